@@ -1,0 +1,27 @@
+//! Who is calling.
+
+use std::fmt;
+
+/// The verified identity behind a call.
+#[derive(Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The issuer of the caller's token; `local` on stdio.
+    pub issuer: String,
+    /// The subject of the caller's token; the OS user on stdio.
+    pub subject: String,
+    /// The granted scopes. `None` where scopes do not apply, as on stdio.
+    pub scopes: Option<Vec<String>>,
+    /// This caller's own credential for the API, used in place of the server's.
+    pub(crate) api_token: Option<String>,
+}
+
+impl fmt::Debug for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Caller")
+            .field("issuer", &self.issuer)
+            .field("subject", &self.subject)
+            .field("scopes", &self.scopes)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,41 @@
+//! Actions: the things that a model chooses between.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Operation, is_default};
+
+/// One question or command, answered by one of several operations.
+///
+/// A dispatcher knows an on-demand action by its name, and a resident one as `tool.action`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    pub name: String,
+    /// One line of plain text.
+    pub summary: String,
+    /// The gravest effect among the operations.
+    pub effect: Effect,
+    /// The part of the API under which `list_capabilities` files it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub area: String,
+    /// The enum argument that picks an operation by its `case`. Without one, the operation with
+    /// the most required arguments, all of them given, wins.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub aliases: Vec<Alias>,
+    pub operations: Vec<Operation>,
+}
+
+/// An unlisted way to call an action.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Alias {
+    /// The tool that the call names; none for a former name of an on-demand action.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tool: Option<String>,
+    /// The action that the call names; none where the tool's name alone says it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub action: Option<String>,
+    /// The index of the one operation that the alias stands for, if not the whole action.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub operation: Option<usize>,
+}

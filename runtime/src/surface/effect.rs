@@ -1,0 +1,72 @@
+//! What an action does to the data behind the API.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What an action does, from the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// Changes nothing.
+    Read,
+    /// Only adds.
+    Create,
+    /// Overwrites, or changes state.
+    Update,
+    /// Removes, or cannot be undone.
+    Delete,
+}
+
+impl Effect {
+    pub const ALL: [Self; 4] = [Self::Read, Self::Create, Self::Update, Self::Delete];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Delete => "delete",
+        }
+    }
+
+    pub fn is_destructive(self) -> bool {
+        self >= Self::Update
+    }
+
+    #[doc(hidden)]
+    pub fn access(self) -> Access {
+        match self {
+            Self::Read => Access::Read,
+            Self::Create | Self::Update => Access::Write,
+            Self::Delete => Access::Delete,
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// The effects that may share a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Read,
+    Write,
+    Delete,
+}
+
+impl Access {
+    pub const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Delete];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Delete => "delete",
+        }
+    }
+}

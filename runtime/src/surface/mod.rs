@@ -1,0 +1,71 @@
+//! The resolved model of a server, as plain data.
+//!
+//! The generator builds a [`Surface`] from a spec and a map; serving, emitting, linting and
+//! diffing all read it. Its JSON form is what generated crates store, so fields are only ever
+//! added, each with a default.
+
+mod action;
+mod argument;
+mod effect;
+mod operation;
+mod service;
+mod tool;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use action::*;
+pub use argument::*;
+pub use effect::*;
+pub use operation::*;
+pub use service::*;
+pub use tool::*;
+
+/// The argument that picks a tool's action.
+pub const ACTION: &str = "action";
+/// The argument of a dispatcher that holds the action's own arguments.
+pub const NESTED: &str = "arguments";
+/// The argument that asks for part of a result.
+pub const FIELDS: &str = "fields";
+/// The argument that marks a write as a deliberate repeat.
+pub const REPEAT_TOKEN: &str = "repeat_token";
+/// What precedes a name from [`Definitions`] in a `$ref`.
+pub const DEFINITION_PREFIX: &str = "#/$defs/";
+
+/// JSON Schemas by name. Names hold only `A-Za-z0-9_.-`, so a `$ref` needs no escaping.
+pub type Definitions = BTreeMap<String, Value>;
+
+/// All that a model can see and reach.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    pub service: Service,
+    /// The listed tools in the order of listing, built-in ones last.
+    pub tools: Vec<Tool>,
+    /// Actions that are found by search and run through a dispatcher.
+    pub on_demand: Vec<Action>,
+    /// The schemas that arguments refer to.
+    pub definitions: Definitions,
+    pub excluded: Vec<Exclusion>,
+}
+
+impl Surface {
+    /// Every action, with its tool if it is resident.
+    pub fn actions(&self) -> impl Iterator<Item = (Option<&Tool>, &Action)> {
+        let resident = (self.tools.iter())
+            .flat_map(|tool| tool.actions.iter().map(move |action| (Some(tool), action)));
+        resident.chain(self.on_demand.iter().map(|action| (None, action)))
+    }
+}
+
+/// An operation that no call reaches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exclusion {
+    pub operation: Endpoint,
+    pub reason: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

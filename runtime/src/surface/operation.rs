@@ -1,0 +1,199 @@
+//! Operations: how one HTTP request is made, retried and read.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Argument, Effect, Place, Requirement, Server, is_default};
+
+/// An operation's identity, written `GET /orders/{id}`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Endpoint {
+    /// The template as the spec spells it, with any `?query` or `#fragment`.
+    pub path: String,
+    /// In upper case.
+    pub method: String,
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path)
+    }
+}
+
+impl FromStr for Endpoint {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (method, path) = (text.trim().split_once(char::is_whitespace))
+            .ok_or_else(|| format!("`{text}` is not a method and a path, as in `GET /orders`"))?;
+        Ok(Self {
+            method: method.to_ascii_uppercase(),
+            path: path.trim_start().to_owned(),
+        })
+    }
+}
+
+impl TryFrom<String> for Endpoint {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Endpoint> for String {
+    fn from(endpoint: Endpoint) -> Self {
+        endpoint.to_string()
+    }
+}
+
+/// One endpoint of the API, with the map's choices applied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operation {
+    pub endpoint: Endpoint,
+    pub effect: Effect,
+    /// The value of the action's `by` argument that picks this operation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub case: Option<String>,
+    /// The spec's `operationId`, which only search reads.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub summary: String,
+    /// The opening sentences of the spec's description, as plain text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deprecated: bool,
+    /// Set where the operation does not use the service's server.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: Option<Server>,
+    /// Alternatives; each lists the credentials that go together.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub security: Vec<Vec<Requirement>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub arguments: Vec<Argument>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub body: Option<Body>,
+    /// The value of the `Accept` header.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accept: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeats: Repeats,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub result: ResultRules,
+}
+
+/// The request body. Its content comes from the arguments placed in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Body {
+    pub media_type: String,
+    pub format: BodyFormat,
+    /// Whether a body is sent even when no argument goes into it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required: bool,
+    /// A schema that the assembled object must also meet, such as the branches of a `oneOf`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub constraint: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BodyFormat {
+    Json,
+    Form,
+    Multipart,
+    Text,
+    Binary,
+}
+
+/// What happens when a write is asked for again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Repeats {
+    /// Whether the API itself makes a repeat harmless, so that it always goes through.
+    #[serde(skip_serializing_if = "is_default")]
+    pub convergent: bool,
+    /// Where the API takes an idempotency key, which the server supplies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idempotency_key: Option<KeySlot>,
+    /// Seconds for which a finished write is remembered, if not the default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub done_window: Option<u64>,
+    /// Seconds for which a write of unknown outcome is remembered, if not the default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unknown_window: Option<u64>,
+}
+
+/// The part of a request that carries an idempotency key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeySlot {
+    pub place: Place,
+    pub name: String,
+}
+
+/// How a reply is read. What is not set is recognised from the reply itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ResultRules {
+    /// The fields to keep when a call names none, as dotted paths.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fields: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_bytes: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub paging: Option<Paging>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub failure: Option<FailureRule>,
+}
+
+/// How the API pages a list. Fields of the reply are dotted paths.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Paging {
+    pub style: PagingStyle,
+    /// The parameter, by the API's name, that asks for a later page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameter: Option<String>,
+    /// The field that holds the next cursor.
+    #[serde(skip_serializing_if = "is_default")]
+    pub next: Option<String>,
+    /// The field that holds the list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub items: Option<String>,
+    /// The field that holds the size of the whole list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub total: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PagingStyle {
+    #[default]
+    Auto,
+    None,
+    Cursor,
+    Page,
+    Offset,
+}
+
+/// How the API reports a failure inside a successful reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum FailureRule {
+    /// It never does, whatever a reply looks like.
+    Never,
+    When {
+        field: String,
+        /// The value that means failure; without one, any value but null, false or empty does.
+        #[serde(default, skip_serializing_if = "is_default")]
+        equals: Option<Value>,
+        /// The field that holds the explanation.
+        #[serde(default, skip_serializing_if = "is_default")]
+        message: Option<String>,
+    },
+}

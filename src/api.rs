@@ -1,0 +1,107 @@
+//! An API with the dialect of its description taken out.
+//!
+//! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`].
+
+use serde_json::Value;
+use toolfold_runtime::surface::{
+    Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, Wire,
+};
+
+use crate::diagnostic::Location;
+
+#[derive(Clone, Debug, Default)]
+pub struct Api {
+    pub title: String,
+    pub version: String,
+    /// As the spec has it, markup included; so is all other prose here.
+    pub description: String,
+    pub server: Option<Server>,
+    pub tags: Vec<Tag>,
+    pub security_schemes: Vec<SecurityScheme>,
+    /// Sorted by endpoint, so that reordering a spec changes nothing.
+    pub operations: Vec<Operation>,
+    /// Operations that could not be read.
+    pub unreadable: Vec<Exclusion>,
+    /// The schemas that inputs refer to, as a request may hold them: nothing read-only.
+    pub schemas: Definitions,
+}
+
+impl Api {
+    pub fn operation(&self, endpoint: &Endpoint) -> Option<&Operation> {
+        let found = self
+            .operations
+            .binary_search_by(|known| known.endpoint.cmp(endpoint));
+        self.operations.get(found.ok()?)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tag {
+    pub name: String,
+    pub description: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operation {
+    pub endpoint: Endpoint,
+    pub id: Option<String>,
+    pub summary: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    pub deprecated: bool,
+    /// Set where it differs from the API's.
+    pub server: Option<Server>,
+    /// Alternatives, each naming security schemes that go together.
+    pub security: Vec<Vec<Requirement>>,
+    /// Parameters and the properties of the body alike, each with a key of its own.
+    pub inputs: Vec<Input>,
+    pub body: Option<Body>,
+    pub response: Response,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub wire: Wire,
+    pub required: bool,
+    pub deprecated: bool,
+    pub description: String,
+    /// Never a bare `$ref`: the top level is resolved, so its type and values are at hand.
+    pub schema: Value,
+}
+
+/// An outline of a successful reply. Replies are never validated, so their schemas are not kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Response {
+    /// The declared statuses below 400.
+    pub statuses: Vec<u16>,
+    pub media_types: Vec<String>,
+    /// Whether it is a list, bare or wrapped in an object.
+    pub is_list: bool,
+    /// The name that the spec gives to the schema of the reply, or of each item of a list.
+    pub entity: Option<String>,
+    /// The names of that schema's properties.
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SecurityScheme {
+    pub name: String,
+    pub description: String,
+    pub kind: SchemeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SchemeKind {
+    Basic,
+    /// An `Authorization` header of this scheme, such as `Bearer`.
+    Http(String),
+    ApiKey {
+        place: Place,
+        name: String,
+    },
+    /// OAuth 2 or OpenID Connect.
+    OAuth2 {
+        token_url: Option<String>,
+    },
+}

@@ -1,0 +1,5 @@
+//! Folds an OpenAPI description into a few MCP tools and generates their Rust server.
+
+mod api;
+mod diagnostic;
+mod map;
