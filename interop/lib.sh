@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# What the interop scripts share: a scratch folder, installers and a place to build crates.
+#
+#   TOOLFOLD        the binary under test (default: the debug build)
+#   TOOLFOLD_CACHE  where installed programs are kept between runs
+
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
+TOOLFOLD=$(realpath -m "${TOOLFOLD:-$CARGO_TARGET_DIR/debug/toolfold}")
+export TOOLFOLD NO_PROXY=127.0.0.1,localhost no_proxy=127.0.0.1,localhost PYTHONDONTWRITEBYTECODE=1
+
+# Servers that refuse to run as root must be able to reach both folders.
+CACHE=${TOOLFOLD_CACHE:-${TMPDIR:-/tmp}/toolfold-cache}
+WORK=$(mktemp -d)
+mkdir -p "$CACHE"
+chmod 755 "$WORK"
+
+EXIT_STEPS=()
+finish() {
+  local step
+  for step in "${EXIT_STEPS[@]}"; do eval "$step" >/dev/null 2>&1 || true; done
+  rm -rf "$WORK"
+}
+trap finish EXIT
+
+# on_exit COMMAND: runs when the script ends, latest first.
+on_exit() { EXIT_STEPS=("$1" "${EXIT_STEPS[@]}"); }
+
+free_port() {
+  python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# await_url URL: waits up to two minutes for a loopback server to answer with a success.
+await_url() {
+  for _ in $(seq 480); do
+    curl -fs -o /dev/null "$1" && return
+    sleep 0.25
+  done
+  echo "$1 did not come up" >&2
+  return 1
+}
+
+# cached INSTALLER PACKAGE...: installs once into a folder named after the packages, and prints it.
+cached() {
+  local folder
+  folder=$CACHE/$1-$(echo "${*:2}" | cksum | cut -d' ' -f1)
+  (
+    flock 9
+    [ -e "$folder.done" ] || { rm -rf "$folder" && "$1" "$folder" "${@:2}" && touch "$folder.done"; }
+  ) 9>"$folder.lock" >&2 || return
+  echo "$folder"
+}
+with_conda() { micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}"; }
+with_pip() { python3 -m venv "$1" && "$1/bin/pip" install -q --disable-pip-version-check "${@:2}"; }
+with_npm() { mkdir -p "$1" && npm install --silent --no-audit --no-fund --prefix "$1" "${@:2}"; }
+
+# Each prints the folder that holds the packages: `python=$(pip_env mcp==2.4.1)/bin/python`.
+conda_env() { cached with_conda "$@"; }
+pip_env() { cached with_pip "$@"; }
+npm_env() { cached with_npm "$@"; }
+
+# apt_install PACKAGE...: installs those of Debian's packages that are missing.
+apt_install() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
+# github_spec [VERSION]: prints the path of GitHub's description, from npm's @octokit/openapi.
+github_spec() { echo "$(cached with_github_spec "${1:-24.0.0}")/api.github.com.json"; }
+with_github_spec() {
+  mkdir -p "$1" && (cd "$1" && npm pack --silent "@octokit/openapi@$2" &&
+    tar xzf ./*.tgz --strip-components=2 package/generated/api.github.com.json && rm ./*.tgz)
+}
+
+# generate_crate SOURCE DIR: generates a crate on this checkout's runtime, so all share its build.
+generate_crate() { "$TOOLFOLD" generate "$1" --out "$2" --runtime-path "$ROOT/runtime" "${@:3}"; }
+
+# crate_cargo DIR COMMAND...: runs cargo in a generated crate, with the shared target folder.
+crate_cargo() { (cd "$1" && CARGO_PROFILE_DEV_DEBUG=false cargo "${@:2}"); }
+
+# build_crate DIR: builds a generated crate, fails on any warning, and prints its binary's path.
+build_crate() {
+  crate_cargo "$1" build --quiet --message-format json >"$WORK/build.json" || true
+  python3 "$ROOT/interop/built.py" <"$WORK/build.json"
+}

@@ -1,0 +1,6 @@
+//! Tests that drive the `toolfold` binary as a user or a host would.
+
+// A failed expectation in a test's helper should fail the test.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod support;

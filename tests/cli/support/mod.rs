@@ -1,0 +1,9 @@
+//! What the tests share: a scratch folder to run in, an MCP client and a recording API.
+
+mod api;
+mod client;
+mod scratch;
+
+pub use api::*;
+pub use client::*;
+pub use scratch::*;
