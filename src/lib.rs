@@ -2,4 +2,5 @@
 
 mod api;
 mod diagnostic;
+mod infer;
 mod map;

@@ -1,0 +1,50 @@
+//! The parts of a path template, in REST and RPC styles alike.
+
+/// One part of a path template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Segment<'a> {
+    Literal(&'a str),
+    /// The name between the braces.
+    Parameter(&'a str),
+}
+
+/// Splits a template at slashes, dots and colons, and around its parameters.
+///
+/// A query or fragment tells operations on one path apart (`/#Action=ListQueues`), so its
+/// values, or its bare keys, count as further segments.
+pub(crate) fn segments(template: &str) -> Vec<Segment<'_>> {
+    let mut found = Vec::new();
+    let mut rest = template;
+    while let Some((before, after)) = rest.split_once('{') {
+        let Some((name, tail)) = after.split_once('}') else {
+            break;
+        };
+        found.extend(literals(before));
+        found.push(Segment::Parameter(name));
+        rest = tail;
+    }
+    found.extend(literals(rest));
+    found
+}
+
+fn literals(text: &str) -> impl Iterator<Item = Segment<'_>> {
+    text.split(['/', '.', ':', '?', '#', '&', '(', ')'])
+        .filter_map(|part| part.rsplit('=').next())
+        .filter(|part| part.contains(char::is_alphanumeric))
+        .map(Segment::Literal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Segment::{Literal, Parameter};
+    use super::*;
+
+    #[test]
+    fn reads_rest_and_rpc_paths() {
+        let order = [Literal("orders"), Parameter("order.id"), Literal("cancel")];
+        assert_eq!(segments("/orders/{order.id}:cancel"), order);
+        assert_eq!(segments("/chat.post"), [Literal("chat"), Literal("post")]);
+        assert_eq!(segments("/#Action=ListQueues"), [Literal("ListQueues")]);
+        assert_eq!(segments("/{unclosed"), [Literal("{unclosed")]);
+    }
+}
