@@ -7,8 +7,10 @@
 mod call;
 mod caller;
 mod failure;
+mod ledger;
 mod reply;
 mod request;
+mod store;
 
 #[doc(hidden)]
 pub mod embedded;

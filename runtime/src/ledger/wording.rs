@@ -1,0 +1,121 @@
+//! What the ledger tells a model.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::META_KEY;
+use crate::reply::Reply;
+use crate::store::StoreError;
+use crate::{Code, Failure};
+
+const LONGEST_QUOTE: usize = 500;
+
+/// Why a finished write may no longer hold.
+pub(super) enum Doubt {
+    Aged,
+    Changed(String),
+    ManyChanges,
+}
+
+pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
+    let doubt = match doubt {
+        Doubt::Aged => "it may have been changed since".into(),
+        Doubt::ManyChanges => "you have made many changes since".into(),
+        Doubt::Changed(resource) => {
+            let path = excerpt(&resource.replace(['{', '}'], ""));
+            format!("you have since changed {path}, which may have undone it")
+        }
+    };
+    let message = format!(
+        "Not sent. This same write succeeded {} ago, but {doubt}. If this was only a retry, there \
+         is nothing to do. To make the write again, send `repeat`.",
+        span(age)
+    );
+    Failure::new(Code::PossibleDuplicate, message)
+}
+
+pub(super) fn unknown(cause: Option<&Failure>) -> Failure {
+    let cause = cause.map_or_else(
+        || "The server that sent it stopped before an answer was recorded.".into(),
+        |failure| sentence(&failure.message),
+    );
+    let message = format!(
+        "This write was sent, and may or may not have taken effect. {cause} Read the current state \
+         to find out, and send `repeat` only if the write did not happen."
+    );
+    Failure::new(Code::OutcomeUnknown, message)
+}
+
+pub(super) fn unclear_but_harmless(mut cause: Failure) -> Failure {
+    cause.code = Code::Unavailable;
+    cause.message = format!(
+        "{} This may or may not have taken effect, and is safe to send again.",
+        sentence(&cause.message)
+    );
+    cause
+}
+
+pub(super) fn in_progress() -> Failure {
+    let message = "This same write is still in flight. Send the same call again for its outcome; \
+                   it will not be made twice.";
+    Failure::new(Code::InProgress, message).with_retry_after(Duration::from_secs(1))
+}
+
+pub(super) fn conflict() -> Failure {
+    let message = format!(
+        "Not sent. The `{META_KEY}` of this call was already used with other arguments. Give each \
+         write a key of its own."
+    );
+    Failure::new(Code::Conflict, message)
+}
+
+pub(super) fn store_failed(error: &StoreError) -> Failure {
+    let message = format!(
+        "This call sent nothing, because every write is recorded first, and {error}. Reads still \
+         work. If this lasts, tell the server's operator."
+    );
+    Failure::new(Code::Unavailable, message).with_retry_after(Duration::from_secs(2))
+}
+
+pub(super) fn deleted_earlier(mut failure: Failure, age: Duration) -> Failure {
+    failure.message = format!(
+        "You deleted this earlier, {} ago, so there is nothing left to do. {}",
+        span(age),
+        failure.message
+    );
+    failure
+}
+
+pub(super) fn never_left() -> Failure {
+    Failure::new(Code::Unavailable, "The write was not sent. Try it again.")
+}
+
+/// Stands in for a reply that the ledger does not have.
+pub(super) fn missing_reply() -> Reply {
+    const BODY: &str = r#"{"note":"This write succeeded, but its reply was not kept."}"#;
+    Reply {
+        status: 200,
+        headers: vec![("content-type".into(), "application/json".into())],
+        body: Bytes::from_static(BODY.as_bytes()),
+    }
+}
+
+/// A length of time, roughly.
+pub(super) fn span(duration: Duration) -> String {
+    match duration.as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds => format!("{} h", seconds / 3600),
+    }
+}
+
+fn sentence(text: &str) -> String {
+    format!("{}.", excerpt(text).trim_end_matches('.'))
+}
+
+fn excerpt(text: &str) -> String {
+    let mut characters = text.chars();
+    let opening: String = characters.by_ref().take(LONGEST_QUOTE).collect();
+    opening + characters.next().map_or("", |_| "…")
+}

@@ -1,0 +1,136 @@
+//! The state that servers share: ledger entries, pages of cut results, and confirmations.
+//!
+//! Every rule is written once, as SQL that SQLite and PostgreSQL both run. A backend only opens
+//! its database and runs one statement at a time, atomically and durably.
+
+mod entries;
+mod owner;
+mod pages;
+#[cfg(feature = "postgres")]
+mod postgres;
+mod schema;
+mod secrets;
+mod sql;
+mod sqlite;
+mod sweep;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+
+pub(crate) use entries::{Attempt, Claim, Entry, Outcome, State};
+pub(crate) use owner::{Owner, digest};
+pub(crate) use secrets::random_id;
+use sql::{Row, Statement};
+
+/// A handle on the shared state. Nothing is opened until it is first used.
+#[derive(Clone)]
+pub(crate) struct Store(Arc<Inner>);
+
+struct Inner {
+    backend: Result<Backend, StoreError>,
+    secret: OnceCell<[u8; 32]>,
+    spare_pages: pages::Spare,
+    sweeps: sweep::Schedule,
+}
+
+enum Backend {
+    Sqlite(sqlite::Sqlite),
+    #[cfg(feature = "postgres")]
+    Postgres(postgres::Postgres),
+}
+
+/// Why the store could not be used, in words that are safe to show to anyone.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct StoreError {
+    message: String,
+    /// Whether the statement may have been committed all the same.
+    pub in_doubt: bool,
+}
+
+impl Store {
+    /// The store that `--state` names: a file, a `postgres://` URL, or the platform's default.
+    pub fn new(state: Option<&str>) -> Self {
+        Self(Arc::new(Inner {
+            backend: Backend::at(state),
+            secret: OnceCell::new(),
+            spare_pages: pages::Spare::default(),
+            sweeps: sweep::Schedule::default(),
+        }))
+    }
+
+    /// What is wrong with `--state` itself, as opposed to the database that it names.
+    pub fn misconfiguration(&self) -> Option<&StoreError> {
+        self.0.backend.as_ref().err()
+    }
+
+    /// The database file, unless the store is a server.
+    pub fn file(&self) -> Option<&std::path::Path> {
+        match self.0.backend.as_ref().ok()? {
+            Backend::Sqlite(sqlite) => Some(sqlite.path()),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(_) => None,
+        }
+    }
+
+    /// Succeeds if the store answers.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        let probe = Statement::read("SELECT step FROM toolfold_migrations LIMIT 1");
+        self.run(probe).await.map(drop)
+    }
+
+    async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        match self.0.backend.as_ref().map_err(Clone::clone)? {
+            Backend::Sqlite(sqlite) => sqlite.run(statement).await,
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(postgres) => postgres.run(statement).await,
+        }
+    }
+}
+
+impl Backend {
+    fn at(state: Option<&str>) -> Result<Self, StoreError> {
+        let path = match state {
+            None | Some("") => default_file()?,
+            Some(state) => match state.split_once("://") {
+                None => state.into(),
+                Some(("postgres" | "postgresql", _)) => return Self::postgres(state),
+                Some(_) => {
+                    return Err(StoreError::new("--state takes a file or a postgres:// URL"));
+                }
+            },
+        };
+        Ok(Self::Sqlite(sqlite::Sqlite::new(path)))
+    }
+
+    #[cfg(feature = "postgres")]
+    fn postgres(url: &str) -> Result<Self, StoreError> {
+        postgres::Postgres::new(url).map(Self::Postgres)
+    }
+
+    #[cfg(not(feature = "postgres"))]
+    fn postgres(_: &str) -> Result<Self, StoreError> {
+        Err(StoreError::new(
+            "--state names PostgreSQL, but this server was built without the `postgres` feature",
+        ))
+    }
+}
+
+fn default_file() -> Result<PathBuf, StoreError> {
+    let folder = (dirs::state_dir().or_else(dirs::data_local_dir))
+        .ok_or_else(|| StoreError::new("this user has no state folder; pass --state FILE"))?;
+    Ok(folder.join("toolfold").join("state.db"))
+}
+
+impl StoreError {
+    fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            in_doubt: false,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The PostgreSQL backend, which several replicas share. All of them go by its clock.
+
+mod address;
+mod tls;
+
+use std::error::Error;
+use std::time::Duration;
+
+use deadpool_postgres::{Manager, Object, Pool};
+use tokio::sync::OnceCell;
+use tokio::time::timeout;
+use tokio_postgres::types::{ToSql, Type};
+
+use super::sql::{NOW, Row, Statement, Value};
+use super::{StoreError, schema};
+use address::Address;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+const CONNECTIONS: usize = 16;
+const CLOCK: &str = "(extract(epoch FROM statement_timestamp()) * 1000000)::bigint";
+
+pub(super) struct Postgres {
+    address: Address,
+    pool: OnceCell<Pool>,
+}
+
+type Fault = Box<dyn Error + Send + Sync>;
+
+impl Postgres {
+    pub fn new(url: &str) -> Result<Self, StoreError> {
+        Ok(Self {
+            address: url.parse().map_err(StoreError::new)?,
+            pool: OnceCell::new(),
+        })
+    }
+
+    pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        let client = (within_patience(self.connection()).await).map_err(|f| error(&f, false))?;
+        match within_patience(execute(&client, &statement)).await {
+            Ok(rows) => Ok(rows),
+            Err(fault) => {
+                // It may be stuck, or lead to a primary that has become a standby.
+                drop(Object::take(client));
+                Err(error(&fault, statement.writes))
+            }
+        }
+    }
+
+    async fn connection(&self) -> Result<Object, Fault> {
+        let build = async || -> Result<Pool, Fault> {
+            let tls = tls::connector(&self.address.trust)?;
+            let manager = Manager::new(self.address.config.clone(), tls);
+            Ok(Pool::builder(manager).max_size(CONNECTIONS).build()?)
+        };
+        let mut client = self.pool.get_or_try_init(build).await?.get().await?;
+        // Only a connection that has been prepared ever caches a statement.
+        if client.statement_cache.size() == 0 {
+            prepare(&mut client).await?;
+        }
+        Ok(client)
+    }
+}
+
+async fn within_patience<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    (timeout(PATIENCE, work).await).map_err(|_| format!("no answer within {PATIENCE:?}"))?
+}
+
+async fn execute(client: &Object, statement: &Statement) -> Result<Vec<Row>, Fault> {
+    let blobs: Vec<&[u8]> = (statement.values.iter())
+        .map(|value| match value {
+            Value::Blob(blob) => blob.as_ref(),
+            _ => &[],
+        })
+        .collect();
+    let (types, values): (Vec<Type>, Vec<&(dyn ToSql + Sync)>) = (statement.values.iter())
+        .zip(&blobs)
+        .map(|(value, blob)| match value {
+            Value::Integer(integer) => (Type::INT8, integer as &(dyn ToSql + Sync)),
+            Value::Text(text) => (Type::TEXT, text as _),
+            Value::Blob(_) | Value::Other => (Type::BYTEA, blob as _),
+        })
+        .unzip();
+    let text = statement.text.replace(NOW, CLOCK);
+    let prepared = client.prepare_typed_cached(&text, &types).await?;
+    let rows = client.query(&prepared, &values).await?;
+    Ok(rows.iter().map(decode).collect())
+}
+
+fn decode(row: &tokio_postgres::Row) -> Row {
+    let columns = row.columns().iter().enumerate().map(|(index, column)| {
+        let value = match *column.type_() {
+            Type::INT8 => row.try_get(index).map(Value::Integer),
+            Type::TEXT => row.try_get(index).map(Value::Text),
+            _ => (row.try_get(index)).map(|blob: Vec<u8>| Value::Blob(blob.into())),
+        };
+        value.unwrap_or(Value::Other)
+    });
+    Row::new(columns.collect())
+}
+
+/// Sets up a new connection, and the tables if they are missing or old.
+async fn prepare(client: &mut Object) -> Result<(), Fault> {
+    // A claim must survive a crash, and must see the claim that it lost to.
+    const SESSION: &str = "
+        SET default_transaction_isolation = 'read committed';
+        SELECT set_config('synchronous_commit', 'on', false)
+        WHERE current_setting('synchronous_commit') = 'off'";
+    const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(hashtext('toolfold_migrations'))";
+    const EXISTS: &str = "SELECT to_regclass('toolfold_format') IS NOT NULL";
+
+    client.batch_execute(SESSION).await?;
+    let transaction = client.transaction().await?;
+    transaction.batch_execute(TAKE_TURN).await?;
+    // Asking first lets a role without the right to create tables use those that are there.
+    if !transaction.query_one(EXISTS, &[]).await?.try_get(0)? {
+        let (format, bookkeeping) = (schema::FORMAT, schema::BOOKKEEPING);
+        let script = format!(
+            "CREATE TABLE toolfold_format AS SELECT {format}::bigint format; {bookkeeping}"
+        );
+        transaction.batch_execute(&script).await?;
+    }
+    let format = transaction.query_one("SELECT format FROM toolfold_format", &[]);
+    let format = format.await?.try_get(0)?;
+    if format > schema::FORMAT {
+        return Err(format!("it {}", schema::too_new(format)).into());
+    }
+    let taken = transaction.query_one(schema::STEPS_TAKEN, &[]).await?;
+    for script in schema::pending(taken.try_get(0)?) {
+        transaction.batch_execute(&script).await?;
+    }
+    Ok(transaction.commit().await?)
+}
+
+fn error(fault: &Fault, in_doubt: bool) -> StoreError {
+    let mut cause: &dyn Error = fault.as_ref();
+    while let Some(source) = cause.source() {
+        cause = source;
+    }
+    // Further lines are the server's details, which may quote a row.
+    let cause = cause.to_string();
+    let cause = cause.lines().next().unwrap_or_default();
+    StoreError {
+        message: format!("the ledger in PostgreSQL cannot be used: {cause}"),
+        in_doubt,
+    }
+}

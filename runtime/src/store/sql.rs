@@ -1,0 +1,115 @@
+//! Statements and rows in the dialect that both databases understand.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::StoreError;
+
+/// Stands in a statement for the database's clock, in microseconds since the Unix epoch.
+pub(super) const NOW: &str = "{now}";
+
+/// One statement, with parameters `$1`, `$2` and so on.
+pub(super) struct Statement {
+    pub text: &'static str,
+    pub values: Vec<Value>,
+    pub writes: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum Value {
+    Integer(i64),
+    Text(String),
+    Blob(Bytes),
+    /// Whatever else a column holds, which no statement expects.
+    Other,
+}
+
+/// The columns of a row, taken from left to right.
+pub(super) struct Row(std::vec::IntoIter<Value>);
+
+impl Statement {
+    pub fn read(text: &'static str) -> Self {
+        Self {
+            text,
+            values: Vec::new(),
+            writes: false,
+        }
+    }
+
+    pub fn write(text: &'static str) -> Self {
+        Self {
+            writes: true,
+            ..Self::read(text)
+        }
+    }
+
+    pub fn bind(mut self, value: impl Into<Value>) -> Self {
+        self.values.push(value.into());
+        self
+    }
+}
+
+impl Row {
+    pub fn new(values: Vec<Value>) -> Self {
+        Self(values.into_iter())
+    }
+
+    pub fn integer(&mut self) -> Result<i64, StoreError> {
+        match self.0.next() {
+            Some(Value::Integer(integer)) => Ok(integer),
+            _ => Err(damaged()),
+        }
+    }
+
+    pub fn text(&mut self) -> Result<String, StoreError> {
+        match self.0.next() {
+            Some(Value::Text(text)) => Ok(text),
+            _ => Err(damaged()),
+        }
+    }
+
+    pub fn blob(&mut self) -> Result<Bytes, StoreError> {
+        match self.0.next() {
+            Some(Value::Blob(blob)) => Ok(blob),
+            _ => Err(damaged()),
+        }
+    }
+}
+
+pub(super) fn damaged() -> StoreError {
+    StoreError::new("the ledger is damaged: it holds a row that cannot be read")
+}
+
+impl From<i64> for Value {
+    fn from(integer: i64) -> Self {
+        Self::Integer(integer)
+    }
+}
+
+impl From<Duration> for Value {
+    fn from(duration: Duration) -> Self {
+        // Capped so that adding the time of day cannot overflow.
+        const LONGEST: i64 = i64::MAX / 2;
+        Self::Integer(i64::try_from(duration.as_micros()).map_or(LONGEST, |n| n.min(LONGEST)))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        // PostgreSQL's text cannot hold a NUL.
+        Self::Text(text.replace('\0', "\u{fffd}"))
+    }
+}
+
+impl From<&String> for Value {
+    fn from(text: &String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<Bytes> for Value {
+    fn from(blob: Bytes) -> Self {
+        Self::Blob(blob)
+    }
+}

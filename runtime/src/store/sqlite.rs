@@ -1,0 +1,238 @@
+//! The SQLite backend: one thread that commits whatever is waiting with one `fsync`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{OnceLock, mpsc};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs, io, thread};
+
+use bytes::Bytes;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use tokio::sync::oneshot;
+
+use super::sql::{NOW, Row, Statement, Value};
+use super::{StoreError, schema};
+
+/// How long another process may hold the file before it counts as locked.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LARGEST_BATCH: usize = 256;
+
+pub(super) struct Sqlite {
+    path: PathBuf,
+    jobs: OnceLock<mpsc::Sender<Job>>,
+}
+
+struct Job {
+    statement: Statement,
+    answer: oneshot::Sender<Result<Vec<Row>, StoreError>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("{}", explain(.0))]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("cannot be created: {0}")]
+    Create(#[from] io::Error),
+    #[error("{}", schema::too_new(*.0))]
+    TooNew(i64),
+    #[error("is some other program's database; give --state a file of its own")]
+    Foreign,
+}
+
+impl Sqlite {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            // An absolute path is never mistaken for `:memory:` or a `file:` URI.
+            path: std::path::absolute(&path).unwrap_or(path),
+            jobs: OnceLock::new(),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        let (answer, answered) = oneshot::channel();
+        // Without a thread the job is dropped, which the wait below reports.
+        let _ = (self.jobs.get_or_init(|| self.start())).send(Job { statement, answer });
+        (answered.await).map_err(|_| StoreError::new("the ledger's thread is not running"))?
+    }
+
+    fn start(&self) -> mpsc::Sender<Job> {
+        let (sender, jobs) = mpsc::channel();
+        let path = self.path.clone();
+        let _ = (thread::Builder::new().name("ledger".into())).spawn(move || work(&path, &jobs));
+        sender
+    }
+}
+
+fn work(path: &Path, jobs: &mpsc::Receiver<Job>) {
+    let mut connection = None;
+    while let Ok(first) = jobs.recv() {
+        let mut batch = vec![first];
+        batch.extend(jobs.try_iter().take(LARGEST_BATCH));
+
+        // A file that failed or was removed is opened afresh, so that mending it needs no restart.
+        let opened = (connection.take().filter(|_| path.exists())).map_or_else(|| open(path), Ok);
+        let results = opened.and_then(|mut opened| {
+            let results = commit(&mut opened, &batch)?;
+            connection = Some(opened);
+            Ok(results)
+        });
+        match results {
+            Ok(results) => (batch.into_iter().zip(results))
+                .for_each(|(job, rows)| drop(job.answer.send(Ok(rows)))),
+            Err(fault) => {
+                let error = StoreError::new(format!("the ledger {} {fault}", path.display()));
+                (batch.into_iter()).for_each(|job| drop(job.answer.send(Err(error.clone()))));
+            }
+        }
+    }
+}
+
+fn commit(connection: &mut Connection, batch: &[Job]) -> Result<Vec<Vec<Row>>, Fault> {
+    let behavior = match batch.iter().any(|job| job.statement.writes) {
+        true => TransactionBehavior::Immediate,
+        false => TransactionBehavior::Deferred,
+    };
+    let transaction = connection.transaction_with_behavior(behavior)?;
+    format(&transaction)?;
+    let results = (batch
+        .iter()
+        .map(|job| execute(&transaction, &job.statement)))
+    .collect::<Result<_, _>>()?;
+    transaction.commit()?;
+    Ok(results)
+}
+
+fn execute(connection: &Connection, statement: &Statement) -> rusqlite::Result<Vec<Row>> {
+    let clock = statement.values.len() + 1;
+    let text = (statement.text.replace('$', "?")).replace(NOW, &format!("?{clock}"));
+    let mut prepared = connection.prepare_cached(&text)?;
+    let now = Value::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+    for (index, value) in
+        (1..=prepared.parameter_count()).zip(statement.values.iter().chain([&now]))
+    {
+        let value = match value {
+            Value::Integer(integer) => ValueRef::Integer(*integer),
+            Value::Text(text) => ValueRef::Text(text.as_bytes()),
+            Value::Blob(blob) => ValueRef::Blob(blob),
+            Value::Other => ValueRef::Null,
+        };
+        prepared.raw_bind_parameter(index, value)?;
+    }
+    let width = prepared.column_count();
+    (prepared.raw_query())
+        .mapped(|row| {
+            let columns = (0..width).map(|index| row.get_ref(index).map(decode));
+            columns.collect::<Result<_, _>>().map(Row::new)
+        })
+        .collect()
+}
+
+fn decode(value: ValueRef<'_>) -> Value {
+    match value {
+        ValueRef::Integer(integer) => Value::Integer(integer),
+        ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+        ValueRef::Blob(blob) => Value::Blob(Bytes::copy_from_slice(blob)),
+        ValueRef::Null | ValueRef::Real(_) => Value::Other,
+    }
+}
+
+fn open(path: &Path) -> Result<Connection, Fault> {
+    create_private(path)?;
+    let mut connection = Connection::open(path)?;
+    connection.set_prepared_statement_cache_capacity(32);
+    connection.busy_handler(Some(wait_for_lock))?;
+    // Processes that turn a fresh file to WAL together are refused at once, not made to wait.
+    let started = Instant::now();
+    loop {
+        match prepare(&mut connection) {
+            Err(Fault::Sqlite(error)) if is_busy(&error) && started.elapsed() < LOCK_PATIENCE => {
+                thread::sleep(Duration::from_millis(5));
+            }
+            result => return result.map(|()| connection),
+        }
+    }
+}
+
+/// Replies hold whatever the API holds. SQLite gives its side files the mode of the main one.
+fn create_private(path: &Path) -> io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    let mut file = fs::File::options();
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent)?;
+    }
+    match file.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+fn prepare(connection: &mut Connection) -> Result<(), Fault> {
+    const IS_FOREIGN: &str = "SELECT count(*) > 0 AND NOT max(name = 'toolfold_migrations') \
+                              FROM sqlite_schema";
+    let found = format(connection)?;
+    if connection.query_row(IS_FOREIGN, [], |row| row.get(0))? {
+        return Err(Fault::Foreign);
+    }
+    if found == 0 {
+        connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
+    }
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608",
+    )?;
+
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if format(&transaction)? < schema::FORMAT {
+        transaction.pragma_update(None, "user_version", schema::FORMAT)?;
+    }
+    transaction.execute_batch(schema::BOOKKEEPING)?;
+    let taken = transaction.query_row(schema::STEPS_TAKEN, [], |row| row.get(0))?;
+    for script in schema::pending(taken) {
+        transaction.execute_batch(&script)?;
+    }
+    Ok(transaction.commit()?)
+}
+
+/// The file's format, unless it is too new to write.
+fn format(connection: &Connection) -> Result<i64, Fault> {
+    let mut query = connection.prepare_cached("PRAGMA user_version")?;
+    match query.query_row([], |row| row.get(0))? {
+        format if format > schema::FORMAT => Err(Fault::TooNew(format)),
+        format => Ok(format),
+    }
+}
+
+/// Polls evenly: SQLite's own handler backs off so far that a busy neighbour starves it.
+fn wait_for_lock(tries: i32) -> bool {
+    const PAUSE: Duration = Duration::from_millis(2);
+    thread::sleep(PAUSE);
+    PAUSE * tries.unsigned_abs() < LOCK_PATIENCE
+}
+
+fn is_busy(error: &rusqlite::Error) -> bool {
+    error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+}
+
+fn explain(error: &rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            "is locked by another process".into()
+        }
+        Some(ErrorCode::DiskFull) => "is on a full disk; free some space".into(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "is damaged; move it away, and a new one will be started".into()
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            format!("is on a disk that is full or failing: {error}")
+        }
+        _ => format!("cannot be used: {error}"),
+    }
+}
