@@ -2,5 +2,6 @@
 
 mod api;
 mod diagnostic;
+mod document;
 mod infer;
 mod map;

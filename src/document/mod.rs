@@ -1,0 +1,176 @@
+//! Turns JSON or YAML, as people save it, into a tree whose every value can be traced to its line.
+
+mod json;
+pub(crate) mod limits;
+mod marks;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::diagnostic::{Diagnostic, Location, Result};
+use marks::{Lines, Mark};
+
+/// One parsed file.
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// What diagnostics call it.
+    pub name: String,
+    /// Null for an empty file.
+    pub root: Value,
+    /// Decoded, without a byte-order mark, and with its line ends as they were.
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+    marks: Mark,
+    lines: Lines,
+}
+
+impl Document {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::read_as(path, path.display().to_string())
+    }
+
+    /// Reads a file that the user knows by another name.
+    pub(crate) fn read_as(path: &Path, name: String) -> Result<Self> {
+        match read_bounded(path) {
+            Ok(bytes) => Self::parse(name, &bytes),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                Err(limits::Limit::Size.error().at(Location::file(name)).into())
+            }
+            Err(error) => Err(unreadable(&name, &error).into()),
+        }
+    }
+
+    /// The content decides between JSON and YAML, never the name.
+    pub(crate) fn parse(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
+        let name = name.into();
+        if bytes.len() > limits::MAX_BYTES {
+            return Err(limits::Limit::Size.error().at(Location::file(name)).into());
+        }
+        // A byte-order mark overrides the encoding that is named here.
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let text = text.into_owned();
+        let stray = malformed.then(|| Problem::stray_bytes(&text));
+        let lines = Lines::default();
+        let place = |problem: Problem| {
+            let location = lines.locate(&name, &text, problem.offset);
+            problem.diagnostic.at(location)
+        };
+        let tree = parse_text(&text).map_err(place)?;
+        let warnings = stray.into_iter().chain(tree.warnings).map(place).collect();
+        Ok(Self {
+            name,
+            root: tree.root,
+            text,
+            warnings,
+            marks: tree.marks,
+            lines,
+        })
+    }
+
+    /// Where the member or item at a JSON pointer starts, or else its nearest ancestor.
+    pub(crate) fn locate(&self, pointer: &str) -> Location {
+        let (Ok(mark) | Err(mark)) = self.marks.find(&self.text, pointer);
+        self.lines.locate(&self.name, &self.text, mark.start)
+    }
+
+    /// A scalar as it was typed: an unquoted `1.10` is a number in the tree, and "1.10" here.
+    pub(crate) fn spelling(&self, pointer: &str) -> Option<String> {
+        let value = self.root.pointer(pointer)?;
+        match value {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) => {
+                let mark = self.marks.find(&self.text, pointer).ok();
+                let typed = mark.and_then(|mark| self.text.get(mark.value.clone()));
+                // An alias or an overlay may have put another value there.
+                let typed = typed.filter(|typed| yaml::plain_scalar(typed).as_ref() == Some(value));
+                Some(typed.map_or_else(|| value.to_string(), str::to_owned))
+            }
+            Value::Null | Value::Array(_) | Value::Object(_) => None,
+        }
+    }
+}
+
+/// Extends a JSON pointer by one key.
+pub(crate) fn child(pointer: &str, key: &str) -> String {
+    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The keys that a JSON pointer passes through.
+pub(crate) fn segments(pointer: &str) -> impl Iterator<Item = String> {
+    (pointer.split('/').skip(1)).map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+}
+
+struct Tree {
+    root: Value,
+    marks: Mark,
+    warnings: Vec<Problem>,
+}
+
+/// A diagnostic whose place is still a byte offset.
+struct Problem {
+    offset: usize,
+    diagnostic: Diagnostic,
+}
+
+impl Problem {
+    fn new(offset: usize, diagnostic: Diagnostic) -> Self {
+        Self { offset, diagnostic }
+    }
+
+    fn stray_bytes(text: &str) -> Self {
+        let warning = Diagnostic::warning("encoding", "some bytes are not valid UTF-8")
+            .remedy("they were read as `\u{FFFD}`; save the file as UTF-8");
+        Self::new(text.find('\u{FFFD}').unwrap_or(0), warning)
+    }
+
+    fn duplicate_key(offset: usize, key: &str) -> Self {
+        let warning = Diagnostic::warning("duplicate-key", format!("`{key}` is given twice"));
+        Self::new(
+            offset,
+            warning.remedy("the last one counts; remove the other"),
+        )
+    }
+}
+
+fn parse_text(text: &str) -> Result<Tree, Problem> {
+    let Some(inside) = text.trim_start().strip_prefix(['{', '[']) else {
+        return yaml::parse(text);
+    };
+    match json::parse(text) {
+        // YAML's flow style looks like JSON, and forgives a trailing comma too.
+        Err(as_json) if as_json.diagnostic.rule != limits::RULE => {
+            let meant_json = inside.trim_start().starts_with('"');
+            yaml::parse(text).map_err(|as_yaml| if meant_json { as_json } else { as_yaml })
+        }
+        outcome => outcome,
+    }
+}
+
+/// Stops just past the limit, since a pipe or a device does not know its size.
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    if size > limits::MAX_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    let mut bytes = Vec::with_capacity(size);
+    (file.take(limits::MAX_BYTES as u64 + 1)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+    let (reason, remedy) = match error.kind() {
+        io::ErrorKind::NotFound => ("there is no such file".into(), "check the path"),
+        io::ErrorKind::IsADirectory => ("it is a folder".into(), "name a file inside it"),
+        _ => (error.to_string(), "check that you may read the file"),
+    };
+    Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {reason}"))
+        .at(Location::file(name))
+        .remedy(remedy)
+}
