@@ -3,5 +3,7 @@
 mod api;
 mod diagnostic;
 mod document;
+mod fold;
 mod infer;
 mod map;
+mod text;

@@ -34,6 +34,47 @@ pub struct Map {
     pub origin: Origin,
 }
 
+impl Map {
+    /// Every action, with its tool if it is resident.
+    pub fn actions(&self) -> impl Iterator<Item = (Option<&Tool>, &Action)> {
+        let resident = (self.tools.iter())
+            .flat_map(|tool| tool.actions.iter().map(move |action| (Some(tool), action)));
+        resident.chain(self.on_demand.iter().map(|action| (None, action)))
+    }
+
+    pub fn placements(&self) -> impl Iterator<Item = &Placement> {
+        self.actions().flat_map(|(_, action)| &action.placements)
+    }
+
+    /// What the map says, whatever its layout: without places and notes for review.
+    pub fn without_origins(mut self) -> Self {
+        let forget = |settings: &mut Settings| {
+            (settings.arguments.values_mut()).for_each(|argument| argument.origin = None);
+        };
+        self.origin = None;
+        forget(&mut self.defaults);
+        (self.exclude.iter_mut()).for_each(|exclude| exclude.origin = None);
+        for tool in &mut self.tools {
+            tool.origin = None;
+            forget(&mut tool.settings);
+        }
+        for action in self.actions_mut() {
+            action.origin = None;
+            forget(&mut action.settings);
+            for placement in &mut action.placements {
+                (placement.origin, placement.review) = (None, None);
+                forget(&mut placement.settings);
+            }
+        }
+        self
+    }
+
+    pub fn actions_mut(&mut self) -> impl Iterator<Item = &mut Action> {
+        let resident = self.tools.iter_mut().flat_map(|tool| &mut tool.actions);
+        resident.chain(&mut self.on_demand)
+    }
+}
+
 /// The most that a listing may cost, built-in tools included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {

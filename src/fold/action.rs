@@ -1,0 +1,249 @@
+//! Folds actions and the tools that hold them, and checks that each is unambiguous.
+
+use toolfold_runtime::surface::{Action, Argument, Effect};
+
+use super::names::{self, RESERVED};
+use super::operation::{self, FoldedOperation};
+use super::settings::Layers;
+use super::{Draft, coverage};
+use crate::api;
+use crate::diagnostic::Diagnostic;
+use crate::infer;
+use crate::map::{self, Placement};
+use crate::text::prose;
+
+const SUMMARY_CHARS: usize = 120;
+
+pub(super) struct FoldedAction<'a> {
+    pub plan: &'a map::Action,
+    pub operations: Vec<FoldedOperation<'a>>,
+}
+
+pub(super) fn fold_tool<'a>(
+    draft: &Draft<'a>,
+    tool: &'a map::Tool,
+    layers: &Layers<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<FoldedAction<'a>> {
+    let actions = fold_all(
+        draft,
+        &tool.actions,
+        &layers.under(&tool.settings),
+        problems,
+    );
+    let known = actions
+        .iter()
+        .filter(|action| !action.operations.is_empty());
+    let members: Vec<_> = known
+        .map(|action| {
+            (
+                action.plan.name.clone(),
+                action.effect(),
+                &action.plan.origin,
+            )
+        })
+        .collect();
+    problems.extend(mixed_effects(
+        &format!("the tool `{}`", tool.name),
+        &members,
+    ));
+    actions
+}
+
+pub(super) fn fold_all<'a>(
+    draft: &Draft<'a>,
+    plans: &'a [map::Action],
+    layers: &Layers<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<FoldedAction<'a>> {
+    plans
+        .iter()
+        .map(|plan| fold(draft, plan, &layers.under(&plan.settings), problems))
+        .collect()
+}
+
+fn fold<'a>(
+    draft: &Draft<'a>,
+    plan: &'a map::Action,
+    layers: &Layers<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> FoldedAction<'a> {
+    let mut placed = Vec::new();
+    for placement in &plan.placements {
+        let Some(source) = draft.api.operation(&placement.endpoint) else {
+            problems.push(coverage::unknown_operation(
+                draft.api,
+                placement,
+                problems.len(),
+            ));
+            continue;
+        };
+        let mut folded = operation::fold(
+            draft,
+            source,
+            &layers.under(&placement.settings),
+            plan.by.as_deref(),
+            problems,
+        );
+        folded.operation.case.clone_from(&placement.case);
+        placed.push((placement, folded));
+    }
+    let members: Vec<_> = (placed.iter())
+        .map(|(placement, folded)| {
+            (
+                placement.endpoint.to_string(),
+                folded.operation.effect,
+                &placement.origin,
+            )
+        })
+        .collect();
+    problems.extend(mixed_effects(
+        &format!("the action `{}`", plan.name),
+        &members,
+    ));
+    problems.extend(ties(plan, &placed));
+    if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
+        let message = format!("the server keeps the name `{by}` for an argument of its own");
+        let problem = Diagnostic::error("duplicate-argument", message).at(plan.origin.clone());
+        problems.push(problem.remedy("give `by` another name"));
+    }
+    FoldedAction {
+        plan,
+        operations: placed.into_iter().map(|(_, folded)| folded).collect(),
+    }
+}
+
+/// An error for each member whose effect is not that of most others.
+fn mixed_effects(whole: &str, members: &[(String, Effect, &map::Origin)]) -> Vec<Diagnostic> {
+    let share = |effect: &Effect| {
+        members
+            .iter()
+            .filter(|member| member.1.access() == effect.access())
+            .count()
+    };
+    let commonest = Effect::ALL
+        .iter()
+        .rev()
+        .max_by_key(|effect| share(effect))
+        .map(|effect| effect.access());
+    let Some((usual, usual_effect, _)) = members
+        .iter()
+        .find(|member| Some(member.1.access()) == commonest)
+    else {
+        return Vec::new();
+    };
+    let strays = members
+        .iter()
+        .filter(|member| Some(member.1.access()) != commonest);
+    let error = |(name, effect, origin): &(String, Effect, &map::Origin)| {
+        let message = format!(
+            "{whole} mixes effects: `{name}` is `{effect}` and `{usual}` is `{usual_effect}`"
+        );
+        Diagnostic::error("mixed-effects", message)
+            .at((*origin).clone())
+            .remedy(format!("move `{name}` among others of its effect, or correct its `effect`; only `create` and `update` go together"))
+    };
+    strays.map(error).collect()
+}
+
+fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec<Diagnostic> {
+    let tie = |(at, (placement, folded)): (usize, &(&Placement, FoldedOperation<'_>))| {
+        let (rival, _) = placed.iter().take(at).find(|(rival, other)| {
+            rival.case == placement.case
+                && may_tie(&folded.operation.arguments, &other.operation.arguments)
+        })?;
+        let message = format!(
+            "a call to `{}` could mean `{}` or `{}`, as their required arguments do not tell them apart",
+            plan.name, rival.endpoint, placement.endpoint
+        );
+        let problem = Diagnostic::error("ambiguous-action", message).at(placement.origin.clone());
+        Some(
+            problem.remedy(
+                "choose between them with `by` and `cases`, or give each an action of its own",
+            ),
+        )
+    };
+    placed.iter().enumerate().filter_map(tie).collect()
+}
+
+/// Whether both demand equally many arguments, and a valid call to one has all that the other demands.
+pub(super) fn may_tie(one: &[Argument], other: &[Argument]) -> bool {
+    let demanded = |arguments: &[Argument]| {
+        arguments
+            .iter()
+            .filter(|argument| argument.is_demanded())
+            .count()
+    };
+    let covers = |taker: &[Argument], giver: &[Argument]| {
+        let is_taken = |given: &Argument| {
+            taker
+                .iter()
+                .any(|taken| taken.is_open() && taken.name == given.name)
+        };
+        giver
+            .iter()
+            .filter(|given| given.is_demanded())
+            .all(is_taken)
+    };
+    demanded(one) == demanded(other) && (covers(one, other) || covers(other, one))
+}
+
+/// The part of the API that an action belongs to: as the map says, else by tag, else by path.
+pub(super) fn area(plan: &map::Action, source: Option<&api::Operation>) -> String {
+    let tag = || Some(infer::snake(source?.tags.first()?)).filter(|tag| !tag.is_empty());
+    let noun = || Some(infer::plural(names::nouns(source?).first()?));
+    plan.area
+        .as_deref()
+        .map(prose::line)
+        .or_else(tag)
+        .or_else(noun)
+        .unwrap_or_else(|| "general".into())
+}
+
+impl FoldedAction<'_> {
+    pub(super) fn effect(&self) -> Effect {
+        let effects = self.operations.iter().map(|folded| folded.operation.effect);
+        effects.max().unwrap_or(Effect::Read)
+    }
+
+    pub(super) fn area(&self) -> String {
+        area(
+            self.plan,
+            self.operations.first().map(|folded| folded.source),
+        )
+    }
+
+    /// What the spec says that the first operation does.
+    pub(super) fn spec_summary(&self) -> String {
+        let Some(FoldedOperation { operation, .. }) = self.operations.first() else {
+            return String::new();
+        };
+        let text = if operation.summary.is_empty() {
+            &operation.description
+        } else {
+            &operation.summary
+        };
+        prose::cut(prose::split(text).next().unwrap_or_default(), SUMMARY_CHARS)
+    }
+
+    pub(super) fn into_action(self) -> Action {
+        let mut summary =
+            (self.plan.description.as_deref()).map_or_else(|| self.spec_summary(), prose::line);
+        if summary.is_empty() {
+            summary = prose::capitalise(&self.plan.name.replace('_', " "));
+        }
+        Action {
+            name: self.plan.name.clone(),
+            summary,
+            effect: self.effect(),
+            area: self.area(),
+            by: self.plan.by.clone(),
+            aliases: Vec::new(),
+            operations: self
+                .operations
+                .into_iter()
+                .map(|folded| folded.operation)
+                .collect(),
+        }
+    }
+}

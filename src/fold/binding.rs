@@ -1,0 +1,158 @@
+//! Applies what the map says about an operation's arguments.
+
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Argument, Binding, Definitions, Place};
+
+use super::names::{Namer, RESERVED};
+use super::schema;
+use crate::api::Operation;
+use crate::diagnostic::Diagnostic;
+use crate::map::{ArgumentSettings, Pin};
+use crate::text::prose;
+
+/// Gives the map's names to the arguments that have one, and moves others out of their way.
+pub(super) fn rename(
+    source: &Operation,
+    arguments: &mut [Argument],
+    settings: &[Vec<&ArgumentSettings>],
+    by: Option<&str>,
+    problems: &mut Vec<Diagnostic>,
+) {
+    let mut namer = Namer::new(source);
+    if let Some(by) = by {
+        namer.claim(by);
+    }
+    let mut others = Vec::new();
+    for (argument, settings) in arguments.iter_mut().zip(settings) {
+        let Some((name, origin)) = settings
+            .iter()
+            .find_map(|set| Some((set.name.as_ref()?, &set.origin)))
+        else {
+            others.push(argument);
+            continue;
+        };
+        if !namer.claim(name) {
+            let message = if RESERVED.contains(&name.as_str()) {
+                format!("the server keeps the name `{name}` for an argument of its own")
+            } else {
+                format!(
+                    "`{}` would have two arguments named `{name}`",
+                    source.endpoint
+                )
+            };
+            let remedy = format!("give `{}` another name", argument.wire.key());
+            problems.push(
+                Diagnostic::error("duplicate-argument", message)
+                    .at(origin.clone())
+                    .remedy(remedy),
+            );
+        }
+        argument.name.clone_from(name);
+    }
+    others.retain(|argument| !namer.claim(&argument.name));
+    for argument in others {
+        argument.name = namer.instead_of(&argument.name, &argument.wire);
+    }
+}
+
+/// One argument, with the means to say what is wrong with its settings.
+pub(super) struct Binder<'a> {
+    pub source: &'a Operation,
+    pub definitions: &'a Definitions,
+    pub argument: &'a mut Argument,
+    pub problems: &'a mut Vec<Diagnostic>,
+}
+
+impl Binder<'_> {
+    /// Applies `settings`, of which the first to speak of a thing decides it.
+    pub(super) fn apply(&mut self, settings: &[&ArgumentSettings]) {
+        if let Some(description) = settings.iter().find_map(|set| set.description.as_ref()) {
+            self.argument.description = prose::line(description);
+        }
+        if let Some(slashes) = settings.iter().find_map(|set| set.slashes)
+            && self.argument.wire.place == Place::Path
+        {
+            self.argument.wire.allow_reserved = slashes;
+        }
+        if let Some((values, set)) = settings
+            .iter()
+            .find_map(|set| Some((set.values.as_ref()?, set)))
+        {
+            self.narrow(values, set);
+        }
+        let binds = |set: &&&ArgumentSettings| {
+            set.pin.is_some() || set.hide.is_some() || set.default.is_some()
+        };
+        if let Some(set) = settings.iter().find(binds) {
+            self.bind(set);
+        }
+    }
+
+    fn narrow(&mut self, values: &[Value], set: &ArgumentSettings) {
+        let is_list =
+            self.argument.schema.get("items").is_some() && !values.iter().any(Value::is_array);
+        let whole = self.argument.schema.clone();
+        let narrowed = if is_list {
+            whole.get("items").unwrap_or(&whole)
+        } else {
+            &whole
+        };
+        for value in values {
+            self.check("enum value", value, narrowed, set);
+        }
+        let mut narrowed = narrowed.as_object().cloned().unwrap_or_default();
+        narrowed.insert("enum".into(), json!(values));
+        narrowed.retain(|keyword, value| keyword != "default" || values.contains(value));
+        match self.argument.schema.get_mut("items") {
+            Some(items) if is_list => *items = narrowed.into(),
+            _ => self.argument.schema = narrowed.into(),
+        }
+    }
+
+    fn bind(&mut self, set: &ArgumentSettings) {
+        let schema = self.argument.schema.clone();
+        self.argument.binding = match (&set.pin, set.hide == Some(true), &set.default) {
+            (Some(Pin::Env(variable)), ..) => Binding::PinEnv(variable.clone()),
+            // A default that the model cannot change is a pin.
+            (Some(Pin::Value(value)), ..) | (None, true, Some(value)) => {
+                self.check("pin", value, &schema, set);
+                Binding::Pin(value.clone())
+            }
+            (None, false, Some(value)) => {
+                self.check("default", value, &schema, set);
+                Binding::Default(value.clone())
+            }
+            (None, true, None) => Binding::Hidden,
+            (None, false, None) => Binding::Open,
+        };
+        if self.argument.binding == Binding::Hidden && self.argument.required {
+            let message = format!(
+                "`{}` requires `{}`, which is hidden",
+                self.source.endpoint,
+                self.argument.wire.key()
+            );
+            let problem = Diagnostic::error("hidden-required", message).at(set.origin.clone());
+            self.problems
+                .push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
+        }
+    }
+
+    fn check(&mut self, what: &str, value: &Value, schema: &Value, set: &ArgumentSettings) {
+        let Some(fault) = schema::fault(value, schema, self.definitions) else {
+            return;
+        };
+        let (key, endpoint) = (self.argument.wire.key(), &self.source.endpoint);
+        let message = format!("the {what} {value} does not suit `{key}` of `{endpoint}`: {fault}");
+        let remedy = if schema::fault(&value.to_string().into(), schema, self.definitions).is_none()
+        {
+            "put it in quotes, as the API wants a string"
+        } else {
+            "give a value that the spec allows, or mend the spec with an overlay"
+        };
+        self.problems.push(
+            Diagnostic::error("invalid-value", message)
+                .at(set.origin.clone())
+                .remedy(remedy),
+        );
+    }
+}

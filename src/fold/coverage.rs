@@ -1,0 +1,148 @@
+//! Accounts for every operation: placed, excluded with a reason, or reported as neither.
+
+use std::collections::HashSet;
+
+use toolfold_runtime::surface::{Endpoint, Exclusion};
+use wildmatch::WildMatchPattern;
+
+use crate::api::{Api, Operation};
+use crate::diagnostic::Diagnostic;
+use crate::map::{Exclude, Map, Pattern, Placement};
+use crate::text::prose;
+
+/// A suggestion costs a pass over the API, so a map for quite another API gets only a few.
+const MAX_SUGGESTIONS: usize = 20;
+const MAX_NAMED: usize = 3;
+
+/// The operations that are excluded, and those of which the map says nothing.
+pub(super) fn account(
+    api: &Api,
+    map: &Map,
+    problems: &mut Vec<Diagnostic>,
+) -> (Vec<Exclusion>, Vec<Endpoint>) {
+    let placed: HashSet<&Endpoint> = map
+        .placements()
+        .map(|placement| &placement.endpoint)
+        .collect();
+    let (mut excluded, mut unplaced) = (api.unreadable.clone(), Vec::new());
+    for operation in api
+        .operations
+        .iter()
+        .filter(|operation| !placed.contains(&operation.endpoint))
+    {
+        let endpoint = operation.endpoint.clone();
+        match excluding(map, operation) {
+            Some(exclude) => excluded.push(Exclusion {
+                operation: endpoint,
+                reason: exclude.reason.clone(),
+            }),
+            None => unplaced.push(endpoint),
+        }
+    }
+    excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
+    problems.extend(
+        map.exclude
+            .iter()
+            .filter_map(|exclude| idle_pattern(api, exclude)),
+    );
+    problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
+    (excluded, unplaced)
+}
+
+/// The first of the map's patterns that matches `operation`. A placement wins over it.
+pub(crate) fn excluding<'m>(map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
+    map.exclude
+        .iter()
+        .find(|exclude| matches(&exclude.pattern, &operation.endpoint, &operation.tags))
+}
+
+fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
+    match pattern {
+        Pattern::Tag(tag) => tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
+        Pattern::Glob(glob) => {
+            let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
+            (method == "*" || method.eq_ignore_ascii_case(&endpoint.method))
+                && matches_path(path.trim_start(), &endpoint.path)
+        }
+    }
+}
+
+fn matches_path(glob: &str, path: &str) -> bool {
+    match glob.split_once('*') {
+        // A question mark is part of some paths, so only the star is wild.
+        Some((start, _)) => {
+            path.starts_with(start) && WildMatchPattern::<'*', '\0'>::new(glob).matches(path)
+        }
+        None => glob == path,
+    }
+}
+
+fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
+    let readable = api
+        .operations
+        .iter()
+        .map(|operation| (&operation.endpoint, operation.tags.as_slice()));
+    let unreadable = api
+        .unreadable
+        .iter()
+        .map(|unreadable| (&unreadable.operation, [].as_slice()));
+    let is_idle = !readable
+        .chain(unreadable)
+        .any(|(endpoint, tags)| matches(&exclude.pattern, endpoint, tags));
+    is_idle.then(|| {
+        let message = match &exclude.pattern {
+            Pattern::Glob(glob) => format!("no operation matches `{glob}`"),
+            Pattern::Tag(tag) => format!("no operation has the tag `{tag}`"),
+        };
+        Diagnostic::warning("unused-exclude", message)
+            .at(exclude.origin.clone())
+            .remedy("correct the pattern, or remove it")
+    })
+}
+
+fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
+    let mut named: Vec<String> = unplaced
+        .iter()
+        .take(MAX_NAMED)
+        .map(|endpoint| format!("`{endpoint}`"))
+        .collect();
+    if unplaced.len() > MAX_NAMED {
+        named.push(format!("{} more", unplaced.len() - MAX_NAMED));
+    }
+    (!named.is_empty()).then(|| {
+        let message = format!(
+            "not in the map, and so not exposed: {}",
+            prose::list(&named)
+        );
+        Diagnostic::warning("unplaced-operation", message)
+            .remedy("run `toolfold sync` on the map, or add a pattern under `exclude`")
+    })
+}
+
+/// The error for a placement that names no operation, with `earlier` problems before it.
+pub(super) fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagnostic {
+    let wanted = &placement.endpoint;
+    let problem =
+        |message| Diagnostic::error("unknown-operation", message).at(placement.origin.clone());
+    if let Some(unreadable) = api
+        .unreadable
+        .iter()
+        .find(|unreadable| unreadable.operation == *wanted)
+    {
+        return problem(format!("`{wanted}` cannot be read from the spec: {}", unreadable.reason))
+            .remedy("mend the spec, with an overlay if it is not yours, or take the operation out of the map");
+    }
+    let known = api
+        .operations
+        .iter()
+        .map(|operation| operation.endpoint.to_string());
+    let nearest = (earlier < MAX_SUGGESTIONS)
+        .then(|| prose::nearest(&wanted.to_string(), known))
+        .flatten();
+    let guess = nearest
+        .map(|nearest| format!("did you mean `{nearest}`? "))
+        .unwrap_or_default();
+    problem(format!("the spec has no operation `{wanted}`")).remedy(format!(
+        "{guess}If the spec has changed, run `toolfold sync` on the map"
+    ))
+}

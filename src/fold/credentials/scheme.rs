@@ -1,0 +1,223 @@
+//! One way to authenticate, whether the spec declares it or only implies it.
+
+use toolfold_runtime::surface::{Credential, CredentialKind, Place, Requirement, Wire};
+
+use crate::api::{Input, SchemeKind, SecurityScheme};
+use crate::infer::{self, Lexicon};
+use crate::text::prose;
+
+const AUTHORIZATION: &str = "Authorization";
+/// What marks a key that only ever goes with another credential.
+static EXTRAS: Lexicon = Lexicon::new("2fa impersonate impersonation mfa otp sudo totp");
+
+#[derive(Clone, Debug)]
+pub(super) struct Scheme {
+    pub name: String,
+    pub method: Method,
+    /// The part of its variables' names that tells it from the API's other credentials.
+    pub stem: String,
+    pub is_extra: bool,
+    pub is_parameter: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Method {
+    Basic,
+    OAuth2 {
+        token_url: Option<String>,
+    },
+    Key {
+        place: Place,
+        wire_name: String,
+        prefix: String,
+    },
+}
+
+impl Scheme {
+    pub(super) fn declared(scheme: &SecurityScheme) -> Self {
+        let method = match &scheme.kind {
+            SchemeKind::Basic => Method::Basic,
+            SchemeKind::OAuth2 { token_url } => Method::OAuth2 {
+                token_url: token_url.clone(),
+            },
+            SchemeKind::Http(word) => authorization(format!("{} ", prose::capitalise(word))),
+            SchemeKind::ApiKey { place, name } => key(
+                *place,
+                name,
+                &format!("{} {}", scheme.description, scheme.name),
+            ),
+        };
+        Self::new(scheme.name.clone(), method)
+    }
+
+    pub(super) fn parameter(input: &Input) -> Self {
+        let method = key(input.wire.place, &input.wire.name, &input.description);
+        Self {
+            is_parameter: true,
+            ..Self::new(input.wire.key(), method)
+        }
+    }
+
+    /// What an API that declares nothing most likely takes.
+    pub(super) fn bearer() -> Self {
+        Self::new("bearer".into(), authorization("Bearer ".into()))
+    }
+
+    fn new(name: String, method: Method) -> Self {
+        let is_extra = matches!(&method, Method::Key { wire_name, .. } if EXTRAS.has_any(&infer::words(wire_name)));
+        Self {
+            name,
+            method,
+            stem: String::new(),
+            is_extra,
+            is_parameter: false,
+        }
+    }
+
+    /// Lower is better: a header leaks less than a URL, and a token less than a password.
+    pub(super) fn rank(&self) -> (bool, u8) {
+        let rank = match self.method {
+            Method::Key {
+                place: Place::Header,
+                ..
+            } => 0,
+            Method::OAuth2 { .. } => 1,
+            Method::Basic => 2,
+            Method::Key {
+                place: Place::Query,
+                ..
+            } => 4,
+            Method::Key { .. } => 3,
+        };
+        (self.is_parameter, rank)
+    }
+
+    /// The part of a request that it fills.
+    pub(super) fn slot(&self) -> (Place, &str) {
+        match &self.method {
+            Method::Key {
+                place, wire_name, ..
+            } => (*place, wire_name),
+            Method::Basic | Method::OAuth2 { .. } => (Place::Header, AUTHORIZATION),
+        }
+    }
+
+    pub(super) fn travels_as(&self, wire: &Wire) -> bool {
+        let (place, name) = self.slot();
+        place == wire.place
+            && (name == wire.name
+                || place == Place::Header && name.eq_ignore_ascii_case(&wire.name))
+    }
+
+    pub(super) fn is_oauth(&self) -> bool {
+        matches!(self.method, Method::OAuth2 { .. })
+    }
+
+    pub(super) fn extra_header(&self) -> Option<&str> {
+        let (place, name) = self.slot();
+        (self.is_extra && place == Place::Header).then_some(name)
+    }
+
+    /// The variable that holds its secret, without the API's prefix.
+    pub(super) fn variable(&self) -> String {
+        match self.method {
+            Method::Basic => self.suffixed("PASSWORD"),
+            Method::OAuth2 { .. } => self.suffixed("TOKEN"),
+            Method::Key { .. } => self.stem.clone(),
+        }
+    }
+
+    fn suffixed(&self, suffix: &str) -> String {
+        format!("{}_{suffix}", self.stem)
+            .trim_start_matches('_')
+            .to_owned()
+    }
+
+    pub(super) fn requirement(&self) -> Requirement {
+        Requirement {
+            credential: self.name.clone(),
+            scopes: Vec::new(),
+        }
+    }
+
+    pub(super) fn credential(&self, env_prefix: &str) -> Credential {
+        let env = |suffix| format!("{env_prefix}_{}", self.suffixed(suffix));
+        let kind = match self.method.clone() {
+            Method::Basic => CredentialKind::Basic {
+                username_env: env("USERNAME"),
+                password_env: env("PASSWORD"),
+            },
+            Method::OAuth2 { token_url } => CredentialKind::OAuth2 {
+                token_env: env("TOKEN"),
+                token_url,
+                token_url_env: env("TOKEN_URL"),
+                client_id_env: env("CLIENT_ID"),
+                client_secret_env: env("CLIENT_SECRET"),
+                refresh_token_env: env("REFRESH_TOKEN"),
+            },
+            Method::Key {
+                place,
+                wire_name,
+                prefix,
+            } => CredentialKind::Key {
+                env: format!("{env_prefix}_{}", self.stem),
+                place,
+                wire_name,
+                prefix,
+            },
+        };
+        Credential {
+            name: self.name.clone(),
+            kind,
+        }
+    }
+}
+
+fn key(place: Place, name: &str, about: &str) -> Method {
+    if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
+        return authorization(
+            scheme_word(about)
+                .map(|word| format!("{word} "))
+                .unwrap_or_default(),
+        );
+    }
+    Method::Key {
+        place,
+        wire_name: name.to_owned(),
+        prefix: String::new(),
+    }
+}
+
+fn authorization(prefix: String) -> Method {
+    Method::Key {
+        place: Place::Header,
+        wire_name: AUTHORIZATION.into(),
+        prefix,
+    }
+}
+
+/// The word that a description wants before the secret in an `Authorization` header.
+fn scheme_word(about: &str) -> Option<&str> {
+    let is_word = |word: &&str| {
+        (2..=20).contains(&word.len())
+            && word.chars().all(|c| c.is_ascii_alphabetic() || c == '-')
+            && !word.eq_ignore_ascii_case(AUTHORIZATION)
+    };
+    let lower = about.to_lowercase();
+    // `Authorization: Token abc`, or `Token <key>` in quotes.
+    let shown =
+        (about.split_once("Authorization: ")).and_then(|(_, rest)| Some(rest.split_once(' ')?.0));
+    let mut quoted = about.split(['"', '`']).skip(1).step_by(2);
+    let is_prefix = ["prefix", "prepend", "followed by", "preceded"]
+        .iter()
+        .any(|sign| lower.contains(sign));
+    let told = quoted.find_map(|text| match text.split_once(' ') {
+        Some((word, rest)) if rest.starts_with(['<', '{', '$']) => Some(word).filter(is_word),
+        _ => Some(text.trim()).filter(|word| is_prefix && is_word(word)),
+    });
+    let words = infer::words(about);
+    let named = ["Bearer", "Bot"]
+        .into_iter()
+        .find(|known| words.iter().any(|word| word.eq_ignore_ascii_case(known)));
+    shown.filter(is_word).or(told).or(named)
+}

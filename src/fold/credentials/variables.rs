@@ -1,0 +1,91 @@
+//! Names the environment variables of credentials.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::scheme::{Method, Scheme};
+use crate::api::Api;
+use crate::infer::{self, Lexicon};
+
+/// Words of a scheme's name that do not tell it from another.
+static GENERIC: Lexicon =
+    Lexicon::new("api auth authentication authorization bearer header key scheme token");
+
+/// Gives each scheme the plainest stem that it can have. Two ways of sending the same
+/// kind of secret share a variable, unless an operation wants both at once.
+pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
+    let brand = infer::words(&api.title);
+    let pairs: HashSet<(&str, &str)> = (api
+        .operations
+        .iter()
+        .flat_map(|operation| &operation.security))
+    .flat_map(|together| {
+        together.iter().flat_map(move |a| {
+            together
+                .iter()
+                .map(move |b| (&*a.credential, &*b.credential))
+        })
+    })
+    .collect();
+    let mut named: Vec<&Scheme> = Vec::new();
+    for scheme in schemes {
+        scheme.stem = plain_stem(scheme, &brand);
+        set_apart(scheme, |scheme| {
+            named.iter().any(|other| {
+                other.variable() == scheme.variable()
+                    && (other.slot() == scheme.slot()
+                        || pairs.contains(&(&*other.name, &*scheme.name)))
+            })
+        });
+        named.push(scheme);
+    }
+}
+
+/// Restores locked stems, and moves a new scheme out of the way of a locked one.
+pub(super) fn keep_locked_stems(schemes: &mut [Scheme], locked: &BTreeMap<String, String>) {
+    let mut taken = Vec::new();
+    let (old, new): (Vec<_>, Vec<_>) = schemes
+        .iter_mut()
+        .partition(|scheme| locked.contains_key(&scheme.name));
+    for scheme in old {
+        let fresh = scheme.variable();
+        scheme.stem = locked.get(&scheme.name).cloned().unwrap_or_default();
+        if scheme.variable() != fresh {
+            taken.push(scheme.variable());
+        }
+    }
+    for scheme in new {
+        set_apart(scheme, |scheme| taken.contains(&scheme.variable()));
+    }
+}
+
+fn set_apart(scheme: &mut Scheme, clashes: impl Fn(&Scheme) -> bool) {
+    let plain = scheme.stem.clone();
+    let snake = infer::snake(&scheme.name);
+    let own: Vec<&str> = snake.split('_').filter(|word| !GENERIC.has(word)).collect();
+    let qualifiers = [own.join("_"), snake.clone()]
+        .into_iter()
+        .chain((2..).map(|n: usize| format!("{snake}_{n}")));
+    for qualifier in qualifiers {
+        if !clashes(scheme) {
+            return;
+        }
+        scheme.stem = format!("{qualifier}_{plain}")
+            .trim_matches('_')
+            .to_ascii_uppercase();
+    }
+}
+
+fn plain_stem(scheme: &Scheme, brand: &[String]) -> String {
+    let Method::Key { wire_name, .. } = &scheme.method else {
+        return String::new();
+    };
+    let snake = infer::snake(wire_name);
+    let is_noise =
+        |word: &&str| *word == "x" || !GENERIC.has(word) && brand.iter().any(|own| own == word);
+    let words: Vec<&str> = snake.split('_').skip_while(is_noise).collect();
+    match words.as_slice() {
+        [] | ["" | "key" | "apikey" | "headers"] => "API_KEY".into(),
+        ["authorization"] | ["access" | "auth" | "api" | "bearer", "token"] => "TOKEN".into(),
+        words => words.join("_").to_ascii_uppercase(),
+    }
+}

@@ -1,0 +1,168 @@
+//! The listings of the tools that the runtime provides.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{ACTION, Access, Builtin, Hints, Listing, NESTED};
+
+use super::description::negative_clause;
+use super::portable::Schema;
+use super::properties::own_argument;
+use super::{hints_of_access, object_schema};
+use crate::map::Map;
+
+/// The most that the names of areas may add to a listing.
+const MAX_AREA_BYTES: usize = 360;
+
+/// What there is for the built-in tools to do.
+#[derive(Default)]
+pub(in crate::fold) struct Needs {
+    pub search: bool,
+    /// The number of on-demand actions in each area.
+    pub areas: BTreeMap<String, usize>,
+    pub accesses: BTreeSet<Access>,
+}
+
+impl Needs {
+    pub(in crate::fold) fn add_on_demand(&mut self, area: String, access: Access) {
+        self.search = true;
+        *self.areas.entry(area).or_default() += 1;
+        self.accesses.insert(access);
+    }
+
+    /// `hints` gives the worst case among all that a dispatcher can run.
+    pub(in crate::fold) fn listings(
+        &self,
+        map: &Map,
+        hints: impl Fn(Access) -> Hints,
+    ) -> Vec<Listing> {
+        let first_tool = map.tools.first().map(|tool| tool.name.as_str());
+        let search = self.search.then(|| self.search(first_tool));
+        let dispatchers = self
+            .accesses
+            .iter()
+            .map(|access| dispatcher(*access, hints(*access)));
+        let neighbour = first_tool.or(self.search.then_some(Builtin::Search.name()));
+        search
+            .into_iter()
+            .chain(dispatchers)
+            .chain(neighbour.map(continuation))
+            .collect()
+    }
+
+    fn search(&self, first_tool: Option<&str>) -> Listing {
+        let dispatchers: Vec<&str> = self
+            .accesses
+            .iter()
+            .map(|access| Builtin::Dispatch(*access).name())
+            .collect();
+        let (does, runner) = match first_tool {
+            Some(tool) if dispatchers.is_empty() => (
+                "Look up all the arguments of an action.".into(),
+                format!("{tool} or its like"),
+            ),
+            _ => (
+                format!(
+                    "Find more actions, or all the arguments of one. Areas: {}.",
+                    self.area_names()
+                ),
+                dispatchers.join(", "),
+            ),
+        };
+        let clause = negative_clause(&[(&runner, "running one".into())]);
+        let properties = [
+            (
+                "query",
+                json!({"type": "string", "description": "The task, in plain words"}),
+            ),
+            ("area", json!({"type": "string"})),
+            (
+                ACTION,
+                json!({"type": "string", "description": "name or tool.name"}),
+            ),
+            ("offset", json!({"type": "integer"})),
+        ];
+        let description = format!("{does} {clause} Returns schemas and ready calls.");
+        local(
+            Builtin::Search,
+            "Find actions",
+            description,
+            object_schema(schema(properties), Vec::new()),
+        )
+    }
+
+    /// The largest areas that there is room for, in the order of the alphabet.
+    fn area_names(&self) -> String {
+        let mut by_size: Vec<(&String, &usize)> = self.areas.iter().collect();
+        by_size.sort_by_key(|(_, size)| std::cmp::Reverse(**size));
+        let mut bytes = 0;
+        let fitting = by_size
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .take_while(|name| {
+                bytes += name.len() + ", ".len();
+                bytes <= MAX_AREA_BYTES
+            });
+        let mut names: Vec<&str> = fitting.collect();
+        names.sort_unstable();
+        match self.areas.len() - names.len() {
+            0 => names.join(", "),
+            rest => format!("{} and {rest} more", names.join(", ")),
+        }
+    }
+}
+
+fn dispatcher(access: Access, hints: Hints) -> Listing {
+    let (kind, title) = match access {
+        Access::Read => ("read", "Run a read action"),
+        Access::Write => ("create or update", "Run a write action"),
+        Access::Delete => ("delete or other irreversible", "Run a delete action"),
+    };
+    let clause = negative_clause(&[(Builtin::Search.name(), "guessed names".into())]);
+    let mut properties = schema([
+        (ACTION, json!({"type": "string"})),
+        (NESTED, json!({"type": "object"})),
+    ]);
+    properties.extend(own_argument(hints));
+    Listing {
+        name: Builtin::Dispatch(access).name().into(),
+        title: title.into(),
+        description: format!("Run a {kind} action by name. {clause} Returns its result."),
+        input_schema: object_schema(properties, vec![ACTION]),
+        annotations: hints,
+    }
+}
+
+fn continuation(neighbour: &str) -> Listing {
+    let clause = negative_clause(&[(neighbour, "a new request".into())]);
+    let description = format!("Get the rest of a cut result, as its more.next says. {clause}");
+    let properties = schema([("cursor", json!({"type": "string"}))]);
+    local(
+        Builtin::Continue,
+        "Continue a result",
+        description,
+        object_schema(properties, vec!["cursor"]),
+    )
+}
+
+/// A tool that is answered without asking the API.
+fn local(builtin: Builtin, title: &str, description: String, input_schema: Value) -> Listing {
+    let annotations = Hints {
+        open_world_hint: false,
+        ..hints_of_access(Access::Read)
+    };
+    Listing {
+        name: builtin.name().into(),
+        title: title.into(),
+        description,
+        input_schema,
+        annotations,
+    }
+}
+
+fn schema<const N: usize>(properties: [(&str, Value); N]) -> Schema {
+    properties
+        .into_iter()
+        .map(|(name, schema)| (name.to_owned(), schema))
+        .collect()
+}

@@ -1,0 +1,75 @@
+//! Keeps the part of a description that says more than the names around it do.
+
+use crate::infer::{self, Lexicon};
+use crate::text::prose;
+
+/// Words that tell a model nothing that a name and a type have not.
+static FILLER: Lexicon = Lexicon::new(
+    "a about account add all also an and any are as associated at available be being belong belongs by \
+    can case change collection content contents create created data default defaults delete description detail details \
+    edit existing fetch field filter find flag for from get given has have id identifier identifies identifying ids if in \
+    include indicates info information into is it item its list listed look match matching modify name named new \
+    not number object of on one only optional or param parameter provided query read record remove request \
+    requested required resource result retrieve retrieved return returned s search sensitive set should show single some specific \
+    specified specifies specify string target text that the their them these this those to type unique update updated \
+    use used using value want was what whether which whose will with within you your",
+);
+/// How sentences start that only point elsewhere.
+const POINTERS: [&str; 7] = [
+    "See ",
+    "For more",
+    "Learn more",
+    "Read more",
+    "More info",
+    "Related guide",
+    "Please see",
+];
+
+/// The words that a reader has seen already.
+#[derive(Clone, Default)]
+pub(super) struct Known(Vec<String>);
+
+impl Known {
+    pub(super) fn and<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let words = texts
+            .into_iter()
+            .flat_map(infer::words)
+            .map(|word| infer::singular(&word));
+        Self(self.0.iter().cloned().chain(words).collect())
+    }
+
+    /// The sentences of `text` that have at least `least` words of news.
+    pub(super) fn gist(&self, text: &str, least: usize) -> String {
+        let says_more = |sentence: &&str| {
+            !POINTERS.iter().any(|start| sentence.starts_with(start))
+                && self.news(sentence) >= least
+        };
+        prose::split(text)
+            .filter(says_more)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    pub(super) fn news(&self, text: &str) -> usize {
+        let is_news = |word: &&String| {
+            let one = infer::singular(word);
+            !FILLER.has(word)
+                && !FILLER.has(&one)
+                && !self.0.iter().any(|known| are_kin(known, &one))
+        };
+        infer::words(text).iter().filter(is_news).count()
+    }
+}
+
+/// Whether one word is the other, or the start of it, as with `repo` and `repository`.
+fn are_kin(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    short == long
+        || short.len() >= 3
+            && long.starts_with(
+                short
+                    .strip_suffix('e')
+                    .filter(|stem| stem.len() > 3)
+                    .unwrap_or(short),
+            )
+}

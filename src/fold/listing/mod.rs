@@ -1,0 +1,213 @@
+//! Writes what a model sees of a tool, in as few tokens as keep it usable.
+//!
+//! A listing is only a guide: the server validates each call against the full schema.
+
+mod builtins;
+mod description;
+mod detail;
+mod gist;
+mod offer;
+mod portable;
+mod properties;
+mod signature;
+mod union;
+
+use serde_json::{Map as Object, json};
+use toolfold_runtime::surface::{Access, Builtin, Effect, Hints, Listing, Operation};
+
+pub(super) use builtins::Needs;
+pub(crate) use description::NEGATIVE_CLAUSE;
+
+use super::action::FoldedAction;
+use crate::api::Api;
+use crate::diagnostic::Diagnostic;
+use crate::map::{self, Map};
+use crate::text::prose;
+use description::Neighbour;
+use detail::Detail;
+use offer::Offer;
+use portable::Portable;
+use properties::Properties;
+
+/// Above this, some hosts drop parts of a schema.
+pub(crate) const MAX_SCHEMA_BYTES: usize = 4000;
+/// Above this, some hosts cut a description.
+pub(crate) const MAX_DESCRIPTION_BYTES: usize = 2000;
+
+pub(super) struct Listed {
+    pub listing: Listing,
+    /// Whether the limits of hosts were met without dropping what a model needs.
+    pub fits: bool,
+    /// Whether some argument can be found only by search.
+    is_partial: bool,
+}
+
+/// The listings of the map's tools, then those of the built-in tools that have work to do.
+pub(super) fn list_all(
+    api: &Api,
+    map: &Map,
+    resident: &[Vec<FoldedAction<'_>>],
+    on_demand: &[FoldedAction<'_>],
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<Listing> {
+    let mut needs = Needs::default();
+    for action in on_demand {
+        needs.add_on_demand(action.area(), action.effect().access());
+    }
+    let fallback = if needs.search {
+        Builtin::Search
+    } else {
+        Builtin::Continue
+    };
+    let tools = || map.tools.iter().zip(resident);
+    let neighbours: Vec<Neighbour<'_>> = tools()
+        .map(|(tool, actions)| Neighbour::new(tool, actions))
+        .collect();
+    let mut listings = Vec::new();
+    for (tool, actions) in tools() {
+        let listed = list_tool(api, tool, actions, &neighbours, fallback);
+        if !listed.fits {
+            let message = format!(
+                "`{}` is too large for hosts to take with all that a model needs of it",
+                tool.name
+            );
+            let problem = Diagnostic::warning("crowded-tool", message).at(tool.origin.clone());
+            problems
+                .push(problem.remedy("split the tool, or move some of its actions to `on_demand`"));
+        }
+        needs.search |= listed.is_partial;
+        listings.push(listed.listing);
+    }
+    listings.extend(needs.listings(map, |access| {
+        let all = resident.iter().flatten().chain(on_demand);
+        hints(operations(
+            all.filter(|action| action.effect().access() == access),
+        ))
+    }));
+    listings
+}
+
+/// Lists one tool in as much detail as its share of tokens and the limits of hosts allow.
+pub(super) fn list_tool(
+    api: &Api,
+    tool: &map::Tool,
+    actions: &[FoldedAction<'_>],
+    neighbours: &[Neighbour<'_>],
+    fallback: Builtin,
+) -> Listed {
+    let opening = description::opening(tool, actions, neighbours, fallback);
+    let offers: Vec<Offer<'_>> = actions
+        .iter()
+        .map(|action| Offer::new(tool, action))
+        .collect();
+    let hints = hints(operations(actions));
+    let allowance = detail::allowance(api, actions.len());
+    let render = |detail: &Detail| {
+        let properties = Properties::new(&offers, detail, &api.schemas);
+        let signatures = signature::lines(&offers, &properties, detail);
+        let is_partial = properties.is_partial();
+        let listing = Listing {
+            name: tool.name.clone(),
+            title: tool
+                .title
+                .as_deref()
+                .map_or_else(|| title(&tool.name), prose::line),
+            description: format!("{opening}\n{signatures}"),
+            input_schema: properties.into_schema(&offers, hints),
+            annotations: hints,
+        };
+        let (schema, description) = (
+            listing.input_schema.to_string().len(),
+            listing.description.len(),
+        );
+        let is_portable = schema < MAX_SCHEMA_BYTES && description <= MAX_DESCRIPTION_BYTES;
+        let is_thrifty = detail.is_thrifty || schema + description <= allowance;
+        (
+            Listed {
+                listing,
+                fits: is_portable && !detail.is_starved,
+                is_partial,
+            },
+            is_portable && is_thrifty,
+        )
+    };
+    let too_rich = detail::LADDER.partition_point(|detail| !render(detail).1);
+    render(detail::LADDER.get(too_rich).unwrap_or(&detail::BARE)).0
+}
+
+/// Lists one operation as a tool of its own, leaving nothing out.
+pub(super) fn list_operation(api: &Api, name: &str, operation: &Operation) -> Listing {
+    let mut properties = Object::new();
+    for argument in &operation.arguments {
+        let mut portable = Portable::new(&api.schemas, &detail::WHOLE);
+        let converted = portable.convert(&argument.schema);
+        let property = portable.finish(converted, &argument.description);
+        properties.insert(argument.name.clone(), property.into());
+    }
+    let demanded = operation
+        .arguments
+        .iter()
+        .filter(|argument| argument.is_demanded());
+    let mut said = vec![
+        prose::sentence(&operation.summary),
+        prose::sentence(&operation.description),
+    ];
+    said.dedup();
+    let description = Some(prose::line(&said.join(" "))).filter(|said| !said.is_empty());
+    Listing {
+        name: name.to_owned(),
+        title: title(name),
+        description: description.unwrap_or_else(|| prose::line(&operation.endpoint.to_string())),
+        input_schema: object_schema(
+            properties,
+            demanded.map(|argument| argument.name.as_str()).collect(),
+        ),
+        annotations: hints([operation]),
+    }
+}
+
+fn object_schema(
+    properties: Object<String, serde_json::Value>,
+    required: Vec<&str>,
+) -> serde_json::Value {
+    if required.is_empty() {
+        json!({"type": "object", "properties": properties})
+    } else {
+        json!({"type": "object", "properties": properties, "required": required})
+    }
+}
+
+fn title(name: &str) -> String {
+    prose::capitalise(&name.replace(['_', '-'], " "))
+}
+
+fn operations<'a, 'b: 'a>(
+    actions: impl IntoIterator<Item = &'a FoldedAction<'b>>,
+) -> impl Iterator<Item = &'a Operation> {
+    (actions.into_iter().flat_map(|action| &action.operations)).map(|folded| &folded.operation)
+}
+
+/// The worst case among `operations`.
+fn hints<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> Hints {
+    let mut hints = hints_of_access(Access::Read);
+    for operation in operations
+        .into_iter()
+        .filter(|operation| operation.effect != Effect::Read)
+    {
+        hints.read_only_hint = false;
+        hints.destructive_hint |= operation.effect.is_destructive();
+        hints.idempotent_hint &= operation.repeats.convergent;
+    }
+    hints
+}
+
+/// The worst case among all that may have this access.
+pub(super) fn hints_of_access(access: Access) -> Hints {
+    let reads = access == Access::Read;
+    Hints {
+        read_only_hint: reads,
+        destructive_hint: !reads,
+        idempotent_hint: reads,
+        open_world_hint: true,
+    }
+}

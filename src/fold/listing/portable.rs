@@ -1,0 +1,351 @@
+//! Turns a full schema into one that every host accepts: no references, no lists of types,
+//! no combinators but a nested `anyOf`, and only strings in an `enum`.
+
+use serde_json::{Map, Value, json};
+use toolfold_runtime::surface::Definitions;
+
+use super::detail::Detail;
+use super::gist::Known;
+use super::union::union;
+use crate::fold::schema::referent;
+use crate::text::prose;
+
+pub(super) type Schema = Map<String, Value>;
+
+/// The most schemas that one argument visits, however its references branch and loop.
+const FUEL: usize = 300;
+/// The most arrays and unions that may enclose one another.
+const MAX_NESTING: usize = 12;
+const LITERAL_KEYWORDS: [&str; 3] = ["default", "minimum", "maximum"];
+
+pub(super) struct Portable<'a> {
+    definitions: &'a Definitions,
+    detail: &'a Detail,
+    fuel: usize,
+    /// Whether something was left out that a call may need.
+    pub is_partial: bool,
+}
+
+/// A schema together with all that it includes through `$ref` and `allOf`.
+struct Parts<'a>(Vec<&'a Schema>);
+
+/// How many objects, and how many schemas of any kind, enclose a schema.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    objects: usize,
+    nesting: usize,
+}
+
+impl<'a> Portable<'a> {
+    pub(super) fn new(definitions: &'a Definitions, detail: &'a Detail) -> Self {
+        Self {
+            definitions,
+            detail,
+            fuel: FUEL,
+            is_partial: false,
+        }
+    }
+
+    /// The outline of `schema`, ready for [`union`] and then for [`Self::finish`].
+    pub(super) fn convert(&mut self, schema: &'a Value) -> Schema {
+        self.fuel = FUEL;
+        self.outline(schema, Level::default())
+    }
+
+    fn outline(&mut self, schema: &'a Value, level: Level) -> Schema {
+        if self.fuel == 0 || level.nesting > MAX_NESTING {
+            self.is_partial = true;
+            return Schema::new();
+        }
+        self.fuel -= 1;
+        let level = Level {
+            nesting: level.nesting + 1,
+            ..level
+        };
+        let parts = self.parts(schema);
+        let is_specific = ["properties", "items", "enum"]
+            .iter()
+            .any(|keyword| parts.get(keyword).is_some());
+        let branches = parts
+            .get("oneOf")
+            .or(parts.get("anyOf"))
+            .and_then(Value::as_array)
+            .filter(|_| !is_specific);
+        let branches: Vec<&Value> = branches
+            .into_iter()
+            .flatten()
+            .filter(|branch| !is_blank(branch))
+            .collect();
+        let united = union(
+            branches
+                .into_iter()
+                .map(|branch| self.outline(branch, level))
+                .collect(),
+        );
+        if !united.is_empty() {
+            return united;
+        }
+        union(
+            parts
+                .types()
+                .into_iter()
+                .map(|kind| self.typed(kind, &parts, level))
+                .collect(),
+        )
+    }
+
+    fn parts(&self, schema: &'a Value) -> Parts<'a> {
+        let mut parts: Vec<&Schema> = schema.as_object().into_iter().collect();
+        let mut next = 0;
+        while let Some(&part) = parts.get(next).filter(|_| parts.len() < FUEL) {
+            let referred = referent(part, self.definitions).map(|(_, schema)| schema);
+            let included = part
+                .get("allOf")
+                .and_then(Value::as_array)
+                .into_iter()
+                .flatten();
+            parts.extend(
+                referred
+                    .into_iter()
+                    .chain(included)
+                    .filter_map(Value::as_object),
+            );
+            next += 1;
+        }
+        Parts(parts)
+    }
+
+    fn typed(&mut self, kind: &str, parts: &Parts<'a>, level: Level) -> Schema {
+        let mut schema = Schema::from_iter([("type".into(), kind.into())]);
+        match (kind, parts.get("format").and_then(Value::as_str)) {
+            ("object", _) => self.add_fields(&mut schema, parts, level),
+            ("array", _) => {
+                let items = parts.get("items").map(|items| self.outline(items, level));
+                schema.insert("items".into(), items.unwrap_or_default().into());
+            }
+            ("string", Some("binary")) if level.objects == 0 => return upload(),
+            ("string", Some("date-time")) => {
+                drop(schema.insert("format".into(), "date-time".into()))
+            }
+            // Gemini knows no other format, so these are put into words.
+            ("string", Some("date")) => {
+                drop(schema.insert("description".into(), "YYYY-MM-DD".into()))
+            }
+            ("string", Some("byte")) => drop(schema.insert("description".into(), "Base64".into())),
+            _ => {}
+        }
+        let values: Vec<&Value> = parts
+            .values()
+            .filter(|value| is_of_type(value, kind) && *value != "")
+            .collect();
+        if !values.is_empty() {
+            schema.insert("enum".into(), json!(values));
+        }
+        for keyword in LITERAL_KEYWORDS
+            .into_iter()
+            .filter(|_| self.detail.is_literal)
+        {
+            schema.extend(
+                parts
+                    .get(keyword)
+                    .filter(|value| !value.is_null())
+                    .map(|value| (keyword.into(), value.clone())),
+            );
+        }
+        schema
+    }
+
+    /// Adds the required fields of an object, and the first of the others.
+    fn add_fields(&mut self, schema: &mut Schema, parts: &Parts<'a>, level: Level) {
+        let required: Vec<&Value> = parts
+            .all("required")
+            .filter_map(Value::as_array)
+            .flatten()
+            .collect();
+        let (mut shown, mut demanded, mut room) = (Schema::new(), Vec::new(), self.detail.fields);
+        for (name, field) in parts
+            .all("properties")
+            .filter_map(Value::as_object)
+            .flatten()
+        {
+            let is_required = required.iter().any(|required| *required == name);
+            if shown.contains_key(name) {
+                continue;
+            }
+            if level.objects >= self.detail.depth || self.fuel == 0 || !is_required && room == 0 {
+                self.is_partial = true;
+                continue;
+            }
+            if is_required {
+                demanded.push(name);
+            } else {
+                room -= 1;
+            }
+            let mut outline = self.outline(
+                field,
+                Level {
+                    objects: level.objects + 1,
+                    ..level
+                },
+            );
+            describe(&mut outline, &self.field_note(name, field));
+            shown.insert(name.clone(), outline.into());
+        }
+        if !shown.is_empty() {
+            schema.insert("properties".into(), shown.into());
+        }
+        if !demanded.is_empty() {
+            schema.insert("required".into(), json!(demanded));
+        }
+    }
+
+    fn field_note(&self, name: &str, field: &'a Value) -> String {
+        let chars = self.detail.field_note_chars;
+        match self
+            .parts(field)
+            .get("description")
+            .and_then(Value::as_str)
+            .filter(|_| chars > 0)
+        {
+            Some(text) if self.detail.is_literal => prose::sentences(text, 200),
+            Some(text) => {
+                let least = if name.ends_with("id") { 2 } else { 1 };
+                prose::cut(
+                    &Known::default()
+                        .and([name])
+                        .gist(&prose::sentences(text, 200), least),
+                    chars,
+                )
+            }
+            None => String::new(),
+        }
+    }
+
+    /// Makes an outline fit to list, with `note` at the head of its description.
+    pub(super) fn finish(&mut self, mut schema: Schema, note: &str) -> Schema {
+        let mut pending = vec![&mut schema];
+        while let Some(next) = pending.pop() {
+            self.settle_values(next);
+            for (keyword, value) in next {
+                match (keyword.as_str(), value) {
+                    ("items", Value::Object(items)) => pending.push(items),
+                    ("properties", Value::Object(fields)) => {
+                        pending.extend(fields.values_mut().filter_map(Value::as_object_mut))
+                    }
+                    ("anyOf", Value::Array(branches)) => {
+                        pending.extend(branches.iter_mut().filter_map(Value::as_object_mut))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        describe(&mut schema, note);
+        schema
+    }
+
+    /// Puts an `enum` into words if it is too long, or is not one of strings.
+    fn settle_values(&mut self, schema: &mut Schema) {
+        let Some(Value::Array(values)) = schema.get("enum") else {
+            return;
+        };
+        let is_short = values.len() <= self.detail.max_values;
+        if is_short && values.iter().all(Value::is_string) {
+            return;
+        }
+        self.is_partial |= !is_short;
+        let spelled: Vec<String> = values
+            .iter()
+            .map(|value| prose::line(&value.to_string().replace('"', "")))
+            .collect();
+        let note = match spelled.first() {
+            _ if self.detail.is_starved || values.iter().any(Value::is_boolean) => String::new(),
+            Some(first) if !is_short => format!("E.g. {}", prose::cut(first, 40)),
+            _ => format!("One of {}", spelled.join(", ")),
+        };
+        schema.shift_remove("enum");
+        describe(schema, &note);
+    }
+}
+
+impl<'a> Parts<'a> {
+    fn all(&self, keyword: &str) -> impl Iterator<Item = &'a Value> {
+        self.0.iter().filter_map(move |part| part.get(keyword))
+    }
+
+    fn get(&self, keyword: &str) -> Option<&'a Value> {
+        self.all(keyword).next()
+    }
+
+    fn values(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let listed = self.get("enum").and_then(Value::as_array);
+        listed
+            .into_iter()
+            .flatten()
+            .chain(self.get("const").filter(|_| listed.is_none()))
+    }
+
+    /// The types other than null that are declared, or else implied.
+    fn types(&self) -> Vec<&'static str> {
+        let declared = self.get("type");
+        let is_meant = |kind: &&str| match declared {
+            Some(Value::Array(kinds)) => kinds.iter().any(|declared| declared == kind),
+            Some(declared) => declared == kind,
+            None if *kind == "object" => self
+                .get("properties")
+                .or(self.get("additionalProperties"))
+                .is_some(),
+            None if *kind == "array" => self.get("items").is_some(),
+            None => (self.values().chain(self.get("default")))
+                .any(|value| is_of_type(value, kind) && (*kind != "number" || value.is_f64())),
+        };
+        ["string", "integer", "number", "boolean", "array", "object"]
+            .into_iter()
+            .filter(is_meant)
+            .collect()
+    }
+}
+
+fn is_of_type(value: &Value, kind: &str) -> bool {
+    match kind {
+        "string" => value.is_string(),
+        "integer" => value.is_number() && !value.is_f64(),
+        "number" => value.is_number(),
+        "boolean" => value.is_boolean(),
+        _ => false,
+    }
+}
+
+/// Whether a branch only allows a value to be cleared.
+fn is_blank(branch: &Value) -> bool {
+    branch["type"] == "null" || branch["enum"] == json!([""])
+}
+
+/// Puts `note` before whatever the description says already.
+fn describe(schema: &mut Schema, note: &str) {
+    if note.is_empty() {
+        return;
+    }
+    let own = schema
+        .get("description")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    let whole = if note.to_lowercase().contains(&own.to_lowercase()) {
+        note.to_owned()
+    } else {
+        format!("{} {own}", prose::sentence(note))
+    };
+    schema.insert("description".into(), whole.into());
+}
+
+fn upload() -> Schema {
+    let fields = ["text", "base64", "path", "filename", "media_type"]
+        .map(|name| (name.to_owned(), json!({"type": "string"})));
+    Schema::from_iter([
+        ("type".into(), "object".into()),
+        (
+            "description".into(),
+            "A file: give one of text, base64 or path.".into(),
+        ),
+        ("properties".into(), Schema::from_iter(fields).into()),
+    ])
+}

@@ -1,0 +1,129 @@
+//! Folds an API into the surface that its map describes.
+//!
+//! Every name and effect comes from the map, else from the lock, else from inference.
+
+mod action;
+mod aliases;
+mod binding;
+mod coverage;
+mod credentials;
+mod draft;
+mod listing;
+mod names;
+mod operation;
+mod schema;
+mod secrets;
+mod service;
+mod settings;
+mod unfolded;
+
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Action, Endpoint, Surface, Tool};
+
+pub(crate) use coverage::excluding;
+pub(crate) use draft::{Draft, Price};
+pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE};
+pub(crate) use service::service_name;
+pub(crate) use unfolded::unfolded;
+
+use crate::api::Api;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::map::{Lock, Map};
+use crate::text::tokens;
+use action::FoldedAction;
+use settings::Layers;
+
+#[derive(Debug)]
+pub(crate) struct Folded {
+    pub surface: Surface,
+    /// Complete and current: it covers the operations that the map places, and no others.
+    pub lock: Lock,
+    pub warnings: Vec<Diagnostic>,
+    /// Operations that the map neither places nor excludes.
+    pub unplaced: Vec<Endpoint>,
+}
+
+/// Resolves `map` against `api`, or reports all that is wrong with it.
+pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
+    let draft = Draft::within(api, lock);
+    let mut problems = Vec::new();
+    let defaults = Layers::default().under(&map.defaults);
+    let resident: Vec<_> = (map.tools.iter())
+        .map(|tool| action::fold_tool(&draft, tool, &defaults, &mut problems))
+        .collect();
+    let on_demand = action::fold_all(&draft, &map.on_demand, &defaults, &mut problems);
+    settings::check_inputs_exist(api, map, &mut problems);
+    let (excluded, unplaced) = coverage::account(api, map, &mut problems);
+
+    let all = || resident.iter().flatten().chain(&on_demand);
+    let mut lock = Lock {
+        operations: (all().flat_map(|action| &action.operations))
+            .map(|folded| (folded.source.endpoint.clone(), folded.locked.clone()))
+            .collect(),
+        ..lock.clone()
+    };
+    let service = service::describe(&draft, map, &mut lock);
+    let listings = listing::list_all(api, map, &resident, &on_demand, &mut problems);
+    let actions = resident
+        .into_iter()
+        .map(into_actions)
+        .chain(std::iter::repeat(Vec::new()));
+    let mut surface = Surface {
+        service,
+        tools: (listings.into_iter().zip(actions))
+            .map(|(listing, actions)| Tool { listing, actions })
+            .collect(),
+        on_demand: into_actions(on_demand),
+        excluded,
+        ..Surface::default()
+    };
+    if map.base_url.is_some() {
+        service::drop_own_servers(&mut surface);
+    }
+    surface.definitions = schema::definitions_of(&surface, &api.schemas);
+    aliases::attach(api, map, &mut surface, &mut lock, &mut problems);
+    let warnings = Error::check(problems)?;
+    Ok(Folded {
+        surface,
+        lock,
+        warnings,
+        unplaced,
+    })
+}
+
+fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {
+    folded.into_iter().map(FoldedAction::into_action).collect()
+}
+
+/// What a model pays on every turn for the names, descriptions and schemas of `tools`.
+pub(crate) fn listing_tokens(tools: &[Tool]) -> usize {
+    let forwarded = tools.iter().map(|tool| forwarded(&tool.listing)).collect();
+    tokens::count(&Value::Array(forwarded).to_string())
+}
+
+/// The part of a listing that a host hands to its model.
+fn forwarded(listing: &toolfold_runtime::surface::Listing) -> Value {
+    json!({
+        "name": listing.name,
+        "description": listing.description,
+        "inputSchema": listing.input_schema,
+    })
+}
+
+/// A warning if `surface` is over the map's budget. This loads the tokenizer, as `fold` never does.
+pub(crate) fn overrun(surface: &Surface, map: &Map) -> Option<Diagnostic> {
+    let (tools, tokens) = (surface.tools.len(), listing_tokens(&surface.tools));
+    let (max_tools, max_tokens) = (map.budget.max_tools, map.budget.max_tokens);
+    (tools > max_tools || tokens > max_tokens).then(|| {
+        let message = format!(
+            "the listing has {tools} tools and {tokens} tokens, \
+             and the budget is {max_tools} tools and {max_tokens} tokens"
+        );
+        Diagnostic::warning("over-budget", message)
+            .at(map.origin.clone())
+            .remedy("move rarely used actions to `on_demand`, or raise `budget`")
+    })
+}

@@ -1,0 +1,235 @@
+//! Folds one operation: its arguments, credentials, effect and rules.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use toolfold_runtime::surface::{
+    Argument, Binding, Effect, KeySlot, Operation, Place, Repeats, ResultRules,
+};
+
+use super::binding::{self, Binder};
+use super::settings::Layers;
+use super::{Draft, schema, secrets};
+use crate::api::{self, Input};
+use crate::diagnostic::Diagnostic;
+use crate::infer;
+use crate::map::Locked;
+use crate::text::prose;
+
+const SUMMARY_CHARS: usize = 120;
+const DESCRIPTION_CHARS: usize = 400;
+const ARGUMENT_CHARS: usize = 300;
+
+/// An operation, with what the listing and the lock need to know of it.
+pub(super) struct FoldedOperation<'a> {
+    pub source: &'a api::Operation,
+    pub operation: Operation,
+    /// One for each argument.
+    pub wishes: Vec<Wish>,
+    pub locked: Locked,
+}
+
+/// What the map and the spec say about listing an argument.
+#[derive(Clone, Copy)]
+pub(super) struct Wish {
+    pub listed: Option<bool>,
+    /// Whether the description is the user's, and so is shown whole.
+    pub is_described: bool,
+    pub is_deprecated: bool,
+}
+
+pub(super) fn fold<'a>(
+    draft: &Draft<'_>,
+    source: &'a api::Operation,
+    layers: &Layers<'_>,
+    by: Option<&str>,
+    problems: &mut Vec<Diagnostic>,
+) -> FoldedOperation<'a> {
+    let mut locked = draft
+        .locked(&source.endpoint)
+        .cloned()
+        .unwrap_or_else(|| inferred(source));
+    let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
+    let repeats = repeats(source, layers, &locked, effect);
+    let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
+        .filter(|input| !fills(repeats.idempotency_key.as_ref(), input))
+        // A map that speaks of an input overrules the guess that it is a credential.
+        .partition(|input| {
+            draft.credentials.supplies(source, input) && layers.of_input(&input.wire).is_empty()
+        });
+
+    let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
+    locked.id.clone_from(&source.id);
+    locked.arguments = inputs
+        .iter()
+        .map(|input| input.wire.key())
+        .zip(names.clone())
+        .collect();
+    let mut arguments: Vec<Argument> = inputs
+        .iter()
+        .zip(names)
+        .map(|(input, name)| argument(input, name))
+        .collect();
+    let settings: Vec<_> = inputs
+        .iter()
+        .map(|input| layers.of_input(&input.wire))
+        .collect();
+    binding::rename(source, &mut arguments, &settings, by, problems);
+    for (argument, settings) in arguments.iter_mut().zip(&settings) {
+        Binder {
+            source,
+            definitions: &draft.api.schemas,
+            argument,
+            problems,
+        }
+        .apply(settings);
+    }
+    let wishes = (inputs.iter().zip(&settings))
+        .map(|(input, settings)| Wish {
+            listed: settings.iter().find_map(|set| set.listed),
+            is_described: settings.iter().any(|set| set.description.is_some()),
+            is_deprecated: input.deprecated,
+        })
+        .collect();
+
+    let operation = Operation {
+        endpoint: source.endpoint.clone(),
+        effect,
+        case: None,
+        id: source.id.as_deref().map(prose::line),
+        summary: prose::sentences(&source.summary, SUMMARY_CHARS),
+        description: prose::sentences(&source.description, DESCRIPTION_CHARS),
+        deprecated: source.deprecated,
+        server: source.server.clone(),
+        security: draft.credentials.security(source, &supplied),
+        arguments,
+        body: source.body.clone(),
+        accept: accept(&source.response.media_types),
+        repeats,
+        result: result_rules(layers),
+    };
+    FoldedOperation {
+        source,
+        operation,
+        wishes,
+        locked,
+    }
+}
+
+fn inferred(source: &api::Operation) -> Locked {
+    let inferred = infer::effect(source);
+    Locked {
+        id: None,
+        alias: None,
+        effect: inferred.effect,
+        convergent: inferred.convergent,
+        arguments: BTreeMap::new(),
+    }
+}
+
+fn repeats(
+    source: &api::Operation,
+    layers: &Layers<'_>,
+    locked: &Locked,
+    effect: Effect,
+) -> Repeats {
+    if effect == Effect::Read {
+        return Repeats::default();
+    }
+    // What was inferred for another effect says nothing of a write that adds.
+    let is_still_convergent = locked.convergent
+        && (effect == locked.effect || effect != Effect::Create && locked.effect != Effect::Read);
+    let declared = || {
+        let wire = &source
+            .inputs
+            .iter()
+            .find(|input| secrets::is_idempotency_key(input))?
+            .wire;
+        layers.of_input(wire).is_empty().then(|| KeySlot {
+            place: wire.place,
+            name: wire.name.clone(),
+        })
+    };
+    Repeats {
+        convergent: layers
+            .find(|set| set.convergent)
+            .unwrap_or(is_still_convergent),
+        idempotency_key: layers
+            .find(|set| set.idempotency_key.clone())
+            .or_else(declared),
+        done_window: layers.find(|set| set.done_window),
+        unknown_window: layers.find(|set| set.unknown_window),
+    }
+}
+
+fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {
+    slot.is_some_and(|slot| {
+        slot.place == input.wire.place && slot.name.eq_ignore_ascii_case(&input.wire.name)
+    })
+}
+
+fn result_rules(layers: &Layers<'_>) -> ResultRules {
+    ResultRules {
+        fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),
+        max_bytes: layers.find(|set| set.max_bytes),
+        paging: layers.find(|set| set.paging.clone()),
+        failure: layers.find(|set| set.failure.clone()),
+    }
+}
+
+fn argument(input: &Input, name: String) -> Argument {
+    let mut schema = schema::tidied(&input.schema);
+    let own = schema
+        .as_object_mut()
+        .and_then(|keywords| keywords.shift_remove("description"));
+    let mut description = prose::sentences(&input.description, ARGUMENT_CHARS);
+    if let (true, Some(Value::String(own))) = (description.is_empty(), own) {
+        description = own;
+    }
+    let mut wire = input.wire.clone();
+    wire.allow_reserved |= is_file_path(input, &name);
+    let binding = only_value(input).map_or(Binding::Open, Binding::Default);
+    Argument {
+        name,
+        wire,
+        required: input.required,
+        description,
+        schema,
+        binding,
+    }
+}
+
+/// Whether a path parameter is itself a path, which the API expects with its slashes as they are.
+fn is_file_path(input: &Input, name: &str) -> bool {
+    input.wire.place == Place::Path
+        && matches!(
+            name.rsplit('_').next(),
+            Some("path" | "filepath" | "logpath" | "subpath")
+        )
+        && !input.description.to_lowercase().contains("encoded")
+}
+
+/// The value of a required parameter that can have no other, such as an API's version.
+fn only_value(input: &Input) -> Option<Value> {
+    let value = match input.schema.get("enum").and_then(Value::as_array) {
+        Some(values) if values.len() == 1 => values.first(),
+        _ => input.schema.get("const"),
+    };
+    let is_parameter = matches!(input.wire.place, Place::Query | Place::Header);
+    value
+        .filter(|value| is_parameter && input.required && value.is_string())
+        .cloned()
+}
+
+/// JSON if it is on offer, else whatever is.
+fn accept(offered: &[String]) -> Option<String> {
+    let named = || {
+        offered
+            .iter()
+            .filter(|kind| !kind.starts_with('*') && !kind.contains(char::is_control))
+    };
+    let json = (named().find(|kind| *kind == "application/json"))
+        .or_else(|| named().find(|kind| kind.contains("json")));
+    let all = || named().map(String::as_str).collect::<Vec<_>>().join(", ");
+    Some(json.cloned().unwrap_or_else(all)).filter(|accept| !accept.is_empty())
+}

@@ -1,0 +1,1 @@
+//! Folding, from a spec and a map as people write them.

@@ -1,0 +1,218 @@
+//! Prose for a model or a person: one plain line, cut where a reader would cut it.
+
+use super::markup;
+
+/// How far past the wanted length the source is read, to allow for long links and asides.
+const MARKUP_ALLOWANCE: usize = 1500;
+const ABBREVIATIONS: [&str; 7] = ["e.g.", "i.e.", "eg.", "ie.", "vs.", "ex.", "approx."];
+
+/// `source` on one line, without Markdown, HTML or invisible characters.
+pub(crate) fn plain(source: &str) -> String {
+    let may_hold_markup = source.contains(['*', '`', '[', '<', '&', '#', '\\', '\n'])
+        || source.starts_with(['>', '_', '-'])
+        || source.contains(" _");
+    if may_hold_markup {
+        line(&markup::strip(source.trim_start()))
+    } else {
+        line(source)
+    }
+}
+
+/// `text` on one line and without invisible characters, but otherwise as it was written.
+pub(crate) fn line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        line.extend(word.chars().filter(|&c| !is_invisible(c)));
+    }
+    line.truncate(line.trim_end().len());
+    line
+}
+
+/// Controls, zero-width and direction marks, and tag characters, all of which can hide text.
+fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The opening sentences of `source` as plain text, within `max_chars`.
+pub(crate) fn sentences(source: &str, max_chars: usize) -> String {
+    cut(
+        &plain(head(source, max_chars.saturating_add(MARKUP_ALLOWANCE))),
+        max_chars,
+    )
+}
+
+/// Shortens plain text to whole sentences; failing that to a clause, or else to a word.
+pub(crate) fn cut(text: &str, max_chars: usize) -> String {
+    let room = head(text, max_chars);
+    if room.len() == text.len() {
+        return text.to_owned();
+    }
+    let end = sentence_ends(text)
+        .take_while(|&end| end <= room.len())
+        .last();
+    if let Some(whole) = end.and_then(|end| text.get(..end)) {
+        return whole.to_owned();
+    }
+    let room = head(text, max_chars.saturating_sub(1));
+    let clauses = ["; ", " (", ", which ", " - ", " — "].iter();
+    let clause = clauses.filter_map(|mark| Some(room.rsplit_once(mark)?.0));
+    match clause
+        .filter(|clause| clause.len() > room.len() / 3)
+        .max_by_key(|clause| clause.len())
+    {
+        Some(clause) => sentence(clause),
+        None if room.is_empty() => String::new(),
+        None => {
+            let words = room.rsplit_once(' ').map_or(room, |(words, _)| words);
+            format!("{}…", words.trim_end_matches([',', ':', ';']))
+        }
+    }
+}
+
+/// The sentences of plain text.
+pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    sentence_ends(text)
+        .chain([text.len()])
+        .filter_map(move |end| {
+            let sentence = text.get(std::mem::replace(&mut start, end)..end)?.trim();
+            (!sentence.is_empty()).then_some(sentence)
+        })
+}
+
+fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(['.', '!', '?', '。'])
+        .filter_map(|(at, mark)| {
+            let (before, after) = text.split_at_checked(at + mark.len())?;
+            if mark == "。" {
+                return Some(before.len());
+            }
+            let last_word = after
+                .strip_prefix(' ')
+                .and(before.rsplit([' ', '(']).next())?;
+            let is_short = ABBREVIATIONS
+                .iter()
+                .any(|short| short.eq_ignore_ascii_case(last_word));
+            (!is_short).then_some(before.len())
+        })
+}
+
+fn head(text: &str, chars: usize) -> &str {
+    if text.len() <= chars {
+        return text;
+    }
+    let end = text
+        .char_indices()
+        .nth(chars)
+        .map_or(text.len(), |(at, _)| at);
+    text.get(..end).unwrap_or(text)
+}
+
+/// `text` with a full stop, unless it is empty or has an ending already.
+pub(crate) fn sentence(text: &str) -> String {
+    let text = text.trim_end_matches([' ', ',', ':', ';']);
+    if text.is_empty() || text.ends_with(['.', '!', '?', '…', '。']) {
+        text.to_owned()
+    } else {
+        format!("{text}.")
+    }
+}
+
+pub(crate) fn capitalise(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}
+
+/// `a, b and c`.
+pub(crate) fn list(items: &[impl AsRef<str>]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The candidate that `wanted` is most likely a slip for.
+pub(crate) fn nearest<T: AsRef<str>>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<T> {
+    let wanted = wanted.to_lowercase();
+    let likeness =
+        |other: &T| strsim::normalized_levenshtein(&wanted, &other.as_ref().to_lowercase());
+    (candidates
+        .into_iter()
+        .map(|candidate| (likeness(&candidate), candidate)))
+    .filter(|(likeness, _)| *likeness >= 0.55)
+    .min_by(|a, b| b.0.total_cmp(&a.0))
+    .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_goes_and_text_stays() {
+        for (source, expected) in [
+            (
+                "Lists **open** [issues](https://x.test/a_(b)).",
+                "Lists open issues.",
+            ),
+            (
+                "<p>One &amp; <code>two</code></p>\n\n<p>Three.</p>",
+                "One & two. Three.",
+            ),
+            (
+                "# Title\n> [!NOTE]\n> Beta.\n\nBody\ntext.\n```\ncode\n```",
+                "Body text.",
+            ),
+            ("## Only a heading", "Only a heading"),
+            ("One of:\n- `a`\n- `b`", "One of: a. b"),
+            ("As <owner>/<name>, if a < b", "As <owner>/<name>, if a < b"),
+            ("Shown <!-- hidden --> text", "Shown text"),
+            ("a\u{1b}[0m\u{202e}b \u{200b} c\u{e0041}", "a[0mb c"),
+            ("snake_case_name and *.txt", "snake_case_name and *.txt"),
+        ] {
+            assert_eq!(plain(source), expected);
+        }
+    }
+
+    #[test]
+    fn cuts_fall_at_a_sentence_a_clause_or_a_word() {
+        for (source, max, expected) in [
+            (
+                "First one. Second one. Third one.",
+                25,
+                "First one. Second one.",
+            ),
+            (
+                "A tag, e.g. v1.2 or v2. More.",
+                25,
+                "A tag, e.g. v1.2 or v2.",
+            ),
+            (
+                "The amount in cents (never a fraction of one).",
+                30,
+                "The amount in cents.",
+            ),
+            ("one two three four", 12, "one two…"),
+            ("日本語です。次の文。", 7, "日本語です。"),
+            ("anything", 0, ""),
+        ] {
+            assert_eq!(sentences(source, max), expected);
+        }
+    }
+
+    #[test]
+    fn nearest_needs_a_likeness() {
+        assert_eq!(nearest("ordr", ["owner", "order"]), Some("order"));
+        assert_eq!(nearest("zebra", ["owner", "order"]), None);
+    }
+}
