@@ -6,4 +6,5 @@ mod document;
 mod fold;
 mod infer;
 mod map;
+mod spec;
 mod text;

@@ -13,7 +13,13 @@ pub(crate) const MAX_DEPTH: usize = 126;
 /// Values that YAML aliases may copy.
 pub(crate) const MAX_COPIES: usize = 1_000_000;
 /// So much text weighs as much as one more copied value.
-const BYTES_PER_VALUE: usize = 64;
+pub(crate) const BYTES_PER_VALUE: usize = 64;
+pub(crate) const MAX_FILES: usize = 50_000;
+
+/// Values that may be visited or copied while reading a spec of so many bytes.
+pub(crate) fn max_expansion(bytes: usize) -> usize {
+    2 * MAX_COPIES + bytes / 4
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Limit {
@@ -21,6 +27,9 @@ pub(crate) enum Limit {
     Values,
     Depth,
     Aliases,
+    Files,
+    Chain,
+    Expansion,
 }
 
 impl Limit {
@@ -34,6 +43,15 @@ impl Limit {
             Self::Aliases => (
                 format!("the limit of {MAX_COPIES} values copied by aliases"),
                 refer,
+            ),
+            Self::Files => (format!("the limit of {MAX_FILES} files"), "bundle the spec"),
+            Self::Chain => (
+                format!("the limit of {MAX_DEPTH} references within references"),
+                "refer to the last schema of the chain directly",
+            ),
+            Self::Expansion => (
+                "the limit on how far references may multiply it".into(),
+                "look for references that repeat each other level upon level",
             ),
         };
         Diagnostic::error(RULE, format!("the document is past {message}")).remedy(remedy)

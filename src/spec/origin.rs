@@ -1,0 +1,178 @@
+//! Where documents come from, and which of them a spec may reach.
+
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{Permissions, Source, fetch};
+use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::document::Document;
+
+pub(super) const FORBIDDEN: &str = "forbidden-reference";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    /// An absolute path.
+    File(PathBuf),
+    /// Has no folder of its own; its references start from the working folder.
+    Stdin,
+    Url(Url),
+}
+
+impl Origin {
+    /// Opens the spec that the user named, which needs no permission.
+    pub(super) fn open(source: Source) -> Result<(Self, Document)> {
+        // A pipe, as in `<(curl …)`, has no real path and so no folder to trust.
+        let of_file = |path: &Path| match path.canonicalize() {
+            Ok(real) if real.is_file() => Self::File(real),
+            _ => Self::Stdin,
+        };
+        Ok(match source {
+            Source::File(path) => (of_file(&path), Document::read(&path)?),
+            Source::Parsed(path, document) => (of_file(&path), *document),
+            Source::Stdin(bytes) => (Self::Stdin, Document::parse("<stdin>", &bytes)?),
+            Source::Url(url) => {
+                let (url, document) = fetch::document(&url, None)?;
+                (Self::Url(url), document)
+            }
+        })
+    }
+
+    /// The document that a reference names, without its fragment.
+    pub(super) fn join(&self, reference: &str) -> Option<Self> {
+        let folder = match (self, Url::parse(reference)) {
+            (Self::Url(base), _) => {
+                // Whatever a remote document says, it never names a local file.
+                return base.join(reference).ok().filter(is_web).map(Self::Url);
+            }
+            (_, Ok(url)) if is_web(&url) => return Some(Self::Url(url)),
+            (_, Ok(url)) if url.scheme() == "file" => {
+                return url.to_file_path().ok().map(Self::File);
+            }
+            (Self::File(path), _) => path.parent()?.to_owned(),
+            (Self::Stdin, _) => Path::new(".").canonicalize().ok()?,
+        };
+        let relative = percent_decode_str(reference).decode_utf8_lossy();
+        let steps = PathBuf::from(relative.replace('\\', "/"));
+        Some(Self::File(steps.components().fold(folder, take_step)))
+    }
+}
+
+fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+fn take_step(mut path: PathBuf, step: Component<'_>) -> PathBuf {
+    match step {
+        Component::CurDir => {}
+        Component::ParentDir => drop(path.pop()),
+        step => path.push(step),
+    }
+    path
+}
+
+/// The spec's own folder, on disk or on the web, and what the user added to it.
+pub(super) struct Sandbox {
+    /// The spec's folder, as it really is and as the user spelled it.
+    home: Option<(PathBuf, PathBuf)>,
+    home_url: Option<Url>,
+    roots: Vec<PathBuf>,
+    network: bool,
+}
+
+impl Sandbox {
+    pub(super) fn new(main: &Origin, name: &str, permissions: &Permissions) -> Result<Self> {
+        let mut sandbox = Self {
+            home: None,
+            home_url: None,
+            roots: Vec::new(),
+            network: permissions.network,
+        };
+        for root in &permissions.roots {
+            sandbox.roots.push(real_folder(root)?);
+            sandbox.roots.extend(std::path::absolute(root));
+        }
+        match main {
+            Origin::File(path) => {
+                let folders = path.parent().zip(Path::new(name).parent());
+                sandbox.home = folders.map(|(real, spelled)| (real.into(), spelled.into()));
+            }
+            Origin::Url(url) => sandbox.home_url = url.join(".").ok(),
+            Origin::Stdin => {}
+        }
+        Ok(sandbox)
+    }
+
+    /// Follows links, so that one file has one identity and a link is no way out.
+    pub(super) fn admit(&self, origin: Origin) -> Result<Origin> {
+        match origin {
+            // Judged before the disk is asked, so that a refusal tells nothing of what exists.
+            Origin::File(path) if !self.holds(&path) => Err(outside(&path)),
+            Origin::File(path) => match path.canonicalize() {
+                Ok(real) if !self.holds(&real) => Err(outside(&real)),
+                Ok(real) if real.is_file() => Ok(Origin::File(real)),
+                _ => {
+                    let message = format!("there is no file `{}`", self.name_of(&path));
+                    let error = Diagnostic::error("dangling-reference", message);
+                    Err(error.remedy("correct the reference").into())
+                }
+            },
+            Origin::Url(url) if !self.reaches(&url) => {
+                let message = format!("`{}` is on the network", fetch::name_of(&url));
+                let remedy = "pass `--allow-network` to let this spec fetch it";
+                Err(Diagnostic::error(FORBIDDEN, message).remedy(remedy).into())
+            }
+            origin => Ok(origin),
+        }
+    }
+
+    /// Reads what has been admitted.
+    pub(super) fn load(&self, origin: &Origin) -> Result<(Origin, Document)> {
+        match origin {
+            Origin::File(path) => {
+                Ok((origin.clone(), Document::read_as(path, self.name_of(path))?))
+            }
+            Origin::Url(url) => {
+                let fence = self.home_url.as_ref().filter(|_| !self.network);
+                let (url, document) = fetch::document(url, fence)?;
+                Ok((Origin::Url(url), document))
+            }
+            Origin::Stdin => Origin::open(Source::Stdin(Vec::new())),
+        }
+    }
+
+    fn holds(&self, path: &Path) -> bool {
+        let home = self.home.iter().map(|(real, _)| real);
+        home.chain(&self.roots).any(|root| path.starts_with(root))
+    }
+
+    fn reaches(&self, url: &Url) -> bool {
+        self.network || (self.home_url.as_ref()).is_some_and(|home| fetch::is_under(url, home))
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let near = (self.home.as_ref())
+            .and_then(|(real, spelled)| Some(spelled.join(path.strip_prefix(real).ok()?)));
+        near.as_deref().unwrap_or(path).display().to_string()
+    }
+}
+
+fn real_folder(root: &Path) -> Result<PathBuf> {
+    root.canonicalize().map_err(|error| {
+        Diagnostic::error(
+            "unreadable-file",
+            format!("cannot open the folder: {error}"),
+        )
+        .at(Location::file(root.display()))
+        .remedy("check the value of `--allow-dir`")
+        .into()
+    })
+}
+
+fn outside(path: &Path) -> Error {
+    let message = format!("`{}` is outside the spec's folder", path.display());
+    let folder = path.parent().unwrap_or(path).display();
+    let remedy = format!("pass `--allow-dir {folder}` to let this spec read it");
+    Diagnostic::error(FORBIDDEN, message).remedy(remedy).into()
+}

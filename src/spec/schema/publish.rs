@@ -1,0 +1,117 @@
+//! Keeps the definitions that inputs can reach, under names that reordering cannot change.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde_json::Value;
+use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
+
+use super::{Schemas, name_of};
+use crate::api::Operation;
+
+impl Schemas<'_> {
+    /// Gives every `$ref` in the operations its final form, and returns what they refer to.
+    pub(in crate::spec) fn publish(mut self, operations: &mut [Operation]) -> Definitions {
+        let mut roots: Vec<&mut Value> = operations.iter_mut().flat_map(schemas_of).collect();
+        let mut reached = self.reach(&mut roots);
+        let names = self.names(reached.keys().copied());
+        for schema in roots.into_iter().chain(reached.values_mut()) {
+            each_reference(schema, &mut |reference| {
+                let name = index_in(reference).and_then(|index| names.get(&index));
+                *reference = name.map(|name| format!("{DEFINITION_PREFIX}{name}")).into();
+            });
+        }
+        (reached.into_iter())
+            .filter_map(|(index, schema)| Some((names.get(&index)?.clone(), schema)))
+            .collect()
+    }
+
+    fn reach(&mut self, roots: &mut [&mut Value]) -> BTreeMap<usize, Value> {
+        let (mut reached, mut pending) = (BTreeMap::new(), Vec::new());
+        for root in roots {
+            each_reference(root, &mut |reference| pending.extend(index_in(reference)));
+        }
+        while let Some(index) = pending.pop() {
+            reached.entry(index).or_insert_with(|| {
+                let schema = self.definition(index).and_then(|it| it.schema.take());
+                let mut schema = schema.unwrap_or_default();
+                each_reference(&mut schema, &mut |reference| {
+                    pending.extend(index_in(reference))
+                });
+                schema
+            });
+        }
+        reached
+    }
+
+    /// Where two want one name, the one nearest the top of the main file keeps it.
+    fn names(&self, indexes: impl Iterator<Item = usize>) -> HashMap<usize, String> {
+        let mut claims: Vec<_> = indexes
+            .filter_map(|index| {
+                let node = &self.definitions.get(index)?.node;
+                let elsewhere = !std::ptr::eq(node.file, node.files.main());
+                let pointer = node.pointer();
+                let rank = (
+                    elsewhere,
+                    pointer.matches('/').count(),
+                    &node.file.document.name,
+                );
+                Some((safe(&name_of(node)), rank, pointer, index))
+            })
+            .collect();
+        claims.sort();
+        let wanted: HashSet<&String> = claims.iter().map(|(name, ..)| name).collect();
+        let mut names = HashMap::new();
+        for rivals in claims.chunk_by(|left, right| left.0 == right.0) {
+            let Some((name, ..)) = rivals.first() else {
+                continue;
+            };
+            let numbered = (2_usize..).map(|number| format!("{name}_{number}"));
+            let free =
+                std::iter::once(name.clone()).chain(numbered.filter(|it| !wanted.contains(it)));
+            names.extend(rivals.iter().map(|(.., index)| *index).zip(free));
+        }
+        names
+    }
+}
+
+fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
+    let constraint = operation
+        .body
+        .as_mut()
+        .and_then(|body| body.constraint.as_mut());
+    (operation.inputs.iter_mut())
+        .map(|input| &mut input.schema)
+        .chain(constraint)
+}
+
+fn index_in(reference: &Value) -> Option<usize> {
+    reference.as_u64()?.try_into().ok()
+}
+
+fn safe(name: &str) -> String {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    let words: Vec<&str> = name
+        .split(|c| !is_safe(c))
+        .filter(|it| !it.is_empty())
+        .collect();
+    if words.is_empty() {
+        "Schema".into()
+    } else {
+        words.join("_")
+    }
+}
+
+/// Visits the value of each `$ref` keyword, and no property or literal of that name.
+fn each_reference(schema: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    for (key, value) in schema.as_object_mut().into_iter().flatten() {
+        match (key.as_str(), value) {
+            ("$ref", reference) => visit(reference),
+            ("enum" | "default" | "dependentRequired", _) => {}
+            ("properties" | "patternProperties" | "dependentSchemas", Value::Object(named)) => {
+                named.values_mut().for_each(|it| each_reference(it, visit));
+            }
+            (_, Value::Array(listed)) => listed.iter_mut().for_each(|it| each_reference(it, visit)),
+            (_, single) => each_reference(single, visit),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The variables of a path template, in the notations that specs borrow from their routers.
+
+/// What stands between each pair of braces.
+pub(super) fn variables(template: &str) -> impl Iterator<Item = &str> {
+    (template.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
+pub(super) struct Variable<'a> {
+    /// All that is between the braces.
+    pub spelling: &'a str,
+    pub name: &'a str,
+    /// Whether the notation says that a value has several segments.
+    pub spans: bool,
+    /// Whether it is the whole last segment.
+    pub is_last: bool,
+    /// Whether it stands after a `?`.
+    pub in_query: bool,
+}
+
+pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
+    let sent = template.split('#').next().unwrap_or_default();
+    let (path, query) = sent.split_once('?').unwrap_or((sent, ""));
+    let last = path
+        .rsplit_once("/{")
+        .and_then(|(_, rest)| rest.strip_suffix('}'));
+    let in_path = variables(path).map(|spelling| (spelling, false));
+    let all = in_path.chain(variables(query).map(|spelling| (spelling, true)));
+    all.map(|(spelling, in_query)| {
+        let (marked, pattern) = spelling.split_once(['=', ':']).unwrap_or((spelling, ""));
+        let name = marked.trim_matches(['+', '*']);
+        let open_pattern = matches!(pattern, "path" | "**" | ".*" | ".+")
+            || pattern.contains("*/")
+            || pattern.contains("/*");
+        Variable {
+            spelling,
+            name,
+            spans: name != marked || open_pattern,
+            is_last: last == Some(spelling),
+            in_query,
+        }
+    })
+    .collect()
+}
