@@ -6,5 +6,6 @@ mod document;
 mod fold;
 mod infer;
 mod map;
+mod propose;
 mod spec;
 mod text;

@@ -3,11 +3,15 @@
 mod effect;
 mod lexicon;
 mod path;
+#[cfg(test)]
+mod tests;
 mod verbs;
 mod wording;
 mod words;
 
-pub(crate) use effect::effect;
+pub(crate) use effect::{Inferred, effect};
 pub(crate) use lexicon::Lexicon;
 pub(crate) use path::{Segment, segments};
+pub(crate) use verbs::Verb;
+pub(crate) use wording::Wording;
 pub(crate) use words::{is_plural, plural, singular, snake, words};

@@ -1,0 +1,157 @@
+use toolfold_runtime::surface::Effect::{self, Create, Delete, Read, Update};
+
+use super::{Inferred, effect};
+use crate::api::{Operation, Response};
+
+/// Infers from `METHOD /path | summary | operationId`.
+fn infer(line: &str) -> Inferred {
+    let mut parts = line.split('|').map(str::trim);
+    effect(&Operation {
+        endpoint: parts.next().unwrap().parse().unwrap(),
+        summary: parts.next().unwrap_or_default().to_owned(),
+        id: parts.next().map(str::to_owned),
+        description: String::new(),
+        tags: Vec::new(),
+        deprecated: false,
+        server: None,
+        security: Vec::new(),
+        inputs: Vec::new(),
+        body: None,
+        response: Response::default(),
+        location: None,
+    })
+}
+
+#[track_caller]
+fn check(expected: Effect, lines: &[&str]) {
+    for line in lines {
+        assert_eq!(infer(line).effect, expected, "{line}");
+    }
+}
+
+#[test]
+fn a_get_reads_though_its_nouns_could_be_verbs() {
+    check(
+        Read,
+        &[
+            "GET /orders",
+            "GET /pulls/{n}/merge | Check if a pull request has been merged",
+            "GET /charges/{id}/refund | Refund details",
+            "GET /archive/{name} | Archive of a repository",
+            "GET /jobs/{id}/cancel | Get the status of a cancellation",
+            "GET /reports/export | Export a report",
+            "GET /rules | | listDeleteRules",
+            "GET /updates | Updates",
+        ],
+    );
+}
+
+#[test]
+fn a_get_that_says_it_writes_is_no_read() {
+    check(
+        Delete,
+        &[
+            "GET /logout",
+            "GET /session/end | Logs out the current user",
+            "GET /auth.revoke | Revokes a token.",
+            "GET /apps.uninstall",
+            "GET /notes/delete/{id}",
+        ],
+    );
+    check(
+        Update,
+        &[
+            "GET /pods/{name}/exec | connect GET requests to exec of Pod",
+            "GET /lamp/start | Start the lamp",
+        ],
+    );
+    check(
+        Create,
+        &["GET /sms/send", "GET /rooms/{name} | Get or create a room"],
+    );
+    assert!(infer("GET /logout").doubt.is_some());
+}
+
+#[test]
+fn a_post_reads_only_when_nothing_says_otherwise() {
+    check(
+        Read,
+        &[
+            "POST /search",
+            "POST /orders:batchGet",
+            "POST /tags/list.json | Return all of the tags",
+            "POST /kv/range | Range gets the keys in the range | KV_Range",
+            "POST /#Action=DescribeQueues",
+            "POST /markdown | Render a document",
+        ],
+    );
+    check(
+        Create,
+        &[
+            "POST /searches | Create a saved search",
+            "POST /search | | createSearch",
+            "POST /oauth/token | Get an access token",
+            "POST /rooms | Find or create a room",
+            "POST /orders | Returns the new order",
+            "POST /list",
+        ],
+    );
+}
+
+#[test]
+fn put_patch_and_delete_never_read() {
+    check(
+        Update,
+        &["PUT /search | Search orders", "PATCH /query | Query"],
+    );
+    check(Delete, &["DELETE /lookup | Get a value"]);
+}
+
+#[test]
+fn wording_overrules_the_method_of_a_write() {
+    check(
+        Update,
+        &[
+            "POST /customers/{id} | <p>Updates the customer.</p> | PostCustomersId",
+            "POST /customers/{id}",
+            "POST /invoices | Updates or creates invoices",
+            "POST /issues/{id}/close",
+            "PUT /files/{path} | Create or update a file",
+        ],
+    );
+    check(
+        Create,
+        &[
+            "PUT /invoices | Creates invoices",
+            "POST /charges | Charge a card",
+            "POST /chat.postMessage | Sends a message",
+        ],
+    );
+    check(
+        Delete,
+        &[
+            "POST /orders/{id}/cancel",
+            "POST /refunds | Create a refund",
+            "POST /repos/{id}/transfer | Transfer a repository",
+            "POST /cache:purge",
+            "POST /files.delete",
+        ],
+    );
+}
+
+#[test]
+fn only_a_put_or_delete_of_one_item_converges() {
+    for (line, expected) in [
+        ("PUT /products/{id}/stock | Set the stock", true),
+        ("DELETE /orders/{id} | Delete an order", true),
+        ("PUT /invoices | Creates invoices", false),
+        ("PUT /logs/{id} | Append to a log", false),
+        ("PUT /hosts/{id}/restart", false),
+        ("DELETE /queues/{id}/head", false),
+        ("DELETE /queues/{id}/messages", false),
+        ("PATCH /orders/{id}", false),
+        ("POST /orders/{id}/cancel", false),
+    ] {
+        assert_eq!(infer(line).convergent, expected, "{line}");
+    }
+}

@@ -1,0 +1,433 @@
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Effect, Endpoint};
+
+use super::{Placed, place, propose};
+use crate::api::Api;
+use crate::fold::{fold, listing_tokens};
+use crate::infer::{Segment, segments};
+use crate::map::{Action, Budget, Lock, Map};
+
+/// An API of one operation a line: `METHOD /path | summary | further members as JSON`.
+fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
+    let mut paths = json!({});
+    for line in lines {
+        let mut parts = line.as_ref().split('|').map(str::trim);
+        let endpoint: Endpoint = parts.next().unwrap().parse().unwrap();
+        let parameters =
+            (segments(&endpoint.path).into_iter()).filter_map(|segment| match segment {
+                Segment::Parameter(name) => {
+                    Some(json!({"name": name, "in": "path", "required": true}))
+                }
+                Segment::Literal(_) => None,
+            });
+        let mut operation = json!({
+            "summary": parts.next().unwrap_or_default(),
+            "parameters": parameters.collect::<Vec<_>>(),
+            "responses": {"200": {"description": "OK"}},
+        });
+        let extra: Value = serde_json::from_str(parts.next().unwrap_or("{}")).unwrap();
+        operation
+            .as_object_mut()
+            .unwrap()
+            .extend(extra.as_object().unwrap().clone());
+        paths[&endpoint.path][endpoint.method.to_lowercase()] = operation;
+    }
+    let spec =
+        json!({"openapi": "3.1.0", "info": {"title": "Acme", "version": "1"}, "paths": paths});
+    crate::spec::from_text(&spec.to_string())
+}
+
+/// The five usual operations on the collection at `path`.
+fn crud(path: &str) -> Vec<String> {
+    let item = format!("{path}/{{id}}");
+    let all = [
+        ("GET", path),
+        ("POST", path),
+        ("GET", &item),
+        ("PATCH", &item),
+        ("DELETE", &item),
+    ];
+    all.map(|(method, path)| format!("{method} {path}")).into()
+}
+
+fn with(mut lines: Vec<String>, more: &[&str]) -> Vec<String> {
+    lines.extend(more.iter().map(ToString::to_string));
+    lines
+}
+
+/// Proposes a map, and checks that it folds whole and within its budget.
+#[track_caller]
+fn proposed_within(api: &Api, budget: Budget) -> Map {
+    let map = propose(api, budget).unwrap();
+    let folded = fold(api, &map, &Lock::default()).unwrap();
+    assert_eq!((folded.unplaced, folded.warnings), (Vec::new(), Vec::new()));
+    assert!(folded.surface.tools.len() <= budget.max_tools);
+    assert!(listing_tokens(&folded.surface.tools) <= budget.max_tokens);
+    map
+}
+
+#[track_caller]
+fn proposed(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Map {
+    proposed_within(&api(lines), Budget::default())
+}
+
+const BUILTINS_ONLY: Budget = Budget {
+    max_tools: 5,
+    max_tokens: 500,
+};
+
+fn action<'m>(map: &'m Map, endpoint: &str) -> (Option<&'m str>, &'m Action) {
+    let holds = |action: &Action| {
+        action
+            .placements
+            .iter()
+            .any(|placement| placement.endpoint.to_string() == endpoint)
+    };
+    let (tool, action) = map.actions().find(|(_, action)| holds(action)).unwrap();
+    (tool.map(|tool| tool.name.as_str()), action)
+}
+
+/// Checks where endpoints went: `tool.action`, or the bare name of an on-demand action.
+#[track_caller]
+fn check(map: &Map, expected: &[(&str, &str)]) {
+    for (endpoint, route) in expected {
+        let found = match action(map, endpoint) {
+            (Some(tool), action) => format!("{tool}.{}", action.name),
+            (None, action) => action.name.clone(),
+        };
+        assert_eq!(found, *route, "{endpoint}");
+    }
+}
+
+/// Projects with issues, and a long tail of lesser things.
+fn large() -> Vec<String> {
+    let kinds = [
+        "hooks", "secrets", "keys", "badges", "mirrors", "widgets", "banners", "themes",
+    ];
+    let parents = ["/projects/{project}", "/teams/{team}", "/admin"];
+    let tail = parents
+        .iter()
+        .flat_map(|parent| kinds.map(|kind| format!("{parent}/{kind}")));
+    let core = [
+        "/projects",
+        "/teams",
+        "/projects/{project}/issues",
+        "/projects/{project}/issues/{issue}/comments",
+    ];
+    core.map(str::to_owned)
+        .into_iter()
+        .chain(tail)
+        .flat_map(|path| crud(&path))
+        .collect()
+}
+
+#[test]
+fn names_rest_resources_without_tags_or_identifiers() {
+    let more = [
+        "GET /api/v2/issues/{id}/comments",
+        "POST /api/v2/issues/{id}/comments",
+        "POST /api/v2/issues/{id}/close",
+    ];
+    check(
+        &proposed(with(crud("/api/v2/issues"), &more)),
+        &[
+            ("GET /api/v2/issues", "read_issues.list"),
+            ("GET /api/v2/issues/{id}", "read_issues.get"),
+            (
+                "GET /api/v2/issues/{id}/comments",
+                "read_issues.list_comments",
+            ),
+            (
+                "POST /api/v2/issues/{id}/comments",
+                "write_issues.create_comment",
+            ),
+            ("POST /api/v2/issues/{id}/close", "write_issues.close"),
+            ("PATCH /api/v2/issues/{id}", "write_issues.update"),
+            ("DELETE /api/v2/issues/{id}", "delete_issues.delete"),
+        ],
+    );
+}
+
+#[test]
+fn names_rpc_methods_of_every_style() {
+    for (list, set) in [
+        ("GET /rooms.list", "POST /rooms.setTopic"),
+        (
+            "POST /rooms/list.json | Get the rooms",
+            "POST /rooms/set-topic.json",
+        ),
+        ("GET /v1/rooms", "POST /v1/rooms/{id}:setTopic"),
+        (
+            "POST /acme.v1.RoomService/ListRooms",
+            "POST /acme.v1.RoomService/SetRoomTopic",
+        ),
+        ("POST /ListRooms", "POST /SetRoomTopic"),
+    ] {
+        let listed = list.split(" |").next().unwrap();
+        check(
+            &proposed([list, set]),
+            &[(listed, "read_rooms.list"), (set, "write_rooms.set_topic")],
+        );
+    }
+}
+
+#[test]
+fn a_root_that_holds_everything_is_no_resource() {
+    let kinds = ["calls", "faxes", "queues", "numbers", "rooms", "voices"];
+    let lines = kinds
+        .iter()
+        .flat_map(|kind| crud(&format!("/accounts/{{account}}/{kind}")));
+    let map = proposed_within(&api(lines), BUILTINS_ONLY);
+    check(&map, &[("GET /accounts/{account}/calls", "list_calls")]);
+}
+
+#[test]
+fn merges_by_the_arguments_present_unless_they_could_tie() {
+    let more = [
+        "GET /customers/{customer_id}/orders",
+        "GET /archived/orders",
+    ];
+    let map = proposed(with(crud("/orders"), &more));
+    check(
+        &map,
+        &[
+            ("GET /orders", "read_orders.list"),
+            ("GET /customers/{customer_id}/orders", "read_orders.list"),
+        ],
+    );
+    assert_eq!(action(&map, "GET /archived/orders").1.placements.len(), 1);
+}
+
+#[test]
+fn never_lets_a_missing_argument_choose_what_is_deleted() {
+    let map = proposed(["DELETE /orders", "DELETE /orders/{id}"]);
+    check(
+        &map,
+        &[
+            ("DELETE /orders/{id}", "delete_orders.delete"),
+            ("DELETE /orders", "delete_orders.delete_many"),
+        ],
+    );
+}
+
+#[test]
+fn merges_formats_kinds_and_categories_by_a_second_enum() {
+    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array"}}}}}}"#;
+    let map = proposed([
+        "GET /films/{id}.csv".to_owned(),
+        "GET /films/{id}.pdf".to_owned(),
+        "GET /search/films".to_owned(),
+        "GET /search/people".to_owned(),
+        format!("GET /films/popular | | {list}"),
+        format!("GET /films/upcoming | | {list}"),
+    ]);
+    for (endpoint, by, cases) in [
+        ("GET /films/{id}.csv", "format", ["csv", "pdf"]),
+        ("GET /search/films", "type", ["films", "people"]),
+        ("GET /films/popular", "category", ["popular", "upcoming"]),
+    ] {
+        let (_, action) = action(&map, endpoint);
+        let found: Vec<_> = action
+            .placements
+            .iter()
+            .filter_map(|placement| placement.case.as_deref())
+            .collect();
+        assert_eq!((action.by.as_deref(), found), (Some(by), cases.to_vec()));
+    }
+}
+
+#[test]
+fn rules_out_the_counterpart_of_each_tool() {
+    let map = proposed(with(crud("/orders"), &["POST /orders/{id}/cancel"]));
+    let tool = |name: &str| map.tools.iter().find(|tool| tool.name == name).unwrap();
+    assert_eq!(
+        tool("read_orders").not_for["write_orders"],
+        "changing orders"
+    );
+    assert_eq!(
+        tool("write_orders").not_for["delete_orders"],
+        "deleting or cancelling orders"
+    );
+    assert_eq!(
+        tool("write_orders").description.as_deref(),
+        Some("Create and update orders.")
+    );
+}
+
+#[test]
+fn marks_a_doubtful_effect_for_review() {
+    let map = proposed(["GET /orders", "GET /session/logout"]);
+    let doubtful = &action(&map, "GET /session/logout").1.placements[0];
+    assert_eq!(doubtful.settings.effect, Some(Effect::Delete));
+    assert!(doubtful.review.as_ref().unwrap().contains("logout"));
+    assert_eq!(action(&map, "GET /orders").1.placements[0].review, None);
+}
+
+#[test]
+fn excludes_only_streams_and_upgrades() {
+    let map = proposed([
+        r#"GET /feed | | {"responses": {"200": {"description": "", "content": {"text/event-stream": {}}}}}"#,
+        r#"GET /shell | | {"responses": {"101": {"description": ""}}}"#,
+        "GET /watch/jobs | Watch changes to jobs",
+        "PUT /jobs/{id}/watch | Watch a job",
+        "POST /cards/{id}/attach",
+    ]);
+    assert_eq!((map.exclude.len(), map.placements().count()), (3, 2));
+    assert!(map.exclude.iter().all(|exclude| !exclude.reason.is_empty()));
+}
+
+#[test]
+fn keeps_the_core_resident_and_names_the_rest_in_full() {
+    let retired = r#"GET /projects/{project}/summary | | {"deprecated": true}"#;
+    let map = proposed_within(
+        &api(with(large(), &[retired])),
+        Budget {
+            max_tools: 11,
+            max_tokens: 2000,
+        },
+    );
+    check(
+        &map,
+        &[
+            ("GET /projects/{id}", "read_projects.get"),
+            ("POST /projects/{project}/issues", "write_issues.create"),
+            (
+                "GET /projects/{project}/issues/{issue}/comments",
+                "read_issues.list_comments",
+            ),
+            (
+                "DELETE /projects/{project}/hooks/{id}",
+                "delete_project_hook",
+            ),
+            ("GET /admin/secrets", "list_admin_secrets"),
+            ("GET /projects/{project}/summary", "get_project_summary"),
+        ],
+    );
+    assert_eq!(
+        action(&map, "GET /admin/secrets").1.area.as_deref(),
+        Some("admin")
+    );
+}
+
+#[test]
+fn keeps_to_any_budget_or_says_what_is_needed() {
+    let api = api(large());
+    for (max_tools, max_tokens) in [(5, 5000), (6, 900), (12, 700), (40, 20_000)] {
+        proposed_within(
+            &api,
+            Budget {
+                max_tools,
+                max_tokens,
+            },
+        );
+    }
+    let error = propose(
+        &api,
+        Budget {
+            max_tools: 2,
+            max_tokens: 5000,
+        },
+    )
+    .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("--max-tools 5 --max-tokens 5000"),
+        "{error}"
+    );
+}
+
+#[test]
+fn ignores_the_order_of_the_spec() {
+    let mut lines = large();
+    let first = proposed(&lines);
+    fastrand::Rng::with_seed(1).shuffle(&mut lines);
+    assert_eq!(proposed(&lines), first);
+}
+
+#[test]
+fn gives_valid_unique_names_to_any_paths() {
+    let parts = [
+        "v1",
+        "{id}",
+        "{b}.json",
+        "list",
+        "get",
+        "search",
+        "a_b",
+        "9",
+        "名前",
+        "x:y",
+        "me",
+        "batch",
+        "orders",
+        "*",
+        &"long".repeat(30),
+    ];
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..40 {
+        let lines = (0..random.usize(1..25)).map(|_| {
+            let method = ["GET", "POST", "PUT", "DELETE"][random.usize(..4)];
+            let path: Vec<&str> = random.choose_multiple(parts, 4);
+            format!("{method} /{}", path[..random.usize(..5)].join("/"))
+        });
+        let api = api(lines.collect::<Vec<_>>());
+        for budget in [Budget::default(), BUILTINS_ONLY] {
+            let map = propose(
+                &api,
+                Budget {
+                    max_tokens: budget.max_tokens.max(900),
+                    ..budget
+                },
+            )
+            .unwrap();
+            assert_eq!(fold(&api, &map, &Lock::default()).unwrap().unplaced, []);
+        }
+    }
+}
+
+#[test]
+fn places_new_operations_in_renamed_tools_under_free_names() {
+    let mut map = proposed(crud("/orders"));
+    let reads = map
+        .tools
+        .iter_mut()
+        .find(|tool| tool.name == "read_orders")
+        .unwrap();
+    reads.name = "look_up".to_owned();
+    reads.actions[0].name = "list_events".to_owned();
+    let new = [
+        "GET /orders/{id}/events",
+        "GET /orders/{id}/notes",
+        "GET /planets",
+        "GET /orders/ws",
+    ];
+    let endpoints = new.map(|endpoint| endpoint.parse().unwrap());
+    let placed = place(
+        &api(with(crud("/orders"), &new)),
+        &map,
+        &Lock::default(),
+        &endpoints,
+    );
+    let mut found: Vec<String> = (placed.into_iter())
+        .map(|placed| match placed {
+            Placed::Resident {
+                tool,
+                action,
+                overflow,
+            } => format!("{tool}.{} or {}", action.name, overflow.name),
+            Placed::OnDemand(action) => action.name,
+            Placed::Excluded { endpoint, .. } => format!("not {endpoint}"),
+        })
+        .collect();
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            "list_planets",
+            "look_up.list_notes or list_order_notes",
+            "look_up.list_order_events or list_order_events",
+            "not GET /orders/ws",
+        ]
+    );
+}
