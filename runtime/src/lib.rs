@@ -8,9 +8,13 @@ mod call;
 mod caller;
 mod failure;
 mod ledger;
+mod media;
 mod reply;
 mod request;
+mod shape;
 mod store;
+mod upstream;
+mod wire;
 
 #[doc(hidden)]
 pub mod embedded;

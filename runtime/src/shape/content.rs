@@ -1,0 +1,156 @@
+//! A successful reply, decoded: JSON, text, an image or sound, or other bytes.
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use serde_json::{Value, json};
+
+use super::numbers;
+use super::paging::{self, Sequel};
+use crate::media::{self, OCTET_STREAM};
+use crate::reply::Reply;
+use crate::surface::Operation;
+use crate::{Effect, Request};
+
+/// Hosts refuse an image whose base64 is over 5 MB. A larger one is paged like any other bytes.
+const MAX_MEDIA_BYTES: usize = 3_750_000;
+/// The images that models can see. Hosts fail the whole turn on others.
+const IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
+
+/// A whole result, before it is narrowed and cut.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Content {
+    pub data: Value,
+    pub media: Option<Media>,
+    pub(super) sequel: Sequel,
+    /// Whether asking again is free of effect, so that fields may be left for later.
+    pub(super) is_read: bool,
+}
+
+/// What goes beside the JSON as a content block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Media {
+    pub kind: MediaKind,
+    pub media_type: String,
+    pub base64: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MediaKind {
+    Image,
+    Audio,
+}
+
+impl Content {
+    pub fn read(operation: &Operation, request: &Request, reply: &Reply) -> Self {
+        let mut content = Self::decode(reply, operation.endpoint.method == "HEAD");
+        content.is_read = operation.effect == Effect::Read;
+        if content.is_read {
+            content.sequel = paging::sequel(operation, request, reply, &content.data);
+        }
+        content
+    }
+
+    fn decode(reply: &Reply, is_head: bool) -> Self {
+        let label = reply.header("content-type").unwrap_or_default();
+        let is_empty_text = reply.status == 200 && label.starts_with("text/plain") && !is_head;
+        if reply.body.is_empty() && !is_empty_text {
+            return summary(reply, is_head).into();
+        }
+        let Some(text) = text(reply) else {
+            return Self::binary(&reply.body, label);
+        };
+        let json = (label.is_empty() || media::is_json(label)).then(|| numbers::parse(&text));
+        json.flatten().unwrap_or_else(|| text.into()).into()
+    }
+
+    fn binary(bytes: &[u8], label: &str) -> Self {
+        let media_type = match (media::sniff(bytes), label) {
+            (Some(sniffed), _) => sniffed.to_owned(),
+            (None, "") => OCTET_STREAM.to_owned(),
+            (None, label) => media::essence(label),
+        };
+        let kind = match media::sniff(bytes) {
+            Some(sniffed) if IMAGES.contains(&sniffed) => Some(MediaKind::Image),
+            _ => media_type.starts_with("audio/").then_some(MediaKind::Audio),
+        };
+        let base64 = BASE64_STANDARD.encode(bytes);
+        let mut content = Self::from(json!({"media_type": media_type, "bytes": bytes.len()}));
+        match kind.filter(|_| bytes.len() <= MAX_MEDIA_BYTES) {
+            Some(kind) => {
+                content.media = Some(Media {
+                    kind,
+                    media_type,
+                    base64,
+                })
+            }
+            None => content.data["base64"] = base64.into(),
+        }
+        content
+    }
+}
+
+impl From<Value> for Content {
+    fn from(data: Value) -> Self {
+        Self {
+            data,
+            ..Self::default()
+        }
+    }
+}
+
+/// What a reply without a body has to say.
+fn summary(reply: &Reply, is_head: bool) -> Value {
+    let mut summary = json!({"status": reply.status});
+    for (name, value) in &reply.headers {
+        if name == "location" || (is_head && name != "date") {
+            summary[name] = value.as_str().into();
+        }
+    }
+    summary
+}
+
+/// The body as text, if it is text and decodes without loss.
+pub(super) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
+    let label = reply.header("content-type").unwrap_or_default();
+    let body = &*reply.body;
+    let is_text = media::is_text(label);
+    if !is_text && (media::sniff(body).is_some() || label.starts_with("audio/")) {
+        return None;
+    }
+    let stated = charset(label).or_else(|| Some(Encoding::for_bom(body).filter(|_| is_text)?.0));
+    let decode = |encoding: &'static Encoding| {
+        encoding.decode_without_bom_handling_and_without_replacement(body)
+    };
+    let text = match stated.filter(|encoding| *encoding != UTF_8) {
+        // JSON is UTF-8, whatever a framework's default label says.
+        Some(encoding) if media::is_json(label) && encoding.is_ascii_compatible() => {
+            decode(UTF_8).or_else(|| decode(encoding))?
+        }
+        Some(encoding) => match Encoding::for_bom(body) {
+            Some((marked, length)) => {
+                marked.decode_without_bom_handling_and_without_replacement(body.get(length..)?)?
+            }
+            None => decode(encoding)?,
+        },
+        None => decode(UTF_8).or_else(|| {
+            let is_unlabelled_text = stated.is_none() && label.starts_with("text/");
+            decode(WINDOWS_1252).filter(|text| is_unlabelled_text && is_printable(text))
+        })?,
+    };
+    (media::is_json(label) || (is_text && !text.contains('\0')) || is_printable(&text))
+        .then_some(text)
+}
+
+fn charset(label: &str) -> Option<&'static Encoding> {
+    let (_, name) = (label
+        .split(';')
+        .filter_map(|parameter| parameter.split_once('=')))
+    .find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"))?;
+    Encoding::for_label_no_replacement(name.trim().trim_matches('"').as_bytes())
+}
+
+fn is_printable(text: &str) -> bool {
+    !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace() && c != '\u{1b}')
+}

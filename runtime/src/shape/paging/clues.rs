@@ -1,0 +1,229 @@
+//! What a reply says about paging, in its headers and in the object around its list.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::link;
+use crate::reply::Reply;
+use crate::shape::plain_name;
+use crate::wire::text;
+
+const MAX_DEPTH: usize = 3;
+const MAX_MEMBERS: usize = 64;
+const TOTALS: &[&str] = &[
+    "totalcount",
+    "totalresults",
+    "totalitems",
+    "totalelements",
+    "totalrecords",
+    "totalentries",
+    "totalhits",
+    "totalsize",
+    "odatacount",
+    "paginationtotalcount",
+    "wptotal",
+];
+/// These may as well be a sum of money or the length of this page.
+const VAGUE_TOTALS: &[&str] = &["total", "count"];
+const PAGE_COUNTS: &[&str] = &[
+    "totalpages",
+    "pagecount",
+    "pages",
+    "lastpage",
+    "numpages",
+    "nbpages",
+    "wptotalpages",
+];
+const MORE_FLAGS: &[&str] = &[
+    "hasmore",
+    "hasnext",
+    "hasnextpage",
+    "hasmoreitems",
+    "more",
+    "moreresults",
+    "istruncated",
+];
+const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage"];
+/// Names of a cursor that do not say "next".
+const CURSORS: &[&str] = &[
+    "endcursor",
+    "continuationtoken",
+    "continuation",
+    "continue",
+    "scrollid",
+    "paginationtoken",
+    "aftercursor",
+    "after",
+    "cursor",
+    "marker",
+    "pagetoken",
+];
+
+pub(super) struct Clues<'a>(Vec<Clue<'a>>);
+
+/// A header or a plain value of the body.
+struct Clue<'a> {
+    /// In its plain form. Inside an object such as `next_page`, it starts with `next`.
+    name: String,
+    value: Cow<'a, Value>,
+}
+
+impl<'a> Clues<'a> {
+    pub fn gather(reply: &Reply, wrapper: Option<&'a Value>) -> Self {
+        let mut clues = Self(Vec::new());
+        for (name, value) in &reply.headers {
+            if let Some(name) = name
+                .strip_prefix("x-")
+                .or(name.contains("total").then_some(name))
+            {
+                let value = Cow::Owned(value.trim().into());
+                clues.0.push(Clue {
+                    name: plain_name(name),
+                    value,
+                });
+            }
+        }
+        let mut level: Vec<_> = wrapper
+            .map(|wrapper| (false, wrapper))
+            .into_iter()
+            .collect();
+        for _ in 0..MAX_DEPTH {
+            level = level
+                .into_iter()
+                .flat_map(|(is_next, object)| clues.add(object, is_next))
+                .collect();
+        }
+        clues
+    }
+
+    /// Adds the plain members of an object, and returns the objects in it.
+    fn add(&mut self, object: &'a Value, is_next: bool) -> Vec<(bool, &'a Value)> {
+        let mut inner = Vec::new();
+        for (key, value) in object.as_object().into_iter().flatten().take(MAX_MEMBERS) {
+            let name = plain_name(key).replace("odatanext", "next");
+            match value {
+                _ if name.starts_with("prev") => {}
+                Value::Object(_) => inner.push((is_next || name.starts_with("next"), value)),
+                Value::Array(links) if name == "links" => {
+                    let next = links.iter().find(|link| link["rel"] == "next");
+                    inner.extend(next.map(|next| (true, next)));
+                }
+                Value::Array(_) => {}
+                _ => self.0.push(Clue {
+                    name: if is_next { format!("next{name}") } else { name },
+                    value: Cow::Borrowed(value),
+                }),
+            }
+        }
+        inner
+    }
+
+    pub fn has_more(&self) -> Option<bool> {
+        self.parsed(MORE_FLAGS)
+            .or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
+    }
+
+    pub fn total(&self, is_paged: bool) -> Option<u64> {
+        self.number(TOTALS)
+            .or_else(|| self.number(VAGUE_TOTALS).filter(|_| is_paged))
+    }
+
+    pub fn page_count(&self) -> Option<u64> {
+        self.number(PAGE_COUNTS)
+    }
+
+    pub fn number(&self, names: &[&str]) -> Option<u64> {
+        self.parsed(names)
+    }
+
+    pub fn next_link(&self) -> Option<&str> {
+        let links = self.0.iter().filter(|clue| is_next_position(&clue.name));
+        links
+            .filter_map(|clue| clue.value.as_str())
+            .find(|text| link::is_url(text))
+    }
+
+    /// The values that may be the next position, the surest first. A cursor that does not say
+    /// "next" is often there on the last page too, so it counts only while items keep coming.
+    pub fn cursors(&self, has_items: bool) -> impl Iterator<Item = (&str, &Value)> {
+        let sure = self.0.iter().filter(|clue| is_next_position(&clue.name));
+        let is_open = has_items && !self.has_spent_cursor() || self.has_more() == Some(true);
+        let unsure = (CURSORS
+            .iter()
+            .flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name)))
+        .chain(
+            self.0
+                .iter()
+                .filter(|clue| clue.name == "offset" && is_opaque(&clue.value)),
+        )
+        .filter(move |_| is_open);
+        (sure.chain(unsure))
+            .filter(|clue| is_live(&clue.value) && !clue.value.as_str().is_some_and(link::is_url))
+            .map(|clue| (clue.name.as_str(), &*clue.value))
+    }
+
+    pub fn has_live_cursor(&self) -> bool {
+        self.0
+            .iter()
+            .any(|clue| clue.name != "next" && is_next_position(&clue.name) && is_live(&clue.value))
+    }
+
+    /// Whether the place for the next position is there, and empty.
+    pub fn has_spent_cursor(&self) -> bool {
+        let mut positions = self
+            .0
+            .iter()
+            .filter(|clue| is_next_position(&clue.name))
+            .peekable();
+        positions.peek().is_some() && positions.all(|clue| !is_live(&clue.value))
+    }
+
+    fn parsed<T: std::str::FromStr>(&self, names: &[&str]) -> Option<T> {
+        let mut clues = names
+            .iter()
+            .flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name));
+        clues.find_map(|clue| text(&clue.value).parse().ok())
+    }
+}
+
+/// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
+fn is_next_position(name: &str) -> bool {
+    let words = [
+        "after",
+        "continuation",
+        "cursor",
+        "href",
+        "link",
+        "marker",
+        "offset",
+        "page",
+        "path",
+        "starting",
+        "token",
+        "uri",
+        "url",
+    ];
+    (name.strip_prefix("next")).is_some_and(|rest| {
+        matches!(rest, "" | "start") || words.iter().any(|word| rest.starts_with(word))
+    })
+}
+
+pub(super) fn is_cursor_name(name: &str) -> bool {
+    CURSORS.contains(&name) || (is_next_position(name) && name != "nextpath")
+}
+
+/// Whether a position leads anywhere: APIs end a list with null, `""`, `false`, 0 or -1.
+pub(super) fn is_live(position: &Value) -> bool {
+    match position {
+        Value::String(text) => !matches!(text.as_str(), "" | "0"),
+        Value::Number(number) => number.as_f64().is_some_and(|number| number > 0.0),
+        _ => false,
+    }
+}
+
+fn is_opaque(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| text.parse::<u64>().is_err())
+}

@@ -1,0 +1,427 @@
+//! Recognises the API's own paging, and works out the arguments for the next page.
+//!
+//! The clearest evidence wins: the map's word, a link to the next page, a cursor, and last the
+//! counts from which a page number or offset follows.
+
+mod clues;
+mod link;
+
+use serde_json::{Map, Value};
+
+use self::clues::Clues;
+use super::list::ListPath;
+use super::{at, plain_name};
+use crate::Request;
+use crate::reply::Reply;
+use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
+use crate::wire::text;
+
+// Names of parameters, in their plain form.
+const CURSORS: &[&str] = &[
+    "cursor",
+    "pagetoken",
+    "nextpagetoken",
+    "nexttoken",
+    "nextcursor",
+    "paginationtoken",
+    "continuationtoken",
+    "pagecursor",
+    "startcursor",
+    "pageafter",
+    "after",
+    "marker",
+    "continue",
+    "continuation",
+    "scrollid",
+    "skiptoken",
+    "startingafter",
+    "next",
+];
+const AFTER_ID: &[&str] = &["startingafter", "afterid", "after"];
+const BEFORE_ID: &[&str] = &["endingbefore", "beforeid", "before"];
+const PAGES: &[&str] = &[
+    "page",
+    "pagenumber",
+    "pagenum",
+    "pageno",
+    "pageindex",
+    "currentpage",
+];
+const OFFSETS: &[&str] = &[
+    "offset",
+    "pageoffset",
+    "skip",
+    "startat",
+    "startindex",
+    "start",
+    "from",
+];
+const SIZES: &[&str] = &[
+    "limit",
+    "perpage",
+    "pagesize",
+    "pagelimit",
+    "pagelen",
+    "maxresults",
+    "maxitems",
+    "itemsperpage",
+    "hitsperpage",
+    "size",
+    "count",
+    "top",
+    "take",
+    "rows",
+];
+
+/// What lies beyond a reply.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Sequel {
+    pub next: Next,
+    /// The length of the whole list, where the API states it.
+    pub total: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Next {
+    #[default]
+    None,
+    /// The arguments to change for the next page.
+    Arguments(Map<String, Value>),
+    /// The API has more, and no argument can ask for it.
+    OutOfReach,
+}
+
+pub(super) fn sequel(
+    operation: &Operation,
+    request: &Request,
+    reply: &Reply,
+    data: &Value,
+) -> Sequel {
+    let auto = Paging::default();
+    let rules = operation.result.paging.as_ref().unwrap_or(&auto);
+    if rules.style == PagingStyle::None {
+        return Sequel::default();
+    }
+    let items = ListPath::find(data, rules.items.as_deref()).map(|list| list.items(data));
+    let has_list = items.is_some() || rules.next.is_some();
+    let clues = Clues::gather(reply, has_list.then_some(data));
+    let mut pager = Pager {
+        operation,
+        request,
+        rules,
+        items: items.unwrap_or_default(),
+        total: None,
+        clues,
+    };
+    let stated_total = (rules.total.as_deref()).and_then(|path| text(at(data, path)?).parse().ok());
+    let is_paged = [CURSORS, PAGES, OFFSETS, SIZES]
+        .iter()
+        .any(|names| pager.argument(names).is_some());
+    pager.total = stated_total
+        .or_else(|| pager.clues.total(is_paged))
+        .filter(|&total| has_list && total >= pager.items.len() as u64);
+    let next = match rules.next.as_deref() {
+        Some(path) => pager.by_stated_cursor(at(data, path)),
+        None => pager.next(reply, has_list),
+    };
+    Sequel {
+        next,
+        total: pager.total,
+    }
+}
+
+struct Pager<'a> {
+    operation: &'a Operation,
+    request: &'a Request,
+    rules: &'a Paging,
+    items: &'a [Value],
+    total: Option<u64>,
+    clues: Clues<'a>,
+}
+
+impl<'a> Pager<'a> {
+    fn next(&self, reply: &Reply, has_list: bool) -> Next {
+        let is_counted = matches!(self.rules.style, PagingStyle::Page | PagingStyle::Offset);
+        let has_more = self.clues.has_more();
+        let links = link::in_headers(reply);
+        let next_link = links.next.or_else(|| self.clues.next_link());
+        if has_more == Some(false) || (next_link.is_none() && (links.is_paged || !has_list)) {
+            return Next::None;
+        }
+        let changes = (next_link
+            .filter(|_| !is_counted)
+            .and_then(|url| self.by_link(url)))
+        .or_else(|| self.by_cursor().filter(|_| !is_counted));
+        if let Some(changes) = changes {
+            return Next::Arguments(changes);
+        }
+        let is_promised = next_link.is_some() || has_more == Some(true);
+        if !is_promised && !is_counted && self.clues.has_spent_cursor() {
+            return Next::None;
+        }
+        if self.items.is_empty() {
+            return if is_promised {
+                Next::OutOfReach
+            } else {
+                Next::None
+            };
+        }
+        let counted = (self
+            .by_page(is_promised)
+            .or_else(|| self.by_offset(is_promised)))
+        .or_else(|| self.by_last_id().filter(|_| is_promised));
+        // With no way to ask for a later page, this is the first, so a larger total means more.
+        let is_short = self
+            .total
+            .is_some_and(|total| total > self.items.len() as u64)
+            && !self.is_positioned();
+        match counted {
+            Some(next) => next,
+            None if is_promised || is_short || self.clues.has_live_cursor() => Next::OutOfReach,
+            None => Next::None,
+        }
+    }
+
+    fn by_stated_cursor(&self, cursor: Option<&Value>) -> Next {
+        let Some(cursor) =
+            cursor.filter(|it| clues::is_live(it) && self.clues.has_more() != Some(false))
+        else {
+            return Next::None;
+        };
+        if let Some(changes) = cursor
+            .as_str()
+            .filter(|it| link::is_url(it))
+            .and_then(|url| self.by_link(url))
+        {
+            return Next::Arguments(changes);
+        }
+        match self
+            .stated()
+            .or_else(|| self.argument(&[CURSORS, PAGES, OFFSETS].concat()))
+        {
+            Some(argument) => self
+                .change(argument, cursor)
+                .map_or(Next::None, Next::Arguments),
+            None => Next::OutOfReach,
+        }
+    }
+
+    /// The arguments whose values differ in a link, if one of them moves the position.
+    fn by_link(&self, url: &str) -> Option<Map<String, Value>> {
+        let mut changes = Map::new();
+        let mut moves = false;
+        for (name, value) in link::query(url) {
+            let argument = (self.open().filter(|it| it.wire.place == Place::Query))
+                .find(|it| it.wire.name == name && !matches!(kind(it), "array" | "object"));
+            if let Some(change) = argument.and_then(|it| self.change(it, &value.as_ref().into())) {
+                let is_default = argument.is_some_and(|it| text(&it.schema["default"]) == value);
+                moves |= !is_default && !SIZES.contains(&&*plain_name(&name));
+                changes.extend(change);
+            }
+        }
+        moves.then_some(changes)
+    }
+
+    fn by_cursor(&self) -> Option<Map<String, Value>> {
+        self.clues
+            .cursors(!self.items.is_empty())
+            .find_map(|(name, value)| {
+                let stem = name.strip_prefix("next").unwrap_or(name);
+                let is_position = |name: &&str| {
+                    [CURSORS, PAGES, OFFSETS]
+                        .iter()
+                        .any(|names| names.contains(name))
+                };
+                let namesakes: Vec<_> = [name, stem].into_iter().filter(is_position).collect();
+                let is_opaque =
+                    clues::is_cursor_name(name) && (value.is_string() || stem.contains("cursor"));
+                let argument = (self.stated())
+                    .or_else(|| self.argument(&namesakes))
+                    .or_else(|| self.argument(CURSORS).filter(|_| is_opaque))
+                    .or_else(|| self.argument(PAGES).filter(|_| name == "next"))?;
+                self.change(argument, value)
+            })
+    }
+
+    fn by_page(&self, is_promised: bool) -> Option<Next> {
+        let argument = self.counter(PagingStyle::Page, PAGES)?;
+        let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
+        let echoed = self
+            .clues
+            .number(PAGES)
+            .filter(|_| self.given(argument).is_none());
+        let first = echoed.or(bounds[0]).map_or(1, |first| first.min(1));
+        let first = if self.number(argument) == Some(0) {
+            0
+        } else {
+            first
+        };
+        let page = self.number(argument).or(echoed).unwrap_or(first);
+        let (before, shown) = (page.saturating_sub(first), self.items.len() as u64);
+        let has_more = match (self.clues.page_count(), self.total) {
+            _ if is_promised => true,
+            (Some(pages), _) => before.saturating_add(1) < pages,
+            // The API may use a smaller size than was asked for, so only an exact fit ends the list.
+            (None, Some(total)) => {
+                let ends_here =
+                    |size: u64| before.saturating_mul(size).saturating_add(shown) == total;
+                before.saturating_add(1).saturating_mul(shown) < total
+                    && !self.size().is_some_and(ends_here)
+            }
+            (None, None) => self.is_full(),
+        };
+        Some(self.step(argument, page.checked_add(1).filter(|_| has_more)))
+    }
+
+    fn by_offset(&self, is_promised: bool) -> Option<Next> {
+        let argument = self.counter(PagingStyle::Offset, OFFSETS)?;
+        let first = (argument.schema["default"]
+            .as_u64()
+            .or(argument.schema["minimum"].as_u64()))
+        .unwrap_or(0)
+        .min(1);
+        let next = self
+            .number(argument)
+            .unwrap_or(first)
+            .checked_add(self.items.len() as u64)?;
+        let has_more = is_promised
+            || self
+                .total
+                .map_or(self.is_full(), |total| next.saturating_sub(first) < total);
+        Some(self.step(argument, has_more.then_some(next)))
+    }
+
+    /// For lists that go on from the id of an item, in the direction that the call took.
+    fn by_last_id(&self) -> Option<Next> {
+        let (argument, item) = match self
+            .argument(BEFORE_ID)
+            .filter(|it| self.given(it).is_some())
+        {
+            Some(backward) => (backward, self.items.first()?),
+            None => (
+                self.stated().or_else(|| self.argument(AFTER_ID))?,
+                self.items.last()?,
+            ),
+        };
+        self.change(argument, item.get("id")?).map(Next::Arguments)
+    }
+
+    fn step(&self, argument: &Argument, position: Option<u64>) -> Next {
+        (position.and_then(|position| self.change(argument, &position.into())))
+            .map_or(Next::None, Next::Arguments)
+    }
+
+    /// Whether the page is as long as a page gets. Where the map says that a list is paged and no
+    /// size is known, only an empty page ends it.
+    fn is_full(&self) -> bool {
+        (self.size()).map_or(self.rules.style != PagingStyle::Auto, |size| {
+            size == self.items.len() as u64
+        })
+    }
+
+    fn size(&self) -> Option<u64> {
+        let asked = || {
+            let argument = self.argument(SIZES)?;
+            self.number(argument)
+                .or(argument.schema["default"].as_u64())
+        };
+        self.clues
+            .number(&["perpage", "pagesize", "limit", "maxresults"])
+            .or_else(asked)
+    }
+
+    fn is_positioned(&self) -> bool {
+        let arguments = [CURSORS, PAGES, OFFSETS].map(|names| self.argument(names));
+        arguments
+            .into_iter()
+            .flatten()
+            .any(|argument| self.given(argument).is_some())
+    }
+
+    /// The argument that counts pages or items.
+    fn counter(&self, style: PagingStyle, names: &[&str]) -> Option<&'a Argument> {
+        if self.rules.style == style {
+            return self.stated().or_else(|| self.argument(names));
+        }
+        // `start` and `from` are as often times, and a `page` that is a string is a cursor.
+        let counts = |argument: &&Argument| {
+            let is_vague = matches!(&*plain_name(&argument.wire.name), "start" | "from");
+            matches!(kind(argument), "integer" | "number") && (!is_vague || self.total.is_some())
+        };
+        self.argument(names)
+            .filter(|_| self.rules.style == PagingStyle::Auto)
+            .filter(counts)
+    }
+
+    /// Sets an argument to a value in its own type, unless it has that value already.
+    fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
+        let spelled = text(value);
+        if self
+            .given(argument)
+            .is_some_and(|given| text(given) == spelled)
+        {
+            return None;
+        }
+        let parsed = || serde_json::from_str::<Value>(&spelled).ok();
+        let value = match kind(argument) {
+            "integer" | "number" => parsed().filter(Value::is_number)?,
+            "boolean" => parsed().filter(Value::is_boolean)?,
+            "string" => spelled.into(),
+            _ => value.clone(),
+        };
+        Some(Map::from_iter([(argument.name.clone(), value)]))
+    }
+
+    fn open(&self) -> impl Iterator<Item = &'a Argument> + use<'a> {
+        (self.operation.arguments.iter()).filter(|it| it.is_open() && it.wire.place != Place::Path)
+    }
+
+    fn stated(&self) -> Option<&'a Argument> {
+        let name = self.rules.parameter.as_deref()?;
+        let mut arguments = self.operation.arguments.iter().filter(|it| it.is_open());
+        arguments.find(|it| it.wire.name == name || it.name == name)
+    }
+
+    /// The open argument with the earliest of these names.
+    fn argument(&self, names: &[&str]) -> Option<&'a Argument> {
+        let rank = |argument: &Argument| {
+            let name = plain_name(&argument.wire.name);
+            names.iter().position(|known| *known == name)
+        };
+        let ranked = self
+            .open()
+            .filter_map(|argument| Some((rank(argument)?, argument)));
+        ranked
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, argument)| argument)
+    }
+
+    fn given(&self, argument: &Argument) -> Option<&'a Value> {
+        self.request
+            .arguments
+            .get(&argument.name)
+            .filter(|value| !value.is_null())
+    }
+
+    fn number(&self, argument: &Argument) -> Option<u64> {
+        text(self.given(argument)?).parse().ok()
+    }
+}
+
+/// The JSON type of an argument, looking past a null alternative.
+fn kind(argument: &Argument) -> &str {
+    let schema = &argument.schema;
+    let branches = ["anyOf", "oneOf", "allOf"]
+        .into_iter()
+        .filter_map(|key| schema[key].as_array());
+    let types = (std::iter::once(schema).chain(branches.flatten())).flat_map(|schema| {
+        let stated = &schema["type"];
+        stated
+            .as_array()
+            .map_or(std::slice::from_ref(stated), Vec::as_slice)
+    });
+    types
+        .filter_map(Value::as_str)
+        .find(|name| *name != "null")
+        .unwrap_or_default()
+}

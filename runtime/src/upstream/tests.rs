@@ -1,0 +1,1 @@
+//! Tests against a loopback API.
