@@ -11,6 +11,7 @@ mod ledger;
 mod media;
 mod reply;
 mod request;
+mod search;
 mod shape;
 mod store;
 mod upstream;
