@@ -3,9 +3,14 @@
 mod api;
 mod diagnostic;
 mod document;
+mod files;
 mod fold;
 mod infer;
 mod map;
+mod project;
 mod propose;
 mod spec;
 mod text;
+
+#[doc(hidden)]
+pub mod cli;

@@ -1,0 +1,65 @@
+//! The arguments by which commands name a map or a spec.
+
+use std::path::PathBuf;
+
+use super::term::{self, Progress};
+use crate::diagnostic::Result;
+use crate::project::{Options, Project};
+use crate::spec::Permissions;
+
+#[derive(clap::Args)]
+pub struct SourceArgs {
+    /// A map, or a spec (a file, a URL, or - for standard input) to propose one for
+    pub source: String,
+    #[command(flatten)]
+    pub options: SourceOptions,
+}
+
+impl SourceArgs {
+    pub fn load(&self) -> Result<Project> {
+        self.options.load(&self.source)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the source")]
+pub struct SourceOptions {
+    /// The most tools to list, built-in ones included [default: 12]
+    #[arg(long, value_name = "N")]
+    max_tools: Option<usize>,
+    /// The most tokens that the listing may cost [default: 5000]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// Make one tool per operation, for comparison
+    #[arg(long)]
+    unfolded: bool,
+    /// Let the spec refer to files under this folder, besides its own
+    #[arg(long, value_name = "DIR")]
+    allow_dir: Vec<PathBuf>,
+    /// Let the spec refer to URLs
+    #[arg(long)]
+    allow_network: bool,
+}
+
+impl SourceOptions {
+    pub fn options(&self) -> Options {
+        Options {
+            max_tools: self.max_tools,
+            max_tokens: self.max_tokens,
+            unfolded: self.unfolded,
+            permissions: Permissions {
+                roots: self.allow_dir.clone(),
+                network: self.allow_network,
+            },
+        }
+    }
+
+    /// Loads `source` and prints its warnings.
+    pub fn load(&self, source: &str) -> Result<Project> {
+        let progress = Progress::start(format!("reading {source}"));
+        let project = Project::load(source, &self.options())?;
+        drop(progress);
+        term::diagnostics(&project.warnings);
+        Ok(project)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `toolfold` command.
+
+fn main() -> std::process::ExitCode {
+    toolfold::cli::main()
+}

@@ -1,0 +1,184 @@
+//! From what the user names as a source, a map or a bare spec, to its surface.
+
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use toolfold_runtime::surface::{Endpoint, Surface};
+
+pub(crate) use source::{MapFile, SpecAddress};
+
+use crate::api::Api;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::map::{Budget, Lock, Map};
+use crate::spec::{self, Permissions};
+use crate::{files, fold, propose};
+use source::Opened;
+
+/// The name under which a proposed map is saved.
+pub(crate) const MAP_FILE: &str = "toolfold.yaml";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub max_tools: Option<usize>,
+    pub max_tokens: Option<usize>,
+    /// Make one tool per operation instead of folding.
+    pub unfolded: bool,
+    pub permissions: Permissions,
+}
+
+impl Options {
+    fn budget(&self, otherwise: Budget) -> Budget {
+        Budget {
+            max_tools: self.max_tools.unwrap_or(otherwise.max_tools),
+            max_tokens: self.max_tokens.unwrap_or(otherwise.max_tokens),
+        }
+    }
+}
+
+/// A spec and its map, read but not yet held against each other.
+#[derive(Debug)]
+pub(crate) struct Inputs {
+    pub api: Api,
+    pub spec: SpecAddress,
+    pub map: Map,
+    pub lock: Lock,
+    /// `None` for a map that was proposed in memory.
+    pub map_path: Option<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Inputs {
+    /// Reads a map with its spec and lock, or a spec, for which it proposes a map.
+    pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
+        Self::open(source::open(source)?, options)
+    }
+
+    fn open(opened: Opened, options: &Options) -> Result<Self> {
+        match opened {
+            Opened::Map(file) => Self::mapped(*file, None, options),
+            Opened::Spec(address, source) => Self::proposed(address, source, options),
+        }
+    }
+
+    fn proposed(spec: SpecAddress, source: spec::Source, options: &Options) -> Result<Self> {
+        let (api, warnings) = spec::read(source, &[], &options.permissions)?;
+        let map = propose::propose(&api, options.budget(Budget::default()))?;
+        Ok(Self {
+            api,
+            spec,
+            map,
+            lock: Lock::default(),
+            map_path: None,
+            warnings,
+        })
+    }
+
+    /// `source` is the map's spec, where that has been read already.
+    fn mapped(file: MapFile, source: Option<spec::Source>, options: &Options) -> Result<Self> {
+        let spec = file.spec();
+        let source = source.map_or_else(|| file.open_spec(), Ok)?;
+        let (api, spec_warnings) = spec::read(source, &file.overlays(), &options.permissions)?;
+        let MapFile {
+            path,
+            mut map,
+            lock,
+            mut warnings,
+        } = file;
+        warnings.extend(spec_warnings);
+        map.budget = options.budget(map.budget);
+        Ok(Self {
+            api,
+            spec,
+            map,
+            lock,
+            map_path: Some(path),
+            warnings,
+        })
+    }
+
+    /// Like [`Self::load`], but a spec goes by the map at `saved` if an earlier run left one.
+    pub(crate) fn resume(source: &str, saved: &Path, options: &Options) -> Result<Self> {
+        match source::open(source)? {
+            Opened::Spec(address, source) if saved.exists() => {
+                let file = MapFile::read(saved)?;
+                file.check_describes(&address)?;
+                Ok(Self {
+                    spec: address,
+                    ..Self::mapped(file, Some(source), options)?
+                })
+            }
+            opened => Self::open(opened, options),
+        }
+    }
+
+    pub(crate) fn fold(mut self) -> Result<Project> {
+        let folded = fold::fold(&self.api, &self.map, &self.lock)?;
+        self.warnings.extend(folded.warnings);
+        Ok(self.into_project(folded.surface, folded.lock, folded.unplaced))
+    }
+
+    /// One tool per operation, whatever the map says.
+    fn unfold(self) -> Project {
+        let (surface, lock) = (fold::unfolded(&self.api), self.lock.clone());
+        self.into_project(surface, lock, Vec::new())
+    }
+
+    fn into_project(self, surface: Surface, lock: Lock, unplaced: Vec<Endpoint>) -> Project {
+        let Self {
+            api,
+            spec,
+            map,
+            map_path,
+            warnings,
+            ..
+        } = self;
+        Project {
+            api,
+            spec,
+            map,
+            lock,
+            surface,
+            unplaced,
+            map_path,
+            warnings,
+        }
+    }
+}
+
+/// A spec, its map, and the surface that they make.
+#[derive(Debug)]
+pub(crate) struct Project {
+    pub api: Api,
+    pub spec: SpecAddress,
+    pub map: Map,
+    /// Up to date, which the file may not be.
+    pub lock: Lock,
+    pub surface: Surface,
+    /// Operations that the map neither places nor excludes.
+    pub unplaced: Vec<Endpoint>,
+    /// `None` for a map that was proposed in memory.
+    pub map_path: Option<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Project {
+    pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
+        let inputs = Inputs::load(source, options)?;
+        if options.unfolded {
+            Ok(inputs.unfold())
+        } else {
+            inputs.fold()
+        }
+    }
+
+    /// Writes a proposed map to `path`, with its lock, and with its spec if that has no file.
+    pub(crate) fn save_map(&self, path: &Path) -> Result<()> {
+        let map = Map {
+            spec: self.spec.keep_for(path)?,
+            ..self.map.clone()
+        };
+        files::write_atomic(&Lock::path_beside(path), self.lock.render())?;
+        files::write_atomic(path, crate::map::write(&map))
+    }
+}
