@@ -1,5 +1,21 @@
 //! The consolidation map and its lock: the user's choices, as data and as files.
 
+mod duration;
+mod lock;
 mod model;
+pub mod names;
+mod read;
+#[cfg(test)]
+mod tests;
+pub mod write;
+pub mod yaml;
 
 pub use model::*;
+pub use read::{is_map, read};
+pub use write::write;
+
+/// The version of the map's format that this toolfold writes, and the newest that it reads.
+const VERSION: u64 = 1;
+
+/// The JSON Schema of a map, for editors.
+pub const SCHEMA: &str = include_str!("../../schema/map.schema.json");

@@ -190,10 +190,14 @@ pub enum Pattern {
 
 /// What was decided without the user, kept so that it is never decided differently.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Lock {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub env_prefix: Option<String>,
     /// The stem of each credential's environment variables.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub credentials: BTreeMap<String, String>,
     pub operations: BTreeMap<Endpoint, Locked>,
 }
@@ -201,11 +205,16 @@ pub struct Lock {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Locked {
     /// The `operationId`, by which a moved path is recognised.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// The operation's name in an unfolded surface, once it serves as an alias.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
     pub effect: Effect,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub convergent: bool,
     /// Argument names by `place:name`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(with = "super::lock::argument_names")]
     pub arguments: BTreeMap<String, String>,
 }

@@ -1,0 +1,105 @@
+//! The lock file: JSON with one line for each operation, so that a change is a small diff.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Lock;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::document::Document;
+
+const VERSION: u64 = 1;
+const ABOUT: &str = "Written by toolfold, to keep names and effects as they are. \
+                     Commit it with the map, and make changes there.";
+
+impl Lock {
+    /// Where the lock of a map is kept: `toolfold.yaml` has `toolfold.lock`.
+    pub fn path_beside(map: &Path) -> PathBuf {
+        map.with_extension("lock")
+    }
+
+    pub fn parse(document: &Document) -> Result<Self> {
+        let damaged = |why: String| {
+            Diagnostic::error("invalid-lock", format!("the lock cannot be read: {why}"))
+                .at(document.locate(""))
+                .remedy(
+                    "restore it from version control, or delete it and run `toolfold sync`, \
+                     which decides argument names and effects afresh",
+                )
+        };
+        match document.root.get("version").and_then(Value::as_u64) {
+            Some(VERSION) => {
+                Ok(Self::deserialize(&document.root).map_err(|why| damaged(why.to_string()))?)
+            }
+            Some(newer) if newer > VERSION => {
+                let message =
+                    format!("the lock is of version {newer}; this toolfold reads {VERSION}");
+                let error = Diagnostic::error("unsupported-version", message);
+                Err((error
+                    .at(document.locate("/version"))
+                    .remedy("upgrade toolfold"))
+                .into())
+            }
+            _ => Err(damaged("it has no version".into()).into()),
+        }
+    }
+
+    pub fn render(&self) -> String {
+        let mut members = vec![
+            format!("  \"about\": {}", Value::from(ABOUT)),
+            format!("  \"version\": {VERSION}"),
+        ];
+        if let Ok(Value::Object(fields)) = serde_json::to_value(self) {
+            members.extend(fields.iter().map(|(key, value)| member(key, value)));
+        }
+        format!("{{\n{}\n}}\n", members.join(",\n"))
+    }
+}
+
+/// A top-level member, with a line for each entry if it is an object.
+fn member(key: &str, value: &Value) -> String {
+    let key = Value::from(key);
+    match value {
+        Value::Object(entries) if !entries.is_empty() => {
+            let lines: Vec<String> = (entries.iter())
+                .map(|(name, entry)| format!("    {}: {entry}", Value::from(name.as_str())))
+                .collect();
+            format!("  {key}: {{\n{}\n  }}", lines.join(",\n"))
+        }
+        _ => format!("  {key}: {value}"),
+    }
+}
+
+/// Stores argument names as `path:id=order_id`, or as `query:page` where the API's name is kept.
+pub(super) mod argument_names {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    type Names = BTreeMap<String, String>;
+
+    pub fn serialize<S: Serializer>(names: &Names, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(names.iter().map(|(key, name)| {
+            if name == api_name(key) {
+                key.clone()
+            } else {
+                format!("{key}={name}")
+            }
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Names, D::Error> {
+        let entries = Vec::<String>::deserialize(deserializer)?;
+        // An argument's name never holds `=`, though the API's may.
+        let pairs = entries.iter().map(|entry| {
+            let (key, name) = entry.rsplit_once('=').unwrap_or((entry, api_name(entry)));
+            (key.to_owned(), name.to_owned())
+        });
+        Ok(pairs.collect())
+    }
+
+    fn api_name(key: &str) -> &str {
+        key.split_once(':').map_or(key, |(_, name)| name)
+    }
+}
