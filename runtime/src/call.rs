@@ -9,3 +9,18 @@ pub struct Call {
     pub tool: String,
     pub arguments: Map<String, Value>,
 }
+
+impl Call {
+    pub(crate) fn of<'a>(
+        tool: &str,
+        arguments: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Self {
+        let arguments = arguments.into_iter();
+        Self {
+            tool: tool.to_owned(),
+            arguments: arguments
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        }
+    }
+}

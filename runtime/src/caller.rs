@@ -16,6 +16,31 @@ pub struct Caller {
     pub(crate) api_token: Option<String>,
 }
 
+const LOCAL_ISSUER: &str = "local";
+
+impl Caller {
+    /// The user of the operating system who started the server.
+    pub(crate) fn local() -> Self {
+        // Hosts pass on different parts of their environment, and all must find the same user, so
+        // the home folder comes first: without a variable, it is read from the system's accounts.
+        let home = dirs::home_dir().and_then(|home| Some(home.file_name()?.to_str()?.to_owned()));
+        let name = || {
+            ["USER", "USERNAME"]
+                .iter()
+                .find_map(|it| std::env::var(it).ok())
+        };
+        Self {
+            issuer: LOCAL_ISSUER.into(),
+            subject: home.or_else(name).unwrap_or_else(|| "unknown".into()),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        self.issuer == LOCAL_ISSUER
+    }
+}
+
 impl fmt::Debug for Caller {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Caller")

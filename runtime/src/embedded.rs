@@ -39,3 +39,11 @@ pub struct Action<A> {
     /// The JSON of an [`Action`](crate::surface::Action).
     pub definition: &'static str,
 }
+
+impl<A: Copy> Server<A> {
+    /// Resident actions in the order of their tools, then those on demand.
+    pub(crate) fn ids(&self) -> Vec<A> {
+        let resident = self.tools.iter().flat_map(|tool| tool.actions);
+        resident.chain(self.on_demand).map(|it| it.id).collect()
+    }
+}

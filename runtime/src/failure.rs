@@ -27,6 +27,24 @@ pub enum Code {
 }
 
 impl Code {
+    /// The code as a result spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::InvalidArguments => "invalid_arguments",
+            Self::Unauthenticated => "unauthenticated",
+            Self::Forbidden => "forbidden",
+            Self::NotFound => "not_found",
+            Self::Conflict => "conflict",
+            Self::Rejected => "rejected",
+            Self::RateLimited => "rate_limited",
+            Self::Unavailable => "unavailable",
+            Self::InProgress => "in_progress",
+            Self::OutcomeUnknown => "outcome_unknown",
+            Self::PossibleDuplicate => "possible_duplicate",
+            Self::ConfirmationRequired => "confirmation_required",
+        }
+    }
+
     /// Whether the same call may succeed later.
     pub fn is_retryable(self) -> bool {
         matches!(
@@ -55,6 +73,10 @@ impl Failure {
             next: None,
             repeat: None,
         }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArguments, message)
     }
 
     /// Offers the call that leads on from here.

@@ -4,26 +4,44 @@
 //! This crate validates calls against that data, sends them, keeps the ledger that makes writes
 //! safe to retry, and shapes what comes back.
 
+mod arguments;
+mod audit;
 mod call;
 mod caller;
+mod capabilities;
+mod catalog;
 mod failure;
+mod hooks;
 mod ledger;
+mod mcp;
 mod media;
+mod pipeline;
+mod policy;
 mod reply;
 mod request;
+mod routing;
+mod run;
 mod search;
+mod settings;
 mod shape;
+mod stdio;
 mod store;
 mod upstream;
 mod wire;
+mod words;
 
 #[doc(hidden)]
 pub mod embedded;
 #[doc(hidden)]
 pub mod surface;
+#[doc(hidden)]
+pub mod tooling;
 
 pub use call::Call;
 pub use caller::Caller;
 pub use failure::{Code, Failure};
+pub use hooks::{Context, CustomTool, Hooks};
 pub use request::Request;
+pub use run::run;
+pub use serde_json;
 pub use surface::Effect;

@@ -80,6 +80,14 @@ impl Uploads {
         Ok(Self(slots))
     }
 
+    /// The request's arguments with each file replaced by its digest, for the ledger's key.
+    pub fn identify(&self, request: &Request) -> serde_json::Map<String, Value> {
+        let mut arguments = request.arguments.clone();
+        let digests = self.digests().into_iter();
+        arguments.extend(digests.map(|(name, digest)| (name, json!({"sha256": digest}))));
+        arguments
+    }
+
     /// For each argument that holds files, a digest of what they are, whichever form they came in.
     pub fn digests(&self) -> Vec<(String, [u8; 32])> {
         let arguments = self.0.chunk_by(|a, b| a.argument == b.argument);

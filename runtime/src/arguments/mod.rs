@@ -1,0 +1,190 @@
+//! From the arguments of a call to those of a request: understood, checked and completed.
+
+mod bindings;
+mod flaws;
+mod names;
+mod repair;
+mod validators;
+
+use serde_json::{Map, Value};
+
+pub(crate) use bindings::{bind, pinned_from_environment};
+pub(crate) use validators::Validators;
+
+use crate::Failure;
+use crate::routing::{Extras, Target};
+use crate::surface::{Argument, Builtin, FIELDS, Place, REPEAT_TOKEN};
+use crate::words::{clip, listed};
+
+/// The room for the list of problems in a message, which leaves some for the corrected call.
+const PROBLEMS_ROOM: usize = 1300;
+
+/// The arguments of a valid call, freed of its host's habits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Checked {
+    pub given: Map<String, Value>,
+    pub extras: Extras,
+}
+
+/// What one pass over a call's arguments found.
+#[derive(Default)]
+struct Review {
+    /// The arguments, with every evident correction made.
+    arguments: Map<String, Value>,
+    problems: Vec<String>,
+}
+
+/// Validates a call, reporting all its problems at once.
+pub(crate) fn check(target: &Target, mut given: Map<String, Value>) -> Result<Checked, Failure> {
+    let (extras, extras_problem) = take_extras(&mut given);
+    let Review {
+        arguments,
+        mut problems,
+    } = review(target, given);
+    problems.extend(extras_problem.clone());
+    if problems.is_empty() {
+        return Ok(Checked {
+            given: arguments,
+            extras,
+        });
+    }
+    let corrected = review(target, arguments);
+    if corrected.problems.is_empty() && extras_problem.is_none() {
+        let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
+        return Err(failure.with_next(target.call(corrected.arguments, &extras)));
+    }
+    Err(Failure::invalid(summary(&problems) + &signature(target)))
+}
+
+/// Whether a value is what hosts send for an argument that they have no use for.
+pub(crate) fn is_filler(value: &Value) -> bool {
+    value.is_null() || value == ""
+}
+
+fn review(target: &Target, given: Map<String, Value>) -> Review {
+    let mut review = Review::default();
+    let operation = target.operation;
+    let (named, strays) = names::sort(target, given, &mut review.problems);
+    for (index, argument, value) in named {
+        let checked = repair::check_value(target, index, argument, value, &mut review.problems);
+        (review.arguments).extend(checked.map(|value| (argument.name.clone(), value)));
+    }
+    for argument in operation.arguments.iter().filter(|it| it.is_demanded()) {
+        if !review.arguments.contains_key(&argument.name) {
+            review.problems.push(missing(argument));
+        }
+    }
+    let smuggled = bindings::smuggled(operation, &review.arguments);
+    review.problems.extend(smuggled);
+    if review.problems.is_empty() {
+        review.problems = body_problems(target, &review.arguments);
+    }
+    // Strays stay, so that a call which has lost a real value is never offered as corrected.
+    review.arguments.extend(strays);
+    review
+}
+
+fn missing(argument: &Argument) -> String {
+    let schema = &argument.schema;
+    let hint = match (schema["enum"].as_array(), schema["type"].as_str()) {
+        (Some(values), _) => format!(" (one of {})", listed(values, 200)),
+        (None, Some(kind)) => format!(" ({kind})"),
+        (None, None) => String::new(),
+    };
+    format!("`{}` is required{hint}.", argument.name)
+}
+
+/// Checks the rules that bind several properties of the body together.
+fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
+    let operation = target.operation;
+    let (Some(body), Some(validators)) = (&operation.body, target.validators()) else {
+        return Vec::new();
+    };
+    let Some(constraint) = &body.constraint else {
+        return Vec::new();
+    };
+    // A variable that is not set is reported when the request is made.
+    let Ok(bound) = bind(operation, given.clone()) else {
+        return Vec::new();
+    };
+    let mut object = Map::new();
+    for argument in &operation.arguments {
+        match (argument.wire.place, bound.get(&argument.name)) {
+            (Place::Body, Some(value)) => {
+                drop(object.insert(argument.wire.name.clone(), value.clone()))
+            }
+            (Place::ExtraFields, Some(Value::Object(extra))) => object.extend(extra.clone()),
+            _ => {}
+        }
+    }
+    if object.is_empty() && !body.required {
+        return Vec::new();
+    }
+    let object = Value::Object(object);
+    let found = validators.body_flaws(&target.catalog.schemas, constraint, &object);
+    (found.iter().filter(|flaw| !flaw.is_cosmetic()))
+        .map(|flaw| flaw.describe_in_body(operation))
+        .collect()
+}
+
+fn take_extras(given: &mut Map<String, Value>) -> (Extras, Option<String>) {
+    let token = given.shift_remove(REPEAT_TOKEN).filter(|it| !is_filler(it));
+    let fields = (given.shift_remove(FIELDS)).map_or(Some(Vec::new()), field_paths);
+    let problem = (fields.is_none())
+        .then(|| format!("`{FIELDS}` must be a list of names, such as [\"id\", \"user.name\"]."));
+    let extras = Extras {
+        fields: fields.unwrap_or_default(),
+        repeat_token: token.and_then(|token| token.as_str().map(str::to_owned)),
+    };
+    (extras, problem)
+}
+
+fn field_paths(value: Value) -> Option<Vec<String>> {
+    let paths: Vec<String> = match value {
+        Value::Null => Vec::new(),
+        Value::String(text) if text.starts_with('[') => serde_json::from_str(&text).ok()?,
+        Value::String(text) => text.split(',').map(|path| path.trim().into()).collect(),
+        other => serde_json::from_value(other).ok()?,
+    };
+    Some(paths.into_iter().filter(|it| !it.is_empty()).collect())
+}
+
+/// As many problems as there is room for, each given a fair share of it.
+fn summary(problems: &[String]) -> String {
+    const MOST: usize = 12;
+    let share = PROBLEMS_ROOM / problems.len().clamp(1, MOST);
+    let whole = problems.iter().map(String::len).sum::<usize>() <= PROBLEMS_ROOM;
+    let mut shown: Vec<String> = (problems.iter())
+        .take(if whole { usize::MAX } else { MOST })
+        .map(|problem| clip(problem, if whole { usize::MAX } else { share }))
+        .collect();
+    if shown.len() < problems.len() {
+        shown.push(format!("There are {} more.", problems.len() - shown.len()));
+    }
+    format!("Nothing was sent. {}", shown.join(" "))
+}
+
+/// What the action takes, for a model that has to mend the call itself.
+fn signature(target: &Target) -> String {
+    let (catalog, action) = (target.catalog, target.entry.action());
+    let mut open: Vec<_> = (target.operation.arguments.iter().filter(|it| it.is_open())).collect();
+    open.sort_by_key(|argument| !argument.is_demanded());
+    let names =
+        (open.iter()).map(|it| format!("{}{}", it.name, if it.is_demanded() { "" } else { "?" }));
+    let mut text = format!(" The action takes ({}).", listed(names, 260));
+    if action.by.is_none() && action.operations.len() > 1 {
+        let others = (action.operations.iter())
+            .filter(|other| other.endpoint != target.operation.endpoint)
+            .map(|other| {
+                let demanded = other.arguments.iter().filter(|it| it.is_demanded());
+                format!("({})", listed(demanded.map(|it| &it.name), 80))
+            });
+        text += &format!(" It can also be called with {}.", listed(others, 120));
+    }
+    let search = Builtin::Search.name();
+    if catalog.tool(search).is_some() {
+        let name = catalog.full_name(target.entry);
+        text += &format!(" {search} with action `{name}` shows its schema.");
+    }
+    text
+}

@@ -1,0 +1,139 @@
+//! JSON Schema validators, each compiled when a call first needs it.
+
+use std::sync::OnceLock;
+
+use jsonschema::{Draft, Validator};
+use serde_json::{Map, Number, Value, json};
+
+use super::flaws::{self, Flaw};
+use crate::catalog::{Schemas, each_subschema};
+use crate::surface::Operation;
+use crate::wire;
+
+/// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
+pub(super) const EXACT_INTEGER: &str = "exact-integer";
+
+/// None where the schema does not compile: a fault of the spec must not block a call.
+type Lazy = OnceLock<Option<Box<Validator>>>;
+
+/// The validators of one operation.
+pub(crate) struct Validators {
+    arguments: Vec<Lazy>,
+    body: Lazy,
+}
+
+impl Validators {
+    pub fn new(operation: &Operation) -> Self {
+        Self {
+            arguments: operation.arguments.iter().map(|_| Lazy::new()).collect(),
+            body: Lazy::new(),
+        }
+    }
+
+    pub(super) fn argument_flaws(
+        &self,
+        index: usize,
+        schemas: &Schemas,
+        schema: &Value,
+        value: &Value,
+    ) -> Vec<Flaw> {
+        match self.arguments.get(index) {
+            Some(lazy) if !is_plainly_valid(schema, value) => run(lazy, schemas, schema, value),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn body_flaws(&self, schemas: &Schemas, schema: &Value, body: &Value) -> Vec<Flaw> {
+        run(&self.body, schemas, schema, body)
+    }
+}
+
+fn run(lazy: &Lazy, schemas: &Schemas, schema: &Value, value: &Value) -> Vec<Flaw> {
+    match lazy.get_or_init(|| compile(schemas, schema).map(Box::new)) {
+        Some(validator) if !validator.is_valid(value) => flaws::read(validator.iter_errors(value)),
+        _ => Vec::new(),
+    }
+}
+
+/// Most arguments are bare scalars, and a server that meets only those never compiles a validator.
+fn is_plainly_valid(schema: &Value, value: &Value) -> bool {
+    let holds = |(keyword, rule): (&String, &Value)| match keyword.as_str() {
+        "type" => match value {
+            Value::String(_) => rule == "string",
+            Value::Bool(_) => rule == "boolean",
+            Value::Number(number) => rule == "number" || rule == "integer" && !number.is_f64(),
+            _ => false,
+        },
+        "enum" => rule.as_array().is_some_and(|all| all.contains(value)),
+        "format" | "default" | "description" | "title" | "examples" | "deprecated" => true,
+        _ => false,
+    };
+    (schema.as_object()).is_some_and(|keywords| keywords.iter().all(holds))
+}
+
+fn compile(schemas: &Schemas, schema: &Value) -> Option<Validator> {
+    let build = |patterns| {
+        jsonschema::options()
+            .with_draft(Draft::Draft202012)
+            .with_number_format(EXACT_INTEGER, |number: &Number| !number.is_f64())
+            .should_validate_formats(true)
+            .build(&bundle(schemas, schema, patterns))
+    };
+    // Patterns in another language's syntax are the usual fault, and the rest is still of use.
+    (build(Patterns::Kept).or_else(|_| build(Patterns::Dropped)))
+        .inspect_err(|error| tracing::warn!("a schema is invalid and goes unchecked: {error}"))
+        .ok()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Patterns {
+    Kept,
+    Dropped,
+}
+
+/// The schema with just the definitions that it reaches.
+fn bundle(schemas: &Schemas, schema: &Value, patterns: Patterns) -> Value {
+    let (mut root, mut definitions, mut wanted) = (schema.clone(), Map::new(), Vec::new());
+    adapt(&mut root, patterns, &mut wanted);
+    while let Some(name) = wanted.pop() {
+        if !definitions.contains_key(&name) {
+            let mut definition = schemas.get(&name).cloned().unwrap_or(Value::Bool(true));
+            adapt(&mut definition, patterns, &mut wanted);
+            definitions.insert(name, definition);
+        }
+    }
+    json!({"allOf": [root], "$defs": definitions})
+}
+
+/// Turns what a spec says into what a call must meet, and collects the references.
+fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
+    if schema["format"] == "binary" && names_type(schema, "string") {
+        *schema = wire::upload_schema();
+        return;
+    }
+    wanted.extend(Schemas::reference(schema).map(str::to_owned));
+    each_subschema(schema, &mut |inner| adapt(inner, patterns, wanted));
+    let is_integer = names_type(schema, "integer") && !names_type(schema, "number");
+    let Some(keywords) = schema.as_object_mut() else {
+        return;
+    };
+    // The API is the judge of formats, which specs use loosely.
+    keywords.shift_remove("format");
+    if is_integer {
+        keywords.insert("format".into(), EXACT_INTEGER.into());
+    }
+    if patterns == Patterns::Dropped {
+        keywords.shift_remove("pattern");
+    }
+    // The branches of real specs overlap, and a value that meets two is not the caller's fault.
+    if !keywords.contains_key("anyOf")
+        && let Some(branches) = keywords.shift_remove("oneOf")
+    {
+        keywords.insert("anyOf".into(), branches);
+    }
+}
+
+fn names_type(schema: &Value, kind: &str) -> bool {
+    let named = &schema["type"];
+    named == kind || (named.as_array()).is_some_and(|kinds| kinds.iter().any(|it| it == kind))
+}

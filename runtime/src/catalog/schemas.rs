@@ -1,0 +1,86 @@
+//! The named schemas that arguments refer to, each parsed when it is first needed.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::surface::{DEFINITION_PREFIX, Definitions};
+
+type Unparsed = BTreeMap<String, (&'static RawValue, OnceLock<Option<Box<Value>>>)>;
+
+pub(crate) struct Schemas {
+    parsed: Definitions,
+    json: &'static str,
+    unparsed: OnceLock<Unparsed>,
+}
+
+impl From<Definitions> for Schemas {
+    fn from(parsed: Definitions) -> Self {
+        Self {
+            parsed,
+            ..Self::lazy("{}")
+        }
+    }
+}
+
+impl Schemas {
+    pub fn lazy(json: &'static str) -> Self {
+        Self {
+            parsed: Definitions::new(),
+            json,
+            unparsed: OnceLock::new(),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.parsed.get(name).or_else(|| {
+            let (raw, parsed) = self.unparsed.get_or_init(|| split(self.json)).get(name)?;
+            (parsed.get_or_init(|| serde_json::from_str(raw.get()).ok())).as_deref()
+        })
+    }
+
+    /// The name of the definition that `schema` refers to.
+    pub fn reference(schema: &Value) -> Option<&str> {
+        schema["$ref"].as_str()?.strip_prefix(DEFINITION_PREFIX)
+    }
+}
+
+fn split(json: &'static str) -> Unparsed {
+    let raw: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_else(|error| {
+        tracing::error!("the generated schemas are damaged, so calls go unchecked: {error}");
+        BTreeMap::new()
+    });
+    (raw.into_iter())
+        .map(|(name, raw)| (name, (raw, OnceLock::new())))
+        .collect()
+}
+
+/// Visits the schemas directly inside `schema`, and no data that only looks like one.
+pub(crate) fn each_subschema(schema: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), value) {
+            ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(list)) => {
+                list.iter_mut().for_each(&mut *visit);
+            }
+            ("properties" | "patternProperties" | "dependentSchemas", Value::Object(named)) => {
+                named.values_mut().for_each(&mut *visit);
+            }
+            (
+                "items"
+                | "contains"
+                | "additionalProperties"
+                | "propertyNames"
+                | "unevaluatedItems"
+                | "unevaluatedProperties"
+                | "not"
+                | "if"
+                | "then"
+                | "else",
+                single,
+            ) => visit(single),
+            _ => {}
+        }
+    }
+}

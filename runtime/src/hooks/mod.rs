@@ -1,0 +1,99 @@
+//! The places where a generated crate's own code joins in.
+
+mod custom;
+mod installed;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use custom::CustomTool;
+pub(crate) use installed::Installed;
+
+use crate::pipeline::Engine;
+use crate::{Call, Caller, Failure, Request};
+
+/// What a generated crate adds to its server. Every method may be left out.
+///
+/// ```
+/// use toolfold_runtime::{Context, Failure, Hooks, Request};
+///
+/// #[derive(Clone, Copy)]
+/// enum Action { ListOrders, CreateOrder }
+///
+/// struct Shop;
+///
+/// impl Hooks for Shop {
+///     type Action = Action;
+///
+///     async fn request(&self, action: Action, request: &mut Request, context: &Context) -> Result<(), Failure> {
+///         if let Action::CreateOrder = action {
+///             request.headers.insert("X-Placed-By".into(), context.caller().subject.clone());
+///         }
+///         Ok(())
+///     }
+/// }
+/// ```
+pub trait Hooks: Send + Sync + 'static {
+    /// The generated enum of the server's actions.
+    type Action: Copy + Send + Sync + 'static;
+
+    /// Rewrites or refuses a valid request, before policy and the ledger see it.
+    ///
+    /// It runs again for every retry of a call, and must then make the same changes: the ledger
+    /// takes a request that differs for a new write.
+    fn request(
+        &self,
+        action: Self::Action,
+        request: &mut Request,
+        context: &Context,
+    ) -> impl Future<Output = Result<(), Failure>> + Send {
+        let _ = (action, request, context);
+        async { Ok(()) }
+    }
+
+    /// Rewrites or withholds the whole data of a successful reply, fresh or replayed, before it is
+    /// narrowed to `fields` and cut to size.
+    fn result(
+        &self,
+        action: Self::Action,
+        data: &mut Value,
+        context: &Context,
+    ) -> impl Future<Output = Result<(), Failure>> + Send {
+        let _ = (action, data, context);
+        async { Ok(()) }
+    }
+
+    /// Hand-written tools to list beside the generated ones. It is called once, at start.
+    fn tools(&self) -> Vec<CustomTool> {
+        Vec::new()
+    }
+}
+
+/// The call on whose behalf a hook or a hand-written tool runs.
+#[derive(Clone)]
+pub struct Context {
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) caller: Arc<Caller>,
+    /// How many hooks lie between the client and this call.
+    pub(crate) depth: u8,
+}
+
+impl Context {
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// Calls a tool of this server as the same caller, through hooks, policy and the ledger.
+    ///
+    /// The answer is the object that a model would get, with the API's reply under `data`.
+    pub async fn call(&self, call: Call) -> Result<Value, Failure> {
+        self.call_from_hook(call).await
+    }
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (f.debug_struct("Context").field("caller", &self.caller)).finish_non_exhaustive()
+    }
+}

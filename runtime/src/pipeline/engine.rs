@@ -1,0 +1,173 @@
+//! The parts of a running server, which all its calls and transports share.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tokio_util::task::TaskTracker;
+
+use crate::audit::{AuditLog, Record};
+use crate::capabilities::Capabilities;
+use crate::catalog::Catalog;
+use crate::hooks::Installed;
+use crate::ledger::Ledger;
+use crate::policy::{Grants, PolicyFile, Standing};
+use crate::routing::{self, Destination};
+use crate::settings::ServerArgs;
+use crate::shape::{self, Pages};
+use crate::store::Store;
+use crate::surface::Service;
+use crate::upstream::Upstream;
+use crate::wire::UploadFolders;
+use crate::{Call, Caller, Code, Context, arguments};
+
+type Observer = Box<dyn Fn(&Record) + Send + Sync>;
+
+pub(crate) struct Engine {
+    pub catalog: Catalog,
+    pub(super) hooks: Installed,
+    pub(super) capabilities: Capabilities,
+    pub(super) upload_folders: UploadFolders,
+    pub(super) upstream: Upstream,
+    pub(super) store: Store,
+    pub(super) ledger: Ledger,
+    pub(super) pages: Pages,
+    /// The calls that may write.
+    pub(super) writes: TaskTracker,
+    pub(super) timeout: Duration,
+    base_url: Option<String>,
+    policy: Option<PolicyFile>,
+    read_only: bool,
+    audit: Option<AuditLog>,
+    observer: OnceLock<Observer>,
+}
+
+impl Engine {
+    /// Checks the settings. The network and the store are not touched until a call needs them.
+    pub fn new(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<Arc<Self>, String> {
+        let store = Store::new(args.state.as_deref());
+        if let Some(fault) = store.misconfiguration() {
+            return Err(fault.to_string());
+        }
+        let options = args.upstream();
+        let policy = (args.policy.as_deref()).map(|path| PolicyFile::open(path, &catalog));
+        let audit = (args.audit.as_deref()).map(|path| AuditLog::open(path, args.run_id.clone()));
+        let cap = args.max_result_bytes.unwrap_or(shape::DEFAULT_MAX_BYTES);
+        Ok(Arc::new(Self {
+            hooks,
+            capabilities: Capabilities::default(),
+            upload_folders: UploadFolders::new(&args.upload_dir)?,
+            ledger: Ledger::new(store.clone(), &catalog.service.name, options.timeout),
+            timeout: options.timeout,
+            base_url: options.base_url.clone(),
+            upstream: Upstream::new(&catalog.service, options)?,
+            pages: Pages::new(store.clone(), cap),
+            store,
+            writes: TaskTracker::new(),
+            policy: policy.transpose()?,
+            read_only: args.read_only,
+            audit: audit.transpose()?,
+            observer: OnceLock::new(),
+            catalog,
+        }))
+    }
+
+    /// What calls by this caller start from.
+    pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
+        Context {
+            engine: Arc::clone(self),
+            caller,
+            depth: 0,
+        }
+    }
+
+    pub fn service(&self) -> &Service {
+        &self.catalog.service
+    }
+
+    /// What the caller may do under the policy as it stands now.
+    pub fn grants<'a>(&'a self, caller: &'a Caller) -> Grants<'a> {
+        Grants::new(&self.catalog, caller, self.standing(), self.read_only)
+    }
+
+    /// Whether the tool list can differ between callers, and over time.
+    pub fn has_policy(&self) -> bool {
+        self.policy.is_some()
+    }
+
+    /// Every scope that the policy gives a meaning.
+    pub fn scopes(&self) -> Vec<String> {
+        self.standing().scopes()
+    }
+
+    /// The scopes that would let a denied call through; none if it is allowed, or beyond help.
+    /// A call that lacks some is recorded as denied, since a challenge ends it.
+    pub fn missing_scopes(&self, caller: &Caller, call: &Call) -> Vec<String> {
+        if !self.has_policy() {
+            return Vec::new();
+        }
+        let grants = self.grants(caller).via(&call.tool);
+        let Ok(Destination::Action(picked)) = routing::route(&grants, call.clone()) else {
+            return Vec::new();
+        };
+        let Ok((target, given)) = picked.choose(&self.catalog) else {
+            return Vec::new();
+        };
+        let checked = arguments::check(&target, given);
+        let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
+        let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
+        if !missing.is_empty() {
+            let mut record = Record::open(caller, &call.tool);
+            record.concerns(&target);
+            (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
+            self.report(record);
+        }
+        missing
+    }
+
+    /// Has `observer` told of every call from now on. Only the first one is kept.
+    pub fn observe(&self, observer: impl Fn(&Record) + Send + Sync + 'static) {
+        let _ = self.observer.set(Box::new(observer));
+    }
+
+    /// Whether every kind of call can be served.
+    pub async fn ready(&self) -> Result<(), String> {
+        if let Standing::Broken(fault) = self.standing() {
+            return Err(fault.to_string());
+        }
+        self.store.check().await.map_err(|error| error.to_string())
+    }
+
+    /// Waits until the writes in flight have their outcomes recorded.
+    pub async fn drain(&self) {
+        self.writes.close();
+        self.writes.wait().await;
+        self.ledger.flush().await;
+    }
+
+    /// What stands for the base URL in the key of a hand-written tool, which may call the API too.
+    pub(super) fn hand_written_base(&self) -> String {
+        let base_url = self.base_url.as_deref().unwrap_or("");
+        format!("tool:{}/{base_url}", self.service().name)
+    }
+
+    pub(super) fn report(&self, record: Record) {
+        let (action, took) = (record.action.as_deref(), record.duration);
+        tracing::debug!(
+            tool = record.tool,
+            action,
+            outcome = record.outcome,
+            ?took,
+            "call"
+        );
+        if let Some(audit) = &self.audit {
+            audit.append(&record);
+        }
+        if let Some(observer) = self.observer.get() {
+            observer(&record);
+        }
+    }
+
+    fn standing(&self) -> Standing {
+        (self.policy.as_ref()).map_or_else(Standing::default, |file| file.current(&self.catalog))
+    }
+}

@@ -1,0 +1,201 @@
+//! The path of one call: identify the caller, pick the action, normalise and validate, request
+//! hook, policy, ledger, send, shape the result.
+
+mod answer;
+mod authorise;
+mod engine;
+mod perform;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use answer::{Answer, error_envelope};
+pub(crate) use engine::Engine;
+
+use crate::arguments::{self, Checked};
+use crate::audit::Record;
+use crate::policy::{Consent, Grants, Question};
+use crate::routing::{self, Destination, Picked, Target};
+use crate::shape::Page;
+use crate::{Call, Code, Context, Failure, Request};
+
+/// How deep hooks may call tools whose hooks call tools.
+const DEEPEST_HOOK: u8 = 8;
+
+/// What comes with a call besides its arguments.
+#[derive(Clone, Default)]
+pub(crate) struct Circumstances {
+    pub consent: Consent,
+    /// A program's own idempotency key.
+    pub key: Option<String>,
+    /// Stops a read. A write always runs to its outcome.
+    pub cancel: CancellationToken,
+    /// Answers with the request in place of sending it.
+    pub dry_run: bool,
+}
+
+/// Why a call has no result.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Failed(Failure),
+    /// It waits for a person's consent.
+    Ask(Question),
+    UnknownTool,
+    Cancelled,
+    /// The server itself went wrong.
+    Fault,
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+/// One call on its way.
+struct Passage<'a> {
+    engine: &'a Engine,
+    context: &'a Context,
+    circumstances: &'a Circumstances,
+    grants: Grants<'a>,
+    record: &'a mut Record,
+}
+
+/// A call that has passed validation and the request hook.
+struct Prepared<'a> {
+    target: Target<'a>,
+    checked: Checked,
+    request: Request,
+}
+
+impl Context {
+    /// Runs a call. One that may write runs detached, so that its outcome is recorded even if
+    /// nobody waits for it any more.
+    pub(crate) async fn run(
+        self,
+        call: Call,
+        circumstances: Circumstances,
+    ) -> Result<Answer, Stop> {
+        let engine = Arc::clone(&self.engine);
+        let listed = engine.catalog.tool(&call.tool);
+        let only_reads = listed.is_some_and(|tool| tool.listing.annotations.read_only_hint);
+        let work = self.run_recorded(call, circumstances);
+        if only_reads {
+            return work.await;
+        }
+        engine.writes.spawn(work).await.unwrap_or(Err(Stop::Fault))
+    }
+
+    pub(crate) fn call_from_hook(&self, call: Call) -> BoxFuture<'static, Result<Value, Failure>> {
+        let context = Self {
+            depth: self.depth.saturating_add(1),
+            ..self.clone()
+        };
+        Box::pin(async move {
+            let fault =
+                |what: &str| Failure::new(Code::Rejected, format!("The server's own code {what}."));
+            if context.depth > DEEPEST_HOOK {
+                return Err(fault("calls its tools in a loop"));
+            }
+            match context.run(call, Circumstances::default()).await {
+                Ok(answer) => Ok(answer.envelope),
+                Err(Stop::Failed(failure)) => Err(failure),
+                Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),
+                Err(_) => Err(Failure {
+                    code: Code::OutcomeUnknown,
+                    ..fault("failed")
+                }),
+            }
+        })
+    }
+
+    async fn run_recorded(self, call: Call, circumstances: Circumstances) -> Result<Answer, Stop> {
+        let (started, tool) = (Instant::now(), call.tool.clone());
+        let mut record = Record::open(&self.caller, &tool);
+        record.nested = self.depth > 0;
+        let mut passage = Passage {
+            engine: &self.engine,
+            context: &self,
+            circumstances: &circumstances,
+            grants: self.engine.grants(&self.caller).via(&tool),
+            record: &mut record,
+        };
+        let passed = AssertUnwindSafe(passage.follow(call)).catch_unwind().await;
+        let result = passed.unwrap_or(Err(Stop::Fault)).map(Answer::from);
+        record.duration = started.elapsed();
+        self.engine.report(record.closed_by(&result));
+        result
+    }
+}
+
+impl<'a> Passage<'a> {
+    async fn follow(&mut self, call: Call) -> Result<Page, Stop> {
+        match routing::route(&self.grants, call)? {
+            Destination::Action(picked) => {
+                let prepared = self.prepare(picked).await?;
+                let token = prepared.checked.extras.repeat_token.as_deref();
+                self.authorise(&prepared.target, &prepared.request.arguments, token)
+                    .await?;
+                self.perform(&prepared).await
+            }
+            Destination::Search(arguments) => {
+                let envelope = self.engine.capabilities.answer(&self.grants, arguments)?;
+                self.record.decision = "allow";
+                Ok(answer::page_of(envelope))
+            }
+            Destination::Continue(arguments) => self.resume(arguments).await,
+            Destination::UnknownTool => Err(Stop::UnknownTool),
+        }
+    }
+
+    async fn prepare(&mut self, picked: Picked<'a>) -> Result<Prepared<'a>, Failure> {
+        let (target, given) = picked.choose(&self.engine.catalog)?;
+        self.record.concerns(&target);
+        // What no arguments could make allowed shows no schema and runs no hook.
+        self.clear(&target, None)?;
+        let checked = arguments::check(&target, given)?;
+        let mut request = Request {
+            arguments: arguments::bind(target.operation, checked.given.clone())?,
+            ..Request::default()
+        };
+        (self
+            .engine
+            .hooks
+            .request(target.entry, &mut request, self.context))
+        .await?;
+        Ok(Prepared {
+            target,
+            checked,
+            request,
+        })
+    }
+}
+
+impl Record {
+    fn closed_by(mut self, result: &Result<Answer, Stop>) -> Self {
+        self.outcome = match result {
+            Ok(answer) => {
+                self.result_bytes = answer.text.len();
+                "ok"
+            }
+            Err(Stop::Failed(failure)) => {
+                self.result_bytes = error_envelope(failure).to_string().len();
+                failure.code.as_str()
+            }
+            Err(Stop::Ask(_)) => "input_required",
+            Err(Stop::UnknownTool) => {
+                self.tool.clear();
+                "unknown_tool"
+            }
+            Err(Stop::Cancelled) => "cancelled",
+            Err(Stop::Fault) => "fault",
+        };
+        self
+    }
+}

@@ -1,0 +1,239 @@
+//! The last steps of a call: ledger, send, and the shaping of what came back.
+
+use serde_json::{Map, Value, json};
+
+use super::answer::page_of;
+use super::{Passage, Prepared, Stop};
+use crate::ledger::{Intent, Verdict};
+use crate::reply::{Delivery, Reply};
+use crate::routing::Extras;
+use crate::shape::{Content, Page, View};
+use crate::wire::{self, Encoded, Uploads};
+use crate::words::clip;
+use crate::{Call, Code, Effect, Failure};
+
+/// How much of its first outcome a possible duplicate quotes.
+const QUOTED_OUTCOME: usize = 500;
+
+/// What carries a request out.
+enum Carrier {
+    Api(Box<Encoded>),
+    HandWritten,
+}
+
+impl Passage<'_> {
+    pub(super) async fn perform(&mut self, prepared: &Prepared<'_>) -> Result<Page, Stop> {
+        let Prepared {
+            target, request, ..
+        } = prepared;
+        let (engine, operation) = (self.engine, target.operation);
+        let (carrier, uploads) = if engine.hooks.is_hand_written(target.entry) {
+            (Carrier::HandWritten, Uploads::default())
+        } else {
+            let uploads = Uploads::read(operation, request, &engine.upload_folders).await?;
+            let encoded = wire::encode(operation, request, &uploads)?;
+            (Carrier::Api(Box::new(encoded)), uploads)
+        };
+        if self.circumstances.dry_run {
+            return Ok(page_of(json!({"data": self.preview(prepared, &carrier)?})));
+        }
+        let verdict = match operation.effect {
+            Effect::Read => self.read(prepared, &carrier).await?,
+            _ => self.write(prepared, &carrier, &uploads).await?,
+        };
+        self.record.replayed = matches!(verdict, Verdict::Replayed { .. });
+        Ok(self.conclude(prepared, verdict).await?)
+    }
+
+    fn preview(&self, prepared: &Prepared, carrier: &Carrier) -> Result<Value, Failure> {
+        let (operation, caller) = (prepared.target.operation, &self.context.caller);
+        match carrier {
+            Carrier::Api(encoded) => self.engine.upstream.preview(operation, encoded, caller),
+            Carrier::HandWritten => Ok(json!({"arguments": prepared.request.arguments})),
+        }
+    }
+
+    async fn read(&self, prepared: &Prepared<'_>, carrier: &Carrier) -> Result<Verdict, Stop> {
+        let sending = self.deliver(prepared, carrier, None);
+        let delivery = self.circumstances.cancel.run_until_cancelled(sending).await;
+        Ok(match delivery.ok_or(Stop::Cancelled)? {
+            Delivery::Done(reply) => Verdict::Done(reply),
+            Delivery::Refused { status, failure } => Verdict::Refused { status, failure },
+            Delivery::NotSent(failure) | Delivery::Unclear(failure) => Verdict::Failed(failure),
+        })
+    }
+
+    async fn write(
+        &self,
+        prepared: &Prepared<'_>,
+        carrier: &Carrier,
+        uploads: &Uploads,
+    ) -> Result<Verdict, Failure> {
+        let Prepared {
+            target,
+            checked,
+            request,
+        } = prepared;
+        let (base_url, arguments) = match carrier {
+            Carrier::Api(_) => (
+                self.engine.upstream.base_url(target.operation)?,
+                uploads.identify(request),
+            ),
+            Carrier::HandWritten => (self.engine.hand_written_base(), request.arguments.clone()),
+        };
+        let intent = Intent {
+            owner: &self.owner(),
+            base_url: &base_url,
+            operation: target.operation,
+            request,
+            arguments: &arguments,
+            repeat_token: checked.extras.repeat_token.as_deref(),
+            explicit_key: self.circumstances.key.as_deref(),
+        };
+        let send = |key| self.deliver(prepared, carrier, key);
+        Ok(self.engine.ledger.write(intent, send).await)
+    }
+
+    async fn deliver(
+        &self,
+        prepared: &Prepared<'_>,
+        carrier: &Carrier,
+        key: Option<String>,
+    ) -> Delivery {
+        let (engine, target) = (self.engine, prepared.target);
+        if let Carrier::Api(encoded) = carrier {
+            let caller = &self.context.caller;
+            return engine
+                .upstream
+                .send(target.operation, encoded, caller, key.as_deref())
+                .await;
+        }
+        // The ledger's lease counts on every attempt ending within the timeout.
+        let running =
+            engine
+                .hooks
+                .run_tool(target.entry, prepared.request.clone(), self.context.clone());
+        match tokio::time::timeout(engine.timeout, running).await {
+            Ok(Ok(data)) => Delivery::Done(Reply {
+                status: 200,
+                headers: vec![("content-type".into(), "application/json".into())],
+                body: data.to_string().into(),
+            }),
+            Ok(Err(failure)) if failure.code != Code::OutcomeUnknown => Delivery::NotSent(failure),
+            Ok(Err(failure)) if target.operation.effect == Effect::Read => {
+                Delivery::NotSent(Failure {
+                    code: Code::Rejected,
+                    ..failure
+                })
+            }
+            Ok(Err(failure)) => Delivery::Unclear(failure),
+            Err(_) => Delivery::Unclear(Failure::new(
+                Code::Unavailable,
+                "The tool did not finish in time.",
+            )),
+        }
+    }
+
+    async fn conclude(&self, prepared: &Prepared<'_>, verdict: Verdict) -> Result<Page, Failure> {
+        let (target, given) = (prepared.target, &prepared.checked.given);
+        let grants = self.engine.grants(&self.context.caller);
+        let again = |token| Some(Box::new(prepared.call(Some(token))));
+        match verdict {
+            Verdict::Done(reply) => self.shape(prepared, &reply, Map::new()).await,
+            Verdict::Replayed { reply, token } => {
+                let marks = [
+                    ("replayed".into(), true.into()),
+                    ("repeat".into(), json!(again(token))),
+                ];
+                self.shape(prepared, &reply, Map::from_iter(marks)).await
+            }
+            Verdict::PossibleDuplicate {
+                mut failure,
+                first,
+                token,
+            } => {
+                if let Ok(content) = self.content(prepared, &first).await {
+                    let outcome = clip(&content.data.to_string(), QUOTED_OUTCOME);
+                    failure.message += &format!(" The first outcome: {outcome}");
+                }
+                let next = target.telling_read(&grants, given).map(Box::new);
+                Err(Failure {
+                    next,
+                    repeat: again(token),
+                    ..failure
+                })
+            }
+            Verdict::Unknown { failure, token } => {
+                let next = target.telling_read(&grants, given).map(Box::new);
+                Err(Failure {
+                    next,
+                    repeat: again(token),
+                    ..failure
+                })
+            }
+            Verdict::Refused { mut failure, .. } | Verdict::Failed(mut failure) => {
+                if failure.code == Code::NotFound && failure.next.is_none() {
+                    failure.next = target.sibling_list(&grants, given).map(Box::new);
+                }
+                Err(failure)
+            }
+        }
+    }
+
+    async fn shape(
+        &self,
+        prepared: &Prepared<'_>,
+        reply: &Reply,
+        extra: Map<String, Value>,
+    ) -> Result<Page, Failure> {
+        let Prepared {
+            target, checked, ..
+        } = prepared;
+        let content = self.content(prepared, reply).await?;
+        let call = prepared.call(None);
+        let view = View {
+            rules: Some(&target.operation.result),
+            fields: &checked.extras.fields,
+            call: Some(&call),
+            nested: target.is_nested(),
+            extra,
+            origin: self.origin(prepared),
+        };
+        Ok(self.engine.pages.first(content, view, &self.owner()).await)
+    }
+
+    /// A reply's data as the result hook leaves it.
+    async fn content(&self, prepared: &Prepared<'_>, reply: &Reply) -> Result<Content, Failure> {
+        let Prepared {
+            target, request, ..
+        } = prepared;
+        let mut content = Content::read(target.operation, request, reply);
+        let hooked = self
+            .engine
+            .hooks
+            .result(target.entry, &mut content.data, self.context)
+            .await;
+        hooked.map(|()| content).map_err(|mut failure| {
+            if target.operation.effect != Effect::Read {
+                failure
+                    .message
+                    .insert_str(0, "The write took effect, but its result cannot be shown. ");
+            }
+            failure
+        })
+    }
+}
+
+impl Prepared<'_> {
+    /// This call in its plainest form.
+    fn call(&self, repeat_token: Option<String>) -> Call {
+        let fields = self.checked.extras.fields.clone();
+        (self.target).call(
+            self.checked.given.clone(),
+            &Extras {
+                fields,
+                repeat_token,
+            },
+        )
+    }
+}

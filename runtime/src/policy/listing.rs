@@ -1,0 +1,78 @@
+//! The tool list without what a caller may not use.
+
+use serde_json::Value;
+
+use super::Grants;
+use crate::catalog::{Entry, ListedTool};
+use crate::surface::{ACTION, Builtin, Listing};
+
+impl Grants<'_> {
+    pub fn listings(&self) -> Vec<Listing> {
+        let tools = self.catalog.tools.iter();
+        if self.is_unrestricted() {
+            return tools.map(|tool| tool.listing.clone()).collect();
+        }
+        let (shown, hidden): (Vec<_>, Vec<_>) = tools.partition(|tool| self.shows_tool(tool));
+        let narrowed = shown.into_iter().map(|tool| {
+            let mut listing = self.narrow(tool);
+            for gone in &hidden {
+                forget_neighbour(&mut listing.description, &gone.listing.name);
+            }
+            listing
+        });
+        narrowed.collect()
+    }
+
+    fn shows_tool(&self, tool: &ListedTool) -> bool {
+        let (name, mut all) = (&tool.listing.name, self.catalog.entries.iter());
+        match Builtin::named(name) {
+            Some(Builtin::Dispatch(_)) => {
+                all.any(|it| self.catalog.home_of(it) == name && self.shows(it))
+            }
+            Some(Builtin::Search | Builtin::Continue) => all.any(|entry| self.shows(entry)),
+            None => (self.catalog.entries_of(tool).iter()).any(|entry| self.shows(entry)),
+        }
+    }
+
+    /// Drops hidden actions from the selector and the description, and the arguments only they take.
+    fn narrow(&self, tool: &ListedTool) -> Listing {
+        let mut listing = tool.listing.clone();
+        let (shown, hidden): (Vec<_>, Vec<_>) =
+            (self.catalog.entries_of(tool).iter()).partition(|entry| self.shows(entry));
+        let Some(Value::Object(properties)) = listing.input_schema.get_mut("properties") else {
+            return listing;
+        };
+        if hidden.is_empty() {
+            return listing;
+        }
+        let is_hidden = |name: &str| hidden.iter().any(|entry| entry.name == name);
+        properties.retain(|name, _| takes(&shown, name) || !takes(&hidden, name));
+        if let Some(Value::Array(names)) =
+            properties.get_mut(ACTION).and_then(|it| it.get_mut("enum"))
+        {
+            names.retain(|name| !name.as_str().is_some_and(is_hidden));
+        }
+        let lines = listing.description.lines();
+        let kept: Vec<_> = lines
+            .filter(|line| {
+                !line
+                    .split_once('(')
+                    .is_some_and(|(name, _)| is_hidden(name))
+            })
+            .collect();
+        listing.description = kept.join("\n");
+        listing
+    }
+}
+
+fn takes(entries: &[&Entry], name: &str) -> bool {
+    entries.iter().map(|entry| entry.action()).any(|action| {
+        let mut arguments = action.operations.iter().flat_map(|it| &it.arguments);
+        action.by.as_deref() == Some(name) || arguments.any(|it| it.name == name && it.is_open())
+    })
+}
+
+/// Keeps "Do NOT use for …" but no longer sends the model to a tool that it does not have.
+fn forget_neighbour(description: &mut String, tool: &str) {
+    *description = description.replace(&format!("; use {tool}."), ".");
+}

@@ -1,0 +1,96 @@
+//! The command line of a generated binary, and the start of any server.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::catalog::Catalog;
+use crate::hooks::Installed;
+use crate::pipeline::Engine;
+use crate::settings::ServerArgs;
+use crate::{Hooks, embedded, ledger, stdio};
+
+#[derive(clap::Parser)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run the server, which is also what happens without a command
+    Serve(Box<ServerArgs>),
+    /// List recorded writes, and resolve those of unknown outcome
+    Ledger(ledger::LedgerArgs),
+}
+
+/// The whole `main` of a generated crate: reads the command line, and serves.
+pub fn run<H: Hooks>(server: &'static embedded::Server<H::Action>, hooks: H) -> ExitCode {
+    let mut catalog = match Catalog::embedded(server) {
+        Ok(catalog) => catalog,
+        Err(fault) => return could_not_run(&fault),
+    };
+    let cli = parse(&catalog);
+    match cli.command.unwrap_or(Command::Serve(Box::new(cli.server))) {
+        Command::Serve(args) => match Installed::new(hooks, server.ids(), &mut catalog) {
+            Ok(hooks) => serve(catalog, hooks, &args),
+            Err(fault) => could_not_run(&fault),
+        },
+        Command::Ledger(args) => ledger::command(args, Some(&catalog.service.name)),
+    }
+}
+
+fn parse(catalog: &Catalog) -> Cli {
+    let (service, runtime) = (&catalog.service, env!("CARGO_PKG_VERSION"));
+    let command = Cli::command()
+        .name(&service.name)
+        .version(format!("{} (toolfold {runtime})", service.version))
+        .about(format!("An MCP server for {}", service.title));
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> ExitCode {
+    log_to_stderr(args.log.unwrap_or(LevelFilter::WARN));
+    match start(catalog, hooks, args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(fault) => could_not_run(&fault),
+    }
+}
+
+fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), String> {
+    let engine = Engine::new(catalog, hooks, args)?;
+    // One host needs one thread, and no call pays for a hand-over between threads.
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_all().build().map_err(|it| it.to_string())?;
+    let served = runtime.block_on(stdio::serve(engine));
+    // A read of standard input that blocks a thread cannot be cancelled, only left behind.
+    runtime.shutdown_background();
+    served
+}
+
+/// Libraries stay at warnings, because their detail holds URLs, headers and arguments.
+fn log_to_stderr(level: LevelFilter) {
+    let own_crate = module_path!().split("::").next().unwrap_or_default();
+    let targets = Targets::new()
+        .with_default(level.min(LevelFilter::WARN))
+        .with_target("rmcp", level.min(LevelFilter::ERROR))
+        .with_target(own_crate, level);
+    let lines = tracing_subscriber::fmt().with_writer(std::io::stderr);
+    let _ = lines
+        .with_max_level(level)
+        .finish()
+        .with(targets)
+        .try_init();
+}
+
+fn could_not_run(fault: &str) -> ExitCode {
+    let _ = writeln!(std::io::stderr(), "error: {fault}");
+    ExitCode::from(2)
+}

@@ -1,0 +1,53 @@
+//! Serves one host over the standard streams.
+
+use std::sync::Arc;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use crate::mcp::Handler;
+use crate::pipeline::Engine;
+
+/// Serves until the input ends or the process is asked to stop, then lets writes finish.
+pub(crate) async fn serve(engine: Arc<Engine>) -> Result<(), String> {
+    let served = tokio::select! {
+        biased;
+        () = stop_requested() => Ok(()),
+        served = converse(Handler::new(Arc::clone(&engine))) => served,
+    };
+    engine.drain().await;
+    served
+}
+
+async fn converse(handler: Handler) -> Result<(), String> {
+    match handler.serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(service) => service
+            .waiting()
+            .await
+            .map(drop)
+            .map_err(|it| it.to_string()),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => Err(
+            "the client began with neither `initialize` nor a request of protocol 2026-07-28"
+                .into(),
+        ),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Completes on Ctrl-C or, where there is such a thing, SIGTERM.
+pub(crate) async fn stop_requested() {
+    let interrupted = async { tokio::signal::ctrl_c().await.ok() };
+    #[cfg(unix)]
+    let terminated = async {
+        use tokio::signal::unix::{SignalKind, signal};
+        signal(SignalKind::terminate()).ok()?.recv().await
+    };
+    #[cfg(not(unix))]
+    let terminated = async { None };
+    tokio::select! {
+        Some(()) = interrupted => {}
+        Some(()) = terminated => {}
+        else => std::future::pending().await,
+    }
+}

@@ -1,0 +1,145 @@
+//! What the generator needs of the runtime. None of it is a stable interface.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+pub use crate::ledger::{LedgerArgs, command as ledger};
+pub use crate::routing::{Route, routes};
+pub use crate::settings::ServerArgs;
+
+use crate::capabilities::Capabilities;
+use crate::catalog::Catalog;
+use crate::hooks::Installed;
+use crate::pipeline::{Circumstances, Engine, Stop, error_envelope};
+use crate::policy::Grants;
+use crate::routing::{self, Destination, Picked};
+use crate::surface::{Endpoint, Listing, Surface};
+use crate::{Call, Caller, Code, Context, Effect, Failure, arguments};
+
+/// Runs a surface as a generated binary would, without hooks.
+pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
+    crate::run::serve(surface.into(), Installed::default(), &args)
+}
+
+/// Says where calls would lead. It sends nothing and opens nothing.
+pub struct Router {
+    catalog: Catalog,
+    capabilities: Capabilities,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Resolution {
+    UnknownTool,
+    /// The result of `list_capabilities`.
+    Answered(Value),
+    /// A call of `continue_result`.
+    Continuation,
+    /// `answer` is the error that a model would get.
+    Invalid {
+        operation: Option<Endpoint>,
+        answer: Value,
+    },
+    /// `arguments` are normalised, and without defaults and pins.
+    Valid {
+        operation: Endpoint,
+        effect: Effect,
+        arguments: Map<String, Value>,
+    },
+}
+
+impl Router {
+    pub fn new(surface: Surface) -> Self {
+        Self {
+            catalog: surface.into(),
+            capabilities: Capabilities::default(),
+        }
+    }
+
+    pub fn resolve(&self, call: &Call) -> Resolution {
+        let grants = Grants::unrestricted(&self.catalog);
+        let resolved =
+            routing::route(&grants, call.clone()).and_then(|destination| match destination {
+                Destination::Action(picked) => self.validate(picked),
+                Destination::Search(arguments) => {
+                    (self.capabilities.answer(&grants, arguments)).map(Resolution::Answered)
+                }
+                Destination::Continue(_) => Ok(Resolution::Continuation),
+                Destination::UnknownTool => Ok(Resolution::UnknownTool),
+            });
+        resolved.unwrap_or_else(|failure| Resolution::Invalid {
+            operation: None,
+            answer: error_envelope(&failure),
+        })
+    }
+
+    fn validate(&self, picked: Picked) -> Result<Resolution, Failure> {
+        let (target, given) = picked.choose(&self.catalog)?;
+        let operation = target.operation.endpoint.clone();
+        Ok(match arguments::check(&target, given) {
+            Ok(checked) => Resolution::Valid {
+                operation,
+                effect: target.operation.effect,
+                arguments: checked.given,
+            },
+            Err(failure) => Resolution::Invalid {
+                operation: Some(operation),
+                answer: error_envelope(&failure),
+            },
+        })
+    }
+}
+
+/// A server in this process, called as the local user by a client that cannot confirm.
+pub struct Session(Context);
+
+/// The envelope of a result or an error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub is_error: bool,
+    pub body: Value,
+}
+
+impl Session {
+    pub fn open(surface: Surface, args: &ServerArgs) -> Result<Self, String> {
+        let engine = Engine::new(surface.into(), Installed::default(), args)?;
+        Ok(Self(engine.context(Arc::new(Caller::local()))))
+    }
+
+    pub fn tools(&self) -> Vec<Listing> {
+        self.0.engine.grants(&self.0.caller).listings()
+    }
+
+    /// None for an unknown tool.
+    pub async fn call(&self, call: Call) -> Option<Outcome> {
+        self.run(call, Circumstances::default()).await
+    }
+
+    /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
+    pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
+        let circumstances = Circumstances {
+            dry_run: true,
+            ..Circumstances::default()
+        };
+        self.run(call, circumstances).await
+    }
+
+    /// Waits until every write has its outcome recorded.
+    pub async fn close(&self) {
+        self.0.engine.drain().await;
+    }
+
+    async fn run(&self, call: Call, circumstances: Circumstances) -> Option<Outcome> {
+        let (is_error, body) = match self.0.clone().run(call, circumstances).await {
+            Ok(answer) => (false, answer.envelope),
+            Err(Stop::Failed(failure)) => (true, error_envelope(&failure)),
+            Err(Stop::UnknownTool) => return None,
+            Err(_) => (
+                true,
+                error_envelope(&Failure::new(Code::Rejected, "The server failed.")),
+            ),
+        };
+        Some(Outcome { is_error, body })
+    }
+}
