@@ -12,6 +12,8 @@ mod capabilities;
 mod catalog;
 mod failure;
 mod hooks;
+#[cfg(feature = "http")]
+mod http;
 mod ledger;
 mod mcp;
 mod media;
@@ -26,6 +28,7 @@ mod settings;
 mod shape;
 mod stdio;
 mod store;
+mod tls;
 mod upstream;
 mod wire;
 mod words;

@@ -66,6 +66,10 @@ pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Ex
 
 fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), String> {
     let engine = Engine::new(catalog, hooks, args)?;
+    #[cfg(feature = "http")]
+    if let Some(address) = &args.http.address {
+        return crate::http::run(address, args, engine);
+    }
     // One host needs one thread, and no call pays for a hand-over between threads.
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_all().build().map_err(|it| it.to_string())?;

@@ -79,6 +79,10 @@ pub struct ServerArgs {
     /// What to log on standard error: off, error, warn, info or debug [default: warn]
     #[arg(long, env = "TOOLFOLD_LOG", value_name = "LEVEL")]
     pub log: Option<LevelFilter>,
+
+    #[cfg(feature = "http")]
+    #[command(flatten)]
+    pub http: crate::http::HttpArgs,
 }
 
 impl ServerArgs {

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 pub(crate) use entries::{Attempt, Claim, Entry, Outcome, State};
-pub(crate) use owner::{Owner, digest};
+pub(crate) use owner::{Owner, digest, hex};
 pub(crate) use secrets::random_id;
 use sql::{Row, Statement};
 

@@ -34,7 +34,7 @@ pub(crate) fn digest(parts: &[&str]) -> String {
     hex(context.finish().as_ref().iter().take(20))
 }
 
-pub(super) fn hex<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> String {
+pub(crate) fn hex<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> String {
     bytes.into_iter().fold(String::new(), |mut text, byte| {
         let _ = write!(text, "{byte:02x}");
         text

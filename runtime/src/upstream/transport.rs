@@ -15,6 +15,7 @@ use super::Options;
 use super::redact::Secrets;
 use crate::reply::Reply;
 use crate::surface::Service;
+use crate::tls;
 
 const MAX_REDIRECTS: usize = 10;
 /// Only the start of an error page is of any use.
@@ -73,7 +74,10 @@ impl Transport {
         let name = service.name.replace(|c: char| !c.is_ascii_graphic(), "");
         Ok(Self {
             clients: Default::default(),
-            roots: options.ca_file.as_deref().map_or(Ok(Vec::new()), roots)?,
+            roots: options
+                .ca_file
+                .as_deref()
+                .map_or(Ok(Vec::new()), tls::roots)?,
             proxy: proxy.map(|proxy| proxy.no_proxy(NoProxy::from_env())),
             has_tls_proxy: (proxies.iter().flatten().chain(&options.proxy))
                 .any(|url| url.starts_with("https:")),
@@ -112,12 +116,7 @@ impl Transport {
         let is_read = request.follows_redirects;
         let cell = &self.clients[usize::from(needs_tls)][usize::from(is_read)];
         cell.get_or_try_init(|| async {
-            // Fails only if the program has chosen a provider already, which then serves as well.
-            #[expect(
-                deprecated,
-                reason = "ring lacks post-quantum key exchange, but is quick to build"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            tls::provider();
             let mut builder = Client::builder()
                 .user_agent(&self.user_agent)
                 .redirect(redirect::Policy::none())
@@ -357,13 +356,4 @@ fn bears_on_result(header: &str) -> bool {
         "total",
     ];
     names.contains(&header) || clues.iter().any(|clue| header.contains(clue))
-}
-
-fn roots(file: &std::path::Path) -> Result<Vec<Certificate>, String> {
-    let name = file.display();
-    let pem =
-        std::fs::read(file).map_err(|error| format!("cannot read --ca-file {name}: {error}"))?;
-    (Certificate::from_pem_bundle(&pem).ok())
-        .filter(|roots| !roots.is_empty())
-        .ok_or_else(|| format!("--ca-file {name} holds no PEM certificate"))
 }

@@ -15,7 +15,7 @@ use super::Fault;
 use super::address::{Roots, Trust};
 
 pub(super) fn connector(trust: &Trust) -> Result<MakeRustlsConnect, Fault> {
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = crate::tls::provider();
     let verifier = Verifier {
         roots: match trust {
             Trust::Nothing => None,

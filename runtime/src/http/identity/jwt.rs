@@ -1,0 +1,122 @@
+//! Checking an access token: signature, algorithm, issuer, expiry and audience.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::{AlgorithmFamily, Header, Validation};
+use serde_json::Value;
+use url::Url;
+
+use super::Denial;
+use super::cache::Cache;
+use super::issuer::Issuer;
+use super::keys::{KeySet, Keys};
+use crate::Caller;
+
+/// How far the issuer's clock may be ahead of ours, in seconds.
+const SKEW: u64 = 60;
+/// How long a token is taken on trust once it has been checked, if it lasts that long.
+const CHECKED_FOR: Duration = Duration::from_secs(30);
+
+pub(super) struct Verifier {
+    issuer: Arc<Issuer>,
+    audience: String,
+    keys: Keys,
+    checked: Cache<Caller>,
+}
+
+impl Verifier {
+    pub fn new(issuer: Arc<Issuer>, audience: &str, jwks_url: Option<Url>) -> Self {
+        Self {
+            keys: Keys::new(issuer.clone(), jwks_url),
+            issuer,
+            audience: audience.to_owned(),
+            checked: Cache::new(),
+        }
+    }
+
+    pub fn authority(&self) -> (&str, &str) {
+        (&self.issuer.name, &self.audience)
+    }
+
+    pub async fn ready(&self) -> Result<(), String> {
+        self.keys.current().await.map(drop)
+    }
+
+    pub async fn verify(&self, token: &str) -> Result<Caller, Denial> {
+        if let Some(caller) = self.checked.get(token) {
+            return Ok(caller);
+        }
+        let header = (jsonwebtoken::decode_header(token).ok())
+            .filter(|header| !AlgorithmFamily::Hmac.algorithms().contains(&header.alg))
+            .ok_or(Denial::BadToken(
+                "The token is not a JWT signed with a public key.",
+            ))?;
+        let mut keys = self.keys.current().await.map_err(Denial::CannotTell)?;
+        if keys.candidates(&header).next().is_none() {
+            keys = self.keys.refreshed().await.map_err(Denial::CannotTell)?;
+        }
+        let claims = self
+            .claims(token, &header, &keys)
+            .map_err(Denial::BadToken)?;
+        let caller = self.caller(&claims).map_err(Denial::BadToken)?;
+
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let left = Duration::from_secs(claims["exp"].as_u64().unwrap_or(0)).saturating_sub(now);
+        self.checked
+            .put(token, caller.clone(), left.min(CHECKED_FOR));
+        Ok(caller)
+    }
+
+    fn claims(&self, token: &str, header: &Header, keys: &KeySet) -> Result<Value, &'static str> {
+        let mut rules = Validation::new(header.alg);
+        // The library lets a token pass that lacks a claim, unless the claim is named here.
+        rules.set_required_spec_claims(&["iss", "aud", "exp", "sub"]);
+        rules.set_issuer(&self.issuer.spellings());
+        rules.set_audience(&[&self.audience]);
+        rules.validate_nbf = true;
+        // The two cancel out for `exp`, which leaves the leeway to `nbf`.
+        (rules.leeway, rules.reject_tokens_expiring_in_less_than) = (SKEW, SKEW);
+
+        for key in keys.candidates(header) {
+            return Err(
+                match jsonwebtoken::decode(token, key, &rules).map_err(|e| e.into_kind()) {
+                    Ok(data) => return Ok(data.claims),
+                    Err(ErrorKind::InvalidSignature) => continue,
+                    Err(ErrorKind::ExpiredSignature) => "The token has expired.",
+                    Err(ErrorKind::ImmatureSignature) => "The token is not valid yet.",
+                    Err(ErrorKind::InvalidAudience) => "The token is for another audience.",
+                    Err(ErrorKind::InvalidIssuer) => "The token is from another issuer.",
+                    Err(ErrorKind::MissingRequiredClaim(_)) => {
+                        "The token lacks iss, aud, exp or sub."
+                    }
+                    Err(_) => "The token is malformed.",
+                },
+            );
+        }
+        Err("The token is not signed with one of the issuer's keys.")
+    }
+
+    fn caller(&self, claims: &Value) -> Result<Caller, &'static str> {
+        if claims.get("cnf").is_some() {
+            return Err("The token is bound to a key, and this server takes only bearer tokens.");
+        }
+        let subject = claims["sub"].as_str().filter(|subject| !subject.is_empty());
+        let scopes: Vec<&str> = match claims.get("scope").or(claims.get("scp")) {
+            Some(Value::String(spaced)) => spaced.split_whitespace().collect(),
+            Some(Value::Array(listed)) => listed.iter().filter_map(Value::as_str).collect(),
+            _ => Vec::new(),
+        };
+        Ok(Caller {
+            // The token's own spelling, so that replicas agree however they were configured.
+            issuer: claims["iss"]
+                .as_str()
+                .unwrap_or(&self.issuer.name)
+                .to_owned(),
+            subject: subject.ok_or("The token names no subject.")?.to_owned(),
+            scopes: Some(scopes.into_iter().map(str::to_owned).collect()),
+            ..Caller::default()
+        })
+    }
+}

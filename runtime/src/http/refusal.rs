@@ -1,0 +1,80 @@
+//! A request that is turned away before it reaches the protocol.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::response::{IntoResponse, Response};
+use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use http::{HeaderName, HeaderValue, StatusCode};
+use serde_json::json;
+
+/// Its body has the form of an OAuth error, which MCP clients read and show.
+#[derive(Debug)]
+pub(super) struct Refusal {
+    status: StatusCode,
+    error: &'static str,
+    description: String,
+    header: Option<(HeaderName, String)>,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, error: &'static str, description: impl Into<String>) -> Self {
+        Self {
+            status,
+            error,
+            description: description.into(),
+            header: None,
+        }
+    }
+
+    pub fn bad_request(description: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "invalid_request", description)
+    }
+
+    pub fn forbidden(description: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "access_denied", description)
+    }
+
+    pub fn unavailable(description: impl Into<String>) -> Self {
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "temporarily_unavailable",
+            description,
+        )
+        .retry_after(Duration::from_secs(1))
+    }
+
+    pub fn retry_after(mut self, wait: Duration) -> Self {
+        self.header = Some((RETRY_AFTER, wait.as_millis().div_ceil(1000).to_string()));
+        self
+    }
+
+    /// Adds a `Bearer` challenge with those of the parameters that are not empty.
+    pub fn challenge(mut self, parameters: &[(&str, &str)]) -> Self {
+        let is_quotable = |c: &char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\');
+        let given = parameters.iter().filter(|(_, value)| !value.is_empty());
+        let quoted = given.map(|(name, value)| {
+            format!(
+                "{name}=\"{}\"",
+                value.chars().filter(is_quotable).collect::<String>()
+            )
+        });
+        let challenge = format!("Bearer {}", quoted.collect::<Vec<_>>().join(", "));
+        self.header = Some((WWW_AUTHENTICATE, challenge.trim_end().to_owned()));
+        self
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        tracing::debug!(status = %self.status, "a request was refused: {}", self.description);
+        let body = json!({"error": self.error, "error_description": self.description});
+        let mut response = (self.status, Json(body)).into_response();
+        if let Some((name, value)) = self.header
+            && let Ok(value) = HeaderValue::try_from(value)
+        {
+            response.headers_mut().insert(name, value);
+        }
+        response
+    }
+}
