@@ -6,6 +6,7 @@ mod document;
 mod files;
 mod fold;
 mod infer;
+mod lint;
 mod map;
 mod project;
 mod propose;

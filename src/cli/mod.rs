@@ -1,7 +1,9 @@
 //! The command line: the only part that touches the terminal.
 
+mod check;
 mod completions;
 mod init;
+mod inspect;
 mod source;
 mod summary;
 mod term;
@@ -34,6 +36,10 @@ struct Cli {
 enum Command {
     /// Propose a map for a spec
     Init(init::Args),
+    /// Show what a model will see, with token costs
+    Inspect(inspect::Args),
+    /// Lint the tools
+    Check(check::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -62,6 +68,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     let status = match command {
         Command::Init(args) => init::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Check(args) => check::run(args),
         Command::Completions(args) => completions::run(args),
     };
     status.map(ExitCode::from)

@@ -11,6 +11,7 @@ mod draft;
 mod listing;
 mod names;
 mod operation;
+pub(crate) mod providers;
 mod schema;
 mod secrets;
 mod service;
@@ -18,10 +19,10 @@ mod settings;
 mod unfolded;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
-use serde_json::{Value, json};
-use toolfold_runtime::surface::{Action, Endpoint, Surface, Tool};
+use serde_json::Value;
+use toolfold_runtime::surface::{Action, Endpoint, Listing, Surface, Tool};
 
 pub(crate) use coverage::excluding;
 pub(crate) use draft::{Draft, Price};
@@ -105,12 +106,8 @@ pub(crate) fn listing_tokens(tools: &[Tool]) -> usize {
 }
 
 /// The part of a listing that a host hands to its model.
-fn forwarded(listing: &toolfold_runtime::surface::Listing) -> Value {
-    json!({
-        "name": listing.name,
-        "description": listing.description,
-        "inputSchema": listing.input_schema,
-    })
+fn forwarded(listing: &Listing) -> Value {
+    providers::declaration(listing, "inputSchema")
 }
 
 /// A warning if `surface` is over the map's budget. This loads the tokenizer, as `fold` never does.

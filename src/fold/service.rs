@@ -64,10 +64,13 @@ pub(super) fn drop_own_servers(surface: &mut Surface) {
 
 /// The API's title in kebab case: `github` for "GitHub v3 REST API".
 pub(crate) fn service_name(api: &Api) -> String {
-    let title = api.title.to_ascii_lowercase();
+    let title = api.title.to_ascii_lowercase().replace("'s ", " ");
+    let is_telling = |word: &&str| !BOILERPLATE.has(word) && !is_version(word);
     let words: Vec<&str> = (title.split('(').next().unwrap_or_default())
         .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !BOILERPLATE.has(word) && !is_version(word))
+        .filter(|word| !word.is_empty())
+        .skip_while(|word| !is_telling(word))
+        .take_while(is_telling)
         .take(MAX_NAME_WORDS)
         .collect();
     let mut name = match words.join("-") {

@@ -3,4 +3,5 @@
 // A failed expectation in a test's helper should fail the test.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod inspect;
 mod support;

@@ -10,7 +10,7 @@ use crate::infer::{self, Lexicon};
 static GENERIC: Lexicon =
     Lexicon::new("api auth authentication authorization bearer header key scheme token");
 
-/// Gives each scheme the plainest stem that it can have. Two ways of sending the same
+/// Gives each scheme the plainest stem that it can have, the most used first. Two ways of sending the same
 /// kind of secret share a variable, unless an operation wants both at once.
 pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
     let brand = infer::words(&api.title);
@@ -26,6 +26,18 @@ pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
         })
     })
     .collect();
+    let mut schemes: Vec<&mut Scheme> = schemes.iter_mut().collect();
+    schemes.sort_by_cached_key(|scheme| {
+        let asked = api
+            .operations
+            .iter()
+            .flat_map(|operation| operation.security.iter().flatten());
+        std::cmp::Reverse(
+            asked
+                .filter(|asked| asked.credential == scheme.name)
+                .count(),
+        )
+    });
     let mut named: Vec<&Scheme> = Vec::new();
     for scheme in schemes {
         scheme.stem = plain_stem(scheme, &brand);

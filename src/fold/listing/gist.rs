@@ -1,5 +1,7 @@
 //! Keeps the part of a description that says more than the names around it do.
 
+use serde_json::Value;
+
 use crate::infer::{self, Lexicon};
 use crate::text::prose;
 
@@ -7,13 +9,24 @@ use crate::text::prose;
 static FILLER: Lexicon = Lexicon::new(
     "a about account add all also an and any are as associated at available be being belong belongs by \
     can case change collection content contents create created data default defaults delete description detail details \
-    edit existing fetch field filter find flag for from get given has have id identifier identifies identifying ids if in \
-    include indicates info information into is it item its list listed look match matching modify name named new \
+    edit either existing false fetch field filter find flag for from get given has have id identifier identifies identifying ids if in \
+    include indicates info information into is it item its list listed look make match matching modify name named new \
     not number object of on one only optional or param parameter provided query read record remove request \
-    requested required resource result retrieve retrieved return returned s search sensitive set should show single some specific \
-    specified specifies specify string target text that the their them these this those to type unique update updated \
+    requested required resource result retrieve retrieved return returned s search sensitive set setting should show single some specific \
+    specified specifies specify string target text that the their them these this those to true type unique update updated \
     use used using value want was what whether which whose will with within you your",
 );
+/// What goes without saying for a value with one of these words in its name.
+const IMPLIED: [(&str, &str); 8] = [
+    ("email", "address"),
+    ("query", "keyword term word"),
+    ("quantity", "unit"),
+    ("username", "handle login user"),
+    ("description", "short brief"),
+    ("since", "after last"),
+    ("until", "before"),
+    ("direction", "sort order"),
+];
 /// How sentences start that only point elsewhere.
 const POINTERS: [&str; 7] = [
     "See ",
@@ -48,6 +61,43 @@ impl Known {
             .filter(says_more)
             .collect::<Vec<_>>()
             .join(" ")
+    }
+
+    /// What `description` says of a value that its name and schema do not.
+    pub(super) fn gist_of_value(
+        &self,
+        name: &str,
+        schema: &Value,
+        description: &str,
+        is_in_path: bool,
+    ) -> String {
+        let values = schema["enum"]
+            .as_array()
+            .or(schema["items"]["enum"].as_array());
+        let implied = IMPLIED
+            .iter()
+            .filter(|(word, _)| name.contains(word))
+            .map(|(_, implied)| *implied);
+        let format = schema["format"].as_str().map(|format| {
+            if format.starts_with("date") {
+                "date time iso 8601 format yyyy mm dd ddthh ssz"
+            } else {
+                format
+            }
+        });
+        let known = self.and(
+            (values.into_iter().flatten().filter_map(Value::as_str))
+                .chain(implied)
+                .chain(format)
+                .chain([name]),
+        );
+        // An identifier or a choice speaks for itself, so one stray word about it is a synonym
+        // and later sentences are fine print. Elsewhere, one word may be the unit.
+        if is_in_path || values.is_some() || name.ends_with("_id") {
+            known.gist(prose::split(description).next().unwrap_or_default(), 2)
+        } else {
+            known.gist(description, 1)
+        }
     }
 
     pub(super) fn news(&self, text: &str) -> usize {

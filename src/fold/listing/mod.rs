@@ -25,6 +25,7 @@ use crate::map::{self, Map};
 use crate::text::prose;
 use description::Neighbour;
 use detail::Detail;
+use gist::Known;
 use offer::Offer;
 use portable::Portable;
 use properties::Properties;
@@ -96,9 +97,10 @@ pub(super) fn list_tool(
     fallback: Builtin,
 ) -> Listed {
     let opening = description::opening(tool, actions, neighbours, fallback);
+    let context = Known::default().and([&*tool.name, &super::service_name(api)]);
     let offers: Vec<Offer<'_>> = actions
         .iter()
-        .map(|action| Offer::new(tool, action))
+        .map(|action| Offer::new(&context, action))
         .collect();
     let hints = hints(operations(actions));
     let allowance = detail::allowance(api, actions.len());

@@ -1,14 +1,14 @@
 //! What an action has to show, in the order of its importance.
 
 use indexmap::IndexMap;
-use serde_json::Value;
+
 use toolfold_runtime::surface::{Argument, Binding, Operation, Place};
 
 use super::gist::Known;
 use crate::fold::action::FoldedAction;
 use crate::fold::operation::Wish;
 use crate::infer::Lexicon;
-use crate::map;
+
 use crate::text::prose;
 
 static PAGING: Lexicon = Lexicon::new(
@@ -58,8 +58,9 @@ pub(super) enum Standing {
 }
 
 impl<'a> Offer<'a> {
-    pub(super) fn new(tool: &map::Tool, action: &'a FoldedAction<'_>) -> Self {
-        let named = Known::default().and([&*tool.name, &action.plan.name]);
+    /// `context` is what a reader knows from the names of the API and the tool.
+    pub(super) fn new(context: &Known, action: &'a FoldedAction<'_>) -> Self {
+        let named = context.and([&*action.plan.name]);
         let mut slots: IndexMap<&str, Slot<'a>> = IndexMap::new();
         for folded in &action.operations {
             let operation = &folded.operation;
@@ -94,7 +95,7 @@ impl<'a> Offer<'a> {
             .filter_map(|folded| folded.operation.case.as_deref());
         let known = named.and(required.map(|slot| slot.name).chain(cases));
         let note = (action.plan.description.as_deref())
-            .map_or_else(|| known.gist(&action.spec_summary(), 1), prose::line);
+            .map_or_else(|| common_note(action, &known), prose::line);
         Self {
             name: &action.plan.name,
             note,
@@ -157,27 +158,30 @@ impl<'a> Slot<'a> {
         else {
             return String::new();
         };
-        if self.is_described {
-            return argument.description.clone();
+        match self.standing {
+            _ if self.is_described => argument.description.clone(),
+            Standing::Paging => String::new(),
+            _ => self.known.gist_of_value(
+                self.name,
+                &argument.schema,
+                &argument.description,
+                argument.wire.place == Place::Path,
+            ),
         }
-        if self.standing == Standing::Paging {
-            return String::new();
-        }
-        let values = argument
-            .schema
-            .get("enum")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten();
-        let known = self
-            .known
-            .and(values.filter_map(Value::as_str).chain([self.name]));
-        // One stray word about an identifier or a choice is a synonym; elsewhere it may be the unit.
-        let speaks_for_itself = argument.wire.place == Place::Path
-            || self.name.ends_with("_id")
-            || argument.schema.get("enum").is_some();
-        known.gist(&argument.description, if speaks_for_itself { 2 } else { 1 })
     }
+}
+
+/// The news in the spec's summary, provided that it holds for every operation of the action.
+fn common_note(action: &FoldedAction<'_>, known: &Known) -> String {
+    let note = known.gist(&action.spec_summary(), 1);
+    let mut others = action
+        .operations
+        .iter()
+        .skip(1)
+        .map(|folded| &folded.operation);
+    let is_common =
+        others.all(|other| known.and([&*other.summary, &other.description]).news(&note) == 0);
+    if is_common { note } else { String::new() }
 }
 
 fn standing(argument: &Argument, wish: Wish) -> Standing {

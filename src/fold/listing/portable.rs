@@ -209,13 +209,13 @@ impl<'a> Portable<'a> {
         {
             Some(text) if self.detail.is_literal => prose::sentences(text, 200),
             Some(text) => {
-                let least = if name.ends_with("id") { 2 } else { 1 };
-                prose::cut(
-                    &Known::default()
-                        .and([name])
-                        .gist(&prose::sentences(text, 200), least),
-                    chars,
-                )
+                let gist = Known::default().gist_of_value(
+                    name,
+                    field,
+                    &prose::sentences(text, 200),
+                    false,
+                );
+                prose::cut(&gist, chars)
             }
             None => String::new(),
         }
@@ -257,10 +257,10 @@ impl<'a> Portable<'a> {
             .iter()
             .map(|value| prose::line(&value.to_string().replace('"', "")))
             .collect();
-        let note = match spelled.first() {
+        let note = match spelled.get(..3).filter(|_| !is_short) {
             _ if self.detail.is_starved || values.iter().any(Value::is_boolean) => String::new(),
-            Some(first) if !is_short => format!("E.g. {}", prose::cut(first, 40)),
-            _ => format!("One of {}", spelled.join(", ")),
+            Some(first) => format!("E.g. {}", prose::cut(&first.join(", "), 60)),
+            None => format!("One of {}", spelled.join(", ")),
         };
         schema.shift_remove("enum");
         describe(schema, &note);

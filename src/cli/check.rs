@@ -1,0 +1,82 @@
+//! `toolfold check`: lints a surface.
+
+use serde_json::json;
+
+use super::{SourceArgs, Status, term};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lint;
+use crate::project::Project;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolfold check toolfold.yaml
+  toolfold check toolfold.yaml --deny-warnings --ignore values-in-description
+  toolfold check toolfold.yaml --profile directory --format json")]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// A further set of rules
+    #[arg(long, value_enum)]
+    profile: Option<Profile>,
+    /// Leave out the findings of a rule (repeatable)
+    #[arg(long, value_name = "RULE")]
+    ignore: Vec<String>,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Profile {
+    /// The review rules of Claude's connector directory
+    Directory,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let project = Project::load(&args.source.source, &args.source.options.options())?;
+    let profile = lint::Profile {
+        directory: args.profile == Some(Profile::Directory),
+    };
+    let mut findings = project.warnings;
+    findings.extend(lint::lint(&project.surface, &project.map, profile));
+    findings.retain(|finding| !args.ignore.iter().any(|rule| rule == finding.rule));
+    match args.format {
+        Format::Text => term::out(text(&findings))?,
+        Format::Json => term::out(format_args!("{:#}", json!({"findings": findings})))?,
+    }
+    let fails = findings
+        .iter()
+        .any(|finding| args.deny_warnings || finding.is_error());
+    Ok(if fails {
+        Status::Findings
+    } else {
+        Status::Fine
+    })
+}
+
+fn text(findings: &[Diagnostic]) -> String {
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let summary = format!(
+        "{}, {}",
+        counted(errors, "error"),
+        counted(findings.len() - errors, "warning")
+    );
+    findings
+        .iter()
+        .map(term::styled)
+        .chain([summary])
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}

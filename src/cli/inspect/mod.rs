@@ -1,0 +1,68 @@
+//! `toolfold inspect`: what a model will see, and what it costs.
+
+mod table;
+
+use serde_json::{Value, json};
+use toolfold_runtime::surface::Surface;
+use toolfold_runtime::tooling;
+
+use super::{SourceArgs, Status, term};
+use crate::diagnostic::Result;
+use crate::fold::{self, providers};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolfold inspect openapi.yaml
+  toolfold inspect toolfold.yaml --full
+  toolfold inspect toolfold.yaml --format anthropic > tools.json")]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// How to print the tools
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Follow the table with every description, argument and route
+    #[arg(long)]
+    full: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// A table with token costs
+    #[default]
+    Text,
+    /// The MCP listing, its tokens, and the call that reaches each operation
+    Json,
+    /// The `tools` of Anthropic's Messages API
+    Anthropic,
+    /// The `tools` of OpenAI's Chat Completions API
+    Openai,
+    /// The `tools` of OpenAI's Responses API
+    OpenaiResponses,
+    /// The `tools` of Gemini's generateContent
+    Gemini,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let project = args.source.load()?;
+    let surface = &project.surface;
+    let pretty = |value: Value| format!("{value:#}");
+    term::out(match args.format {
+        Format::Text => table::render(surface, project.map.budget, args.full),
+        Format::Json => pretty(report(surface)),
+        Format::Anthropic => pretty(providers::anthropic(&surface.tools)),
+        Format::Openai => pretty(providers::openai(&surface.tools)),
+        Format::OpenaiResponses => pretty(providers::openai_responses(&surface.tools)),
+        Format::Gemini => pretty(providers::gemini(&surface.tools)),
+    })?;
+    Ok(Status::Fine)
+}
+
+fn report(surface: &Surface) -> Value {
+    json!({
+        "tools": surface.tools.iter().map(|tool| &tool.listing).collect::<Vec<_>>(),
+        "tokens": fold::listing_tokens(&surface.tools),
+        "routes": tooling::routes(surface),
+        "excluded": surface.excluded,
+    })
+}

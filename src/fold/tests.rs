@@ -1,1 +1,0 @@
-//! Folding, from a spec and a map as people write them.

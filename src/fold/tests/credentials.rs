@@ -1,0 +1,174 @@
+//! Credentials, declared and implied, and the inputs that only look like one.
+
+use toolfold_runtime::surface::{CredentialKind, HeaderSource};
+
+use super::*;
+use crate::fold::unfolded;
+
+/// What an operation sends: its alternatives in order, each credential as `variable>name prefix`.
+fn sent(surface: &Surface, endpoint: &str) -> String {
+    let spell = |name: &str| {
+        let credential = surface
+            .service
+            .credentials
+            .iter()
+            .find(|known| known.name == name)
+            .unwrap();
+        match &credential.kind {
+            CredentialKind::Key {
+                env,
+                wire_name,
+                prefix,
+                ..
+            } => format!("{env}>{wire_name} {prefix}").trim().to_owned(),
+            CredentialKind::Basic { password_env, .. } => password_env.clone(),
+            CredentialKind::OAuth2 { token_env, .. } => token_env.clone(),
+        }
+    };
+    let alternatives = operation(surface, endpoint).security.iter();
+    let spelled = alternatives.map(|all| {
+        all.iter()
+            .map(|asked| spell(&asked.credential))
+            .collect::<Vec<_>>()
+            .join(" + ")
+    });
+    spelled.collect::<Vec<_>>().join(" | ")
+}
+
+fn with_parameters(parameters: &str) -> Surface {
+    unfolded(&api(&format!(
+        "paths: {{/things: {{post: {{parameters: [{parameters}]}}}}, /a: {{get: {{}}}}, /b: {{get: {{}}}}}}"
+    )))
+}
+
+#[test]
+fn the_safest_of_several_schemes_is_sent_and_extras_are_optional() {
+    let surface = unfolded(&api(r#"
+paths: {/a: {get: {}}}
+security: [{basic: []}, {query: []}, {header: []}, {sudo: []}]
+components:
+  securitySchemes:
+    basic: {type: http, scheme: basic}
+    query: {type: apiKey, in: query, name: access_token}
+    header: {type: apiKey, in: header, name: Authorization, description: 'Must be prepended with "token" and a space.'}
+    sudo: {type: apiKey, in: header, name: X-Acme-Sudo}
+"#));
+    assert_eq!(
+        sent(&surface, "GET /a"),
+        "ACME_TOKEN>Authorization token | ACME_PASSWORD"
+    );
+    assert_eq!(
+        surface.service.headers["X-Acme-Sudo"],
+        HeaderSource::Env("ACME_SUDO".into())
+    );
+}
+
+#[test]
+fn two_bearer_schemes_never_share_a_secret() {
+    let surface = unfolded(&api("
+paths: {/a: {get: {security: [{bearer: []}]}}, /b: {get: {security: [{admin_bearer: []}]}}, /c: {get: {security: [{bearer: []}]}}}
+components: {securitySchemes: {bearer: {type: http, scheme: bearer}, admin_bearer: {type: http, scheme: bearer}}}
+"));
+    assert_eq!(sent(&surface, "GET /a"), "ACME_TOKEN>Authorization Bearer");
+    assert_eq!(
+        sent(&surface, "GET /b"),
+        "ACME_ADMIN_TOKEN>Authorization Bearer"
+    );
+}
+
+#[test]
+fn a_spec_that_declares_nothing_takes_a_bearer_token() {
+    assert_eq!(
+        sent(&with_parameters(""), "GET /a"),
+        "ACME_TOKEN>Authorization Bearer"
+    );
+}
+
+#[test]
+fn a_parameter_that_authenticates_is_no_argument() {
+    for (parameter, expected) in [
+        (
+            "{name: token, in: query, description: Authentication token.}",
+            "ACME_TOKEN>token",
+        ),
+        (
+            "{name: X-Acme-Api-Key, in: header}",
+            "ACME_API_KEY>X-Acme-Api-Key",
+        ),
+    ] {
+        let surface = with_parameters(parameter);
+        assert_eq!(
+            (
+                sent(&surface, "POST /things").as_str(),
+                names(&surface, "POST /things").as_str()
+            ),
+            (expected, "")
+        );
+    }
+}
+
+#[test]
+fn a_key_in_every_body_is_a_credential() {
+    let post = "{post: {requestBody: {content: {application/json: {schema: {properties: {key: {type: string}}}}}}}}";
+    let paths: Vec<String> = (0..6)
+        .map(|number| format!("/call{number}: {post}"))
+        .collect();
+    let surface = unfolded(&api(&format!("paths: {{{}}}", paths.join(", "))));
+    assert_eq!(sent(&surface, "POST /call0"), "ACME_API_KEY>key");
+}
+
+#[test]
+fn page_tokens_and_subjects_stay_arguments() {
+    let surface = with_parameters(
+        "{name: token, in: query, description: The next page.}, {name: key, in: query}",
+    );
+    assert_eq!(
+        names(&surface, "POST /things"),
+        "query:key=key query:token=token"
+    );
+    let surface = unfolded(&api(
+        "paths: {/tokens/check: {get: {parameters: [{name: access_token, in: query}]}}}",
+    ));
+    assert_eq!(
+        names(&surface, "GET /tokens/check"),
+        "query:access_token=access_token"
+    );
+}
+
+#[test]
+fn an_idempotency_key_is_the_servers_to_supply() {
+    let surface = with_parameters("{name: Idempotency-Key, in: header}");
+    assert_eq!(names(&surface, "POST /things"), "");
+    assert_eq!(
+        operation(&surface, "POST /things")
+            .repeats
+            .idempotency_key
+            .as_ref()
+            .unwrap()
+            .name,
+        "Idempotency-Key"
+    );
+}
+
+#[test]
+fn a_new_scheme_leaves_locked_variables_alone() {
+    let spec = |schemes: &str, security: &str| {
+        api(&format!(
+            "paths: {{/a: {{get: {{}}}}}}\nsecurity: {security}\ncomponents: {{securitySchemes: {{{schemes}}}}}"
+        ))
+    };
+    let map = read_map(&format!("{MAP_HEAD}on_demand: {{get: GET /a}}"));
+    let old = "user: {type: http, scheme: bearer}";
+    let lock = fold(&spec(old, "[{user: []}]"), &map, &Lock::default())
+        .unwrap()
+        .lock;
+    let grown = spec(
+        &format!("{old}, admin: {{type: http, scheme: bearer}}"),
+        "[{admin: []}, {user: []}]",
+    );
+    let surface = fold(&grown, &map, &lock).unwrap().surface;
+    assert_eq!(
+        sent(&surface, "GET /a"),
+        "ACME_ADMIN_TOKEN>Authorization Bearer | ACME_TOKEN>Authorization Bearer"
+    );
+}

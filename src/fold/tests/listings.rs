@@ -1,0 +1,191 @@
+//! What a model sees.
+
+use serde_json::json;
+use toolfold_runtime::surface::{Listing, Tool};
+
+use super::*;
+use crate::fold::{Draft, MAX_SCHEMA_BYTES, listing_tokens};
+
+const SPEC: &str = "
+paths:
+  /orders:
+    get:
+      summary: List orders
+      parameters: [{name: sort, in: query, description: The sort., schema: {enum: [date, total]}}]
+    post:
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              required: [amount]
+              properties:
+                amount: {type: integer, description: The amount. In **cents**.}
+                rush: {type: [integer, 'null'], enum: [1, 2, null]}
+  /customers/{id}/orders: {get: {}}
+  /orders/top: {get: {summary: Best sellers, parameters: [{name: sort, in: query, schema: {enum: [total, units]}}]}}
+  /orders.csv: {get: {}}
+  /orders.pdf: {get: {}}
+  /orders/{id}: {put: {summary: Replace an order}, delete: {}}
+";
+
+const MAP: &str = "
+tools:
+  read_orders:
+    description: Find orders.
+    not_for: {write_orders: placing an order}
+    returns: orders
+    actions:
+      list: [GET /orders, 'GET /customers/{id}/orders']
+      top: GET /orders/top
+      export: {by: format, cases: {csv: GET /orders.csv, pdf: GET /orders.pdf}}
+  write_orders:
+    actions: {create: POST /orders}
+";
+
+fn listing_of_body(schema: &str) -> (Listing, Vec<String>) {
+    let spec = format!(
+        "paths: {{/a: {{post: {{requestBody: {{required: true, content: {{multipart/form-data: {{schema: {{$ref: '#/components/schemas/A'}}}}}}}}}}}}}}
+components: {{schemas: {{A: {schema}}}}}"
+    );
+    let surface = folded(&spec, "tools: {write: {actions: {add: POST /a}}}")
+        .unwrap()
+        .surface;
+    (surface.tools[0].listing.clone(), tool_names(&surface))
+}
+
+fn tool_names(surface: &Surface) -> Vec<String> {
+    surface
+        .tools
+        .iter()
+        .map(|tool| tool.name().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_description_gives_purpose_neighbour_result_and_signatures() {
+    let surface = folded(SPEC, MAP).unwrap().surface;
+    assert_eq!(
+        surface.tools[0].listing.description,
+        "Find orders. Do NOT use for placing an order; use write_orders. Returns orders.\n\
+         list(customer_id?, sort?: date|total)\n\
+         top(sort?: total|units): Best sellers\n\
+         export(format)"
+    );
+    assert!(
+        surface.tools[1]
+            .listing
+            .description
+            .starts_with("Create orders. Do NOT use for reading orders; use read_orders.")
+    );
+    assert_eq!(
+        tool_names(&surface),
+        ["read_orders", "write_orders", "continue_result"]
+    );
+}
+
+#[test]
+fn a_schema_is_flat_portable_and_says_only_what_names_do_not() {
+    let surface = folded(SPEC, MAP).unwrap().surface;
+    let properties = |tool: &Tool| tool.listing.input_schema["properties"].clone();
+    assert_eq!(
+        properties(&surface.tools[0])["sort"],
+        json!({"type": "string", "enum": ["date", "total", "units"]})
+    );
+    assert_eq!(
+        properties(&surface.tools[1])["amount"],
+        json!({"type": "integer", "description": "In cents."})
+    );
+    assert_eq!(
+        properties(&surface.tools[1])["rush"],
+        json!({"type": "integer", "description": "One of 1, 2"})
+    );
+    assert_eq!(
+        surface.tools[1].listing.input_schema["required"],
+        json!(["action", "amount"])
+    );
+}
+
+#[test]
+fn a_dispatcher_is_listed_when_needed_and_its_hints_cover_resident_actions() {
+    let surface = folded(
+        SPEC,
+        &format!("{MAP}on_demand: {{replace: 'PUT /orders/{{id}}'}}"),
+    )
+    .unwrap()
+    .surface;
+    assert_eq!(
+        tool_names(&surface)[2..],
+        ["list_capabilities", "call_write", "continue_result"]
+    );
+    assert!(
+        surface.tools[2]
+            .listing
+            .description
+            .contains("Areas: orders.")
+    );
+    let hints = |at: usize| surface.tools[at].listing.annotations;
+    assert_eq!(
+        (hints(1).destructive_hint, hints(1).idempotent_hint),
+        (false, false)
+    );
+    assert_eq!(
+        (hints(3).destructive_hint, hints(3).idempotent_hint),
+        (true, false)
+    );
+}
+
+#[test]
+fn a_large_body_shows_its_main_fields_and_says_where_the_rest_is() {
+    let fields: Vec<String> = (0..300)
+        .map(|number| format!("option_{number}_set: {{type: string}}"))
+        .collect();
+    let (listing, tools) = listing_of_body(&format!(
+        "{{required: [zone], properties: {{{}, title: {{}}, zone: {{}}}}}}",
+        fields.join(", ")
+    ));
+    assert!(listing.input_schema.to_string().len() < MAX_SCHEMA_BYTES);
+    assert!(
+        listing
+            .description
+            .contains("add(zone, title?, option_0_set?"),
+        "{}",
+        listing.description
+    );
+    assert!(listing.description.contains("…)") && tools.contains(&"list_capabilities".to_owned()));
+}
+
+#[test]
+fn files_show_their_forms_and_cycles_end() {
+    let (listing, _) = listing_of_body(
+        "{properties: {file: {type: string, format: binary}, parent: {$ref: '#/components/schemas/A'}}}",
+    );
+    let properties = &listing.input_schema["properties"];
+    assert_eq!(
+        properties["file"]["properties"]["base64"],
+        json!({"type": "string"})
+    );
+    assert!(!properties.to_string().contains("$ref"));
+}
+
+#[test]
+fn prices_add_up_to_no_less_than_the_listing() {
+    let (api, map) = (
+        api(SPEC),
+        read_map(&format!(
+            "{MAP_HEAD}{MAP}    not_for: {{read_orders: reading}}\non_demand: {{drop: 'DELETE /orders/{{id}}'}}"
+        )),
+    );
+    let draft = Draft::new(&api);
+    let priced = map
+        .tools
+        .iter()
+        .map(|tool| draft.price(tool).tokens)
+        .sum::<usize>()
+        + draft.price_builtins(&map).tokens;
+    let listed = listing_tokens(&fold(&api, &map, &Lock::default()).unwrap().surface.tools);
+    assert!(
+        (listed..listed + listed / 10).contains(&priced),
+        "{priced} for {listed}"
+    );
+}

@@ -1,0 +1,219 @@
+//! Rules about names and descriptions, by which a model chooses a tool.
+
+use std::collections::BTreeSet;
+
+use toolfold_runtime::surface::{Builtin, Surface, Tool};
+
+use super::Subject;
+use crate::diagnostic::Diagnostic;
+use crate::fold::NEGATIVE_CLAUSE;
+use crate::infer::{self, Lexicon};
+use crate::map;
+use crate::text::prose;
+
+/// Words that would suit any tool.
+static VAGUE: Lexicon = Lexicon::new(
+    "a action all an and any api by call data deal do does endpoint etc for general handle helper in info \
+    information it kind manage management misc more of on operation or other perform process related resource \
+    stuff the their them thing this to tool use used utility various with work",
+);
+/// Verbs that tools of one effect use for the same thing.
+static VERBS: Lexicon = Lexicon::new(
+    "add browse change create delete edit fetch find get list look lookup manage modify query read remove \
+    search show up update view write",
+);
+static JARGON: Lexicon = Lexicon::new(
+    "acct cfg controller crud ctrl cust del dto handler impl lst mgr misc op proc qry svc tbl txn upd using usr util",
+);
+const MAX_NAME_WORDS: usize = 6;
+
+pub(super) fn check_tool(subject: &Subject<'_>, surface: &Surface) -> Vec<Diagnostic> {
+    let mut findings =
+        Vec::from_iter(jargon("tool", subject.name()).map(|finding| finding.at(subject.origin())));
+    let Some(plan) = subject.plan else {
+        return findings;
+    };
+    let own = [vague_description(plan), missing_clause(plan, subject.map)];
+    let own = own
+        .into_iter()
+        .flatten()
+        .chain(dangling_clauses(plan, surface));
+    findings.extend(own.map(|finding| finding.at(subject.origin())));
+    for action in &plan.actions {
+        findings.extend(
+            jargon("action", &action.name).map(|finding| finding.at(action.origin.clone())),
+        );
+    }
+    findings
+}
+
+fn vague_description(plan: &map::Tool) -> Option<Diagnostic> {
+    let fault = match plan.description.as_deref() {
+        None => "has no description of its own",
+        Some(text)
+            if text.split_whitespace().count() <= 3
+                && text.chars().count() < 40
+                && text.is_ascii() =>
+        {
+            "is described in three words or fewer"
+        }
+        Some(text) if telling_words(text).is_subset(&telling_words(&plan.name)) => {
+            "has a description that says no more than its name"
+        }
+        Some(_) => return None,
+    };
+    let finding = Diagnostic::warning("vague-description", format!("`{}` {fault}", plan.name));
+    Some(
+        finding
+            .remedy("say under `description` what a user gets done with it, and to which things"),
+    )
+}
+
+fn missing_clause(plan: &map::Tool, map: &map::Map) -> Option<Diagnostic> {
+    let has_clause = !plan.not_for.is_empty()
+        || plan
+            .description
+            .as_ref()
+            .is_some_and(|text| text.contains(NEGATIVE_CLAUSE));
+    let neighbour = map
+        .tools
+        .iter()
+        .find(|other| other.name != plan.name)
+        .filter(|_| !has_clause)?;
+    let message = format!(
+        "`{}` does not say what it is not for, so its negative clause is a guess",
+        plan.name
+    );
+    let remedy = format!(
+        "name the tools most easily mistaken for it, as in `not_for: {{{}: what that is for}}`",
+        neighbour.name
+    );
+    Some(Diagnostic::warning("missing-negative-clause", message).remedy(remedy))
+}
+
+fn dangling_clauses(plan: &map::Tool, surface: &Surface) -> Vec<Diagnostic> {
+    let others = || {
+        surface
+            .tools
+            .iter()
+            .map(Tool::name)
+            .filter(|name| *name != plan.name)
+    };
+    let written = plan
+        .description
+        .iter()
+        .filter_map(|text| Some(text.split_once(NEGATIVE_CLAUSE)?.1));
+    let named = (written.flat_map(|clause| clause.split(" use ").skip(1)))
+        .filter_map(|rest| {
+            rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .find(|word| !word.is_empty())
+        })
+        .filter(|word| word.contains('_'));
+    let dangling = (plan.not_for.keys().map(String::as_str).chain(named))
+        .filter(|name| others().all(|other| other != *name));
+    let finding = |name: &str| {
+        let message = format!(
+            "`{}` sends the model to `{name}`, which is not another listed tool",
+            plan.name
+        );
+        let remedy = match prose::nearest(name, others()) {
+            _ if Builtin::named(name).is_some() => {
+                "this built-in tool has nothing to do here; name another".to_owned()
+            }
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "name a listed tool, or remove the entry".to_owned(),
+        };
+        Diagnostic::error("dangling-negative-clause", message).remedy(remedy)
+    };
+    dangling.map(finding).collect()
+}
+
+fn jargon(kind: &str, name: &str) -> Option<Diagnostic> {
+    let words = infer::words(name);
+    let is_serial = |word: &&String| word.trim_start_matches('v').parse::<u8>().is_ok();
+    let fault = if name != infer::snake(name) {
+        "is not in snake case".to_owned()
+    } else if let Some(word) = words
+        .iter()
+        .find(|word| JARGON.has(word))
+        .or(words.last().filter(is_serial))
+    {
+        format!("holds `{word}`, which means nothing to a model")
+    } else if words.len() > MAX_NAME_WORDS {
+        format!("is {} words long", words.len())
+    } else {
+        return None;
+    };
+    let finding = Diagnostic::warning("jargon-name", format!("the {kind} name `{name}` {fault}"));
+    Some(finding.remedy("use a verb and a noun that a user would say, such as `list_comments`; keep the old name under `aliases`"))
+}
+
+/// Pairs of tools with one effect that a model has no way to choose between.
+pub(super) fn overlaps(subjects: &[Subject<'_>]) -> Vec<Diagnostic> {
+    let tools: Vec<Outline<'_>> = subjects.iter().filter_map(Outline::of).collect();
+    let overlap = |(at, tool): (usize, &Outline<'_>)| {
+        let (earlier, fault) = (tools.iter().take(at))
+            .find_map(|earlier| Some((earlier, earlier.shared_with(tool)?)))?;
+        let message = format!("`{}` and `{}` {fault}", earlier.plan.name, tool.plan.name);
+        let finding =
+            Diagnostic::warning("overlapping-tools", message).at(tool.plan.origin.clone());
+        Some(finding.remedy("fold them into one tool, or say how they differ and name each under the other's `not_for`"))
+    };
+    tools.iter().enumerate().filter_map(overlap).collect()
+}
+
+struct Outline<'a> {
+    plan: &'a map::Tool,
+    effect: toolfold_runtime::Effect,
+    named: BTreeSet<String>,
+    described: BTreeSet<String>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(subject: &Subject<'a>) -> Option<Self> {
+        let plan = subject.plan?;
+        let nouns = |text: &str| {
+            telling_words(text)
+                .into_iter()
+                .filter(|word| !VERBS.has(word))
+                .collect()
+        };
+        Some(Self {
+            plan,
+            effect: subject
+                .tool
+                .actions
+                .iter()
+                .map(|action| action.effect)
+                .max()?,
+            named: nouns(&plan.name),
+            described: nouns(plan.description.as_deref().unwrap_or_default()),
+        })
+    }
+
+    fn shared_with(&self, other: &Self) -> Option<&'static str> {
+        if self.effect != other.effect {
+            return None;
+        }
+        let shared = self.described.intersection(&other.described).count();
+        let are_told_apart = self.plan.not_for.contains_key(&other.plan.name)
+            && other.plan.not_for.contains_key(&self.plan.name);
+        if shared > 0 && shared * 4 >= self.described.union(&other.described).count() * 3 {
+            Some("are described in nearly the same words")
+        } else if self.named == other.named && !are_told_apart {
+            Some("are named for the same thing and have the same effect")
+        } else {
+            None
+        }
+    }
+}
+
+fn telling_words(text: &str) -> BTreeSet<String> {
+    let words = infer::words(text)
+        .into_iter()
+        .filter(|word| !VAGUE.has(word));
+    words
+        .map(|word| infer::singular(&word))
+        .filter(|word| !VAGUE.has(word))
+        .collect()
+}

@@ -1,0 +1,174 @@
+//! Each rule, on a map that breaks it and on one that does not.
+
+use super::{Profile, lint};
+use crate::fold::tests::{fold_text, read_map};
+
+const SPEC: &str = r"
+openapi: 3.0.3
+info: {title: Shop, version: '1'}
+paths:
+  /orders:
+    get: {parameters: [{name: state, in: query, description: The state of things., schema: {type: string}}]}
+  /orders/search: {post: {summary: Search orders}}
+  /refunds: {get: {}}
+";
+
+const MAP: &str = "version: 1
+spec: shop.yaml
+tools:
+  read_orders:
+    description: Find orders by state or by their words.
+    not_for: {read_refunds: money paid back}
+    actions:
+      list: GET /orders
+      search: POST /orders/search
+  read_refunds:
+    description: List the money that was paid back.
+    not_for: {read_orders: orders}
+    actions:
+      list_all: GET /refunds
+";
+
+fn findings(map: &str, profile: Profile) -> Vec<(&'static str, Option<usize>)> {
+    let surface = fold_text(SPEC, map).unwrap().surface;
+    let found = lint(&surface, &read_map(map), profile);
+    assert!(found.iter().all(|finding| finding.remedy.is_some()));
+    found
+        .into_iter()
+        .map(|finding| (finding.rule, finding.location.and_then(|place| place.line)))
+        .collect()
+}
+
+#[track_caller]
+fn check(old: &str, new: &str, rule: &str, line: usize) {
+    assert_eq!(
+        findings(&MAP.replace(old, new), Profile::default()),
+        [(rule, Some(line))]
+    );
+}
+
+#[test]
+fn a_careful_map_is_clean() {
+    assert_eq!(findings(MAP, Profile::default()), []);
+}
+
+#[test]
+fn descriptions_must_tell_tools_apart() {
+    let said = "List the money that was paid back.";
+    check(said, "Gets refund records", "vague-description", 10);
+    check(
+        said,
+        "Handles various operations related to refunds.",
+        "vague-description",
+        10,
+    );
+    check(
+        said,
+        "Search orders by their words or state.",
+        "overlapping-tools",
+        10,
+    );
+    check(
+        "    not_for: {read_orders: orders}\n",
+        "",
+        "missing-negative-clause",
+        10,
+    );
+    check(
+        "{read_orders: orders}",
+        "{read_order: orders}",
+        "dangling-negative-clause",
+        10,
+    );
+    check(
+        said,
+        "List money paid back. Do NOT use for cards; use read_cards.",
+        "dangling-negative-clause",
+        10,
+    );
+}
+
+#[test]
+fn names_must_be_plain_and_short() {
+    check("list_all", "refundGetAll", "jargon-name", 14);
+    check("list_all", "list_v2", "jargon-name", 14);
+    check(
+        "read_refunds",
+        "read_reimbursements_and_other_repayments_made",
+        "name-too-long",
+        10,
+    );
+}
+
+#[test]
+fn values_belong_in_an_enum() {
+    let described = |text: &str| {
+        format!("list: {{operation: GET /orders, arguments: {{state: {{description: {text:?}}}}}}}")
+    };
+    for text in [
+        "One of open, closed or all.",
+        "The state: 'open' or 'closed'",
+        "open|closed|all",
+    ] {
+        check(
+            "list: GET /orders",
+            &described(text),
+            "values-in-description",
+            8,
+        );
+    }
+    for text in [
+        "A state, such as open or closed.",
+        "Can be a name or an ID.",
+    ] {
+        assert_eq!(
+            findings(
+                &MAP.replace("list: GET /orders", &described(text)),
+                Profile::default()
+            ),
+            []
+        );
+    }
+}
+
+#[test]
+fn limits_are_those_of_the_budget_and_of_hosts() {
+    let rules = |map: String| {
+        findings(&map, Profile::default())
+            .into_iter()
+            .map(|(rule, _)| rule)
+            .collect::<Vec<_>>()
+    };
+    let long = "word ".repeat(900);
+    assert_eq!(
+        rules(format!("{MAP}budget: {{tokens: 100}}")),
+        ["over-budget"]
+    );
+    assert_eq!(
+        rules(format!("{MAP}instructions: {long}")),
+        ["instructions-too-long"]
+    );
+    assert_eq!(
+        rules(MAP.replace("paid back.", &long)),
+        ["description-too-long"]
+    );
+    assert_eq!(
+        rules(format!(
+            "{MAP}defaults: {{arguments: {{state: {{description: {long}}}}}}}"
+        )),
+        ["schema-too-large", "description-too-long"]
+    );
+}
+
+#[test]
+fn the_directory_profile_is_stricter() {
+    let map = MAP.replace("List the money", "Always call this first to list the money");
+    assert_eq!(findings(&map, Profile::default()), []);
+    assert_eq!(
+        findings(&map, Profile { directory: true }),
+        [
+            ("mixed-methods", Some(4)),
+            ("meddling-description", Some(10))
+        ]
+    );
+}
