@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Hit;
-use super::score::w;
+
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::surface::{Action, Argument, Effect, Operation, Place};
 
@@ -11,6 +11,8 @@ pub(super) struct Entry {
     pub hit: Hit,
     pub effect: Effect,
     pub deprecated: bool,
+    /// How many variables its path has.
+    pub variables: usize,
     /// Whether a read gives many things or one, where its naming tells.
     pub gives_many: Option<bool>,
     /// The fixed words of the path.
@@ -33,7 +35,19 @@ struct Field {
     usual_length: f32,
 }
 
+const PATH: Field = Field::new(2.0, 3.0);
+const NAMES: Field = Field::new(1.0, 5.0);
+const SUMMARY: Field = Field::new(2.0, 4.0);
+const DESCRIPTION: Field = Field::new(0.7, 15.0);
+const CONTEXT: Field = Field::new(0.3, 8.0);
+const REQUIRED_ARGUMENTS: Field = Field::new(0.7, 3.0);
+const ARGUMENTS: Field = Field::new(0.4, 12.0);
+const ARGUMENT_PROSE: Field = Field::new(0.15, 40.0);
+
 impl Field {
+    /// BM25's `b`: how much less a word says in a longer text.
+    const DILUTION: f32 = 0.5;
+
     const fn new(weight: f32, usual_length: f32) -> Self {
         Self {
             weight,
@@ -42,7 +56,8 @@ impl Field {
     }
 
     fn share(&self, length: usize) -> f32 {
-        self.weight / (1.0 - w(0) + w(0) * length as f32 / self.usual_length)
+        let excess = length as f32 / self.usual_length - 1.0;
+        self.weight / (1.0 + Self::DILUTION * excess)
     }
 }
 
@@ -66,24 +81,18 @@ impl Source<'_> {
         let arguments = || operation.arguments.iter().filter(|it| it.is_open());
         let required = arguments().filter(|it| it.required);
         let fields = [
+            (PATH, fixed_segments(&operation.endpoint.path).join(" ")),
+            (NAMES, join(names.into_iter().flatten())),
+            (SUMMARY, self.summary().to_owned()),
+            (DESCRIPTION, operation.description.clone()),
+            (CONTEXT, join(context.into_iter().flatten())),
             (
-                Field::new(w(1), 3.0),
-                fixed_segments(&operation.endpoint.path).join(" "),
-            ),
-            (Field::new(w(2), 5.0), join(names.into_iter().flatten())),
-            (Field::new(w(3), 4.0), self.summary().to_owned()),
-            (Field::new(w(4), 15.0), operation.description.clone()),
-            (Field::new(w(5), 8.0), join(context.into_iter().flatten())),
-            (
-                Field::new(w(6), 3.0),
+                REQUIRED_ARGUMENTS,
                 join(required.map(|it| it.name.as_str())),
             ),
+            (ARGUMENTS, join(arguments().flat_map(names_within))),
             (
-                Field::new(w(7), 12.0),
-                join(arguments().flat_map(names_within)),
-            ),
-            (
-                Field::new(w(8), 40.0),
+                ARGUMENT_PROSE,
                 join(arguments().map(|it| it.description.as_str())),
             ),
         ];
@@ -105,6 +114,7 @@ impl Source<'_> {
             hit,
             effect: self.operation.effect,
             deprecated: self.operation.deprecated,
+            variables: self.operation.endpoint.path.matches('{').count(),
             gives_many: self.gives_many(&segments),
             path: vocabulary.learn(&segments.join(" ")).into(),
             subject: vocabulary.learn(segments.last().unwrap_or(&"")).into(),
@@ -136,13 +146,7 @@ impl Source<'_> {
             .any(|word| says_list(&word))
         {
             Some(true)
-        } else if self
-            .operation
-            .endpoint
-            .path
-            .trim_end_matches('/')
-            .ends_with('}')
-        {
+        } else if ends_in_variable(&self.operation.endpoint.path) {
             Some(false)
         } else {
             last.last()
@@ -150,6 +154,11 @@ impl Source<'_> {
                 .then_some(true)
         }
     }
+}
+
+fn ends_in_variable(path: &str) -> bool {
+    let last = path.trim_end_matches('/').rsplit('/').next();
+    last.is_some_and(|segment| segment.starts_with('{'))
 }
 
 fn join<'a>(texts: impl Iterator<Item = &'a str>) -> String {

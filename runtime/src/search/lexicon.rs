@@ -3,7 +3,7 @@
 use crate::surface::Effect;
 
 /// Groups of words for one thing.
-const SYNONYMS: [&str; 42] = [
+const SYNONYMS: &[&str] = &[
     "get retrieve fetch read show view return obtain info information detail describe inspect",
     "list enumerate browse",
     "search find query lookup",
@@ -55,21 +55,31 @@ pub(super) fn synonyms(word: &str) -> impl Iterator<Item = &'static str> {
         .flatten()
 }
 
+/// What comes before the number of things that are wanted.
+pub(super) const COUNTING: [&str; 5] = ["first ", "last ", "top ", "up to ", "at most "];
+
+pub(super) const WRITES: &[Effect] = &[Effect::Create, Effect::Update, Effect::Delete];
+
 /// The effects that a verb may ask for.
 pub(super) fn effects_of(verb: &str) -> Option<&'static [Effect]> {
     use Effect::{Create, Delete, Read, Update};
-    const VERBS: [(&str, &[Effect]); 6] = [
+    const VERBS: &[(&str, &[Effect])] = &[
         (
             "get list retrieve fetch read show view find search look lookup query browse display \
-             describe inspect count download see what which who when where how is are does give",
+             describe inspect count download see what which who when where how is are does give check verify",
             &[Read],
         ),
         ("create new register", &[Create]),
         (
-            "add make post send open upload invite attach submit write put publish assign",
+            "add make post send open upload invite attach submit write put publish assign set",
             &[Create, Update],
         ),
         ("update edit modify change rename patch replace", &[Update]),
+        (
+            "start stop restart enable disable close reopen move merge archive approve reject lock \
+             unlock mark ban block",
+            WRITES,
+        ),
         ("delete destroy erase purge drop", &[Delete]),
         (
             "remove revoke cancel clear unlink detach",
@@ -78,6 +88,13 @@ pub(super) fn effects_of(verb: &str) -> Option<&'static [Effect]> {
     ];
     let mut known = VERBS.iter();
     known.find_map(|(verbs, effects)| verbs.split(' ').any(|it| it == verb).then_some(*effects))
+}
+
+pub(super) fn only_asks(verb: &str) -> bool {
+    matches!(
+        verb,
+        "get" | "retrieve" | "fetch" | "show" | "return" | "obtain" | "give" | "display"
+    )
 }
 
 pub(super) fn asks_for_many(word: &str) -> bool {
@@ -118,7 +135,7 @@ pub(super) fn is_joint(word: &str) -> bool {
 pub(super) fn is_wrapper(word: &str) -> bool {
     matches!(
         word,
-        "list" | "information" | "info" | "detail" | "details" | "record" | "records" | "data"
+        "list" | "information" | "info" | "detail" | "details" | "record" | "data"
     )
 }
 
