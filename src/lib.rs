@@ -1,10 +1,16 @@
 //! Folds an OpenAPI description into a few MCP tools and generates their Rust server.
+//!
+//! The `toolfold` command does all that this library does, and more. Use a [`Generator`] to do
+//! the same from a program or a build script.
 
 mod api;
 mod diagnostic;
 mod document;
+mod emit;
 mod files;
 mod fold;
+mod generator;
+mod hosts;
 mod infer;
 mod lint;
 mod map;
@@ -15,3 +21,7 @@ mod text;
 
 #[doc(hidden)]
 pub mod cli;
+
+pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use emit::Runtime;
+pub use generator::{Generator, Report};

@@ -35,6 +35,9 @@ mod words;
 
 #[doc(hidden)]
 pub mod embedded;
+#[cfg(feature = "source")]
+#[doc(hidden)]
+pub mod source;
 #[doc(hidden)]
 pub mod surface;
 #[doc(hidden)]

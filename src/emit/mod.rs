@@ -1,0 +1,97 @@
+//! Writes a surface as a Rust crate.
+//!
+//! Rendering is pure and gives [`Files`] in memory. A [`Plan`] then holds them against the folder,
+//! so that every conflict is known before the first byte is written.
+
+mod cargo;
+mod data;
+mod layout;
+mod names;
+mod plan;
+mod read_back;
+mod readme;
+mod record;
+mod rust;
+mod templates;
+mod vendor;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toolfold_runtime::surface::Surface;
+
+pub use cargo::Runtime;
+pub(crate) use plan::{Change, Plan};
+pub(crate) use read_back::{is_crate, read_back};
+
+use crate::diagnostic::Result;
+use cargo::Package;
+use layout::Layout;
+use record::Record;
+use templates::Templates;
+
+/// File contents by their path in the crate, with forward slashes.
+type Files = BTreeMap<String, String>;
+
+/// What is not given stays as the last run in the folder had it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub name: Option<String>,
+    pub runtime: Option<Runtime>,
+    /// Replace generated files even if they were edited.
+    pub force: bool,
+}
+
+/// Plans the whole crate in `folder`.
+pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) -> Result<Plan> {
+    let recorded = Record::read(folder)?;
+    let earlier = recorded.as_ref().and_then(|record| record.package.clone());
+    let package = Package::choose(surface, folder, options, earlier.as_ref())?;
+    let (templates, layout) = (Templates::new()?, Layout::new(surface));
+
+    let mut generated = tools(&templates, &layout)?;
+    generated.insert("src/main.rs".into(), rust::main(&templates, &layout)?);
+    generated.insert("README.md".into(), readme::render(&templates, surface, &package.name)?);
+    if package.runtime == Runtime::Copy {
+        generated.extend(vendor::files(&templates, &package)?);
+    }
+
+    let mut plan = Plan::new(folder, recorded, options.force);
+    plan.generate(generated)?;
+    plan.seed("src/hooks.rs", rust::hooks(&templates, &layout)?);
+    if earlier.is_none() || plan.resumes() {
+        plan.seed("Cargo.lock", cargo::lock(&package)?);
+        plan.seed("Dockerfile", templates.render("Dockerfile", &package)?);
+        plan.seed(".dockerignore", "target\n".into());
+        plan.seed(".gitignore", "/target\n".into());
+    }
+    cargo::plan_manifest(&mut plan, &templates, surface, &package, earlier.as_ref())?;
+    plan.finish(Some(package))
+}
+
+/// Plans the `tools` module alone, with a `tools.rs` for a crate of the user's to `include!`.
+pub(crate) fn plan_module(surface: &Surface, folder: &Path) -> Result<Plan> {
+    let mut generated = tools(&Templates::new()?, &Layout::new(surface))?;
+    generated.insert("tools.rs".into(), "#[path = \"src/tools/mod.rs\"]\nmod tools;\n".into());
+    let mut plan = Plan::new(folder, Record::read(folder)?, false);
+    plan.generate(generated)?;
+    plan.finish(None)
+}
+
+/// The name of the package, and of the binary, that was generated in `folder`.
+pub(crate) fn package_name(folder: &Path) -> Result<Option<String>> {
+    Ok(Record::read(folder)?.and_then(|record| Some(record.package?.name)))
+}
+
+fn tools(templates: &Templates, layout: &Layout<'_>) -> Result<Files> {
+    let mut files = data::files(layout)?;
+    files.extend(rust::tools(templates, layout)?);
+    Ok(files)
+}
+
+/// A fault that no input should be able to cause.
+fn internal(error: impl std::fmt::Display) -> crate::diagnostic::Error {
+    crate::diagnostic::Diagnostic::error("internal", format!("cannot render the crate: {error}"))
+        .remedy("this is a fault in toolfold; please report it with the spec and the map")
+        .into()
+}

@@ -1,0 +1,27 @@
+//! The crate's README.
+
+use clap::ValueEnum;
+use serde_json::json;
+use toolfold_runtime::surface::Surface;
+
+use super::templates::Templates;
+use crate::diagnostic::Result;
+use crate::hosts::{self, Host, Launch};
+
+pub(super) fn render(templates: &Templates, surface: &Surface, name: &str) -> Result<String> {
+    let launch = Launch::new(surface, name.to_owned(), Vec::new());
+    let hosts = Host::value_variants().iter().map(|host| host.configuration(&launch));
+    let tools = surface.tools.iter().map(|tool| {
+        let actions: Vec<_> = tool.actions.iter().map(|action| &action.name).collect();
+        json!({"name": tool.name(), "actions": actions})
+    });
+    let context = json!({
+        "name": name,
+        "title": surface.service.title,
+        "operations": surface.actions().map(|(_, action)| action.operations.len()).sum::<usize>(),
+        "variables": hosts::variables(surface),
+        "hosts": hosts.collect::<Vec<_>>(),
+        "tools": tools.collect::<Vec<_>>(),
+    });
+    templates.render("README.md", context)
+}

@@ -1,0 +1,237 @@
+//! The library's entry point: from a map or a spec to a crate on disk.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::emit::{self, Change, Plan, Runtime};
+use crate::map::Lock;
+use crate::project::{self, Inputs, MAP_FILE, Project, SpecAddress};
+use crate::{files, fold};
+
+/// Generates an MCP server from a map, or from a spec for which it proposes one.
+///
+/// ```no_run
+/// let report = toolfold::Generator::new("toolfold.yaml").generate("server")?;
+/// for warning in report.warnings() {
+///     eprintln!("{warning}");
+/// }
+/// # Ok::<(), toolfold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Generator {
+    pub(crate) source: String,
+    pub(crate) reading: project::Options,
+    pub(crate) writing: emit::Options,
+}
+
+impl Generator {
+    /// `source` is the path of a map, or the path or URL of a spec.
+    pub fn new(source: impl AsRef<Path>) -> Self {
+        let source = source.as_ref().to_string_lossy().into_owned();
+        Self { source, reading: Default::default(), writing: Default::default() }
+    }
+
+    /// Names the package and its binary. The default is the server's name with `-mcp` added.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.writing.name = Some(name.into());
+        self
+    }
+
+    /// Says where the crate gets its runtime.
+    pub fn runtime(mut self, runtime: Runtime) -> Self {
+        self.writing.runtime = Some(runtime);
+        self
+    }
+
+    /// Sets the most tools and tokens that the listing may take.
+    pub fn budget(mut self, tools: usize, tokens: usize) -> Self {
+        (self.reading.max_tools, self.reading.max_tokens) = (Some(tools), Some(tokens));
+        self
+    }
+
+    /// Lets the spec refer to files under `folder`, besides those under its own.
+    pub fn allow_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.reading.permissions.roots.push(folder.into());
+        self
+    }
+
+    /// Lets the spec refer to URLs.
+    pub fn allow_network(mut self) -> Self {
+        self.reading.permissions.network = true;
+        self
+    }
+
+    /// Writes the crate to `folder` and updates the map's lock. A proposed map is saved there too.
+    ///
+    /// Nothing is written if a file of the user's, or one edited by hand, is in the way.
+    pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
+        self.prepare(folder.as_ref())?.apply().map(|(report, _)| report)
+    }
+
+    /// Reports what [`generate`](Self::generate) would change, and changes nothing.
+    pub fn check(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
+        match self.prepare(folder.as_ref()) {
+            Ok(prepared) => Ok(prepared.drift()),
+            // A map that names what its spec no longer has is out of date, not unreadable.
+            Err(error) if error.diagnostics().iter().all(fold::is_drift) => {
+                Ok(Report { findings: error.diagnostics().to_vec(), ..Report::default() })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Writes only the `tools` module to `folder`, for a build script. The map is left as it is.
+    ///
+    /// ```no_run
+    /// // build.rs
+    /// let out = std::env::var("OUT_DIR")?;
+    /// let report = toolfold::Generator::new("toolfold.yaml").generate_module(out)?;
+    /// for input in report.inputs() {
+    ///     println!("cargo::rerun-if-changed={}", input.display());
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// The crate then declares the module with `include!(concat!(env!("OUT_DIR"), "/tools.rs"));`
+    /// and passes `&tools::SERVER` to `toolfold_runtime::run`.
+    pub fn generate_module(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
+        let project = Project::load(&self.source, &self.reading)?;
+        let plan = emit::plan_module(&project.surface, folder.as_ref())?;
+        Prepared { project, plan, bookkeeping: None }.apply().map(|(report, _)| report)
+    }
+
+    pub(crate) fn prepare(&self, folder: &Path) -> Result<Prepared> {
+        if folder.exists() && !folder.is_dir() {
+            let file = Diagnostic::error("not-a-folder", "the output is a file")
+                .at(Location::file(folder.display()))
+                .remedy("name a folder for the crate");
+            return Err(file.into());
+        }
+        let saved = folder.join(MAP_FILE);
+        let (project, bookkeeping) = if self.reading.unfolded {
+            (Project::load(&self.source, &self.reading)?, None)
+        } else {
+            let mut project = Inputs::resume(&self.source, &saved, &self.reading)?.fold()?;
+            project.warnings.extend(fold::overrun(&project.surface, &project.map));
+            let bookkeeping = Bookkeeping::needed(&project, saved)?;
+            (project, bookkeeping)
+        };
+        let plan = emit::plan_crate(&project.surface, folder, &self.writing)?;
+        Ok(Prepared { project, plan, bookkeeping })
+    }
+}
+
+/// What a run changed or, for a check, found out of date.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub(crate) changes: Vec<(PathBuf, Outcome)>,
+    /// What a check found, besides files that would change.
+    pub(crate) findings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    inputs: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Added,
+    Updated,
+    Removed,
+}
+
+impl Report {
+    /// Whether the crate and the map were up to date.
+    pub fn is_current(&self) -> bool {
+        self.changes.is_empty() && self.findings.is_empty()
+    }
+
+    /// The files that were written or removed, or would be.
+    pub fn changed(&self) -> impl Iterator<Item = &Path> {
+        self.changes.iter().map(|(path, _)| path.as_path())
+    }
+
+    /// Problems that did not stop the run.
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.warnings.iter().chain(&self.findings)
+    }
+
+    /// The map, its lock and overlays, and the spec's main file.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+}
+
+/// A run with nothing written yet.
+pub(crate) struct Prepared {
+    project: Project,
+    plan: Plan,
+    bookkeeping: Option<Bookkeeping>,
+}
+
+/// What is to be written besides the crate.
+enum Bookkeeping {
+    ProposedMap(PathBuf),
+    Lock(PathBuf, Outcome),
+}
+
+impl Bookkeeping {
+    fn needed(project: &Project, saved: PathBuf) -> Result<Option<Self>> {
+        let Some(map_path) = &project.map_path else { return Ok(Some(Self::ProposedMap(saved))) };
+        let path = Lock::path_beside(map_path);
+        let outcome = if path.exists() { Outcome::Updated } else { Outcome::Added };
+        Ok(project.lock_is_stale.then_some(Self::Lock(path, outcome)))
+    }
+}
+
+impl Prepared {
+    /// Gives the project back as it was loaded, so a proposed map still has no path.
+    pub(crate) fn apply(self) -> Result<(Report, Project)> {
+        let report = self.report();
+        Error::check(self.plan.conflicts().to_vec())?;
+        match &self.bookkeeping {
+            Some(Bookkeeping::ProposedMap(path)) => self.project.save_map(path)?,
+            Some(Bookkeeping::Lock(path, _)) => files::write_atomic(path, self.project.lock.render())?,
+            None => {}
+        }
+        self.plan.apply()?;
+        Ok((report, self.project))
+    }
+
+    fn drift(&self) -> Report {
+        let mut report = self.report();
+        report.findings = self.plan.conflicts().to_vec();
+        report.findings.extend(report.warnings.extract_if(.., |warning| fold::is_drift(warning)));
+        report
+    }
+
+    fn report(&self) -> Report {
+        let in_crate = self.plan.changes().map(|(path, change)| match change {
+            Change::Add(_) => (path, Outcome::Added),
+            Change::Update(_) => (path, Outcome::Updated),
+            Change::Remove => (path, Outcome::Removed),
+        });
+        let beside = self.bookkeeping.iter().map(|bookkeeping| match bookkeeping {
+            Bookkeeping::ProposedMap(path) => (path.clone(), Outcome::Added),
+            Bookkeeping::Lock(path, outcome) => (path.clone(), *outcome),
+        });
+        Report {
+            changes: beside.chain(in_crate).collect(),
+            findings: Vec::new(),
+            warnings: self.project.warnings.clone(),
+            inputs: self.inputs(),
+        }
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        let mut inputs = Vec::new();
+        if let Some(map) = &self.project.map_path {
+            inputs.extend([map.clone(), Lock::path_beside(map)]);
+            inputs.extend(self.project.map.overlays.iter().map(|o| files::folder_of(map).join(o)));
+        }
+        if let SpecAddress::File(spec) = &self.project.spec {
+            inputs.push(spec.clone());
+        }
+        inputs.retain(|input| input.exists());
+        inputs
+    }
+}
