@@ -2,8 +2,11 @@
 
 mod check;
 mod completions;
+mod config;
+mod generate;
 mod init;
 mod inspect;
+mod serve;
 mod source;
 mod summary;
 mod term;
@@ -11,6 +14,7 @@ mod term;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use toolfold_runtime::tooling;
 
 use crate::diagnostic::Result;
 use source::{SourceArgs, SourceOptions};
@@ -40,6 +44,14 @@ enum Command {
     Inspect(inspect::Args),
     /// Lint the tools
     Check(check::Args),
+    /// Write the server's crate, or bring it up to date
+    Generate(generate::Args),
+    /// Run the server directly, with no compile step and so no hooks
+    Serve(Box<serve::Args>),
+    /// List the recorded writes, and resolve those of unknown outcome
+    Ledger(tooling::LedgerArgs),
+    /// Print the configuration that connects a host
+    Config(config::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -70,6 +82,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Init(args) => init::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Check(args) => check::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Serve(args) => return serve::run(*args),
+        Command::Ledger(args) => return Ok(tooling::ledger(args, None)),
+        Command::Config(args) => config::run(args),
         Command::Completions(args) => completions::run(args),
     };
     status.map(ExitCode::from)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::term::{self, Progress};
 use crate::diagnostic::Result;
+use crate::files;
 use crate::project::{Options, Project};
 use crate::spec::Permissions;
 
@@ -52,6 +53,18 @@ impl SourceOptions {
                 network: self.allow_network,
             },
         }
+    }
+
+    /// These options as a command line that works from any folder.
+    pub fn words(&self) -> Vec<String> {
+        let folders = self.allow_dir.iter().map(|folder| files::resolved(folder));
+        let mut words = Vec::new();
+        words.extend(self.max_tools.map(|most| format!("--max-tools={most}")));
+        words.extend(self.max_tokens.map(|most| format!("--max-tokens={most}")));
+        words.extend(self.unfolded.then(|| "--unfolded".into()));
+        words.extend(folders.map(|folder| format!("--allow-dir={}", folder.display())));
+        words.extend(self.allow_network.then(|| "--allow-network".into()));
+        words
     }
 
     /// Loads `source` and prints its warnings.

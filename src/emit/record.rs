@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Record {
-    version: u32,
+    pub version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub package: Option<Package>,
     /// The fingerprint of each generated file.
@@ -28,17 +28,27 @@ pub(super) struct Record {
 
 impl Default for Record {
     fn default() -> Self {
-        Self { version: VERSION, package: None, files: BTreeMap::new(), unfinished: None }
+        Self {
+            version: VERSION,
+            package: None,
+            files: BTreeMap::new(),
+            unfinished: None,
+        }
     }
 }
 
 impl Record {
     pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(FILE);
-        let Some(content) = files::read_if_present(&path)? else { return Ok(None) };
+        let Some(content) = files::read_if_present(&path)? else {
+            return Ok(None);
+        };
         let record: Self = parse(&content, &path)?;
         check_version(record.version, VERSION, &path)?;
-        record.known().keys().try_for_each(|file| check_inside(file, &path))?;
+        record
+            .known()
+            .keys()
+            .try_for_each(|file| check_inside(file, &path))?;
         Ok(Some(record))
     }
 
@@ -46,7 +56,10 @@ impl Record {
     pub(super) fn known(&self) -> BTreeMap<String, BTreeSet<String>> {
         let mut known = self.unfinished.clone().unwrap_or_default();
         for (path, fingerprint) in &self.files {
-            known.entry(path.clone()).or_default().insert(fingerprint.clone());
+            known
+                .entry(path.clone())
+                .or_default()
+                .insert(fingerprint.clone());
         }
         known
     }
@@ -55,7 +68,14 @@ impl Record {
 /// Carriage returns do not count, since git adds them on some systems.
 pub(super) fn fingerprint(content: &[u8]) -> String {
     let hash = if content.contains(&b'\r') {
-        digest(&SHA256, &content.iter().copied().filter(|&b| b != b'\r').collect::<Vec<_>>())
+        digest(
+            &SHA256,
+            &content
+                .iter()
+                .copied()
+                .filter(|&b| b != b'\r')
+                .collect::<Vec<_>>(),
+        )
     } else {
         digest(&SHA256, content)
     };
@@ -65,7 +85,10 @@ pub(super) fn fingerprint(content: &[u8]) -> String {
 
 pub(super) fn parse<T: DeserializeOwned>(content: &[u8], path: &Path) -> Result<T> {
     serde_json::from_slice(content).map_err(|error| {
-        let place = Location { line: Some(error.line()), ..Location::file(path.display()) };
+        let place = Location {
+            line: Some(error.line()),
+            ..Location::file(path.display())
+        };
         damaged(error.to_string(), place).into()
     })
 }
@@ -81,14 +104,24 @@ pub(super) fn check_version(found: u32, newest: u32, path: &Path) -> Result<()> 
 
 /// A crate may come from anyone, so a path that it lists must not lead out of it.
 pub(super) fn check_inside(path: &str, listed_in: &Path) -> Result<()> {
-    if Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+    if Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
+    {
         return Ok(());
     }
-    Err(damaged(format!("`{path}` is outside the crate"), Location::file(listed_in.display())).into())
+    Err(damaged(
+        format!("`{path}` is outside the crate"),
+        Location::file(listed_in.display()),
+    )
+    .into())
 }
 
 fn damaged(how: String, place: Location) -> Diagnostic {
-    Diagnostic::error("damaged-crate", format!("a generated file is damaged: {how}"))
-        .at(place)
-        .remedy("restore it from version control, or generate into an empty folder")
+    Diagnostic::error(
+        "damaged-crate",
+        format!("a generated file is damaged: {how}"),
+    )
+    .at(place)
+    .remedy("restore it from version control, or generate into an empty folder")
 }

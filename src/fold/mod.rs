@@ -95,6 +95,11 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     })
 }
 
+/// Whether a problem comes of a map and its spec having moved apart, which `sync` mends.
+pub(crate) fn is_drift(problem: &Diagnostic) -> bool {
+    ["unknown-input", "unknown-operation", "unplaced-operation"].contains(&problem.rule)
+}
+
 fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {
     folded.into_iter().map(FoldedAction::into_action).collect()
 }

@@ -125,6 +125,7 @@ impl Inputs {
     }
 
     fn into_project(self, surface: Surface, lock: Lock, unplaced: Vec<Endpoint>) -> Project {
+        let lock_is_stale = lock != self.lock;
         let Self {
             api,
             spec,
@@ -138,6 +139,7 @@ impl Inputs {
             spec,
             map,
             lock,
+            lock_is_stale,
             surface,
             unplaced,
             map_path,
@@ -154,6 +156,7 @@ pub(crate) struct Project {
     pub map: Map,
     /// Up to date, which the file may not be.
     pub lock: Lock,
+    pub lock_is_stale: bool,
     pub surface: Surface,
     /// Operations that the map neither places nor excludes.
     pub unplaced: Vec<Endpoint>,

@@ -1,5 +1,6 @@
 //! Text as a model receives it: plain, short, and counted in tokens.
 
+pub(crate) mod markdown;
 mod markup;
 pub(crate) mod prose;
 pub(crate) mod tokens;

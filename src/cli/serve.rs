@@ -1,0 +1,26 @@
+//! `toolfold serve`.
+
+use std::process::ExitCode;
+
+use toolfold_runtime::tooling::{self, ServerArgs};
+
+use super::SourceArgs;
+use crate::diagnostic::Result;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  toolfold serve toolfold.yaml
+  toolfold serve openapi.yaml --base-url http://127.0.0.1:3000/api/v1 --read-only
+  toolfold serve toolfold.yaml --http 127.0.0.1:8080")]
+pub struct Args {
+    #[command(flatten)]
+    server: ServerArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let surface = args.source.load()?.surface;
+    Ok(tooling::serve(surface, args.server))
+}
