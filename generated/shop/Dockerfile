@@ -1,0 +1,15 @@
+FROM rust:1-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN cargo build --release && mkdir /state
+
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /src/target/release/shop-mcp /usr/local/bin/shop-mcp
+COPY --from=build --chown=nonroot:nonroot /state /state
+# The ledger must outlive the container: mount this volume, or set a postgres:// address.
+VOLUME /state
+ENV TOOLFOLD_STATE=/state/ledger.db
+EXPOSE 8080
+ENTRYPOINT ["/usr/local/bin/shop-mcp"]
+# Beyond loopback the server needs authentication: set TOOLFOLD_ISSUER and TOOLFOLD_AUDIENCE.
+CMD ["--http", "0.0.0.0:8080"]

@@ -1,0 +1,43 @@
+//! Your own code. toolfold wrote this file once and never touches it again.
+
+use toolfold_runtime::serde_json::Value;
+use toolfold_runtime::{Context, CustomTool, Failure, Request};
+
+use crate::tools::Action;
+
+pub struct Hooks;
+
+impl toolfold_runtime::Hooks for Hooks {
+    type Action = Action;
+
+    /// Runs after validation, and before policy and the ledger see the request.
+    ///
+    /// ```ignore
+    /// if let Action::ReadOrders(crate::tools::read_orders::Action::Get) = action {
+    ///     request.headers.insert("x-origin".into(), "agent".into());
+    /// }
+    /// ```
+    async fn request(
+        &self,
+        _action: Action,
+        _request: &mut Request,
+        _context: &Context,
+    ) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Runs on the whole of a successful result, before it is cut to size.
+    async fn result(
+        &self,
+        _action: Action,
+        _data: &mut Value,
+        _context: &Context,
+    ) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Hand-written tools. Each declares its effect, and passes policy and ledger like any other.
+    fn tools(&self) -> Vec<CustomTool> {
+        Vec::new()
+    }
+}
