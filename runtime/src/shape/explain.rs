@@ -162,20 +162,19 @@ fn is_trace(name: &str) -> bool {
 /// Drops the frames of a stack trace, and keeps the lines that say what happened.
 fn without_trace(text: &str) -> String {
     let starts = [
-        "at ",
         "File \"",
         "from /",
         "goroutine ",
         "Traceback (",
         "Stack trace",
-        "... ",
     ];
     let is_frame = |line: &str| {
         let line = line.trim_start();
         let is_numbered = line
             .strip_prefix('#')
             .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-        (starts.iter().any(|start| line.starts_with(start)) && line.contains([':', '(', '"', '/']))
+        starts.iter().any(|start| line.starts_with(start))
+            || (line.starts_with("at ") && line.contains(['(', '/']))
             || (is_numbered && line.contains(['/', '{']))
             || line.contains(":in `")
             || line.contains(":in '")
@@ -208,8 +207,7 @@ fn without_markup(markup: &str) -> String {
             "script" | "style" | "svg" | "nav" => hidden = !name.starts_with('/'),
             _ => {}
         }
-        let text =
-            without_trace(&unescaped(text).replace(" at ", "\n at ")).replace("\n at ", " at ");
+        let text = without_trace(&unescaped(text));
         let text = text.trim();
         if !hidden && !text.is_empty() && !words.iter().any(|known| known == text) {
             words.push(text.to_owned());

@@ -5,10 +5,12 @@
 
 mod content;
 mod cut;
+mod envelope;
 mod error;
 mod explain;
 mod fields;
 mod list;
+mod narrow;
 mod numbers;
 mod pages;
 mod paging;
@@ -21,9 +23,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(crate) use self::content::{Content, Media, MediaKind};
+pub(crate) use self::envelope::View;
 pub(crate) use self::error::failure;
 pub(crate) use self::explain::explanation;
-pub(crate) use self::pages::{DEFAULT_MAX_BYTES, Page, Pages, View};
+pub(crate) use self::pages::{DEFAULT_MAX_BYTES, Page, Pages};
 
 /// The length of a value's compact JSON, which is not built.
 fn size(value: &(impl Serialize + ?Sized)) -> usize {

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use http::{HeaderName, HeaderValue};
 use ring::digest::{SHA256, digest};
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::environment::Environment;
-use super::oauth::{Client, Renewal};
+use super::headers::fixed_headers;
+use super::oauth::{Client, Renewal, Token};
 use super::redact::{MASK, Secrets};
-use crate::surface::{CredentialKind, HeaderSource, Operation, Place, Requirement, Service};
+use crate::surface::{CredentialKind, Operation, Place, Requirement, Service};
 use crate::wire::Encoded;
 use crate::{Caller, Code, Failure};
 
@@ -39,11 +40,11 @@ enum Source {
 
 /// A value and where it goes.
 #[derive(Clone)]
-struct Stamp {
-    place: Place,
-    name: String,
-    value: String,
-    is_secret: bool,
+pub(super) struct Stamp {
+    pub place: Place,
+    pub name: String,
+    pub value: String,
+    pub is_secret: bool,
 }
 
 /// The credentials of one request.
@@ -51,7 +52,7 @@ pub(super) struct Proof {
     stamps: Vec<Stamp>,
     origin: Origin,
     /// The credentials whose tokens were fetched, each with the token that was used.
-    fetched: Vec<(String, String)>,
+    fetched: Vec<(String, Token)>,
     pub secrets: Secrets,
 }
 
@@ -114,7 +115,7 @@ impl Credentials {
                     proof
                         .fetched
                         .push((requirement.credential.clone(), token.clone()));
-                    token
+                    token.value
                 }
                 None => continue,
             };
@@ -149,7 +150,7 @@ impl Credentials {
             if let Some(Source::Renewed(client)) =
                 self.known.get(name).and_then(|it| it.source.as_ref())
             {
-                client.discard(token);
+                client.discard(&token.value);
             }
         }
         !proof.fetched.is_empty()
@@ -287,6 +288,13 @@ impl Proof {
         self.origin == Origin::Nobody && !self.stamps.iter().any(|it| it.is_secret)
     }
 
+    /// Whether a token in it was fetched before this time, so that a new one may fare better.
+    pub fn predates(&self, time: Instant) -> bool {
+        self.fetched
+            .iter()
+            .any(|(_, token)| token.fetched_at < time)
+    }
+
     pub fn apply(&self, encoded: &mut Encoded) -> Result<(), Failure> {
         self.stamps.iter().try_for_each(
             |Stamp {
@@ -339,81 +347,6 @@ fn source(
             Ok(Some(Source::Static(value.to_owned())))
         }
     }
-}
-
-/// The map's headers, then the operator's: a JSON object, or `Name: value` on each line.
-fn fixed_headers(
-    service: &Service,
-    environment: &Environment,
-    variable: &str,
-) -> Result<Vec<Stamp>, String> {
-    let malformed =
-        || format!("{variable} must be a JSON object of strings, or lines of `Name: value`");
-    let mut headers: Vec<(String, String)> = (service.headers.iter())
-        .filter_map(|(name, source)| match source {
-            HeaderSource::Value(value) => Some((name.clone(), value.clone())),
-            HeaderSource::Env(variable) => Some((name.clone(), environment.get(variable)?.into())),
-        })
-        .collect();
-    let given = environment.get(variable).unwrap_or_default();
-    if given.starts_with('{') {
-        headers.extend(serde_json::from_str::<BTreeMap<_, _>>(given).map_err(|_| malformed())?);
-    } else {
-        for line in given.lines().filter(|line| !line.trim().is_empty()) {
-            let (name, value) = line.split_once(':').ok_or_else(malformed)?;
-            headers.push((name.trim().into(), value.trim().into()));
-        }
-    }
-    (headers.into_iter())
-        .map(|(name, value)| {
-            // A name that is not one may be a misplaced secret, so it is not repeated.
-            HeaderName::try_from(&name)
-                .map_err(|_| format!("{variable} or the map has a header with an invalid name"))?;
-            HeaderValue::from_bytes(value.as_bytes())
-                .map_err(|_| format!("the value of the header {name} holds a control character"))?;
-            let is_in_map = service.headers.get(&name) == Some(&HeaderSource::Value(value.clone()));
-            Ok(Stamp {
-                place: Place::Header,
-                is_secret: is_secret(&name, is_in_map),
-                name,
-                value,
-            })
-        })
-        .collect()
-}
-
-/// A header from the environment is a secret unless its name says that it only picks something,
-/// such as a version or a tenant, whose name results need to show.
-fn is_secret(header: &str, is_in_map: bool) -> bool {
-    let header = header.to_ascii_lowercase();
-    let proving = [
-        "auth",
-        "cookie",
-        "credential",
-        "key",
-        "pass",
-        "secret",
-        "session",
-        "sign",
-        "token",
-    ];
-    let picking = [
-        "accept",
-        "account",
-        "agent",
-        "content-type",
-        "lang",
-        "org",
-        "project",
-        "region",
-        "sudo",
-        "tenant",
-        "user",
-        "version",
-        "workspace",
-    ];
-    let has_any = |clues: &[&str]| clues.iter().any(|clue| header.contains(clue));
-    has_any(&proving) || !(is_in_map || has_any(&picking))
 }
 
 /// Any fixed header may pick a tenant, so all of them count toward the account.

@@ -2,6 +2,8 @@
 
 mod credentials;
 mod environment;
+mod exchange;
+mod headers;
 mod oauth;
 mod redact;
 mod server;
@@ -15,21 +17,16 @@ use std::time::Duration;
 use http::header::CONTENT_TYPE;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
-use url::Url;
 
-use self::credentials::{Credentials, Proof};
+use self::credentials::Credentials;
 use self::environment::Environment;
+use self::exchange::Exchange;
 use self::server::Servers;
-use self::transport::{Fault, Outgoing, Transport};
-use crate::reply::{Delivery, Reply};
+use self::transport::Transport;
+use crate::reply::Delivery;
 use crate::surface::{Operation, Service};
 use crate::wire::Encoded;
-use crate::{Caller, Code, Effect, Failure, shape};
-
-/// The pause before each further attempt at what is safe to repeat.
-const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
-/// A longer wait is the caller's to spend.
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+use crate::{Caller, Failure};
 
 /// The operator's choices about the network.
 #[derive(Clone)]
@@ -109,22 +106,7 @@ impl Upstream {
             idempotency_key,
             deadline: Instant::now() + self.timeout,
         };
-        let mut delivery = exchange.attempt().await;
-        if operation.effect != Effect::Read && !operation.repeats.convergent {
-            return delivery.outcome;
-        }
-        for backoff in BACKOFF {
-            let Some(pause) = delivery.pause(backoff) else {
-                break;
-            };
-            if Instant::now() + pause >= exchange.deadline {
-                break;
-            }
-            tracing::debug!(operation = %operation.endpoint, ?pause, "trying again");
-            tokio::time::sleep(pause).await;
-            delivery = delivery.then(exchange.attempt().await);
-        }
-        delivery.outcome
+        exchange.run().await
     }
 
     /// The request that `send` would make, with secrets masked.
@@ -138,7 +120,7 @@ impl Upstream {
         self.credentials
             .masked(operation, caller)
             .apply(&mut encoded)?;
-        let url = self.url(operation, &encoded)?;
+        let url = server::join(&self.base_url(operation)?, &encoded.target())?;
         let mut headers: Map<_, _> = (encoded.headers.iter())
             .map(|(name, value)| {
                 (
@@ -154,208 +136,4 @@ impl Upstream {
         let method = encoded.method.as_str();
         Ok(json!({"method": method, "url": url.as_str(), "headers": headers, "body": body}))
     }
-
-    fn url(&self, operation: &Operation, encoded: &Encoded) -> Result<Url, Failure> {
-        server::join(&self.base_url(operation)?, &encoded.target())
-    }
-}
-
-/// One request on its way.
-struct Exchange<'a> {
-    upstream: &'a Upstream,
-    operation: &'a Operation,
-    encoded: &'a Encoded,
-    caller: &'a Caller,
-    idempotency_key: Option<&'a str>,
-    deadline: Instant,
-}
-
-impl Exchange<'_> {
-    async fn attempt(&self) -> Attempt {
-        let (request, proof) = match self.prepare().await {
-            Ok(prepared) => prepared,
-            Err(failure) => return Attempt::last(Delivery::NotSent(failure)),
-        };
-        let answer = self.upstream.transport.send(request, self.deadline).await;
-        let mut attempt = match answer {
-            Ok(reply) => self.judge(proof.secrets.scrub_reply(reply), &proof),
-            Err(fault) => self.judge_fault(fault),
-        };
-        if let Some(failure) = attempt.failure_mut() {
-            failure.message = proof.secrets.scrub(&failure.message).into_owned();
-        }
-        attempt
-    }
-
-    async fn prepare(&self) -> Result<(Outgoing, Proof), Failure> {
-        let Upstream {
-            credentials,
-            transport,
-            ..
-        } = self.upstream;
-        let base_url = self.upstream.base_url(self.operation)?;
-        let renewal = oauth::Renewal {
-            transport,
-            base_url: &base_url,
-            deadline: self.deadline,
-        };
-        let proof = credentials
-            .prove(self.operation, self.caller, &renewal)
-            .await?;
-        let mut encoded = self.encoded.clone();
-        proof.apply(&mut encoded)?;
-        if let Some((slot, key)) = self
-            .operation
-            .repeats
-            .idempotency_key
-            .as_ref()
-            .zip(self.idempotency_key)
-        {
-            encoded
-                .supply(slot.place, &slot.name, key)
-                .map_err(|fault| {
-                    Failure::new(
-                        Code::Rejected,
-                        format!("The idempotency key {fault}. Nothing was sent."),
-                    )
-                })?;
-        }
-        let request = Outgoing {
-            url: server::join(&base_url, &encoded.target())?,
-            body: encoded.payload(),
-            method: encoded.method,
-            headers: encoded.headers,
-            follows_redirects: self.operation.effect == Effect::Read,
-            secrets: proof.secrets.clone(),
-        };
-        Ok((request, proof))
-    }
-
-    fn judge(&self, reply: Reply, proof: &Proof) -> Attempt {
-        let status = reply.status;
-        tracing::debug!(operation = %self.operation.endpoint, status, "the API answered");
-        let Some(mut failure) = shape::failure(self.operation, &reply) else {
-            return Attempt::last(Delivery::Done(reply));
-        };
-        let mut is_passing = matches!(status, 408 | 429 | 500 | 502..=504 | 529);
-        match failure.code {
-            Code::Unauthenticated => {
-                is_passing = self.upstream.credentials.discard(proof);
-                failure.message += &self.upstream.credentials.advice(self.operation, proof);
-            }
-            Code::Forbidden if proof.is_anonymous() && !self.operation.security.is_empty() => {
-                failure.message += &self.upstream.credentials.advice(self.operation, proof);
-            }
-            _ => {}
-        }
-        let outcome = match status {
-            // After a write, these two may mean "done, look there" as well as "moved".
-            301 | 302 if self.operation.effect != Effect::Read => Delivery::Unclear(failure),
-            500.. => Delivery::Unclear(failure),
-            _ => Delivery::Refused { status, failure },
-        };
-        Attempt {
-            outcome,
-            is_passing,
-        }
-    }
-
-    fn judge_fault(&self, fault: Fault) -> Attempt {
-        let unavailable = |message| Failure::new(Code::Unavailable, message);
-        match fault {
-            Fault::Unsendable(message) => {
-                Attempt::last(Delivery::NotSent(Failure::new(Code::Rejected, message)))
-            }
-            Fault::Unreachable(message) => {
-                Attempt::passing(Delivery::NotSent(unavailable(message)))
-            }
-            Fault::Broken(message) => Attempt::passing(Delivery::Unclear(unavailable(message))),
-            Fault::TimedOut => Attempt::last(Delivery::Unclear(unavailable(format!(
-                "The API did not answer within {} s.",
-                self.upstream.timeout.as_secs_f64()
-            )))),
-            Fault::TooLarge { status, limit } => Attempt::last(self.too_large(status, limit)),
-        }
-    }
-
-    fn too_large(&self, status: u16, limit: usize) -> Delivery {
-        let problem = format!("its reply is over the limit of {limit} bytes (--max-reply-bytes)");
-        if self.operation.effect == Effect::Read {
-            let message = format!(
-                "The API answered {status}, but {problem}. Ask for less with a filter or a smaller page."
-            );
-            let failure = Failure::new(Code::Rejected, message);
-            return Delivery::Refused { status, failure };
-        }
-        let note = format!("The API accepted the request, but {problem} and was not read.");
-        Delivery::Done(Reply {
-            status,
-            headers: vec![(CONTENT_TYPE.to_string(), "application/json".into())],
-            body: json!({"status": status, "note": note}).to_string().into(),
-        })
-    }
-}
-
-/// What came of sending once.
-struct Attempt {
-    outcome: Delivery,
-    /// Whether the trouble may be over in a moment.
-    is_passing: bool,
-}
-
-impl Attempt {
-    fn last(outcome: Delivery) -> Self {
-        Self {
-            outcome,
-            is_passing: false,
-        }
-    }
-
-    fn passing(outcome: Delivery) -> Self {
-        Self {
-            outcome,
-            is_passing: true,
-        }
-    }
-
-    fn failure_mut(&mut self) -> Option<&mut Failure> {
-        match &mut self.outcome {
-            Delivery::Done(_) => None,
-            Delivery::Refused { failure, .. }
-            | Delivery::NotSent(failure)
-            | Delivery::Unclear(failure) => Some(failure),
-        }
-    }
-
-    /// How long to wait before another attempt, if one is worth making.
-    fn pause(&mut self, backoff: Duration) -> Option<Duration> {
-        let asked = self.failure_mut()?.retry_after.unwrap_or_default();
-        (self.is_passing && asked <= LONGEST_PAUSE).then(|| asked.max(jittered(backoff)))
-    }
-
-    /// Adds a later attempt. Once a request may have arrived, the call was not "never sent".
-    fn then(self, mut later: Self) -> Self {
-        if matches!(self.outcome, Delivery::Unclear(_)) {
-            later.outcome = match later.outcome {
-                Delivery::NotSent(failure) => Delivery::Unclear(failure),
-                Delivery::Refused {
-                    status,
-                    mut failure,
-                } if failure.code == Code::NotFound => {
-                    failure.message +=
-                        " An attempt just before got no clear answer, and may have taken effect.";
-                    Delivery::Refused { status, failure }
-                }
-                outcome => outcome,
-            };
-        }
-        later
-    }
-}
-
-/// Spreads a pause over 50 to 100 percent, so that callers do not all return at once.
-fn jittered(pause: Duration) -> Duration {
-    let random = ring::rand::generate(&ring::rand::SystemRandom::new());
-    let [byte] = random.map_or([u8::MAX], ring::rand::Random::expose);
-    pause / 2 + pause * u32::from(byte) / 510
 }

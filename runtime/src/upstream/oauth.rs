@@ -55,9 +55,11 @@ struct State {
     failed: Option<(Instant, Failure)>,
 }
 
-/// Times are the wall clock's, which keeps running while a laptop sleeps.
-struct Token {
-    value: String,
+/// Its life is measured by the wall clock, which keeps running while a laptop sleeps.
+#[derive(Clone)]
+pub(super) struct Token {
+    pub value: String,
+    pub fetched_at: Instant,
     renew_at: SystemTime,
     expires_at: SystemTime,
 }
@@ -121,7 +123,7 @@ impl Client {
         scopes: &[String],
         renewal: &Renewal<'_>,
         secrets: &mut Secrets,
-    ) -> Result<String, Failure> {
+    ) -> Result<Token, Failure> {
         let asked_at = Instant::now();
         let mut state = (tokio::time::timeout_at(renewal.deadline, self.state.lock()).await)
             .map_err(|_| unavailable("The token endpoint did not answer in time."))?;
@@ -130,37 +132,21 @@ impl Client {
             Some(_) => String::new(),
             None => scopes.join(" "),
         };
-        let now = SystemTime::now();
-        if state
-            .tokens
-            .get(&scope)
-            .is_none_or(|token| token.renew_at <= now)
-        {
-            let shared = state.failed.clone().filter(|(at, _)| *at > asked_at);
-            let fetched = match shared {
-                Some((_, failure)) => Err(failure),
-                None => self.fetch(&mut state, &scope, renewal, secrets).await,
-            };
-            match fetched {
-                Ok(token) => drop(state.tokens.insert(scope.clone(), token)),
-                Err(mut failure) => {
-                    failure.message = secrets.scrub(&failure.message).into_owned();
-                    state.failed = Some((Instant::now(), failure.clone()));
-                    // An early renewal that fails does not stop a token that still lives.
-                    if state
-                        .tokens
-                        .get(&scope)
-                        .is_none_or(|token| token.expires_at <= now)
-                    {
-                        return Err(failure);
-                    }
-                }
+        let token = match state.tokens.get(&scope).cloned() {
+            Some(token) if SystemTime::now() < token.renew_at => token,
+            old => {
+                let renewed = match &state.failed {
+                    Some((at, failure)) if *at > asked_at => Err(failure.clone()),
+                    _ => self.renew(&mut state, &scope, renewal, secrets).await,
+                };
+                // An early renewal that fails does not stop a token that still lives.
+                renewed.or_else(|failure| {
+                    old.filter(|old| SystemTime::now() < old.expires_at)
+                        .ok_or(failure)
+                })?
             }
-        }
-        let token = (state.tokens.get(&scope))
-            .map(|it| it.value.clone())
-            .unwrap_or_default();
-        secrets.add(&token);
+        };
+        secrets.add(&token.value);
         Ok(token)
     }
 
@@ -169,6 +155,21 @@ impl Client {
         if let Ok(mut state) = self.state.try_lock() {
             state.tokens.retain(|_, known| known.value != token);
         }
+    }
+
+    async fn renew(
+        &self,
+        state: &mut State,
+        scope: &str,
+        renewal: &Renewal<'_>,
+        secrets: &mut Secrets,
+    ) -> Result<Token, Failure> {
+        let fetched = self.fetch(state, scope, renewal, secrets).await;
+        match &fetched {
+            Ok(token) => drop(state.tokens.insert(scope.to_owned(), token.clone())),
+            Err(failure) => state.failed = Some((Instant::now(), failure.clone())),
+        }
+        fetched
     }
 
     async fn fetch(
@@ -207,6 +208,7 @@ impl Client {
         tracing::debug!(?life, "fetched an access token");
         Ok(Token {
             value: value.to_owned(),
+            fetched_at: Instant::now(),
             renew_at: expires_at - MARGIN.min(life / 2),
             expires_at,
         })

@@ -28,7 +28,11 @@ impl Secrets {
         for spelling in [
             secret,
             in_json,
+            // JSON writers each escape some characters that they need not.
             &in_json.replace('/', "\\/"),
+            &in_json.replace('+', "\\u002B"),
+            &in_json.replace('=', "\\u003d"),
+            &in_json.replace('&', "\\u0026"),
             &escape(secret),
             &in_form,
         ] {

@@ -1,0 +1,84 @@
+//! The headers that go with every request.
+
+use std::collections::BTreeMap;
+
+use http::{HeaderName, HeaderValue};
+
+use super::credentials::Stamp;
+use super::environment::Environment;
+use crate::surface::{HeaderSource, Place, Service};
+
+/// The map's headers, then the operator's: a JSON object, or `Name: value` on each line.
+pub(super) fn fixed_headers(
+    service: &Service,
+    environment: &Environment,
+    variable: &str,
+) -> Result<Vec<Stamp>, String> {
+    let malformed =
+        || format!("{variable} must be a JSON object of strings, or lines of `Name: value`");
+    let mut headers: Vec<(String, String)> = (service.headers.iter())
+        .filter_map(|(name, source)| match source {
+            HeaderSource::Value(value) => Some((name.clone(), value.clone())),
+            HeaderSource::Env(variable) => Some((name.clone(), environment.get(variable)?.into())),
+        })
+        .collect();
+    let given = environment.get(variable).unwrap_or_default();
+    if given.starts_with('{') {
+        headers.extend(serde_json::from_str::<BTreeMap<_, _>>(given).map_err(|_| malformed())?);
+    } else {
+        for line in given.lines().filter(|line| !line.trim().is_empty()) {
+            let (name, value) = line.split_once(':').ok_or_else(malformed)?;
+            headers.push((name.trim().into(), value.trim().into()));
+        }
+    }
+    (headers.into_iter())
+        .map(|(name, value)| {
+            // A name that is not one may be a misplaced secret, so it is not repeated.
+            HeaderName::try_from(&name)
+                .map_err(|_| format!("{variable} or the map has a header with an invalid name"))?;
+            HeaderValue::from_bytes(value.as_bytes())
+                .map_err(|_| format!("the value of the header {name} holds a control character"))?;
+            let is_in_map = service.headers.get(&name) == Some(&HeaderSource::Value(value.clone()));
+            Ok(Stamp {
+                place: Place::Header,
+                is_secret: is_secret(&name, is_in_map),
+                name,
+                value,
+            })
+        })
+        .collect()
+}
+
+/// A header from the environment is a secret unless its name says that it only picks something,
+/// such as a version or a tenant, whose name results need to show.
+fn is_secret(header: &str, is_in_map: bool) -> bool {
+    let header = header.to_ascii_lowercase();
+    let proving = [
+        "auth",
+        "cookie",
+        "credential",
+        "key",
+        "pass",
+        "secret",
+        "session",
+        "sign",
+        "token",
+    ];
+    let picking = [
+        "accept",
+        "account",
+        "agent",
+        "content-type",
+        "lang",
+        "org",
+        "project",
+        "region",
+        "sudo",
+        "tenant",
+        "user",
+        "version",
+        "workspace",
+    ];
+    let has_any = |clues: &[&str]| clues.iter().any(|clue| header.contains(clue));
+    has_any(&proving) || !(is_in_map || has_any(&picking))
+}
