@@ -11,6 +11,17 @@ pub struct Call {
 }
 
 impl Call {
+    /// A call with the members of a JSON object as its arguments. Any other value gives none.
+    pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
+        Self {
+            tool: tool.into(),
+            arguments: match arguments {
+                Value::Object(members) => members,
+                _ => Map::new(),
+            },
+        }
+    }
+
     pub(crate) fn of<'a>(
         tool: &str,
         arguments: impl IntoIterator<Item = (&'a str, Value)>,

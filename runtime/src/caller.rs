@@ -21,17 +21,11 @@ const LOCAL_ISSUER: &str = "local";
 impl Caller {
     /// The user of the operating system who started the server.
     pub(crate) fn local() -> Self {
-        // Hosts pass on different parts of their environment, and all must find the same user, so
-        // the home folder comes first: without a variable, it is read from the system's accounts.
-        let home = dirs::home_dir().and_then(|home| Some(home.file_name()?.to_str()?.to_owned()));
-        let name = || {
-            ["USER", "USERNAME"]
-                .iter()
-                .find_map(|it| std::env::var(it).ok())
-        };
+        // Not from the environment: hosts pass on different parts of it, yet share one ledger.
+        let name = whoami::username();
         Self {
             issuer: LOCAL_ISSUER.into(),
-            subject: home.or_else(name).unwrap_or_else(|| "unknown".into()),
+            subject: name.unwrap_or_else(|_| "unknown".into()),
             ..Self::default()
         }
     }

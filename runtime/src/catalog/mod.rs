@@ -1,5 +1,7 @@
 //! One lazy view over the actions of a server, whether it was compiled or folded in memory.
 
+#[cfg(test)]
+pub(crate) mod sample;
 mod schemas;
 
 use std::borrow::Cow;

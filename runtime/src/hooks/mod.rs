@@ -2,6 +2,8 @@
 
 mod custom;
 mod installed;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

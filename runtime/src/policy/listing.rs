@@ -72,7 +72,14 @@ fn takes(entries: &[&Entry], name: &str) -> bool {
     })
 }
 
-/// Keeps "Do NOT use for …" but no longer sends the model to a tool that it does not have.
+/// Rewords a description so that it does not send the model to a tool that it does not have.
 fn forget_neighbour(description: &mut String, tool: &str) {
-    *description = description.replace(&format!("; use {tool}."), ".");
+    if let Some((before, after)) = description.split_once(&format!(", use {tool}."))
+        && let Some((before, _)) = before.rsplit_once(" For ")
+    {
+        *description = format!("{before}{after}");
+    }
+    *description = (description.replace(&format!(" {tool},"), ""))
+        .replace(&format!(", {tool}."), ".")
+        .replace(&format!("; use {tool}."), ".");
 }

@@ -8,6 +8,8 @@ mod confirm;
 mod file;
 mod listing;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -168,6 +170,7 @@ impl<'c> Grants<'c> {
                 wanted = fewer;
             }
         }
+        wanted.sort();
         wanted
     }
 
