@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::limits::{Limit, MAX_DEPTH, MAX_VALUES};
+use super::limits::{Limit, MAX_DEPTH, MAX_VALUES, MAX_WARNINGS};
 use super::marks::Mark;
 use super::{Problem, Tree, child};
 use crate::diagnostic::Diagnostic;
@@ -144,7 +144,9 @@ impl<'de> Visitor<'de> for &mut Builder {
                     place.insert(value);
                 }
                 serde_json::map::Entry::Occupied(mut place) => {
-                    self.duplicates.push((String::new(), place.key().clone()));
+                    if self.duplicates.len() < MAX_WARNINGS {
+                        self.duplicates.push((String::new(), place.key().clone()));
+                    }
                     place.insert(value);
                 }
             }

@@ -14,6 +14,8 @@ pub(crate) const MAX_DEPTH: usize = 126;
 pub(crate) const MAX_COPIES: usize = 1_000_000;
 /// So much text weighs as much as one more copied value.
 pub(crate) const BYTES_PER_VALUE: usize = 64;
+/// Duplicate keys that are reported for one file.
+pub(super) const MAX_WARNINGS: usize = 100;
 pub(crate) const MAX_FILES: usize = 50_000;
 
 /// Values that may be visited or copied while reading a spec of so many bytes.

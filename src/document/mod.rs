@@ -30,15 +30,23 @@ pub(crate) struct Document {
     lines: Lines,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Syntax {
+    /// JSON or YAML. The content decides which, never the name.
+    Data,
+    /// One string, such as a description that has a Markdown file of its own.
+    Prose,
+}
+
 impl Document {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::read_as(path, path.display().to_string())
+        Self::read_as(path, path.display().to_string(), Syntax::Data)
     }
 
-    /// Reads a file that the user knows by another name.
-    pub(crate) fn read_as(path: &Path, name: String) -> Result<Self> {
+    /// Reads a file that the user may know by another name.
+    pub(crate) fn read_as(path: &Path, name: String, syntax: Syntax) -> Result<Self> {
         match read_bounded(path) {
-            Ok(bytes) => Self::parse(name, &bytes),
+            Ok(bytes) => Self::parse_as(name, &bytes, syntax),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 Err(limits::Limit::Size.error().at(Location::file(name)).into())
             }
@@ -46,9 +54,11 @@ impl Document {
         }
     }
 
-    /// The content decides between JSON and YAML, never the name.
     pub(crate) fn parse(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
-        let name = name.into();
+        Self::parse_as(name.into(), bytes, Syntax::Data)
+    }
+
+    pub(crate) fn parse_as(name: String, bytes: &[u8], syntax: Syntax) -> Result<Self> {
         if bytes.len() > limits::MAX_BYTES {
             return Err(limits::Limit::Size.error().at(Location::file(name)).into());
         }
@@ -61,7 +71,14 @@ impl Document {
             let location = lines.locate(&name, &text, problem.offset);
             problem.diagnostic.at(location)
         };
-        let tree = parse_text(&text).map_err(place)?;
+        let tree = match syntax {
+            Syntax::Data => parse_text(&text).map_err(place)?,
+            Syntax::Prose => Tree {
+                root: text.replace("\r\n", "\n").into(),
+                marks: Mark::default(),
+                warnings: Vec::new(),
+            },
+        };
         let warnings = stray.into_iter().chain(tree.warnings).map(place).collect();
         Ok(Self {
             name,

@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde_json::{Map, Number, Value};
 use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScanError, Span, StrInput};
 
-use super::limits::{Limit, MAX_COPIES, MAX_DEPTH, MAX_VALUES, Size};
+use super::limits::{Limit, MAX_COPIES, MAX_DEPTH, MAX_VALUES, MAX_WARNINGS, Size};
 use super::marks::Mark;
 use super::{Problem, Tree};
 use crate::diagnostic::Diagnostic;
@@ -157,7 +157,9 @@ impl<'a> Builder<'a> {
                 Value::Object(_) if merges => merged.push(value),
                 Value::Array(sources) if merges => merged.extend(sources),
                 value => {
-                    if members.insert(key.clone(), value).is_some() {
+                    if members.insert(key.clone(), value).is_some()
+                        && self.warnings.len() < MAX_WARNINGS
+                    {
                         self.warnings.push(Problem::duplicate_key(start, &key));
                     }
                     mark.start = start;

@@ -8,15 +8,15 @@ use reqwest::redirect::Policy;
 use url::Url;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::document::Document;
 use crate::document::limits::MAX_BYTES;
+use crate::document::{Document, Syntax};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const SILENCE: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 10;
 
 /// The document, and the URL that it turned out to have. No redirect leads out of `fence`.
-pub(super) fn document(url: &Url, fence: Option<&Url>) -> Result<(Url, Document)> {
+pub(super) fn document(url: &Url, fence: Option<&Url>, syntax: Syntax) -> Result<(Url, Document)> {
     let name = name_of(url);
     // A thread of its own lets this block whether or not the caller is inside a runtime.
     let outcome = std::thread::scope(|scope| {
@@ -33,7 +33,7 @@ pub(super) fn document(url: &Url, fence: Option<&Url>) -> Result<(Url, Document)
             .at(Location::file(&name))
             .remedy("check the URL; if it needs a login, download the spec and name the file")
     })?;
-    Ok((url, Document::parse(name, &bytes)?))
+    Ok((url, Document::parse_as(name, &bytes, syntax)?))
 }
 
 /// A URL without the parts that may hold a secret.

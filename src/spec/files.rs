@@ -8,7 +8,7 @@ use super::origin::{Origin, Sandbox};
 use super::report::Report;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
-use crate::document::limits::{self, Limit, MAX_BYTES, MAX_FILES};
+use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES};
 
 pub(super) struct File {
     pub origin: Origin,
@@ -95,6 +95,10 @@ impl Files {
             self.refuse(Limit::Expansion.error(), whole);
         }
         !self.refused.get()
+    }
+
+    pub(super) fn spend_on(&self, text: &str) -> bool {
+        self.spend(1 + text.len() / BYTES_PER_VALUE)
     }
 
     /// Ends the reading with an error.

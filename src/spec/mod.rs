@@ -22,6 +22,8 @@ mod security;
 mod servers;
 mod style;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -105,7 +107,7 @@ impl<'a> Reader<'a> {
         let root = root.followed().unwrap_or(root);
         let dialect = Dialect::of(&root)?;
         Ok(Self {
-            schemas: Schemas::new(dialect),
+            schemas: Schemas::new(dialect, root.files),
             security_schemes: security::schemes(&root),
             dialect,
             root,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::files::{File, Files};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::document;
-use crate::document::limits::{BYTES_PER_VALUE, Limit, MAX_DEPTH};
+use crate::document::limits::{Limit, MAX_DEPTH};
 
 #[derive(Clone)]
 pub(super) struct Node<'a> {
@@ -77,7 +77,7 @@ impl<'a> Node<'a> {
     pub(super) fn members(&self) -> Vec<(&'a str, Self)> {
         let own = self.value.as_object().into_iter().flat_map(Map::iter);
         let own = own.map(|(key, value)| (key.as_str(), self.below(Step::Key(key), value)));
-        let own = own.take_while(|_| self.files.spend(1));
+        let own = own.take_while(|(key, _)| self.files.spend_on(key));
         let Some(referrer) = &self.referrer else {
             return own.collect();
         };
@@ -155,9 +155,7 @@ impl<'a> Node<'a> {
     /// Any scalar, as it was typed.
     pub(super) fn as_text(&self) -> Option<String> {
         match self.value {
-            Value::String(text) => {
-                (self.files.spend(text.len() / BYTES_PER_VALUE)).then(|| text.clone())
-            }
+            Value::String(text) => (self.files.spend_on(text)).then(|| text.clone()),
             Value::Number(_) | Value::Bool(_) => self.file.document.spelling(&self.pointer()),
             _ => None,
         }
@@ -214,11 +212,14 @@ impl Node<'_> {
     pub(super) fn pointer(&self) -> String {
         let upward = std::iter::successors(self.trail.as_deref(), |trail| trail.above.as_deref());
         let steps: Vec<&Step<'_>> = upward.map(|trail| &trail.step).collect();
-        (steps.iter().rev()).fold(String::new(), |pointer, step| match step {
-            Step::Key(key) => document::child(&pointer, key),
-            Step::Index(index) => format!("{pointer}/{index}"),
+        let spelled = steps.iter().rev().map(|step| match step {
+            Step::Key(key) => document::child("", key),
+            Step::Index(index) => format!("/{index}"),
             Step::Pointer(whole) => whole.clone(),
-        })
+        });
+        spelled
+            .take_while(|step| self.files.spend_on(step))
+            .collect()
     }
 
     pub(super) fn location(&self) -> Location {
@@ -243,7 +244,7 @@ impl Node<'_> {
         let locate = || own.or_else(|| Some(self.location()));
         if diagnostic.is_error() {
             self.files.refuse(diagnostic, locate);
-        } else if self.files.spend(1) {
+        } else if self.files.spend_on(&diagnostic.message) {
             let mut report = self.files.report.borrow_mut();
             report.add(diagnostic, self.identity(), locate);
         }

@@ -1,5 +1,6 @@
 //! Where documents come from, and which of them a spec may reach.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
@@ -7,7 +8,7 @@ use url::Url;
 
 use super::{Permissions, Source, fetch};
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
-use crate::document::Document;
+use crate::document::{Document, Syntax};
 
 pub(super) const FORBIDDEN: &str = "forbidden-reference";
 
@@ -33,7 +34,7 @@ impl Origin {
             Source::Parsed(path, document) => (of_file(&path), *document),
             Source::Stdin(bytes) => (Self::Stdin, Document::parse("<stdin>", &bytes)?),
             Source::Url(url) => {
-                let (url, document) = fetch::document(&url, None)?;
+                let (url, document) = fetch::document(&url, None, Syntax::Data)?;
                 (Self::Url(url), document)
             }
         })
@@ -56,6 +57,13 @@ impl Origin {
         let relative = percent_decode_str(reference).decode_utf8_lossy();
         let steps = PathBuf::from(relative.replace('\\', "/"));
         Some(Self::File(steps.components().fold(folder, take_step)))
+    }
+}
+
+fn syntax_of(path: &Path) -> Syntax {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("md" | "markdown") => Syntax::Prose,
+        _ => Syntax::Data,
     }
 }
 
@@ -130,21 +138,26 @@ impl Sandbox {
     /// Reads what has been admitted.
     pub(super) fn load(&self, origin: &Origin) -> Result<(Origin, Document)> {
         match origin {
-            Origin::File(path) => {
-                Ok((origin.clone(), Document::read_as(path, self.name_of(path))?))
-            }
+            Origin::File(path) => Ok((
+                origin.clone(),
+                Document::read_as(path, self.name_of(path), syntax_of(path))?,
+            )),
             Origin::Url(url) => {
                 let fence = self.home_url.as_ref().filter(|_| !self.network);
-                let (url, document) = fetch::document(url, fence)?;
+                let (url, document) =
+                    fetch::document(url, fence, syntax_of(Path::new(url.path())))?;
                 Ok((Origin::Url(url), document))
             }
             Origin::Stdin => Origin::open(Source::Stdin(Vec::new())),
         }
     }
 
+    /// A spec often lies in a project's top folder, beside an `.env` that is none of its business.
     fn holds(&self, path: &Path) -> bool {
-        let home = self.home.iter().map(|(real, _)| real);
-        home.chain(&self.roots).any(|root| path.starts_with(root))
+        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+        let at_home = (self.home.as_ref()).and_then(|(home, _)| path.strip_prefix(home).ok());
+        at_home.is_some_and(|rest| !rest.iter().any(is_hidden))
+            || self.roots.iter().any(|root| path.starts_with(root))
     }
 
     fn reaches(&self, url: &Url) -> bool {
@@ -171,7 +184,10 @@ fn real_folder(root: &Path) -> Result<PathBuf> {
 }
 
 fn outside(path: &Path) -> Error {
-    let message = format!("`{}` is outside the spec's folder", path.display());
+    let message = format!(
+        "`{}` is outside the spec's folder, or hidden in it",
+        path.display()
+    );
     let folder = path.parent().unwrap_or(path).display();
     let remedy = format!("pass `--allow-dir {folder}` to let this spec read it");
     Diagnostic::error(FORBIDDEN, message).remedy(remedy).into()

@@ -41,6 +41,7 @@ impl<'a> Node<'a> {
 
     /// One step along a reference that is written in this node's file.
     pub(super) fn target(&self, reference: &str) -> Result<Self, String> {
+        self.files.spend_on(reference);
         self.find(reference.trim())
             .map_err(|problem| self.broken(problem))
     }

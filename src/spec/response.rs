@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::node::Node;
 use super::{media, schema};
 use crate::api::Response;
+use crate::document::limits::BYTES_PER_VALUE;
 
 /// The usual names for the list inside a page.
 const LIST_NAMES: [&str; 8] = [
@@ -71,9 +72,14 @@ impl Outlines {
     fn of(&mut self, written: &Node<'_>) -> Option<Outline> {
         let schema = written.followed()?;
         if let Some(known) = self.0.get(&schema.identity()) {
+            let bytes: usize = known
+                .fields
+                .iter()
+                .map(|name| size_of::<String>() + name.len())
+                .sum();
             return schema
                 .files
-                .spend(known.fields.len() / 4)
+                .spend(bytes / BYTES_PER_VALUE)
                 .then(|| known.clone());
         }
         let outline = outline(written, &schema);

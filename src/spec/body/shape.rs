@@ -48,7 +48,10 @@ impl Shape {
         for union in unions {
             let branches = (union.into_iter())
                 .take_while(|_| place.allows(seen.depth()))
-                .map(|branch| Self::of(schemas, branch, seen.branch(), place));
+                .map(|branch| {
+                    let seen = schemas.branch(&seen);
+                    Self::of(schemas, branch, seen, place)
+                });
             let branches = branches.collect();
             shape.admit(branches, schemas);
         }

@@ -58,9 +58,8 @@ impl Schemas<'_> {
         levels: usize,
     ) -> Option<Vec<Value>> {
         let opened = written.iter().map(|branch| {
-            let branch = self
-                .simplify(branch.clone(), &mut seen.clone(), levels - 1)
-                .into();
+            let mut seen = self.branch(seen);
+            let branch = self.simplify(branch.clone(), &mut seen, levels - 1).into();
             values_of(&branch).is_some().then_some(branch)
         });
         opened.collect()
@@ -82,7 +81,10 @@ impl Schemas<'_> {
         seen.depth += 1;
         for part in target.into_iter().chain(listed) {
             let earlier = std::mem::replace(&mut merged, self.open(part, seen));
-            conjoin(&mut merged, earlier);
+            let listed = earlier.values().filter_map(Value::as_array).map(Vec::len);
+            if self.files.spend(listed.sum()) {
+                conjoin(&mut merged, earlier);
+            }
         }
         seen.depth -= 1;
         conjoin(&mut own, merged);
@@ -98,17 +100,18 @@ impl Schemas<'_> {
         let affordable = node.files.spend(Size::of(schema).weight);
         (affordable && node.allows(seen.depth)).then(|| schema.clone())
     }
+
+    /// For one branch of a union, which takes in nothing from the others.
+    pub(in crate::spec) fn branch(&self, seen: &Seen) -> Seen {
+        self.files.spend(seen.definitions.len());
+        Seen {
+            definitions: seen.definitions.clone(),
+            depth: seen.depth + 1,
+        }
+    }
 }
 
 impl Seen {
-    /// For one branch of a union, which takes in nothing from the others.
-    pub(in crate::spec) fn branch(&self) -> Self {
-        Self {
-            definitions: self.definitions.clone(),
-            depth: self.depth + 1,
-        }
-    }
-
     pub(in crate::spec) fn depth(&self) -> usize {
         self.depth
     }
@@ -134,15 +137,16 @@ fn conjoin(schema: &mut Keywords, base: Keywords) {
             ("properties", Value::Object(ours), Value::Object(mut all)) => {
                 for (name, refined) in std::mem::take(ours) {
                     match all.get_mut(&name) {
-                        Some(base) if *base != refined => {
-                            *base = json!({"allOf": [base.take(), refined]})
-                        }
+                        Some(base) if *base != refined => refine(base, refined),
                         _ => drop(all.insert(name, refined)),
                     }
                 }
                 *ours = all;
             }
-            ("items", ours, theirs) => *ours = json!({"allOf": [theirs, ours.take()]}),
+            ("items", ours, theirs) => {
+                let refined = std::mem::replace(ours, theirs);
+                refine(ours, refined);
+            }
             ("required", ours, theirs) => {
                 let later = std::mem::replace(ours, theirs);
                 require(schema, strings(Some(&later)).map(str::to_owned));
@@ -156,6 +160,15 @@ fn conjoin(schema: &mut Keywords, base: Keywords) {
             }
             _ => {}
         }
+    }
+}
+
+/// Makes a schema ask for a second one too, without nesting deeper each time.
+fn refine(base: &mut Value, refined: Value) {
+    let is_bare = base.as_object().is_some_and(|keywords| keywords.len() == 1);
+    match base.get_mut("allOf") {
+        Some(Value::Array(parts)) if is_bare => parts.push(refined),
+        _ => *base = Value::from_iter([("allOf", vec![base.take(), refined])]),
     }
 }
 

@@ -135,6 +135,8 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
     }
     if strings(schema.get("type")).eq(["array"]) {
         settle_array(schema);
+    } else if schema.contains_key("type") && !strings(schema.get("type")).any(|it| it == "array") {
+        schema.shift_remove("uniqueItems");
     }
     // A title mostly repeats the name, but some generators put the explanation there.
     let is_constant = schema

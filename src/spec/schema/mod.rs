@@ -14,6 +14,7 @@ use serde_json::{Map, Value, json};
 use toolfold_runtime::surface::Wire;
 
 use super::dialect::Dialect;
+use super::files::Files;
 use super::node::Node;
 use crate::api::Input;
 use crate::document;
@@ -26,6 +27,7 @@ pub(super) type Keywords = Map<String, Value>;
 /// The schemas that references lead to, each translated when it is first needed.
 pub(super) struct Schemas<'a> {
     dialect: Dialect,
+    files: &'a Files,
     /// Until they are published, a `$ref` is a number: the index here.
     definitions: Vec<Definition<'a>>,
     indexes: HashMap<usize, usize>,
@@ -38,9 +40,10 @@ struct Definition<'a> {
 }
 
 impl<'a> Schemas<'a> {
-    pub(super) fn new(dialect: Dialect) -> Self {
+    pub(super) fn new(dialect: Dialect, files: &'a Files) -> Self {
         Self {
             dialect,
+            files,
             definitions: Vec::new(),
             indexes: HashMap::new(),
             patterns: HashMap::new(),

@@ -9,6 +9,9 @@ use super::{Keywords, Schemas, family, keywords};
 use crate::spec::dialect::Dialect;
 use crate::spec::node::Node;
 
+/// Anything deeper becomes a definition, so that every parser can read back what is stored.
+const MAX_INLINE_DEPTH: usize = 16;
+
 /// What a schema inherits from those around it.
 #[derive(Clone, Copy, Default)]
 struct Context<'c, 'a> {
@@ -30,7 +33,10 @@ impl<'a> Schemas<'a> {
 
     fn schema(&mut self, node: &Node<'a>, context: Context<'_, 'a>) -> Value {
         match node.value {
-            _ if !node.allows(context.depth) => json!({}),
+            _ if !self.files.spend(1) => json!({}),
+            Value::Object(_) if context.depth > MAX_INLINE_DEPTH => {
+                json!({"$ref": self.index_of(node.clone())})
+            }
             Value::Object(_) => self.keywords(node, node.members(), context).into(),
             Value::Bool(false) => json!({"not": {}}),
             Value::Bool(true) | Value::Null => json!({}),
