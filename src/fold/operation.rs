@@ -29,13 +29,17 @@ pub(super) struct FoldedOperation<'a> {
     pub locked: Locked,
 }
 
-/// What the map and the spec say about listing an argument.
+/// What the map and the spec say that bears on listing an argument.
 #[derive(Clone, Copy)]
 pub(super) struct Wish {
     pub listed: Option<bool>,
     /// Whether the description is the user's, and so is shown whole.
     pub is_described: bool,
     pub is_deprecated: bool,
+    /// Whether it names another resource of the API.
+    pub is_identifier: bool,
+    /// Whether the API takes it nearly everywhere, so that it has little to do with any one task.
+    pub is_boilerplate: bool,
 }
 
 pub(super) fn fold<'a>(
@@ -84,11 +88,13 @@ pub(super) fn fold<'a>(
         }
         .apply(settings);
     }
-    let wishes = (inputs.iter().zip(&settings))
-        .map(|(input, settings)| Wish {
+    let wishes = (inputs.iter().zip(&arguments).zip(&settings))
+        .map(|((input, argument), settings)| Wish {
             listed: settings.iter().find_map(|set| set.listed),
             is_described: settings.iter().any(|set| set.description.is_some()),
-            is_deprecated: input.deprecated,
+            is_deprecated: is_deprecated(input),
+            is_identifier: draft.vocabulary.is_identifier(argument),
+            is_boilerplate: draft.vocabulary.is_boilerplate(input),
         })
         .collect();
 
@@ -197,6 +203,14 @@ fn argument(input: &Input, name: String) -> Argument {
         schema,
         binding,
     }
+}
+
+fn is_deprecated(input: &Input) -> bool {
+    let first_word = input
+        .description
+        .split(|c: char| !c.is_alphabetic())
+        .find(|word| !word.is_empty());
+    input.deprecated || first_word.is_some_and(|word| word.eq_ignore_ascii_case("deprecated"))
 }
 
 /// Whether a path parameter is itself a path, which the API expects with its slashes as they are.

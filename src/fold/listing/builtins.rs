@@ -135,7 +135,7 @@ fn dispatcher(access: Access, hints: Hints) -> Listing {
 
 fn continuation(neighbour: &str) -> Listing {
     let clause = negative_clause(&[(neighbour, "a new request".into())]);
-    let description = format!("Get the rest of a cut result, as its more.next says. {clause}");
+    let description = format!("Get the rest of a cut result. {clause}");
     let properties = schema([("cursor", json!({"type": "string"}))]);
     local(
         Builtin::Continue,

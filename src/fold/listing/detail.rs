@@ -6,6 +6,8 @@ use crate::api::Api;
 pub(super) struct Detail {
     /// How many optional arguments each action shows.
     pub optional: usize,
+    /// Whether those may include headers, and arguments that the whole API takes.
+    pub has_marginal: bool,
     pub note_chars: usize,
     pub action_chars: usize,
     /// How many levels of an object's fields are shown, and how many optional ones on each.
@@ -24,6 +26,7 @@ pub(super) struct Detail {
 /// For an unfolded tool.
 pub(super) const WHOLE: Detail = Detail {
     optional: usize::MAX,
+    has_marginal: true,
     note_chars: usize::MAX,
     action_chars: usize::MAX,
     depth: 3,
@@ -47,6 +50,7 @@ const AMPLE: Detail = Detail {
 };
 const USUAL: Detail = Detail {
     optional: 10,
+    has_marginal: false,
     note_chars: 100,
     action_chars: 70,
     depth: 1,
@@ -103,6 +107,7 @@ pub(super) const LADDER: [Detail; 11] = [
     },
     Detail {
         optional: 4,
+        is_thrifty: true,
         ..LEAN
     },
     Detail {
@@ -125,7 +130,7 @@ pub(super) fn allowance(api: &Api, actions: usize) -> usize {
         0..=12 => 1200,
         13..=24 => 550,
         25..=44 => 320,
-        _ => 220,
+        _ => 240,
     };
     PER_TOOL + per_action * actions
 }

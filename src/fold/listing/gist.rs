@@ -80,7 +80,7 @@ impl Known {
             .map(|(_, implied)| *implied);
         let format = schema["format"].as_str().map(|format| {
             if format.starts_with("date") {
-                "date time iso 8601 format yyyy mm dd ddthh ssz"
+                "date time timestamp rfc 3339 iso 8601 format yyyy mm dd ddthh ssz"
             } else {
                 format
             }
@@ -109,6 +109,18 @@ impl Known {
         };
         infer::words(text).iter().filter(is_news).count()
     }
+}
+
+/// Whole sentences within `chars`. The first may run over by half again, rather than break off.
+pub(super) fn shortened(text: &str, chars: usize) -> String {
+    let first = prose::split(text).next().unwrap_or_default();
+    prose::cut(
+        text,
+        first
+            .chars()
+            .count()
+            .clamp(chars, chars.saturating_add(chars / 2)),
+    )
 }
 
 /// Whether one word is the other, or the start of it, as with `repo` and `repository`.

@@ -10,6 +10,7 @@ mod offer;
 mod portable;
 mod properties;
 mod signature;
+mod standing;
 mod union;
 
 use serde_json::{Map as Object, json};

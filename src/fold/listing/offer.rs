@@ -2,27 +2,17 @@
 
 use indexmap::IndexMap;
 
-use toolfold_runtime::surface::{Argument, Binding, Operation, Place};
+use toolfold_runtime::surface::{Argument, Operation, Place};
 
+use super::detail::Detail;
 use super::gist::Known;
+use super::standing::{MARGINAL, Standing};
 use crate::fold::action::FoldedAction;
-use crate::fold::operation::Wish;
 use crate::infer::Lexicon;
 
 use crate::text::prose;
 
-static PAGING: Lexicon = Lexicon::new(
-    "continuation_token continue cursor limit max_results next_token offset page page_number page_size page_token \
-    per_page starting_after",
-);
-/// What most calls are about.
-static CENTRAL: Lexicon = Lexicon::new(
-    "amount body content email keyword message name query search state status text title",
-);
-static COMMON: Lexicon = Lexicon::new(
-    "all assignees branch category comment currency description filter labels path private ref selector sha since \
-    sort summary tags type url",
-);
+static PLAIN_VERBS: Lexicon = Lexicon::new("create delete get list search update");
 
 pub(super) struct Offer<'a> {
     pub name: &'a str,
@@ -44,19 +34,6 @@ pub(super) struct Slot<'a> {
     known: Known,
 }
 
-/// An argument's claim to be listed, the strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    Required,
-    /// The map says so.
-    Listed,
-    /// Listed while there is room; lower goes first.
-    Optional(u8),
-    /// Always listed, since `more.next` uses it.
-    Paging,
-    Unlisted,
-}
-
 impl<'a> Offer<'a> {
     /// `context` is what a reader knows from the names of the API and the tool.
     pub(super) fn new(context: &Known, action: &'a FoldedAction<'_>) -> Self {
@@ -74,7 +51,7 @@ impl<'a> Offer<'a> {
                 let slot = slots
                     .entry(&argument.name)
                     .or_insert_with(|| Slot::new(&argument.name, known.clone()));
-                slot.standing = slot.standing.min(standing(argument, *wish));
+                slot.standing = slot.standing.min(Standing::of(argument, *wish, operation));
                 let place = if wish.is_described {
                     0
                 } else {
@@ -110,10 +87,22 @@ impl<'a> Offer<'a> {
         }
     }
 
-    /// The slots that are listed if at most `optional` optional ones may be.
-    pub(super) fn shown(&self, optional: usize) -> impl Iterator<Item = &Slot<'a>> {
-        let mut room = optional;
+    /// The slots that are listed in this much detail.
+    pub(super) fn shown(&self, detail: &Detail) -> impl Iterator<Item = &Slot<'a>> {
+        let is_of_the_body = |slot: &Slot<'_>| {
+            slot.arguments
+                .iter()
+                .any(|argument| argument.wire.place == Place::Body)
+        };
+        // Where a spec requires nothing of a body, what is really needed is among the optional fields.
+        let is_lax = self
+            .slots
+            .iter()
+            .find(|slot| is_of_the_body(slot))
+            .is_some_and(|slot| slot.standing != Standing::Required);
+        let mut room = detail.optional + if is_lax { detail.optional / 2 } else { 0 };
         self.slots.iter().filter(move |slot| match slot.standing {
+            Standing::Optional(MARGINAL) if !detail.has_marginal => false,
             Standing::Optional(_) => room.checked_sub(1).map(|left| room = left).is_some(),
             standing => standing != Standing::Unlisted,
         })
@@ -181,41 +170,20 @@ fn common_note(action: &FoldedAction<'_>, known: &Known) -> String {
         .map(|folded| &folded.operation);
     let is_common =
         others.all(|other| known.and([&*other.summary, &other.description]).news(&note) == 0);
-    if is_common { note } else { String::new() }
-}
-
-fn standing(argument: &Argument, wish: Wish) -> Standing {
-    let is_settled = argument.required
-        && matches!(argument.binding, Binding::Default(_))
-        && argument.wire.place == Place::Header;
-    match wish.listed {
-        _ if argument.is_demanded() => Standing::Required,
-        Some(true) => Standing::Listed,
-        Some(false) => Standing::Unlisted,
-        None if wish.is_described => Standing::Listed,
-        None if wish.is_deprecated || is_settled => Standing::Unlisted,
-        None if argument.wire.place == Place::Query && PAGING.has(&argument.name) => {
-            Standing::Paging
-        }
-        None => Standing::Optional(obscurity(argument)),
-    }
-}
-
-/// How unlikely a call is to need an optional argument. Equals keep the order of the spec.
-fn obscurity(argument: &Argument) -> u8 {
-    let name = argument.name.as_str();
-    let last_word = name.rsplit('_').next().unwrap_or(name);
-    let is_file = argument
-        .schema
-        .get("format")
-        .is_some_and(|format| format == "binary");
-    match argument.wire.place {
-        Place::Header | Place::Cookie | Place::ExtraFields => 9,
-        Place::WholeBody => 0,
-        _ if is_file || argument.required || CENTRAL.has(name.trim_start_matches("new_")) => 0,
-        _ if COMMON.has(name) => 1,
-        _ if last_word == "id" || CENTRAL.has(last_word) || COMMON.has(last_word) => 2,
-        _ if name.matches('_').count() >= 2 => 4,
-        _ => 3,
+    // The opening of a long description adds only chatter to a name like `list_charges`.
+    let is_chatter = action
+        .operations
+        .iter()
+        .all(|folded| folded.operation.summary.is_empty())
+        && action
+            .plan
+            .name
+            .split('_')
+            .next()
+            .is_some_and(|verb| PLAIN_VERBS.has(verb));
+    if is_common && !is_chatter {
+        note
+    } else {
+        String::new()
     }
 }

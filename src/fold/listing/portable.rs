@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 use toolfold_runtime::surface::Definitions;
 
 use super::detail::Detail;
-use super::gist::Known;
+use super::gist::{Known, shortened};
+use super::standing::familiarity;
 use super::union::union;
 use crate::fold::schema::referent;
 use crate::text::prose;
@@ -163,11 +164,15 @@ impl<'a> Portable<'a> {
             .flatten()
             .collect();
         let (mut shown, mut demanded, mut room) = (Schema::new(), Vec::new(), self.detail.fields);
-        for (name, field) in parts
+        let mut fields: Vec<_> = parts
             .all("properties")
             .filter_map(Value::as_object)
             .flatten()
-        {
+            .collect();
+        if fields.len() > room && level.objects < self.detail.depth {
+            fields.sort_by_cached_key(|(name, _)| familiarity(name).unwrap_or(u8::MAX));
+        }
+        for (name, field) in fields {
             let is_required = required.iter().any(|required| *required == name);
             if shown.contains_key(name) {
                 continue;
@@ -215,7 +220,7 @@ impl<'a> Portable<'a> {
                     &prose::sentences(text, 200),
                     false,
                 );
-                prose::cut(&gist, chars)
+                shortened(&gist, chars)
             }
             None => String::new(),
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolfold_runtime::surface::{ACTION, Binding, Definitions, FIELDS, Hints, REPEAT_TOKEN};
 
 use super::detail::Detail;
-use super::gist::Known;
+use super::gist::{Known, shortened};
 use super::object_schema;
 use super::offer::{Offer, Slot};
 use super::portable::{Portable, Schema};
@@ -54,7 +54,7 @@ impl<'a> Properties<'a> {
                 });
             }
             let mut portable = Portable::new(definitions, detail);
-            for slot in offer.shown(detail.optional) {
+            for slot in offer.shown(detail) {
                 let outline = union(
                     slot.arguments
                         .iter()
@@ -67,7 +67,7 @@ impl<'a> Properties<'a> {
                     slot: Some(slot),
                 });
             }
-            if portable.is_partial || offer.shown(detail.optional).count() < offer.slots.len() {
+            if portable.is_partial || offer.shown(detail).count() < offer.slots.len() {
                 properties.partial.insert(action);
             }
         }
@@ -174,7 +174,7 @@ fn note(uses: &[Use<'_>], chars: usize) -> String {
         let note = if is_described {
             slot.note()
         } else {
-            prose::cut(&slot.note(), chars)
+            shortened(&slot.note(), chars)
         };
         let is_alike = |other: &str| {
             other == note || !is_described && Known::default().and([other]).news(&note) <= 1

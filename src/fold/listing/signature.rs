@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 use toolfold_runtime::surface::Builtin;
 
 use super::detail::Detail;
-use super::offer::{Offer, Standing};
+use super::offer::Offer;
 use super::properties::Properties;
+use super::standing::Standing;
 use crate::text::prose;
 
 /// One line for each action, then what holds for several.
@@ -32,13 +33,7 @@ pub(super) fn lines<'a>(
 fn usual_paging<'a>(offers: &[Offer<'a>]) -> Vec<&'a str> {
     let mut counts: IndexMap<Vec<&str>, usize> = IndexMap::new();
     for offer in offers {
-        let paging = offer
-            .slots
-            .iter()
-            .filter(|slot| slot.standing == Standing::Paging);
-        let mut names: Vec<&str> = paging.map(|slot| slot.name).collect();
-        names.sort_unstable();
-        *counts.entry(names).or_default() += 1;
+        *counts.entry(paging_of(offer)).or_default() += 1;
     }
     let shared = counts
         .into_iter()
@@ -47,6 +42,16 @@ fn usual_paging<'a>(offers: &[Offer<'a>]) -> Vec<&'a str> {
         .max_by_key(|(_, count)| *count)
         .map(|(names, _)| names)
         .unwrap_or_default()
+}
+
+fn paging_of<'a>(offer: &Offer<'a>) -> Vec<&'a str> {
+    let paging = offer
+        .slots
+        .iter()
+        .filter(|slot| slot.standing == Standing::Paging);
+    let mut names: Vec<&str> = paging.map(|slot| slot.name).collect();
+    names.sort_unstable();
+    names
 }
 
 /// Such as `list(owner, (org or user)?, state?: open|closed, …): What it does`.
@@ -69,8 +74,12 @@ fn line<'a>(
     let always = required
         .map(|slot| slot.name)
         .filter(|name| offer.always_demands(name));
-    let optional = (offer.shown(detail.optional))
-        .filter(|slot| slot.standing != Standing::Required && !paging.contains(&slot.name));
+    let pages_as_usual = paging_of(offer) == paging;
+    let optional = offer.shown(detail).filter(|slot| match slot.standing {
+        Standing::Required => false,
+        Standing::Paging => !pages_as_usual,
+        _ => true,
+    });
     let arguments: Vec<String> = (by.into_iter().chain(always).map(|name| spell(name, "")))
         .chain(choice)
         .chain(optional.map(|slot| spell(slot.name, "?")))
@@ -79,7 +88,9 @@ fn line<'a>(
     let note = if offer.is_described {
         offer.note.clone()
     } else {
-        prose::cut(&offer.note, detail.action_chars)
+        Some(prose::cut(&offer.note, detail.action_chars))
+            .filter(|note| !note.ends_with('…'))
+            .unwrap_or_default()
     };
     match note.trim_end_matches('.') {
         "" => format!("{}({})", offer.name, arguments.join(", ")),
