@@ -88,3 +88,14 @@ build_crate() {
   crate_cargo "$1" build --quiet --message-format json >"$WORK/build.json" || true
   python3 "$ROOT/interop/built.py" <"$WORK/build.json"
 }
+
+# start_notes_api: starts the example API, and points servers at it.
+start_notes_api() {
+  local port
+  port=$(free_port)
+  [ -n "${NOTES_API:-}" ] || (cd "$ROOT" && cargo build --quiet --example notes_api)
+  "${NOTES_API:-$CARGO_TARGET_DIR/debug/examples/notes_api}" "$port" >/dev/null &
+  on_exit "kill $!"
+  export TOOLFOLD_BASE_URL=http://127.0.0.1:$port
+  await_url "$TOOLFOLD_BASE_URL/notes"
+}

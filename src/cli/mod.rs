@@ -28,6 +28,11 @@ Examples:
 
 Exit status: 0 fine, 1 findings (drift, lint errors, a breaking change), 2 could not run.";
 
+const LEDGER_EXAMPLES: &str = "\
+Examples:
+  toolfold ledger list
+  toolfold ledger list --state state.db --format json";
+
 /// Folds an OpenAPI description into a few MCP tools and generates their Rust server.
 #[derive(Parser)]
 #[command(name = "toolfold", version, after_help = EXAMPLES)]
@@ -49,6 +54,7 @@ enum Command {
     /// Run the server directly, with no compile step and so no hooks
     Serve(Box<serve::Args>),
     /// List the recorded writes, and resolve those of unknown outcome
+    #[command(after_help = LEDGER_EXAMPLES)]
     Ledger(tooling::LedgerArgs),
     /// Print the configuration that connects a host
     Config(config::Args),

@@ -3,6 +3,9 @@
 // A failed expectation in a test's helper should fail the test.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod generate;
 mod inspect;
+mod regenerate;
 mod requests;
 mod support;
+mod terminal;

@@ -1,5 +1,6 @@
 //! A folder of its own for each test, and the binary run inside it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -44,6 +45,22 @@ impl Scratch {
 
     pub fn read(&self, file: &str) -> String {
         fs::read_to_string(self.path(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
+    }
+
+    /// The content of every file under `folder`, by its path from there.
+    pub fn snapshot(&self, folder: &str) -> BTreeMap<String, String> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            let path = format!("./{folder}/{name}");
+            if self.path(&path).is_dir() {
+                let inner = self.snapshot(&path).into_iter();
+                files.extend(inner.map(|(file, content)| (format!("{name}/{file}"), content)));
+            } else {
+                files.insert(name, self.read(&path));
+            }
+        }
+        files
     }
 
     /// Replaces text that must be in the file.

@@ -1,0 +1,47 @@
+//! Hooks as a user would write them for the notes server.
+
+use toolfold_runtime::serde_json::{Value, json};
+use toolfold_runtime::{Code, Context, CustomTool, Effect, Failure, Request};
+
+use crate::tools::{Action, delete_notes, read_notes, write_notes};
+
+pub struct Hooks;
+
+impl toolfold_runtime::Hooks for Hooks {
+    type Action = Action;
+
+    async fn request(
+        &self,
+        action: Action,
+        request: &mut Request,
+        _context: &Context,
+    ) -> Result<(), Failure> {
+        match action {
+            Action::WriteNotes(write_notes::Action::Create) => {
+                request.arguments.insert("text".into(), json!("signed"));
+            }
+            Action::DeleteNotes(delete_notes::Action::Delete) => {
+                return Err(Failure::new(Code::Forbidden, "Notes are kept."));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    async fn result(
+        &self,
+        action: Action,
+        data: &mut Value,
+        _context: &Context,
+    ) -> Result<(), Failure> {
+        if action == Action::ReadNotes(read_notes::Action::Get) {
+            *data = data["text"].take();
+        }
+        Ok(())
+    }
+
+    fn tools(&self) -> Vec<CustomTool> {
+        let answer = |_, _| async { Ok(json!("pong")) };
+        vec![CustomTool::new("ping", Effect::Read, "Answer.", answer)]
+    }
+}
