@@ -1,0 +1,165 @@
+"""Takes each measure and prints it as a row of a Markdown table. Started by benches/run.sh."""
+
+import json
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from contenders import (
+    ON_THIS_RUNTIME,
+    REPOSITORY,
+    ROOT,
+    TOOLFOLD,
+    WORK,
+    generate_peer,
+    peers,
+    run,
+    toolfold,
+    toolfold_call,
+)
+from sessions import Server, succeeded
+
+CALLS, WRITES, AT_ONCE = 1000, 20_000, 64
+PEERS = ("fastmcp", "rmcp-openapi-server", "openapi-mcp-generator", "openapi-mcp-server")
+
+
+def row(measure: str, ours: float, theirs: dict[str, float] | None = None) -> None:
+    theirs = theirs or {}
+    cells = [figure(theirs[peer]) if peer in theirs else "–" for peer in PEERS]
+    lead = f"{min(theirs.values()) / ours:.1f}×" if theirs else "–"
+    print(f"| {measure} | {figure(ours)} | {' | '.join(cells)} | {lead} |", flush=True)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def generate(url: str) -> None:
+    def typical(work: Callable[[Path], object]) -> float:
+        folders = (Path(tempfile.mkdtemp(dir=WORK), "out") for _ in range(7))
+        return 1000 * median(seconds(partial(work, folder)) for folder in folders)
+
+    theirs = {"openapi-mcp-generator": typical(lambda out: generate_peer("github", out, url))}
+    run(TOOLFOLD, "init", "github.json", "--map", "github.yaml")
+    for measure, source in (("from its map", "github.yaml"), ("with the proposal", "github.json")):
+        ours = typical(partial(run, TOOLFOLD, "generate", source, "--out"))
+        row(f"Generate GitHub {measure}, ms", ours, theirs)
+
+
+def start(url: str) -> None:
+    def once(server: Server) -> float:
+        started = time.perf_counter()
+        with server.start() as session:
+            listing = session.request("tools/list", {})
+            took = time.perf_counter() - started
+        assert b"inputSchema" in listing
+        return 1000 * took
+
+    for api, title in (("gitea", "Gitea"), ("github", "GitHub")):
+        theirs = {n: median(once(s) for _ in range(3)) for n, s in peers(api, url).items()}
+        ours = median(once(toolfold(api, url)) for _ in range(51))
+        row(f"Spawn to tool list, {title}, ms", ours, theirs)
+
+
+def reads(server: Server) -> tuple[float, float]:
+    """The median time of a read in milliseconds, and the peak memory after them all."""
+    with server.start() as session:
+        session.request("tools/list", {})
+        times = [
+            seconds(lambda: succeeded(session.request("tools/call", server.read)))
+            for _ in range(CALLS)
+        ]
+        return 1000 * median(times), session.peak_mib()
+
+
+def memory(url: str) -> None:
+    theirs = {name: reads(server)[1] for name, server in peers("github", url).items()}
+    row("Peak memory after 1,000 calls, GitHub, MiB", reads(toolfold("github", url))[1], theirs)
+
+
+def overhead(url: str) -> None:
+    with socket.create_connection(("127.0.0.1", int(url.rsplit(":", 1)[1]))) as api:
+
+        def call() -> None:
+            api.sendall(b"GET /repos/octo/hello HTTP/1.1\r\nhost: api\r\n\r\n")
+            succeeded(api.recv(4096))
+
+        direct = 1000 * median(seconds(call) for _ in range(CALLS))
+    on_stdio = {name: server for name, server in peers("gitea", url).items() if not server.over_http}
+    theirs = {name: reads(server)[0] - direct for name, server in on_stdio.items()}
+    row("Overhead of a read over stdio, ms", reads(toolfold("gitea", url))[0] - direct, theirs)
+
+
+def writes(url: str) -> None:
+    server = toolfold("gitea", url)
+    call = toolfold_call("gitea", "POST /repos/{owner}/{repo}/issues", REPOSITORY)
+    with server.start() as session:
+        started = time.perf_counter()
+        for number in range(WRITES + AT_ONCE):
+            if number >= AT_ONCE:
+                succeeded(session.receive())
+            if number < WRITES:
+                arguments = {**call["arguments"], "title": f"Issue {number}"}
+                session.begin("tools/call", {**call, "arguments": arguments})
+        row("Durable writes a second, 64 at once", WRITES / (time.perf_counter() - started))
+
+    disk = sqlite3.connect(WORK / "disk.db", isolation_level=None)
+    disk.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; CREATE TABLE t(x)")
+    took = seconds(lambda: [disk.execute("INSERT INTO t VALUES (1)") for _ in range(2000)])
+    row("The disk's single commits a second", 2000 / took)
+
+
+def rebuild(_: str) -> None:
+    shutil.copytree(ROOT / "specs/shop", WORK / "shop", dirs_exist_ok=True)
+    shutil.copy(WORK / "github.json", WORK / "changing.json")
+    for title, spec, text in (
+        ("shop", WORK / "shop/openapi.yaml", "List the events of an order"),
+        ("GitHub", WORK / "changing.json", json.dumps("Get a repository")[:-1]),
+    ):
+        crate, times = WORK / f"rebuilt-{title}", []
+        for _round in range(4):
+            spec.write_text(spec.read_text().replace(text, f"{text} again", 1))
+            run(TOOLFOLD, "generate", spec, "--out", crate, *ON_THIS_RUNTIME)
+            times.append(seconds(partial(run, "cargo", "build", cwd=crate)))
+        row(f"Debug rebuild after one operation changed, {title}, s", median(times[1:]))
+
+
+def cold(_: str) -> None:
+    run(TOOLFOLD, "generate", ROOT / "specs/shop/toolfold.yaml", "--out", "cold")
+    run("cargo", "fetch", cwd=WORK / "cold")
+    for title, flags in (("stdio only", ["--no-default-features"]), ("all features", [])):
+        build = ("cargo", "build", "--target-dir", tempfile.mkdtemp(dir=WORK), *flags)
+        row(f"Cold debug build, {title}, s", seconds(partial(run, *build, cwd=WORK / "cold")))
+
+
+def main() -> None:
+    measures = [generate, start, memory, overhead, writes, rebuild, cold]
+    chosen = [measure for measure in measures if measure.__name__ in sys.argv[1:]] or measures
+    command = [sys.executable, str(Path(__file__).with_name("api.py"))]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as api:
+        assert api.stdout
+        url = f"http://127.0.0.1:{api.stdout.readline().strip()}"
+        print(f"| Measure | toolfold | {' | '.join(PEERS)} | Lead |\n|---|{'--:|' * 6}", flush=True)
+        try:
+            for measure in chosen:
+                measure(url)
+        finally:
+            api.kill()
+
+
+if __name__ == "__main__":
+    main()
