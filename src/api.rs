@@ -33,6 +33,12 @@ impl Api {
             .binary_search_by(|known| known.endpoint.cmp(endpoint));
         self.operations.get(found.ok()?)
     }
+
+    /// Whether the spec describes `endpoint`, readably or not.
+    pub fn has(&self, endpoint: &Endpoint) -> bool {
+        self.operation(endpoint).is_some()
+            || self.unreadable.iter().any(|it| it.operation == *endpoint)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 
 mod api;
 mod diagnostic;
+mod diff;
 mod document;
 mod emit;
 mod files;
@@ -17,6 +18,7 @@ mod map;
 mod project;
 mod propose;
 mod spec;
+mod sync;
 mod text;
 
 #[doc(hidden)]

@@ -6,9 +6,11 @@ mod config;
 mod generate;
 mod init;
 mod inspect;
+mod schema;
 mod serve;
 mod source;
 mod summary;
+mod sync;
 mod term;
 
 use std::process::ExitCode;
@@ -58,6 +60,10 @@ enum Command {
     Ledger(tooling::LedgerArgs),
     /// Print the configuration that connects a host
     Config(config::Args),
+    /// Bring a map up to date with its spec
+    Sync(sync::Args),
+    /// Print the JSON Schema of a map, for editors
+    Schema,
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -92,6 +98,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(args) => return serve::run(*args),
         Command::Ledger(args) => return Ok(tooling::ledger(args, None)),
         Command::Config(args) => config::run(args),
+        Command::Sync(args) => sync::run(args),
+        Command::Schema => schema::run(),
         Command::Completions(args) => completions::run(args),
     };
     status.map(ExitCode::from)

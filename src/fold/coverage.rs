@@ -1,13 +1,13 @@
 //! Accounts for every operation: placed, excluded with a reason, or reported as neither.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use toolfold_runtime::surface::{Endpoint, Exclusion};
 use wildmatch::WildMatchPattern;
 
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
-use crate::map::{Exclude, Map, Pattern, Placement};
+use crate::map::{Exclude, Lock, Map, Pattern, Placement};
 use crate::text::prose;
 
 /// A suggestion costs a pass over the API, so a map for quite another API gets only a few.
@@ -49,6 +49,22 @@ pub(super) fn account(
     (excluded, unplaced)
 }
 
+/// The excluded operations for the lock. One that is gone stays while it may be among the unplaced.
+pub(super) fn remembered(
+    api: &Api,
+    lock: &Lock,
+    excluded: &[Exclusion],
+    unplaced: &[Endpoint],
+) -> BTreeMap<Endpoint, Option<String>> {
+    let mut remembered = lock.excluded.clone();
+    remembered.retain(|endpoint, _| !unplaced.is_empty() && !api.has(endpoint));
+    let operations = excluded
+        .iter()
+        .filter_map(|it| api.operation(&it.operation));
+    remembered.extend(operations.map(|it| (it.endpoint.clone(), it.id.clone())));
+    remembered
+}
+
 /// The first of the map's patterns that matches `operation`. A placement wins over it.
 pub(crate) fn excluding<'m>(map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
     map.exclude
@@ -56,7 +72,7 @@ pub(crate) fn excluding<'m>(map: &'m Map, operation: &Operation) -> Option<&'m E
         .find(|exclude| matches(&exclude.pattern, &operation.endpoint, &operation.tags))
 }
 
-fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
+pub(crate) fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
     match pattern {
         Pattern::Tag(tag) => tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
         Pattern::Glob(glob) => {

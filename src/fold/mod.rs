@@ -24,10 +24,12 @@ pub(crate) mod tests;
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Endpoint, Listing, Surface, Tool};
 
-pub(crate) use coverage::excluding;
+pub(crate) use coverage::{excluding, matches};
 pub(crate) use draft::{Draft, Price};
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE};
+pub(crate) use schema::fault;
 pub(crate) use service::service_name;
+pub(crate) use settings::names_input;
 pub(crate) use unfolded::unfolded;
 
 use crate::api::Api;
@@ -40,7 +42,7 @@ use settings::Layers;
 #[derive(Debug)]
 pub(crate) struct Folded {
     pub surface: Surface,
-    /// Complete and current: it covers the operations that the map places, and no others.
+    /// Complete and current: it covers the operations that the map places or excludes.
     pub lock: Lock,
     pub warnings: Vec<Diagnostic>,
     /// Operations that the map neither places nor excludes.
@@ -64,6 +66,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         operations: (all().flat_map(|action| &action.operations))
             .map(|folded| (folded.source.endpoint.clone(), folded.locked.clone()))
             .collect(),
+        excluded: coverage::remembered(api, lock, &excluded, &unplaced),
         ..lock.clone()
     };
     let service = service::describe(&draft, map, &mut lock);

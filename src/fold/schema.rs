@@ -104,7 +104,7 @@ pub(super) fn referent<'a>(
 }
 
 /// Why `value` does not meet `schema`. A schema that cannot be compiled refuses nothing.
-pub(super) fn fault(value: &Value, schema: &Value, all: &Definitions) -> Option<String> {
+pub(crate) fn fault(value: &Value, schema: &Value, all: &Definitions) -> Option<String> {
     let mut whole = schema.as_object()?.clone();
     if whole.get("format").is_some_and(|format| format == "binary") {
         return None;

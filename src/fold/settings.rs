@@ -41,7 +41,7 @@ impl<'a> Layers<'a> {
     }
 }
 
-fn names_input(key: &str, wire: &Wire) -> bool {
+pub(crate) fn names_input(key: &str, wire: &Wire) -> bool {
     let same =
         |a: &str, b: &str| a == b || wire.place == Place::Header && a.eq_ignore_ascii_case(b);
     same(key, &wire.name) || same(key, &wire.key())

@@ -1,15 +1,18 @@
 //! The consolidation map and its lock: the user's choices, as data and as files.
 
+mod change;
 mod duration;
+mod edit;
 mod lock;
 mod model;
 pub mod names;
 mod read;
 #[cfg(test)]
 mod tests;
-pub mod write;
-pub mod yaml;
+mod write;
+mod yaml;
 
+pub use edit::Editor;
 pub use model::*;
 pub use read::{is_map, read};
 pub use write::write;

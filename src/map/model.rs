@@ -200,6 +200,9 @@ pub struct Lock {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub credentials: BTreeMap<String, String>,
     pub operations: BTreeMap<Endpoint, Locked>,
+    /// The `operationId` of each excluded operation, so that it stays excluded if it moves.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded: BTreeMap<Endpoint, Option<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

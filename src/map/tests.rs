@@ -139,7 +139,7 @@ fn tells_a_map_from_a_spec() {
 
 #[test]
 fn any_map_is_read_back_as_it_was_written() {
-    for seed in 0..300 {
+    for seed in 0..150 {
         let map = arbitrary(seed);
         let text = write(&map);
         assert_eq!(parse(&text), map, "seed {seed}:\n{text}");

@@ -27,6 +27,10 @@ const INTRODUCTION: &str = "\
 
 /// The text of a new map file.
 pub fn write(map: &Map) -> String {
+    format!("{INTRODUCTION}\n{}", yaml::block(&entries(map), 0))
+}
+
+pub fn entries(map: &Map) -> Vec<Entry> {
     let mut entries = preamble(map);
     let tools = (map.tools.iter().enumerate()).map(|(index, each)| tool(each).apart(index > 0));
     entries.extend(
@@ -55,7 +59,7 @@ pub fn write(map: &Map) -> String {
                 .apart(true)
         }),
     );
-    format!("{INTRODUCTION}\n{}", yaml::block(&entries, 0))
+    entries
 }
 
 fn preamble(map: &Map) -> Vec<Entry> {
@@ -79,7 +83,7 @@ fn preamble(map: &Map) -> Vec<Entry> {
     ])
 }
 
-pub fn tool(tool: &Tool) -> Entry {
+fn tool(tool: &Tool) -> Entry {
     let not_for =
         (tool.not_for.iter()).map(|(name, purpose)| Entry::inline(name, purpose.as_str()));
     let mut entries = present([
@@ -97,7 +101,7 @@ pub fn tool(tool: &Tool) -> Entry {
     Entry::new(&tool.name, Node::Mapping(entries))
 }
 
-pub fn action(action: &Action) -> Entry {
+fn action(action: &Action) -> Entry {
     let (mut entries, own_settings) = operations(action);
     entries.extend(present([
         optional("description", &action.description),
@@ -119,7 +123,7 @@ pub fn action(action: &Action) -> Entry {
     }
 }
 
-pub fn exclusion(exclude: &Exclude) -> Entry {
+fn exclusion(exclude: &Exclude) -> Entry {
     let pattern = match &exclude.pattern {
         Pattern::Glob(glob) => glob.clone(),
         Pattern::Tag(tag) => format!("tag:{tag}"),
@@ -183,7 +187,7 @@ fn review(action: &Action, placement: &Placement) -> Option<String> {
     })
 }
 
-pub fn settings(settings: &Settings) -> Vec<Entry> {
+fn settings(settings: &Settings) -> Vec<Entry> {
     let key_slot = (settings.idempotency_key.as_ref())
         .map(|slot| format!("{}:{}", slot.place.label(), slot.name));
     let arguments = (settings.arguments.iter()).map(|(key, each)| argument(key, each));
@@ -223,7 +227,7 @@ fn failure(rule: &FailureRule) -> Value {
     stored.get("when").unwrap_or(&stored).clone()
 }
 
-pub fn argument(key: &str, argument: &ArgumentSettings) -> Entry {
+fn argument(key: &str, argument: &ArgumentSettings) -> Entry {
     let entries = present([
         optional("name", &argument.name),
         optional("description", &argument.description),

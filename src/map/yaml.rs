@@ -1,5 +1,6 @@
 //! Writes commented YAML in which any text stays text.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use serde_json::Value;
@@ -8,7 +9,7 @@ const WIDTH: usize = 100;
 const STEP: usize = 2;
 
 /// A value, with the layout that it is to have.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     /// On the line of its key; long text is wrapped beneath it.
     Inline(Value),
@@ -19,11 +20,11 @@ pub enum Node {
 }
 
 /// A key and its value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub key: String,
     pub value: Node,
-    /// The comments above it, each wrapped as needed.
+    /// The lines of comment above it.
     pub comments: Vec<String>,
     /// Whether a blank line comes first.
     pub apart: bool,
@@ -40,6 +41,28 @@ impl Node {
                 Self::Mapping(members.into_iter().map(entry).collect())
             }
             scalar => Self::Inline(scalar),
+        }
+    }
+
+    /// The entries of a mapping in either layout.
+    pub fn entries(&self) -> Option<Cow<'_, [Entry]>> {
+        match self {
+            Self::Mapping(entries) => Some(entries.into()),
+            Self::Inline(Value::Object(members)) => {
+                let entry =
+                    |(key, value): (&String, &Value)| Entry::new(key, Self::fitted(value.clone()));
+                Some(members.iter().map(entry).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// The items of a list in either layout. Any other value is its own only item.
+    pub fn items(&self) -> Cow<'_, [Self]> {
+        match self {
+            Self::List(items) => items.into(),
+            Self::Inline(Value::Array(items)) => items.iter().cloned().map(Self::fitted).collect(),
+            other => std::slice::from_ref(other).into(),
         }
     }
 
@@ -73,6 +96,13 @@ impl Entry {
         self
     }
 
+    /// Its own comments and those within it.
+    pub fn all_comments(&self) -> Vec<String> {
+        let within = self.value.entries().unwrap_or_default();
+        let within = within.iter().flat_map(Self::all_comments);
+        self.comments.iter().cloned().chain(within).collect()
+    }
+
     pub fn apart(mut self, apart: bool) -> Self {
         self.apart = apart;
         self
@@ -87,22 +117,20 @@ pub fn block(entries: &[Entry], indent: usize) -> String {
             text.push('\n');
         }
         text.extend(entry.comments.iter().map(|said| comment(said, indent)));
-        let lead = format!("{:indent$}{}:", "", scalar(&entry.key, Context::Key));
-        text += &lead;
-        text += &after_key(
-            &entry.value,
-            indent + STEP,
-            WIDTH.saturating_sub(lead.len()),
-        );
+        let key = scalar(&entry.key, Context::Key);
+        text += &format!("{:indent$}{key}:", "");
+        text += &after_key(&entry.value, indent, key.len());
     }
     text
 }
 
-/// Whole lines of comment. Nothing in `said` can end one early.
+/// One whole line of comment. Nothing in `said` can end it early.
 pub fn comment(said: &str, indent: usize) -> String {
-    let said = said.replace(|c| !is_printable(c), " ");
-    let lines = wrap(&said, WIDTH.saturating_sub(indent + 2));
-    (lines.iter().map(|line| format!("{:indent$}# {line}\n", ""))).collect()
+    format!(
+        "{:indent$}# {}\n",
+        "",
+        said.replace(|c| !is_printable(c), " ").trim()
+    )
 }
 
 /// A value on one line, fit to stand inside `{…}` or `[…]`.
@@ -126,8 +154,9 @@ pub fn flow(value: &Value) -> String {
     }
 }
 
-/// What follows a colon or a dash, to the end of its last line.
-fn after_key(node: &Node, indent: usize, room: usize) -> String {
+/// What follows the colon of a key in `column`, to the end of its last line.
+pub fn after_key(node: &Node, column: usize, key_length: usize) -> String {
+    let (indent, room) = (column + STEP, WIDTH.saturating_sub(column + key_length + 1));
     match node {
         Node::Inline(Value::String(text)) => (beneath(text, indent, room))
             .unwrap_or_else(|| format!(" {}\n", scalar(text, Context::Block))),
@@ -140,8 +169,8 @@ fn after_key(node: &Node, indent: usize, room: usize) -> String {
     }
 }
 
-fn list_item(item: &Node, indent: usize) -> String {
-    match after_key(item, indent + STEP, usize::MAX) {
+pub fn list_item(item: &Node, indent: usize) -> String {
+    match after_key(item, indent, 0) {
         nested if nested.starts_with('\n') => format!("{:indent$}- {}", "", nested.trim_start()),
         inline => format!("{:indent$}-{inline}", ""),
     }

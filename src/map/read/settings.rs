@@ -173,10 +173,9 @@ fn pin(fields: &mut Fields) -> Option<Pin> {
 
 /// Only one party can decide a value, so a second choice would be dropped in silence.
 fn check_agreement(node: &Node, argument: &ArgumentSettings) {
-    if argument.default.is_some() && (argument.pin.is_some() || argument.hide == Some(true)) {
+    if argument.default.is_some() && argument.pin.is_some() {
         let message = format!("`{}` has a default, but no call can give it", node.key);
-        let remedy = "keep `pin` alone to always send a value, `hide` alone to send none, \
-                      or `default` alone to let a call choose";
+        let remedy = "keep `pin` to always send a value, or `default` to let a call choose";
         node.error("conflicting-settings", message, remedy);
     }
 }

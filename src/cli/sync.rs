@@ -1,0 +1,140 @@
+//! `toolfold sync`: brings a map up to date with its spec.
+
+use std::path::{Path, PathBuf};
+
+use similar::TextDiff;
+
+use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain};
+use super::{SourceOptions, Status};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::document::Document;
+use crate::map::{self, Editor, Lock};
+use crate::project::Inputs;
+use crate::sync::{self, Step};
+use crate::{files, fold};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolfold sync toolfold.yaml --dry-run    show the edit
+  toolfold sync toolfold.yaml              make it
+  toolfold diff toolfold.yaml              see what it does to the tools";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("unfolded", |flag| flag.hide(true).conflicts_with("map")))]
+pub struct Args {
+    /// The map to edit. Its comments, order and choices are kept
+    map: PathBuf,
+    /// Show the edit, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    options: SourceOptions,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let path = &args.map;
+    refuse_other_files(path)?;
+    let progress = Progress::start(format!("syncing {}", path.display()));
+    let mut editor = Editor::open(path)?;
+    let before = editor.text().to_owned();
+    let inputs = Inputs::load(&path.to_string_lossy(), &args.options.options())?;
+    let synced = sync::sync(&inputs.api, &inputs.lock, inputs.map.budget, &mut editor)?;
+    drop(progress);
+
+    let folded = &synced.folded;
+    let is_edited = editor.text() != before;
+    if !args.dry_run {
+        save(
+            path,
+            is_edited.then_some(&editor),
+            &inputs.lock,
+            &folded.lock,
+        )?;
+    }
+    term::diagnostics(&[inputs.warnings, folded.warnings.clone()].concat());
+    if is_edited {
+        term::diagnostics(fold::overrun(&folded.surface, &inputs.map).as_slice());
+    }
+    synced
+        .steps
+        .iter()
+        .try_for_each(|step| term::out(line(step)))?;
+
+    let name = plain(&path.display().to_string());
+    term::out(match (is_edited, args.dry_run) {
+        (false, _) => format!("{name} is up to date"),
+        (true, true) => format!(
+            "\n{}\nNothing was written.",
+            patch(&name, &before, editor.text())
+        ),
+        (true, false) => format!(
+            "Updated {BOLD}{name}{BOLD:#}; `toolfold diff {name}` shows what an agent will notice"
+        ),
+    })?;
+    Ok(Status::Fine)
+}
+
+fn refuse_other_files(path: &Path) -> Result<()> {
+    if map::is_map(&Document::read(path)?) {
+        return Ok(());
+    }
+    let error = Diagnostic::error("not-a-map", "this is not a map")
+        .at(Location::file(path.display()))
+        .remedy("name the map, usually toolfold.yaml; `toolfold init` makes one from a spec");
+    Err(error.into())
+}
+
+/// Until the map is written the lock serves both its versions, so an interruption loses no name.
+fn save(path: &Path, edited: Option<&Editor>, old: &Lock, new: &Lock) -> Result<()> {
+    let lock_path = Lock::path_beside(path);
+    if let Some(editor) = edited {
+        let mut both = old.clone();
+        both.operations.extend(new.operations.clone());
+        files::write_atomic(&lock_path, both.render())?;
+        editor.save(path)?;
+    } else if old == new {
+        return Ok(());
+    }
+    files::write_atomic(&lock_path, new.render())
+}
+
+fn line(step: &Step) -> String {
+    let (colour, verb, what, detail) = match step {
+        Step::Moved { from, to } => (CYAN, "moved", to.to_string(), format!("was {from}")),
+        Step::Removed { endpoint, place } => (
+            RED,
+            "removed",
+            endpoint.to_string(),
+            format!("was in {place}"),
+        ),
+        Step::Dropped { what, why } => (YELLOW, "dropped", what.clone(), why.clone()),
+        Step::Added { endpoint, place } => {
+            (GREEN, "added", endpoint.to_string(), format!("as {place}"))
+        }
+        Step::Excluded { endpoint, reason } => {
+            (YELLOW, "excluded", endpoint.to_string(), reason.clone())
+        }
+    };
+    format!(
+        "{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}",
+        plain(&what),
+        plain(&detail)
+    )
+}
+
+fn patch(name: &str, before: &str, after: &str) -> String {
+    let patch = TextDiff::from_lines(before, after)
+        .unified_diff()
+        .header(name, name)
+        .to_string();
+    let coloured = patch.lines().map(|line| {
+        let colour = match line.chars().next() {
+            Some('+') => GREEN,
+            Some('-') => RED,
+            _ => DIM,
+        };
+        format!("{colour}{}{colour:#}\n", plain(line))
+    });
+    coloured.collect()
+}

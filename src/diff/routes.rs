@@ -1,0 +1,152 @@
+//! How each operation is called, and which old operation is which new one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use toolfold_runtime::surface::{Action, Alias, Builtin, Endpoint, Operation, Surface, Tool};
+
+use super::Subject;
+
+/// What a call names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address<'a> {
+    pub tool: &'a str,
+    pub action: Option<&'a str>,
+}
+
+impl fmt::Display for Address<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.tool)?;
+        self.action.map_or(Ok(()), |action| write!(f, ".{action}"))
+    }
+}
+
+/// An operation in its place.
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    pub tool: Option<&'a Tool>,
+    pub action: &'a Action,
+    pub operation: &'a Operation,
+    index: usize,
+}
+
+impl<'a> Route<'a> {
+    pub fn address(&self) -> Address<'a> {
+        let has_selector = self.tool.is_none_or(|tool| tool.listing.has_selector());
+        Address {
+            tool: self.tool.map_or(self.dispatcher(), Tool::name),
+            action: has_selector.then_some(&self.action.name),
+        }
+    }
+
+    pub fn aliases(&self) -> BTreeSet<Address<'a>> {
+        self.addresses(|alias| alias.operation.is_none_or(|index| index == self.index))
+    }
+
+    /// Whether `address` names this very operation, so that it needs no case.
+    pub fn is_named_by(&self, address: Address) -> bool {
+        (self.addresses(|alias| alias.operation == Some(self.index))).contains(&address)
+    }
+
+    pub fn answers_to(&self, address: Address) -> bool {
+        self.address() == address || self.aliases().contains(&address)
+    }
+
+    /// The second enum and the value that picks this operation.
+    pub fn case(&self) -> Option<(&'a str, &'a str)> {
+        self.action
+            .by
+            .as_deref()
+            .zip(self.operation.case.as_deref())
+    }
+
+    pub fn subject(&self) -> Subject {
+        let Address { tool, action } = self.address();
+        Subject {
+            tool: Some(tool.to_owned()),
+            action: action.map(str::to_owned),
+            operation: Some(self.operation.endpoint.clone()),
+            effect: Some(self.operation.effect),
+            argument: None,
+        }
+    }
+
+    fn addresses(&self, wanted: impl Fn(&&Alias) -> bool) -> BTreeSet<Address<'a>> {
+        let address = |alias: &'a Alias| Address {
+            tool: alias.tool.as_deref().unwrap_or(self.dispatcher()),
+            action: alias.action.as_deref(),
+        };
+        self.action
+            .aliases
+            .iter()
+            .filter(wanted)
+            .map(address)
+            .collect()
+    }
+
+    fn dispatcher(&self) -> &'static str {
+        Builtin::Dispatch(self.action.effect.access()).name()
+    }
+}
+
+/// The operations of two surfaces, matched up.
+#[derive(Default)]
+pub struct Pairing<'a> {
+    pub kept: Vec<(Route<'a>, Route<'a>)>,
+    pub removed: Vec<Route<'a>>,
+    pub added: Vec<Route<'a>>,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn of(old: &'a Surface, new: &'a Surface) -> Self {
+        let (mut pairing, mut unmatched) = (Self::default(), routes(new));
+        for (endpoint, before) in routes(old) {
+            match unmatched.remove(endpoint) {
+                Some(after) => pairing.kept.push((before, after)),
+                None => pairing.removed.push(before),
+            }
+        }
+        pairing.added = unmatched.into_values().collect();
+        // To an agent, another endpoint behind the same call is the same operation.
+        pairing.match_by(|route| (route.address(), route.case(), demands(route)));
+        pairing.match_by(|route| (route.address(), route.case()));
+        pairing
+    }
+
+    fn match_by<K: Ord>(&mut self, key: impl Fn(&Route<'a>) -> K) {
+        let mut arrivals: BTreeMap<K, Vec<Route>> = BTreeMap::new();
+        for route in self.added.drain(..) {
+            arrivals.entry(key(&route)).or_default().push(route);
+        }
+        for before in std::mem::take(&mut self.removed) {
+            match arrivals.get_mut(&key(&before)).and_then(Vec::pop) {
+                Some(after) => self.kept.push((before, after)),
+                None => self.removed.push(before),
+            }
+        }
+        self.added = arrivals.into_values().flatten().collect();
+    }
+}
+
+fn demands<'a>(route: &Route<'a>) -> BTreeSet<&'a str> {
+    let demanded = route
+        .operation
+        .arguments
+        .iter()
+        .filter(|it| it.is_demanded());
+    demanded.map(|argument| argument.name.as_str()).collect()
+}
+
+fn routes(surface: &Surface) -> BTreeMap<&Endpoint, Route<'_>> {
+    let routes = surface.actions().flat_map(|(tool, action)| {
+        (action.operations.iter().enumerate()).map(move |(index, operation)| Route {
+            tool,
+            action,
+            operation,
+            index,
+        })
+    });
+    routes
+        .map(|route| (&route.operation.endpoint, route))
+        .collect()
+}

@@ -1,0 +1,141 @@
+//! Changes to a map as data. [`Editor`](super::Editor) carries them over to its file.
+
+use toolfold_runtime::surface::{Access, Builtin, Endpoint};
+
+use super::{Action, ArgumentSettings, Exclude, Map, Pattern, Settings};
+
+impl Map {
+    /// The actions of a tool or, for none, those on demand.
+    pub fn actions_of(&mut self, tool: Option<&str>) -> Option<&mut Vec<Action>> {
+        match tool {
+            Some(name) => Some(
+                &mut self
+                    .tools
+                    .iter_mut()
+                    .find(|tool| tool.name == name)?
+                    .actions,
+            ),
+            None => Some(&mut self.on_demand),
+        }
+    }
+
+    /// Tells a model that `purpose` is for `neighbour`, not for `tool`. None if there is no `tool`.
+    pub fn add_not_for(&mut self, tool: &str, neighbour: &str, purpose: &str) -> Option<()> {
+        let tool = self.tools.iter_mut().find(|known| known.name == tool)?;
+        tool.not_for
+            .insert(neighbour.to_owned(), purpose.to_owned());
+        Some(())
+    }
+
+    /// Moves an action between tools, where none stands for on demand. It takes along the settings
+    /// that it had from its tool, and still answers to its old name.
+    ///
+    /// None, with nothing changed, if the action or a tool is missing or `new_name` is taken.
+    pub fn move_action(
+        &mut self,
+        (from, name): (Option<&str>, &str),
+        (to, new_name): (Option<&str>, &str),
+    ) -> Option<()> {
+        self.actions_of(to)?
+            .iter()
+            .all(|action| action.name != new_name)
+            .then_some(())?;
+        let actions = self.actions_of(from)?;
+        let mut action = actions.remove(actions.iter().position(|action| action.name == name)?);
+
+        let home = self
+            .tools
+            .iter()
+            .find(|tool| Some(tool.name.as_str()) == from);
+        // Any dispatcher's name stands for on demand.
+        let owners = match home {
+            Some(tool) => [&tool.name]
+                .into_iter()
+                .chain(&tool.aliases)
+                .map(String::as_str)
+                .collect(),
+            None => vec![Builtin::Dispatch(Access::Read).name()],
+        };
+        let (mut aliases, mut names): (Vec<_>, Vec<_>) = action
+            .aliases
+            .drain(..)
+            .partition(|alias| alias.contains('.'));
+        names.push(std::mem::replace(&mut action.name, new_name.to_owned()));
+        aliases.extend(
+            owners
+                .iter()
+                .flat_map(|owner| names.iter().map(move |name| format!("{owner}.{name}"))),
+        );
+        let own = format!(
+            "{}.{new_name}",
+            to.unwrap_or(Builtin::Dispatch(Access::Read).name())
+        );
+        action.aliases = aliases.into_iter().filter(|alias| *alias != own).collect();
+        if let Some(tool) = home {
+            action.settings.inherit(&tool.settings);
+        }
+        self.actions_of(to)?.push(action);
+        self.tools.retain(|tool| !tool.actions.is_empty());
+        Some(())
+    }
+}
+
+impl Exclude {
+    pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
+        Self {
+            pattern: Pattern::Glob(endpoint.to_string()),
+            reason,
+            origin: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Fills in what is unset from the level above.
+    fn inherit(&mut self, above: &Self) {
+        fill(&mut self.effect, &above.effect);
+        fill(&mut self.convergent, &above.convergent);
+        fill(&mut self.idempotency_key, &above.idempotency_key);
+        fill(&mut self.done_window, &above.done_window);
+        fill(&mut self.unknown_window, &above.unknown_window);
+        fill(&mut self.fields, &above.fields);
+        fill(&mut self.max_bytes, &above.max_bytes);
+        fill(&mut self.paging, &above.paging);
+        fill(&mut self.failure, &above.failure);
+        for (key, argument) in &above.arguments {
+            self.arguments
+                .entry(key.clone())
+                .or_default()
+                .inherit(argument);
+        }
+    }
+}
+
+impl ArgumentSettings {
+    /// Fills in what is unset from the level above.
+    pub fn inherit(&mut self, above: &Self) {
+        fill(&mut self.name, &above.name);
+        fill(&mut self.description, &above.description);
+        fill(&mut self.values, &above.values);
+        fill(&mut self.listed, &above.listed);
+        fill(&mut self.slashes, &above.slashes);
+        fill(&mut self.origin, &above.origin);
+        // Who decides the value is one choice.
+        if self.pin.is_none() && self.hide.is_none() && self.default.is_none() {
+            (self.pin, self.hide, self.default) =
+                (above.pin.clone(), above.hide, above.default.clone());
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self
+            == Self {
+                origin: self.origin.clone(),
+                ..Self::default()
+            }
+    }
+}
+
+fn fill<T: Clone>(unset: &mut Option<T>, above: &Option<T>) {
+    *unset = unset.take().or_else(|| above.clone());
+}

@@ -1,0 +1,122 @@
+//! Changes a map's file in place, keeping its comments, order, spelling and line endings.
+//!
+//! A caller changes the [`Map`] as plain data. The difference is then carried over to the text,
+//! and the text is read again to prove that it says what was wanted.
+
+mod merge;
+mod splice;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use self::syntax::Syntax;
+use super::yaml::Node;
+use super::{Map, read, write};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::document::Document;
+use crate::files;
+
+/// A map's file as it is being edited.
+pub struct Editor {
+    document: Document,
+    map: Map,
+    /// The file's byte-order mark, if it has one.
+    encoding: Option<&'static encoding_rs::Encoding>,
+}
+
+impl Editor {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|why| files::io_error("read", path, why))?;
+        Self::parse(path.display().to_string(), &bytes)
+    }
+
+    pub fn parse(name: String, bytes: &[u8]) -> Result<Self> {
+        let document = Document::parse(name, bytes)?;
+        let (map, _) = read(&document)?;
+        let encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        Ok(Self {
+            document,
+            map,
+            encoding,
+        })
+    }
+
+    /// What the text now says.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    pub fn text(&self) -> &str {
+        &self.document.text
+    }
+
+    /// Makes the text say `wanted`, and writes each placement's `review` as a comment.
+    ///
+    /// Renames, removals and additions are told apart best when each kind has a call of its own.
+    pub fn apply(&mut self, wanted: &Map) -> Result<()> {
+        let (old, new) = (tree(&self.map), tree(wanted));
+        if old == new {
+            return Ok(());
+        }
+        if let Some(damage) = (self.document.warnings.iter()).find(|it| it.rule == "encoding") {
+            let message = "the map is not valid UTF-8, so an edit would lose some of it";
+            let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
+            return Err(error.at(damage.location.clone()).into());
+        }
+        let edited = self.edited(&old, &new).and_then(|text| {
+            let document = Document::parse(&self.document.name, text.as_bytes()).ok()?;
+            let (map, _) = read(&document).ok()?;
+            (tree(&map).to_value() == new.to_value()).then_some((document, map))
+        });
+        (self.document, self.map) = edited.ok_or_else(|| self.refusal())?;
+        Ok(())
+    }
+
+    /// Replaces the file at `path` in one step, in the encoding that it had.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::write_atomic(path, self.bytes())
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        let marked = format!("\u{feff}{}", self.text());
+        match self.encoding.map(encoding_rs::Encoding::name) {
+            Some("UTF-16LE") => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some("UTF-16BE") => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => marked.into_bytes(),
+            None => self.text().into(),
+        }
+    }
+
+    fn edited(&self, old: &Node, new: &Node) -> Option<String> {
+        let mut text = self.text().to_owned();
+        if !text.ends_with('\n') {
+            text += splice::line_ending(&text);
+        }
+        loop {
+            let syntax = Syntax::parse(&text)?;
+            let edit = merge::merge(&text, &syntax, old, new)?;
+            // An edit under an anchor must not reach its aliases, so those are written out first.
+            // Each round leaves fewer of them.
+            match edit.detach_aliases(&Document::parse("", text.as_bytes()).ok()?.root) {
+                Some(detached) => text = detached.finish()?,
+                None => return edit.finish(),
+            }
+        }
+    }
+
+    fn refusal(&self) -> Diagnostic {
+        Diagnostic::error(
+            "uneditable-map",
+            "the map cannot be edited safely, so it was left alone",
+        )
+        .at(Location::file(&self.document.name))
+        .remedy("write its tools and actions in plain YAML, a line for each, or edit it by hand")
+    }
+}
+
+/// The map as the writer would lay it out.
+fn tree(map: &Map) -> Node {
+    Node::Mapping(write::entries(map))
+}

@@ -1,0 +1,192 @@
+//! Places new operations, within the budget and marked for review.
+
+use std::collections::HashSet;
+
+use toolfold_runtime::surface::{Endpoint, Surface};
+
+use super::{Step, place_of};
+use crate::api::Api;
+use crate::diagnostic::{Error, Result};
+use crate::fold::{self, Folded};
+use crate::infer;
+use crate::map::{Action, Budget, Exclude, Lock, Map};
+use crate::propose::{self, Placed};
+
+/// Adds to `map` each operation that it says nothing about, and folds the result.
+pub fn place(
+    api: &Api,
+    lock: &Lock,
+    budget: Budget,
+    map: &mut Map,
+    steps: &mut Vec<Step>,
+) -> Result<Folded> {
+    let placed: HashSet<&Endpoint> = map.placements().map(|placed| &placed.endpoint).collect();
+    let new: Vec<Endpoint> = (api.operations.iter())
+        .filter(|it| !placed.contains(&it.endpoint) && fold::excluding(map, it).is_none())
+        .map(|it| it.endpoint.clone())
+        .collect();
+    if new.is_empty() {
+        return fold::fold(api, map, lock);
+    }
+    let mut plan = Plan {
+        api,
+        lock,
+        budget,
+        base: map,
+        arrivals: propose::place(api, map, lock, &new),
+    };
+    plan.mark();
+    if let Err(error) = plan.fold() {
+        plan.exclude_misfits(&error);
+    }
+    plan.keep_to_budget()?;
+    let folded = plan.fold()?;
+    steps.extend(plan.arrivals.iter().filter_map(step));
+    *map = plan.map();
+    Ok(folded)
+}
+
+struct Plan<'a> {
+    api: &'a Api,
+    lock: &'a Lock,
+    budget: Budget,
+    base: &'a Map,
+    /// The most important first.
+    arrivals: Vec<Placed>,
+}
+
+impl Plan<'_> {
+    fn mark(&mut self) {
+        for arrival in &mut self.arrivals {
+            let inferred = (endpoint(arrival).and_then(|it| self.api.operation(it)))
+                .map(|it| infer::effect(it).effect);
+            // A default effect was chosen for the operations that its author knew.
+            let own_effect =
+                inferred.filter(|own| self.base.defaults.effect.is_some_and(|set| set != *own));
+            if own_effect.is_some() {
+                put_on_demand(arrival);
+            }
+            let actions = match arrival {
+                Placed::Resident {
+                    action, overflow, ..
+                } => vec![action, &mut **overflow],
+                Placed::OnDemand(action) => vec![action],
+                Placed::Excluded { .. } => Vec::new(),
+            };
+            for placement in actions
+                .into_iter()
+                .flat_map(|action| &mut action.placements)
+            {
+                let doubt = placement.review.take().map(|doubt| format!("; {doubt}"));
+                placement.review = Some(format!("new in the spec{}", doubt.unwrap_or_default()));
+                placement.settings.effect = placement.settings.effect.or(own_effect);
+            }
+        }
+    }
+
+    /// A shared setting, such as a pin, may not suit a newcomer. That one waits for a person.
+    fn exclude_misfits(&mut self, error: &Error) {
+        for arrival in &mut self.arrivals {
+            let Some(endpoint) = endpoint(arrival).cloned() else {
+                continue;
+            };
+            let named = format!("`{endpoint}`");
+            if let Some(problem) = error
+                .diagnostics()
+                .iter()
+                .find(|it| it.message.contains(&named))
+            {
+                let reason = format!(
+                    "new in the spec, and needs settings of its own: {}",
+                    problem.message
+                );
+                *arrival = Placed::Excluded { endpoint, reason };
+            }
+        }
+    }
+
+    /// Keeps as many of the most important newcomers resident as fit.
+    fn keep_to_budget(&mut self) -> Result<()> {
+        if self.fits(&self.fold()?.surface) {
+            return Ok(());
+        }
+        let wished = self.arrivals.clone();
+        let with_resident = |count: usize| {
+            let mut arrivals = wished.clone();
+            let resident = arrivals
+                .iter_mut()
+                .filter(|it| matches!(it, Placed::Resident { .. }));
+            resident.skip(count).for_each(put_on_demand);
+            arrivals
+        };
+        let wishes = wished
+            .iter()
+            .filter(|it| matches!(it, Placed::Resident { .. }))
+            .count();
+        let fitting = Vec::from_iter(1..wishes).partition_point(|count| {
+            self.arrivals = with_resident(*count);
+            self.fold().is_ok_and(|folded| self.fits(&folded.surface))
+        });
+        self.arrivals = with_resident(fitting);
+        Ok(())
+    }
+
+    fn fits(&self, surface: &Surface) -> bool {
+        let mut listings = surface.tools.iter().map(|tool| &tool.listing);
+        fold::listing_tokens(&surface.tools) <= self.budget.max_tokens
+            && listings.all(|listing| {
+                listing.description.len() <= fold::MAX_DESCRIPTION_BYTES
+                    && listing.input_schema.to_string().len() <= fold::MAX_SCHEMA_BYTES
+            })
+    }
+
+    fn fold(&self) -> Result<Folded> {
+        fold::fold(self.api, &self.map(), self.lock)
+    }
+
+    fn map(&self) -> Map {
+        let mut map = self.base.clone();
+        for arrival in self.arrivals.iter().cloned() {
+            match arrival {
+                Placed::Resident { tool, action, .. } => map
+                    .actions_of(Some(&tool))
+                    .into_iter()
+                    .for_each(|it| it.push(action.clone())),
+                Placed::OnDemand(action) => map.on_demand.push(action),
+                Placed::Excluded { endpoint, reason } => {
+                    map.exclude.push(Exclude::endpoint(&endpoint, reason))
+                }
+            }
+        }
+        map
+    }
+}
+
+fn put_on_demand(arrival: &mut Placed) {
+    if let Placed::Resident { overflow, .. } = arrival {
+        *arrival = Placed::OnDemand(std::mem::take(overflow));
+    }
+}
+
+fn action(arrival: &Placed) -> Option<(Option<&str>, &Action)> {
+    match arrival {
+        Placed::Resident { tool, action, .. } => Some((Some(tool), action)),
+        Placed::OnDemand(action) => Some((None, action)),
+        Placed::Excluded { .. } => None,
+    }
+}
+
+fn endpoint(arrival: &Placed) -> Option<&Endpoint> {
+    Some(&action(arrival)?.1.placements.first()?.endpoint)
+}
+
+fn step(arrival: &Placed) -> Option<Step> {
+    if let Placed::Excluded { endpoint, reason } = arrival.clone() {
+        return Some(Step::Excluded { endpoint, reason });
+    }
+    let (tool, action) = action(arrival)?;
+    Some(Step::Added {
+        endpoint: endpoint(arrival)?.clone(),
+        place: place_of(tool, &action.name),
+    })
+}

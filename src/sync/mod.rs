@@ -1,0 +1,151 @@
+//! Brings a map up to date with its spec, and changes nothing else in it.
+
+mod arrivals;
+mod carry;
+mod exclusions;
+mod moves;
+mod prune;
+#[cfg(test)]
+mod tests;
+
+use toolfold_runtime::surface::Endpoint;
+
+use crate::api::Api;
+use crate::diagnostic::Result;
+use crate::fold::Folded;
+use crate::map::{Action, Budget, Editor, Lock, Map, Settings, Tool};
+
+/// One thing that was done to the map.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Moved {
+        from: Endpoint,
+        to: Endpoint,
+    },
+    Removed {
+        endpoint: Endpoint,
+        place: String,
+    },
+    /// Something of the user's no longer applied.
+    Dropped {
+        what: String,
+        why: String,
+    },
+    Added {
+        endpoint: Endpoint,
+        place: String,
+    },
+    Excluded {
+        endpoint: Endpoint,
+        reason: String,
+    },
+}
+
+pub struct Synced {
+    pub steps: Vec<Step>,
+    /// The new map's surface and lock.
+    pub folded: Folded,
+}
+
+/// Edits the map in `editor` to fit `api`. It fails where only a person can decide, as when a
+/// pinned value is no longer valid.
+pub fn sync(api: &Api, lock: &Lock, budget: Budget, editor: &mut Editor) -> Result<Synced> {
+    let (mut map, mut steps) = (editor.map().clone(), Vec::new());
+
+    let moves = moves::find(api, &map, lock);
+    let carried = carry::follow(api, &moves, &mut map, lock);
+    exclusions::follow(api, &moves, &mut map);
+    steps.extend(moves.into_iter().map(|(from, to)| Step::Moved { from, to }));
+    let after_moves = snapshot(&mut map);
+
+    prune::prune(api, lock, &mut map, &mut steps);
+    exclusions::prune(api, lock, &mut map, &mut steps);
+    let after_removals = snapshot(&mut map);
+
+    let folded = arrivals::place(api, &carried, budget, &mut map, &mut steps)?;
+    [after_moves, after_removals, map]
+        .iter()
+        .try_for_each(|stage| editor.apply(stage))?;
+    Ok(Synced { steps, folded })
+}
+
+/// The map as it stands. It takes the notes for review along, so that each is written once.
+fn snapshot(map: &mut Map) -> Map {
+    let stage = map.clone();
+    let placements = map.actions_mut().flat_map(|action| &mut action.placements);
+    placements.for_each(|placement| placement.review = None);
+    stage
+}
+
+/// How a report names the place of an action.
+fn place_of(tool: Option<&str>, action: &str) -> String {
+    format!("{}.{action}", tool.unwrap_or("on_demand"))
+}
+
+/// Settings of the map, with the operations that they apply to.
+struct Scope<'a> {
+    name: String,
+    settings: &'a mut Settings,
+    reach: Vec<Endpoint>,
+}
+
+/// Every set of settings in the map, the general before the particular.
+fn scopes(map: &mut Map) -> Vec<Scope<'_>> {
+    let everything = map
+        .placements()
+        .map(|placed| placed.endpoint.clone())
+        .collect();
+    let mut scopes = vec![Scope {
+        name: "defaults".into(),
+        settings: &mut map.defaults,
+        reach: everything,
+    }];
+    for Tool {
+        name,
+        settings,
+        actions,
+        ..
+    } in &mut map.tools
+    {
+        let reach = actions.iter().flat_map(endpoints).collect();
+        scopes.push(Scope {
+            name: name.clone(),
+            settings,
+            reach,
+        });
+        scopes.extend(
+            actions
+                .iter_mut()
+                .flat_map(|action| action_scopes(Some(name), action)),
+        );
+    }
+    scopes.extend(
+        map.on_demand
+            .iter_mut()
+            .flat_map(|action| action_scopes(None, action)),
+    );
+    scopes
+}
+
+fn action_scopes<'a>(tool: Option<&str>, action: &'a mut Action) -> Vec<Scope<'a>> {
+    let (name, reach) = (place_of(tool, &action.name), endpoints(action));
+    let own = action.placements.iter_mut().map(|placed| Scope {
+        name: name.clone(),
+        reach: vec![placed.endpoint.clone()],
+        settings: &mut placed.settings,
+    });
+    let whole = Scope {
+        name: name.clone(),
+        settings: &mut action.settings,
+        reach,
+    };
+    [whole].into_iter().chain(own).collect()
+}
+
+fn endpoints(action: &Action) -> Vec<Endpoint> {
+    action
+        .placements
+        .iter()
+        .map(|placed| placed.endpoint.clone())
+        .collect()
+}
