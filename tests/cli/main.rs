@@ -4,8 +4,10 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod generate;
+mod http;
 mod inspect;
 mod regenerate;
 mod requests;
 mod support;
 mod terminal;
+mod writes;

@@ -59,10 +59,9 @@ impl Metrics {
             durations
                 .get_or_create(&labels)
                 .observe(record.duration.as_secs_f64());
-            let action = record.action.as_deref();
             labels.extend([
-                ("tool", action.map_or("", |_| &record.tool).to_owned()),
-                ("action", action.unwrap_or_default().to_owned()),
+                ("tool", record.tool.clone()),
+                ("action", record.action.clone().unwrap_or_default()),
                 ("decision", record.decision.to_owned()),
                 ("outcome", record.outcome.to_owned()),
                 ("replayed", record.replayed.to_string()),

@@ -11,14 +11,13 @@ use crate::catalog::Catalog;
 use crate::hooks::Installed;
 use crate::ledger::Ledger;
 use crate::policy::{Grants, PolicyFile, Standing};
-use crate::routing::{self, Destination};
 use crate::settings::ServerArgs;
 use crate::shape::{self, Pages};
 use crate::store::Store;
 use crate::surface::Service;
 use crate::upstream::Upstream;
 use crate::wire::UploadFolders;
-use crate::{Call, Caller, Code, Context, arguments};
+use crate::{Caller, Context};
 
 type Observer = Box<dyn Fn(&Record) + Send + Sync>;
 
@@ -38,7 +37,7 @@ pub(crate) struct Engine {
     policy: Option<PolicyFile>,
     read_only: bool,
     audit: Option<AuditLog>,
-    observer: OnceLock<Observer>,
+    pub(super) observer: OnceLock<Observer>,
 }
 
 impl Engine {
@@ -94,49 +93,6 @@ impl Engine {
         self.policy.is_some()
     }
 
-    /// Every scope that the policy gives a meaning.
-    pub fn scopes(&self) -> Vec<String> {
-        self.standing().scopes()
-    }
-
-    /// The scopes that would let a denied call through; none if it is allowed, or beyond help.
-    /// A call that lacks some is recorded as denied, since a challenge ends it.
-    pub fn missing_scopes(&self, caller: &Caller, call: &Call) -> Vec<String> {
-        if !self.has_policy() {
-            return Vec::new();
-        }
-        let grants = self.grants(caller).via(&call.tool);
-        let Ok(Destination::Action(picked)) = routing::route(&grants, call.clone()) else {
-            return Vec::new();
-        };
-        let Ok((target, given)) = picked.choose(&self.catalog) else {
-            return Vec::new();
-        };
-        let checked = arguments::check(&target, given);
-        let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
-        let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
-        if !missing.is_empty() {
-            let mut record = Record::open(caller, &call.tool);
-            record.concerns(&target);
-            (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
-            self.report(record);
-        }
-        missing
-    }
-
-    /// Has `observer` told of every call from now on. Only the first one is kept.
-    pub fn observe(&self, observer: impl Fn(&Record) + Send + Sync + 'static) {
-        let _ = self.observer.set(Box::new(observer));
-    }
-
-    /// Whether every kind of call can be served.
-    pub async fn ready(&self) -> Result<(), String> {
-        if let Standing::Broken(fault) = self.standing() {
-            return Err(fault.to_string());
-        }
-        self.store.check().await.map_err(|error| error.to_string())
-    }
-
     /// Waits until the writes in flight have their outcomes recorded.
     pub async fn drain(&self) {
         self.writes.close();
@@ -167,7 +123,7 @@ impl Engine {
         }
     }
 
-    fn standing(&self) -> Standing {
+    pub(super) fn standing(&self) -> Standing {
         (self.policy.as_ref()).map_or_else(Standing::default, |file| file.current(&self.catalog))
     }
 }

@@ -5,6 +5,8 @@ mod answer;
 mod authorise;
 mod engine;
 mod perform;
+#[cfg(feature = "http")]
+mod team;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;

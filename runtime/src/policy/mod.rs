@@ -142,6 +142,7 @@ impl<'c> Grants<'c> {
     }
 
     /// The fewest and narrowest further scopes that would let a call through, if any would.
+    #[cfg(feature = "http")]
     pub fn missing_scopes(
         &self,
         target: &Target,
@@ -214,6 +215,7 @@ impl<'c> Grants<'c> {
 
 impl Standing {
     /// Every scope that can grant something.
+    #[cfg(feature = "http")]
     pub fn scopes(&self) -> Vec<String> {
         match self {
             Self::Rules(policy) => policy.granting_scopes(),

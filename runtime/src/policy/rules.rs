@@ -128,6 +128,7 @@ impl Policy {
     }
 
     /// The scopes that can only widen what a caller may do.
+    #[cfg(feature = "http")]
     pub(super) fn granting_scopes(&self) -> Vec<String> {
         let allowing = self.of_kind(Kind::Allow).map(|rule| &rule.when);
         let exempting = self.of_kind(Kind::Deny).filter_map(|it| it.unless.as_ref());

@@ -78,6 +78,7 @@ impl Store {
     }
 
     /// Succeeds if the store answers.
+    #[cfg(any(feature = "http", test))]
     pub async fn check(&self) -> Result<(), StoreError> {
         let probe = Statement::read("SELECT step FROM toolfold_migrations LIMIT 1");
         self.run(probe).await.map(drop)

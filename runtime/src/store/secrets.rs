@@ -5,9 +5,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use ring::rand::{SecureRandom, SystemRandom};
 
-use super::owner::hex;
 use super::sql::{Statement, damaged};
-use super::{Store, StoreError, digest};
+use super::{Store, StoreError, digest, hex};
 
 impl Store {
     /// A key that every process on this store has, and no caller.

@@ -35,25 +35,33 @@ impl Store {
             "DELETE FROM toolfold_nonces WHERE expires <= {now}",
         ];
         // An entry loses only its reply, since forgetting it would let a duplicate through.
-        const OVER_BUDGET: [&str; 2] = [
-            "DELETE FROM toolfold_pages WHERE expires <= (
+        const OVER_BUDGET: [(&str, &str); 2] = [
+            (
+                "SELECT coalesce(sum(octet_length(body)), 0) FROM toolfold_pages",
+                "DELETE FROM toolfold_pages WHERE expires <= (
                 SELECT max(expires) FROM (
                     SELECT expires, sum(octet_length(body)) OVER (ORDER BY expires DESC) AS total
                     FROM toolfold_pages) AS sizes
                 WHERE total > $1)",
-            "UPDATE toolfold_entries SET detail = '', body = substr(body, 1, 0)
+            ),
+            (
+                "SELECT coalesce(sum(octet_length(body)), 0) FROM toolfold_entries",
+                "UPDATE toolfold_entries SET detail = '', body = substr(body, 1, 0)
              WHERE octet_length(body) > 0 AND settled <= (
                 SELECT max(settled) FROM (
                     SELECT settled, sum(octet_length(body)) OVER (ORDER BY settled DESC) AS total
                     FROM toolfold_entries) AS sizes
                 WHERE total > $1)",
+            ),
         ];
         self.remove_expired_entries().await?;
         for text in EXPIRED {
             self.run(Statement::write(text)).await?;
         }
-        for text in OVER_BUDGET {
-            self.run(Statement::write(text).bind(budget_bytes)).await?;
+        for (measure, trim) in OVER_BUDGET {
+            if self.number(measure).await? > budget_bytes {
+                self.run(Statement::write(trim).bind(budget_bytes)).await?;
+            }
         }
         Ok(())
     }
@@ -69,11 +77,15 @@ impl Store {
                 SELECT key, repeats FROM toolfold_entries
                 WHERE expires <= {now} AND (settled < $1 OR state = 'refused') LIMIT 1000)
             RETURNING started";
-        let rows = self.run(Statement::read(HORIZON)).await?;
-        let horizon = rows.into_iter().next().ok_or_else(damaged)?.integer()?;
+        let horizon = self.number(HORIZON).await?;
         let remove = || self.run(Statement::write(REMOVE).bind(horizon));
         while !remove().await?.is_empty() {}
         Ok(())
+    }
+
+    async fn number(&self, query: &'static str) -> Result<i64, StoreError> {
+        let mut rows = self.run(Statement::read(query)).await?;
+        rows.pop().ok_or_else(damaged)?.integer()
     }
 }
 

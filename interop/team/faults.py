@@ -1,0 +1,154 @@
+"""The fault run: retried writes through servers that are killed, to an API that misbehaves.
+
+The seed fixes the writes, their retries and the API's faults; the scheduler decides which calls
+a kill interrupts. The verdict rests on the API's own count of its side effects.
+"""
+
+import argparse
+import itertools
+import random
+import subprocess
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from servers import HttpServer, Lost, Process, StdioServer
+from till import Till
+
+TIMEOUT = 1.5
+FAULT_RATE = 0.15
+AT_ONCE = 48
+WRITES_BETWEEN_KILLS = 100
+WRITES_BETWEEN_OUTAGES = 1000
+GIVE_UP_AFTER = 120
+
+
+@dataclass
+class Write:
+    """One intended write, and all that its callers were told."""
+
+    amount: int
+    answers: list[str] = field(default_factory=list)
+    reported_ids: set[str] = field(default_factory=set)
+    # A fault too, whether the API was made slow or the machine is busy.
+    timed_out: bool = False
+
+    @property
+    def action(self) -> str:
+        return "payout" if self.amount % 5 == 0 else "charge"
+
+
+class Run:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.till = Till(options.seed, FAULT_RATE, TIMEOUT)
+        self.writes = [Write(amount) for amount in range(options.writes)]
+        self.servers: list[Process] = []
+        self.havoc: Counter[str] = Counter()
+        self.turn = threading.Lock()
+
+    def start_server(self) -> Process:
+        flags = ["--base-url", self.till.url, "--timeout", str(TIMEOUT)]
+        kind = HttpServer if self.options.http else StdioServer
+        return kind([*flags, "--state", self.options.state])
+
+    def perform(self) -> None:
+        try:
+            self.servers.extend(self.start_server() for _ in range(self.options.servers))
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                list(pool.map(self.intend, self.writes))
+                # Once more, long afterwards, through processes that never saw the first call.
+                list(pool.map(lambda write: self.insist(write, "late"), self.writes))
+        finally:
+            for server in self.servers:
+                server.kill()
+
+    def intend(self, write: Write) -> None:
+        dice = random.Random(f"{self.options.seed} {write.amount}")
+        self.wreak_havoc(write.amount, dice)
+        callers = range(dice.choice([1, 1, 2, 3]))
+        with ThreadPoolExecutor() as overlapping:
+            list(overlapping.map(lambda caller: self.insist(write, str(caller)), callers))
+
+    def wreak_havoc(self, progress: int, dice: random.Random) -> None:
+        if progress % WRITES_BETWEEN_KILLS == WRITES_BETWEEN_KILLS // 2:
+            with self.turn:
+                victim = dice.randrange(len(self.servers))
+                self.servers[victim].kill()
+                self.servers[victim] = self.start_server()
+                self.havoc["kill -9"] += 1
+        if self.options.outage and progress % WRITES_BETWEEN_OUTAGES == WRITES_BETWEEN_KILLS * 2:
+            with self.turn:
+                subprocess.run(self.options.outage, check=True, stdout=subprocess.DEVNULL)
+                self.havoc["database crash"] += 1
+
+    def insist(self, write: Write, caller: str) -> None:
+        """Retries as a careless host would, through any server, but never sends `repeat`."""
+        dice = random.Random(f"{self.options.seed} {write.amount} {caller}")
+        deadline = time.monotonic() + GIVE_UP_AFTER
+        for tries in itertools.count():
+            assert time.monotonic() < deadline, f"no end to {write}"
+            arguments = {"action": write.action, "amount": write.amount}
+            try:
+                envelope = dice.choice(self.servers).call("write_till", arguments)
+            except Lost:
+                envelope = {"error": "lost", "retryable": True}
+            if "error" not in envelope:
+                write.answers.append("replayed" if envelope.get("replayed") else "done")
+                write.reported_ids.add(envelope["data"]["id"])
+                return
+            write.answers.append(envelope["error"])
+            write.timed_out |= "did not answer within" in envelope.get("message", "")
+            # A payout's key lets a retry settle it; for a charge, a retry must do no harm.
+            if not (envelope["retryable"] or write.action == "payout" or dice.random() < 0.5):
+                return
+            time.sleep(min(0.02 * 2**tries, 0.5))
+
+    def judge(self) -> bool:
+        effects, faults = self.till.effects, self.till.faults
+        interrupted = {"lost", "unavailable"}
+        untouched = [
+            w
+            for w in self.writes
+            if not (faults[w.amount] or w.timed_out) and interrupted.isdisjoint(w.answers)
+        ]
+        wrongs = {
+            "duplicates": [w for w in self.writes if len(effects[w.amount]) > 1],
+            "successes that did not happen": [
+                w for w in self.writes if not w.reported_ids <= set(effects[w.amount])
+            ],
+            "writes that met no fault and were not made once": [
+                w for w in untouched if len(effects[w.amount]) != 1
+            ],
+            "effects reported as neither a success nor unknown": [
+                w
+                for w in self.writes
+                if effects[w.amount] and not w.reported_ids and "outcome_unknown" not in w.answers
+            ],
+        }
+        answers = Counter(answer for write in self.writes for answer in write.answers)
+        met = self.havoc + Counter(itertools.chain(*faults.values()))
+        unsettled = sum(not write.reported_ids for write in self.writes)
+        print(f"{len(self.writes)} writes in {answers.total()} calls, seed {self.options.seed}")
+        print(f"  faults: {dict(sorted(met.items()))}\n  answers: {dict(sorted(answers.items()))}")
+        print(f"  side effects: {sum(map(len, effects.values()))}; met no fault: {len(untouched)}")
+        print(f"  left unknown: {unsettled}")
+        for wrong, writes in wrongs.items():
+            print(f"  {wrong}: {len(writes)}", *writes[:3])
+        was_tried = all(answers[kind] for kind in ("replayed", "outcome_unknown")) and untouched
+        return bool(was_tried) and not any(wrongs.values())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--state", required=True)
+    parser.add_argument("--writes", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--servers", type=int, default=4)
+    parser.add_argument("--http", action="store_true", help="replicas, in place of stdio servers")
+    parser.add_argument("--outage", help="a program that crashes and restarts the database")
+    run = Run(parser.parse_args())
+    run.perform()
+    raise SystemExit(0 if run.judge() else "the fault run failed")

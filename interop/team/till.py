@@ -1,0 +1,91 @@
+"""The API of openapi.yaml on loopback. It counts its side effects, and fails by a seed."""
+
+import json
+import random
+import socket
+import struct
+import threading
+import time
+from collections import Counter, defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# Each fault, and whether the write takes effect in spite of it.
+FAULTS = {
+    "reset before": False,
+    "reset after": True,
+    "500 before": False,
+    "503 after": True,
+    "429": False,
+    "slow": True,
+    "too slow": True,
+}
+
+
+class Till(ThreadingHTTPServer):
+    request_queue_size = 1024
+
+    def __init__(self, seed: int = 0, fault_rate: float = 0, timeout: float = 0) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.seed, self.fault_rate, self.patience = seed, fault_rate, timeout
+        self.lock = threading.Lock()
+        # All by amount, which is how the callers tell their writes apart.
+        self.effects: defaultdict[int, list[str]] = defaultdict(list)
+        self.faults: defaultdict[int, list[str]] = defaultdict(list)
+        self.requests: Counter[int] = Counter()
+        self.by_key: dict[str, str] = {}
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def write(self, amount: int, key: str | None) -> tuple[str, str]:
+        """Returns the fault that this request meets, if any, and the id of its effect."""
+        with self.lock:
+            self.requests[amount] += 1
+            dice = random.Random(f"{self.seed} {amount} {self.requests[amount]}")
+            fault = dice.choice(list(FAULTS)) if dice.random() < self.fault_rate else ""
+            if fault:
+                self.faults[amount].append(fault)
+            if not FAULTS.get(fault, True):
+                return fault, ""
+            if key in self.by_key:
+                return fault, self.by_key[key]
+            made = f"{amount}-{self.requests[amount]}"
+            self.effects[amount].append(made)
+            if key:
+                self.by_key[key] = made
+            return fault, made
+
+    def handle_error(self, *_: object) -> None:
+        """A server that was killed or has timed out hangs up mid-request."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Till
+    protocol_version = "HTTP/1.1"
+    wbufsize = -1
+
+    def do_GET(self) -> None:
+        self.answer(200, {"id": self.path.rsplit("/", 1)[-1]})
+
+    def do_POST(self) -> None:
+        amount = json.loads(self.rfile.read(int(self.headers["content-length"])))["amount"]
+        fault, made = self.server.write(amount, self.headers["idempotency-key"])
+        time.sleep({"slow": 0.3, "too slow": 1.2}.get(fault, 0) * self.server.patience)
+        if fault.startswith("reset"):
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+            self.close_connection = True
+        elif fault[:3].isdigit():
+            self.answer(int(fault[:3]), {"message": "Something went wrong."})
+        else:
+            self.answer(201, {"id": made})
+
+    def answer(self, status: int, value: object) -> None:
+        body = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: object) -> None:
+        pass

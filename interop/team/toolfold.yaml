@@ -1,0 +1,22 @@
+# A till: one write that the API cannot deduplicate, and one that takes an idempotency key.
+version: 1
+spec: openapi.yaml
+tools:
+  read_till:
+    description: Look up charges.
+    actions:
+      list: GET /charges
+      get:
+        operation: GET /charges/{id}
+        arguments: {"path:id": {name: id}}
+  write_till:
+    description: Move money.
+    actions:
+      charge: {operation: POST /charges, effect: create}
+      payout: {operation: POST /payouts, effect: create}
+  delete_till:
+    description: Void charges.
+    actions:
+      void:
+        operation: DELETE /charges/{id}
+        arguments: {"path:id": {name: id}}
