@@ -12,4 +12,6 @@ pub struct Request {
     pub arguments: Map<String, Value>,
     /// Headers to send besides those that the operation declares.
     pub headers: BTreeMap<String, String>,
+    /// Decimals that the call gave as strings, by argument name.
+    pub(crate) spellings: Vec<(String, String)>,
 }

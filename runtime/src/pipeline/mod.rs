@@ -161,8 +161,10 @@ impl<'a> Passage<'a> {
         self.record.concerns(&target);
         // What no arguments could make allowed shows no schema and runs no hook.
         self.clear(&target, None)?;
+        let spellings = crate::wire::spellings(&given);
         let checked = arguments::check(&target, given)?;
         let mut request = Request {
+            spellings,
             arguments: arguments::bind(target.operation, checked.given.clone())?,
             ..Request::default()
         };

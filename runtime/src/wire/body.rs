@@ -191,13 +191,23 @@ fn form(fields: &[Field]) -> Result<Vec<String>, Failure> {
     let mut pairs = Vec::new();
     for field in fields.iter().filter(|field| !field.value.is_null()) {
         let value = field.inline()?;
-        // With no style stated, an object keeps its name rather than spill into the form.
-        let is_unstyled = field.wire.style.is_none() && field.wire.explode.is_none();
-        pairs.extend(if is_unstyled && field.wire.media_type.is_none() {
-            style::query(&style::free_field(&field.wire.name, &value), &value)
+        let Wire {
+            style,
+            explode,
+            media_type,
+            ..
+        } = &field.wire;
+        let is_unstyled = style.is_none() && explode.is_none() && media_type.is_none();
+        let has_structure = value.is_object()
+            || (value.as_array()).is_some_and(|items| items.iter().any(style::is_nested));
+        // OpenAPI's default for a structure is JSON, which Slack and Twilio rely on.
+        let is_json = is_unstyled && has_structure && field.input.wire().place == Place::Body;
+        let value = if is_json {
+            value.to_string().into()
         } else {
-            style::query(&field.wire, &value)
-        });
+            value
+        };
+        pairs.extend(style::query(&field.wire, &value));
     }
     Ok(pairs)
 }

@@ -14,12 +14,12 @@ mod upload;
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use self::body::Payload;
 pub(crate) use self::style::{escape, text};
 pub(crate) use self::upload::{UploadFolders, Uploads, upload_schema};
-use crate::surface::{Argument, Binding, Operation, Place, Wire};
+use crate::surface::{Argument, Binding, BodyFormat, Operation, Place, Wire};
 use crate::{Code, Failure, Request};
 
 /// Headers that frame or route a message, which only the HTTP client may set.
@@ -171,9 +171,44 @@ fn inputs<'a>(operation: &'a Operation, request: &'a Request) -> impl Iterator<I
         .filter(|argument| argument.binding != Binding::Hidden)
         .filter_map(|argument| {
             let mut value = request.arguments.get(&argument.name)?.clone();
-            drop_zero_fractions(&mut value);
+            match spelling(operation, argument, &value, request) {
+                Some(spelling) => value = spelling.into(),
+                None => drop_zero_fractions(&mut value),
+            }
             Some(Input { argument, value })
         })
+}
+
+/// Notes the decimals that a call gives as strings, before validation makes numbers of them.
+pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)> {
+    (arguments
+        .iter()
+        .filter_map(|(name, value)| Some((name, value.as_str()?.trim()))))
+    .filter(|(_, text)| text.contains('.') && text.parse::<f64>().is_ok())
+    .map(|(name, text)| (name.clone(), text.to_owned()))
+    .collect()
+}
+
+/// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
+/// `1.120` is not `1.12`.
+fn spelling<'a>(
+    operation: &Operation,
+    argument: &Argument,
+    value: &Value,
+    request: &'a Request,
+) -> Option<&'a str> {
+    let (_, text) = request
+        .spellings
+        .iter()
+        .find(|(name, _)| *name == argument.name)?;
+    let is_in_json = argument.wire.media_type.is_some()
+        || (matches!(argument.wire.place, Place::Body | Place::WholeBody)
+            && operation
+                .body
+                .as_ref()
+                .is_some_and(|body| body.format == BodyFormat::Json));
+    let is_unchanged = value.as_f64() == text.parse().ok();
+    (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
 }
 
 /// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,

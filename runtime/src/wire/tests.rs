@@ -328,8 +328,8 @@ async fn json_keeps_nulls_and_digits_and_takes_extra_fields() {
 
 #[tokio::test]
 async fn forms_nest_in_brackets() {
-    let expand = json!({"place": "body", "name": "expand", "style": "deep_object"});
-    let wires = [field("items"), field("meta"), field("tags"), expand];
+    let deep = |name: &str| json!({"place": "body", "name": name, "style": "deep_object"});
+    let wires = [deep("items"), deep("meta"), field("tags"), deep("expand")];
     let arguments = json!({
         "items": [{"price": "p", "rates": ["a"]}, {"data": {"n": 2}}],
         "meta": {"k": "a&b"}, "tags": ["x", "y"], "expand": ["customer"],
@@ -342,6 +342,35 @@ async fn forms_nest_in_brackets() {
         form,
         "items[0][price]=p&items[0][rates][]=a&items[1][data][n]=2&meta[k]=a%26b&tags=x&tags=y&expand[]=customer"
     );
+}
+
+#[tokio::test]
+async fn a_structure_without_a_style_is_json_in_a_form() {
+    let form = body(FORM, &[field("users")], json!({"users": [{"id": 1}]})).await;
+    assert_eq!(form, format!("users={}", escape(r#"[{"id":1}]"#)));
+}
+
+#[test]
+fn a_decimal_given_as_a_string_keeps_its_digits_unless_it_was_changed() {
+    let query =
+        |name: &str, kind: &str| json!({"place": "query", "name": name, "schema": {"type": kind}});
+    let wires = [
+        query("ts", "number"),
+        query("hooked", "number"),
+        query("n", "integer"),
+    ];
+    let request = Request {
+        spellings: spellings(
+            &request(json!({"ts": "1.120", "hooked": "9.0", "n": "2.0"})).arguments,
+        ),
+        ..request(json!({"ts": 1.12, "hooked": 5, "n": 2.0}))
+    };
+    let encoded = encode(
+        &operation("GET /", &wires, None),
+        &request,
+        &Uploads::default(),
+    );
+    assert_eq!(encoded.unwrap().target(), "/?ts=1.120&hooked=5&n=2");
 }
 
 #[tokio::test]
@@ -556,7 +585,12 @@ async fn any_text_comes_back_from_a_form_and_any_bytes_from_a_part() {
     let upload = operation("POST /", &[file()], Some(MULTIPART));
     for _ in 0..300 {
         let (key, text) = (awkward(&mut random), awkward(&mut random));
-        let form = body(FORM, &[field("m")], json!({"m": {&key: text}})).await;
+        let form = body(
+            FORM,
+            &[json!({"place": "whole_body"})],
+            json!({"whole_body": {"m": {&key: text}}}),
+        )
+        .await;
         let pairs: Vec<_> = form_urlencoded::parse(form.as_bytes())
             .into_owned()
             .collect();
