@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 SPEC = {"openapi": "3.1.0", "info": {"title": "T", "version": "1"}, "paths": {"/ping": {"get": {}}}}
-MAP = "{version: 1, spec: spec.json, tools: {read: {description: Read., actions: {ping: GET /ping}}}}"
+MAP = (
+    "{version: 1, spec: spec.json, tools: {read: {description: Read., actions: {ping: GET /ping}}}}"
+)
 tunnels: list[str] = []
 
 
@@ -54,9 +56,17 @@ def ping(base_url: str, *flags: str, **variables: str) -> Any:
     """The answer of a fresh server to one call, with no proxy settings but those given."""
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
     messages = [
-        {"id": 1, "method": "initialize", "params": {**hello, "clientInfo": {"name": "t", "version": "1"}}},
+        {
+            "id": 1,
+            "method": "initialize",
+            "params": {**hello, "clientInfo": {"name": "t", "version": "1"}},
+        },
         {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": {"name": "read", "arguments": {"action": "ping"}}},
+        {
+            "id": 2,
+            "method": "tools/call",
+            "params": {"name": "read", "arguments": {"action": "ping"}},
+        },
     ]
     command = [os.environ["TOOLFOLD"], "serve", "toolfold.yaml", "--state", "state.db"]
     inherited = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}

@@ -50,7 +50,11 @@ pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
     }
     for (header, source) in &service.headers {
         if let HeaderSource::Env(name) = source {
-            add(name, format!("the header {header}, if it is to be sent"), false);
+            add(
+                name,
+                format!("the header {header}, if it is to be sent"),
+                false,
+            );
         }
     }
     for argument in operations().flat_map(|operation| &operation.arguments) {

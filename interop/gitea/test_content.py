@@ -48,8 +48,12 @@ class Content(unittest.IsolatedAsyncioTestCase):
             self.assertEqual(reply.read(), content)
 
     async def test_nested_files_are_read_as_text_image_or_bytes(self):
-        text, blob = "grün\r\n50% \"done\"\n", random.Random(2).randbytes(50_000)
-        files = {"docs/a b/#1.txt": encoded(text.encode()), "img/dot.png": PNG, "bin/x": encoded(blob)}
+        text, blob = 'grün\r\n50% "done"\n', random.Random(2).randbytes(50_000)
+        files = {
+            "docs/a b/#1.txt": encoded(text.encode()),
+            "img/dot.png": PNG,
+            "bin/x": encoded(blob),
+        }
         raw = f"GET {REPO}/raw/{{filepath}}"
         async with connect() as host:
             repo = await new_repo(host, "files")
