@@ -55,7 +55,7 @@ def start(scheme: str) -> str:
 def ping(base_url: str, *flags: str, **variables: str) -> Any:
     """The answer of a fresh server to one call, with no proxy settings but those given."""
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
-    messages = [
+    messages: list[dict[str, Any]] = [
         {
             "id": 1,
             "method": "initialize",

@@ -17,6 +17,13 @@ def encoded(content):
     return base64.b64encode(content).decode()
 
 
+def download(url):
+    """Fetches an attachment, for which Gitea's API has no operation."""
+    token = {"Authorization": f"token {os.environ['GITEA_TOKEN']}"}
+    with urllib.request.urlopen(urllib.request.Request(url, headers=token)) as reply:
+        return reply.read()
+
+
 async def new_repo(host, name):
     await host.data("POST /user/repos", name=name, auto_init=True)
     return {"owner": "tester", "repo": name}
@@ -41,11 +48,7 @@ class Content(unittest.IsolatedAsyncioTestCase):
                 f"POST {REPO}/issues/{{index}}/assets", **repo, index=1, attachment=upload
             )
         self.assertEqual(asset["name"], "grün.zip")
-        # Gitea's API has no operation that downloads an attachment.
-        token = {"Authorization": f"token {os.environ['GITEA_TOKEN']}"}
-        download = urllib.request.Request(asset["browser_download_url"], headers=token)
-        with urllib.request.urlopen(download) as reply:
-            self.assertEqual(reply.read(), content)
+        self.assertEqual(download(asset["browser_download_url"]), content)
 
     async def test_nested_files_are_read_as_text_image_or_bytes(self):
         text, blob = 'grün\r\n50% "done"\n', random.Random(2).randbytes(50_000)
