@@ -3,11 +3,16 @@
 // A failed expectation in a test's helper should fail the test.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod arguments;
+mod capabilities;
 mod generate;
 mod http;
 mod inspect;
+mod policy;
+mod protocol;
 mod regenerate;
 mod requests;
+mod routing;
 mod support;
 mod terminal;
 mod writes;

@@ -45,10 +45,7 @@ pub(super) fn sort<'c>(
             named.retain(|it| it.0 != index);
             named.push((index, argument, value));
         } else {
-            let hint = whereabouts(target, &name);
-            problems.push(format!(
-                "`{shown}` is not an argument of this action{hint}."
-            ));
+            problems.push(misplaced(target, &name));
             strays.insert(name, value);
         }
     }
@@ -72,27 +69,25 @@ fn meant<'c>(name: &str, free: Vec<(usize, &'c Argument)>) -> Option<(usize, &'c
     free.into_iter().find(|(_, it)| it.name == close)
 }
 
-/// Where a value of this name would be understood.
-fn whereabouts(target: &Target, name: &str) -> String {
-    let catalog = target.catalog;
-    let siblings = (catalog.tool_of(target.entry)).map_or(&[][..], |tool| catalog.entries_of(tool));
-    let mut takers = siblings
-        .iter()
-        .filter(|entry| {
-            let mut arguments = entry
-                .action()
-                .operations
-                .iter()
-                .flat_map(|it| &it.arguments);
-            entry.index != target.entry.index && arguments.any(|it| it.name == name && it.is_open())
-        })
-        .peekable();
-    let mut arguments = target.operation.arguments.iter();
-    match arguments.find(|it| it.wire.place == Place::ExtraFields && it.is_open()) {
-        Some(extra) => format!("; further properties go inside `{}`", extra.name),
-        None if takers.peek().is_some() => {
-            format!("; it belongs to {}", listed(takers.map(|it| &it.name), 80))
-        }
-        None => String::new(),
+/// Says that a name has no place in this call, and where it would have one.
+fn misplaced(target: &Target, name: &str) -> String {
+    let (catalog, shown) = (target.catalog, clip(name, 64));
+    if target.entry.action().takes(name) {
+        return format!("`{shown}` does not go with the other arguments given.");
     }
+    let siblings = (catalog.tool_of(target.entry)).map_or(&[][..], |tool| catalog.entries_of(tool));
+    let takers: Vec<_> = siblings
+        .iter()
+        .filter(|it| it.action().takes(name))
+        .collect();
+    let mut arguments = target.operation.arguments.iter();
+    let hint = match arguments.find(|it| it.wire.place == Place::ExtraFields && it.is_open()) {
+        Some(extra) => format!("; further properties go inside `{}`", extra.name),
+        None if takers.is_empty() => String::new(),
+        None => format!(
+            "; it belongs to {}",
+            listed(takers.iter().map(|it| &it.name), 80)
+        ),
+    };
+    format!("`{shown}` is not an argument of this action{hint}.")
 }

@@ -6,7 +6,7 @@ use jsonschema::{Draft, Validator};
 use serde_json::{Map, Number, Value, json};
 
 use super::flaws::{self, Flaw};
-use crate::catalog::{Schemas, each_subschema};
+use crate::catalog::{Nesting, Schemas};
 use crate::surface::Operation;
 use crate::wire;
 
@@ -112,11 +112,19 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
         return;
     }
     wanted.extend(Schemas::reference(schema).map(str::to_owned));
-    each_subschema(schema, &mut |inner| adapt(inner, patterns, wanted));
     let is_integer = names_type(schema, "integer") && !names_type(schema, "number");
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
+    for (keyword, value) in keywords.iter_mut() {
+        let mut descend = |inner| adapt(inner, patterns, wanted);
+        match (Nesting::of(keyword), value) {
+            (Some(Nesting::One), inner) => descend(inner),
+            (Some(Nesting::List), Value::Array(list)) => list.iter_mut().for_each(descend),
+            (Some(Nesting::Named), Value::Object(named)) => named.values_mut().for_each(descend),
+            _ => {}
+        }
+    }
     // The API is the judge of formats, which specs use loosely.
     keywords.shift_remove("format");
     if is_integer {
@@ -136,4 +144,35 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
 fn names_type(schema: &Value, kind: &str) -> bool {
     let named = &schema["type"];
     named == kind || (named.as_array()).is_some_and(|kinds| kinds.iter().any(|it| it == kind))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flaws(schema: &Value, value: &Value) -> usize {
+        let looped = r##"{"Loop": {"$ref": "#/$defs/Loop"}}"##;
+        run(&Lazy::new(), &Schemas::lazy(looped), schema, value).len()
+    }
+
+    #[test]
+    fn a_faulty_schema_checks_what_it_can_and_blocks_nothing_else() {
+        let foreign_pattern = json!({"maxLength": 2, "pattern": "(?<"});
+        assert_eq!(flaws(&foreign_pattern, &json!("ab")), 0);
+        assert_eq!(flaws(&foreign_pattern, &json!("abc")), 1);
+        for schema in [
+            json!({"minimum": "low"}),
+            json!({"$ref": "#/$defs/Gone"}),
+            json!({"$ref": "#/$defs/Loop"}),
+        ] {
+            assert_eq!(flaws(&schema, &json!(1)), 0, "{schema}");
+        }
+    }
+
+    #[test]
+    fn a_file_takes_every_form_of_an_upload() {
+        let files = json!({"type": "array", "items": {"type": "string", "format": "binary"}});
+        assert_eq!(flaws(&files, &json!(["text", {"base64": "AA=="}])), 0);
+        assert_eq!(flaws(&files, &json!([7])), 1);
+    }
 }

@@ -35,33 +35,68 @@ pub(super) fn show(grants: &Grants, name: &str, inquiry: &Inquiry) -> Result<Val
     })
 }
 
+/// One argument of an operation, or none for an operation without any.
+struct Row<'c> {
+    target: Target<'c>,
+    argument: Option<&'c Argument>,
+    schema: Value,
+    is_whole: bool,
+}
+
 /// The offset counts arguments, through all the action's operations.
 fn page(targets: &[Target], inquiry: &Inquiry) -> Value {
-    let (mut place, mut shown, mut spent, mut data) = (0, 0, 0, Vec::new());
-    for target in targets {
-        let arguments = hit::open_arguments(target);
-        let (start, mut described, mut is_cut) = (place, Vec::<(&Argument, Value)>::new(), false);
-        place += arguments.len().max(1);
-        if place <= inquiry.offset || spent > ROOM {
-            continue;
-        }
-        for argument in arguments.iter().skip(inquiry.offset.saturating_sub(start)) {
-            let (schema, is_whole) = deepest(&target.catalog.schemas, &schema_of(argument), ROOM);
-            spent += size(&schema) + argument.name.len() + 3;
-            if spent > ROOM && shown + described.len() > 0 {
-                break;
-            }
-            is_cut |= !is_whole;
-            described.push((argument, schema));
-        }
-        if !described.is_empty() || arguments.is_empty() {
-            shown += described.len().max(1);
-            let head = full_head(target, is_cut);
-            spent += if data.is_empty() { 0 } else { size(&head) };
-            data.push(with_schema(head, target, hit::assemble(described)));
+    let inputs: Vec<_> = (targets.iter())
+        .flat_map(|target| {
+            let arguments = hit::open_arguments(target).into_iter().map(Some);
+            let none = (arguments.len() == 0).then_some(None);
+            arguments.chain(none).map(|argument| (*target, argument))
+        })
+        .collect();
+    let rest = inputs.get(inquiry.offset..).unwrap_or_default();
+    // Arguments share one answer if they can, and only then spread over several.
+    let mut rows = Vec::new();
+    for share in [ROOM, ROOM / 2, ROOM / 4, ROOM / 10] {
+        rows = fitting_rows(rest, share);
+        if rows.len() == rest.len() {
+            break;
         }
     }
-    inquiry.envelope(shown, data, place)
+    let operations = rows
+        .chunk_by(|one, other| one.target.operation.endpoint == other.target.operation.endpoint);
+    let data = operations.filter_map(|rows| {
+        let target = &rows.first()?.target;
+        let head = full_head(target, rows.iter().any(|row| !row.is_whole));
+        let described = rows
+            .iter()
+            .filter_map(|row| Some((row.argument?, row.schema.clone())));
+        Some(with_schema(head, target, hit::assemble(described)))
+    });
+    inquiry.envelope(rows.len(), data.collect(), inputs.len())
+}
+
+/// The first rows that an answer has room for, each within `share` bytes, and at least one.
+fn fitting_rows<'c>(inputs: &[(Target<'c>, Option<&'c Argument>)], share: usize) -> Vec<Row<'c>> {
+    let (mut rows, mut spent) = (Vec::<Row>::new(), 0);
+    for &(target, argument) in inputs {
+        let schema = argument.map_or(Value::Null, schema_of);
+        let (schema, is_whole) = deepest(&target.catalog.schemas, &schema, share);
+        spent += size(&schema) + argument.map_or(0, |it| it.name.len() + 3);
+        if let Some(last) = rows.last() {
+            if last.target.operation.endpoint != target.operation.endpoint {
+                spent += size(&full_head(&target, true));
+            }
+            if spent > ROOM {
+                break;
+            }
+        }
+        rows.push(Row {
+            target,
+            argument,
+            schema,
+            is_whole,
+        });
+    }
+    rows
 }
 
 fn full_head(target: &Target, is_cut: bool) -> Value {
@@ -106,14 +141,10 @@ fn part(target: &Target, path: &str) -> Option<Value> {
 /// The deepest outline that fits in `room`, and whether it is the whole schema.
 fn deepest(schemas: &Schemas, schema: &Value, room: usize) -> (Value, bool) {
     let fitting = |depth| {
-        let mut outlines = [600, 100, 0]
-            .into_iter()
-            .map(|prose| outline(schemas, schema, Detail::new(depth, prose)));
-        // Descriptions give way only where the first level would not fit otherwise.
-        outlines
-            .by_ref()
-            .take(if depth <= 1 { 3 } else { 2 })
-            .find(|it| size(it) <= room)
+        // Descriptions give way altogether only for the sake of the first level.
+        let lengths = [600, 100].into_iter().chain((depth <= 1).then_some(0));
+        (lengths.map(|prose| Detail::new(depth, prose)))
+            .find_map(|it| outline(schemas, schema, it, room))
     };
     let mut best = fitting(0).unwrap_or_else(|| json!({}));
     for depth in 1..=DEEPEST {

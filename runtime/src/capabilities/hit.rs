@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::outline::{Detail, outline};
+use super::outline::{Detail, outline, schema_of};
 use super::{Inquiry, size};
 use crate::routing::{Extras, Target};
 use crate::surface::Argument;
@@ -16,38 +16,52 @@ pub(super) fn most_bytes(place: usize) -> usize {
     if place == 0 { 2000 } else { 1000 }
 }
 
-/// The fullest account that fits in `room` bytes. One that leaves arguments out says how to get them.
+/// The fullest account that fits in `room` bytes, or else the least that a call needs.
 pub(super) fn with_schema(target: &Target, room: usize) -> Value {
+    const BARE: Detail = Detail { depth: 0, prose: 0 };
     let all = open_arguments(target);
-    let with = |arguments: &[&Argument], detail| {
-        let mut hit = head(target);
-        hit["schema"] = object_schema(target, arguments, detail);
-        let rest = all.get(arguments.len()..).unwrap_or_default();
-        if !rest.is_empty() {
-            hit["also_takes"] = listed(rest.iter().map(|it| &it.name), 150).into();
-        }
-        if !rest.is_empty()
-            || detail.depth < 2
-                && hit["schema"] != object_schema(target, arguments, Detail::new(2, detail.prose))
-        {
-            hit["details"] = json!(details(target).call());
-        }
-        hit
-    };
     let demanded = all.iter().filter(|it| it.is_demanded()).count();
     let details = [
-        Detail::new(2, 160),
+        Detail::new(3, 160),
         Detail::new(1, 80),
         Detail::new(0, 50),
-        Detail::new(0, 0),
+        BARE,
     ];
-    let whole = details.into_iter().map(|detail| with(&all, detail));
+    let whole = details.map(|detail| (all.len(), detail));
     let counts = [12, 8, 4]
         .into_iter()
-        .filter(|count| (demanded..all.len()).contains(count));
-    let partial = counts.filter_map(|count| Some(with(all.get(..count)?, Detail::new(0, 0))));
-    (whole.chain(partial).find(|hit| size(hit) <= room))
-        .unwrap_or_else(|| with(all.get(..demanded).unwrap_or_default(), Detail::new(0, 0)))
+        .filter(|it| (demanded..all.len()).contains(it));
+    (whole.into_iter().chain(counts.map(|count| (count, BARE))))
+        .map(|(count, detail)| account(target, &all, count, detail))
+        .find(|hit| size(hit) <= room)
+        .unwrap_or_else(|| account(target, &all, demanded, BARE))
+}
+
+/// Shows the first `count` arguments. An account that leaves something out says how to get it.
+fn account(target: &Target, arguments: &[&Argument], count: usize, detail: Detail) -> Value {
+    let (shown, rest) = arguments
+        .split_at_checked(count)
+        .unwrap_or((arguments, &[]));
+    let mut is_whole = rest.is_empty();
+    let described = shown.iter().map(|argument| {
+        let (schemas, schema) = (&target.catalog.schemas, schema_of(argument));
+        let at = |depth| outline(schemas, &schema, Detail { depth, ..detail }, most_bytes(0));
+        let outlined = at(detail.depth);
+        is_whole = is_whole && outlined.is_some() && outlined == at(detail.depth + 1);
+        (
+            *argument,
+            outlined.or_else(|| at(0)).unwrap_or_else(|| json!({})),
+        )
+    });
+    let mut hit = head(target);
+    hit["schema"] = assemble(described);
+    if !rest.is_empty() {
+        hit["also_takes"] = listed(rest.iter().map(|it| &it.name), 150).into();
+    }
+    if !is_whole {
+        hit["details"] = json!(details(target).call());
+    }
+    hit
 }
 
 /// A line of an area's contents.
@@ -89,17 +103,6 @@ pub(super) fn open_arguments<'c>(target: &Target<'c>) -> Vec<&'c Argument> {
     open
 }
 
-fn object_schema(target: &Target, arguments: &[&Argument], detail: Detail) -> Value {
-    let schemas = &target.catalog.schemas;
-    let described = (arguments.iter()).map(|it| {
-        (
-            *it,
-            outline(schemas, &super::outline::schema_of(it), detail),
-        )
-    });
-    assemble(described)
-}
-
 /// The schema of an object with these arguments as its properties.
 pub(super) fn assemble<'a>(arguments: impl IntoIterator<Item = (&'a Argument, Value)>) -> Value {
     let (mut properties, mut required) = (Map::new(), Vec::new());
@@ -115,7 +118,7 @@ pub(super) fn assemble<'a>(arguments: impl IntoIterator<Item = (&'a Argument, Va
 }
 
 /// The inquiry that shows an action in full.
-pub(super) fn details(target: &Target) -> Inquiry {
+fn details(target: &Target) -> Inquiry {
     Inquiry {
         action: Some(target.name()),
         ..Inquiry::default()

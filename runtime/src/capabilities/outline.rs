@@ -2,13 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::catalog::{Schemas, each_subschema};
+use super::size;
+use crate::catalog::{Nesting, Schemas};
 use crate::surface::{Argument, Binding};
 use crate::words::clip;
 
 /// Bounds the work on schemas whose references fan out or loop.
 const MOST_NODES: usize = 2000;
 const MOST_NESTING: usize = 40;
+const FILE_FORMS: &str = "a file: its text, or {text|base64|path, filename?, media_type?}";
 /// How many values of an enum an account without depth shows.
 const FEW_VALUES: usize = 12;
 
@@ -24,6 +26,16 @@ impl Detail {
     pub fn new(depth: usize, prose: usize) -> Self {
         Self { depth, prose }
     }
+
+    fn shows(self, keyword: &str, value: &Value) -> bool {
+        match keyword {
+            "$ref" | "title" | "examples" => false,
+            "description" | "default" => self.prose > 0,
+            "enum" => self.depth > 0 || value.as_array().is_some_and(|it| it.len() <= FEW_VALUES),
+            "type" | "items" | "const" | "format" | "allOf" | "anyOf" | "oneOf" => true,
+            _ => self.depth > 0,
+        }
+    }
 }
 
 /// An argument's schema with its description, and the default that the map gives it.
@@ -38,14 +50,14 @@ pub(super) fn schema_of(argument: &Argument) -> Value {
     keywords.into()
 }
 
-pub(super) fn outline(schemas: &Schemas, schema: &Value, detail: Detail) -> Value {
-    let mut schema = schema.clone();
-    let mut writer = Writer {
-        schemas,
-        fuel: MOST_NODES,
-    };
-    writer.write_out(&mut schema, detail, 0);
-    schema
+/// None if it would take much more than `room` bytes, which also bounds the work.
+pub(super) fn outline(
+    schemas: &Schemas,
+    schema: &Value,
+    detail: Detail,
+    room: usize,
+) -> Option<Value> {
+    Writer { schemas, room }.write(schema, detail, 0)
 }
 
 /// The schema of the property `name` of an object, or of the objects in a list or a union.
@@ -66,66 +78,71 @@ pub(super) fn property(schemas: &Schemas, schema: &Value, name: &str) -> Option<
 
 struct Writer<'s> {
     schemas: &'s Schemas,
-    fuel: usize,
+    room: usize,
 }
 
 impl Writer<'_> {
-    fn write_out(&mut self, schema: &mut Value, detail: Detail, nesting: usize) {
-        self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 || nesting > MOST_NESTING {
-            *schema = json!({});
-            return;
+    fn write(&mut self, schema: &Value, detail: Detail, nesting: usize) -> Option<Value> {
+        self.spend(2)?;
+        if !schema.is_object() || nesting > MOST_NESTING {
+            return Some(schema.as_bool().map_or_else(|| json!({}), Value::Bool));
         }
-        self.inline(schema);
-        let Some(keywords) = schema.as_object_mut() else {
-            return;
-        };
-        if keywords
-            .get("format")
-            .is_some_and(|format| format == "binary")
+        // What is written beside a reference wins over its definition.
+        let schemas = self.schemas;
+        let definition = |it: &&Value| schemas.get(Schemas::reference(it)?);
+        let layers = || std::iter::successors(Some(schema), definition).take(MOST_NESTING);
+        if layers().any(|layer| layer["format"] == "binary") {
+            return Some(json!({"type": ["string", "object"], "description": FILE_FORMS}));
+        }
+        let mut written = Map::new();
+        if layers().any(|it| it.get("properties").is_some())
+            && layers().all(|it| it.get("type").is_none())
         {
-            let forms = "a file: its text, or {text|base64|path, filename?, media_type?}";
-            *schema = json!({"type": ["string", "object"], "description": forms});
-            return;
+            written.insert("type".into(), "object".into());
         }
-        thin(keywords, detail);
-        let opens =
-            keywords.contains_key("properties") || keywords.contains_key("additionalProperties");
-        let inner = Detail::new(detail.depth.saturating_sub(opens.into()), detail.prose);
-        each_subschema(schema, &mut |it| self.write_out(it, inner, nesting + 1));
-    }
-
-    /// Replaces a reference with its definition, keeping what was written beside it.
-    fn inline(&self, schema: &mut Value) {
-        for _ in 0..MOST_NESTING {
-            let definition = Schemas::reference(schema).and_then(|name| self.schemas.get(name));
-            let Some(keywords) = schema.as_object_mut() else {
-                return;
-            };
-            if keywords.shift_remove("$ref").is_none() {
-                return;
-            }
-            for (keyword, value) in definition.and_then(Value::as_object).into_iter().flatten() {
-                keywords.entry(keyword).or_insert_with(|| value.clone());
+        for (keyword, value) in layers().filter_map(Value::as_object).flatten() {
+            if detail.shows(keyword, value) && !written.contains_key(keyword) {
+                let value = self.write_keyword(keyword, value, detail, nesting + 1)?;
+                written.insert(keyword.clone(), value);
             }
         }
+        Some(written.into())
     }
-}
 
-/// Drops from one schema what this much detail has no room for.
-fn thin(keywords: &mut Map<String, Value>, detail: Detail) {
-    if keywords.contains_key("properties") && !keywords.contains_key("type") {
-        keywords.insert("type".into(), "object".into());
-    }
-    keywords.retain(|keyword, value| match keyword.as_str() {
-        "title" | "examples" => false,
-        "description" => {
-            *value = clip(value.as_str().unwrap_or(""), detail.prose).into();
-            detail.prose > 0
+    fn write_keyword(
+        &mut self,
+        keyword: &str,
+        value: &Value,
+        mut detail: Detail,
+        nesting: usize,
+    ) -> Option<Value> {
+        self.spend(keyword.len() + 3)?;
+        if keyword.to_ascii_lowercase().ends_with("properties") {
+            detail.depth = detail.depth.saturating_sub(1);
         }
-        "enum" => detail.depth > 0 || value.as_array().is_some_and(|it| it.len() <= FEW_VALUES),
-        "type" | "items" | "const" | "format" | "allOf" | "anyOf" | "oneOf" => true,
-        "default" => detail.prose > 0,
-        _ => detail.depth > 0,
-    });
+        let plain = match (Nesting::of(keyword), value) {
+            (Some(Nesting::One), inner) => return self.write(inner, detail, nesting),
+            (Some(Nesting::List), Value::Array(list)) => {
+                return list
+                    .iter()
+                    .map(|it| self.write(it, detail, nesting))
+                    .collect();
+            }
+            (Some(Nesting::Named), Value::Object(named)) => {
+                let members = named.iter().map(|(name, inner)| {
+                    self.spend(name.len() + 3)?;
+                    Some((name.clone(), self.write(inner, detail, nesting)?))
+                });
+                return members.collect();
+            }
+            (_, Value::String(text)) if keyword == "description" => clip(text, detail.prose).into(),
+            _ => value.clone(),
+        };
+        self.spend(size(&plain)).map(|()| plain)
+    }
+
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        self.room = self.room.checked_sub(bytes)?;
+        Some(())
+    }
 }

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 
-pub(crate) use schemas::{Schemas, each_subschema};
+pub(crate) use schemas::{Nesting, Schemas};
 
 use crate::arguments::Validators;
 use crate::surface::{ACTION, Action, Builtin, Listing, Service, Surface};

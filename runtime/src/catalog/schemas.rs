@@ -57,30 +57,22 @@ fn split(json: &'static str) -> Unparsed {
         .collect()
 }
 
-/// Visits the schemas directly inside `schema`, and no data that only looks like one.
-pub(crate) fn each_subschema(schema: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
-    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
-        match (keyword.as_str(), value) {
-            ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(list)) => {
-                list.iter_mut().for_each(&mut *visit);
-            }
-            ("properties" | "patternProperties" | "dependentSchemas", Value::Object(named)) => {
-                named.values_mut().for_each(&mut *visit);
-            }
-            (
-                "items"
-                | "contains"
-                | "additionalProperties"
-                | "propertyNames"
-                | "unevaluatedItems"
-                | "unevaluatedProperties"
-                | "not"
-                | "if"
-                | "then"
-                | "else",
-                single,
-            ) => visit(single),
-            _ => {}
+/// How a keyword holds further schemas, as against data that only looks like one.
+pub(crate) enum Nesting {
+    One,
+    List,
+    Named,
+}
+
+impl Nesting {
+    pub fn of(keyword: &str) -> Option<Self> {
+        match keyword {
+            "allOf" | "anyOf" | "oneOf" | "prefixItems" => Some(Self::List),
+            "properties" | "patternProperties" | "dependentSchemas" => Some(Self::Named),
+            "items" | "contains" | "additionalProperties" | "propertyNames" => Some(Self::One),
+            "unevaluatedItems" | "unevaluatedProperties" => Some(Self::One),
+            "not" | "if" | "then" | "else" => Some(Self::One),
+            _ => None,
         }
     }
 }

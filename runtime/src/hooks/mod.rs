@@ -79,6 +79,8 @@ pub struct Context {
     pub(crate) caller: Arc<Caller>,
     /// How many hooks lie between the client and this call.
     pub(crate) depth: u8,
+    /// Set while a hand-written tool repeats a write on purpose, so that its own writes repeat too.
+    pub(crate) repetition: Option<String>,
 }
 
 impl Context {

@@ -65,7 +65,10 @@ impl Hooks for Till {
             "Pays 13.",
             |_, context| async move { context.call(pay(13)).await },
         );
-        vec![ring.input_schema(schema), relay]
+        let tip = CustomTool::new("tip", Effect::Create, "Pays 1.", |_, context| async move {
+            context.call(pay(1)).await
+        });
+        vec![ring.input_schema(schema), relay, tip]
     }
 }
 
@@ -191,4 +194,21 @@ fn a_hand_written_tool_cannot_take_a_name_that_is_in_use() {
             "{name}"
         );
     }
+}
+
+#[tokio::test]
+async fn only_a_deliberate_repeat_of_a_hand_written_tool_repeats_its_writes() {
+    let (server, _folder) = start(Till::default()).await;
+    server.call(pay(1)).await.unwrap();
+    let invented = Call::new("tip", json!({"repeat_token": "mine"}));
+    assert_eq!(
+        server.call(invented).await.unwrap()["data"]["replayed"],
+        true
+    );
+    let again = server.call(Call::of("tip", [])).await.unwrap()["repeat"].take();
+    let repeated = server
+        .call(serde_json::from_value(again).unwrap())
+        .await
+        .unwrap();
+    assert_eq!(repeated["data"].get("replayed"), None, "{repeated}");
 }

@@ -97,6 +97,16 @@ impl Ledger {
         })
     }
 
+    /// Whether the write carries a token that was issued for it, and so is meant to happen again.
+    pub async fn is_deliberate_repeat(&self, intent: &Intent<'_>) -> bool {
+        let Some(token) = intent.repeat_token else {
+            return false;
+        };
+        let key = key::Identity::of(intent).key;
+        let history = self.store.history(&key, Some(token), None).await;
+        history.is_ok_and(|entries| entries.iter().any(|entry| entry.attempt.id == token))
+    }
+
     /// Waits a while for outcomes that the store could not take at once.
     pub async fn flush(&self) {
         self.recorder.flush().await;

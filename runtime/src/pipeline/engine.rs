@@ -76,6 +76,7 @@ impl Engine {
             engine: Arc::clone(self),
             caller,
             depth: 0,
+            repetition: None,
         }
     }
 

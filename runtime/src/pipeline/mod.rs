@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use answer::{Answer, error_envelope};
@@ -25,6 +25,7 @@ use crate::audit::Record;
 use crate::policy::{Consent, Grants, Question};
 use crate::routing::{self, Destination, Picked, Target};
 use crate::shape::Page;
+use crate::store::digest;
 use crate::{Call, Code, Context, Failure, Request};
 
 /// How deep hooks may call tools whose hooks call tools.
@@ -105,7 +106,13 @@ impl Context {
             if context.depth > DEEPEST_HOOK {
                 return Err(fault("calls its tools in a loop"));
             }
-            match context.run(call, Circumstances::default()).await {
+            let key = (context.repetition.as_ref())
+                .map(|token| digest(&[token, &json!(call).to_string()]));
+            let circumstances = Circumstances {
+                key,
+                ..Circumstances::default()
+            };
+            match context.run(call, circumstances).await {
                 Ok(answer) => Ok(answer.envelope),
                 Err(Stop::Failed(failure)) => Err(failure),
                 Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),

@@ -10,7 +10,7 @@ use crate::routing::Extras;
 use crate::shape::{Content, Page, View};
 use crate::wire::{self, Encoded, Uploads};
 use crate::words::clip;
-use crate::{Call, Code, Effect, Failure};
+use crate::{Call, Code, Context, Effect, Failure};
 
 /// How much of its first outcome a possible duplicate quotes.
 const QUOTED_OUTCOME: usize = 500;
@@ -54,7 +54,7 @@ impl Passage<'_> {
     }
 
     async fn read(&self, prepared: &Prepared<'_>, carrier: &Carrier) -> Result<Verdict, Stop> {
-        let sending = self.deliver(prepared, carrier, None);
+        let sending = self.deliver(prepared, carrier, self.context, None);
         let delivery = self.circumstances.cancel.run_until_cancelled(sending).await;
         Ok(match delivery.ok_or(Stop::Cancelled)? {
             Delivery::Done(reply) => Verdict::Done(reply),
@@ -90,7 +90,13 @@ impl Passage<'_> {
             repeat_token: checked.extras.repeat_token.as_deref(),
             explicit_key: self.circumstances.key.as_deref(),
         };
-        let send = |key| self.deliver(prepared, carrier, key);
+        let mut context = self.context.clone();
+        if matches!(carrier, Carrier::HandWritten) {
+            let is_repeat = self.engine.ledger.is_deliberate_repeat(&intent).await;
+            let token = intent.repeat_token.filter(|_| is_repeat);
+            context.repetition = token.or(intent.explicit_key).map(str::to_owned);
+        }
+        let send = |key| self.deliver(prepared, carrier, &context, key);
         Ok(self.engine.ledger.write(intent, send).await)
     }
 
@@ -98,6 +104,7 @@ impl Passage<'_> {
         &self,
         prepared: &Prepared<'_>,
         carrier: &Carrier,
+        context: &Context,
         key: Option<String>,
     ) -> Delivery {
         let (engine, target) = (self.engine, prepared.target);
@@ -112,7 +119,7 @@ impl Passage<'_> {
         let running =
             engine
                 .hooks
-                .run_tool(target.entry, prepared.request.clone(), self.context.clone());
+                .run_tool(target.entry, prepared.request.clone(), context.clone());
         match tokio::time::timeout(engine.timeout, running).await {
             Ok(Ok(data)) => Delivery::Done(Reply {
                 status: 200,

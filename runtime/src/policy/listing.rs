@@ -66,10 +66,7 @@ impl Grants<'_> {
 }
 
 fn takes(entries: &[&Entry], name: &str) -> bool {
-    entries.iter().map(|entry| entry.action()).any(|action| {
-        let mut arguments = action.operations.iter().flat_map(|it| &it.arguments);
-        action.by.as_deref() == Some(name) || arguments.any(|it| it.name == name && it.is_open())
-    })
+    entries.iter().any(|entry| entry.action().takes(name))
 }
 
 /// Rewords a description so that it does not send the model to a tool that it does not have.

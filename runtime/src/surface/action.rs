@@ -26,6 +26,14 @@ pub struct Action {
     pub operations: Vec<Operation>,
 }
 
+impl Action {
+    /// Whether some call of the action may give an argument of this name.
+    pub fn takes(&self, name: &str) -> bool {
+        let mut arguments = self.operations.iter().flat_map(|it| &it.arguments);
+        self.by.as_deref() == Some(name) || arguments.any(|it| it.name == name && it.is_open())
+    }
+}
+
 /// An unlisted way to call an action.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Alias {

@@ -2,8 +2,10 @@
 
 mod api;
 mod client;
+mod depot;
 mod scratch;
 
 pub use api::*;
 pub use client::*;
+pub use depot::*;
 pub use scratch::*;

@@ -1,0 +1,173 @@
+//! What the server makes of the arguments of a call.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Depot, assert_error};
+
+fn create(host: &mut Client, mut arguments: Value) -> Value {
+    arguments["action"] = json!("create");
+    host.call("write_orders", arguments)
+}
+
+#[track_caller]
+fn check_body(given: Value, mut sent: Value) {
+    let depot = Depot::new();
+    let answer = create(&mut depot.host(""), given);
+    assert!(answer.get("data").is_some(), "{answer}");
+    (sent["priority"], sent["channel"]) = (json!("normal"), json!("agent"));
+    assert_eq!(depot.api.seen()[0].json(), sent);
+}
+
+#[track_caller]
+fn refused(tool: &str, arguments: Value, phrases: &[&str]) -> Value {
+    let depot = Depot::new();
+    let answer = depot.host("").call(tool, arguments);
+    assert_error(&answer, "invalid_arguments", phrases);
+    assert!(depot.requests().is_empty());
+    answer
+}
+
+#[test]
+fn values_in_strings_are_read_at_any_depth() {
+    check_body(
+        json!({"sku": 7, "count": "2", "gift": "true", "address": r#"{"city": "Oslo", "floor": "3"}"#}),
+        json!({"sku": "7", "count": 2, "gift": true, "address": {"city": "Oslo", "floor": 3}}),
+    );
+}
+
+#[test]
+fn valid_values_are_never_touched() {
+    let given = json!({"sku": "{}", "note": "", "due": null, "price": 2.5, "count": i64::MAX});
+    check_body(given.clone(), given);
+}
+
+#[test]
+fn filler_is_dropped_where_it_cannot_be_a_value() {
+    check_body(
+        json!({"sku": "a", "note": null, "count": "", "priority": null, "status": "", "tags": [],
+               "fields": null, "repeat_token": "", "address": {"city": "Oslo", "floor": null}}),
+        json!({"sku": "a", "address": {"city": "Oslo"}}),
+    );
+}
+
+#[test]
+fn a_whole_float_is_sent_as_the_integer_that_is_wanted() {
+    check_body(
+        json!({"sku": "a", "count": 2.0}),
+        json!({"sku": "a", "count": 2}),
+    );
+}
+
+#[test]
+fn all_problems_are_reported_at_once() {
+    let arguments =
+        json!({"action": "create", "count": "many", "colour": "red", "address": {"floor": 1}});
+    let phrases = [
+        "`sku` is required",
+        "`count` must be an integer",
+        "`colour`",
+        "`address.city` is required",
+    ];
+    assert_eq!(
+        refused("write_orders", arguments, &phrases).get("next"),
+        None
+    );
+}
+
+#[test]
+fn evident_corrections_make_a_call_that_runs() {
+    let depot = Depot::new();
+    let mut host = depot.host("");
+    let slips = json!({"action": "list", "Status": "shiped", "pgae": "2", "tags": "new"});
+    let answer = host.call("read_orders", slips);
+    assert_error(
+        &answer,
+        "invalid_arguments",
+        &["open, shipped, closed", "did you mean `page`"],
+    );
+    host.follow(&answer["next"]);
+    assert_eq!(
+        depot.requests(),
+        ["GET /orders?status=shipped&page=2&tags=new"]
+    );
+}
+
+#[test]
+fn a_value_for_another_action_is_an_error_and_is_not_corrected_away() {
+    let arguments = json!({"action": "get", "id": "o1", "status": "open"});
+    let answer = refused(
+        "read_orders",
+        arguments,
+        &["`status` is not an argument", "belongs to list"],
+    );
+    assert_eq!(answer.get("next"), None);
+}
+
+#[test]
+fn numbers_that_lost_digits_are_refused() {
+    let huge: Value = serde_json::from_str("123456789012345678901234567").unwrap();
+    for name in ["count", "price"] {
+        refused(
+            "write_orders",
+            json!({"action": "create", "sku": "a", name: huge}),
+            &["too large"],
+        );
+    }
+    let depot = Depot::new();
+    let digits = "123456789012345678901234567";
+    depot
+        .host("")
+        .call("read_orders", json!({"action": "list", "page": digits}));
+    assert_eq!(depot.requests(), [format!("GET /orders?page={digits}")]);
+}
+
+#[test]
+fn pins_are_sent_and_out_of_reach() {
+    let depot = Depot::new();
+    depot
+        .host("")
+        .call("delete_orders", json!({"action": "delete", "id": "o1"}));
+    assert_eq!(
+        depot.requests(),
+        ["DELETE /orders/o1?force=false&tenant=t-secret"]
+    );
+    refused(
+        "delete_orders",
+        json!({"action": "delete", "id": "o1", "force": true}),
+        &["set by the server"],
+    );
+    for key in ["channel", "Channel", "price"] {
+        refused(
+            "write_orders",
+            json!({"action": "create", "sku": "a", "extra": {key: 1}}),
+            &["cannot hold"],
+        );
+    }
+}
+
+#[test]
+fn a_pin_whose_variable_is_not_set_stops_the_call() {
+    let depot = Depot::new();
+    let mut host = depot.scratch.serve("toolfold.yaml", &depot.api.url);
+    let answer = host.call("delete_orders", json!({"action": "delete", "id": "o1"}));
+    assert_error(&answer, "rejected", &["DEPOT_TENANT"]);
+    assert!(depot.requests().is_empty());
+}
+
+#[test]
+fn a_body_must_meet_one_of_its_forms() {
+    let arguments = json!({"action": "arrange_handover", "arguments": {"via": "courier"}});
+    refused("call_write", arguments, &["`address` is required"]);
+}
+
+#[test]
+fn errors_stay_short_whatever_the_call_holds() {
+    let mut arguments = json!({"action": "create", "count": "\u{1}é".repeat(9000)});
+    for number in 0..500 {
+        arguments[format!("{number}{}", "\"".repeat(200))] = json!(1);
+    }
+    refused("write_orders", arguments, &["Nothing was sent"]);
+    let too_long_to_correct = json!({"action": "create", "SKU": "a", "note": "n".repeat(5000)});
+    let answer = refused("write_orders", too_long_to_correct, &["did you mean `sku`"]);
+    assert_eq!(answer.get("next"), None);
+}
