@@ -171,3 +171,58 @@ fn errors_stay_short_whatever_the_call_holds() {
     let answer = refused("write_orders", too_long_to_correct, &["did you mean `sku`"]);
     assert_eq!(answer.get("next"), None);
 }
+
+fn any_value(random: &mut fastrand::Rng, depth: u8) -> Value {
+    const TEXTS: [&str; 8] = [
+        "",
+        "2",
+        "1e999",
+        "true",
+        "shiped",
+        "[1",
+        r#"{"city":5}"#,
+        "é/~",
+    ];
+    match random.u8(..if depth == 0 { 4 } else { 6 }) {
+        0 => Value::Null,
+        1 => json!(random.choice([0.5, -2.0, 1e300])),
+        2 => json!(random.i64(..)),
+        3 => json!(random.choice(TEXTS)),
+        4 => json!([any_value(random, depth - 1)]),
+        _ => any_object(random, depth - 1),
+    }
+}
+
+fn any_object(random: &mut fastrand::Rng, depth: u8) -> Value {
+    const NAMES: &str = "sku SKU count status page tags address city floor forward_to extra via \
+                         locker fields arguments a/b~";
+    let names: Vec<_> = NAMES.split(' ').collect();
+    (0..random.u8(..3))
+        .map(|_| (names[random.usize(..names.len())], any_value(random, depth)))
+        .collect()
+}
+
+#[test]
+fn any_arguments_get_an_answer_and_a_corrected_call_is_valid() {
+    let depot = Depot::new();
+    let (mut host, mut random, mut corrected) = (depot.host(""), fastrand::Rng::with_seed(5), 0);
+    let actions = [
+        ("read_orders", "list"),
+        ("write_orders", "create"),
+        ("call_write", "arrange_handover"),
+    ];
+    for (tool, action) in actions.into_iter().cycle().take(600) {
+        let mut arguments = any_object(&mut random, 3);
+        arguments["action"] = json!(action);
+        let answer = host.call(tool, arguments);
+        if answer["error"] == "invalid_arguments" && answer["next"].is_object() {
+            assert_ne!(
+                host.follow(&answer["next"])["error"],
+                "invalid_arguments",
+                "{answer}"
+            );
+            corrected += 1;
+        }
+    }
+    assert!(corrected > 0);
+}

@@ -347,3 +347,19 @@ fn the_audit_log_has_a_line_for_each_call_and_no_values() {
     assert!(lines[0]["time"].as_str().unwrap().ends_with('Z') && lines[5]["run"] != "r1");
     assert!(!depot.scratch.read("audit.jsonl").contains("private"));
 }
+
+#[test]
+fn a_modern_host_that_listens_is_told_of_a_changed_list() {
+    let depot = governed(&[GATED]);
+    let mut host = depot.spawn(FLAGS);
+    let wanted = json!({"notifications": {"toolsListChanged": true}});
+    host.begin("subscriptions/listen", modern(wanted, json!({})));
+    assert_eq!(
+        host.receive()["method"],
+        "notifications/subscriptions/acknowledged"
+    );
+    let listed = host.request("tools/list", modern(json!({}), json!({})));
+    assert_eq!(listed["result"]["cacheScope"], "private");
+    set_rules(&depot, &["deny: {action: refund}"]);
+    assert_eq!(host.receive()["method"], "notifications/tools/list_changed");
+}

@@ -87,7 +87,8 @@ async fn caught<T>(work: impl Future<Output = T>) -> Option<T> {
 
 fn broke(code: Code, when: &str) -> Failure {
     let message = format!(
-        "The server's own code failed {when}. Retrying will not help; the operator can find the cause in its log."
+        "The server's own code failed {when}. Retrying will not help; the operator can \
+         find the cause in its log."
     );
     Failure::new(code, message)
 }

@@ -28,7 +28,12 @@ use crate::{Call, Caller, Failure, Request};
 /// impl Hooks for Shop {
 ///     type Action = Action;
 ///
-///     async fn request(&self, action: Action, request: &mut Request, context: &Context) -> Result<(), Failure> {
+///     async fn request(
+///         &self,
+///         action: Action,
+///         request: &mut Request,
+///         context: &Context,
+///     ) -> Result<(), Failure> {
 ///         if let Action::CreateOrder = action {
 ///             request.headers.insert("X-Placed-By".into(), context.caller().subject.clone());
 ///         }

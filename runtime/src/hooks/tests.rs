@@ -58,7 +58,7 @@ impl Hooks for Till {
                 }
             },
         );
-        let schema = json!({"type": "object", "properties": {"times": {"type": "integer"}}, "required": ["times"]});
+        let schema = json!({"type": "object", "properties": {"times": {"type": "integer"}}});
         let relay = CustomTool::new(
             "relay",
             Effect::Create,
@@ -95,7 +95,8 @@ async fn start(hooks: Till) -> (Context, TempDir) {
     };
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let folder = TempDir::new().unwrap();
-    let policy = "{version: 1, default: allow, rules: [deny: {arguments: {to: mallory}}, deny: {tool: ring, arguments: {times: 99}}]}";
+    let policy = "{version: 1, default: allow, rules: [
+        deny: {arguments: {to: mallory}}, deny: {tool: ring, arguments: {times: 99}}]}";
     std::fs::write(folder.path().join("policy"), policy).unwrap();
     let args = ServerArgs {
         base_url: Some(format!("http://{}", listener.local_addr().unwrap())),

@@ -67,7 +67,8 @@ impl Proposal<'_> {
     ) -> Result<Option<Question>, Failure> {
         if let Consent::Unobtainable = consent {
             return Err(self.unconfirmed(
-                "this client cannot ask for it. No argument can stand in for it and retrying will not help; tell the user",
+                "this client cannot ask for it. No argument can stand in for it and \
+                 retrying will not help; tell the user",
             ));
         }
         let key = hmac::Key::new(
@@ -82,7 +83,8 @@ impl Proposal<'_> {
                 Decision::Approved => Ok(None),
                 Decision::Declined => Err(Failure::new(
                     Code::Forbidden,
-                    "The user declined this call, so nothing was sent. Do not try it again unless they ask.",
+                    "The user declined this call, so nothing was sent. Do not try it \
+                     again unless they ask.",
                 )),
                 Decision::Dismissed => {
                     Err(self.unconfirmed("none was given. Ask the user whether they want it"))

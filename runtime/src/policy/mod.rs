@@ -192,7 +192,7 @@ impl<'c> Grants<'c> {
             Standing::Unrestricted => return Ok(Clearance::Free),
             Standing::Rules(policy) => policy,
             Standing::Broken(_) => {
-                return Err("the server's policy file is faulty, so nothing is until the operator mends it.".into());
+                return Err("the policy file is faulty, and the operator must mend it.".into());
             }
         };
         let facts = Facts {

@@ -183,9 +183,8 @@ impl TryFrom<WrittenRule> for Rule {
             (None, Some(when), None) => (Kind::Deny, when),
             (None, None, Some(when)) => (Kind::Confirm, when),
             _ => {
-                return Err(
-                    "a rule has exactly one of `allow`, `deny` and `confirm`, as in `deny: {effect: delete}`",
-                );
+                return Err("a rule has exactly one of `allow`, `deny` and `confirm`, \
+                     as in `deny: {effect: delete}`");
             }
         };
         Ok(Self {
