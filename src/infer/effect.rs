@@ -9,18 +9,31 @@ use crate::api::Operation;
 
 /// Things whose creation cannot be undone.
 static IRREVERSIBLE: Lexicon = Lexicon::new("cancellation eviction refund reversal transfer");
-
+/// Things that come into being by being asked for.
+static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket token");
 /// What a GET may do without changing anything, though a POST of that name would.
-static HARMLESS_IN_A_GET: Lexicon = Lexicon::new("connect convert generate resolve verify");
-
+static HARMLESS_IN_A_GET: Lexicon = Lexicon::new(
+    "archive build connect convert export generate link ping pull record report request resolve test translate verify",
+);
+/// Verbs that are also nouns, but that name no page or report.
+static SWITCHES: Lexicon = Lexicon::new("login pay set start stop sync trigger");
+/// Verbs that only add, when posted to a collection.
+static ASSOCIATING: Lexicon = Lexicon::new("assign associate attach grant link");
+/// Reading verbs whose result an API may well keep.
+static PRODUCING: Lexicon = Lexicon::new("calculate compute estimate obtain render");
+/// Words by which a description owns up to a change.
+static ADMISSIONS: Lexicon =
+    Lexicon::new("activate activates consumes creates deletes marks removes saves");
 /// Verbs whose every repeat does something more.
 static CUMULATIVE: Lexicon = Lexicon::new(
     "adjust capture decrement deploy exec execute extend increment invoke move push reboot refresh \
      refund regenerate renew rerun restart retry revert rollback rotate run swap toggle transfer",
 );
-
 /// Segments that name another item once the first is gone.
 static MOVING_TARGETS: Lexicon = Lexicon::new("first head last latest newest next oldest top");
+
+/// How much of a description is searched for admissions.
+const SEARCHED_CHARACTERS: usize = 600;
 
 /// What an operation seems to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,212 +47,268 @@ pub(crate) struct Inferred {
 
 /// Infers an operation's effect. In doubt, it is not a read.
 pub(crate) fn effect(operation: &Operation) -> Inferred {
-    let wording = Wording::of(operation);
-    let target = Target::of(&operation.endpoint.path);
-    let method = operation.endpoint.method.as_str();
-    let (effect, doubt) = match method {
-        "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => of_safe_method(&wording, method),
+    let clues = Clues::of(operation);
+    let (effect, doubt) = match clues.method {
+        "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
-        "PUT" | "PATCH" => of_overwrite(&wording, method),
-        _ => of_post(&wording, &target, operation),
+        "PUT" | "PATCH" => clues.of_overwrite(),
+        _ => clues.of_post(),
     };
-    let accumulates = |verb: &Verb| {
-        verb.effect == Effect::Create && method == "PUT" || CUMULATIVE.has(&verb.word)
-    };
-    let stated = (wording.prose.iter().chain(&wording.joined))
-        .chain(wording.leading().take(1))
-        .chain(wording.path.iter().filter(|verb| !verb.is_also_noun()));
-    let convergent = matches!(method, "PUT" | "DELETE")
-        && target.is_one_item
-        && !stated.into_iter().any(accumulates);
     Inferred {
         effect,
-        convergent,
+        convergent: clues.converges(),
         doubt,
     }
 }
 
+/// An effect, and any doubt about it.
 type Verdict = (Effect, Option<String>);
 
-/// What the end of a path points at.
-struct Target {
-    /// The last word, unless the path ends in a parameter.
+struct Clues<'a> {
+    operation: &'a Operation,
+    method: &'a str,
+    wording: Wording,
+    /// The path's last word, unless it ends in a parameter.
     noun: Option<String>,
-    is_one_item: bool,
+    has_parameter: bool,
 }
 
-impl Target {
-    fn of(template: &str) -> Self {
-        let mut parts = segments(template);
+impl<'a> Clues<'a> {
+    fn of(operation: &'a Operation) -> Self {
+        let mut parts = segments(&operation.endpoint.path);
         parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
-        let noun = match parts.last() {
-            Some(Segment::Literal(text)) => words(text).pop(),
-            _ => None,
-        };
-        let identified = (parts.iter()).any(|part| matches!(part, Segment::Parameter(_)));
-        let is_many = |noun: &String| is_plural(noun) || MOVING_TARGETS.has(noun);
         Self {
-            is_one_item: identified && !noun.as_ref().is_some_and(is_many),
-            noun,
-        }
-    }
-}
-
-fn of_safe_method(wording: &Wording, method: &str) -> Verdict {
-    let writes = |verb: &&Verb| {
-        verb.effect != Effect::Read && !verb.is_also_noun() && !HARMLESS_IN_A_GET.has(&verb.word)
-    };
-    let in_path = wording.path.as_ref().filter(writes);
-    let found = match &wording.prose {
-        // `Get the revoke status` reads, whatever its path says.
-        Some(verb) if verb.effect == Effect::Read => {
-            let creates = |verb: &&Verb| verb.word == "create";
-            let ends_session = |verb: &&Verb| matches!(verb.word.as_str(), "logout" | "signout");
-            wording
-                .joined
+            operation,
+            method: &operation.endpoint.method,
+            wording: Wording::of(operation),
+            noun: match parts.last() {
+                Some(Segment::Literal(text)) => words(text).pop(),
+                _ => None,
+            },
+            has_parameter: parts
                 .iter()
-                .find(creates)
-                .or(in_path.filter(ends_session))
+                .any(|part| matches!(part, Segment::Parameter(_))),
         }
-        Some(verb) if writes(&verb) => Some(verb),
-        // A verb that could be a noun counts once the path repeats it.
-        Some(verb) if wording.path.as_ref() == Some(verb) && CHANGES_STATE.has(&verb.word) => {
-            Some(verb)
-        }
-        Some(_) => in_path,
-        None => in_path.or(wording.id.as_ref().filter(writes)),
-    };
-    found.map_or((Effect::Read, None), |verb| {
-        let doubt = format!(
-            "a {method}, but `{}` suggests that it changes something",
-            verb.word
-        );
-        (verb.effect, Some(doubt))
-    })
-}
-
-/// Verbs that are also nouns, and that a GET cannot perform without a change.
-static CHANGES_STATE: Lexicon = Lexicon::new(
-    "ban block charge drop empty follow install invite lock login mark merge pay purchase refund \
-     run set start stop switch sync transfer trash trigger upgrade",
-);
-
-fn of_overwrite(wording: &Wording, method: &str) -> Verdict {
-    let lead = wording.leading().next();
-    let only_adds = wording
-        .joined
-        .iter()
-        .all(|verb| verb.effect <= Effect::Create);
-    match lead.map(|verb| (verb.effect, verb.word.as_str())) {
-        Some((Effect::Delete, _)) => (Effect::Delete, None),
-        Some((Effect::Read, word)) => {
-            let doubt = format!("`{word}` suggests a read, but a {method} is never taken for one");
-            (Effect::Update, Some(doubt))
-        }
-        // What is uploaded or imported to a fixed place replaces what was there.
-        Some((Effect::Create, word)) if only_adds && !matches!(word, "upload" | "import") => {
-            (Effect::Create, None)
-        }
-        _ => (Effect::Update, None),
     }
-}
 
-fn of_post(wording: &Wording, target: &Target, operation: &Operation) -> Verdict {
-    let Some(lead) = wording.leading().next() else {
-        return of_silent_post(target, operation);
-    };
-    if lead.effect == Effect::Read {
-        return of_reading_post(lead, wording, target, operation);
+    fn of_safe_method(&self) -> Verdict {
+        let Some(verb) = self.change_in_a_safe_method() else {
+            return (Effect::Read, None);
+        };
+        let (method, word) = (self.method, &verb.word);
+        (
+            verb.effect,
+            Some(format!(
+                "a {method}, but `{word}` suggests that it changes something"
+            )),
+        )
     }
-    let clear_path = wording.path.iter().filter(|verb| !verb.is_also_noun());
-    let effect =
-        (clear_path.chain(&wording.joined).map(|verb| verb.effect)).fold(lead.effect, Ord::max);
-    match target.noun.as_deref().map(singular) {
-        Some(noun) if effect == Effect::Create && IRREVERSIBLE.has(&noun) => (
-            Effect::Delete,
-            Some(format!("filed as a delete, as a {noun} cannot be undone")),
-        ),
-        _ if wording
-            .leading()
-            .any(|verb| verb.effect == Effect::Read && !verb.is_also_noun()) =>
-        {
-            (
-                effect,
+
+    fn change_in_a_safe_method(&self) -> Option<&Verb> {
+        let Wording {
+            path,
+            id,
+            prose,
+            joined,
+            ..
+        } = &self.wording;
+        let changes =
+            |verb: &&Verb| verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(&verb.word);
+        let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
+        // An identifier that opens with `get` may only echo the method.
+        let stated = prose
+            .as_ref()
+            .or(id.as_ref().filter(|verb| verb.word != "get"));
+        if stated.is_some_and(|verb| verb.effect == Effect::Read) {
+            let ends_session = path
+                .iter()
+                .find(|verb| matches!(verb.word.as_str(), "logout" | "signout"));
+            return ends_session.or(joined.iter().find(|verb| verb.word == "create"));
+        }
+        let is_surely_verb = |verb: &&Verb| {
+            self.wording.has_article() || path.as_ref() == Some(verb) && SWITCHES.has(&verb.word)
+        };
+        let commanded = prose.iter().filter(changes).find(is_surely_verb);
+        commanded.or(stated.into_iter().chain(path).find(clearly_changes))
+    }
+
+    fn of_overwrite(&self) -> Verdict {
+        let Some(lead) = self.wording.leading().next() else {
+            return (Effect::Update, None);
+        };
+        let (method, word) = (self.method, lead.word.as_str());
+        match self.gravest(lead) {
+            Effect::Read => (
+                Effect::Update,
                 Some(format!(
-                    "it may only read, but `{}` suggests a change",
-                    lead.word
+                    "`{word}` suggests a read, but a {method} is never taken for one"
                 )),
+            ),
+            // What is uploaded or imported to a fixed place replaces what was there.
+            Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
+            effect => (effect, None),
+        }
+    }
+
+    fn of_post(&self) -> Verdict {
+        let Some(lead) = self.wording.leading().next() else {
+            return self.of_silent_post();
+        };
+        if lead.effect == Effect::Read {
+            return self.of_reading_post(lead);
+        }
+        let effect = match self.gravest(lead) {
+            Effect::Update if self.is_collection() && ASSOCIATING.has(&lead.word) => Effect::Create,
+            effect => effect,
+        };
+        if effect == Effect::Create && self.ends_in(&IRREVERSIBLE) {
+            return (
+                Effect::Delete,
+                Some("filed as a delete, since it cannot be undone".to_owned()),
+            );
+        }
+        let may_read = (self.wording.leading())
+            .any(|verb| verb.effect == Effect::Read && !verb.is_also_noun());
+        (
+            effect,
+            may_read.then(|| format!("it may only read, but `{}` suggests a change", lead.word)),
+        )
+    }
+
+    /// The effect of `lead`, unless a verb beside it does more.
+    fn gravest(&self, lead: &Verb) -> Effect {
+        let Wording {
+            path, id, joined, ..
+        } = &self.wording;
+        let deleting_id = id.iter().filter(|verb| verb.word == "delete");
+        let in_path = path.iter().filter(|verb| !verb.is_also_noun());
+        let others = in_path.chain(deleting_id).chain(joined);
+        others.map(|verb| verb.effect).fold(lead.effect, Ord::max)
+    }
+
+    /// A POST reads only if nothing about it says otherwise.
+    fn of_reading_post(&self, lead: &Verb) -> Verdict {
+        let word = &lead.word;
+        let clear = self.wording.all().filter(|verb| !verb.is_also_noun());
+        if let Some(verb) = clear
+            .chain(&self.wording.path)
+            .find(|verb| verb.effect != Effect::Read)
+        {
+            return (
+                verb.effect,
+                Some(format!(
+                    "`{word}` suggests a read, but `{}` a change",
+                    verb.word
+                )),
+            );
+        }
+        if self.admits_a_change() {
+            return (
+                Effect::Update,
+                Some(format!(
+                    "`{word}` suggests a read, but its description a change"
+                )),
+            );
+        }
+        let is_accepted =
+            (self.operation.response.statuses.iter()).any(|status| matches!(status, 201 | 202));
+        if is_accepted || self.ends_in(&ISSUED) || !self.is_plainly_a_read(lead) {
+            return (
+                Effect::Create,
+                Some(format!("`{word}` suggests a read, but nothing confirms it")),
+            );
+        }
+        (Effect::Read, None)
+    }
+
+    fn is_plainly_a_read(&self, lead: &Verb) -> bool {
+        let Wording {
+            path,
+            prose,
+            predicate,
+            ..
+        } = &self.wording;
+        let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
+        match lead.word.as_str() {
+            // `Returns the new order` describes the reply, and not the deed.
+            "return" => {
+                path_agrees
+                    || self.operation.response.is_list
+                        && !predicate
+                            .iter()
+                            .any(|word| word == "new" || word == "created")
+            }
+            "check" | "view" => {
+                prose.is_some()
+                    && (path_agrees
+                        || predicate
+                            .iter()
+                            .any(|word| word == "if" || word == "whether"))
+            }
+            // A bare `POST /list` may make one.
+            "list" => {
+                prose.is_some()
+                    || self.operation.id.is_some()
+                    || segments(&self.operation.endpoint.path).len() > 1
+                    || self.is_collection()
+            }
+            word if PRODUCING.has(word) => !self.is_collection(),
+            _ => true,
+        }
+    }
+
+    fn admits_a_change(&self) -> bool {
+        let text: String = self
+            .operation
+            .description
+            .chars()
+            .take(SEARCHED_CHARACTERS)
+            .collect();
+        ADMISSIONS.has_any(&words(&text))
+            || ["be created", "be deleted", "be updated"]
+                .iter()
+                .any(|phrase| text.contains(phrase))
+    }
+
+    fn of_silent_post(&self) -> Verdict {
+        if self.ends_in(&IRREVERSIBLE) {
+            (Effect::Delete, None)
+        } else if self.is_collection() || self.operation.response.statuses.contains(&201) {
+            (Effect::Create, None)
+        } else {
+            (
+                Effect::Update,
+                self.noun
+                    .is_some()
+                    .then(|| "its wording does not say what it does".to_owned()),
             )
         }
-        _ => (effect, None),
     }
-}
 
-/// A POST reads only if nothing about it says otherwise.
-fn of_reading_post(
-    lead: &Verb,
-    wording: &Wording,
-    target: &Target,
-    operation: &Operation,
-) -> Verdict {
-    let writing = |verb: &&Verb| verb.effect != Effect::Read;
-    let objection = (wording
-        .all()
-        .filter(|verb| !verb.is_also_noun())
-        .find(writing))
-    .or(wording.path.as_ref().filter(writing));
-    if let Some(verb) = objection {
-        let doubt = format!(
-            "`{}` suggests a read, but `{}` a change",
-            lead.word, verb.word
-        );
-        return (verb.effect, Some(doubt));
+    /// Whether it is a PUT or DELETE of one item, and does not add to anything.
+    fn converges(&self) -> bool {
+        let is_one_item =
+            self.has_parameter && !self.is_collection() && !self.ends_in(&MOVING_TARGETS);
+        let accumulates = |verb: &Verb| {
+            verb.effect == Effect::Create && self.method == "PUT" || CUMULATIVE.has(&verb.word)
+        };
+        let in_path = self.wording.path.iter().filter(|verb| !verb.is_also_noun());
+        let mut verbs = self
+            .wording
+            .leading()
+            .take(1)
+            .chain(in_path)
+            .chain(&self.wording.joined);
+        matches!(self.method, "PUT" | "DELETE") && is_one_item && !verbs.any(accumulates)
     }
-    // `Returns the new order` and `Get a token` describe the reply, not the deed.
-    let named_so = (wording.path.iter().chain(&wording.id)).any(|verb| verb.effect == Effect::Read);
-    let is_clear = match &wording.prose {
-        Some(verb) => {
-            named_so && verb.word != "return"
-                || !AMBIGUOUS_READS.has(&verb.word)
-                || wording
-                    .path
-                    .as_ref()
-                    .is_some_and(|path| path.word != "return")
-        }
-        None => !AMBIGUOUS_READS.has(&lead.word),
-    };
-    let creates = operation
-        .response
-        .statuses
-        .iter()
-        .any(|status| matches!(status, 201 | 202));
-    let issues = target
-        .noun
-        .as_deref()
-        .is_some_and(|noun| ISSUED.has(&singular(noun)));
-    if is_clear && !creates && !issues {
-        return (Effect::Read, None);
+
+    fn is_collection(&self) -> bool {
+        self.noun.as_deref().is_some_and(is_plural)
     }
-    let doubt = format!("`{}` suggests a read, but nothing confirms it", lead.word);
-    (Effect::Create, Some(doubt))
-}
 
-/// Reading verbs that are just as often said of a write.
-static AMBIGUOUS_READS: Lexicon = Lexicon::new("obtain return view");
-
-/// Things that come into being by being asked for.
-static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket token");
-
-fn of_silent_post(target: &Target, operation: &Operation) -> Verdict {
-    let created = operation.response.statuses.contains(&201);
-    match &target.noun {
-        Some(noun) if IRREVERSIBLE.has(&singular(noun)) => (Effect::Delete, None),
-        Some(noun) if created || is_plural(noun) => (Effect::Create, None),
-        None if created => (Effect::Create, None),
-        None => (Effect::Update, None),
-        Some(_) => (
-            Effect::Update,
-            Some("its wording does not say what it does".to_owned()),
-        ),
+    fn ends_in(&self, nouns: &Lexicon) -> bool {
+        self.noun
+            .as_deref()
+            .is_some_and(|noun| nouns.has(&singular(noun)))
     }
 }

@@ -5,29 +5,31 @@ use toolfold_runtime::surface::Effect;
 use super::Lexicon;
 
 static READS: Lexicon = Lexicon::new(
-    "autocomplete browse calculate compare compute count describe discover download enumerate \
-     estimate exists explain fetch find get info inspect list look lookup obtain parse peek \
-     preview query read recommend render retrieve return scroll search show suggest validate view",
+    "autocomplete browse calculate check compare compute count describe discover display download \
+     enumerate estimate exists explain fetch find get info inspect list look lookup obtain parse \
+     peek preview query read recommend render retrieve return scroll search show suggest validate \
+     view",
 );
 
 static CREATES: Lexicon = Lexicon::new(
-    "add append book build buy charge clone comment copy create dispatch duplicate email \
-     enqueue enroll export follow fork generate import ingest initiate insert install invite \
-     issue join login make new notify order pay pin ping place post provision purchase react \
-     record redeliver register reply report request resend schedule send signin signup star \
-     submit subscribe test trigger upload",
+    "add append authenticate book build buy charge clone comment copy create dispatch duplicate \
+     email enqueue enroll export follow fork generate import ingest initiate insert install \
+     invite issue join load login make new notify order pay pin ping place post provision pull \
+     purchase react record redeliver register reply report request resend schedule send signin \
+     signup star submit subscribe test transcribe translate trigger upload",
 );
 
 static UPDATES: Lexicon = Lexicon::new(
-    "accept acknowledge activate adjust apply approve archive assign attach authorize ban block \
-     capture change close commit complete configure confirm connect convert deactivate decline \
-     decrement demote deny deploy disable dismiss edit enable end exchange exec execute extend \
-     finalize grant hide increment invoke kill link lock mark merge migrate modify move mute \
-     overwrite patch pause promote publish push put reactivate reboot recover refresh regenerate \
-     reject release reload rename renew reopen reorder replace rerun reschedule reset resize \
-     resolve restart restore resume retry revert rollback rotate run save scale set share \
-     shutdown snooze start stop suspend swap switch sync toggle unarchive unban unblock undelete \
-     unhide unlock unmute unpause unpublish unsuspend update upgrade upsert verify write",
+    "accept acknowledge activate adjust apply approve archive assign associate attach authorize \
+     ban block capture change close commit compact complete configure confirm connect consume \
+     convert deactivate decline decrement demote deny deploy disable dismiss edit enable end \
+     exchange exec execute extend finalize grant hide increment indicate invoke kill link lock \
+     mark merge migrate modify move mute open overwrite patch pause promote publish push put \
+     reactivate reboot recover refresh regenerate reject release reload rename renew reopen \
+     reorder replace rerun reschedule reset resize resolve restart restore restrict resume retry \
+     revert rollback rotate run save scale set share shutdown snooze start stop suspend swap \
+     switch sync toggle unarchive unban unblock undelete unhide unlock unmute unpause unpublish \
+     unsuspend update upgrade upsert verify write",
 );
 
 static DELETES: Lexicon = Lexicon::new(
@@ -39,12 +41,12 @@ static DELETES: Lexicon = Lexicon::new(
 
 /// Verbs that name things as often as deeds, so that only their place in a phrase can tell.
 static ALSO_NOUNS: Lexicon = Lexicon::new(
-    "archive ban block book build capture change charge clone comment commit complete connect \
-     copy count deploy dispatch download drop duplicate email empty end estimate exchange export \
-     follow fork grant import info install invite issue link list lock login mark merge new order \
-     patch pay pin ping place post preview purchase push query record refund release reply report \
-     request return reverse run scale schedule set share star start stop switch sync test \
-     transfer trash trigger upgrade upload view",
+    "archive ban block book build capture change charge check clone comment commit complete \
+     connect copy count deploy dispatch display download drop duplicate email empty end estimate \
+     exchange export follow fork grant import info install invite issue link list load lock login mark \
+     merge new open order patch pay pin ping place post preview pull purchase push query record \
+     refund release reply report request return reverse run scale schedule set share star start \
+     stop switch sync test transfer trash trigger upgrade upload view",
 );
 
 /// A verb in its base form, with what it does.

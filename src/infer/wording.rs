@@ -12,9 +12,9 @@ static PREAMBLE: Lexicon = Lexicon::new(
      endpoint experimental for force immediately is it let lets manually method operation p \
      partially permanently re the this to use used user will you",
 );
-
 /// Trailing segments that say how, and not what.
 static MANNER: Lexicon = Lexicon::new("all async batch bulk json xml");
+static CONJUNCTIONS: Lexicon = Lexicon::new("and or then");
 
 /// How far into the prose a leading verb is looked for.
 const OPENING_CHARACTERS: usize = 160;
@@ -27,6 +27,8 @@ pub(crate) struct Wording {
     pub id: Option<Verb>,
     /// The verb that opens the summary, or else the description.
     pub prose: Option<Verb>,
+    /// The rest of that verb's sentence.
+    pub predicate: Vec<String>,
     /// Further verbs that `and` or `or` joins on, as in `Create or update`.
     pub joined: Vec<Verb>,
 }
@@ -34,33 +36,42 @@ pub(crate) struct Wording {
 impl Wording {
     pub(crate) fn of(operation: &Operation) -> Self {
         let id = words(operation.id.as_deref().unwrap_or_default());
-        let summary = opening(&operation.summary);
-        let description = opening(&operation.description);
-        let (prose, sentence) = match sentence_verb(&summary, &id) {
-            Some(verb) => (Some(verb), &summary),
-            None => (sentence_verb(&description, &id), &description),
-        };
+        let texts = [&operation.summary, &operation.description];
+        let (prose, predicate) = texts
+            .into_iter()
+            .find_map(|text| clause(opening(text), &id))
+            .unzip();
+        let predicate = predicate.unwrap_or_default();
+        let after_id_verb = id.get(1..).unwrap_or_default();
         Self {
             path: path_verb(&operation.endpoint.path),
             id: id_verb(&id, &operation.endpoint.method),
             prose,
-            joined: joined_verbs(sentence).chain(joined_verbs(&id)).collect(),
+            joined: joined_verbs(&predicate)
+                .chain(joined_verbs(after_id_verb))
+                .collect(),
+            predicate,
         }
     }
 
     /// The leading verbs, the most telling first.
     pub(crate) fn leading(&self) -> impl Iterator<Item = &Verb> {
-        let (clear, unclear) = match &self.path {
-            Some(verb) if verb.is_also_noun() => (None, Some(verb)),
-            verb => (verb.as_ref(), None),
-        };
-        [self.prose.as_ref(), clear, self.id.as_ref(), unclear]
-            .into_iter()
-            .flatten()
+        let clear = self.path.iter().filter(|verb| !verb.is_also_noun());
+        (self.prose.iter().chain(clear))
+            .chain(&self.id)
+            .chain(&self.path)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Verb> {
         self.leading().chain(&self.joined)
+    }
+
+    /// Whether an article follows the verb of the prose, which is then surely no noun.
+    pub(crate) fn has_article(&self) -> bool {
+        matches!(
+            self.predicate.first().map(String::as_str),
+            Some("a" | "an" | "the")
+        )
     }
 }
 
@@ -72,66 +83,63 @@ fn opening(prose: &str) -> Vec<String> {
         .take(OPENING_CHARACTERS)
         .collect();
     let mut found = words(start.split(". ").next().unwrap_or_default());
-    let particle = found
-        .iter()
-        .take(4)
-        .find(|word| matches!(word.as_str(), "in" | "into" | "out"));
-    let phrasal = match (
-        found.first().map(String::as_str),
-        particle.map(String::as_str),
-    ) {
-        (Some("log" | "logs" | "sign" | "signs"), Some("out")) => "logout",
-        (Some("log" | "logs" | "sign" | "signs"), Some(_)) => "signin",
+    let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
+    let phrasal = match found.first().map(String::as_str) {
+        Some("log" | "logs" | "sign" | "signs") if has("out") => "logout",
+        Some("log" | "logs" | "sign" | "signs") if has("in") || has("into") => "signin",
         _ => return found,
     };
     found.insert(0, phrasal.to_owned());
     found
 }
 
-fn sentence_verb(sentence: &[String], id: &[String]) -> Option<Verb> {
+/// The verb that `sentence` opens with, and what follows it.
+fn clause(mut sentence: Vec<String>, id: &[String]) -> Option<(Verb, Vec<String>)> {
+    let verb_at = |at: usize| Some((at, Verb::in_prose(sentence.get(at)?)?));
     // Comments in Go's style open with the function's name: `LeaseGrant creates a lease`.
-    let name = sentence.iter().take_while(|word| id.contains(word)).count();
-    let after_name = (sentence.get(name))
-        .filter(|word| {
-            name > 0
-                && id.ends_with(sentence.get(..name).unwrap_or_default())
-                && word.ends_with('s')
-        })
-        .and_then(|word| Verb::in_prose(word))
-        .filter(|verb| !verb.is_also_noun());
-    after_name.or_else(|| Verb::in_prose(sentence.iter().find(|word| !PREAMBLE.has(word))?))
+    let name = (1..sentence.len().min(6)).rfind(|length| {
+        sentence
+            .get(..*length)
+            .is_some_and(|name| id.ends_with(name))
+    });
+    let after_name = name
+        .and_then(verb_at)
+        .filter(|(at, verb)| !verb.is_also_noun() && sentence.get(*at) != Some(&verb.word));
+    let first = || {
+        sentence
+            .iter()
+            .position(|word| !PREAMBLE.has(word))
+            .and_then(verb_at)
+    };
+    let (at, verb) = after_name.or_else(first)?;
+    // A heading such as `Updates` is a noun.
+    let is_heading = sentence.len() == at + 1 && sentence.last() != Some(&verb.word);
+    (!is_heading).then(|| (verb, sentence.split_off(at + 1)))
 }
 
-fn joined_verbs(sentence: &[String]) -> impl Iterator<Item = Verb> {
-    sentence
-        .windows(2)
-        .enumerate()
-        .filter_map(|(at, pair)| match pair {
-            [joint, word] if matches!(joint.as_str(), "and" | "or" | "then") => {
-                Verb::in_prose(word).filter(|verb| at == 1 || !verb.is_also_noun())
-            }
-            _ => None,
-        })
+/// The verbs after a conjunction. Far from the leading verb, one that could be a noun is taken for one.
+fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
+    let pairs = predicate.iter().zip(predicate.iter().skip(1)).enumerate();
+    let joined = pairs.filter(|(_, (joint, _))| CONJUNCTIONS.has(joint));
+    joined.filter_map(|(at, (_, word))| {
+        Verb::in_prose(word).filter(|verb| at == 0 || !verb.is_also_noun())
+    })
 }
 
 fn id_verb(id: &[String], method: &str) -> Option<Verb> {
+    let first = id.first()?;
     // An identifier made from the method and the path says nothing of its own.
-    if (id.first()).is_some_and(|first| first.eq_ignore_ascii_case(method) && method == "POST") {
+    if method == "POST" && first == "post" {
         return None;
     }
-    let verbs: Vec<Verb> = id.iter().filter_map(|word| Verb::named(word)).collect();
-    let clear = verbs
-        .iter()
-        .find(|verb| !verb.is_also_noun() || verb.word == "list" && method == "GET");
-    let reading = || {
-        verbs
-            .first()
-            .filter(|verb| id.first() == Some(&verb.word) && verb.effect == Effect::Read)
-    };
-    match (reading(), clear) {
-        (Some(first), _) if id.last() != clear.map(|verb| &verb.word) => Some(first.clone()),
-        (_, clear) => clear.or(verbs.last()).cloned(),
-    }
+    let verbs = || id.iter().filter_map(|word| Verb::named(word));
+    let clear = verbs().find(|verb| !verb.is_also_noun() || verb.word == "list" && method == "GET");
+    // `listDeleteRules` lists, but `listDelete` deletes a list.
+    let ends_clearly = clear
+        .as_ref()
+        .is_some_and(|verb| id.last() == Some(&verb.word));
+    let reading = Verb::named(first).filter(|verb| verb.effect == Effect::Read && !ends_clearly);
+    reading.or(clear).or_else(|| verbs().next_back())
 }
 
 fn path_verb(template: &str) -> Option<Verb> {

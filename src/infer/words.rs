@@ -35,9 +35,9 @@ const IRREGULAR: [(&str, &str); 14] = [
 
 /// Words that have one form only.
 static INVARIANT: Lexicon = Lexicon::new(
-    "access analytics audio auth aws billing chat config cors data dns dnd \
+    "access analytics audio auth aws billing chat cors data dns dnd \
     equipment feedback gas git health history https info information inventory ios kubernetes \
-    kv mail media metadata mms news os pricing research sales search security series shipping sms \
+    kv mail media metadata mms news nfs os pricing research sales search security series shipping sms \
     software species staff storage support tls traffic tv usage weather",
 );
 

@@ -1,23 +1,28 @@
 //! Finds the most that can be resident within a budget.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::describe;
-use super::layout::{self, Leftovers, Shelf};
+use super::layout::{Layout, Leftovers};
 use super::merge::Action;
 use super::names::Namer;
 use super::outline::Survey;
+use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::fold::Draft;
-use crate::infer::snake;
+use crate::fold::{Draft, Price};
+
 use crate::map::{self, Budget, Map, Tool};
 
 /// No action costs fewer tokens than these, which bounds the search.
 const LEAST_ACTION_TOKENS: usize = 20;
+/// Past the first few actions, one that has this share of the best's importance is not worth its tokens.
+const NEGLIGIBLE: f64 = 0.12;
+const ALWAYS_CONSIDERED: usize = 60;
 /// More actions than these make a tool hard to choose within.
-const MAX_ACTIONS: usize = 24;
+const MAX_ACTIONS: usize = 22;
 
 /// A map of `actions` whose listing keeps to `budget`.
 pub(super) fn fill<'s>(
@@ -29,10 +34,11 @@ pub(super) fn fill<'s>(
     let mut namer = Namer::default();
     let on_demand = actions
         .iter()
-        .map(|action| on_demand(action, survey, &mut namer))
+        .map(|action| action.on_demand(namer.on_demand(action, &survey.resources)))
         .collect();
     let planner = Planner {
-        survey,
+        layout: Layout::new(survey),
+        prices: RefCell::default(),
         draft,
         budget,
         actions: actions.iter().collect(),
@@ -44,41 +50,16 @@ pub(super) fn fill<'s>(
         .ok_or_else(|| planner.impossible().into())
 }
 
-/// `action` as the map's `on_demand` holds it.
-pub(super) fn on_demand<'s>(
-    action: &Action<'s>,
-    survey: &Survey<'_>,
-    namer: &mut Namer<'s>,
-) -> map::Action {
-    let tag = action
-        .lead
-        .operation
-        .tags
-        .first()
-        .map(|tag| snake(tag))
-        .filter(|tag| !matches!(tag.as_str(), "" | "default"));
-    let root = || {
-        action
-            .lead
-            .route
-            .steps
-            .first()
-            .map(|step| step.spelling.clone())
-    };
-    map::Action {
-        area: tag.or_else(root),
-        ..action.named(namer.on_demand(action, &survey.resources))
-    }
-}
-
 struct Planner<'s, 'd> {
-    survey: &'s Survey<'s>,
+    layout: Layout<'s>,
     draft: &'d Draft<'d>,
     budget: Budget,
     /// The most important first.
     actions: Vec<&'s Action<'s>>,
     /// The same actions, as they would stand on demand.
     on_demand: Vec<map::Action>,
+    /// Most tools recur from one attempt to the next, and pricing is the dear part.
+    prices: RefCell<Vec<(Tool, Price)>>,
 }
 
 impl<'s> Planner<'s, '_> {
@@ -100,7 +81,7 @@ impl<'s> Planner<'s, '_> {
         super::vocabulary::distinct([comfortable, most])
             .into_iter()
             .find_map(|tools| {
-                let shelves = layout::arrange(self.survey, &self.actions, tools, Leftovers::Crowd);
+                let shelves = self.layout.arrange(&self.actions, tools, Leftovers::Crowd);
                 let sizes: Vec<usize> = shelves
                     .iter()
                     .map(|shelf| shelf.actions().count())
@@ -108,7 +89,7 @@ impl<'s> Planner<'s, '_> {
                 let is_whole = sizes.iter().sum::<usize>() == count
                     && sizes.iter().all(|size| *size <= MAX_ACTIONS);
                 let map = Map {
-                    tools: describe::tools(self.survey, &shelves, false),
+                    tools: describe::tools(&self.layout, &shelves, false),
                     budget: self.budget,
                     ..Map::default()
                 };
@@ -130,12 +111,17 @@ impl<'s> Planner<'s, '_> {
             .budget
             .max_tokens
             .saturating_sub(self.draft.price_builtins(&bare).tokens);
-        let current = self
+        let best = self.actions.first().map_or(0.0, |action| action.importance);
+        let ranked = self
             .actions
             .iter()
             .copied()
-            .filter(|action| !action.lead.operation.deprecated);
-        let candidates: Vec<_> = current.take(allowance / LEAST_ACTION_TOKENS).collect();
+            .take(allowance / LEAST_ACTION_TOKENS)
+            .enumerate();
+        let worthy = ranked.take_while(|(rank, action)| {
+            *rank < ALWAYS_CONSIDERED || action.importance >= NEGLIGIBLE * best
+        });
+        let candidates: Vec<_> = worthy.map(|(_, action)| action).collect();
         // Costs rise with the number of candidates, near enough for a bisection.
         let (mut low, mut high) = (0, candidates.len());
         let mut found = Vec::new();
@@ -155,15 +141,15 @@ impl<'s> Planner<'s, '_> {
 
     /// Tools for as many of `candidates` as hosts' limits allow, and their cost.
     fn tools(&self, candidates: &[&'s Action<'s>], slots: usize) -> (Vec<Tool>, usize) {
-        let mut shelves = layout::arrange(self.survey, candidates, slots, Leftovers::Omit);
+        let mut shelves = self.layout.arrange(candidates, slots, Leftovers::Omit);
         for shelf in &mut shelves {
             shelf.keep_best(MAX_ACTIONS);
         }
         loop {
             self.leave_an_update_on_demand(&mut shelves);
             shelves.retain(|shelf| !shelf.groups.is_empty());
-            let tools = describe::tools(self.survey, &shelves, true);
-            let prices: Vec<_> = tools.iter().map(|tool| self.draft.price(tool)).collect();
+            let tools = describe::tools(&self.layout, &shelves, true);
+            let prices: Vec<_> = tools.iter().map(|tool| self.price(tool)).collect();
             let oversized = tools.iter().zip(&prices).filter(|(_, price)| !price.fits);
             let oversized: HashSet<&Endpoint> =
                 oversized.flat_map(|(tool, _)| endpoints(tool)).collect();
@@ -205,8 +191,7 @@ impl<'s> Planner<'s, '_> {
             .iter()
             .flat_map(Shelf::actions)
             .filter(|action| action.effect() == Effect::Update);
-        if let Some(least) = updates.min_by(|a, b| a.lead.importance.total_cmp(&b.lead.importance))
-        {
+        if let Some(least) = updates.min_by(|a, b| a.importance.total_cmp(&b.importance)) {
             for shelf in shelves {
                 shelf.retain(|action| !std::ptr::eq(action, least));
             }
@@ -241,16 +226,25 @@ impl<'s> Planner<'s, '_> {
     }
 
     fn holds(&self, map: &Map) -> bool {
-        let prices: Vec<_> = map
-            .tools
-            .iter()
-            .map(|tool| self.draft.price(tool))
-            .collect();
+        let prices: Vec<_> = map.tools.iter().map(|tool| self.price(tool)).collect();
         let tokens = prices.iter().map(|price| price.tokens).sum::<usize>()
             + self.draft.price_builtins(map).tokens;
         map.tools.len() + self.draft.builtin_count(map) <= self.budget.max_tools
             && tokens <= self.budget.max_tokens
             && prices.iter().all(|price| price.fits)
+    }
+
+    fn price(&self, tool: &Tool) -> Price {
+        let mut prices = self.prices.borrow_mut();
+        let known = prices
+            .iter()
+            .find(|(priced, _)| priced == tool)
+            .map(|(_, price)| *price);
+        known.unwrap_or_else(|| {
+            let price = self.draft.price(tool);
+            prices.push((tool.clone(), price));
+            price
+        })
     }
 
     fn impossible(&self) -> Diagnostic {

@@ -1,229 +1,277 @@
 //! Shares actions out among a given number of tools.
+//!
+//! Families that belong together make a topic, and each topic has a shelf for each access. The
+//! most valuable shelves become tools, and the others join their nearest kin.
+
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use toolfold_runtime::surface::Access;
 
+use super::affinity::Affinity;
 use super::merge::Action;
-use super::outline::{SEARCH, Survey};
+use super::outline::Survey;
 use super::resources::root;
-use crate::infer::snake;
+use super::shelf::{Group, Shelf};
 
-/// A tool about more things than these has no name that says so.
-const MAX_SUBJECTS: usize = 3;
-/// The fewest operations of a resource that gets tools apart from its parent's.
-const MAJOR_RESOURCE: usize = 10;
+/// The affinity at which two families share tools though each could have its own.
+const CLOSE: f64 = 0.45;
+/// The affinity below which a family is better found on demand than in a stranger's tool.
+const RELATED: f64 = 0.12;
+/// A tool with more actions than these has no room for another subject.
+const BUSY: usize = 14;
 
-/// The actions of one access on one family of resources.
-pub(super) struct Group<'s> {
-    pub access: Access,
-    pub family: &'s [String],
-    /// The most important first.
-    pub actions: Vec<&'s Action<'s>>,
-}
-
-/// The groups that share a tool.
-pub(super) struct Shelf<'s> {
-    pub access: Access,
-    pub groups: Vec<Group<'s>>,
-}
-
+/// What becomes of a shelf that no tool is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Leftovers {
-    /// Every action gets a tool, however unrelated its company.
+    /// It joins the nearest, however unrelated.
     Crowd,
-    /// What no tool is about stays out.
     Omit,
 }
 
-/// Lays `actions` out in at most `count` tools.
-pub(super) fn arrange<'s>(
-    survey: &Survey<'_>,
-    actions: &[&'s Action<'s>],
-    count: usize,
-    leftovers: Leftovers,
-) -> Vec<Shelf<'s>> {
-    let mut groups = groups(survey, actions);
-    groups.sort_by(|a, b| b.value().total_cmp(&a.value()));
-    let seeds = seeds(&groups, count, leftovers);
-    let mut shelves = Vec::new();
-    let mut rest = Vec::new();
-    for (index, group) in groups.into_iter().enumerate() {
-        if seeds.contains(&index) {
-            shelves.push(Shelf {
-                access: group.access,
-                groups: vec![group],
+pub(super) struct Layout<'s> {
+    pub survey: &'s Survey<'s>,
+    pub affinity: Affinity<'s>,
+}
+
+/// The actions on each of some families.
+type Topic<'s> = Vec<Group<'s>>;
+
+impl<'s> Layout<'s> {
+    pub fn new(survey: &'s Survey<'s>) -> Self {
+        Self {
+            survey,
+            affinity: Affinity::of(survey),
+        }
+    }
+
+    /// Lays `actions` out in at most `count` tools.
+    pub fn arrange(
+        &self,
+        actions: &[&'s Action<'s>],
+        count: usize,
+        leftovers: Leftovers,
+    ) -> Vec<Shelf<'s>> {
+        let shelves = shelves(&self.topics(actions, count, leftovers), leftovers);
+        let founders = founders(&shelves, count, leftovers);
+        let (tools, rest): (Vec<_>, Vec<_>) = shelves
+            .into_iter()
+            .enumerate()
+            .partition(|(index, _)| founders.contains(index));
+        let mut tools: Vec<Shelf<'s>> = tools.into_iter().map(|(_, shelf)| shelf).collect();
+        let mut rest: Vec<_> = rest
+            .into_iter()
+            .flat_map(|(_, shelf)| {
+                shelf
+                    .groups
+                    .into_iter()
+                    .map(move |group| (shelf.access, group))
+            })
+            .collect();
+        // Children follow their parents, and writes keep the company that their reads do. Where
+        // all must fit, lone actions choose first, as they have the one right place.
+        rest.sort_by_key(|(access, group)| {
+            (
+                *access,
+                group.family.len(),
+                leftovers == Leftovers::Crowd && group.actions.len() > 1,
+            )
+        });
+        for (access, group) in rest {
+            let read_with = tools
+                .iter()
+                .find(|tool| tool.access == Access::Read && tool.holds(group.family));
+            let hosts = tools
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, tool)| tool.access == access);
+            let offers = hosts.filter_map(|(index, tool)| {
+                Some((index, self.welcome(tool, &group, read_with, leftovers)?))
             });
-        } else {
-            rest.push(group);
+            let best = offers.max_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some(tool) = best.and_then(|(index, _)| tools.get_mut(index)) {
+                tool.groups.push(group);
+            }
         }
+        tools
     }
-    // Parents go first, so that their children can follow them.
-    rest.sort_by_key(|group| group.family.len());
-    for group in rest {
-        let hosts = shelves
-            .iter_mut()
-            .filter(|shelf| shelf.access == group.access);
-        let offers = hosts.filter_map(|shelf| Some((shelf.welcome(&group, leftovers)?, shelf)));
-        if let Some((_, shelf)) = offers.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            shelf.groups.push(group);
+
+    fn topics(
+        &self,
+        actions: &[&'s Action<'s>],
+        count: usize,
+        leftovers: Leftovers,
+    ) -> Vec<Topic<'s>> {
+        let mut families: IndexMap<_, Vec<_>> = IndexMap::new();
+        for action in actions {
+            families
+                .entry(self.survey.resources.major(&action.deed.trail))
+                .or_default()
+                .push(*action);
         }
+        let mut groups: Vec<_> = families
+            .into_iter()
+            .map(|(family, actions)| Group { family, actions })
+            .collect();
+        groups.sort_by(|a, b| b.value().total_cmp(&a.value()));
+        let is_cramped = groups.iter().map(Group::accesses).sum::<usize>() > count;
+        let may_pair = |one: &Group<'s>, other: &Group<'s>| {
+            // Where all fits, only the API's own tags are reason enough to share a tool unforced.
+            let is_warranted =
+                leftovers == Leftovers::Omit || self.affinity.share_a_tag(one.family, other.family);
+            is_cramped && is_warranted && !self.is_specialised(one) && !self.is_specialised(other)
+        };
+        let mut topics: Vec<Topic<'s>> = Vec::new();
+        for group in groups {
+            let hosts = topics
+                .iter_mut()
+                .take(count)
+                .rev()
+                .filter(|topic| topic.iter().all(|host| may_pair(host, &group)));
+            let offers = hosts.filter_map(|topic| Some((self.closeness(topic, &group)?, topic)));
+            match offers.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, topic)) => topic.push(group),
+                None => topics.push(vec![group]),
+            }
+        }
+        topics
     }
-    shelves
+
+    /// How close `group` is to `topic`, if close enough to join it unforced.
+    fn closeness(&self, topic: &Topic<'s>, group: &Group<'s>) -> Option<f64> {
+        let all = || topic.iter().chain([group]);
+
+        let has_room = all().map(|group| group.actions.len()).sum::<usize>() <= 3 * BUSY / 2;
+        let closeness = self.mean_affinity(topic.iter(), group);
+        (has_room && can_name(all()) && closeness >= CLOSE).then_some(closeness)
+    }
+
+    /// How well `group` would fit in `tool`, if at all. `read_with` is the tool that reads its family.
+    fn welcome(
+        &self,
+        tool: &Shelf<'s>,
+        group: &Group<'s>,
+        read_with: Option<&Shelf<'s>>,
+        leftovers: Leftovers,
+    ) -> Option<f64> {
+        if tool.holds_parent_of(group) {
+            return Some(f64::MAX);
+        }
+        let subjects = tool.subjects();
+        let hosts = || subjects.iter().copied();
+        let affinity = self.mean_affinity(hosts().take(3), group);
+        let keeps_company =
+            read_with.is_some_and(|reads| hosts().any(|host| reads.holds(host.family)));
+        let can_be_named = can_name(hosts().chain([group]));
+        let is_specialised = hosts().chain([group]).any(|host| self.is_specialised(host));
+        let size = tool.actions().count();
+        let is_kin = match (is_specialised, group.actions.len(), read_with) {
+            (true, ..) => {
+                affinity >= CLOSE && hosts().all(|host| root(host.family) == root(group.family))
+            }
+            _ if keeps_company || group.is_search() => true,
+            (_, 1, _) => false,
+            (.., Some(_)) => affinity >= 2.0 * RELATED,
+            (.., None) => affinity >= RELATED,
+        };
+        if leftovers == Leftovers::Omit && !(is_kin && can_be_named && size <= BUSY) {
+            return None;
+        }
+        let signs = [
+            (keeps_company, 0.5),
+            (!can_be_named, -0.6),
+            (is_specialised, -0.3),
+        ];
+        let bonus: f64 = signs
+            .into_iter()
+            .filter_map(|(holds, weight)| holds.then_some(weight))
+            .sum();
+        Some(affinity + bonus - 0.005 * size as f64)
+    }
+
+    /// Whether it is a child resource, one with children, or a whole search service: all that one tool can be about.
+    fn is_specialised(&self, group: &Group<'s>) -> bool {
+        let resources = &self.survey.resources;
+        group.family.len() > 1
+            || resources.has_major_child(group.family)
+            || group.is_search() && resources.size(group.family) > 2
+    }
+
+    fn mean_affinity<'g>(
+        &self,
+        hosts: impl Iterator<Item = &'g Group<'s>>,
+        group: &Group<'s>,
+    ) -> f64
+    where
+        's: 'g,
+    {
+        let each: Vec<f64> = hosts
+            .map(|host| self.affinity.between(host.family, group.family))
+            .collect();
+        each.iter().sum::<f64>() / each.len().max(1) as f64
+    }
 }
 
-fn groups<'s>(survey: &Survey<'_>, actions: &[&'s Action<'s>]) -> Vec<Group<'s>> {
-    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for action in actions {
-        let trail = &action.deed.trail;
-        let family = survey.resources.family(trail);
-        let stands_alone = survey.resources.size(family) >= MAJOR_RESOURCE;
-        let family = if stands_alone { family } else { root(trail) };
-        groups
-            .entry((action.effect().access(), family))
-            .or_default()
-            .push(*action);
+/// Each topic parted by access, the shelves most worth a tool first.
+fn shelves<'s>(topics: &[Topic<'s>], leftovers: Leftovers) -> Vec<Shelf<'s>> {
+    let parted = topics
+        .iter()
+        .enumerate()
+        .flat_map(|(index, topic)| Access::ALL.map(|access| (index, Shelf::of(topic, access))));
+    let mut shelves: Vec<_> = parted
+        .filter(|(_, shelf)| !shelf.groups.is_empty())
+        .collect();
+    let mut best: HashMap<usize, f64> = HashMap::new();
+    for (topic, shelf) in &shelves {
+        let value = best.entry(*topic).or_default();
+        *value = value.max(shelf.value());
     }
-    let groups = groups.into_iter().map(|((access, family), actions)| Group {
-        access,
-        family,
-        actions,
-    });
-    groups.collect()
+    // Leaning on the topic's best shelf gives a leading resource both its tools.
+    let worth = |(topic, shelf): &(usize, Shelf<'_>)| {
+        shelf.value()
+            + best
+                .get(topic)
+                .map_or(0.0, |best| best.min(1.6 * shelf.value()))
+    };
+    shelves.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    if leftovers == Leftovers::Crowd {
+        // Where all must fit, the largest shelves would be the worst guests.
+        shelves.sort_by_key(|(_, shelf)| std::cmp::Reverse(shelf.operations()));
+    }
+    shelves.into_iter().map(|(_, shelf)| shelf).collect()
 }
 
-/// The groups that found a tool each, by their index.
-fn seeds(groups: &[Group<'_>], count: usize, leftovers: Leftovers) -> Vec<usize> {
+/// The shelves that become tools, by their index.
+fn founders(shelves: &[Shelf<'_>], count: usize, leftovers: Leftovers) -> Vec<usize> {
     let needed: &[Access] = match leftovers {
         Leftovers::Crowd => &Access::ALL,
         Leftovers::Omit => &[Access::Read, Access::Write],
     };
-    let first_of = |access: &Access| groups.iter().position(|group| group.access == *access);
-    let mut seeds: Vec<usize> = needed.iter().filter_map(first_of).take(count).collect();
-    for (index, group) in groups.iter().enumerate() {
-        if seeds.len() < count && !seeds.contains(&index) && group.operations() > 1 {
-            seeds.push(index);
+    let first_of = |access: &Access| shelves.iter().position(|shelf| shelf.access == *access);
+    let mut founders: Vec<usize> = needed.iter().filter_map(first_of).take(count).collect();
+    // Deletes are few and rare, so they are the last to get a tool for each topic.
+    let (deletes, others): (Vec<_>, Vec<_>) = shelves
+        .iter()
+        .enumerate()
+        .partition(|(_, shelf)| shelf.access == Access::Delete);
+    for (index, shelf) in others.into_iter().chain(deletes) {
+        let least = if shelf.access == Access::Delete { 3 } else { 2 };
+        if founders.len() < count && !founders.contains(&index) && shelf.operations() >= least {
+            founders.push(index);
         }
     }
-    seeds
+    founders
 }
 
-impl Group<'_> {
-    fn operations(&self) -> usize {
-        self.actions.iter().map(|action| action.members.len()).sum()
-    }
-
-    /// Each further action adds less, so that breadth counts for more than bulk.
-    fn value(&self) -> f64 {
-        let members = self.actions.iter().flat_map(|action| {
-            let cases = if action.by.is_some() {
-                action.members.len()
-            } else {
-                1
-            };
-            std::iter::repeat_n(action.lead.importance, cases)
-        });
-        members
-            .zip(0..)
-            .map(|(importance, rank)| importance * 0.8_f64.powi(rank))
-            .sum()
-    }
-
-    pub fn tag(&self) -> Option<&str> {
-        self.actions
-            .first()?
-            .lead
-            .operation
-            .tags
-            .first()
-            .map(String::as_str)
-    }
-
-    /// Whether its operations take or return something that `other` is about.
-    pub fn refers_to(&self, other: &Self) -> bool {
-        let Some(noun) = other.family.last() else {
-            return false;
-        };
-        self.actions.iter().take(4).any(|action| {
-            let operation = action.lead.operation;
-            let inputs = operation.inputs.iter().map(|input| &input.wire.name);
-            inputs
-                .chain(&operation.response.fields)
-                .take(60)
-                .any(|name| snake(name).contains(noun.as_str()))
-        })
-    }
-}
-
-impl<'s> Shelf<'s> {
-    /// The groups that the tool is about: those whose parent it does not hold.
-    pub fn subjects(&self) -> Vec<&Group<'s>> {
-        let is_child = |group: &Group<'_>| group.family.len() > 1 && self.holds(root(group.family));
-        self.groups
-            .iter()
-            .filter(|group| !is_child(group))
-            .collect()
-    }
-
-    pub fn actions(&self) -> impl Iterator<Item = &'s Action<'s>> {
-        self.groups
-            .iter()
-            .flat_map(|group| group.actions.iter().copied())
-    }
-
-    /// Drops all but the `count` most important actions.
-    pub fn keep_best(&mut self, count: usize) {
-        let mut best: Vec<_> = self.actions().collect();
-        best.sort_by(|a, b| b.lead.importance.total_cmp(&a.lead.importance));
-        best.truncate(count);
-        self.retain(|action| best.iter().any(|kept| std::ptr::eq(*kept, action)));
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(&Action<'s>) -> bool) {
-        for group in &mut self.groups {
-            group.actions.retain(|action| keep(action));
-        }
-        self.groups.retain(|group| !group.actions.is_empty());
-    }
-
-    fn holds(&self, family: &[String]) -> bool {
-        self.groups.iter().any(|group| group.family == family)
-    }
-
-    /// How well `group` would fit here, if at all.
-    fn welcome(&self, group: &Group<'_>, leftovers: Leftovers) -> Option<f64> {
-        if self.holds(root(group.family)) {
-            return Some(10.0);
-        }
-        let subjects = self.subjects();
-        let is_full = subjects.len() >= MAX_SUBJECTS;
-        let is_apart = self
-            .groups
-            .iter()
-            .any(|host| host.family.len() > 1 || host.family == [SEARCH]);
-        let shares_tag =
-            group.tag().is_some() && subjects.iter().any(|host| host.tag() == group.tag());
-        if leftovers == Leftovers::Omit && (is_full || is_apart && !shares_tag) {
-            return None;
-        }
-        let refers = subjects
-            .iter()
-            .take(MAX_SUBJECTS)
-            .any(|host| group.refers_to(host));
-        let is_referred = subjects
-            .iter()
-            .take(MAX_SUBJECTS)
-            .any(|host| host.refers_to(group));
-        let signs = [
-            (shares_tag, 4.0),
-            (refers, 0.6),
-            (is_referred, 0.6),
-            (is_full, -1.0),
-            (is_apart, -2.0),
-        ];
-        let kinship: f64 = signs
-            .into_iter()
-            .filter_map(|(holds, weight)| holds.then_some(weight))
-            .sum();
-        Some(kinship - 0.08 * self.actions().count() as f64)
-    }
+/// Whether one name can list the nouns of `groups`: any two short ones, or three of a word each.
+fn can_name<'g, 's: 'g>(groups: impl Iterator<Item = &'g Group<'s>>) -> bool {
+    const MAX_BYTES: usize = 28;
+    let nouns: Vec<&String> = groups
+        .take(4)
+        .filter_map(|group| group.family.last())
+        .collect();
+    let is_short = nouns.iter().map(|noun| noun.len()).sum::<usize>() <= MAX_BYTES;
+    is_short
+        && (nouns.len() <= 2 || nouns.len() == 3 && nouns.iter().all(|noun| !noun.contains('_')))
 }

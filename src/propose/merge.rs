@@ -3,11 +3,14 @@
 use indexmap::IndexMap;
 use toolfold_runtime::surface::Effect;
 
-use super::outline::{Deed, Outline, SEARCH, Survey};
+use super::command::SEARCH;
+use super::deed::Deed;
+use super::outline::{Outline, Survey};
 use super::vocabulary::{distinct, many};
 use crate::fold::Draft;
 use crate::infer::snake;
 use crate::map::{self, Placement, Settings};
+use crate::text::prose::capitalise;
 
 /// More alternatives than these make a signature that no one reads.
 const MAX_ALTERNATIVES: usize = 4;
@@ -23,6 +26,7 @@ pub(super) struct Action<'s> {
     /// Every operation, each with its case if there is a second enum.
     pub members: Vec<(Option<String>, &'s Outline<'s>)>,
     pub by: Option<String>,
+    pub importance: f64,
 }
 
 impl<'s> Action<'s> {
@@ -32,6 +36,7 @@ impl<'s> Action<'s> {
             lead: outline,
             members: vec![(None, outline)],
             by: None,
+            importance: outline.importance,
         }
     }
 
@@ -39,8 +44,54 @@ impl<'s> Action<'s> {
         self.lead.inferred.effect
     }
 
-    /// The action as a map holds it.
-    pub fn named(&self, name: String) -> map::Action {
+    /// The action as a tool holds it.
+    pub fn resident(&self, name: String) -> map::Action {
+        let is_own = |(_, outline): &(_, &Outline<'_>)| {
+            outline
+                .route
+                .steps
+                .first()
+                .is_some_and(|root| root.spelling == "user")
+                && !outline.operation.endpoint.path.contains('{')
+        };
+        // One operation's summary would pass for that of them all.
+        let has_default =
+            self.by.is_none() && self.members.len() > 1 && self.members.iter().any(is_own);
+        map::Action {
+            description: has_default.then(|| "Your own by default".to_owned()),
+            ..self.named(name)
+        }
+    }
+
+    /// The action as `on_demand` holds it.
+    pub fn on_demand(&self, name: String) -> map::Action {
+        let tag = self.lead.operation.tags.first().map(|tag| snake(tag));
+        let root = || {
+            self.lead
+                .route
+                .steps
+                .first()
+                .map(|step| step.spelling.clone())
+        };
+        let cases: Vec<&str> = self
+            .members
+            .iter()
+            .filter_map(|(case, _)| case.as_deref())
+            .collect();
+        let in_words = || capitalise(&name.replace('_', " "));
+        map::Action {
+            area: tag
+                .filter(|tag| !matches!(tag.as_str(), "" | "default"))
+                .or_else(root),
+            description: self
+                .by
+                .is_some()
+                .then(|| format!("{}: {}", in_words(), cases.join(", "))),
+            ..self.named(name.clone())
+        }
+    }
+
+    fn named(&self, name: String) -> map::Action {
         let placements = self.members.iter().map(|(case, outline)| Placement {
             endpoint: outline.operation.endpoint.clone(),
             case: case.clone(),
@@ -87,7 +138,7 @@ pub(super) fn actions<'s>(survey: &'s Survey<'s>, draft: &Draft<'_>) -> Vec<Acti
     }
     plain.sort_by(|a, b| b.importance.total_cmp(&a.importance));
     actions.extend(by_arguments(plain, draft));
-    actions.sort_by(|a, b| b.lead.importance.total_cmp(&a.lead.importance));
+    actions.sort_by(|a, b| b.importance.total_cmp(&a.importance));
     actions
 }
 
@@ -128,14 +179,15 @@ impl Variant {
         let [.., parent, last] = route.steps.as_slice() else {
             return None;
         };
+        let nouns = route.nouns();
         if parent.is_identified
             || last.is_identified
             || !deed.rest.is_empty()
-            || deed.trail != route.nouns()
+            || !nouns.starts_with(&deed.trail)
         {
             return None;
         }
-        let (_, trail) = deed.trail.split_last()?;
+        let (_, trail) = nouns.split_last()?;
         let response = &outline.operation.response;
         let is_thing = survey.resources.is_thing(trail);
         let names_a_kind = !is_thing
@@ -151,11 +203,16 @@ impl Variant {
         } else {
             return None;
         };
+        let verb = route
+            .command
+            .first()
+            .map_or("list", |_| &deed.verb)
+            .to_owned();
         let deed = Deed {
-            verb: deed.verb.clone(),
+            verb,
             trail: trail.to_vec(),
             object: many(&parent.noun),
-            rest: Vec::new(),
+            ..Deed::default()
         };
         let case = if parent.noun == SEARCH {
             snake(path.rsplit(['/', '.']).next()?)
@@ -188,11 +245,19 @@ fn by_enum<'s>(
     let by = question.by.into_iter().find(is_free)?;
     let mut members = members.to_vec();
     members.sort_by(|a, b| a.0.cmp(&b.0));
+    let whole = Action::single(lead);
+    // Together, the selections of a collection are how it is browsed.
+    let importance = if by == "category" {
+        whole.importance / 0.8
+    } else {
+        whole.importance
+    };
     Some(Action {
         deed: question.deed,
-        lead,
         members,
         by: Some(by.to_owned()),
+        importance,
+        ..whole
     })
 }
 
@@ -205,6 +270,7 @@ fn by_arguments<'s>(
     for outline in outlines {
         let effect = outline.inferred.effect;
         let actions = questions.entry((&outline.deed, effect)).or_default();
+        let is_first = actions.is_empty() || effect > Effect::Create;
         let joins = |action: &&mut Action<'s>| {
             effect <= Effect::Create
                 && action.members.len() < MAX_ALTERNATIVES
@@ -214,7 +280,11 @@ fn by_arguments<'s>(
         };
         match actions.iter_mut().take(MAX_ATTEMPTS).find(joins) {
             Some(action) => action.members.push((None, outline)),
-            None => actions.push(Action::single(outline)),
+            // A second way to ask the same thing adds little.
+            None => actions.push(Action {
+                importance: outline.importance * if is_first { 1.0 } else { 0.7 },
+                ..Action::single(outline)
+            }),
         }
     }
     questions.into_values().flatten()
@@ -223,25 +293,14 @@ fn by_arguments<'s>(
 /// Whether two operations with one deed also give the same kind of answer.
 fn are_alike(a: &Outline<'_>, b: &Outline<'_>) -> bool {
     let (one, other) = (a.operation, b.operation);
-    let names_the_noun = |entity: &str| {
-        a.deed
-            .trail
-            .last()
-            .is_some_and(|noun| snake(entity).contains(noun.as_str()))
-    };
+    let are_both = |noun: &String| a.returns_a(noun) && b.returns_a(noun);
     let same_entity = match (&one.response.entity, &other.response.entity) {
-        (Some(first), Some(second)) => {
-            first == second || names_the_noun(first) && names_the_noun(second)
-        }
+        (Some(first), Some(second)) => first == second || a.deed.trail.last().is_some_and(are_both),
         _ => true,
     };
     same_entity
         && one.deprecated == other.deprecated
         && one.endpoint.method == other.endpoint.method
         && a.route.format == b.route.format
-        && a.route
-            .prefix
-            .iter()
-            .zip(&b.route.prefix)
-            .all(|(first, second)| first == second)
+        && a.route.edition == b.route.edition
 }

@@ -4,7 +4,11 @@
 //! Outlines that answer the same question [`merge`] into actions, which are ranked by
 //! [`importance`]. The best are laid out in tools until the [`budget`] is spent.
 
+mod affinity;
 mod budget;
+mod centrality;
+mod command;
+mod deed;
 mod describe;
 mod exclude;
 mod importance;
@@ -15,6 +19,7 @@ mod outline;
 mod place;
 mod resources;
 mod route;
+mod shelf;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

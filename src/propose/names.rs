@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::merge::Action;
-use super::outline::{Deed, Outline, SEARCH};
+use super::outline::Outline;
 use super::resources::Resources;
 use super::vocabulary::{FILLER, PREPOSITIONS, distinct, plain_verb};
 use crate::infer::{Segment, Verb, segments, snake};
@@ -33,7 +33,7 @@ impl<'s> Namer<'s> {
     /// A name for `action` in a tool, leaving out the first `implied` nouns of its trail.
     pub fn resident(&mut self, action: &Action<'s>, implied: usize) -> String {
         let nouns = action.deed.trail.get(implied..).unwrap_or_default();
-        let short = phrase(&action.deed, nouns);
+        let short = action.deed.name(nouns);
         let by = action
             .by
             .iter()
@@ -46,17 +46,17 @@ impl<'s> Namer<'s> {
     pub fn on_demand(&mut self, action: &Action<'s>, resources: &Resources) -> String {
         let deed = &action.deed;
         let spelled = action.lead.route.nouns();
-        let trail = if action.members.len() == 1 {
+        let trail = if action.members.len() == 1 && deed.adjective.is_none() {
             &spelled
         } else {
             &deed.trail
         };
-        let full = phrase(deed, trail);
+        let full = deed.name(trail);
         let mut nouns = resources.essential(trail).to_vec();
-        while nouns.len() > 2 && phrase(deed, &nouns).len() > COMFORTABLE_NAME {
+        while nouns.len() > 2 && deed.name(&nouns).len() > COMFORTABLE_NAME {
             nouns.remove(1);
         }
-        self.claim(action.lead, phrase(deed, &nouns), vec![full])
+        self.claim(action.lead, deed.name(&nouns), vec![full])
     }
 
     fn claim(&mut self, outline: &'s Outline<'s>, wanted: String, longer: Vec<String>) -> String {
@@ -90,50 +90,21 @@ impl<'s> Namer<'s> {
     }
 }
 
-/// The verb, `nouns` and the rest of the command, with no word said twice running.
-fn phrase(deed: &Deed, nouns: &[String]) -> String {
-    let parents = nouns.split_last().map_or(nouns, |(_, parents)| parents);
-    let is_search = |noun: &String| noun == SEARCH && deed.trail.first() == Some(noun);
-    // `unlock` needs no `lock` after it, unless nothing else would say what is unlocked.
-    let is_in_verb = |noun: &String| deed.verb.ends_with(noun.as_str()) && deed.trail.len() > 1;
-    let object = nouns
-        .last()
-        .filter(|noun| !is_search(noun) && !is_in_verb(noun))
-        .map(|_| &deed.object);
-    let parts = [&deed.verb]
-        .into_iter()
-        .chain(parents.iter().filter(|noun| !is_search(noun)))
-        .chain(object)
-        .chain(&deed.rest);
-    let mut words: Vec<&str> = Vec::new();
-    for part in parts {
-        let next: Vec<&str> = part.split('_').collect();
-        let overlap = (1..=next.len()).rev().find(|length| {
-            let start = words.len().checked_sub(*length).filter(|start| *start > 0);
-            start.is_some_and(|start| {
-                words
-                    .iter()
-                    .skip(start)
-                    .zip(&next)
-                    .all(|(a, b)| *a == *b || *a == crate::infer::singular(b))
-            })
-        });
-        words.truncate(words.len() - overlap.unwrap_or(0));
-        words.extend(next);
-    }
-    words.join("_")
-}
-
 /// Names that say how `outline` differs from the `rival` that has the one it wanted.
 fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>) -> Vec<String> {
     let (route, operation) = (&outline.route, outline.operation);
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&outline.deed.verb, verb, 1);
-    let mut found = Vec::new();
+    let mut found = Vec::from_iter(
+        rival
+            .is_none()
+            .then(|| outline.deed.name(&outline.deed.trail)),
+    );
     if rival.is_some_and(|rival| rival.operation.endpoint.path == operation.endpoint.path) {
         match operation.endpoint.method.as_str() {
-            "PUT" => found.push(reverbed("replace")),
-            "PATCH" => found.push(reverbed("patch")),
+            "PUT" if outline.deed.verb == "update" => found.push(reverbed("replace")),
+            "PATCH" if outline.deed.verb == "update" => found.push(reverbed("patch")),
+            _ if !route.command.is_empty() => {}
             _ => found.extend(stated(outline)),
         }
         found.push(suffixed(&format!(
@@ -141,24 +112,40 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
             snake(&operation.endpoint.method)
         )));
     }
-    if rival.is_some_and(|rival| rival.deed.object != outline.deed.object)
-        && outline.deed.trail.last() != Some(&outline.deed.object)
+    if rival.is_some_and(|rival| rival.operation.endpoint.method == "GET")
+        && operation.endpoint.method == "POST"
+    {
+        found.push(suffixed("via_post"));
+    }
+    let is_of_one = |outline: &Outline<'_>| {
+        outline
+            .route
+            .steps
+            .last()
+            .is_some_and(|last| last.is_identified)
+    };
+    if rival.is_some_and(|rival| is_of_one(rival) && rival.deed.trail == outline.deed.trail)
+        && route.command.is_empty()
+        && route
+            .steps
+            .last()
+            .is_some_and(|last| last.is_plural() && !last.is_identified)
     {
         found.push(suffixed("many"));
     }
     if rival.is_none_or(|rival| rival.route.format != route.format) {
         found.extend(route.format.as_deref().map(suffixed));
     }
-    let own_prefix = route
-        .prefix
+    let own_edition = route
+        .edition
         .iter()
-        .filter(|part| rival.is_some_and(|rival| !rival.route.prefix.contains(part)));
-    let own_prefix: Vec<&str> = own_prefix.map(String::as_str).collect();
-    if !own_prefix.is_empty() {
-        found.push(suffixed(&own_prefix.join("_")));
+        .filter(|part| rival.is_some_and(|rival| !rival.route.edition.contains(part)));
+    let own_edition: Vec<&str> = own_edition.map(String::as_str).collect();
+    if !own_edition.is_empty() {
+        found.push(suffixed(&own_edition.join("_")));
     }
     if let [owner, _] = route.steps.as_slice()
-        && route.nouns() != outline.deed.trail
+        && !outline.deed.trail.contains(&owner.noun)
     {
         found.push(suffixed(&format!("for_{}", owner.noun)));
     }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::{Access, Endpoint};
 
+use super::exclude;
 use super::merge::Action;
 use super::names::Namer;
 use super::outline::{Outline, Survey};
-use super::{budget, exclude};
 use crate::api::Api;
 use crate::map::{self, Lock, Map, Tool};
 
@@ -50,7 +50,7 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
         .filter(|outline| is_new.contains(&outline.operation.endpoint))
     {
         let action = Action::single(outline);
-        let overflow = budget::on_demand(&action, &survey, &mut on_demand);
+        let overflow = action.on_demand(on_demand.on_demand(&action, &survey.resources));
         let offers = hosts
             .iter_mut()
             .rev()
@@ -58,7 +58,7 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
         placed.push(match offers.max_by_key(|(kinship, _)| *kinship) {
             Some((_, host)) => Placed::Resident {
                 tool: host.tool.name.clone(),
-                action: action.named(host.namer.resident(&action, host.implied(outline))),
+                action: action.resident(host.namer.resident(&action, host.implied(outline))),
                 overflow: Box::new(overflow),
             },
             None => Placed::OnDemand(overflow),

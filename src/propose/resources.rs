@@ -8,17 +8,22 @@ use super::vocabulary::{ABBREVIATIONS, many};
 /// The nouns that lead to a resource, each singular: `[repo, issue, comment]`.
 pub(super) type Trail = Vec<String>;
 
+/// The fewest operations of a resource that may have tools apart from its parent's.
+const MAJOR_RESOURCE: usize = 10;
 /// The fewest kinds of thing that a mere scope holds.
 const SCOPE_CHILDREN: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
-    /// Operations at or below it.
+    /// Operations at or below it, in the edition that has most.
     size: usize,
     /// Whether single ones can be addressed.
     has_items: bool,
+    /// Whether some path has it in the plural.
+    is_plural: bool,
     /// Commands that act on it, by which RPC APIs show a resource.
     commands: usize,
+    has_major_child: bool,
 }
 
 pub(super) struct Resources {
@@ -33,18 +38,7 @@ impl Resources {
         abbreviate(routes);
         split_compounds(routes);
         while drop_scope(routes) {}
-        let mut nodes: HashMap<Trail, Node> = HashMap::new();
-        for route in routes.iter() {
-            let mut trail = Trail::new();
-            for step in &route.steps {
-                trail.push(step.noun.clone());
-                let node = nodes.entry(trail.clone()).or_default();
-                node.size += 1;
-                node.has_items |= step.is_identified;
-                node.commands +=
-                    usize::from(trail.len() == route.steps.len() && !route.command.is_empty());
-            }
-        }
+        let nodes = count(routes);
         let homes = find_homes(&nodes);
         Self { nodes, homes }
     }
@@ -58,6 +52,19 @@ impl Resources {
         self.nodes.get(trail).is_some_and(|node| node.is_thing())
     }
 
+    pub fn has_major_child(&self, trail: &[String]) -> bool {
+        self.nodes
+            .get(trail)
+            .is_some_and(|node| node.has_major_child)
+    }
+
+    /// Whether there are many of them.
+    pub fn is_counted(&self, trail: &[String]) -> bool {
+        self.nodes
+            .get(trail)
+            .is_some_and(|node| node.has_items || node.is_plural)
+    }
+
     pub fn home(&self, noun: &str) -> Option<&Trail> {
         self.homes.get(noun)
     }
@@ -68,6 +75,13 @@ impl Resources {
         (starts.find(|start| self.is_thing(start))).unwrap_or(root(trail))
     }
 
+    /// The family of `trail` if that is large enough for tools of its own, or else its root.
+    pub fn major<'t>(&self, trail: &'t [String]) -> &'t [String] {
+        Some(self.family(trail))
+            .filter(|family| self.size(family) >= MAJOR_RESOURCE)
+            .unwrap_or(root(trail))
+    }
+
     /// `trail` without the parents that go without saying: `[issue, comment]`, but `[repo, hook]`.
     pub fn essential<'t>(&self, trail: &'t [String]) -> &'t [String] {
         let family = self.family(trail);
@@ -76,7 +90,7 @@ impl Resources {
             .and_then(|noun| self.home(noun))
             .is_some_and(|home| home == family);
         let is_under_thing = self.is_thing(root(trail));
-        let is_known = self.size(family) >= 4;
+        let is_known = self.size(family) >= MAJOR_RESOURCE;
         trail
             .get(usize::from(family.len() > 1 && is_home && is_under_thing && is_known)..)
             .unwrap_or(trail)
@@ -91,6 +105,36 @@ impl Node {
 
 pub(super) fn root(trail: &[String]) -> &[String] {
     trail.get(..1).unwrap_or_default()
+}
+
+fn count(routes: &[Route]) -> HashMap<Trail, Node> {
+    let mut nodes: HashMap<Trail, Node> = HashMap::new();
+    let mut sizes: HashMap<(Trail, &[String]), usize> = HashMap::new();
+    for route in routes {
+        let mut trail = Trail::new();
+        for step in &route.steps {
+            trail.push(step.noun.clone());
+            let command = route
+                .command
+                .first()
+                .filter(|_| trail.len() == route.steps.len());
+            let size = sizes.entry((trail.clone(), &route.edition)).or_default();
+            *size += 1;
+            let node = nodes.entry(trail.clone()).or_default();
+            node.size = node.size.max(*size);
+            node.has_items |= step.is_identified;
+            node.is_plural |= step.is_plural() || command.is_some_and(|verb| verb == "list");
+            node.commands += usize::from(command.is_some());
+        }
+    }
+    let majors = nodes
+        .iter()
+        .filter(|(trail, node)| trail.len() > 1 && node.is_thing() && node.size >= MAJOR_RESOURCE);
+    let parents: Vec<Trail> = majors.map(|(trail, _)| root(trail).to_vec()).collect();
+    for parent in parents {
+        nodes.entry(parent).or_default().has_major_child = true;
+    }
+    nodes
 }
 
 fn find_homes(nodes: &HashMap<Trail, Node>) -> HashMap<String, Trail> {
@@ -149,48 +193,62 @@ fn split_compounds(routes: &mut [Route]) {
     }
 }
 
+/// What the paths that open with one noun have in common.
+#[derive(Default)]
+struct Root<'r> {
+    is_identified: bool,
+    /// How many go on to another noun.
+    nested: usize,
+    /// The kinds of thing that come next.
+    children: BTreeSet<&'r str>,
+}
+
 /// Drops a root that only says whose things they are, as an account or a namespace does.
 fn drop_scope(routes: &mut [Route]) -> bool {
-    let mut children: BTreeMap<&str, (usize, BTreeSet<&str>)> = BTreeMap::new();
-    let mut roots = BTreeSet::new();
-    for route in routes.iter() {
-        roots.extend(route.steps.first().map(|step| step.noun.as_str()));
-        if let [root, child, ..] = route.steps.as_slice() {
-            let (count, kinds) = children.entry(&root.noun).or_default();
-            *count += 1;
-            if child.is_identified || !root.is_identified {
-                kinds.insert(&child.noun);
-            }
-        }
-    }
-    let scope = children.iter().find(|(noun, (count, kinds))| {
-        let is_identified = || {
-            routes.iter().any(|route| {
-                route
-                    .steps
-                    .first()
-                    .is_some_and(|step| step.noun == **noun && step.is_identified)
-            })
-        };
-        let is_everything = *count == routes.len() && *count > 1 && !is_identified();
-        let is_most = *count * 10 >= routes.len() * 7;
-        let is_optional =
-            kinds.iter().filter(|kind| roots.contains(*kind)).count() * 4 >= kinds.len() * 3;
-        is_everything
-            || kinds.len() >= SCOPE_CHILDREN && (is_most || is_optional && is_identified())
-    });
-    let Some((scope, (_, kinds))) = scope else {
+    let Some((scope, children)) = find_scope(routes) else {
         return false;
     };
-    let scope = (*scope).to_owned();
-    let kinds: BTreeSet<String> = kinds.iter().map(|kind| (*kind).to_owned()).collect();
     let mut has_dropped = false;
     for route in routes {
-        if matches!(route.steps.as_slice(), [root, child, rest @ ..] if root.noun == scope && (kinds.contains(&child.noun) || child.is_plural() || !rest.is_empty()))
+        if let [root, child, rest @ ..] = route.steps.as_slice()
+            && root.noun == scope
+            && (children.contains(&child.noun) || child.is_plural() || !rest.is_empty())
         {
-            route.prefix.push(route.steps.remove(0).noun);
+            route.steps.remove(0);
             has_dropped = true;
         }
     }
     has_dropped
+}
+
+fn find_scope(routes: &[Route]) -> Option<(String, BTreeSet<String>)> {
+    let mut roots: BTreeMap<&str, Root<'_>> = BTreeMap::new();
+    for (first, rest) in routes.iter().filter_map(|route| route.steps.split_first()) {
+        let root = roots.entry(&first.noun).or_default();
+        root.is_identified |= first.is_identified;
+        root.nested += usize::from(!rest.is_empty());
+        let child = rest
+            .first()
+            .filter(|child| child.is_identified || !first.is_identified);
+        root.children.extend(child.map(|child| child.noun.as_str()));
+    }
+    let (noun, scope) = roots.iter().find(|(_, root)| {
+        let is_heading = !root.is_identified && root.nested == routes.len();
+        let holds_most = root.nested * 10 >= routes.len() * 7;
+        // Its children can be listed across all scopes, but each lives in one.
+        let across = root
+            .children
+            .iter()
+            .filter(|child| roots.get(*child).is_some_and(|twin| !twin.is_identified));
+        let is_partition = root.is_identified && across.count() * 4 >= root.children.len() * 3;
+        is_heading || root.children.len() >= SCOPE_CHILDREN && (holds_most || is_partition)
+    })?;
+    Some((
+        (*noun).to_owned(),
+        scope
+            .children
+            .iter()
+            .map(|child| (*child).to_owned())
+            .collect(),
+    ))
 }

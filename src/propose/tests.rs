@@ -212,7 +212,7 @@ fn never_lets_a_missing_argument_choose_what_is_deleted() {
 
 #[test]
 fn merges_formats_kinds_and_categories_by_a_second_enum() {
-    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array"}}}}}}"#;
+    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}}}"#;
     let map = proposed([
         "GET /films/{id}.csv".to_owned(),
         "GET /films/{id}.pdf".to_owned(),
@@ -373,7 +373,7 @@ fn gives_valid_unique_names_to_any_paths() {
         });
         let api = api(lines.collect::<Vec<_>>());
         for budget in [Budget::default(), BUILTINS_ONLY] {
-            let map = propose(
+            let mut map = propose(
                 &api,
                 Budget {
                     max_tokens: budget.max_tokens.max(900),
@@ -382,6 +382,11 @@ fn gives_valid_unique_names_to_any_paths() {
             )
             .unwrap();
             assert_eq!(fold(&api, &map, &Lock::default()).unwrap().unplaced, []);
+            map.spec = "spec.yaml".to_owned();
+            let written =
+                crate::document::Document::parse("map.yaml", crate::map::write(&map).as_bytes())
+                    .unwrap();
+            crate::map::read(&written).unwrap();
         }
     }
 }

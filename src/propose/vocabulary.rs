@@ -1,6 +1,6 @@
 //! The English that names and descriptions are made of.
 
-use crate::infer::{Lexicon, plural, singular};
+use crate::infer::{Lexicon, plural, singular, words};
 
 /// Words that end a noun phrase.
 pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
@@ -20,6 +20,9 @@ pub(super) static MASS_NOUNS: Lexicon = Lexicon::new(
     "contents credits details logs metrics options preferences prefs settings statistics stats",
 );
 
+/// What people come to an API for, in any domain.
+pub(super) static EVERYDAY: Lexicon = Lexicon::new("chat comment content file history log message");
+
 /// Short forms that paths use beside the full word.
 pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
     ("app", "application"),
@@ -28,11 +31,51 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
     ("repo", "repository"),
 ];
 
+pub(super) fn abbreviated(noun: String) -> String {
+    let short = ABBREVIATIONS.iter().find(|(_, long)| *long == noun);
+    short.map_or(noun, |(short, _)| (*short).to_owned())
+}
+
+/// `repository` for `repo`. An app and a config are words in their own right.
+pub(super) fn spelled_out(noun: &str) -> &str {
+    let long = ABBREVIATIONS
+        .iter()
+        .find(|(short, _)| *short == noun && !matches!(noun, "app" | "config"));
+    long.map_or(noun, |(_, long)| long)
+}
+
+/// The words of a name in snake case.
+pub(super) fn split(name: &str) -> Vec<String> {
+    name.split('_')
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Every noun of up to three words that a field's name might hold.
+pub(super) fn nouns_in(name: &str) -> Vec<String> {
+    let words: Vec<String> = words(name)
+        .iter()
+        .map(|word| abbreviated(singular(word)))
+        .collect();
+    let runs = (1..=3).flat_map(|length| words.windows(length));
+    runs.map(|run| run.join("_")).collect()
+}
+
+/// Whether a segment picks some of the things before it, as `latest` and `top_rated` do.
+pub(super) fn is_adjective(segment: &str) -> bool {
+    static ADJECTIVES: Lexicon = Lexicon::new(
+        "active current default ephemeral following latest new next pending popular previous private public random recent remote similar trending upcoming",
+    );
+    ADJECTIVES.has(segment)
+        || segment.len() > 5 && segment.ends_with("ed") && !segment.ends_with("eed")
+}
+
 /// The verb that a model would reach for in place of `verb`.
 pub(super) fn plain_verb(verb: &str) -> &str {
     match verb {
-        "describe" | "fetch" | "info" | "inspect" | "obtain" | "read" | "retrieve" | "return"
-        | "show" | "view" => "get",
+        "describe" | "display" | "fetch" | "info" | "inspect" | "obtain" | "read" | "retrieve"
+        | "return" | "show" | "view" => "get",
         "change" | "edit" | "modify" | "patch" => "update",
         "make" | "new" => "create",
         "destroy" => "delete",

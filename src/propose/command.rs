@@ -1,0 +1,173 @@
+//! Tells a path that ends in a verb (`/orders/{id}/cancel`) from one that ends in a noun.
+
+use toolfold_runtime::surface::Effect;
+
+use super::route::{Route, Step};
+use super::vocabulary::{MANY, noun_phrase, one, split};
+use crate::api::Operation;
+use crate::infer::{Lexicon, Verb, Wording, snake};
+
+/// The root under which paths that open with a way of searching are filed.
+pub(super) const SEARCH: &str = "search";
+static SEARCHES: Lexicon = Lexicon::new("autocomplete discover find lookup search");
+/// Roots that are ways to come across things, though they are no verbs.
+static SHOWCASES: Lexicon = Lexicon::new("explore trending typeahead");
+/// Verbs that read, though they could be nouns.
+static READING_COMMANDS: Lexicon = Lexicon::new("count download export info list query");
+
+/// What is known of an operation beside its path.
+pub(super) struct Context<'a> {
+    pub operation: &'a Operation,
+    pub wording: &'a Wording,
+    pub effect: Effect,
+    /// Whether some path picks one of what this path ends in.
+    pub has_items: bool,
+    /// Whether some GET has the same nouns.
+    pub is_fetched: bool,
+}
+
+/// Moves any verb from the steps of `route` to its command, and leaves it at least one step.
+pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
+    let first = route.steps.first().map_or("", |step| &step.noun);
+    let opens_with_verb = route.steps.len() > 1 && SEARCHES.has(first);
+    if context.effect == Effect::Read && (opens_with_verb || SHOWCASES.has(first)) {
+        if opens_with_verb {
+            route.command = vec![route.steps.remove(0).noun];
+        }
+        route.steps.insert(0, Step::new(SEARCH.to_owned()));
+        return;
+    }
+    let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && Verb::named(&verb.spelling).is_some());
+    let manner = route
+        .steps
+        .pop_if(|last| has_verb_before && MANY.has(&last.noun));
+    if let Some(words) = route
+        .steps
+        .last()
+        .and_then(|last| context.command(last, route))
+    {
+        route.command = words;
+        route.command.extend(manner.map(|step| step.noun));
+        route.steps.pop();
+    } else {
+        route.steps.extend(manner);
+    }
+    if route.steps.is_empty() {
+        let object = noun_phrase(route.command.get(1..).unwrap_or_default());
+        route.command.retain(|word| !object.contains(word));
+        route.is_bare = route.command.is_empty();
+        let noun = if object.is_empty() {
+            context.stated_object()
+        } else {
+            object.join("_")
+        };
+        route.steps.push(Step::new(noun));
+    }
+}
+
+impl Context<'_> {
+    /// The words of `last` with their verb first, if they are a command.
+    fn command(&self, last: &Step, route: &Route) -> Option<Vec<String>> {
+        let mut words = split(&last.spelling);
+        let ends = [
+            words.iter().position(|word| !MANY.has(word)),
+            words.len().checked_sub(1),
+        ];
+        let is_verb = |at: &usize| {
+            let verb = words.get(*at).and_then(|word| Verb::named(word));
+            verb.is_some_and(|verb| {
+                self.is_used_as_verb(&verb, *at == 0 && words.len() > 1, last, route)
+            })
+        };
+        let at = ends
+            .into_iter()
+            .flatten()
+            .find(is_verb)
+            .or_else(|| self.is_unknown_verb(last, route).then_some(0))?;
+        let verb = words.remove(at);
+        words.insert(0, verb);
+        Some(words)
+    }
+
+    fn is_used_as_verb(&self, verb: &Verb, has_object: bool, last: &Step, route: &Route) -> bool {
+        let method = self.operation.endpoint.method.as_str();
+        let is_free = !last.is_identified && !self.has_items;
+        let stated = self
+            .wording
+            .prose
+            .as_ref()
+            .map(|stated| stated.word.as_str());
+        let is_stated = stated == Some(&verb.word);
+        let is_alone = last.spelling == verb.word;
+        match (
+            self.effect == Effect::Read,
+            verb.effect == Effect::Read,
+            verb.is_also_noun(),
+        ) {
+            (true, true, false) | (false, false, false) => true,
+            (true, _, true) => {
+                let is_certain = is_alone
+                    || route.is_dotted
+                    || is_stated
+                    || verb.word == "list"
+                    || verb.word == "info";
+                is_free
+                    && (READING_COMMANDS.has(&verb.word) && is_certain
+                        || verb.effect == Effect::Read && is_stated)
+            }
+            (true, false, false) => false,
+            (false, true, _) => {
+                is_free && method == "POST" && (is_alone || has_object && !self.is_fetched)
+            }
+            (false, false, true) => {
+                let is_only_clue = stated.is_none() && !last.is_plural();
+                let reads_as_verb = (has_object || is_alone && method == "POST")
+                    && !self.is_fetched
+                    && !matches!(stated, Some("add" | "create"));
+                is_free
+                    && (is_stated
+                        || route.is_dotted
+                        || method != "DELETE" && (is_only_clue || reads_as_verb))
+            }
+        }
+    }
+
+    /// Whether a lone word that nothing reads is posted to as a verb would be.
+    fn is_unknown_verb(&self, last: &Step, route: &Route) -> bool {
+        let is_posted = self.operation.endpoint.method == "POST" && self.effect != Effect::Read;
+        let is_lone = !last.spelling.contains('_') && !last.is_plural() && !last.is_identified;
+        let is_unexplained = self.wording.leading().next().is_none() && route.steps.len() > 1;
+        let opens_summary = split(&snake(&self.operation.summary))
+            .first()
+            .is_some_and(|first| one(first) == last.noun);
+        is_posted
+            && is_lone
+            && !self.has_items
+            && !self.is_fetched
+            && (route.is_dotted || is_unexplained || opens_summary)
+    }
+
+    /// What the summary or the identifier says is acted on.
+    fn stated_object(&self) -> String {
+        let operation = self.operation;
+        let object = |text: &String| {
+            let words = split(&snake(text));
+            let (verb, predicate) = words.split_first()?;
+            Verb::in_prose(verb).and(noun_phrase(predicate).pop())
+        };
+        let stated = [&operation.summary]
+            .into_iter()
+            .chain(&operation.id)
+            .find_map(object);
+        let tagged = || {
+            operation
+                .tags
+                .first()
+                .map(|tag| snake(tag))
+                .filter(|tag| !tag.is_empty())
+        };
+        stated
+            .or_else(tagged)
+            .unwrap_or_else(|| "record".to_owned())
+    }
+}
