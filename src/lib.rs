@@ -8,6 +8,7 @@ mod diagnostic;
 mod diff;
 mod document;
 mod emit;
+mod eval;
 mod files;
 mod fold;
 mod generator;
@@ -20,6 +21,7 @@ mod propose;
 mod spec;
 mod sync;
 mod text;
+mod trace;
 
 #[doc(hidden)]
 pub mod cli;

@@ -15,12 +15,17 @@ use crate::hooks::Installed;
 use crate::pipeline::{Circumstances, Engine, Stop, error_envelope};
 use crate::policy::Grants;
 use crate::routing::{self, Destination, Picked};
-use crate::surface::{Endpoint, Listing, Surface};
-use crate::{Call, Caller, Code, Context, Effect, Failure, arguments};
+use crate::surface::{Action, Endpoint, Listing, Surface};
+use crate::{Call, Caller, Code, Context, Effect, Failure, arguments, search};
 
 /// Runs a surface as a generated binary would, without hooks.
 pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
     crate::run::serve(surface.into(), Installed::default(), &args)
+}
+
+/// To be called before an HTTPS client is made.
+pub fn install_cryptography() {
+    crate::tls::provider();
 }
 
 /// Says where calls would lead. It sends nothing and opens nothing.
@@ -88,6 +93,22 @@ impl Router {
                 answer: error_envelope(&failure),
             },
         })
+    }
+}
+
+/// The ranking of `list_capabilities`, over any actions.
+pub struct Ranker(search::Index);
+
+impl Ranker {
+    pub fn new(actions: impl IntoIterator<Item = Action>) -> Self {
+        let mut index = search::Index::builder();
+        actions.into_iter().for_each(|it| index.add(None, &it));
+        Self(index.finish())
+    }
+
+    /// The position of the action that answers `query` best, if any shares a word with it.
+    pub fn best(&self, query: &str) -> Option<usize> {
+        self.0.rank(query).first().map(|hit| hit.action)
     }
 }
 

@@ -2,10 +2,12 @@
 
 use serde_json::json;
 
+use super::values::Format;
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint;
 use crate::project::Project;
+use crate::text::prose::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -35,13 +37,6 @@ enum Profile {
     Directory,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 pub fn run(args: Args) -> Result<Status> {
     let project = Project::load(&args.source.source, &args.source.options.options())?;
     let profile = lint::Profile {
@@ -66,8 +61,6 @@ pub fn run(args: Args) -> Result<Status> {
 
 fn text(findings: &[Diagnostic]) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let summary = format!(
         "{}, {}",
         counted(errors, "error"),

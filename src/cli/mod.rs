@@ -1,17 +1,23 @@
 //! The command line: the only part that touches the terminal.
 
+mod call;
 mod check;
 mod completions;
 mod config;
+mod eval;
 mod generate;
 mod init;
 mod inspect;
+mod layout;
 mod schema;
 mod serve;
 mod source;
 mod summary;
 mod sync;
 mod term;
+mod trace;
+mod usage;
+mod values;
 
 use std::process::ExitCode;
 
@@ -62,6 +68,16 @@ enum Command {
     Config(config::Args),
     /// Bring a map up to date with its spec
     Sync(sync::Args),
+    /// Measure whether a model picks the right tool
+    Eval(Box<eval::Args>),
+    /// Propose which actions to list, from a server's audit log
+    Usage(usage::Args),
+    /// Follow one call, and show what hosts do with the annotations
+    Trace(trace::Args),
+    /// Run one tool from the shell
+    Call(Box<call::Args>),
+    #[command(hide = true)]
+    TracedServer(Box<trace::ServerStart>),
     /// Print the JSON Schema of a map, for editors
     Schema,
     /// Print a completion script for a shell
@@ -100,6 +116,11 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Config(args) => config::run(args),
         Command::Sync(args) => sync::run(args),
         Command::Schema => schema::run(),
+        Command::Eval(args) => eval::run(*args),
+        Command::Usage(args) => usage::run(args),
+        Command::Trace(args) => trace::run(args),
+        Command::Call(args) => call::run(*args),
+        Command::TracedServer(args) => return trace::serve(*args),
         Command::Completions(args) => completions::run(args),
     };
     status.map(ExitCode::from)

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use similar::TextDiff;
-
+use super::layout::patch;
 use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain};
 use super::{SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -121,20 +120,4 @@ fn line(step: &Step) -> String {
         plain(&what),
         plain(&detail)
     )
-}
-
-fn patch(name: &str, before: &str, after: &str) -> String {
-    let patch = TextDiff::from_lines(before, after)
-        .unified_diff()
-        .header(name, name)
-        .to_string();
-    let coloured = patch.lines().map(|line| {
-        let colour = match line.chars().next() {
-            Some('+') => GREEN,
-            Some('-') => RED,
-            _ => DIM,
-        };
-        format!("{colour}{}{colour:#}\n", plain(line))
-    });
-    coloured.collect()
 }

@@ -107,6 +107,15 @@ impl Progress {
         }
     }
 
+    /// Like [`Self::update`], but where there is no terminal each tenth of the work gets a line.
+    pub fn step(&self, label: String, done: usize, total: usize) {
+        let tenth = |done: usize| done.saturating_mul(10).checked_div(total);
+        if self.0.is_none() && tenth(done) != tenth(done.saturating_sub(1)) {
+            note(&label);
+        }
+        self.update(label);
+    }
+
     fn show(mut label: String, updates: &mpsc::Receiver<String>) {
         const QUIET_START: Duration = Duration::from_millis(500);
         let started = Instant::now();

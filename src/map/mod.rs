@@ -10,7 +10,7 @@ mod read;
 #[cfg(test)]
 mod tests;
 mod write;
-mod yaml;
+pub mod yaml;
 
 pub use edit::Editor;
 pub use model::*;

@@ -175,6 +175,13 @@ impl Project {
         }
     }
 
+    /// The map's file, for a command that edits it.
+    pub(crate) fn map_file(&self) -> Result<&Path> {
+        let error = Diagnostic::error("not-a-map", "a spec has no map to edit")
+            .remedy("name the map, usually toolfold.yaml; `toolfold init` makes one from a spec");
+        Ok(self.map_path.as_deref().ok_or(error)?)
+    }
+
     /// Writes a proposed map to `path`, with its lock, and with its spec if that has no file.
     pub(crate) fn save_map(&self, path: &Path) -> Result<()> {
         let map = Map {

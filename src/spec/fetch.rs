@@ -52,8 +52,7 @@ pub(super) fn is_under(url: &Url, folder: &Url) -> bool {
 }
 
 async fn download(url: &Url, fence: Option<Url>) -> reqwest::Result<(Url, Vec<u8>)> {
-    // This fails only where a provider is installed already, which serves as well.
-    drop(rustls::crypto::ring::default_provider().install_default());
+    toolfold_runtime::tooling::install_cryptography();
     let redirects = Policy::custom(move |attempt| match &fence {
         Some(fence) if !is_under(attempt.url(), fence) => {
             attempt.error("it leads out of the spec's folder, which needs `--allow-network`")

@@ -138,6 +138,11 @@ pub(crate) fn list(items: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// Such as `1 task` or `3 tasks`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The candidate that `wanted` is most likely a slip for.
 pub(crate) fn nearest<T: AsRef<str>>(
     wanted: &str,

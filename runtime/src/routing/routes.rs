@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::CASE_MARK;
-use crate::Effect;
 use crate::surface::{ACTION, Action, Builtin, Endpoint, NESTED, Operation, Surface, Tool};
+use crate::{Call, Effect};
 
 /// A call is `select` plus the arguments, which go under the key `nest` where that is set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,6 +18,18 @@ pub struct Route {
     pub nest: Option<&'static str>,
     /// The name of each argument that a call may give, by its `place:name` in the request.
     pub arguments: Map<String, Value>,
+}
+
+impl Route {
+    pub fn call(&self, given: Map<String, Value>) -> Call {
+        let mut arguments = self.select.clone();
+        match self.nest {
+            Some(key) => drop(arguments.insert(key.into(), given.into())),
+            None => arguments.extend(given),
+        }
+        let tool = self.tool.clone();
+        Call { tool, arguments }
+    }
 }
 
 pub fn routes(surface: &Surface) -> Vec<Route> {

@@ -88,6 +88,28 @@ pub struct Operation {
     pub result: ResultRules,
 }
 
+impl Operation {
+    /// One that takes nothing and says nothing about itself.
+    pub fn new(endpoint: Endpoint, effect: Effect) -> Self {
+        Self {
+            endpoint,
+            effect,
+            case: None,
+            id: None,
+            summary: String::new(),
+            description: String::new(),
+            deprecated: false,
+            server: None,
+            security: Vec::new(),
+            arguments: Vec::new(),
+            body: None,
+            accept: None,
+            repeats: Repeats::default(),
+            result: ResultRules::default(),
+        }
+    }
+}
+
 /// The request body. Its content comes from the arguments placed in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Body {

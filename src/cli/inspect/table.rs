@@ -3,6 +3,7 @@
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Surface, Tool};
 
+use crate::cli::layout::wrap;
 use crate::cli::term::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::fold;
 use crate::map::Budget;
@@ -195,17 +196,6 @@ fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String
         .collect();
     if !lines.is_empty() {
         lines.insert(0, format!("\n{BOLD}{heading}{BOLD:#}"));
-    }
-    lines
-}
-
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < width => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
     }
     lines
 }

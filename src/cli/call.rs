@@ -1,0 +1,97 @@
+//! `toolfold call`: runs one tool from the shell.
+
+use serde_json::{Map, Value, json};
+use toolfold_runtime::Call;
+use toolfold_runtime::tooling::{Outcome, ServerArgs, Session};
+
+use super::values::assignment;
+use super::{SourceArgs, Status, term};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = r#"It prints what a model would get, and exits 1 if that is an error.
+
+Examples:
+  toolfold call toolfold.yaml read_orders action=get order_id=7
+  toolfold call toolfold.yaml write_orders action=create customer_id=3 \
+      'items=[{"product_id": "9", "quantity": 2}]' --dry-run
+  toolfold call toolfold.yaml list_capabilities 'query=refund a charge'"#
+)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// The tool's name
+    #[arg(help_heading = None)]
+    tool: String,
+    #[command(flatten)]
+    arguments: CallArguments,
+    /// Print the HTTP request, with its secrets masked, and send nothing
+    #[arg(long, help_heading = None)]
+    dry_run: bool,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CallArguments {
+    /// Each is name=value, read as the argument's type, or a JSON object of several
+    #[arg(value_name = "ARGUMENT", value_parser = arguments, help_heading = None)]
+    given: Vec<Map<String, Value>>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let surface = args.source.load()?.surface;
+    let call = args.arguments.call(&args.tool);
+    let unusable = |why: String| Diagnostic::error("server-settings", why);
+    let runtime = (tokio::runtime::Builder::new_current_thread().enable_all()).build();
+    let runtime = runtime.map_err(|why| unusable(why.to_string()))?;
+    let outcome = runtime.block_on(async {
+        let session = Session::open(surface, &args.server).map_err(unusable)?;
+        let outcome = match args.dry_run {
+            true => session.dry_run(call).await,
+            false => session.call(call).await,
+        };
+        session.close().await;
+        let offered = session.tools();
+        outcome.ok_or_else(|| unknown_tool(&args.tool, offered.iter().map(|it| &*it.name)))
+    });
+    let Outcome { is_error, body } = outcome?;
+    term::out(term::plain(&format!("{body:#}")))?;
+    Ok(if is_error {
+        Status::Findings
+    } else {
+        Status::Fine
+    })
+}
+
+impl CallArguments {
+    /// Values stay text, which the server reads by their schemas as it does for a model.
+    pub fn call(&self, tool: &str) -> Call {
+        let given = self.given.iter().flatten();
+        Call {
+            tool: tool.to_owned(),
+            arguments: given
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect(),
+        }
+    }
+}
+
+fn arguments(text: &str) -> Result<Map<String, Value>, String> {
+    if text.trim_start().starts_with('{') {
+        return serde_json::from_str(text).map_err(|error| format!("this is no JSON: {error}"));
+    }
+    let (name, value) = assignment(text)?;
+    Ok(Map::from_iter([(name, json!(value))]))
+}
+
+fn unknown_tool<'a>(name: &str, tools: impl Iterator<Item = &'a str>) -> Diagnostic {
+    let tools: Vec<&str> = tools.collect();
+    let remedy = match prose::nearest(name, &tools) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the tools are {}", prose::cut(&prose::list(&tools), 600)),
+    };
+    Diagnostic::error("unknown-tool", format!("there is no tool `{name}`")).remedy(remedy)
+}

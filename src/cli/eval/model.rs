@@ -1,0 +1,220 @@
+//! The flags that say who chooses, and the playing of the episodes that they lead to.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::Value;
+use url::Url;
+
+use crate::cli::term::{self, Progress};
+use crate::cli::values::assignment;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::model::{Cache, Client, Estimate, Limits, Model, Provider, batch};
+use crate::eval::{Episode, proxy};
+use crate::text::prose::counted;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "The model")]
+pub struct Args {
+    /// The model that chooses [default: none, but an offline lexical proxy]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// The format that its endpoint speaks
+    #[arg(long, value_enum, default_value_t, requires = "model")]
+    provider: Provider,
+    /// The endpoint's base, such as http://127.0.0.1:8080/v1 [default: the provider's own]
+    #[arg(long, value_name = "URL", requires = "model")]
+    provider_url: Option<String>,
+    /// The variable that holds the key [default, for the provider's own URL only:
+    /// OPENAI_API_KEY or ANTHROPIC_API_KEY]
+    #[arg(long, value_name = "VARIABLE", requires = "model")]
+    key_env: Option<String>,
+    /// A further field of each request, such as temperature=0 (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, requires = "model")]
+    param: Vec<(String, String)>,
+    /// How many requests may be open at once
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: u16,
+    /// The most requests a minute
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    rate: Option<u32>,
+    /// How often to ask again after a rate limit or a passing fault
+    #[arg(long, value_name = "N", default_value_t = 6)]
+    retries: u32,
+    /// How long one answer may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// Where answers are kept, so that a stopped run resumes
+    #[arg(
+        long,
+        value_name = "FILE",
+        default_value = ".toolfold/eval-cache.jsonl"
+    )]
+    cache: PathBuf,
+    /// Neither read nor write the cache
+    #[arg(long, conflicts_with = "cache")]
+    no_cache: bool,
+    /// The price of a million input and output tokens, for the estimate
+    #[arg(long, value_name = "IN,OUT", value_parser = price, requires = "model")]
+    price: Option<(f64, f64)>,
+    /// Print the estimate and stop
+    #[arg(long, requires = "model")]
+    estimate: bool,
+    /// Send nothing, but write the open requests for the provider's batch service
+    #[arg(long, value_name = "FILE", requires = "model")]
+    export: Option<PathBuf>,
+    /// Send nothing, but take answers from a batch service's results (repeatable)
+    #[arg(long, value_name = "FILE", requires = "model")]
+    import: Vec<PathBuf>,
+}
+
+impl Args {
+    /// Whether the episodes are over, which an estimate or an export does not bring about.
+    pub fn play(&self, episodes: &mut [Episode<'_>]) -> Result<bool> {
+        let Some(model) = self.model()? else {
+            proxy::play(episodes);
+            return Ok(true);
+        };
+        let cache = if self.no_cache {
+            Cache::default()
+        } else {
+            Cache::open(&self.cache)?
+        };
+        for path in &self.import {
+            term::diagnostics(&batch::import(&model, path, &cache)?);
+        }
+        model.replay(episodes, &cache);
+        let estimate = Estimate::of(episodes);
+        if self.estimate {
+            return term::out(self.describe(estimate, episodes.len())).map(|()| false);
+        }
+        if estimate.requests == 0 {
+            return Ok(true);
+        }
+        term::note(self.describe(estimate, episodes.len()));
+        if let Some(path) = &self.export {
+            let requests = counted(batch::export(&model, episodes, path)?, "request");
+            let path = path.display();
+            term::note(format_args!(
+                "Wrote {requests} to {path}; pass the results to --import."
+            ));
+            return Ok(false);
+        }
+        if !self.import.is_empty() {
+            return Err(unfinished(estimate).into());
+        }
+        self.ask(&model, episodes, &cache).map(|()| true)
+    }
+
+    fn ask(&self, model: &Model, episodes: &mut [Episode<'_>], cache: &Cache) -> Result<()> {
+        let limits = Limits {
+            concurrency: self.concurrency.into(),
+            per_minute: self.rate,
+            retries: self.retries,
+            timeout: Duration::from_secs(self.timeout.into()),
+        };
+        let client = Client::new(model, self.key()?, limits)?;
+        let total = episodes.len();
+        let progress = Progress::start(format!("asking {}", model.name));
+        model.play(episodes, cache, &client, |done| {
+            progress.step(format!("{done} of {total} played"), done, total);
+        })
+    }
+
+    fn model(&self) -> Result<Option<Model>> {
+        let Some(name) = self.model.clone() else {
+            return Ok(None);
+        };
+        // Parsed here, as clap would quote a URL that may hold a password.
+        let url = Url::parse(
+            self.provider_url
+                .as_deref()
+                .unwrap_or(self.provider.default_url()),
+        );
+        let base_url = url
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let base_url = base_url.ok_or_else(|| {
+            Diagnostic::error("provider", "--provider-url is no http or https URL")
+                .remedy("write it as http://127.0.0.1:8080/v1")
+        })?;
+        let parameters = self.param.iter().map(|(name, text)| {
+            let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(&**text));
+            (name.clone(), value)
+        });
+        Ok(Some(Model {
+            provider: self.provider,
+            name,
+            base_url,
+            parameters: parameters.collect(),
+        }))
+    }
+
+    /// A provider's key goes to another URL only when it is named.
+    fn key(&self) -> Result<Option<String>> {
+        let usual = self
+            .provider_url
+            .is_none()
+            .then(|| self.provider.key_variable());
+        let Some(variable) = self.key_env.as_deref().or(usual) else {
+            return Ok(None);
+        };
+        let key = std::env::var(variable).unwrap_or_default();
+        if key.trim().is_empty() {
+            // What was given for a name may be the key itself.
+            let named = if self.key_env.is_some() {
+                "the variable of --key-env"
+            } else {
+                variable
+            };
+            let error = Diagnostic::error("missing-key", format!("{named} is not set"));
+            return Err(error
+                .remedy("set it, or name a local server with --provider-url")
+                .into());
+        }
+        Ok(Some(key.trim().to_owned()))
+    }
+
+    fn describe(&self, estimate: Estimate, total: usize) -> String {
+        let Estimate {
+            requests,
+            input_tokens,
+            output_tokens,
+        } = estimate;
+        let cost = self
+            .price
+            .map_or("; --price gives the cost".into(), |(input, output)| {
+                let cost = (input_tokens as f64 * input + output_tokens as f64 * output) / 1e6;
+                format!(", costing about {cost:.2}")
+            });
+        format!(
+            "Estimate: {} ({} cached), {input_tokens} tokens in and {output_tokens} out{cost}.\n\
+             A task that searches or corrects a call takes as much again for each further turn.",
+            counted(requests, "request"),
+            total - requests,
+        )
+    }
+}
+
+fn unfinished(estimate: Estimate) -> Diagnostic {
+    let requests = counted(estimate.requests, "request");
+    Diagnostic::error(
+        "unfinished-batch",
+        format!("there is no answer yet to {requests}"),
+    )
+    .remedy("add --export for the next batch, and keep the other flags and the map as they were")
+}
+
+fn price(text: &str) -> Result<(f64, f64), &'static str> {
+    let amount = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|it| (0.0..1e9).contains(it))
+    };
+    (text
+        .split_once(',')
+        .and_then(|(input, output)| amount(input).zip(amount(output))))
+    .ok_or("give two prices, as in 3,15")
+}

@@ -1,0 +1,20 @@
+//! Kinds of value that several commands take.
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
+    let share = number.parse().ok().map(|number: f64| number / whole);
+    (share.filter(|share| (0.0..=1.0).contains(share))).ok_or("give a share, as 0.85 or 85%")
+}
+
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = parts.ok_or("write it as name=value")?;
+    Ok((name.to_owned(), value.to_owned()))
+}

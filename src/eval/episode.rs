@@ -1,0 +1,233 @@
+//! One task played against one surface, a turn at a time.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use toolfold_runtime::Call;
+use toolfold_runtime::surface::{Builtin, Endpoint};
+use toolfold_runtime::tooling::Resolution;
+
+use super::{Contender, Task};
+use crate::text::tokens;
+
+/// Without this, models ask for what a short task leaves out, and choose nothing.
+const BRIEFING: &str = "Carry out the user's request with the tools. Do not ask questions.";
+
+pub(crate) struct Episode<'a> {
+    pub(super) contender: &'a Contender,
+    pub(super) task: &'a Task,
+    pub(super) exchanges: Vec<Exchange>,
+    pub(super) trial: Trial,
+    turns_left: usize,
+    /// The size of the next request.
+    pub(super) prompt_tokens: usize,
+}
+
+/// What a model said in one turn.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Reply {
+    /// In the provider's own form, to be sent back as it came.
+    pub message: Value,
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    pub billed: Option<Billed>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ToolCall {
+    pub id: String,
+    pub tool: String,
+    /// An object, unless the model wrote something else.
+    pub arguments: Value,
+}
+
+/// A reply, and the answer to each of its calls.
+pub(super) struct Exchange {
+    pub reply: Reply,
+    pub answers: Vec<Answer>,
+}
+
+pub(super) struct Answer {
+    pub text: String,
+    pub is_error: bool,
+}
+
+/// Tokens as the provider counted them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Billed {
+    pub input: u64,
+    pub output: u64,
+}
+
+impl Billed {
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+}
+
+/// What became of a task.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Trial {
+    /// The task's line in its file.
+    pub line: usize,
+    /// The first call that was no search.
+    pub choice: Option<Choice>,
+    pub right_tool: bool,
+    pub right_operation: bool,
+    /// Whether it ended in a valid call of the right operation, after corrections or not.
+    pub completed: bool,
+    pub searches: usize,
+    pub turns: usize,
+    /// Sent and received over all turns, by the same count as `inspect` makes.
+    pub tokens: usize,
+    pub billed: Option<Billed>,
+    /// Why the provider would not answer.
+    pub refusal: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Choice {
+    pub tool: String,
+    pub arguments: Value,
+    pub operation: Option<Endpoint>,
+    /// None for a competitor's tool, which is not ours to judge.
+    pub valid: Option<bool>,
+}
+
+impl<'a> Episode<'a> {
+    /// Every task against every contender, a contender at a time, which suits prompt caches.
+    pub(crate) fn all(contenders: &'a [Contender], tasks: &'a [Task], turns: usize) -> Vec<Self> {
+        let against = |contender| tasks.iter().map(move |it| Self::new(contender, it, turns));
+        contenders.iter().flat_map(against).collect()
+    }
+
+    fn new(contender: &'a Contender, task: &'a Task, turns_left: usize) -> Self {
+        let mut episode = Self {
+            contender,
+            task,
+            exchanges: Vec::new(),
+            trial: Trial::default(),
+            turns_left,
+            prompt_tokens: contender.listing_tokens + tokens::count(&task.query),
+        };
+        episode.trial.line = task.line;
+        episode.prompt_tokens += tokens::count(&episode.system_prompt());
+        episode
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.turns_left == 0
+    }
+
+    /// The tool that the task belongs to.
+    pub(super) fn home(&self) -> Option<&str> {
+        let mut routes = (self.task.accepted()).filter_map(|it| self.contender.route(it));
+        routes.next().map(|route| route.tool.as_str())
+    }
+
+    pub(super) fn chosen_tool(&self) -> Option<&str> {
+        self.trial.choice.as_ref().map(|it| it.tool.as_str())
+    }
+
+    pub(super) fn system_prompt(&self) -> String {
+        match &self.contender.surface.service.instructions {
+            Some(instructions) => format!("{BRIEFING}\n\n{instructions}"),
+            None => BRIEFING.to_owned(),
+        }
+    }
+
+    /// Takes a turn. Searches and faulty calls are answered as the server would answer them; any
+    /// other reply ends the episode.
+    pub(super) fn hear(&mut self, reply: Reply) {
+        let calls = reply.calls.iter();
+        let said = calls.map(|call| tokens::count(&format!("{} {}", call.tool, call.arguments)));
+        self.prompt_tokens += tokens::count(&reply.text) + said.sum::<usize>();
+        self.trial.tokens += self.prompt_tokens;
+        self.trial.turns += 1;
+        self.trial.billed =
+            (self.trial.billed.into_iter().chain(reply.billed)).reduce(Billed::plus);
+        self.turns_left = self.turns_left.saturating_sub(1);
+
+        let answers: Option<Vec<_>> = reply.calls.iter().map(|call| self.answer(call)).collect();
+        match answers.filter(|answers| !answers.is_empty()) {
+            Some(answers) => {
+                let sizes = answers.iter().map(|answer| tokens::count(&answer.text));
+                self.prompt_tokens += sizes.sum::<usize>();
+                self.exchanges.push(Exchange { reply, answers });
+            }
+            None => self.end(),
+        }
+    }
+
+    pub(super) fn refuse(&mut self, reason: String) {
+        self.trial.refusal = Some(reason);
+        self.end();
+    }
+
+    pub(super) fn end(&mut self) {
+        self.turns_left = 0;
+    }
+
+    /// None for a call that would have left this process.
+    fn answer(&mut self, call: &ToolCall) -> Option<Answer> {
+        if self.contender.is_competitor(&call.tool) {
+            self.choose(call, None, None);
+            return None;
+        }
+        let (operation, text) = match self.resolve(call) {
+            Ok(Resolution::Answered(found)) => {
+                self.trial.searches += 1;
+                return Some(Answer {
+                    text: found.to_string(),
+                    is_error: false,
+                });
+            }
+            Ok(Resolution::Valid { operation, .. }) => {
+                self.trial.completed = self.task.accepted().any(|it| *it == operation);
+                self.choose(call, Some(operation), Some(true));
+                return None;
+            }
+            Ok(Resolution::Invalid { operation, answer }) => (operation, answer.to_string()),
+            Ok(Resolution::UnknownTool) => (None, "There is no such tool.".into()),
+            Ok(Resolution::Continuation) => (None, "There is no result to continue.".into()),
+            Err(fault) => (None, fault.into()),
+        };
+        if call.tool != Builtin::Search.name() {
+            self.choose(call, operation, Some(false));
+        }
+        Some(Answer {
+            text,
+            is_error: true,
+        })
+    }
+
+    fn resolve(&self, call: &ToolCall) -> Result<Resolution, &'static str> {
+        let arguments = call.arguments.as_object().cloned();
+        Ok(self.contender.router.resolve(&Call {
+            tool: call.tool.clone(),
+            arguments: arguments.ok_or("The arguments must be one JSON object.")?,
+        }))
+    }
+
+    fn choose(&mut self, call: &ToolCall, operation: Option<Endpoint>, valid: Option<bool>) {
+        if self.trial.choice.is_some() {
+            return;
+        }
+        let mut routes = (self.task.accepted()).filter_map(|it| self.contender.route(it));
+        let is_right = self
+            .task
+            .accepted()
+            .any(|it| Some(it) == operation.as_ref());
+        self.trial.right_operation = is_right;
+        // A dispatcher or an alias is a right way to an operation too.
+        self.trial.right_tool = is_right || routes.any(|route| route.tool == call.tool);
+        self.trial.choice = Some(Choice {
+            tool: call.tool.clone(),
+            arguments: call.arguments.clone(),
+            operation,
+            valid,
+        });
+    }
+}

@@ -1,0 +1,23 @@
+//! Measures whether a model picks the right tool. Nothing here calls the API.
+//!
+//! Each [`Task`] is played against each [`Contender`] as an [`Episode`], in which a model or the
+//! lexical proxy replies and the runtime's own router says where the reply leads.
+
+mod advice;
+mod competitors;
+mod contender;
+mod episode;
+mod lines;
+pub(crate) mod model;
+pub(crate) mod proxy;
+pub(crate) mod report;
+mod tasks;
+#[cfg(test)]
+mod tests;
+pub(crate) mod usage;
+
+pub(crate) use competitors::Competitor;
+pub(crate) use contender::Contender;
+pub(crate) use episode::Episode;
+pub(crate) use report::Report;
+pub(crate) use tasks::{Task, read as read_tasks, sample};

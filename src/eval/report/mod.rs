@@ -1,0 +1,221 @@
+//! The figures of an evaluation. Their JSON form is what `eval --format json` prints.
+
+mod statistics;
+pub(crate) mod view;
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use toolfold_runtime::surface::Endpoint;
+
+use super::advice::{self, Advice};
+use super::episode::{Billed, Episode, Trial};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::document::Document;
+use statistics::{Rate, mean, p_value};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub version: u32,
+    /// None for the lexical proxy.
+    pub model: Option<String>,
+    pub tasks: usize,
+    /// The surface under test, then those that it is held against.
+    pub surfaces: Vec<Scores>,
+    pub comparisons: Vec<Comparison>,
+    /// This and the rest are about the first surface.
+    pub confusion: Vec<Confusion>,
+    pub advice: Vec<Advice>,
+    pub misses: Vec<Miss>,
+}
+
+/// Rates and means are over the tasks that the provider did not refuse.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scores {
+    pub name: String,
+    pub tools: usize,
+    pub listing_tokens: usize,
+    pub right_tool: Option<Rate>,
+    pub right_operation: Option<Rate>,
+    /// Of the first choices among this surface's tools.
+    pub valid_arguments: Option<Rate>,
+    pub completed: Option<Rate>,
+    pub searched: Option<Rate>,
+    pub mean_turns: Option<f64>,
+    pub mean_tokens: Option<f64>,
+    pub total_tokens: usize,
+    pub billed: Option<Billed>,
+    pub refused: usize,
+    pub trials: Vec<Trial>,
+}
+
+/// The first surface against another, task by task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub against: String,
+    /// Tasks whose operation only the first surface got right.
+    pub wins: usize,
+    pub losses: usize,
+    pub p_value: f64,
+}
+
+/// Where the tasks of one tool went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Confusion {
+    pub tool: String,
+    pub tasks: usize,
+    pub kept: usize,
+    /// The greatest loss first.
+    pub lost: Vec<Loss>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Loss {
+    /// None where no tool was chosen.
+    pub to: Option<String>,
+    pub tasks: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Miss {
+    pub line: usize,
+    pub query: String,
+    pub expected: Endpoint,
+    pub tool: Option<String>,
+    pub operation: Option<Endpoint>,
+}
+
+impl Report {
+    /// `episodes` are those of [`Episode::all`], played.
+    pub(crate) fn new(model: Option<String>, episodes: &[Episode<'_>]) -> Self {
+        let groups = episodes.chunk_by(|a, b| std::ptr::eq(a.contender, b.contender));
+        let subject = groups.clone().next().unwrap_or_default();
+        let answered: Vec<&Episode<'_>> = subject.iter().filter(|it| is_answered(it)).collect();
+        let confusion = confusion(&answered);
+        let scores = |group| Scores::new(group, model.is_some());
+        Self {
+            version: VERSION,
+            tasks: subject.len(),
+            surfaces: groups.clone().filter_map(scores).collect(),
+            comparisons: (groups.skip(1).filter_map(|it| compare(subject, it))).collect(),
+            advice: advice::all(&confusion, &answered),
+            confusion,
+            misses: answered.iter().filter_map(|it| miss(it)).collect(),
+            model,
+        }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let report = serde_json::from_value(Document::read(path)?.root);
+        let reason = match report {
+            Ok(
+                report @ Self {
+                    version: VERSION, ..
+                },
+            ) => return Ok(report),
+            Ok(Self { version, .. }) => format!("it is of version {version}"),
+            Err(error) => error.to_string(),
+        };
+        let message = format!("cannot read this as an evaluation: {reason}");
+        let error = Diagnostic::error("invalid-report", message);
+        let error = error.at(Location::file(path.display()));
+        Err(error
+            .remedy("write it with `toolfold eval --format json`")
+            .into())
+    }
+
+    /// The share of all tasks whose operation a surface got right, refused ones included.
+    pub(crate) fn accuracy(&self, surface: usize) -> Option<f64> {
+        let right = self.surfaces.get(surface)?.right_operation;
+        Some(right.map_or(0, |rate| rate.count) as f64 / self.tasks.max(1) as f64)
+    }
+}
+
+impl Scores {
+    fn new(episodes: &[Episode<'_>], writes_arguments: bool) -> Option<Self> {
+        let contender = episodes.first()?.contender;
+        let answered = episodes.iter().filter(|episode| is_answered(episode));
+        let trials: Vec<&Trial> = answered.map(|episode| &episode.trial).collect();
+        let rate = |holds: fn(&Trial) -> bool| Rate::of(trials.iter().map(|it| holds(it)));
+        let validity = trials.iter().filter_map(|it| it.choice.as_ref()?.valid);
+        Some(Self {
+            name: contender.name.clone(),
+            tools: contender.tools.len(),
+            listing_tokens: contender.listing_tokens,
+            right_tool: rate(|trial| trial.right_tool),
+            right_operation: rate(|trial| trial.right_operation),
+            valid_arguments: Rate::of(validity).filter(|_| writes_arguments),
+            completed: rate(|trial| trial.completed).filter(|_| writes_arguments),
+            searched: rate(|trial| trial.searches > 0),
+            mean_turns: mean(trials.iter().map(|trial| trial.turns)),
+            mean_tokens: mean(trials.iter().map(|trial| trial.tokens)),
+            total_tokens: trials.iter().map(|trial| trial.tokens).sum(),
+            billed: (episodes.iter().filter_map(|it| it.trial.billed)).reduce(Billed::plus),
+            refused: episodes.len() - trials.len(),
+            trials: episodes.iter().map(|it| it.trial.clone()).collect(),
+        })
+    }
+
+    pub(crate) fn first_refusal(&self) -> Option<&str> {
+        let mut unanswered = self.trials.iter().filter(|trial| trial.choice.is_none());
+        unanswered.find_map(|trial| trial.refusal.as_deref())
+    }
+}
+
+/// A refusal after the first choice takes nothing from that choice.
+fn is_answered(episode: &Episode<'_>) -> bool {
+    episode.trial.refusal.is_none() || episode.trial.choice.is_some()
+}
+
+fn compare(subject: &[Episode<'_>], other: &[Episode<'_>]) -> Option<Comparison> {
+    let pairs = subject.iter().zip(other);
+    let pairs = pairs.filter(|(a, b)| is_answered(a) && is_answered(b));
+    let outcomes = pairs.map(|(a, b)| (a.trial.right_operation, b.trial.right_operation));
+    let count = |wanted| outcomes.clone().filter(|it| *it == wanted).count();
+    let (wins, losses) = (count((true, false)), count((false, true)));
+    outcomes.clone().next()?;
+    Some(Comparison {
+        against: other.first()?.contender.name.clone(),
+        wins,
+        losses,
+        p_value: p_value(wins, losses),
+    })
+}
+
+fn confusion(episodes: &[&Episode<'_>]) -> Vec<Confusion> {
+    let tools = episodes.first().map(|it| &it.contender.tools);
+    let rows = tools.into_iter().flatten().map(|tool| {
+        let own = episodes.iter().filter(|it| it.home() == Some(tool.name()));
+        let mut lost = IndexMap::<_, usize>::new();
+        for episode in own.clone().filter(|it| !it.trial.right_tool) {
+            *lost.entry(episode.chosen_tool()).or_default() += 1;
+        }
+        lost.sort_by_key(|to, tasks| (Reverse(*tasks), to.is_none()));
+        let loss = |(to, tasks): (Option<&str>, _)| Loss {
+            to: to.map(str::to_owned),
+            tasks,
+        };
+        Confusion {
+            tool: tool.name().to_owned(),
+            tasks: own.clone().count(),
+            kept: own.filter(|it| it.trial.right_tool).count(),
+            lost: lost.into_iter().map(loss).collect(),
+        }
+    });
+    rows.filter(|row| row.tasks > 0).collect()
+}
+
+fn miss(episode: &Episode<'_>) -> Option<Miss> {
+    let Episode { task, trial, .. } = episode;
+    (!trial.right_operation).then(|| Miss {
+        line: task.line,
+        query: task.query.clone(),
+        expected: task.gold.clone(),
+        tool: episode.chosen_tool().map(str::to_owned),
+        operation: trial.choice.as_ref().and_then(|it| it.operation.clone()),
+    })
+}

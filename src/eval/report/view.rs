@@ -1,0 +1,168 @@
+//! A report in words and tables, which the terminal and the HTML review both lay out.
+
+use serde::Serialize;
+
+use super::{Comparison, Confusion, Miss, Rate, Report, Scores};
+use crate::eval::advice::{Advice, Edit};
+use crate::text::prose::counted;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct View {
+    pub heading: String,
+    /// Each table opens with its header row.
+    pub scores: Vec<Vec<String>>,
+    pub remarks: Vec<String>,
+    pub confusion: Vec<Vec<String>>,
+    pub cases: Vec<Case>,
+    pub misses: Vec<Vec<String>>,
+}
+
+/// One tool that is seldom chosen.
+#[derive(Debug, Serialize)]
+pub(crate) struct Case {
+    pub verdict: String,
+    /// The names and descriptions of the tool and of its rival.
+    pub sides: Vec<(String, String)>,
+    /// YAML to merge under `tools:`.
+    pub edit: String,
+}
+
+impl View {
+    pub(crate) fn of(report: &Report) -> Self {
+        let tasks = counted(report.tasks, "task");
+        let refusals = report.surfaces.iter().filter_map(refusal);
+        let comparisons = report.comparisons.iter().map(comparison);
+        Self {
+            heading: match &report.model {
+                Some(model) => format!("{tasks}, chosen by {model}"),
+                None => format!("{tasks}, chosen by the lexical proxy: word matching, not a model"),
+            },
+            scores: scores(&report.surfaces),
+            remarks: refusals.chain(comparisons).collect(),
+            confusion: table(
+                ["Tool", "Kept", "Lost to"],
+                report.confusion.iter().map(confusion),
+            ),
+            cases: report.advice.iter().map(case).collect(),
+            misses: table(
+                ["Line", "Task", "Expected", "Chosen"],
+                report.misses.iter().map(miss),
+            ),
+        }
+    }
+}
+
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Vec<Vec<String>> {
+    let header = [header.map(str::to_owned)].into_iter();
+    header.chain(rows).map(Vec::from).collect()
+}
+
+fn scores(surfaces: &[Scores]) -> Vec<Vec<String>> {
+    type Cell = fn(&Scores) -> Option<String>;
+    fn shown(rate: Option<Rate>) -> Option<String> {
+        rate.map(|rate| rate.to_string())
+    }
+    let rows: [(&str, Cell); 12] = [
+        ("", |it| Some(it.name.clone())),
+        ("Tools", |it| Some(it.tools.to_string())),
+        ("Listing tokens", |it| Some(it.listing_tokens.to_string())),
+        ("Right tool", |it| shown(it.right_tool)),
+        ("Right operation", |it| shown(it.right_operation)),
+        ("Valid arguments", |it| shown(it.valid_arguments)),
+        ("Right in the end", |it| shown(it.completed)),
+        ("Searched", |it| {
+            shown(it.searched.filter(|it| it.count > 0))
+        }),
+        ("Turns a task", |it| Some(format!("{:.2}", it.mean_turns?))),
+        ("Tokens a task", |it| {
+            Some(format!("{:.0}", it.mean_tokens?))
+        }),
+        ("Tokens in all", |it| {
+            it.mean_tokens.map(|_| it.total_tokens.to_string())
+        }),
+        ("Billed in, out", |it| {
+            it.billed.map(|it| format!("{}, {}", it.input, it.output))
+        }),
+    ];
+    let filled = rows
+        .iter()
+        .filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
+    let row = |(label, cell): &(&str, Cell)| {
+        let cells = surfaces.iter().map(|it| cell(it).unwrap_or("-".into()));
+        [(*label).to_owned()].into_iter().chain(cells).collect()
+    };
+    filled.map(row).collect()
+}
+
+fn refusal(scores: &Scores) -> Option<String> {
+    let (tasks, reason) = (counted(scores.refused, "task"), scores.first_refusal()?);
+    let name = &scores.name;
+    Some(format!(
+        "The provider refused {tasks} of {name}, which the figures leave out. {reason}"
+    ))
+}
+
+fn comparison(comparison: &Comparison) -> String {
+    let Comparison {
+        against,
+        wins,
+        losses,
+        p_value,
+    } = comparison;
+    let verdict = if *p_value < 0.05 {
+        "is unlikely to be"
+    } else {
+        "could be"
+    };
+    format!(
+        "Against {against}: {wins} won, {losses} lost, which {verdict} chance (p = {p_value:.3})."
+    )
+}
+
+fn confusion(row: &Confusion) -> [String; 3] {
+    let losses = (row.lost.iter())
+        .map(|loss| format!("{} {}", loss.to.as_deref().unwrap_or("no call"), loss.tasks));
+    let kept = format!("{}/{}", row.kept, row.tasks);
+    [
+        row.tool.clone(),
+        kept,
+        losses.collect::<Vec<_>>().join(", "),
+    ]
+}
+
+fn case(advice: &Advice) -> Case {
+    let Advice { tool, kept, .. } = advice;
+    let mut verdict = format!(
+        "{tool} was chosen for {kept} of its {}",
+        counted(advice.tasks, "task")
+    );
+    let mut sides = vec![(tool.clone(), advice.description.clone())];
+    if let Some(rival) = &advice.rival {
+        let whose = if rival.competitor {
+            ", of another server,"
+        } else {
+            ""
+        };
+        verdict += &format!("; {}{whose} took {}", rival.tool, rival.tasks);
+        sides.push((rival.tool.clone(), rival.description.clone()));
+    }
+    Case {
+        verdict: verdict + ".",
+        sides,
+        edit: advice.edits.iter().map(Edit::yaml).collect(),
+    }
+}
+
+fn miss(miss: &Miss) -> [String; 4] {
+    let operation = miss.operation.as_ref().map(ToString::to_string);
+    let chosen = operation.or(miss.tool.clone()).unwrap_or("no call".into());
+    [
+        miss.line.to_string(),
+        miss.query.clone(),
+        miss.expected.to_string(),
+        chosen,
+    ]
+}

@@ -1,0 +1,99 @@
+//! Requests in plain words, each with the operations that answer it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Deserialize;
+use toolfold_runtime::surface::Endpoint;
+
+use super::lines;
+use crate::api::Api;
+use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::text::prose;
+
+const FORM: &str =
+    r#"write each line as {"query": "Where is order 7?", "gold": ["GET /orders/{id}"]}"#;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Task {
+    pub line: usize,
+    pub query: String,
+    /// The operation to start with.
+    pub gold: Endpoint,
+    /// Others that are as good a start.
+    pub also: Vec<Endpoint>,
+}
+
+impl Task {
+    pub(super) fn accepted(&self) -> impl Iterator<Item = &Endpoint> {
+        [&self.gold].into_iter().chain(&self.also)
+    }
+}
+
+#[derive(Deserialize)]
+struct Line {
+    query: String,
+    /// The steps in order.
+    gold: Vec<Endpoint>,
+    #[serde(default)]
+    also: Vec<Endpoint>,
+}
+
+pub(crate) fn read(path: &Path, api: &Api) -> Result<Vec<Task>> {
+    let readable = api.operations.iter().map(|operation| &operation.endpoint);
+    let known = readable.chain(api.unreadable.iter().map(|it| &it.operation));
+    let known: HashSet<&Endpoint> = known.collect();
+    let (mut tasks, mut problems) = (Vec::new(), Vec::new());
+    lines::read(path, |location, line| {
+        let line = line.map_err(malformed);
+        match line.and_then(|line| task(line, &location, &known)) {
+            Ok(task) => tasks.push(task),
+            Err(problem) => problems.push(problem.at(location)),
+        }
+    })?;
+    if tasks.is_empty() && problems.is_empty() {
+        problems.push(malformed("the file is empty").at(Location::file(path.display())));
+    }
+    // The wrong file would otherwise earn an error for each of its lines.
+    problems.truncate(20);
+    Error::check(problems).map(|_| tasks)
+}
+
+/// At most `size` tasks, evenly spaced, so that a file in order of topic keeps its spread.
+pub(crate) fn sample(tasks: Vec<Task>, size: usize) -> Vec<Task> {
+    let total = tasks.len();
+    let size = size.min(total);
+    let is_kept = |index: usize| index * size % total < size;
+    let kept = tasks.into_iter().enumerate().filter(|(at, _)| is_kept(*at));
+    kept.map(|(_, task)| task).collect()
+}
+
+fn task(line: Line, location: &Location, known: &HashSet<&Endpoint>) -> Result<Task, Diagnostic> {
+    if line.query.trim().is_empty() {
+        return Err(malformed("`query` is empty"));
+    }
+    let gold = line.gold.into_iter().next();
+    let task = Task {
+        line: location.line.unwrap_or_default(),
+        query: line.query,
+        gold: gold.ok_or_else(|| malformed("`gold` names no operation"))?,
+        also: line.also,
+    };
+    let stranger = task.accepted().find(|it| !known.contains(it)).cloned();
+    stranger.map_or(Ok(task), |stranger| Err(unknown(&stranger, known)))
+}
+
+fn malformed(reason: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("invalid-task", format!("this is no task: {reason}")).remedy(FORM)
+}
+
+fn unknown(endpoint: &Endpoint, known: &HashSet<&Endpoint>) -> Diagnostic {
+    let mut names: Vec<String> = known.iter().map(ToString::to_string).collect();
+    names.sort();
+    let remedy = prose::nearest(&endpoint.to_string(), names).map_or_else(
+        || "spell the method and path as the spec does".to_owned(),
+        |name| format!("did you mean `{name}`?"),
+    );
+    let message = format!("the spec has no operation `{endpoint}`");
+    Diagnostic::error("unknown-operation", message).remedy(remedy)
+}

@@ -1,0 +1,179 @@
+//! Proposes which actions to list, from how a server was used.
+
+mod log;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+use toolfold_runtime::surface::{Builtin, Endpoint, Surface};
+
+pub(crate) use log::Usage;
+
+use crate::diagnostic::Result;
+use crate::map::{Action, Map, Tool};
+use crate::project::Project;
+use crate::{fold, infer};
+
+/// Shares of all runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    /// A listed action that is used in fewer goes on demand.
+    pub rare: f64,
+    /// An on-demand action that is used in as many is listed.
+    pub common: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Proposal {
+    pub version: u32,
+    pub runs: usize,
+    pub moves: Vec<Move>,
+    /// Often-used actions for which the budget has no room.
+    pub waiting: Vec<String>,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+    #[serde(skip)]
+    pub map: Map,
+}
+
+/// A listed action is named `tool.action`, and one on demand by its bare name.
+#[derive(Debug, Serialize)]
+pub(crate) struct Move {
+    pub from: String,
+    pub to: String,
+    pub resident: bool,
+    pub runs: usize,
+}
+
+pub(crate) fn propose(project: &Project, usage: &Usage, limits: Thresholds) -> Result<Proposal> {
+    let tokens = fold::listing_tokens(&project.surface.tools);
+    let mut proposal = Proposal {
+        version: 1,
+        runs: usage.runs(),
+        moves: Vec::new(),
+        waiting: Vec::new(),
+        tokens_before: tokens,
+        tokens_after: tokens,
+        map: project.map.clone(),
+    };
+    let mut actions: Vec<_> = (project.map.actions())
+        .map(|(tool, action)| (tool, action, usage.of(action)))
+        .collect();
+    actions.sort_by_key(|(tool, _, runs)| (tool.is_none(), Reverse(*runs)));
+    for (tool, action, runs) in actions {
+        let share = runs as f64 / usage.runs().max(1) as f64;
+        match tool {
+            Some(tool) if share < limits.rare => proposal.unlist(tool, action, runs),
+            None if runs > 0 && share >= limits.common => proposal.list(project, action, runs)?,
+            _ => {}
+        }
+    }
+    forget_lost_neighbours(&mut proposal.map);
+    proposal.tokens_after = fold::listing_tokens(&folded(project, &proposal.map)?.tools);
+    Ok(proposal)
+}
+
+impl Proposal {
+    fn unlist(&mut self, tool: &Tool, action: &Action, runs: usize) {
+        let name = free_name(&standalone_name(tool, action), &self.map.on_demand);
+        let from = (Some(&*tool.name), &*action.name);
+        if self.map.move_action(from, (None, &name)).is_some() {
+            self.moves.push(Move {
+                from: format!("{}.{}", tool.name, action.name),
+                to: name,
+                resident: false,
+                runs,
+            });
+        }
+    }
+
+    fn list(&mut self, project: &Project, action: &Action, runs: usize) -> Result<()> {
+        forget_lost_neighbours(&mut self.map);
+        let mut map = self.map.clone();
+        let tool = home(&folded(project, &map)?, action).unwrap_or_default();
+        if map.tools.iter().all(|known| known.name != tool) {
+            let name = tool.clone();
+            map.tools.push(Tool {
+                name,
+                ..Tool::default()
+            });
+        }
+        let siblings = map.actions_of(Some(&tool)).map_or(&[][..], |it| it);
+        let name = free_name(&action.name, siblings);
+        let moved = map.move_action((None, &action.name), (Some(&tool), &name));
+        let fits = |surface: Surface| fold::overrun(&surface, &map).is_none();
+        if moved.is_none() || !folded(project, &map).is_ok_and(fits) {
+            self.waiting.push(action.name.clone());
+            return Ok(());
+        }
+        self.map = map;
+        self.moves.push(Move {
+            from: action.name.clone(),
+            to: format!("{tool}.{name}"),
+            resident: true,
+            runs,
+        });
+        Ok(())
+    }
+}
+
+fn folded(project: &Project, map: &Map) -> Result<Surface> {
+    Ok(fold::fold(&project.api, map, &project.lock)?.surface)
+}
+
+/// The tool of the same access whose paths are most like the action's, or else a new one.
+fn home(surface: &Surface, action: &Action) -> Option<String> {
+    let action = surface.on_demand.iter().find(|it| it.name == action.name)?;
+    let (access, endpoint) = (action.effect.access(), &action.operations.first()?.endpoint);
+    // A prefix that the whole API shares makes no two paths alike.
+    let all = surface.actions().flat_map(|(_, it)| &it.operations);
+    let common = all
+        .map(|it| shared_segments(&it.endpoint, endpoint))
+        .min()?;
+    let listed = surface
+        .actions()
+        .filter(|(_, it)| it.effect.access() == access);
+    let likeness = listed.filter_map(|(tool, other)| {
+        let shared = other
+            .operations
+            .iter()
+            .map(|it| shared_segments(&it.endpoint, endpoint));
+        Some((
+            other.area == action.area,
+            shared.max()? - common,
+            tool?.name(),
+        ))
+    });
+    let alike = likeness.filter(|(same_area, shared, _)| *same_area || *shared > 0);
+    let mut fresh = infer::snake(&format!("{} {}", access.as_str(), action.area));
+    fresh.truncate(40);
+    Some(alike.max().map_or(fresh, |(_, _, tool)| tool.to_owned()))
+}
+
+fn shared_segments(a: &Endpoint, b: &Endpoint) -> usize {
+    let pairs = a.path.split('/').zip(b.path.split('/'));
+    pairs.take_while(|(a, b)| a == b).count()
+}
+
+/// Away from its tool, `get` has to say what it gets.
+fn standalone_name(tool: &Tool, action: &Action) -> String {
+    let subject = tool.name.split_once('_').map_or(&*tool.name, |(_, it)| it);
+    match &*action.name {
+        name if name.contains('_') => name.to_owned(),
+        name @ ("list" | "search") => format!("{name}_{subject}"),
+        name => format!("{name}_{}", infer::singular(subject)),
+    }
+}
+
+fn free_name(wanted: &str, taken: &[Action]) -> String {
+    let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+    let mut names = [wanted.to_owned()].into_iter().chain(numbered);
+    (names.find(|name| taken.iter().all(|it| it.name != *name))).unwrap_or_default()
+}
+
+fn forget_lost_neighbours(map: &mut Map) {
+    let tools: Vec<String> = map.tools.iter().map(|tool| tool.name.clone()).collect();
+    for tool in &mut map.tools {
+        (tool.not_for).retain(|name, _| tools.contains(name) || Builtin::named(name).is_some());
+    }
+}

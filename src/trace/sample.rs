@@ -1,0 +1,93 @@
+//! Makes up values that a schema is likely to accept.
+
+use serde_json::{Map, Value, json};
+use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions, Operation};
+
+/// Bounds the work on a schema that requires itself, or a great many things.
+const MAX_VALUES: usize = 200;
+
+/// A value for each argument that a call must give.
+pub(super) fn arguments(operation: &Operation, definitions: &Definitions) -> Map<String, Value> {
+    let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
+    (demanded.map(|it| (it.name.clone(), value(&it.schema, definitions)))).collect()
+}
+
+pub(super) fn value(schema: &Value, definitions: &Definitions) -> Value {
+    let left = MAX_VALUES;
+    Sampler { definitions, left }.value(schema)
+}
+
+struct Sampler<'a> {
+    definitions: &'a Definitions,
+    left: usize,
+}
+
+impl Sampler<'_> {
+    fn value(&mut self, schema: &Value) -> Value {
+        let Some(left) = self.left.checked_sub(1) else {
+            return Value::Null;
+        };
+        self.left = left;
+        let given = ["/enum/0", "/examples/0", "/default"].map(|it| schema.pointer(it));
+        if let Some(given) = given.into_iter().flatten().find(|it| !it.is_null()) {
+            return given.clone();
+        }
+        let name = schema["$ref"]
+            .as_str()
+            .and_then(|it| it.strip_prefix(DEFINITION_PREFIX));
+        let referred = name.and_then(|name| self.definitions.get(name));
+        let branch = ["/anyOf/0", "/allOf/0"]
+            .iter()
+            .find_map(|it| schema.pointer(it));
+        if let Some(inner) = referred.or(branch.filter(|_| schema.get("type").is_none())) {
+            return self.value(inner);
+        }
+        let least = |key: &str| schema[key].as_u64().unwrap_or(1).clamp(1, 64) as usize;
+        match schema["type"].as_str().or(schema["type"][0].as_str()) {
+            Some("boolean") => json!(true),
+            Some("integer" | "number") => json!(schema["minimum"].as_i64().unwrap_or(1).max(1)),
+            Some("array") => (0..least("minItems"))
+                .map(|_| self.value(&schema["items"]))
+                .collect(),
+            Some("object") => self.object(schema),
+            _ => json!(format!(
+                "{:x<1$}",
+                text(&schema["format"]),
+                least("minLength")
+            )),
+        }
+    }
+
+    fn object(&mut self, schema: &Value) -> Value {
+        let required = schema["required"].as_array().into_iter().flatten();
+        let names = required.filter_map(Value::as_str);
+        names
+            .map(|name| (name, self.value(&schema["properties"][name])))
+            .collect()
+    }
+}
+
+fn text(format: &Value) -> &'static str {
+    match format.as_str() {
+        Some("date") => "2026-01-31",
+        Some("date-time") => "2026-01-31T12:00:00Z",
+        Some("email") => "ada@example.com",
+        Some("uri" | "url") => "https://example.com/",
+        Some("uuid") => "00000000-0000-4000-8000-000000000000",
+        _ => "example",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schema_that_requires_itself_still_gets_a_value() {
+        let node = json!({"$ref": "#/$defs/Node"});
+        let schema =
+            json!({"type": "object", "required": ["a", "b"], "properties": {"a": node, "b": node}});
+        let definitions = Definitions::from([("Node".to_owned(), schema)]);
+        assert!(value(&node, &definitions)["a"]["a"].is_object());
+    }
+}

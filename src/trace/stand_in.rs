@@ -1,0 +1,160 @@
+//! An API on loopback that plays one operation, counts what it changes, and can lose a reply.
+
+use std::collections::HashSet;
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Effect, Operation, Place, Repeats};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_HEADERS: usize = 200;
+
+pub(super) struct StandIn {
+    address: SocketAddr,
+    state: Arc<Mutex<State>>,
+}
+
+/// A request as it arrived, and the answer to it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Exchange {
+    pub method: String,
+    pub target: String,
+    pub headers: IndexMap<String, String>,
+    pub body: String,
+    pub status: u16,
+    pub reply: Value,
+}
+
+struct State {
+    effect: Effect,
+    repeats: Repeats,
+    loses_reply: bool,
+    exchanges: Vec<Exchange>,
+    /// One entry for each change that was made.
+    changes: HashSet<String>,
+}
+
+impl StandIn {
+    /// With `loses_reply`, it carries out the first request and then hangs up.
+    pub(super) fn start(operation: &Operation, loses_reply: bool) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let address = listener.local_addr()?;
+        let state = Arc::new(Mutex::new(State {
+            effect: operation.effect,
+            repeats: operation.repeats.clone(),
+            loses_reply,
+            exchanges: Vec::new(),
+            changes: HashSet::new(),
+        }));
+        let shared = Arc::downgrade(&state);
+        thread::Builder::new().spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let Some(state) = shared.upgrade() else { break };
+                // A broken connection is the server's to report.
+                let _ = serve(stream, &state);
+            }
+        })?;
+        Ok(Self { address, state })
+    }
+
+    pub(super) fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    pub(super) fn exchanges(&self) -> Vec<Exchange> {
+        lock(&self.state).exchanges.clone()
+    }
+
+    pub(super) fn side_effects(&self) -> usize {
+        lock(&self.state).changes.len()
+    }
+}
+
+impl State {
+    fn carry_out(&mut self, mut exchange: Exchange) -> Exchange {
+        let is_new = self.effect != Effect::Read && self.changes.insert(self.identity(&exchange));
+        (exchange.status, exchange.reply) = match self.effect {
+            Effect::Create => (201, json!({"id": self.changes.len().to_string()})),
+            Effect::Delete if is_new || !self.repeats.convergent => (200, json!({"deleted": true})),
+            Effect::Delete => (404, json!({"message": "Not found"})),
+            Effect::Read | Effect::Update => (200, json!({"id": "1", "name": "Example"})),
+        };
+        self.exchanges.push(exchange.clone());
+        exchange
+    }
+
+    /// What two requests must share for the API to take them for one.
+    fn identity(&self, request: &Exchange) -> String {
+        let content = || format!("{} {}", request.target, request.body);
+        let shared = match &self.repeats.idempotency_key {
+            _ if self.repeats.convergent => Some(request.target.clone()),
+            Some(slot) if slot.place == Place::Header => {
+                request.headers.get(&slot.name.to_lowercase()).cloned()
+            }
+            Some(slot) => Some(content()).filter(|content| content.contains(&slot.name)),
+            None => None,
+        };
+        shared.unwrap_or_else(|| format!("request {}", self.exchanges.len()))
+    }
+}
+
+fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let request = read(&mut stream)?;
+    let mut state = lock(state);
+    let Exchange { status, reply, .. } = state.carry_out(request);
+    if std::mem::take(&mut state.loses_reply) {
+        return Ok(());
+    }
+    let body = reply.to_string();
+    let framing = format!("content-length: {}\r\nconnection: close", body.len());
+    let head = format!("HTTP/1.1 {status} \r\ncontent-type: application/json\r\n{framing}");
+    stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())
+}
+
+fn read(stream: &mut TcpStream) -> io::Result<Exchange> {
+    let (mut received, mut chunk) = (Vec::new(), [0; 8192]);
+    loop {
+        let count = stream.read(&mut chunk)?;
+        received.extend(chunk.iter().take(count));
+        match parse(&received).map_err(io::Error::other)? {
+            Some(request) => return Ok(request),
+            None if count == 0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            None => {}
+        }
+    }
+}
+
+/// None until the whole request is there.
+fn parse(received: &[u8]) -> Result<Option<Exchange>, httparse::Error> {
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+    let mut head = httparse::Request::new(&mut headers);
+    let httparse::Status::Complete(start) = head.parse(received)? else {
+        return Ok(None);
+    };
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let headers = head
+        .headers
+        .iter()
+        .map(|it| (it.name.to_lowercase(), text(it.value)));
+    let headers: IndexMap<_, _> = headers.collect();
+    let length = headers.get("content-length").and_then(|it| it.parse().ok());
+    let body = received.get(start..start.saturating_add(length.unwrap_or(0)));
+    Ok(body.map(|body| Exchange {
+        method: head.method.unwrap_or_default().to_owned(),
+        target: head.path.unwrap_or_default().to_owned(),
+        headers,
+        body: text(body),
+        ..Exchange::default()
+    }))
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
