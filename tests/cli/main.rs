@@ -5,8 +5,6 @@
 
 mod arguments;
 mod capabilities;
-mod call;
-mod eval;
 mod generate;
 mod http;
 mod inspect;
@@ -18,5 +16,3 @@ mod routing;
 mod support;
 mod terminal;
 mod writes;
-mod trace;
-mod usage;
