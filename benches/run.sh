@@ -20,6 +20,15 @@ cp "$(github_spec)" "$WORK/github.json"
 "$NODE_PEERS/node_modules/.bin/swagger2openapi" --patch --warnOnly \
   -o "$WORK/gitea.json" "$(cached with_gitea_spec gitea)/swagger.json"
 
-(cd "$ROOT" && cargo build --quiet --release)
+# Each server names the generator as a dependency that it does not use. Cargo then compiles one
+# set of dependencies for all three binaries, where it would otherwise compile two.
+[ -x "$TOOLFOLD" ] || (cd "$ROOT" && cargo build --quiet)
+for api in gitea github; do
+  generate_crate "$WORK/$api.json" "$WORK/$api" --name "$api" >/dev/null 2>&1
+  echo "toolfold = { path = '$ROOT' }" >>"$WORK/$api/Cargo.toml"
+  cp "$ROOT/Cargo.lock" "$WORK/$api/"
+  crate_cargo "$WORK/$api" build --quiet --release -p "$api" -p toolfold
+done
+
 export TOOLFOLD=$CARGO_TARGET_DIR/release/toolfold ROOT WORK PYTHON_PEERS NODE_PEERS RUST_PEER
 python3 "$ROOT/benches/peers/main.py" "$@"

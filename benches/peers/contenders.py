@@ -35,14 +35,6 @@ def generate_peer(api: str, out: Path, url: str) -> None:
     run(generator, "--input", f"{api}.json", "--output", out, "--base-url", url, "--force")
 
 
-@cache
-def compiled(api: str) -> Path:
-    """A release build, with the default features, of the crate for a proposed map."""
-    run(TOOLFOLD, "generate", f"{api}.json", "--out", api, "--name", api, *ON_THIS_RUNTIME)
-    run("cargo", "build", "--release", cwd=WORK / api)
-    return Path(os.environ["CARGO_TARGET_DIR"], "release", api)
-
-
 def toolfold_call(api: str, operation: str, arguments: Json) -> Json:
     surface = json.loads(run(TOOLFOLD, "inspect", f"{api}/toolfold.yaml", "--format", "json"))
     route = next(route for route in surface["routes"] if route["operation"] == operation)
@@ -52,7 +44,7 @@ def toolfold_call(api: str, operation: str, arguments: Json) -> Json:
 
 @cache
 def toolfold(api: str, url: str) -> Server:
-    command = [str(compiled(api)), "--base-url", url, "--state", str(WORK / f"{api}.db")]
+    command = [str(Path(TOOLFOLD).with_name(api)), "--base-url", url, "--state", str(WORK / f"{api}.db")]
     return Server(command, toolfold_call(api, "GET /repos/{owner}/{repo}", REPOSITORY))
 
 

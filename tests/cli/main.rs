@@ -8,6 +8,7 @@ mod capabilities;
 mod generate;
 mod http;
 mod inspect;
+mod manual;
 mod policy;
 mod protocol;
 mod regenerate;
