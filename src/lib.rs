@@ -25,6 +25,9 @@ mod trace;
 
 #[doc(hidden)]
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use emit::Runtime;
