@@ -122,6 +122,8 @@ fn syntax_errors_name_their_line() {
     assert!(json.message.contains("JSON"));
     assert_eq!(place(&json), "file:2:2");
     assert!(place(&refusal("a: 1\nb: c: d")).starts_with("file:2:"));
+    assert!(refusal("a:\u{A0}1\nb: 2").to_string().contains("no-break"));
+    assert!(refusal("```yaml\na: 1\n```").to_string().contains("fence"));
     assert!(refusal("a: &a [*a]").message.contains("alias"));
 }
 

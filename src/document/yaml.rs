@@ -25,7 +25,26 @@ pub(super) fn parse(text: &str) -> Result<Tree, Problem> {
         copies: 0,
         warnings: Vec::new(),
     };
-    builder.stream()
+    builder.stream().map_err(|mut problem| {
+        if let Some(remedy) =
+            pasting_fault(text, problem.offset).filter(|_| problem.diagnostic.rule == "syntax")
+        {
+            problem.diagnostic.remedy = Some(remedy.into());
+        }
+        problem
+    })
+}
+
+/// What text brings along from a web page or a chat, and the parser's message does not name.
+fn pasting_fault(text: &str, offset: usize) -> Option<&'static str> {
+    let mut nearby = text.get(..offset)?.lines().rev().take(2);
+    if text.trim_start().starts_with("```") {
+        Some("remove the Markdown fence around the document")
+    } else if nearby.any(|line| line.contains('\u{A0}')) {
+        Some("replace the no-break space (U+00A0) on this line or the one before with a plain one")
+    } else {
+        None
+    }
 }
 
 /// What an unquoted scalar means, unless it is text.

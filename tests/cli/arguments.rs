@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Depot, assert_error};
+use crate::support::{Api, Client, Depot, Scratch, assert_error};
 
 fn create(host: &mut Client, mut arguments: Value) -> Value {
     arguments["action"] = json!("create");
@@ -225,4 +225,17 @@ fn any_arguments_get_an_answer_and_a_corrected_call_is_valid() {
         }
     }
     assert!(corrected > 0);
+}
+
+#[test]
+fn a_long_decimal_keeps_its_digits_where_it_travels_as_text() {
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
+    let ts = json!({"name": "ts", "in": "query", "schema": {"type": "number"}});
+    let spec = json!({"openapi": "3.1.0", "paths": {"/chat": {"get": {"parameters": [ts]}}}});
+    scratch.write("spec.json", spec.to_string());
+    let route = &scratch.run("inspect spec.json --format json", 0).json()["routes"][0];
+    let arguments = json!({"action": route["select"]["action"], "ts": "1678901234.567890"});
+    let mut host = scratch.serve("spec.json", &api.url);
+    host.call(route["tool"].as_str().unwrap(), arguments);
+    assert_eq!(api.seen()[0].target, "/chat?ts=1678901234.567890");
 }

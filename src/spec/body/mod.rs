@@ -27,13 +27,13 @@ impl<'a> Reader<'a> {
         let Some(declared) = declared else {
             return self.form_parameters(parameters, &consumes);
         };
-        let (body, inputs) = self.declared_body(&declared);
+        let (body, inputs) = self.declared_body(&endpoint.method, &declared);
         // Some generators give every operation a body, with nothing in it.
         let needs_empty = body.required && !matches!(endpoint.method.as_str(), "GET" | "HEAD");
         (!inputs.is_empty() || needs_empty).then_some((body, inputs))
     }
 
-    fn declared_body(&mut self, declared: &Declared<'a>) -> (Body, Vec<Input>) {
+    fn declared_body(&mut self, method: &str, declared: &Declared<'a>) -> (Body, Vec<Input>) {
         let written =
             (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.with_subtypes(it));
         let shape = Shape::of(
@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
             _ => whole,
         };
         let mut input = schema::input(wire(Place::WholeBody, ""), whole);
-        input.required = body.required;
+        // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
+        let may_be_empty = format == BodyFormat::Json && input.schema == json!({"type": "object"});
+        input.required = body.required && !(may_be_empty && method == "POST");
         if let Some(description) = declared
             .owner
             .text("description")

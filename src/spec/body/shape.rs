@@ -135,7 +135,10 @@ impl Shape {
                 .entry(name)
                 .or_insert_with(|| either(variants));
         }
-        let rules = distinct(branches.into_iter().map(|branch| self.rule_for(branch)));
+        let offered =
+            (self.properties.iter()).map(|(name, schema)| (name.clone(), bare(schema.clone())));
+        let offered = offered.collect();
+        let rules = distinct(branches.into_iter().map(|it| self.rule_for(it, &offered)));
         match rules.as_slice() {
             _ if rules.is_empty() || rules.contains(&json!({})) => {}
             [only] => self.constraints.push(only.clone()),
@@ -144,13 +147,12 @@ impl Shape {
     }
 
     /// What a branch asks for beyond the arguments' own schemas.
-    fn rule_for(&mut self, branch: Self) -> Value {
+    fn rule_for(&mut self, branch: Self, offered: &Keywords) -> Value {
         let mut rule = Keywords::new();
         let narrower: Keywords = (branch.properties.into_iter())
             .map(|(name, schema)| (name, bare(schema)))
             .filter(|(name, schema)| {
-                !super::holds_files(schema)
-                    && self.properties.get(name).cloned().map(bare).as_ref() != Some(schema)
+                !super::holds_files(schema) && offered.get(name) != Some(schema)
             })
             .collect();
         let required: Vec<String> = branch

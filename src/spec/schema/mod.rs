@@ -4,6 +4,7 @@
 //! opens the top level of an input. `publish` names the definitions that are still referred to.
 
 mod compose;
+mod cost;
 mod keywords;
 mod publish;
 mod translate;

@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
 
-use super::{Schemas, name_of};
+use super::{Schemas, cost, name_of};
 use crate::api::Operation;
+use crate::document::limits::MAX_DEPTH;
 
 impl Schemas<'_> {
     /// Gives every `$ref` in the operations its final form, and returns what they refer to.
     pub(in crate::spec) fn publish(mut self, operations: &mut [Operation]) -> Definitions {
         let mut roots: Vec<&mut Value> = operations.iter_mut().flat_map(schemas_of).collect();
         let mut reached = self.reach(&mut roots);
+        if let Some((index, limit)) = cost::excess(&reached)
+            && let Some(definition) = self.definitions.get(index)
+        {
+            definition.node.note(limit.error());
+        }
         let names = self.names(reached.keys().copied());
         for schema in roots.into_iter().chain(reached.values_mut()) {
             each_reference(schema, &mut |reference| {
@@ -25,20 +31,27 @@ impl Schemas<'_> {
             .collect()
     }
 
+    /// Level by level, since what lies deeper than any value can nest need not be kept.
     fn reach(&mut self, roots: &mut [&mut Value]) -> BTreeMap<usize, Value> {
-        let (mut reached, mut pending) = (BTreeMap::new(), Vec::new());
+        let (mut reached, mut next) = (BTreeMap::new(), Vec::new());
         for root in roots {
-            each_reference(root, &mut |reference| pending.extend(index_in(reference)));
+            each_reference(root, &mut |reference| next.extend(index_in(reference)));
         }
-        while let Some(index) = pending.pop() {
-            reached.entry(index).or_insert_with(|| {
-                let schema = self.definition(index).and_then(|it| it.schema.take());
-                let mut schema = schema.unwrap_or_default();
-                each_reference(&mut schema, &mut |reference| {
-                    pending.extend(index_in(reference))
+        for level in 0..=MAX_DEPTH + 1 {
+            for index in std::mem::take(&mut next) {
+                reached.entry(index).or_insert_with(|| {
+                    let definition = (level <= MAX_DEPTH)
+                        .then(|| self.definition(index))
+                        .flatten();
+                    let mut schema = definition
+                        .and_then(|it| it.schema.take())
+                        .unwrap_or_else(|| json!({}));
+                    each_reference(&mut schema, &mut |reference| {
+                        next.extend(index_in(reference))
+                    });
+                    schema
                 });
-                schema
-            });
+            }
         }
         reached
     }
@@ -84,7 +97,7 @@ fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
         .chain(constraint)
 }
 
-fn index_in(reference: &Value) -> Option<usize> {
+pub(super) fn index_in(reference: &Value) -> Option<usize> {
     reference.as_u64()?.try_into().ok()
 }
 

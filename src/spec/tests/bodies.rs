@@ -49,6 +49,7 @@ fn what_has_no_fixed_properties_is_one_input() {
     let list = json!({"type": "array"});
     for (schema, expected) in [
         (list.clone(), "body*"),
+        (json!({"type": "object"}), "body"),
         (json!({"additionalProperties": {"type": "string"}}), "body*"),
         (json!({"oneOf": [named("Vehicle"), list]}), "body*"),
         (

@@ -45,6 +45,22 @@ fn unions_that_multiply_are_refused() {
 }
 
 #[test]
+fn what_would_stall_the_validator_is_refused() {
+    let nested = |next: Value| match next["$ref"].as_str() {
+        Some(name) if name.ends_with("/S1") => json!({"properties": {"list": {"items": next}}}),
+        _ => json!({"allOf": [next, next]}),
+    };
+    tower(8, nested).unwrap();
+    assert_refused(tower(40, nested), "multiply");
+}
+
+#[test]
+fn definitions_deeper_than_any_value_are_not_kept() {
+    let api = tower(1000, |next| json!({"properties": {"next": next}})).unwrap();
+    assert_eq!(api.schemas.len(), 128);
+}
+
+#[test]
 fn endless_chains_are_refused() {
     assert_refused(tower(200, |next| next), "references within references");
     assert_refused(
