@@ -12,6 +12,8 @@ pub(crate) mod model;
 pub(crate) mod proxy;
 pub(crate) mod report;
 mod tasks;
+#[cfg(test)]
+mod tests;
 pub(crate) mod usage;
 
 pub(crate) use competitors::Competitor;

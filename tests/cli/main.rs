@@ -5,6 +5,8 @@
 
 mod arguments;
 mod capabilities;
+mod call;
+mod eval;
 mod generate;
 mod http;
 mod inspect;
@@ -17,3 +19,5 @@ mod routing;
 mod support;
 mod terminal;
 mod writes;
+mod trace;
+mod usage;
