@@ -6,6 +6,9 @@ import sys
 import urllib.request
 from typing import Any
 
+# The words of `toolfold eval`, so that the server's prompt cache serves both.
+BRIEFING = "Carry out the user's request with the tools. Do not ask questions."
+
 
 def main(url: str, request: str, command: list[str]) -> None:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
@@ -32,10 +35,10 @@ def complete(url: str, request: str, tools: list[Any]) -> Any:
     ]
     body = {
         "model": "smollm2",
-        "messages": [{"role": "user", "content": request}],
+        "messages": [{"role": "system", "content": BRIEFING}, {"role": "user", "content": request}],
         "tools": [{"type": "function", "function": function} for function in functions],
         "temperature": 0,
-        "max_tokens": 200,
+        "max_tokens": 100,
     }
     headers = {"content-type": "application/json"}
     post = urllib.request.Request(f"{url}/chat/completions", json.dumps(body).encode(), headers)
