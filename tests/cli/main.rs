@@ -4,8 +4,8 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod arguments;
-mod capabilities;
 mod call;
+mod capabilities;
 mod eval;
 mod generate;
 mod http;
@@ -18,6 +18,6 @@ mod requests;
 mod routing;
 mod support;
 mod terminal;
-mod writes;
 mod trace;
 mod usage;
+mod writes;
