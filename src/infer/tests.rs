@@ -42,6 +42,8 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /reports/export | Export a report",
             "GET /rules | | listDeleteRules",
             "GET /updates | Updates",
+            "GET /issues/open | Open issues",
+            "GET /prune | | previewPruneGuild",
         ],
     );
 }
@@ -63,6 +65,7 @@ fn a_get_that_says_it_writes_is_no_read() {
         &[
             "GET /pods/{name}/exec | connect GET requests to exec of Pod",
             "GET /lamp/start | Start the lamp",
+            "GET /views.open | Open a view",
         ],
     );
     check(
@@ -94,6 +97,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /rooms | Find or create a room",
             "POST /orders | Returns the new order",
             "POST /list",
+            "POST /tax/calculations | Calculates tax",
         ],
     );
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::outline::Survey;
 use super::resources::root;
-use super::vocabulary::{abbreviated, nouns_in, split};
+use super::vocabulary::{PRINCIPALS, abbreviated, nouns_in, split};
 
 /// How many of a family's operations speak for it.
 const SPOKESMEN: usize = 8;
@@ -101,6 +101,9 @@ impl<'s> Affinity<'s> {
             (self.refers(other, one), 0.12),
             (opens_alike, 0.15),
             (root(one) == root(other), 0.1),
+            // Everything refers to its owner, and is no closer to the directory for that.
+            (PRINCIPALS.has_any(one) != PRINCIPALS.has_any(other), -0.2),
+            (PRINCIPALS.has_any(one) && PRINCIPALS.has_any(other), 0.2),
         ];
         let kinship: f64 = signs
             .into_iter()

@@ -9,7 +9,7 @@ use super::deed::Deed;
 use super::outline::Outline;
 use super::resources::Resources;
 use super::route::is_version;
-use super::vocabulary::EVERYDAY;
+use super::vocabulary::{EVERYDAY, PRINCIPALS};
 use crate::api::Api;
 use crate::infer::{Lexicon, singular};
 
@@ -20,10 +20,6 @@ static ADMINISTRATIVE: Lexicon = Lexicon::new(
      migration mirror oauth oauth2 password permission plugin policy pref preference privilege protection proxy quota rbac readyz restriction role rule ruleset runner \
      sandbox secret security setting sso test token webhook",
 );
-/// Those who use a product, as against what it is about.
-static PRINCIPALS: Lexicon =
-    Lexicon::new("account group member membership org organization team user usergroup workspace");
-
 /// The steps that most things go through.
 static LIFE_CYCLE: Lexicon = Lexicon::new(
     "approve archive close complete confirm merge open pay publish reopen restart start stop submit upload",

@@ -118,8 +118,8 @@ impl<'s> Layout<'s> {
         let is_cramped = groups.iter().map(Group::accesses).sum::<usize>() > count;
         let may_pair = |one: &Group<'s>, other: &Group<'s>| {
             // Where all fits, only the API's own tags are reason enough to share a tool unforced.
-            let is_warranted =
-                leftovers == Leftovers::Omit || self.affinity.share_a_tag(one.family, other.family);
+            let is_warranted = leftovers == Leftovers::Omit && other.actions.len() > 1
+                || self.affinity.share_a_tag(one.family, other.family);
             is_cramped && is_warranted && !self.is_specialised(one) && !self.is_specialised(other)
         };
         let mut topics: Vec<Topic<'s>> = Vec::new();
@@ -178,10 +178,16 @@ impl<'s> Layout<'s> {
         if leftovers == Leftovers::Omit && !(is_kin && can_be_named && size <= BUSY) {
             return None;
         }
+        let tagged_alike = |other: &Group<'_>| {
+            hosts().all(|host| self.affinity.share_a_tag(host.family, other.family))
+        };
+        let spoils_tag =
+            subjects.len() > 1 && hosts().take(1).all(tagged_alike) && !tagged_alike(group);
         let signs = [
             (keeps_company, 0.5),
             (!can_be_named, -0.6),
             (is_specialised, -0.3),
+            (spoils_tag, -0.3),
         ];
         let bonus: f64 = signs
             .into_iter()

@@ -78,7 +78,7 @@ impl Resources {
     /// The family of `trail` if that is large enough for tools of its own, or else its root.
     pub fn major<'t>(&self, trail: &'t [String]) -> &'t [String] {
         Some(self.family(trail))
-            .filter(|family| self.size(family) >= MAJOR_RESOURCE)
+            .filter(|family| self.nodes.get(*family).is_some_and(|node| node.is_major()))
             .unwrap_or(root(trail))
     }
 
@@ -98,6 +98,10 @@ impl Resources {
 }
 
 impl Node {
+    fn is_major(self) -> bool {
+        self.is_thing() && self.is_plural && self.size >= MAJOR_RESOURCE
+    }
+
     fn is_thing(self) -> bool {
         self.has_items || self.commands >= 3
     }
@@ -129,7 +133,7 @@ fn count(routes: &[Route]) -> HashMap<Trail, Node> {
     }
     let majors = nodes
         .iter()
-        .filter(|(trail, node)| trail.len() > 1 && node.is_thing() && node.size >= MAJOR_RESOURCE);
+        .filter(|(trail, node)| trail.len() > 1 && node.is_major());
     let parents: Vec<Trail> = majors.map(|(trail, _)| root(trail).to_vec()).collect();
     for parent in parents {
         nodes.entry(parent).or_default().has_major_child = true;

@@ -23,6 +23,10 @@ pub(super) static MASS_NOUNS: Lexicon = Lexicon::new(
 /// What people come to an API for, in any domain.
 pub(super) static EVERYDAY: Lexicon = Lexicon::new("chat comment content file history log message");
 
+/// Those who use a product, as against what it is about.
+pub(super) static PRINCIPALS: Lexicon =
+    Lexicon::new("account group member membership org organization team user usergroup workspace");
+
 /// Short forms that paths use beside the full word.
 pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
     ("app", "application"),

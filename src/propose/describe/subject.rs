@@ -119,6 +119,9 @@ impl<'s> Subject<'s> {
             });
             return (!is_own).then(|| rest.join("_"));
         };
+        if self.theme.is_some_and(|theme| last.ends_with(theme)) {
+            return None;
+        }
         let steps = || {
             action
                 .lead
