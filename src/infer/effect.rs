@@ -11,6 +11,8 @@ use crate::api::Operation;
 static IRREVERSIBLE: Lexicon = Lexicon::new("cancellation eviction refund reversal transfer");
 /// Things that come into being by being asked for.
 static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket token");
+/// Collections that are posted to in order to act on something else.
+static DEEDS: Lexicon = Lexicon::new("action operation transition");
 /// What a GET may do without changing anything, though a POST of that name would.
 static HARMLESS_IN_A_GET: Lexicon = Lexicon::new(
     "archive build connect convert export generate link ping pull record report request resolve test translate verify",
@@ -133,7 +135,13 @@ impl<'a> Clues<'a> {
     }
 
     fn of_overwrite(&self) -> Verdict {
-        let Some(lead) = self.wording.leading().next() else {
+        // A PUT to `/test` or `/comment` sets one.
+        let is_stated = self.wording.prose.is_some() || self.wording.id.is_some();
+        let Some(lead) = self
+            .wording
+            .leading()
+            .find(|verb| is_stated || !verb.is_also_noun())
+        else {
             return (Effect::Update, None);
         };
         let (method, word) = (self.method, lead.word.as_str());
@@ -159,9 +167,19 @@ impl<'a> Clues<'a> {
         }
         let effect = match self.gravest(lead) {
             Effect::Update if self.is_collection() && ASSOCIATING.has(&lead.word) => Effect::Create,
+            Effect::Create if self.has_parameter && self.ends_in(&DEEDS) && lead.word != "add" => {
+                Effect::Update
+            }
             effect => effect,
         };
-        if effect == Effect::Create && self.ends_in(&IRREVERSIBLE) {
+        let is_final = match effect {
+            Effect::Create => self.ends_in(&IRREVERSIBLE),
+            Effect::Update => {
+                self.noun.is_some() && self.says_any(&["is irreversible", "cannot be undone"])
+            }
+            _ => false,
+        };
+        if is_final {
             return (
                 Effect::Delete,
                 Some("filed as a delete, since it cannot be undone".to_owned()),
@@ -180,7 +198,9 @@ impl<'a> Clues<'a> {
         let Wording {
             path, id, joined, ..
         } = &self.wording;
-        let deleting_id = id.iter().filter(|verb| verb.word == "delete");
+        let deleting_id = id
+            .iter()
+            .filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
         let others = in_path.chain(deleting_id).chain(joined);
         others.map(|verb| verb.effect).fold(lead.effect, Ord::max)
@@ -212,9 +232,17 @@ impl<'a> Clues<'a> {
         }
         let is_accepted =
             (self.operation.response.statuses.iter()).any(|status| matches!(status, 201 | 202));
-        if is_accepted || self.ends_in(&ISSUED) || !self.is_plainly_a_read(lead) {
+        let is_issued = self.ends_in(&ISSUED)
+            && !matches!(word.as_str(), "count" | "list" | "query" | "search");
+        if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
+            let acts_on_an_item = self.has_parameter && !self.is_collection() && !is_issued;
+            let effect = if acts_on_an_item {
+                Effect::Update
+            } else {
+                Effect::Create
+            };
             return (
-                Effect::Create,
+                effect,
                 Some(format!("`{word}` suggests a read, but nothing confirms it")),
             );
         }
@@ -258,16 +286,21 @@ impl<'a> Clues<'a> {
     }
 
     fn admits_a_change(&self) -> bool {
-        let text: String = self
-            .operation
+        ADMISSIONS.has_any(&words(&self.opening()))
+            || self.says_any(&["be created", "be deleted", "be updated"])
+    }
+
+    fn says_any(&self, phrases: &[&str]) -> bool {
+        let opening = self.opening();
+        phrases.iter().any(|phrase| opening.contains(phrase))
+    }
+
+    fn opening(&self) -> String {
+        self.operation
             .description
             .chars()
             .take(SEARCHED_CHARACTERS)
-            .collect();
-        ADMISSIONS.has_any(&words(&text))
-            || ["be created", "be deleted", "be updated"]
-                .iter()
-                .any(|phrase| text.contains(phrase))
+            .collect()
     }
 
     fn of_silent_post(&self) -> Verdict {

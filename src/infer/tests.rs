@@ -81,6 +81,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
         Read,
         &[
             "POST /search",
+            "POST /leases | Leases lists all leases | Leases2",
             "POST /orders:batchGet",
             "POST /tags/list.json | Return all of the tags",
             "POST /kv/range | Range gets the keys in the range | KV_Range",
@@ -120,6 +121,9 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /customers/{id}",
             "POST /invoices | Updates or creates invoices",
             "POST /issues/{id}/close",
+            "POST /hosts/{id}/actions | Initiate an action",
+            "POST /payments/{id}/return",
+            "PUT /smoke/test",
             "PUT /files/{path} | Create or update a file",
         ],
     );

@@ -13,7 +13,7 @@ static READS: Lexicon = Lexicon::new(
 
 static CREATES: Lexicon = Lexicon::new(
     "add append authenticate book build buy charge clone comment copy create dispatch duplicate \
-     email enqueue enroll export follow fork generate import ingest initiate insert install \
+     email enqueue enroll export follow fork generate import ingest init initialize initiate insert install \
      invite issue join load login make new notify order pay pin ping place post provision pull \
      purchase react record redeliver register reply report request resend schedule send signin \
      signup star submit subscribe test transcribe translate trigger upload",

@@ -35,7 +35,9 @@ pub(crate) struct Wording {
 
 impl Wording {
     pub(crate) fn of(operation: &Operation) -> Self {
-        let id = words(operation.id.as_deref().unwrap_or_default());
+        // Generators number the identifiers that would clash.
+        let id = operation.id.as_deref().unwrap_or_default();
+        let id = words(id.trim_end_matches(|c: char| c.is_ascii_digit()));
         let texts = [&operation.summary, &operation.description];
         let (prose, predicate) = texts
             .into_iter()

@@ -139,6 +139,7 @@ fn ends_as_a_plural(word: &str) -> bool {
         && !matches!(word, "skus" | "menus" | "cpus" | "gpus");
     word.len() > 2
         && word.ends_with('s')
+        && !word.contains(|c: char| c.is_ascii_digit())
         && !singular_ending
         && !SINGULAR_IN_S.contains(&word)
         && !INVARIANT.has(word)

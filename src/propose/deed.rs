@@ -82,8 +82,11 @@ impl Deed {
     pub fn name(&self, nouns: &[String]) -> String {
         let is_heading = |noun: &&String| *noun == SEARCH && self.trail.first() == Some(noun);
         // `unlock` needs no `lock` after it, so long as something says what is unlocked.
-        let is_in_verb =
-            |noun: &&String| self.verb.ends_with(noun.as_str()) && self.trail.len() > 1;
+        let is_in_verb = |noun: &&String| {
+            self.verb.ends_with(noun.trim_end_matches("ed"))
+                && noun.len() > 2
+                && self.trail.len() > 1
+        };
         let object = nouns
             .last()
             .filter(|noun| !is_heading(noun) && !is_in_verb(noun))
@@ -209,8 +212,7 @@ impl Reading<'_> {
             .find(suits)
             .map(|verb| plain_verb(&verb.word));
         let also = |word| joined.iter().any(|verb| plain_verb(&verb.word) == word);
-        let is_new_item =
-            self.effect == Effect::Create && self.last.is_plural() && !self.last.is_identified;
+        let is_new_item = self.makes_an_item();
         let is_named_create = id.as_ref().is_some_and(|id| id.word == "create");
         let is_object = |word: &String| self.last.noun.ends_with(&singular(word));
         let is_telling = |verb| {
@@ -292,7 +294,9 @@ impl Reading<'_> {
             _ if is_command && COLLECTIVE.has(verb) || is_batch || is_said_of_many() => {
                 many(&last.noun)
             }
-            _ if is_command || self.effect == Effect::Create => last.noun.clone(),
+            _ if is_command || self.effect == Effect::Create || verb == "create" => {
+                last.noun.clone()
+            }
             _ => last.spelling.clone(),
         }
     }
@@ -303,6 +307,13 @@ impl Reading<'_> {
         let length = phrase.iter().take(2).position(|word| is_plural(word))? + 1;
         let items = phrase.get(..length)?.join("_");
         (items.is_ascii() && !is_adjective(&self.last.spelling)).then_some(items)
+    }
+
+    /// Whether it adds to a collection, if only a refund that cannot be taken back.
+    fn makes_an_item(&self) -> bool {
+        let adds = self.effect == Effect::Create
+            || self.effect == Effect::Delete && self.operation.endpoint.method == "POST";
+        adds && self.last.is_plural() && !self.last.is_identified
     }
 
     fn is_list(&self) -> bool {

@@ -52,7 +52,19 @@ impl<'s> Namer<'s> {
             &deed.trail
         };
         let full = deed.name(trail);
-        let mut nouns = resources.essential(trail).to_vec();
+        let mut nouns = trail.clone();
+        // A heading such as `settings` keeps its number.
+        for (depth, (noun, step)) in (1..).zip(nouns.iter_mut().zip(&action.lead.route.steps)) {
+            if *noun == step.noun
+                && depth < trail.len()
+                && !trail
+                    .get(..depth)
+                    .is_some_and(|start| resources.is_thing(start))
+            {
+                noun.clone_from(&step.spelling);
+            }
+        }
+        nouns.drain(..trail.len() - resources.essential(trail).len());
         while nouns.len() > 2 && deed.name(&nouns).len() > COMFORTABLE_NAME {
             nouns.remove(1);
         }
