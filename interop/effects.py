@@ -72,7 +72,9 @@ def draw(folder: Path, seed: int) -> None:
         for method, path, operation in found:
             endpoint = f"{method.upper()} {path}"
             key = chance.expovariate(WEIGHTS.get(method, OTHER_WEIGHT) / len(found) ** 0.5)
-            text = " | ".join(operation.get(part) or "" for part in ("operationId", "summary", "description"))
+            text = " | ".join(
+                operation.get(part) or "" for part in ("operationId", "summary", "description")
+            )
             if (name, endpoint) not in taken:
                 pool.append((key, name, endpoint, " ".join(text.split())[:240]))
     for row in sorted(row[1:] for row in sorted(pool)[:SAMPLE_SIZE]):
@@ -81,7 +83,13 @@ def draw(folder: Path, seed: int) -> None:
 
 @cache
 def inferred(spec: Path) -> dict[str, str]:
-    command = [os.environ.get("TOOLFOLD", "target/debug/toolfold"), "inspect", str(spec), "--format", "json"]
+    command = [
+        os.environ.get("TOOLFOLD", "target/debug/toolfold"),
+        "inspect",
+        str(spec),
+        "--format",
+        "json",
+    ]
     surface = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     return {route["operation"]: route["effect"] for route in surface["routes"]}
 
@@ -102,7 +110,9 @@ def score(folder: Path, sample: list[Label]) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("specs", type=Path)
     parser.add_argument("--draw", type=int, metavar="SEED")
     arguments = parser.parse_args()

@@ -36,12 +36,23 @@ EVERYDAY = [
 # Both search pull requests through their issue search.
 OWN_EVERYDAY = {
     "github": ["GET /search/repositories", "GET /search/issues", f"PUT {REPO}/pulls/{{}}/merge"],
-    "gitea": ["GET /repos/search", "GET /repos/issues/search", f"POST {REPO}/pulls/{{}}/merge", f"POST {REPO}/contents/{{}}"],
+    "gitea": [
+        "GET /repos/search",
+        "GET /repos/issues/search",
+        f"POST {REPO}/pulls/{{}}/merge",
+        f"POST {REPO}/contents/{{}}",
+    ],
 }
 
 
 def inspect(spec: Path) -> Any:
-    command = [os.environ.get("TOOLFOLD", "target/debug/toolfold"), "inspect", str(spec), "--format", "json"]
+    command = [
+        os.environ.get("TOOLFOLD", "target/debug/toolfold"),
+        "inspect",
+        str(spec),
+        "--format",
+        "json",
+    ]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
@@ -53,7 +64,9 @@ def count_operations(spec: Path) -> int:
 def faults(name: str, spec: Path) -> list[str]:
     surface = inspect(spec)
     tools, tokens, routes = len(surface["tools"]), surface["tokens"], surface["routes"]
-    resident = [re.sub(r"\{[^}]*\}", "{}", route["operation"]) for route in routes if route["resident"]]
+    resident = [
+        re.sub(r"\{[^}]*\}", "{}", route["operation"]) for route in routes if route["resident"]
+    ]
     total = count_operations(spec)
     print(f"{name}: {tools} tools, {tokens} tokens, {len(resident)} of {total} operations resident")
     wanted = [*EVERYDAY, *OWN_EVERYDAY[name]] if name in OWN_EVERYDAY else []
@@ -67,7 +80,9 @@ def faults(name: str, spec: Path) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     for name in ("github", "gitea", "tmdb"):
         parser.add_argument(f"--{name}", type=Path, metavar="SPEC")
     specs = {name: spec for name, spec in vars(parser.parse_args()).items() if spec}
