@@ -18,6 +18,7 @@ mod lint;
 mod map;
 mod project;
 mod propose;
+mod review;
 mod spec;
 mod sync;
 mod text;

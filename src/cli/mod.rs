@@ -9,6 +9,7 @@ mod generate;
 mod init;
 mod inspect;
 mod layout;
+mod review;
 mod schema;
 mod serve;
 mod source;
@@ -68,6 +69,10 @@ enum Command {
     Config(config::Args),
     /// Bring a map up to date with its spec
     Sync(sync::Args),
+    /// Show what an agent will notice between two surfaces
+    Diff(review::DiffArgs),
+    /// Show which endpoints were folded into which tool
+    Review(review::ReviewArgs),
     /// Measure whether a model picks the right tool
     Eval(Box<eval::Args>),
     /// Propose which actions to list, from a server's audit log
@@ -79,6 +84,7 @@ enum Command {
     #[command(hide = true)]
     TracedServer(Box<trace::ServerStart>),
     /// Print the JSON Schema of a map, for editors
+    #[command(after_help = schema::EXAMPLES)]
     Schema,
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -115,6 +121,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Ledger(args) => return Ok(tooling::ledger(args, None)),
         Command::Config(args) => config::run(args),
         Command::Sync(args) => sync::run(args),
+        Command::Diff(args) => review::diff(args),
+        Command::Review(args) => review::review(args),
         Command::Schema => schema::run(),
         Command::Eval(args) => eval::run(*args),
         Command::Usage(args) => usage::run(args),

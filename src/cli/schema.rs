@@ -4,6 +4,10 @@ use super::{Status, term};
 use crate::diagnostic::Result;
 use crate::map;
 
+pub const EXAMPLES: &str = "\
+Examples:
+  toolfold schema > toolfold.schema.json";
+
 pub fn run() -> Result<Status> {
     term::out(map::SCHEMA.trim_end())?;
     Ok(Status::Fine)

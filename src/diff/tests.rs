@@ -346,6 +346,12 @@ fn order_is_no_change() {
         ),
     ]);
     assert_eq!(compare(&surface(&[]), &reordered), []);
+
+    let [one, other] = ["a: {}, b: {}", "b: {}, a: {}"].map(|properties| {
+        let body = format!("required: [a, b], properties: {{{properties},");
+        surface(&[("required: [note], properties: {", &body)])
+    });
+    assert_eq!(compare(&one, &other), []);
 }
 
 #[test]

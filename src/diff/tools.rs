@@ -105,12 +105,14 @@ fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mu
         &old.title,
         &new.title,
     );
-    found.changed(
-        Rule::DescriptionChanged,
-        "the description changed",
-        &old.description,
-        &new.description,
-    );
+    if without_order(&old.description) != without_order(&new.description) {
+        found.changed(
+            Rule::DescriptionChanged,
+            "the description changed",
+            &old.description,
+            &new.description,
+        );
+    }
     for ((hint, before, safe), (_, after, _)) in hints(old.annotations)
         .into_iter()
         .zip(hints(new.annotations))
@@ -148,6 +150,18 @@ fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mu
             (None, _) => found.add(Rule::ListingChanged, "is now listed"),
         }
     }
+}
+
+/// A description in parts, with the arguments of each signature sorted, as their order is the spec's.
+fn without_order(description: &str) -> Vec<Vec<&str>> {
+    let parts = description.split_inclusive(['(', ')']).map(|part| {
+        let mut items: Vec<&str> = part
+            .strip_suffix(')')
+            .map_or(vec![part], |list| list.split(", ").collect());
+        items.sort_unstable();
+        items
+    });
+    parts.collect()
 }
 
 /// Each hint with its value, and the value that makes a host less wary.

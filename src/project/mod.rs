@@ -1,12 +1,15 @@
 //! From what the user names as a source, a map or a bare spec, to its surface.
 
+mod git;
 mod source;
+mod version;
 
 use std::path::{Path, PathBuf};
 
 use toolfold_runtime::surface::{Endpoint, Surface};
 
 pub(crate) use source::{MapFile, SpecAddress};
+pub(crate) use version::{Snapshot, Version};
 
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Result};

@@ -45,7 +45,7 @@ pub(super) fn open(source: &str) -> Result<Opened> {
     })
 }
 
-fn web_address(text: &str) -> Option<Url> {
+pub(super) fn web_address(text: &str) -> Option<Url> {
     Url::parse(text)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))

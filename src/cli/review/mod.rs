@@ -1,0 +1,109 @@
+//! `toolfold review` and `toolfold diff`: a surface for a person to judge.
+
+mod text;
+
+use super::term::{self, Progress};
+use super::{SourceArgs, SourceOptions, Status};
+use crate::diagnostic::Result;
+use crate::project::{Snapshot, Version};
+use crate::review::{self, Review, Subject};
+
+const REVIEW_EXAMPLES: &str = "\
+Examples:
+  toolfold review toolfold.yaml
+  toolfold review openapi.yaml --format html > review.html";
+
+const DIFF_EXAMPLES: &str = "\
+Examples:
+  toolfold diff toolfold.yaml                              the last commit against the working tree
+  toolfold diff main:toolfold.yaml toolfold.yaml --format markdown
+  toolfold diff server toolfold.yaml                       what generating again would change
+
+Exit status: 0 nothing breaks, 1 a change is breaking, 2 could not run.";
+
+#[derive(clap::Args)]
+#[command(after_help = REVIEW_EXAMPLES)]
+pub struct ReviewArgs {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = DIFF_EXAMPLES)]
+pub struct DiffArgs {
+    /// A map, a spec, a generated crate, or REV:path for one of these in git
+    old: String,
+    /// The same. Without it, OLD as last committed is compared with OLD as it is now
+    new: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: SourceOptions,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// For a terminal
+    #[default]
+    Text,
+    /// For a comment on a pull request
+    Markdown,
+    /// For a program
+    Json,
+    /// One self-contained page
+    Html,
+}
+
+pub fn review(args: ReviewArgs) -> Result<Status> {
+    let project = args.source.load()?;
+    let folded = Subject {
+        label: args.source.source,
+        surface: project.surface,
+        map: Some(project.map),
+    };
+    print(&Review::consolidation(&project.api, folded), args.format)
+}
+
+pub fn diff(args: DiffArgs) -> Result<Status> {
+    let (old, new) = match &args.new {
+        Some(new) => (Version::named(&args.old), Version::named(new)),
+        None => (Version::Committed(&args.old), Version::Present(&args.old)),
+    };
+    let load = |version: Version| -> Result<_> {
+        let _progress = Progress::start(format!("reading {version}"));
+        let Snapshot {
+            surface,
+            map,
+            warnings,
+        } = version.load(&args.options.options())?;
+        Ok((
+            Subject {
+                label: version.to_string(),
+                surface,
+                map,
+            },
+            warnings,
+        ))
+    };
+    let ((new, warnings), (old, mut doubts)) = (load(new)?, load(old)?);
+    // Nobody can mend the past.
+    doubts.retain(|warning| warning.rule == Version::UNVERSIONED);
+    term::diagnostics(&[doubts, warnings].concat());
+    print(&Review::comparison(&old, &new), args.format)
+}
+
+fn print(review: &Review, format: Format) -> Result<Status> {
+    term::out(match format {
+        Format::Text => text::text(review),
+        Format::Markdown => review::markdown(review),
+        Format::Json => format!("{:#}", review.json()),
+        Format::Html => review::html(review)?,
+    })?;
+    Ok(if review.is_breaking() {
+        Status::Findings
+    } else {
+        Status::Fine
+    })
+}

@@ -1,0 +1,166 @@
+//! A surface as it is now, or as it was at some commit.
+
+use std::fmt;
+use std::path::{Component, Path};
+
+use toolfold_runtime::surface::Surface;
+
+use super::git::Export;
+use super::source::web_address;
+use super::{Options, Project};
+use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::document::Document;
+use crate::map::{self, Map};
+use crate::{emit, files};
+
+/// One side of a comparison: a map, a spec or a generated crate.
+#[derive(Clone, Copy)]
+pub(crate) enum Version<'a> {
+    Present(&'a str),
+    /// A path as it was last committed.
+    Committed(&'a str),
+    /// A path from the repository's root, or else from the working folder.
+    Past {
+        revision: &'a str,
+        path: &'a str,
+    },
+}
+
+pub(crate) struct Snapshot {
+    pub surface: Surface,
+    /// None for a generated crate.
+    pub map: Option<Map>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Version<'a> {
+    /// The rule of the warning that part of a past version had to be read as it is now.
+    pub(crate) const UNVERSIONED: &'static str = "unversioned-input";
+
+    /// `REV:path`, unless that is a URL, a drive's path or the name of a file.
+    pub(crate) fn named(source: &'a str) -> Self {
+        let path = Path::new(source);
+        let has_drive = matches!(path.components().next(), Some(Component::Prefix(_)));
+        match source.split_once(':') {
+            Some(_) if has_drive || path.exists() || web_address(source).is_some() => {
+                Self::Present(source)
+            }
+            Some((revision, path)) => Self::Past { revision, path },
+            None => Self::Present(source),
+        }
+    }
+
+    pub(crate) fn load(self, options: &Options) -> Result<Snapshot> {
+        let (export, path) = match self {
+            Self::Present(source) => return Snapshot::load(source, options),
+            Self::Committed(path) => {
+                let path = files::resolved(Path::new(path));
+                let inside = if path.is_dir() {
+                    &path
+                } else {
+                    files::folder_of(&path)
+                };
+                let export = Export::of("HEAD", inside)?;
+                let path = export.find(&[path])?;
+                (export, path)
+            }
+            Self::Past { revision, path } => {
+                let export = Export::of(revision, Path::new("."))?;
+                let from_root = (!path.starts_with('.')).then(|| export.repository.join(path));
+                let guesses = from_root
+                    .into_iter()
+                    .chain([files::resolved(&Path::new(".").join(path))]);
+                let path = export.find(&Vec::from_iter(guesses))?;
+                (export, path)
+            }
+        };
+        let mut snapshot = load_exported(&export, &path, options).map_err(|error| {
+            let relabelled = error
+                .diagnostics()
+                .iter()
+                .map(|it| export.relabel(it.clone()));
+            Error::check(relabelled.collect()).err().unwrap_or(error)
+        })?;
+        snapshot.warnings = snapshot
+            .warnings
+            .into_iter()
+            .map(|it| export.relabel(it))
+            .collect();
+        Ok(snapshot)
+    }
+}
+
+impl fmt::Display for Version<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Present(source) => f.write_str(source),
+            Self::Committed(path) => write!(f, "HEAD:{path}"),
+            Self::Past { revision, path } => write!(f, "{revision}:{path}"),
+        }
+    }
+}
+
+impl Snapshot {
+    fn load(source: &str, options: &Options) -> Result<Self> {
+        if Path::new(source).is_dir() {
+            let surface = emit::read_back(Path::new(source))?;
+            return Ok(Self {
+                surface,
+                map: None,
+                warnings: Vec::new(),
+            });
+        }
+        let Project {
+            surface,
+            map,
+            warnings,
+            ..
+        } = Project::load(source, options)?;
+        Ok(Self {
+            surface,
+            map: Some(map),
+            warnings,
+        })
+    }
+}
+
+/// Loads `path` with all that it can refer to taken from the same commit.
+fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Snapshot> {
+    let mut options = options.clone();
+    for root in &mut options.permissions.roots {
+        *root = export.copy(&files::resolved(root))?.unwrap_or(root.clone());
+    }
+    let copy = export.copy(path)?.unwrap_or_default();
+    let mut warnings = Vec::new();
+    if copy.is_file() {
+        let (folder, document) = (files::folder_of(path), Document::read(&copy)?);
+        let named = match map::is_map(&document) {
+            true => map::read(&document).map(|(map, _)| [vec![map.spec], map.overlays].concat())?,
+            false => vec![path.to_string_lossy().into_owned()],
+        };
+        export.copy(&map::Lock::path_beside(path))?;
+        for name in named {
+            let file = files::resolved(&folder.join(&name));
+            if web_address(&name).is_some() || (Path::new(&name).is_absolute() && file != path) {
+                warnings.push(unversioned(&name, &copy));
+            } else {
+                export.copy(&file)?;
+                export.copy(files::folder_of(&file))?;
+            }
+        }
+    }
+    let mut snapshot = Snapshot::load(&copy.to_string_lossy(), &options)?;
+    snapshot.warnings.extend(warnings);
+    // Its lines are those of a copy that is about to go.
+    snapshot.map = snapshot.map.map(Map::without_origins);
+    Ok(snapshot)
+}
+
+fn unversioned(name: &str, map: &Path) -> Diagnostic {
+    Diagnostic::warning(
+        Version::UNVERSIONED,
+        format!("`{name}` is not in git, so it was read as it is now"),
+    )
+    .at(Location::file(map.display()))
+    .remedy("commit the spec and name it by a relative path, or compare the generated crates")
+}

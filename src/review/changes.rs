@@ -1,0 +1,164 @@
+//! Changes arranged for reading: by what they mean, with equal ones told once.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use toolfold_runtime::surface::{Effect, Endpoint};
+
+use super::words::{self, Mark, Piece};
+use crate::diff::{Change, Rule, Severity, Subject};
+
+/// How many changes there are of each severity, and how many of them give power.
+#[derive(Clone, Copy, Serialize)]
+pub struct Summary {
+    pub breaking: usize,
+    pub gains_power: usize,
+    pub warning: usize,
+    pub info: usize,
+}
+
+impl Summary {
+    pub(super) fn of(changes: &[Change]) -> Self {
+        let count = |severity| changes.iter().filter(|it| it.severity == severity).count();
+        Self {
+            breaking: count(Severity::Breaking),
+            gains_power: changes.iter().filter(|it| it.gains_power).count(),
+            warning: count(Severity::Warning),
+            info: count(Severity::Info),
+        }
+    }
+}
+
+/// Each change is told under the first of these that fits it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Breaking,
+    Power,
+    Warning,
+    Info,
+}
+
+#[derive(Serialize)]
+pub struct Section {
+    pub topic: Topic,
+    pub title: &'static str,
+    /// The number of changes, which may be more than that of entries.
+    pub count: usize,
+    pub entries: Vec<Entry>,
+}
+
+/// One change, with every place that it is made in.
+#[derive(Serialize)]
+pub struct Entry {
+    pub rule: Rule,
+    pub argument: Option<String>,
+    pub message: String,
+    /// The old value turning into the new one.
+    pub pieces: Vec<Piece>,
+    /// Whether the pieces are prose, rather than two whole values.
+    pub is_prose: bool,
+    pub places: Vec<Place>,
+}
+
+#[derive(Serialize)]
+pub struct Place {
+    /// `tool`, or `tool.action`.
+    pub name: String,
+    pub operation: Option<Endpoint>,
+    pub effect: Option<Effect>,
+}
+
+pub(super) fn sections(changes: &[Change]) -> Vec<Section> {
+    let mut topics: BTreeMap<Topic, (usize, IndexMap<_, Entry>)> = BTreeMap::new();
+    for change in changes {
+        let (count, entries) = topics.entry(Topic::of(change)).or_default();
+        *count += 1;
+        let Change {
+            rule,
+            subject,
+            message,
+            before,
+            after,
+            ..
+        } = change;
+        let entry = entries.entry((rule.name(), &subject.argument, message, before, after));
+        entry
+            .or_insert_with(|| Entry::of(change))
+            .places
+            .extend(Place::of(subject));
+    }
+    let section = |(topic, (count, entries)): (Topic, (usize, IndexMap<_, Entry>))| Section {
+        topic,
+        title: topic.title(),
+        count,
+        entries: entries.into_values().collect(),
+    };
+    topics.into_iter().map(section).collect()
+}
+
+impl Topic {
+    fn of(change: &Change) -> Self {
+        match change.severity {
+            Severity::Breaking => Self::Breaking,
+            _ if change.gains_power => Self::Power,
+            Severity::Warning => Self::Warning,
+            Severity::Info => Self::Info,
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Breaking => "Breaking",
+            Self::Power => "Gains power",
+            Self::Warning => "Warnings",
+            Self::Info => "Other changes",
+        }
+    }
+}
+
+impl Entry {
+    fn of(change: &Change) -> Self {
+        let is_prose = matches!(change.rule, Rule::DescriptionChanged | Rule::ListingChanged);
+        let pieces = match change.before.as_ref().zip(change.after.as_ref()) {
+            Some((before, after)) if is_prose => words::compare(before, after),
+            Some((before, after)) => [
+                (Mark::Removed, &**before),
+                (Mark::Kept, " → "),
+                (Mark::Added, after),
+            ]
+            .map(|(mark, text)| Piece {
+                mark,
+                text: text.to_owned(),
+            })
+            .into(),
+            None => Vec::new(),
+        };
+        Self {
+            rule: change.rule,
+            argument: change.subject.argument.clone(),
+            message: change.message.clone(),
+            pieces,
+            is_prose,
+            places: Vec::new(),
+        }
+    }
+
+    /// The pieces without most of what did not change.
+    pub fn brief(&self) -> Vec<Piece> {
+        words::brief(&self.pieces)
+    }
+}
+
+impl Place {
+    fn of(subject: &Subject) -> Option<Self> {
+        let tool = subject.tool.as_ref()?;
+        Some(Self {
+            name: (subject.action.as_ref())
+                .map_or_else(|| tool.clone(), |action| format!("{tool}.{action}")),
+            operation: subject.operation.clone(),
+            effect: subject.effect,
+        })
+    }
+}

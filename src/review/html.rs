@@ -1,0 +1,70 @@
+//! The review as one page that loads nothing and runs only its own script.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+use ring::digest::{SHA256, digest};
+
+use super::{Review, counted, grouped};
+use crate::diagnostic::{Diagnostic, Result};
+
+const STYLE: &str = include_str!("../../templates/review/page.css");
+const SCRIPT: &str = include_str!("../../templates/review/page.js");
+
+macro_rules! templates {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../templates/review/", $name, ".jinja")))),*]
+    };
+}
+
+/// The `.html` of each name turns escaping on.
+const TEMPLATES: [(&str, &str); 5] = templates![
+    "page.html",
+    "parts.html",
+    "overview.html",
+    "changes.html",
+    "tools.html"
+];
+
+pub fn html(review: &Review) -> Result<String> {
+    render(review).map_err(|why| {
+        Diagnostic::error("internal", format!("cannot render the page: {why:#}")).into()
+    })
+}
+
+fn render(review: &Review) -> Result<String, minijinja::Error> {
+    let mut environment = Environment::new();
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.add_filter("grouped", grouped);
+    environment.add_filter("counted", counted);
+    environment.add_filter("pretty", |value: Value| {
+        format!("{:#}", serde_json::json!(value))
+    });
+    for (name, source) in TEMPLATES {
+        environment.add_template(name, source)?;
+    }
+    // A browser turns each line ending into a line feed before it checks a hash.
+    let [style, script] = [STYLE, SCRIPT].map(|text| text.replace('\r', ""));
+    let policy = format!(
+        "default-src 'none'; style-src '{}'; script-src '{}'; base-uri 'none'; form-action 'none'",
+        hash(&style),
+        hash(&script),
+    );
+    let [policy, style, script] = [policy, style, script].map(Value::from_safe_string);
+    (environment.get_template("page.html")?)
+        .render(context! {review => Serde(review), policy, style, script})
+}
+
+fn hash(text: &str) -> String {
+    format!(
+        "sha256-{}",
+        BASE64_STANDARD.encode(digest(&SHA256, text.as_bytes()))
+    )
+}

@@ -1,0 +1,250 @@
+//! A surface laid out for a person to review, on its own or against an earlier one.
+//!
+//! [`Review`] is plain data. Each format prints it and decides nothing.
+
+mod changes;
+mod html;
+mod markdown;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod words;
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Endpoint, Exclusion, Surface, Tool};
+
+pub use self::changes::{Entry, Section, Summary, Topic};
+pub use self::html::html;
+pub use self::markdown::markdown;
+pub use self::tools::{ActionView, Area, ToolView};
+pub use self::words::{Mark, Piece};
+use crate::api::Api;
+use crate::diagnostic::Diagnostic;
+use crate::diff::{self, Change, Rule};
+use crate::fold;
+use crate::lint::{self, Profile};
+use crate::map::Map;
+
+/// The version of the JSON form.
+const VERSION: u32 = 1;
+
+/// A surface, with what the user calls it and the map that it came from.
+pub struct Subject {
+    pub label: String,
+    pub surface: Surface,
+    /// None for a generated crate.
+    pub map: Option<Map>,
+}
+
+#[derive(Serialize)]
+pub struct Review {
+    pub title: String,
+    pub before: Totals,
+    pub after: Totals,
+    /// None for a first consolidation.
+    pub comparison: Option<Comparison>,
+    pub tools: Vec<ToolView>,
+    pub on_demand: Vec<Area>,
+    pub excluded: Vec<Exclusion>,
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+pub struct Totals {
+    pub label: String,
+    pub tools: usize,
+    pub operations: usize,
+    pub tokens: usize,
+}
+
+#[derive(Serialize)]
+pub struct Comparison {
+    pub summary: Summary,
+    #[serde(skip)]
+    pub changes: Vec<Change>,
+    /// The same changes for reading, with equal ones told once.
+    pub sections: Vec<Section>,
+}
+
+impl Review {
+    /// The first consolidation, against one tool for each operation that `folded` exposes.
+    pub fn consolidation(api: &Api, folded: Subject) -> Self {
+        let exposed: HashSet<&Endpoint> = folded
+            .surface
+            .tools
+            .iter()
+            .flat_map(endpoints)
+            .chain(
+                folded
+                    .surface
+                    .on_demand
+                    .iter()
+                    .flat_map(|it| &it.operations)
+                    .map(|it| &it.endpoint),
+            )
+            .collect();
+        let mut unfolded = fold::unfolded(api);
+        (unfolded.tools).retain(|tool| endpoints(tool).all(|it| exposed.contains(it)));
+        let alone: HashMap<&Endpoint, &Tool> = (unfolded.tools.iter())
+            .flat_map(|tool| endpoints(tool).map(move |it| (it, tool)))
+            .collect();
+        let cost_before = |tool: &Tool| {
+            endpoints(tool)
+                .filter_map(|it| alone.get(it))
+                .map(|it| tools::cost(it))
+                .sum()
+        };
+        Self::of(
+            &folded,
+            Totals::of("one tool per operation", &unfolded),
+            cost_before,
+            None,
+        )
+    }
+
+    pub fn comparison(old: &Subject, new: &Subject) -> Self {
+        let changes = diff::compare(&old.surface, &new.surface);
+        let renames = changes
+            .iter()
+            .filter(|it| matches!(it.rule, Rule::ToolRenamed | Rule::ToolAliased));
+        let former: HashMap<String, String> = renames
+            .filter_map(|it| it.after.clone().zip(it.before.clone()))
+            .collect();
+        let old_tools: HashMap<&str, &Tool> =
+            old.surface.tools.iter().map(|it| (it.name(), it)).collect();
+        let cost_before = |tool: &Tool| {
+            let name = former.get(tool.name()).map_or(tool.name(), String::as_str);
+            old_tools.get(name).map_or(0, |it| tools::cost(it))
+        };
+        let comparison = Comparison {
+            summary: Summary::of(&changes),
+            sections: changes::sections(&changes),
+            changes,
+        };
+        Self::of(
+            new,
+            Totals::of(&old.label, &old.surface),
+            cost_before,
+            Some(comparison),
+        )
+    }
+
+    fn of(
+        subject: &Subject,
+        before: Totals,
+        cost_before: impl Fn(&Tool) -> usize,
+        comparison: Option<Comparison>,
+    ) -> Self {
+        let Subject {
+            label,
+            surface,
+            map,
+        } = subject;
+        let service = &surface.service;
+        Self {
+            title: if service.title.is_empty() {
+                &service.name
+            } else {
+                &service.title
+            }
+            .clone(),
+            before,
+            after: Totals::of(label, surface),
+            comparison,
+            tools: surface
+                .tools
+                .iter()
+                .map(|tool| ToolView::of(tool, cost_before(tool)))
+                .collect(),
+            on_demand: tools::areas(&surface.on_demand),
+            excluded: surface.excluded.clone(),
+            findings: map
+                .iter()
+                .flat_map(|map| lint::lint(surface, map, Profile::default()))
+                .collect(),
+        }
+    }
+
+    pub fn is_breaking(&self) -> bool {
+        (self.comparison.iter()).any(|it| it.summary.breaking > 0)
+    }
+
+    pub fn json(&self) -> Value {
+        let mut report = json!({"version": VERSION, "before": self.before, "after": self.after});
+        if let Some(Comparison {
+            summary, changes, ..
+        }) = &self.comparison
+        {
+            report["summary"] = json!(summary);
+            report["changes"] = json!(changes);
+        } else {
+            report["tools"] = json!(self.tools);
+            report["on_demand"] = json!(self.on_demand);
+            report["excluded"] = json!(self.excluded);
+        }
+        report["findings"] = json!(self.findings);
+        report
+    }
+
+    /// Operations, tools and tokens, before and after.
+    pub fn headline(&self) -> String {
+        let Self { before, after, .. } = self;
+        let step = |old, new, noun| match old == new {
+            true => counted(new, noun),
+            false => format!("{} → {}", grouped(old), counted(new, noun)),
+        };
+        let tokens = step(before.tokens, after.tokens, "token");
+        match self.comparison {
+            None => format!(
+                "{} → {}, {tokens}",
+                counted(after.operations, "operation"),
+                counted(after.tools, "tool")
+            ),
+            Some(_) => {
+                let operations = step(before.operations, after.operations, "operation");
+                format!(
+                    "{operations}, {}, {tokens}",
+                    step(before.tools, after.tools, "tool")
+                )
+            }
+        }
+    }
+}
+
+impl Totals {
+    fn of(label: &str, surface: &Surface) -> Self {
+        Self {
+            label: label.to_owned(),
+            tools: surface.tools.len(),
+            operations: surface
+                .actions()
+                .map(|(_, action)| action.operations.len())
+                .sum(),
+            tokens: fold::listing_tokens(&surface.tools),
+        }
+    }
+}
+
+fn endpoints(tool: &Tool) -> impl Iterator<Item = &Endpoint> {
+    (tool.actions.iter().flat_map(|action| &action.operations)).map(|it| &it.endpoint)
+}
+
+/// A number with its noun, as in `1 tool` and `2,180 tokens`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

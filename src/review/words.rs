@@ -1,0 +1,95 @@
+//! Changes to prose, word by word.
+
+use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
+
+/// The unchanged characters that are kept on each side of a change in a brief view.
+const CONTEXT: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Piece {
+    pub mark: Mark,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Kept,
+    Removed,
+    Added,
+}
+
+/// Neighbouring changes are joined across a space, so that a new phrase reads as one.
+pub fn compare(before: &str, after: &str) -> Vec<Piece> {
+    let [before, after] = [before, after].map(words);
+    let diff = TextDiff::from_slices(&before, &after);
+    let mut changes = diff.iter_all_changes().peekable();
+    let (mut pieces, mut removed, mut added) = (Vec::new(), String::new(), String::new());
+    while let Some(change) = changes.next() {
+        let word = change.value();
+        let is_amid_changes = !(removed.is_empty() || added.is_empty())
+            && changes
+                .peek()
+                .is_some_and(|next| next.tag() != ChangeTag::Equal);
+        match change.tag() {
+            ChangeTag::Delete => removed += word,
+            ChangeTag::Insert => added += word,
+            ChangeTag::Equal if word == " " && is_amid_changes => {
+                removed += word;
+                added += word;
+            }
+            ChangeTag::Equal => {
+                push(&mut pieces, Mark::Removed, &std::mem::take(&mut removed));
+                push(&mut pieces, Mark::Added, &std::mem::take(&mut added));
+                push(&mut pieces, Mark::Kept, word);
+            }
+        }
+    }
+    push(&mut pieces, Mark::Removed, &removed);
+    push(&mut pieces, Mark::Added, &added);
+    pieces
+}
+
+/// The pieces with each long unchanged stretch cut down to its ends.
+pub fn brief(pieces: &[Piece]) -> Vec<Piece> {
+    let shorten = |(index, piece): (usize, &Piece)| {
+        let chars: Vec<char> = piece.text.chars().collect();
+        let [head, tail] = [index > 0, index + 1 < pieces.len()]
+            .map(|has_neighbour| usize::from(has_neighbour) * CONTEXT);
+        if piece.mark != Mark::Kept || chars.len() <= head + tail + CONTEXT {
+            return piece.clone();
+        }
+        let kept = chars
+            .iter()
+            .take(head)
+            .chain(&['…'])
+            .chain(chars.iter().skip(chars.len() - tail));
+        Piece {
+            mark: Mark::Kept,
+            text: kept.collect(),
+        }
+    };
+    pieces.iter().enumerate().map(shorten).collect()
+}
+
+/// Each word, and each other character on its own.
+fn words(text: &str) -> Vec<&str> {
+    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let parts = text.split_inclusive(is_break).flat_map(|part| {
+        let (word, mark) = part.split_at(part.trim_end_matches(is_break).len());
+        [word, mark]
+    });
+    parts.filter(|part| !part.is_empty()).collect()
+}
+
+fn push(pieces: &mut Vec<Piece>, mark: Mark, text: &str) {
+    match pieces.last_mut() {
+        Some(last) if last.mark == mark => last.text += text,
+        _ if text.is_empty() => {}
+        _ => pieces.push(Piece {
+            mark,
+            text: text.to_owned(),
+        }),
+    }
+}
