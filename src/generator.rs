@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::emit::{self, Change, Plan, Runtime};
 use crate::map::Lock;
 use crate::project::{self, Inputs, MAP_FILE, Project, SpecAddress};
-use crate::{files, fold};
+use crate::{files, fold, text};
 
 /// Generates an MCP server from a map, or from a spec for which it proposes one.
 ///
@@ -121,6 +121,7 @@ impl Generator {
                 .remedy("name a folder for the crate");
             return Err(file.into());
         }
+        text::tokens::preload();
         let saved = folder.join(MAP_FILE);
         let (project, bookkeeping) = if self.reading.unfolded {
             (Project::load(&self.source, &self.reading)?, None)

@@ -44,7 +44,13 @@ def toolfold_call(api: str, operation: str, arguments: Json) -> Json:
 
 @cache
 def toolfold(api: str, url: str) -> Server:
-    command = [str(Path(TOOLFOLD).with_name(api)), "--base-url", url, "--state", str(WORK / f"{api}.db")]
+    command = [
+        str(Path(TOOLFOLD).with_name(api)),
+        "--base-url",
+        url,
+        "--state",
+        str(WORK / f"{api}.db"),
+    ]
     return Server(command, toolfold_call(api, "GET /repos/{owner}/{repo}", REPOSITORY))
 
 

@@ -99,7 +99,9 @@ def overhead(url: str) -> None:
             succeeded(api.recv(4096))
 
         direct = 1000 * median(seconds(call) for _ in range(CALLS))
-    on_stdio = {name: server for name, server in peers("gitea", url).items() if not server.over_http}
+    on_stdio = {
+        name: server for name, server in peers("gitea", url).items() if not server.over_http
+    }
     theirs = {name: reads(server)[0] - direct for name, server in on_stdio.items()}
     row("Overhead of a read over stdio, ms", reads(toolfold("gitea", url))[0] - direct, theirs)
 

@@ -23,7 +23,9 @@ async def transcript(command, calls):
 class Servers(unittest.IsolatedAsyncioTestCase):
     async def same(self, binary, source, calls):
         compiled = await transcript([BINARIES / binary], calls)
-        self.assertEqual(compiled, await transcript([os.environ["TOOLFOLD"], "serve", source], calls))
+        self.assertEqual(
+            compiled, await transcript([os.environ["TOOLFOLD"], "serve", source], calls)
+        )
         return [result.structured_content for result in compiled[1]]
 
     async def test_resident_tools_match_serve(self):
@@ -50,7 +52,9 @@ class Servers(unittest.IsolatedAsyncioTestCase):
 
     async def test_hooks_run(self):
         hooked = [BINARIES / "hooked-notes"]
-        _, [created] = await transcript(hooked, [("write_notes", {"action": "create", "title": "H"})])
+        _, [created] = await transcript(
+            hooked, [("write_notes", {"action": "create", "title": "H"})]
+        )
         note = {"note_id": created.structured_content["data"]["id"]}
         _, results = await transcript(hooked, [
             ("delete_notes", {"action": "delete", **note}),
@@ -58,4 +62,6 @@ class Servers(unittest.IsolatedAsyncioTestCase):
             ("ping", {}),
         ])  # fmt: skip
         deleted, read, pinged = (result.structured_content for result in results)
-        self.assertEqual((deleted["error"], read["data"], pinged["data"]), ("forbidden", "signed", "pong"))
+        self.assertEqual(
+            (deleted["error"], read["data"], pinged["data"]), ("forbidden", "signed", "pong")
+        )

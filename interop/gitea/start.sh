@@ -36,7 +36,7 @@ chown -R "$account" "$home"
 gitea=("${as_account[@]}" env -i HOME="$home" USER="$account" PATH="$programs/bin:/usr/bin:/bin"
   gitea --work-path "$home" --config "$home/app.ini")
 
-cd "$home"
+cd "$home" || exit
 "${gitea[@]}" migrate >/dev/null
 "${gitea[@]}" admin user create --username tester --email tester@example.invalid \
   --random-password --must-change-password=false >/dev/null

@@ -5,6 +5,12 @@ pub(crate) fn count(text: &str) -> usize {
     tiktoken_rs::o200k_base_singleton().count_ordinary(text)
 }
 
+/// Starts to load the vocabulary, which takes about as long as reading a large spec.
+pub(crate) fn preload() {
+    // Without a thread to spare, the first count loads it.
+    drop(std::thread::Builder::new().spawn(tiktoken_rs::o200k_base_singleton));
+}
+
 #[cfg(test)]
 mod tests {
     use super::count;
