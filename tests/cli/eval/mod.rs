@@ -36,7 +36,7 @@ fn the_proxy_is_labelled_and_judges_no_arguments() {
 fn the_proxy_finds_on_demand_actions_and_pays_for_the_search() {
     let scratch = shop_with_tasks(&[("Download invoice 7 as PDF", "GET /invoices/{id}.pdf")]);
     let report = scratch.run(
-        "eval openapi.yaml tasks.jsonl --max-tools 5 --format json",
+        "eval openapi.yaml tasks.jsonl --max-tokens 900 --format json",
         0,
     );
     let folded = &report.json()["surfaces"][0];
