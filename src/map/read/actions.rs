@@ -171,7 +171,9 @@ fn check_tool_name(node: &Node, name: &str) {
 
 fn check_action_alias(node: &Node, alias: &str) {
     let (tool, action) = alias.split_once('.').unwrap_or(("", alias));
-    if alias.contains('.') {
+    // A dispatcher's name marks what the action was called while it was on demand.
+    let was_on_demand = matches!(Builtin::named(tool), Some(Builtin::Dispatch(_)));
+    if alias.contains('.') && (action.is_empty() || !was_on_demand) {
         check_tool_name(node, tool);
     }
     if !action.is_empty() || tool.is_empty() {
