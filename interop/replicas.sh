@@ -23,7 +23,9 @@ if [ "$(id -u)" = 0 ]; then
   chown -R nobody "$db"
   as_owner=(runuser -u nobody --)
 fi
-"${as_owner[@]}" "$bin/initdb" -D data -U toolfold --pwfile password -A scram-sha-256 --no-sync >/dev/null
+# The usual rounds of hashing make each login of a debug build slow.
+"${as_owner[@]}" "$bin/initdb" -D data -U toolfold --pwfile password -A scram-sha-256 \
+  -c scram_iterations=1 --no-sync >/dev/null
 echo "hostssl all all 127.0.0.1/32 scram-sha-256" >data/pg_hba.conf
 cat >>data/postgresql.conf <<END
 listen_addresses = '127.0.0.1'

@@ -49,7 +49,8 @@ def main(folder: Path, clients: int, seconds: int) -> None:
     server = HttpServer([*flags, "--base-url", till.url])
     try:
         with ThreadPoolExecutor(clients) as pool:
-            end, memory = time.monotonic() + seconds, []
+            end = time.monotonic() + seconds
+            memory: list[float] = []
             talks = [
                 pool.submit(converse, server.address, token, number, till, end)
                 for number, token in enumerate(tokens)

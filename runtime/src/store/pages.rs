@@ -27,15 +27,30 @@ struct Page {
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
     pub async fn put_page(&self, owner: &Owner, body: Bytes) -> String {
+        self.put_page_within(PATIENCE, owner, body).await
+    }
+
+    pub(super) async fn put_page_within(
+        &self,
+        patience: Duration,
+        owner: &Owner,
+        body: Bytes,
+    ) -> String {
         const PUT: &str =
             "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3)";
         let id = random_id();
         let name = digest(&[&owner.id, &id]);
-        let statement = Statement::write(PUT).bind(&name).bind(LIFETIME);
-        match tokio::time::timeout(PATIENCE, self.run(statement.bind(body.clone()))).await {
-            Ok(Ok(_)) => self.sweep_if_due(body.len()),
-            Ok(Err(_)) | Err(_) => self.0.spare_pages.keep(name, body),
+        let statement = Statement::write(PUT)
+            .bind(&name)
+            .bind(LIFETIME)
+            .bind(body.clone());
+        // A store that is only slow still gets the page, for the other replicas.
+        let store = self.clone();
+        let putting = tokio::spawn(async move { store.run(statement).await });
+        if !matches!(tokio::time::timeout(patience, putting).await, Ok(Ok(Ok(_)))) {
+            self.0.spare_pages.keep(name, body.clone());
         }
+        self.sweep_if_due(body.len());
         id
     }
 

@@ -187,7 +187,10 @@ async fn a_sender_that_lost_its_lease_can_report_only_success() {
 async fn a_page_is_its_owners_until_it_expires() {
     let scratch = Scratch::new().await;
     let body = Bytes::from_static(b"\0\xff rest");
-    let id = scratch.store().put_page(&owner("ann"), body.clone()).await;
+    let id = scratch
+        .store()
+        .put_page_within(HOUR, &owner("ann"), body.clone())
+        .await;
     let fetch = async |who, id: &str| scratch.store().page(&owner(who), id).await.unwrap();
     assert_eq!(fetch("ann", &id).await, Some(body));
     assert_eq!(fetch("bob", &id).await, None);
@@ -201,7 +204,9 @@ async fn a_sweep_removes_what_has_expired() {
     let scratch = Scratch::new().await;
     let store = scratch.store();
     finish(&store, "old", 10).await;
-    store.put_page(&owner("ann"), "rest".into()).await;
+    store
+        .put_page_within(HOUR, &owner("ann"), "rest".into())
+        .await;
     store.spend_nonce("n", HOUR).await.unwrap();
     scratch.sweep().await;
     assert_eq!(scratch.rows().await, 3);
@@ -219,7 +224,11 @@ async fn over_budget_the_oldest_replies_go_and_their_entries_stay() {
     let mut pages = Vec::new();
     for key in ["old", "new"] {
         finish(&store, key, 1000).await;
-        pages.push(store.put_page(&owner("ann"), vec![0; 1000].into()).await);
+        pages.push(
+            store
+                .put_page_within(HOUR, &owner("ann"), vec![0; 1000].into())
+                .await,
+        );
     }
     store.sweep(1500).await.unwrap();
     assert_eq!(state(&store, "old").await, State::Done(None));

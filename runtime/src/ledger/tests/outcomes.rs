@@ -73,9 +73,10 @@ async fn overlapping_calls_share_one_request() {
     };
     let calls = servers.iter().cycle().take(20);
     for verdict in join_all(calls.map(|server| server.write(write.intent(), send))).await {
-        assert!(
-            matches!(verdict, Verdict::Done(got) | Verdict::Replayed { reply: got, .. } if got == reply(1))
-        );
+        match verdict {
+            Verdict::Done(got) | Verdict::Replayed { reply: got, .. } => assert_eq!(got, reply(1)),
+            other => panic!("{other:?}"),
+        }
     }
     assert_eq!(world.sent(), 1);
 }

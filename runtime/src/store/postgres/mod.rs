@@ -6,7 +6,7 @@ mod tls;
 use std::error::Error;
 use std::time::Duration;
 
-use deadpool_postgres::{Manager, Object, Pool};
+use deadpool_postgres::{GenericClient, Manager, Object, Pool};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 use tokio_postgres::types::{ToSql, Type};
@@ -15,8 +15,8 @@ use super::sql::{NOW, Row, Statement, Value};
 use super::{StoreError, schema};
 use address::Address;
 
-const PATIENCE: Duration = Duration::from_secs(5);
-const CONNECTIONS: usize = 16;
+const PATIENCE: Duration = Duration::from_secs(10);
+const CONNECTIONS: usize = 8;
 const CLOCK: &str = "(extract(epoch FROM statement_timestamp()) * 1000000)::bigint";
 
 pub(super) struct Postgres {
@@ -106,29 +106,38 @@ async fn prepare(client: &mut Object) -> Result<(), Fault> {
         SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'";
     const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(hashtext('toolfold_migrations'))";
-    const EXISTS: &str = "SELECT to_regclass('toolfold_format') IS NOT NULL";
 
     client.batch_execute(SESSION).await?;
+    // Asking first spares the lock, and lets a role that cannot create tables use those there are.
+    if pending_scripts(client).await?.is_empty() {
+        return Ok(());
+    }
     let transaction = client.transaction().await?;
     transaction.batch_execute(TAKE_TURN).await?;
-    // Asking first lets a role without the right to create tables use those that are there.
-    if !transaction.query_one(EXISTS, &[]).await?.try_get(0)? {
-        let (format, bookkeeping) = (schema::FORMAT, schema::BOOKKEEPING);
-        let script = format!(
-            "CREATE TABLE toolfold_format AS SELECT {format}::bigint format; {bookkeeping}"
-        );
-        transaction.batch_execute(&script).await?;
-    }
-    let format = transaction.query_one("SELECT format FROM toolfold_format", &[]);
-    let format = format.await?.try_get(0)?;
-    if format > schema::FORMAT {
-        return Err(format!("it {}", schema::too_new(format)).into());
-    }
-    let taken = transaction.query_one(schema::STEPS_TAKEN, &[]).await?;
-    for script in schema::pending(taken.try_get(0)?) {
+    for script in pending_scripts(&transaction).await? {
         transaction.batch_execute(&script).await?;
     }
     Ok(transaction.commit().await?)
+}
+
+async fn pending_scripts(client: &impl GenericClient) -> Result<Vec<String>, Fault> {
+    // A query of the catalog sees what was committed while we waited; a cached lookup may not.
+    const TABLES: &str = "
+        SELECT count(*) FROM pg_tables
+        WHERE tablename = 'toolfold_format' AND schemaname = ANY (current_schemas(false))";
+    let number = |query: &'static str| async move {
+        client.query_one(query, &[]).await?.try_get::<_, i64>(0)
+    };
+    if number(TABLES).await? == 0 {
+        let format = schema::FORMAT;
+        let first = format!("CREATE TABLE toolfold_format AS SELECT {format}::bigint AS format");
+        let scripts = [first, schema::BOOKKEEPING.into()].into_iter();
+        return Ok(scripts.chain(schema::pending(0)).collect());
+    }
+    match number("SELECT format FROM toolfold_format").await? {
+        format if format > schema::FORMAT => Err(format!("it {}", schema::too_new(format)).into()),
+        _ => Ok(schema::pending(number(schema::STEPS_TAKEN).await?).collect()),
+    }
 }
 
 fn error(fault: &Fault, in_doubt: bool) -> StoreError {
