@@ -40,7 +40,7 @@ struct Inner {
 enum Backend {
     Sqlite(sqlite::Sqlite),
     #[cfg(feature = "postgres")]
-    Postgres(postgres::Postgres),
+    Postgres(Box<postgres::Postgres>),
 }
 
 /// Why the store could not be used, in words that are safe to show to anyone.
@@ -110,7 +110,7 @@ impl Backend {
 
     #[cfg(feature = "postgres")]
     fn postgres(url: &str) -> Result<Self, StoreError> {
-        postgres::Postgres::new(url).map(Self::Postgres)
+        Ok(Self::Postgres(Box::new(postgres::Postgres::new(url)?)))
     }
 
     #[cfg(not(feature = "postgres"))]
