@@ -30,6 +30,10 @@ fn prose_changes_word_by_word_and_long_stretches_are_cut() {
         marked(words::compare("get(id)", "get(id, size?)")),
         "get(id[+, size?+])"
     );
+    assert_eq!(
+        marked(words::compare("a(x?)\nb(y?)\nc", "a(x?)\nc")),
+        "a(x?)\n[-b(y?)\n-]c"
+    );
     let long = "é".repeat(200);
     let brief = marked(words::brief(&words::compare(
         &format!("{long} a"),

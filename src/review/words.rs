@@ -20,8 +20,23 @@ pub enum Mark {
     Added,
 }
 
-/// Neighbouring changes are joined across a space, so that a new phrase reads as one.
+/// Lines are matched first, so that a change to one is not spread over its neighbours.
 pub fn compare(before: &str, after: &str) -> Vec<Piece> {
+    let [before, after]: [Vec<&str>; 2] =
+        [before, after].map(|text| text.split_inclusive('\n').collect());
+    let mut pieces = Vec::new();
+    for step in TextDiff::from_slices(&before, &after).ops() {
+        let old = before.get(step.old_range()).unwrap_or_default().concat();
+        let new = after.get(step.new_range()).unwrap_or_default().concat();
+        for piece in compare_words(&old, &new) {
+            push(&mut pieces, piece.mark, &piece.text);
+        }
+    }
+    pieces
+}
+
+/// Neighbouring changes are joined across a space, so that a new phrase reads as one.
+fn compare_words(before: &str, after: &str) -> Vec<Piece> {
     let [before, after] = [before, after].map(words);
     let diff = TextDiff::from_slices(&before, &after);
     let mut changes = diff.iter_all_changes().peekable();
