@@ -81,6 +81,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
         Read,
         &[
             "POST /search",
+            "POST /leases | Leases lists all leases | Leases2",
             "POST /orders:batchGet",
             "POST /tags/list.json | Return all of the tags",
             "POST /kv/range | Range gets the keys in the range | KV_Range",

@@ -104,9 +104,9 @@ fn clause(mut sentence: Vec<String>, id: &[String]) -> Option<(Verb, Vec<String>
             .get(..*length)
             .is_some_and(|name| id.ends_with(name))
     });
-    let after_name = name
-        .and_then(verb_at)
-        .filter(|(at, verb)| !verb.is_also_noun() && sentence.get(*at) != Some(&verb.word));
+    let after_name = name.and_then(verb_at).filter(|(at, verb)| {
+        (!verb.is_also_noun() || verb.word == "list") && sentence.get(*at) != Some(&verb.word)
+    });
     let first = || {
         sentence
             .iter()

@@ -12,7 +12,6 @@ use crate::infer::{self, Inferred, Wording, snake};
 
 /// An API as the proposer sees it.
 pub(super) struct Survey<'a> {
-    pub api: &'a Api,
     pub resources: Resources,
     /// The operations that can be called, the most important first.
     pub outlines: Vec<Outline<'a>>,
@@ -52,7 +51,6 @@ impl<'a> Survey<'a> {
         rehome(&mut outlines, &resources);
         importance::rank(&mut outlines, &resources, api);
         Self {
-            api,
             resources,
             outlines,
         }
