@@ -1,6 +1,6 @@
 //! What a host needs to start a server: its environment, and configuration ready to paste.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -72,26 +72,16 @@ pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
     found
 }
 
-/// The fewest credentials that do together with the preferred one.
+/// The credentials that most operations would rather have.
 fn usual_credentials(surface: &Surface) -> Vec<&str> {
-    let Some(preferred) = surface.service.credentials.first() else {
-        return Vec::new();
-    };
-    (surface.actions().flat_map(|(_, action)| &action.operations))
-        .flat_map(|operation| &operation.security)
-        .filter(|together| {
-            together
-                .iter()
-                .any(|needed| needed.credential == preferred.name)
-        })
-        .min_by_key(|together| together.len())
-        .map(|together| {
-            together
-                .iter()
-                .map(|needed| needed.credential.as_str())
-                .collect()
-        })
-        .unwrap_or_default()
+    let mut counts: BTreeMap<Vec<&str>, usize> = BTreeMap::new();
+    let operations = surface.actions().flat_map(|(_, action)| &action.operations);
+    for together in operations.filter_map(|operation| operation.security.first()) {
+        let names = together.iter().map(|needed| needed.credential.as_str());
+        *counts.entry(names.collect()).or_default() += 1;
+    }
+    let commonest = counts.into_iter().max_by_key(|(_, count)| *count);
+    commonest.map(|(names, _)| names).unwrap_or_default()
 }
 
 /// Each variable with its purpose, and whether the simplest use of the credential needs it.

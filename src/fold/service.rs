@@ -62,23 +62,35 @@ pub(super) fn drop_own_servers(surface: &mut Surface) {
     }
 }
 
-/// The API's title in kebab case: `github` for "GitHub v3 REST API".
+/// The API's title in kebab case, as in `github` for "GitHub v3 REST API", or else its domain.
 pub(crate) fn service_name(api: &Api) -> String {
-    let title = api.title.to_ascii_lowercase().replace("'s ", " ");
+    let mut name = telling_words(&api.title);
+    if name.is_empty() {
+        name = telling_words(&domain(api).unwrap_or_default());
+    }
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        name.insert_str(0, "api-");
+    }
+    name.truncate(MAX_NAME_CHARS);
+    name.trim_end_matches('-').to_owned()
+}
+
+/// The first run of words that are neither boilerplate nor a version, joined by hyphens.
+fn telling_words(title: &str) -> String {
+    let title = title.to_ascii_lowercase().replace("'s ", " ");
     let is_telling = |word: &&str| !BOILERPLATE.has(word) && !is_version(word);
-    let words: Vec<&str> = (title.split('(').next().unwrap_or_default())
+    let words = (title.split('(').next().unwrap_or_default())
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
         .skip_while(|word| !is_telling(word))
-        .take_while(is_telling)
-        .take(MAX_NAME_WORDS)
-        .collect();
-    let mut name = match words.join("-") {
-        name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
-        name => format!("api-{name}"),
-    };
-    name.truncate(MAX_NAME_CHARS);
-    name.trim_end_matches('-').to_owned()
+        .take_while(is_telling);
+    words.take(MAX_NAME_WORDS).collect::<Vec<_>>().join("-")
+}
+
+/// `example` for a server at `api.example.org`.
+fn domain(api: &Api) -> Option<String> {
+    let url = url::Url::parse(&api.server.as_ref()?.url).ok()?;
+    url.domain()?.rsplit('.').nth(1).map(str::to_owned)
 }
 
 fn is_version(word: &str) -> bool {

@@ -1,12 +1,14 @@
 //! What an action has to show, in the order of its importance.
 
+use std::cell::OnceCell;
+
 use indexmap::IndexMap;
 
 use toolfold_runtime::surface::{Argument, Operation, Place};
 
 use super::detail::Detail;
 use super::gist::Known;
-use super::standing::{MARGINAL, Standing};
+use super::standing::{MARGINAL, Standing, is_envelope};
 use crate::fold::action::FoldedAction;
 use crate::infer::Lexicon;
 
@@ -31,7 +33,9 @@ pub(super) struct Slot<'a> {
     pub arguments: Vec<&'a Argument>,
     pub standing: Standing,
     pub is_described: bool,
+    pub is_envelope: bool,
     known: Known,
+    note: OnceCell<String>,
 }
 
 impl<'a> Offer<'a> {
@@ -59,6 +63,7 @@ impl<'a> Offer<'a> {
                 };
                 slot.arguments.insert(place, argument);
                 slot.is_described |= wish.is_described;
+                slot.is_envelope |= is_envelope(argument, operation);
             }
         }
         let mut slots: Vec<Slot<'a>> = slots.into_values().collect();
@@ -134,12 +139,18 @@ impl<'a> Slot<'a> {
             arguments: Vec::new(),
             standing: Standing::Unlisted,
             is_described: false,
+            is_envelope: false,
             known,
+            note: OnceCell::new(),
         }
     }
 
     /// What a model cannot tell from the name and the values.
-    pub(super) fn note(&self) -> String {
+    pub(super) fn note(&self) -> &str {
+        self.note.get_or_init(|| self.write_note())
+    }
+
+    fn write_note(&self) -> String {
         let Some(argument) = self
             .arguments
             .iter()

@@ -19,8 +19,8 @@ const MAX_MEANINGS: usize = 2;
 
 pub(super) struct Properties<'a> {
     schemas: Schema,
-    /// By action and argument: the values that it takes, where the tool's schema admits others.
-    own_values: HashMap<(&'a str, &'a str), Vec<String>>,
+    /// By action and argument: what it takes, where the tool's schema admits more.
+    narrowings: HashMap<(&'a str, &'a str), String>,
     /// The actions of which something is not shown.
     partial: HashSet<&'a str>,
 }
@@ -36,7 +36,7 @@ impl<'a> Properties<'a> {
     pub(super) fn new(offers: &'a [Offer<'a>], detail: &Detail, definitions: &Definitions) -> Self {
         let mut properties = Self {
             schemas: Schema::new(),
-            own_values: HashMap::new(),
+            narrowings: HashMap::new(),
             partial: HashSet::new(),
         };
         let mut uses: IndexMap<&str, Vec<Use<'_>>> = IndexMap::new();
@@ -53,21 +53,27 @@ impl<'a> Properties<'a> {
                     slot: None,
                 });
             }
-            let mut portable = Portable::new(definitions, detail);
+            let mut is_partial = offer.shown(detail).count() < offer.slots.len();
             for slot in offer.shown(detail) {
-                let outline = union(
-                    slot.arguments
-                        .iter()
-                        .map(|argument| portable.convert(&argument.schema))
-                        .collect(),
-                );
+                let detail = if slot.is_envelope {
+                    detail.unwrapped()
+                } else {
+                    *detail
+                };
+                let mut portable = Portable::new(definitions, &detail);
+                let outlines = slot
+                    .arguments
+                    .iter()
+                    .map(|argument| portable.convert(&argument.schema));
+                let outline = union(outlines.collect());
+                is_partial |= portable.is_partial;
                 uses.entry(slot.name).or_default().push(Use {
                     action,
                     outline,
                     slot: Some(slot),
                 });
             }
-            if portable.is_partial || offer.shown(detail).count() < offer.slots.len() {
+            if is_partial {
                 properties.partial.insert(action);
             }
         }
@@ -88,26 +94,18 @@ impl<'a> Properties<'a> {
         let united = union(uses.iter().map(|used| used.outline.clone()).collect());
         let mut schema = portable.finish(united, &note(uses, detail.note_chars));
         schema.extend(shared_default(uses).map(|value| ("default".into(), value.clone())));
-        let admitted = schema.get("enum").and_then(Value::as_array).map(Vec::len);
         for used in uses {
-            let values = used.outline.get("enum").and_then(Value::as_array);
-            match values.filter(|values| Some(values.len()) != admitted) {
-                Some(values)
-                    if values.len() <= detail.max_values && values.iter().all(Value::is_string) =>
-                {
-                    let values = values.iter().filter_map(Value::as_str).map(prose::line);
-                    self.own_values
-                        .insert((used.action, name), values.collect());
-                }
-                Some(_) if portable.is_partial => drop(self.partial.insert(used.action)),
-                _ => {}
+            match narrowing(used, &schema, detail) {
+                Some(narrowing) => drop(self.narrowings.insert((used.action, name), narrowing)),
+                None if portable.is_partial => drop(self.partial.insert(used.action)),
+                None => {}
             }
         }
         self.schemas.insert(name.to_owned(), schema.into());
     }
 
-    pub(super) fn own_values(&self, action: &'a str, name: &'a str) -> Option<&Vec<String>> {
-        self.own_values.get(&(action, name))
+    pub(super) fn narrowing(&self, action: &'a str, name: &'a str) -> Option<&String> {
+        self.narrowings.get(&(action, name))
     }
 
     pub(super) fn hides_some_of(&self, action: &str) -> bool {
@@ -136,6 +134,20 @@ impl<'a> Properties<'a> {
                 .collect(),
         )
     }
+}
+
+/// One action's own values (`a|b`) or an envelope's own fields (`{a, b}`), where `shared` has others.
+fn narrowing(used: &Use<'_>, shared: &Schema, detail: &Detail) -> Option<String> {
+    if let Some(values) = used.outline.get("enum").and_then(Value::as_array) {
+        let is_own =
+            shared.get("enum").and_then(Value::as_array).map(Vec::len) != Some(values.len());
+        let words: Vec<&str> = values.iter().map(Value::as_str).collect::<Option<_>>()?;
+        return (is_own && words.len() <= detail.max_values).then(|| prose::line(&words.join("|")));
+    }
+    let fields = used.outline.get("properties")?.as_object()?;
+    let is_own = shared.get("properties")?.as_object()?.len() != fields.len();
+    let names: Vec<&str> = fields.keys().map(String::as_str).collect();
+    (is_own && used.slot?.is_envelope).then(|| format!("{{{}}}", prose::line(&names.join(", "))))
 }
 
 /// The server's own argument that a tool has use for: one to trim reads, one to repeat writes.
@@ -172,9 +184,9 @@ fn note(uses: &[Use<'_>], chars: usize) -> String {
     let mut meanings: Vec<(Vec<&str>, String)> = Vec::new();
     for (action, slot) in slots().filter(|(_, slot)| slot.is_described == is_described) {
         let note = if is_described {
-            slot.note()
+            slot.note().to_owned()
         } else {
-            shortened(&slot.note(), chars)
+            shortened(slot.note(), chars)
         };
         let is_alike = |other: &str| {
             other == note || !is_described && Known::default().and([other]).news(&note) <= 1

@@ -61,8 +61,8 @@ fn line<'a>(
     detail: &Detail,
     paging: &[&str],
 ) -> String {
-    let spell = |name: &'a str, mark: &str| match properties.own_values(offer.name, name) {
-        Some(values) => format!("{name}{mark}: {}", values.join("|")),
+    let spell = |name: &'a str, mark: &str| match properties.narrowing(offer.name, name) {
+        Some(own) => format!("{name}{mark}: {own}"),
         None => format!("{name}{mark}"),
     };
     let choice = choice(offer);
@@ -82,7 +82,16 @@ fn line<'a>(
     });
     let arguments: Vec<String> = (by.into_iter().chain(always).map(|name| spell(name, "")))
         .chain(choice)
-        .chain(optional.map(|slot| spell(slot.name, "?")))
+        .chain(optional.map(|slot| {
+            spell(
+                slot.name,
+                if slot.standing == Standing::Envelope {
+                    ""
+                } else {
+                    "?"
+                },
+            )
+        }))
         .chain(properties.hides_some_of(offer.name).then(|| "…".into()))
         .collect();
     let note = if offer.is_described {

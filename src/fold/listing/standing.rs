@@ -27,6 +27,8 @@ pub(super) const MARGINAL: u8 = u8::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
     Required,
+    /// The one field that holds all of a body, and so is needed whatever the spec says.
+    Envelope,
     /// The map says so.
     Listed,
     /// Listed while there is room, the least obscure first. Equals keep the order of the spec.
@@ -42,6 +44,7 @@ impl Standing {
             _ if argument.is_demanded() => Self::Required,
             Some(true) => Self::Listed,
             Some(false) => Self::Unlisted,
+            None if is_envelope(argument, operation) => Self::Envelope,
             None if wish.is_described => Self::Listed,
             None if wish.is_deprecated => Self::Unlisted,
             None if argument.wire.place == Place::Query && PAGING.has(&argument.name) => {
@@ -50,6 +53,21 @@ impl Standing {
             None => Self::Optional(obscurity(argument, wish, operation)),
         }
     }
+}
+
+/// Whether `argument` is a structure, and the only thing in a body that must be sent.
+pub(super) fn is_envelope(argument: &Argument, operation: &Operation) -> bool {
+    let mut in_body = operation
+        .arguments
+        .iter()
+        .filter(|other| other.wire.place == Place::Body);
+    let schema = argument.schema.get("items").unwrap_or(&argument.schema);
+    argument.wire.place == Place::Body
+        && operation.body.as_ref().is_some_and(|body| body.required)
+        && ["properties", "allOf", "$ref"]
+            .iter()
+            .any(|keyword| schema.get(keyword).is_some())
+        && in_body.nth(1).is_none()
 }
 
 fn obscurity(argument: &Argument, wish: Wish, operation: &Operation) -> u8 {

@@ -189,3 +189,34 @@ fn prices_add_up_to_no_less_than_the_listing() {
         "{priced} for {listed}"
     );
 }
+
+#[test]
+fn an_envelope_shows_each_actions_own_fields() {
+    let post = |fields: &str| {
+        let schema = format!("{{properties: {{data: {{properties: {{{fields}}}}}}}}}");
+        format!(
+            "{{post: {{requestBody: {{required: true, content: {{application/json: {{schema: {schema}}}}}}}}}}}"
+        )
+    };
+    let spec = format!(
+        "paths: {{/tasks: {}, /tags: {}}}",
+        post("name: {}, due: {}"),
+        post("colour: {}")
+    );
+    let surface = folded(
+        &spec,
+        "tools: {write: {actions: {task: POST /tasks, tag: POST /tags}}}",
+    )
+    .unwrap()
+    .surface;
+    let signatures: Vec<_> = surface.tools[0]
+        .listing
+        .description
+        .lines()
+        .skip(1)
+        .collect();
+    assert_eq!(
+        signatures,
+        ["task(data: {name, due})", "tag(data: {colour})"]
+    );
+}

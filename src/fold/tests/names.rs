@@ -167,3 +167,15 @@ fn a_service_is_named_for_its_title() {
         );
     }
 }
+
+#[test]
+fn a_service_with_an_empty_title_is_named_for_its_domain() {
+    let api = api("servers: [{url: 'https://api.example.org/3'}]\npaths: {/a: {get: {}}}");
+    assert_eq!(
+        service_name(&Api {
+            title: "API".into(),
+            ..api
+        }),
+        "example"
+    );
+}
