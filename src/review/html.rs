@@ -19,10 +19,11 @@ macro_rules! templates {
 }
 
 /// The `.html` of each name turns escaping on.
-const TEMPLATES: [(&str, &str); 5] = templates![
+const TEMPLATES: [(&str, &str); 6] = templates![
     "page.html",
     "parts.html",
     "overview.html",
+    "evaluation.html",
     "changes.html",
     "tools.html"
 ];
@@ -59,7 +60,7 @@ fn render(review: &Review) -> Result<String, minijinja::Error> {
     );
     let [policy, style, script] = [policy, style, script].map(Value::from_safe_string);
     (environment.get_template("page.html")?)
-        .render(context! {review => Serde(review), policy, style, script})
+        .render(context! {review => Serde(review), evaluation => Serde(&review.evaluation), policy, style, script})
 }
 
 fn hash(text: &str) -> String {

@@ -24,6 +24,7 @@ pub use self::words::{Mark, Piece};
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::diff::{self, Change, Rule};
+use crate::eval::report::view::View;
 use crate::fold;
 use crate::lint::{self, Profile};
 use crate::map::Map;
@@ -50,6 +51,9 @@ pub struct Review {
     pub on_demand: Vec<Area>,
     pub excluded: Vec<Exclusion>,
     pub findings: Vec<Diagnostic>,
+    /// Only the page shows it.
+    #[serde(skip)]
+    pub evaluation: Option<View>,
 }
 
 #[derive(Serialize)]
@@ -152,6 +156,7 @@ impl Review {
             }
             .clone(),
             before,
+            evaluation: None,
             after: Totals::of(label, surface),
             comparison,
             tools: surface

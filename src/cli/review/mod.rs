@@ -2,9 +2,13 @@
 
 mod text;
 
+use std::path::PathBuf;
+
 use super::term::{self, Progress};
 use super::{SourceArgs, SourceOptions, Status};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::Report;
+use crate::eval::report::view::View;
 use crate::project::{Snapshot, Version};
 use crate::review::{self, Review, Subject};
 
@@ -24,8 +28,8 @@ Exit status: 0 nothing breaks, 1 a change is breaking, 2 could not run.";
 #[derive(clap::Args)]
 #[command(after_help = REVIEW_EXAMPLES)]
 pub struct ReviewArgs {
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     source: SourceArgs,
 }
@@ -37,10 +41,20 @@ pub struct DiffArgs {
     old: String,
     /// The same. Without it, OLD as last committed is compared with OLD as it is now
     new: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     options: SourceOptions,
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// How to print the review
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// What `toolfold eval --format json` printed, to be shown in the HTML page
+    #[arg(long, value_name = "FILE")]
+    eval: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -63,7 +77,7 @@ pub fn review(args: ReviewArgs) -> Result<Status> {
         surface: project.surface,
         map: Some(project.map),
     };
-    print(&Review::consolidation(&project.api, folded), args.format)
+    print(Review::consolidation(&project.api, folded), &args.output)
 }
 
 pub fn diff(args: DiffArgs) -> Result<Status> {
@@ -91,11 +105,19 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
     // Nobody can mend the past.
     doubts.retain(|warning| warning.rule == Version::UNVERSIONED);
     term::diagnostics(&[doubts, warnings].concat());
-    print(&Review::comparison(&old, &new), args.format)
+    print(Review::comparison(&old, &new), &args.output)
 }
 
-fn print(review: &Review, format: Format) -> Result<Status> {
-    term::out(match format {
+fn print(mut review: Review, output: &Output) -> Result<Status> {
+    if let Some(path) = &output.eval {
+        if !matches!(output.format, Format::Html) {
+            let error = Diagnostic::error("usage", "only the HTML page shows an evaluation");
+            return Err(error.remedy("add --format html").into());
+        }
+        review.evaluation = Some(View::of(&Report::read(path)?));
+    }
+    let review = &review;
+    term::out(match output.format {
         Format::Text => text::text(review),
         Format::Markdown => review::markdown(review),
         Format::Json => format!("{:#}", review.json()),

@@ -77,7 +77,7 @@ impl<'a> Offer<'a> {
             .filter_map(|folded| folded.operation.case.as_deref());
         let known = named.and(required.map(|slot| slot.name).chain(cases));
         let note = (action.plan.description.as_deref())
-            .map_or_else(|| common_note(action, &known), prose::line);
+            .map_or_else(|| own_note(action, &known), prose::line);
         Self {
             name: &action.plan.name,
             note,
@@ -168,6 +168,17 @@ impl<'a> Slot<'a> {
                 argument.wire.place == Place::Path,
             ),
         }
+    }
+}
+
+/// Many cases are named, as `list(category)` hides the very words that people ask with.
+fn own_note(action: &FoldedAction<'_>, known: &Known) -> String {
+    let operations = action.operations.iter();
+    let cases = operations.filter_map(|folded| folded.operation.case.as_deref());
+    let cases: Vec<String> = cases.map(|case| case.replace('_', " ")).collect();
+    match common_note(action, known) {
+        note if note.is_empty() && cases.len() > 2 => prose::line(&cases.join(", ")),
+        note => note,
     }
 }
 

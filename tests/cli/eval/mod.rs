@@ -128,3 +128,33 @@ fn faulty_tasks_are_reported_together_with_their_lines() {
         .run("eval toolfold.yaml tasks.jsonl", 2)
         .says(&["empty"]);
 }
+
+#[test]
+fn the_cases_of_a_merged_action_can_be_found_by_their_words() {
+    let scratch = shop_with_tasks(&[("Which records are top sellers?", "GET /products")]);
+    let map = "version: 1\nspec: openapi.yaml\ntools:\n  read_records:\n    actions:\n      \
+        list: {by: kind, cases: {top_sellers: GET /products, sales: GET /orders, people: GET /customers}}\n";
+    scratch.write("cases.yaml", map);
+    let listing = scratch.run("inspect cases.yaml --format json", 0);
+    listing.says(&["): top sellers, sales, people"]);
+    scratch.run("eval cases.yaml tasks.jsonl --min-accuracy 1", 0);
+}
+
+#[test]
+fn the_html_review_shows_an_evaluation_as_text() {
+    let scratch = shop_with_tasks(&[("<img src=x> Search products", "POST /charges")]);
+    let report = scratch.run("eval toolfold.yaml tasks.jsonl --format json", 0);
+    scratch.write("report.json", report.stdout);
+    let page = scratch.run("review toolfold.yaml --format html --eval report.json", 0);
+    page.says(&[
+        "Tool selection",
+        "lexical proxy",
+        "read_products took 1",
+        "&lt;img src=x&gt;",
+    ]);
+    assert!(!page.stdout.contains("<img"));
+    let plain = scratch.run("review toolfold.yaml --format html", 0);
+    assert!(!plain.stdout.contains("Tool selection"));
+    let wrong = scratch.run("review toolfold.yaml --format html --eval openapi.yaml", 2);
+    wrong.says(&["invalid-report"]);
+}
