@@ -1,6 +1,7 @@
 //! An API with the dialect of its description taken out.
 //!
 //! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`].
+//! Prose is as the spec has it, markup included.
 
 use serde_json::Value;
 use toolfold_runtime::surface::{
@@ -13,10 +14,7 @@ use crate::diagnostic::Location;
 pub struct Api {
     pub title: String,
     pub version: String,
-    /// As the spec has it, markup included; so is all other prose here.
-    pub description: String,
     pub server: Option<Server>,
-    pub tags: Vec<Tag>,
     pub security_schemes: Vec<SecurityScheme>,
     /// Sorted by endpoint, so that reordering a spec changes nothing.
     pub operations: Vec<Operation>,
@@ -39,12 +37,6 @@ impl Api {
         self.operation(endpoint).is_some()
             || self.unreadable.iter().any(|it| it.operation == *endpoint)
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tag {
-    pub name: String,
-    pub description: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -22,7 +22,7 @@ mod unfolded;
 pub(crate) mod tests;
 
 use serde_json::Value;
-use toolfold_runtime::surface::{Action, Endpoint, Listing, Surface, Tool};
+use toolfold_runtime::surface::{Action, Listing, Surface, Tool};
 
 pub(crate) use coverage::{excluding, matches};
 pub(crate) use draft::{Draft, Price};
@@ -45,8 +45,6 @@ pub(crate) struct Folded {
     /// Complete and current: it covers the operations that the map places or excludes.
     pub lock: Lock,
     pub warnings: Vec<Diagnostic>,
-    /// Operations that the map neither places nor excludes.
-    pub unplaced: Vec<Endpoint>,
 }
 
 /// Resolves `map` against `api`, or reports all that is wrong with it.
@@ -94,7 +92,6 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         surface,
         lock,
         warnings,
-        unplaced,
     })
 }
 

@@ -31,7 +31,7 @@ const UNPORTABLE: [&str; 9] = [
 pub(super) fn check_server(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
     let count = surface.tools.len();
     let crowd = match count {
-        ..=SAFE_TOOLS => None,
+        _ if count <= SAFE_TOOLS => None,
         ..=MAX_TOOLS => Some(Diagnostic::warning(
             "too-many-tools",
             format!("{count} tools are listed, and Cursor may take only {SAFE_TOOLS}"),

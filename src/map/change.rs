@@ -19,14 +19,6 @@ impl Map {
         }
     }
 
-    /// Tells a model that `purpose` is for `neighbour`, not for `tool`. None if there is no `tool`.
-    pub fn add_not_for(&mut self, tool: &str, neighbour: &str, purpose: &str) -> Option<()> {
-        let tool = self.tools.iter_mut().find(|known| known.name == tool)?;
-        tool.not_for
-            .insert(neighbour.to_owned(), purpose.to_owned());
-        Some(())
-    }
-
     /// Moves an action between tools, where none stands for on demand. It takes along the settings
     /// that it had from its tool, and still answers to its old name.
     ///

@@ -6,7 +6,7 @@ mod version;
 
 use std::path::{Path, PathBuf};
 
-use toolfold_runtime::surface::{Endpoint, Surface};
+use toolfold_runtime::surface::Surface;
 
 pub(crate) use source::{MapFile, SpecAddress};
 pub(crate) use version::{Snapshot, Version};
@@ -118,16 +118,16 @@ impl Inputs {
     pub(crate) fn fold(mut self) -> Result<Project> {
         let folded = fold::fold(&self.api, &self.map, &self.lock)?;
         self.warnings.extend(folded.warnings);
-        Ok(self.into_project(folded.surface, folded.lock, folded.unplaced))
+        Ok(self.into_project(folded.surface, folded.lock))
     }
 
     /// One tool per operation, whatever the map says.
     fn unfold(self) -> Project {
         let (surface, lock) = (fold::unfolded(&self.api), self.lock.clone());
-        self.into_project(surface, lock, Vec::new())
+        self.into_project(surface, lock)
     }
 
-    fn into_project(self, surface: Surface, lock: Lock, unplaced: Vec<Endpoint>) -> Project {
+    fn into_project(self, surface: Surface, lock: Lock) -> Project {
         let lock_is_stale = lock != self.lock;
         let Self {
             api,
@@ -144,7 +144,6 @@ impl Inputs {
             lock,
             lock_is_stale,
             surface,
-            unplaced,
             map_path,
             warnings,
         }
@@ -161,8 +160,6 @@ pub(crate) struct Project {
     pub lock: Lock,
     pub lock_is_stale: bool,
     pub surface: Surface,
-    /// Operations that the map neither places nor excludes.
-    pub unplaced: Vec<Endpoint>,
     /// `None` for a map that was proposed in memory.
     pub map_path: Option<PathBuf>,
     pub warnings: Vec<Diagnostic>,

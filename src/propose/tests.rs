@@ -60,7 +60,7 @@ fn with(mut lines: Vec<String>, more: &[&str]) -> Vec<String> {
 fn proposed_within(api: &Api, budget: Budget) -> Map {
     let map = propose(api, budget).unwrap();
     let folded = fold(api, &map, &Lock::default()).unwrap();
-    assert_eq!((folded.unplaced, folded.warnings), (Vec::new(), Vec::new()));
+    assert_eq!(folded.warnings, []);
     assert!(folded.surface.tools.len() <= budget.max_tools);
     assert!(listing_tokens(&folded.surface.tools) <= budget.max_tokens);
     map
@@ -381,7 +381,7 @@ fn gives_valid_unique_names_to_any_paths() {
                 },
             )
             .unwrap();
-            assert_eq!(fold(&api, &map, &Lock::default()).unwrap().unplaced, []);
+            assert_eq!(fold(&api, &map, &Lock::default()).unwrap().warnings, []);
             map.spec = "spec.yaml".to_owned();
             let written =
                 crate::document::Document::parse("map.yaml", crate::map::write(&map).as_bytes())

@@ -6,8 +6,9 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use ring::digest::{SHA256, digest};
 
-use super::{Review, counted, grouped};
+use super::Review;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::text::prose::{counted, grouped};
 
 const STYLE: &str = include_str!("../../templates/review/page.css");
 const SCRIPT: &str = include_str!("../../templates/review/page.js");

@@ -1,9 +1,10 @@
 //! The review as a comment on a pull request.
 
 use super::changes::Place;
-use super::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic, counted, grouped};
+use super::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
 use crate::diagnostic::Diagnostic;
 use crate::text::markdown;
+use crate::text::prose::{counted, grouped};
 
 /// GitHub takes 65,536 characters. Bytes are never fewer.
 const MAX_BYTES: usize = 65_000;

@@ -28,6 +28,7 @@ use crate::eval::report::view::View;
 use crate::fold;
 use crate::lint::{self, Profile};
 use crate::map::Map;
+use crate::text::prose::{counted, grouped};
 
 /// The version of the JSON form.
 const VERSION: u32 = 1;
@@ -235,21 +236,4 @@ impl Totals {
 
 fn endpoints(tool: &Tool) -> impl Iterator<Item = &Endpoint> {
     (tool.actions.iter().flat_map(|action| &action.operations)).map(|it| &it.endpoint)
-}
-
-/// A number with its noun, as in `1 tool` and `2,180 tokens`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
-}
-
-/// A number with commas between its thousands.
-pub fn grouped(number: usize) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

@@ -29,7 +29,7 @@ use std::path::PathBuf;
 
 use url::Url;
 
-use crate::api::{Api, SecurityScheme, Tag};
+use crate::api::{Api, SecurityScheme};
 use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
 use crate::document::Document;
 use dialect::Dialect;
@@ -125,21 +125,11 @@ impl<'a> Reader<'a> {
         Api {
             title: about("title"),
             version: about("version"),
-            description: about("description"),
             server,
-            tags: self.root.list("tags").iter().filter_map(tag).collect(),
             security_schemes: self.security_schemes,
             schemas: self.schemas.publish(&mut operations),
             operations,
             unreadable,
         }
     }
-}
-
-fn tag(node: &Node<'_>) -> Option<Tag> {
-    let description = node.text("description").or_else(|| node.text("summary"));
-    Some(Tag {
-        name: node.text("name").or_else(|| node.as_text())?,
-        description: description.unwrap_or_default(),
-    })
 }

@@ -196,9 +196,12 @@ fn essence(shape: &[String]) -> Vec<String> {
     plain.filter(|segment| !is_version(segment)).collect()
 }
 
+/// A path without one of its words, the place of that word, the inputs, and the id.
+type NearShape<'a> = (Vec<String>, usize, BTreeSet<String>, Option<&'a str>);
+
 /// The marks that an operation shares with one of the same inputs and a single other word in its
 /// path. Where operations have ids, another id means another operation.
-fn near_shapes<'a>(it: &Known<'a>) -> Vec<(Vec<String>, usize, BTreeSet<String>, Option<&'a str>)> {
+fn near_shapes<'a>(it: &Known<'a>) -> Vec<NearShape<'a>> {
     let words = it
         .shape
         .iter()

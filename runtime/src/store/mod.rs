@@ -38,7 +38,7 @@ struct Inner {
 }
 
 enum Backend {
-    Sqlite(sqlite::Sqlite),
+    Sqlite(Box<sqlite::Sqlite>),
     #[cfg(feature = "postgres")]
     Postgres(Box<postgres::Postgres>),
 }
@@ -105,7 +105,7 @@ impl Backend {
                 }
             },
         };
-        Ok(Self::Sqlite(sqlite::Sqlite::new(path)))
+        Ok(Self::Sqlite(Box::new(sqlite::Sqlite::new(path))))
     }
 
     #[cfg(feature = "postgres")]

@@ -90,7 +90,7 @@ impl Store {
 }
 
 impl Schedule {
-    fn is_due(&self, added_bytes: usize) -> bool {
+    pub(super) fn is_due(&self, added_bytes: usize) -> bool {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let due = last.as_mut().is_none_or(|(swept, grown)| {
             *grown = grown.saturating_add(added_bytes);

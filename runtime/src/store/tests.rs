@@ -42,7 +42,10 @@ impl Scratch {
 
     /// A handle that shares only the database with any other, as another process would.
     pub fn store(&self) -> Store {
-        Store::new(Some(&self.state))
+        let store = Store::new(Some(&self.state));
+        // Takes the first sweep's turn, which in the background would race with `let_pass`.
+        store.0.sweeps.is_due(0);
+        store
     }
 
     /// Makes everything in the store older.

@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::cli::term::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW};
-use crate::review::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic, counted, grouped};
+use crate::review::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
+use crate::text::prose::{counted, grouped};
 
 const MAGENTA: Style = AnsiColor::Magenta.on_default();
 /// The widest column of names; a longer name pushes its own line out.

@@ -177,12 +177,15 @@ fn patterns_exclude_only_what_is_not_placed() {
             "DELETE /orders/{id}: closed"
         ]
     );
-    assert_eq!(
-        folded.unplaced,
-        [
-            "POST /admin/jobs".parse().unwrap(),
-            "GET /orders".parse().unwrap()
-        ]
+    let unplaced = folded
+        .warnings
+        .iter()
+        .find(|it| it.rule == "unplaced-operation")
+        .unwrap();
+    assert!(
+        ["POST /admin/jobs", "GET /orders"]
+            .iter()
+            .all(|it| unplaced.message.contains(it))
     );
     assert_eq!(
         folded

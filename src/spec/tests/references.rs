@@ -42,7 +42,7 @@ fn references_cross_files_in_any_position() {
     let folder = folder(&[
         (
             "api/spec.yaml",
-            "{openapi: 3.1.0, info: {description: {$ref: about.md}}, paths: {$ref: 'paths/all of.json'}}",
+            "{openapi: 3.1.0, info: {title: {$ref: about.md}}, paths: {$ref: 'paths/all of.json'}}",
         ),
         ("api/about.md", "# Shop: a: b"),
         (
@@ -66,7 +66,7 @@ requestBody: {content: {application/json: {schema: {$ref: ../Tree.yml}}}}",
     ]);
     let (api, warnings) = read_in(&folder, &Permissions::default());
     assert_eq!(warnings, []);
-    assert_eq!(api.description, "# Shop: a: b");
+    assert_eq!(api.title, "# Shop: a: b");
     assert_eq!(api.operations[0].summary, "Ours");
     assert_eq!(signature(&api), "query:page* body:children");
     assert_eq!(Vec::from_iter(api.schemas.keys()), ["Tree", "forest"]);
