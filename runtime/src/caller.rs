@@ -17,6 +17,8 @@ pub struct Caller {
 }
 
 const LOCAL_ISSUER: &str = "local";
+/// The issuer and subject of a caller over HTTP who was not asked for a token.
+pub(crate) const ANONYMOUS: &str = "anonymous";
 
 impl Caller {
     /// The user of the operating system who started the server.
@@ -30,8 +32,9 @@ impl Caller {
         }
     }
 
-    pub(crate) fn is_local(&self) -> bool {
-        self.issuer == LOCAL_ISSUER
+    /// Whether only the server's API account tells this caller from the same one on another server.
+    pub(crate) fn is_known_by_account(&self) -> bool {
+        matches!(&*self.issuer, LOCAL_ISSUER | ANONYMOUS)
     }
 }
 

@@ -13,10 +13,15 @@ pub(crate) fn nearest<'a>(
     if given.len() > LONGEST_NAME {
         return None;
     }
-    let given = bare(given);
+    let given = plain_name(given);
     let tolerance = given.chars().count().saturating_sub(1).min(9) / 3;
     let mut close: Vec<_> = (candidates.into_iter())
-        .map(|candidate| (strsim::osa_distance(&given, &bare(candidate)), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&given, &plain_name(candidate)),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= tolerance)
         .collect();
     close.sort_unstable();
@@ -29,16 +34,16 @@ pub(crate) fn nearest<'a>(
 
 /// The candidates, those most like `given` first.
 pub(crate) fn by_likeness<T: AsRef<str>>(given: &str, mut candidates: Vec<T>) -> Vec<T> {
-    let given = bare(&clip(given, 200));
+    let given = plain_name(&clip(given, 200));
     candidates.sort_by_cached_key(|candidate| {
-        let likeness = strsim::sorensen_dice(&given, &bare(candidate.as_ref()));
+        let likeness = strsim::sorensen_dice(&given, &plain_name(candidate.as_ref()));
         std::cmp::Reverse((likeness * 1000.0) as u32)
     });
     candidates
 }
 
-/// A name without case or separators.
-fn bare(name: &str) -> String {
+/// A name without case or separators, which makes `nextPageToken` and `next_page_token` the same.
+pub(crate) fn plain_name(name: &str) -> String {
     (name.chars().filter(|letter| letter.is_alphanumeric()))
         .flat_map(char::to_lowercase)
         .collect()

@@ -11,6 +11,8 @@ mod generate;
 mod http;
 mod inspect;
 mod manual;
+mod paging;
+mod pins;
 mod policy;
 mod protocol;
 mod regenerate;

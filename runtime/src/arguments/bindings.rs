@@ -2,9 +2,13 @@
 
 use serde_json::{Map, Value};
 
-use crate::surface::{Argument, Binding, Operation, Place, Style};
+use crate::surface::{Argument, Binding, Operation, Place};
+use crate::wire::names_within;
 use crate::words::clip;
 use crate::{Code, Failure};
+
+/// The field by which many frameworks let a request take another method.
+const METHOD_OVERRIDE: &str = "_method";
 
 /// Adds defaults and pins to the arguments of a call.
 pub(crate) fn bind(
@@ -47,55 +51,53 @@ fn from_environment(argument: &Argument, variable: &str) -> Result<Value, Failur
     Ok(parsed.flatten().unwrap_or(Value::String(text)))
 }
 
-/// Finds keys of free-form objects that would land on the wire as another argument, and so get
+/// Finds names inside values that the API would take for another argument, and that would so get
 /// round its pin or a policy's rule about it.
 pub(super) fn smuggled(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
     let mut problems = Vec::new();
     for carrier in &operation.arguments {
-        let Some((place, keys)) = given.get(&carrier.name).and_then(|it| spread(carrier, it))
-        else {
+        let within = (given.get(&carrier.name)).and_then(|it| names_within(operation, carrier, it));
+        let Some((place, names)) = within else {
             continue;
         };
-        let others = || {
-            (operation.arguments.iter())
-                .filter(|it| it.wire.place == place && it.name != carrier.name)
-        };
-        for key in keys {
-            // Some APIs ignore case, and many read `name[…]` as `name`.
-            let stem = key.split('[').next().unwrap_or_default();
-            let hit = others().find(|other| match other.is_open() {
-                true => other.wire.name == key,
-                false => [&key, stem]
-                    .iter()
-                    .any(|it| other.wire.name.eq_ignore_ascii_case(it)),
-            });
-            problems.extend(hit.map(|other| {
-                let remedy = match other.is_open() {
-                    true => format!("give it as `{}`", other.name),
-                    false => "the server sets it".into(),
-                };
-                format!(
-                    "`{}` cannot hold `{}`; {remedy}.",
-                    carrier.name,
-                    clip(&key, 64)
-                )
-            }));
+        for name in names {
+            let remedy = match impersonated(operation, carrier, place, &name) {
+                Some(other) if other.is_open() => format!("give it as `{}`", other.name),
+                Some(_) => "the server sets it".into(),
+                None if as_read(&name) == METHOD_OVERRIDE => "it would change the action".into(),
+                None => continue,
+            };
+            let (carrier, name) = (&carrier.name, clip(&name, 64));
+            problems.push(format!("`{carrier}` cannot hold `{name}`; {remedy}."));
         }
     }
+    problems.dedup();
     problems
 }
 
-/// The place in which a value's own keys become names, and those keys.
-fn spread(argument: &Argument, value: &Value) -> Option<(Place, Vec<String>)> {
-    let wire = &argument.wire;
-    let explodes = wire.media_type.is_none()
-        && wire.explode != Some(false)
-        && wire.style != Some(Style::DeepObject);
-    let place = match wire.place {
-        Place::ExtraFields => Place::Body,
-        Place::QueryString => Place::Query,
-        Place::Query | Place::Cookie if explodes => wire.place,
-        _ => return None,
-    };
-    Some((place, value.as_object()?.keys().cloned().collect()))
+/// The other argument that a name in this place may be read as.
+fn impersonated<'o>(
+    operation: &'o Operation,
+    carrier: &Argument,
+    place: Place,
+    name: &str,
+) -> Option<&'o Argument> {
+    // Many APIs read `name[…]` as `name`, and pool the query with the body.
+    let stem = name.split('[').next().filter(|it| *it != carrier.wire.name);
+    let readings = [Some(name), stem].map(|it| it.map(as_read));
+    let is_pooled = |place| matches!(place, Place::Query | Place::Body);
+    operation.arguments.iter().find(|other| {
+        let is_near = other.wire.place == place
+            || (!other.is_open() && is_pooled(place) && is_pooled(other.wire.place));
+        is_near && other.name != carrier.name && readings.contains(&Some(as_read(&other.wire.name)))
+    })
+}
+
+/// One spelling for the names that a lenient API takes as one: `dry_run`, `dryRun` and `DRY-RUN`.
+fn as_read(name: &str) -> String {
+    let letters = (name.trim().char_indices())
+        .filter(|&(at, letter)| at == 0 || !matches!(letter, '_' | '-' | '.' | ' '));
+    (letters.flat_map(|(_, letter)| letter.to_uppercase()))
+        .flat_map(char::to_lowercase)
+        .collect()
 }

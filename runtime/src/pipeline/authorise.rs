@@ -70,7 +70,9 @@ impl Passage<'_> {
 
     pub(super) fn owner(&self) -> Owner {
         let caller = &self.context.caller;
-        let account = caller.is_local().then(|| self.engine.upstream.account());
+        let account = caller
+            .is_known_by_account()
+            .then(|| self.engine.upstream.account());
         Owner::new(caller, account.unwrap_or(""))
     }
 

@@ -214,7 +214,7 @@ impl Passage<'_> {
         let Prepared {
             target, request, ..
         } = prepared;
-        let mut content = Content::read(target.operation, request, reply);
+        let mut content = Content::read(target.operation, &target.catalog.schemas, request, reply);
         let hooked = self
             .engine
             .hooks
@@ -235,8 +235,15 @@ impl Prepared<'_> {
     /// This call in its plainest form.
     fn call(&self, repeat_token: Option<String>) -> Call {
         let fields = self.checked.extras.fields.clone();
+        let mut given = self.checked.given.clone();
+        // As a number, a decimal would lose the digits that it was given with.
+        for (name, spelling) in &self.request.spellings {
+            if let Some(value) = given.get_mut(name).filter(|it| it.is_number()) {
+                *value = spelling.as_str().into();
+            }
+        }
         (self.target).call(
-            self.checked.given.clone(),
+            given,
             &Extras {
                 fields,
                 repeat_token,

@@ -175,10 +175,12 @@ fn is_same(wanted: &Value, value: &Value) -> Truth {
             Truth::Doubtful
         };
     };
+    // `docs/*` must not grant `docs/../keys/a`, nor `keys/*` let it past.
+    if pattern != text && pattern.contains(['*', '?']) && steps(&text).any(|step| step == "..") {
+        return Truth::Doubtful;
+    }
     if WildMatch::new(&pattern).matches(&text) {
-        // `docs/*` must not grant `docs/../secrets`.
-        let climbs = pattern != text && text.split(['/', '\\']).any(|step| step == "..");
-        return if climbs { Truth::Doubtful } else { Truth::Yes };
+        return Truth::Yes;
     }
     match (number_of(wanted), number_of(value)) {
         (Some(one), Some(other)) if one == other => {
@@ -189,9 +191,41 @@ fn is_same(wanted: &Value, value: &Value) -> Truth {
                 Truth::Doubtful
             }
         }
-        _ if WildMatch::new_case_insensitive(&pattern).matches(text.trim()) => Truth::Doubtful,
+        _ if may_mean(&pattern, &text) => Truth::Doubtful,
         _ => Truth::No,
     }
+}
+
+/// Whether a lenient API might read the text, or an item between its commas, as the pattern.
+fn may_mean(pattern: &str, text: &str) -> bool {
+    let synonyms: &[&str] = match pattern {
+        "true" => &["1", "on", "t", "y", "yes"],
+        "false" => &["0", "f", "n", "no", "off"],
+        _ => &[],
+    };
+    let [plain, as_path] = [pattern, &resolved(pattern)].map(WildMatch::new_case_insensitive);
+    (text.split(',').chain([text]).map(str::trim)).any(|item| {
+        plain.matches(item)
+            || as_path.matches(&resolved(item))
+            || synonyms.iter().any(|it| it.eq_ignore_ascii_case(item))
+    })
+}
+
+/// A path without its empty, `.` and `..` steps.
+fn resolved(path: &str) -> String {
+    let mut kept = Vec::new();
+    for step in steps(path) {
+        match step {
+            "" | "." => {}
+            ".." => drop(kept.pop()),
+            _ => kept.push(step),
+        }
+    }
+    kept.join("/")
+}
+
+fn steps(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '\\'])
 }
 
 fn text_of(value: &Value) -> Option<String> {
@@ -209,17 +243,21 @@ fn number_of(value: &Value) -> Option<f64> {
     .filter(|it: &f64| it.is_finite())
 }
 
-/// A name may itself hold dots, so each key that begins the path is followed.
+/// A name may itself hold dots, so each key that begins the path is followed. A key in another case
+/// may or may not be read, so it counts beside the exact one, or beside its absence.
 fn gather_in<'v>(object: &'v Map<String, Value>, path: &str, found: &mut Vec<Option<&'v Value>>) {
-    let before = found.len();
+    let mut is_present = false;
     for (key, value) in object {
-        match path.strip_prefix(key.as_str()) {
-            Some("") => gather(value, None, found),
-            Some(rest) if rest.starts_with('.') => gather(value, rest.get(1..), found),
-            _ => {}
+        let Some((start, rest)) = path.split_at_checked(key.len()) else {
+            continue;
+        };
+        if start.eq_ignore_ascii_case(key) && (rest.is_empty() || rest.starts_with('.')) {
+            let before = found.len();
+            gather(value, rest.get(1..), found);
+            is_present |= start == key && found.len() > before;
         }
     }
-    if found.len() == before {
+    if !is_present {
         found.push(None);
     }
 }

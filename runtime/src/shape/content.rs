@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::numbers;
 use super::paging::{self, Sequel};
+use crate::catalog::Schemas;
 use crate::media::{self, OCTET_STREAM};
 use crate::reply::Reply;
 use crate::surface::Operation;
@@ -43,11 +44,16 @@ pub(crate) enum MediaKind {
 }
 
 impl Content {
-    pub fn read(operation: &Operation, request: &Request, reply: &Reply) -> Self {
+    pub fn read(
+        operation: &Operation,
+        schemas: &Schemas,
+        request: &Request,
+        reply: &Reply,
+    ) -> Self {
         let mut content = Self::decode(reply, operation.endpoint.method == "HEAD");
         content.is_read = operation.effect == Effect::Read;
         if content.is_read {
-            content.sequel = paging::sequel(operation, request, reply, &content.data);
+            content.sequel = paging::sequel(operation, schemas, request, reply, &content.data);
         }
         content
     }

@@ -6,7 +6,7 @@ use super::content::Content;
 use super::cut::{self, Cut};
 use super::list::ListPath;
 use super::narrow::narrow;
-use super::paging::{Next, Sequel};
+use super::paging::{Next, Sequel, overlay};
 use super::size;
 use crate::Call;
 use crate::surface::{NESTED, REPEAT_TOKEN, ResultRules};
@@ -158,10 +158,10 @@ fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {
             .as_str()
             .and_then(|text| serde_json::from_str(text).ok());
         let mut arguments: Map<_, _> = parsed.or(nest.as_object().cloned()).unwrap_or_default();
-        arguments.extend(changes.clone());
+        overlay(&mut arguments, changes);
         *nest = arguments.into();
     } else {
-        call.arguments.extend(changes.clone());
+        overlay(&mut call.arguments, changes);
     }
     call
 }

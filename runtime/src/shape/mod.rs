@@ -27,6 +27,7 @@ pub(crate) use self::envelope::View;
 pub(crate) use self::error::failure;
 pub(crate) use self::explain::explanation;
 pub(crate) use self::pages::{DEFAULT_MAX_BYTES, Page, Pages};
+use crate::words::plain_name;
 
 /// The length of a value's compact JSON, which is not built.
 fn size(value: &(impl Serialize + ?Sized)) -> usize {
@@ -56,12 +57,6 @@ fn at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
             _ => value.get(step),
         })
     })
-}
-
-/// Makes `nextPageToken`, `next_page_token` and `Next-Page-Token` the same name.
-fn plain_name(name: &str) -> String {
-    let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    letters.map(|c| c.to_ascii_lowercase()).collect()
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -5,6 +5,7 @@ mod environment;
 mod exchange;
 mod headers;
 mod oauth;
+mod origin;
 mod redact;
 mod server;
 #[cfg(test)]

@@ -38,7 +38,7 @@ pub(super) struct Client {
     secret: Option<String>,
     /// The variables to check when the issuer says no.
     variables: String,
-    /// Names the user where several share one client. Later refresh tokens do not change it.
+    /// Names the account where no client id does. Later refresh tokens do not change it.
     first_refresh_token: Option<String>,
     /// Held during a fetch, so that calls at the same time share one.
     state: Mutex<State>,

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::environment::Environment;
 use crate::surface::{Operation, Server, Service};
+use crate::words::plain_name;
 use crate::{Code, Failure};
 
 const REMEDY: &str = "The operator must start the server with --base-url (or TOOLFOLD_BASE_URL).";
@@ -16,7 +17,7 @@ pub(super) struct Servers {
     is_overridden: bool,
     /// What the names of the server variables start with in the environment.
     prefix: String,
-    /// The operator's values, by `squeezed` name.
+    /// The operator's values, by plain name.
     variables: BTreeMap<String, String>,
 }
 
@@ -31,7 +32,7 @@ impl Servers {
             default: Err("The API's description names no server.".into()),
             is_overridden: base_url.is_some(),
             variables: (environment.under(&prefix).into_iter())
-                .map(|(name, value)| (squeezed(&name), value))
+                .map(|(name, value)| (plain_name(&name), value))
                 .collect(),
             prefix,
         };
@@ -74,7 +75,7 @@ impl Servers {
         while let Some((before, open)) = rest.split_once('{')
             && let Some((name, after)) = open.split_once('}')
         {
-            let value = (self.variables.get(&squeezed(name)))
+            let value = (self.variables.get(&plain_name(name)))
                 .or_else(|| server.variables.get(name))
                 .ok_or_else(|| {
                     let variable = name.to_ascii_uppercase().replace(['-', '.'], "_");
@@ -120,10 +121,4 @@ fn normalise(text: &str) -> Result<String, &'static str> {
         Some(_) => url.into(),
         None => url.as_str().trim_end_matches('/').to_owned(),
     })
-}
-
-/// Makes `basePath`, `BASE_PATH` and `BASEPATH` the same name.
-fn squeezed(name: &str) -> String {
-    let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    letters.map(|c| c.to_ascii_uppercase()).collect()
 }

@@ -9,9 +9,10 @@ use http::{HeaderMap, HeaderValue, Method};
 use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect, retry};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
-use url::{Host, Url};
+use url::Url;
 
 use super::Options;
+use super::origin::objection;
 use super::redact::Secrets;
 use crate::reply::Reply;
 use crate::surface::Service;
@@ -249,15 +250,8 @@ impl Outgoing {
     }
 
     fn leave_origin(&mut self, url: &Url) -> Result<(), Fault> {
-        let objection = if !matches!(url.scheme(), "http" | "https") {
-            "it is not HTTP"
-        } else if self.url.scheme() == "https" && url.scheme() == "http" {
-            "it is not encrypted"
-        } else if is_internal(url) && !is_internal(&self.url) {
-            "it is an internal address"
-        } else if self.body.is_some() || self.secrets.are_in(url.as_str()) {
-            "the request's body or credentials would go with it"
-        } else {
+        let carries = self.body.is_some() || self.secrets.are_in(url.as_str());
+        let Some(objection) = objection(&self.url, url, carries) else {
             // Any other header may be a credential, whatever its name.
             let harmless =
                 [ACCEPT, RANGE].map(|name| Some((name.clone(), self.headers.remove(name)?)));
@@ -307,25 +301,6 @@ fn cause(error: &reqwest::Error) -> String {
     causes
         .last()
         .map_or_else(|| "no cause is known".into(), ToString::to_string)
-}
-
-fn is_internal(url: &Url) -> bool {
-    let v4 = |ip: std::net::Ipv4Addr| {
-        ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified()
-    };
-    match url.host() {
-        Some(Host::Domain(name)) => {
-            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
-        }
-        Some(Host::Ipv4(ip)) => v4(ip),
-        Some(Host::Ipv6(ip)) => {
-            ip.is_loopback()
-                || ip.is_unique_local()
-                || ip.is_unicast_link_local()
-                || ip.to_ipv4().is_some_and(v4)
-        }
-        None => false,
-    }
 }
 
 /// Replies are stored in the ledger, so cookies and the like are dropped here.

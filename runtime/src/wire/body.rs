@@ -86,11 +86,7 @@ impl Payload {
             Pieces::Json(Value::Object(members)) => {
                 members.insert(name.to_owned(), value.into());
             }
-            Pieces::Form(pairs) => {
-                let start = format!("{}=", style::escape(name));
-                pairs.retain(|pair| !pair.starts_with(&start));
-                pairs.push(start + &style::escape(value));
-            }
+            Pieces::Form(pairs) => style::set_pair(pairs, name, value),
             Pieces::Multipart(parts) => parts.push(Part::text(name, value.to_owned(), None)?),
             Pieces::Json(_) | Pieces::Raw(_) => return Err("has no field to go in".into()),
         }

@@ -5,6 +5,7 @@
 
 mod body;
 mod multipart;
+mod names;
 mod path;
 mod style;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use serde_json::{Map, Value};
 
 use self::body::Payload;
+pub(crate) use self::names::names_within;
 pub(crate) use self::style::{escape, text};
 pub(crate) use self::upload::{UploadFolders, Uploads, upload_schema};
 use crate::surface::{Argument, Binding, BodyFormat, Operation, Place, Wire};
@@ -101,9 +103,7 @@ impl Encoded {
             Place::Cookie => self.add_cookie(&style::verbatim_cookie(name, value)?),
             Place::Body | Place::ExtraFields | Place::WholeBody => self.payload.supply(name, value),
             Place::Query | Place::QueryString => {
-                let start = format!("{}=", escape(name));
-                self.query.retain(|pair| !pair.starts_with(&start));
-                self.query.push(start + &escape(value));
+                style::set_pair(&mut self.query, name, value);
                 Ok(())
             }
             Place::Path => Err("cannot be sent in the path".into()),
@@ -239,8 +239,5 @@ fn invalid_argument(argument: &Argument, fault: &str) -> Failure {
 }
 
 fn invalid(problem: &str) -> Failure {
-    Failure::new(
-        Code::InvalidArguments,
-        format!("{problem} Nothing was sent."),
-    )
+    Failure::invalid(format!("{problem} Nothing was sent."))
 }

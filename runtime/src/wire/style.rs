@@ -97,6 +97,13 @@ pub(super) fn query(wire: &Wire, value: &Value) -> Vec<String> {
         .collect()
 }
 
+/// Adds an escaped pair in place of any others of its name.
+pub(super) fn set_pair(pairs: &mut Vec<String>, name: &str, value: &str) {
+    let start = format!("{}=", escape(name));
+    pairs.retain(|pair| !pair.starts_with(&start));
+    pairs.push(start + &escape(value));
+}
+
 /// The pieces of a query string that is given as one value.
 pub(super) fn query_string(wire: &Wire, value: &Value) -> Vec<String> {
     let is_form = (wire.media_type.as_deref())

@@ -155,7 +155,7 @@ fn find<'a>(argument: &Argument, value: &'a Value, format: BodyFormat) -> Vec<Fo
     }
 }
 
-fn is_file(schema: &Value, value: &Value) -> bool {
+pub(super) fn is_file(schema: &Value, value: &Value) -> bool {
     let branches = ["anyOf", "oneOf", "allOf"].into_iter();
     let mut branches = branches.filter_map(|key| schema[key].as_array()).flatten();
     schema["format"] == "binary"

@@ -285,3 +285,14 @@ fn an_exchange_gives_each_caller_their_own_credential() {
     );
     assert_eq!(credentials_seen(&api), ["Bearer exchanged"; 2]);
 }
+
+#[test]
+fn without_tokens_entries_belong_to_the_api_account() {
+    let (scratch, api) = (till(), plain_api());
+    let is_replayed = |account| {
+        let mut command = super::command(&scratch, &api, "");
+        let server = Server::spawn(command.env("TILL_HEADERS", format!("X-Account: {account}")));
+        server.charge(&[]).envelope()["replayed"] == true
+    };
+    assert_eq!(["a", "b", "a"].map(is_replayed), [false, false, true]);
+}

@@ -16,13 +16,12 @@ use http::{HeaderMap, HeaderName};
 use super::HttpArgs;
 use super::refusal::Refusal;
 use crate::Caller;
+use crate::caller::ANONYMOUS;
 use crate::store::digest;
 use exchange::Exchange;
 use issuer::Issuer;
 use jwt::Verifier;
 use tokens::Tokens;
-
-const ANONYMOUS: &str = "anonymous";
 
 pub(super) struct Identity {
     verifier: Option<Verifier>,

@@ -6,13 +6,17 @@
 mod clues;
 mod counting;
 mod link;
+mod nested;
 
 use serde_json::{Map, Value};
 
 use self::clues::Clues;
+use self::nested::Member;
+pub(super) use self::nested::overlay;
 use super::list::ListPath;
 use super::{at, plain_name};
 use crate::Request;
+use crate::catalog::Schemas;
 use crate::reply::Reply;
 use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
 use crate::wire::text;
@@ -94,6 +98,7 @@ pub(super) enum Next {
 
 pub(super) fn sequel(
     operation: &Operation,
+    schemas: &Schemas,
     request: &Request,
     reply: &Reply,
     data: &Value,
@@ -106,8 +111,10 @@ pub(super) fn sequel(
     let items = ListPath::find(data, rules.items.as_deref()).map(|list| list.items(data));
     let has_list = items.is_some() || rules.next.is_some();
     let clues = Clues::gather(reply, has_list.then_some(data));
+    let members = nested::members(operation, schemas, request, rules.parameter.as_deref());
     let mut pager = Pager {
         operation,
+        members: &members,
         request,
         rules,
         items: items.unwrap_or_default(),
@@ -125,6 +132,10 @@ pub(super) fn sequel(
         Some(path) => pager.by_stated_cursor(at(data, path)),
         None => pager.next(reply, has_list),
     };
+    let next = match next {
+        Next::Arguments(changes) => Next::Arguments(nested::wrap(changes, operation, request)),
+        other => other,
+    };
     Sequel {
         next,
         total: pager.total,
@@ -133,6 +144,7 @@ pub(super) fn sequel(
 
 struct Pager<'a> {
     operation: &'a Operation,
+    members: &'a [Member],
     request: &'a Request,
     rules: &'a Paging,
     items: &'a [Value],
@@ -287,16 +299,24 @@ impl<'a> Pager<'a> {
     }
 
     fn open(&self) -> impl Iterator<Item = &'a Argument> + use<'a> {
-        (self.operation.arguments.iter()).filter(|it| it.is_open() && it.wire.place != Place::Path)
+        self.inputs().filter(|it| it.wire.place != Place::Path)
+    }
+
+    /// What a call may give, with the paging members of an object in place of the object.
+    fn inputs(&self) -> impl Iterator<Item = &'a Argument> + use<'a> {
+        let members = self.members;
+        (self.operation.arguments.iter())
+            .filter(move |it| it.is_open() && !members.iter().any(|member| member.is_inside(it)))
+            .chain(members.iter().map(|member| &member.argument))
     }
 
     fn stated(&self) -> Option<&'a Argument> {
         let name = self.rules.parameter.as_deref()?;
-        let mut arguments = self.operation.arguments.iter().filter(|it| it.is_open());
-        arguments.find(|it| it.wire.name == name || it.name == name)
+        self.inputs()
+            .find(|it| it.wire.name == name || it.name == name)
     }
 
-    /// The open argument with the earliest of these names.
+    /// The open argument with the earliest of these names, or else such a member of one.
     fn argument(&self, names: &[&str]) -> Option<&'a Argument> {
         let rank = |argument: &Argument| {
             let name = plain_name(&argument.wire.name);
@@ -306,14 +326,19 @@ impl<'a> Pager<'a> {
             .open()
             .filter_map(|argument| Some((rank(argument)?, argument)));
         ranked
-            .min_by_key(|(rank, _)| *rank)
+            .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
             .map(|(_, argument)| argument)
     }
 
     fn given(&self, argument: &Argument) -> Option<&'a Value> {
-        self.request
-            .arguments
-            .get(&argument.name)
+        let mut members = self.members.iter();
+        (self.request.arguments.get(&argument.name))
+            .or_else(|| {
+                members
+                    .find(|it| it.argument.name == argument.name)?
+                    .given
+                    .as_ref()
+            })
             .filter(|value| !value.is_null())
     }
 }

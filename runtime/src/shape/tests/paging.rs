@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{operation, reply};
 use crate::Request;
+use crate::catalog::Schemas;
 use crate::shape::Content;
 use crate::shape::paging::Next;
 
@@ -27,9 +28,14 @@ fn next_by(
         arguments: serde_json::from_value(given).unwrap(),
         ..Request::default()
     };
-    match Content::read(&operation, &request, &reply(200, headers, body.to_string()))
-        .sequel
-        .next
+    match Content::read(
+        &operation,
+        &Schemas::lazy("{}"),
+        &request,
+        &reply(200, headers, body.to_string()),
+    )
+    .sequel
+    .next
     {
         Next::None => Value::Null,
         Next::Arguments(changes) => changes.into(),

@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::{operation, reply};
+use crate::catalog::Schemas;
 use crate::shape::{Content, MediaKind, Pages, View, envelope::envelopes, size};
 use crate::store::tests::Scratch;
 use crate::store::{Owner, Store};
@@ -12,6 +13,7 @@ use crate::{Call, Caller, Code, Request};
 fn read(content_type: &str, body: impl AsRef<[u8]>) -> Content {
     Content::read(
         &operation(json!({})),
+        &Schemas::lazy("{}"),
         &Request::default(),
         &reply(200, &[("content-type", content_type)], body),
     )
@@ -124,6 +126,7 @@ async fn a_cut_list_keeps_its_wrapper_and_leads_on_to_the_next_of_the_api() {
         json!({"total": 9000, "orders": (0..3000).map(|id| json!({"id": id})).collect::<Vec<_>>()});
     let content = Content::read(
         &operation(json!({"arguments": page})),
+        &Schemas::lazy("{}"),
         &Request::default(),
         &reply(200, &[], data.to_string()),
     );

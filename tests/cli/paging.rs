@@ -1,0 +1,106 @@
+//! The call for the API's next page is the first call, with only its position changed.
+
+use serde_json::{Value, json};
+
+use crate::support::{Api, Scratch};
+
+const SPEC: &str = r##"
+openapi: 3.1.0
+info: {title: Bank, version: "1"}
+components:
+  schemas:
+    Options:
+      properties:
+        account: {type: string}
+        count: {type: integer}
+        offset: {type: integer}
+        options: {$ref: "#/components/schemas/Options"}
+paths:
+  /search:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                options: {$ref: "#/components/schemas/Options"}
+                filter: {properties: {cursor: {type: string}}}
+                page: {properties: {cursor: {type: string}, size: {type: integer}}}
+  /graph:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {properties: {input: {type: object}}}
+  /replies:
+    get:
+      parameters:
+        - {name: ts, in: query, schema: {type: number}}
+        - {name: cursor, in: query, schema: {type: string}}
+"##;
+
+const MAP: &str = "
+version: 1
+spec: bank.yaml
+tools:
+  read_bank:
+    description: Read the bank.
+    actions:
+      search: {operation: POST /search, effect: read}
+      replies: GET /replies
+      graph:
+        operation: POST /graph
+        effect: read
+        paging: {style: cursor, parameter: input.since.mark, next: mark}
+        arguments: {input: {default: {kind: all}}}
+";
+
+/// The arguments of `more.next`, which the server must accept.
+fn next(arguments: Value, reply: Value) -> Value {
+    let (scratch, api) = (Scratch::new(), Api::always(200, reply));
+    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut client = scratch.serve("toolfold.yaml", &api.url);
+    let next = client.call("read_bank", arguments)["more"]["next"].take();
+    assert!(client.follow(&next).get("data").is_some(), "{next}");
+    next["arguments"].clone()
+}
+
+#[test]
+fn a_position_inside_an_object_moves_and_its_neighbours_stay() {
+    assert_eq!(
+        next(
+            json!({"action": "search", "options": {"account": "a", "offset": 2}}),
+            json!({"rows": [1, 2], "total": 9}),
+        ),
+        json!({"action": "search", "options": {"account": "a", "offset": 4}})
+    );
+    assert_eq!(
+        next(
+            json!({"action": "search", "page": {"size": 2}}),
+            json!({"rows": [1, 2], "next_cursor": "c"}),
+        ),
+        json!({"action": "search", "page": {"size": 2, "cursor": "c"}})
+    );
+}
+
+#[test]
+fn the_map_can_name_any_member_and_a_default_around_it_is_kept() {
+    assert_eq!(
+        next(
+            json!({"action": "graph"}),
+            json!({"rows": [1], "mark": "m"})
+        ),
+        json!({"action": "graph", "input": {"kind": "all", "since": {"mark": "m"}}})
+    );
+}
+
+#[test]
+fn a_decimal_keeps_its_digits_on_the_next_page() {
+    assert_eq!(
+        next(
+            json!({"action": "replies", "ts": "1.120"}),
+            json!({"rows": [1], "next_cursor": "c"}),
+        ),
+        json!({"action": "replies", "ts": "1.120", "cursor": "c"})
+    );
+}
