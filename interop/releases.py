@@ -88,7 +88,9 @@ def main(old_spec: Path, new_spec: Path, folder: Path) -> None:
     assert removed | set(moves) == were - are
     check_survivors(old, new, moves)
     assert len(toolfold("diff", *maps, "--format", "markdown", allowed=(1,))) <= 65_536
-    print(f"{len(were)} → {len(are)}: {len(added)} added, {len(removed)} removed, {len(moves)} moved")
+    print(
+        f"{len(were)} → {len(are)}: {len(added)} added, {len(removed)} removed, {len(moves)} moved"
+    )
 
 
 if __name__ == "__main__":
