@@ -16,9 +16,7 @@ use tokio::sync::Mutex;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let port: u16 = std::env::args()
-        .nth(1)
-        .map_or(Ok(7878), |port| port.parse())?;
+    let port: u16 = std::env::args().nth(1).map_or(Ok(7878), |port| port.parse())?;
     let listener = TcpListener::bind(("127.0.0.1", port)).await?;
     println!("http://{}", listener.local_addr()?);
 
@@ -66,44 +64,24 @@ async fn list(State(book): Shared, RawQuery(query): RawQuery) -> Json<Vec<Note>>
     let query = query.unwrap_or_default();
     let filters: BTreeMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
     let archived = filters.get("archived").is_some_and(|value| value == "true");
-    let words = filters
-        .get("contains")
-        .map(|words| words.to_lowercase())
-        .unwrap_or_default();
+    let words = filters.get("contains").map(|words| words.to_lowercase()).unwrap_or_default();
     let wanted = |note: &&Note| {
         let content = format!("{} {}", note.title, note.text).to_lowercase();
         note.archived == archived && content.contains(&words)
     };
-    Json(
-        book.lock()
-            .await
-            .notes
-            .values()
-            .filter(wanted)
-            .cloned()
-            .collect(),
-    )
+    Json(book.lock().await.notes.values().filter(wanted).cloned().collect())
 }
 
 async fn create(State(book): Shared, Json(edit): Json<Edit>) -> (StatusCode, Json<Note>) {
     let mut book = book.lock().await;
     book.last_id += 1;
     let id = book.last_id;
-    let note = book.notes.entry(id).or_insert(Note {
-        id,
-        ..Note::default()
-    });
+    let note = book.notes.entry(id).or_insert(Note { id, ..Note::default() });
     (StatusCode::CREATED, edit.apply(note))
 }
 
 async fn read(State(book): Shared, Path(id): Path<u64>) -> Result<Json<Note>, Problem> {
-    book.lock()
-        .await
-        .notes
-        .get(&id)
-        .cloned()
-        .map(Json)
-        .ok_or_else(|| missing(id))
+    book.lock().await.notes.get(&id).cloned().map(Json).ok_or_else(|| missing(id))
 }
 
 async fn update(
@@ -111,24 +89,14 @@ async fn update(
     Path(id): Path<u64>,
     Json(edit): Json<Edit>,
 ) -> Result<Json<Note>, Problem> {
-    book.lock()
-        .await
-        .notes
-        .get_mut(&id)
-        .map(|note| edit.apply(note))
-        .ok_or_else(|| missing(id))
+    book.lock().await.notes.get_mut(&id).map(|note| edit.apply(note)).ok_or_else(|| missing(id))
 }
 
 async fn delete(State(book): Shared, Path(id): Path<u64>) -> Result<StatusCode, Problem> {
     let removed = book.lock().await.notes.remove(&id);
-    removed
-        .map(|_| StatusCode::NO_CONTENT)
-        .ok_or_else(|| missing(id))
+    removed.map(|_| StatusCode::NO_CONTENT).ok_or_else(|| missing(id))
 }
 
 fn missing(id: u64) -> Problem {
-    (
-        StatusCode::NOT_FOUND,
-        Json(json!({"message": format!("there is no note {id}")})),
-    )
+    (StatusCode::NOT_FOUND, Json(json!({"message": format!("there is no note {id}")})))
 }

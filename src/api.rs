@@ -26,9 +26,7 @@ pub struct Api {
 
 impl Api {
     pub fn operation(&self, endpoint: &Endpoint) -> Option<&Operation> {
-        let found = self
-            .operations
-            .binary_search_by(|known| known.endpoint.cmp(endpoint));
+        let found = self.operations.binary_search_by(|known| known.endpoint.cmp(endpoint));
         self.operations.get(found.ok()?)
     }
 

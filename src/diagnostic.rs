@@ -18,21 +18,14 @@ pub struct Location {
 impl Location {
     /// A file as a whole.
     pub(crate) fn file(file: impl fmt::Display) -> Self {
-        Self {
-            file: file.to_string(),
-            line: None,
-            column: None,
-        }
+        Self { file: file.to_string(), line: None, column: None }
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
-        [self.line, self.column]
-            .iter()
-            .flatten()
-            .try_for_each(|number| write!(f, ":{number}"))
+        [self.line, self.column].iter().flatten().try_for_each(|number| write!(f, ":{number}"))
     }
 }
 
@@ -71,20 +64,11 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn error(rule: &'static str, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self {
-            severity: Severity::Error,
-            rule,
-            message,
-            location: None,
-            remedy: None,
-        }
+        Self { severity: Severity::Error, rule, message, location: None, remedy: None }
     }
 
     pub(crate) fn warning(rule: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Warning,
-            ..Self::error(rule, message)
-        }
+        Self { severity: Severity::Warning, ..Self::error(rule, message) }
     }
 
     pub(crate) fn at(mut self, location: impl Into<Option<Location>>) -> Self {

@@ -24,10 +24,7 @@ pub(crate) fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()>
 }
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let linked = path
-        .is_symlink()
-        .then(|| fs::canonicalize(path))
-        .transpose()?;
+    let linked = path.is_symlink().then(|| fs::canonicalize(path)).transpose()?;
     let path = linked.as_deref().unwrap_or(path);
     let folder = folder_of(path);
     if !folder.is_dir() {
@@ -53,9 +50,7 @@ pub(crate) fn io_error(action: &str, path: &Path, error: io::Error) -> Diagnosti
 
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
-    let parent = path
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     parent.unwrap_or(Path::new("."))
 }
 

@@ -11,10 +11,7 @@ pub fn spec(bytes: &[u8]) -> bool {
         return false;
     };
     for input in api.operations.iter().flat_map(|it| &it.inputs) {
-        assert!(
-            jsonschema::draft202012::meta::is_valid(&input.schema),
-            "{input:?}"
-        );
+        assert!(jsonschema::draft202012::meta::is_valid(&input.schema), "{input:?}");
     }
     true
 }

@@ -29,11 +29,7 @@ impl Generator {
     /// `source` is the path of a map, or the path or URL of a spec.
     pub fn new(source: impl AsRef<Path>) -> Self {
         let source = source.as_ref().to_string_lossy().into_owned();
-        Self {
-            source,
-            reading: Default::default(),
-            writing: Default::default(),
-        }
+        Self { source, reading: Default::default(), writing: Default::default() }
     }
 
     /// Names the package and its binary. The default is the server's name with `-mcp` added.
@@ -70,9 +66,7 @@ impl Generator {
     ///
     /// Nothing is written if a file of the user's, or one edited by hand, is in the way.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
-        self.prepare(folder.as_ref())?
-            .apply()
-            .map(|(report, _)| report)
+        self.prepare(folder.as_ref())?.apply().map(|(report, _)| report)
     }
 
     /// Reports what [`generate`](Self::generate) would change, and changes nothing.
@@ -80,10 +74,9 @@ impl Generator {
         match self.prepare(folder.as_ref()) {
             Ok(prepared) => Ok(prepared.drift()),
             // A map that names what its spec no longer has is out of date, not unreadable.
-            Err(error) if error.diagnostics().iter().all(fold::is_drift) => Ok(Report {
-                findings: error.diagnostics().to_vec(),
-                ..Report::default()
-            }),
+            Err(error) if error.diagnostics().iter().all(fold::is_drift) => {
+                Ok(Report { findings: error.diagnostics().to_vec(), ..Report::default() })
+            }
             Err(error) => Err(error),
         }
     }
@@ -105,13 +98,7 @@ impl Generator {
     pub fn generate_module(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
         let project = Project::load(&self.source, &self.reading)?;
         let plan = emit::plan_module(&project.surface, folder.as_ref())?;
-        Prepared {
-            project,
-            plan,
-            bookkeeping: None,
-        }
-        .apply()
-        .map(|(report, _)| report)
+        Prepared { project, plan, bookkeeping: None }.apply().map(|(report, _)| report)
     }
 
     pub(crate) fn prepare(&self, folder: &Path) -> Result<Prepared> {
@@ -127,18 +114,12 @@ impl Generator {
             (Project::load(&self.source, &self.reading)?, None)
         } else {
             let mut project = Inputs::resume(&self.source, &saved, &self.reading)?.fold()?;
-            project
-                .warnings
-                .extend(fold::overrun(&project.surface, &project.map));
+            project.warnings.extend(fold::overrun(&project.surface, &project.map));
             let bookkeeping = Bookkeeping::needed(&project, saved)?;
             (project, bookkeeping)
         };
         let plan = emit::plan_crate(&project.surface, folder, &self.writing)?;
-        Ok(Prepared {
-            project,
-            plan,
-            bookkeeping,
-        })
+        Ok(Prepared { project, plan, bookkeeping })
     }
 }
 
@@ -200,11 +181,7 @@ impl Bookkeeping {
             return Ok(Some(Self::ProposedMap(saved)));
         };
         let path = Lock::path_beside(map_path);
-        let outcome = if path.exists() {
-            Outcome::Updated
-        } else {
-            Outcome::Added
-        };
+        let outcome = if path.exists() { Outcome::Updated } else { Outcome::Added };
         Ok(project.lock_is_stale.then_some(Self::Lock(path, outcome)))
     }
 }
@@ -228,11 +205,7 @@ impl Prepared {
     fn drift(&self) -> Report {
         let mut report = self.report();
         report.findings = self.plan.conflicts().to_vec();
-        report.findings.extend(
-            report
-                .warnings
-                .extract_if(.., |warning| fold::is_drift(warning)),
-        );
+        report.findings.extend(report.warnings.extract_if(.., |warning| fold::is_drift(warning)));
         report
     }
 
@@ -242,13 +215,10 @@ impl Prepared {
             Change::Update(_) => (path, Outcome::Updated),
             Change::Remove => (path, Outcome::Removed),
         });
-        let beside = self
-            .bookkeeping
-            .iter()
-            .map(|bookkeeping| match bookkeeping {
-                Bookkeeping::ProposedMap(path) => (path.clone(), Outcome::Added),
-                Bookkeeping::Lock(path, outcome) => (path.clone(), *outcome),
-            });
+        let beside = self.bookkeeping.iter().map(|bookkeeping| match bookkeeping {
+            Bookkeeping::ProposedMap(path) => (path.clone(), Outcome::Added),
+            Bookkeeping::Lock(path, outcome) => (path.clone(), *outcome),
+        });
         Report {
             changes: beside.chain(in_crate).collect(),
             findings: Vec::new(),
@@ -261,13 +231,7 @@ impl Prepared {
         let mut inputs = Vec::new();
         if let Some(map) = &self.project.map_path {
             inputs.extend([map.clone(), Lock::path_beside(map)]);
-            inputs.extend(
-                self.project
-                    .map
-                    .overlays
-                    .iter()
-                    .map(|o| files::folder_of(map).join(o)),
-            );
+            inputs.extend(self.project.map.overlays.iter().map(|o| files::folder_of(map).join(o)));
         }
         if let SpecAddress::File(spec) = &self.project.spec {
             inputs.push(spec.clone());

@@ -20,50 +20,26 @@ pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
     let operations = || surface.actions().flat_map(|(_, action)| &action.operations);
     let mut found = Vec::new();
     let mut add = |name: &str, purpose: String, usual| {
-        found.push(Variable {
-            name: name.to_owned(),
-            purpose,
-            usual,
-        });
+        found.push(Variable { name: name.to_owned(), purpose, usual });
     };
-    if !service
-        .server
-        .as_ref()
-        .is_some_and(|server| server.url.contains("://"))
-    {
+    if !service.server.as_ref().is_some_and(|server| server.url.contains("://")) {
         let needed = operations().any(|operation| operation.server.is_none());
-        add(
-            "TOOLFOLD_BASE_URL",
-            "the API's URL, which its spec does not give".into(),
-            needed,
-        );
+        add("TOOLFOLD_BASE_URL", "the API's URL, which its spec does not give".into(), needed);
     }
     let usual = usual_credentials(surface);
     for credential in &service.credentials {
         for (name, purpose, main) in credential_variables(credential) {
-            add(
-                name,
-                purpose,
-                main && usual.contains(&credential.name.as_str()),
-            );
+            add(name, purpose, main && usual.contains(&credential.name.as_str()));
         }
     }
     for (header, source) in &service.headers {
         if let HeaderSource::Env(name) = source {
-            add(
-                name,
-                format!("the header {header}, if it is to be sent"),
-                false,
-            );
+            add(name, format!("the header {header}, if it is to be sent"), false);
         }
     }
     for argument in operations().flat_map(|operation| &operation.arguments) {
         if let Binding::PinEnv(name) = &argument.binding {
-            add(
-                name,
-                format!("the value of the pinned argument {}", argument.name),
-                true,
-            );
+            add(name, format!("the value of the pinned argument {}", argument.name), true);
         }
     }
     found.sort_by_key(|variable| !variable.usual);
@@ -87,33 +63,14 @@ fn usual_credentials(surface: &Surface) -> Vec<&str> {
 /// Each variable with its purpose, and whether the simplest use of the credential needs it.
 fn credential_variables(credential: &Credential) -> Vec<(&str, String, bool)> {
     match &credential.kind {
-        CredentialKind::Basic {
-            username_env,
-            password_env,
-        } => vec![
-            (
-                username_env,
-                "the user name for basic authentication".into(),
-                true,
-            ),
-            (
-                password_env,
-                "the password for basic authentication".into(),
-                true,
-            ),
+        CredentialKind::Basic { username_env, password_env } => vec![
+            (username_env, "the user name for basic authentication".into(), true),
+            (password_env, "the password for basic authentication".into(), true),
         ],
-        CredentialKind::Key {
-            env,
-            place,
-            wire_name,
-            ..
-        } => {
+        CredentialKind::Key { env, place, wire_name, .. } => {
             vec![(
                 env,
-                format!(
-                    "the credential sent as {wire_name} in the {}",
-                    place.label()
-                ),
+                format!("the credential sent as {wire_name} in the {}", place.label()),
                 true,
             )]
         }
@@ -126,22 +83,10 @@ fn credential_variables(credential: &Credential) -> Vec<(&str, String, bool)> {
             ..
         } => vec![
             (token_env, "an OAuth access token".into(), true),
-            (
-                client_id_env,
-                "an OAuth client, for the server to fetch tokens itself".into(),
-                false,
-            ),
+            (client_id_env, "an OAuth client, for the server to fetch tokens itself".into(), false),
             (client_secret_env, "that client's secret".into(), false),
-            (
-                refresh_token_env,
-                "a refresh token for that client".into(),
-                false,
-            ),
-            (
-                token_url_env,
-                "where to fetch tokens, if not where the spec says".into(),
-                false,
-            ),
+            (refresh_token_env, "a refresh token for that client".into(), false),
+            (token_url_env, "where to fetch tokens, if not where the spec says".into(), false),
         ],
     }
 }
@@ -165,25 +110,15 @@ pub(crate) struct Launch {
 
 impl Launch {
     pub(crate) fn new(surface: &Surface, command: String, args: Vec<String>) -> Self {
-        let usual = variables(surface)
-            .into_iter()
-            .filter(|variable| variable.usual);
+        let usual = variables(surface).into_iter().filter(|variable| variable.usual);
         let variables = usual.map(|variable| variable.name).collect();
-        Self {
-            name: surface.service.name.clone(),
-            command,
-            args,
-            variables,
-        }
+        Self { name: surface.service.name.clone(), command, args, variables }
     }
 
     /// `reference` writes how a host passes on a variable of its own environment.
     fn json(&self, root: &str, reference: impl Fn(&str) -> String) -> String {
-        let env: Map<String, Value> = self
-            .variables
-            .iter()
-            .map(|name| (name.clone(), reference(name).into()))
-            .collect();
+        let env: Map<String, Value> =
+            self.variables.iter().map(|name| (name.clone(), reference(name).into())).collect();
         let server =
             json!({"type": "stdio", "command": self.command, "args": self.args, "env": env});
         format!("{:#}", json!({root: {&self.name: server}}))
@@ -223,24 +158,13 @@ impl Host {
                 "in `claude_desktop_config.json`, with the command's full path and any values filled in",
                 launch.json("mcpServers", |_| String::new()),
             ),
-            Self::Cursor => (
-                "Cursor",
-                "in `.cursor/mcp.json`",
-                launch.json("mcpServers", from_env),
-            ),
-            Self::Vscode => (
-                "VS Code",
-                "in `.vscode/mcp.json`",
-                launch.json("servers", from_env),
-            ),
+            Self::Cursor => {
+                ("Cursor", "in `.cursor/mcp.json`", launch.json("mcpServers", from_env))
+            }
+            Self::Vscode => ("VS Code", "in `.vscode/mcp.json`", launch.json("servers", from_env)),
             Self::Codex => ("Codex", "in `~/.codex/config.toml`", launch.toml()),
         };
         let language = if self == Self::Codex { "toml" } else { "json" };
-        Configuration {
-            title,
-            place,
-            language,
-            text,
-        }
+        Configuration { title, place, language, text }
     }
 }

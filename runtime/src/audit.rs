@@ -84,12 +84,7 @@ impl AuditLog {
 
     /// A line is appended in one write, so several processes can share a file.
     pub fn append(&self, record: &Record) {
-        let mut line = Line {
-            version: VERSION,
-            time: String::new(),
-            run: &self.run,
-            record,
-        };
+        let mut line = Line { version: VERSION, time: String::new(), run: &self.run, record };
         let _ = SystemTime.format_time(&mut Writer::new(&mut line.time));
         let written = (serde_json::to_string(&line).map_err(std::io::Error::from))
             .and_then(|text| (&self.file).write_all((text + "\n").as_bytes()));

@@ -29,9 +29,7 @@ impl Call {
         let arguments = arguments.into_iter();
         Self {
             tool: tool.to_owned(),
-            arguments: arguments
-                .map(|(name, value)| (name.into(), value))
-                .collect(),
+            arguments: arguments.map(|(name, value)| (name.into(), value)).collect(),
         }
     }
 }

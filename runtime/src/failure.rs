@@ -47,10 +47,7 @@ impl Code {
 
     /// Whether the same call may succeed later.
     pub fn is_retryable(self) -> bool {
-        matches!(
-            self,
-            Self::RateLimited | Self::Unavailable | Self::InProgress
-        )
+        matches!(self, Self::RateLimited | Self::Unavailable | Self::InProgress)
     }
 }
 
@@ -66,13 +63,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            retry_after: None,
-            next: None,
-            repeat: None,
-        }
+        Self { code, message: message.into(), retry_after: None, next: None, repeat: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {

@@ -87,11 +87,7 @@ fn log_to_stderr(level: LevelFilter) {
         .with_target("rmcp", level.min(LevelFilter::ERROR))
         .with_target(own_crate, level);
     let lines = tracing_subscriber::fmt().with_writer(std::io::stderr);
-    let _ = lines
-        .with_max_level(level)
-        .finish()
-        .with(targets)
-        .try_init();
+    let _ = lines.with_max_level(level).finish().with(targets).try_init();
 }
 
 fn could_not_run(fault: &str) -> ExitCode {

@@ -13,22 +13,12 @@ use crate::upstream;
 #[command(next_help_heading = "Server", about = None, long_about = None)]
 pub struct ServerArgs {
     /// The API's URL, in place of the whole server URL of the spec
-    #[arg(
-        long,
-        env = "TOOLFOLD_BASE_URL",
-        value_name = "URL",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "TOOLFOLD_BASE_URL", value_name = "URL", hide_env_values = true)]
     pub base_url: Option<String>,
 
     /// Where the ledger and cut results are kept: a file, or postgres://… [default: a file in the
     /// platform's state folder]
-    #[arg(
-        long,
-        env = "TOOLFOLD_STATE",
-        value_name = "FILE|URL",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "TOOLFOLD_STATE", value_name = "FILE|URL", hide_env_values = true)]
     pub state: Option<String>,
 
     /// How long a request to the API may take [default: 30]
@@ -60,12 +50,7 @@ pub struct ServerArgs {
     pub ca_file: Option<PathBuf>,
 
     /// The proxy to the API, in place of HTTPS_PROXY and the system's settings
-    #[arg(
-        long,
-        env = "TOOLFOLD_PROXY",
-        value_name = "URL",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "TOOLFOLD_PROXY", value_name = "URL", hide_env_values = true)]
     pub proxy: Option<String>,
 
     /// The size at which a result is cut, to be continued [default: 20000]
@@ -99,10 +84,7 @@ impl ServerArgs {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|it| (0.001..=86_400.0).contains(it));
+    let seconds = text.parse().ok().filter(|it| (0.001..=86_400.0).contains(it));
     (seconds.map(Duration::from_secs_f64)).ok_or("give a number of seconds from 0.001 to 86400")
 }
 

@@ -21,16 +21,12 @@ pub(crate) async fn serve(engine: Arc<Engine>) -> Result<(), String> {
 
 async fn converse(handler: Handler) -> Result<(), String> {
     match handler.serve(rmcp::transport::io::stdio_pipes()).await {
-        Ok(service) => service
-            .waiting()
-            .await
-            .map(drop)
-            .map_err(|it| it.to_string()),
+        Ok(service) => service.waiting().await.map(drop).map_err(|it| it.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => Err(
-            "the client began with neither `initialize` nor a request of protocol 2026-07-28"
-                .into(),
-        ),
+        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => {
+            Err("the client began with neither `initialize` nor a request of protocol 2026-07-28"
+                .into())
+        }
         Err(error) => Err(error.to_string()),
     }
 }

@@ -7,10 +7,7 @@ use rustls::crypto::CryptoProvider;
 
 /// The process's cryptography: what the program has chosen, or else `ring` from now on.
 pub(crate) fn provider() -> Arc<CryptoProvider> {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is quick to build"
-    )]
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is quick to build")]
     let ring = rustls::crypto::ring::default_provider();
     let _ = ring.clone().install_default();
     CryptoProvider::get_default().map_or_else(|| Arc::new(ring), Arc::clone)

@@ -56,10 +56,7 @@ pub enum Resolution {
 
 impl Router {
     pub fn new(surface: Surface) -> Self {
-        Self {
-            catalog: surface.into(),
-            capabilities: Capabilities::default(),
-        }
+        Self { catalog: surface.into(), capabilities: Capabilities::default() }
     }
 
     pub fn resolve(&self, call: &Call) -> Resolution {
@@ -88,10 +85,9 @@ impl Router {
                 effect: target.operation.effect,
                 arguments: checked.given,
             },
-            Err(failure) => Resolution::Invalid {
-                operation: Some(operation),
-                answer: error_envelope(&failure),
-            },
+            Err(failure) => {
+                Resolution::Invalid { operation: Some(operation), answer: error_envelope(&failure) }
+            }
         })
     }
 }
@@ -139,10 +135,7 @@ impl Session {
 
     /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
     pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
-        let circumstances = Circumstances {
-            dry_run: true,
-            ..Circumstances::default()
-        };
+        let circumstances = Circumstances { dry_run: true, ..Circumstances::default() };
         self.run(call, circumstances).await
     }
 
@@ -156,10 +149,7 @@ impl Session {
             Ok(answer) => (false, answer.envelope),
             Err(Stop::Failed(failure)) => (true, error_envelope(&failure)),
             Err(Stop::UnknownTool) => return None,
-            Err(_) => (
-                true,
-                error_envelope(&Failure::new(Code::Rejected, "The server failed.")),
-            ),
+            Err(_) => (true, error_envelope(&Failure::new(Code::Rejected, "The server failed."))),
         };
         Some(Outcome { is_error, body })
     }

@@ -16,12 +16,7 @@ pub(crate) fn nearest<'a>(
     let given = plain_name(given);
     let tolerance = given.chars().count().saturating_sub(1).min(9) / 3;
     let mut close: Vec<_> = (candidates.into_iter())
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&given, &plain_name(candidate)),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::osa_distance(&given, &plain_name(candidate)), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .collect();
     close.sort_unstable();
@@ -44,9 +39,7 @@ pub(crate) fn by_likeness<T: AsRef<str>>(given: &str, mut candidates: Vec<T>) ->
 
 /// A name without case or separators, which makes `nextPageToken` and `next_page_token` the same.
 pub(crate) fn plain_name(name: &str) -> String {
-    (name.chars().filter(|letter| letter.is_alphanumeric()))
-        .flat_map(char::to_lowercase)
-        .collect()
+    (name.chars().filter(|letter| letter.is_alphanumeric())).flat_map(char::to_lowercase).collect()
 }
 
 /// Items with commas between them, ending in a count of those that `room` bytes cannot hold.
@@ -93,9 +86,6 @@ mod tests {
     #[test]
     fn long_text_is_cut_between_letters_and_long_lists_are_counted() {
         assert_eq!(clip("ééééé", 8), "éé…");
-        assert_eq!(
-            listed(["one", "two", "three", "four"], 9),
-            "one, two and 2 more"
-        );
+        assert_eq!(listed(["one", "two", "three", "four"], 9), "one, two and 2 more");
     }
 }

@@ -10,15 +10,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = r#"It prints what a model would get, and exits 1 if that is an error.
+#[command(after_help = r#"It prints what a model would get, and exits 1 if that is an error.
 
 Examples:
   toolfold call toolfold.yaml read_orders action=get order_id=7
   toolfold call toolfold.yaml write_orders action=create customer_id=3 \
       'items=[{"product_id": "9", "quantity": 2}]' --dry-run
-  toolfold call toolfold.yaml list_capabilities 'query=refund a charge'"#
-)]
+  toolfold call toolfold.yaml list_capabilities 'query=refund a charge'"#)]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
@@ -59,11 +57,7 @@ pub fn run(args: Args) -> Result<Status> {
     });
     let Outcome { is_error, body } = outcome?;
     term::out(term::plain(&format!("{body:#}")))?;
-    Ok(if is_error {
-        Status::Findings
-    } else {
-        Status::Fine
-    })
+    Ok(if is_error { Status::Findings } else { Status::Fine })
 }
 
 impl CallArguments {
@@ -72,9 +66,7 @@ impl CallArguments {
         let given = self.given.iter().flatten();
         Call {
             tool: tool.to_owned(),
-            arguments: given
-                .map(|(name, value)| (name.clone(), value.clone()))
-                .collect(),
+            arguments: given.map(|(name, value)| (name.clone(), value.clone())).collect(),
         }
     }
 }

@@ -39,9 +39,7 @@ enum Profile {
 
 pub fn run(args: Args) -> Result<Status> {
     let project = Project::load(&args.source.source, &args.source.options.options())?;
-    let profile = lint::Profile {
-        directory: args.profile == Some(Profile::Directory),
-    };
+    let profile = lint::Profile { directory: args.profile == Some(Profile::Directory) };
     let mut findings = project.warnings;
     findings.extend(lint::lint(&project.surface, &project.map, profile));
     findings.retain(|finding| !args.ignore.iter().any(|rule| rule == finding.rule));
@@ -49,27 +47,13 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Text => term::out(text(&findings))?,
         Format::Json => term::out(format_args!("{:#}", json!({"findings": findings})))?,
     }
-    let fails = findings
-        .iter()
-        .any(|finding| args.deny_warnings || finding.is_error());
-    Ok(if fails {
-        Status::Findings
-    } else {
-        Status::Fine
-    })
+    let fails = findings.iter().any(|finding| args.deny_warnings || finding.is_error());
+    Ok(if fails { Status::Findings } else { Status::Fine })
 }
 
 fn text(findings: &[Diagnostic]) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let summary = format!(
-        "{}, {}",
-        counted(errors, "error"),
-        counted(findings.len() - errors, "warning")
-    );
-    findings
-        .iter()
-        .map(term::styled)
-        .chain([summary])
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let summary =
+        format!("{}, {}", counted(errors, "error"), counted(findings.len() - errors, "warning"));
+    findings.iter().map(term::styled).chain([summary]).collect::<Vec<_>>().join("\n\n")
 }

@@ -24,16 +24,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let source = Path::new(&args.source);
-    let launch = if source.is_dir() {
-        compiled(source)?
-    } else {
-        served(&args)?
-    };
+    let launch = if source.is_dir() { compiled(source)? } else { served(&args)? };
     let configuration = args.host.configuration(&launch);
-    term::note(format_args!(
-        "For {}, {}:",
-        configuration.title, configuration.place
-    ));
+    term::note(format_args!("For {}, {}:", configuration.title, configuration.place));
     term::out(configuration.text)?;
     Ok(Status::Fine)
 }
@@ -41,10 +34,7 @@ pub fn run(args: Args) -> Result<Status> {
 fn compiled(folder: &Path) -> Result<Launch> {
     let surface = emit::read_back(folder)?;
     let name = emit::package_name(folder)?.unwrap_or_else(|| surface.service.name.clone());
-    let binary = folder
-        .join("target")
-        .join("release")
-        .join(name + EXE_SUFFIX);
+    let binary = folder.join("target").join("release").join(name + EXE_SUFFIX);
     if !binary.exists() {
         term::note(format_args!(
             "Build it first: `cargo build --release` in {}.",
@@ -66,9 +56,7 @@ fn served(args: &Args) -> Result<Launch> {
     };
     let command =
         std::env::current_exe().map_or_else(|_| "toolfold".into(), |path| absolute(&path));
-    let words = ["serve".to_owned(), source]
-        .into_iter()
-        .chain(args.options.words());
+    let words = ["serve".to_owned(), source].into_iter().chain(args.options.words());
     Ok(Launch::new(&project.surface, command, words.collect()))
 }
 

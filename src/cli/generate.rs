@@ -92,11 +92,7 @@ pub fn run(args: Args) -> Result<Status> {
     term::diagnostics(&project.warnings);
 
     let proposed = project.map_path.is_none() && !generator.reading.unfolded;
-    term::out(if proposed {
-        summary::folding(&project)
-    } else {
-        summary::counts(&project)
-    })?;
+    term::out(if proposed { summary::folding(&project) } else { summary::counts(&project) })?;
     let out = args.out.display();
     if first_run {
         term::out(format_args!("Wrote the crate to {out}."))?;
@@ -107,10 +103,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     if proposed {
         let map = args.out.join(MAP_FILE);
-        term::out(format_args!(
-            "The map is {}: edit it, and generate again.",
-            map.display()
-        ))?;
+        term::out(format_args!("The map is {}: edit it, and generate again.", map.display()))?;
     }
     if first_run || proposed {
         term::out(next_steps(&project, &args.out))?;
@@ -127,15 +120,9 @@ fn checked(report: &Report, out: &Path) -> Result<Status> {
     if !report.changes.is_empty() {
         term::out(changes(report, ["missing", "outdated", "stale"]))?;
     }
-    let first = if report.findings.is_empty() {
-        ""
-    } else {
-        "settle what is reported above, then "
-    };
-    term::out(format_args!(
-        "{} is out of date: {first}run `toolfold generate`.",
-        out.display()
-    ))?;
+    let first =
+        if report.findings.is_empty() { "" } else { "settle what is reported above, then " };
+    term::out(format_args!("{} is out of date: {first}run `toolfold generate`.", out.display()))?;
     Ok(Status::Findings)
 }
 
@@ -158,30 +145,19 @@ fn changes(report: &Report, [added, updated, removed]: [&str; 3]) -> String {
 fn next_steps(project: &Project, out: &Path) -> String {
     let mut variables = hosts::variables(&project.surface);
     variables.retain(|variable| variable.usual);
-    let width = variables
-        .iter()
-        .map(|variable| variable.name.len())
-        .max()
-        .unwrap_or_default();
+    let width = variables.iter().map(|variable| variable.name.len()).max().unwrap_or_default();
     let mut text = if variables.is_empty() {
         "\nThe API needs no credentials.\n".to_owned()
     } else {
-        format!("\n{BOLD}Set{BOLD:#}\n")
+        format!("\n{BOLD}Set{BOLD:#} what the API needs of these\n")
     };
     for variable in variables {
-        text += &format!(
-            "  {:width$}  {DIM}{}{DIM:#}\n",
-            variable.name,
-            plain(&variable.purpose)
-        );
+        text += &format!("  {:width$}  {DIM}{}{DIM:#}\n", variable.name, plain(&variable.purpose));
     }
     let manifest = out.join("Cargo.toml");
     text += &format!(
         "{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {}\n",
         manifest.display()
     );
-    text + &format!(
-        "Host configuration and other settings: {}",
-        out.join("README.md").display()
-    )
+    text + &format!("Host configuration and other settings: {}", out.join("README.md").display())
 }

@@ -26,9 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let taken = [args.map.clone(), Lock::path_beside(&args.map)]
-        .into_iter()
-        .find(|p| p.exists());
+    let taken = [args.map.clone(), Lock::path_beside(&args.map)].into_iter().find(|p| p.exists());
     if let Some(path) = taken.filter(|_| !args.force) {
         let exists = Diagnostic::error("map-exists", "this file exists already")
             .at(Location::file(path.display()))
@@ -50,8 +48,6 @@ pub fn run(args: Args) -> Result<Status> {
     project.save_map(&args.map)?;
     let map = args.map.display();
     term::out(summary::folding(&project))?;
-    term::out(format_args!(
-        "Wrote {map}. Next: toolfold generate {map} --out server"
-    ))?;
+    term::out(format_args!("Wrote {map}. Next: toolfold generate {map} --out server"))?;
     Ok(Status::Fine)
 }

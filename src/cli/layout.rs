@@ -17,44 +17,28 @@ pub fn table(rows: &[Vec<String>]) -> String {
         cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let mut lines = rows
-        .iter()
-        .map(|row| aligned(row.iter().zip(widths.iter().copied())));
+    let mut lines = rows.iter().map(|row| aligned(row.iter().zip(widths.iter().copied())));
     let header = lines.next().map(|header| format!("{DIM}{header}{DIM:#}"));
-    header
-        .into_iter()
-        .chain(lines)
-        .collect::<Vec<_>>()
-        .join("\n")
+    header.into_iter().chain(lines).collect::<Vec<_>>().join("\n")
 }
 
 /// Texts under their titles, each wrapped in a column of its own.
 pub fn side_by_side(sides: &[(String, String)]) -> String {
     let column = |(title, text): &(String, String)| {
         let text = plain(&format!("{title}\n{}\n{text}", "-".repeat(SIDE_WIDTH)));
-        text.lines()
-            .flat_map(|line| wrap(line, SIDE_WIDTH))
-            .collect()
+        text.lines().flat_map(|line| wrap(line, SIDE_WIDTH)).collect()
     };
     let columns: Vec<Vec<String>> = sides.iter().map(column).collect();
     let blank = String::new();
-    let line = |at: usize| {
-        aligned(
-            columns
-                .iter()
-                .map(|it| (it.get(at).unwrap_or(&blank), SIDE_WIDTH)),
-        )
-    };
+    let line =
+        |at: usize| aligned(columns.iter().map(|it| (it.get(at).unwrap_or(&blank), SIDE_WIDTH)));
     let height = columns.iter().map(Vec::len).max().unwrap_or(0);
     (0..height).map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// A unified diff, in colour.
 pub fn patch(name: &str, before: &str, after: &str) -> String {
-    let patch = TextDiff::from_lines(before, after)
-        .unified_diff()
-        .header(name, name)
-        .to_string();
+    let patch = TextDiff::from_lines(before, after).unified_diff().header(name, name).to_string();
     let coloured = patch.lines().map(|line| {
         let colour = match line.chars().next() {
             Some('+') => GREEN,

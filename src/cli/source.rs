@@ -48,10 +48,7 @@ impl SourceOptions {
             max_tools: self.max_tools,
             max_tokens: self.max_tokens,
             unfolded: self.unfolded,
-            permissions: Permissions {
-                roots: self.allow_dir.clone(),
-                network: self.allow_network,
-            },
+            permissions: Permissions { roots: self.allow_dir.clone(), network: self.allow_network },
         }
     }
 

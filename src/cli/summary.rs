@@ -8,11 +8,7 @@ use crate::project::Project;
 pub fn folding(project: &Project) -> String {
     let before = fold::listing_tokens(&fold::unfolded(&project.api).tools);
     let after = fold::listing_tokens(&project.surface.tools);
-    let doubts = project
-        .map
-        .placements()
-        .filter(|placed| placed.review.is_some())
-        .count();
+    let doubts = project.map.placements().filter(|placed| placed.review.is_some()).count();
     let mut text = counts(project);
     text += &format!("\n  tokens: {before} with one tool per operation → {BOLD}{after}{BOLD:#}");
     if doubts > 0 {
@@ -25,11 +21,7 @@ pub fn counts(project: &Project) -> String {
     let surface = &project.surface;
     let (mut resident, mut on_demand) = (0, 0);
     for (tool, action) in surface.actions() {
-        *(if tool.is_some() {
-            &mut resident
-        } else {
-            &mut on_demand
-        }) += action.operations.len();
+        *(if tool.is_some() { &mut resident } else { &mut on_demand }) += action.operations.len();
     }
     let excluded = surface.excluded.len();
     format!(

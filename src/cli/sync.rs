@@ -44,29 +44,18 @@ pub fn run(args: Args) -> Result<Status> {
     let folded = &synced.folded;
     let is_edited = editor.text() != before;
     if !args.dry_run {
-        save(
-            path,
-            is_edited.then_some(&editor),
-            &inputs.lock,
-            &folded.lock,
-        )?;
+        save(path, is_edited.then_some(&editor), &inputs.lock, &folded.lock)?;
     }
     term::diagnostics(&[inputs.warnings, folded.warnings.clone()].concat());
     if is_edited {
         term::diagnostics(fold::overrun(&folded.surface, &inputs.map).as_slice());
     }
-    synced
-        .steps
-        .iter()
-        .try_for_each(|step| term::out(line(step)))?;
+    synced.steps.iter().try_for_each(|step| term::out(line(step)))?;
 
     let name = plain(&path.display().to_string());
     term::out(match (is_edited, args.dry_run) {
         (false, _) => format!("{name} is up to date"),
-        (true, true) => format!(
-            "\n{}\nNothing was written.",
-            patch(&name, &before, editor.text())
-        ),
+        (true, true) => format!("\n{}\nNothing was written.", patch(&name, &before, editor.text())),
         (true, false) => format!(
             "Updated {BOLD}{name}{BOLD:#}; `toolfold diff {name}` shows what an agent will notice"
         ),
@@ -101,12 +90,9 @@ fn save(path: &Path, edited: Option<&Editor>, old: &Lock, new: &Lock) -> Result<
 fn line(step: &Step) -> String {
     let (colour, verb, what, detail) = match step {
         Step::Moved { from, to } => (CYAN, "moved", to.to_string(), format!("was {from}")),
-        Step::Removed { endpoint, place } => (
-            RED,
-            "removed",
-            endpoint.to_string(),
-            format!("was in {place}"),
-        ),
+        Step::Removed { endpoint, place } => {
+            (RED, "removed", endpoint.to_string(), format!("was in {place}"))
+        }
         Step::Dropped { what, why } => (YELLOW, "dropped", what.clone(), why.clone()),
         Step::Added { endpoint, place } => {
             (GREEN, "added", endpoint.to_string(), format!("as {place}"))
@@ -115,9 +101,5 @@ fn line(step: &Step) -> String {
             (YELLOW, "excluded", endpoint.to_string(), reason.clone())
         }
     };
-    format!(
-        "{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}",
-        plain(&what),
-        plain(&detail)
-    )
+    format!("{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}", plain(&what), plain(&detail))
 }

@@ -55,25 +55,13 @@ pub fn diagnostics(found: &[Diagnostic]) {
         }
     }
     if hidden > 0 {
-        note(format_args!(
-            "{DIM}{hidden} more of the same kinds; {SHOW_ALL}=1 shows them{DIM:#}"
-        ));
+        note(format_args!("{DIM}{hidden} more of the same kinds; {SHOW_ALL}=1 shows them{DIM:#}"));
     }
 }
 
 pub fn styled(diagnostic: &Diagnostic) -> String {
-    let Diagnostic {
-        severity,
-        rule,
-        message,
-        location,
-        remedy,
-    } = diagnostic;
-    let colour = if diagnostic.is_error() {
-        RED.bold()
-    } else {
-        YELLOW.bold()
-    };
+    let Diagnostic { severity, rule, message, location, remedy } = diagnostic;
+    let colour = if diagnostic.is_error() { RED.bold() } else { YELLOW.bold() };
     let mut text = format!("{colour}{severity}[{rule}]{colour:#}: {}", plain(message));
     if let Some(location) = location {
         text += &format!("\n  {CYAN}-->{CYAN:#} {}", plain(&location.to_string()));

@@ -86,12 +86,7 @@ fn text(trace: &Trace) -> String {
 }
 
 fn hops(hops: &Hops) -> Vec<String> {
-    let Hops {
-        tools,
-        tokens,
-        listing,
-        ..
-    } = hops;
+    let Hops { tools, tokens, listing, .. } = hops;
     let entry = format!(
         "{} ({})\nannotations: {}\n{}\ninputSchema: {}",
         listing.name,
@@ -103,10 +98,7 @@ fn hops(hops: &Hops) -> Vec<String> {
     let http: Vec<String> = hops.http.iter().map(exchange).collect();
     let call = json!({"name": hops.call.tool, "arguments": hops.call.arguments});
     vec![
-        section(
-            &format!("1. server → host: tools/list has {tools} tools, among them"),
-            &entry,
-        ),
+        section(&format!("1. server → host: tools/list has {tools} tools, among them"), &entry),
         section(
             &format!(
                 "2. host → provider: {tokens} tokens each turn, without titles or annotations"
@@ -121,32 +113,19 @@ fn hops(hops: &Hops) -> Vec<String> {
 
 fn exchange(it: &Exchange) -> String {
     let mut lines = vec![format!("{} {}", it.method, it.target)];
-    lines.extend(
-        it.headers
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}")),
-    );
+    lines.extend(it.headers.iter().map(|(name, value)| format!("{name}: {value}")));
     lines.extend(Some(it.body.clone()).filter(|body| !body.is_empty()));
     lines.push(format!("← {} {}", it.status, it.reply));
     lines.join("\n")
 }
 
 fn scene(scene: &Scene) -> String {
-    let header = [
-        "Reply lost",
-        "Host",
-        "Asked first",
-        "Its calls came to",
-        "Requests",
-        "Side effects",
-    ];
+    let header =
+        ["Reply lost", "Host", "Asked first", "Its calls came to", "Requests", "Side effects"];
     let rows = [header.map(str::to_owned).to_vec()].into_iter();
     let rows: Vec<_> = rows.chain(scene.plays.iter().map(row)).collect();
     let annotations = scene.plays.first().map(|play| hints(play.annotations));
-    let title = format!(
-        "A {}: {} through {}",
-        scene.kind, scene.operation, scene.call.tool
-    );
+    let title = format!("A {}: {} through {}", scene.kind, scene.operation, scene.call.tool);
     let head = section(&title, &annotations.unwrap_or_default());
     format!("{head}\n{}", indent(&table(&rows), 3))
 }
@@ -162,12 +141,7 @@ fn row(play: &Play) -> Vec<String> {
         Host::Bare => "bare",
     };
     let outcomes = play.outcomes.join(", ");
-    let words = [
-        lost,
-        host,
-        if play.confirmed { "yes" } else { "no" },
-        &outcomes,
-    ];
+    let words = [lost, host, if play.confirmed { "yes" } else { "no" }, &outcomes];
     let counts = [play.requests, play.side_effects].map(|count| count.to_string());
     words.map(str::to_owned).into_iter().chain(counts).collect()
 }
@@ -180,9 +154,5 @@ fn hints(hints: Hints) -> String {
 }
 
 fn section(title: &str, body: &str) -> String {
-    format!(
-        "{BOLD}{}{BOLD:#}\n{}",
-        plain(title),
-        indent(&plain(body), 3)
-    )
+    format!("{BOLD}{}{BOLD:#}\n{}", plain(title), indent(&plain(body), 3))
 }

@@ -51,9 +51,7 @@ pub fn run(args: Args) -> Result<Status> {
     let (rare, common) = (args.rare, args.common);
     if common < rare {
         let error = Diagnostic::error("invalid-threshold", "--common is less than --rare");
-        return Err(error
-            .remedy("raise it, or actions would move back and forth")
-            .into());
+        return Err(error.remedy("raise it, or actions would move back and forth").into());
     }
     let proposal = usage::propose(&project, &usage, Thresholds { rare, common })?;
 
@@ -67,11 +65,9 @@ pub fn run(args: Args) -> Result<Status> {
     }
     match args.format {
         Format::Json => term::out(format_args!("{:#}", json!(proposal)))?,
-        Format::Text => term::out(text(
-            &proposal,
-            &patch(&args.map, &before, editor.text()),
-            &args,
-        ))?,
+        Format::Text => {
+            term::out(text(&proposal, &patch(&args.map, &before, editor.text()), &args))?
+        }
     }
     Ok(Status::Fine)
 }
@@ -82,16 +78,10 @@ fn text(proposal: &Proposal, patch: &str, args: &Args) -> String {
     if proposal.moves.is_empty() {
         parts.push(format!("After {runs} there is nothing to move."));
     } else {
-        let header = ["Action", "Runs", "Moves", "As"]
-            .map(str::to_owned)
-            .to_vec();
+        let header = ["Action", "Runs", "Moves", "As"].map(str::to_owned).to_vec();
         let rows = proposal.moves.iter().map(|it| row(it, proposal.runs));
         let (before, after) = (proposal.tokens_before, proposal.tokens_after);
-        let state = if args.apply {
-            "The map was edited"
-        } else {
-            "--apply edits the map"
-        };
+        let state = if args.apply { "The map was edited" } else { "--apply edits the map" };
         parts.extend([
             table(&[header].into_iter().chain(rows).collect::<Vec<_>>()),
             patch.trim_end().to_owned(),
@@ -101,20 +91,12 @@ fn text(proposal: &Proposal, patch: &str, args: &Args) -> String {
         ]);
     }
     if !proposal.waiting.is_empty() {
-        parts.push(format!(
-            "The budget has no room for {}.",
-            prose::list(&proposal.waiting)
-        ));
+        parts.push(format!("The budget has no room for {}.", prose::list(&proposal.waiting)));
     }
     parts.join("\n\n")
 }
 
 fn row(it: &Move, runs: usize) -> Vec<String> {
     let way = if it.resident { "in" } else { "on demand" };
-    vec![
-        it.from.clone(),
-        format!("{}/{runs}", it.runs),
-        way.into(),
-        it.to.clone(),
-    ]
+    vec![it.from.clone(), format!("{}/{runs}", it.runs), way.into(), it.to.clone()]
 }

@@ -8,9 +8,8 @@ use super::schemas::{ANYTHING, Schemas};
 use super::{Findings, Rule};
 
 pub fn compare(old: &Operation, new: &Operation, schemas: &Schemas, found: &mut Findings) {
-    let mut unmatched: IndexMap<String, &Argument> = (new.arguments.iter())
-        .map(|argument| (argument.wire.key(), argument))
-        .collect();
+    let mut unmatched: IndexMap<String, &Argument> =
+        (new.arguments.iter()).map(|argument| (argument.wire.key(), argument)).collect();
     let mut strays = Vec::new();
     for before in &old.arguments {
         // In a path that moved, the API's names may have changed places while ours stayed.
@@ -23,9 +22,7 @@ pub fn compare(old: &Operation, new: &Operation, schemas: &Schemas, found: &mut 
         }
     }
     for before in strays {
-        let namesake = unmatched
-            .values()
-            .position(|after| after.name == before.name);
+        let namesake = unmatched.values().position(|after| after.name == before.name);
         match namesake.and_then(|index| unmatched.swap_remove_index(index)) {
             Some((_, after)) => compare_pair(before, after, schemas, found),
             None => removed(before, found),
@@ -35,21 +32,15 @@ pub fn compare(old: &Operation, new: &Operation, schemas: &Schemas, found: &mut 
 
     let [before, after] =
         [old, new].map(|it| it.body.as_ref().and_then(|body| body.constraint.as_ref()));
-    schemas.compare(
-        "",
-        before.unwrap_or(&ANYTHING),
-        after.unwrap_or(&ANYTHING),
-        found,
-    );
+    schemas.compare("", before.unwrap_or(&ANYTHING), after.unwrap_or(&ANYTHING), found);
 }
 
 fn removed(old: &Argument, found: &mut Findings) {
     found.about_argument(&old.name);
     match pin(old) {
-        Some(pin) => found.add(
-            Rule::PinLifted,
-            format!("was pinned to {pin}, and is no longer sent"),
-        ),
+        Some(pin) => {
+            found.add(Rule::PinLifted, format!("was pinned to {pin}, and is no longer sent"))
+        }
         None if old.is_open() => found.add(Rule::ArgumentRemoved, "is gone"),
         None => {}
     }
@@ -68,22 +59,16 @@ fn added(new: &Argument, found: &mut Findings) {
 fn compare_pair(old: &Argument, new: &Argument, schemas: &Schemas, found: &mut Findings) {
     found.about_argument(&new.name);
     match (pin(old), pin(new)) {
-        (Some(before), Some(after)) => found.changed(
-            Rule::PinChanged,
-            "is pinned to another value",
-            before,
-            after,
-        ),
+        (Some(before), Some(after)) => {
+            found.changed(Rule::PinChanged, "is pinned to another value", before, after)
+        }
         (Some(pin), None) => found.add(Rule::PinLifted, format!("is no longer pinned to {pin}")),
         (None, Some(pin)) if old.is_open() => {
             found.add(Rule::PinAdded, format!("is now pinned to {pin}"))
         }
-        (None, Some(pin)) => found.changed(
-            Rule::PinChanged,
-            "was not sent, and is now pinned",
-            "none",
-            pin,
-        ),
+        (None, Some(pin)) => {
+            found.changed(Rule::PinChanged, "was not sent, and is now pinned", "none", pin)
+        }
         (None, None) => match (old.is_open(), new.is_open()) {
             (true, false) => found.add(Rule::ArgumentHidden, "can no longer be given"),
             (false, true) => found.add(Rule::ArgumentRevealed, "was hidden, and can now be given"),
@@ -104,12 +89,7 @@ fn compare_open(old: &Argument, new: &Argument, schemas: &Schemas, found: &mut F
         found.add(Rule::ArgumentOptional, "is no longer required");
     }
     if old.wire.key() == new.wire.key() {
-        found.changed_data(
-            Rule::RequestChanged,
-            "is encoded in another way",
-            &old.wire,
-            &new.wire,
-        );
+        found.changed_data(Rule::RequestChanged, "is encoded in another way", &old.wire, &new.wire);
     } else {
         found.changed(
             Rule::ArgumentMoved,
@@ -118,12 +98,7 @@ fn compare_open(old: &Argument, new: &Argument, schemas: &Schemas, found: &mut F
             new.wire.key(),
         );
     }
-    found.changed_data(
-        Rule::DefaultChanged,
-        "has another default",
-        &default(old),
-        &default(new),
-    );
+    found.changed_data(Rule::DefaultChanged, "has another default", &default(old), &default(new));
     found.changed(
         Rule::DescriptionChanged,
         "has another description",

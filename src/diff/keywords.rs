@@ -7,23 +7,11 @@ use serde_json::Value;
 
 use super::{Findings, Rule};
 
-const TYPES: [&str; 7] = [
-    "array", "boolean", "integer", "null", "number", "object", "string",
-];
-const LOWER_BOUNDS: [&str; 5] = [
-    "minimum",
-    "exclusiveMinimum",
-    "minLength",
-    "minItems",
-    "minProperties",
-];
-const UPPER_BOUNDS: [&str; 5] = [
-    "maximum",
-    "exclusiveMaximum",
-    "maxLength",
-    "maxItems",
-    "maxProperties",
-];
+const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
+const LOWER_BOUNDS: [&str; 5] =
+    ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
+const UPPER_BOUNDS: [&str; 5] =
+    ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
 /// Keywords that restrict a value, where two settings cannot be ranked.
 const RESTRICTIONS: [&str; 8] = [
     "pattern",
@@ -51,37 +39,25 @@ pub fn compare_types(old: &Value, new: &Value, found: &mut Findings) -> bool {
 
 pub fn compare_values(old: &Value, new: &Value, found: &mut Findings) {
     let listed = |values: Vec<&String>| {
-        values
-            .iter()
-            .map(|it| format!("`{it}`"))
-            .collect::<Vec<_>>()
-            .join(", ")
+        values.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(", ")
     };
     match (values(old), values(new)) {
         (Some(before), Some(after)) => {
             if !after.is_superset(&before) {
                 found.add(
                     Rule::EnumNarrowed,
-                    format!(
-                        "no longer takes {}",
-                        listed(before.difference(&after).collect())
-                    ),
+                    format!("no longer takes {}", listed(before.difference(&after).collect())),
                 );
             }
             if !before.is_superset(&after) {
                 found.add(
                     Rule::EnumWidened,
-                    format!(
-                        "now also takes {}",
-                        listed(after.difference(&before).collect())
-                    ),
+                    format!("now also takes {}", listed(after.difference(&before).collect())),
                 );
             }
         }
-        (None, Some(after)) => found.add(
-            Rule::EnumNarrowed,
-            format!("now takes only {}", listed(after.iter().collect())),
-        ),
+        (None, Some(after)) => found
+            .add(Rule::EnumNarrowed, format!("now takes only {}", listed(after.iter().collect()))),
         (Some(before), None) => found.add(
             Rule::EnumLifted,
             format!("is no longer held to {}", listed(before.iter().collect())),
@@ -91,11 +67,7 @@ pub fn compare_values(old: &Value, new: &Value, found: &mut Findings) {
 }
 
 pub fn compare_constraints(old: &Value, new: &Value, found: &mut Findings) {
-    let keywords = LOWER_BOUNDS
-        .iter()
-        .chain(&UPPER_BOUNDS)
-        .chain(&RESTRICTIONS)
-        .chain(&OTHERS);
+    let keywords = LOWER_BOUNDS.iter().chain(&UPPER_BOUNDS).chain(&RESTRICTIONS).chain(&OTHERS);
     for keyword in keywords {
         let [before, after] = [old, new].map(|schema| restriction(schema, keyword));
         let is_lower = LOWER_BOUNDS.contains(keyword);
@@ -135,9 +107,7 @@ pub fn types(schema: &Value) -> BTreeSet<&str> {
 }
 
 pub fn spell(types: &BTreeSet<&str>) -> Cow<'static, str> {
-    let shown = types
-        .iter()
-        .filter(|name| **name != "integer" || !types.contains("number"));
+    let shown = types.iter().filter(|name| **name != "integer" || !types.contains("number"));
     match types.len() {
         0 => "nothing".into(),
         count if count == TYPES.len() => "any".into(),
@@ -148,19 +118,12 @@ pub fn spell(types: &BTreeSet<&str>) -> Cow<'static, str> {
 fn values(schema: &Value) -> Option<BTreeSet<String>> {
     let listed = schema["enum"].as_array().map(Vec::as_slice);
     let values = listed.or(schema.get("const").map(std::slice::from_ref))?;
-    Some(
-        values
-            .iter()
-            .map(|value| unordered(value).to_string())
-            .collect(),
-    )
+    Some(values.iter().map(|value| unordered(value).to_string()).collect())
 }
 
 /// One string, or a list of them.
 pub fn strings(value: &Value) -> BTreeSet<&str> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str).collect()
 }
 
@@ -174,10 +137,7 @@ pub fn unordered(value: &Value) -> Value {
         }
         Value::Object(members) => {
             let sorted: BTreeMap<&String, &Value> = members.iter().collect();
-            sorted
-                .into_iter()
-                .map(|(key, value)| (key.clone(), unordered(value)))
-                .collect()
+            sorted.into_iter().map(|(key, value)| (key.clone(), unordered(value))).collect()
         }
         scalar => scalar.clone(),
     }

@@ -44,10 +44,7 @@ fn compare_tokens(old: &Surface, new: &Surface, found: &mut Findings) {
     let [before, after] = [old, new].map(|surface| fold::listing_tokens(&surface.tools));
     if before != after {
         let direction = if after > before { "more" } else { "fewer" };
-        let message = format!(
-            "the listing costs {} {direction} tokens",
-            before.abs_diff(after)
-        );
+        let message = format!("the listing costs {} {direction} tokens", before.abs_diff(after));
         found.about(Subject::default());
         found.changed(Rule::TokensChanged, message, before, after);
     }
@@ -131,11 +128,7 @@ impl Findings {
         if before != after {
             let [before, after] = [before, after].map(|value| serde_json::json!(value));
             let shown = |value| {
-                if value == serde_json::json!(null) {
-                    "none".into()
-                } else {
-                    format!("{value}")
-                }
+                if value == serde_json::json!(null) { "none".into() } else { format!("{value}") }
             };
             self.changed(rule, message, shown(before), shown(after));
         }

@@ -16,32 +16,24 @@ pub fn compare(
     renames: &Renames,
     found: &mut Findings,
 ) {
-    let (were, are): (BTreeSet<Address>, BTreeSet<Address>) = (pairing.kept.iter())
-        .map(|(before, after)| (before.address(), after.address()))
-        .unzip();
+    let (were, are): (BTreeSet<Address>, BTreeSet<Address>) =
+        (pairing.kept.iter()).map(|(before, after)| (before.address(), after.address())).unzip();
     let (was_excluded, is_excluded) = (exclusions(old), exclusions(new));
 
     for route in &pairing.removed {
         let (rule, what) = match were.contains(&route.address()) {
-            true => (
-                Rule::OperationRemoved,
-                "the action no longer runs this operation",
-            ),
+            true => (Rule::OperationRemoved, "the action no longer runs this operation"),
             false => (Rule::ActionRemoved, "the action is gone"),
         };
-        let why = is_excluded
-            .get(&route.operation.endpoint)
-            .map(|why| format!(" (excluded: {why})"));
+        let why =
+            is_excluded.get(&route.operation.endpoint).map(|why| format!(" (excluded: {why})"));
         found.about(route.subject());
         found.add(rule, format!("{what}{}", why.unwrap_or_default()));
     }
     for route in &pairing.added {
         let effect = route.operation.effect;
         let (rule, what) = match are.contains(&route.address()) {
-            true => (
-                Rule::OperationAdded,
-                format!("the action has a new {effect} operation"),
-            ),
+            true => (Rule::OperationAdded, format!("the action has a new {effect} operation")),
             false => (Rule::ActionAdded, format!("a new {effect} action")),
         };
         let why = was_excluded
@@ -63,9 +55,7 @@ pub fn compare(
 }
 
 fn exclusions(surface: &Surface) -> BTreeMap<&Endpoint, &str> {
-    (surface.excluded.iter())
-        .map(|it| (&it.operation, it.reason.as_str()))
-        .collect()
+    (surface.excluded.iter()).map(|it| (&it.operation, it.reason.as_str())).collect()
 }
 
 fn compare_addresses(old: &Route, new: &Route, renames: &Renames, found: &mut Findings) {
@@ -85,9 +75,7 @@ fn compare_addresses(old: &Route, new: &Route, renames: &Renames, found: &mut Fi
     }
     if !new.is_named_by(before) {
         let shown = |route: &Route| {
-            route
-                .case()
-                .map_or("none".into(), |(by, case)| format!("{by}: {case}"))
+            route.case().map_or("none".into(), |(by, case)| format!("{by}: {case}"))
         };
         found.changed(
             Rule::CaseChanged,
@@ -99,29 +87,18 @@ fn compare_addresses(old: &Route, new: &Route, renames: &Renames, found: &mut Fi
 }
 
 fn compare_aliases(old: &Route, new: &Route, found: &mut Findings) {
-    for alias in old
-        .aliases()
-        .into_iter()
-        .filter(|alias| !new.answers_to(*alias))
-    {
+    for alias in old.aliases().into_iter().filter(|alias| !new.answers_to(*alias)) {
         found.add(Rule::AliasRemoved, format!("`{alias}` no longer works"));
     }
-    for alias in new
-        .aliases()
-        .into_iter()
-        .filter(|alias| !old.answers_to(*alias))
-    {
+    for alias in new.aliases().into_iter().filter(|alias| !old.answers_to(*alias)) {
         found.add(Rule::AliasAdded, format!("it also answers to `{alias}`"));
     }
 }
 
 fn compare_prose(old: &Route, new: &Route, found: &mut Findings) {
     let prose = |route: &Route| {
-        let mut parts = vec![
-            &*route.action.summary,
-            &route.operation.summary,
-            &route.operation.description,
-        ];
+        let mut parts =
+            vec![&*route.action.summary, &route.operation.summary, &route.operation.description];
         parts.retain(|part| !part.is_empty());
         parts.dedup_by_key(|part| part.trim_end_matches('.'));
         parts.join("\n")
@@ -143,10 +120,7 @@ fn compare_behaviour(old: &Operation, new: &Operation, found: &mut Findings) {
     );
     let (rule, message) = match new.effect > old.effect {
         true => (Rule::EffectRaised, "the effect is graver"),
-        false => (
-            Rule::EffectLowered,
-            "the effect is milder, so fewer safeguards apply",
-        ),
+        false => (Rule::EffectLowered, "the effect is milder, so fewer safeguards apply"),
     };
     found.changed(rule, message, old.effect, new.effect);
     found.changed(
@@ -195,32 +169,18 @@ type Grant = BTreeSet<String>;
 
 fn compare_security(old: &Operation, new: &Operation, found: &mut Findings) {
     let (before, after) = (grants(old), grants(new));
-    let all_suffice = before
-        .iter()
-        .all(|held| after.iter().any(|needed| needed.is_subset(held)));
+    let all_suffice = before.iter().all(|held| after.iter().any(|needed| needed.is_subset(held)));
     let (rule, message) = match all_suffice {
-        true => (
-            Rule::SecurityChanged,
-            "other credentials are accepted, and the old ones still do",
-        ),
-        false => (
-            Rule::CredentialRequired,
-            "credentials that were enough no longer are",
-        ),
+        true => {
+            (Rule::SecurityChanged, "other credentials are accepted, and the old ones still do")
+        }
+        false => (Rule::CredentialRequired, "credentials that were enough no longer are"),
     };
     let shown = |grants: &BTreeSet<Grant>| {
         let spell = |grant: &Grant| {
-            if grant.is_empty() {
-                "none".into()
-            } else {
-                Vec::from_iter(grant.clone()).join(" + ")
-            }
+            if grant.is_empty() { "none".into() } else { Vec::from_iter(grant.clone()).join(" + ") }
         };
-        grants
-            .iter()
-            .map(spell)
-            .collect::<Vec<String>>()
-            .join(", or ")
+        grants.iter().map(spell).collect::<Vec<String>>().join(", or ")
     };
     found.changed(rule, message, shown(&before), shown(&after));
 }

@@ -54,10 +54,7 @@ impl<'a> Route<'a> {
 
     /// The second enum and the value that picks this operation.
     pub fn case(&self) -> Option<(&'a str, &'a str)> {
-        self.action
-            .by
-            .as_deref()
-            .zip(self.operation.case.as_deref())
+        self.action.by.as_deref().zip(self.operation.case.as_deref())
     }
 
     pub fn subject(&self) -> Subject {
@@ -76,12 +73,7 @@ impl<'a> Route<'a> {
             tool: alias.tool.as_deref().unwrap_or(self.dispatcher()),
             action: alias.action.as_deref(),
         };
-        self.action
-            .aliases
-            .iter()
-            .filter(wanted)
-            .map(address)
-            .collect()
+        self.action.aliases.iter().filter(wanted).map(address).collect()
     }
 
     fn dispatcher(&self) -> &'static str {
@@ -129,11 +121,7 @@ impl<'a> Pairing<'a> {
 }
 
 fn demands<'a>(route: &Route<'a>) -> BTreeSet<&'a str> {
-    let demanded = route
-        .operation
-        .arguments
-        .iter()
-        .filter(|it| it.is_demanded());
+    let demanded = route.operation.arguments.iter().filter(|it| it.is_demanded());
     demanded.map(|argument| argument.name.as_str()).collect()
 }
 
@@ -146,7 +134,5 @@ fn routes(surface: &Surface) -> BTreeMap<&Endpoint, Route<'_>> {
             index,
         })
     });
-    routes
-        .map(|route| (&route.operation.endpoint, route))
-        .collect()
+    routes.map(|route| (&route.operation.endpoint, route)).collect()
 }

@@ -43,11 +43,7 @@ impl<'a> Schemas<'a> {
 
     /// Goes breadth first and meets each pair once, so a cycle ends and the shortest path is told.
     pub fn compare(&self, name: &str, old: &'a Value, new: &'a Value, found: &mut Findings) {
-        let mut pending = VecDeque::from([Pair {
-            path: name.to_owned(),
-            old,
-            new,
-        }]);
+        let mut pending = VecDeque::from([Pair { path: name.to_owned(), old, new }]);
         let mut seen = BTreeSet::new();
         let top = [old, new].map(|schema| schema.get("properties"));
         while let Some(Pair { path, old, new }) = pending.pop_front() {
@@ -84,12 +80,7 @@ impl<'a> Schemas<'a> {
             if pair.path != argument {
                 let [before, after] =
                     [old, new].map(|it| it["description"].as_str().unwrap_or_default());
-                found.changed(
-                    Rule::DescriptionChanged,
-                    "has another description",
-                    before,
-                    after,
-                );
+                found.changed(Rule::DescriptionChanged, "has another description", before, after);
                 found.changed_data(
                     Rule::DefaultChanged,
                     "has another default",
@@ -135,14 +126,11 @@ impl<'a> Schemas<'a> {
         for lost in &old {
             // `type: [a, b]` and a list of alternatives are two ways to say one thing.
             let is_regrouped = types(lost).is_subset(&offered)
-                && new
-                    .iter()
-                    .all(|it| types(resolve(it, self.new)) != types(lost));
+                && new.iter().all(|it| types(resolve(it, self.new)) != types(lost));
             match is_regrouped {
-                true => found.add(
-                    Rule::ConstraintChanged,
-                    "its forms are described in another way",
-                ),
+                true => {
+                    found.add(Rule::ConstraintChanged, "its forms are described in another way")
+                }
                 false => found.add(
                     Rule::TypeNarrowed,
                     format!("no longer takes one of its forms ({})", spell(&types(lost))),
@@ -150,10 +138,7 @@ impl<'a> Schemas<'a> {
             }
         }
         for gained in unused {
-            found.add(
-                Rule::TypeWidened,
-                format!("takes another form ({})", spell(&types(gained))),
-            );
+            found.add(Rule::TypeWidened, format!("takes another form ({})", spell(&types(gained))));
         }
         pairs
     }
@@ -161,10 +146,7 @@ impl<'a> Schemas<'a> {
 
 /// What tells one alternative from others of its type.
 fn outline(schema: &Value) -> (&Value, &Value, BTreeSet<&String>) {
-    let properties = schema["properties"]
-        .as_object()
-        .into_iter()
-        .flat_map(|it| it.keys());
+    let properties = schema["properties"].as_object().into_iter().flat_map(|it| it.keys());
     (&schema["title"], &schema["const"], properties.collect())
 }
 
@@ -177,31 +159,23 @@ fn parts<'v>(pair: &Pair<'v>) -> Vec<Pair<'v>> {
     };
     let [before, after] = [pair.old, pair.new].map(|it| it["allOf"].as_array().map_or(0, Vec::len));
     let conjuncts = (0..before.max(after)).map(|index| part("", &|it| it["allOf"].get(index)));
-    let others = [
-        part("[]", &|it| it.get("items")),
-        part(".*", &|it| it.get("additionalProperties")),
-    ];
+    let others =
+        [part("[]", &|it| it.get("items")), part(".*", &|it| it.get("additionalProperties"))];
     conjuncts.chain(others).collect()
 }
 
 fn compare_properties<'v>(pair: &Pair<'v>, found: &mut Findings) -> Vec<Pair<'v>> {
     let [were_required, are_required] = [pair.old, pair.new].map(|it| strings(&it["required"]));
     let [before, after] = [pair.old, pair.new].map(|it| &it["properties"]);
-    let declared = [before, after]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(|it| it.keys());
-    let names: BTreeSet<&str> = (declared.map(String::as_str))
-        .chain(&were_required | &are_required)
-        .collect();
+    let declared =
+        [before, after].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
+    let names: BTreeSet<&str> =
+        (declared.map(String::as_str)).chain(&were_required | &are_required).collect();
 
     let mut beneath = Vec::new();
     for name in names {
-        let path = if pair.path.is_empty() {
-            name.to_owned()
-        } else {
-            format!("{}.{name}", pair.path)
-        };
+        let path =
+            if pair.path.is_empty() { name.to_owned() } else { format!("{}.{name}", pair.path) };
         found.about_argument(&path);
         match (
             were_required.contains(name),
@@ -215,12 +189,11 @@ fn compare_properties<'v>(pair: &Pair<'v>, found: &mut Findings) -> Vec<Pair<'v>
             (_, _, None, Some(_)) => found.add(Rule::ArgumentAdded, "is new"),
             _ => {}
         }
-        beneath.extend(
-            before
-                .get(name)
-                .zip(after.get(name))
-                .map(|(old, new)| Pair { path, old, new }),
-        );
+        beneath.extend(before.get(name).zip(after.get(name)).map(|(old, new)| Pair {
+            path,
+            old,
+            new,
+        }));
     }
     beneath
 }
@@ -237,10 +210,7 @@ fn resolve<'v>(mut schema: &'v Value, definitions: &'v Definitions) -> &'v Value
 }
 
 fn reference(schema: &Value) -> Option<&str> {
-    schema
-        .get("$ref")?
-        .as_str()?
-        .strip_prefix(DEFINITION_PREFIX)
+    schema.get("$ref")?.as_str()?.strip_prefix(DEFINITION_PREFIX)
 }
 
 fn references(schema: &Value) -> impl Iterator<Item = &str> {
@@ -248,12 +218,7 @@ fn references(schema: &Value) -> impl Iterator<Item = &str> {
     let values = std::iter::from_fn(move || {
         let value = pending.pop()?;
         pending.extend(value.as_array().into_iter().flatten());
-        pending.extend(
-            value
-                .as_object()
-                .into_iter()
-                .flat_map(|members| members.values()),
-        );
+        pending.extend(value.as_object().into_iter().flat_map(|members| members.values()));
         Some(value)
     });
     values.filter_map(reference)

@@ -64,54 +64,34 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
     &[
         (
             ToolAdded,
-            &[(
-                "on_demand:",
-                "  drop: {actions: {it: \"DELETE /orders/{id}\"}}\non_demand:",
-            )],
+            &[("on_demand:", "  drop: {actions: {it: \"DELETE /orders/{id}\"}}\non_demand:")],
             ToolRemoved,
         ),
         (ToolRenamed, &[("  look:", "  find:")], ToolRenamed),
-        (
-            ToolAliased,
-            &[("  look:", "  find:\n    aliases: [look]")],
-            ToolRenamed,
-        ),
+        (ToolAliased, &[("  look:", "  find:\n    aliases: [look]")], ToolRenamed),
         (BuiltinRemoved, &[("  taxes: GET /taxes", "")], ToolAdded),
         (
             AnnotationRelaxed,
             &[("POST /orders,", "POST /orders, convergent: true,")],
             AnnotationTightened,
         ),
-        (
-            ActionAdded,
-            &[("on_demand:", "on_demand:\n  drop: DELETE /orders/{id}")],
-            ActionRemoved,
-        ),
+        (ActionAdded, &[("on_demand:", "on_demand:\n  drop: DELETE /orders/{id}")], ActionRemoved),
         (ActionRenamed, &[("list: [", "all: [")], ActionRenamed),
         (
             ActionAliased,
-            &[(
-                "list: [GET /orders]",
-                "all: {operation: GET /orders, aliases: [list]}",
-            )],
+            &[("list: [GET /orders]", "all: {operation: GET /orders, aliases: [list]}")],
             ActionRenamed,
         ),
         (
             ActionMoved,
-            &[
-                ("list: [GET /orders]", ""),
-                ("on_demand:", "on_demand:\n  list: GET /orders"),
-            ],
+            &[("list: [GET /orders]", ""), ("on_demand:", "on_demand:\n  list: GET /orders")],
             ActionMoved,
         ),
         (AliasAdded, &[("[fetch]", "[fetch, show]")], AliasRemoved),
         (CaseChanged, &[("csv: GET", "sheet: GET")], CaseChanged),
         (
             OperationAdded,
-            &[(
-                "[GET /orders]",
-                "[GET /orders, \"GET /users/{user}/orders\"]",
-            )],
+            &[("[GET /orders]", "[GET /orders, \"GET /users/{user}/orders\"]")],
             OperationRemoved,
         ),
         (OperationMoved, &[("/taxes", "/v2/taxes")], OperationMoved),
@@ -120,26 +100,10 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
             &[("summary: List", "deprecated: true\n      summary: List")],
             DeprecationChanged,
         ),
-        (
-            EffectRaised,
-            &[("POST /orders,", "POST /orders, effect: update,")],
-            EffectLowered,
-        ),
-        (
-            RequestChanged,
-            &[("name: tags,", "name: tags, explode: false,")],
-            RequestChanged,
-        ),
-        (
-            RepeatsChanged,
-            &[("POST /orders,", "POST /orders, window: 1m,")],
-            RepeatsChanged,
-        ),
-        (
-            ResultChanged,
-            &[("aliases: [fetch]", "aliases: [fetch], fields: [id]")],
-            ResultChanged,
-        ),
+        (EffectRaised, &[("POST /orders,", "POST /orders, effect: update,")], EffectLowered),
+        (RequestChanged, &[("name: tags,", "name: tags, explode: false,")], RequestChanged),
+        (RepeatsChanged, &[("POST /orders,", "POST /orders, window: 1m,")], RepeatsChanged),
+        (ResultChanged, &[("aliases: [fetch]", "aliases: [fetch], fields: [id]")], ResultChanged),
         (
             ArgumentAdded,
             &[(
@@ -150,101 +114,42 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
         ),
         (
             ArgumentAdded,
-            &[(
-                "{sku: {type: string},",
-                "{sku: {type: string}, gift: {type: boolean},",
-            )],
+            &[("{sku: {type: string},", "{sku: {type: string}, gift: {type: boolean},")],
             ArgumentRemoved,
         ),
         (
             ArgumentRenamed,
-            &[(
-                "debug: {hide: true}",
-                "debug: {hide: true}, note: {name: remark}",
-            )],
+            &[("debug: {hide: true}", "debug: {hide: true}, note: {name: remark}")],
             ArgumentRenamed,
         ),
+        (ArgumentRequired, &[("name: size,", "name: size, required: true,")], ArgumentOptional),
         (
             ArgumentRequired,
-            &[("name: size,", "name: size, required: true,")],
+            &[("Line: {type: object,", "Line: {type: object, required: [sku],")],
             ArgumentOptional,
         ),
-        (
-            ArgumentRequired,
-            &[(
-                "Line: {type: object,",
-                "Line: {type: object, required: [sku],",
-            )],
-            ArgumentOptional,
-        ),
-        (
-            ArgumentMoved,
-            &[("in: query, name: size", "in: header, name: size")],
-            ArgumentMoved,
-        ),
-        (
-            ArgumentRevealed,
-            &[(", debug: {hide: true}", "")],
-            ArgumentHidden,
-        ),
+        (ArgumentMoved, &[("in: query, name: size", "in: header, name: size")], ArgumentMoved),
+        (ArgumentRevealed, &[(", debug: {hide: true}", "")], ArgumentHidden),
         (PinLifted, &[("force: {pin: false}, ", "")], PinAdded),
         (PinChanged, &[("pin: false", "pin_env: FORCE")], PinChanged),
-        (
-            DefaultChanged,
-            &[("maximum: 50", "maximum: 50, default: 5")],
-            DefaultChanged,
-        ),
+        (DefaultChanged, &[("maximum: 50", "maximum: 50, default: 5")], DefaultChanged),
         (EnumNarrowed, &[("[open, closed]", "[open]")], EnumWidened),
         (EnumLifted, &[(", enum: [open, closed]", "")], EnumNarrowed),
-        (
-            TypeWidened,
-            &[("type: integer", "type: number")],
-            TypeNarrowed,
-        ),
-        (
-            ConstraintTightened,
-            &[("maximum: 50", "maximum: 20")],
-            ConstraintLoosened,
-        ),
-        (
-            ConstraintChanged,
-            &[("pattern: a", "pattern: b")],
-            ConstraintChanged,
-        ),
-        (
-            CredentialRequired,
-            &[("[{key: []}, {spare: []}]", "[{spare: []}]")],
-            SecurityChanged,
-        ),
-        (
-            CredentialChanged,
-            &[("name: X-Key", "name: X-Token")],
-            CredentialChanged,
-        ),
+        (TypeWidened, &[("type: integer", "type: number")], TypeNarrowed),
+        (ConstraintTightened, &[("maximum: 50", "maximum: 20")], ConstraintLoosened),
+        (ConstraintChanged, &[("pattern: a", "pattern: b")], ConstraintChanged),
+        (CredentialRequired, &[("[{key: []}, {spare: []}]", "[{spare: []}]")], SecurityChanged),
+        (CredentialChanged, &[("name: X-Key", "name: X-Token")], CredentialChanged),
         (
             CredentialRemoved,
-            &[
-                (", {spare: []}", ""),
-                ("    spare: {type: http, scheme: basic}\n", ""),
-            ],
+            &[(", {spare: []}", ""), ("    spare: {type: http, scheme: basic}\n", "")],
             CredentialAdded,
         ),
-        (
-            ServerChanged,
-            &[("shop.example", "other.example")],
-            ServerChanged,
-        ),
-        (
-            DescriptionChanged,
-            &[("Find orders.", "Find all orders.")],
-            TokensChanged,
-        ),
+        (ServerChanged, &[("shop.example", "other.example")], ServerChanged),
+        (DescriptionChanged, &[("Find orders.", "Find all orders.")], TokensChanged),
         (
             ListingChanged,
-            &[(
-                "debug: {hide: true}",
-                "debug: {hide: true}, line: {listed: false}",
-            )],
+            &[("debug: {hide: true}", "debug: {hide: true}, line: {listed: false}")],
             ListingChanged,
         ),
     ]
@@ -257,21 +162,14 @@ pub fn surface(edits: &[(&str, &str)]) -> Surface {
     });
     let (spec, map) = text.split_once("---").unwrap();
     let (map, _) = map::read(&Document::parse("map", map.as_bytes()).unwrap()).unwrap();
-    fold::fold(&spec::from_text(spec), &map, &Lock::default())
-        .unwrap()
-        .surface
+    fold::fold(&spec::from_text(spec), &map, &Lock::default()).unwrap().surface
 }
 
 /// The changes must include `rule`, and be breaking only if it is.
 fn check(old: &Surface, new: &Surface, rule: Rule) {
     let changes = compare(old, new);
-    assert!(
-        changes.iter().any(|change| change.rule == rule),
-        "no {rule:?} in {changes:#?}"
-    );
-    let is_breaking = changes
-        .iter()
-        .any(|change| change.severity == Severity::Breaking);
+    assert!(changes.iter().any(|change| change.rule == rule), "no {rule:?} in {changes:#?}");
+    let is_breaking = changes.iter().any(|change| change.severity == Severity::Breaking);
     // These two only ever come with the loss of something else.
     let is_symptom = matches!(rule, Rule::BuiltinRemoved | Rule::CredentialRemoved);
     assert_eq!(
@@ -294,20 +192,14 @@ fn each_pair_shows_its_rule_and_each_surface_equals_itself() {
 
 #[test]
 fn each_rule_has_a_pair_and_a_row_in_the_manual() {
-    let covered: BTreeSet<Rule> = PAIRS
-        .iter()
-        .flat_map(|(forward, _, backward)| [*forward, *backward])
-        .collect();
+    let covered: BTreeSet<Rule> =
+        PAIRS.iter().flat_map(|(forward, _, backward)| [*forward, *backward]).collect();
     assert_eq!(Vec::from_iter(covered), Rule::ALL);
 
     let manual =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.md")).unwrap();
     for rule in Rule::ALL {
-        let row = format!(
-            "| `{}` | {} |",
-            rule.name(),
-            json!(rule.severity()).as_str().unwrap()
-        );
+        let row = format!("| `{}` | {} |", rule.name(), json!(rule.severity()).as_str().unwrap());
         assert!(manual.contains(&row), "docs/review.md lacks {row}");
     }
 }
@@ -315,19 +207,11 @@ fn each_rule_has_a_pair_and_a_row_in_the_manual() {
 #[test]
 fn power_is_gained_by_new_writes_and_lifted_pins_but_not_by_new_reads() {
     let gains = |edits: Edits| {
-        compare(&surface(&[]), &surface(edits))
-            .iter()
-            .any(|change| change.gains_power)
+        compare(&surface(&[]), &surface(edits)).iter().any(|change| change.gains_power)
     };
-    assert!(gains(&[(
-        "on_demand:",
-        "on_demand:\n  drop: DELETE /orders/{id}"
-    )]));
+    assert!(gains(&[("on_demand:", "on_demand:\n  drop: DELETE /orders/{id}")]));
     assert!(gains(&[("force: {pin: false}, ", "")]));
-    assert!(!gains(&[(
-        "on_demand:",
-        "on_demand:\n  theirs: GET /users/{user}/orders"
-    )]));
+    assert!(!gains(&[("on_demand:", "on_demand:\n  theirs: GET /users/{user}/orders")]));
 }
 
 #[test]
@@ -336,10 +220,7 @@ fn order_is_no_change() {
         ("[open, closed]", "[closed, open]"),
         ("{get: {}, delete: {}}", "{delete: {}, get: {}}"),
         ("[{key: []}, {spare: []}]", "[{spare: []}, {key: []}]"),
-        (
-            "        - {in: query, name: size, schema: {type: integer, maximum: 50}}\n",
-            "",
-        ),
+        ("        - {in: query, name: size, schema: {type: integer, maximum: 50}}\n", ""),
         (
             "      parameters:\n",
             "      parameters:\n        - {in: query, name: size, schema: {maximum: 50, type: integer}}\n",
@@ -356,17 +237,11 @@ fn order_is_no_change() {
 
 #[test]
 fn a_change_in_a_recursive_schema_is_told_once_by_its_shortest_path() {
-    let changes = compare(
-        &surface(&[]),
-        &surface(&[("sku: {type: string}", "sku: {type: integer}")]),
-    );
-    let narrowed = changes
-        .iter()
-        .filter(|change| change.rule == Rule::TypeNarrowed);
+    let changes =
+        compare(&surface(&[]), &surface(&[("sku: {type: string}", "sku: {type: integer}")]));
+    let narrowed = changes.iter().filter(|change| change.rule == Rule::TypeNarrowed);
     assert_eq!(
-        narrowed
-            .map(|it| it.subject.argument.as_deref())
-            .collect::<Vec<_>>(),
+        narrowed.map(|it| it.subject.argument.as_deref()).collect::<Vec<_>>(),
         [Some("line.sku")]
     );
 }
@@ -376,28 +251,16 @@ fn alternatives_are_matched_by_what_they_take() {
     let breaks = |old: Value, new: Value| {
         let (none, mut found) = (Default::default(), Findings::default());
         Schemas::new(&none, &none).compare("a", &old, &new, &mut found);
-        found
-            .changes
-            .iter()
-            .any(|change| change.severity == Severity::Breaking)
+        found.changes.iter().any(|change| change.severity == Severity::Breaking)
     };
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
     let either = json!({"oneOf": [text, number]});
     assert!(!breaks(text.clone(), either.clone()));
     assert!(breaks(either.clone(), text.clone()));
     assert!(!breaks(either.clone(), json!({"anyOf": [number, text]})));
-    assert!(!breaks(
-        either.clone(),
-        json!({"type": ["string", "integer"]})
-    ));
-    assert!(!breaks(
-        json!({"type": ["string", "integer"]}),
-        either.clone()
-    ));
-    assert!(breaks(
-        either,
-        json!({"oneOf": [{"type": "string", "maxLength": 3}, number]})
-    ));
+    assert!(!breaks(either.clone(), json!({"type": ["string", "integer"]})));
+    assert!(!breaks(json!({"type": ["string", "integer"]}), either.clone()));
+    assert!(breaks(either, json!({"oneOf": [{"type": "string", "maxLength": 3}, number]})));
     assert!(breaks(
         json!({"type": "object"}),
         json!({"type": "object", "additionalProperties": false})

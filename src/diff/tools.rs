@@ -41,9 +41,8 @@ pub fn compare(
     renames: &Renames,
     found: &mut Findings,
 ) {
-    let explained: BTreeSet<String> = (found.changes.iter())
-        .filter_map(|it| it.subject.tool.clone())
-        .collect();
+    let explained: BTreeSet<String> =
+        (found.changes.iter()).filter_map(|it| it.subject.tool.clone()).collect();
     let lost = lost_names(pairing);
     let mut unmatched = by_name(new);
     for before in &old.tools {
@@ -63,15 +62,12 @@ pub fn compare(
                     renamed,
                 );
             }
-            (None, ..) if before.builtin().is_some() => found.add(
-                Rule::BuiltinRemoved,
-                "the built-in tool is no longer listed",
-            ),
+            (None, ..) if before.builtin().is_some() => {
+                found.add(Rule::BuiltinRemoved, "the built-in tool is no longer listed")
+            }
             (None, _, true) => found.add(Rule::ToolRemoved, "the tool is gone"),
-            (None, _, false) => found.add(
-                Rule::ToolAliased,
-                "the tool is no longer listed, and calls to it still work",
-            ),
+            (None, _, false) => found
+                .add(Rule::ToolAliased, "the tool is no longer listed, and calls to it still work"),
             (Some(_), None, _) => {}
         }
         if let Some(after) = after {
@@ -99,12 +95,7 @@ fn lost_names<'a>(pairing: &Pairing<'a>) -> BTreeSet<&'a str> {
 
 /// `is_explained` says that the tool's actions changed, which tells why its schema did.
 fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mut Findings) {
-    found.changed(
-        Rule::DescriptionChanged,
-        "the title changed",
-        &old.title,
-        &new.title,
-    );
+    found.changed(Rule::DescriptionChanged, "the title changed", &old.title, &new.title);
     if without_order(&old.description) != without_order(&new.description) {
         found.changed(
             Rule::DescriptionChanged,
@@ -113,40 +104,28 @@ fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mu
             &new.description,
         );
     }
-    for ((hint, before, safe), (_, after, _)) in hints(old.annotations)
-        .into_iter()
-        .zip(hints(new.annotations))
+    for ((hint, before, safe), (_, after, _)) in
+        hints(old.annotations).into_iter().zip(hints(new.annotations))
     {
-        let rule = if after == safe {
-            Rule::AnnotationRelaxed
-        } else {
-            Rule::AnnotationTightened
-        };
+        let rule = if after == safe { Rule::AnnotationRelaxed } else { Rule::AnnotationTightened };
         found.changed(rule, format!("`{hint}` changed"), before, after);
     }
     if is_explained {
         return;
     }
     let [before, after] = [old, new].map(|listing| &listing.input_schema["properties"]);
-    let names: BTreeSet<&String> = [before, after]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(|it| it.keys())
-        .collect();
+    let names: BTreeSet<&String> =
+        [before, after].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys()).collect();
     for name in names {
         found.about_argument(name);
         match (before.get(name), after.get(name)) {
             (Some(before), Some(after)) if unordered(before) == unordered(after) => {}
-            (Some(before), Some(after)) => found.changed(
-                Rule::ListingChanged,
-                "is listed in another way",
-                before,
-                after,
-            ),
-            (Some(_), None) => found.add(
-                Rule::ListingChanged,
-                "is no longer listed, but still accepted",
-            ),
+            (Some(before), Some(after)) => {
+                found.changed(Rule::ListingChanged, "is listed in another way", before, after)
+            }
+            (Some(_), None) => {
+                found.add(Rule::ListingChanged, "is no longer listed, but still accepted")
+            }
             (None, _) => found.add(Rule::ListingChanged, "is now listed"),
         }
     }
@@ -155,9 +134,8 @@ fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mu
 /// A description in parts, with the arguments of each signature sorted, as their order is the spec's.
 fn without_order(description: &str) -> Vec<Vec<&str>> {
     let parts = description.split_inclusive(['(', ')']).map(|part| {
-        let mut items: Vec<&str> = part
-            .strip_suffix(')')
-            .map_or(vec![part], |list| list.split(", ").collect());
+        let mut items: Vec<&str> =
+            part.strip_suffix(')').map_or(vec![part], |list| list.split(", ").collect());
         items.sort_unstable();
         items
     });
@@ -175,16 +153,9 @@ fn hints(hints: Hints) -> [(&'static str, bool, bool); 4] {
 }
 
 fn by_name(surface: &Surface) -> BTreeMap<&str, &Tool> {
-    surface
-        .tools
-        .iter()
-        .map(|tool| (tool.name(), tool))
-        .collect()
+    surface.tools.iter().map(|tool| (tool.name(), tool)).collect()
 }
 
 fn subject(tool: &Tool) -> Subject {
-    Subject {
-        tool: Some(tool.name().to_owned()),
-        ..Subject::default()
-    }
+    Subject { tool: Some(tool.name().to_owned()), ..Subject::default() }
 }

@@ -26,11 +26,7 @@ pub(super) fn parse(text: &str) -> Result<Tree, Problem> {
         let (Ok(mark) | Err(mark)) = marks.find(text, &child(pointer, key));
         Problem::duplicate_key(mark.start, key)
     });
-    Ok(Tree {
-        root,
-        warnings: warnings.collect(),
-        marks,
-    })
+    Ok(Tree { root, warnings: warnings.collect(), marks })
 }
 
 fn syntax_error(error: &serde_json::Error) -> Diagnostic {

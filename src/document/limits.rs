@@ -42,10 +42,7 @@ impl Limit {
             Self::Size => (format!("the size limit of {} MiB", MAX_BYTES >> 20), trim),
             Self::Values => (format!("the limit of {MAX_VALUES} values"), trim),
             Self::Depth => (format!("the nesting limit of {MAX_DEPTH} levels"), refer),
-            Self::Aliases => (
-                format!("the limit of {MAX_COPIES} values copied by aliases"),
-                refer,
-            ),
+            Self::Aliases => (format!("the limit of {MAX_COPIES} values copied by aliases"), refer),
             Self::Files => (format!("the limit of {MAX_FILES} files"), "bundle the spec"),
             Self::Chain => (
                 format!("the limit of {MAX_DEPTH} references within references"),
@@ -72,10 +69,7 @@ impl Size {
     pub(crate) fn of(value: &Value) -> Self {
         let empty = |depth| Self { weight: 1, depth };
         match value {
-            Value::String(text) => Self {
-                weight: 1 + text.len() / BYTES_PER_VALUE,
-                depth: 0,
-            },
+            Value::String(text) => Self { weight: 1 + text.len() / BYTES_PER_VALUE, depth: 0 },
             Value::Array(items) => (items.iter()).fold(empty(1), |size, item| size.with("", item)),
             Value::Object(members) => {
                 (members.iter()).fold(empty(1), |size, (key, value)| size.with(key, value))

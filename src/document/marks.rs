@@ -18,19 +18,11 @@ pub(super) struct Mark {
 
 impl Mark {
     pub(super) fn unscanned(start: usize, value: Range<usize>) -> Self {
-        Self {
-            start,
-            value,
-            children: OnceLock::new(),
-        }
+        Self { start, value, children: OnceLock::new() }
     }
 
     pub(super) fn new(value: Range<usize>, children: Vec<(String, Self)>) -> Self {
-        Self {
-            start: value.start,
-            value,
-            children: sorted(children).into(),
-        }
+        Self { start: value.start, value, children: sorted(children).into() }
     }
 
     /// The mark at a JSON pointer, or as an error the nearest one above it.
@@ -75,11 +67,7 @@ impl Lines {
         let from = known.get(offset / STRIDE).unwrap_or(&Position::START);
         let rest = bytes.get(offset - offset % STRIDE..offset);
         let position = from.after(rest.unwrap_or_default());
-        Location {
-            file: name.to_owned(),
-            line: Some(position.line),
-            column: Some(position.column),
-        }
+        Location { file: name.to_owned(), line: Some(position.line), column: Some(position.column) }
     }
 }
 

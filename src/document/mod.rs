@@ -80,14 +80,7 @@ impl Document {
             },
         };
         let warnings = stray.into_iter().chain(tree.warnings).map(place).collect();
-        Ok(Self {
-            name,
-            root: tree.root,
-            text,
-            warnings,
-            marks: tree.marks,
-            lines,
-        })
+        Ok(Self { name, root: tree.root, text, warnings, marks: tree.marks, lines })
     }
 
     /// Where the member or item at a JSON pointer starts, or else its nearest ancestor.
@@ -148,10 +141,7 @@ impl Problem {
 
     fn duplicate_key(offset: usize, key: &str) -> Self {
         let warning = Diagnostic::warning("duplicate-key", format!("`{key}` is given twice"));
-        Self::new(
-            offset,
-            warning.remedy("the last one counts; remove the other"),
-        )
+        Self::new(offset, warning.remedy("the last one counts; remove the other"))
     }
 }
 

@@ -20,11 +20,8 @@ fn every_encoding_gives_the_same_tree() {
     for clean in ["a: |\n  é\n  b\n", "{\n\"a\": \"é\\nb\\n\"}"] {
         let text = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
         let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let files: [Vec<u8>; 3] = [
-            text.clone().into(),
-            utf16(u16::to_le_bytes),
-            utf16(u16::to_be_bytes),
-        ];
+        let files: [Vec<u8>; 3] =
+            [text.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
         for bytes in files {
             let document = Document::parse("file", &bytes).unwrap();
             assert_eq!(document.root, json!({"a": "é\nb\n"}));
@@ -42,18 +39,7 @@ fn stray_bytes_are_located() {
 
 #[test]
 fn plain_scalars_follow_yaml_1_2() {
-    let texts = [
-        "on",
-        "NO",
-        "y",
-        "=",
-        "2024-10-01",
-        "012",
-        "1_000",
-        "123e45678",
-        ".inf",
-        "1:30",
-    ];
+    let texts = ["on", "NO", "y", "=", "2024-10-01", "012", "1_000", "123e45678", ".inf", "1:30"];
     for text in texts {
         assert_eq!(parse(&format!("a: {text}")).root["a"], text);
     }
@@ -61,10 +47,7 @@ fn plain_scalars_follow_yaml_1_2() {
     let expected = json!([true, null, -3, 31, 0.5, 1000.0, "7", "8", u64::MAX]);
     assert_eq!(typed.root, expected);
     let huge = "-92233720368547760001";
-    assert_eq!(
-        parse(&format!("- {huge}")).root,
-        parse(&format!("[{huge}]")).root
-    );
+    assert_eq!(parse(&format!("- {huge}")).root, parse(&format!("[{huge}]")).root);
 }
 
 #[test]
@@ -134,12 +117,7 @@ fn limits_are_refused_by_name() {
     for text in [nested(100_000), format!("a: {}", nested(100_000))] {
         assert!(refusal(&text).message.contains("nesting limit"));
     }
-    let stacked = format!(
-        "a: &a {}\nb: {}*a{}",
-        nested(100),
-        "[".repeat(50),
-        "]".repeat(50)
-    );
+    let stacked = format!("a: &a {}\nb: {}*a{}", nested(100), "[".repeat(50), "]".repeat(50));
     assert!(refusal(&stacked).message.contains("nesting limit"));
 
     let mut laughs = format!("a0: &a0 {}\n", "ha".repeat(100_000));

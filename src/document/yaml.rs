@@ -104,11 +104,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        Ok(Tree {
-            root,
-            marks,
-            warnings: self.warnings,
-        })
+        Ok(Tree { root, marks, warnings: self.warnings })
     }
 
     fn next(&mut self) -> Result<Step<'a>, Problem> {
@@ -124,9 +120,7 @@ impl<'a> Builder<'a> {
         self.values += 1;
         within(self.values, MAX_VALUES, Limit::Values, offset)?;
         let (value, children) = match event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => {
+            Event::Scalar { value, style, tag, .. } => {
                 let is_text = match &tag {
                     Some(tag) => tag.is_yaml_core_schema_tag("str"),
                     None => !style.is_plain(),

@@ -63,9 +63,7 @@ impl Package {
         let runtime = match &options.runtime {
             Some(Runtime::Path(path)) => Runtime::Path(files::relative(path, folder).into()),
             Some(other) => other.clone(),
-            None => earlier
-                .map(|package| package.runtime.clone())
-                .unwrap_or_default(),
+            None => earlier.map(|package| package.runtime.clone()).unwrap_or_default(),
         };
         Ok(Self { name, runtime })
     }
@@ -106,18 +104,12 @@ impl Package {
 
 fn default_name(service: &str) -> String {
     let name = format!("{service}-mcp");
-    if is_package_name(&name) {
-        name
-    } else {
-        format!("mcp-{service}")
-    }
+    if is_package_name(&name) { name } else { format!("mcp-{service}") }
 }
 
 fn is_package_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
 }
 
 /// Writes the manifest the first time. Later it is the user's, and only the package's name and
@@ -149,12 +141,9 @@ pub(super) fn plan_manifest(
     }
     let existing = String::from_utf8_lossy(&existing);
     let mut manifest: DocumentMut = existing.parse().map_err(|error| {
-        Diagnostic::error(
-            "damaged-crate",
-            format!("the manifest is not TOML: {error}"),
-        )
-        .at(Location::file(path.display()))
-        .remedy("mend it, or delete it to get a new one")
+        Diagnostic::error("damaged-crate", format!("the manifest is not TOML: {error}"))
+            .at(Location::file(path.display()))
+            .remedy("mend it, or delete it to get a new one")
     })?;
     let edited = retarget(&mut manifest, package, earlier).is_none();
     let updated = manifest.to_string();
@@ -188,9 +177,7 @@ pub(super) fn lock(package: &Package) -> Result<String> {
     let renamed = (LOCK.replace(&quoted(RUNTIME), &quoted(&package.runtime_name())))
         .replace(&quoted(LOCKED_NAME), &quoted(&package.name));
     let mut blocks: Vec<&str> = renamed.trim_end().split("\n\n").collect();
-    let (_header, packages) = blocks
-        .split_first_mut()
-        .ok_or_else(|| internal("no lock"))?;
+    let (_header, packages) = blocks.split_first_mut().ok_or_else(|| internal("no lock"))?;
     packages.sort_by_key(|block| block.split('"').nth(1));
     Ok(blocks.join("\n\n") + "\n")
 }

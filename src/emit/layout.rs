@@ -81,11 +81,7 @@ impl<'a> Layout<'a> {
                 actions: place(&surface.on_demand, ON_DEMAND),
             });
         }
-        Self {
-            surface,
-            tools,
-            groups,
-        }
+        Self { surface, tools, groups }
     }
 
     pub(super) fn on_demand(&self) -> Option<&Group<'a>> {
@@ -98,23 +94,12 @@ fn place<'a>(actions: &'a [Action], module: &str) -> Vec<PlacedAction<'a>> {
     let place = |action: &'a Action| PlacedAction {
         source: action,
         name: &action.name,
-        summary: if action.summary.is_empty() {
-            &action.name
-        } else {
-            &action.summary
-        },
+        summary: if action.summary.is_empty() { &action.name } else { &action.summary },
         effect: action.effect,
-        operations: action
-            .operations
-            .iter()
-            .map(|op| op.endpoint.to_string())
-            .collect(),
+        operations: action.operations.iter().map(|op| op.endpoint.to_string()).collect(),
         aliased: !action.aliases.is_empty(),
         variant: variants.variant(&action.name),
-        definition: format!(
-            "schemas/actions/{module}/{}.json",
-            stems.file_stem(&action.name)
-        ),
+        definition: format!("schemas/actions/{module}/{}.json", stems.file_stem(&action.name)),
     };
     actions.iter().map(place).collect()
 }

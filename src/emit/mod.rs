@@ -51,10 +51,7 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
 
     let mut generated = tools(&templates, &layout)?;
     generated.insert("src/main.rs".into(), rust::main(&templates, &layout)?);
-    generated.insert(
-        "README.md".into(),
-        readme::render(&templates, surface, &package.name)?,
-    );
+    generated.insert("README.md".into(), readme::render(&templates, surface, &package.name)?);
     if package.runtime == Runtime::Copy {
         generated.extend(vendor::files(&templates, &package)?);
     }
@@ -75,10 +72,7 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
 /// Plans the `tools` module alone, with a `tools.rs` for a crate of the user's to `include!`.
 pub(crate) fn plan_module(surface: &Surface, folder: &Path) -> Result<Plan> {
     let mut generated = tools(&Templates::new()?, &Layout::new(surface))?;
-    generated.insert(
-        "tools.rs".into(),
-        "#[path = \"src/tools/mod.rs\"]\nmod tools;\n".into(),
-    );
+    generated.insert("tools.rs".into(), "#[path = \"src/tools/mod.rs\"]\nmod tools;\n".into());
     let mut plan = Plan::new(folder, Record::read(folder)?, false);
     plan.generate(generated)?;
     plan.finish(None)

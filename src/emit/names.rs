@@ -17,38 +17,17 @@ impl Names {
     pub(super) fn module(&mut self, name: &str) -> String {
         let snake = ascii(name).to_snake_case();
         let usable = is_identifier(&snake) && !is_device(&snake);
-        self.distinct(
-            if usable {
-                snake
-            } else {
-                format!("tool_{snake}")
-            },
-            "_",
-        )
+        self.distinct(if usable { snake } else { format!("tool_{snake}") }, "_")
     }
 
     pub(super) fn variant(&mut self, name: &str) -> String {
         let camel = ascii(name).to_upper_camel_case();
-        self.distinct(
-            if is_identifier(&camel) {
-                camel
-            } else {
-                format!("Action{camel}")
-            },
-            "",
-        )
+        self.distinct(if is_identifier(&camel) { camel } else { format!("Action{camel}") }, "")
     }
 
     pub(super) fn file_stem(&mut self, name: &str) -> String {
         let stem = ascii(name);
-        self.distinct(
-            if is_device(&stem) {
-                format!("{stem}_")
-            } else {
-                stem
-            },
-            "_",
-        )
+        self.distinct(if is_device(&stem) { format!("{stem}_") } else { stem }, "_")
     }
 
     fn distinct(&mut self, name: String, separator: &str) -> String {
@@ -86,15 +65,8 @@ mod tests {
     fn modules_avoid_keywords_devices_and_each_other() {
         let mut names = Names::reserving(&["tools"]);
         let given = ["match", "gen", "2fa", "aux", "tools", "read-x", "readX"];
-        let made = [
-            "tool_match",
-            "tool_gen",
-            "tool_2fa",
-            "tool_aux",
-            "tools_2",
-            "read_x",
-            "read_x_2",
-        ];
+        let made =
+            ["tool_match", "tool_gen", "tool_2fa", "tool_aux", "tools_2", "read_x", "read_x_2"];
         assert_eq!(given.map(|name| names.module(name)), made);
     }
 
@@ -102,10 +74,7 @@ mod tests {
     fn variants_are_identifiers() {
         let mut names = Names::default();
         let made = ["ActionSelf", "Action3d", "Action", "GetId", "GetId2"];
-        assert_eq!(
-            ["self", "3d", "_", "get_id", "get-id"].map(|name| names.variant(name)),
-            made
-        );
+        assert_eq!(["self", "3d", "_", "get_id", "get-id"].map(|name| names.variant(name)), made);
     }
 
     #[test]

@@ -42,9 +42,7 @@ impl Plan {
 
     /// Whether the last run in this folder was cut short.
     pub(super) fn resumes(&self) -> bool {
-        self.before
-            .as_ref()
-            .is_some_and(|record| record.unfinished.is_some())
+        self.before.as_ref().is_some_and(|record| record.unfinished.is_some())
     }
 
     /// Takes in all the files that toolfold owns, and removes those that it no longer needs.
@@ -86,8 +84,7 @@ impl Plan {
     pub(super) fn foreign(&mut self, path: &str) {
         let foreign = Diagnostic::error("foreign-file", "toolfold did not write this file")
             .remedy("move it away, or generate into another folder");
-        self.conflicts
-            .push(foreign.at(Location::file(self.path(path).display())));
+        self.conflicts.push(foreign.at(Location::file(self.path(path).display())));
     }
 
     /// Makes a change that would lose an edit, if forced to.
@@ -99,8 +96,7 @@ impl Plan {
             .remedy(
                 "move the edit to the map or src/hooks.rs; then pass --force to discard it here",
             );
-        self.conflicts
-            .push(edited.at(Location::file(self.path(path).display())));
+        self.conflicts.push(edited.at(Location::file(self.path(path).display())));
     }
 
     fn replace(&mut self, path: &str, found: &str, own: Option<&BTreeSet<String>>, change: Change) {
@@ -118,20 +114,14 @@ impl Plan {
     pub(super) fn finish(mut self, package: Option<Package>) -> Result<Self> {
         self.after.package = package;
         if self.before.as_ref() != Some(&self.after) {
-            let change = if self.before.is_some() {
-                Change::Update
-            } else {
-                Change::Add
-            };
+            let change = if self.before.is_some() { Change::Update } else { Change::Add };
             self.change(record::FILE, change(data::pretty(&self.after)?));
         }
         Ok(self)
     }
 
     pub(crate) fn changes(&self) -> impl Iterator<Item = (PathBuf, &Change)> {
-        self.changes
-            .iter()
-            .map(|(path, change)| (self.path(path), change))
+        self.changes.iter().map(|(path, change)| (self.path(path), change))
     }
 
     pub(crate) fn conflicts(&self) -> &[Diagnostic] {
@@ -154,11 +144,7 @@ impl Plan {
         };
         let record_path = self.path(record::FILE);
         files::write_atomic(&record_path, data::pretty(&announced)?)?;
-        for (path, change) in self
-            .changes
-            .iter()
-            .filter(|(path, _)| *path != record::FILE)
-        {
+        for (path, change) in self.changes.iter().filter(|(path, _)| *path != record::FILE) {
             match change {
                 Change::Add(content) | Change::Update(content) => {
                     files::write_atomic(&self.path(path), content)?;
@@ -182,15 +168,10 @@ impl Plan {
     fn remove_leftovers(&self) {
         let known = self.before.iter().flat_map(|record| record.files.keys());
         let folders: BTreeSet<_> = known.filter_map(|path| Path::new(path).parent()).collect();
-        let listings = folders
-            .into_iter()
-            .flat_map(|folder| fs::read_dir(self.folder.join(folder)));
+        let listings =
+            folders.into_iter().flat_map(|folder| fs::read_dir(self.folder.join(folder)));
         for entry in listings.flatten().flatten() {
-            if entry
-                .file_name()
-                .to_string_lossy()
-                .starts_with(files::TEMPORARY_PREFIX)
-            {
+            if entry.file_name().to_string_lossy().starts_with(files::TEMPORARY_PREFIX) {
                 let _ = fs::remove_file(entry.path());
             }
         }

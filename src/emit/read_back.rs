@@ -29,10 +29,7 @@ pub(crate) fn read_back(folder: &Path) -> Result<Surface> {
         paths.iter().map(|path| read(folder, path)).collect()
     };
     let tools = index.tools.iter().map(|tool| {
-        Ok(Tool {
-            listing: read(folder, &tool.listing)?,
-            actions: actions(&tool.actions)?,
-        })
+        Ok(Tool { listing: read(folder, &tool.listing)?, actions: actions(&tool.actions)? })
     });
     Ok(Surface {
         service: read(folder, SERVICE)?,

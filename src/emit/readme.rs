@@ -10,9 +10,7 @@ use crate::hosts::{self, Host, Launch};
 
 pub(super) fn render(templates: &Templates, surface: &Surface, name: &str) -> Result<String> {
     let launch = Launch::new(surface, name.to_owned(), Vec::new());
-    let hosts = Host::value_variants()
-        .iter()
-        .map(|host| host.configuration(&launch));
+    let hosts = Host::value_variants().iter().map(|host| host.configuration(&launch));
     let tools = surface.tools.iter().map(|tool| {
         let actions: Vec<_> = tool.actions.iter().map(|action| &action.name).collect();
         json!({"name": tool.name(), "actions": actions})

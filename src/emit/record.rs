@@ -28,12 +28,7 @@ pub(super) struct Record {
 
 impl Default for Record {
     fn default() -> Self {
-        Self {
-            version: VERSION,
-            package: None,
-            files: BTreeMap::new(),
-            unfinished: None,
-        }
+        Self { version: VERSION, package: None, files: BTreeMap::new(), unfinished: None }
     }
 }
 
@@ -45,10 +40,7 @@ impl Record {
         };
         let record: Self = parse(&content, &path)?;
         check_version(record.version, VERSION, &path)?;
-        record
-            .known()
-            .keys()
-            .try_for_each(|file| check_inside(file, &path))?;
+        record.known().keys().try_for_each(|file| check_inside(file, &path))?;
         Ok(Some(record))
     }
 
@@ -56,10 +48,7 @@ impl Record {
     pub(super) fn known(&self) -> BTreeMap<String, BTreeSet<String>> {
         let mut known = self.unfinished.clone().unwrap_or_default();
         for (path, fingerprint) in &self.files {
-            known
-                .entry(path.clone())
-                .or_default()
-                .insert(fingerprint.clone());
+            known.entry(path.clone()).or_default().insert(fingerprint.clone());
         }
         known
     }
@@ -68,14 +57,7 @@ impl Record {
 /// Carriage returns do not count, since git adds them on some systems.
 pub(super) fn fingerprint(content: &[u8]) -> String {
     let hash = if content.contains(&b'\r') {
-        digest(
-            &SHA256,
-            &content
-                .iter()
-                .copied()
-                .filter(|&b| b != b'\r')
-                .collect::<Vec<_>>(),
-        )
+        digest(&SHA256, &content.iter().copied().filter(|&b| b != b'\r').collect::<Vec<_>>())
     } else {
         digest(&SHA256, content)
     };
@@ -85,10 +67,7 @@ pub(super) fn fingerprint(content: &[u8]) -> String {
 
 pub(super) fn parse<T: DeserializeOwned>(content: &[u8], path: &Path) -> Result<T> {
     serde_json::from_slice(content).map_err(|error| {
-        let place = Location {
-            line: Some(error.line()),
-            ..Location::file(path.display())
-        };
+        let place = Location { line: Some(error.line()), ..Location::file(path.display()) };
         damaged(error.to_string(), place).into()
     })
 }
@@ -104,24 +83,15 @@ pub(super) fn check_version(found: u32, newest: u32, path: &Path) -> Result<()> 
 
 /// A crate may come from anyone, so a path that it lists must not lead out of it.
 pub(super) fn check_inside(path: &str, listed_in: &Path) -> Result<()> {
-    if Path::new(path)
-        .components()
-        .all(|part| matches!(part, Component::Normal(_)))
-    {
+    if Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
         return Ok(());
     }
-    Err(damaged(
-        format!("`{path}` is outside the crate"),
-        Location::file(listed_in.display()),
-    )
-    .into())
+    Err(damaged(format!("`{path}` is outside the crate"), Location::file(listed_in.display()))
+        .into())
 }
 
 fn damaged(how: String, place: Location) -> Diagnostic {
-    Diagnostic::error(
-        "damaged-crate",
-        format!("a generated file is damaged: {how}"),
-    )
-    .at(place)
-    .remedy("restore it from version control, or generate into an empty folder")
+    Diagnostic::error("damaged-crate", format!("a generated file is damaged: {how}"))
+        .at(place)
+        .remedy("restore it from version control, or generate into an empty folder")
 }

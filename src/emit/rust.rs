@@ -37,10 +37,7 @@ pub(super) fn tools(templates: &Templates, layout: &Layout<'_>) -> Result<Files>
         "on_demand": layout.on_demand().map(|group| &group.module),
     });
     let mut files = Files::new();
-    files.insert(
-        "src/tools/mod.rs".into(),
-        format(&templates.render("tools.rs", context)?)?,
-    );
+    files.insert("src/tools/mod.rs".into(), format(&templates.render("tools.rs", context)?)?);
     for group in &layout.groups {
         let source = format(&templates.render("actions.rs", group)?)?;
         files.insert(format!("src/tools/{}.rs", group.module), source);

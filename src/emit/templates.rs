@@ -25,9 +25,7 @@ impl Templates {
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.add_filter("literal", |text: &str| format!("{text:?}"));
-        environment.add_filter("toml", |text: &str| {
-            toml_edit::Value::from(text).to_string()
-        });
+        environment.add_filter("toml", |text: &str| toml_edit::Value::from(text).to_string());
         environment.add_filter("markdown", |text: &str| markdown::escape(text));
         environment.add_filter("code", |text: &str| markdown::code(text));
         let sources = templates![

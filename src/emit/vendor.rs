@@ -20,10 +20,7 @@ pub(super) fn files(templates: &Templates, package: &Package) -> Result<Files> {
         .collect();
     files.insert("runtime/Cargo.toml".into(), manifest(templates, package)?);
     // Or else a workspace's own style would apply, and the files would look edited.
-    files.insert(
-        "runtime/rustfmt.toml".into(),
-        "style_edition = \"2024\"\n".into(),
-    );
+    files.insert("runtime/rustfmt.toml".into(), include_str!("../../rustfmt.toml").into());
     Ok(files)
 }
 
@@ -52,10 +49,7 @@ fn manifest(templates: &Templates, package: &Package) -> Result<String> {
     features.retain(|(name, _)| name != "source");
     let mut tables = vec![
         ("features".to_owned(), features),
-        (
-            "dependencies".to_owned(),
-            entries(original.get("dependencies")),
-        ),
+        ("dependencies".to_owned(), entries(original.get("dependencies"))),
     ];
     for (target, item) in members(original.get("target")) {
         let header = format!("target.{}.dependencies", Key::new(target));
@@ -71,17 +65,11 @@ fn manifest(templates: &Templates, package: &Package) -> Result<String> {
 }
 
 fn members(table: Option<&Item>) -> BTreeMap<&str, &Item> {
-    table
-        .and_then(Item::as_table_like)
-        .map(|table| table.iter().collect())
-        .unwrap_or_default()
+    table.and_then(Item::as_table_like).map(|table| table.iter().collect()).unwrap_or_default()
 }
 
 fn entries(table: Option<&Item>) -> Vec<(String, String)> {
-    members(table)
-        .into_iter()
-        .map(|(key, item)| (key.to_owned(), inline(item)))
-        .collect()
+    members(table).into_iter().map(|(key, item)| (key.to_owned(), inline(item))).collect()
 }
 
 fn inline(item: &Item) -> String {
@@ -94,11 +82,8 @@ fn inline(item: &Item) -> String {
             [(key, version)] if key == "version" => version.clone(),
             entries => {
                 // In reverse, the version comes first.
-                let pairs: Vec<_> = entries
-                    .iter()
-                    .rev()
-                    .map(|(k, v)| format!("{k} = {v}"))
-                    .collect();
+                let pairs: Vec<_> =
+                    entries.iter().rev().map(|(k, v)| format!("{k} = {v}")).collect();
                 format!("{{ {} }}", pairs.join(", "))
             }
         },
@@ -122,9 +107,6 @@ mod tests {
         let original = "[dependencies]\nb = { version = '1', features = ['x', 'y'] }\na = '2'";
         let packaged = "[dependencies.a]\nversion = '2'\n[dependencies.b]\nfeatures = [\n  'x',\n  'y',\n]\nversion = '1'";
         assert_eq!(read(original), read(packaged));
-        assert_eq!(
-            read(original)[1].1,
-            "{ version = '1', features = ['x', 'y'] }"
-        );
+        assert_eq!(read(original)[1].1, "{ version = '1', features = ['x', 'y'] }");
     }
 }

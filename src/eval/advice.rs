@@ -41,15 +41,8 @@ pub(crate) struct Rival {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "key", rename_all = "snake_case")]
 pub(crate) enum Edit {
-    NotFor {
-        tool: String,
-        neighbour: String,
-        purpose: String,
-    },
-    Description {
-        tool: String,
-        text: String,
-    },
+    NotFor { tool: String, neighbour: String, purpose: String },
+    Description { tool: String, text: String },
 }
 
 pub(super) fn all(confusion: &[Confusion], episodes: &[&Episode<'_>]) -> Vec<Advice> {
@@ -92,9 +85,7 @@ fn negative_clause<'a>(
     taken: impl Iterator<Item = &'a Operation>,
 ) -> Option<Edit> {
     // What is on demand has to be found before a dispatcher can run it.
-    let neighbour = loser
-        .builtin()
-        .map_or(loser.name(), |_| Builtin::Search.name());
+    let neighbour = loser.builtin().map_or(loser.name(), |_| Builtin::Search.name());
     contender.tool(neighbour)?;
     let summaries = taken.map(|operation| gerund(&operation.summary));
     let purposes: IndexSet<String> = summaries.filter(|it| !it.is_empty()).collect();
@@ -118,9 +109,7 @@ fn fuller_description(tool: &Tool) -> Option<Edit> {
         (!tool.listing.description.contains(&sentence)).then_some(sentence)
     });
     let added: IndexSet<String> = sentences.collect();
-    let text = added.iter().fold(purpose_of(tool).to_owned(), |text, it| {
-        format!("{text} {it}")
-    });
+    let text = added.iter().fold(purpose_of(tool).to_owned(), |text, it| format!("{text} {it}"));
     (is_mapped(tool) && !added.is_empty()).then(|| Edit::Description {
         tool: tool.name().to_owned(),
         text: prose::sentences(&text, 400),
@@ -170,9 +159,7 @@ impl Edit {
         };
         match self {
             Self::Description { text, .. } => tool.description = Some(text.clone()),
-            Self::NotFor {
-                neighbour, purpose, ..
-            } => {
+            Self::NotFor { neighbour, purpose, .. } => {
                 let known = tool.not_for.entry(neighbour.clone());
                 (known.and_modify(|known| *known += &format!(", or {purpose}")))
                     .or_insert_with(|| purpose.clone());
@@ -184,14 +171,9 @@ impl Edit {
     pub(super) fn yaml(&self) -> String {
         let (tool, entry) = match self {
             Self::Description { tool, text } => (tool, Entry::inline("description", &**text)),
-            Self::NotFor {
-                tool,
-                neighbour,
-                purpose,
-            } => (
-                tool,
-                Entry::inline("not_for", serde_json::json!({neighbour: purpose})),
-            ),
+            Self::NotFor { tool, neighbour, purpose } => {
+                (tool, Entry::inline("not_for", serde_json::json!({neighbour: purpose})))
+            }
         };
         yaml::block(&[Entry::new(tool, Node::Mapping(vec![entry]))], 0)
     }

@@ -33,18 +33,12 @@ impl Competitor {
         let root = Document::read(path)?.root;
         let list = root.pointer("/result/tools").or(root.get("tools"));
         let tools = Vec::deserialize(list.unwrap_or(&root)).map_err(|error| {
-            Diagnostic::error(
-                "invalid-tool-list",
-                format!("this is no tool list: {error}"),
-            )
-            .at(Location::file(path.display()))
-            .remedy(r#"save the server's answer to tools/list: {"tools": [{"name": …}]}"#)
+            Diagnostic::error("invalid-tool-list", format!("this is no tool list: {error}"))
+                .at(Location::file(path.display()))
+                .remedy(r#"save the server's answer to tools/list: {"tools": [{"name": …}]}"#)
         })?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self {
-            name: name.into_owned(),
-            tools,
-        })
+        Ok(Self { name: name.into_owned(), tools })
     }
 
     /// Adds its tools to `listed`. As in a host, a name that is taken gets the server's before it.
@@ -75,10 +69,7 @@ impl Entry {
                 open_world_hint: true,
             },
         };
-        Tool {
-            listing,
-            actions: Vec::new(),
-        }
+        Tool { listing, actions: Vec::new() }
     }
 }
 

@@ -179,10 +179,7 @@ impl<'a> Episode<'a> {
         let (operation, text) = match self.resolve(call) {
             Ok(Resolution::Answered(found)) => {
                 self.trial.searches += 1;
-                return Some(Answer {
-                    text: found.to_string(),
-                    is_error: false,
-                });
+                return Some(Answer { text: found.to_string(), is_error: false });
             }
             Ok(Resolution::Valid { operation, .. }) => {
                 self.trial.completed = self.task.accepted().any(|it| *it == operation);
@@ -197,10 +194,7 @@ impl<'a> Episode<'a> {
         if call.tool != Builtin::Search.name() {
             self.choose(call, operation, Some(false));
         }
-        Some(Answer {
-            text,
-            is_error: true,
-        })
+        Some(Answer { text, is_error: true })
     }
 
     fn resolve(&self, call: &ToolCall) -> Result<Resolution, &'static str> {
@@ -216,10 +210,7 @@ impl<'a> Episode<'a> {
             return;
         }
         let mut routes = (self.task.accepted()).filter_map(|it| self.contender.route(it));
-        let is_right = self
-            .task
-            .accepted()
-            .any(|it| Some(it) == operation.as_ref());
+        let is_right = self.task.accepted().any(|it| Some(it) == operation.as_ref());
         self.trial.right_operation = is_right;
         // A dispatcher or an alias is a right way to an operation too.
         self.trial.right_tool = is_right || routes.any(|route| route.tool == call.tool);

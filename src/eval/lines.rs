@@ -20,10 +20,7 @@ pub(super) fn read<T: DeserializeOwned>(
         let line = line.map_err(unreadable)?;
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         if !line.trim_ascii().is_empty() {
-            let location = Location {
-                line: Some(index + 1),
-                ..Location::file(path.display())
-            };
+            let location = Location { line: Some(index + 1), ..Location::file(path.display()) };
             each(location, serde_json::from_slice(line).map_err(reason));
         }
     }

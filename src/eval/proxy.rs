@@ -53,10 +53,7 @@ impl<'a> Reader<'a> {
             }
         }
         let openings = contender.tools.iter().map(opening);
-        let referrals: Vec<_> = openings
-            .flat_map(prose::split)
-            .filter_map(referral)
-            .collect();
+        let referrals: Vec<_> = openings.flat_map(prose::split).filter_map(referral).collect();
         Self {
             contender,
             ranker: Ranker::new(options.iter().map(|option| option.as_listed(&referrals))),
@@ -74,9 +71,7 @@ impl<'a> Reader<'a> {
             let arguments = Map::from_iter([("query".to_owned(), json!(query))]);
             let tool = Builtin::Search.name().to_owned();
             episode.hear(reply(Some(Call { tool, arguments })));
-            choice = first_hit(episode)
-                .map(|hit| self.call("", Some(&hit)))
-                .or(choice);
+            choice = first_hit(episode).map(|hit| self.call("", Some(&hit))).or(choice);
         }
         if !episode.is_over() {
             episode.hear(reply(choice));
@@ -87,11 +82,7 @@ impl<'a> Reader<'a> {
     /// Whether the request says all of the option's name, and names no area that the option lacks.
     fn plainly_fits(&self, option: &Candidate<'_>, query: &str) -> bool {
         let asked = word_set(query);
-        let said = word_set(&format!(
-            "{} {}",
-            option.name(),
-            option.required().join(" ")
-        ));
+        let said = word_set(&format!("{} {}", option.name(), option.required().join(" ")));
         let mut areas = (self.contender.surface.on_demand.iter()).map(|it| word_set(&it.area));
         word_set(option.name()).is_subset(&asked)
             && areas.all(|area| !area.is_subset(&asked) || area.is_subset(&said))
@@ -132,9 +123,7 @@ impl Candidate<'_> {
             Some(line) => line.split_once("): ").map_or(self.name(), |(_, text)| text),
             None => prose.next().unwrap_or_default(),
         };
-        let mut operation = self
-            .target
-            .map_or_else(|| self.guess(), |(_, it)| it.clone());
+        let mut operation = self.target.map_or_else(|| self.guess(), |(_, it)| it.clone());
         operation.endpoint = self.endpoint_as_named(operation.case.as_deref());
         (operation.id, operation.deprecated) = (None, false);
         operation.summary = summary.to_owned();
@@ -227,8 +216,5 @@ fn reply(call: Option<Call>) -> Reply {
         tool,
         arguments: arguments.into(),
     });
-    Reply {
-        calls: call.into_iter().collect(),
-        ..Reply::default()
-    }
+    Reply { calls: call.into_iter().collect(), ..Reply::default() }
 }

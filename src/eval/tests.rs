@@ -7,12 +7,7 @@ use crate::project::{Options, Project};
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/specs/shop/toolfold.yaml");
 
 fn task(line: usize, gold: &str) -> Task {
-    Task {
-        line,
-        query: "anything".into(),
-        gold: gold.parse().unwrap(),
-        also: Vec::new(),
-    }
+    Task { line, query: "anything".into(), gold: gold.parse().unwrap(), also: Vec::new() }
 }
 
 /// What becomes of `task` when a model replies with these calls, a list of them each turn.
@@ -27,10 +22,7 @@ fn play(task: Task, turns: Value) -> Trial {
             tool: call[0].as_str().unwrap().into(),
             arguments: call[1].clone(),
         });
-        episode.hear(Reply {
-            calls: calls.collect(),
-            ..Reply::default()
-        });
+        episode.hear(Reply { calls: calls.collect(), ..Reply::default() });
     }
     assert!(episode.is_over());
     episode.trial
@@ -68,10 +60,7 @@ fn a_model_that_never_recovers_runs_out_of_turns() {
 fn a_sample_is_evenly_spaced_and_of_the_size_asked_for() {
     let lines = |total: usize, size| {
         let tasks = (0..total).map(|line| task(line, "GET /orders")).collect();
-        sample(tasks, size)
-            .iter()
-            .map(|it| it.line)
-            .collect::<Vec<_>>()
+        sample(tasks, size).iter().map(|it| it.line).collect::<Vec<_>>()
     };
     assert_eq!(lines(12, 4), [0, 3, 6, 9]);
     assert_eq!(lines(3, 10), [0, 1, 2]);

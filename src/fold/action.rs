@@ -25,28 +25,12 @@ pub(super) fn fold_tool<'a>(
     layers: &Layers<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<FoldedAction<'a>> {
-    let actions = fold_all(
-        draft,
-        &tool.actions,
-        &layers.under(&tool.settings),
-        problems,
-    );
-    let known = actions
-        .iter()
-        .filter(|action| !action.operations.is_empty());
+    let actions = fold_all(draft, &tool.actions, &layers.under(&tool.settings), problems);
+    let known = actions.iter().filter(|action| !action.operations.is_empty());
     let members: Vec<_> = known
-        .map(|action| {
-            (
-                action.plan.name.clone(),
-                action.effect(),
-                &action.plan.origin,
-            )
-        })
+        .map(|action| (action.plan.name.clone(), action.effect(), &action.plan.origin))
         .collect();
-    problems.extend(mixed_effects(
-        &format!("the tool `{}`", tool.name),
-        &members,
-    ));
+    problems.extend(mixed_effects(&format!("the tool `{}`", tool.name), &members));
     actions
 }
 
@@ -56,10 +40,7 @@ pub(super) fn fold_all<'a>(
     layers: &Layers<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<FoldedAction<'a>> {
-    plans
-        .iter()
-        .map(|plan| fold(draft, plan, &layers.under(&plan.settings), problems))
-        .collect()
+    plans.iter().map(|plan| fold(draft, plan, &layers.under(&plan.settings), problems)).collect()
 }
 
 fn fold<'a>(
@@ -71,11 +52,7 @@ fn fold<'a>(
     let mut placed = Vec::new();
     for placement in &plan.placements {
         let Some(source) = draft.api.operation(&placement.endpoint) else {
-            problems.push(coverage::unknown_operation(
-                draft.api,
-                placement,
-                problems.len(),
-            ));
+            problems.push(coverage::unknown_operation(draft.api, placement, problems.len()));
             continue;
         };
         let mut folded = operation::fold(
@@ -90,51 +67,32 @@ fn fold<'a>(
     }
     let members: Vec<_> = (placed.iter())
         .map(|(placement, folded)| {
-            (
-                placement.endpoint.to_string(),
-                folded.operation.effect,
-                &placement.origin,
-            )
+            (placement.endpoint.to_string(), folded.operation.effect, &placement.origin)
         })
         .collect();
-    problems.extend(mixed_effects(
-        &format!("the action `{}`", plan.name),
-        &members,
-    ));
+    problems.extend(mixed_effects(&format!("the action `{}`", plan.name), &members));
     problems.extend(ties(plan, &placed));
     if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
         let message = format!("the server keeps the name `{by}` for an argument of its own");
         let problem = Diagnostic::error("duplicate-argument", message).at(plan.origin.clone());
         problems.push(problem.remedy("give `by` another name"));
     }
-    FoldedAction {
-        plan,
-        operations: placed.into_iter().map(|(_, folded)| folded).collect(),
-    }
+    FoldedAction { plan, operations: placed.into_iter().map(|(_, folded)| folded).collect() }
 }
 
 /// An error for each member whose effect is not that of most others.
 fn mixed_effects(whole: &str, members: &[(String, Effect, &map::Origin)]) -> Vec<Diagnostic> {
     let share = |effect: &Effect| {
-        members
-            .iter()
-            .filter(|member| member.1.access() == effect.access())
-            .count()
+        members.iter().filter(|member| member.1.access() == effect.access()).count()
     };
-    let commonest = Effect::ALL
-        .iter()
-        .rev()
-        .max_by_key(|effect| share(effect))
-        .map(|effect| effect.access());
-    let Some((usual, usual_effect, _)) = members
-        .iter()
-        .find(|member| Some(member.1.access()) == commonest)
+    let commonest =
+        Effect::ALL.iter().rev().max_by_key(|effect| share(effect)).map(|effect| effect.access());
+    let Some((usual, usual_effect, _)) =
+        members.iter().find(|member| Some(member.1.access()) == commonest)
     else {
         return Vec::new();
     };
-    let strays = members
-        .iter()
-        .filter(|member| Some(member.1.access()) != commonest);
+    let strays = members.iter().filter(|member| Some(member.1.access()) != commonest);
     let error = |(name, effect, origin): &(String, Effect, &map::Origin)| {
         let message = format!(
             "{whole} mixes effects: `{name}` is `{effect}` and `{usual}` is `{usual_effect}`"
@@ -168,22 +126,13 @@ fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec
 
 /// Whether both demand equally many arguments, and a valid call to one has all that the other demands.
 pub(super) fn may_tie(one: &[Argument], other: &[Argument]) -> bool {
-    let demanded = |arguments: &[Argument]| {
-        arguments
-            .iter()
-            .filter(|argument| argument.is_demanded())
-            .count()
-    };
+    let demanded =
+        |arguments: &[Argument]| arguments.iter().filter(|argument| argument.is_demanded()).count();
     let covers = |taker: &[Argument], giver: &[Argument]| {
         let is_taken = |given: &Argument| {
-            taker
-                .iter()
-                .any(|taken| taken.is_open() && taken.name == given.name)
+            taker.iter().any(|taken| taken.is_open() && taken.name == given.name)
         };
-        giver
-            .iter()
-            .filter(|given| given.is_demanded())
-            .all(is_taken)
+        giver.iter().filter(|given| given.is_demanded()).all(is_taken)
     };
     demanded(one) == demanded(other) && (covers(one, other) || covers(other, one))
 }
@@ -207,10 +156,7 @@ impl FoldedAction<'_> {
     }
 
     pub(super) fn area(&self) -> String {
-        area(
-            self.plan,
-            self.operations.first().map(|folded| folded.source),
-        )
+        area(self.plan, self.operations.first().map(|folded| folded.source))
     }
 
     /// What the spec says that the first operation does.
@@ -218,11 +164,8 @@ impl FoldedAction<'_> {
         let Some(FoldedOperation { operation, .. }) = self.operations.first() else {
             return String::new();
         };
-        let text = if operation.summary.is_empty() {
-            &operation.description
-        } else {
-            &operation.summary
-        };
+        let text =
+            if operation.summary.is_empty() { &operation.description } else { &operation.summary };
         prose::cut(prose::split(text).next().unwrap_or_default(), SUMMARY_CHARS)
     }
 
@@ -239,11 +182,7 @@ impl FoldedAction<'_> {
             area: self.area(),
             by: self.plan.by.clone(),
             aliases: Vec::new(),
-            operations: self
-                .operations
-                .into_iter()
-                .map(|folded| folded.operation)
-                .collect(),
+            operations: self.operations.into_iter().map(|folded| folded.operation).collect(),
         }
     }
 }

@@ -43,11 +43,8 @@ fn attach_operation_names(
     calls: &mut Calls,
     lock: &mut Lock,
 ) {
-    let mut names = ToolNames::besides(
-        lock.operations
-            .values()
-            .filter_map(|locked| locked.alias.clone()),
-    );
+    let mut names =
+        ToolNames::besides(lock.operations.values().filter_map(|locked| locked.alias.clone()));
     // In the order of the API, so that the names are those of the unfolded surface.
     for operation in &api.operations {
         match lock.operations.get_mut(&operation.endpoint) {
@@ -57,15 +54,9 @@ fn attach_operation_names(
     }
     for action in actions {
         for (index, operation) in action.operations.iter().enumerate() {
-            let tool = lock
-                .operations
-                .get(&operation.endpoint)
-                .and_then(|locked| locked.alias.clone());
-            let alias = Alias {
-                tool,
-                action: None,
-                operation: Some(index),
-            };
+            let tool =
+                lock.operations.get(&operation.endpoint).and_then(|locked| locked.alias.clone());
+            let alias = Alias { tool, action: None, operation: Some(index) };
             // A name that the user has put to another use keeps that use.
             if alias.tool.is_some() && calls.claim(&alias, action.effect.access()).is_ok() {
                 action.aliases.push(alias);
@@ -93,30 +84,19 @@ fn wanted<'m>(tool: Option<&'m map::Tool>, plan: &'m map::Action) -> Vec<(Alias,
         aliases.push((named, &plan.origin));
     }
     if let Some(tool) = tool {
-        let own_names = plan
-            .aliases
-            .iter()
-            .filter(|former| !former.contains('.'))
-            .chain([&plan.name]);
+        let own_names =
+            plan.aliases.iter().filter(|former| !former.contains('.')).chain([&plan.name]);
         for name in own_names {
             aliases.extend(
-                tool.aliases
-                    .iter()
-                    .map(|former| (alias(Some(former), Some(name)), &tool.origin)),
+                tool.aliases.iter().map(|former| (alias(Some(former), Some(name)), &tool.origin)),
             );
         }
     }
     for (index, placement) in plan.placements.iter().enumerate() {
-        let whole_tool = |former: &String| Alias {
-            operation: Some(index),
-            ..alias(Some(former), None)
-        };
-        aliases.extend(
-            placement
-                .aliases
-                .iter()
-                .map(|former| (whole_tool(former), &placement.origin)),
-        );
+        let whole_tool =
+            |former: &String| Alias { operation: Some(index), ..alias(Some(former), None) };
+        aliases
+            .extend(placement.aliases.iter().map(|former| (whole_tool(former), &placement.origin)));
     }
     let mut seen = HashSet::new();
     aliases.retain(|(alias, _)| {
@@ -133,28 +113,17 @@ struct Calls {
 
 impl Calls {
     fn of(surface: &Surface) -> Self {
-        let mut calls = Self {
-            taken: HashSet::new(),
-            listed: HashMap::new(),
-        };
+        let mut calls = Self { taken: HashSet::new(), listed: HashMap::new() };
         for (tool, action) in surface.actions() {
             let tool = tool.map(|tool| tool.name().to_owned());
-            calls
-                .listed
-                .extend(tool.clone().map(|tool| (tool, action.effect.access())));
+            calls.listed.extend(tool.clone().map(|tool| (tool, action.effect.access())));
             calls.taken.insert((tool, Some(action.name.clone())));
         }
         calls
     }
 
     fn claim(&mut self, alias: &Alias, access: Access) -> Result<(), String> {
-        let name = alias
-            .tool
-            .iter()
-            .chain(&alias.action)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(".");
+        let name = alias.tool.iter().chain(&alias.action).cloned().collect::<Vec<_>>().join(".");
         if let Some(tool) = &alias.tool {
             let listed = self.listed.get(tool);
             if Builtin::named(tool).is_some() || listed.is_some() && alias.action.is_none() {
@@ -167,9 +136,7 @@ impl Calls {
                 ));
             }
         }
-        let is_new = self
-            .taken
-            .insert((alias.tool.clone(), alias.action.clone()));
+        let is_new = self.taken.insert((alias.tool.clone(), alias.action.clone()));
         is_new
             .then_some(())
             .ok_or_else(|| format!("the alias `{name}` already names another action"))

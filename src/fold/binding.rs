@@ -24,9 +24,8 @@ pub(super) fn rename(
     }
     let mut others = Vec::new();
     for (argument, settings) in arguments.iter_mut().zip(settings) {
-        let Some((name, origin)) = settings
-            .iter()
-            .find_map(|set| Some((set.name.as_ref()?, &set.origin)))
+        let Some((name, origin)) =
+            settings.iter().find_map(|set| Some((set.name.as_ref()?, &set.origin)))
         else {
             others.push(argument);
             continue;
@@ -35,16 +34,11 @@ pub(super) fn rename(
             let message = if RESERVED.contains(&name.as_str()) {
                 format!("the server keeps the name `{name}` for an argument of its own")
             } else {
-                format!(
-                    "`{}` would have two arguments named `{name}`",
-                    source.endpoint
-                )
+                format!("`{}` would have two arguments named `{name}`", source.endpoint)
             };
             let remedy = format!("give `{}` another name", argument.wire.key());
             problems.push(
-                Diagnostic::error("duplicate-argument", message)
-                    .at(origin.clone())
-                    .remedy(remedy),
+                Diagnostic::error("duplicate-argument", message).at(origin.clone()).remedy(remedy),
             );
         }
         argument.name.clone_from(name);
@@ -74,9 +68,8 @@ impl Binder<'_> {
         {
             self.argument.wire.allow_reserved = slashes;
         }
-        if let Some((values, set)) = settings
-            .iter()
-            .find_map(|set| Some((set.values.as_ref()?, set)))
+        if let Some((values, set)) =
+            settings.iter().find_map(|set| Some((set.values.as_ref()?, set)))
         {
             self.narrow(values, set);
         }
@@ -92,11 +85,7 @@ impl Binder<'_> {
         let is_list =
             self.argument.schema.get("items").is_some() && !values.iter().any(Value::is_array);
         let whole = self.argument.schema.clone();
-        let narrowed = if is_list {
-            whole.get("items").unwrap_or(&whole)
-        } else {
-            &whole
-        };
+        let narrowed = if is_list { whole.get("items").unwrap_or(&whole) } else { &whole };
         for value in values {
             self.check("enum value", value, narrowed, set);
         }
@@ -132,8 +121,7 @@ impl Binder<'_> {
                 self.argument.wire.key()
             );
             let problem = Diagnostic::error("hidden-required", message).at(set.origin.clone());
-            self.problems
-                .push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
+            self.problems.push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
         }
     }
 
@@ -150,9 +138,7 @@ impl Binder<'_> {
             "give a value that the spec allows, or mend the spec with an overlay"
         };
         self.problems.push(
-            Diagnostic::error("invalid-value", message)
-                .at(set.origin.clone())
-                .remedy(remedy),
+            Diagnostic::error("invalid-value", message).at(set.origin.clone()).remedy(remedy),
         );
     }
 }

@@ -20,31 +20,21 @@ pub(super) fn account(
     map: &Map,
     problems: &mut Vec<Diagnostic>,
 ) -> (Vec<Exclusion>, Vec<Endpoint>) {
-    let placed: HashSet<&Endpoint> = map
-        .placements()
-        .map(|placement| &placement.endpoint)
-        .collect();
+    let placed: HashSet<&Endpoint> =
+        map.placements().map(|placement| &placement.endpoint).collect();
     let (mut excluded, mut unplaced) = (api.unreadable.clone(), Vec::new());
-    for operation in api
-        .operations
-        .iter()
-        .filter(|operation| !placed.contains(&operation.endpoint))
+    for operation in api.operations.iter().filter(|operation| !placed.contains(&operation.endpoint))
     {
         let endpoint = operation.endpoint.clone();
         match excluding(map, operation) {
-            Some(exclude) => excluded.push(Exclusion {
-                operation: endpoint,
-                reason: exclude.reason.clone(),
-            }),
+            Some(exclude) => {
+                excluded.push(Exclusion { operation: endpoint, reason: exclude.reason.clone() })
+            }
             None => unplaced.push(endpoint),
         }
     }
     excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
-    problems.extend(
-        map.exclude
-            .iter()
-            .filter_map(|exclude| idle_pattern(api, exclude)),
-    );
+    problems.extend(map.exclude.iter().filter_map(|exclude| idle_pattern(api, exclude)));
     problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
     (excluded, unplaced)
 }
@@ -58,9 +48,7 @@ pub(super) fn remembered(
 ) -> BTreeMap<Endpoint, Option<String>> {
     let mut remembered = lock.excluded.clone();
     remembered.retain(|endpoint, _| !unplaced.is_empty() && !api.has(endpoint));
-    let operations = excluded
-        .iter()
-        .filter_map(|it| api.operation(&it.operation));
+    let operations = excluded.iter().filter_map(|it| api.operation(&it.operation));
     remembered.extend(operations.map(|it| (it.endpoint.clone(), it.id.clone())));
     remembered
 }
@@ -94,14 +82,9 @@ fn matches_path(glob: &str, path: &str) -> bool {
 }
 
 fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
-    let readable = api
-        .operations
-        .iter()
-        .map(|operation| (&operation.endpoint, operation.tags.as_slice()));
-    let unreadable = api
-        .unreadable
-        .iter()
-        .map(|unreadable| (&unreadable.operation, [].as_slice()));
+    let readable =
+        api.operations.iter().map(|operation| (&operation.endpoint, operation.tags.as_slice()));
+    let unreadable = api.unreadable.iter().map(|unreadable| (&unreadable.operation, [].as_slice()));
     let is_idle = !readable
         .chain(unreadable)
         .any(|(endpoint, tags)| matches(&exclude.pattern, endpoint, tags));
@@ -117,19 +100,13 @@ fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
 }
 
 fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
-    let mut named: Vec<String> = unplaced
-        .iter()
-        .take(MAX_NAMED)
-        .map(|endpoint| format!("`{endpoint}`"))
-        .collect();
+    let mut named: Vec<String> =
+        unplaced.iter().take(MAX_NAMED).map(|endpoint| format!("`{endpoint}`")).collect();
     if unplaced.len() > MAX_NAMED {
         named.push(format!("{} more", unplaced.len() - MAX_NAMED));
     }
     (!named.is_empty()).then(|| {
-        let message = format!(
-            "not in the map, and so not exposed: {}",
-            prose::list(&named)
-        );
+        let message = format!("not in the map, and so not exposed: {}", prose::list(&named));
         Diagnostic::warning("unplaced-operation", message)
             .remedy("run `toolfold sync` on the map, or add a pattern under `exclude`")
     })
@@ -140,25 +117,16 @@ pub(super) fn unknown_operation(api: &Api, placement: &Placement, earlier: usize
     let wanted = &placement.endpoint;
     let problem =
         |message| Diagnostic::error("unknown-operation", message).at(placement.origin.clone());
-    if let Some(unreadable) = api
-        .unreadable
-        .iter()
-        .find(|unreadable| unreadable.operation == *wanted)
+    if let Some(unreadable) =
+        api.unreadable.iter().find(|unreadable| unreadable.operation == *wanted)
     {
         return problem(format!("`{wanted}` cannot be read from the spec: {}", unreadable.reason))
             .remedy("mend the spec, with an overlay if it is not yours, or take the operation out of the map");
     }
-    let known = api
-        .operations
-        .iter()
-        .map(|operation| operation.endpoint.to_string());
-    let nearest = (earlier < MAX_SUGGESTIONS)
-        .then(|| prose::nearest(&wanted.to_string(), known))
-        .flatten();
-    let guess = nearest
-        .map(|nearest| format!("did you mean `{nearest}`? "))
-        .unwrap_or_default();
-    problem(format!("the spec has no operation `{wanted}`")).remedy(format!(
-        "{guess}If the spec has changed, run `toolfold sync` on the map"
-    ))
+    let known = api.operations.iter().map(|operation| operation.endpoint.to_string());
+    let nearest =
+        (earlier < MAX_SUGGESTIONS).then(|| prose::nearest(&wanted.to_string(), known)).flatten();
+    let guess = nearest.map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
+    problem(format!("the spec has no operation `{wanted}`"))
+        .remedy(format!("{guess}If the spec has changed, run `toolfold sync` on the map"))
 }

@@ -46,10 +46,7 @@ impl<'a> Draft<'a> {
 
     /// A draft that keeps to what `lock` has fixed.
     pub(crate) fn within(api: &'a Api, lock: &'a Lock) -> Self {
-        Self {
-            lock: Some(lock),
-            ..Self::new(api)
-        }
+        Self { lock: Some(lock), ..Self::new(api) }
     }
 
     pub(super) fn locked(&self, endpoint: &Endpoint) -> Option<&'a Locked> {
@@ -74,10 +71,7 @@ impl<'a> Draft<'a> {
     pub(crate) fn price(&self, tool: &map::Tool) -> Price {
         let actions = action::fold_tool(self, tool, &Layers::default(), &mut Vec::new());
         let listed = listing::list_tool(self.api, tool, &actions, &[], Builtin::Search);
-        Price {
-            fits: listed.fits,
-            ..price_of(&[listed.listing])
-        }
+        Price { fits: listed.fits, ..price_of(&[listed.listing]) }
     }
 
     /// The price of the built-in tools beside the tools of `map`, search among them.
@@ -91,10 +85,7 @@ impl<'a> Draft<'a> {
     }
 
     fn builtins(&self, map: &Map) -> Vec<Listing> {
-        let mut needs = listing::Needs {
-            search: true,
-            ..Default::default()
-        };
+        let mut needs = listing::Needs { search: true, ..Default::default() };
         for action in &map.on_demand {
             let Some((first, source)) = (action.placements.iter())
                 .find_map(|placement| Some((placement, self.api.operation(&placement.endpoint)?)))

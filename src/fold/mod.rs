@@ -69,10 +69,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     };
     let service = service::describe(&draft, map, &mut lock);
     let listings = listing::list_all(api, map, &resident, &on_demand, &mut problems);
-    let actions = resident
-        .into_iter()
-        .map(into_actions)
-        .chain(std::iter::repeat(Vec::new()));
+    let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
     let mut surface = Surface {
         service,
         tools: (listings.into_iter().zip(actions))
@@ -88,11 +85,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     surface.definitions = schema::definitions_of(&surface, &api.schemas);
     aliases::attach(api, map, &mut surface, &mut lock, &mut problems);
     let warnings = Error::check(problems)?;
-    Ok(Folded {
-        surface,
-        lock,
-        warnings,
-    })
+    Ok(Folded { surface, lock, warnings })
 }
 
 /// Whether a problem comes of a map and its spec having moved apart, which `sync` mends.

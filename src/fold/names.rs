@@ -38,10 +38,7 @@ pub(super) struct Vocabulary<'a> {
 impl<'a> Vocabulary<'a> {
     pub(super) fn of(api: &'a Api) -> Self {
         let mut uses: HashMap<(&str, &[Value]), (usize, usize)> = HashMap::new();
-        let inputs = api
-            .operations
-            .iter()
-            .flat_map(|operation| &operation.inputs);
+        let inputs = api.operations.iter().flat_map(|operation| &operation.inputs);
         let mut counts: HashMap<&str, usize> = HashMap::new();
         for input in inputs.clone() {
             *counts.entry(&input.wire.name).or_default() += 1;
@@ -84,12 +81,7 @@ impl<'a> Vocabulary<'a> {
     ) -> Vec<String> {
         let mut namer = Namer::new(operation);
         let mut names: Vec<Option<String>> = (inputs.iter())
-            .map(|input| {
-                locked
-                    .get(&input.wire.key())
-                    .filter(|name| namer.claim(name))
-                    .cloned()
-            })
+            .map(|input| locked.get(&input.wire.key()).filter(|name| namer.claim(name)).cloned())
             .collect();
         let mut unnamed: Vec<_> = (inputs.iter().zip(&mut names))
             .filter(|(_, name)| name.is_none())
@@ -97,12 +89,7 @@ impl<'a> Vocabulary<'a> {
             .collect();
         // The path goes first, since it names the same thing in every operation on it.
         unnamed.sort_by_cached_key(|(wire, wanted, _)| {
-            (
-                wire.place != Place::Path,
-                wire.name != *wanted,
-                wire.place != Place::Body,
-                wire.key(),
-            )
+            (wire.place != Place::Path, wire.name != *wanted, wire.place != Place::Body, wire.key())
         });
         for (_, wanted, name) in &mut unnamed {
             **name = namer.claim(wanted).then(|| wanted.clone());
@@ -122,10 +109,7 @@ impl<'a> Vocabulary<'a> {
             Place::Path => IDENTIFIERS.has(&name),
             _ => self.has_another_meaning(input),
         };
-        match needs_its_resource
-            .then(|| resource(operation, &input.wire))
-            .flatten()
-        {
+        match needs_its_resource.then(|| resource(operation, &input.wire)).flatten() {
             Some(resource) if !resource.ends_with(&name) => shortened(format!("{resource}_{name}")),
             Some(resource) => resource,
             None => name,
@@ -155,10 +139,7 @@ pub(super) struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     pub(super) fn new(operation: &'a Operation) -> Self {
-        Self {
-            operation,
-            taken: RESERVED.map(String::from).into(),
-        }
+        Self { operation, taken: RESERVED.map(String::from).into() }
     }
 
     /// Takes `name` if it is free.
@@ -182,17 +163,13 @@ impl<'a> Namer<'a> {
             _ => None,
         };
         let place = infer::snake(wire.place.label());
-        let qualified = qualifier
-            .into_iter()
-            .chain([place])
-            .map(|word| shortened(format!("{word}_{wanted}")));
+        let qualified =
+            qualifier.into_iter().chain([place]).map(|word| shortened(format!("{word}_{wanted}")));
         let numbered =
             (self.taken.len()..).map(|number| format!("{}_{number}", shortened(wanted.into())));
-        (qualified
-            .chain([format!("{}_2", shortened(wanted.into()))])
-            .chain(numbered))
-        .find(|name| self.claim(name))
-        .unwrap_or_default()
+        (qualified.chain([format!("{}_2", shortened(wanted.into()))]).chain(numbered))
+            .find(|name| self.claim(name))
+            .unwrap_or_default()
     }
 }
 
@@ -248,22 +225,14 @@ fn noun(segment: &Segment<'_>) -> Option<String> {
     let mut words: Vec<&str> = (snake.split('_').take_while(|word| *word != "by"))
         .skip_while(|word| CONNECTIVES.has(word))
         .collect();
-    let last = words.pop().filter(|word| {
-        !word
-            .trim_start_matches('v')
-            .starts_with(|c: char| c.is_ascii_digit())
-    })?;
+    let last = words
+        .pop()
+        .filter(|word| !word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()))?;
     let last = Some(infer::singular(last)).filter(|last| !last.is_empty())?;
-    Some(shortened(words.last().map_or_else(
-        || last.clone(),
-        |word| format!("{word}_{last}"),
-    )))
+    Some(shortened(words.last().map_or_else(|| last.clone(), |word| format!("{word}_{last}"))))
 }
 
 /// The nouns of a path, each in the singular.
 pub(super) fn nouns(operation: &Operation) -> Vec<String> {
-    infer::segments(&operation.endpoint.path)
-        .iter()
-        .filter_map(noun)
-        .collect()
+    infer::segments(&operation.endpoint.path).iter().filter_map(noun).collect()
 }

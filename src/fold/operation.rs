@@ -49,10 +49,7 @@ pub(super) fn fold<'a>(
     by: Option<&str>,
     problems: &mut Vec<Diagnostic>,
 ) -> FoldedOperation<'a> {
-    let mut locked = draft
-        .locked(&source.endpoint)
-        .cloned()
-        .unwrap_or_else(|| inferred(source));
+    let mut locked = draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
     let repeats = repeats(source, layers, &locked, effect);
     let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
@@ -64,29 +61,13 @@ pub(super) fn fold<'a>(
 
     let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
     locked.id.clone_from(&source.id);
-    locked.arguments = inputs
-        .iter()
-        .map(|input| input.wire.key())
-        .zip(names.clone())
-        .collect();
-    let mut arguments: Vec<Argument> = inputs
-        .iter()
-        .zip(names)
-        .map(|(input, name)| argument(input, name))
-        .collect();
-    let settings: Vec<_> = inputs
-        .iter()
-        .map(|input| layers.of_input(&input.wire))
-        .collect();
+    locked.arguments = inputs.iter().map(|input| input.wire.key()).zip(names.clone()).collect();
+    let mut arguments: Vec<Argument> =
+        inputs.iter().zip(names).map(|(input, name)| argument(input, name)).collect();
+    let settings: Vec<_> = inputs.iter().map(|input| layers.of_input(&input.wire)).collect();
     binding::rename(source, &mut arguments, &settings, by, problems);
     for (argument, settings) in arguments.iter_mut().zip(&settings) {
-        Binder {
-            source,
-            definitions: &draft.api.schemas,
-            argument,
-            problems,
-        }
-        .apply(settings);
+        Binder { source, definitions: &draft.api.schemas, argument, problems }.apply(settings);
     }
     let wishes = (inputs.iter().zip(&arguments).zip(&settings))
         .map(|((input, argument), settings)| Wish {
@@ -114,12 +95,7 @@ pub(super) fn fold<'a>(
         repeats,
         result: result_rules(layers),
     };
-    FoldedOperation {
-        source,
-        operation,
-        wishes,
-        locked,
-    }
+    FoldedOperation { source, operation, wishes, locked }
 }
 
 fn inferred(source: &api::Operation) -> Locked {
@@ -146,23 +122,15 @@ fn repeats(
     let is_still_convergent = locked.convergent
         && (effect == locked.effect || effect != Effect::Create && locked.effect != Effect::Read);
     let declared = || {
-        let wire = &source
-            .inputs
-            .iter()
-            .find(|input| secrets::is_idempotency_key(input))?
-            .wire;
-        layers.of_input(wire).is_empty().then(|| KeySlot {
-            place: wire.place,
-            name: wire.name.clone(),
-        })
+        let wire = &source.inputs.iter().find(|input| secrets::is_idempotency_key(input))?.wire;
+        layers
+            .of_input(wire)
+            .is_empty()
+            .then(|| KeySlot { place: wire.place, name: wire.name.clone() })
     };
     Repeats {
-        convergent: layers
-            .find(|set| set.convergent)
-            .unwrap_or(is_still_convergent),
-        idempotency_key: layers
-            .find(|set| set.idempotency_key.clone())
-            .or_else(declared),
+        convergent: layers.find(|set| set.convergent).unwrap_or(is_still_convergent),
+        idempotency_key: layers.find(|set| set.idempotency_key.clone()).or_else(declared),
         done_window: layers.find(|set| set.done_window),
         unknown_window: layers.find(|set| set.unknown_window),
     }
@@ -185,9 +153,7 @@ fn result_rules(layers: &Layers<'_>) -> ResultRules {
 
 fn argument(input: &Input, name: String) -> Argument {
     let mut schema = schema::tidied(&input.schema);
-    let own = schema
-        .as_object_mut()
-        .and_then(|keywords| keywords.shift_remove("description"));
+    let own = schema.as_object_mut().and_then(|keywords| keywords.shift_remove("description"));
     let mut description = prose::sentences(&input.description, ARGUMENT_CHARS);
     if let (true, Some(Value::String(own))) = (description.is_empty(), own) {
         description = own;
@@ -195,31 +161,19 @@ fn argument(input: &Input, name: String) -> Argument {
     let mut wire = input.wire.clone();
     wire.allow_reserved |= is_file_path(input, &name);
     let binding = only_value(input).map_or(Binding::Open, Binding::Default);
-    Argument {
-        name,
-        wire,
-        required: input.required,
-        description,
-        schema,
-        binding,
-    }
+    Argument { name, wire, required: input.required, description, schema, binding }
 }
 
 fn is_deprecated(input: &Input) -> bool {
-    let first_word = input
-        .description
-        .split(|c: char| !c.is_alphabetic())
-        .find(|word| !word.is_empty());
+    let first_word =
+        input.description.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     input.deprecated || first_word.is_some_and(|word| word.eq_ignore_ascii_case("deprecated"))
 }
 
 /// Whether a path parameter is itself a path, which the API expects with its slashes as they are.
 fn is_file_path(input: &Input, name: &str) -> bool {
     input.wire.place == Place::Path
-        && matches!(
-            name.rsplit('_').next(),
-            Some("path" | "filepath" | "logpath" | "subpath")
-        )
+        && matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"))
         && !input.description.to_lowercase().contains("encoded")
 }
 
@@ -230,18 +184,13 @@ fn only_value(input: &Input) -> Option<Value> {
         _ => input.schema.get("const"),
     };
     let is_parameter = matches!(input.wire.place, Place::Query | Place::Header);
-    value
-        .filter(|value| is_parameter && input.required && value.is_string())
-        .cloned()
+    value.filter(|value| is_parameter && input.required && value.is_string()).cloned()
 }
 
 /// JSON if it is on offer, else whatever is.
 fn accept(offered: &[String]) -> Option<String> {
-    let named = || {
-        offered
-            .iter()
-            .filter(|kind| !kind.starts_with('*') && !kind.contains(char::is_control))
-    };
+    let named =
+        || offered.iter().filter(|kind| !kind.starts_with('*') && !kind.contains(char::is_control));
     let json = (named().find(|kind| *kind == "application/json"))
         .or_else(|| named().find(|kind| kind.contains("json")));
     let all = || named().map(String::as_str).collect::<Vec<_>>().join(", ");

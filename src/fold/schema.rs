@@ -57,15 +57,8 @@ pub(super) fn tidied(schema: &Value) -> Value {
 pub(super) fn definitions_of(surface: &Surface, all: &Definitions) -> Definitions {
     let operations = surface.actions().flat_map(|(_, action)| &action.operations);
     let roots = operations.flat_map(|operation| {
-        let constraint = operation
-            .body
-            .as_ref()
-            .and_then(|body| body.constraint.as_ref());
-        operation
-            .arguments
-            .iter()
-            .map(|argument| &argument.schema)
-            .chain(constraint)
+        let constraint = operation.body.as_ref().and_then(|body| body.constraint.as_ref());
+        operation.arguments.iter().map(|argument| &argument.schema).chain(constraint)
     });
     reachable(roots.collect(), all)
 }
@@ -95,12 +88,7 @@ pub(super) fn referent<'a>(
     schema: &Map<String, Value>,
     all: &'a Definitions,
 ) -> Option<(&'a String, &'a Value)> {
-    all.get_key_value(
-        schema
-            .get("$ref")?
-            .as_str()?
-            .strip_prefix(DEFINITION_PREFIX)?,
-    )
+    all.get_key_value(schema.get("$ref")?.as_str()?.strip_prefix(DEFINITION_PREFIX)?)
 }
 
 /// Why `value` does not meet `schema`. A schema that cannot be compiled refuses nothing.
@@ -109,10 +97,7 @@ pub(crate) fn fault(value: &Value, schema: &Value, all: &Definitions) -> Option<
     if whole.get("format").is_some_and(|format| format == "binary") {
         return None;
     }
-    whole.insert(
-        "$defs".into(),
-        reachable(vec![schema], all).into_iter().collect(),
-    );
+    whole.insert("$defs".into(), reachable(vec![schema], all).into_iter().collect());
     let validator = jsonschema::draft202012::new(&whole.into()).ok()?;
     let fault = validator.validate(value).err()?;
     Some(prose::cut(&prose::line(&fault.to_string()), 200))

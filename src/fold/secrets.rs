@@ -34,11 +34,7 @@ pub(super) struct Pervasive(Vec<String>);
 impl Pervasive {
     pub(super) fn of(api: &Api) -> Self {
         let mut counts: HashMap<String, (usize, bool)> = HashMap::new();
-        for input in api
-            .operations
-            .iter()
-            .flat_map(|operation| &operation.inputs)
-        {
+        for input in api.operations.iter().flat_map(|operation| &operation.inputs) {
             let Some(name) = suspect_name(input) else {
                 continue;
             };
@@ -82,12 +78,8 @@ impl Pervasive {
 fn suspect_name(input: &Input) -> Option<String> {
     let place = input.wire.place;
     let lower = input.wire.name.to_ascii_lowercase();
-    let is_candidate = matches!(
-        place,
-        Place::Header | Place::Cookie | Place::Query | Place::Body
-    ) && ["key", "token", "secret", "auth", "appid"]
-        .iter()
-        .any(|part| lower.contains(part))
+    let is_candidate = matches!(place, Place::Header | Place::Cookie | Place::Query | Place::Body)
+        && ["key", "token", "secret", "auth", "appid"].iter().any(|part| lower.contains(part))
         && input.schema.get("type").is_none_or(|kind| kind == "string");
     let snake = is_candidate.then(|| infer::snake(&input.wire.name))?;
     let name = snake.strip_prefix("x_").unwrap_or(&snake);

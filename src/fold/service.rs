@@ -24,23 +24,12 @@ pub(super) fn describe(draft: &Draft<'_>, map: &Map, lock: &mut Lock) -> Service
     let locked_prefix = lock.env_prefix.get_or_insert_with(|| env_prefix(&name));
     let env_prefix = map.env_prefix.as_ref().unwrap_or(locked_prefix).clone();
     let (credentials, mut headers) = draft.credentials.name(&env_prefix, &mut lock.credentials);
-    headers.retain(|extra, _| {
-        !map.headers
-            .keys()
-            .any(|own| own.eq_ignore_ascii_case(extra))
-    });
+    headers.retain(|extra, _| !map.headers.keys().any(|own| own.eq_ignore_ascii_case(extra)));
     headers.extend(map.headers.clone());
-    let own_server = map.base_url.clone().map(|url| Server {
-        url,
-        ..Server::default()
-    });
+    let own_server = map.base_url.clone().map(|url| Server { url, ..Server::default() });
     let title = prose::sentences(&api.title, 100);
     Service {
-        title: if title.is_empty() {
-            name.clone()
-        } else {
-            title
-        },
+        title: if title.is_empty() { name.clone() } else { title },
         name,
         version: prose::line(&api.version),
         instructions: map.instructions.clone(),
@@ -55,10 +44,7 @@ pub(super) fn describe(draft: &Draft<'_>, map: &Map, lock: &mut Lock) -> Service
 pub(super) fn drop_own_servers(surface: &mut Surface) {
     let resident = surface.tools.iter_mut().flat_map(|tool| &mut tool.actions);
     for action in resident.chain(&mut surface.on_demand) {
-        action
-            .operations
-            .iter_mut()
-            .for_each(|operation| operation.server = None);
+        action.operations.iter_mut().for_each(|operation| operation.server = None);
     }
 }
 
@@ -98,6 +84,5 @@ fn is_version(word: &str) -> bool {
 }
 
 fn env_prefix(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-        .to_ascii_uppercase()
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase()
 }

@@ -14,12 +14,7 @@ pub(super) struct Layers<'a>(Vec<&'a Settings>);
 impl<'a> Layers<'a> {
     /// These layers, overruled by `settings`.
     pub(super) fn under(&self, settings: &'a Settings) -> Self {
-        Self(
-            [settings]
-                .into_iter()
-                .chain(self.0.iter().copied())
-                .collect(),
-        )
+        Self([settings].into_iter().chain(self.0.iter().copied()).collect())
     }
 
     pub(super) fn find<T>(&self, setting: impl Fn(&'a Settings) -> Option<T>) -> Option<T> {
@@ -29,11 +24,8 @@ impl<'a> Layers<'a> {
     /// All that is said of one input, the most particular first.
     pub(super) fn of_input(&self, wire: &Wire) -> Vec<&'a ArgumentSettings> {
         let of_layer = |layer: &&'a Settings| {
-            let mut found: Vec<_> = layer
-                .arguments
-                .iter()
-                .filter(|(key, _)| names_input(key, wire))
-                .collect();
+            let mut found: Vec<_> =
+                layer.arguments.iter().filter(|(key, _)| names_input(key, wire)).collect();
             found.sort_by_key(|(key, _)| **key == wire.name);
             found.into_iter().map(|(_, settings)| settings)
         };
@@ -54,15 +46,12 @@ pub(super) fn check_inputs_exist(api: &Api, map: &Map, problems: &mut Vec<Diagno
             if settings.arguments.is_empty() {
                 return;
             }
-            let operations: Option<Vec<_>> = reach
-                .map(|placement| api.operation(&placement.endpoint))
-                .collect();
+            let operations: Option<Vec<_>> =
+                reach.map(|placement| api.operation(&placement.endpoint)).collect();
             // An unknown operation has its own error, and may be the one that has the input.
             let Some(operations) = operations else { return };
-            let inputs: Vec<&Input> = operations
-                .iter()
-                .flat_map(|operation| &operation.inputs)
-                .collect();
+            let inputs: Vec<&Input> =
+                operations.iter().flat_map(|operation| &operation.inputs).collect();
             for (key, setting) in &settings.arguments {
                 if !inputs.iter().any(|input| names_input(key, &input.wire)) {
                     problems.push(unknown_input(key, whose, &inputs).at(setting.origin.clone()));
@@ -75,11 +64,7 @@ pub(super) fn check_inputs_exist(api: &Api, map: &Map, problems: &mut Vec<Diagno
         check(&tool.settings, &mut reach, &format!("`{}`", tool.name));
     }
     for (_, action) in map.actions() {
-        check(
-            &action.settings,
-            &mut action.placements.iter(),
-            &format!("`{}`", action.name),
-        );
+        check(&action.settings, &mut action.placements.iter(), &format!("`{}`", action.name));
         for placement in &action.placements {
             check(
                 &placement.settings,
@@ -98,10 +83,7 @@ fn unknown_input(key: &str, whose: &str, inputs: &[&Input]) -> Diagnostic {
     let remedy = match prose::nearest(key, keys.iter().chain(bare_names)) {
         Some(nearest) => format!("inputs go by the API's names here; did you mean `{nearest}`?"),
         None if keys.is_empty() => "remove the setting".to_owned(),
-        None => format!(
-            "inputs go by the API's names here: {}",
-            prose::cut(&keys.join(", "), 300)
-        ),
+        None => format!("inputs go by the API's names here: {}", prose::cut(&keys.join(", "), 300)),
     };
     Diagnostic::error("unknown-input", format!("{whose} has no input `{key}`")).remedy(remedy)
 }

@@ -19,20 +19,11 @@ pub(crate) fn unfolded(api: &Api) -> Surface {
     let draft = Draft::new(api);
     let mut names = ToolNames::besides([]);
     let tool = |source| {
-        let plan = map::Action {
-            name: names.next(source),
-            ..Default::default()
-        };
+        let plan = map::Action { name: names.next(source), ..Default::default() };
         let folded = operation::fold(&draft, source, &Layers::default(), None, &mut Vec::new());
         let listing = listing::list_operation(api, &plan.name, &folded.operation);
-        let action = FoldedAction {
-            plan: &plan,
-            operations: vec![folded],
-        };
-        Tool {
-            listing,
-            actions: vec![action.into_action()],
-        }
+        let action = FoldedAction { plan: &plan, operations: vec![folded] };
+        Tool { listing, actions: vec![action.into_action()] }
     };
     let mut surface = Surface {
         service: service::describe(&draft, &Map::default(), &mut Lock::default()),
@@ -59,12 +50,8 @@ impl ToolNames {
         let id = id.filter(|id| id.starts_with(|c: char| c.is_ascii_alphabetic()));
         let mut name = id.unwrap_or_else(|| infer::snake(&operation.endpoint.to_string()));
         name.truncate(MAX_NAME_CHARS);
-        let numbered = (2..10)
-            .chain(self.0.len()..)
-            .map(|number| format!("{name}_{number}"));
+        let numbered = (2..10).chain(self.0.len()..).map(|number| format!("{name}_{number}"));
         let mut candidates = [name.clone()].into_iter().chain(numbered);
-        candidates
-            .find(|candidate| self.0.insert(candidate.clone()))
-            .unwrap_or_default()
+        candidates.find(|candidate| self.0.insert(candidate.clone())).unwrap_or_default()
     }
 }

@@ -56,11 +56,7 @@ pub(crate) fn effect(operation: &Operation) -> Inferred {
         "PUT" | "PATCH" => clues.of_overwrite(),
         _ => clues.of_post(),
     };
-    Inferred {
-        effect,
-        convergent: clues.converges(),
-        doubt,
-    }
+    Inferred { effect, convergent: clues.converges(), doubt }
 }
 
 /// An effect, and any doubt about it.
@@ -87,9 +83,7 @@ impl<'a> Clues<'a> {
                 Some(Segment::Literal(text)) => words(text).pop(),
                 _ => None,
             },
-            has_parameter: parts
-                .iter()
-                .any(|part| matches!(part, Segment::Parameter(_))),
+            has_parameter: parts.iter().any(|part| matches!(part, Segment::Parameter(_))),
         }
     }
 
@@ -98,33 +92,19 @@ impl<'a> Clues<'a> {
             return (Effect::Read, None);
         };
         let (method, word) = (self.method, &verb.word);
-        (
-            verb.effect,
-            Some(format!(
-                "a {method}, but `{word}` suggests that it changes something"
-            )),
-        )
+        (verb.effect, Some(format!("a {method}, but `{word}` suggests that it changes something")))
     }
 
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
-        let Wording {
-            path,
-            id,
-            prose,
-            joined,
-            ..
-        } = &self.wording;
+        let Wording { path, id, prose, joined, .. } = &self.wording;
         let changes =
             |verb: &&Verb| verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(&verb.word);
         let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
         // An identifier that opens with `get` may only echo the method.
-        let stated = prose
-            .as_ref()
-            .or(id.as_ref().filter(|verb| verb.word != "get"));
+        let stated = prose.as_ref().or(id.as_ref().filter(|verb| verb.word != "get"));
         if stated.is_some_and(|verb| verb.effect == Effect::Read) {
-            let ends_session = path
-                .iter()
-                .find(|verb| matches!(verb.word.as_str(), "logout" | "signout"));
+            let ends_session =
+                path.iter().find(|verb| matches!(verb.word.as_str(), "logout" | "signout"));
             return ends_session.or(joined.iter().find(|verb| verb.word == "create"));
         }
         let is_surely_verb = |verb: &&Verb| {
@@ -137,10 +117,7 @@ impl<'a> Clues<'a> {
     fn of_overwrite(&self) -> Verdict {
         // A PUT to `/test` or `/comment` sets one.
         let is_stated = self.wording.prose.is_some() || self.wording.id.is_some();
-        let Some(lead) = self
-            .wording
-            .leading()
-            .find(|verb| is_stated || !verb.is_also_noun())
+        let Some(lead) = self.wording.leading().find(|verb| is_stated || !verb.is_also_noun())
         else {
             return (Effect::Update, None);
         };
@@ -148,9 +125,7 @@ impl<'a> Clues<'a> {
         match self.gravest(lead) {
             Effect::Read => (
                 Effect::Update,
-                Some(format!(
-                    "`{word}` suggests a read, but a {method} is never taken for one"
-                )),
+                Some(format!("`{word}` suggests a read, but a {method} is never taken for one")),
             ),
             // What is uploaded or imported to a fixed place replaces what was there.
             Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
@@ -195,12 +170,9 @@ impl<'a> Clues<'a> {
 
     /// The effect of `lead`, unless a verb beside it does more.
     fn gravest(&self, lead: &Verb) -> Effect {
-        let Wording {
-            path, id, joined, ..
-        } = &self.wording;
-        let deleting_id = id
-            .iter()
-            .filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
+        let Wording { path, id, joined, .. } = &self.wording;
+        let deleting_id =
+            id.iter().filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
         let others = in_path.chain(deleting_id).chain(joined);
         others.map(|verb| verb.effect).fold(lead.effect, Ord::max)
@@ -210,24 +182,17 @@ impl<'a> Clues<'a> {
     fn of_reading_post(&self, lead: &Verb) -> Verdict {
         let word = &lead.word;
         let clear = self.wording.all().filter(|verb| !verb.is_also_noun());
-        if let Some(verb) = clear
-            .chain(&self.wording.path)
-            .find(|verb| verb.effect != Effect::Read)
+        if let Some(verb) = clear.chain(&self.wording.path).find(|verb| verb.effect != Effect::Read)
         {
             return (
                 verb.effect,
-                Some(format!(
-                    "`{word}` suggests a read, but `{}` a change",
-                    verb.word
-                )),
+                Some(format!("`{word}` suggests a read, but `{}` a change", verb.word)),
             );
         }
         if self.admits_a_change() {
             return (
                 Effect::Update,
-                Some(format!(
-                    "`{word}` suggests a read, but its description a change"
-                )),
+                Some(format!("`{word}` suggests a read, but its description a change")),
             );
         }
         let is_accepted =
@@ -236,42 +201,26 @@ impl<'a> Clues<'a> {
             && !matches!(word.as_str(), "count" | "list" | "query" | "search");
         if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
             let acts_on_an_item = self.has_parameter && !self.is_collection() && !is_issued;
-            let effect = if acts_on_an_item {
-                Effect::Update
-            } else {
-                Effect::Create
-            };
-            return (
-                effect,
-                Some(format!("`{word}` suggests a read, but nothing confirms it")),
-            );
+            let effect = if acts_on_an_item { Effect::Update } else { Effect::Create };
+            return (effect, Some(format!("`{word}` suggests a read, but nothing confirms it")));
         }
         (Effect::Read, None)
     }
 
     fn is_plainly_a_read(&self, lead: &Verb) -> bool {
-        let Wording {
-            path,
-            prose,
-            predicate,
-            ..
-        } = &self.wording;
+        let Wording { path, prose, predicate, .. } = &self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         match lead.word.as_str() {
             // `Returns the new order` describes the reply, and not the deed.
             "return" => {
                 path_agrees
                     || self.operation.response.is_list
-                        && !predicate
-                            .iter()
-                            .any(|word| word == "new" || word == "created")
+                        && !predicate.iter().any(|word| word == "new" || word == "created")
             }
             "check" | "view" => {
                 prose.is_some()
                     && (path_agrees
-                        || predicate
-                            .iter()
-                            .any(|word| word == "if" || word == "whether"))
+                        || predicate.iter().any(|word| word == "if" || word == "whether"))
             }
             // A bare `POST /list` may make one.
             "list" => {
@@ -296,11 +245,7 @@ impl<'a> Clues<'a> {
     }
 
     fn opening(&self) -> String {
-        self.operation
-            .description
-            .chars()
-            .take(SEARCHED_CHARACTERS)
-            .collect()
+        self.operation.description.chars().take(SEARCHED_CHARACTERS).collect()
     }
 
     fn of_silent_post(&self) -> Verdict {
@@ -311,9 +256,7 @@ impl<'a> Clues<'a> {
         } else {
             (
                 Effect::Update,
-                self.noun
-                    .is_some()
-                    .then(|| "its wording does not say what it does".to_owned()),
+                self.noun.is_some().then(|| "its wording does not say what it does".to_owned()),
             )
         }
     }
@@ -326,12 +269,7 @@ impl<'a> Clues<'a> {
             verb.effect == Effect::Create && self.method == "PUT" || CUMULATIVE.has(&verb.word)
         };
         let in_path = self.wording.path.iter().filter(|verb| !verb.is_also_noun());
-        let mut verbs = self
-            .wording
-            .leading()
-            .take(1)
-            .chain(in_path)
-            .chain(&self.wording.joined);
+        let mut verbs = self.wording.leading().take(1).chain(in_path).chain(&self.wording.joined);
         matches!(self.method, "PUT" | "DELETE") && is_one_item && !verbs.any(accumulates)
     }
 
@@ -340,8 +278,6 @@ impl<'a> Clues<'a> {
     }
 
     fn ends_in(&self, nouns: &Lexicon) -> bool {
-        self.noun
-            .as_deref()
-            .is_some_and(|noun| nouns.has(&singular(noun)))
+        self.noun.as_deref().is_some_and(|noun| nouns.has(&singular(noun)))
     }
 }

@@ -11,10 +11,7 @@ pub(crate) struct Lexicon {
 
 impl Lexicon {
     pub(crate) const fn new(text: &'static str) -> Self {
-        Self {
-            text,
-            words: OnceLock::new(),
-        }
+        Self { text, words: OnceLock::new() }
     }
 
     pub(crate) fn has(&self, word: &str) -> bool {

@@ -68,10 +68,7 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /views.open | Open a view",
         ],
     );
-    check(
-        Create,
-        &["GET /sms/send", "GET /rooms/{name} | Get or create a room"],
-    );
+    check(Create, &["GET /sms/send", "GET /rooms/{name} | Get or create a room"]);
     assert!(infer("GET /logout").doubt.is_some());
 }
 
@@ -105,10 +102,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
 
 #[test]
 fn put_patch_and_delete_never_read() {
-    check(
-        Update,
-        &["PUT /search | Search orders", "PATCH /query | Query"],
-    );
+    check(Update, &["PUT /search | Search orders", "PATCH /query | Query"]);
     check(Delete, &["DELETE /lookup | Get a value"]);
 }
 

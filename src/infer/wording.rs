@@ -39,19 +39,15 @@ impl Wording {
         let id = operation.id.as_deref().unwrap_or_default();
         let id = words(id.trim_end_matches(|c: char| c.is_ascii_digit()));
         let texts = [&operation.summary, &operation.description];
-        let (prose, predicate) = texts
-            .into_iter()
-            .find_map(|text| clause(opening(text), &id))
-            .unzip();
+        let (prose, predicate) =
+            texts.into_iter().find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
         Self {
             path: path_verb(&operation.endpoint.path),
             id: id_verb(&id, &operation.endpoint.method),
             prose,
-            joined: joined_verbs(&predicate)
-                .chain(joined_verbs(after_id_verb))
-                .collect(),
+            joined: joined_verbs(&predicate).chain(joined_verbs(after_id_verb)).collect(),
             predicate,
         }
     }
@@ -59,9 +55,7 @@ impl Wording {
     /// The leading verbs, the most telling first.
     pub(crate) fn leading(&self) -> impl Iterator<Item = &Verb> {
         let clear = self.path.iter().filter(|verb| !verb.is_also_noun());
-        (self.prose.iter().chain(clear))
-            .chain(&self.id)
-            .chain(&self.path)
+        (self.prose.iter().chain(clear)).chain(&self.id).chain(&self.path)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Verb> {
@@ -70,20 +64,13 @@ impl Wording {
 
     /// Whether an article follows the verb of the prose, which is then surely no noun.
     pub(crate) fn has_article(&self) -> bool {
-        matches!(
-            self.predicate.first().map(String::as_str),
-            Some("a" | "an" | "the")
-        )
+        matches!(self.predicate.first().map(String::as_str), Some("a" | "an" | "the"))
     }
 }
 
 /// The words of the first sentence, with two-word verbs made one.
 fn opening(prose: &str) -> Vec<String> {
-    let start: String = prose
-        .trim_start()
-        .chars()
-        .take(OPENING_CHARACTERS)
-        .collect();
+    let start: String = prose.trim_start().chars().take(OPENING_CHARACTERS).collect();
     let mut found = words(start.split(". ").next().unwrap_or_default());
     let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
     let phrasal = match found.first().map(String::as_str) {
@@ -99,20 +86,12 @@ fn opening(prose: &str) -> Vec<String> {
 fn clause(mut sentence: Vec<String>, id: &[String]) -> Option<(Verb, Vec<String>)> {
     let verb_at = |at: usize| Some((at, Verb::in_prose(sentence.get(at)?)?));
     // Comments in Go's style open with the function's name: `LeaseGrant creates a lease`.
-    let name = (1..sentence.len().min(6)).rfind(|length| {
-        sentence
-            .get(..*length)
-            .is_some_and(|name| id.ends_with(name))
-    });
+    let name = (1..sentence.len().min(6))
+        .rfind(|length| sentence.get(..*length).is_some_and(|name| id.ends_with(name)));
     let after_name = name.and_then(verb_at).filter(|(at, verb)| {
         (!verb.is_also_noun() || verb.word == "list") && sentence.get(*at) != Some(&verb.word)
     });
-    let first = || {
-        sentence
-            .iter()
-            .position(|word| !PREAMBLE.has(word))
-            .and_then(verb_at)
-    };
+    let first = || sentence.iter().position(|word| !PREAMBLE.has(word)).and_then(verb_at);
     let (at, verb) = after_name.or_else(first)?;
     // A heading such as `Updates` is a noun.
     let is_heading = sentence.len() == at + 1 && sentence.last() != Some(&verb.word);
@@ -137,9 +116,7 @@ fn id_verb(id: &[String], method: &str) -> Option<Verb> {
     let verbs = || id.iter().filter_map(|word| Verb::named(word));
     let clear = verbs().find(|verb| !verb.is_also_noun() || verb.word == "list" && method == "GET");
     // `listDeleteRules` lists, but `listDelete` deletes a list.
-    let ends_clearly = clear
-        .as_ref()
-        .is_some_and(|verb| id.last() == Some(&verb.word));
+    let ends_clearly = clear.as_ref().is_some_and(|verb| id.last() == Some(&verb.word));
     let reading = Verb::named(first).filter(|verb| verb.effect == Effect::Read && !ends_clearly);
     reading.or(clear).or_else(|| verbs().next_back())
 }

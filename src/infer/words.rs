@@ -3,17 +3,8 @@
 use super::Lexicon;
 
 /// Names whose capitals do not mark the start of a word.
-const COMPOUNDS: [&str; 9] = [
-    "OAuth",
-    "GitHub",
-    "GitLab",
-    "GraphQL",
-    "OpenID",
-    "OpenAPI",
-    "IPv4",
-    "IPv6",
-    "WebSocket",
-];
+const COMPOUNDS: [&str; 9] =
+    ["OAuth", "GitHub", "GitLab", "GraphQL", "OpenID", "OpenAPI", "IPv4", "IPv6", "WebSocket"];
 
 /// Singular and plural forms that no rule gives.
 const IRREGULAR: [(&str, &str); 14] = [
@@ -133,9 +124,7 @@ pub(crate) fn is_plural(word: &str) -> bool {
 }
 
 fn ends_as_a_plural(word: &str) -> bool {
-    let singular_ending = ["ss", "us", "sis", "xis"]
-        .iter()
-        .any(|end| word.ends_with(end))
+    let singular_ending = ["ss", "us", "sis", "xis"].iter().any(|end| word.ends_with(end))
         && !matches!(word, "skus" | "menus" | "cpus" | "gpus");
     word.len() > 2
         && word.ends_with('s')

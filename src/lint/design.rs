@@ -34,10 +34,7 @@ pub(super) fn check_tool(subject: &Subject<'_>, surface: &Surface) -> Vec<Diagno
         return findings;
     };
     let own = [vague_description(plan), missing_clause(plan, subject.map)];
-    let own = own
-        .into_iter()
-        .flatten()
-        .chain(dangling_clauses(plan, surface));
+    let own = own.into_iter().flatten().chain(dangling_clauses(plan, surface));
     findings.extend(own.map(|finding| finding.at(subject.origin())));
     for action in &plan.actions {
         findings.extend(
@@ -71,15 +68,9 @@ fn vague_description(plan: &map::Tool) -> Option<Diagnostic> {
 
 fn missing_clause(plan: &map::Tool, map: &map::Map) -> Option<Diagnostic> {
     let has_clause = !plan.not_for.is_empty()
-        || plan
-            .description
-            .as_ref()
-            .is_some_and(|text| text.contains(NEGATIVE_CLAUSE));
-    let neighbour = map
-        .tools
-        .iter()
-        .find(|other| other.name != plan.name)
-        .filter(|_| !has_clause)?;
+        || plan.description.as_ref().is_some_and(|text| text.contains(NEGATIVE_CLAUSE));
+    let neighbour =
+        map.tools.iter().find(|other| other.name != plan.name).filter(|_| !has_clause)?;
     let message = format!(
         "`{}` does not say what it is not for, so its negative clause is a guess",
         plan.name
@@ -92,21 +83,12 @@ fn missing_clause(plan: &map::Tool, map: &map::Map) -> Option<Diagnostic> {
 }
 
 fn dangling_clauses(plan: &map::Tool, surface: &Surface) -> Vec<Diagnostic> {
-    let others = || {
-        surface
-            .tools
-            .iter()
-            .map(Tool::name)
-            .filter(|name| *name != plan.name)
-    };
-    let written = plan
-        .description
-        .iter()
-        .filter_map(|text| Some(text.split_once(NEGATIVE_CLAUSE)?.1));
+    let others = || surface.tools.iter().map(Tool::name).filter(|name| *name != plan.name);
+    let written =
+        plan.description.iter().filter_map(|text| Some(text.split_once(NEGATIVE_CLAUSE)?.1));
     let named = (written.flat_map(|clause| clause.split(" use ").skip(1)))
         .filter_map(|rest| {
-            rest.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .find(|word| !word.is_empty())
+            rest.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty())
         })
         .filter(|word| word.contains('_'));
     let dangling = (plan.not_for.keys().map(String::as_str).chain(named))
@@ -133,10 +115,8 @@ fn jargon(kind: &str, name: &str) -> Option<Diagnostic> {
     let is_serial = |word: &&String| word.trim_start_matches('v').parse::<u8>().is_ok();
     let fault = if name != infer::snake(name) {
         "is not in snake case".to_owned()
-    } else if let Some(word) = words
-        .iter()
-        .find(|word| JARGON.has(word))
-        .or(words.last().filter(is_serial))
+    } else if let Some(word) =
+        words.iter().find(|word| JARGON.has(word)).or(words.last().filter(is_serial))
     {
         format!("holds `{word}`, which means nothing to a model")
     } else if words.len() > MAX_NAME_WORDS {
@@ -172,20 +152,11 @@ struct Outline<'a> {
 impl<'a> Outline<'a> {
     fn of(subject: &Subject<'a>) -> Option<Self> {
         let plan = subject.plan?;
-        let nouns = |text: &str| {
-            telling_words(text)
-                .into_iter()
-                .filter(|word| !VERBS.has(word))
-                .collect()
-        };
+        let nouns =
+            |text: &str| telling_words(text).into_iter().filter(|word| !VERBS.has(word)).collect();
         Some(Self {
             plan,
-            effect: subject
-                .tool
-                .actions
-                .iter()
-                .map(|action| action.effect)
-                .max()?,
+            effect: subject.tool.actions.iter().map(|action| action.effect).max()?,
             named: nouns(&plan.name),
             described: nouns(plan.description.as_deref().unwrap_or_default()),
         })
@@ -209,11 +180,6 @@ impl<'a> Outline<'a> {
 }
 
 fn telling_words(text: &str) -> BTreeSet<String> {
-    let words = infer::words(text)
-        .into_iter()
-        .filter(|word| !VAGUE.has(word));
-    words
-        .map(|word| infer::singular(&word))
-        .filter(|word| !VAGUE.has(word))
-        .collect()
+    let words = infer::words(text).into_iter().filter(|word| !VAGUE.has(word));
+    words.map(|word| infer::singular(&word)).filter(|word| !VAGUE.has(word)).collect()
 }

@@ -48,11 +48,7 @@ pub(super) fn check_server(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
     });
     let crowd =
         crowd.map(|finding| finding.remedy("fold tools together, or move actions to `on_demand`"));
-    crowd
-        .into_iter()
-        .chain(instructions)
-        .map(|finding| finding.at(map.origin.clone()))
-        .collect()
+    crowd.into_iter().chain(instructions).map(|finding| finding.at(map.origin.clone())).collect()
 }
 
 pub(super) fn check_tool(subject: &Subject<'_>, service: &Service) -> Vec<Diagnostic> {
@@ -70,21 +66,13 @@ pub(super) fn check_tool(subject: &Subject<'_>, service: &Service) -> Vec<Diagno
             "is {} characters long; with a host's prefix, only {MAX_TOOL_NAME} are safe",
             name.len()
         );
-        report(
-            "name-too-long",
-            fault,
-            "shorten it, and keep the old name under `aliases`",
-        );
+        report("name-too-long", fault, "shorten it, and keep the old name under `aliases`");
     } else if name.len() + service.name.len() > MAX_JOINT_NAME {
         let fault = format!(
             "and the server's name `{}` are over Cursor's {MAX_JOINT_NAME} characters together",
             service.name
         );
-        report(
-            "name-too-long",
-            fault,
-            "shorten the tool's name, or the map's `name`",
-        );
+        report("name-too-long", fault, "shorten the tool's name, or the map's `name`");
     }
     if let bytes @ MAX_SCHEMA_BYTES.. = listing.input_schema.to_string().len() {
         let fault = format!(
@@ -101,39 +89,21 @@ pub(super) fn check_tool(subject: &Subject<'_>, service: &Service) -> Vec<Diagno
             "has a description of {} bytes, and Claude Code cuts at {MAX_DESCRIPTION_BYTES}",
             listing.description.len()
         );
-        report(
-            "description-too-long",
-            fault,
-            "shorten its descriptions, or split the tool",
-        );
+        report("description-too-long", fault, "shorten its descriptions, or split the tool");
     }
-    for (argument, schema) in listing.input_schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-    {
+    for (argument, schema) in listing.input_schema["properties"].as_object().into_iter().flatten() {
         if argument != toolfold_runtime::surface::ACTION && !names::is_argument_name(argument) {
             let fault = format!(
                 "has an argument {argument:?}, and Anthropic takes only 1 to 64 of `A-Za-z0-9_.-`"
             );
-            report(
-                "argument-name",
-                fault,
-                "give it another `name` under `arguments`",
-            );
+            report("argument-name", fault, "give it another `name` under `arguments`");
         }
-        if schema["description"]
-            .as_str()
-            .is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS)
+        if schema["description"].as_str().is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS)
         {
             let fault = format!(
                 "describes `{argument}` in over {MAX_NOTE_CHARS} characters, where VS Code cuts"
             );
-            report(
-                "description-too-long",
-                fault,
-                "shorten the argument's `description`",
-            );
+            report("description-too-long", fault, "shorten the argument's `description`");
         }
         if let Some(fault) = unportable(schema) {
             let fault = format!("lists `{argument}` with {fault}, which some hosts reject");
@@ -150,10 +120,7 @@ pub(super) fn check_tool(subject: &Subject<'_>, service: &Service) -> Vec<Diagno
 fn unportable(root: &Value) -> Option<String> {
     let mut pending = vec![root];
     while let Some(schema) = pending.pop() {
-        if let Some(keyword) = UNPORTABLE
-            .iter()
-            .find(|keyword| schema.get(keyword).is_some())
-        {
+        if let Some(keyword) = UNPORTABLE.iter().find(|keyword| schema.get(keyword).is_some()) {
             return Some(format!("`{keyword}`"));
         }
         let faults = [
@@ -175,10 +142,7 @@ fn unportable(root: &Value) -> Option<String> {
         pending.extend(schema.get("items"));
         pending.extend(schema["anyOf"].as_array().into_iter().flatten());
         pending.extend(
-            schema["properties"]
-                .as_object()
-                .into_iter()
-                .flat_map(|fields| fields.values()),
+            schema["properties"].as_object().into_iter().flat_map(|fields| fields.values()),
         );
     }
     None

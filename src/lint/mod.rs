@@ -28,11 +28,7 @@ pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagno
     let plans: HashMap<&str, &map::Tool> =
         map.tools.iter().map(|plan| (&*plan.name, plan)).collect();
     let subjects: Vec<Subject<'_>> = (surface.tools.iter())
-        .map(|tool| Subject {
-            tool,
-            plan: plans.get(tool.name()).copied(),
-            map,
-        })
+        .map(|tool| Subject { tool, plan: plans.get(tool.name()).copied(), map })
         .collect();
     let mut findings = Vec::from_iter(fold::overrun(surface, map));
     findings.extend(hosts::check_server(surface, map));
@@ -62,9 +58,7 @@ impl Subject<'_> {
     }
 
     fn origin(&self) -> Origin {
-        self.plan
-            .map_or(&self.map.origin, |plan| &plan.origin)
-            .clone()
+        self.plan.map_or(&self.map.origin, |plan| &plan.origin).clone()
     }
 
     fn action_origin(&self, name: &str) -> Origin {

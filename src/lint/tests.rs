@@ -41,10 +41,7 @@ fn findings(map: &str, profile: Profile) -> Vec<(&'static str, Option<usize>)> {
 
 #[track_caller]
 fn check(old: &str, new: &str, rule: &str, line: usize) {
-    assert_eq!(
-        findings(&MAP.replace(old, new), Profile::default()),
-        [(rule, Some(line))]
-    );
+    assert_eq!(findings(&MAP.replace(old, new), Profile::default()), [(rule, Some(line))]);
 }
 
 #[test]
@@ -56,30 +53,10 @@ fn a_careful_map_is_clean() {
 fn descriptions_must_tell_tools_apart() {
     let said = "List the money that was paid back.";
     check(said, "Gets refund records", "vague-description", 10);
-    check(
-        said,
-        "Handles various operations related to refunds.",
-        "vague-description",
-        10,
-    );
-    check(
-        said,
-        "Search orders by their words or state.",
-        "overlapping-tools",
-        10,
-    );
-    check(
-        "    not_for: {read_orders: orders}\n",
-        "",
-        "missing-negative-clause",
-        10,
-    );
-    check(
-        "{read_orders: orders}",
-        "{read_order: orders}",
-        "dangling-negative-clause",
-        10,
-    );
+    check(said, "Handles various operations related to refunds.", "vague-description", 10);
+    check(said, "Search orders by their words or state.", "overlapping-tools", 10);
+    check("    not_for: {read_orders: orders}\n", "", "missing-negative-clause", 10);
+    check("{read_orders: orders}", "{read_order: orders}", "dangling-negative-clause", 10);
     check(
         said,
         "List money paid back. Do NOT use for cards; use read_cards.",
@@ -92,12 +69,7 @@ fn descriptions_must_tell_tools_apart() {
 fn names_must_be_plain_and_short() {
     check("list_all", "refundGetAll", "jargon-name", 14);
     check("list_all", "list_v2", "jargon-name", 14);
-    check(
-        "read_refunds",
-        "read_reimbursements_and_other_repayments_made",
-        "name-too-long",
-        10,
-    );
+    check("read_refunds", "read_reimbursements_and_other_repayments_made", "name-too-long", 10);
 }
 
 #[test]
@@ -105,27 +77,13 @@ fn values_belong_in_an_enum() {
     let described = |text: &str| {
         format!("list: {{operation: GET /orders, arguments: {{state: {{description: {text:?}}}}}}}")
     };
-    for text in [
-        "One of open, closed or all.",
-        "The state: 'open' or 'closed'",
-        "open|closed|all",
-    ] {
-        check(
-            "list: GET /orders",
-            &described(text),
-            "values-in-description",
-            8,
-        );
+    for text in ["One of open, closed or all.", "The state: 'open' or 'closed'", "open|closed|all"]
+    {
+        check("list: GET /orders", &described(text), "values-in-description", 8);
     }
-    for text in [
-        "A state, such as open or closed.",
-        "Can be a name or an ID.",
-    ] {
+    for text in ["A state, such as open or closed.", "Can be a name or an ID."] {
         assert_eq!(
-            findings(
-                &MAP.replace("list: GET /orders", &described(text)),
-                Profile::default()
-            ),
+            findings(&MAP.replace("list: GET /orders", &described(text)), Profile::default()),
             []
         );
     }
@@ -134,28 +92,14 @@ fn values_belong_in_an_enum() {
 #[test]
 fn limits_are_those_of_the_budget_and_of_hosts() {
     let rules = |map: String| {
-        findings(&map, Profile::default())
-            .into_iter()
-            .map(|(rule, _)| rule)
-            .collect::<Vec<_>>()
+        findings(&map, Profile::default()).into_iter().map(|(rule, _)| rule).collect::<Vec<_>>()
     };
     let long = "word ".repeat(900);
+    assert_eq!(rules(format!("{MAP}budget: {{tokens: 100}}")), ["over-budget"]);
+    assert_eq!(rules(format!("{MAP}instructions: {long}")), ["instructions-too-long"]);
+    assert_eq!(rules(MAP.replace("paid back.", &long)), ["description-too-long"]);
     assert_eq!(
-        rules(format!("{MAP}budget: {{tokens: 100}}")),
-        ["over-budget"]
-    );
-    assert_eq!(
-        rules(format!("{MAP}instructions: {long}")),
-        ["instructions-too-long"]
-    );
-    assert_eq!(
-        rules(MAP.replace("paid back.", &long)),
-        ["description-too-long"]
-    );
-    assert_eq!(
-        rules(format!(
-            "{MAP}defaults: {{arguments: {{state: {{description: {long}}}}}}}"
-        )),
+        rules(format!("{MAP}defaults: {{arguments: {{state: {{description: {long}}}}}}}")),
         ["schema-too-large", "description-too-long"]
     );
 }
@@ -166,9 +110,6 @@ fn the_directory_profile_is_stricter() {
     assert_eq!(findings(&map, Profile::default()), []);
     assert_eq!(
         findings(&map, Profile { directory: true }),
-        [
-            ("mixed-methods", Some(4)),
-            ("meddling-description", Some(10))
-        ]
+        [("mixed-methods", Some(4)), ("meddling-description", Some(10))]
     );
 }

@@ -9,38 +9,18 @@ use crate::diagnostic::Diagnostic;
 use crate::text::prose;
 
 /// What comes just before a list of all the values.
-const LEADS: [&str; 8] = [
-    "one of",
-    "values are",
-    "values",
-    "options are",
-    "either",
-    "can be",
-    "must be",
-    ":",
-];
+const LEADS: [&str; 8] =
+    ["one of", "values are", "values", "options are", "either", "can be", "must be", ":"];
 /// What shows that a list is only a sample, or that several values go into one string.
-const OPEN_ENDED: [&str; 9] = [
-    "e.g",
-    "eg.",
-    "example",
-    "such as",
-    "etc",
-    "separated",
-    "like ",
-    "include",
-    "list of",
-];
+const OPEN_ENDED: [&str; 9] =
+    ["e.g", "eg.", "example", "such as", "etc", "separated", "like ", "include", "list of"];
 
 pub(super) fn check_tool(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let listed = &subject.tool.listing.input_schema["properties"];
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
     for action in &subject.tool.actions {
-        let arguments = action
-            .operations
-            .iter()
-            .flat_map(|operation| &operation.arguments);
+        let arguments = action.operations.iter().flat_map(|operation| &operation.arguments);
         for argument in arguments
             .filter(|argument| listed.get(&argument.name).is_some() && is_free_string(argument))
         {
@@ -78,9 +58,7 @@ fn listed_values(description: &str) -> Option<Vec<&str>> {
         if OPEN_ENDED.iter().any(|sign| lower.contains(sign)) {
             return None;
         }
-        let mut starts = LEADS
-            .iter()
-            .filter_map(|lead| Some(lower.find(lead)? + lead.len()));
+        let mut starts = LEADS.iter().filter_map(|lead| Some(lower.find(lead)? + lead.len()));
         let led = starts.find_map(|start| single_words(sentence.get(start..)?));
         led.or_else(|| single_words(sentence).filter(|values| values.len() > 2))
     })
@@ -95,10 +73,7 @@ fn single_words(list: &str) -> Option<Vec<&str>> {
     .map(|item| item.trim_matches([' ', '.', ':', '"', '\'', '(', ')', '[', ']']))
     .filter(|item| !item.is_empty());
     let values: Vec<&str> = items.collect();
-    let is_word = |value: &&str| {
-        value
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-    };
+    let is_word =
+        |value: &&str| value.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     (values.len() > 1 && values.iter().all(is_word)).then_some(values)
 }

@@ -8,13 +8,7 @@ impl Map {
     /// The actions of a tool or, for none, those on demand.
     pub fn actions_of(&mut self, tool: Option<&str>) -> Option<&mut Vec<Action>> {
         match tool {
-            Some(name) => Some(
-                &mut self
-                    .tools
-                    .iter_mut()
-                    .find(|tool| tool.name == name)?
-                    .actions,
-            ),
+            Some(name) => Some(&mut self.tools.iter_mut().find(|tool| tool.name == name)?.actions),
             None => Some(&mut self.on_demand),
         }
     }
@@ -28,40 +22,25 @@ impl Map {
         (from, name): (Option<&str>, &str),
         (to, new_name): (Option<&str>, &str),
     ) -> Option<()> {
-        self.actions_of(to)?
-            .iter()
-            .all(|action| action.name != new_name)
-            .then_some(())?;
+        self.actions_of(to)?.iter().all(|action| action.name != new_name).then_some(())?;
         let actions = self.actions_of(from)?;
         let mut action = actions.remove(actions.iter().position(|action| action.name == name)?);
 
-        let home = self
-            .tools
-            .iter()
-            .find(|tool| Some(tool.name.as_str()) == from);
+        let home = self.tools.iter().find(|tool| Some(tool.name.as_str()) == from);
         // Any dispatcher's name stands for on demand.
         let owners = match home {
-            Some(tool) => [&tool.name]
-                .into_iter()
-                .chain(&tool.aliases)
-                .map(String::as_str)
-                .collect(),
+            Some(tool) => {
+                [&tool.name].into_iter().chain(&tool.aliases).map(String::as_str).collect()
+            }
             None => vec![Builtin::Dispatch(Access::Read).name()],
         };
-        let (mut aliases, mut names): (Vec<_>, Vec<_>) = action
-            .aliases
-            .drain(..)
-            .partition(|alias| alias.contains('.'));
+        let (mut aliases, mut names): (Vec<_>, Vec<_>) =
+            action.aliases.drain(..).partition(|alias| alias.contains('.'));
         names.push(std::mem::replace(&mut action.name, new_name.to_owned()));
         aliases.extend(
-            owners
-                .iter()
-                .flat_map(|owner| names.iter().map(move |name| format!("{owner}.{name}"))),
+            owners.iter().flat_map(|owner| names.iter().map(move |name| format!("{owner}.{name}"))),
         );
-        let own = format!(
-            "{}.{new_name}",
-            to.unwrap_or(Builtin::Dispatch(Access::Read).name())
-        );
+        let own = format!("{}.{new_name}", to.unwrap_or(Builtin::Dispatch(Access::Read).name()));
         action.aliases = aliases.into_iter().filter(|alias| *alias != own).collect();
         if let Some(tool) = home {
             action.settings.inherit(&tool.settings);
@@ -74,11 +53,7 @@ impl Map {
 
 impl Exclude {
     pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
-        Self {
-            pattern: Pattern::Glob(endpoint.to_string()),
-            reason,
-            origin: None,
-        }
+        Self { pattern: Pattern::Glob(endpoint.to_string()), reason, origin: None }
     }
 }
 
@@ -95,10 +70,7 @@ impl Settings {
         fill(&mut self.paging, &above.paging);
         fill(&mut self.failure, &above.failure);
         for (key, argument) in &above.arguments {
-            self.arguments
-                .entry(key.clone())
-                .or_default()
-                .inherit(argument);
+            self.arguments.entry(key.clone()).or_default().inherit(argument);
         }
     }
 }
@@ -120,11 +92,7 @@ impl ArgumentSettings {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self
-            == Self {
-                origin: self.origin.clone(),
-                ..Self::default()
-            }
+        *self == Self { origin: self.origin.clone(), ..Self::default() }
     }
 }
 

@@ -36,10 +36,7 @@ impl Lock {
                 let message =
                     format!("the lock is of version {newer}; this toolfold reads {VERSION}");
                 let error = Diagnostic::error("unsupported-version", message);
-                Err((error
-                    .at(document.locate("/version"))
-                    .remedy("upgrade toolfold"))
-                .into())
+                Err((error.at(document.locate("/version")).remedy("upgrade toolfold")).into())
             }
             _ => Err(damaged("it has no version".into()).into()),
         }
@@ -81,11 +78,7 @@ pub(super) mod argument_names {
 
     pub fn serialize<S: Serializer>(names: &Names, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(names.iter().map(|(key, name)| {
-            if name == api_name(key) {
-                key.clone()
-            } else {
-                format!("{key}={name}")
-            }
+            if name == api_name(key) { key.clone() } else { format!("{key}={name}") }
         }))
     }
 

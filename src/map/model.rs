@@ -84,10 +84,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self {
-            max_tools: 12,
-            max_tokens: 5000,
-        }
+        Self { max_tools: 12, max_tokens: 5000 }
     }
 }
 

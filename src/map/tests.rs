@@ -53,71 +53,35 @@ on_demand:
         ("GET /orders.pdf", Some("pdf")),
         ("POST /orders/{id}/cancel", None),
     ];
-    assert_eq!(
-        placed,
-        expected.map(|(endpoint, case)| (endpoint.to_owned(), case))
-    );
+    assert_eq!(placed, expected.map(|(endpoint, case)| (endpoint.to_owned(), case)));
     assert_eq!(map.on_demand[2].by.as_deref(), Some("format"));
     assert_eq!(map.on_demand[2].placements[1].settings.max_bytes, Some(9));
 
     let cancel = &map.on_demand[3].settings;
-    let slot = KeySlot {
-        place: Place::Header,
-        name: "Idempotency-Key".into(),
-    };
-    assert_eq!(
-        (cancel.effect, cancel.done_window),
-        (Some(Effect::Delete), Some(600))
-    );
+    let slot = KeySlot { place: Place::Header, name: "Idempotency-Key".into() };
+    assert_eq!((cancel.effect, cancel.done_window), (Some(Effect::Delete), Some(600)));
     assert_eq!(cancel.idempotency_key, Some(slot));
-    assert_eq!(
-        cancel.arguments["query:force"].pin,
-        Some(Pin::Value(json!(false)))
-    );
-    assert_eq!(
-        cancel.arguments["owner"].pin,
-        Some(Pin::Env("OWNER".into()))
-    );
-    assert_eq!(
-        cancel.arguments["why"].values,
-        Some(vec![json!("a"), json!(1)])
-    );
+    assert_eq!(cancel.arguments["query:force"].pin, Some(Pin::Value(json!(false))));
+    assert_eq!(cancel.arguments["owner"].pin, Some(Pin::Env("OWNER".into())));
+    assert_eq!(cancel.arguments["why"].values, Some(vec![json!("a"), json!(1)]));
 }
 
 #[test]
 fn reads_loose_spellings_as_the_tidy_ones() {
     for (loose, tidy) in [
         ("on_demand: {a: get   /x}", "on_demand: {a: GET /x}"),
-        (
-            "on_demand: {a: {operations: GET /x}}",
-            "on_demand: {a: GET /x}",
-        ),
+        ("on_demand: {a: {operations: GET /x}}", "on_demand: {a: GET /x}"),
         ("on_demand:\ntools: []\nexclude:\nname:", ""),
         ("overlays: fix.yaml", "overlays: [fix.yaml]"),
         ("operation_aliases: Yes", "operation_aliases: true"),
         ("budget: {tokens: 5_000, tools: '12'}", ""),
-        (
-            "defaults: {effect: READ, window: 2 hours}",
-            "defaults: {effect: read, window: 7200}",
-        ),
-        (
-            "defaults:\n  fields: id, a.b",
-            "defaults: {fields: [id, a.b]}",
-        ),
+        ("defaults: {effect: READ, window: 2 hours}", "defaults: {effect: read, window: 7200}"),
+        ("defaults:\n  fields: id, a.b", "defaults: {fields: [id, a.b]}"),
         ("headers: {X-Version: 1.10}", "headers: {X-Version: '1.10'}"),
-        (
-            "exclude: {/admin/*: x, 'tag: a': y}",
-            "exclude: {'* /admin/*': x, 'tag:a': y}",
-        ),
-        (
-            "exclude: [post /a]",
-            "exclude: {POST /a: excluded by the map}",
-        ),
+        ("exclude: {/admin/*: x, 'tag: a': y}", "exclude: {'* /admin/*': x, 'tag:a': y}"),
+        ("exclude: [post /a]", "exclude: {POST /a: excluded by the map}"),
         ("exclude:\n- POST /a: why", "exclude: {POST /a: why}"),
-        (
-            "x-shared: &s {max_bytes: 5}\ndefaults: {<<: *s}",
-            "defaults: {max_bytes: 5}",
-        ),
+        ("x-shared: &s {max_bytes: 5}\ndefaults: {<<: *s}", "defaults: {max_bytes: 5}"),
     ] {
         assert_eq!(with_preamble(loose), with_preamble(tidy), "{loose}");
     }
@@ -161,20 +125,14 @@ fn a_doubt_becomes_a_comment_that_cannot_add_keys() {
 
 #[test]
 fn a_lock_has_a_line_for_each_operation_and_is_read_back() {
-    let arguments = [
-        ("path:id", "order_id"),
-        ("query:page", "page"),
-        ("query:a=b", "a_b"),
-        ("body", "body"),
-    ];
+    let arguments =
+        [("path:id", "order_id"), ("query:page", "page"), ("query:a=b", "a_b"), ("body", "body")];
     let locked = Locked {
         id: Some("get\n\"order\"".into()),
         alias: None,
         effect: Effect::Read,
         convergent: false,
-        arguments: arguments
-            .map(|(key, name)| (key.into(), name.into()))
-            .into(),
+        arguments: arguments.map(|(key, name)| (key.into(), name.into())).into(),
     };
     let lock = Lock {
         name: Some("shop".into()),
@@ -192,10 +150,7 @@ fn a_newer_or_damaged_lock_is_refused() {
     for (text, rule) in [
         (r#"{"version": 2}"#, "unsupported-version"),
         ("", "invalid-lock"),
-        (
-            r#"{"version": 1, "operations": {"GET /a": {}}}"#,
-            "invalid-lock",
-        ),
+        (r#"{"version": 1, "operations": {"GET /a": {}}}"#, "invalid-lock"),
     ] {
         let error = Lock::parse(&document(text)).unwrap_err();
         assert_eq!(error.diagnostics()[0].rule, rule, "{text}");

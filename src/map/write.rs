@@ -35,11 +35,7 @@ pub fn entries(map: &Map) -> Vec<Entry> {
     let tools = (map.tools.iter().enumerate()).map(|(index, each)| tool(each).apart(index > 0));
     entries.extend(
         [
-            (
-                "tools",
-                "Listed for the model on every turn.",
-                tools.collect(),
-            ),
+            ("tools", "Listed for the model on every turn.", tools.collect()),
             (
                 "on_demand",
                 "Not listed: the model finds these with list_capabilities, at no cost until then.",
@@ -54,9 +50,7 @@ pub fn entries(map: &Map) -> Vec<Entry> {
         .into_iter()
         .filter(|(_, _, entries)| !entries.is_empty())
         .map(|(key, about, entries)| {
-            Entry::new(key, Node::Mapping(entries))
-                .comment(about)
-                .apart(true)
+            Entry::new(key, Node::Mapping(entries)).comment(about).apart(true)
         }),
     );
     entries
@@ -94,10 +88,7 @@ fn tool(tool: &Tool) -> Entry {
         list("aliases", &tool.aliases),
     ]);
     entries.extend(settings(&tool.settings));
-    entries.extend(mapping(
-        "actions",
-        tool.actions.iter().map(action).collect(),
-    ));
+    entries.extend(mapping("actions", tool.actions.iter().map(action).collect()));
     Entry::new(&tool.name, Node::Mapping(entries))
 }
 
@@ -114,11 +105,7 @@ fn action(action: &Action) -> Entry {
         _ => Node::Mapping(entries),
     };
     Entry {
-        comments: action
-            .placements
-            .iter()
-            .filter_map(|placed| review(action, placed))
-            .collect(),
+        comments: action.placements.iter().filter_map(|placed| review(action, placed)).collect(),
         ..Entry::new(&action.name, value)
     }
 }
@@ -159,12 +146,10 @@ fn cases(placements: &[Placement]) -> Entry {
         let case = placed.case.as_deref().unwrap_or_default();
         cases.entry(case).or_default().push(placement(placed));
     }
-    let entries = cases
-        .into_iter()
-        .map(|(case, nodes)| match nodes.as_slice() {
-            [only] => Entry::new(case, only.clone()),
-            _ => Entry::new(case, Node::List(nodes)),
-        });
+    let entries = cases.into_iter().map(|(case, nodes)| match nodes.as_slice() {
+        [only] => Entry::new(case, only.clone()),
+        _ => Entry::new(case, Node::List(nodes)),
+    });
     Entry::new("cases", Node::Mapping(entries.collect()))
 }
 
@@ -196,10 +181,7 @@ fn settings(settings: &Settings) -> Vec<Entry> {
         optional("convergent", &settings.convergent),
         optional("idempotency_key", &key_slot),
         optional("window", &settings.done_window.map(duration::spell)),
-        optional(
-            "unknown_window",
-            &settings.unknown_window.map(duration::spell),
-        ),
+        optional("unknown_window", &settings.unknown_window.map(duration::spell)),
         optional("fields", &settings.fields),
         optional("max_bytes", &settings.max_bytes),
         optional("paging", &settings.paging.as_ref().map(paging)),
@@ -210,16 +192,7 @@ fn settings(settings: &Settings) -> Vec<Entry> {
 
 fn paging(paging: &Paging) -> Value {
     let style = paging.style;
-    if *paging
-        == (Paging {
-            style,
-            ..Paging::default()
-        })
-    {
-        json!(style)
-    } else {
-        json!(paging)
-    }
+    if *paging == (Paging { style, ..Paging::default() }) { json!(style) } else { json!(paging) }
 }
 
 fn failure(rule: &FailureRule) -> Value {

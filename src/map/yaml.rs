@@ -69,9 +69,9 @@ impl Node {
     pub fn to_value(&self) -> Value {
         match self {
             Self::Inline(value) => value.clone(),
-            Self::Mapping(entries) => (entries.iter())
-                .map(|entry| (entry.key.clone(), entry.value.to_value()))
-                .collect(),
+            Self::Mapping(entries) => {
+                (entries.iter()).map(|entry| (entry.key.clone(), entry.value.to_value())).collect()
+            }
             Self::List(items) => items.iter().map(Self::to_value).collect(),
         }
     }
@@ -79,12 +79,7 @@ impl Node {
 
 impl Entry {
     pub fn new(key: impl Into<String>, value: Node) -> Self {
-        Self {
-            key: key.into(),
-            value,
-            comments: Vec::new(),
-            apart: false,
-        }
+        Self { key: key.into(), value, comments: Vec::new(), apart: false }
     }
 
     pub fn inline(key: impl Into<String>, value: impl Into<Value>) -> Self {
@@ -126,29 +121,21 @@ pub fn block(entries: &[Entry], indent: usize) -> String {
 
 /// One whole line of comment. Nothing in `said` can end it early.
 pub fn comment(said: &str, indent: usize) -> String {
-    format!(
-        "{:indent$}# {}\n",
-        "",
-        said.replace(|c| !is_printable(c), " ").trim()
-    )
+    format!("{:indent$}# {}\n", "", said.replace(|c| !is_printable(c), " ").trim())
 }
 
 /// A value on one line, fit to stand inside `{…}` or `[…]`.
 pub fn flow(value: &Value) -> String {
     match value {
         Value::String(text) => scalar(text, Context::Flow),
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(flow).collect::<Vec<_>>().join(", ")
-        ),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
+        }
         Value::Object(members) => {
             let member = |(key, value): (&String, _)| {
                 format!("{}: {}", scalar(key, Context::Flow), flow(value))
             };
-            format!(
-                "{{{}}}",
-                members.iter().map(member).collect::<Vec<_>>().join(", ")
-            )
+            format!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(", "))
         }
         other => other.to_string(),
     }
@@ -190,17 +177,9 @@ fn beneath(text: &str, indent: usize, room: usize) -> Option<String> {
         let fits = text.len() >= room && is_prose && is_tidy(text);
         fits.then(|| (">-", wrap(text, WIDTH.saturating_sub(indent))))?
     };
-    let indented = |line: &String| {
-        format!(
-            "{:1$}{line}\n",
-            "",
-            if line.is_empty() { 0 } else { indent }
-        )
-    };
-    Some(format!(
-        " {header}\n{}",
-        lines.iter().map(indented).collect::<String>()
-    ))
+    let indented =
+        |line: &String| format!("{:1$}{line}\n", "", if line.is_empty() { 0 } else { indent });
+    Some(format!(" {header}\n{}", lines.iter().map(indented).collect::<String>()))
 }
 
 fn wrap(text: &str, width: usize) -> Vec<String> {
@@ -224,9 +203,8 @@ pub enum Context {
 
 /// Text on one line, in quotes unless every reader of YAML takes it for text without.
 pub fn scalar(text: &str, context: Context) -> String {
-    const KEYWORDS: [&str; 12] = [
-        "true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity",
-    ];
+    const KEYWORDS: [&str; 12] =
+        ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
     let special: &[char] = match context {
         Context::Block => &[],
         Context::Key => &[':'],
@@ -239,11 +217,7 @@ pub fn scalar(text: &str, context: Context) -> String {
         && !(text.contains(special) || text.contains(": ") || text.contains(" #"))
         && !text.ends_with(':')
         && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_plain {
-        text.to_owned()
-    } else {
-        quoted(text)
-    }
+    if is_plain { text.to_owned() } else { quoted(text) }
 }
 
 /// Text in double quotes, which JSON reads too.

@@ -29,10 +29,7 @@ impl Export {
         let line = |output: Vec<u8>| String::from_utf8_lossy(&output).trim_end().to_owned();
         let root =
             git(inside, &["rev-parse", "--show-toplevel"], Stdio::null()).map_err(|why| {
-                failure(
-                    why,
-                    "name two files to compare, or run this in a git repository",
-                )
+                failure(why, "name two files to compare, or run this in a git repository")
             })?;
         let repository = files::resolved(Path::new(&line(root)));
         let wanted = format!("{revision}^{{commit}}");
@@ -49,39 +46,23 @@ impl Export {
         })?;
         let folder =
             TempDir::new().map_err(|why| files::io_error("create", &std::env::temp_dir(), why))?;
-        Ok(Self {
-            repository,
-            revision: revision.to_owned(),
-            commit: line(commit),
-            folder,
-        })
+        Ok(Self { repository, revision: revision.to_owned(), commit: line(commit), folder })
     }
 
     /// The first of some absolute paths that the commit has.
     pub(super) fn find(&self, guesses: &[PathBuf]) -> Result<PathBuf> {
         let is_there = |path: &&PathBuf| {
-            let object = self
-                .name(path)
-                .map(|name| format!("{}:{name}", self.commit));
+            let object = self.name(path).map(|name| format!("{}:{name}", self.commit));
             object.is_some_and(|it| {
                 git(&self.repository, &["cat-file", "-e", &it], Stdio::null()).is_ok()
             })
         };
-        let found = guesses
-            .iter()
-            .find(is_there)
-            .map(|path| files::resolved(path));
+        let found = guesses.iter().find(is_there).map(|path| files::resolved(path));
         found.ok_or_else(|| {
-            let name = guesses
-                .iter()
-                .find_map(|path| self.name(path))
-                .unwrap_or_default();
+            let name = guesses.iter().find_map(|path| self.name(path)).unwrap_or_default();
             let message = format!("`{}` has no `{name}`", self.revision);
-            failure(
-                message,
-                "check the path; if it is new, `toolfold review` shows it on its own",
-            )
-            .into()
+            failure(message, "check the path; if it is new, `toolfold review` shows it on its own")
+                .into()
         })
     }
 
@@ -107,23 +88,16 @@ impl Export {
             .filter(|name| *name == wanted || is_data(name))
             .filter(|name| is_contained(name) && !self.folder.path().join(name).exists())
             .collect();
-        self.write(&names)
-            .map_err(|why| unreadable(why.to_string()))?;
+        self.write(&names).map_err(|why| unreadable(why.to_string()))?;
         Ok(Some(self.folder.path().join(wanted)))
     }
 
     /// Names the copies in a diagnostic as `REV:path`.
     pub(super) fn relabel(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         let label = format!("{}:", self.revision);
-        for folder in [
-            files::resolved(self.folder.path()),
-            self.folder.path().to_owned(),
-        ] {
+        for folder in [files::resolved(self.folder.path()), self.folder.path().to_owned()] {
             let prefix = folder.join("").display().to_string();
-            let file = diagnostic
-                .location
-                .as_mut()
-                .map(|location| &mut location.file);
+            let file = diagnostic.location.as_mut().map(|location| &mut location.file);
             for text in file.into_iter().chain([&mut diagnostic.message]) {
                 *text = text.replace(&prefix, &label);
             }
@@ -134,15 +108,10 @@ impl Export {
     /// A link becomes a copy of what it leads to in the commit, so none leads out of the folder.
     fn write(&self, names: &[&str]) -> io::Result<()> {
         let mut requests = tempfile::tempfile()?;
-        names
-            .iter()
-            .try_for_each(|name| writeln!(requests, "{}:{name}", self.commit))?;
+        names.iter().try_for_each(|name| writeln!(requests, "{}:{name}", self.commit))?;
         requests.rewind()?;
-        let replies = git(
-            &self.repository,
-            &["cat-file", "--batch", "--follow-symlinks"],
-            requests.into(),
-        );
+        let replies =
+            git(&self.repository, &["cat-file", "--batch", "--follow-symlinks"], requests.into());
         let replies = replies.map_err(io::Error::other)?;
         let mut rest = replies.as_slice();
         for name in names {
@@ -176,32 +145,20 @@ fn next_reply<'a>(rest: &mut &'a [u8]) -> Option<(&'a str, &'a [u8])> {
 
 fn is_data(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    DATA_EXTENSIONS
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(extension))
+    DATA_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 fn is_contained(name: &str) -> bool {
     !name.contains('\n')
-        && Path::new(name)
-            .components()
-            .all(|it| matches!(it, Component::Normal(_)))
+        && Path::new(name).components().all(|it| matches!(it, Component::Normal(_)))
 }
 
 /// What git prints, or why it failed.
 fn git(folder: &Path, arguments: &[&str], input: Stdio) -> Result<Vec<u8>, String> {
-    let output = Command::new("git")
-        .arg("-C")
-        .arg(folder)
-        .args(arguments)
-        .stdin(input)
-        .output();
+    let output = Command::new("git").arg("-C").arg(folder).args(arguments).stdin(input).output();
     match output {
         Ok(output) if output.status.success() => Ok(output.stdout),
-        Ok(output) => Err(format!(
-            "git says: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        )),
+        Ok(output) => Err(format!("git says: {}", String::from_utf8_lossy(&output.stderr).trim())),
         Err(why) => Err(format!("cannot run git: {why}")),
     }
 }
@@ -211,8 +168,5 @@ fn failure(message: String, remedy: &str) -> Diagnostic {
 }
 
 fn unreadable(why: String) -> Diagnostic {
-    failure(
-        why,
-        "check the repository with `git fsck`, and the free space for temporary files",
-    )
+    failure(why, "check the repository with `git fsck`, and the free space for temporary files")
 }

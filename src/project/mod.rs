@@ -67,14 +67,7 @@ impl Inputs {
     fn proposed(spec: SpecAddress, source: spec::Source, options: &Options) -> Result<Self> {
         let (api, warnings) = spec::read(source, &[], &options.permissions)?;
         let map = propose::propose(&api, options.budget(Budget::default()))?;
-        Ok(Self {
-            api,
-            spec,
-            map,
-            lock: Lock::default(),
-            map_path: None,
-            warnings,
-        })
+        Ok(Self { api, spec, map, lock: Lock::default(), map_path: None, warnings })
     }
 
     /// `source` is the map's spec, where that has been read already.
@@ -82,22 +75,10 @@ impl Inputs {
         let spec = file.spec();
         let source = source.map_or_else(|| file.open_spec(), Ok)?;
         let (api, spec_warnings) = spec::read(source, &file.overlays(), &options.permissions)?;
-        let MapFile {
-            path,
-            mut map,
-            lock,
-            mut warnings,
-        } = file;
+        let MapFile { path, mut map, lock, mut warnings } = file;
         warnings.extend(spec_warnings);
         map.budget = options.budget(map.budget);
-        Ok(Self {
-            api,
-            spec,
-            map,
-            lock,
-            map_path: Some(path),
-            warnings,
-        })
+        Ok(Self { api, spec, map, lock, map_path: Some(path), warnings })
     }
 
     /// Like [`Self::load`], but a spec goes by the map at `saved` if an earlier run left one.
@@ -106,10 +87,7 @@ impl Inputs {
             Opened::Spec(address, source) if saved.exists() => {
                 let file = MapFile::read(saved)?;
                 file.check_describes(&address)?;
-                Ok(Self {
-                    spec: address,
-                    ..Self::mapped(file, Some(source), options)?
-                })
+                Ok(Self { spec: address, ..Self::mapped(file, Some(source), options)? })
             }
             opened => Self::open(opened, options),
         }
@@ -129,24 +107,8 @@ impl Inputs {
 
     fn into_project(self, surface: Surface, lock: Lock) -> Project {
         let lock_is_stale = lock != self.lock;
-        let Self {
-            api,
-            spec,
-            map,
-            map_path,
-            warnings,
-            ..
-        } = self;
-        Project {
-            api,
-            spec,
-            map,
-            lock,
-            lock_is_stale,
-            surface,
-            map_path,
-            warnings,
-        }
+        let Self { api, spec, map, map_path, warnings, .. } = self;
+        Project { api, spec, map, lock, lock_is_stale, surface, map_path, warnings }
     }
 }
 
@@ -168,11 +130,7 @@ pub(crate) struct Project {
 impl Project {
     pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
         let inputs = Inputs::load(source, options)?;
-        if options.unfolded {
-            Ok(inputs.unfold())
-        } else {
-            inputs.fold()
-        }
+        if options.unfolded { Ok(inputs.unfold()) } else { inputs.fold() }
     }
 
     /// The map's file, for a command that edits it.
@@ -184,10 +142,7 @@ impl Project {
 
     /// Writes a proposed map to `path`, with its lock, and with its spec if that has no file.
     pub(crate) fn save_map(&self, path: &Path) -> Result<()> {
-        let map = Map {
-            spec: self.spec.keep_for(path)?,
-            ..self.map.clone()
-        };
+        let map = Map { spec: self.spec.keep_for(path)?, ..self.map.clone() };
         files::write_atomic(&Lock::path_beside(path), self.lock.render())?;
         files::write_atomic(path, crate::map::write(&map))
     }

@@ -22,33 +22,22 @@ pub(super) fn open(source: &str) -> Result<Opened> {
         let mut content = Vec::new();
         (io::stdin().read_to_end(&mut content))
             .map_err(|error| files::io_error("read", Path::new("<stdin>"), error))?;
-        return Ok(Opened::Spec(
-            SpecAddress::Stdin(content.clone()),
-            Source::Stdin(content),
-        ));
+        return Ok(Opened::Spec(SpecAddress::Stdin(content.clone()), Source::Stdin(content)));
     }
     if let Some(url) = web_address(source) {
-        return Ok(Opened::Spec(
-            SpecAddress::Url(url.clone()),
-            Source::Url(url),
-        ));
+        return Ok(Opened::Spec(SpecAddress::Url(url.clone()), Source::Url(url)));
     }
     let path = PathBuf::from(source);
     let document = Document::read(&path)?;
     Ok(if map::is_map(&document) {
         Opened::Map(Box::new(MapFile::parse(path, &document)?))
     } else {
-        Opened::Spec(
-            SpecAddress::File(path.clone()),
-            Source::Parsed(path, Box::new(document)),
-        )
+        Opened::Spec(SpecAddress::File(path.clone()), Source::Parsed(path, Box::new(document)))
     })
 }
 
 pub(super) fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 /// Where a spec came from.
@@ -108,12 +97,7 @@ impl MapFile {
         } else {
             Lock::default()
         };
-        Ok(Self {
-            path,
-            map,
-            lock,
-            warnings,
-        })
+        Ok(Self { path, map, lock, warnings })
     }
 
     pub(super) fn spec(&self) -> SpecAddress {
@@ -122,11 +106,7 @@ impl MapFile {
     }
 
     pub(super) fn overlays(&self) -> Vec<PathBuf> {
-        self.map
-            .overlays
-            .iter()
-            .map(|overlay| self.beside(overlay))
-            .collect()
+        self.map.overlays.iter().map(|overlay| self.beside(overlay)).collect()
     }
 
     pub(super) fn open_spec(&self) -> Result<Source> {
@@ -161,8 +141,6 @@ impl MapFile {
     }
 
     fn spec_line(&self) -> Option<Location> {
-        Document::read(&self.path)
-            .ok()
-            .map(|document| document.locate("/spec"))
+        Document::read(&self.path).ok().map(|document| document.locate("/spec"))
     }
 }

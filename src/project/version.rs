@@ -55,11 +55,7 @@ impl<'a> Version<'a> {
             Self::Present(source) => return Snapshot::load(source, options),
             Self::Committed(path) => {
                 let path = files::resolved(Path::new(path));
-                let inside = if path.is_dir() {
-                    &path
-                } else {
-                    files::folder_of(&path)
-                };
+                let inside = if path.is_dir() { &path } else { files::folder_of(&path) };
                 let export = Export::of("HEAD", inside)?;
                 let path = export.find(&[path])?;
                 (export, path)
@@ -67,25 +63,17 @@ impl<'a> Version<'a> {
             Self::Past { revision, path } => {
                 let export = Export::of(revision, Path::new("."))?;
                 let from_root = (!path.starts_with('.')).then(|| export.repository.join(path));
-                let guesses = from_root
-                    .into_iter()
-                    .chain([files::resolved(&Path::new(".").join(path))]);
+                let guesses =
+                    from_root.into_iter().chain([files::resolved(&Path::new(".").join(path))]);
                 let path = export.find(&Vec::from_iter(guesses))?;
                 (export, path)
             }
         };
         let mut snapshot = load_exported(&export, &path, options).map_err(|error| {
-            let relabelled = error
-                .diagnostics()
-                .iter()
-                .map(|it| export.relabel(it.clone()));
+            let relabelled = error.diagnostics().iter().map(|it| export.relabel(it.clone()));
             Error::check(relabelled.collect()).err().unwrap_or(error)
         })?;
-        snapshot.warnings = snapshot
-            .warnings
-            .into_iter()
-            .map(|it| export.relabel(it))
-            .collect();
+        snapshot.warnings = snapshot.warnings.into_iter().map(|it| export.relabel(it)).collect();
         Ok(snapshot)
     }
 }
@@ -104,23 +92,10 @@ impl Snapshot {
     fn load(source: &str, options: &Options) -> Result<Self> {
         if Path::new(source).is_dir() {
             let surface = emit::read_back(Path::new(source))?;
-            return Ok(Self {
-                surface,
-                map: None,
-                warnings: Vec::new(),
-            });
+            return Ok(Self { surface, map: None, warnings: Vec::new() });
         }
-        let Project {
-            surface,
-            map,
-            warnings,
-            ..
-        } = Project::load(source, options)?;
-        Ok(Self {
-            surface,
-            map: Some(map),
-            warnings,
-        })
+        let Project { surface, map, warnings, .. } = Project::load(source, options)?;
+        Ok(Self { surface, map: Some(map), warnings })
     }
 }
 

@@ -32,35 +32,23 @@ impl<'s> Affinity<'s> {
     pub fn of(survey: &'s Survey<'s>) -> Self {
         let mut profiles: HashMap<Family<'s>, Profile<'s>> = HashMap::new();
         for outline in &survey.outlines {
-            let profile = profiles
-                .entry(survey.resources.major(&outline.deed.trail))
-                .or_default();
+            let profile = profiles.entry(survey.resources.major(&outline.deed.trail)).or_default();
             let operation = outline.operation;
             profile.operations += 1;
             if profile.operations <= SPOKESMEN {
                 profile.tag = profile.tag.or(operation.tags.first().map(String::as_str));
                 let inputs = operation.inputs.iter().map(|input| &input.wire.name);
-                profile
-                    .names
-                    .extend(inputs.chain(&operation.response.fields).map(String::as_str));
+                profile.names.extend(inputs.chain(&operation.response.fields).map(String::as_str));
             }
         }
         let mut frequencies: HashMap<String, usize> = HashMap::new();
         for profile in profiles.values_mut() {
-            profile.terms = profile
-                .names
-                .iter()
-                .flat_map(|name| nouns_in(name))
-                .collect();
+            profile.terms = profile.names.iter().flat_map(|name| nouns_in(name)).collect();
             for term in &profile.terms {
                 *frequencies.entry(term.clone()).or_default() += 1;
             }
         }
-        Self {
-            profiles,
-            frequencies,
-            known: RefCell::default(),
-        }
+        Self { profiles, frequencies, known: RefCell::default() }
     }
 
     /// The tag of the family's most important operation.
@@ -75,18 +63,12 @@ impl<'s> Affinity<'s> {
     /// Whether `family` takes or returns something named after `other`.
     pub fn refers(&self, family: Family<'_>, other: Family<'_>) -> bool {
         let noun = abbreviated(other.last().cloned().unwrap_or_default());
-        self.profiles
-            .get(family)
-            .is_some_and(|profile| profile.terms.contains(&noun))
+        self.profiles.get(family).is_some_and(|profile| profile.terms.contains(&noun))
     }
 
     /// Near 0 for strangers, and above 1 for the closest kin.
     pub fn between(&self, one: Family<'s>, other: Family<'s>) -> f64 {
-        *self
-            .known
-            .borrow_mut()
-            .entry([one, other])
-            .or_insert_with(|| self.measure(one, other))
+        *self.known.borrow_mut().entry([one, other]).or_insert_with(|| self.measure(one, other))
     }
 
     fn measure(&self, one: Family<'_>, other: Family<'_>) -> f64 {
@@ -105,19 +87,14 @@ impl<'s> Affinity<'s> {
             (PRINCIPALS.has_any(one) != PRINCIPALS.has_any(other), -0.2),
             (PRINCIPALS.has_any(one) && PRINCIPALS.has_any(other), 0.2),
         ];
-        let kinship: f64 = signs
-            .into_iter()
-            .filter_map(|(holds, weight)| holds.then_some(weight))
-            .sum();
+        let kinship: f64 =
+            signs.into_iter().filter_map(|(holds, weight)| holds.then_some(weight)).sum();
         kinship + self.similarity(one, other).unwrap_or(0.0)
     }
 
     /// The cosine of the two families' terms, rare terms counting for more.
     fn similarity(&self, one: Family<'_>, other: Family<'_>) -> Option<f64> {
-        let (one, other) = (
-            &self.profiles.get(one)?.terms,
-            &self.profiles.get(other)?.terms,
-        );
+        let (one, other) = (&self.profiles.get(one)?.terms, &self.profiles.get(other)?.terms);
         let weight = |term: &String| {
             let frequency = self.frequencies.get(term).copied().unwrap_or(1);
             ((self.profiles.len() + 1) as f64 / frequency as f64).ln()

@@ -44,10 +44,7 @@ pub(super) fn fill<'s>(
         actions: actions.iter().collect(),
         on_demand,
     };
-    planner
-        .whole()
-        .or_else(|| planner.partial())
-        .ok_or_else(|| planner.impossible().into())
+    planner.whole().or_else(|| planner.partial()).ok_or_else(|| planner.impossible().into())
 }
 
 struct Planner<'s, 'd> {
@@ -69,32 +66,20 @@ impl<'s> Planner<'s, '_> {
         if count > self.budget.max_tokens / LEAST_ACTION_TOKENS {
             return None;
         }
-        let most = self
-            .budget
-            .max_tools
-            .checked_sub(self.draft.builtin_count(&Map::default()))?;
-        let comfortable = count
-            .div_ceil(5)
-            .max(count.div_ceil(3).min(6))
-            .max(3)
-            .min(most);
-        super::vocabulary::distinct([comfortable, most])
-            .into_iter()
-            .find_map(|tools| {
-                let shelves = self.layout.arrange(&self.actions, tools, Leftovers::Crowd);
-                let sizes: Vec<usize> = shelves
-                    .iter()
-                    .map(|shelf| shelf.actions().count())
-                    .collect();
-                let is_whole = sizes.iter().sum::<usize>() == count
-                    && sizes.iter().all(|size| *size <= MAX_ACTIONS);
-                let map = Map {
-                    tools: describe::tools(&self.layout, &shelves, false),
-                    budget: self.budget,
-                    ..Map::default()
-                };
-                (is_whole && self.holds(&map)).then_some(map)
-            })
+        let most = self.budget.max_tools.checked_sub(self.draft.builtin_count(&Map::default()))?;
+        let comfortable = count.div_ceil(5).max(count.div_ceil(3).min(6)).max(3).min(most);
+        super::vocabulary::distinct([comfortable, most]).into_iter().find_map(|tools| {
+            let shelves = self.layout.arrange(&self.actions, tools, Leftovers::Crowd);
+            let sizes: Vec<usize> = shelves.iter().map(|shelf| shelf.actions().count()).collect();
+            let is_whole = sizes.iter().sum::<usize>() == count
+                && sizes.iter().all(|size| *size <= MAX_ACTIONS);
+            let map = Map {
+                tools: describe::tools(&self.layout, &shelves, false),
+                budget: self.budget,
+                ..Map::default()
+            };
+            (is_whole && self.holds(&map)).then_some(map)
+        })
     }
 
     /// The most important actions resident, and the rest on demand.
@@ -103,21 +88,11 @@ impl<'s> Planner<'s, '_> {
         if !self.holds(&bare) {
             return None;
         }
-        let slots = self
-            .budget
-            .max_tools
-            .saturating_sub(self.draft.builtin_count(&bare));
-        let allowance = self
-            .budget
-            .max_tokens
-            .saturating_sub(self.draft.price_builtins(&bare).tokens);
+        let slots = self.budget.max_tools.saturating_sub(self.draft.builtin_count(&bare));
+        let allowance =
+            self.budget.max_tokens.saturating_sub(self.draft.price_builtins(&bare).tokens);
         let best = self.actions.first().map_or(0.0, |action| action.importance);
-        let ranked = self
-            .actions
-            .iter()
-            .copied()
-            .take(allowance / LEAST_ACTION_TOKENS)
-            .enumerate();
+        let ranked = self.actions.iter().copied().take(allowance / LEAST_ACTION_TOKENS).enumerate();
         let worthy = ranked.take_while(|(rank, action)| {
             *rank < ALWAYS_CONSIDERED || action.importance >= NEGLIGIBLE * best
         });
@@ -158,9 +133,7 @@ impl<'s> Planner<'s, '_> {
                 return (tools, tokens);
             }
             for shelf in &mut shelves {
-                if shelf
-                    .actions()
-                    .any(|action| oversized.contains(&action.lead.operation.endpoint))
+                if shelf.actions().any(|action| oversized.contains(&action.lead.operation.endpoint))
                 {
                     let count = shelf.actions().count();
                     shelf.keep_best(count - count.div_ceil(8));
@@ -178,11 +151,7 @@ impl<'s> Planner<'s, '_> {
                 .flat_map(Shelf::actions)
                 .filter(|action| action.effect() == effect)
                 .count();
-            self.actions
-                .iter()
-                .filter(|action| action.effect() == effect)
-                .count()
-                - resident
+            self.actions.iter().filter(|action| action.effect() == effect).count() - resident
         };
         if count(Effect::Create) == 0 || count(Effect::Update) > 0 {
             return;
@@ -201,28 +170,14 @@ impl<'s> Planner<'s, '_> {
     fn with_tools(&self, tools: Vec<Tool>) -> Map {
         let resident: HashSet<&Endpoint> = tools.iter().flat_map(endpoints).collect();
         let is_left = |action: &&map::Action| {
-            action
-                .placements
-                .iter()
-                .all(|placement| !resident.contains(&placement.endpoint))
+            action.placements.iter().all(|placement| !resident.contains(&placement.endpoint))
         };
         let mut on_demand: Vec<map::Action> =
             self.on_demand.iter().filter(is_left).cloned().collect();
         on_demand.sort_by_cached_key(|action| {
-            (
-                action.area.clone(),
-                action
-                    .placements
-                    .first()
-                    .map(|first| first.endpoint.clone()),
-            )
+            (action.area.clone(), action.placements.first().map(|first| first.endpoint.clone()))
         });
-        Map {
-            tools,
-            on_demand,
-            budget: self.budget,
-            ..Map::default()
-        }
+        Map { tools, on_demand, budget: self.budget, ..Map::default() }
     }
 
     fn holds(&self, map: &Map) -> bool {
@@ -236,10 +191,7 @@ impl<'s> Planner<'s, '_> {
 
     fn price(&self, tool: &Tool) -> Price {
         let mut prices = self.prices.borrow_mut();
-        let known = prices
-            .iter()
-            .find(|(priced, _)| priced == tool)
-            .map(|(_, price)| *price);
+        let known = prices.iter().find(|(priced, _)| priced == tool).map(|(_, price)| *price);
         known.unwrap_or_else(|| {
             let price = self.draft.price(tool);
             prices.push((tool.clone(), price));
@@ -249,28 +201,19 @@ impl<'s> Planner<'s, '_> {
 
     fn impossible(&self) -> Diagnostic {
         let bare = self.with_tools(Vec::new());
-        let (tools, tokens) = (
-            self.draft.builtin_count(&bare),
-            self.draft.price_builtins(&bare).tokens,
-        );
-        let Budget {
-            max_tools,
-            max_tokens,
-        } = self.budget;
+        let (tools, tokens) =
+            (self.draft.builtin_count(&bare), self.draft.price_builtins(&bare).tokens);
+        let Budget { max_tools, max_tokens } = self.budget;
         let message = format!(
             "this API does not fit {max_tools} tools and {max_tokens} tokens: \
              with every action on demand, the built-in tools alone are {tools} and cost {tokens} tokens"
         );
         let (tools, tokens) = (tools.max(max_tools), tokens.max(max_tokens));
-        Diagnostic::error("budget-too-small", message).remedy(format!(
-            "allow at least `--max-tools {tools} --max-tokens {tokens}`"
-        ))
+        Diagnostic::error("budget-too-small", message)
+            .remedy(format!("allow at least `--max-tools {tools} --max-tokens {tokens}`"))
     }
 }
 
 fn endpoints(tool: &Tool) -> impl Iterator<Item = &Endpoint> {
-    tool.actions
-        .iter()
-        .flat_map(|action| &action.placements)
-        .map(|placement| &placement.endpoint)
+    tool.actions.iter().flat_map(|action| &action.placements).map(|placement| &placement.endpoint)
 }

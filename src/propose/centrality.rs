@@ -43,17 +43,11 @@ impl<'r> Centrality<'r> {
         }
         let roots = || outlines.iter().map(|outline| root(&outline.deed.trail));
         let named = roots().flatten().filter(|noun| !PROPERTY_LIKE.has(noun));
-        let tags: HashSet<&String> = outlines
-            .iter()
-            .flat_map(|outline| &outline.operation.tags)
-            .collect();
+        let tags: HashSet<&String> =
+            outlines.iter().flat_map(|outline| &outline.operation.tags).collect();
         Self {
             resources,
-            most_mentions: named
-                .filter_map(|noun| mentions.get(noun))
-                .copied()
-                .max()
-                .unwrap_or(0),
+            most_mentions: named.filter_map(|noun| mentions.get(noun)).copied().max().unwrap_or(0),
             mentions,
             most_fields: fields.values().copied().max().unwrap_or(0).min(MANY_FIELDS),
             fields,
@@ -62,10 +56,7 @@ impl<'r> Centrality<'r> {
                 .max()
                 .unwrap_or(0)
                 .min(MANY_OPERATIONS),
-            tags: tags
-                .into_iter()
-                .map(|tag| abbreviated(one(&snake(tag))))
-                .collect(),
+            tags: tags.into_iter().map(|tag| abbreviated(one(&snake(tag)))).collect(),
         }
     }
 
@@ -82,38 +73,16 @@ impl<'r> Centrality<'r> {
             _ => of_root.sqrt() * self.weight(family) * 0.7,
         };
         let below = (family.len() + 1..=trail.len()).filter_map(|length| trail.get(..length));
-        below
-            .map(|part| 0.25 + 0.7 * self.weight(part))
-            .product::<f64>()
-            * of_family
+        below.map(|part| 0.25 + 0.7 * self.weight(part)).product::<f64>() * of_family
     }
 
     fn weight(&self, trail: &[String]) -> f64 {
         let noun = abbreviated(trail.last().cloned().unwrap_or_default());
-        let fame = share(
-            self.mentions.get(&noun).copied().unwrap_or(0),
-            self.most_mentions,
-        );
+        let fame = share(self.mentions.get(&noun).copied().unwrap_or(0), self.most_mentions);
         let signs = [
-            (
-                0.30,
-                if PROPERTY_LIKE.has(&noun) {
-                    0.4 * fame
-                } else {
-                    fame
-                },
-            ),
-            (
-                0.35,
-                share(self.resources.size(trail), self.most_operations),
-            ),
-            (
-                0.15,
-                share(
-                    self.fields.get(trail).copied().unwrap_or(0),
-                    self.most_fields,
-                ),
-            ),
+            (0.30, if PROPERTY_LIKE.has(&noun) { 0.4 * fame } else { fame }),
+            (0.35, share(self.resources.size(trail), self.most_operations)),
+            (0.15, share(self.fields.get(trail).copied().unwrap_or(0), self.most_fields)),
             (0.10, f64::from(self.tags.contains(&noun))),
             // The things that matter most have short names.
             (0.10, 1.0 / noun.split('_').count().pow(2) as f64),
@@ -121,11 +90,7 @@ impl<'r> Centrality<'r> {
         let weight: f64 = signs.into_iter().map(|(share, sign)| share * sign).sum();
         let is_everyday =
             EVERYDAY.has(&noun) && (trail.len() > 1 || self.resources.size(trail) > 2);
-        let weight = if is_everyday {
-            weight + 0.45 * (1.0 - weight)
-        } else {
-            weight
-        };
+        let weight = if is_everyday { weight + 0.45 * (1.0 - weight) } else { weight };
         weight * self.originality(trail, &noun)
     }
 
@@ -152,20 +117,14 @@ fn mentions(outlines: &[Outline<'_>], resources: &Resources, api: &Api) -> HashM
         let inputs = operation.inputs.iter().filter(|input| {
             input.required || input.wire.place == Place::Body || input.wire.name.ends_with("id")
         });
-        let names = inputs
-            .map(|input| &input.wire.name)
-            .chain(&operation.response.fields);
+        let names = inputs.map(|input| &input.wire.name).chain(&operation.response.fields);
         families
             .entry(resources.family(&outline.deed.trail))
             .or_default()
             .extend(names.map(String::as_str));
     }
     let schemas = api.schemas.iter().map(|(name, schema)| {
-        let properties = schema
-            .get("properties")
-            .and_then(Value::as_object)
-            .into_iter()
-            .flatten();
+        let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
         (
             name.rsplit('.').next().unwrap_or_default(),
             properties.map(|(name, _)| name.as_str()).collect(),
@@ -173,19 +132,12 @@ fn mentions(outlines: &[Outline<'_>], resources: &Resources, api: &Api) -> HashM
     });
     let mut mentions: HashMap<String, usize> = HashMap::new();
     let mut nouns: HashMap<&str, Vec<String>> = HashMap::new();
-    for (owner, names) in families
-        .into_values()
-        .map(|names| ("", names))
-        .chain(schemas)
-    {
+    for (owner, names) in families.into_values().map(|names| ("", names)).chain(schemas) {
         for name in &names {
             nouns.entry(name).or_insert_with(|| nouns_in(name));
         }
-        let mentioned: HashSet<&String> = names
-            .iter()
-            .filter_map(|name| nouns.get(name))
-            .flatten()
-            .collect();
+        let mentioned: HashSet<&String> =
+            names.iter().filter_map(|name| nouns.get(name)).flatten().collect();
         // A schema's talk of itself shows nothing.
         let own = nouns_in(owner);
         for noun in mentioned.into_iter().filter(|noun| !own.contains(noun)) {

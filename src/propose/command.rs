@@ -38,14 +38,8 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         return;
     }
     let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && Verb::named(&verb.spelling).is_some());
-    let manner = route
-        .steps
-        .pop_if(|last| has_verb_before && MANY.has(&last.noun));
-    if let Some(words) = route
-        .steps
-        .last()
-        .and_then(|last| context.command(last, route))
-    {
+    let manner = route.steps.pop_if(|last| has_verb_before && MANY.has(&last.noun));
+    if let Some(words) = route.steps.last().and_then(|last| context.command(last, route)) {
         route.command = words;
         route.command.extend(manner.map(|step| step.noun));
         route.steps.pop();
@@ -56,11 +50,7 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         let object = noun_phrase(route.command.get(1..).unwrap_or_default());
         route.command.retain(|word| !object.contains(word));
         route.is_bare = route.command.is_empty();
-        let noun = if object.is_empty() {
-            context.stated_object()
-        } else {
-            object.join("_")
-        };
+        let noun = if object.is_empty() { context.stated_object() } else { object.join("_") };
         route.steps.push(Step::new(noun));
     }
 }
@@ -69,10 +59,7 @@ impl Context<'_> {
     /// The words of `last` with their verb first, if they are a command.
     fn command(&self, last: &Step, route: &Route) -> Option<Vec<String>> {
         let mut words = split(&last.spelling);
-        let ends = [
-            words.iter().position(|word| !MANY.has(word)),
-            words.len().checked_sub(1),
-        ];
+        let ends = [words.iter().position(|word| !MANY.has(word)), words.len().checked_sub(1)];
         let is_verb = |at: &usize| {
             let verb = words.get(*at).and_then(|word| Verb::named(word));
             verb.is_some_and(|verb| {
@@ -92,18 +79,10 @@ impl Context<'_> {
     fn is_used_as_verb(&self, verb: &Verb, has_object: bool, last: &Step, route: &Route) -> bool {
         let method = self.operation.endpoint.method.as_str();
         let is_free = !last.is_identified && !self.has_items;
-        let stated = self
-            .wording
-            .prose
-            .as_ref()
-            .map(|stated| stated.word.as_str());
+        let stated = self.wording.prose.as_ref().map(|stated| stated.word.as_str());
         let is_stated = stated == Some(&verb.word);
         let is_alone = last.spelling == verb.word;
-        match (
-            self.effect == Effect::Read,
-            verb.effect == Effect::Read,
-            verb.is_also_noun(),
-        ) {
+        match (self.effect == Effect::Read, verb.effect == Effect::Read, verb.is_also_noun()) {
             (true, true, false) | (false, false, false) => true,
             (true, _, true) => {
                 let is_certain = is_alone
@@ -155,19 +134,8 @@ impl Context<'_> {
             let (verb, predicate) = words.split_first()?;
             Verb::in_prose(verb).and(noun_phrase(predicate).pop())
         };
-        let stated = [&operation.summary]
-            .into_iter()
-            .chain(&operation.id)
-            .find_map(object);
-        let tagged = || {
-            operation
-                .tags
-                .first()
-                .map(|tag| snake(tag))
-                .filter(|tag| !tag.is_empty())
-        };
-        stated
-            .or_else(tagged)
-            .unwrap_or_else(|| "record".to_owned())
+        let stated = [&operation.summary].into_iter().chain(&operation.id).find_map(object);
+        let tagged = || operation.tags.first().map(|tag| snake(tag)).filter(|tag| !tag.is_empty());
+        stated.or_else(tagged).unwrap_or_else(|| "record".to_owned())
     }
 }

@@ -35,13 +35,7 @@ impl Deed {
         let Some((last, parents)) = route.steps.split_last() else {
             return Self::default();
         };
-        let reading = Reading {
-            operation,
-            route,
-            wording,
-            effect,
-            last,
-        };
+        let reading = Reading { operation, route, wording, effect, last };
         let verb = reading.verb();
         let mut rest = reading.rest();
         let mut trail = route.nouns();
@@ -55,11 +49,7 @@ impl Deed {
                         && parent.noun != "user" =>
             {
                 trail.pop();
-                let object = if verb == "list" {
-                    many(&parent.noun)
-                } else {
-                    parent.noun.clone()
-                };
+                let object = if verb == "list" { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
             _ => (
@@ -69,13 +59,7 @@ impl Deed {
         };
         let manner = route.command.iter().filter(|word| MANY.has(word)).take(1);
         let verb: Vec<&str> = manner.chain([&verb]).map(String::as_str).collect();
-        Self {
-            verb: verb.join("_"),
-            adjective,
-            trail,
-            object,
-            rest,
-        }
+        Self { verb: verb.join("_"), adjective, trail, object, rest }
     }
 
     /// The name that has `nouns`, an end of the trail, with no word said twice running.
@@ -91,29 +75,17 @@ impl Deed {
             .last()
             .filter(|noun| !is_heading(noun) && !is_in_verb(noun))
             .map(|_| &self.object);
-        let parents = nouns
-            .iter()
-            .rev()
-            .skip(1)
-            .rev()
-            .filter(|noun| !is_heading(noun));
+        let parents = nouns.iter().rev().skip(1).rev().filter(|noun| !is_heading(noun));
         let mut words = split(&self.verb);
         if object.is_some() && self.rest.is_empty() {
             words.extend(preposition(&self.verb, &self.object).map(str::to_owned));
         }
         let start = words.len();
-        for part in self
-            .adjective
-            .iter()
-            .chain(parents)
-            .chain(object)
-            .chain(&self.rest)
-        {
+        for part in self.adjective.iter().chain(parents).chain(object).chain(&self.rest) {
             let next = split(part);
             let is_repeat = |length: &usize| {
                 let said = words.iter().skip(words.len() - length);
-                said.zip(&next)
-                    .all(|(said, word)| said == word || *said == singular(word))
+                said.zip(&next).all(|(said, word)| said == word || *said == singular(word))
             };
             let repeated = (1..=next.len().min(words.len() - start)).rfind(is_repeat);
             words.truncate(words.len() - repeated.unwrap_or(0));
@@ -144,12 +116,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn verb(&self) -> String {
         let stated = self.wording.prose.as_ref().map(|verb| verb.word.as_str());
-        match self
-            .route
-            .command
-            .first()
-            .map(|command| plain_verb(command))
-        {
+        match self.route.command.first().map(|command| plain_verb(command)) {
             Some("get") if stated == Some("export") => "export",
             Some(command) => command,
             None if self.effect == Effect::Read => self.reading_verb(),
@@ -160,9 +127,8 @@ impl Reading<'_> {
 
     fn reading_verb(&self) -> &str {
         let stated = self.wording.prose.as_ref().or(self.wording.id.as_ref());
-        let stated = stated
-            .filter(|verb| verb.effect == Effect::Read)
-            .map(|verb| plain_verb(&verb.word));
+        let stated =
+            stated.filter(|verb| verb.effect == Effect::Read).map(|verb| plain_verb(&verb.word));
         match stated {
             _ if self.operation.endpoint.method == "HEAD" => "check",
             Some("check") if self.operation.response.fields.is_empty() => "check",
@@ -203,14 +169,8 @@ impl Reading<'_> {
             Effect::Read => false,
             _ => !matches!(verb.word.as_str(), "put" | "post"),
         };
-        let Wording {
-            prose, id, joined, ..
-        } = self.wording;
-        let stated = prose
-            .iter()
-            .chain(id)
-            .find(suits)
-            .map(|verb| plain_verb(&verb.word));
+        let Wording { prose, id, joined, .. } = self.wording;
+        let stated = prose.iter().chain(id).find(suits).map(|verb| plain_verb(&verb.word));
         let also = |word| joined.iter().any(|verb| plain_verb(&verb.word) == word);
         let is_new_item = self.makes_an_item();
         let is_named_create = id.as_ref().is_some_and(|id| id.word == "create");
@@ -241,18 +201,11 @@ impl Reading<'_> {
 
     /// What the command says beyond its verb and the path's nouns.
     fn rest(&self) -> Vec<String> {
-        let mut rest: Vec<String> = self
-            .route
-            .command
-            .iter()
-            .skip(1)
-            .filter(|word| !MANY.has(word))
-            .cloned()
-            .collect();
+        let mut rest: Vec<String> =
+            self.route.command.iter().skip(1).filter(|word| !MANY.has(word)).cloned().collect();
         // `UserService/GetUser` names its object twice.
         let is_object = |length: &usize| {
-            rest.get(..*length)
-                .is_some_and(|run| one(&run.join("_")) == self.last.noun)
+            rest.get(..*length).is_some_and(|run| one(&run.join("_")) == self.last.noun)
         };
         rest.drain(..(1..=rest.len()).find(is_object).unwrap_or(0));
         // `chat.update` updates a message, and only its prose says so.
@@ -272,15 +225,12 @@ impl Reading<'_> {
     fn object(&self, verb: &str, rest: &[String]) -> String {
         let last = self.last;
         let is_command = !self.route.command.is_empty();
-        let has_own_object = rest
-            .first()
-            .is_some_and(|word| !PREPOSITIONS.has(word) && !is_adjective(word));
+        let has_own_object =
+            rest.first().is_some_and(|word| !PREPOSITIONS.has(word) && !is_adjective(word));
         let is_said_of_many = || {
             let said = noun_phrase(&self.wording.predicate);
             self.operation.summary.contains(' ')
-                && said
-                    .last()
-                    .is_some_and(|word| is_plural(word) && last.spelling.ends_with(word))
+                && said.last().is_some_and(|word| is_plural(word) && last.spelling.ends_with(word))
         };
         let is_batch = self.route.command.iter().any(|word| MANY.has(word));
         match verb {
@@ -317,11 +267,7 @@ impl Reading<'_> {
     }
 
     fn is_list(&self) -> bool {
-        let says_so = self
-            .wording
-            .leading()
-            .next()
-            .is_some_and(|verb| verb.word == "list");
+        let says_so = self.wording.leading().next().is_some_and(|verb| verb.word == "list");
         self.operation.response.is_list || says_so && !self.last.is_identified
     }
 }

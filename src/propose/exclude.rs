@@ -29,32 +29,19 @@ pub(super) fn reason(operation: &Operation) -> Option<&'static str> {
         return Some(UPGRADE);
     }
     let media = &operation.response.media_types;
-    let only_events = !media.is_empty()
-        && media
-            .iter()
-            .all(|kind| kind.starts_with("text/event-stream"));
+    let only_events =
+        !media.is_empty() && media.iter().all(|kind| kind.starts_with("text/event-stream"));
     let opening = opening_words(operation);
     let watches = literals.iter().any(|literal| literal == "watch")
-        && opening
-            .iter()
-            .any(|word| matches!(word.as_str(), "changes" | "events" | "stream"));
+        && opening.iter().any(|word| matches!(word.as_str(), "changes" | "events" | "stream"));
     let is_live = is_get
-        && opening
-            .first()
-            .is_some_and(|verb| matches!(verb.as_str(), "stream" | "streams"))
+        && opening.first().is_some_and(|verb| matches!(verb.as_str(), "stream" | "streams"))
         && opening.iter().any(|word| word == "events")
-        && !operation
-            .inputs
-            .iter()
-            .any(|input| input.wire.name == "until");
+        && !operation.inputs.iter().any(|input| input.wire.name == "until");
     (is_get && only_events || watches || is_live).then_some(STREAM)
 }
 
 fn opening_words(operation: &Operation) -> Vec<String> {
     let prose = operation.description.chars().take(80).chain([' ']);
-    words(
-        &prose
-            .chain(operation.summary.chars().take(80))
-            .collect::<String>(),
-    )
+    words(&prose.chain(operation.summary.chars().take(80)).collect::<String>())
 }

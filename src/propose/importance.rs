@@ -30,11 +30,7 @@ pub(super) fn rank(outlines: &mut [Outline<'_>], resources: &Resources, api: &Ap
     let centrality = Centrality::of(outlines, resources, api);
     let superseded = superseded(outlines);
     for (index, outline) in outlines.iter_mut().enumerate() {
-        let novelty = if superseded.contains(&index) {
-            0.1
-        } else {
-            1.0
-        };
+        let novelty = if superseded.contains(&index) { 0.1 } else { 1.0 };
         outline.importance =
             centrality.standing(&outline.deed.trail) * shape(outline) * rarity(outline) * novelty;
     }
@@ -60,79 +56,37 @@ fn shape(outline: &Outline<'_>) -> f64 {
     let is_qualified = deed.adjective.is_some() || deed.rest.iter().any(|word| !EVERYDAY.has(word));
     let is_bulk_change = outline.inferred.effect > Effect::Create
         && outline.route.command.is_empty()
-        && outline
-            .route
-            .steps
-            .last()
-            .is_some_and(|last| last.is_plural() && !last.is_identified);
+        && outline.route.steps.last().is_some_and(|last| last.is_plural() && !last.is_identified);
     base * if is_qualified { 0.7 } else { 1.0 } * if is_bulk_change { 0.9 } else { 1.0 }
 }
 
 fn rarity(outline: &Outline<'_>) -> f64 {
-    let Outline {
-        operation,
-        route,
-        deed,
-        ..
-    } = outline;
-    let nouns = route
-        .steps
-        .iter()
-        .map(|step| &step.noun)
-        .chain(&route.edition)
-        .chain(&deed.rest);
-    let is_administrative = nouns
-        .flat_map(|noun| noun.split('_'))
-        .any(|word| ADMINISTRATIVE.has(&singular(word)));
+    let Outline { operation, route, deed, .. } = outline;
+    let nouns = route.steps.iter().map(|step| &step.noun).chain(&route.edition).chain(&deed.rest);
+    let is_administrative =
+        nouns.flat_map(|noun| noun.split('_')).any(|word| ADMINISTRATIVE.has(&singular(word)));
     let is_about_principals = PRINCIPALS.has_any(&deed.trail);
     let summary = operation.summary.to_lowercase();
     let signs = [
         (is_administrative, 0.35),
-        (
-            is_about_principals,
-            if outline.inferred.effect == Effect::Read {
-                0.75
-            } else {
-                0.5
-            },
-        ),
-        (
-            route
-                .edition
-                .iter()
-                .any(|part| part.contains("alpha") || part.contains("beta")),
-            0.3,
-        ),
+        (is_about_principals, if outline.inferred.effect == Effect::Read { 0.75 } else { 0.5 }),
+        (route.edition.iter().any(|part| part.contains("alpha") || part.contains("beta")), 0.3),
         (
             operation.deprecated || summary.contains("deprecated") || summary.contains("legacy"),
             0.02,
         ),
-        (
-            matches!(
-                operation.endpoint.method.as_str(),
-                "HEAD" | "OPTIONS" | "TRACE"
-            ),
-            0.3,
-        ),
+        (matches!(operation.endpoint.method.as_str(), "HEAD" | "OPTIONS" | "TRACE"), 0.3),
         (route.is_bare, 0.3),
     ];
-    signs
-        .into_iter()
-        .filter_map(|(holds, factor)| holds.then_some(factor))
-        .product()
+    signs.into_iter().filter_map(|(holds, factor)| holds.then_some(factor)).product()
 }
 
 /// The outlines that another does better: older versions, and a PUT beside a PATCH.
 fn superseded(outlines: &[Outline<'_>]) -> HashSet<usize> {
     let mut best: HashMap<&Deed, _> = HashMap::new();
     let mut patched = HashSet::new();
-    for outline in outlines
-        .iter()
-        .filter(|outline| !outline.operation.deprecated)
-    {
-        let known = best
-            .entry(&outline.deed)
-            .or_insert_with(|| currency(outline));
+    for outline in outlines.iter().filter(|outline| !outline.operation.deprecated) {
+        let known = best.entry(&outline.deed).or_insert_with(|| currency(outline));
         *known = currency(outline).max(*known);
         let endpoint = &outline.operation.endpoint;
         patched.extend((endpoint.method == "PATCH").then_some(&endpoint.path));
@@ -143,14 +97,9 @@ fn superseded(outlines: &[Outline<'_>]) -> HashSet<usize> {
             && (!outline.route.command.is_empty()
                 || matches!(outline.deed.verb.as_str(), "replace" | "update"));
         overwrites && patched.contains(&endpoint.path)
-            || best
-                .get(&outline.deed)
-                .is_some_and(|best| currency(outline) < *best)
+            || best.get(&outline.deed).is_some_and(|best| currency(outline) < *best)
     };
-    let found = outlines
-        .iter()
-        .enumerate()
-        .filter(|(_, outline)| is_superseded(outline));
+    let found = outlines.iter().enumerate().filter(|(_, outline)| is_superseded(outline));
     found.map(|(index, _)| index).collect()
 }
 

@@ -39,10 +39,7 @@ type Topic<'s> = Vec<Group<'s>>;
 
 impl<'s> Layout<'s> {
     pub fn new(survey: &'s Survey<'s>) -> Self {
-        Self {
-            survey,
-            affinity: Affinity::of(survey),
-        }
+        Self { survey, affinity: Affinity::of(survey) }
     }
 
     /// Lays `actions` out in at most `count` tools.
@@ -54,38 +51,22 @@ impl<'s> Layout<'s> {
     ) -> Vec<Shelf<'s>> {
         let shelves = shelves(&self.topics(actions, count, leftovers), leftovers);
         let founders = founders(&shelves, count, leftovers);
-        let (tools, rest): (Vec<_>, Vec<_>) = shelves
-            .into_iter()
-            .enumerate()
-            .partition(|(index, _)| founders.contains(index));
+        let (tools, rest): (Vec<_>, Vec<_>) =
+            shelves.into_iter().enumerate().partition(|(index, _)| founders.contains(index));
         let mut tools: Vec<Shelf<'s>> = tools.into_iter().map(|(_, shelf)| shelf).collect();
         let mut rest: Vec<_> = rest
             .into_iter()
-            .flat_map(|(_, shelf)| {
-                shelf
-                    .groups
-                    .into_iter()
-                    .map(move |group| (shelf.access, group))
-            })
+            .flat_map(|(_, shelf)| shelf.groups.into_iter().map(move |group| (shelf.access, group)))
             .collect();
         // Children follow their parents, and writes keep the company that their reads do. Where
         // all must fit, lone actions choose first, as they have the one right place.
         rest.sort_by_key(|(access, group)| {
-            (
-                *access,
-                group.family.len(),
-                leftovers == Leftovers::Crowd && group.actions.len() > 1,
-            )
+            (*access, group.family.len(), leftovers == Leftovers::Crowd && group.actions.len() > 1)
         });
         for (access, group) in rest {
-            let read_with = tools
-                .iter()
-                .find(|tool| tool.access == Access::Read && tool.holds(group.family));
-            let hosts = tools
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, tool)| tool.access == access);
+            let read_with =
+                tools.iter().find(|tool| tool.access == Access::Read && tool.holds(group.family));
+            let hosts = tools.iter().enumerate().rev().filter(|(_, tool)| tool.access == access);
             let offers = hosts.filter_map(|(index, tool)| {
                 Some((index, self.welcome(tool, &group, read_with, leftovers)?))
             });
@@ -110,10 +91,8 @@ impl<'s> Layout<'s> {
                 .or_default()
                 .push(*action);
         }
-        let mut groups: Vec<_> = families
-            .into_iter()
-            .map(|(family, actions)| Group { family, actions })
-            .collect();
+        let mut groups: Vec<_> =
+            families.into_iter().map(|(family, actions)| Group { family, actions }).collect();
         groups.sort_by(|a, b| b.value().total_cmp(&a.value()));
         let is_cramped = groups.iter().map(Group::accesses).sum::<usize>() > count;
         let may_pair = |one: &Group<'s>, other: &Group<'s>| {
@@ -189,10 +168,8 @@ impl<'s> Layout<'s> {
             (is_specialised, -0.3),
             (spoils_tag, -0.3),
         ];
-        let bonus: f64 = signs
-            .into_iter()
-            .filter_map(|(holds, weight)| holds.then_some(weight))
-            .sum();
+        let bonus: f64 =
+            signs.into_iter().filter_map(|(holds, weight)| holds.then_some(weight)).sum();
         Some(affinity + bonus - 0.005 * size as f64)
     }
 
@@ -212,9 +189,8 @@ impl<'s> Layout<'s> {
     where
         's: 'g,
     {
-        let each: Vec<f64> = hosts
-            .map(|host| self.affinity.between(host.family, group.family))
-            .collect();
+        let each: Vec<f64> =
+            hosts.map(|host| self.affinity.between(host.family, group.family)).collect();
         each.iter().sum::<f64>() / each.len().max(1) as f64
     }
 }
@@ -225,9 +201,7 @@ fn shelves<'s>(topics: &[Topic<'s>], leftovers: Leftovers) -> Vec<Shelf<'s>> {
         .iter()
         .enumerate()
         .flat_map(|(index, topic)| Access::ALL.map(|access| (index, Shelf::of(topic, access))));
-    let mut shelves: Vec<_> = parted
-        .filter(|(_, shelf)| !shelf.groups.is_empty())
-        .collect();
+    let mut shelves: Vec<_> = parted.filter(|(_, shelf)| !shelf.groups.is_empty()).collect();
     let mut best: HashMap<usize, f64> = HashMap::new();
     for (topic, shelf) in &shelves {
         let value = best.entry(*topic).or_default();
@@ -235,10 +209,7 @@ fn shelves<'s>(topics: &[Topic<'s>], leftovers: Leftovers) -> Vec<Shelf<'s>> {
     }
     // Leaning on the topic's best shelf gives a leading resource both its tools.
     let worth = |(topic, shelf): &(usize, Shelf<'_>)| {
-        shelf.value()
-            + best
-                .get(topic)
-                .map_or(0.0, |best| best.min(1.6 * shelf.value()))
+        shelf.value() + best.get(topic).map_or(0.0, |best| best.min(1.6 * shelf.value()))
     };
     shelves.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
     if leftovers == Leftovers::Crowd {
@@ -257,10 +228,8 @@ fn founders(shelves: &[Shelf<'_>], count: usize, leftovers: Leftovers) -> Vec<us
     let first_of = |access: &Access| shelves.iter().position(|shelf| shelf.access == *access);
     let mut founders: Vec<usize> = needed.iter().filter_map(first_of).take(count).collect();
     // Deletes are few and rare, so they are the last to get a tool for each topic.
-    let (deletes, others): (Vec<_>, Vec<_>) = shelves
-        .iter()
-        .enumerate()
-        .partition(|(_, shelf)| shelf.access == Access::Delete);
+    let (deletes, others): (Vec<_>, Vec<_>) =
+        shelves.iter().enumerate().partition(|(_, shelf)| shelf.access == Access::Delete);
     for (index, shelf) in others.into_iter().chain(deletes) {
         let least = if shelf.access == Access::Delete { 3 } else { 2 };
         if founders.len() < count && !founders.contains(&index) && shelf.operations() >= least {
@@ -273,10 +242,7 @@ fn founders(shelves: &[Shelf<'_>], count: usize, leftovers: Leftovers) -> Vec<us
 /// Whether one name can list the nouns of `groups`: any two short ones, or three of a word each.
 fn can_name<'g, 's: 'g>(groups: impl Iterator<Item = &'g Group<'s>>) -> bool {
     const MAX_BYTES: usize = 28;
-    let nouns: Vec<&String> = groups
-        .take(4)
-        .filter_map(|group| group.family.last())
-        .collect();
+    let nouns: Vec<&String> = groups.take(4).filter_map(|group| group.family.last()).collect();
     let is_short = nouns.iter().map(|noun| noun.len()).sum::<usize>() <= MAX_BYTES;
     is_short
         && (nouns.len() <= 2 || nouns.len() == 3 && nouns.iter().all(|noun| !noun.contains('_')))

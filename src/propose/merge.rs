@@ -47,11 +47,7 @@ impl<'s> Action<'s> {
     /// The action as a tool holds it.
     pub fn resident(&self, name: String) -> map::Action {
         let is_own = |(_, outline): &(_, &Outline<'_>)| {
-            outline
-                .route
-                .steps
-                .first()
-                .is_some_and(|root| root.spelling == "user")
+            outline.route.steps.first().is_some_and(|root| root.spelling == "user")
                 && !outline.operation.endpoint.path.contains('{')
         };
         // One operation's summary would pass for that of them all.
@@ -66,27 +62,13 @@ impl<'s> Action<'s> {
     /// The action as `on_demand` holds it.
     pub fn on_demand(&self, name: String) -> map::Action {
         let tag = self.lead.operation.tags.first().map(|tag| snake(tag));
-        let root = || {
-            self.lead
-                .route
-                .steps
-                .first()
-                .map(|step| step.spelling.clone())
-        };
-        let cases: Vec<&str> = self
-            .members
-            .iter()
-            .filter_map(|(case, _)| case.as_deref())
-            .collect();
+        let root = || self.lead.route.steps.first().map(|step| step.spelling.clone());
+        let cases: Vec<&str> =
+            self.members.iter().filter_map(|(case, _)| case.as_deref()).collect();
         let in_words = || capitalise(&name.replace('_', " "));
         map::Action {
-            area: tag
-                .filter(|tag| !matches!(tag.as_str(), "" | "default"))
-                .or_else(root),
-            description: self
-                .by
-                .is_some()
-                .then(|| format!("{}: {}", in_words(), cases.join(", "))),
+            area: tag.filter(|tag| !matches!(tag.as_str(), "" | "default")).or_else(root),
+            description: self.by.is_some().then(|| format!("{}: {}", in_words(), cases.join(", "))),
             ..self.named(name.clone())
         }
     }
@@ -97,11 +79,7 @@ impl<'s> Action<'s> {
             case: case.clone(),
             aliases: Vec::new(),
             settings: Settings {
-                effect: outline
-                    .inferred
-                    .doubt
-                    .is_some()
-                    .then_some(outline.inferred.effect),
+                effect: outline.inferred.doubt.is_some().then_some(outline.inferred.effect),
                 ..Settings::default()
             },
             review: outline.inferred.doubt.clone(),
@@ -122,10 +100,9 @@ pub(super) fn actions<'s>(survey: &'s Survey<'s>, draft: &Draft<'_>) -> Vec<Acti
     let mut plain = Vec::new();
     for outline in &survey.outlines {
         match Variant::of(outline, survey) {
-            Some(Variant { question, case }) => variants
-                .entry(question)
-                .or_default()
-                .push((Some(case), outline)),
+            Some(Variant { question, case }) => {
+                variants.entry(question).or_default().push((Some(case), outline))
+            }
             None => plain.push(outline),
         }
     }
@@ -166,15 +143,8 @@ impl Variant {
         let path = &outline.operation.endpoint.path;
         if let Some(format) = &route.format {
             let likeness = vec![path.strip_suffix(format.as_str())?.to_owned()];
-            let question = Question {
-                deed: deed.clone(),
-                by: ["format", "file_format"],
-                likeness,
-            };
-            return Some(Self {
-                question,
-                case: format.clone(),
-            });
+            let question = Question { deed: deed.clone(), by: ["format", "file_format"], likeness };
+            return Some(Self { question, case: format.clone() });
         }
         let [.., parent, last] = route.steps.as_slice() else {
             return None;
@@ -196,33 +166,19 @@ impl Variant {
         let (by, likeness) = if parent.noun == SEARCH || names_a_kind {
             (["type", "kind"], Vec::new())
         } else if is_thing && response.is_list && !last.is_plural() && route.command.is_empty() {
-            (
-                ["category", "selection"],
-                response.entity.iter().cloned().collect(),
-            )
+            (["category", "selection"], response.entity.iter().cloned().collect())
         } else {
             return None;
         };
-        let verb = route
-            .command
-            .first()
-            .map_or("list", |_| &deed.verb)
-            .to_owned();
-        let deed = Deed {
-            verb,
-            trail: trail.to_vec(),
-            object: many(&parent.noun),
-            ..Deed::default()
-        };
+        let verb = route.command.first().map_or("list", |_| &deed.verb).to_owned();
+        let deed =
+            Deed { verb, trail: trail.to_vec(), object: many(&parent.noun), ..Deed::default() };
         let case = if parent.noun == SEARCH {
             snake(path.rsplit(['/', '.']).next()?)
         } else {
             last.spelling.clone()
         };
-        (!case.is_empty()).then_some(Self {
-            question: Question { deed, by, likeness },
-            case,
-        })
+        (!case.is_empty()).then_some(Self { question: Question { deed, by, likeness }, case })
     }
 }
 
@@ -236,10 +192,7 @@ fn by_enum<'s>(
     let (_, lead) = members.first().filter(|_| is_sound)?;
     let is_free = |name: &&str| {
         (members.iter()).all(|(_, outline)| {
-            draft
-                .arguments(outline.operation)
-                .iter()
-                .all(|argument| argument.name != *name)
+            draft.arguments(outline.operation).iter().all(|argument| argument.name != *name)
         })
     };
     let by = question.by.into_iter().find(is_free)?;
@@ -247,18 +200,8 @@ fn by_enum<'s>(
     members.sort_by(|a, b| a.0.cmp(&b.0));
     let whole = Action::single(lead);
     // Together, the selections of a collection are how it is browsed.
-    let importance = if by == "category" {
-        whole.importance / 0.8
-    } else {
-        whole.importance
-    };
-    Some(Action {
-        deed: question.deed,
-        members,
-        by: Some(by.to_owned()),
-        importance,
-        ..whole
-    })
+    let importance = if by == "category" { whole.importance / 0.8 } else { whole.importance };
+    Some(Action { deed: question.deed, members, by: Some(by.to_owned()), importance, ..whole })
 }
 
 /// Merges reads and creates only: a forgotten argument must not choose what is overwritten.

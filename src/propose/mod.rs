@@ -44,8 +44,5 @@ pub(crate) fn propose(api: &Api, budget: Budget) -> Result<Map> {
             origin: None,
         })
     });
-    Ok(Map {
-        exclude: exclude.collect(),
-        ..budget::fill(&survey, &actions, &draft, budget)?
-    })
+    Ok(Map { exclude: exclude.collect(), ..budget::fill(&survey, &actions, &draft, budget)? })
 }

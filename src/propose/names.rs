@@ -24,21 +24,14 @@ pub(super) struct Namer<'s> {
 impl<'s> Namer<'s> {
     pub fn avoiding(names: impl IntoIterator<Item = String>) -> Self {
         let taken = names.into_iter().map(|name| (name, None)).collect();
-        Self {
-            taken,
-            ..Self::default()
-        }
+        Self { taken, ..Self::default() }
     }
 
     /// A name for `action` in a tool, leaving out the first `implied` nouns of its trail.
     pub fn resident(&mut self, action: &Action<'s>, implied: usize) -> String {
         let nouns = action.deed.trail.get(implied..).unwrap_or_default();
         let short = action.deed.name(nouns);
-        let by = action
-            .by
-            .iter()
-            .map(|by| format!("{short}_by_{by}"))
-            .collect();
+        let by = action.by.iter().map(|by| format!("{short}_by_{by}")).collect();
         self.claim(action.lead, short, by)
     }
 
@@ -57,9 +50,7 @@ impl<'s> Namer<'s> {
         for (depth, (noun, step)) in (1..).zip(nouns.iter_mut().zip(&action.lead.route.steps)) {
             if *noun == step.noun
                 && depth < trail.len()
-                && !trail
-                    .get(..depth)
-                    .is_some_and(|start| resources.is_thing(start))
+                && !trail.get(..depth).is_some_and(|start| resources.is_thing(start))
             {
                 noun.clone_from(&step.spelling);
             }
@@ -76,12 +67,9 @@ impl<'s> Namer<'s> {
         let name = match self.taken.get(&wanted) {
             None => wanted,
             Some(rival) => {
-                let others = longer
-                    .into_iter()
-                    .chain(alternatives(&wanted, outline, *rival));
-                let free = others
-                    .map(|name| clipped(&name))
-                    .find(|name| !self.taken.contains_key(name));
+                let others = longer.into_iter().chain(alternatives(&wanted, outline, *rival));
+                let free =
+                    others.map(|name| clipped(&name)).find(|name| !self.taken.contains_key(name));
                 free.unwrap_or_else(|| self.numbered(&wanted))
             }
         };
@@ -107,11 +95,7 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
     let (route, operation) = (&outline.route, outline.operation);
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&outline.deed.verb, verb, 1);
-    let mut found = Vec::from_iter(
-        rival
-            .is_none()
-            .then(|| outline.deed.name(&outline.deed.trail)),
-    );
+    let mut found = Vec::from_iter(rival.is_none().then(|| outline.deed.name(&outline.deed.trail)));
     if rival.is_some_and(|rival| rival.operation.endpoint.path == operation.endpoint.path) {
         match operation.endpoint.method.as_str() {
             "PUT" if outline.deed.verb == "update" => found.push(reverbed("replace")),
@@ -119,29 +103,18 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
             _ if !route.command.is_empty() => {}
             _ => found.extend(stated(outline)),
         }
-        found.push(suffixed(&format!(
-            "via_{}",
-            snake(&operation.endpoint.method)
-        )));
+        found.push(suffixed(&format!("via_{}", snake(&operation.endpoint.method))));
     }
     if rival.is_some_and(|rival| rival.operation.endpoint.method == "GET")
         && operation.endpoint.method == "POST"
     {
         found.push(suffixed("via_post"));
     }
-    let is_of_one = |outline: &Outline<'_>| {
-        outline
-            .route
-            .steps
-            .last()
-            .is_some_and(|last| last.is_identified)
-    };
+    let is_of_one =
+        |outline: &Outline<'_>| outline.route.steps.last().is_some_and(|last| last.is_identified);
     if rival.is_some_and(|rival| is_of_one(rival) && rival.deed.trail == outline.deed.trail)
         && route.command.is_empty()
-        && route
-            .steps
-            .last()
-            .is_some_and(|last| last.is_plural() && !last.is_identified)
+        && route.steps.last().is_some_and(|last| last.is_plural() && !last.is_identified)
     {
         found.push(suffixed("many"));
     }
@@ -165,18 +138,11 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
         found.push(suffixed("deprecated"));
     }
     let known = rival.map(parameters).unwrap_or_default();
-    let own = parameters(outline)
-        .into_iter()
-        .rev()
-        .find(|name| !known.contains(name));
+    let own = parameters(outline).into_iter().rev().find(|name| !known.contains(name));
     found.extend(own.map(|name| suffixed(&format!("by_{name}"))));
     found.extend(stated(outline));
     found.extend(
-        operation
-            .id
-            .as_deref()
-            .map(snake)
-            .filter(|id| id.starts_with(char::is_alphabetic)),
+        operation.id.as_deref().map(snake).filter(|id| id.starts_with(char::is_alphabetic)),
     );
     found
 }
@@ -195,10 +161,7 @@ fn stated(outline: &Outline<'_>) -> Option<String> {
     let summary = snake(&outline.operation.summary);
     let mut words = summary.split('_').filter(|word| !FILLER.has(word));
     let verb = Verb::in_prose(words.next()?)?;
-    let mut words: Vec<&str> = [plain_verb(&verb.word)]
-        .into_iter()
-        .chain(words.take(5))
-        .collect();
+    let mut words: Vec<&str> = [plain_verb(&verb.word)].into_iter().chain(words.take(5)).collect();
     while words.pop_if(|word| PREPOSITIONS.has(word)).is_some() {}
     Some(words.join("_"))
 }

@@ -30,10 +30,8 @@ type Reading<'a> = (&'a Operation, Inferred, Wording);
 
 impl<'a> Survey<'a> {
     pub fn of(api: &'a Api) -> Self {
-        let callable = api
-            .operations
-            .iter()
-            .filter(|operation| exclude::reason(operation).is_none());
+        let callable =
+            api.operations.iter().filter(|operation| exclude::reason(operation).is_none());
         let readings: Vec<Reading<'a>> = callable
             .map(|operation| (operation, infer::effect(operation), Wording::of(operation)))
             .collect();
@@ -50,10 +48,7 @@ impl<'a> Survey<'a> {
             .collect();
         rehome(&mut outlines, &resources);
         importance::rank(&mut outlines, &resources, api);
-        Self {
-            resources,
-            outlines,
-        }
+        Self { resources, outlines }
     }
 }
 
@@ -65,22 +60,14 @@ impl Outline<'_> {
             .steps
             .iter()
             .filter(|step| !self.deed.trail.contains(&step.noun) && step.noun != noun);
-        let entity = self
-            .operation
-            .response
-            .entity
-            .as_deref()
-            .map(snake)
-            .unwrap_or_default();
+        let entity = self.operation.response.entity.as_deref().map(snake).unwrap_or_default();
         entity.contains(noun) && !owners.any(|owner| entity.contains(&owner.noun))
     }
 }
 
 fn routes(readings: &[Reading<'_>]) -> Vec<Route> {
-    let mut routes: Vec<Route> = readings
-        .iter()
-        .map(|(operation, ..)| Route::of(operation))
-        .collect();
+    let mut routes: Vec<Route> =
+        readings.iter().map(|(operation, ..)| Route::of(operation)).collect();
     let mut with_items = HashSet::new();
     let mut fetched = HashSet::new();
     for (route, (operation, ..)) in routes.iter().zip(readings) {
@@ -116,11 +103,8 @@ fn rehome(outlines: &mut [Outline<'_>], resources: &Resources) {
         let Some(home) = home_of_a_stray(outline, resources) else {
             continue;
         };
-        let is_at_home = |entity: &String| {
-            entities
-                .get(home)
-                .is_some_and(|known| known.contains(entity))
-        };
+        let is_at_home =
+            |entity: &String| entities.get(home).is_some_and(|known| known.contains(entity));
         let entity = outline.operation.response.entity.as_ref();
         let trail = std::mem::replace(&mut outline.deed.trail, home.clone());
         if !entity.is_none_or(is_at_home)

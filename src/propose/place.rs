@@ -31,30 +31,20 @@ pub(crate) enum Placed {
 /// Places the `new` operations of `api`, the most important first. Nothing in `map` is renamed.
 pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<Placed> {
     let survey = Survey::of(api);
-    let outlines = (survey
-        .outlines
-        .iter()
-        .map(|outline| (&outline.operation.endpoint, outline)))
-    .collect();
-    let mut hosts: Vec<Host<'_>> = map
-        .tools
-        .iter()
-        .filter_map(|tool| Host::of(tool, &outlines, lock))
-        .collect();
+    let outlines =
+        (survey.outlines.iter().map(|outline| (&outline.operation.endpoint, outline))).collect();
+    let mut hosts: Vec<Host<'_>> =
+        map.tools.iter().filter_map(|tool| Host::of(tool, &outlines, lock)).collect();
     let mut on_demand = Namer::avoiding(names(&map.on_demand));
     let is_new: HashSet<&Endpoint> = new.iter().collect();
     let mut placed = Vec::new();
-    for outline in survey
-        .outlines
-        .iter()
-        .filter(|outline| is_new.contains(&outline.operation.endpoint))
+    for outline in
+        survey.outlines.iter().filter(|outline| is_new.contains(&outline.operation.endpoint))
     {
         let action = Action::single(outline);
         let overflow = action.on_demand(on_demand.on_demand(&action, &survey.resources));
-        let offers = hosts
-            .iter_mut()
-            .rev()
-            .filter_map(|host| Some((host.kinship(outline, map)?, host)));
+        let offers =
+            hosts.iter_mut().rev().filter_map(|host| Some((host.kinship(outline, map)?, host)));
         placed.push(match offers.max_by_key(|(kinship, _)| *kinship) {
             Some((_, host)) => Placed::Resident {
                 tool: host.tool.name.clone(),
@@ -66,10 +56,7 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
     }
     placed.extend(new.iter().filter_map(|endpoint| {
         let reason = exclude::reason(api.operation(endpoint)?)?.to_owned();
-        Some(Placed::Excluded {
-            endpoint: endpoint.clone(),
-            reason,
-        })
+        Some(Placed::Excluded { endpoint: endpoint.clone(), reason })
     }));
     placed
 }
@@ -90,25 +77,16 @@ impl<'s> Host<'s> {
     ) -> Option<Self> {
         let placements = || {
             (tool.actions.iter()).flat_map(|action| {
-                action
-                    .placements
-                    .iter()
-                    .map(move |placement| (action, placement))
+                action.placements.iter().map(move |placement| (action, placement))
             })
         };
         let effect = placements().find_map(|(action, placement)| {
-            let chosen = placement
-                .settings
-                .effect
-                .or(action.settings.effect)
-                .or(tool.settings.effect);
-            let locked = lock
-                .operations
-                .get(&placement.endpoint)
-                .map(|locked| locked.effect);
-            chosen.or(locked).or(outlines
-                .get(&placement.endpoint)
-                .map(|outline| outline.inferred.effect))
+            let chosen =
+                placement.settings.effect.or(action.settings.effect).or(tool.settings.effect);
+            let locked = lock.operations.get(&placement.endpoint).map(|locked| locked.effect);
+            chosen
+                .or(locked)
+                .or(outlines.get(&placement.endpoint).map(|outline| outline.inferred.effect))
         })?;
         Some(Self {
             tool,
@@ -142,39 +120,25 @@ impl<'s> Host<'s> {
             let shares_tag = tag.is_some() && tag == resident.operation.tags.first();
             2 * shared_length(&resident.deed.trail, &outline.deed.trail) + usize::from(shares_tag)
         };
-        let closest = self
-            .residents
-            .iter()
-            .map(closeness)
-            .max()
-            .filter(|closest| *closest > 0)?;
+        let closest = self.residents.iter().map(closeness).max().filter(|closest| *closest > 0)?;
         Some((closest, self.residents.len()))
     }
 
     /// How many nouns of `outline` go without saying, as all in the tool share them.
     fn implied(&self, outline: &Outline<'_>) -> usize {
         let trail = &outline.deed.trail;
-        let shared = self
-            .residents
-            .iter()
-            .map(|resident| shared_length(&resident.deed.trail, trail));
+        let shared =
+            self.residents.iter().map(|resident| shared_length(&resident.deed.trail, trail));
         shared.min().unwrap_or(0).min(2)
     }
 }
 
 fn shared_length(a: &[String], b: &[String]) -> usize {
-    a.iter()
-        .zip(b)
-        .take_while(|(first, second)| first == second)
-        .count()
+    a.iter().zip(b).take_while(|(first, second)| first == second).count()
 }
 
 /// The names that `actions` answer to, former ones included.
 fn names(actions: &[map::Action]) -> impl Iterator<Item = String> {
-    let names = actions
-        .iter()
-        .flat_map(|action| action.aliases.iter().chain([&action.name]));
-    names
-        .filter_map(|name| name.rsplit('.').next())
-        .map(str::to_owned)
+    let names = actions.iter().flat_map(|action| action.aliases.iter().chain([&action.name]));
+    names.filter_map(|name| name.rsplit('.').next()).map(str::to_owned)
 }

@@ -53,16 +53,12 @@ impl Resources {
     }
 
     pub fn has_major_child(&self, trail: &[String]) -> bool {
-        self.nodes
-            .get(trail)
-            .is_some_and(|node| node.has_major_child)
+        self.nodes.get(trail).is_some_and(|node| node.has_major_child)
     }
 
     /// Whether there are many of them.
     pub fn is_counted(&self, trail: &[String]) -> bool {
-        self.nodes
-            .get(trail)
-            .is_some_and(|node| node.has_items || node.is_plural)
+        self.nodes.get(trail).is_some_and(|node| node.has_items || node.is_plural)
     }
 
     pub fn home(&self, noun: &str) -> Option<&Trail> {
@@ -85,10 +81,8 @@ impl Resources {
     /// `trail` without the parents that go without saying: `[issue, comment]`, but `[repo, hook]`.
     pub fn essential<'t>(&self, trail: &'t [String]) -> &'t [String] {
         let family = self.family(trail);
-        let is_home = family
-            .last()
-            .and_then(|noun| self.home(noun))
-            .is_some_and(|home| home == family);
+        let is_home =
+            family.last().and_then(|noun| self.home(noun)).is_some_and(|home| home == family);
         let is_under_thing = self.is_thing(root(trail));
         let is_known = self.size(family) >= MAJOR_RESOURCE;
         trail
@@ -118,10 +112,7 @@ fn count(routes: &[Route]) -> HashMap<Trail, Node> {
         let mut trail = Trail::new();
         for step in &route.steps {
             trail.push(step.noun.clone());
-            let command = route
-                .command
-                .first()
-                .filter(|_| trail.len() == route.steps.len());
+            let command = route.command.first().filter(|_| trail.len() == route.steps.len());
             let size = sizes.entry((trail.clone(), &route.edition)).or_default();
             *size += 1;
             let node = nodes.entry(trail.clone()).or_default();
@@ -131,9 +122,7 @@ fn count(routes: &[Route]) -> HashMap<Trail, Node> {
             node.commands += usize::from(command.is_some());
         }
     }
-    let majors = nodes
-        .iter()
-        .filter(|(trail, node)| trail.len() > 1 && node.is_major());
+    let majors = nodes.iter().filter(|(trail, node)| trail.len() > 1 && node.is_major());
     let parents: Vec<Trail> = majors.map(|(trail, _)| root(trail).to_vec()).collect();
     for parent in parents {
         nodes.entry(parent).or_default().has_major_child = true;
@@ -164,15 +153,9 @@ fn abbreviate(routes: &mut [Route]) {
         if !routes.iter().any(opens) {
             continue;
         }
-        let steps = routes
-            .iter_mut()
-            .flat_map(|route| route.steps.iter_mut().take(2));
+        let steps = routes.iter_mut().flat_map(|route| route.steps.iter_mut().take(2));
         for step in steps.filter(|step| step.noun == long) {
-            step.spelling = if step.is_plural() {
-                many(short)
-            } else {
-                short.to_owned()
-            };
+            step.spelling = if step.is_plural() { many(short) } else { short.to_owned() };
             short.clone_into(&mut step.noun);
         }
     }
@@ -187,9 +170,7 @@ fn split_compounds(routes: &mut [Route]) {
         let spelling = route.steps.first().map_or("", |step| &step.spelling);
         let parts = spelling.match_indices('_').find_map(|(at, _)| {
             let (parent, child) = (spelling.get(..at)?, spelling.get(at + 1..)?);
-            known
-                .contains(parent)
-                .then(|| [parent, child].map(|noun| Step::new(noun.to_owned())))
+            known.contains(parent).then(|| [parent, child].map(|noun| Step::new(noun.to_owned())))
         });
         if let Some(parts) = parts {
             route.steps = parts.into();
@@ -231,9 +212,7 @@ fn find_scope(routes: &[Route]) -> Option<(String, BTreeSet<String>)> {
         let root = roots.entry(&first.noun).or_default();
         root.is_identified |= first.is_identified;
         root.nested += usize::from(!rest.is_empty());
-        let child = rest
-            .first()
-            .filter(|child| child.is_identified || !first.is_identified);
+        let child = rest.first().filter(|child| child.is_identified || !first.is_identified);
         root.children.extend(child.map(|child| child.noun.as_str()));
     }
     let (noun, scope) = roots.iter().find(|(_, root)| {
@@ -247,12 +226,5 @@ fn find_scope(routes: &[Route]) -> Option<(String, BTreeSet<String>)> {
         let is_partition = root.is_identified && across.count() * 4 >= root.children.len() * 3;
         is_heading || root.children.len() >= SCOPE_CHILDREN && (holds_most || is_partition)
     })?;
-    Some((
-        (*noun).to_owned(),
-        scope
-            .children
-            .iter()
-            .map(|child| (*child).to_owned())
-            .collect(),
-    ))
+    Some(((*noun).to_owned(), scope.children.iter().map(|child| (*child).to_owned()).collect()))
 }

@@ -30,11 +30,7 @@ pub(super) struct Step {
 
 impl Step {
     pub fn new(spelling: String) -> Self {
-        Self {
-            noun: one(&spelling),
-            spelling,
-            is_identified: false,
-        }
+        Self { noun: one(&spelling), spelling, is_identified: false }
     }
 
     pub fn is_plural(&self) -> bool {
@@ -61,17 +57,13 @@ impl Route {
     /// Reads every literal as a noun, verbs included.
     pub fn of(operation: &Operation) -> Self {
         let (mut edition, mut rest) = split_edition(&operation.endpoint.path);
-        if let Some((path, switch)) = rest
-            .strip_suffix("=true")
-            .and_then(|rest| rest.rsplit_once(['?', '&']))
+        if let Some((path, switch)) =
+            rest.strip_suffix("=true").and_then(|rest| rest.rsplit_once(['?', '&']))
         {
             edition.push(snake(switch));
             rest = path;
         }
-        let mut route = Self {
-            edition,
-            ..Self::default()
-        };
+        let mut route = Self { edition, ..Self::default() };
         let mut parts = segments(rest);
         let follows = |mark: char, text: &str| rest.contains(&format!("{mark}{text}"));
         if let [_, .., Segment::Literal(last)] = parts.as_slice()
@@ -119,21 +111,10 @@ impl Route {
 /// Parts a template after its version, or else after its mount point.
 fn split_edition(template: &str) -> (Vec<String>, &str) {
     let parts: Vec<&str> = template.split_inclusive('/').collect();
-    let fixed = || {
-        parts
-            .iter()
-            .take(5)
-            .take_while(|part| !part.contains('{'))
-            .map(|part| snake(part))
-    };
-    let mounts = || {
-        fixed()
-            .take_while(|part| part.is_empty() || MOUNTS.has(part))
-            .count()
-    };
-    let count = fixed()
-        .position(|part| is_version(&part))
-        .map_or_else(mounts, |at| at + 1);
+    let fixed =
+        || parts.iter().take(5).take_while(|part| !part.contains('{')).map(|part| snake(part));
+    let mounts = || fixed().take_while(|part| part.is_empty() || MOUNTS.has(part)).count();
+    let count = fixed().position(|part| is_version(&part)).map_or_else(mounts, |at| at + 1);
     let start = || parts.iter().take(count);
     let labels = start().filter_map(|part| part.split('.').next()).map(snake);
     let labels = labels.filter(|label| !label.is_empty() && !MOUNTS.has(label));
@@ -151,26 +132,17 @@ pub(super) fn is_version(segment: &str) -> bool {
 
 /// Words in which the operation may show where a run-together noun divides.
 fn spellings(operation: &Operation) -> Vec<String> {
-    let texts = operation
-        .id
-        .iter()
-        .chain(&operation.response.entity)
-        .chain([&operation.summary]);
-    texts
-        .flat_map(|text| split(&snake(text)).into_iter().take(16))
-        .collect()
+    let texts = operation.id.iter().chain(&operation.response.entity).chain([&operation.summary]);
+    texts.flat_map(|text| split(&snake(text)).into_iter().take(16)).collect()
 }
 
 /// `config_maps` for `configmaps`, if the operation spells it so elsewhere.
 fn unfused(noun: &str, spelled: &[String]) -> String {
     let opens = |run: &&[String]| {
-        run.first()
-            .is_some_and(|first| first.len() > 2 && noun.starts_with(first))
+        run.first().is_some_and(|first| first.len() > 2 && noun.starts_with(first))
             && run.iter().all(|word| word.len() > 1)
     };
-    let mut runs = (2..=5)
-        .flat_map(|length| spelled.windows(length))
-        .filter(opens);
+    let mut runs = (2..=5).flat_map(|length| spelled.windows(length)).filter(opens);
     match runs.find(|run| one(&run.concat()) == one(noun)) {
         Some(run) if is_plural(noun) => many(&run.join("_")),
         Some(run) => one(&run.join("_")),

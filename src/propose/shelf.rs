@@ -22,30 +22,21 @@ pub(super) struct Group<'s> {
 impl<'s> Shelf<'s> {
     /// The actions of `groups` that have `access`.
     pub fn of(groups: &[Group<'s>], access: Access) -> Self {
-        let groups = groups.iter().map(|group| Group {
-            family: group.family,
-            actions: group.actions.clone(),
-        });
-        let mut shelf = Self {
-            access,
-            groups: groups.collect(),
-        };
+        let groups = groups
+            .iter()
+            .map(|group| Group { family: group.family, actions: group.actions.clone() });
+        let mut shelf = Self { access, groups: groups.collect() };
         shelf.retain(|action| action.effect().access() == access);
         shelf
     }
 
     /// The groups that the tool is about: those whose parent it does not hold.
     pub fn subjects(&self) -> Vec<&Group<'s>> {
-        self.groups
-            .iter()
-            .filter(|group| !self.holds_parent_of(group))
-            .collect()
+        self.groups.iter().filter(|group| !self.holds_parent_of(group)).collect()
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &'s Action<'s>> {
-        self.groups
-            .iter()
-            .flat_map(|group| group.actions.iter().copied())
+        self.groups.iter().flat_map(|group| group.actions.iter().copied())
     }
 
     pub fn operations(&self) -> usize {
@@ -88,9 +79,7 @@ impl Group<'_> {
     /// How many tools it would need of its own.
     pub fn accesses(&self) -> usize {
         let has = |access: &&Access| {
-            self.actions
-                .iter()
-                .any(|action| action.effect().access() == **access)
+            self.actions.iter().any(|action| action.effect().access() == **access)
         };
         Access::ALL.iter().filter(has).count()
     }
@@ -103,18 +92,10 @@ impl Group<'_> {
 /// Each further action adds less, so that a long tail does not outweigh a few essentials.
 fn value<'s>(actions: impl Iterator<Item = &'s Action<'s>>) -> f64 {
     let questions = actions.flat_map(|action| {
-        let cases = if action.by.is_some() {
-            action.members.len()
-        } else {
-            1
-        };
+        let cases = if action.by.is_some() { action.members.len() } else { 1 };
         std::iter::repeat_n(action.importance, cases)
     });
     let mut questions: Vec<f64> = questions.collect();
     questions.sort_by(|a, b| b.total_cmp(a));
-    questions
-        .into_iter()
-        .zip(0..)
-        .map(|(importance, rank)| importance * 0.7_f64.powi(rank))
-        .sum()
+    questions.into_iter().zip(0..).map(|(importance, rank)| importance * 0.7_f64.powi(rank)).sum()
 }

@@ -26,10 +26,7 @@ fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
             "responses": {"200": {"description": "OK"}},
         });
         let extra: Value = serde_json::from_str(parts.next().unwrap_or("{}")).unwrap();
-        operation
-            .as_object_mut()
-            .unwrap()
-            .extend(extra.as_object().unwrap().clone());
+        operation.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
         paths[&endpoint.path][endpoint.method.to_lowercase()] = operation;
     }
     let spec =
@@ -40,13 +37,7 @@ fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
 /// The five usual operations on the collection at `path`.
 fn crud(path: &str) -> Vec<String> {
     let item = format!("{path}/{{id}}");
-    let all = [
-        ("GET", path),
-        ("POST", path),
-        ("GET", &item),
-        ("PATCH", &item),
-        ("DELETE", &item),
-    ];
+    let all = [("GET", path), ("POST", path), ("GET", &item), ("PATCH", &item), ("DELETE", &item)];
     all.map(|(method, path)| format!("{method} {path}")).into()
 }
 
@@ -71,17 +62,11 @@ fn proposed(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Map {
     proposed_within(&api(lines), Budget::default())
 }
 
-const BUILTINS_ONLY: Budget = Budget {
-    max_tools: 5,
-    max_tokens: 500,
-};
+const BUILTINS_ONLY: Budget = Budget { max_tools: 5, max_tokens: 500 };
 
 fn action<'m>(map: &'m Map, endpoint: &str) -> (Option<&'m str>, &'m Action) {
     let holds = |action: &Action| {
-        action
-            .placements
-            .iter()
-            .any(|placement| placement.endpoint.to_string() == endpoint)
+        action.placements.iter().any(|placement| placement.endpoint.to_string() == endpoint)
     };
     let (tool, action) = map.actions().find(|(_, action)| holds(action)).unwrap();
     (tool.map(|tool| tool.name.as_str()), action)
@@ -101,24 +86,16 @@ fn check(map: &Map, expected: &[(&str, &str)]) {
 
 /// Projects with issues, and a long tail of lesser things.
 fn large() -> Vec<String> {
-    let kinds = [
-        "hooks", "secrets", "keys", "badges", "mirrors", "widgets", "banners", "themes",
-    ];
+    let kinds = ["hooks", "secrets", "keys", "badges", "mirrors", "widgets", "banners", "themes"];
     let parents = ["/projects/{project}", "/teams/{team}", "/admin"];
-    let tail = parents
-        .iter()
-        .flat_map(|parent| kinds.map(|kind| format!("{parent}/{kind}")));
+    let tail = parents.iter().flat_map(|parent| kinds.map(|kind| format!("{parent}/{kind}")));
     let core = [
         "/projects",
         "/teams",
         "/projects/{project}/issues",
         "/projects/{project}/issues/{issue}/comments",
     ];
-    core.map(str::to_owned)
-        .into_iter()
-        .chain(tail)
-        .flat_map(|path| crud(&path))
-        .collect()
+    core.map(str::to_owned).into_iter().chain(tail).flat_map(|path| crud(&path)).collect()
 }
 
 #[test]
@@ -133,14 +110,8 @@ fn names_rest_resources_without_tags_or_identifiers() {
         &[
             ("GET /api/v2/issues", "read_issues.list"),
             ("GET /api/v2/issues/{id}", "read_issues.get"),
-            (
-                "GET /api/v2/issues/{id}/comments",
-                "read_issues.list_comments",
-            ),
-            (
-                "POST /api/v2/issues/{id}/comments",
-                "write_issues.create_comment",
-            ),
+            ("GET /api/v2/issues/{id}/comments", "read_issues.list_comments"),
+            ("POST /api/v2/issues/{id}/comments", "write_issues.create_comment"),
             ("POST /api/v2/issues/{id}/close", "write_issues.close"),
             ("PATCH /api/v2/issues/{id}", "write_issues.update"),
             ("DELETE /api/v2/issues/{id}", "delete_issues.delete"),
@@ -152,15 +123,9 @@ fn names_rest_resources_without_tags_or_identifiers() {
 fn names_rpc_methods_of_every_style() {
     for (list, set) in [
         ("GET /rooms.list", "POST /rooms.setTopic"),
-        (
-            "POST /rooms/list.json | Get the rooms",
-            "POST /rooms/set-topic.json",
-        ),
+        ("POST /rooms/list.json | Get the rooms", "POST /rooms/set-topic.json"),
         ("GET /v1/rooms", "POST /v1/rooms/{id}:setTopic"),
-        (
-            "POST /acme.v1.RoomService/ListRooms",
-            "POST /acme.v1.RoomService/SetRoomTopic",
-        ),
+        ("POST /acme.v1.RoomService/ListRooms", "POST /acme.v1.RoomService/SetRoomTopic"),
         ("POST /ListRooms", "POST /SetRoomTopic"),
     ] {
         let listed = list.split(" |").next().unwrap();
@@ -174,19 +139,14 @@ fn names_rpc_methods_of_every_style() {
 #[test]
 fn a_root_that_holds_everything_is_no_resource() {
     let kinds = ["calls", "faxes", "queues", "numbers", "rooms", "voices"];
-    let lines = kinds
-        .iter()
-        .flat_map(|kind| crud(&format!("/accounts/{{account}}/{kind}")));
+    let lines = kinds.iter().flat_map(|kind| crud(&format!("/accounts/{{account}}/{kind}")));
     let map = proposed_within(&api(lines), BUILTINS_ONLY);
     check(&map, &[("GET /accounts/{account}/calls", "list_calls")]);
 }
 
 #[test]
 fn merges_by_the_arguments_present_unless_they_could_tie() {
-    let more = [
-        "GET /customers/{customer_id}/orders",
-        "GET /archived/orders",
-    ];
+    let more = ["GET /customers/{customer_id}/orders", "GET /archived/orders"];
     let map = proposed(with(crud("/orders"), &more));
     check(
         &map,
@@ -227,11 +187,8 @@ fn merges_formats_kinds_and_categories_by_a_second_enum() {
         ("GET /films/popular", "category", ["popular", "upcoming"]),
     ] {
         let (_, action) = action(&map, endpoint);
-        let found: Vec<_> = action
-            .placements
-            .iter()
-            .filter_map(|placement| placement.case.as_deref())
-            .collect();
+        let found: Vec<_> =
+            action.placements.iter().filter_map(|placement| placement.case.as_deref()).collect();
         assert_eq!((action.by.as_deref(), found), (Some(by), cases.to_vec()));
     }
 }
@@ -240,18 +197,9 @@ fn merges_formats_kinds_and_categories_by_a_second_enum() {
 fn rules_out_the_counterpart_of_each_tool() {
     let map = proposed(with(crud("/orders"), &["POST /orders/{id}/cancel"]));
     let tool = |name: &str| map.tools.iter().find(|tool| tool.name == name).unwrap();
-    assert_eq!(
-        tool("read_orders").not_for["write_orders"],
-        "changing orders"
-    );
-    assert_eq!(
-        tool("write_orders").not_for["delete_orders"],
-        "deleting or cancelling orders"
-    );
-    assert_eq!(
-        tool("write_orders").description.as_deref(),
-        Some("Create and update orders.")
-    );
+    assert_eq!(tool("read_orders").not_for["write_orders"], "changing orders");
+    assert_eq!(tool("write_orders").not_for["delete_orders"], "deleting or cancelling orders");
+    assert_eq!(tool("write_orders").description.as_deref(), Some("Create and update orders."));
 }
 
 #[test]
@@ -281,60 +229,30 @@ fn keeps_the_core_resident_and_names_the_rest_in_full() {
     let retired = r#"GET /projects/{project}/summary | | {"deprecated": true}"#;
     let map = proposed_within(
         &api(with(large(), &[retired])),
-        Budget {
-            max_tools: 11,
-            max_tokens: 2000,
-        },
+        Budget { max_tools: 11, max_tokens: 2000 },
     );
     check(
         &map,
         &[
             ("GET /projects/{id}", "read_projects.get"),
             ("POST /projects/{project}/issues", "write_issues.create"),
-            (
-                "GET /projects/{project}/issues/{issue}/comments",
-                "read_issues.list_comments",
-            ),
-            (
-                "DELETE /projects/{project}/hooks/{id}",
-                "delete_project_hook",
-            ),
+            ("GET /projects/{project}/issues/{issue}/comments", "read_issues.list_comments"),
+            ("DELETE /projects/{project}/hooks/{id}", "delete_project_hook"),
             ("GET /admin/secrets", "list_admin_secrets"),
             ("GET /projects/{project}/summary", "get_project_summary"),
         ],
     );
-    assert_eq!(
-        action(&map, "GET /admin/secrets").1.area.as_deref(),
-        Some("admin")
-    );
+    assert_eq!(action(&map, "GET /admin/secrets").1.area.as_deref(), Some("admin"));
 }
 
 #[test]
 fn keeps_to_any_budget_or_says_what_is_needed() {
     let api = api(large());
     for (max_tools, max_tokens) in [(5, 5000), (6, 900), (12, 700), (40, 20_000)] {
-        proposed_within(
-            &api,
-            Budget {
-                max_tools,
-                max_tokens,
-            },
-        );
+        proposed_within(&api, Budget { max_tools, max_tokens });
     }
-    let error = propose(
-        &api,
-        Budget {
-            max_tools: 2,
-            max_tokens: 5000,
-        },
-    )
-    .unwrap_err();
-    assert!(
-        error
-            .to_string()
-            .contains("--max-tools 5 --max-tokens 5000"),
-        "{error}"
-    );
+    let error = propose(&api, Budget { max_tools: 2, max_tokens: 5000 }).unwrap_err();
+    assert!(error.to_string().contains("--max-tools 5 --max-tokens 5000"), "{error}");
 }
 
 #[test]
@@ -373,14 +291,8 @@ fn gives_valid_unique_names_to_any_paths() {
         });
         let api = api(lines.collect::<Vec<_>>());
         for budget in [Budget::default(), BUILTINS_ONLY] {
-            let mut map = propose(
-                &api,
-                Budget {
-                    max_tokens: budget.max_tokens.max(900),
-                    ..budget
-                },
-            )
-            .unwrap();
+            let mut map =
+                propose(&api, Budget { max_tokens: budget.max_tokens.max(900), ..budget }).unwrap();
             assert_eq!(fold(&api, &map, &Lock::default()).unwrap().warnings, []);
             map.spec = "spec.yaml".to_owned();
             let written =
@@ -394,33 +306,18 @@ fn gives_valid_unique_names_to_any_paths() {
 #[test]
 fn places_new_operations_in_renamed_tools_under_free_names() {
     let mut map = proposed(crud("/orders"));
-    let reads = map
-        .tools
-        .iter_mut()
-        .find(|tool| tool.name == "read_orders")
-        .unwrap();
+    let reads = map.tools.iter_mut().find(|tool| tool.name == "read_orders").unwrap();
     reads.name = "look_up".to_owned();
     reads.actions[0].name = "list_events".to_owned();
-    let new = [
-        "GET /orders/{id}/events",
-        "GET /orders/{id}/notes",
-        "GET /planets",
-        "GET /orders/ws",
-    ];
+    let new =
+        ["GET /orders/{id}/events", "GET /orders/{id}/notes", "GET /planets", "GET /orders/ws"];
     let endpoints = new.map(|endpoint| endpoint.parse().unwrap());
-    let placed = place(
-        &api(with(crud("/orders"), &new)),
-        &map,
-        &Lock::default(),
-        &endpoints,
-    );
+    let placed = place(&api(with(crud("/orders"), &new)), &map, &Lock::default(), &endpoints);
     let mut found: Vec<String> = (placed.into_iter())
         .map(|placed| match placed {
-            Placed::Resident {
-                tool,
-                action,
-                overflow,
-            } => format!("{tool}.{} or {}", action.name, overflow.name),
+            Placed::Resident { tool, action, overflow } => {
+                format!("{tool}.{} or {}", action.name, overflow.name)
+            }
             Placed::OnDemand(action) => action.name,
             Placed::Excluded { endpoint, .. } => format!("not {endpoint}"),
         })

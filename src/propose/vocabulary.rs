@@ -42,26 +42,19 @@ pub(super) fn abbreviated(noun: String) -> String {
 
 /// `repository` for `repo`. An app and a config are words in their own right.
 pub(super) fn spelled_out(noun: &str) -> &str {
-    let long = ABBREVIATIONS
-        .iter()
-        .find(|(short, _)| *short == noun && !matches!(noun, "app" | "config"));
+    let long =
+        ABBREVIATIONS.iter().find(|(short, _)| *short == noun && !matches!(noun, "app" | "config"));
     long.map_or(noun, |(_, long)| long)
 }
 
 /// The words of a name in snake case.
 pub(super) fn split(name: &str) -> Vec<String> {
-    name.split('_')
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
+    name.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// Every noun of up to three words that a field's name might hold.
 pub(super) fn nouns_in(name: &str) -> Vec<String> {
-    let words: Vec<String> = words(name)
-        .iter()
-        .map(|word| abbreviated(singular(word)))
-        .collect();
+    let words: Vec<String> = words(name).iter().map(|word| abbreviated(singular(word))).collect();
     let runs = (1..=3).flat_map(|length| words.windows(length));
     runs.map(|run| run.join("_")).collect()
 }

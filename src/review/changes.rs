@@ -75,19 +75,9 @@ pub(super) fn sections(changes: &[Change]) -> Vec<Section> {
     for change in changes {
         let (count, entries) = topics.entry(Topic::of(change)).or_default();
         *count += 1;
-        let Change {
-            rule,
-            subject,
-            message,
-            before,
-            after,
-            ..
-        } = change;
+        let Change { rule, subject, message, before, after, .. } = change;
         let entry = entries.entry((rule.name(), &subject.argument, message, before, after));
-        entry
-            .or_insert_with(|| Entry::of(change))
-            .places
-            .extend(Place::of(subject));
+        entry.or_insert_with(|| Entry::of(change)).places.extend(Place::of(subject));
     }
     let section = |(topic, (count, entries)): (Topic, (usize, IndexMap<_, Entry>))| Section {
         topic,
@@ -123,16 +113,11 @@ impl Entry {
         let is_prose = matches!(change.rule, Rule::DescriptionChanged | Rule::ListingChanged);
         let pieces = match change.before.as_ref().zip(change.after.as_ref()) {
             Some((before, after)) if is_prose => words::compare(before, after),
-            Some((before, after)) => [
-                (Mark::Removed, &**before),
-                (Mark::Kept, " → "),
-                (Mark::Added, after),
-            ]
-            .map(|(mark, text)| Piece {
-                mark,
-                text: text.to_owned(),
-            })
-            .into(),
+            Some((before, after)) => {
+                [(Mark::Removed, &**before), (Mark::Kept, " → "), (Mark::Added, after)]
+                    .map(|(mark, text)| Piece { mark, text: text.to_owned() })
+                    .into()
+            }
             None => Vec::new(),
         };
         Self {

@@ -37,18 +37,11 @@ pub fn html(review: &Review) -> Result<String> {
 
 fn render(review: &Review) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
-    environment.set_syntax(
-        SyntaxConfig::builder()
-            .trim_blocks(true)
-            .lstrip_blocks(true)
-            .build()?,
-    );
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.add_filter("grouped", grouped);
     environment.add_filter("counted", counted);
-    environment.add_filter("pretty", |value: Value| {
-        format!("{:#}", serde_json::json!(value))
-    });
+    environment.add_filter("pretty", |value: Value| format!("{:#}", serde_json::json!(value)));
     for (name, source) in TEMPLATES {
         environment.add_template(name, source)?;
     }
@@ -65,8 +58,5 @@ fn render(review: &Review) -> Result<String, minijinja::Error> {
 }
 
 fn hash(text: &str) -> String {
-    format!(
-        "sha256-{}",
-        BASE64_STANDARD.encode(digest(&SHA256, text.as_bytes()))
-    )
+    format!("sha256-{}", BASE64_STANDARD.encode(digest(&SHA256, text.as_bytes())))
 }

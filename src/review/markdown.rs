@@ -15,11 +15,8 @@ const MAX_VALUE: usize = 400;
 const MAX_PLACES: usize = 25;
 
 pub fn markdown(review: &Review) -> String {
-    let mut blocks = vec![Block::new(
-        format!("## {}\n\n{}\n", text(&review.title), opening(review)),
-        [],
-        "",
-    )];
+    let mut blocks =
+        vec![Block::new(format!("## {}\n\n{}\n", text(&review.title), opening(review)), [], "")];
     match &review.comparison {
         Some(comparison) => blocks.extend(changes(comparison)),
         None => blocks.push(tool_table(review)),
@@ -43,11 +40,7 @@ struct Block {
 
 impl Block {
     fn new(open: String, items: impl IntoIterator<Item = String>, close: &'static str) -> Self {
-        Self {
-            open,
-            items: items.into_iter().collect(),
-            close,
-        }
+        Self { open, items: items.into_iter().collect(), close }
     }
 
     /// Shown on a click, and not at all if it is empty.
@@ -66,19 +59,12 @@ impl Block {
 
 /// Gives the room to the earlier blocks first, but none may take all that is left.
 fn fit(blocks: &[Block]) -> String {
-    let frames: usize = blocks
-        .iter()
-        .map(|it| it.open.len() + it.close.len() + NOTICE_BYTES)
-        .sum();
+    let frames: usize = blocks.iter().map(|it| it.open.len() + it.close.len() + NOTICE_BYTES).sum();
     let mut room = MAX_BYTES.saturating_sub(frames);
     let mut comment = String::new();
     for (index, block) in blocks.iter().enumerate() {
-        let later: usize = blocks
-            .iter()
-            .skip(index + 1)
-            .flat_map(|it| &it.items)
-            .map(String::len)
-            .sum();
+        let later: usize =
+            blocks.iter().skip(index + 1).flat_map(|it| &it.items).map(String::len).sum();
         let reserve = later.min(room / 3);
         comment += &block.open;
         let mut left_out = 0;
@@ -91,10 +77,8 @@ fn fit(blocks: &[Block]) -> String {
             }
         }
         if left_out > 0 {
-            comment += &format!(
-                "\n… and {} more; `--format html` shows them all.\n",
-                grouped(left_out)
-            );
+            comment +=
+                &format!("\n… and {} more; `--format html` shows them all.\n", grouped(left_out));
         }
         comment += block.close;
     }
@@ -102,10 +86,7 @@ fn fit(blocks: &[Block]) -> String {
 }
 
 fn opening(review: &Review) -> String {
-    let Some(Comparison {
-        summary, changes, ..
-    }) = &review.comparison
-    else {
+    let Some(Comparison { summary, changes, .. }) = &review.comparison else {
         return format!("**{}**", review.headline());
     };
     let verdict = match (changes.len(), summary.breaking) {
@@ -118,10 +99,7 @@ fn opening(review: &Review) -> String {
         gains => format!(", {} of power", counted(gains, "gain")),
     };
     let (old, new) = (code(&review.before.label), code(&review.after.label));
-    format!(
-        "**{verdict}{power}.** {old} → {new}: {}.",
-        review.headline()
-    )
+    format!("**{verdict}{power}.** {old} → {new}: {}.", review.headline())
 }
 
 fn changes(comparison: &Comparison) -> impl Iterator<Item = Block> {
@@ -136,16 +114,8 @@ fn changes(comparison: &Comparison) -> impl Iterator<Item = Block> {
 }
 
 fn change(entry: &Entry) -> String {
-    let argument = entry
-        .argument
-        .as_deref()
-        .map(|name| code(name) + " ")
-        .unwrap_or_default();
-    let mut item = format!(
-        "- **{}**: {argument}{}",
-        entry.rule.name(),
-        message(&entry.message)
-    );
+    let argument = entry.argument.as_deref().map(|name| code(name) + " ").unwrap_or_default();
+    let mut item = format!("- **{}**: {argument}{}", entry.rule.name(), message(&entry.message));
     let pieces = entry.brief();
     if !pieces.is_empty() {
         item += if entry.is_prose { "<br>" } else { ": " };
@@ -153,10 +123,7 @@ fn change(entry: &Entry) -> String {
     }
     item.extend(entry.places.iter().take(MAX_PLACES).map(place));
     if entry.places.len() > MAX_PLACES {
-        item += &format!(
-            "\n  - and {} more",
-            grouped(entry.places.len() - MAX_PLACES)
-        );
+        item += &format!("\n  - and {} more", grouped(entry.places.len() - MAX_PLACES));
     }
     item + "\n"
 }
@@ -171,22 +138,12 @@ fn piece(piece: &Piece, is_prose: bool) -> String {
 }
 
 fn place(place: &Place) -> String {
-    let operation = place
-        .operation
-        .as_ref()
-        .map(|it| format!(" ← {}", code(&it.to_string())));
-    format!(
-        "\n  - {}{}",
-        code(&place.name),
-        operation.unwrap_or_default()
-    )
+    let operation = place.operation.as_ref().map(|it| format!(" ← {}", code(&it.to_string())));
+    format!("\n  - {}{}", code(&place.name), operation.unwrap_or_default())
 }
 
 fn finding(finding: &Diagnostic) -> String {
-    let location = finding
-        .location
-        .as_ref()
-        .map(|it| format!(" ({})", code(&it.to_string())));
+    let location = finding.location.as_ref().map(|it| format!(" ({})", code(&it.to_string())));
     format!(
         "- **{}**: {}{}\n",
         finding.rule,
@@ -214,51 +171,31 @@ fn tool_table(review: &Review) -> Block {
 }
 
 fn placements(review: &Review) -> [Block; 3] {
-    let tools = review
-        .tools
-        .iter()
-        .filter(|tool| tool.operations > 0)
-        .map(|tool| {
-            let actions: String = tool.actions.iter().map(action).collect();
-            let description: Vec<String> =
-                tool.listing.description.lines().map(whole_text).collect();
-            format!(
-                "#### {}\n\n> {}\n\n{actions}\n",
-                code(&tool.listing.name),
-                description.join("<br>")
-            )
-        });
-    let on_demand: usize = review.on_demand.iter().map(|area| area.operations).sum();
-    let excluded = (review.excluded.iter()).map(|it| {
+    let tools = review.tools.iter().filter(|tool| tool.operations > 0).map(|tool| {
+        let actions: String = tool.actions.iter().map(action).collect();
+        let description: Vec<String> = tool.listing.description.lines().map(whole_text).collect();
         format!(
-            "- {}: {}\n",
-            code(&it.operation.to_string()),
-            text(&it.reason)
+            "#### {}\n\n> {}\n\n{actions}\n",
+            code(&tool.listing.name),
+            description.join("<br>")
         )
     });
+    let on_demand: usize = review.on_demand.iter().map(|area| area.operations).sum();
+    let excluded = (review.excluded.iter())
+        .map(|it| format!("- {}: {}\n", code(&it.operation.to_string()), text(&it.reason)));
     [
         Block::folded("What the model sees, and the endpoints behind it", tools),
-        Block::folded(
-            &format!("{} excluded", grouped(review.excluded.len())),
-            excluded,
-        ),
+        Block::folded(&format!("{} excluded", grouped(review.excluded.len())), excluded),
         Block::folded(
             &format!("{} on demand", grouped(on_demand)),
-            review
-                .on_demand
-                .iter()
-                .flat_map(|area| &area.actions)
-                .map(action),
+            review.on_demand.iter().flat_map(|area| &area.actions).map(action),
         ),
     ]
 }
 
 fn action(action: &ActionView) -> String {
-    let endpoints: Vec<String> = action
-        .operations
-        .iter()
-        .map(|it| code(&it.operation.to_string()))
-        .collect();
+    let endpoints: Vec<String> =
+        action.operations.iter().map(|it| code(&it.operation.to_string())).collect();
     format!("- {} ← {}\n", code(&action.name), endpoints.join(", "))
 }
 
@@ -266,11 +203,7 @@ fn action(action: &ActionView) -> String {
 fn message(message: &str) -> String {
     let message = clipped(message);
     let part = |(index, part)| {
-        if index % 2 == 0 {
-            spaced(part)
-        } else {
-            code(part)
-        }
+        if index % 2 == 0 { spaced(part) } else { code(part) }
     };
     message.split('`').enumerate().map(part).collect()
 }
@@ -278,16 +211,9 @@ fn message(message: &str) -> String {
 /// Text that keeps the space at each of its ends.
 fn spaced(foreign: &str) -> String {
     let gap = |is_there| if is_there { " " } else { "" };
-    let (before, after) = (
-        foreign.starts_with(char::is_whitespace),
-        foreign.ends_with(char::is_whitespace),
-    );
-    format!(
-        "{}{}{}",
-        gap(before),
-        text(foreign),
-        gap(after && !foreign.trim().is_empty())
-    )
+    let (before, after) =
+        (foreign.starts_with(char::is_whitespace), foreign.ends_with(char::is_whitespace));
+    format!("{}{}{}", gap(before), text(foreign), gap(after && !foreign.trim().is_empty()))
 }
 
 fn text(foreign: &str) -> String {

@@ -97,27 +97,17 @@ impl Review {
             .flat_map(|tool| endpoints(tool).map(move |it| (it, tool)))
             .collect();
         let cost_before = |tool: &Tool| {
-            endpoints(tool)
-                .filter_map(|it| alone.get(it))
-                .map(|it| tools::cost(it))
-                .sum()
+            endpoints(tool).filter_map(|it| alone.get(it)).map(|it| tools::cost(it)).sum()
         };
-        Self::of(
-            &folded,
-            Totals::of("one tool per operation", &unfolded),
-            cost_before,
-            None,
-        )
+        Self::of(&folded, Totals::of("one tool per operation", &unfolded), cost_before, None)
     }
 
     pub fn comparison(old: &Subject, new: &Subject) -> Self {
         let changes = diff::compare(&old.surface, &new.surface);
-        let renames = changes
-            .iter()
-            .filter(|it| matches!(it.rule, Rule::ToolRenamed | Rule::ToolAliased));
-        let former: HashMap<String, String> = renames
-            .filter_map(|it| it.after.clone().zip(it.before.clone()))
-            .collect();
+        let renames =
+            changes.iter().filter(|it| matches!(it.rule, Rule::ToolRenamed | Rule::ToolAliased));
+        let former: HashMap<String, String> =
+            renames.filter_map(|it| it.after.clone().zip(it.before.clone())).collect();
         let old_tools: HashMap<&str, &Tool> =
             old.surface.tools.iter().map(|it| (it.name(), it)).collect();
         let cost_before = |tool: &Tool| {
@@ -129,12 +119,7 @@ impl Review {
             sections: changes::sections(&changes),
             changes,
         };
-        Self::of(
-            new,
-            Totals::of(&old.label, &old.surface),
-            cost_before,
-            Some(comparison),
-        )
+        Self::of(new, Totals::of(&old.label, &old.surface), cost_before, Some(comparison))
     }
 
     fn of(
@@ -143,28 +128,15 @@ impl Review {
         cost_before: impl Fn(&Tool) -> usize,
         comparison: Option<Comparison>,
     ) -> Self {
-        let Subject {
-            label,
-            surface,
-            map,
-        } = subject;
+        let Subject { label, surface, map } = subject;
         let service = &surface.service;
         Self {
-            title: if service.title.is_empty() {
-                &service.name
-            } else {
-                &service.title
-            }
-            .clone(),
+            title: if service.title.is_empty() { &service.name } else { &service.title }.clone(),
             before,
             evaluation: None,
             after: Totals::of(label, surface),
             comparison,
-            tools: surface
-                .tools
-                .iter()
-                .map(|tool| ToolView::of(tool, cost_before(tool)))
-                .collect(),
+            tools: surface.tools.iter().map(|tool| ToolView::of(tool, cost_before(tool))).collect(),
             on_demand: tools::areas(&surface.on_demand),
             excluded: surface.excluded.clone(),
             findings: map
@@ -180,10 +152,7 @@ impl Review {
 
     pub fn json(&self) -> Value {
         let mut report = json!({"version": VERSION, "before": self.before, "after": self.after});
-        if let Some(Comparison {
-            summary, changes, ..
-        }) = &self.comparison
-        {
+        if let Some(Comparison { summary, changes, .. }) = &self.comparison {
             report["summary"] = json!(summary);
             report["changes"] = json!(changes);
         } else {
@@ -211,10 +180,7 @@ impl Review {
             ),
             Some(_) => {
                 let operations = step(before.operations, after.operations, "operation");
-                format!(
-                    "{operations}, {}, {tokens}",
-                    step(before.tools, after.tools, "tool")
-                )
+                format!("{operations}, {}, {tokens}", step(before.tools, after.tools, "tool"))
             }
         }
     }
@@ -225,10 +191,7 @@ impl Totals {
         Self {
             label: label.to_owned(),
             tools: surface.tools.len(),
-            operations: surface
-                .actions()
-                .map(|(_, action)| action.operations.len())
-                .sum(),
+            operations: surface.actions().map(|(_, action)| action.operations.len()).sum(),
             tokens: fold::listing_tokens(&surface.tools),
         }
     }

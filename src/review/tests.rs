@@ -4,11 +4,7 @@ use super::*;
 use crate::diff::tests::surface;
 
 fn compare(edits: &[(&str, &str)]) -> Review {
-    let subject = |edits| Subject {
-        label: "map".into(),
-        surface: surface(edits),
-        map: None,
-    };
+    let subject = |edits| Subject { label: "map".into(), surface: surface(edits), map: None };
     Review::comparison(&subject(&[]), &subject(edits))
 }
 
@@ -26,19 +22,10 @@ fn prose_changes_word_by_word_and_long_stretches_are_cut() {
         marked(words::compare("Find old orders, é.", "Get new orders, é.")),
         "[-Find old-][+Get new+] orders, é."
     );
-    assert_eq!(
-        marked(words::compare("get(id)", "get(id, size?)")),
-        "get(id[+, size?+])"
-    );
-    assert_eq!(
-        marked(words::compare("a(x?)\nb(y?)\nc", "a(x?)\nc")),
-        "a(x?)\n[-b(y?)\n-]c"
-    );
+    assert_eq!(marked(words::compare("get(id)", "get(id, size?)")), "get(id[+, size?+])");
+    assert_eq!(marked(words::compare("a(x?)\nb(y?)\nc", "a(x?)\nc")), "a(x?)\n[-b(y?)\n-]c");
     let long = "é".repeat(200);
-    let brief = marked(words::brief(&words::compare(
-        &format!("{long} a"),
-        &format!("{long} b"),
-    )));
+    let brief = marked(words::brief(&words::compare(&format!("{long} a"), &format!("{long} b"))));
     assert_eq!(brief, format!("…{} [-a-][+b+]", "é".repeat(39)));
 }
 
@@ -46,25 +33,16 @@ fn prose_changes_word_by_word_and_long_stretches_are_cut() {
 fn power_is_told_apart_from_breakage() {
     let review = compare(&[("force: {pin: false}, ", ""), ("[open, closed]", "[open]")]);
     let comment = markdown(&review);
-    assert!(
-        comment.contains("**1 breaking change, 1 gain of power.**"),
-        "{comment}"
-    );
+    assert!(comment.contains("**1 breaking change, 1 gain of power.**"), "{comment}");
     assert!(comment.contains("### Breaking (1)\n\n- **enum-narrowed**: `state` no longer takes `\"closed\"`\n  - `look.list` ← `GET /orders`\n"), "{comment}");
-    assert!(
-        comment.contains("### Gains power (1)\n\n- **pin-lifted**: `force`"),
-        "{comment}"
-    );
+    assert!(comment.contains("### Gains power (1)\n\n- **pin-lifted**: `force`"), "{comment}");
     assert!(review.is_breaking() && !compare(&[]).is_breaking());
 }
 
 #[test]
 fn foreign_text_stays_text() {
     let review = compare(&[
-        (
-            "Find orders.",
-            "\"</pre><script>x</script> @admin #1 [a](http://b) www.c.d\"",
-        ),
+        ("Find orders.", "\"</pre><script>x</script> @admin #1 [a](http://b) www.c.d\""),
         ("[open, closed]", "[open, closed, \"`<img src=x>`\"]"),
     ]);
     let page = html(&review).unwrap();
@@ -89,11 +67,7 @@ fn a_comment_fits_however_much_changed_and_leaves_no_section_out() {
     });
     comparison.sections = changes::sections(&many.collect::<Vec<_>>());
     let comment = markdown(&review);
-    assert!(
-        (50_000..=65_536).contains(&comment.len()),
-        "{}",
-        comment.len()
-    );
+    assert!((50_000..=65_536).contains(&comment.len()), "{}", comment.len());
     assert!(comment.contains("**enum-narrowed**") && comment.contains("**pin-lifted**"));
     assert!(
         comment.contains("more; `--format html` shows them all.")

@@ -48,11 +48,7 @@ impl ToolView {
         Self {
             listing: tool.listing.clone(),
             effects: tool.actions.iter().map(|action| action.effect).collect(),
-            operations: tool
-                .actions
-                .iter()
-                .map(|action| action.operations.len())
-                .sum(),
+            operations: tool.actions.iter().map(|action| action.operations.len()).sum(),
             tokens: cost(tool),
             tokens_before,
             actions: tool.actions.iter().map(ActionView::of).collect(),
@@ -79,10 +75,7 @@ impl ActionView {
 pub(super) fn areas(on_demand: &[Action]) -> Vec<Area> {
     let mut areas: BTreeMap<&str, Vec<ActionView>> = BTreeMap::new();
     for action in on_demand {
-        areas
-            .entry(&action.area)
-            .or_default()
-            .push(ActionView::of(action));
+        areas.entry(&action.area).or_default().push(ActionView::of(action));
     }
     let area = |(name, actions): (&str, Vec<ActionView>)| Area {
         name: name.to_owned(),

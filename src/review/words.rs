@@ -44,9 +44,7 @@ fn compare_words(before: &str, after: &str) -> Vec<Piece> {
     while let Some(change) = changes.next() {
         let word = change.value();
         let is_amid_changes = !(removed.is_empty() || added.is_empty())
-            && changes
-                .peek()
-                .is_some_and(|next| next.tag() != ChangeTag::Equal);
+            && changes.peek().is_some_and(|next| next.tag() != ChangeTag::Equal);
         match change.tag() {
             ChangeTag::Delete => removed += word,
             ChangeTag::Insert => added += word,
@@ -75,15 +73,9 @@ pub fn brief(pieces: &[Piece]) -> Vec<Piece> {
         if piece.mark != Mark::Kept || chars.len() <= head + tail + CONTEXT {
             return piece.clone();
         }
-        let kept = chars
-            .iter()
-            .take(head)
-            .chain(&['…'])
-            .chain(chars.iter().skip(chars.len() - tail));
-        Piece {
-            mark: Mark::Kept,
-            text: kept.collect(),
-        }
+        let kept =
+            chars.iter().take(head).chain(&['…']).chain(chars.iter().skip(chars.len() - tail));
+        Piece { mark: Mark::Kept, text: kept.collect() }
     };
     pieces.iter().enumerate().map(shorten).collect()
 }
@@ -102,9 +94,6 @@ fn push(pieces: &mut Vec<Piece>, mark: Mark, text: &str) {
     match pieces.last_mut() {
         Some(last) if last.mark == mark => last.text += text,
         _ if text.is_empty() => {}
-        _ => pieces.push(Piece {
-            mark,
-            text: text.to_owned(),
-        }),
+        _ => pieces.push(Piece { mark, text: text.to_owned() }),
     }
 }

@@ -29,12 +29,10 @@ impl Dialect {
                 claim.warn("version", message, "it was read as 3.2");
                 Ok(Self::OpenApi31)
             }
-            _ => Err(
-                Diagnostic::error("version", format!("version `{version}` is not supported"))
-                    .at(claim.location())
-                    .remedy("convert the spec to Swagger 2.0, or to OpenAPI 3.0, 3.1 or 3.2")
-                    .into(),
-            ),
+            _ => Err(Diagnostic::error("version", format!("version `{version}` is not supported"))
+                .at(claim.location())
+                .remedy("convert the spec to Swagger 2.0, or to OpenAPI 3.0, 3.1 or 3.2")
+                .into()),
         }
     }
 

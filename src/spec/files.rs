@@ -125,10 +125,6 @@ impl Files {
 
 impl File {
     fn new(origin: Origin, document: Document) -> Self {
-        Self {
-            origin,
-            document,
-            landmarks: OnceCell::new(),
-        }
+        Self { origin, document, landmarks: OnceCell::new() }
     }
 }

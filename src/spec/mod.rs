@@ -73,9 +73,7 @@ pub(crate) fn read(
     if api.operations.is_empty() {
         // What would be warnings are now the likely cause.
         found.truncate(10);
-        found
-            .iter_mut()
-            .for_each(|cause| cause.severity = Severity::Error);
+        found.iter_mut().for_each(|cause| cause.severity = Severity::Error);
         found.push(no_operations().at(whole));
     }
     Ok((api, Error::check(found)?))
@@ -118,10 +116,7 @@ impl<'a> Reader<'a> {
         let server = servers::of_api(&self.root);
         let (mut operations, unreadable) = self.operations(server.as_ref());
         let info = self.root.get("info");
-        let about = |key| {
-            info.as_ref()
-                .map_or_else(String::new, |info| info.prose(key))
-        };
+        let about = |key| info.as_ref().map_or_else(String::new, |info| info.prose(key));
         Api {
             title: about("title"),
             version: about("version"),

@@ -46,18 +46,13 @@ impl<'a> Node<'a> {
     /// The value at a JSON pointer in any file of the same spec.
     pub(super) fn jump(&self, file: &'a File, pointer: &str) -> Option<Self> {
         let value = file.document.root.pointer(pointer)?;
-        let top = Self {
-            file,
-            ..Self::root(self.files)
-        };
+        let top = Self { file, ..Self::root(self.files) };
         Some(top.below(Step::Pointer(pointer.to_owned()), value))
     }
 
     /// A member, through its reference if it is one. Null counts as absent.
     pub(super) fn get(&self, key: &str) -> Option<Self> {
-        self.raw(key)?
-            .followed()
-            .filter(|node| !node.value.is_null())
+        self.raw(key)?.followed().filter(|node| !node.value.is_null())
     }
 
     /// A member as it is written.
@@ -118,15 +113,8 @@ impl<'a> Node<'a> {
 
     /// This node, with the keys beside a reference to it laid over its own.
     pub(super) fn under(mut self, referrer: Self) -> Self {
-        let has_siblings = referrer
-            .value
-            .as_object()
-            .is_some_and(|keys| keys.len() > 1);
-        self.referrer = if has_siblings {
-            Some(Rc::new(referrer))
-        } else {
-            referrer.referrer
-        };
+        let has_siblings = referrer.value.as_object().is_some_and(|keys| keys.len() > 1);
+        self.referrer = if has_siblings { Some(Rc::new(referrer)) } else { referrer.referrer };
         self
     }
 
@@ -189,9 +177,8 @@ impl<'a> Node<'a> {
         let node = self.get(key)?;
         let flag = node.as_flag();
         if !node.value.is_boolean() {
-            let reading = flag.map_or("it was ignored".into(), |flag| {
-                format!("it was read as {flag}")
-            });
+            let reading =
+                flag.map_or("it was ignored".into(), |flag| format!("it was read as {flag}"));
             node.mistyped(key, "true or false, without quotes", &reading);
         }
         flag
@@ -217,9 +204,7 @@ impl Node<'_> {
             Step::Index(index) => format!("/{index}"),
             Step::Pointer(whole) => whole.clone(),
         });
-        spelled
-            .take_while(|step| self.files.spend_on(step))
-            .collect()
+        spelled.take_while(|step| self.files.spend_on(step)).collect()
     }
 
     pub(super) fn location(&self) -> Location {
@@ -231,11 +216,7 @@ impl Node<'_> {
     }
 
     pub(super) fn mistyped(&self, key: &str, expected: &str, reading: &str) {
-        self.warn(
-            "wrong-type",
-            format!("`{key}` should be {expected}"),
-            reading,
-        );
+        self.warn("wrong-type", format!("`{key}` should be {expected}"), reading);
     }
 
     /// Reports a problem here, unless it has a line of its own.

@@ -9,17 +9,10 @@ use super::parameters::Parameters;
 use super::{Reader, response, servers};
 use crate::api::Operation;
 
-const METHODS: [&str; 10] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query", "connect",
-];
-const OTHER_KEYS: [&str; 6] = [
-    "summary",
-    "description",
-    "servers",
-    "parameters",
-    "additionalOperations",
-    "$ref",
-];
+const METHODS: [&str; 10] =
+    ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query", "connect"];
+const OTHER_KEYS: [&str; 6] =
+    ["summary", "description", "servers", "parameters", "additionalOperations", "$ref"];
 
 /// An operation as it is written, and the path item around it.
 struct Entry<'a> {
@@ -74,15 +67,9 @@ impl<'a> Reader<'a> {
             response.media_types = self.inherited(node, "produces");
         }
         if response.media_types.is_empty() {
-            response
-                .media_types
-                .extend(parameters.header_value("accept"));
+            response.media_types.extend(parameters.header_value("accept"));
         }
-        let prose = |key| {
-            node.text(key)
-                .or_else(|| item.text(key))
-                .unwrap_or_default()
-        };
+        let prose = |key| node.text(key).or_else(|| item.text(key)).unwrap_or_default();
         Operation {
             endpoint,
             id: node.text("operationId").filter(|id| !id.trim().is_empty()),
@@ -101,28 +88,18 @@ impl<'a> Reader<'a> {
 
     /// A list that Swagger lets an operation take from the top of the spec.
     pub(super) fn inherited(&self, operation: &Node<'a>, key: &str) -> Vec<String> {
-        let owner = if operation.has(key) {
-            operation
-        } else {
-            &self.root
-        };
+        let owner = if operation.has(key) { operation } else { &self.root };
         owner.texts(key)
     }
 }
 
 fn entries<'a>(root: &Node<'a>) -> BTreeMap<Endpoint, Entry<'a>> {
     let mut entries = BTreeMap::new();
-    let paths = root
-        .entries("paths")
-        .into_iter()
-        .chain(root.entries("x-ms-paths"));
+    let paths = root.entries("paths").into_iter().chain(root.entries("x-ms-paths"));
     for (path, item) in paths.filter(|(path, _)| !path.starts_with("x-")) {
         let path = rooted(path, &item);
         for (method, entry) in of_item(&path, &item) {
-            let endpoint = Endpoint {
-                path: path.clone(),
-                method: method.to_ascii_uppercase(),
-            };
+            let endpoint = Endpoint { path: path.clone(), method: method.to_ascii_uppercase() };
             let node = entry.operation.clone();
             if entries.insert(endpoint, entry).is_some() {
                 let message = format!("`{method}` is given twice for `{path}`");
@@ -138,11 +115,7 @@ fn rooted(path: &str, item: &Node<'_>) -> String {
     if path.starts_with('/') {
         return path.to_owned();
     }
-    item.warn(
-        "path",
-        "a path should start with `/`",
-        "one was put before it",
-    );
+    item.warn("path", "a path should start with `/`", "one was put before it");
     format!("/{path}")
 }
 
@@ -157,27 +130,16 @@ fn of_item<'a>(path: &str, written: &Node<'a>) -> Vec<(&'a str, Entry<'a>)> {
     }
     let mut found = item.members();
     found.retain(|(key, node)| {
-        let is_method = METHODS
-            .iter()
-            .any(|method| key.eq_ignore_ascii_case(method));
+        let is_method = METHODS.iter().any(|method| key.eq_ignore_ascii_case(method));
         if !is_method && !OTHER_KEYS.contains(key) && !key.starts_with("x-") {
             let remedy = "it was ignored; further methods go under `additionalOperations`";
-            node.warn(
-                "unknown-method",
-                format!("`{key}` is not an HTTP method"),
-                remedy,
-            );
+            node.warn("unknown-method", format!("`{key}` is not an HTTP method"), remedy);
         }
         is_method
     });
     found.extend(item.entries("additionalOperations"));
-    let entry = |operation| Entry {
-        item: item.clone(),
-        operation,
-    };
-    (found.into_iter())
-        .map(|(method, node)| (method, entry(node)))
-        .collect()
+    let entry = |operation| Entry { item: item.clone(), operation };
+    (found.into_iter()).map(|(method, node)| (method, entry(node))).collect()
 }
 
 /// The operation behind any reference, or why no request can be made of it.

@@ -91,12 +91,8 @@ pub(super) struct Sandbox {
 
 impl Sandbox {
     pub(super) fn new(main: &Origin, name: &str, permissions: &Permissions) -> Result<Self> {
-        let mut sandbox = Self {
-            home: None,
-            home_url: None,
-            roots: Vec::new(),
-            network: permissions.network,
-        };
+        let mut sandbox =
+            Self { home: None, home_url: None, roots: Vec::new(), network: permissions.network };
         for root in &permissions.roots {
             sandbox.roots.push(real_folder(root)?);
             sandbox.roots.extend(std::path::absolute(root));
@@ -138,10 +134,9 @@ impl Sandbox {
     /// Reads what has been admitted.
     pub(super) fn load(&self, origin: &Origin) -> Result<(Origin, Document)> {
         match origin {
-            Origin::File(path) => Ok((
-                origin.clone(),
-                Document::read_as(path, self.name_of(path), syntax_of(path))?,
-            )),
+            Origin::File(path) => {
+                Ok((origin.clone(), Document::read_as(path, self.name_of(path), syntax_of(path))?))
+            }
             Origin::Url(url) => {
                 let fence = self.home_url.as_ref().filter(|_| !self.network);
                 let (url, document) =
@@ -173,21 +168,15 @@ impl Sandbox {
 
 fn real_folder(root: &Path) -> Result<PathBuf> {
     root.canonicalize().map_err(|error| {
-        Diagnostic::error(
-            "unreadable-file",
-            format!("cannot open the folder: {error}"),
-        )
-        .at(Location::file(root.display()))
-        .remedy("check the value of `--allow-dir`")
-        .into()
+        Diagnostic::error("unreadable-file", format!("cannot open the folder: {error}"))
+            .at(Location::file(root.display()))
+            .remedy("check the value of `--allow-dir`")
+            .into()
     })
 }
 
 fn outside(path: &Path) -> Error {
-    let message = format!(
-        "`{}` is outside the spec's folder, or hidden in it",
-        path.display()
-    );
+    let message = format!("`{}` is outside the spec's folder, or hidden in it", path.display());
     let folder = path.parent().unwrap_or(path).display();
     let remedy = format!("pass `--allow-dir {folder}` to let this spec read it");
     Diagnostic::error(FORBIDDEN, message).remedy(remedy).into()

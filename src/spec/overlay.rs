@@ -43,10 +43,7 @@ impl Patch<'_> {
     /// Whether the action found its target.
     fn act(&mut self, action: &Value) -> Result<bool, Diagnostic> {
         let targets = self.select(action.get("target"))?;
-        if action
-            .get("remove")
-            .is_some_and(|flag| flag == true || flag == "true")
-        {
+        if action.get("remove").is_some_and(|flag| flag == true || flag == "true") {
             let doomed: HashSet<&str> = targets.iter().map(String::as_str).collect();
             remove(self.spec, &doomed);
         } else {
@@ -65,19 +62,14 @@ impl Patch<'_> {
             Diagnostic::error(RULE, format!("the action needs a JSONPath: {reason}"))
                 .remedy("write it as in RFC 9535, such as `$.paths['/orders'].get['x-internal']`")
         };
-        let path = path
-            .and_then(Value::as_str)
-            .ok_or_else(|| invalid("it has none"))?;
+        let path = path.and_then(Value::as_str).ok_or_else(|| invalid("it has none"))?;
         if bracket_depth(path) > MAX_BRACKETS {
             return Err(invalid("its brackets nest too deeply"));
         }
         let path = JsonPath::parse(path).map_err(|error| invalid(&error.to_string()))?;
         let found = path.query_located(self.spec);
         let pointers = found.locations().map(|place| place.to_json_pointer());
-        Ok(pointers
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect())
+        Ok(pointers.collect::<indexmap::IndexSet<_>>().into_iter().collect())
     }
 
     fn update_of(&self, action: &Value) -> Result<Value, Diagnostic> {
@@ -90,10 +82,8 @@ impl Patch<'_> {
         };
         match self.select(Some(source))?.as_slice() {
             [only] => Ok(self.spec.pointer(only).cloned().unwrap_or_default()),
-            found => Err(
-                Diagnostic::error(RULE, format!("`copy` matches {} values", found.len()))
-                    .remedy("make it match exactly one"),
-            ),
+            found => Err(Diagnostic::error(RULE, format!("`copy` matches {} values", found.len()))
+                .remedy("make it match exactly one")),
         }
     }
 
@@ -132,9 +122,7 @@ fn merge(target: &mut Value, update: &Value) {
 
 /// Sweeps each parent once, deepest first, so that no removal shifts the pointer of another.
 fn remove(spec: &mut Value, doomed: &HashSet<&str>) {
-    let parents = doomed
-        .iter()
-        .filter_map(|pointer| Some(pointer.rsplit_once('/')?.0));
+    let parents = doomed.iter().filter_map(|pointer| Some(pointer.rsplit_once('/')?.0));
     let parents: std::collections::BTreeSet<&str> = parents.collect();
     for parent in parents.into_iter().rev() {
         let stays = |key: &str| !doomed.contains(document::child(parent, key).as_str());
@@ -142,11 +130,7 @@ fn remove(spec: &mut Value, doomed: &HashSet<&str>) {
             Some(Value::Object(members)) => members.retain(|key, _| stays(key)),
             Some(Value::Array(items)) => {
                 let mut indexes = 0_usize..;
-                items.retain(|_| {
-                    indexes
-                        .next()
-                        .is_some_and(|index| stays(&index.to_string()))
-                });
+                items.retain(|_| indexes.next().is_some_and(|index| stays(&index.to_string())));
             }
             _ => {}
         }

@@ -81,11 +81,7 @@ fn identify(node: Node<'_>) -> Option<Parameter<'_>> {
         _ if name.is_empty() => Place::Query,
         _ => {
             let message = format!("the parameter `{name}` has no known place under `in`");
-            node.warn(
-                RULE,
-                message,
-                "it goes into the path if that names it, or else the query",
-            );
+            node.warn(RULE, message, "it goes into the path if that names it, or else the query");
             UNPLACED
         }
     };
@@ -145,11 +141,7 @@ impl<'a> Reader<'a> {
             Some(parameter) => self.input(Place::Path, parameter),
             None => {
                 let message = format!("the path parameter `{}` is not declared", variable.name);
-                operation.warn(
-                    "path-parameter",
-                    message,
-                    "it was read as a required string",
-                );
+                operation.warn("path-parameter", message, "it was read as a required string");
                 schema::input(Wire::default(), json!({"type": "string"}))
             }
         };
@@ -177,11 +169,7 @@ impl<'a> Reader<'a> {
         };
         let mut wire = Wire {
             place,
-            name: if place == Place::QueryString {
-                String::new()
-            } else {
-                name.clone()
-            },
+            name: if place == Place::QueryString { String::new() } else { name.clone() },
             ..Wire::default()
         };
         match content {
@@ -217,24 +205,17 @@ fn declaration<'p, 'a>(
             let near = (parameters.at(Place::Path))
                 .find(|it| it.node.allows(0) && it.name.to_snake_case() == name)?;
             let message = format!("the path spells `{}` as `{}`", near.name, variable.name);
-            near.node
-                .warn("path-parameter", message, "they were read as one");
+            near.node.warn("path-parameter", message, "they were read as one");
             Some(near)
         })
 }
 
 fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
     if reqwest::header::HeaderName::try_from(name).is_err() {
-        node.warn(
-            RULE,
-            format!("`{name}` cannot name a header"),
-            "it was left out",
-        );
+        node.warn(RULE, format!("`{name}` cannot name a header"), "it was left out");
         return false;
     }
-    !DERIVED_HEADERS
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(name))
+    !DERIVED_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// Whether a path's last variable is a path itself, unless the API wants that as one segment.
@@ -244,7 +225,5 @@ fn is_file_path(input: &Input) -> bool {
     let about = input.description.to_lowercase();
     names_path
         && schema::is_type(&input.schema, "string")
-        && !["encoded", "escaped", "%2f"]
-            .iter()
-            .any(|hint| about.contains(hint))
+        && !["encoded", "escaped", "%2f"].iter().any(|hint| about.contains(hint))
 }

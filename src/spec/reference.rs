@@ -42,8 +42,7 @@ impl<'a> Node<'a> {
     /// One step along a reference that is written in this node's file.
     pub(super) fn target(&self, reference: &str) -> Result<Self, String> {
         self.files.spend_on(reference);
-        self.find(reference.trim())
-            .map_err(|problem| self.broken(problem))
+        self.find(reference.trim()).map_err(|problem| self.broken(problem))
     }
 
     fn find(&self, reference: &str) -> Result<Self, Diagnostic> {
@@ -95,10 +94,7 @@ impl<'a> Node<'a> {
         }
         self.raw("$ref").as_ref().unwrap_or(self).note(problem);
         // The problem may name a path on this machine, whereas the reason is stored.
-        format!(
-            "`{}` cannot be followed",
-            self.reference().unwrap_or("$ref")
-        )
+        format!("`{}` cannot be followed", self.reference().unwrap_or("$ref"))
     }
 }
 
@@ -110,10 +106,7 @@ fn landmarks(file: &File) -> &HashMap<String, String> {
     file.landmarks.get_or_init(|| {
         let mut found = HashMap::new();
         let text = &file.document.text;
-        if ["$id", "$anchor", "$self"]
-            .iter()
-            .any(|key| text.contains(key))
-        {
+        if ["$id", "$anchor", "$self"].iter().any(|key| text.contains(key)) {
             survey(&file.document.root, &mut Vec::new(), &mut found);
         }
         found

@@ -10,9 +10,8 @@ use crate::api::Response;
 use crate::document::limits::BYTES_PER_VALUE;
 
 /// The usual names for the list inside a page.
-const LIST_NAMES: [&str; 8] = [
-    "data", "items", "results", "value", "content", "records", "entries", "elements",
-];
+const LIST_NAMES: [&str; 8] =
+    ["data", "items", "results", "value", "content", "records", "entries", "elements"];
 /// A page has its list, and at most this many counts, cursors and links.
 const MAX_PAGE_FIELDS: usize = 6;
 
@@ -44,9 +43,7 @@ impl Outlines {
             replies.extend(default.map(|(_, node)| (200, node)));
         }
         let mut schema = None;
-        let successes = replies
-            .iter()
-            .filter(|(status, _)| (200..300).contains(status));
+        let successes = replies.iter().filter(|(status, _)| (200..300).contains(status));
         for reply in successes.filter_map(|(_, node)| node.followed()) {
             let mut content = reply.entries("content");
             content.sort_by_cached_key(|(media_type, _)| media::rank(media_type));
@@ -55,12 +52,8 @@ impl Outlines {
             (response.media_types).extend(content.iter().map(|(name, _)| (*name).to_owned()));
         }
         let mut seen = HashSet::new();
-        response
-            .media_types
-            .retain(|name| seen.insert(name.clone()));
-        let outline = schema
-            .and_then(|schema| self.of(&schema))
-            .unwrap_or_default();
+        response.media_types.retain(|name| seen.insert(name.clone()));
+        let outline = schema.and_then(|schema| self.of(&schema)).unwrap_or_default();
         Response {
             is_list: outline.is_list,
             entity: outline.entity,
@@ -72,15 +65,9 @@ impl Outlines {
     fn of(&mut self, written: &Node<'_>) -> Option<Outline> {
         let schema = written.followed()?;
         if let Some(known) = self.0.get(&schema.identity()) {
-            let bytes: usize = known
-                .fields
-                .iter()
-                .map(|name| size_of::<String>() + name.len())
-                .sum();
-            return schema
-                .files
-                .spend(bytes / BYTES_PER_VALUE)
-                .then(|| known.clone());
+            let bytes: usize =
+                known.fields.iter().map(|name| size_of::<String>() + name.len()).sum();
+            return schema.files.spend(bytes / BYTES_PER_VALUE).then(|| known.clone());
         }
         let outline = outline(written, &schema);
         self.0.insert(schema.identity(), outline.clone());

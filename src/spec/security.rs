@@ -21,11 +21,7 @@ pub(super) fn schemes(root: &Node<'_>) -> Vec<SecurityScheme> {
         let kind = kind(&node);
         if kind.is_none() {
             let message = format!("the security scheme `{name}` is not of a kind that can be used");
-            node.warn(
-                RULE,
-                message,
-                "send its credential as a fixed header instead",
-            );
+            node.warn(RULE, message, "send its credential as a fixed header instead");
         }
         Some(SecurityScheme {
             name: (*name).to_owned(),
@@ -54,9 +50,9 @@ fn kind(node: &Node<'_>) -> Option<SchemeKind> {
             "bearer" => SchemeKind::Http("Bearer".into()),
             _ => SchemeKind::Http(scheme),
         },
-        Declared::OAuth2 { .. } | Declared::OpenIDConnect { .. } => SchemeKind::OAuth2 {
-            token_url: token_url(node),
-        },
+        Declared::OAuth2 { .. } | Declared::OpenIDConnect { .. } => {
+            SchemeKind::OAuth2 { token_url: token_url(node) }
+        }
     })
 }
 
@@ -76,16 +72,8 @@ fn as_openapi3(node: &Node<'_>) -> Option<Declared> {
 /// The flow that a server can run unattended comes first.
 fn token_url(node: &Node<'_>) -> Option<String> {
     let of_flow = |flow| node.get("flows")?.get(flow)?.text("tokenUrl");
-    let flows = [
-        "clientCredentials",
-        "authorizationCode",
-        "password",
-        "deviceAuthorization",
-    ];
-    flows
-        .into_iter()
-        .find_map(of_flow)
-        .or_else(|| node.text("tokenUrl"))
+    let flows = ["clientCredentials", "authorizationCode", "password", "deviceAuthorization"];
+    flows.into_iter().find_map(of_flow).or_else(|| node.text("tokenUrl"))
 }
 
 impl Reader<'_> {
@@ -99,9 +87,7 @@ impl Reader<'_> {
         let usable = alternatives.iter().filter_map(|alternative| {
             let mut named = alternative.members();
             named.extend(alternative.as_str().map(|name| (name, alternative.clone())));
-            let known = named
-                .iter()
-                .filter_map(|(name, node)| self.requirement(name, node));
+            let known = named.iter().filter_map(|(name, node)| self.requirement(name, node));
             let mut known: Vec<_> = known.collect();
             known.sort_by(|left, right| left.credential.cmp(&right.credential));
             (named.is_empty() || !known.is_empty()).then_some(known)

@@ -9,12 +9,7 @@ use super::{fetch, template};
 
 pub(super) fn of_api(root: &Node<'_>) -> Option<Server> {
     let url = || from_swagger(root).or_else(|| home(root).map(|_| "/".into()));
-    declared(root).or_else(|| {
-        Some(Server {
-            url: absolute(root, url()?),
-            ..Server::default()
-        })
-    })
+    declared(root).or_else(|| Some(Server { url: absolute(root, url()?), ..Server::default() }))
 }
 
 /// The first of the `servers` of a spec, a path or an operation.
@@ -24,24 +19,15 @@ pub(super) fn declared(owner: &Node<'_>) -> Option<Server> {
     let variables = node.get("variables");
     let defaults = template::variables(&url).filter_map(|name| {
         let variable = variables.as_ref().and_then(|all| all.get(name));
-        let default = variable.and_then(|it| {
-            it.text("default")
-                .or_else(|| it.texts("enum").into_iter().next())
-        });
+        let default = variable
+            .and_then(|it| it.text("default").or_else(|| it.texts("enum").into_iter().next()));
         if default.is_none() {
             let message = format!("the server variable `{name}` has no default");
-            node.warn(
-                "server",
-                message,
-                "set it, or `--base-url`, when you run the server",
-            );
+            node.warn("server", message, "set it, or `--base-url`, when you run the server");
         }
         Some((name.to_owned(), default?))
     });
-    Some(Server {
-        variables: defaults.collect(),
-        url: absolute(owner, url.trim().to_owned()),
-    })
+    Some(Server { variables: defaults.collect(), url: absolute(owner, url.trim().to_owned()) })
 }
 
 fn from_swagger(root: &Node<'_>) -> Option<String> {
@@ -75,9 +61,7 @@ fn absolute(node: &Node<'_>, url: String) -> String {
         return url;
     }
     match home(node).and_then(|home| home.join(&url).ok()) {
-        Some(joined) => fetch::name_of(&joined)
-            .replace("%7B", "{")
-            .replace("%7D", "}"),
+        Some(joined) => fetch::name_of(&joined).replace("%7B", "{").replace("%7D", "}"),
         None if url.starts_with("//") => format!("https:{url}"),
         None => url,
     }

@@ -20,9 +20,7 @@ pub(super) struct Variable<'a> {
 pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
     let sent = template.split('#').next().unwrap_or_default();
     let (path, query) = sent.split_once('?').unwrap_or((sent, ""));
-    let last = path
-        .rsplit_once("/{")
-        .and_then(|(_, rest)| rest.strip_suffix('}'));
+    let last = path.rsplit_once("/{").and_then(|(_, rest)| rest.strip_suffix('}'));
     let in_path = variables(path).map(|spelling| (spelling, false));
     let all = in_path.chain(variables(query).map(|spelling| (spelling, true)));
     all.map(|(spelling, in_query)| {

@@ -28,13 +28,8 @@ pub fn place(
     if new.is_empty() {
         return fold::fold(api, map, lock);
     }
-    let mut plan = Plan {
-        api,
-        lock,
-        budget,
-        base: map,
-        arrivals: propose::place(api, map, lock, &new),
-    };
+    let mut plan =
+        Plan { api, lock, budget, base: map, arrivals: propose::place(api, map, lock, &new) };
     plan.mark();
     if let Err(error) = plan.fold() {
         plan.exclude_misfits(&error);
@@ -67,16 +62,11 @@ impl Plan<'_> {
                 put_on_demand(arrival);
             }
             let actions = match arrival {
-                Placed::Resident {
-                    action, overflow, ..
-                } => vec![action, &mut **overflow],
+                Placed::Resident { action, overflow, .. } => vec![action, &mut **overflow],
                 Placed::OnDemand(action) => vec![action],
                 Placed::Excluded { .. } => Vec::new(),
             };
-            for placement in actions
-                .into_iter()
-                .flat_map(|action| &mut action.placements)
-            {
+            for placement in actions.into_iter().flat_map(|action| &mut action.placements) {
                 let doubt = placement.review.take().map(|doubt| format!("; {doubt}"));
                 placement.review = Some(format!("new in the spec{}", doubt.unwrap_or_default()));
                 placement.settings.effect = placement.settings.effect.or(own_effect);
@@ -91,15 +81,10 @@ impl Plan<'_> {
                 continue;
             };
             let named = format!("`{endpoint}`");
-            if let Some(problem) = error
-                .diagnostics()
-                .iter()
-                .find(|it| it.message.contains(&named))
+            if let Some(problem) = error.diagnostics().iter().find(|it| it.message.contains(&named))
             {
-                let reason = format!(
-                    "new in the spec, and needs settings of its own: {}",
-                    problem.message
-                );
+                let reason =
+                    format!("new in the spec, and needs settings of its own: {}", problem.message);
                 *arrival = Placed::Excluded { endpoint, reason };
             }
         }
@@ -113,16 +98,11 @@ impl Plan<'_> {
         let wished = self.arrivals.clone();
         let with_resident = |count: usize| {
             let mut arrivals = wished.clone();
-            let resident = arrivals
-                .iter_mut()
-                .filter(|it| matches!(it, Placed::Resident { .. }));
+            let resident = arrivals.iter_mut().filter(|it| matches!(it, Placed::Resident { .. }));
             resident.skip(count).for_each(put_on_demand);
             arrivals
         };
-        let wishes = wished
-            .iter()
-            .filter(|it| matches!(it, Placed::Resident { .. }))
-            .count();
+        let wishes = wished.iter().filter(|it| matches!(it, Placed::Resident { .. })).count();
         let fitting = Vec::from_iter(1..wishes).partition_point(|count| {
             self.arrivals = with_resident(*count);
             self.fold().is_ok_and(|folded| self.fits(&folded.surface))
@@ -148,10 +128,9 @@ impl Plan<'_> {
         let mut map = self.base.clone();
         for arrival in self.arrivals.iter().cloned() {
             match arrival {
-                Placed::Resident { tool, action, .. } => map
-                    .actions_of(Some(&tool))
-                    .into_iter()
-                    .for_each(|it| it.push(action.clone())),
+                Placed::Resident { tool, action, .. } => {
+                    map.actions_of(Some(&tool)).into_iter().for_each(|it| it.push(action.clone()))
+                }
                 Placed::OnDemand(action) => map.on_demand.push(action),
                 Placed::Excluded { endpoint, reason } => {
                     map.exclude.push(Exclude::endpoint(&endpoint, reason))
@@ -185,8 +164,5 @@ fn step(arrival: &Placed) -> Option<Step> {
         return Some(Step::Excluded { endpoint, reason });
     }
     let (tool, action) = action(arrival)?;
-    Some(Step::Added {
-        endpoint: endpoint(arrival)?.clone(),
-        place: place_of(tool, &action.name),
-    })
+    Some(Step::Added { endpoint: endpoint(arrival)?.clone(), place: place_of(tool, &action.name) })
 }

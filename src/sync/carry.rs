@@ -14,10 +14,8 @@ type Renames<'a> = HashMap<&'a Endpoint, BTreeMap<&'a str, &'a str>>;
 
 /// Points the map at the new paths, and returns a lock that knows them.
 pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
-    let renames: Renames = moves
-        .iter()
-        .map(|(from, to)| (to, renamed(&from.path, &to.path)))
-        .collect();
+    let renames: Renames =
+        moves.iter().map(|(from, to)| (to, renamed(&from.path, &to.path))).collect();
     for placement in map.actions_mut().flat_map(|action| &mut action.placements) {
         if let Some(to) = moves.get(&placement.endpoint) {
             placement.review = Some(format!("moved from {}", placement.endpoint));
@@ -32,16 +30,11 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
             continue;
         };
         let new_key = |key: String| {
-            let renamed = key
-                .strip_prefix("path:")
-                .and_then(|name| renames.get(to)?.get(name));
+            let renamed = key.strip_prefix("path:").and_then(|name| renames.get(to)?.get(name));
             renamed.map(|name| format!("path:{name}")).unwrap_or(key)
         };
-        locked.arguments = locked
-            .arguments
-            .into_iter()
-            .map(|(key, name)| (new_key(key), name))
-            .collect();
+        locked.arguments =
+            locked.arguments.into_iter().map(|(key, name)| (new_key(key), name)).collect();
         carried.operations.insert(to.clone(), locked);
     }
     carried
@@ -57,10 +50,7 @@ fn renamed<'a>(from: &'a str, to: &'a str) -> BTreeMap<&'a str, &'a str> {
         new.retain(|name| !all_old.contains(name));
     }
     let is_clear = old.len() == new.len();
-    old.into_iter()
-        .zip(new)
-        .filter(|(old, new)| is_clear && old != new)
-        .collect()
+    old.into_iter().zip(new).filter(|(old, new)| is_clear && old != new).collect()
 }
 
 /// A pin must not come off because its parameter was renamed.
@@ -79,27 +69,14 @@ fn follow_settings(api: &Api, renames: &Renames, map: &mut Map) {
                 }
                 key.clone()
             });
-            scope
-                .settings
-                .arguments
-                .entry(key)
-                .or_default()
-                .inherit(&setting);
+            scope.settings.arguments.entry(key).or_default().inherit(&setting);
         }
     }
     for action in map.actions_mut() {
         let is_alone = action.placements.len() == 1;
         for placement in &mut action.placements {
-            let own = if is_alone {
-                &mut action.settings
-            } else {
-                &mut placement.settings
-            };
-            for (key, setting) in inherited
-                .remove(&placement.endpoint)
-                .into_iter()
-                .flatten()
-                .rev()
+            let own = if is_alone { &mut action.settings } else { &mut placement.settings };
+            for (key, setting) in inherited.remove(&placement.endpoint).into_iter().flatten().rev()
             {
                 own.arguments.entry(key).or_default().inherit(&setting);
             }
@@ -115,15 +92,9 @@ fn shared_key(
     renamers: &HashMap<&Endpoint, &str>,
 ) -> Option<String> {
     let new_name = *renamers.values().next()?;
-    let new_key = if key.starts_with("path:") {
-        format!("path:{new_name}")
-    } else {
-        new_name.to_owned()
-    };
-    let operations = scope
-        .reach
-        .iter()
-        .filter_map(|endpoint| api.operation(endpoint));
+    let new_key =
+        if key.starts_with("path:") { format!("path:{new_name}") } else { new_name.to_owned() };
+    let operations = scope.reach.iter().filter_map(|endpoint| api.operation(endpoint));
     let mut inputs =
         operations.flat_map(|it| it.inputs.iter().map(|input| (&it.endpoint, &input.wire)));
     let is_exact = inputs.all(|(endpoint, wire)| match renamers.get(endpoint) {

@@ -12,10 +12,7 @@ use crate::map::{Exclude, Lock, Map, Pattern};
 
 /// The operations that the map is known to have excluded.
 pub fn known(map: &Map, lock: &Lock) -> BTreeSet<Endpoint> {
-    let named = map
-        .exclude
-        .iter()
-        .filter_map(|exclude| literal(&exclude.pattern));
+    let named = map.exclude.iter().filter_map(|exclude| literal(&exclude.pattern));
     named.chain(lock.excluded.keys().cloned()).collect()
 }
 
@@ -24,16 +21,11 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
     let placed: BTreeSet<Endpoint> = map.placements().map(|it| it.endpoint.clone()).collect();
     let mut superseded = Vec::new();
     for (from, to) in moves.iter().filter(|(_, to)| !placed.contains(to)) {
-        let Some(operation) = api
-            .operation(to)
-            .filter(|it| fold::excluding(map, it).is_none())
+        let Some(operation) = api.operation(to).filter(|it| fold::excluding(map, it).is_none())
         else {
             continue;
         };
-        let former = map
-            .exclude
-            .iter()
-            .position(|it| fold::matches(&it.pattern, from, &[]));
+        let former = map.exclude.iter().position(|it| fold::matches(&it.pattern, from, &[]));
         let Some((index, former)) = former.and_then(|index| Some((index, map.exclude.get(index)?)))
         else {
             // It was a tag that excluded it.
@@ -45,18 +37,10 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
             twin(&former.pattern, from, to).filter(|it| fold::matches(it, to, &operation.tags));
         let pattern = twin.unwrap_or_else(|| Pattern::Glob(to.to_string()));
         superseded.push(former.pattern.clone());
-        map.exclude.insert(
-            index + 1,
-            Exclude {
-                pattern,
-                ..former.clone()
-            },
-        );
+        map.exclude.insert(index + 1, Exclude { pattern, ..former.clone() });
     }
     let is_idle = |pattern: &Pattern| {
-        !api.operations
-            .iter()
-            .any(|it| fold::matches(pattern, &it.endpoint, &it.tags))
+        !api.operations.iter().any(|it| fold::matches(pattern, &it.endpoint, &it.tags))
     };
     (map.exclude).retain(|it| !(superseded.contains(&it.pattern) && is_idle(&it.pattern)));
 }
@@ -70,10 +54,8 @@ fn twin(pattern: &Pattern, from: &Endpoint, to: &Endpoint) -> Option<Pattern> {
     let [glob, from, to]: [Vec<&str>; 3] =
         [path, &from.path, &to.path].map(|it| it.split('/').collect());
     let fixed = glob.iter().position(|segment| segment.contains('*'))?;
-    let moved = to
-        .len()
-        .checked_sub(from.len().checked_sub(fixed)?)
-        .filter(|length| *length > 1)?;
+    let moved =
+        to.len().checked_sub(from.len().checked_sub(fixed)?).filter(|length| *length > 1)?;
     let segments = [to.get(..moved)?, glob.get(fixed..)?].concat();
     Some(Pattern::Glob(format!("{method} {}", segments.join("/"))))
 }
@@ -86,10 +68,7 @@ pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
         let Some(gone) = literal(&exclude.pattern).filter(is_gone) else {
             return true;
         };
-        steps.push(Step::Removed {
-            endpoint: gone,
-            place: "exclude".into(),
-        });
+        steps.push(Step::Removed { endpoint: gone, place: "exclude".into() });
         false
     });
 }

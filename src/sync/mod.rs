@@ -63,9 +63,7 @@ pub fn sync(api: &Api, lock: &Lock, budget: Budget, editor: &mut Editor) -> Resu
     let after_removals = snapshot(&mut map);
 
     let folded = arrivals::place(api, &carried, budget, &mut map, &mut steps)?;
-    [after_moves, after_removals, map]
-        .iter()
-        .try_for_each(|stage| editor.apply(stage))?;
+    [after_moves, after_removals, map].iter().try_for_each(|stage| editor.apply(stage))?;
     Ok(Synced { steps, folded })
 }
 
@@ -91,39 +89,15 @@ struct Scope<'a> {
 
 /// Every set of settings in the map, the general before the particular.
 fn scopes(map: &mut Map) -> Vec<Scope<'_>> {
-    let everything = map
-        .placements()
-        .map(|placed| placed.endpoint.clone())
-        .collect();
-    let mut scopes = vec![Scope {
-        name: "defaults".into(),
-        settings: &mut map.defaults,
-        reach: everything,
-    }];
-    for Tool {
-        name,
-        settings,
-        actions,
-        ..
-    } in &mut map.tools
-    {
+    let everything = map.placements().map(|placed| placed.endpoint.clone()).collect();
+    let mut scopes =
+        vec![Scope { name: "defaults".into(), settings: &mut map.defaults, reach: everything }];
+    for Tool { name, settings, actions, .. } in &mut map.tools {
         let reach = actions.iter().flat_map(endpoints).collect();
-        scopes.push(Scope {
-            name: name.clone(),
-            settings,
-            reach,
-        });
-        scopes.extend(
-            actions
-                .iter_mut()
-                .flat_map(|action| action_scopes(Some(name), action)),
-        );
+        scopes.push(Scope { name: name.clone(), settings, reach });
+        scopes.extend(actions.iter_mut().flat_map(|action| action_scopes(Some(name), action)));
     }
-    scopes.extend(
-        map.on_demand
-            .iter_mut()
-            .flat_map(|action| action_scopes(None, action)),
-    );
+    scopes.extend(map.on_demand.iter_mut().flat_map(|action| action_scopes(None, action)));
     scopes
 }
 
@@ -134,18 +108,10 @@ fn action_scopes<'a>(tool: Option<&str>, action: &'a mut Action) -> Vec<Scope<'a
         reach: vec![placed.endpoint.clone()],
         settings: &mut placed.settings,
     });
-    let whole = Scope {
-        name: name.clone(),
-        settings: &mut action.settings,
-        reach,
-    };
+    let whole = Scope { name: name.clone(), settings: &mut action.settings, reach };
     [whole].into_iter().chain(own).collect()
 }
 
 fn endpoints(action: &Action) -> Vec<Endpoint> {
-    action
-        .placements
-        .iter()
-        .map(|placed| placed.endpoint.clone())
-        .collect()
+    action.placements.iter().map(|placed| placed.endpoint.clone()).collect()
 }

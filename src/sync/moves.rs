@@ -20,26 +20,15 @@ pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
     let known = &placed | &exclusions::known(map, lock);
     let old = (known.iter().filter(|endpoint| !api.has(endpoint)))
         .map(|endpoint| Known::from_lock(endpoint, lock));
-    let mut search = Search {
-        old: old.collect(),
-        ..Search::default()
-    };
+    let mut search = Search { old: old.collect(), ..Search::default() };
     if search.old.is_empty() {
         return search.moves;
     }
     let draft = Draft::new(api);
-    let unknown = || {
-        api.operations
-            .iter()
-            .filter(|it| !known.contains(&it.endpoint))
-    };
+    let unknown = || api.operations.iter().filter(|it| !known.contains(&it.endpoint));
     search.new = unknown()
         .map(|operation| {
-            let keys = draft
-                .arguments(operation)
-                .iter()
-                .map(|it| it.wire.key())
-                .collect();
+            let keys = draft.arguments(operation).iter().map(|it| it.wire.key()).collect();
             Known::new(&operation.endpoint, operation.id.as_deref(), keys)
         })
         .collect();
@@ -53,13 +42,7 @@ pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
         .collect();
     search.new.retain(|it| !excluded.contains(it.endpoint));
     search.pair_by(|it| vec![essence(&it.shape)]);
-    search.pair_by(|it| {
-        if it.inputs.is_empty() {
-            Vec::new()
-        } else {
-            near_shapes(it)
-        }
-    });
+    search.pair_by(|it| if it.inputs.is_empty() { Vec::new() } else { near_shapes(it) });
     search.pair_by_precedent();
     search.moves
 }
@@ -76,21 +59,13 @@ struct Known<'a> {
 impl<'a> Known<'a> {
     fn new(endpoint: &'a Endpoint, id: Option<&'a str>, mut inputs: BTreeSet<String>) -> Self {
         inputs.retain(|key| !key.starts_with("path:"));
-        Self {
-            endpoint,
-            id,
-            shape: shape(&endpoint.path),
-            inputs,
-        }
+        Self { endpoint, id, shape: shape(&endpoint.path), inputs }
     }
 
     fn from_lock(endpoint: &'a Endpoint, lock: &'a Lock) -> Self {
         let locked = lock.operations.get(endpoint);
         let id = locked.map(|it| &it.id).or(lock.excluded.get(endpoint));
-        let inputs = locked
-            .iter()
-            .flat_map(|it| it.arguments.keys().cloned())
-            .collect();
+        let inputs = locked.iter().flat_map(|it| it.arguments.keys().cloned()).collect();
         Self::new(endpoint, id.and_then(Option::as_deref), inputs)
     }
 }
@@ -116,20 +91,12 @@ impl<'a> Search<'a> {
         let mut bearers: BTreeMap<_, (Vec<&Endpoint>, Vec<&Endpoint>)> = BTreeMap::new();
         for it in &self.old {
             for mark in old(it) {
-                bearers
-                    .entry((&it.endpoint.method, mark))
-                    .or_default()
-                    .0
-                    .push(it.endpoint);
+                bearers.entry((&it.endpoint.method, mark)).or_default().0.push(it.endpoint);
             }
         }
         for it in &self.new {
             for mark in new(it) {
-                bearers
-                    .entry((&it.endpoint.method, mark))
-                    .or_default()
-                    .1
-                    .push(it.endpoint);
+                bearers.entry((&it.endpoint.method, mark)).or_default().1.push(it.endpoint);
             }
         }
         let mut taken = HashSet::new();
@@ -169,30 +136,18 @@ impl<'a> Search<'a> {
 
 /// The segments of a path, without the names of its parameters.
 fn shape(path: &str) -> Vec<String> {
-    let erased = |segment: &str| {
-        segment
-            .split(['{', '}'])
-            .step_by(2)
-            .collect::<Vec<_>>()
-            .join("{}")
-    };
-    path.split('/')
-        .filter(|segment| !segment.is_empty())
-        .map(erased)
-        .collect()
+    let erased =
+        |segment: &str| segment.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}");
+    path.split('/').filter(|segment| !segment.is_empty()).map(erased).collect()
 }
 
 /// A shape without its version, its case and its punctuation.
 fn essence(shape: &[String]) -> Vec<String> {
     let is_version = |segment: &String| {
         segment == "api"
-            || segment
-                .trim_start_matches('v')
-                .starts_with(|c: char| c.is_ascii_digit())
+            || segment.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
     };
-    let plain = shape
-        .iter()
-        .map(|segment| segment.to_lowercase().replace(['-', '_'], ""));
+    let plain = shape.iter().map(|segment| segment.to_lowercase().replace(['-', '_'], ""));
     plain.filter(|segment| !is_version(segment)).collect()
 }
 
@@ -202,11 +157,7 @@ type NearShape<'a> = (Vec<String>, usize, BTreeSet<String>, Option<&'a str>);
 /// The marks that an operation shares with one of the same inputs and a single other word in its
 /// path. Where operations have ids, another id means another operation.
 fn near_shapes<'a>(it: &Known<'a>) -> Vec<NearShape<'a>> {
-    let words = it
-        .shape
-        .iter()
-        .enumerate()
-        .filter(|(_, segment)| *segment != "{}");
+    let words = it.shape.iter().enumerate().filter(|(_, segment)| *segment != "{}");
     let without = |(index, _)| {
         let mut rest = it.shape.clone();
         rest.remove(index);

@@ -19,17 +19,11 @@ pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
 
     // A name that the API never had is a slip. Dropping it would hide that a pin is not in force.
     let once_existed = |key: &str| {
-        let mut keys = lock
-            .operations
-            .values()
-            .flat_map(|locked| locked.arguments.keys());
+        let mut keys = lock.operations.values().flat_map(|locked| locked.arguments.keys());
         let is_named = |known: &str| known.eq_ignore_ascii_case(key);
         !has_history
             || keys.any(|known| {
-                is_named(known)
-                    || known
-                        .split_once(':')
-                        .is_some_and(|(_, name)| is_named(name))
+                is_named(known) || known.split_once(':').is_some_and(|(_, name)| is_named(name))
             })
     };
     for scope in scopes(map) {
@@ -39,9 +33,7 @@ pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
 
 fn prune_actions(api: &Api, tool: Option<&str>, actions: &mut Vec<Action>, steps: &mut Vec<Step>) {
     actions.retain_mut(|action| {
-        let gone = action
-            .placements
-            .extract_if(.., |placed| !api.has(&placed.endpoint));
+        let gone = action.placements.extract_if(.., |placed| !api.has(&placed.endpoint));
         steps.extend(gone.map(|placed| Step::Removed {
             endpoint: placed.endpoint,
             place: place_of(tool, &action.name),
@@ -51,15 +43,9 @@ fn prune_actions(api: &Api, tool: Option<&str>, actions: &mut Vec<Action>, steps
 }
 
 fn prune_tools(map: &mut Map, steps: &mut Vec<Step>) {
-    let emptied: Vec<_> = map
-        .tools
-        .extract_if(.., |tool| tool.actions.is_empty())
-        .collect();
+    let emptied: Vec<_> = map.tools.extract_if(.., |tool| tool.actions.is_empty()).collect();
     for gone in emptied {
-        steps.push(dropped(
-            format!("the tool {}", gone.name),
-            "it has no actions left",
-        ));
+        steps.push(dropped(format!("the tool {}", gone.name), "it has no actions left"));
         for tool in &mut map.tools {
             if tool.not_for.shift_remove(&gone.name).is_some() {
                 steps.push(dropped(
@@ -82,9 +68,7 @@ fn prune_settings(
     let Some(operations) = operations else { return };
     let named = |key: &str| -> Vec<&Input> {
         let inputs = operations.iter().flat_map(|operation| &operation.inputs);
-        inputs
-            .filter(|input| fold::names_input(key, &input.wire))
-            .collect()
+        inputs.filter(|input| fold::names_input(key, &input.wire)).collect()
     };
     let mut report =
         |what: String, why: &str| steps.push(dropped(format!("{}: {what}", scope.name), why));
@@ -92,11 +76,7 @@ fn prune_settings(
     scope.settings.arguments.retain(|key, setting| {
         let inputs = named(key);
         if inputs.is_empty() && once_existed(key) {
-            let what = if setting.pin.is_some() {
-                "pin on"
-            } else {
-                "settings of"
-            };
+            let what = if setting.pin.is_some() { "pin on" } else { "settings of" };
             report(format!("the {what} {key}"), "the input is gone");
             return false;
         }
@@ -106,11 +86,7 @@ fn prune_settings(
             .for_each(|what| report(format!("{what} of {key}"), "the API no longer takes it"));
         invalid.is_empty() || !setting.is_empty()
     });
-    let parameter = scope
-        .settings
-        .paging
-        .as_ref()
-        .and_then(|paging| paging.parameter.clone());
+    let parameter = scope.settings.paging.as_ref().and_then(|paging| paging.parameter.clone());
     if let Some(gone) = parameter.filter(|name| named(name).is_empty() && once_existed(name)) {
         scope.settings.paging = None;
         report(format!("paging by {gone}"), "the input is gone");
@@ -133,11 +109,7 @@ fn prune_values(
         inputs.is_empty() || inputs.iter().any(takes)
     };
     let mut invalid = Vec::new();
-    if let Some(values) = setting
-        .values
-        .as_mut()
-        .filter(|values| values.iter().any(is_taken))
-    {
+    if let Some(values) = setting.values.as_mut().filter(|values| values.iter().any(is_taken)) {
         invalid.extend(
             values
                 .extract_if(.., |value| !is_taken(value))
@@ -156,8 +128,5 @@ fn prune_values(
 }
 
 fn dropped(what: String, why: &str) -> Step {
-    Step::Dropped {
-        what,
-        why: why.into(),
-    }
+    Step::Dropped { what, why: why.into() }
 }

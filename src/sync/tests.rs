@@ -14,19 +14,15 @@ fn api(lines: &[&str]) -> Api {
         let words: Vec<&str> = line.split(' ').collect();
         let in_path = (words[1].split(['{', '}']).skip(1).step_by(2))
             .map(|name| json!({"in": "path", "name": name, "required": true, "schema": {"type": "string"}}));
-        let in_query = words
-            .iter()
-            .filter_map(|word| word.strip_prefix('?'))
-            .map(|query| {
-                let (name, schema) = match query.split_once('=') {
-                    Some((name, values)) => (
-                        name,
-                        json!({"type": "string", "enum": Vec::from_iter(values.split(','))}),
-                    ),
-                    None => (query, json!({"type": "string"})),
-                };
-                json!({"in": "query", "name": name, "schema": schema})
-            });
+        let in_query = words.iter().filter_map(|word| word.strip_prefix('?')).map(|query| {
+            let (name, schema) = match query.split_once('=') {
+                Some((name, values)) => {
+                    (name, json!({"type": "string", "enum": Vec::from_iter(values.split(','))}))
+                }
+                None => (query, json!({"type": "string"})),
+            };
+            json!({"in": "query", "name": name, "schema": schema})
+        });
         let mut operation = json!({"parameters": in_path.chain(in_query).collect::<Value>()});
         if let Some(id) = words.iter().find_map(|word| word.strip_prefix('#')) {
             operation["operationId"] = id.into();
@@ -49,10 +45,8 @@ struct Outcome {
 fn try_sync(map: &str, old: &[&str], new: &[&str]) -> Result<Outcome> {
     const PREAMBLE: &str = "version: 1\nspec: a\n";
     let mut editor = Editor::parse("map".into(), format!("{PREAMBLE}{map}").as_bytes())?;
-    let (before, budget) = (
-        fold::fold(&api(old), editor.map(), &Lock::default())?,
-        editor.map().budget,
-    );
+    let (before, budget) =
+        (fold::fold(&api(old), editor.map(), &Lock::default())?, editor.map().budget);
     let Synced { steps, folded } = sync(&api(new), &before.lock, budget, &mut editor)?;
 
     let text = editor.text().to_owned();
@@ -63,9 +57,7 @@ fn try_sync(map: &str, old: &[&str], new: &[&str]) -> Result<Outcome> {
     );
 
     let changes = diff::compare(&before.surface, &folded.surface);
-    let alarms = changes
-        .iter()
-        .filter(|it| it.severity == Severity::Breaking || it.gains_power);
+    let alarms = changes.iter().filter(|it| it.severity == Severity::Breaking || it.gains_power);
     Ok(Outcome {
         text: text.replace(PREAMBLE, ""),
         steps,
@@ -81,11 +73,7 @@ const ORDERS: &str = "tools:\n  look_up:  # ours\n    actions:\n      fetch: GET
 
 #[test]
 fn a_new_operation_joins_its_kin_and_is_marked() {
-    let outcome = synced(
-        ORDERS,
-        &["GET /orders/{id}"],
-        &["GET /orders/{id}", "GET /orders"],
-    );
+    let outcome = synced(ORDERS, &["GET /orders/{id}"], &["GET /orders/{id}", "GET /orders"]);
     assert_eq!(
         outcome.text,
         format!("{ORDERS}      # review: new in the spec\n      list: GET /orders\n")
@@ -95,11 +83,8 @@ fn a_new_operation_joins_its_kin_and_is_marked() {
 
 #[test]
 fn a_new_delete_never_joins_a_read_tool() {
-    let outcome = synced(
-        ORDERS,
-        &["GET /orders/{id}"],
-        &["GET /orders/{id}", "DELETE /orders/{id}"],
-    );
+    let outcome =
+        synced(ORDERS, &["GET /orders/{id}"], &["GET /orders/{id}", "DELETE /orders/{id}"]);
     assert!(
         matches!(&outcome.steps[..], [Step::Added { place, .. }] if place.starts_with("on_demand."))
     );
@@ -110,11 +95,7 @@ fn a_new_delete_never_joins_a_read_tool() {
 #[test]
 fn what_overflows_the_budget_goes_on_demand_and_nothing_else_does() {
     let map = format!("budget: {{tokens: 10}}\n{ORDERS}");
-    let outcome = synced(
-        &map,
-        &["GET /orders/{id}"],
-        &["GET /orders/{id}", "GET /orders"],
-    );
+    let outcome = synced(&map, &["GET /orders/{id}"], &["GET /orders/{id}", "GET /orders"]);
     assert!(
         outcome.text.starts_with(&map) && outcome.text.contains("\n  list_orders:"),
         "{}",
@@ -145,11 +126,7 @@ fn a_vanished_operation_takes_its_tool_and_the_mentions_of_it_along() {
     assert_eq!(outcome.text, kept);
     assert!(matches!(
         &outcome.steps[..],
-        [
-            Step::Removed { .. },
-            Step::Dropped { .. },
-            Step::Dropped { .. }
-        ]
+        [Step::Removed { .. }, Step::Dropped { .. }, Step::Dropped { .. }]
     ));
 }
 
@@ -159,11 +136,7 @@ fn settings_that_no_longer_apply_are_dropped_and_reported() {
         format!("on_demand:\n  list:\n    operation: GET /orders\n    arguments:\n{arguments}")
     };
     let tuned = map("      force: {pin: x}\n      state: {enum: [a, b], default: b}\n");
-    let outcome = synced(
-        &tuned,
-        &["GET /orders ?force ?state=a,b,c"],
-        &["GET /orders ?state=a,c"],
-    );
+    let outcome = synced(&tuned, &["GET /orders ?force ?state=a,b,c"], &["GET /orders ?state=a,c"]);
     assert_eq!(outcome.text, map("      state: {enum: [a]}\n"));
     assert_eq!(outcome.steps.len(), 3);
 }
@@ -171,28 +144,16 @@ fn settings_that_no_longer_apply_are_dropped_and_reported() {
 #[test]
 fn a_pin_is_never_lifted_to_make_a_map_fit() {
     let map = "on_demand: {list: {operation: GET /orders, arguments: {state: {pin: b}}}}\n";
-    let error = try_sync(
-        map,
-        &["GET /orders ?state=a,b"],
-        &["GET /orders ?state=a,c"],
-    )
-    .err()
-    .unwrap();
+    let error =
+        try_sync(map, &["GET /orders ?state=a,b"], &["GET /orders ?state=a,c"]).err().unwrap();
     assert_eq!(error.diagnostics()[0].rule, "invalid-value");
 
     let api = api(&["GET /orders ?state"]);
     let mut editor = Editor::parse("map".into(), format!("spec: a\n{map}").as_bytes()).unwrap();
-    let lock = fold::fold(&api, editor.map(), &Lock::default())
-        .unwrap()
-        .lock;
-    editor = Editor::parse(
-        "map".into(),
-        editor.text().replace("state", "staet").as_bytes(),
-    )
-    .unwrap();
-    let error = sync(&api, &lock, Budget::default(), &mut editor)
-        .err()
-        .unwrap();
+    let lock = fold::fold(&api, editor.map(), &Lock::default()).unwrap().lock;
+    editor =
+        Editor::parse("map".into(), editor.text().replace("state", "staet").as_bytes()).unwrap();
+    let error = sync(&api, &lock, Budget::default(), &mut editor).err().unwrap();
     assert_eq!(error.diagnostics()[0].rule, "unknown-input");
 }
 
@@ -207,10 +168,7 @@ fn a_moved_operation_keeps_all_its_names() {
         let outcome = synced(ORDERS, &[old], &[new]);
         let path = new.split(' ').nth(1).unwrap();
         let moved = format!("# review: moved from GET /orders/{{id}}\n      fetch: GET {path}");
-        assert_eq!(
-            outcome.text,
-            ORDERS.replace("fetch: GET /orders/{id}", &moved)
-        );
+        assert_eq!(outcome.text, ORDERS.replace("fetch: GET /orders/{id}", &moved));
         assert_eq!(outcome.alarms, [""; 0], "{new}");
     }
 }
@@ -219,31 +177,15 @@ fn a_moved_operation_keeps_all_its_names() {
 fn a_move_explains_those_beside_it_but_a_likeness_is_not_enough() {
     let map = "on_demand: {a: GET /orders, b: \"GET /orders/{id}\"}\n";
     let moves = |old: &[&str], new: &[&str]| {
-        synced(map, old, new)
-            .steps
-            .iter()
-            .filter(|it| matches!(it, Step::Moved { .. }))
-            .count()
+        synced(map, old, new).steps.iter().filter(|it| matches!(it, Step::Moved { .. })).count()
     };
     assert_eq!(
-        moves(
-            &["GET /orders ?q", "GET /orders/{id}"],
-            &["GET /sales ?q", "GET /sales/{id}"]
-        ),
+        moves(&["GET /orders ?q", "GET /orders/{id}"], &["GET /sales ?q", "GET /sales/{id}"]),
         2
     );
+    assert_eq!(moves(&["GET /orders", "GET /orders/{id}"], &["GET /users", "GET /users/{id}"]), 0);
     assert_eq!(
-        moves(
-            &["GET /orders", "GET /orders/{id}"],
-            &["GET /users", "GET /users/{id}"]
-        ),
-        0
-    );
-    assert_eq!(
-        moves(
-            &["GET /orders #a ?q", "GET /orders/{id}"],
-            &["GET /users #b ?q", "GET /users/{id}"]
-        ),
+        moves(&["GET /orders #a ?q", "GET /orders/{id}"], &["GET /users #b ?q", "GET /users/{id}"]),
         0
     );
 }
@@ -253,28 +195,16 @@ fn a_pin_follows_its_renamed_parameter() {
     let map = "defaults:\n  arguments:\n    owner: {pin_env: OWNER} # ours\non_demand:\n  a: GET /a/{owner}\n  b: GET /b/{owner}\n";
     let old = ["GET /a/{owner}", "GET /b/{owner}"];
     let all = synced(map, &old, &["GET /a/{org}", "GET /b/{org}"]);
-    assert!(
-        all.text.contains("    org: {pin_env: OWNER} # ours\n"),
-        "{}",
-        all.text
-    );
+    assert!(all.text.contains("    org: {pin_env: OWNER} # ours\n"), "{}", all.text);
     let one = synced(map, &old, &["GET /a/{org}", "GET /b/{owner}"]);
-    assert!(
-        one.text.contains("      \"path:org\": {pin_env: OWNER}\n"),
-        "{}",
-        one.text
-    );
+    assert!(one.text.contains("      \"path:org\": {pin_env: OWNER}\n"), "{}", one.text);
     assert!(all.alarms.is_empty() && one.alarms.is_empty());
 }
 
 #[test]
 fn parameters_that_trade_names_keep_their_meaning() {
     let map = "on_demand:\n  get:\n    operation: GET /users/{id}/posts/{post}\n    arguments: {id: {pin: me}}\n";
-    let outcome = synced(
-        map,
-        &["GET /users/{id}/posts/{post}"],
-        &["GET /users/{user}/posts/{id}"],
-    );
+    let outcome = synced(map, &["GET /users/{id}/posts/{post}"], &["GET /users/{user}/posts/{id}"]);
     assert!(
         outcome.text.contains("{user: {pin: me}}") && outcome.alarms.is_empty(),
         "{}",
@@ -299,11 +229,7 @@ fn an_excluded_operation_stays_excluded_when_it_moves() {
         ),
     ] {
         let map = |pattern| format!("{ORDERS}exclude:\n  {pattern}: never # ours\n");
-        let outcome = synced(
-            &map(pattern),
-            &["GET /orders/{id}", old],
-            &["GET /orders/{id}", new],
-        );
+        let outcome = synced(&map(pattern), &["GET /orders/{id}", old], &["GET /orders/{id}", new]);
         assert_eq!(outcome.text, map(moved));
     }
 }

@@ -33,17 +33,9 @@ pub(crate) fn escape(text: &str) -> String {
 /// A code span that is also safe in a table's cell.
 pub(crate) fn code(text: &str) -> String {
     let line = one_line(text).replace('|', "\\|");
-    let longest_run = line
-        .split(|c| c != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or_default();
+    let longest_run = line.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest_run + 1);
-    let gap = if longest_run > 0 || line.is_empty() {
-        " "
-    } else {
-        ""
-    };
+    let gap = if longest_run > 0 || line.is_empty() { " " } else { "" };
     format!("{fence}{gap}{line}{gap}{fence}")
 }
 
@@ -60,10 +52,7 @@ mod tests {
     #[test]
     fn markup_is_escaped_and_plain_words_are_not() {
         assert_eq!(escape("use read_orders (v1.2)."), "use read_orders (v1.2).");
-        assert_eq!(
-            escape("# [a](http://b)\n<i>|_c_"),
-            r"\# \[a\](http\://b) \<i\>\|\_c\_"
-        );
+        assert_eq!(escape("# [a](http://b)\n<i>|_c_"), r"\# \[a\](http\://b) \<i\>\|\_c\_");
         assert_eq!(escape("12. a\u{202e}b"), r"12\. ab");
     }
 

@@ -31,11 +31,7 @@ pub(super) fn strip(source: &str) -> String {
             _ => {}
         }
     }
-    let text = if running.trim().is_empty() {
-        aside
-    } else {
-        running
-    };
+    let text = if running.trim().is_empty() { aside } else { running };
     join_blocks(&text)
 }
 
@@ -49,11 +45,7 @@ fn end_block(text: &mut String) {
 /// Joins blocks into one line, so that each but the last ends as a sentence does.
 fn join_blocks(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
-    for block in text
-        .split(BLOCK_END)
-        .map(str::trim)
-        .filter(|block| !block.is_empty())
-    {
+    for block in text.split(BLOCK_END).map(str::trim).filter(|block| !block.is_empty()) {
         if line.ends_with(['.', '!', '?', ':', ';', ',', '。']) {
             line.push(' ');
         } else if !line.is_empty() {
@@ -92,11 +84,7 @@ fn without_elements(source: &str) -> String {
 
 fn replacement(tag: &str) -> Option<&'static str> {
     let name = (tag.trim_start_matches('/').split([' ', '\n', '/'])).next()?;
-    let is_among = |names: &str| {
-        names
-            .split(' ')
-            .any(|known| known.eq_ignore_ascii_case(name))
-    };
+    let is_among = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     [("br", " "), (INLINE_ELEMENTS, ""), (BLOCK_ELEMENTS, "\n\n")]
         .into_iter()
         .find_map(|(names, gap)| is_among(names).then_some(gap))

@@ -11,11 +11,7 @@ pub(crate) fn plain(source: &str) -> String {
     let may_hold_markup = source.contains(['*', '`', '[', '<', '&', '#', '\\', '\n'])
         || source.starts_with(['>', '_', '-'])
         || source.contains(" _");
-    if may_hold_markup {
-        line(&markup::strip(source.trim_start()))
-    } else {
-        line(source)
-    }
+    if may_hold_markup { line(&markup::strip(source.trim_start())) } else { line(source) }
 }
 
 /// `text` on one line and without invisible characters, but otherwise as it was written.
@@ -40,10 +36,7 @@ fn is_invisible(c: char) -> bool {
 
 /// The opening sentences of `source` as plain text, within `max_chars`.
 pub(crate) fn sentences(source: &str, max_chars: usize) -> String {
-    cut(
-        &plain(head(source, max_chars.saturating_add(MARKUP_ALLOWANCE))),
-        max_chars,
-    )
+    cut(&plain(head(source, max_chars.saturating_add(MARKUP_ALLOWANCE))), max_chars)
 }
 
 /// Shortens plain text to whole sentences; failing that to a clause, or else to a word.
@@ -52,19 +45,14 @@ pub(crate) fn cut(text: &str, max_chars: usize) -> String {
     if room.len() == text.len() {
         return text.to_owned();
     }
-    let end = sentence_ends(text)
-        .take_while(|&end| end <= room.len())
-        .last();
+    let end = sentence_ends(text).take_while(|&end| end <= room.len()).last();
     if let Some(whole) = end.and_then(|end| text.get(..end)) {
         return whole.to_owned();
     }
     let room = head(text, max_chars.saturating_sub(1));
     let clauses = ["; ", " (", ", which ", " - ", " — "].iter();
     let clause = clauses.filter_map(|mark| Some(room.rsplit_once(mark)?.0));
-    match clause
-        .filter(|clause| clause.len() > room.len() / 3)
-        .max_by_key(|clause| clause.len())
-    {
+    match clause.filter(|clause| clause.len() > room.len() / 3).max_by_key(|clause| clause.len()) {
         Some(clause) => sentence(clause),
         None if room.is_empty() => String::new(),
         None => {
@@ -77,39 +65,29 @@ pub(crate) fn cut(text: &str, max_chars: usize) -> String {
 /// The sentences of plain text.
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    sentence_ends(text)
-        .chain([text.len()])
-        .filter_map(move |end| {
-            let sentence = text.get(std::mem::replace(&mut start, end)..end)?.trim();
-            (!sentence.is_empty()).then_some(sentence)
-        })
+    sentence_ends(text).chain([text.len()]).filter_map(move |end| {
+        let sentence = text.get(std::mem::replace(&mut start, end)..end)?.trim();
+        (!sentence.is_empty()).then_some(sentence)
+    })
 }
 
 fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
-    text.match_indices(['.', '!', '?', '。'])
-        .filter_map(|(at, mark)| {
-            let (before, after) = text.split_at_checked(at + mark.len())?;
-            if mark == "。" {
-                return Some(before.len());
-            }
-            let last_word = after
-                .strip_prefix(' ')
-                .and(before.rsplit([' ', '(']).next())?;
-            let is_short = ABBREVIATIONS
-                .iter()
-                .any(|short| short.eq_ignore_ascii_case(last_word));
-            (!is_short).then_some(before.len())
-        })
+    text.match_indices(['.', '!', '?', '。']).filter_map(|(at, mark)| {
+        let (before, after) = text.split_at_checked(at + mark.len())?;
+        if mark == "。" {
+            return Some(before.len());
+        }
+        let last_word = after.strip_prefix(' ').and(before.rsplit([' ', '(']).next())?;
+        let is_short = ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(last_word));
+        (!is_short).then_some(before.len())
+    })
 }
 
 fn head(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
         return text;
     }
-    let end = text
-        .char_indices()
-        .nth(chars)
-        .map_or(text.len(), |(at, _)| at);
+    let end = text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
     text.get(..end).unwrap_or(text)
 }
 
@@ -140,11 +118,7 @@ pub(crate) fn list(items: &[impl AsRef<str>]) -> String {
 
 /// Such as `1 task` or `3 tasks`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// A number with commas between its thousands.
@@ -163,12 +137,10 @@ pub(crate) fn nearest<T: AsRef<str>>(
     let wanted = wanted.to_lowercase();
     let likeness =
         |other: &T| strsim::normalized_levenshtein(&wanted, &other.as_ref().to_lowercase());
-    (candidates
-        .into_iter()
-        .map(|candidate| (likeness(&candidate), candidate)))
-    .filter(|(likeness, _)| *likeness >= 0.55)
-    .min_by(|a, b| b.0.total_cmp(&a.0))
-    .map(|(_, candidate)| candidate)
+    (candidates.into_iter().map(|candidate| (likeness(&candidate), candidate)))
+        .filter(|(likeness, _)| *likeness >= 0.55)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]
@@ -178,18 +150,9 @@ mod tests {
     #[test]
     fn markup_goes_and_text_stays() {
         for (source, expected) in [
-            (
-                "Lists **open** [issues](https://x.test/a_(b)).",
-                "Lists open issues.",
-            ),
-            (
-                "<p>One &amp; <code>two</code></p>\n\n<p>Three.</p>",
-                "One & two. Three.",
-            ),
-            (
-                "# Title\n> [!NOTE]\n> Beta.\n\nBody\ntext.\n```\ncode\n```",
-                "Body text.",
-            ),
+            ("Lists **open** [issues](https://x.test/a_(b)).", "Lists open issues."),
+            ("<p>One &amp; <code>two</code></p>\n\n<p>Three.</p>", "One & two. Three."),
+            ("# Title\n> [!NOTE]\n> Beta.\n\nBody\ntext.\n```\ncode\n```", "Body text."),
             ("## Only a heading", "Only a heading"),
             ("One of:\n- `a`\n- `b`", "One of: a. b"),
             ("As <owner>/<name>, if a < b", "As <owner>/<name>, if a < b"),
@@ -204,21 +167,9 @@ mod tests {
     #[test]
     fn cuts_fall_at_a_sentence_a_clause_or_a_word() {
         for (source, max, expected) in [
-            (
-                "First one. Second one. Third one.",
-                25,
-                "First one. Second one.",
-            ),
-            (
-                "A tag, e.g. v1.2 or v2. More.",
-                25,
-                "A tag, e.g. v1.2 or v2.",
-            ),
-            (
-                "The amount in cents (never a fraction of one).",
-                30,
-                "The amount in cents.",
-            ),
+            ("First one. Second one. Third one.", 25, "First one. Second one."),
+            ("A tag, e.g. v1.2 or v2. More.", 25, "A tag, e.g. v1.2 or v2."),
+            ("The amount in cents (never a fraction of one).", 30, "The amount in cents."),
             ("one two three four", 12, "one two…"),
             ("日本語です。次の文。", 7, "日本語です。"),
             ("anything", 0, ""),

@@ -62,20 +62,14 @@ impl Host {
 pub(super) fn play_all(rig: &Rig<'_>, subject: &Subject<'_>) -> Result<Vec<Play>> {
     let losses = [Loss::ServerToHost, Loss::ApiToServer].into_iter();
     let casts = losses.flat_map(|lost| Host::ALL.map(|host| (host, lost)));
-    casts
-        .map(|(host, lost)| play(rig, subject, host, lost))
-        .collect()
+    casts.map(|(host, lost)| play(rig, subject, host, lost)).collect()
 }
 
 fn play(rig: &Rig<'_>, subject: &Subject<'_>, host: Host, lost: Loss) -> Result<Play> {
     let mut stage = rig.stage(subject.operation, lost == Loss::ApiToServer)?;
     let annotations = stage.listing(&subject.call.tool)?.annotations;
     let mut outcomes = Vec::new();
-    for attempt in 0..if host.retries(annotations) {
-        MAX_CALLS
-    } else {
-        1
-    } {
+    for attempt in 0..if host.retries(annotations) { MAX_CALLS } else { 1 } {
         let result = stage.call(&subject.call)?;
         let is_lost = attempt == 0 && lost == Loss::ServerToHost;
         outcomes.push(if is_lost { "lost" } else { outcome(&result) }.to_owned());
@@ -96,10 +90,6 @@ fn play(rig: &Rig<'_>, subject: &Subject<'_>, host: Host, lost: Loss) -> Result<
 
 fn outcome(result: &Value) -> &str {
     let envelope = &result["structuredContent"];
-    let success = if envelope["replayed"] == true {
-        "replayed"
-    } else {
-        "ok"
-    };
+    let success = if envelope["replayed"] == true { "replayed" } else { "ok" };
     envelope["error"].as_str().unwrap_or(success)
 }

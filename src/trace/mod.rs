@@ -87,10 +87,7 @@ pub(crate) fn trace(surface: Surface, call: Option<Call>, launcher: Launcher<'_>
 
 fn hops(rig: &Rig<'_>, subject: &Subject<'_>) -> Result<Hops> {
     let mut stage = rig.stage(subject.operation, false)?;
-    let as_tool = |listing: &Listing| Tool {
-        listing: listing.clone(),
-        actions: Vec::new(),
-    };
+    let as_tool = |listing: &Listing| Tool { listing: listing.clone(), actions: Vec::new() };
     let tools: Vec<Tool> = stage.listings.iter().map(as_tool).collect();
     let listing = stage.listing(&subject.call.tool)?.clone();
     Ok(Hops {

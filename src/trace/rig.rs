@@ -43,10 +43,7 @@ impl<'a> Rig<'a> {
         variables.extend(stand_in_pins(&surface));
         let store = || {
             let folder = TempDir::new()?;
-            fs::write(
-                folder.path().join(SURFACE_FILE),
-                serde_json::to_vec(&surface)?,
-            )?;
+            fs::write(folder.path().join(SURFACE_FILE), serde_json::to_vec(&surface)?)?;
             io::Result::Ok(folder)
         };
         Ok(Self {
@@ -76,25 +73,14 @@ impl<'a> Rig<'a> {
         let (sender, messages) = mpsc::channel();
         let mut lines = BufReader::new(output).lines().map_while(io::Result::ok);
         thread::Builder::new().spawn(move || lines.try_for_each(|line| sender.send(line)))?;
-        Ok(Stage {
-            api,
-            listings: Vec::new(),
-            server,
-            messages,
-            last_id: 0,
-            _ledger: ledger,
-        })
+        Ok(Stage { api, listings: Vec::new(), server, messages, last_id: 0, _ledger: ledger })
     }
 
     fn command(&self, api: &StandIn, ledger: &TempDir) -> Command {
         let mut command = (self.launcher)(&self.folder.path().join(SURFACE_FILE));
         command
             .env_clear()
-            .envs(
-                INHERITED
-                    .iter()
-                    .filter_map(|name| Some((name, env::var_os(name)?))),
-            )
+            .envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))))
             .envs(self.variables.iter().cloned())
             .env("NO_PROXY", "127.0.0.1")
             .args(["--log", "error", "--base-url", &api.url(), "--state"])
@@ -112,10 +98,7 @@ impl Stage {
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
-        self.request(
-            "tools/call",
-            json!({"name": call.tool, "arguments": call.arguments}),
-        )
+        self.request("tools/call", json!({"name": call.tool, "arguments": call.arguments}))
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<Value> {
@@ -135,11 +118,7 @@ impl Stage {
 
     fn send(&mut self, mut message: Value) -> Result<()> {
         message["jsonrpc"] = json!("2.0");
-        let input = self
-            .server
-            .stdin
-            .as_mut()
-            .ok_or(io::ErrorKind::BrokenPipe.into());
+        let input = self.server.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe.into());
         let sent = input.and_then(|input| input.write_all(format!("{message}\n").as_bytes()));
         Ok(sent.map_err(|why| broken("write to the server", why))?)
     }
@@ -157,15 +136,10 @@ fn stand_in_credentials(surface: &mut Surface) -> Vec<(String, String)> {
     for credential in &mut surface.service.credentials {
         match &mut credential.kind {
             CredentialKind::Key { env, .. } => names.push(env.clone()),
-            CredentialKind::Basic {
-                username_env,
-                password_env,
-            } => names.extend([username_env.clone(), password_env.clone()]),
-            CredentialKind::OAuth2 {
-                token_env,
-                token_url,
-                ..
-            } => {
+            CredentialKind::Basic { username_env, password_env } => {
+                names.extend([username_env.clone(), password_env.clone()])
+            }
+            CredentialKind::OAuth2 { token_env, token_url, .. } => {
                 *token_url = None;
                 names.push(token_env.clone());
             }
@@ -177,18 +151,11 @@ fn stand_in_credentials(surface: &mut Surface) -> Vec<(String, String)> {
 
 fn stand_in_pins(surface: &Surface) -> impl Iterator<Item = (String, String)> {
     let operations = surface.actions().flat_map(|(_, action)| &action.operations);
-    operations
-        .flat_map(|it| &it.arguments)
-        .filter_map(|argument| {
-            let Binding::PinEnv(name) = &argument.binding else {
-                return None;
-            };
-            let value = sample::value(&argument.schema, &surface.definitions);
-            Some((
-                name.clone(),
-                value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned),
-            ))
-        })
+    operations.flat_map(|it| &it.arguments).filter_map(|argument| {
+        let Binding::PinEnv(name) = &argument.binding else {
+            return None;
+        };
+        let value = sample::value(&argument.schema, &surface.definitions);
+        Some((name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+    })
 }

@@ -32,13 +32,9 @@ impl Sampler<'_> {
         if let Some(given) = given.into_iter().flatten().find(|it| !it.is_null()) {
             return given.clone();
         }
-        let name = schema["$ref"]
-            .as_str()
-            .and_then(|it| it.strip_prefix(DEFINITION_PREFIX));
+        let name = schema["$ref"].as_str().and_then(|it| it.strip_prefix(DEFINITION_PREFIX));
         let referred = name.and_then(|name| self.definitions.get(name));
-        let branch = ["/anyOf/0", "/allOf/0"]
-            .iter()
-            .find_map(|it| schema.pointer(it));
+        let branch = ["/anyOf/0", "/allOf/0"].iter().find_map(|it| schema.pointer(it));
         if let Some(inner) = referred.or(branch.filter(|_| schema.get("type").is_none())) {
             return self.value(inner);
         }
@@ -46,24 +42,16 @@ impl Sampler<'_> {
         match schema["type"].as_str().or(schema["type"][0].as_str()) {
             Some("boolean") => json!(true),
             Some("integer" | "number") => json!(schema["minimum"].as_i64().unwrap_or(1).max(1)),
-            Some("array") => (0..least("minItems"))
-                .map(|_| self.value(&schema["items"]))
-                .collect(),
+            Some("array") => (0..least("minItems")).map(|_| self.value(&schema["items"])).collect(),
             Some("object") => self.object(schema),
-            _ => json!(format!(
-                "{:x<1$}",
-                text(&schema["format"]),
-                least("minLength")
-            )),
+            _ => json!(format!("{:x<1$}", text(&schema["format"]), least("minLength"))),
         }
     }
 
     fn object(&mut self, schema: &Value) -> Value {
         let required = schema["required"].as_array().into_iter().flatten();
         let names = required.filter_map(Value::as_str);
-        names
-            .map(|name| (name, self.value(&schema["properties"][name])))
-            .collect()
+        names.map(|name| (name, self.value(&schema["properties"][name]))).collect()
     }
 }
 

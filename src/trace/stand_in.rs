@@ -139,10 +139,7 @@ fn parse(received: &[u8]) -> Result<Option<Exchange>, httparse::Error> {
         return Ok(None);
     };
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let headers = head
-        .headers
-        .iter()
-        .map(|it| (it.name.to_lowercase(), text(it.value)));
+    let headers = head.headers.iter().map(|it| (it.name.to_lowercase(), text(it.value)));
     let headers: IndexMap<_, _> = headers.collect();
     let length = headers.get("content-length").and_then(|it| it.parse().ok());
     let body = received.get(start..start.saturating_add(length.unwrap_or(0)));

@@ -23,28 +23,16 @@ pub(super) struct Subjects<'a> {
 impl<'a> Subjects<'a> {
     pub(super) fn of(surface: &'a Surface) -> Self {
         let operations = surface.actions().flat_map(|(_, action)| &action.operations);
-        let mut routes: Vec<_> = tooling::routes(surface)
-            .into_iter()
-            .zip(operations)
-            .collect();
+        let mut routes: Vec<_> = tooling::routes(surface).into_iter().zip(operations).collect();
         routes.sort_by_key(|(route, operation)| {
             let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
             // A create that is harmless to repeat would show nothing.
             let is_dull = operation.effect == Effect::Create && operation.repeats.convergent;
             let is_odd =
                 operation.effect == Effect::Delete && operation.endpoint.method != "DELETE";
-            (
-                is_dull,
-                !route.resident,
-                is_odd,
-                demanded.count().checked_sub(1).unwrap_or(2),
-            )
+            (is_dull, !route.resident, is_odd, demanded.count().checked_sub(1).unwrap_or(2))
         });
-        Self {
-            surface,
-            router: Router::new(surface.clone()),
-            routes,
-        }
+        Self { surface, router: Router::new(surface.clone()), routes }
     }
 
     pub(super) fn kinds(&self) -> [(&'static str, Option<Subject<'a>>); 3] {
@@ -62,23 +50,16 @@ impl<'a> Subjects<'a> {
             Resolution::Invalid { answer, .. } => answer["message"].as_str().map(str::to_owned),
             _ => None,
         };
-        let error = broken(
-            "follow this call",
-            reason.as_deref().unwrap_or("it sends no request"),
-        );
+        let error = broken("follow this call", reason.as_deref().unwrap_or("it sends no request"));
         Ok((self.checked(call))
             .ok_or(error.remedy("`toolfold inspect --full` shows each action"))?)
     }
 
     fn with(&self, effect: Effect) -> Option<Subject<'a>> {
-        let mut routes = self
-            .routes
-            .iter()
-            .filter(|(route, _)| route.effect == effect);
+        let mut routes = self.routes.iter().filter(|(route, _)| route.effect == effect);
         routes.find_map(|(route, operation)| {
             let call = route.call(sample::arguments(operation, &self.surface.definitions));
-            self.checked(call)
-                .filter(|it| it.operation.endpoint == route.operation)
+            self.checked(call).filter(|it| it.operation.endpoint == route.operation)
         })
     }
 
@@ -86,10 +67,7 @@ impl<'a> Subjects<'a> {
         let Resolution::Valid { operation, .. } = self.router.resolve(&call) else {
             return None;
         };
-        let (_, operation) = self
-            .routes
-            .iter()
-            .find(|(it, _)| it.operation == operation)?;
+        let (_, operation) = self.routes.iter().find(|(it, _)| it.operation == operation)?;
         Some(Subject { call, operation })
     }
 }

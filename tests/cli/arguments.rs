@@ -52,10 +52,7 @@ fn filler_is_dropped_where_it_cannot_be_a_value() {
 
 #[test]
 fn a_whole_float_is_sent_as_the_integer_that_is_wanted() {
-    check_body(
-        json!({"sku": "a", "count": 2.0}),
-        json!({"sku": "a", "count": 2}),
-    );
+    check_body(json!({"sku": "a", "count": 2.0}), json!({"sku": "a", "count": 2}));
 }
 
 #[test]
@@ -68,10 +65,7 @@ fn all_problems_are_reported_at_once() {
         "`colour`",
         "`address.city` is required",
     ];
-    assert_eq!(
-        refused("write_orders", arguments, &phrases).get("next"),
-        None
-    );
+    assert_eq!(refused("write_orders", arguments, &phrases).get("next"), None);
 }
 
 #[test]
@@ -80,26 +74,16 @@ fn evident_corrections_make_a_call_that_runs() {
     let mut host = depot.host("");
     let slips = json!({"action": "list", "Status": "shiped", "pgae": "2", "tags": "new"});
     let answer = host.call("read_orders", slips);
-    assert_error(
-        &answer,
-        "invalid_arguments",
-        &["open, shipped, closed", "did you mean `page`"],
-    );
+    assert_error(&answer, "invalid_arguments", &["open, shipped, closed", "did you mean `page`"]);
     host.follow(&answer["next"]);
-    assert_eq!(
-        depot.requests(),
-        ["GET /orders?status=shipped&page=2&tags=new"]
-    );
+    assert_eq!(depot.requests(), ["GET /orders?status=shipped&page=2&tags=new"]);
 }
 
 #[test]
 fn a_value_for_another_action_is_an_error_and_is_not_corrected_away() {
     let arguments = json!({"action": "get", "id": "o1", "status": "open"});
-    let answer = refused(
-        "read_orders",
-        arguments,
-        &["`status` is not an argument", "belongs to list"],
-    );
+    let answer =
+        refused("read_orders", arguments, &["`status` is not an argument", "belongs to list"]);
     assert_eq!(answer.get("next"), None);
 }
 
@@ -115,22 +99,15 @@ fn numbers_that_lost_digits_are_refused() {
     }
     let depot = Depot::new();
     let digits = "123456789012345678901234567";
-    depot
-        .host("")
-        .call("read_orders", json!({"action": "list", "page": digits}));
+    depot.host("").call("read_orders", json!({"action": "list", "page": digits}));
     assert_eq!(depot.requests(), [format!("GET /orders?page={digits}")]);
 }
 
 #[test]
 fn pins_are_sent_and_out_of_reach() {
     let depot = Depot::new();
-    depot
-        .host("")
-        .call("delete_orders", json!({"action": "delete", "id": "o1"}));
-    assert_eq!(
-        depot.requests(),
-        ["DELETE /orders/o1?force=false&tenant=t-secret"]
-    );
+    depot.host("").call("delete_orders", json!({"action": "delete", "id": "o1"}));
+    assert_eq!(depot.requests(), ["DELETE /orders/o1?force=false&tenant=t-secret"]);
     refused(
         "delete_orders",
         json!({"action": "delete", "id": "o1", "force": true}),
@@ -173,16 +150,7 @@ fn errors_stay_short_whatever_the_call_holds() {
 }
 
 fn any_value(random: &mut fastrand::Rng, depth: u8) -> Value {
-    const TEXTS: [&str; 8] = [
-        "",
-        "2",
-        "1e999",
-        "true",
-        "shiped",
-        "[1",
-        r#"{"city":5}"#,
-        "é/~",
-    ];
+    const TEXTS: [&str; 8] = ["", "2", "1e999", "true", "shiped", "[1", r#"{"city":5}"#, "é/~"];
     match random.u8(..if depth == 0 { 4 } else { 6 }) {
         0 => Value::Null,
         1 => json!(random.choice([0.5, -2.0, 1e300])),
@@ -206,21 +174,14 @@ fn any_object(random: &mut fastrand::Rng, depth: u8) -> Value {
 fn any_arguments_get_an_answer_and_a_corrected_call_is_valid() {
     let depot = Depot::new();
     let (mut host, mut random, mut corrected) = (depot.host(""), fastrand::Rng::with_seed(5), 0);
-    let actions = [
-        ("read_orders", "list"),
-        ("write_orders", "create"),
-        ("call_write", "arrange_handover"),
-    ];
+    let actions =
+        [("read_orders", "list"), ("write_orders", "create"), ("call_write", "arrange_handover")];
     for (tool, action) in actions.into_iter().cycle().take(600) {
         let mut arguments = any_object(&mut random, 3);
         arguments["action"] = json!(action);
         let answer = host.call(tool, arguments);
         if answer["error"] == "invalid_arguments" && answer["next"].is_object() {
-            assert_ne!(
-                host.follow(&answer["next"])["error"],
-                "invalid_arguments",
-                "{answer}"
-            );
+            assert_ne!(host.follow(&answer["next"])["error"], "invalid_arguments", "{answer}");
             corrected += 1;
         }
     }

@@ -25,26 +25,18 @@ fn all_rows(host: &mut Client, inquiry: Value) -> Vec<Value> {
 fn large_server() -> (Scratch, Api, Client) {
     let prose = "Says at some length what this part of the report is for. ".repeat(3);
     let properties = |schema: Value| -> Map<_, _> {
-        (0..80)
-            .map(|number| (format!("part_{number}"), schema.clone()))
-            .collect()
+        (0..80).map(|number| (format!("part_{number}"), schema.clone())).collect()
     };
     let node = json!({"$ref": "#/components/schemas/Node", "description": prose});
     let body =
         json!({"type": "object", "required": ["part_79"], "properties": properties(node.clone())});
     let post = json!({"post": {"summary": "File a report", "requestBody": {"content": {"application/json": {"schema": body}}}}});
-    let paths: Map<_, _> = (0..30)
-        .map(|number| (format!("/reports{number}"), post.clone()))
-        .collect();
+    let paths: Map<_, _> =
+        (0..30).map(|number| (format!("/reports{number}"), post.clone())).collect();
     let schemas = json!({"Node": {"type": "object", "properties": {"leaf": {"type": "integer"}, "kids": {"type": "object", "properties": properties(node)}}}});
     let spec = json!({"openapi": "3.1.0", "info": {"title": "Reports", "version": "1"}, "paths": paths, "components": {"schemas": schemas}});
     let actions: Map<_, _> = (0..30)
-        .map(|number| {
-            (
-                format!("file_{number}"),
-                json!(format!("POST /reports{number}")),
-            )
-        })
+        .map(|number| (format!("file_{number}"), json!(format!("POST /reports{number}"))))
         .collect();
     let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
     scratch.write("spec.json", spec.to_string());
@@ -60,11 +52,9 @@ fn large_server() -> (Scratch, Api, Client) {
 fn the_best_hit_comes_first_with_its_schema_and_a_call_that_runs() {
     let depot = Depot::new();
     let mut host = depot.host("");
-    let mut hit = host.call(
-        TOOL,
-        json!({"query": "which bins does a site have? list them"}),
-    )["data"][0]
-        .take();
+    let mut hit =
+        host.call(TOOL, json!({"query": "which bins does a site have? list them"}))["data"][0]
+            .take();
     assert_eq!(hit["operation"], "GET /sites/{site}/bins");
     assert_eq!(hit["schema"]["required"], json!(["site"]));
     hit["call"]["arguments"]["arguments"]["site"] = json!("a");
@@ -80,22 +70,14 @@ fn browsing_the_areas_reaches_every_operation() {
         .flat_map(|row| all_rows(&mut host, json!({"area": row["area"]})))
         .map(|hit| hit["operation"].to_string())
         .collect();
-    let surface = depot
-        .scratch
-        .run("inspect toolfold.yaml --format json", 0)
-        .json();
+    let surface = depot.scratch.run("inspect toolfold.yaml --format json", 0).json();
     let routes = surface["routes"].as_array().unwrap().iter();
-    assert_eq!(
-        found,
-        routes.map(|route| route["operation"].to_string()).collect()
-    );
+    assert_eq!(found, routes.map(|route| route["operation"].to_string()).collect());
 }
 
 #[test]
 fn a_schema_shows_defaults_and_hides_pins() {
-    let answer = Depot::new()
-        .host("")
-        .call(TOOL, json!({"action": "write_orders.create"}));
+    let answer = Depot::new().host("").call(TOOL, json!({"action": "write_orders.create"}));
     let properties = &answer["data"][0]["schema"]["properties"];
     assert_eq!(properties["priority"]["default"], "normal");
     assert_eq!(properties.get("channel"), None);
@@ -108,21 +90,14 @@ fn mistakes_lead_on() {
     let mut host = depot.host("");
     let answer = host.call(TOOL, json!({"area": "binz"}));
     assert_eq!(answer["next"]["arguments"], json!({"area": "bins"}));
-    assert_error(
-        &host.call(TOOL, json!({"action": "bin"})),
-        "invalid_arguments",
-        &["get_bin"],
-    );
+    assert_error(&host.call(TOOL, json!({"action": "bin"})), "invalid_arguments", &["get_bin"]);
     assert_error(
         &host.call(TOOL, json!({"offset": -1, "q": "x"})),
         "invalid_arguments",
         &["`offset`", "`q`"],
     );
     let nothing = host.call(TOOL, json!({"query": "zzyzx"}));
-    assert_eq!(
-        (&nothing["data"], &nothing["more"]["next"]["tool"]),
-        (&json!([]), &json!(TOOL))
-    );
+    assert_eq!((&nothing["data"], &nothing["more"]["next"]["tool"]), (&json!([]), &json!(TOOL)));
 }
 
 #[test]
@@ -131,21 +106,14 @@ fn large_schemas_leave_room_for_five_hits_and_stay_discoverable() {
     let answer = host.call(TOOL, json!({"query": "file a report"}));
     assert!(answer["data"].as_array().unwrap().len() >= 5);
     assert_eq!(answer["data"][4]["schema"]["required"], json!(["part_79"]));
-    assert_eq!(
-        all_rows(&mut host, json!({"query": "file a report"})).len(),
-        30
-    );
+    assert_eq!(all_rows(&mut host, json!({"query": "file a report"})).len(), 30);
 
     let details = answer["data"][0]["details"]["arguments"].clone();
     let pages = all_rows(&mut host, details);
-    let names = pages
-        .iter()
-        .flat_map(|page| page["schema"]["properties"].as_object().unwrap().keys());
+    let names =
+        pages.iter().flat_map(|page| page["schema"]["properties"].as_object().unwrap().keys());
     assert_eq!(names.collect::<BTreeSet<_>>().len(), 80);
 
-    let part = host.call(
-        TOOL,
-        json!({"action": "file_0", "query": "part_3.kids.part_9.leaf"}),
-    );
+    let part = host.call(TOOL, json!({"action": "file_0", "query": "part_3.kids.part_9.leaf"}));
     assert_eq!(part["data"][0]["schema"], json!({"type": "integer"}));
 }

@@ -8,17 +8,8 @@ use crate::support::*;
 fn a_bare_spec_gives_a_crate_a_map_and_the_next_steps() {
     let scratch = Scratch::with_example("shop");
     let ran = scratch.run("generate openapi.yaml --out server", 0);
-    ran.says(&[
-        "34 operations →",
-        "with one tool per operation →",
-        "SHOP_TOKEN",
-        "cargo run",
-    ]);
-    assert!(
-        scratch
-            .read("server/toolfold.yaml")
-            .contains("spec: ../openapi.yaml")
-    );
+    ran.says(&["34 operations →", "with one tool per operation →", "SHOP_TOKEN", "cargo run"]);
+    assert!(scratch.read("server/toolfold.yaml").contains("spec: ../openapi.yaml"));
     scratch.run("generate server/toolfold.yaml --out server --check", 0);
 }
 
@@ -27,9 +18,7 @@ fn the_committed_crates_are_current() {
     for name in ["notes", "shop"] {
         let mut check = Scratch::new().command("generate --check");
         check.current_dir(repository(""));
-        check
-            .arg(format!("specs/{name}/toolfold.yaml"))
-            .arg(format!("--out=generated/{name}"));
+        check.arg(format!("specs/{name}/toolfold.yaml")).arg(format!("--out=generated/{name}"));
         Ran::from(&mut check, 0);
     }
 }
@@ -48,22 +37,15 @@ fn the_output_is_the_same_every_time() {
 #[test]
 fn a_crate_starts_on_the_versions_that_are_tested_here() {
     let packages = |lock: &str| -> Vec<String> {
-        let blocks = lock
-            .split("[[package]]")
-            .filter(|block| block.contains("checksum"));
-        blocks
-            .map(|block| block.lines().take(3).collect())
-            .collect()
+        let blocks = lock.split("[[package]]").filter(|block| block.contains("checksum"));
+        blocks.map(|block| block.lines().take(3).collect()).collect()
     };
     let scratch = Scratch::with_example("notes");
     scratch.run("generate toolfold.yaml --out server", 0);
     let tested = packages(&fs::read_to_string(repository("Cargo.lock")).unwrap());
     let locked = packages(&scratch.read("server/Cargo.lock"));
     assert!(locked.iter().any(|package| package.contains("\"rmcp\"")));
-    assert_eq!(
-        locked.iter().find(|package| !tested.contains(package)),
-        None
-    );
+    assert_eq!(locked.iter().find(|package| !tested.contains(package)), None);
 }
 
 #[test]
@@ -93,38 +75,22 @@ fn a_file_of_someone_elses_is_never_overwritten() {
     for file in ["Cargo.toml", "README.md", "src/main.rs"] {
         let scratch = Scratch::with_example("notes");
         scratch.write(&format!("server/{file}"), "mine");
-        scratch
-            .run("generate openapi.yaml --out server --force", 2)
-            .says(&["did not write"]);
-        assert_eq!(
-            scratch.snapshot("server"),
-            [(file.into(), "mine".into())].into()
-        );
+        scratch.run("generate openapi.yaml --out server --force", 2).says(&["did not write"]);
+        assert_eq!(scratch.snapshot("server"), [(file.into(), "mine".into())].into());
     }
 }
 
 #[test]
 fn text_from_a_spec_stays_text() {
     let scratch = Scratch::new();
-    scratch.write(
-        "api.yaml",
-        fs::read(repository("interop/crates/awkward.yaml")).unwrap(),
-    );
+    scratch.write("api.yaml", fs::read(repository("interop/crates/awkward.yaml")).unwrap());
     scratch.run("generate api.yaml --out server", 0);
     let manifest: toml_edit::DocumentMut = scratch.read("server/Cargo.toml").parse().unwrap();
-    assert!(
-        manifest["package"]["description"]
-            .as_str()
-            .unwrap()
-            .contains("\"Quotes\"")
-    );
+    assert!(manifest["package"]["description"].as_str().unwrap().contains("\"Quotes\""));
     assert!(!scratch.read("server/README.md").contains(" <script>"));
     for (path, source) in scratch.snapshot("server/src") {
         let items = syn::parse_file(&source).unwrap().items;
-        let functions = items
-            .iter()
-            .filter(|item| matches!(item, syn::Item::Fn(_)))
-            .count();
+        let functions = items.iter().filter(|item| matches!(item, syn::Item::Fn(_))).count();
         assert_eq!(functions, usize::from(path == "main.rs"), "{path}");
         assert!(!source.contains('\u{202e}'), "{path}");
     }
@@ -154,16 +120,7 @@ fn the_library_writes_a_module_for_a_build_script() {
     let generator = toolfold::Generator::new(scratch.path("toolfold.yaml"));
     let report = generator.generate_module(scratch.path("out")).unwrap();
     assert!(report.inputs().any(|input| input.ends_with("openapi.yaml")));
-    assert!(
-        scratch
-            .read("out/src/tools/mod.rs")
-            .contains("pub static SERVER")
-    );
+    assert!(scratch.read("out/src/tools/mod.rs").contains("pub static SERVER"));
     assert!(!scratch.path("out/Cargo.toml").exists());
-    assert!(
-        generator
-            .generate_module(scratch.path("out"))
-            .unwrap()
-            .is_current()
-    );
+    assert!(generator.generate_module(scratch.path("out")).unwrap().is_current());
 }

@@ -22,24 +22,12 @@ fn shop_with(map: &str) -> Scratch {
 #[test]
 fn the_shop_folds_to_under_half_with_no_map() {
     let scratch = Scratch::with_example("shop");
-    let inspect = |flags: &str| {
-        scratch
-            .run(&format!("inspect openapi.yaml --format json {flags}"), 0)
-            .json()
-    };
+    let inspect =
+        |flags: &str| scratch.run(&format!("inspect openapi.yaml --format json {flags}"), 0).json();
     let (folded, unfolded) = (inspect("--max-tools 12"), inspect("--unfolded"));
     let count = |surface: &Value, key: &str| surface[key].as_array().unwrap().len();
-    assert_eq!(
-        (count(&folded, "routes"), count(&unfolded, "tools")),
-        (34, 34)
-    );
-    assert!(
-        folded["routes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|route| route["resident"] == true)
-    );
+    assert_eq!((count(&folded, "routes"), count(&unfolded, "tools")), (34, 34));
+    assert!(folded["routes"].as_array().unwrap().iter().all(|route| route["resident"] == true));
     assert!(count(&folded, "tools") <= 9);
     assert!(folded["tokens"].as_u64().unwrap() * 2 <= unfolded["tokens"].as_u64().unwrap());
 }
@@ -63,11 +51,8 @@ fn the_table_shows_costs_and_the_full_text_on_request() {
 #[test]
 fn each_provider_gets_the_listed_schema_in_its_own_shape() {
     let scratch = shop_with(MAP);
-    let inspect = |format: &str| {
-        scratch
-            .run(&format!("inspect own.yaml --format {format}"), 0)
-            .json()
-    };
+    let inspect =
+        |format: &str| scratch.run(&format!("inspect own.yaml --format {format}"), 0).json();
     let schema = inspect("json")["tools"][0]["inputSchema"].take();
     assert_eq!(schema["properties"]["action"]["enum"], json!(["list"]));
     for (format, pointer) in [
@@ -90,14 +75,9 @@ fn a_proposed_surface_lints_clean() {
 #[test]
 fn errors_fail_a_check_and_warnings_do_on_request() {
     let vague = shop_with(&MAP.replace("Find orders by their status or date.", "Order stuff"));
-    vague
-        .run("check own.yaml", 0)
-        .says(&["vague-description", "own.yaml:4"]);
+    vague.run("check own.yaml", 0).says(&["vague-description", "own.yaml:4"]);
     vague.run("check own.yaml --deny-warnings", 1);
-    vague.run(
-        "check own.yaml --deny-warnings --ignore vague-description",
-        0,
-    );
+    vague.run("check own.yaml --deny-warnings --ignore vague-description", 0);
 
     let dangling =
         shop_with(&MAP.replace("    actions", "    not_for: {gone: refunds}\n    actions"));

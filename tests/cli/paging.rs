@@ -86,10 +86,7 @@ fn a_position_inside_an_object_moves_and_its_neighbours_stay() {
 #[test]
 fn the_map_can_name_any_member_and_a_default_around_it_is_kept() {
     assert_eq!(
-        next(
-            json!({"action": "graph"}),
-            json!({"rows": [1], "mark": "m"})
-        ),
+        next(json!({"action": "graph"}), json!({"rows": [1], "mark": "m"})),
         json!({"action": "graph", "input": {"kind": "all", "since": {"mark": "m"}}})
     );
 }
@@ -97,10 +94,7 @@ fn the_map_can_name_any_member_and_a_default_around_it_is_kept() {
 #[test]
 fn a_decimal_keeps_its_digits_on_the_next_page() {
     assert_eq!(
-        next(
-            json!({"action": "replies", "ts": "1.120"}),
-            json!({"rows": [1], "next_cursor": "c"}),
-        ),
+        next(json!({"action": "replies", "ts": "1.120"}), json!({"rows": [1], "next_cursor": "c"}),),
         json!({"action": "replies", "ts": "1.120", "cursor": "c"})
     );
 }

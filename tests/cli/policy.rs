@@ -8,10 +8,7 @@ const FLAGS: &str = "--policy policy.yaml --audit audit.jsonl";
 const GATED: &str = "confirm: {effect: delete}";
 
 fn set_rules(depot: &Depot, rules: &[&str]) {
-    let text = format!(
-        "version: 1\ndefault: allow\nrules: [{{{}}}]\n",
-        rules.join("}, {")
-    );
+    let text = format!("version: 1\ndefault: allow\nrules: [{{{}}}]\n", rules.join("}, {"));
     depot.scratch.write("policy.yaml", text);
 }
 
@@ -32,9 +29,7 @@ fn delete(id: &str) -> Value {
 
 fn audit(depot: &Depot) -> Vec<Value> {
     let log = depot.scratch.read("audit.jsonl");
-    log.lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
@@ -44,14 +39,8 @@ fn a_denial_holds_on_every_way_in() {
     for (tool, arguments) in [
         ("delete_orders", json!({"action": "delete", "id": "o1"})),
         ("dropOrder", json!({"id": "o1"})),
-        (
-            "call_delete",
-            json!({"action": "delete_orders.delete", "arguments": {"id": "o1"}}),
-        ),
-        (
-            "call_delete",
-            json!({"action": "delete_orders.drop", "id": "o1"}),
-        ),
+        ("call_delete", json!({"action": "delete_orders.delete", "arguments": {"id": "o1"}})),
+        ("call_delete", json!({"action": "delete_orders.drop", "id": "o1"})),
     ] {
         let answer = host.call(tool, arguments);
         assert_error(
@@ -72,11 +61,7 @@ fn rules_see_arguments_after_normalisation_defaults_and_pins() {
     ]);
     let mut host = depot.host(FLAGS);
     let refund = |amount| json!({"action": "refund", "id": "o1", "amount": amount});
-    assert_error(
-        &host.call("delete_orders", refund("500")),
-        "forbidden",
-        &["`amount`"],
-    );
+    assert_error(&host.call("delete_orders", refund("500")), "forbidden", &["`amount`"]);
     let order = json!({"sku": "a", "address": r#"{"city": "Oslo"}"#});
     assert_error(&host.call("write_orders", order), "forbidden", &[]);
     host.call("delete_orders", refund("100"));
@@ -92,11 +77,7 @@ fn a_new_rule_holds_for_replays_and_continuations() {
     assert!(host.follow(&rest)["data"].is_array());
     set_rules(&depot, &["deny: {arguments: {sku: a}}"]);
     assert_error(&host.follow(&rest), "forbidden", &[]);
-    assert_error(
-        &host.call("write_orders", json!({"sku": "a"})),
-        "forbidden",
-        &[],
-    );
+    assert_error(&host.call("write_orders", json!({"sku": "a"})), "forbidden", &[]);
 }
 
 #[test]
@@ -107,10 +88,7 @@ fn a_faulty_policy_allows_nothing() {
     set_rules(&depot, &["deny: {tool: delete_order}"]);
     assert_error(&list(), "forbidden", &["policy file is faulty"]);
     let start = format!("serve toolfold.yaml --base-url {} {FLAGS}", depot.api.url);
-    depot
-        .scratch
-        .run(&start, 2)
-        .says(&["policy.yaml", "line 3", "`delete_orders`"]);
+    depot.scratch.run(&start, 2).says(&["policy.yaml", "line 3", "`delete_orders`"]);
     std::fs::remove_file(depot.scratch.path("policy.yaml")).unwrap();
     assert_error(&list(), "forbidden", &[]);
     set_rules(&depot, &[GATED]);
@@ -123,36 +101,14 @@ fn read_only_leaves_no_trace_of_writes() {
     let depot = Depot::new();
     let mut host = depot.host("--read-only");
     let tools = host.tools();
-    assert_eq!(
-        names(&tools),
-        [
-            "read_orders",
-            "list_capabilities",
-            "call_read",
-            "continue_result"
-        ]
-    );
+    assert_eq!(names(&tools), ["read_orders", "list_capabilities", "call_read", "continue_result"]);
     for gone in ["write_orders", "delete_orders", "call_write", "call_delete"] {
         assert!(!tools.to_string().contains(gone), "{gone} is in {tools}");
     }
     let hits = host.call("list_capabilities", json!({"query": "remove a bin"}));
-    assert!(
-        hits["data"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|hit| hit["effect"] == "read")
-    );
-    assert_eq!(
-        host.call("list_capabilities", json!({"action": "remove_bin"}))
-            .get("data"),
-        None
-    );
-    assert_error(
-        &host.call("dropOrder", json!({"id": "o1"})),
-        "forbidden",
-        &["read-only"],
-    );
+    assert!(hits["data"].as_array().unwrap().iter().all(|hit| hit["effect"] == "read"));
+    assert_eq!(host.call("list_capabilities", json!({"action": "remove_bin"})).get("data"), None);
+    assert_error(&host.call("dropOrder", json!({"id": "o1"})), "forbidden", &["read-only"]);
 }
 
 #[test]
@@ -163,10 +119,7 @@ fn a_denied_action_leaves_its_tool_and_the_host_is_told() {
     set_rules(&depot, &["deny: {action: refund}"]);
     assert_eq!(host.receive()["method"], "notifications/tools/list_changed");
     let tool = host.tools()[2].take();
-    assert_eq!(
-        tool["inputSchema"]["properties"]["action"]["enum"],
-        json!(["delete"])
-    );
+    assert_eq!(tool["inputSchema"]["properties"]["action"]["enum"], json!(["delete"]));
     assert!(
         !tool.to_string().contains("refund(") && !tool.to_string().contains("amount"),
         "{tool}"
@@ -176,17 +129,10 @@ fn a_denied_action_leaves_its_tool_and_the_host_is_told() {
 #[test]
 fn a_gated_delete_is_stopped_for_a_client_that_confirms_nothing() {
     let depot = governed(&[GATED]);
-    let answer = depot
-        .host(FLAGS)
-        .call("delete_orders", delete("o1")["arguments"].take());
+    let answer = depot.host(FLAGS).call("delete_orders", delete("o1")["arguments"].take());
     assert_error(&answer, "confirmation_required", &["cannot ask"]);
-    let reply = depot
-        .spawn(FLAGS)
-        .request("tools/call", modern(delete("o1"), json!({})));
-    assert_eq!(
-        reply["result"]["structuredContent"]["error"],
-        "confirmation_required"
-    );
+    let reply = depot.spawn(FLAGS).request("tools/call", modern(delete("o1"), json!({})));
+    assert_eq!(reply["result"]["structuredContent"]["error"], "confirmation_required");
     assert!(depot.requests().is_empty());
 }
 
@@ -200,10 +146,7 @@ fn a_gated_delete_is_stopped_for_a_client_that_ignores_annotations() {
             "call_delete",
             json!({"action": "delete_orders.delete", "id": "o1", "repeat_token": "yes"}),
         ),
-        (
-            "delete_orders",
-            json!({"action": "delete", "id": "o1", "confirm": true}),
-        ),
+        ("delete_orders", json!({"action": "delete", "id": "o1", "confirm": true})),
     ] {
         assert!(host.call(tool, arguments).get("error").is_some());
     }
@@ -222,25 +165,16 @@ fn a_legacy_client_is_asked_and_only_a_yes_goes_through() {
     for (answer, error) in [
         (json!({"action": "decline"}), json!("forbidden")),
         (json!({"action": "cancel"}), json!("confirmation_required")),
-        (
-            json!({"action": "accept", "content": {}}),
-            json!("confirmation_required"),
-        ),
+        (json!({"action": "accept", "content": {}}), json!("confirmation_required")),
         (accept(), Value::Null),
     ] {
         assert!(depot.requests().is_empty());
         host.begin("tools/call", delete("o1"));
         let question = host.receive();
         let wording = question["params"]["message"].as_str().unwrap();
-        assert!(
-            wording.contains("id: \"o1\"") && !wording.contains("t-secret"),
-            "{wording}"
-        );
+        assert!(wording.contains("id: \"o1\"") && !wording.contains("t-secret"), "{wording}");
         host.send(json!({"id": question["id"], "result": answer}));
-        assert_eq!(
-            host.receive()["result"]["structuredContent"]["error"],
-            error
-        );
+        assert_eq!(host.receive()["result"]["structuredContent"]["error"], error);
     }
     assert_eq!(depot.requests().len(), 1);
 }
@@ -251,11 +185,7 @@ fn answering(host: &mut Client, mut call: Value, asked: Option<(&Value, Value)>)
         call["requestState"] = asked["requestState"].clone();
         call["inputResponses"] = json!({"confirm": answer});
     }
-    host.request(
-        "tools/call",
-        modern(call, json!({"elicitation": {"form": {}}})),
-    )["result"]
-        .take()
+    host.request("tools/call", modern(call, json!({"elicitation": {"form": {}}})))["result"].take()
 }
 
 #[test]
@@ -263,10 +193,7 @@ fn a_modern_confirmation_is_bound_to_its_call_and_good_once_in_any_process() {
     let depot = governed(&[GATED]);
     let (mut one, mut other) = (depot.spawn(FLAGS), depot.spawn(FLAGS));
     let asked = answering(&mut one, delete("o1"), None);
-    assert_eq!(
-        asked["inputRequests"]["confirm"]["method"],
-        "elicitation/create"
-    );
+    assert_eq!(asked["inputRequests"]["confirm"]["method"], "elicitation/create");
     let invented = json!({"requestState": "99999999999.nonce.c2lnbmVk"});
     for (call, state) in [(delete("o2"), &asked), (delete("o1"), &invented)] {
         assert_eq!(
@@ -275,10 +202,7 @@ fn a_modern_confirmation_is_bound_to_its_call_and_good_once_in_any_process() {
         );
     }
     assert!(depot.requests().is_empty());
-    assert_eq!(
-        answering(&mut other, delete("o1"), Some((&asked, accept())))["isError"],
-        false
-    );
+    assert_eq!(answering(&mut other, delete("o1"), Some((&asked, accept())))["isError"], false);
     assert_eq!(
         answering(&mut one, delete("o1"), Some((&asked, accept())))["resultType"],
         "input_required"
@@ -291,11 +215,7 @@ fn a_gated_delete_is_stopped_for_a_modern_client_that_declines() {
     let depot = governed(&[GATED]);
     let mut host = depot.spawn(FLAGS);
     let asked = answering(&mut host, delete("o1"), None);
-    let result = answering(
-        &mut host,
-        delete("o1"),
-        Some((&asked, json!({"action": "decline"}))),
-    );
+    let result = answering(&mut host, delete("o1"), Some((&asked, json!({"action": "decline"}))));
     assert_error(&result["structuredContent"], "forbidden", &["declined"]);
     assert!(depot.requests().is_empty());
 }
@@ -310,40 +230,23 @@ fn the_audit_log_has_a_line_for_each_call_and_no_values() {
     host.call("dropOrder", json!({"id": "private"}));
     host.call("read_orders", json!({"action": "private"}));
     host.request("tools/call", json!({"name": "private"}));
-    depot
-        .host(FLAGS)
-        .call("list_capabilities", json!({"query": "private"}));
+    depot.host(FLAGS).call("list_capabilities", json!({"query": "private"}));
     let lines = audit(&depot);
-    let facts = lines.iter().map(|it| {
-        json!([
-            it["tool"],
-            it["action"],
-            it["decision"],
-            it["outcome"],
-            it["replayed"]
-        ])
-    });
+    let facts = lines
+        .iter()
+        .map(|it| json!([it["tool"], it["action"], it["decision"], it["outcome"], it["replayed"]]));
     assert_eq!(
         facts.collect::<Value>(),
         json!([
             ["write_orders", "write_orders.create", "allow", "ok", false],
             ["write_orders", "write_orders.create", "allow", "ok", true],
-            [
-                "dropOrder",
-                "delete_orders.delete",
-                "deny",
-                "forbidden",
-                false
-            ],
+            ["dropOrder", "delete_orders.delete", "deny", "forbidden", false],
             ["read_orders", null, "none", "invalid_arguments", false],
             ["", null, "none", "unknown_tool", false],
             ["list_capabilities", null, "allow", "ok", false],
         ])
     );
-    assert_eq!(
-        (&lines[0]["version"], &lines[0]["run"]),
-        (&json!(1), &json!("r1"))
-    );
+    assert_eq!((&lines[0]["version"], &lines[0]["run"]), (&json!(1), &json!("r1")));
     assert!(lines[0]["time"].as_str().unwrap().ends_with('Z') && lines[5]["run"] != "r1");
     assert!(!depot.scratch.read("audit.jsonl").contains("private"));
 }
@@ -354,10 +257,7 @@ fn a_modern_host_that_listens_is_told_of_a_changed_list() {
     let mut host = depot.spawn(FLAGS);
     let wanted = json!({"notifications": {"toolsListChanged": true}});
     host.begin("subscriptions/listen", modern(wanted, json!({})));
-    assert_eq!(
-        host.receive()["method"],
-        "notifications/subscriptions/acknowledged"
-    );
+    assert_eq!(host.receive()["method"], "notifications/subscriptions/acknowledged");
     let listed = host.request("tools/list", modern(json!({}), json!({})));
     assert_eq!(listed["result"]["cacheScope"], "private");
     set_rules(&depot, &["deny: {action: refund}"]);

@@ -15,19 +15,11 @@ fn order() -> Value {
 #[test]
 fn both_eras_list_exactly_what_inspect_shows() {
     let depot = Depot::new();
-    let shown = depot
-        .scratch
-        .run("inspect toolfold.yaml --format json", 0)
-        .json();
+    let shown = depot.scratch.run("inspect toolfold.yaml --format json", 0).json();
     assert_eq!(depot.host("").tools(), shown["tools"]);
-    let listed = &depot
-        .spawn("")
-        .request("tools/list", modern(json!({}), json!({})))["result"];
+    let listed = &depot.spawn("").request("tools/list", modern(json!({}), json!({})))["result"];
     assert_eq!(listed["tools"], shown["tools"]);
-    assert_eq!(
-        (&listed["ttlMs"], &listed["cacheScope"]),
-        (&json!(300_000), &json!("public"))
-    );
+    assert_eq!((&listed["ttlMs"], &listed["cacheScope"]), (&json!(300_000), &json!("public")));
 }
 
 #[test]
@@ -35,45 +27,30 @@ fn a_modern_client_calls_without_a_handshake() {
     let depot = Depot::new();
     let mut host = depot.spawn("");
     let found = host.request("server/discover", modern(json!({}), json!({})));
-    assert!(
-        found["result"]["capabilities"]["tools"].is_object(),
-        "{found}"
-    );
+    assert!(found["result"]["capabilities"]["tools"].is_object(), "{found}");
     let result = &host.request("tools/call", modern(order(), json!({})))["result"];
     assert_eq!(result["resultType"], "complete");
     assert_eq!(result["structuredContent"], json!({"data": {"id": "o1"}}));
-    assert_eq!(
-        result["content"][0]["text"],
-        result["structuredContent"].to_string()
-    );
+    assert_eq!(result["content"][0]["text"], result["structuredContent"].to_string());
 }
 
 #[test]
 fn an_unknown_tool_is_a_protocol_error() {
-    let reply = Depot::new()
-        .host("")
-        .request("tools/call", json!({"name": "read_order"}));
+    let reply = Depot::new().host("").request("tools/call", json!({"name": "read_order"}));
     assert_eq!(reply["error"]["code"], -32602);
-    assert!(
-        reply["error"]["message"]
-            .as_str()
-            .unwrap()
-            .contains("`read_orders`")
-    );
+    assert!(reply["error"]["message"].as_str().unwrap().contains("`read_orders`"));
 }
 
 #[test]
 fn a_program_may_give_its_own_key() {
     let depot = Depot::new();
     let mut host = depot.host("");
-    let mut answers = [("one", "a"), ("two", "a"), ("two", "b")]
-        .into_iter()
-        .map(|(key, sku)| {
-            let mut call = order();
-            call["_meta"] = json!({"toolfold/idempotency-key": key});
-            call["arguments"]["sku"] = json!(sku);
-            host.request("tools/call", call)["result"]["structuredContent"].take()
-        });
+    let mut answers = [("one", "a"), ("two", "a"), ("two", "b")].into_iter().map(|(key, sku)| {
+        let mut call = order();
+        call["_meta"] = json!({"toolfold/idempotency-key": key});
+        call["arguments"]["sku"] = json!(sku);
+        host.request("tools/call", call)["result"]["structuredContent"].take()
+    });
     assert_eq!(answers.nth(2).unwrap()["error"], "conflict");
     assert_eq!(depot.requests().len(), 2);
 }
@@ -95,13 +72,8 @@ fn write_in_flight() -> (Depot, Client, Sender<()>) {
 
 #[track_caller]
 fn assert_outcome_kept(depot: &Depot) {
-    let answer = depot
-        .host("")
-        .call("write_orders", order()["arguments"].take());
-    assert_eq!(
-        (&answer["data"]["id"], &answer["replayed"]),
-        (&json!("late"), &json!(true))
-    );
+    let answer = depot.host("").call("write_orders", order()["arguments"].take());
+    assert_eq!((&answer["data"]["id"], &answer["replayed"]), (&json!("late"), &json!(true)));
     assert_eq!(depot.requests().len(), 1);
 }
 
@@ -130,13 +102,7 @@ fn a_write_outlasts_closed_input() {
 fn a_write_outlasts_a_request_to_terminate() {
     let (depot, mut host, release) = write_in_flight();
     let kill = format!("kill -TERM {}", host.child.id());
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &kill])
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     release.send(()).unwrap();
     assert!(host.child.wait().unwrap().success());
     assert_outcome_kept(&depot);
@@ -145,15 +111,8 @@ fn a_write_outlasts_a_request_to_terminate() {
 #[test]
 fn a_bad_setting_stops_the_server_with_its_name() {
     let depot = Depot::new();
-    for flags in [
-        "--timeout 0",
-        "--audit no/such/folder/log",
-        "--upload-dir nowhere",
-    ] {
+    for flags in ["--timeout 0", "--audit no/such/folder/log", "--upload-dir nowhere"] {
         let command = format!("serve toolfold.yaml --base-url {} {flags}", depot.api.url);
-        depot
-            .scratch
-            .run(&command, 2)
-            .says(&[flags.split(' ').next().unwrap()]);
+        depot.scratch.run(&command, 2).says(&[flags.split(' ').next().unwrap()]);
     }
 }

@@ -24,12 +24,7 @@ fn add_a_parameter(scratch: &Scratch) {
 fn one_new_parameter_changes_a_few_lines_of_two_files() {
     let scratch = generated();
     let before = scratch.snapshot("server");
-    let written = || {
-        fs::metadata(scratch.path("server/src/main.rs"))
-            .unwrap()
-            .modified()
-            .unwrap()
-    };
+    let written = || fs::metadata(scratch.path("server/src/main.rs")).unwrap().modified().unwrap();
     let first_written = written();
     add_a_parameter(&scratch);
     scratch.run(CHECK, 1).says(&["outdated"]);
@@ -38,17 +33,11 @@ fn one_new_parameter_changes_a_few_lines_of_two_files() {
     scratch.run(GENERATE, 0);
     let mut changed = scratch.snapshot("server");
     changed.retain(|path, content| before[path] != *content);
-    let paths = [
-        ".toolfold.json",
-        "schemas/actions/read_notes/list.json",
-        "schemas/tools/read_notes.json",
-    ];
+    let paths =
+        [".toolfold.json", "schemas/actions/read_notes/list.json", "schemas/tools/read_notes.json"];
     assert_eq!(changed.keys().collect::<Vec<_>>(), paths);
     for (path, content) in &changed {
-        assert!(
-            content.lines().count() - before[path].lines().count() <= 10,
-            "{path}"
-        );
+        assert!(content.lines().count() - before[path].lines().count() <= 10, "{path}");
     }
     assert_eq!(written(), first_written);
 }
@@ -56,22 +45,12 @@ fn one_new_parameter_changes_a_few_lines_of_two_files() {
 #[test]
 fn stale_files_go_and_the_users_stay() {
     let scratch = generated();
-    scratch
-        .write("server/src/hooks.rs", "// mine")
-        .write("server/src/tools/mine.txt", "mine");
-    scratch.edit(
-        "server/Cargo.toml",
-        "[dependencies]\n",
-        "[dependencies]\nitoa = \"1\" # mine\n",
-    );
+    scratch.write("server/src/hooks.rs", "// mine").write("server/src/tools/mine.txt", "mine");
+    scratch.edit("server/Cargo.toml", "[dependencies]\n", "[dependencies]\nitoa = \"1\" # mine\n");
     scratch.edit("toolfold.yaml", "read_notes", "look_up");
     scratch.run(&format!("{GENERATE} --runtime-version 0.1"), 0);
 
-    for stale in [
-        "src/tools/read_notes.rs",
-        "schemas/actions/read_notes",
-        "runtime",
-    ] {
+    for stale in ["src/tools/read_notes.rs", "schemas/actions/read_notes", "runtime"] {
         assert!(!scratch.path("server").join(stale).exists(), "{stale}");
     }
     assert_eq!(scratch.read("server/src/hooks.rs"), "// mine");
@@ -84,16 +63,10 @@ fn stale_files_go_and_the_users_stay() {
 #[test]
 fn an_edited_file_stops_the_run_until_forced() {
     let scratch = generated();
-    scratch.edit(
-        "server/src/tools/read_notes.rs",
-        "/// List notes",
-        "/// Mine",
-    );
+    scratch.edit("server/src/tools/read_notes.rs", "/// List notes", "/// Mine");
     add_a_parameter(&scratch);
     let before = scratch.snapshot("");
-    scratch
-        .run(GENERATE, 2)
-        .says(&["read_notes.rs", "edited by hand", "--force"]);
+    scratch.run(GENERATE, 2).says(&["read_notes.rs", "edited by hand", "--force"]);
     scratch.run(CHECK, 1);
     assert_eq!(scratch.snapshot(""), before);
     scratch.run(&format!("{GENERATE} --force"), 0);
@@ -144,22 +117,14 @@ fn a_spec_goes_by_the_map_that_its_first_run_saved() {
     assert!(scratch.path("server/src/tools/look_up.rs").exists());
 
     scratch.write("other.yaml", scratch.read("openapi.yaml"));
-    scratch
-        .run("generate other.yaml --out server", 2)
-        .says(&["../openapi.yaml"]);
+    scratch.run("generate other.yaml --out server", 2).says(&["../openapi.yaml"]);
 }
 
 #[test]
 fn a_record_cannot_reach_outside_the_crate_or_be_of_a_later_format() {
     let scratch = generated();
-    scratch.edit(
-        "server/.toolfold.json",
-        "\"README.md\"",
-        "\"../openapi.yaml\"",
-    );
-    scratch
-        .run(&format!("{GENERATE} --force"), 2)
-        .says(&["outside the crate"]);
+    scratch.edit("server/.toolfold.json", "\"README.md\"", "\"../openapi.yaml\"");
+    scratch.run(&format!("{GENERATE} --force"), 2).says(&["outside the crate"]);
     scratch.edit("server/.toolfold.json", "\"version\": 1", "\"version\": 99");
     scratch.run(GENERATE, 2).says(&["upgrade toolfold"]);
 }

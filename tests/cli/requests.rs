@@ -37,9 +37,7 @@ tools:
 
 fn depot() -> Scratch {
     let scratch = Scratch::new();
-    scratch
-        .write("depot.yaml", SPEC)
-        .write("toolfold.yaml", MAP);
+    scratch.write("depot.yaml", SPEC).write("toolfold.yaml", MAP);
     scratch
 }
 
@@ -47,16 +45,11 @@ fn depot() -> Scratch {
 fn a_local_file_is_sent_again_only_when_it_has_changed() {
     let (scratch, api) = (depot(), Api::always(201, json!({"id": 1})));
     scratch.write("out/a.bin", b"\xff\0one");
-    let mut client = Client::start(
-        scratch
-            .server("toolfold.yaml", &api.url)
-            .args(["--upload-dir", "out"]),
-    );
+    let mut client =
+        Client::start(scratch.server("toolfold.yaml", &api.url).args(["--upload-dir", "out"]));
     let mut upload = |path: &str| {
-        client.call(
-            "write_files",
-            json!({"action": "upload", "file": {"path": path}, "copies": 2.0}),
-        )
+        client
+            .call("write_files", json!({"action": "upload", "file": {"path": path}, "copies": 2.0}))
     };
 
     assert_eq!(upload("a.bin"), json!({"data": {"id": 1}}));
@@ -67,17 +60,8 @@ fn a_local_file_is_sent_again_only_when_it_has_changed() {
 
     let seen = api.seen();
     assert_eq!(seen.len(), 2);
-    for part in [
-        &b"\r\n\r\n\xff\0two\r\n"[..],
-        b"filename=\"a.bin\"",
-        b"\r\n\r\n2\r\n",
-    ] {
-        assert!(
-            seen[1]
-                .body
-                .windows(part.len())
-                .any(|window| window == part)
-        );
+    for part in [&b"\r\n\r\n\xff\0two\r\n"[..], b"filename=\"a.bin\"", b"\r\n\r\n2\r\n"] {
+        assert!(seen[1].body.windows(part.len()).any(|window| window == part));
     }
 }
 
@@ -89,10 +73,10 @@ fn next_leads_through_every_row_across_restarts_and_shows_no_key() {
         let body =
             json!({"asked": request.target, "files": rows(is_last.into()).collect::<Vec<_>>()});
         let link = "</files?page%5Bnumber%5D=2&key=hunter2000>; rel=";
-        Some(Answer::json(200, &body).with(
-            "link",
-            &format!("{link}{}", if is_last { "last" } else { "next" }),
-        ))
+        Some(
+            Answer::json(200, &body)
+                .with("link", &format!("{link}{}", if is_last { "last" } else { "next" })),
+        )
     });
     let scratch = depot();
     let variable = "DEPOT_API_KEY";
@@ -100,11 +84,8 @@ fn next_leads_through_every_row_across_restarts_and_shows_no_key() {
         json!({"tool": "read_files", "arguments": {"action": "list", "want": {"kind": "a&b"}}});
     let mut got: Vec<Value> = Vec::new();
     while !call.is_null() {
-        let mut client = Client::start(
-            scratch
-                .server("toolfold.yaml", &api.url)
-                .env(variable, "hunter2000"),
-        );
+        let mut client =
+            Client::start(scratch.server("toolfold.yaml", &api.url).env(variable, "hunter2000"));
         let page = client.follow(&call);
         let text = page.to_string();
         assert!(text.len() <= 20_000 && !text.contains("hunter2000"));
@@ -113,17 +94,7 @@ fn next_leads_through_every_row_across_restarts_and_shows_no_key() {
     }
 
     assert_eq!(got, rows(0).chain(rows(1)).collect::<Vec<_>>());
-    let targets: Vec<_> = api
-        .seen()
-        .into_iter()
-        .map(|request| request.target)
-        .collect();
+    let targets: Vec<_> = api.seen().into_iter().map(|request| request.target).collect();
     let rest = "want%5Bkind%5D=a%26b&key=hunter2000";
-    assert_eq!(
-        targets,
-        [
-            format!("/files?{rest}"),
-            format!("/files?page%5Bnumber%5D=2&{rest}")
-        ]
-    );
+    assert_eq!(targets, [format!("/files?{rest}"), format!("/files?page%5Bnumber%5D=2&{rest}")]);
 }

@@ -24,9 +24,7 @@ fn committed_project() -> Scratch {
         .write("api/parts/state.yaml", "{in: query, name: state, schema: {enum: [open, closed]}}")
         .write("agent/toolfold.yaml", "version: 1\nspec: ../api/spec.yaml\ntools: {look: {actions: {list: GET /orders}}}");
     scratch.run("generate agent/toolfold.yaml --out agent/server", 0);
-    ["init -q", "add .", "commit -qm first"]
-        .iter()
-        .for_each(|words| git(&scratch, words));
+    ["init -q", "add .", "commit -qm first"].iter().for_each(|words| git(&scratch, words));
     scratch
 }
 
@@ -41,9 +39,7 @@ fn breaking(report: &Value) -> Vec<&Value> {
 #[test]
 fn a_commit_is_read_with_its_own_spec() {
     let scratch = committed_project();
-    scratch
-        .run("diff agent/toolfold.yaml", 0)
-        .says(&["No changes"]);
+    scratch.run("diff agent/toolfold.yaml", 0).says(&["No changes"]);
     scratch.edit("api/parts/state.yaml", "open, closed", "open");
     for sides in [
         "agent/toolfold.yaml",
@@ -52,9 +48,7 @@ fn a_commit_is_read_with_its_own_spec() {
         "HEAD:./agent/server agent/toolfold.yaml",
         "agent/server agent/toolfold.yaml",
     ] {
-        let report = scratch
-            .run(&format!("diff {sides} --format json"), 1)
-            .json();
+        let report = scratch.run(&format!("diff {sides} --format json"), 1).json();
         assert_eq!(breaking(&report), ["enum-narrowed"], "{sides}");
     }
     let mut from_within = scratch.command("diff HEAD:toolfold.yaml toolfold.yaml");
@@ -96,8 +90,5 @@ fn the_first_consolidation_has_every_format() {
         (&report["before"]["tools"], &report["after"]["tokens"]),
         (&json!(34), &listed["tokens"])
     );
-    assert_eq!(
-        report["tools"][0]["description"],
-        listed["tools"][0]["description"]
-    );
+    assert_eq!(report["tools"][0]["description"], listed["tools"][0]["description"]);
 }

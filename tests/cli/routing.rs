@@ -18,21 +18,9 @@ fn check_routes(cases: &[(&str, Value, &str)]) {
 #[test]
 fn an_action_picks_its_operation_by_arguments_or_by_case() {
     check_routes(&[
-        (
-            "read_orders",
-            json!({"action": "list", "customer_id": ""}),
-            "GET /orders",
-        ),
-        (
-            "read_orders",
-            json!({"action": "list", "customer_id": "c1"}),
-            "GET /customers/c1/orders",
-        ),
-        (
-            "read_orders",
-            json!({"action": "export", "format": "pdf"}),
-            "GET /orders.pdf",
-        ),
+        ("read_orders", json!({"action": "list", "customer_id": ""}), "GET /orders"),
+        ("read_orders", json!({"action": "list", "customer_id": "c1"}), "GET /customers/c1/orders"),
+        ("read_orders", json!({"action": "export", "format": "pdf"}), "GET /orders.pdf"),
         ("write_orders", json!({"sku": "a"}), "POST /orders"),
     ]);
 }
@@ -65,32 +53,16 @@ fn a_dispatcher_runs_any_action_of_its_effect() {
             json!({"action": "download_stock", "arguments": {"format": "csv"}}),
             "GET /stock.csv",
         ),
-        (
-            "call_read",
-            json!({"action": "download_stock:pdf"}),
-            "GET /stock.pdf",
-        ),
+        ("call_read", json!({"action": "download_stock:pdf"}), "GET /stock.pdf"),
     ]);
 }
 
 #[test]
 fn former_names_work_and_are_not_listed() {
     check_routes(&[
-        (
-            "read_orders",
-            json!({"action": "fetch", "id": "o1"}),
-            "GET /orders/o1",
-        ),
-        (
-            "orders",
-            json!({"action": "get", "id": "o2"}),
-            "GET /orders/o2",
-        ),
-        (
-            "listCustomerOrders",
-            json!({"customer_id": "c1"}),
-            "GET /customers/c1/orders",
-        ),
+        ("read_orders", json!({"action": "fetch", "id": "o1"}), "GET /orders/o1"),
+        ("orders", json!({"action": "get", "id": "o2"}), "GET /orders/o2"),
+        ("listCustomerOrders", json!({"customer_id": "c1"}), "GET /customers/c1/orders"),
         (
             "call_read",
             json!({"action": "show_bin", "arguments": {"site": "a", "id": "b"}}),
@@ -107,10 +79,7 @@ fn no_name_lets_a_reading_tool_delete() {
     let mut host = depot.host("");
     let bin = json!({"action": "remove_bin", "arguments": {"site": "a", "id": "b"}});
     let answer = host.call("call_read", bin.clone());
-    assert_eq!(
-        answer["next"],
-        json!({"tool": "call_delete", "arguments": bin})
-    );
+    assert_eq!(answer["next"], json!({"tool": "call_delete", "arguments": bin}));
     let answer = host.call("read_orders", json!({"action": "delete", "id": "o1"}));
     assert_eq!(answer["next"]["tool"], "delete_orders");
     assert!(depot.requests().is_empty());
@@ -122,40 +91,24 @@ fn a_wrong_action_or_case_is_corrected() {
     let mut host = depot.host("");
     for (tool, arguments, valid) in [
         ("read_orders", json!({"action": "lsit"}), "export"),
-        (
-            "read_orders",
-            json!({"action": "export", "format": "PDF"}),
-            "csv, pdf",
-        ),
-        (
-            "call_read",
-            json!({"action": "list_bin", "arguments": {"site": "a"}}),
-            "list_bins",
-        ),
+        ("read_orders", json!({"action": "export", "format": "PDF"}), "csv, pdf"),
+        ("call_read", json!({"action": "list_bin", "arguments": {"site": "a"}}), "list_bins"),
     ] {
         let answer = host.call(tool, arguments);
         assert_error(&answer, "invalid_arguments", &[valid]);
         host.follow(&answer["next"]);
     }
-    assert_eq!(
-        depot.requests(),
-        ["GET /orders", "GET /orders.pdf", "GET /sites/a/bins"]
-    );
+    assert_eq!(depot.requests(), ["GET /orders", "GET /orders.pdf", "GET /sites/a/bins"]);
 }
 
 #[test]
 fn an_unfolded_tool_needs_no_selector() {
     let depot = Depot::new();
-    let surface = depot
-        .scratch
-        .run("inspect openapi.yaml --unfolded --format json", 0)
-        .json();
+    let surface = depot.scratch.run("inspect openapi.yaml --unfolded --format json", 0).json();
     let mut routes = surface["routes"].as_array().unwrap().iter();
     let route = routes.find(|it| it["operation"] == "GET /orders").unwrap();
     assert_eq!(route["select"], json!({}));
-    let mut host = depot
-        .scratch
-        .serve("openapi.yaml --unfolded", &depot.api.url);
+    let mut host = depot.scratch.serve("openapi.yaml --unfolded", &depot.api.url);
     host.call(route["tool"].as_str().unwrap(), json!({}));
     assert_eq!(depot.requests(), ["GET /orders"]);
 }
@@ -167,10 +120,7 @@ fn not_found_offers_the_sibling_list_with_what_is_known() {
     let answer = depot.host("").call("call_delete", bin);
     assert_error(&answer, "not_found", &["no such thing"]);
     let list = json!({"action": "list_bins", "arguments": {"site": "a"}});
-    assert_eq!(
-        answer["next"],
-        json!({"tool": "call_read", "arguments": list})
-    );
+    assert_eq!(answer["next"], json!({"tool": "call_read", "arguments": list}));
 }
 
 #[test]
@@ -179,10 +129,7 @@ fn an_unknown_outcome_offers_the_read_that_would_tell() {
     let refund = json!({"action": "refund", "id": "o1", "amount": 5});
     let answer = depot.host("").call("delete_orders", refund);
     assert_error(&answer, "outcome_unknown", &[]);
-    assert_eq!(
-        answer["next"]["arguments"],
-        json!({"action": "get", "id": "o1"})
-    );
+    assert_eq!(answer["next"]["arguments"], json!({"action": "get", "id": "o1"}));
 }
 
 #[test]

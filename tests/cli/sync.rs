@@ -30,10 +30,7 @@ fn a_dry_run_shows_the_edit_that_a_real_one_makes() {
         .run("sync toolfold.yaml", 0)
         .says(&["moved  GET /v2/orders/find", "added  GET /orders/overdue"]);
     let after = files();
-    let lost: Vec<&str> = before[0]
-        .lines()
-        .filter(|line| !after[0].contains(line))
-        .collect();
+    let lost: Vec<&str> = before[0].lines().filter(|line| !after[0].contains(line)).collect();
     assert_eq!(lost, ["      search: GET /orders/search"]);
     assert!(after[1].contains("/orders/overdue") && !after[1].contains("/orders/search"));
 
@@ -50,15 +47,11 @@ fn nothing_is_written_when_a_person_must_decide() {
         "\ndefaults: {arguments: {limit: {pin: many}}}\ntools:",
     );
     let before = scratch.read("toolfold.yaml");
-    scratch
-        .run("sync toolfold.yaml", 2)
-        .says(&["invalid-value", "toolfold.yaml:"]);
+    scratch.run("sync toolfold.yaml", 2).says(&["invalid-value", "toolfold.yaml:"]);
     assert_eq!(scratch.read("toolfold.yaml"), before);
 }
 
 #[test]
 fn a_spec_is_not_taken_for_a_map() {
-    Scratch::with_example("shop")
-        .run("sync openapi.yaml", 2)
-        .says(&["not a map", "toolfold init"]);
+    Scratch::with_example("shop").run("sync openapi.yaml", 2).says(&["not a map", "toolfold init"]);
 }

@@ -7,43 +7,27 @@ use crate::support::*;
 #[test]
 fn every_command_has_examples_in_its_help() {
     let scratch = Scratch::new();
-    scratch
-        .run("--version", 0)
-        .says(&[env!("CARGO_PKG_VERSION")]);
+    scratch.run("--version", 0).says(&[env!("CARGO_PKG_VERSION")]);
     let help = scratch.run("--help", 0).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed
-        .map_while(|line| line.split_whitespace().next())
-        .collect();
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
     assert!(commands.contains(&"generate"));
     for command in commands.iter().filter(|command| **command != "help") {
-        scratch
-            .run(&format!("{command} --help"), 0)
-            .says(&["Examples:"]);
+        scratch.run(&format!("{command} --help"), 0).says(&["Examples:"]);
     }
 }
 
 #[test]
 fn completions_cover_the_flags() {
-    Scratch::new()
-        .run("completions bash", 0)
-        .says(&["--runtime-path", "--read-only"]);
+    Scratch::new().run("completions bash", 0).says(&["--runtime-path", "--read-only"]);
 }
 
 #[test]
 fn colour_follows_the_environment() {
     let scratch = Scratch::with_example("notes");
     let mut inspect = scratch.command("inspect toolfold.yaml");
-    assert!(
-        !Ran::from(inspect.env("CLICOLOR_FORCE", "1"), 0)
-            .stdout
-            .contains('\x1b')
-    );
-    assert!(
-        Ran::from(inspect.env_remove("NO_COLOR"), 0)
-            .stdout
-            .contains('\x1b')
-    );
+    assert!(!Ran::from(inspect.env("CLICOLOR_FORCE", "1"), 0).stdout.contains('\x1b'));
+    assert!(Ran::from(inspect.env_remove("NO_COLOR"), 0).stdout.contains('\x1b'));
 }
 
 #[test]
@@ -52,10 +36,7 @@ fn a_closed_pipe_ends_quietly() {
     drop(reader);
     let scratch = Scratch::with_example("shop");
     let mut inspect = scratch.command("inspect toolfold.yaml --format json");
-    assert_eq!(
-        Ran::from(inspect.stdout(writer).stderr(Stdio::piped()), 0).stderr,
-        ""
-    );
+    assert_eq!(Ran::from(inspect.stdout(writer).stderr(Stdio::piped()), 0).stderr, "");
 }
 
 #[test]
@@ -63,26 +44,12 @@ fn host_configuration_is_ready_to_paste() {
     let scratch = Scratch::with_example("shop");
     let served = scratch.run("config claude-code toolfold.yaml", 0).json();
     assert_eq!(served["mcpServers"]["shop"]["args"][0], "serve");
-    assert_eq!(
-        served["mcpServers"]["shop"]["env"]["SHOP_TOKEN"],
-        "${SHOP_TOKEN}"
-    );
+    assert_eq!(served["mcpServers"]["shop"]["env"]["SHOP_TOKEN"], "${SHOP_TOKEN}");
 
     scratch.run("generate toolfold.yaml --out server", 0);
     let compiled = scratch.run("config vscode server", 0).json();
-    assert!(
-        compiled["servers"]["shop"]["command"]
-            .as_str()
-            .unwrap()
-            .contains("shop-mcp")
-    );
-    let codex: toml_edit::DocumentMut = scratch
-        .run("config codex server", 0)
-        .stdout
-        .parse()
-        .unwrap();
-    assert_eq!(
-        codex["mcp_servers"]["shop"]["env_vars"][0].as_str(),
-        Some("SHOP_TOKEN")
-    );
+    assert!(compiled["servers"]["shop"]["command"].as_str().unwrap().contains("shop-mcp"));
+    let codex: toml_edit::DocumentMut =
+        scratch.run("config codex server", 0).stdout.parse().unwrap();
+    assert_eq!(codex["mcp_servers"]["shop"]["env_vars"][0].as_str(), Some("SHOP_TOKEN"));
 }

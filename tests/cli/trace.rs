@@ -8,43 +8,17 @@ fn plays(scene: &Value) -> Vec<String> {
     let line = |it: &Value| {
         let outcomes = it["outcomes"].as_array().unwrap().iter();
         let outcomes: Vec<_> = outcomes.map(|it| it.as_str().unwrap()).collect();
-        let asked = if it["confirmed"] == true {
-            "asked "
-        } else {
-            ""
-        };
-        format!(
-            "{asked}{} {}/{}",
-            outcomes.join(","),
-            it["side_effects"],
-            it["requests"]
-        )
+        let asked = if it["confirmed"] == true { "asked " } else { "" };
+        format!("{asked}{} {}/{}", outcomes.join(","), it["side_effects"], it["requests"])
     };
-    scene["plays"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(line)
-        .collect()
+    scene["plays"].as_array().unwrap().iter().map(line).collect()
 }
 
 #[test]
 fn no_host_makes_a_write_happen_twice() {
-    let trace = Scratch::with_example("notes")
-        .run("trace toolfold.yaml --format json", 0)
-        .json();
+    let trace = Scratch::with_example("notes").run("trace toolfold.yaml --format json", 0).json();
     let [read, create, delete] = [0, 1, 2].map(|at| plays(&trace["scenes"][at]));
-    assert_eq!(
-        read,
-        [
-            "lost,ok 0/2",
-            "lost,ok 0/2",
-            "lost 0/1",
-            "ok 0/2",
-            "ok 0/2",
-            "ok 0/2"
-        ]
-    );
+    assert_eq!(read, ["lost,ok 0/2", "lost,ok 0/2", "lost 0/1", "ok 0/2", "ok 0/2", "ok 0/2"]);
     assert_eq!(
         create,
         [
@@ -63,10 +37,7 @@ fn no_host_makes_a_write_happen_twice() {
 #[test]
 fn a_given_call_is_followed_through_every_hop() {
     let scratch = Scratch::with_example("shop");
-    let ran = scratch.run(
-        "trace toolfold.yaml write_orders action=charge order_id=7 amount=5",
-        0,
-    );
+    let ran = scratch.run("trace toolfold.yaml write_orders action=charge order_id=7 amount=5", 0);
     ran.says(&[
         "tools/list",
         "host → provider",
@@ -74,9 +45,7 @@ fn a_given_call_is_followed_through_every_hop() {
         "idempotency-key: ",
         "Side effects",
     ]);
-    scratch
-        .run("trace toolfold.yaml write_orders action=charge", 2)
-        .says(&["amount"]);
+    scratch.run("trace toolfold.yaml write_orders action=charge", 2).says(&["amount"]);
 }
 
 #[test]

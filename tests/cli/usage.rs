@@ -16,17 +16,12 @@ fn used_notes() -> Scratch {
     let calls = [
         ("read_notes action=list", 20),
         ("read_notes action=get note_id=1", 1),
-        (
-            r#"call_delete action=delete_note arguments={"note_id":1}"#,
-            5,
-        ),
+        (r#"call_delete action=delete_note arguments={"note_id":1}"#, 5),
     ];
     let mut log = String::new();
     for (call, runs) in calls {
-        let server = format!(
-            "--base-url {} --state state.db --audit one.jsonl --run-id RUN",
-            api.url
-        );
+        let server =
+            format!("--base-url {} --state state.db --audit one.jsonl --run-id RUN", api.url);
         scratch.write("one.jsonl", "");
         scratch.run(&format!("call toolfold.yaml {call} {server}"), 0);
         let line = scratch.read("one.jsonl");
@@ -44,27 +39,17 @@ fn rare_actions_go_on_demand_and_common_ones_come_in() {
     shown.says(&["-  write_notes:", "audit.jsonl:27"]);
     assert_eq!(scratch.read("toolfold.yaml"), before);
 
-    let made = scratch
-        .run("usage toolfold.yaml audit.jsonl --apply --format json", 0)
-        .json();
+    let made = scratch.run("usage toolfold.yaml audit.jsonl --apply --format json", 0).json();
     let moves = json!([
         {"from": "write_notes.create", "to": "create_note", "resident": false, "runs": 0},
         {"from": "write_notes.update", "to": "update_note", "resident": false, "runs": 0},
         {"from": "delete_note", "to": "delete_notes.delete_note", "resident": true, "runs": 5},
     ]);
-    assert_eq!(
-        made["moves"], moves,
-        "an action used in exactly 5% of runs stays"
-    );
+    assert_eq!(made["moves"], moves, "an action used in exactly 5% of runs stays");
     assert!(scratch.read("toolfold.yaml").contains("# mine"));
     let old_call = "write_notes action=create title=a --base-url http://127.0.0.1 --dry-run";
-    scratch.run(
-        &format!("call toolfold.yaml {old_call} --state state.db"),
-        0,
-    );
-    scratch
-        .run("usage toolfold.yaml audit.jsonl", 0)
-        .says(&["nothing to move"]);
+    scratch.run(&format!("call toolfold.yaml {old_call} --state state.db"), 0);
+    scratch.run("usage toolfold.yaml audit.jsonl", 0).says(&["nothing to move"]);
 }
 
 #[test]
@@ -72,10 +57,6 @@ fn the_budget_binds_and_thin_logs_are_refused() {
     let scratch = used_notes();
     let tight = scratch.run("usage toolfold.yaml audit.jsonl --max-tokens 100", 0);
     tight.says(&["no room for delete_note"]);
-    scratch
-        .run("usage toolfold.yaml audit.jsonl --min-runs 21", 2)
-        .says(&["20 runs"]);
-    scratch
-        .run("usage openapi.yaml audit.jsonl", 2)
-        .says(&["not-a-map"]);
+    scratch.run("usage toolfold.yaml audit.jsonl --min-runs 21", 2).says(&["20 runs"]);
+    scratch.run("usage openapi.yaml audit.jsonl", 2).says(&["not-a-map"]);
 }

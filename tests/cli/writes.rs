@@ -12,10 +12,7 @@ use crate::support::{Answer, Api, Client, Scratch, repository};
 pub fn till() -> Scratch {
     let scratch = Scratch::new();
     for file in ["openapi.yaml", "toolfold.yaml"] {
-        scratch.write(
-            file,
-            std::fs::read(repository("interop/team").join(file)).unwrap(),
-        );
+        scratch.write(file, std::fs::read(repository("interop/team").join(file)).unwrap());
     }
     scratch
 }
@@ -49,10 +46,7 @@ fn a_retry_is_replayed_by_any_process_and_a_repeat_is_sent_once() {
     let first = charge(&mut scratch.serve("toolfold.yaml", &api.url));
     let mut later = scratch.serve("toolfold.yaml", &api.url);
     let retry = charge(&mut later);
-    assert_eq!(
-        (&retry["data"], &retry["replayed"]),
-        (&first["data"], &json!(true))
-    );
+    assert_eq!((&retry["data"], &retry["replayed"]), (&first["data"], &json!(true)));
     assert_eq!(api.seen().len(), 1);
 
     assert_eq!(later.follow(&retry["repeat"]), first);
@@ -79,23 +73,11 @@ fn the_key_follows_the_request_and_not_the_map() {
 
     let renamed = r#"/charges, arguments: {"body:amount": {name: cents}},"#;
     scratch.edit("toolfold.yaml", "/charges,", renamed);
-    assert!(is_replayed(
-        &api.url,
-        "account-a",
-        json!({"action": "charge", "cents": 5.0})
-    ));
+    assert!(is_replayed(&api.url, "account-a", json!({"action": "charge", "cents": 5.0})));
     scratch.edit("toolfold.yaml", "name: cents", "pin: 5");
-    assert!(is_replayed(
-        &api.url,
-        "account-a",
-        json!({"action": "charge"})
-    ));
+    assert!(is_replayed(&api.url, "account-a", json!({"action": "charge"})));
     scratch.edit("toolfold.yaml", "pin: 5", "pin: 6");
-    assert!(!is_replayed(
-        &api.url,
-        "account-a",
-        json!({"action": "charge"})
-    ));
+    assert!(!is_replayed(&api.url, "account-a", json!({"action": "charge"})));
 }
 
 #[test]
@@ -132,32 +114,22 @@ fn cancelling_and_closing_stdin_do_not_lose_an_outcome() {
 #[test]
 fn a_kill_leaves_the_outcome_unknown_until_an_operator_resolves_it() {
     let (scratch, (api, release)) = (till(), held_api());
-    let mut doomed = Client::start(
-        scratch
-            .server("toolfold.yaml", &api.url)
-            .args(["--timeout", "3"]),
-    );
+    let mut doomed =
+        Client::start(scratch.server("toolfold.yaml", &api.url).args(["--timeout", "3"]));
     begin_charge(&mut doomed, &api);
     drop((doomed, release));
 
     let mut client = scratch.serve("toolfold.yaml", &api.url);
     let unknown = charge(&mut client);
     assert_eq!(unknown["error"], "outcome_unknown");
-    assert_eq!(
-        unknown["next"],
-        json!({"tool": "read_till", "arguments": {"action": "list"}})
-    );
+    assert_eq!(unknown["next"], json!({"tool": "read_till", "arguments": {"action": "list"}}));
 
-    let listing = scratch
-        .run("ledger list --unknown --format json --state state.db", 0)
-        .json();
+    let listing = scratch.run("ledger list --unknown --format json --state state.db", 0).json();
     let id = listing["entries"][0]["id"].as_str().unwrap();
     scratch.run(&format!("ledger resolve {id} not-done --state state.db"), 0);
     assert_eq!(charge(&mut client), json!({"data": {"id": "c1"}}));
     assert_eq!(api.seen().len(), 2);
-    scratch
-        .run("ledger --state typo.db", 2)
-        .says(&["no ledger", "typo.db"]);
+    scratch.run("ledger --state typo.db", 2).says(&["no ledger", "typo.db"]);
 }
 
 /// Waits for something that another thread or process brings about.

@@ -97,7 +97,5 @@ fn impersonated<'o>(
 fn as_read(name: &str) -> String {
     let letters = (name.trim().char_indices())
         .filter(|&(at, letter)| at == 0 || !matches!(letter, '_' | '-' | '.' | ' '));
-    (letters.flat_map(|(_, letter)| letter.to_uppercase()))
-        .flat_map(char::to_lowercase)
-        .collect()
+    (letters.flat_map(|(_, letter)| letter.to_uppercase())).flat_map(char::to_lowercase).collect()
 }

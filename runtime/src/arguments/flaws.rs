@@ -38,9 +38,7 @@ fn flaws_of(error: &ValidationError) -> Vec<Flaw> {
     let at = error.instance_path().as_str().to_owned();
     let fault = match error.kind() {
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-            let forms = context
-                .iter()
-                .map(|it| it.iter().flat_map(flaws_of).collect());
+            let forms = context.iter().map(|it| it.iter().flat_map(flaws_of).collect());
             return narrow(at, forms.collect());
         }
         Kind::OneOfMultipleValid { .. } => return Vec::new(),
@@ -62,10 +60,7 @@ fn narrow(at: String, forms: Vec<Vec<Flaw>>) -> Vec<Flaw> {
     let mut types = JsonTypeSet::empty();
     let mut alike = Vec::new();
     for form in forms {
-        match form
-            .iter()
-            .find_map(|flaw| flaw.wanted_types().filter(|_| flaw.at == at))
-        {
+        match form.iter().find_map(|flaw| flaw.wanted_types().filter(|_| flaw.at == at)) {
             Some(wanted) => types = types.union(wanted),
             None => alike.push(form),
         }
@@ -81,21 +76,13 @@ fn narrow(at: String, forms: Vec<Vec<Flaw>>) -> Vec<Flaw> {
     let mut flaws = match alike.len() {
         0 => Vec::new(),
         1 => alike.pop().unwrap_or_default(),
-        _ => vec![Flaw {
-            at: at.clone(),
-            fault: merge(&at, alike),
-        }],
+        _ => vec![Flaw { at: at.clone(), fault: merge(&at, alike) }],
     };
     // A form of another type may be what was meant, as with "5" for an integer or "auto".
     if !types.is_empty()
-        && flaws
-            .iter()
-            .all(|it| it.at == at && matches!(it.fault, Fault::Choice(_)))
+        && flaws.iter().all(|it| it.at == at && matches!(it.fault, Fault::Choice(_)))
     {
-        flaws.push(Flaw {
-            at,
-            fault: Fault::Type(types),
-        });
+        flaws.push(Flaw { at, fault: Fault::Type(types) });
     }
     flaws
 }
@@ -103,12 +90,7 @@ fn narrow(at: String, forms: Vec<Vec<Flaw>>) -> Vec<Flaw> {
 /// Joins forms that each allow some values into one choice.
 fn merge(at: &str, forms: Vec<Vec<Flaw>>) -> Fault {
     let choices = forms.iter().map(|form| match &form[..] {
-        [
-            Flaw {
-                at: place,
-                fault: Fault::Choice(values),
-            },
-        ] if place == at => Some(values.clone()),
+        [Flaw { at: place, fault: Fault::Choice(values) }] if place == at => Some(values.clone()),
         _ => None,
     });
     match choices.collect::<Option<Vec<_>>>() {
@@ -158,9 +140,8 @@ impl Flaw {
 
     fn clause(&self, path: &dyn Fn(&str) -> String, found: Option<&Value>) -> String {
         let place = path(&self.at);
-        let instead = found.map_or_else(String::new, |it| {
-            format!(", not {}", crate::words::quoted(it))
-        });
+        let instead =
+            found.map_or_else(String::new, |it| format!(", not {}", crate::words::quoted(it)));
         match &self.fault {
             Fault::Type(types) => {
                 let types: Vec<_> = types.iter().map(with_article).collect();
@@ -177,10 +158,7 @@ impl Flaw {
             Fault::Missing(name) => format!("{} is required", path(&format!("{}/{name}", self.at))),
             Fault::NoForm(forms) => {
                 let needs = forms.iter().map(|form| {
-                    format!(
-                        "({})",
-                        listed(form.iter().map(|it| it.clause(path, None)), 160)
-                    )
+                    format!("({})", listed(form.iter().map(|it| it.clause(path, None)), 160))
                 });
                 let needs: Vec<_> = needs.take(6).collect();
                 format!("{place} fits none of its forms: {}", needs.join(" or "))
@@ -195,11 +173,7 @@ pub(super) const TOO_LARGE: &str =
 
 /// A pointer as a model would write the path: `items.0.sku`, in backticks.
 pub(super) fn dotted(pointer: &str) -> String {
-    let steps: Vec<_> = pointer
-        .split('/')
-        .filter(|it| !it.is_empty())
-        .map(unescape)
-        .collect();
+    let steps: Vec<_> = pointer.split('/').filter(|it| !it.is_empty()).map(unescape).collect();
     format!("`{}`", clip(&steps.join("."), 100))
 }
 

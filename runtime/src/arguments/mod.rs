@@ -37,16 +37,10 @@ struct Review {
 /// Validates a call, reporting all its problems at once.
 pub(crate) fn check(target: &Target, mut given: Map<String, Value>) -> Result<Checked, Failure> {
     let (extras, extras_problem) = take_extras(&mut given);
-    let Review {
-        arguments,
-        mut problems,
-    } = review(target, given);
+    let Review { arguments, mut problems } = review(target, given);
     problems.extend(extras_problem.clone());
     if problems.is_empty() {
-        return Ok(Checked {
-            given: arguments,
-            extras,
-        });
+        return Ok(Checked { given: arguments, extras });
     }
     let corrected = review(target, arguments);
     if corrected.problems.is_empty() && extras_problem.is_none() {

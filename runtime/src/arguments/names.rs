@@ -33,15 +33,11 @@ pub(super) fn sort<'c>(
         let free = || arguments().filter(|(index, it)| it.is_open() && is_free(*index));
         let shown = clip(&name, 64);
         if arguments().any(|(_, it)| it.name == name) {
-            problems.push(format!(
-                "`{shown}` is set by the server and cannot be given."
-            ));
+            problems.push(format!("`{shown}` is set by the server and cannot be given."));
             strays.insert(name, value);
         } else if let Some((index, argument)) = meant(&name, free().collect()) {
             let meant = &argument.name;
-            problems.push(format!(
-                "There is no argument `{shown}`; did you mean `{meant}`?"
-            ));
+            problems.push(format!("There is no argument `{shown}`; did you mean `{meant}`?"));
             named.retain(|it| it.0 != index);
             named.push((index, argument, value));
         } else {
@@ -76,18 +72,12 @@ fn misplaced(target: &Target, name: &str) -> String {
         return format!("`{shown}` does not go with the other arguments given.");
     }
     let siblings = (catalog.tool_of(target.entry)).map_or(&[][..], |tool| catalog.entries_of(tool));
-    let takers: Vec<_> = siblings
-        .iter()
-        .filter(|it| it.action().takes(name))
-        .collect();
+    let takers: Vec<_> = siblings.iter().filter(|it| it.action().takes(name)).collect();
     let mut arguments = target.operation.arguments.iter();
     let hint = match arguments.find(|it| it.wire.place == Place::ExtraFields && it.is_open()) {
         Some(extra) => format!("; further properties go inside `{}`", extra.name),
         None if takers.is_empty() => String::new(),
-        None => format!(
-            "; it belongs to {}",
-            listed(takers.iter().map(|it| &it.name), 80)
-        ),
+        None => format!("; it belongs to {}", listed(takers.iter().map(|it| &it.name), 80)),
     };
     format!("`{shown}` is not an argument of this action{hint}.")
 }

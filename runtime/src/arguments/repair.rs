@@ -27,10 +27,8 @@ pub(super) fn check_value(
     mut value: Value,
     problems: &mut Vec<String>,
 ) -> Option<Value> {
-    let in_body = matches!(
-        argument.wire.place,
-        Place::Body | Place::WholeBody | Place::ExtraFields
-    );
+    let in_body =
+        matches!(argument.wire.place, Place::Body | Place::WholeBody | Place::ExtraFields);
     if value.is_null() && !in_body {
         return None;
     }
@@ -52,18 +50,11 @@ pub(super) fn check_value(
     let mut reported = BTreeSet::new();
     flaws
         .retain(|flaw| matches!(flaw.fault, Fault::Missing(_)) || reported.insert(flaw.at.clone()));
-    problems.extend(
-        flaws
-            .iter()
-            .map(|flaw| flaw.describe(&argument.name, &value)),
-    );
+    problems.extend(flaws.iter().map(|flaw| flaw.describe(&argument.name, &value)));
     if flaws.is_empty()
         && let Some(at) = find_rounded(&value)
     {
-        problems.push(format!(
-            "{} {TOO_LARGE}.",
-            dotted(&format!("{}{at}", argument.name))
-        ));
+        problems.push(format!("{} {TOO_LARGE}.", dotted(&format!("{}{at}", argument.name))));
     }
     flaws.iter().for_each(|flaw| guess(&mut value, flaw));
     Some(value)
@@ -177,11 +168,9 @@ fn find_rounded(value: &Value) -> Option<String> {
 /// Whether a number is past 64 bits and fills a float's digits, which `1e30` does not.
 fn is_rounded(value: &Value) -> bool {
     let float = value.as_f64().filter(|_| value.is_f64());
-    float
-        .filter(|it| it.abs() >= i64::MAX as f64)
-        .is_some_and(|float| {
-            let scientific = format!("{float:e}");
-            let mantissa = scientific.split('e').next().unwrap_or_default();
-            mantissa.bytes().filter(u8::is_ascii_digit).count() > 15
-        })
+    float.filter(|it| it.abs() >= i64::MAX as f64).is_some_and(|float| {
+        let scientific = format!("{float:e}");
+        let mantissa = scientific.split('e').next().unwrap_or_default();
+        mantissa.bytes().filter(u8::is_ascii_digit).count() > 15
+    })
 }

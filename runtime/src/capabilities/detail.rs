@@ -18,12 +18,10 @@ const DEEPEST: usize = 8;
 /// Shows the action `name`. A query that is the path of an argument shows that part alone.
 pub(super) fn show(grants: &Grants, name: &str, inquiry: &Inquiry) -> Result<Value, Failure> {
     let catalog = grants.catalog;
-    let found = routing::find(catalog, name)
-        .into_iter()
-        .flat_map(|(entry, only)| {
-            let all = Target::all(catalog, entry).enumerate();
-            all.filter_map(move |(index, it)| only.is_none_or(|only| only == index).then_some(it))
-        });
+    let found = routing::find(catalog, name).into_iter().flat_map(|(entry, only)| {
+        let all = Target::all(catalog, entry).enumerate();
+        all.filter_map(move |(index, it)| only.is_none_or(|only| only == index).then_some(it))
+    });
     let targets: Vec<_> = found.filter(|it| grants.shows_operation(it)).collect();
     if targets.is_empty() {
         return Err(unknown(grants, name));
@@ -66,9 +64,7 @@ fn page(targets: &[Target], inquiry: &Inquiry) -> Value {
     let data = operations.filter_map(|rows| {
         let target = &rows.first()?.target;
         let head = full_head(target, rows.iter().any(|row| !row.is_whole));
-        let described = rows
-            .iter()
-            .filter_map(|row| Some((row.argument?, row.schema.clone())));
+        let described = rows.iter().filter_map(|row| Some((row.argument?, row.schema.clone())));
         Some(with_schema(head, target, hit::assemble(described)))
     });
     inquiry.envelope(rows.len(), data.collect(), inputs.len())
@@ -89,12 +85,7 @@ fn fitting_rows<'c>(inputs: &[(Target<'c>, Option<&'c Argument>)], share: usize)
                 break;
             }
         }
-        rows.push(Row {
-            target,
-            argument,
-            schema,
-            is_whole,
-        });
+        rows.push(Row { target, argument, schema, is_whole });
     }
     rows
 }
@@ -122,15 +113,11 @@ fn with_schema(mut hit: Value, target: &Target, schema: Value) -> Value {
 /// The schema at a dotted path that begins with the name of an argument.
 fn part(target: &Target, path: &str) -> Option<Value> {
     let schemas = &target.catalog.schemas;
-    let schema = hit::open_arguments(target)
-        .into_iter()
-        .find_map(|argument| {
-            let mut steps = path.strip_prefix(&argument.name)?.split('.');
-            steps.next().filter(|rest| rest.is_empty())?;
-            steps.try_fold(schema_of(argument), |schema, step| {
-                property(schemas, &schema, step)
-            })
-        })?;
+    let schema = hit::open_arguments(target).into_iter().find_map(|argument| {
+        let mut steps = path.strip_prefix(&argument.name)?.split('.');
+        steps.next().filter(|rest| rest.is_empty())?;
+        steps.try_fold(schema_of(argument), |schema, step| property(schemas, &schema, step))
+    })?;
     let (schema, is_whole) = deepest(schemas, &schema, ROOM);
     let mut hit = full_head(target, !is_whole);
     hit["argument"] = path.into();
@@ -161,13 +148,8 @@ fn unknown(grants: &Grants, name: &str) -> Failure {
     let catalog = grants.catalog;
     let shown = catalog.entries.iter().filter(|entry| grants.shows(entry));
     let names = by_likeness(name, shown.map(|entry| catalog.full_name(entry)).collect());
-    let search = Inquiry {
-        query: Some(name.replace(['_', '.'], " ")),
-        ..Inquiry::default()
-    };
+    let search = Inquiry { query: Some(name.replace(['_', '.'], " ")), ..Inquiry::default() };
     let (name, nearest) = (clip(name, 80), listed(names.iter().take(5), 400));
-    Failure::invalid(format!(
-        "There is no action `{name}`. The nearest names: {nearest}."
-    ))
-    .with_next(search.call())
+    Failure::invalid(format!("There is no action `{name}`. The nearest names: {nearest}."))
+        .with_next(search.call())
 }

@@ -21,16 +21,9 @@ pub(super) fn with_schema(target: &Target, room: usize) -> Value {
     const BARE: Detail = Detail { depth: 0, prose: 0 };
     let all = open_arguments(target);
     let demanded = all.iter().filter(|it| it.is_demanded()).count();
-    let details = [
-        Detail::new(3, 160),
-        Detail::new(1, 80),
-        Detail::new(0, 50),
-        BARE,
-    ];
+    let details = [Detail::new(3, 160), Detail::new(1, 80), Detail::new(0, 50), BARE];
     let whole = details.map(|detail| (all.len(), detail));
-    let counts = [12, 8, 4]
-        .into_iter()
-        .filter(|it| (demanded..all.len()).contains(it));
+    let counts = [12, 8, 4].into_iter().filter(|it| (demanded..all.len()).contains(it));
     (whole.into_iter().chain(counts.map(|count| (count, BARE))))
         .map(|(count, detail)| account(target, &all, count, detail))
         .find(|hit| size(hit) <= room)
@@ -39,19 +32,14 @@ pub(super) fn with_schema(target: &Target, room: usize) -> Value {
 
 /// Shows the first `count` arguments. An account that leaves something out says how to get it.
 fn account(target: &Target, arguments: &[&Argument], count: usize, detail: Detail) -> Value {
-    let (shown, rest) = arguments
-        .split_at_checked(count)
-        .unwrap_or((arguments, &[]));
+    let (shown, rest) = arguments.split_at_checked(count).unwrap_or((arguments, &[]));
     let mut is_whole = rest.is_empty();
     let described = shown.iter().map(|argument| {
         let (schemas, schema) = (&target.catalog.schemas, schema_of(argument));
         let at = |depth| outline(schemas, &schema, Detail { depth, ..detail }, most_bytes(0));
         let outlined = at(detail.depth);
         is_whole = is_whole && outlined.is_some() && outlined == at(detail.depth + 1);
-        (
-            *argument,
-            outlined.or_else(|| at(0)).unwrap_or_else(|| json!({})),
-        )
+        (*argument, outlined.or_else(|| at(0)).unwrap_or_else(|| json!({})))
     });
     let mut hit = head(target);
     hit["schema"] = assemble(described);
@@ -67,13 +55,9 @@ fn account(target: &Target, arguments: &[&Argument], count: usize, detail: Detai
 /// A line of an area's contents.
 pub(super) fn brief(target: &Target) -> Value {
     let mut hit = head(target);
-    let demanded: Vec<_> = (target
-        .operation
-        .arguments
-        .iter()
-        .filter(|it| it.is_demanded()))
-    .map(|it| &it.name)
-    .collect();
+    let demanded: Vec<_> = (target.operation.arguments.iter().filter(|it| it.is_demanded()))
+        .map(|it| &it.name)
+        .collect();
     if !demanded.is_empty() {
         hit["required"] = json!(demanded);
     }
@@ -119,8 +103,5 @@ pub(super) fn assemble<'a>(arguments: impl IntoIterator<Item = (&'a Argument, Va
 
 /// The inquiry that shows an action in full.
 fn details(target: &Target) -> Inquiry {
-    Inquiry {
-        action: Some(target.name()),
-        ..Inquiry::default()
-    }
+    Inquiry { action: Some(target.name()), ..Inquiry::default() }
 }

@@ -108,10 +108,7 @@ impl Directory {
             .flat_map(|(entry, _)| Target::all(grants.catalog, entry))
             .filter(|target| grants.shows_operation(target))
             .collect();
-        inquiry.page(
-            targets.iter().skip(inquiry.offset).map(hit::brief),
-            targets.len(),
-        )
+        inquiry.page(targets.iter().skip(inquiry.offset).map(hit::brief), targets.len())
     }
 
     fn overview(&self, grants: &Grants, inquiry: &Inquiry) -> Value {
@@ -158,9 +155,7 @@ impl Inquiry {
         let mut inquiry = Self::default();
         let mut problems = Vec::new();
         for (name, value) in arguments.into_iter().filter(|(_, value)| !is_filler(value)) {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), |it| clip(it.trim(), 1000));
+            let text = value.as_str().map_or_else(|| value.to_string(), |it| clip(it.trim(), 1000));
             let words = Some(text.clone()).filter(|text| !text.is_empty());
             match (name.as_str(), text.trim_end_matches(".0").parse()) {
                 ("query", _) => inquiry.query = words,
@@ -183,11 +178,7 @@ impl Inquiry {
     }
 
     fn call(&self) -> Call {
-        let texts = [
-            ("query", &self.query),
-            ("area", &self.area),
-            ("action", &self.action),
-        ];
+        let texts = [("query", &self.query), ("area", &self.area), ("action", &self.action)];
         let given =
             (texts.into_iter()).filter_map(|(name, text)| Some((name, text.clone()?.into())));
         let offset = (self.offset > 0).then(|| ("offset", self.offset.into()));
@@ -210,11 +201,7 @@ impl Inquiry {
         if offset >= total {
             return json!({"data": data});
         }
-        let next = Self {
-            offset,
-            ..self.clone()
-        }
-        .call();
+        let next = Self { offset, ..self.clone() }.call();
         json!({"data": data, "more": {"shown": shown, "total": total, "next": next}})
     }
 }

@@ -123,10 +123,7 @@ impl Writer<'_> {
         let plain = match (Nesting::of(keyword), value) {
             (Some(Nesting::One), inner) => return self.write(inner, detail, nesting),
             (Some(Nesting::List), Value::Array(list)) => {
-                return list
-                    .iter()
-                    .map(|it| self.write(it, detail, nesting))
-                    .collect();
+                return list.iter().map(|it| self.write(it, detail, nesting)).collect();
             }
             (Some(Nesting::Named), Value::Object(named)) => {
                 let members = named.iter().map(|(name, inner)| {

@@ -77,12 +77,7 @@ impl Catalog {
     }
 
     fn new(service: Service, schemas: Schemas) -> Self {
-        Self {
-            service,
-            tools: Vec::new(),
-            entries: Vec::new(),
-            schemas,
-        }
+        Self { service, tools: Vec::new(), entries: Vec::new(), schemas }
     }
 
     pub fn add_tool(&mut self, listing: Listing, entries: impl IntoIterator<Item = Entry>) {
@@ -93,11 +88,7 @@ impl Catalog {
             Some([only]) => choices.is_some_and(|names| names == &[only.name.as_ref()]),
             _ => !entries.is_empty(),
         };
-        self.tools.push(ListedTool {
-            listing,
-            has_selector,
-            entries,
-        });
+        self.tools.push(ListedTool { listing, has_selector, entries });
     }
 
     fn add_entries(
@@ -106,11 +97,8 @@ impl Catalog {
         entries: impl IntoIterator<Item = Entry>,
     ) -> Range<usize> {
         let start = self.entries.len();
-        let placed = (entries.into_iter().zip(start..)).map(|(entry, index)| Entry {
-            index,
-            tool,
-            ..entry
-        });
+        let placed =
+            (entries.into_iter().zip(start..)).map(|(entry, index)| Entry { index, tool, ..entry });
         self.entries.extend(placed);
         start..self.entries.len()
     }
@@ -223,10 +211,7 @@ impl Entry {
 impl From<Action> for Entry {
     fn from(action: Action) -> Self {
         let entry = Self::unplaced(action.name.clone().into(), action.effect);
-        Self {
-            action: action.into(),
-            ..entry
-        }
+        Self { action: action.into(), ..entry }
     }
 }
 

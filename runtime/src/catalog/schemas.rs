@@ -18,20 +18,13 @@ pub(crate) struct Schemas {
 
 impl From<Definitions> for Schemas {
     fn from(parsed: Definitions) -> Self {
-        Self {
-            parsed,
-            ..Self::lazy("{}")
-        }
+        Self { parsed, ..Self::lazy("{}") }
     }
 }
 
 impl Schemas {
     pub fn lazy(json: &'static str) -> Self {
-        Self {
-            parsed: Definitions::new(),
-            json,
-            unparsed: OnceLock::new(),
-        }
+        Self { parsed: Definitions::new(), json, unparsed: OnceLock::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -52,9 +45,7 @@ fn split(json: &'static str) -> Unparsed {
         tracing::error!("the generated schemas are damaged, so calls go unchecked: {error}");
         BTreeMap::new()
     });
-    (raw.into_iter())
-        .map(|(name, raw)| (name, (raw, OnceLock::new())))
-        .collect()
+    (raw.into_iter()).map(|(name, raw)| (name, (raw, OnceLock::new()))).collect()
 }
 
 /// How a keyword holds further schemas, as against data that only looks like one.

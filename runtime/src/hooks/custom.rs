@@ -116,10 +116,7 @@ impl CustomTool {
             Err("has the name of another tool or action")
         } else if schema["type"] != "object" {
             Err("needs an input schema of type `object`")
-        } else if [FIELDS, REPEAT_TOKEN]
-            .iter()
-            .any(|it| schema["properties"].get(it).is_some())
-        {
+        } else if [FIELDS, REPEAT_TOKEN].iter().any(|it| schema["properties"].get(it).is_some()) {
             Err("cannot declare `fields` or `repeat_token`, which the server handles")
         } else if schema.to_string().contains("\"$ref\":\"") {
             Err("cannot use `$ref`, which many hosts reject; write the schema out")
@@ -129,30 +126,19 @@ impl CustomTool {
     }
 
     fn operation(&self) -> Operation {
-        let Listing {
-            name,
-            input_schema: schema,
-            ..
-        } = &self.listing;
+        let Listing { name, input_schema: schema, .. } = &self.listing;
         let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
         let properties = schema["properties"].as_object().into_iter().flatten();
         let arguments = properties.map(|(name, schema)| Argument {
             name: name.clone(),
-            wire: Wire {
-                place: Place::Body,
-                name: name.clone(),
-                ..Wire::default()
-            },
+            wire: Wire { place: Place::Body, name: name.clone(), ..Wire::default() },
             required: required.iter().any(|it| it == name),
             description: schema["description"].as_str().unwrap_or("").into(),
             schema: schema.clone(),
             binding: Binding::Open,
         });
         Operation {
-            endpoint: Endpoint {
-                method: "TOOL".into(),
-                path: format!("/{name}"),
-            },
+            endpoint: Endpoint { method: "TOOL".into(), path: format!("/{name}") },
             effect: self.effect,
             case: None,
             id: None,
@@ -180,8 +166,6 @@ impl CustomTool {
 
 impl std::fmt::Debug for CustomTool {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (f.debug_struct("CustomTool")
-            .field("name", &self.listing.name))
-        .finish_non_exhaustive()
+        (f.debug_struct("CustomTool").field("name", &self.listing.name)).finish_non_exhaustive()
     }
 }

@@ -29,10 +29,7 @@ impl Installed {
         let handlers = (hooks.tools().into_iter())
             .map(|tool| Ok((catalog.entries.len(), tool.install(catalog)?)))
             .collect::<Result<_, String>>()?;
-        Ok(Self {
-            hooks: Some(Box::new(Typed { hooks, ids })),
-            handlers,
-        })
+        Ok(Self { hooks: Some(Box::new(Typed { hooks, ids })), handlers })
     }
 
     pub async fn request(

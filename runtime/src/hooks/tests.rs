@@ -32,9 +32,7 @@ impl Hooks for Till {
             }
             _ => {}
         }
-        request
-            .headers
-            .insert("x-caller".into(), context.caller().issuer.clone());
+        request.headers.insert("x-caller".into(), context.caller().issuer.clone());
         Ok(())
     }
 
@@ -46,25 +44,17 @@ impl Hooks for Till {
 
     fn tools(&self) -> Vec<CustomTool> {
         let rung = Arc::clone(&self.rung);
-        let ring = CustomTool::new(
-            "ring",
-            Effect::Create,
-            "Rings the bell.",
-            move |request, _| {
-                let count = rung.fetch_add(1, Ordering::SeqCst) + 1;
-                async move {
-                    assert_ne!(request.arguments["times"], 0);
-                    Ok(json!({"count": count}))
-                }
-            },
-        );
+        let ring = CustomTool::new("ring", Effect::Create, "Rings the bell.", move |request, _| {
+            let count = rung.fetch_add(1, Ordering::SeqCst) + 1;
+            async move {
+                assert_ne!(request.arguments["times"], 0);
+                Ok(json!({"count": count}))
+            }
+        });
         let schema = json!({"type": "object", "properties": {"times": {"type": "integer"}}});
-        let relay = CustomTool::new(
-            "relay",
-            Effect::Create,
-            "Pays 13.",
-            |_, context| async move { context.call(pay(13)).await },
-        );
+        let relay = CustomTool::new("relay", Effect::Create, "Pays 13.", |_, context| async move {
+            context.call(pay(13)).await
+        });
         let tip = CustomTool::new("tip", Effect::Create, "Pays 1.", |_, context| async move {
             context.call(pay(1)).await
         });
@@ -77,10 +67,7 @@ fn get(id: &str) -> Call {
 }
 
 fn pay(amount: i32) -> Call {
-    Call::of(
-        "call_write",
-        [("action", "pay".into()), ("amount", amount.into())],
-    )
+    Call::of("call_write", [("action", "pay".into()), ("amount", amount.into())])
 }
 
 fn ring(times: Value) -> Call {
@@ -117,10 +104,7 @@ async fn hooks_rewrite_requests_and_results_even_when_replayed() {
     let data = json!({"target": "/payments?amount=5", "caller": "local", "card": "hidden"});
     assert_eq!(server.call(pay(5)).await.unwrap(), json!({"data": data}));
     let replay = server.call(pay(5)).await.unwrap();
-    assert_eq!(
-        (&replay["data"], &replay["replayed"]),
-        (&data, &json!(true))
-    );
+    assert_eq!((&replay["data"], &replay["replayed"]), (&data, &json!(true)));
 }
 
 #[tokio::test]
@@ -154,20 +138,14 @@ async fn a_hand_written_tool_passes_validation_and_the_ledger() {
     let hooks = Till::default();
     let rung = Arc::clone(&hooks.rung);
     let (server, _folder) = start(hooks).await;
-    assert_eq!(
-        server.call(ring(json!("twice"))).await.unwrap_err().code(),
-        Code::InvalidArguments
-    );
+    assert_eq!(server.call(ring(json!("twice"))).await.unwrap_err().code(), Code::InvalidArguments);
     server.call(ring(json!(2))).await.unwrap();
     let replay = server.call(ring(json!("2"))).await.unwrap();
     assert_eq!(replay["data"]["count"], 1);
     let again = serde_json::from_value(replay["repeat"].clone()).unwrap();
     assert_eq!(server.call(again).await.unwrap()["data"]["count"], 2);
     for _ in 0..2 {
-        assert_eq!(
-            server.call(ring(json!(0))).await.unwrap_err().code(),
-            Code::OutcomeUnknown
-        );
+        assert_eq!(server.call(ring(json!(0))).await.unwrap_err().code(), Code::OutcomeUnknown);
     }
     assert_eq!(rung.load(Ordering::SeqCst), 3);
 }
@@ -175,13 +153,8 @@ async fn a_hand_written_tool_passes_validation_and_the_ledger() {
 #[tokio::test]
 async fn definitions_are_read_when_needed_and_a_damaged_one_spares_the_rest() {
     let (server, _folder) = start(Till::default()).await;
-    assert_eq!(
-        server.call(pay(-1)).await.unwrap_err().code(),
-        Code::InvalidArguments
-    );
-    let damaged = server
-        .call(Call::of("call_read", [("action", "damaged".into())]))
-        .await;
+    assert_eq!(server.call(pay(-1)).await.unwrap_err().code(), Code::InvalidArguments);
+    let damaged = server.call(Call::of("call_read", [("action", "damaged".into())])).await;
     assert!(damaged.unwrap_err().message().contains("regenerate"));
 }
 
@@ -189,11 +162,7 @@ async fn definitions_are_read_when_needed_and_a_damaged_one_spares_the_rest() {
 fn a_hand_written_tool_cannot_take_a_name_that_is_in_use() {
     for name in ["read_bills", "pay", "call_delete", "two words"] {
         let tool = CustomTool::new(name, Effect::Read, "", async |_, _| Ok(Value::Null));
-        assert!(
-            tool.install(&mut Catalog::embedded(&SERVER).unwrap())
-                .is_err(),
-            "{name}"
-        );
+        assert!(tool.install(&mut Catalog::embedded(&SERVER).unwrap()).is_err(), "{name}");
     }
 }
 
@@ -202,14 +171,8 @@ async fn only_a_deliberate_repeat_of_a_hand_written_tool_repeats_its_writes() {
     let (server, _folder) = start(Till::default()).await;
     server.call(pay(1)).await.unwrap();
     let invented = Call::new("tip", json!({"repeat_token": "mine"}));
-    assert_eq!(
-        server.call(invented).await.unwrap()["data"]["replayed"],
-        true
-    );
+    assert_eq!(server.call(invented).await.unwrap()["data"]["replayed"], true);
     let again = server.call(Call::of("tip", [])).await.unwrap()["repeat"].take();
-    let repeated = server
-        .call(serde_json::from_value(again).unwrap())
-        .await
-        .unwrap();
+    let repeated = server.call(serde_json::from_value(again).unwrap()).await.unwrap();
     assert_eq!(repeated["data"].get("replayed"), None, "{repeated}");
 }

@@ -18,45 +18,20 @@ pub struct HttpArgs {
     #[arg(long, env = "TOOLFOLD_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<Url>,
     /// A further name under which the server may be reached; * is a wildcard
-    #[arg(
-        long,
-        env = "TOOLFOLD_ALLOW_HOST",
-        value_name = "HOST",
-        value_delimiter = ','
-    )]
+    #[arg(long, env = "TOOLFOLD_ALLOW_HOST", value_name = "HOST", value_delimiter = ',')]
     pub allow_host: Vec<String>,
     /// A web origin whose pages may call the server
-    #[arg(
-        long,
-        env = "TOOLFOLD_ALLOW_ORIGIN",
-        value_name = "ORIGIN",
-        value_delimiter = ','
-    )]
+    #[arg(long, env = "TOOLFOLD_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_origin: Vec<Url>,
 
     /// Accept access tokens (JWTs) from this OAuth authorization server
-    #[arg(
-        long,
-        env = "TOOLFOLD_ISSUER",
-        value_name = "URL",
-        requires = "audience"
-    )]
+    #[arg(long, env = "TOOLFOLD_ISSUER", value_name = "URL", requires = "audience")]
     pub issuer: Option<String>,
     /// The audience that tokens must name, usually this server's public URL
-    #[arg(
-        long,
-        env = "TOOLFOLD_AUDIENCE",
-        value_name = "URI",
-        requires = "issuer"
-    )]
+    #[arg(long, env = "TOOLFOLD_AUDIENCE", value_name = "URI", requires = "issuer")]
     pub audience: Option<String>,
     /// Where the issuer's keys are [default: as the issuer's metadata says]
-    #[arg(
-        long,
-        env = "TOOLFOLD_JWKS_URL",
-        value_name = "URL",
-        requires = "issuer"
-    )]
+    #[arg(long, env = "TOOLFOLD_JWKS_URL", value_name = "URL", requires = "issuer")]
     pub jwks_url: Option<Url>,
     /// Accept the static tokens in this file
     #[arg(long, env = "TOOLFOLD_TOKENS", value_name = "FILE")]

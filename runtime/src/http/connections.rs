@@ -33,17 +33,12 @@ pub(super) struct Connections {
 
 impl Connections {
     pub fn new(most: usize) -> Self {
-        Self {
-            most,
-            tasks: TaskTracker::new(),
-            closing: CancellationToken::new(),
-        }
+        Self { most, tasks: TaskTracker::new(), closing: CancellationToken::new() }
     }
 
     pub fn accept(&self, listener: TcpListener, router: Router) {
         let accepting = self.clone().keep_accepting(listener, router);
-        self.tasks
-            .spawn(self.closing.clone().run_until_cancelled_owned(accepting));
+        self.tasks.spawn(self.closing.clone().run_until_cancelled_owned(accepting));
     }
 
     /// Closes the listeners, and each connection once its present request has been answered.
@@ -61,12 +56,7 @@ impl Connections {
         while let Ok(place) = room.clone().acquire_owned().await {
             match listener.accept().await {
                 Ok((stream, from)) => {
-                    let talk = talk(
-                        stream,
-                        Peer(from.ip()),
-                        router.clone(),
-                        self.closing.clone(),
-                    );
+                    let talk = talk(stream, Peer(from.ip()), router.clone(), self.closing.clone());
                     self.tasks.spawn(async move {
                         talk.await;
                         drop(place);
@@ -95,11 +85,7 @@ async fn talk(stream: TcpStream, peer: Peer, router: Router, closing: Cancellati
         .max_buf_size(LARGEST_HEAD)
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = pin!(connection);
-    if closing
-        .run_until_cancelled(connection.as_mut())
-        .await
-        .is_none()
-    {
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }

@@ -46,11 +46,7 @@ impl Limits {
         let concurrency = args.max_concurrency.map_or(CONCURRENCY, NonZeroU32::get);
         let concurrency = concurrency.min(MOST_CONCURRENCY);
         // Without tokens, all the programs of one machine would share one caller's allowance.
-        let usual_rate = if is_local && !args.authenticates() {
-            0
-        } else {
-            RATE
-        };
+        let usual_rate = if is_local && !args.authenticates() { 0 } else { RATE };
         let cost = MINUTE.checked_div(args.rate_limit.unwrap_or(usual_rate));
         Self {
             body_bytes: args.max_body_bytes.unwrap_or(BODY_BYTES),
@@ -85,12 +81,8 @@ impl Limits {
         };
         lock(rate).charge(caller, Instant::now()).map_err(|wait| {
             let description = "This caller has sent too many requests. This one was not run.";
-            Refusal::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                "too_many_requests",
-                description,
-            )
-            .retry_after(wait)
+            Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too_many_requests", description)
+                .retry_after(wait)
         })
     }
 
@@ -129,11 +121,7 @@ pub(super) fn busy() -> Refusal {
 
 impl Rate {
     fn new(cost: Duration) -> Self {
-        Self {
-            cost,
-            full_at: HashMap::new(),
-            swept: Instant::now(),
-        }
+        Self { cost, full_at: HashMap::new(), swept: Instant::now() }
     }
 
     /// Fails with the time to wait.
@@ -160,10 +148,7 @@ mod tests {
     fn an_allowance_refills_evenly_and_idle_callers_are_forgotten() {
         let (mut rate, now) = (Rate::new(MINUTE / 2), Instant::now());
         let charges = [0, 0, 10, 30, 30].map(|s| rate.charge("ann", now + Duration::from_secs(s)));
-        assert_eq!(
-            charges,
-            [Ok(()), Ok(()), Err(MINUTE / 3), Ok(()), Err(MINUTE / 2)]
-        );
+        assert_eq!(charges, [Ok(()), Ok(()), Err(MINUTE / 3), Ok(()), Err(MINUTE / 2)]);
 
         assert_eq!(rate.charge("bob", now + MINUTE * 2), Ok(()));
         assert_eq!(rate.full_at.len(), 1);

@@ -41,11 +41,7 @@ impl Metrics {
             Unit::Seconds,
             durations.clone(),
         );
-        registry.register(
-            "http_responses",
-            "Responses of /mcp",
-            metrics.responses.clone(),
-        );
+        registry.register("http_responses", "Responses of /mcp", metrics.responses.clone());
         registry.register(
             "requests_in_flight",
             "Requests being worked on",
@@ -56,9 +52,7 @@ impl Metrics {
         engine.observe(move |record| {
             let effect = record.effect.map_or("", |effect| effect.as_str());
             let mut labels = vec![("effect", effect.to_owned())];
-            durations
-                .get_or_create(&labels)
-                .observe(record.duration.as_secs_f64());
+            durations.get_or_create(&labels).observe(record.duration.as_secs_f64());
             labels.extend([
                 ("tool", record.tool.clone()),
                 ("action", record.action.clone().unwrap_or_default()),

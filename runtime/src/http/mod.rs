@@ -102,15 +102,10 @@ async fn listen(addresses: &[std::net::SocketAddr], path: &str) -> Result<TcpLis
     let explain = |error| format!("cannot listen on {addresses:?}: {error}");
     let listener = TcpListener::bind(addresses).await.map_err(explain)?;
     // Whatever the log level, since port 0 leaves no other way to find the server.
-    eprintln!(
-        "Listening on http://{}/{path}",
-        listener.local_addr().map_err(explain)?
-    );
+    eprintln!("Listening on http://{}/{path}", listener.local_addr().map_err(explain)?);
     Ok(listener)
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -19,12 +19,7 @@ pub(super) struct Refusal {
 
 impl Refusal {
     pub fn new(status: StatusCode, error: &'static str, description: impl Into<String>) -> Self {
-        Self {
-            status,
-            error,
-            description: description.into(),
-            header: None,
-        }
+        Self { status, error, description: description.into(), header: None }
     }
 
     pub fn bad_request(description: impl Into<String>) -> Self {
@@ -36,12 +31,8 @@ impl Refusal {
     }
 
     pub fn unavailable(description: impl Into<String>) -> Self {
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "temporarily_unavailable",
-            description,
-        )
-        .retry_after(Duration::from_secs(1))
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", description)
+            .retry_after(Duration::from_secs(1))
     }
 
     pub fn retry_after(mut self, wait: Duration) -> Self {
@@ -54,10 +45,7 @@ impl Refusal {
         let is_quotable = |c: &char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\');
         let given = parameters.iter().filter(|(_, value)| !value.is_empty());
         let quoted = given.map(|(name, value)| {
-            format!(
-                "{name}=\"{}\"",
-                value.chars().filter(is_quotable).collect::<String>()
-            )
+            format!("{name}=\"{}\"", value.chars().filter(is_quotable).collect::<String>())
         });
         let challenge = format!("Bearer {}", quoted.collect::<Vec<_>>().join(", "));
         self.header = Some((WWW_AUTHENTICATE, challenge.trim_end().to_owned()));

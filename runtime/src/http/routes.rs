@@ -33,12 +33,7 @@ pub(super) fn all(gateway: &Arc<Gateway>) -> Router {
         .route(&format!("{METADATA_PATH}/{{*path}}"), get(metadata))
         .route("/metrics", get(guarded_metrics))
         .layer(guard.clone())
-        .route(
-            "/mcp",
-            any(mcp)
-                .layer::<_, std::convert::Infallible>(guard)
-                .layer(counted),
-        )
+        .route("/mcp", any(mcp).layer::<_, std::convert::Infallible>(guard).layer(counted))
         // Probes come under any name, and learn nothing.
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
@@ -46,9 +41,7 @@ pub(super) fn all(gateway: &Arc<Gateway>) -> Router {
 }
 
 pub(super) fn metrics_only(gateway: &Arc<Gateway>) -> Router {
-    Router::new()
-        .route("/metrics", get(open_metrics))
-        .with_state(gateway.clone())
+    Router::new().route("/metrics", get(open_metrics)).with_state(gateway.clone())
 }
 
 async fn mcp(
@@ -127,21 +120,12 @@ async fn metadata(State(gateway): Shared, headers: HeaderMap) -> Result<Json<Val
 }
 
 async fn ready(State(gateway): Shared) -> (StatusCode, &'static str) {
-    let ready = async {
-        gateway
-            .engine
-            .ready()
-            .await
-            .and(gateway.identity.ready().await)
-    };
+    let ready = async { gateway.engine.ready().await.and(gateway.identity.ready().await) };
     match ready.await {
         Ok(()) => (StatusCode::OK, "ready\n"),
         Err(reason) => {
             tracing::warn!("not ready: {reason}");
-            (
-                StatusCode::SERVICE_UNAVAILABLE,
-                "not ready; the log says why\n",
-            )
+            (StatusCode::SERVICE_UNAVAILABLE, "not ready; the log says why\n")
         }
     }
 }
@@ -160,11 +144,7 @@ impl Gateway {
     async fn authenticate(&self, headers: &HeaderMap) -> Result<Visitor, Refusal> {
         let unauthorized = |error, description: &str| {
             // A request without a token gets a challenge without an error (RFC 6750, 3.1).
-            let explained = if error == "invalid_token" {
-                [error, description]
-            } else {
-                [""; 2]
-            };
+            let explained = if error == "invalid_token" { [error, description] } else { [""; 2] };
             Refusal::new(StatusCode::UNAUTHORIZED, error, description).challenge(&[
                 ("error", explained[0]),
                 ("error_description", explained[1]),
@@ -201,14 +181,7 @@ impl Gateway {
         );
         // A client asks for exactly these, and would otherwise lose those that it has.
         let mut scopes = self.engine.scopes();
-        scopes.retain(|scope| {
-            visitor
-                .caller
-                .scopes
-                .iter()
-                .flatten()
-                .any(|held| held == scope)
-        });
+        scopes.retain(|scope| visitor.caller.scopes.iter().flatten().any(|held| held == scope));
         scopes.extend(missing);
         let refusal = Refusal::new(StatusCode::FORBIDDEN, "insufficient_scope", description);
         Err(refusal.challenge(&[

@@ -111,9 +111,7 @@ impl Sessions {
     fn touch(&self, id: &str, owner: &str) -> bool {
         let mut known = lock(&self.known);
         let session = known.get_mut(id).filter(|session| session.owner == owner);
-        session
-            .map(|session| session.used = Instant::now())
-            .is_some()
+        session.map(|session| session.used = Instant::now()).is_some()
     }
 
     async fn adopt(&self, id: &str, owner: &str) {
@@ -123,9 +121,7 @@ impl Sessions {
             if known.len() >= self.most {
                 known.retain(|id, _| open.contains_key(id.as_str()));
             }
-            let evicted = (known.len() >= self.most)
-                .then(|| evict(&mut known))
-                .flatten();
+            let evicted = (known.len() >= self.most).then(|| evict(&mut known)).flatten();
             let (owner, used) = (owner.to_owned(), Instant::now());
             known.insert(id.to_owned(), Session { owner, used });
             evicted
@@ -143,11 +139,7 @@ fn evict(known: &mut HashMap<String, Session>) -> Option<String> {
         *counts.entry(&session.owner).or_default() += 1;
     }
     let rank = |session: &Session| (counts.get(&*session.owner), std::cmp::Reverse(session.used));
-    let id = known
-        .iter()
-        .max_by_key(|(_, session)| rank(session))?
-        .0
-        .clone();
+    let id = known.iter().max_by_key(|(_, session)| rank(session))?.0.clone();
     known.remove(&id);
     Some(id)
 }

@@ -57,12 +57,7 @@ impl Site {
         Self {
             public_url,
             hosts,
-            origins: (args
-                .allow_origin
-                .iter()
-                .map(Url::origin)
-                .filter(Origin::is_tuple))
-            .collect(),
+            origins: (args.allow_origin.iter().map(Url::origin).filter(Origin::is_tuple)).collect(),
             is_local,
         }
     }
@@ -121,9 +116,7 @@ pub(super) fn is_loopback(url: &Url) -> bool {
 fn addressed(headers: &HeaderMap) -> Option<Url> {
     let host = headers.get(HOST)?.to_str().ok()?;
     let is_plain = !host.contains(['/', '\\', '@', '?', '#']);
-    Url::parse(&format!("http://{host}/mcp"))
-        .ok()
-        .filter(|_| is_plain)
+    Url::parse(&format!("http://{host}/mcp")).ok().filter(|_| is_plain)
 }
 
 fn preflight(request: &HeaderMap) -> Response {

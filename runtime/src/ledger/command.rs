@@ -73,9 +73,7 @@ type Report = Result<String, Box<dyn Error>>;
 
 /// Runs the subcommand, on the entries of one service if that is given.
 pub fn command(args: LedgerArgs, service: Option<&str>) -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let report = (runtime.map_err(Into::into))
         .and_then(|runtime| runtime.block_on(args.report(service.unwrap_or_default())));
     match report {
@@ -107,11 +105,7 @@ impl LedgerArgs {
         };
         let mut entries = match absent {
             Some(_) => Vec::new(),
-            None => {
-                store
-                    .list(service, "", unknown, limit.saturating_add(1))
-                    .await?
-            }
+            None => store.list(service, "", unknown, limit.saturating_add(1)).await?,
         };
         let more = entries.len() > limit as usize;
         entries.truncate(limit as usize);
@@ -137,19 +131,15 @@ async fn resolve(store: &Store, service: &str, id: &str, finding: Finding) -> Re
     if !matches!(entry.state, State::Unknown(_)) {
         let state = state(entry);
         return Err(
-            format!("the entry {id} is {state}; only an unknown one can be resolved").into(),
+            format!("the entry {id} is {state}; only an unknown one can be resolved").into()
         );
     }
     let (outcome, effect) = match finding {
         // The retry may be as late as it could have been while the outcome was unknown.
-        Finding::Done => (
-            Outcome::done(None, UNKNOWN_WINDOW),
-            "done: a retry will not be sent",
-        ),
-        Finding::NotDone => (
-            Outcome::refused(None, &wording::never_left()),
-            "not done: a retry will be sent",
-        ),
+        Finding::Done => (Outcome::done(None, UNKNOWN_WINDOW), "done: a retry will not be sent"),
+        Finding::NotDone => {
+            (Outcome::refused(None, &wording::never_left()), "not done: a retry will be sent")
+        }
     };
     match store.settle(&entry.attempt, &outcome).await? {
         true => Ok(format!("{} is {effect}.", request(entry))),
@@ -182,18 +172,11 @@ fn table(entries: &[Entry], more: bool) -> String {
     };
     let widths: Vec<usize> = (0..).map_while(width).collect();
     let line = |row: &[String; 6]| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell:width$}  "));
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
         cells.collect::<String>().trim_end().to_owned()
     };
     let hint = more.then(|| "There are more; raise `list --limit` to see them.".to_owned());
-    rows.iter()
-        .map(line)
-        .chain(hint)
-        .collect::<Vec<_>>()
-        .join("\n")
+    rows.iter().map(line).chain(hint).collect::<Vec<_>>().join("\n")
 }
 
 fn as_json(entry: &Entry) -> Value {

@@ -28,10 +28,7 @@ pub(super) fn decide<'a>(history: &'a [Entry], question: &Question<'_>) -> Decis
     let token = question.token.filter(|token| !token.is_empty());
     let made_with_token = (history.iter()).find(|entry| token == Some(&entry.attempt.repeats));
 
-    if history
-        .iter()
-        .any(|entry| entry.request != question.request)
-    {
+    if history.iter().any(|entry| entry.request != question.request) {
         Decision::Conflict
     } else if let Some(own) = with_id(question.awaited).or(made_with_token) {
         Decision::Follow(own)

@@ -45,11 +45,7 @@ impl Identity {
             Some(given) => digest(&[owner, base_url, given]),
             None => digest(&[owner, &request]),
         };
-        Self {
-            key,
-            request,
-            values,
-        }
+        Self { key, request, values }
     }
 }
 
@@ -67,12 +63,10 @@ fn values(intent: &Intent<'_>) -> String {
             lines.insert(format!("hook:{name}"), quoted(value));
         }
     }
-    lines
-        .iter()
-        .fold(String::new(), |mut text, (place, value)| {
-            let _ = writeln!(text, "{}={value}", quoted(place));
-            text
-        })
+    lines.iter().fold(String::new(), |mut text, (place, value)| {
+        let _ = writeln!(text, "{}={value}", quoted(place));
+        text
+    })
 }
 
 fn is_incidental(header: &str) -> bool {

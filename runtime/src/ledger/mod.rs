@@ -61,11 +61,7 @@ pub(crate) enum Verdict {
     /// It had been done already.
     Replayed { reply: Reply, token: String },
     /// It had been done, but may have been undone since.
-    PossibleDuplicate {
-        failure: Failure,
-        first: Reply,
-        token: String,
-    },
+    PossibleDuplicate { failure: Failure, first: Reply, token: String },
     /// It was sent, and nobody knows whether it took effect.
     Unknown { failure: Failure, token: String },
     /// The API said no.
@@ -76,12 +72,7 @@ pub(crate) enum Verdict {
 
 impl Ledger {
     pub fn new(store: Store, service: &str, timeout: Duration) -> Self {
-        Self {
-            recorder: Recorder::new(store.clone()),
-            store,
-            service: service.to_owned(),
-            timeout,
-        }
+        Self { recorder: Recorder::new(store.clone()), store, service: service.to_owned(), timeout }
     }
 
     /// Makes the write unless it has been made. `send` gets the API's idempotency key, if it

@@ -28,10 +28,7 @@ impl Recorder {
     /// The caller is told the outcome whether or not the store takes it now.
     pub async fn record(&self, attempt: &Attempt, outcome: Outcome) {
         if let Err(error) = self.store.settle(attempt, &outcome).await {
-            tracing::warn!(
-                entry = attempt.id,
-                "an outcome will be recorded later: {error}"
-            );
+            tracing::warn!(entry = attempt.id, "an outcome will be recorded later: {error}");
             self.record_later(attempt, outcome);
         }
     }

@@ -120,10 +120,7 @@ mod tests {
             ("/signup", "/users/{7}"),
             ("/checkouts", "/orders/{mentioned}"),
         ] {
-            assert!(
-                may_undo(later, earlier, &["is mentioned"]),
-                "{earlier} then {later}"
-            );
+            assert!(may_undo(later, earlier, &["is mentioned"]), "{earlier} then {later}");
         }
     }
 
@@ -135,10 +132,7 @@ mod tests {
             ("/v1/charges", "/v1/orders/{o1}"),
             ("/users/{7}/keys", "/orders/{o1}/cancel"),
         ] {
-            assert!(
-                !may_undo(later, earlier, &["ch_1"]),
-                "{earlier} then {later}"
-            );
+            assert!(!may_undo(later, earlier, &["ch_1"]), "{earlier} then {later}");
         }
     }
 }

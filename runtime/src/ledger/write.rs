@@ -72,28 +72,16 @@ impl<'a> Write<'a> {
 
     async fn take_turn(&self) -> Result<Turn, StoreError> {
         // Most writes are new, and cost one statement. A token means that this one is not.
-        let Intent {
-            repeat_token: token,
-            explicit_key,
-            ..
-        } = self.intent;
-        let needs_history = if self.is_convergent() {
-            explicit_key
-        } else {
-            token
-        }
-        .is_some();
+        let Intent { repeat_token: token, explicit_key, .. } = self.intent;
+        let needs_history = if self.is_convergent() { explicit_key } else { token }.is_some();
         if !needs_history && let Some(attempt) = self.claim("").await? {
             return Ok(Turn::Send(attempt));
         }
 
         let (mut awaited, mut pause) = (None, SHORTEST_POLL);
         loop {
-            let question = Question {
-                request: &self.identity.request,
-                token,
-                awaited: awaited.as_deref(),
-            };
+            let question =
+                Question { request: &self.identity.request, token, awaited: awaited.as_deref() };
             let history = (self.ledger.store).history(&self.identity.key, token, question.awaited);
             let history = history.await?;
             let turn = match decide(&history, &question) {
@@ -135,11 +123,7 @@ impl<'a> Write<'a> {
                 let is_certain = overlapped || self.intent.explicit_key.is_some();
                 if !is_certain && let Some(doubt) = self.doubt(entry, &reply).await? {
                     let failure = wording::possible_duplicate(&doubt, entry.age);
-                    Verdict::PossibleDuplicate {
-                        failure,
-                        first: reply,
-                        token,
-                    }
+                    Verdict::PossibleDuplicate { failure, first: reply, token }
                 } else {
                     Verdict::Replayed { reply, token }
                 }
@@ -157,22 +141,13 @@ impl<'a> Write<'a> {
         // What undoes a removal is an addition: unfollow, follow, unfollow.
         let with_creations = effect == Effect::Delete;
         let changes = (self.ledger.store)
-            .changed_since(
-                self.intent.owner,
-                entry,
-                with_creations,
-                MOST_CHANGES_WEIGHED,
-            )
+            .changed_since(self.intent.owner, entry, with_creations, MOST_CHANGES_WEIGHED)
             .await?;
         if changes.len() >= MOST_CHANGES_WEIGHED.into() {
             return Ok(Some(Doubt::ManyChanges));
         }
         let body = String::from_utf8_lossy(&reply.body);
-        let mentioned = [
-            &self.identity.values,
-            &*body,
-            reply.header("location").unwrap_or(""),
-        ];
+        let mentioned = [&self.identity.values, &*body, reply.header("location").unwrap_or("")];
         let may_undo = |later: &String| related::may_undo(later, &self.resource, &mentioned);
         Ok(changes.into_iter().find(may_undo).map(Doubt::Changed))
     }
@@ -215,15 +190,8 @@ impl<'a> Write<'a> {
 
     async fn take_over(&self, attempt: &Attempt) -> Result<Option<Attempt>, StoreError> {
         let holder = random_id();
-        let taken = self
-            .ledger
-            .store
-            .take_over(attempt, &holder, self.lease())
-            .await?;
-        Ok(taken.then(|| Attempt {
-            holder,
-            ..attempt.clone()
-        }))
+        let taken = self.ledger.store.take_over(attempt, &holder, self.lease()).await?;
+        Ok(taken.then(|| Attempt { holder, ..attempt.clone() }))
     }
 
     /// Renews the lease, if sending once more within this call could settle an unclear answer.
@@ -254,10 +222,9 @@ impl<'a> Write<'a> {
             Delivery::Unclear(cause) if self.is_convergent() => {
                 Verdict::Failed(wording::unclear_but_harmless(cause))
             }
-            Delivery::Unclear(cause) => Verdict::Unknown {
-                failure: wording::unknown(Some(&cause)),
-                token: attempt.id,
-            },
+            Delivery::Unclear(cause) => {
+                Verdict::Unknown { failure: wording::unknown(Some(&cause)), token: attempt.id }
+            }
         }
     }
 
@@ -311,12 +278,6 @@ fn as_resent(delivery: Delivery) -> Delivery {
 fn uuid() -> String {
     let mut digits = random_id().into_bytes().into_iter().map(char::from);
     ("xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx".chars())
-        .filter_map(|mark| {
-            if mark == 'x' {
-                digits.next()
-            } else {
-                Some(mark)
-            }
-        })
+        .filter_map(|mark| if mark == 'x' { digits.next() } else { Some(mark) })
         .collect()
 }

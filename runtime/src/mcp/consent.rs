@@ -17,9 +17,7 @@ use crate::policy::{Consent, Decision, Question};
 const CONFIRM: &str = "confirm";
 
 pub(super) fn is_legacy(context: &RequestContext<RoleServer>) -> bool {
-    context
-        .protocol_version()
-        .is_none_or(|version| version.has_initialize())
+    context.protocol_version().is_none_or(|version| version.has_initialize())
 }
 
 /// What a request brings by way of consent.
@@ -34,30 +32,25 @@ pub(super) fn brought(
     let answer = (request.input_responses.as_ref())
         .and_then(|answers| ElicitResult::deserialize(answers.get(CONFIRM)?).ok());
     match (&request.request_state, answer) {
-        (Some(ticket), Some(answer)) => Consent::Sought {
-            ticket: ticket.clone(),
-            decision: decision(&answer),
-        },
+        (Some(ticket), Some(answer)) => {
+            Consent::Sought { ticket: ticket.clone(), decision: decision(&answer) }
+        }
         _ => Consent::Obtainable,
     }
 }
 
 pub(super) fn ask_later(question: Question) -> InputRequiredResult {
     let request = InputRequest::Elicitation(ElicitRequest::new(form(question.message)));
-    InputRequiredResult::new(
-        Some([(CONFIRM.into(), request)].into()),
-        Some(question.ticket),
-    )
+    InputRequiredResult::new(Some([(CONFIRM.into(), request)].into()), Some(question.ticket))
 }
 
 pub(super) async fn ask_now(question: Question, context: &RequestContext<RoleServer>) -> Consent {
     let asking = (context.peer)
         .create_elicitation_with_timeout(form(question.message), Some(Question::LIFETIME));
     match context.ct.run_until_cancelled(asking).await {
-        Some(Ok(answer)) => Consent::Sought {
-            ticket: question.ticket,
-            decision: decision(&answer),
-        },
+        Some(Ok(answer)) => {
+            Consent::Sought { ticket: question.ticket, decision: decision(&answer) }
+        }
         Some(Err(_)) | None => Consent::Unobtainable,
     }
 }
@@ -67,11 +60,7 @@ fn form(message: String) -> ElicitRequestParams {
     let schema = ElicitationSchema::builder()
         .required_bool_with(CONFIRM, |field| field.title("Allow this call"))
         .build_unchecked();
-    ElicitRequestParams::FormElicitationParams {
-        meta: None,
-        message,
-        requested_schema: schema,
-    }
+    ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema: schema }
 }
 
 fn decision(answer: &ElicitResult) -> Decision {

@@ -33,10 +33,7 @@ pub(crate) struct Handler {
 
 impl Handler {
     pub fn new(engine: Arc<Engine>) -> Self {
-        Self {
-            engine,
-            local: Arc::new(Caller::local()),
-        }
+        Self { engine, local: Arc::new(Caller::local()) }
     }
 
     /// A request that came over HTTP is never taken for the local user's.
@@ -52,10 +49,7 @@ impl Handler {
         let listings = self.engine.grants(caller).listings();
         let meant = nearest(name, listings.iter().map(|it| it.name.as_str()));
         let hint = meant.map_or_else(String::new, |it| format!("; did you mean `{it}`?"));
-        ErrorData::invalid_params(
-            format!("there is no tool `{}`{hint}", clip(name, 128)),
-            None,
-        )
+        ErrorData::invalid_params(format!("there is no tool `{}`{hint}", clip(name, 128)), None)
     }
 
     /// Returns true once the caller's tool list is not `known`, and false if `is_over` comes first.
@@ -104,9 +98,7 @@ impl ServerHandler for Handler {
             false => (FIXED_LIST_TTL, CacheScope::Public),
         };
         let list = ListToolsResult::with_all_items(listings.into_iter().map(tool).collect());
-        Ok(list
-            .with_ttl_ms(ttl.as_secs() * 1000)
-            .with_cache_scope(scope))
+        Ok(list.with_ttl_ms(ttl.as_secs() * 1000).with_cache_scope(scope))
     }
 
     async fn call_tool(
@@ -131,15 +123,7 @@ impl ServerHandler for Handler {
         let result = match (start().run(call, circumstances).await, again) {
             (Err(Stop::Ask(question)), Some((call, circumstances))) => {
                 let consent = consent::ask_now(question, &context).await;
-                start()
-                    .run(
-                        call,
-                        Circumstances {
-                            consent,
-                            ..circumstances
-                        },
-                    )
-                    .await
+                start().run(call, Circumstances { consent, ..circumstances }).await
             }
             (result, _) => result,
         };
@@ -157,10 +141,9 @@ impl ServerHandler for Handler {
             )),
             Err(Stop::UnknownTool) => Err(self.unknown_tool(&caller, &request.name)),
             Err(Stop::Cancelled) => Err(ErrorData::internal_error("the call was cancelled", None)),
-            Err(Stop::Fault) => Err(ErrorData::internal_error(
-                "the server failed; its log has the cause",
-                None,
-            )),
+            Err(Stop::Fault) => {
+                Err(ErrorData::internal_error("the server failed; its log has the cause", None))
+            }
         }
     }
 
@@ -172,10 +155,7 @@ impl ServerHandler for Handler {
         let (handler, peer) = (self.clone(), context.peer);
         let mut known = self.engine.grants(&caller).listings();
         tokio::spawn(async move {
-            while handler
-                .list_changed(&caller, &mut known, || peer.is_transport_closed())
-                .await
-            {
+            while handler.list_changed(&caller, &mut known, || peer.is_transport_closed()).await {
                 let _ = peer.notify_tool_list_changed().await;
             }
         });
@@ -192,10 +172,7 @@ impl ServerHandler for Handler {
         let request = subscription.request_context();
         let caller = self.caller(&request.extensions)?;
         let mut known = self.engine.grants(&caller).listings();
-        while self
-            .list_changed(&caller, &mut known, || request.ct.is_cancelled())
-            .await
-        {
+        while self.list_changed(&caller, &mut known, || request.ct.is_cancelled()).await {
             let _ = subscription.sink().notify_tool_list_changed().await;
         }
         Ok(())

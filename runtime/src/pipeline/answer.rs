@@ -23,21 +23,13 @@ pub(crate) struct Answer {
 
 impl From<Page> for Answer {
     fn from(page: Page) -> Self {
-        Self {
-            text: page.envelope.to_string(),
-            envelope: page.envelope,
-            media: page.media,
-        }
+        Self { text: page.envelope.to_string(), envelope: page.envelope, media: page.media }
     }
 }
 
 /// A page for an envelope that is short by construction.
 pub(super) fn page_of(envelope: Value) -> Page {
-    Page {
-        envelope,
-        media: None,
-        origin: Value::Null,
-    }
+    Page { envelope, media: None, origin: Value::Null }
 }
 
 /// Calls are never cut: one that does not fit is left out, and the message says what to do instead.

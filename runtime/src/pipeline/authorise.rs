@@ -36,13 +36,8 @@ impl Passage<'_> {
             Clearance::Confirm(reason) if !self.circumstances.dry_run => reason,
             _ => return Ok(()),
         };
-        let proposal = Proposal {
-            target,
-            caller: &self.context.caller,
-            arguments,
-            repeat_token,
-            reason,
-        };
+        let proposal =
+            Proposal { target, caller: &self.context.caller, arguments, repeat_token, reason };
         let settled = (proposal.settle(&self.circumstances.consent, &self.engine.store)).await;
         let (decision, result) = match settled {
             Ok(None) => (CONFIRMED, Ok(())),
@@ -70,17 +65,13 @@ impl Passage<'_> {
 
     pub(super) fn owner(&self) -> Owner {
         let caller = &self.context.caller;
-        let account = caller
-            .is_known_by_account()
-            .then(|| self.engine.upstream.account());
+        let account = caller.is_known_by_account().then(|| self.engine.upstream.account());
         Owner::new(caller, account.unwrap_or(""))
     }
 
     /// What to keep with the rest of a result. The operator's secrets stay out of the store.
     pub(super) fn origin(&self, prepared: &Prepared) -> Value {
-        let Prepared {
-            target, request, ..
-        } = prepared;
+        let Prepared { target, request, .. } = prepared;
         let mut arguments = request.arguments.clone();
         for name in pinned_from_environment(target.operation) {
             arguments.shift_remove(name);
@@ -100,10 +91,7 @@ impl Passage<'_> {
         let catalog = &self.engine.catalog;
         let found = Origin::deserialize(&page.origin).ok().and_then(|origin| {
             let mut targets = Target::all(catalog, catalog.named(&origin.action)?);
-            Some((
-                targets.find(|it| it.operation.endpoint == origin.operation)?,
-                origin,
-            ))
+            Some((targets.find(|it| it.operation.endpoint == origin.operation)?, origin))
         });
         let Some((target, origin)) = found else {
             let message = "This cursor belongs to an action that this server does not have.";
@@ -125,9 +113,7 @@ fn cursor_of(mut arguments: Map<String, Value>) -> Result<String, Failure> {
     let cursor = arguments.shift_remove(CURSOR);
     if let Some((stray, _)) = arguments.iter().find(|(_, value)| !is_filler(value)) {
         let stray = clip(stray, 64);
-        return Err(Failure::invalid(format!(
-            "This tool takes only `{CURSOR}`, not `{stray}`."
-        )));
+        return Err(Failure::invalid(format!("This tool takes only `{CURSOR}`, not `{stray}`.")));
     }
     match cursor {
         Some(Value::String(cursor)) if !cursor.is_empty() => Ok(cursor),

@@ -72,12 +72,7 @@ impl Engine {
 
     /// What calls by this caller start from.
     pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
-        Context {
-            engine: Arc::clone(self),
-            caller,
-            depth: 0,
-            repetition: None,
-        }
+        Context { engine: Arc::clone(self), caller, depth: 0, repetition: None }
     }
 
     pub fn service(&self) -> &Service {
@@ -109,13 +104,7 @@ impl Engine {
 
     pub(super) fn report(&self, record: Record) {
         let (action, took) = (record.action.as_deref(), record.duration);
-        tracing::debug!(
-            tool = record.tool,
-            action,
-            outcome = record.outcome,
-            ?took,
-            "call"
-        );
+        tracing::debug!(tool = record.tool, action, outcome = record.outcome, ?took, "call");
         if let Some(audit) = &self.audit {
             audit.append(&record);
         }

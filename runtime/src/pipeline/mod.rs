@@ -96,10 +96,7 @@ impl Context {
     }
 
     pub(crate) fn call_from_hook(&self, call: Call) -> BoxFuture<'static, Result<Value, Failure>> {
-        let context = Self {
-            depth: self.depth.saturating_add(1),
-            ..self.clone()
-        };
+        let context = Self { depth: self.depth.saturating_add(1), ..self.clone() };
         Box::pin(async move {
             let fault =
                 |what: &str| Failure::new(Code::Rejected, format!("The server's own code {what}."));
@@ -108,18 +105,12 @@ impl Context {
             }
             let key = (context.repetition.as_ref())
                 .map(|token| digest(&[token, &json!(call).to_string()]));
-            let circumstances = Circumstances {
-                key,
-                ..Circumstances::default()
-            };
+            let circumstances = Circumstances { key, ..Circumstances::default() };
             match context.run(call, circumstances).await {
                 Ok(answer) => Ok(answer.envelope),
                 Err(Stop::Failed(failure)) => Err(failure),
                 Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),
-                Err(_) => Err(Failure {
-                    code: Code::OutcomeUnknown,
-                    ..fault("failed")
-                }),
+                Err(_) => Err(Failure { code: Code::OutcomeUnknown, ..fault("failed") }),
             }
         })
     }
@@ -149,8 +140,7 @@ impl<'a> Passage<'a> {
             Destination::Action(picked) => {
                 let prepared = self.prepare(picked).await?;
                 let token = prepared.checked.extras.repeat_token.as_deref();
-                self.authorise(&prepared.target, &prepared.request.arguments, token)
-                    .await?;
+                self.authorise(&prepared.target, &prepared.request.arguments, token).await?;
                 self.perform(&prepared).await
             }
             Destination::Search(arguments) => {
@@ -175,16 +165,8 @@ impl<'a> Passage<'a> {
             arguments: arguments::bind(target.operation, checked.given.clone())?,
             ..Request::default()
         };
-        (self
-            .engine
-            .hooks
-            .request(target.entry, &mut request, self.context))
-        .await?;
-        Ok(Prepared {
-            target,
-            checked,
-            request,
-        })
+        (self.engine.hooks.request(target.entry, &mut request, self.context)).await?;
+        Ok(Prepared { target, checked, request })
     }
 }
 

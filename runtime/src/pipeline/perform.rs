@@ -23,9 +23,7 @@ enum Carrier {
 
 impl Passage<'_> {
     pub(super) async fn perform(&mut self, prepared: &Prepared<'_>) -> Result<Page, Stop> {
-        let Prepared {
-            target, request, ..
-        } = prepared;
+        let Prepared { target, request, .. } = prepared;
         let (engine, operation) = (self.engine, target.operation);
         let (carrier, uploads) = if engine.hooks.is_hand_written(target.entry) {
             (Carrier::HandWritten, Uploads::default())
@@ -69,16 +67,11 @@ impl Passage<'_> {
         carrier: &Carrier,
         uploads: &Uploads,
     ) -> Result<Verdict, Failure> {
-        let Prepared {
-            target,
-            checked,
-            request,
-        } = prepared;
+        let Prepared { target, checked, request } = prepared;
         let (base_url, arguments) = match carrier {
-            Carrier::Api(_) => (
-                self.engine.upstream.base_url(target.operation)?,
-                uploads.identify(request),
-            ),
+            Carrier::Api(_) => {
+                (self.engine.upstream.base_url(target.operation)?, uploads.identify(request))
+            }
             Carrier::HandWritten => (self.engine.hand_written_base(), request.arguments.clone()),
         };
         let intent = Intent {
@@ -110,16 +103,11 @@ impl Passage<'_> {
         let (engine, target) = (self.engine, prepared.target);
         if let Carrier::Api(encoded) = carrier {
             let caller = &self.context.caller;
-            return engine
-                .upstream
-                .send(target.operation, encoded, caller, key.as_deref())
-                .await;
+            return engine.upstream.send(target.operation, encoded, caller, key.as_deref()).await;
         }
         // The ledger's lease counts on every attempt ending within the timeout.
         let running =
-            engine
-                .hooks
-                .run_tool(target.entry, prepared.request.clone(), context.clone());
+            engine.hooks.run_tool(target.entry, prepared.request.clone(), context.clone());
         match tokio::time::timeout(engine.timeout, running).await {
             Ok(Ok(data)) => Delivery::Done(Reply {
                 status: 200,
@@ -128,10 +116,7 @@ impl Passage<'_> {
             }),
             Ok(Err(failure)) if failure.code != Code::OutcomeUnknown => Delivery::NotSent(failure),
             Ok(Err(failure)) if target.operation.effect == Effect::Read => {
-                Delivery::NotSent(Failure {
-                    code: Code::Rejected,
-                    ..failure
-                })
+                Delivery::NotSent(Failure { code: Code::Rejected, ..failure })
             }
             Ok(Err(failure)) => Delivery::Unclear(failure),
             Err(_) => Delivery::Unclear(Failure::new(
@@ -148,35 +133,21 @@ impl Passage<'_> {
         match verdict {
             Verdict::Done(reply) => self.shape(prepared, &reply, Map::new()).await,
             Verdict::Replayed { reply, token } => {
-                let marks = [
-                    ("replayed".into(), true.into()),
-                    ("repeat".into(), json!(again(token))),
-                ];
+                let marks =
+                    [("replayed".into(), true.into()), ("repeat".into(), json!(again(token)))];
                 self.shape(prepared, &reply, Map::from_iter(marks)).await
             }
-            Verdict::PossibleDuplicate {
-                mut failure,
-                first,
-                token,
-            } => {
+            Verdict::PossibleDuplicate { mut failure, first, token } => {
                 if let Ok(content) = self.content(prepared, &first).await {
                     let outcome = clip(&content.data.to_string(), QUOTED_OUTCOME);
                     failure.message += &format!(" The first outcome: {outcome}");
                 }
                 let next = target.telling_read(&grants, given).map(Box::new);
-                Err(Failure {
-                    next,
-                    repeat: again(token),
-                    ..failure
-                })
+                Err(Failure { next, repeat: again(token), ..failure })
             }
             Verdict::Unknown { failure, token } => {
                 let next = target.telling_read(&grants, given).map(Box::new);
-                Err(Failure {
-                    next,
-                    repeat: again(token),
-                    ..failure
-                })
+                Err(Failure { next, repeat: again(token), ..failure })
             }
             Verdict::Refused { mut failure, .. } | Verdict::Failed(mut failure) => {
                 if failure.code == Code::NotFound && failure.next.is_none() {
@@ -193,9 +164,7 @@ impl Passage<'_> {
         reply: &Reply,
         extra: Map<String, Value>,
     ) -> Result<Page, Failure> {
-        let Prepared {
-            target, checked, ..
-        } = prepared;
+        let Prepared { target, checked, .. } = prepared;
         let content = self.content(prepared, reply).await?;
         let call = prepared.call(None);
         let view = View {
@@ -211,15 +180,9 @@ impl Passage<'_> {
 
     /// A reply's data as the result hook leaves it.
     async fn content(&self, prepared: &Prepared<'_>, reply: &Reply) -> Result<Content, Failure> {
-        let Prepared {
-            target, request, ..
-        } = prepared;
+        let Prepared { target, request, .. } = prepared;
         let mut content = Content::read(target.operation, &target.catalog.schemas, request, reply);
-        let hooked = self
-            .engine
-            .hooks
-            .result(target.entry, &mut content.data, self.context)
-            .await;
+        let hooked = self.engine.hooks.result(target.entry, &mut content.data, self.context).await;
         hooked.map(|()| content).map_err(|mut failure| {
             if target.operation.effect != Effect::Read {
                 failure
@@ -242,12 +205,6 @@ impl Prepared<'_> {
                 *value = spelling.as_str().into();
             }
         }
-        (self.target).call(
-            given,
-            &Extras {
-                fields,
-                repeat_token,
-            },
-        )
+        (self.target).call(given, &Extras { fields, repeat_token })
     }
 }

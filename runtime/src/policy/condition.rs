@@ -57,11 +57,7 @@ impl<T: DeserializeOwned> TryFrom<Value> for Several<T> {
             return Err("a value is missing; give one, or leave the key out".into());
         }
         let read = items.into_iter().map(|item| {
-            let hint = if item.is_string() {
-                ""
-            } else {
-                "; put it in quotes"
-            };
+            let hint = if item.is_string() { "" } else { "; put it in quotes" };
             serde_json::from_value(item).map_err(|error| format!("{error}{hint}"))
         });
         read.collect::<Result<_, _>>().map(Self)
@@ -82,9 +78,7 @@ pub(super) struct Patterns(pub Several<WildMatch>);
 
 impl From<Several<String>> for Patterns {
     fn from(written: Several<String>) -> Self {
-        Self(Several(
-            written.0.iter().map(|it| WildMatch::new(it)).collect(),
-        ))
+        Self(Several(written.0.iter().map(|it| WildMatch::new(it)).collect()))
     }
 }
 
@@ -142,11 +136,7 @@ impl Condition {
     }
 
     fn test_value(&self, value: Option<&Value>) -> Truth {
-        let Tests {
-            present,
-            above,
-            below,
-        } = self.tests;
+        let Tests { present, above, below } = self.tests;
         let Some(value) = value else {
             return (present == Some(false)).into();
         };
@@ -157,10 +147,7 @@ impl Condition {
             present.map(Truth::from),
             above.map(|limit| bound(&|number| number > limit)),
             below.map(|limit| bound(&|number| number < limit)),
-            self.values
-                .iter()
-                .map(|wanted| is_same(wanted, value))
-                .max(),
+            self.values.iter().map(|wanted| is_same(wanted, value)).max(),
         ];
         truths.into_iter().flatten().min().unwrap_or(Truth::No)
     }
@@ -169,11 +156,7 @@ impl Condition {
 /// Compares as the API would, to which `5` and `"5"` are one value and `Prod` may be `prod`.
 fn is_same(wanted: &Value, value: &Value) -> Truth {
     let (Some(pattern), Some(text)) = (text_of(wanted), text_of(value)) else {
-        return if value.is_null() {
-            Truth::No
-        } else {
-            Truth::Doubtful
-        };
+        return if value.is_null() { Truth::No } else { Truth::Doubtful };
     };
     // `docs/*` must not grant `docs/../keys/a`, nor `keys/*` let it past.
     if pattern != text && pattern.contains(['*', '?']) && steps(&text).any(|step| step == "..") {
@@ -185,11 +168,7 @@ fn is_same(wanted: &Value, value: &Value) -> Truth {
     match (number_of(wanted), number_of(value)) {
         (Some(one), Some(other)) if one == other => {
             let is_exact = wanted.is_number() && value.is_number() && one.abs() < 1e15;
-            if is_exact {
-                Truth::Yes
-            } else {
-                Truth::Doubtful
-            }
+            if is_exact { Truth::Yes } else { Truth::Doubtful }
         }
         _ if may_mean(&pattern, &text) => Truth::Doubtful,
         _ => Truth::No,
@@ -237,10 +216,8 @@ fn text_of(value: &Value) -> Option<String> {
 }
 
 fn number_of(value: &Value) -> Option<f64> {
-    (value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok()))
-    .filter(|it: &f64| it.is_finite())
+    (value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()))
+        .filter(|it: &f64| it.is_finite())
 }
 
 /// A name may itself hold dots, so each key that begins the path is followed. A key in another case

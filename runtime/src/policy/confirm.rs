@@ -71,10 +71,7 @@ impl Proposal<'_> {
                  retrying will not help; tell the user",
             ));
         }
-        let key = hmac::Key::new(
-            hmac::HMAC_SHA256,
-            &store.secret().await.map_err(unavailable)?,
-        );
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &store.secret().await.map_err(unavailable)?);
         if let Consent::Sought { ticket, decision } = consent
             && let Some(nonce) = self.verify(&key, ticket)
             && (store.spend_nonce(nonce, 2 * Question::LIFETIME).await).map_err(unavailable)?
@@ -91,10 +88,7 @@ impl Proposal<'_> {
                 }
             };
         }
-        Ok(Some(Question {
-            message: self.wording(),
-            ticket: self.issue(&key),
-        }))
+        Ok(Some(Question { message: self.wording(), ticket: self.issue(&key) }))
     }
 
     /// A ticket is `expiry.nonce.signature`.

@@ -29,10 +29,7 @@ impl PolicyFile {
         if let Standing::Broken(fault) = &reading.standing {
             return Err(fault.to_string());
         }
-        Ok(Self {
-            path: path.to_owned(),
-            last: Mutex::new(reading),
-        })
+        Ok(Self { path: path.to_owned(), last: Mutex::new(reading) })
     }
 
     /// Compares the text itself, as two edits can share a size and a timestamp.
@@ -110,19 +107,12 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
     let tools = |entry: &Entry| {
         vec![
             catalog.home_of(entry).to_owned(),
-            crate::surface::Builtin::Dispatch(entry.effect.access())
-                .name()
-                .to_owned(),
+            crate::surface::Builtin::Dispatch(entry.effect.access()).name().to_owned(),
         ]
     };
     let actions = |entry: &Entry| vec![entry.name.to_string(), catalog.full_name(entry)];
-    let endpoints = |entry: &Entry| {
-        entry
-            .outline()
-            .into_iter()
-            .map(|(it, _)| it.into_owned())
-            .collect()
-    };
+    let endpoints =
+        |entry: &Entry| entry.outline().into_iter().map(|(it, _)| it.into_owned()).collect();
     let kinds: [(_, _, &NamesOf); 3] = [
         ("tool with actions", &matcher.tool, &tools),
         ("action", &matcher.action, &actions),
@@ -148,11 +138,7 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
             (path.strip_prefix(&name)).is_some_and(|it| it.is_empty() || it.starts_with('.'))
         };
         if !reached.iter().flat_map(arguments).any(begins) {
-            return Err(unknown(
-                "argument",
-                path,
-                reached.iter().flat_map(arguments).collect(),
-            ));
+            return Err(unknown("argument", path, reached.iter().flat_map(arguments).collect()));
         }
     }
     Ok(())

@@ -54,11 +54,7 @@ impl Grants<'_> {
         }
         let lines = listing.description.lines();
         let kept: Vec<_> = lines
-            .filter(|line| {
-                !line
-                    .split_once('(')
-                    .is_some_and(|(name, _)| is_hidden(name))
-            })
+            .filter(|line| !line.split_once('(').is_some_and(|(name, _)| is_hidden(name)))
             .collect();
         listing.description = kept.join("\n");
         listing

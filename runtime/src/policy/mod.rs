@@ -72,20 +72,13 @@ impl<'c> Grants<'c> {
         standing: Standing,
         read_only: bool,
     ) -> Self {
-        let grants = Self {
-            caller: Some(caller),
-            standing,
-            read_only,
-            ..Self::unrestricted(catalog)
-        };
+        let grants =
+            Self { caller: Some(caller), standing, read_only, ..Self::unrestricted(catalog) };
         grants.with_scopes(caller.scopes.iter().flatten())
     }
 
     pub fn via(self, tool: &'c str) -> Self {
-        Self {
-            via: Some(tool),
-            ..self
-        }
+        Self { via: Some(tool), ..self }
     }
 
     fn with_scopes<'s>(mut self, more: impl IntoIterator<Item = &'s String>) -> Self {
@@ -148,18 +141,13 @@ impl<'c> Grants<'c> {
         target: &Target,
         arguments: Option<&Map<String, Value>>,
     ) -> Vec<String> {
-        let (Standing::Rules(policy), Some(_)) = (
-            &self.standing,
-            self.caller.and_then(|it| it.scopes.as_ref()),
-        ) else {
+        let (Standing::Rules(policy), Some(_)) =
+            (&self.standing, self.caller.and_then(|it| it.scopes.as_ref()))
+        else {
             return Vec::new();
         };
-        let passes = |more: &[String]| {
-            self.clone()
-                .with_scopes(more)
-                .clear(target, arguments)
-                .is_ok()
-        };
+        let passes =
+            |more: &[String]| self.clone().with_scopes(more).clear(target, arguments).is_ok();
         let mut wanted = policy.granting_scopes();
         if passes(&[]) || !passes(&wanted) {
             return Vec::new();
@@ -184,9 +172,7 @@ impl<'c> Grants<'c> {
         arguments: Option<&Map<String, Value>>,
     ) -> Result<Clearance, String> {
         if self.read_only && entry.effect != Effect::Read {
-            return Err(format!(
-                "this server is read-only, and the action would {effect}."
-            ));
+            return Err(format!("this server is read-only, and the action would {effect}."));
         }
         let policy = match &self.standing {
             Standing::Unrestricted => return Ok(Clearance::Free),

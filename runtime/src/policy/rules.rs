@@ -150,9 +150,7 @@ impl Policy {
                 return Some(format!("it needs the scope {}.", when.scope.0.join(" or ")));
             }
             let names = when.argument_names()?;
-            Some(format!(
-                "the policy allows it only with other values of {names}."
-            ))
+            Some(format!("the policy allows it only with other values of {names}."))
         });
         lack.unwrap_or_else(|| "no rule of the policy allows it to this caller.".into())
     }
@@ -187,12 +185,7 @@ impl TryFrom<WrittenRule> for Rule {
                      as in `deny: {effect: delete}`");
             }
         };
-        Ok(Self {
-            kind,
-            when,
-            unless: written.unless,
-            reason: written.reason,
-        })
+        Ok(Self { kind, when, unless: written.unless, reason: written.reason })
     }
 }
 

@@ -22,19 +22,14 @@ fn under<T>(policy: &str, scopes: Option<&[&str]>, judge: impl FnOnce(&Grants, &
         ..Caller::default()
     };
     let grants = Grants::new(&catalog, &caller, Standing::Rules(policy.into()), false);
-    judge(
-        &grants,
-        &Target::new(&catalog, catalog.named("pay").unwrap(), 0).unwrap(),
-    )
+    judge(&grants, &Target::new(&catalog, catalog.named("pay").unwrap(), 0).unwrap())
 }
 
 fn verdict(policy: &str, arguments: &Value) -> Verdict {
-    under(policy, Some(&["write"]), |grants, pay| {
-        match grants.clear(pay, arguments.as_object()) {
-            Ok(Clearance::Free) => Runs,
-            Ok(Clearance::Confirm(_)) => Asks,
-            Err(_) => Denied,
-        }
+    under(policy, Some(&["write"]), |grants, pay| match grants.clear(pay, arguments.as_object()) {
+        Ok(Clearance::Free) => Runs,
+        Ok(Clearance::Confirm(_)) => Asks,
+        Err(_) => Denied,
     })
 }
 
@@ -44,34 +39,13 @@ fn deny_beats_confirm_beats_allow_and_confirm_grants_nothing() {
         ("default: allow", Runs),
         ("default: deny", Denied),
         ("default: deny, rules: [confirm: {}]", Denied),
-        (
-            "default: deny, rules: [allow: {}, confirm: {effect: create}]",
-            Asks,
-        ),
-        (
-            "default: deny, rules: [allow: {}, confirm: {}, deny: {subject: ci-*}]",
-            Denied,
-        ),
-        (
-            "default: deny, rules: [allow: {subject: ci-*, issuer: other}]",
-            Denied,
-        ),
-        (
-            "default: deny, rules: [allow: {scope: [admin, write], tool: call_write}]",
-            Runs,
-        ),
-        (
-            "default: deny, rules: [allow: {operation: POST /pay*}]",
-            Runs,
-        ),
-        (
-            "default: allow, rules: [{deny: {}, unless: {scope: write}}]",
-            Runs,
-        ),
-        (
-            "default: allow, rules: [{deny: {}, unless: {scope: admin}}]",
-            Denied,
-        ),
+        ("default: deny, rules: [allow: {}, confirm: {effect: create}]", Asks),
+        ("default: deny, rules: [allow: {}, confirm: {}, deny: {subject: ci-*}]", Denied),
+        ("default: deny, rules: [allow: {subject: ci-*, issuer: other}]", Denied),
+        ("default: deny, rules: [allow: {scope: [admin, write], tool: call_write}]", Runs),
+        ("default: deny, rules: [allow: {operation: POST /pay*}]", Runs),
+        ("default: allow, rules: [{deny: {}, unless: {scope: write}}]", Runs),
+        ("default: allow, rules: [{deny: {}, unless: {scope: admin}}]", Denied),
     ] {
         assert_eq!(verdict(policy, &json!({})), expected, "{policy}");
     }
@@ -101,11 +75,7 @@ fn a_doubtful_value_is_neither_granted_nor_let_past_a_denial() {
         ("to: true", json!(1), &doubtful),
         ("to: true", json!("no"), &misses),
         ("to.name: ann", json!({"Name": "ann"}), &doubtful),
-        (
-            "to.name: ann",
-            json!({"name": "ann", "NAME": "bob"}),
-            &doubtful,
-        ),
+        ("to.name: ann", json!({"name": "ann", "NAME": "bob"}), &doubtful),
         ("to: {above: 1, below: 9}", json!("5"), &meets),
         ("to: {above: 5}", json!(5), &misses),
         ("to: {above: 5}", json!("lots"), &doubtful),
@@ -131,12 +101,8 @@ fn a_doubtful_value_is_neither_granted_nor_let_past_a_denial() {
 #[test]
 fn an_action_is_listed_if_some_arguments_would_let_it_run() {
     let shows = |policy| under(policy, None, |grants, pay| grants.shows(pay.entry));
-    assert!(shows(
-        "default: deny, rules: [allow: {arguments: {to: ann}}]"
-    ));
-    assert!(shows(
-        "default: allow, rules: [deny: {arguments: {to: ann}}]"
-    ));
+    assert!(shows("default: deny, rules: [allow: {arguments: {to: ann}}]"));
+    assert!(shows("default: allow, rules: [deny: {arguments: {to: ann}}]"));
     assert!(!shows("default: allow, rules: [deny: {action: pay}]"));
     assert!(!shows("default: deny, rules: [allow: {scope: write}]"));
 }
@@ -146,16 +112,11 @@ fn scopes_include_others_and_the_narrowest_missing_ones_are_named() {
     let policy = "default: deny, scopes: {admin: [write, money], write: read, read: read}, rules: [
         allow: {scope: read, effect: read}, allow: {scope: write},
         {deny: {action: pay}, unless: {scope: money}}]";
-    let missing = |scopes| {
-        under(policy, scopes, |grants, pay| {
-            grants.missing_scopes(pay, None)
-        })
-    };
+    let missing = |scopes| under(policy, scopes, |grants, pay| grants.missing_scopes(pay, None));
     assert_eq!(missing(Some(&["read"])), ["money", "write"]);
     assert_eq!(missing(Some(&["write"])), ["money"]);
     assert!(missing(Some(&["admin"])).is_empty() && missing(None).is_empty());
-    assert!(under(policy, Some(&["admin"]), |grants, pay| grants
-        .shows(pay.entry)));
+    assert!(under(policy, Some(&["admin"]), |grants, pay| grants.shows(pay.entry)));
 }
 
 #[test]
@@ -172,10 +133,7 @@ fn a_slip_in_the_file_is_refused_with_its_remedy() {
         (rule("allow: {subject: }"), "a value is missing"),
         (rule("allow: {subject: 12}"), "quotes"),
         (rule("deny: {action: pya}"), "line 4"),
-        (
-            rule("deny: {tool: read_bills, action: pay}"),
-            "names no action",
-        ),
+        (rule("deny: {tool: read_bills, action: pay}"), "names no action"),
         (rule("deny: {arguments: {amont: 1}}"), "`amount`"),
         (rule("deny: {arguments: {amount: {over: 1}}}"), "above"),
     ] {

@@ -15,11 +15,7 @@ use crate::{Code, Failure};
 impl<'c> Picked<'c> {
     /// The operation, and the arguments that are left for it.
     pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Map<String, Value>), Failure> {
-        let Self {
-            entry,
-            operation,
-            mut arguments,
-        } = self;
+        let Self { entry, operation, mut arguments } = self;
         let action = entry.action();
         let index = match (operation, &action.by) {
             (Some(index), by) => {

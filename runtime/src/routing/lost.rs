@@ -27,12 +27,7 @@ pub(super) fn in_tool(
             shown().find(|entry| entry.name == close)
         })
     });
-    suggest(
-        among(&tool.listing.name, name, names),
-        grants,
-        meant,
-        arguments,
-    )
+    suggest(among(&tool.listing.name, name, names), grants, meant, arguments)
 }
 
 pub(super) fn among(tool: &str, name: Option<&str>, names: Vec<&str>) -> Failure {

@@ -136,9 +136,7 @@ fn find_whole<'c>(catalog: &'c Catalog, name: &str) -> Option<Found<'c>> {
         let first = bearers.next()?;
         bearers.next().is_none().then_some((first, None))
     };
-    (catalog.named(name).map(|entry| (entry, None)))
-        .or_else(former)
-        .or_else(sole_bearer)
+    (catalog.named(name).map(|entry| (entry, None))).or_else(former).or_else(sole_bearer)
 }
 
 fn aliased<'c>(
@@ -155,11 +153,7 @@ fn aliased<'c>(
 }
 
 fn picked((entry, operation): Found<'_>, arguments: Map<String, Value>) -> Destination<'_> {
-    Destination::Action(Picked {
-        entry,
-        operation,
-        arguments,
-    })
+    Destination::Action(Picked { entry, operation, arguments })
 }
 
 fn take_action(arguments: &mut Map<String, Value>) -> Option<String> {

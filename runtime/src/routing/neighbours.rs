@@ -34,12 +34,7 @@ impl Target<'_> {
         path: &[&str],
     ) -> Option<Call> {
         let mut candidates = Vec::new();
-        for entry in self
-            .catalog
-            .entries
-            .iter()
-            .filter(|it| it.effect == Effect::Read)
-        {
+        for entry in self.catalog.entries.iter().filter(|it| it.effect == Effect::Read) {
             for (index, (endpoint, _)) in entry.outline().iter().enumerate() {
                 let (_, other) = endpoint.split_once(' ').unwrap_or_default();
                 let rank = closeness(path, &steps(other));
@@ -87,17 +82,11 @@ fn carry_over(
     read: &Operation,
 ) -> Option<Map<String, Value>> {
     let counterpart = |parameter: &str| {
-        let (_, theirs) = slots(read)
-            .zip(slots(from))
-            .find(|(it, _)| *it == parameter)?;
+        let (_, theirs) = slots(read).zip(slots(from)).find(|(it, _)| *it == parameter)?;
         (from.arguments.iter()).find(|it| it.wire.place == Place::Path && it.wire.name == theirs)
     };
     let mut arguments = Map::new();
-    for argument in read
-        .arguments
-        .iter()
-        .filter(|it| it.required && it.is_open())
-    {
+    for argument in read.arguments.iter().filter(|it| it.required && it.is_open()) {
         let in_path =
             (argument.wire.place == Place::Path).then(|| counterpart(&argument.wire.name));
         match given.get(&in_path.flatten().unwrap_or(argument).name) {

@@ -65,7 +65,5 @@ fn select(tool: Option<&Tool>, action: &Action, operation: &Operation) -> Map<St
         (None, Some((_, case))) => vec![(ACTION, format!("{name}{CASE_MARK}{case}"))],
         (_, None) => vec![(ACTION, name)],
     };
-    (pairs.into_iter())
-        .map(|(key, value)| (key.into(), value.into()))
-        .collect()
+    (pairs.into_iter()).map(|(key, value)| (key.into(), value.into())).collect()
 }

@@ -24,12 +24,7 @@ pub(crate) struct Extras {
 
 impl<'c> Target<'c> {
     pub fn new(catalog: &'c Catalog, entry: &'c Entry, index: usize) -> Option<Self> {
-        Some(Self {
-            catalog,
-            entry,
-            operation: entry.action().operations.get(index)?,
-            index,
-        })
+        Some(Self { catalog, entry, operation: entry.action().operations.get(index)?, index })
     }
 
     pub fn all(catalog: &'c Catalog, entry: &'c Entry) -> impl Iterator<Item = Self> {

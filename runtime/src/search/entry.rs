@@ -49,10 +49,7 @@ impl Field {
     const DILUTION: f32 = 0.5;
 
     const fn new(weight: f32, usual_length: f32) -> Self {
-        Self {
-            weight,
-            usual_length,
-        }
+        Self { weight, usual_length }
     }
 
     fn share(&self, length: usize) -> f32 {
@@ -64,14 +61,9 @@ impl Field {
 impl Source<'_> {
     /// The weighted frequency of each term, as BM25F sums it over fields.
     pub(super) fn frequencies(&self, vocabulary: &mut Vocabulary) -> HashMap<Term, f32> {
-        let Self {
-            action, operation, ..
-        } = self;
-        let names = [
-            Some(action.name.as_str()),
-            operation.case.as_deref(),
-            operation.id.as_deref(),
-        ];
+        let Self { action, operation, .. } = self;
+        let names =
+            [Some(action.name.as_str()), operation.case.as_deref(), operation.id.as_deref()];
         let context = [
             self.tool,
             Some(&action.area),
@@ -86,15 +78,9 @@ impl Source<'_> {
             (SUMMARY, self.summary().to_owned()),
             (DESCRIPTION, operation.description.clone()),
             (CONTEXT, join(context.into_iter().flatten())),
-            (
-                REQUIRED_ARGUMENTS,
-                join(required.map(|it| it.name.as_str())),
-            ),
+            (REQUIRED_ARGUMENTS, join(required.map(|it| it.name.as_str()))),
             (ARGUMENTS, join(arguments().flat_map(names_within))),
-            (
-                ARGUMENT_PROSE,
-                join(arguments().map(|it| it.description.as_str())),
-            ),
+            (ARGUMENT_PROSE, join(arguments().map(|it| it.description.as_str()))),
         ];
         let mut frequencies = HashMap::new();
         for (field, text) in fields {
@@ -124,12 +110,7 @@ impl Source<'_> {
 
     fn summary(&self) -> &str {
         match self.operation.summary.as_str() {
-            "" => self
-                .operation
-                .description
-                .split(". ")
-                .next()
-                .unwrap_or_default(),
+            "" => self.operation.description.split(". ").next().unwrap_or_default(),
             summary => summary,
         }
     }
@@ -141,17 +122,12 @@ impl Source<'_> {
         let last = terms::words(segments.last().unwrap_or(&""));
         let opening = terms::words(self.summary()).into_iter().take(1);
         let says_list = |word: &str| matches!(word, "list" | "lists" | "search" | "searches");
-        if opening
-            .chain(last.first().cloned())
-            .any(|word| says_list(&word))
-        {
+        if opening.chain(last.first().cloned()).any(|word| says_list(&word)) {
             Some(true)
         } else if ends_in_variable(&self.operation.endpoint.path) {
             Some(false)
         } else {
-            last.last()
-                .is_some_and(|word| terms::is_plural(word))
-                .then_some(true)
+            last.last().is_some_and(|word| terms::is_plural(word)).then_some(true)
         }
     }
 }
@@ -167,14 +143,9 @@ fn join<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 
 /// The parts of a path that name something: no variables, versions or file types.
 fn fixed_segments(path: &str) -> Vec<&str> {
-    let is_version = |segment: &str| {
-        segment
-            .trim_start_matches('v')
-            .starts_with(|c: char| c.is_ascii_digit())
-    };
-    let fixed = path
-        .split('{')
-        .map(|part| part.rsplit('}').next().unwrap_or(part));
+    let is_version =
+        |segment: &str| segment.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let fixed = path.split('{').map(|part| part.rsplit('}').next().unwrap_or(part));
     (fixed.flat_map(|part| part.split(['/', '.', ':'])))
         .filter(|segment| !matches!(*segment, "" | "api" | "apis" | "json") && !is_version(segment))
         .collect()
@@ -184,17 +155,10 @@ fn fixed_segments(path: &str) -> Vec<&str> {
 fn names_within(argument: &Argument) -> impl Iterator<Item = &str> {
     const MAX_NAMES: usize = 30;
     let schema = &argument.schema;
-    let values = schema
-        .get("enum")
-        .and_then(|it| it.as_array())
-        .into_iter()
-        .flatten();
+    let values = schema.get("enum").and_then(|it| it.as_array()).into_iter().flatten();
     let properties = (schema.get("properties").and_then(|it| it.as_object()))
         .filter(|_| argument.wire.place == Place::Body);
-    let inner = (values.filter_map(|value| value.as_str())).chain(
-        properties
-            .into_iter()
-            .flat_map(|it| it.keys().map(String::as_str)),
-    );
+    let inner = (values.filter_map(|value| value.as_str()))
+        .chain(properties.into_iter().flat_map(|it| it.keys().map(String::as_str)));
     std::iter::once(argument.name.as_str()).chain(inner.take(MAX_NAMES))
 }

@@ -50,9 +50,7 @@ const SYNONYMS: &[&str] = &[
 
 pub(super) fn synonyms(word: &str) -> impl Iterator<Item = &'static str> {
     let groups = SYNONYMS.iter().map(|group| group.split(' '));
-    groups
-        .filter(move |group| group.clone().any(|it| it == word))
-        .flatten()
+    groups.filter(move |group| group.clone().any(|it| it == word)).flatten()
 }
 
 /// What comes before the number of things that are wanted.
@@ -81,27 +79,18 @@ pub(super) fn effects_of(verb: &str) -> Option<&'static [Effect]> {
             WRITES,
         ),
         ("delete destroy erase purge drop", &[Delete]),
-        (
-            "remove revoke cancel clear unlink detach",
-            &[Delete, Update],
-        ),
+        ("remove revoke cancel clear unlink detach", &[Delete, Update]),
     ];
     let mut known = VERBS.iter();
     known.find_map(|(verbs, effects)| verbs.split(' ').any(|it| it == verb).then_some(*effects))
 }
 
 pub(super) fn only_asks(verb: &str) -> bool {
-    matches!(
-        verb,
-        "get" | "retrieve" | "fetch" | "show" | "return" | "obtain" | "give" | "display"
-    )
+    matches!(verb, "get" | "retrieve" | "fetch" | "show" | "return" | "obtain" | "give" | "display")
 }
 
 pub(super) fn asks_for_many(word: &str) -> bool {
-    matches!(
-        word,
-        "list" | "all" | "every" | "search" | "browse" | "enumerate" | "which"
-    )
+    matches!(word, "list" | "all" | "every" | "search" | "browse" | "enumerate" | "which")
 }
 
 /// Words that end the object of a request and start its circumstances.
@@ -133,10 +122,7 @@ pub(super) fn is_joint(word: &str) -> bool {
 
 /// Words that speak of an answer rather than name its subject: "details of the order".
 pub(super) fn is_wrapper(word: &str) -> bool {
-    matches!(
-        word,
-        "list" | "information" | "info" | "detail" | "details" | "record" | "data"
-    )
+    matches!(word, "list" | "information" | "info" | "detail" | "details" | "record" | "data")
 }
 
 pub(super) fn is_filler(word: &str) -> bool {

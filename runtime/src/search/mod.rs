@@ -71,15 +71,8 @@ impl Builder {
     pub(crate) fn add(&mut self, tool: Option<&str>, action: &Action) {
         let index = &mut self.index;
         for (position, operation) in action.operations.iter().enumerate() {
-            let hit = Hit {
-                action: self.actions,
-                operation: position,
-            };
-            let source = entry::Source {
-                tool,
-                action,
-                operation,
-            };
+            let hit = Hit { action: self.actions, operation: position };
+            let source = entry::Source { tool, action, operation };
             let entry = index.entries.len() as u32;
             let frequencies = source.frequencies(&mut index.vocabulary).into_iter();
             (index.postings).extend(frequencies.map(|(term, frequency)| Posting {
@@ -93,9 +86,7 @@ impl Builder {
     }
 
     pub(crate) fn finish(mut self) -> Index {
-        self.index
-            .postings
-            .sort_unstable_by_key(|it| (it.term, it.entry));
+        self.index.postings.sort_unstable_by_key(|it| (it.term, it.entry));
         self.index.postings.shrink_to_fit();
         self.index
     }

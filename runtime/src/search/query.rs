@@ -92,10 +92,7 @@ impl Token {
 
 /// The words that the API knows in some sense, each once.
 fn words(tokens: &[Token], vocabulary: &Vocabulary) -> Vec<Word> {
-    let tokens: Vec<&Token> = tokens
-        .iter()
-        .filter(|it| !lexicon::is_filler(&it.text))
-        .collect();
+    let tokens: Vec<&Token> = tokens.iter().filter(|it| !lexicon::is_filler(&it.text)).collect();
     let mut words: Vec<Word> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         // A path may spell "config map" as `configmaps`.
@@ -103,11 +100,7 @@ fn words(tokens: &[Token], vocabulary: &Vocabulary) -> Vec<Word> {
         let compounds = pairs.map(|pair| pair.iter().map(|it| it.text.as_str()).collect());
         let senses = senses(&token.text, compounds, vocabulary);
         if !senses.is_empty() && !words.iter().any(|word| word.senses == senses) {
-            words.push(Word {
-                senses,
-                weight: token.weight(),
-                is_head: token.is_head(),
-            });
+            words.push(Word { senses, weight: token.weight(), is_head: token.is_head() });
         }
     }
     words
@@ -120,11 +113,7 @@ fn senses(
 ) -> Vec<Sense> {
     let mut senses = Vec::new();
     let mut offer = |term: Option<Term>, nearness, is_synonym| {
-        senses.extend(term.map(|term| Sense {
-            term,
-            nearness,
-            is_synonym,
-        }));
+        senses.extend(term.map(|term| Sense { term, nearness, is_synonym }));
     };
     offer(vocabulary.singular_of(word), 1.0, false);
     offer(vocabulary.stem_of(word), BY_STEM, false);
@@ -178,11 +167,7 @@ fn tokens(text: &str, vocabulary: &Vocabulary) -> Vec<Token> {
             subjects += usize::from(
                 !lexicon::is_filler(&text) && (subjects == 0 || !lexicon::is_wrapper(&text)),
             );
-            tokens.push(Token {
-                text,
-                is_value,
-                phrase,
-            });
+            tokens.push(Token { text, is_value, phrase });
         }
         if !is_quoted && piece.ends_with([',', '.', ';', ':', '?']) && subjects > 1 {
             phrase += 1;

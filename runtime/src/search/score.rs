@@ -29,10 +29,7 @@ pub(super) fn all(index: &Index, query: &Query) -> Vec<(f32, Hit)> {
     (index.entries.iter().zip(relevance))
         .filter(|(_, relevance)| *relevance > 0.0)
         .map(|(entry, relevance)| {
-            (
-                relevance + wording(index, query, entry) + intent(query, entry),
-                entry.hit,
-            )
+            (relevance + wording(index, query, entry) + intent(query, entry), entry.hit)
         })
         .collect()
 }
@@ -56,20 +53,14 @@ fn relevance(index: &Index, query: &Query) -> Vec<f32> {
                 }
             }
         }
-        totals
-            .iter_mut()
-            .zip(best)
-            .for_each(|(total, best)| *total += best);
+        totals.iter_mut().zip(best).for_each(|(total, best)| *total += best);
     }
     totals
 }
 
 /// Inverse document frequency.
 fn rarity(index: &Index, term: Term) -> f32 {
-    let (all, holders) = (
-        index.entries.len() as f32,
-        index.postings_of(term).len() as f32,
-    );
+    let (all, holders) = (index.entries.len() as f32, index.postings_of(term).len() as f32);
     ((all - holders + 0.5) / (holders + 0.5)).ln_1p()
 }
 

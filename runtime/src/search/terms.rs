@@ -25,9 +25,7 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     /// The words of a text that carry meaning.
     pub(super) fn learn(&mut self, text: &str) -> Vec<Forms> {
-        let meaningful = words(text)
-            .into_iter()
-            .filter(|word| !lexicon::is_filler(word));
+        let meaningful = words(text).into_iter().filter(|word| !lexicon::is_filler(word));
         meaningful.map(|word| self.learn_word(word)).collect()
     }
 
@@ -40,10 +38,7 @@ impl Vocabulary {
         let stem = *self.stems.entry(stem(&base).into()).or_insert(next);
         let next = (self.singulars.len() + self.stems.len()) as Term;
         let singular = *self.singulars.entry(base.into()).or_insert(next);
-        *self
-            .words
-            .entry(word.into())
-            .or_insert(Forms { singular, stem })
+        *self.words.entry(word.into()).or_insert(Forms { singular, stem })
     }
 
     pub(super) fn singular_of(&self, word: &str) -> Option<Term> {
@@ -58,10 +53,7 @@ impl Vocabulary {
 /// In lower case, split at punctuation and at the humps of `getHTTPLogs`.
 pub(super) fn words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    for run in text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|run| !run.is_empty())
-    {
+    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
         let letters: Vec<char> = run.chars().collect();
         let mut word = String::new();
         for (at, letter) in letters.iter().enumerate() {

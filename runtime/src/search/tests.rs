@@ -9,11 +9,7 @@ const API: [(&str, &str, &str); 14] = [
     ("PATCH /orders/{id}", "update", "Update an order"),
     ("DELETE /orders/{id}", "delete", "Delete an order"),
     ("POST /orders/{id}/archive", "update", "Archive an order"),
-    (
-        "POST /admin/orders/{id}/archive",
-        "update",
-        "Archive an order",
-    ),
+    ("POST /admin/orders/{id}/archive", "update", "Archive an order"),
     ("GET /orders/{id}/tags", "read", "Get the tags of an order"),
     ("GET /tags/{id}/orders", "read", "Get the orders of a tag"),
     ("GET /jobs/{id}/dependents", "read", ""),
@@ -64,10 +60,7 @@ fn the_object_outweighs_its_circumstances() {
 #[test]
 fn a_path_word_that_goes_unsaid_counts_against() {
     check("archive order 3", "POST /orders/{id}/archive");
-    check(
-        "archive order 3 as an administrator",
-        "POST /admin/orders/{id}/archive",
-    );
+    check("archive order 3 as an administrator", "POST /admin/orders/{id}/archive");
 }
 
 #[test]

@@ -84,13 +84,7 @@ impl Content {
         let base64 = BASE64_STANDARD.encode(bytes);
         let mut content = Self::from(json!({"media_type": media_type, "bytes": bytes.len()}));
         match kind.filter(|_| bytes.len() <= MAX_MEDIA_BYTES) {
-            Some(kind) => {
-                content.media = Some(Media {
-                    kind,
-                    media_type,
-                    base64,
-                })
-            }
+            Some(kind) => content.media = Some(Media { kind, media_type, base64 }),
             None => content.data["base64"] = base64.into(),
         }
         content
@@ -99,10 +93,7 @@ impl Content {
 
 impl From<Value> for Content {
     fn from(data: Value) -> Self {
-        Self {
-            data,
-            ..Self::default()
-        }
+        Self { data, ..Self::default() }
     }
 }
 
@@ -150,10 +141,8 @@ pub(super) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
 }
 
 fn charset(label: &str) -> Option<&'static Encoding> {
-    let (_, name) = (label
-        .split(';')
-        .filter_map(|parameter| parameter.split_once('=')))
-    .find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"))?;
+    let (_, name) = (label.split(';').filter_map(|parameter| parameter.split_once('=')))
+        .find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"))?;
     Encoding::for_label_no_replacement(name.trim().trim_matches('"').as_bytes())
 }
 

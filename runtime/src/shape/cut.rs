@@ -39,11 +39,7 @@ pub(super) fn cut_text(text: &str, budget: usize) -> Cut {
         rest = after;
     }
     let total = pieces.iter().map(|piece| piece.count).sum();
-    Cut {
-        pieces,
-        total,
-        is_list: false,
-    }
+    Cut { pieces, total, is_list: false }
 }
 
 /// Never zero, and always at the end of a character.
@@ -59,10 +55,7 @@ fn fitting_length(text: &str, budget: usize) -> usize {
             _ => c.len_utf8(),
         };
         if used > budget && at > 0 {
-            return [line_end, aligned]
-                .into_iter()
-                .find(|&end| end > at / 4 * 3)
-                .unwrap_or(at);
+            return [line_end, aligned].into_iter().find(|&end| end > at / 4 * 3).unwrap_or(at);
         }
         if c == '\n' {
             line_end = at + 1;
@@ -73,11 +66,7 @@ fn fitting_length(text: &str, budget: usize) -> usize {
 
 impl Piece {
     fn new(value: Value, count: usize) -> Self {
-        Self {
-            value,
-            count,
-            continues: String::new(),
-        }
+        Self { value, count, continues: String::new() }
     }
 }
 
@@ -124,54 +113,32 @@ impl Cutter {
             Value::Array(items) if !items.is_empty() => {
                 let entries: Vec<_> = items.iter().map(|item| Entry::new(None, item)).collect();
                 let pieces = self.pack(&entries, &Value::Array(Vec::new()), budget)?;
-                Some(Cut {
-                    pieces,
-                    total: items.len(),
-                    is_list: true,
-                })
+                Some(Cut { pieces, total: items.len(), is_list: true })
             }
             Value::Object(members) if !members.is_empty() => self.cut_object(members, budget),
-            _ => Some(Cut {
-                pieces: vec![Piece::new(value.clone(), 1)],
-                total: 1,
-                is_list: false,
-            }),
+            _ => Some(Cut { pieces: vec![Piece::new(value.clone(), 1)], total: 1, is_list: false }),
         }
     }
 
     fn cut_object(&self, members: &Map<String, Value>, budget: usize) -> Option<Cut> {
-        let entries: Vec<_> = members
-            .iter()
-            .map(|(key, value)| Entry::new(Some(key), value))
-            .collect();
+        let entries: Vec<_> =
+            members.iter().map(|(key, value)| Entry::new(Some(key), value)).collect();
         let largest = entries.iter().map(|entry| entry.size).max()?;
-        let below = |limit: usize| {
-            entries
-                .iter()
-                .map(|it| it.size)
-                .filter(|&it| it < limit)
-                .sum::<usize>()
-        };
+        let below =
+            |limit: usize| entries.iter().map(|it| it.size).filter(|&it| it < limit).sum::<usize>();
         // The frame is all but the largest member, or else the small members, or else nothing.
         let limit = [largest, largest.min(budget / 4)]
             .into_iter()
             .find(|&limit| below(limit) <= budget / 2);
-        let (small, large): (Vec<_>, Vec<_>) = entries
-            .into_iter()
-            .partition(|it| it.size < limit.unwrap_or(0));
+        let (small, large): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|it| it.size < limit.unwrap_or(0));
         let mut frame = Value::Object(Map::new());
-        small
-            .iter()
-            .for_each(|entry| entry.put(entry.value.clone(), &mut frame));
+        small.iter().for_each(|entry| entry.put(entry.value.clone(), &mut frame));
         if let [only] = large.as_slice() {
             return self.cut_inside(only, &frame, budget);
         }
         let pieces = self.pack(&large, &frame, budget)?;
-        Some(Cut {
-            pieces,
-            total: large.len(),
-            is_list: false,
-        })
+        Some(Cut { pieces, total: large.len(), is_list: false })
     }
 
     /// Fills copies of the frame with entries, in order.
@@ -200,9 +167,7 @@ impl Cutter {
 
     /// Cuts one entry, and puts each part alone in a copy of the frame.
     fn cut_inside(&self, entry: &Entry, frame: &Value, budget: usize) -> Option<Cut> {
-        let step = entry
-            .key
-            .map_or("0".into(), |key| key.replace('~', "~0").replace('/', "~1"));
+        let step = entry.key.map_or("0".into(), |key| key.replace('~', "~0").replace('/', "~1"));
         let room = budget.checked_sub(size(frame) + Entry::overhead(entry.key) + size(&step))?;
         let mut cut = self.cut(entry.value, room)?;
         let last = cut.pieces.len().checked_sub(1)?;

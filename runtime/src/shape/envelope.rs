@@ -38,9 +38,7 @@ pub(super) fn envelopes(
     mut view: View<'_>,
     cap: usize,
 ) -> (Value, Vec<String>) {
-    let stated = view
-        .rules
-        .and_then(|rules| rules.paging.as_ref()?.items.as_deref());
+    let stated = view.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
     let list = ListPath::find(&content.data, stated);
     let omitted = narrow(&mut content, list.as_ref(), &view, cap / 16);
     let mut beside = std::mem::take(&mut view.extra);
@@ -60,9 +58,7 @@ pub(super) fn envelopes(
     let budget = cap.saturating_sub(size(&beside) + size(&onward) + MORE_BYTES);
     let mut pages = paginate(&data, budget, &sequel, &onward).into_iter();
     let mut first = pages.next().unwrap_or_else(|| json!({"data": data}));
-    beside
-        .into_iter()
-        .for_each(|(key, value)| first[key] = value);
+    beside.into_iter().for_each(|(key, value)| first[key] = value);
     (first, pages.map(|page| page.to_string()).collect())
 }
 
@@ -72,14 +68,7 @@ fn paginate(
     sequel: &Sequel,
     onward: &Map<String, Value>,
 ) -> Vec<Value> {
-    let (
-        Cut {
-            pieces,
-            total,
-            is_list,
-        },
-        note,
-    ) = match cut::cut(data, budget) {
+    let (Cut { pieces, total, is_list }, note) = match cut::cut(data, budget) {
         Some(cut) => (cut, None),
         None => (
             cut::cut_text(&data.to_string(), budget.saturating_sub(AS_TEXT.len() + 16)),
@@ -94,11 +83,7 @@ fn paginate(
     };
     let last = pieces.len().saturating_sub(1);
     let pages = pieces.into_iter().enumerate().map(|(index, piece)| {
-        let mut details = if index == last {
-            onward.clone()
-        } else {
-            Map::new()
-        };
+        let mut details = if index == last { onward.clone() } else { Map::new() };
         if !piece.continues.is_empty() {
             details.insert("continues".into(), piece.continues.into());
         }
@@ -131,21 +116,13 @@ fn onward(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
         Next::None => return Map::new(),
         Next::OutOfReach => [None, None],
         Next::Arguments(changes) => {
-            let note = format!(
-                "For the next page, repeat the call with {}.",
-                json!(changes)
-            );
-            let call = view
-                .call
-                .map(|call| json!(changed(call, changes, view.nested)));
+            let note = format!("For the next page, repeat the call with {}.", json!(changes));
+            let call = view.call.map(|call| json!(changed(call, changes, view.nested)));
             [call.map(|call| ("next", call)), Some(("note", note.into()))]
         }
     };
-    let (key, way) = (ways
-        .into_iter()
-        .flatten()
-        .find(|(_, way)| size(way) <= room))
-    .unwrap_or(("note", OUT_OF_REACH.into()));
+    let (key, way) = (ways.into_iter().flatten().find(|(_, way)| size(way) <= room))
+        .unwrap_or(("note", OUT_OF_REACH.into()));
     Map::from_iter([(key.to_owned(), way)])
 }
 
@@ -154,9 +131,7 @@ fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {
     if nested {
         let nest = call.arguments.entry(NESTED).or_insert(Value::Null);
         // Some hosts send an object as a JSON string.
-        let parsed = nest
-            .as_str()
-            .and_then(|text| serde_json::from_str(text).ok());
+        let parsed = nest.as_str().and_then(|text| serde_json::from_str(text).ok());
         let mut arguments: Map<_, _> = parsed.or(nest.as_object().cloned()).unwrap_or_default();
         overlay(&mut arguments, changes);
         *nest = arguments.into();
@@ -169,9 +144,6 @@ fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {
 /// A call that is too large to hand back is replaced by the one argument that it adds.
 fn shrink_repeat(beside: &mut Map<String, Value>) {
     if let Some(repeat) = beside.shift_remove("repeat") {
-        beside.insert(
-            REPEAT_TOKEN.into(),
-            repeat["arguments"][REPEAT_TOKEN].clone(),
-        );
+        beside.insert(REPEAT_TOKEN.into(), repeat["arguments"][REPEAT_TOKEN].clone());
     }
 }

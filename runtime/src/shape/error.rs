@@ -17,11 +17,7 @@ pub(crate) fn failure(operation: &Operation, reply: &Reply) -> Option<Failure> {
         200..300 => {
             let explanation = hidden_failure(operation, reply)?;
             let opening = format!("The API answered {status} but reported a failure");
-            (
-                code_in_words(explanation.as_deref().unwrap_or_default()),
-                opening,
-                explanation,
-            )
+            (code_in_words(explanation.as_deref().unwrap_or_default()), opening, explanation)
         }
         304 => return None,
         // "See other" is how a write says that it is done.
@@ -36,10 +32,7 @@ pub(crate) fn failure(operation: &Operation, reply: &Reply) -> Option<Failure> {
     };
     let explanation = explanation.map(|it| format!(": {it}")).unwrap_or_default();
     let advice = advice(code, operation, reply);
-    let mut failure = Failure::new(
-        code,
-        format!("{}{explanation}.{advice}", opening.trim_end()),
-    );
+    let mut failure = Failure::new(code, format!("{}{explanation}.{advice}", opening.trim_end()));
     failure.retry_after = match code {
         Code::RateLimited => wait::retry_after(reply).or_else(|| wait::reset(reply)),
         Code::Unavailable => wait::retry_after(reply),
@@ -87,32 +80,23 @@ fn code_in_words(explanation: &str) -> Code {
         ),
         (
             Code::Forbidden,
-            &[
-                "missingscope",
-                "forbidden",
-                "permission",
-                "accessdenied",
-                "notallowed",
-            ],
+            &["missingscope", "forbidden", "permission", "accessdenied", "notallowed"],
         ),
         (Code::NotFound, &["notfound"]),
         (Code::Conflict, &["alreadyexists", "conflict", "nametaken"]),
     ];
     let words = plain_name(explanation);
-    (CLUES
-        .iter()
-        .find(|(_, clues)| clues.iter().any(|clue| words.contains(clue))))
-    .map_or(Code::Rejected, |(code, _)| *code)
+    (CLUES.iter().find(|(_, clues)| clues.iter().any(|clue| words.contains(clue))))
+        .map_or(Code::Rejected, |(code, _)| *code)
 }
 
 fn advice(code: Code, operation: &Operation, reply: &Reply) -> String {
     const POINTLESS: &str = " Repeating the call will not help.";
     match code {
         Code::Forbidden => match permission(operation, reply) {
-            Some(needed) => format!(
-                " It needs the permission {}.{POINTLESS}",
-                shortened(&needed, 150)
-            ),
+            Some(needed) => {
+                format!(" It needs the permission {}.{POINTLESS}", shortened(&needed, 150))
+            }
             None => format!(" The account lacks permission for this.{POINTLESS}"),
         },
         Code::Unauthenticated => POINTLESS.into(),
@@ -131,25 +115,14 @@ fn advice(code: Code, operation: &Operation, reply: &Reply) -> String {
 
 /// The permission that the API says it wants, or else the scopes that its description names.
 fn permission(operation: &Operation, reply: &Reply) -> Option<String> {
-    let challenged = || {
-        reply
-            .header("www-authenticate")?
-            .split_once("scope=\"")?
-            .1
-            .split('"')
-            .next()
-    };
+    let challenged =
+        || reply.header("www-authenticate")?.split_once("scope=\"")?.1.split('"').next();
     let accepted = (reply.headers.iter())
         .find(|(name, value)| name.starts_with("x-accepted-") && !value.is_empty())
         .map(|(_, value)| value.as_str());
     challenged().or(accepted).map(str::to_owned).or_else(|| {
         let mut requirements = operation.security.iter().flatten();
-        Some(
-            requirements
-                .find(|it| !it.scopes.is_empty())?
-                .scopes
-                .join(", "),
-        )
+        Some(requirements.find(|it| !it.scopes.is_empty())?.scopes.join(", "))
     })
 }
 
@@ -158,11 +131,7 @@ fn hidden_failure(operation: &Operation, reply: &Reply) -> Option<Option<String>
     let parse = || numbers::parse(str::from_utf8(&reply.body).ok()?);
     match &operation.result.failure {
         Some(FailureRule::Never) => None,
-        Some(FailureRule::When {
-            field,
-            equals,
-            message,
-        }) => {
+        Some(FailureRule::When { field, equals, message }) => {
             let json = parse()?;
             let value = at(&json, field)?;
             let has_failed = match equals {
@@ -175,16 +144,12 @@ fn hidden_failure(operation: &Operation, reply: &Reply) -> Option<Option<String>
             has_failed.then(|| named().or_else(|| explain::of_json(&json)))
         }
         None => {
-            let is_json = reply
-                .header("content-type")
-                .is_none_or(crate::media::is_json);
+            let is_json = reply.header("content-type").is_none_or(crate::media::is_json);
             if !is_json || !reply.body.trim_ascii_start().starts_with(b"{") {
                 return None;
             }
             let signs: Signs = serde_json::from_slice(&reply.body).ok()?;
-            signs
-                .mean_failure(operation.effect)
-                .then(|| explain::of_json(&parse()?))
+            signs.mean_failure(operation.effect).then(|| explain::of_json(&parse()?))
         }
     }
 }

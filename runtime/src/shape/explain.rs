@@ -36,17 +36,8 @@ const EXPLAINING: [&str; 25] = [
     "status",
 ];
 /// Members that say which input is meant.
-const LOCATING: [&str; 9] = [
-    "field",
-    "param",
-    "parameter",
-    "loc",
-    "pointer",
-    "path",
-    "property",
-    "name",
-    "source",
-];
+const LOCATING: [&str; 9] =
+    ["field", "param", "parameter", "loc", "pointer", "path", "property", "name", "source"];
 const CODES: [&str; 3] = ["code", "errorcode", "type"];
 
 /// What the body of a reply says went wrong, if anything.
@@ -54,13 +45,7 @@ pub(crate) fn explanation(reply: &Reply) -> Option<String> {
     let text = match content::text(reply) {
         Some(text) => text,
         // An error page may have been cut inside a character.
-        None => reply
-            .body
-            .utf8_chunks()
-            .next()
-            .filter(|it| it.valid().len() > 64)?
-            .valid()
-            .into(),
+        None => reply.body.utf8_chunks().next().filter(|it| it.valid().len() > 64)?.valid().into(),
     };
     match numbers::parse(&text) {
         Some(json) => of_json(&json),
@@ -86,10 +71,9 @@ fn gather(value: &Value, depth: usize, sentences: &mut Vec<String>) {
                 sentences.push(text);
             }
         }
-        Value::Array(items) => items
-            .iter()
-            .take(10)
-            .for_each(|it| gather(it, depth + 1, sentences)),
+        Value::Array(items) => {
+            items.iter().take(10).for_each(|it| gather(it, depth + 1, sentences))
+        }
         Value::Object(_) => {
             sentences.extend(of_object(value, depth, sentences.join("; ").as_str()))
         }
@@ -108,11 +92,8 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
     for value in EXPLAINING.iter().filter_map(named) {
         gather(value, depth + 1, &mut sentences);
     }
-    let code = CODES
-        .iter()
-        .filter_map(named)
-        .filter_map(Value::as_str)
-        .find(|it| !it.contains(':'));
+    let code =
+        CODES.iter().filter_map(named).filter_map(Value::as_str).find(|it| !it.contains(':'));
     if sentences.is_empty() && code.is_none() {
         for (_, key, value) in members.iter().take(10) {
             let mut inner = Vec::new();
@@ -131,9 +112,7 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
         None => {}
     }
     // At the top, `path` and `name` are those of the request or the exception.
-    let locating = LOCATING
-        .iter()
-        .take(if depth == 0 { 3 } else { LOCATING.len() });
+    let locating = LOCATING.iter().take(if depth == 0 { 3 } else { LOCATING.len() });
     if let Some(place) = locating.filter_map(named).find_map(place) {
         text = format!("{place}: {text}");
     }
@@ -143,13 +122,9 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
 fn place(value: &Value) -> Option<String> {
     match value {
         Value::String(name) => Some(name.clone()),
-        Value::Array(steps) => Some(
-            steps
-                .iter()
-                .map(crate::wire::text)
-                .collect::<Vec<_>>()
-                .join("."),
-        ),
+        Value::Array(steps) => {
+            Some(steps.iter().map(crate::wire::text).collect::<Vec<_>>().join("."))
+        }
         Value::Object(members) => Some(members.values().next()?.as_str()?.to_owned()),
         _ => None,
     }
@@ -161,18 +136,11 @@ fn is_trace(name: &str) -> bool {
 
 /// Drops the frames of a stack trace, and keeps the lines that say what happened.
 fn without_trace(text: &str) -> String {
-    let starts = [
-        "File \"",
-        "from /",
-        "goroutine ",
-        "Traceback (",
-        "Stack trace",
-    ];
+    let starts = ["File \"", "from /", "goroutine ", "Traceback (", "Stack trace"];
     let is_frame = |line: &str| {
         let line = line.trim_start();
-        let is_numbered = line
-            .strip_prefix('#')
-            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        let is_numbered =
+            line.strip_prefix('#').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
         starts.iter().any(|start| line.starts_with(start))
             || (line.starts_with("at ") && line.contains(['(', '/']))
             || (is_numbered && line.contains(['/', '{']))
@@ -183,11 +151,7 @@ fn without_trace(text: &str) -> String {
     let mut kept: Vec<_> = lines.by_ref().take_while(|line| !is_frame(line)).collect();
     // Python puts the exception last.
     if text.contains("Traceback (") {
-        kept.extend(
-            lines
-                .filter(|line| !line.starts_with(' ') && !line.is_empty())
-                .last(),
-        );
+        kept.extend(lines.filter(|line| !line.starts_with(' ') && !line.is_empty()).last());
     }
     kept.join("\n")
 }
@@ -198,11 +162,7 @@ fn without_markup(markup: &str) -> String {
     let mut hidden = false;
     for piece in markup.split('<').skip(1) {
         let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
-        let name = tag
-            .split_whitespace()
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase();
+        let name = tag.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
         match name.trim_start_matches('/') {
             "script" | "style" | "svg" | "nav" => hidden = !name.starts_with('/'),
             _ => {}
@@ -230,17 +190,12 @@ fn unescaped(text: &str) -> String {
         ("&apos;", "'"),
         ("&amp;", "&"),
     ];
-    (entities.iter()).fold(text.to_owned(), |text, (entity, plain)| {
-        text.replace(entity, plain)
-    })
+    (entities.iter()).fold(text.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }
 
 pub(super) fn line(text: &str) -> Option<String> {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let words: Vec<_> = words
-        .filter(|word| !word.is_empty())
-        .take(MAX_CHARS)
-        .collect();
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).take(MAX_CHARS).collect();
     let line = shortened(words.join(" ").trim_end_matches('.'), MAX_CHARS);
     Some(line).filter(|line| !line.is_empty())
 }

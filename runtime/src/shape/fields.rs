@@ -26,24 +26,15 @@ pub(super) fn select(data: &mut Value, list: Option<&ListPath>, fields: &[String
     let paths: Vec<_> = fields.iter().map(|field| steps(field)).collect();
     let in_list = list.and_then(|list| {
         let items = list.items(data);
-        let within: Vec<_> = paths
-            .iter()
-            .map(|path| without_prefix(path, &list.0))
-            .collect();
-        let fits = within
-            .iter()
-            .any(|path| items.iter().any(|item| has(item, path)));
+        let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.0)).collect();
+        let fits = within.iter().any(|path| items.iter().any(|item| has(item, path)));
         (fits || items.is_empty()).then_some((list, within))
     });
     if let Some((list, within)) = in_list {
         let is_in_wrapper: Vec<_> = paths.iter().map(|path| has(data, path)).collect();
         let mut selected = narrow(list.items_mut(data), &within, fields);
-        let is_known = |field: &String| {
-            fields
-                .iter()
-                .zip(&is_in_wrapper)
-                .any(|(it, &is)| is && it == field)
-        };
+        let is_known =
+            |field: &String| fields.iter().zip(&is_in_wrapper).any(|(it, &is)| is && it == field);
         selected.unknown.retain(|field| !is_known(field));
         return selected;
     }
@@ -62,10 +53,7 @@ pub(super) fn select(data: &mut Value, list: Option<&ListPath>, fields: &[String
 
 fn narrow(values: &mut [Value], paths: &[&[&str]], fields: &[String]) -> Selected {
     let mut selected = Selected::default();
-    if !values
-        .iter()
-        .any(|value| value.is_object() || value.is_array())
-    {
+    if !values.iter().any(|value| value.is_object() || value.is_array()) {
         return selected;
     }
     let mut tree = Tree::default();
@@ -76,11 +64,7 @@ fn narrow(values: &mut [Value], paths: &[&[&str]], fields: &[String]) -> Selecte
             selected.unknown.push(field.clone());
         }
     }
-    for key in values
-        .iter()
-        .filter_map(Value::as_object)
-        .flat_map(|members| members.keys())
-    {
+    for key in values.iter().filter_map(Value::as_object).flat_map(|members| members.keys()) {
         if !tree.branches.contains_key(&**key) && !selected.others.contains(key) {
             selected.others.insert(key.clone());
         }
@@ -135,10 +119,7 @@ impl Tree {
             self.is_whole = true;
             return;
         };
-        self.branches
-            .entry((*step).to_owned())
-            .or_default()
-            .add(rest);
+        self.branches.entry((*step).to_owned()).or_default().add(rest);
         // A key may itself hold dots.
         self.branches.entry(path.join(".")).or_default().is_whole = true;
     }

@@ -6,13 +6,11 @@ use super::{at, plain_name, size};
 
 const MAX_DEPTH: usize = 3;
 /// Names that mark the list even inside an object with an identity of its own.
-const LIST_NAMES: [&str; 8] = [
-    "data", "edges", "entries", "hits", "records", "results", "value", "values",
-];
+const LIST_NAMES: [&str; 8] =
+    ["data", "edges", "entries", "hits", "records", "results", "value", "values"];
 /// Names of lists that stand beside the one that was asked for.
-const ASIDES: [&str; 7] = [
-    "errors", "facets", "included", "includes", "links", "schemas", "warnings",
-];
+const ASIDES: [&str; 7] =
+    ["errors", "facets", "included", "includes", "links", "schemas", "warnings"];
 
 /// The keys that lead to a list; none for a bare one.
 pub(super) struct ListPath(pub Vec<String>);
@@ -21,11 +19,8 @@ impl ListPath {
     /// Takes the path that the map states if a list is there, and otherwise the largest list.
     pub fn find(data: &Value, stated: Option<&str>) -> Option<Self> {
         if let Some(path) = stated.filter(|path| at(data, path).is_some_and(Value::is_array)) {
-            let keys = if data.get(path).is_some() {
-                vec![path]
-            } else {
-                path.split('.').collect()
-            };
+            let keys =
+                if data.get(path).is_some() { vec![path] } else { path.split('.').collect() };
             return Some(Self(keys.into_iter().map(str::to_owned).collect()));
         }
         let mut found = Vec::new();
@@ -43,12 +38,8 @@ impl ListPath {
     }
 
     pub fn items_mut<'a>(&self, data: &'a mut Value) -> &'a mut [Value] {
-        let list = self
-            .0
-            .iter()
-            .try_fold(data, |value, key| value.get_mut(key));
-        list.and_then(Value::as_array_mut)
-            .map_or(&mut [], Vec::as_mut_slice)
+        let list = self.0.iter().try_fold(data, |value, key| value.get_mut(key));
+        list.and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
     }
 }
 
@@ -61,13 +52,8 @@ fn candidates<'a>(
         Value::Array(_) => found.push((keys.clone(), value)),
         Value::Object(members) if keys.len() < MAX_DEPTH => {
             // The labels of an issue are not what a call for that issue is about.
-            let is_item = ["id", "gid", "uuid", "sha"]
-                .iter()
-                .any(|key| members.contains_key(*key));
-            for (key, member) in members
-                .iter()
-                .filter(|(_, it)| it.is_array() || it.is_object())
-            {
+            let is_item = ["id", "gid", "uuid", "sha"].iter().any(|key| members.contains_key(*key));
+            for (key, member) in members.iter().filter(|(_, it)| it.is_array() || it.is_object()) {
                 let name = plain_name(key);
                 if !ASIDES.contains(&&*name) && (!is_item || LIST_NAMES.contains(&&*name)) {
                     keys.push(key);

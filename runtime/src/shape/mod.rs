@@ -73,9 +73,5 @@ fn is_blank(value: &Value) -> bool {
 fn shortened(text: &str, max_chars: usize) -> String {
     let mut chars = text.chars();
     let start: String = chars.by_ref().take(max_chars).collect();
-    if chars.next().is_some() {
-        start + "…"
-    } else {
-        start
-    }
+    if chars.next().is_some() { start + "…" } else { start }
 }

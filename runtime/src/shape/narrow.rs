@@ -35,16 +35,10 @@ pub(super) fn narrow(
     } else {
         let abridged = rows::abridge(list.filter(|_| content.is_read)?.items_mut(data))?;
         let mut omitted = Map::new();
-        for (key, paths) in [
-            ("fields", abridged.dropped),
-            ("shortened", abridged.shortened),
-        ] {
+        for (key, paths) in [("fields", abridged.dropped), ("shortened", abridged.shortened)] {
             omitted.extend((!paths.is_empty()).then(|| (key.to_owned(), names(paths, room))));
         }
-        omitted.insert(
-            "note".into(),
-            format!("Empty values are left out too. {HOW}").into(),
-        );
+        omitted.insert("note".into(), format!("Empty values are left out too. {HOW}").into());
         Some(omitted.into())
     }
 }
@@ -52,11 +46,7 @@ pub(super) fn narrow(
 /// As many names as fit, then how many more there are.
 fn names(all: BTreeSet<String>, mut room: usize) -> Value {
     let mut names: Vec<_> = (all.iter().map(|name| shortened(name, 60)))
-        .take_while(|name| {
-            room.checked_sub(size(name) + 1)
-                .inspect(|left| room = *left)
-                .is_some()
-        })
+        .take_while(|name| room.checked_sub(size(name) + 1).inspect(|left| room = *left).is_some())
         .collect();
     if names.len() < all.len() {
         names.push(format!("and {} more", all.len() - names.len()));

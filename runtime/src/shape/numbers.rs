@@ -27,19 +27,11 @@ fn quote_inexact(json: &str) -> Cow<'_, str> {
                 }
             }
         } else if byte == b'-' || byte.is_ascii_digit() {
-            while matches!(
-                bytes.get(at),
-                Some(b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')
-            ) {
+            while matches!(bytes.get(at), Some(b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')) {
                 at += 1;
             }
             if let Some(number) = json.get(start..at).filter(|number| is_inexact(number)) {
-                quoted.extend([
-                    json.get(copied..start).unwrap_or_default(),
-                    "\"",
-                    number,
-                    "\"",
-                ]);
+                quoted.extend([json.get(copied..start).unwrap_or_default(), "\"", number, "\""]);
                 copied = at;
             }
         }
@@ -65,8 +57,5 @@ fn is_inexact(number: &str) -> bool {
 
 fn significant_digits(number: &str) -> String {
     let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
-    mantissa
-        .replace(['-', '.'], "")
-        .trim_matches('0')
-        .to_owned()
+    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
 }

@@ -53,23 +53,12 @@ impl Pages {
     /// Returns a result, or its first page, and keeps the rest for its owner.
     pub async fn first(&self, mut content: Content, mut view: View<'_>, owner: &Owner) -> Page {
         let (media, origin) = (content.media.take(), view.origin.take());
-        let cap = view
-            .rules
-            .and_then(|rules| rules.max_bytes)
-            .unwrap_or(self.max_bytes);
+        let cap = view.rules.and_then(|rules| rules.max_bytes).unwrap_or(self.max_bytes);
         let (mut envelope, rest) = envelopes(content, view, cap.max(LEAST_MAX_BYTES));
         if !rest.is_empty() {
-            lead_on(
-                &mut envelope,
-                &self.keep(rest, origin.clone(), owner).await,
-                0,
-            );
+            lead_on(&mut envelope, &self.keep(rest, origin.clone(), owner).await, 0);
         }
-        Page {
-            envelope,
-            media,
-            origin,
-        }
+        Page { envelope, media, origin }
     }
 
     /// Returns the page that a cursor names, without asking the API again.
@@ -78,15 +67,11 @@ impl Pages {
         let number: usize = number.parse().map_err(|_| gone())?;
         let first = self.bundle(id, owner).await?;
         let index = line(&first, 0).and_then(|line| serde_json::from_slice::<Index>(line).ok());
-        let index = index
-            .filter(|index| index.format == FORMAT)
-            .ok_or_else(gone)?;
+        let index = index.filter(|index| index.format == FORMAT).ok_or_else(gone)?;
         let page = match (number / BUNDLE).checked_sub(1) {
             None => line(&first, number + 1).and_then(read_page),
             Some(later) => {
-                let bundle = self
-                    .bundle(index.later.get(later).ok_or_else(gone)?, owner)
-                    .await?;
+                let bundle = self.bundle(index.later.get(later).ok_or_else(gone)?, owner).await?;
                 line(&bundle, number % BUNDLE).and_then(read_page)
             }
         };
@@ -94,34 +79,20 @@ impl Pages {
         if number + 1 < index.pages {
             lead_on(&mut envelope, id, number + 1);
         }
-        Ok(Page {
-            envelope,
-            media: None,
-            origin: index.origin,
-        })
+        Ok(Page { envelope, media: None, origin: index.origin })
     }
 
     async fn keep(&self, pages: Vec<String>, origin: Value, owner: &Owner) -> String {
         let mut bundles = pages.chunks(BUNDLE).map(|pages| pages.join("\n"));
         let first = bundles.next().unwrap_or_default();
         let later = join_all(bundles.map(|bundle| self.store.put_page(owner, bundle.into()))).await;
-        let index = json!(Index {
-            format: FORMAT,
-            origin,
-            pages: pages.len(),
-            later
-        });
-        self.store
-            .put_page(owner, format!("{index}\n{first}").into())
-            .await
+        let index = json!(Index { format: FORMAT, origin, pages: pages.len(), later });
+        self.store.put_page(owner, format!("{index}\n{first}").into()).await
     }
 
     async fn bundle(&self, id: &str, owner: &Owner) -> Result<Bytes, Failure> {
         let bundle = self.store.page(owner, id).await.map_err(|error| {
-            Failure::new(
-                Code::Unavailable,
-                format!("The stored pages cannot be read: {error}"),
-            )
+            Failure::new(Code::Unavailable, format!("The stored pages cannot be read: {error}"))
         })?;
         bundle.ok_or_else(gone)
     }

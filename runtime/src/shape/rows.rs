@@ -33,14 +33,8 @@ const IDENTIFYING: [&str; 14] = [
     "uuid",
 ];
 /// The links that a person would open or download.
-const USEFUL_LINKS: [&str; 6] = [
-    "browserdownloadurl",
-    "downloadurl",
-    "htmlurl",
-    "permalink",
-    "permalinkurl",
-    "weburl",
-];
+const USEFUL_LINKS: [&str; 6] =
+    ["browserdownloadurl", "downloadurl", "htmlurl", "permalink", "permalinkurl", "weburl"];
 
 /// What the rows lack, as dotted paths. Empty values are dropped without mention.
 #[derive(Default)]
@@ -61,24 +55,18 @@ pub(super) fn abridge(items: &mut [Value]) -> Option<Abridged> {
         return None;
     }
     let mut abridged = Abridged::default();
-    let rows: Vec<_> = (items.iter().filter_map(Value::as_object))
-        .map(|item| abridged.row(item, "", 0))
-        .collect();
+    let rows: Vec<_> =
+        (items.iter().filter_map(Value::as_object)).map(|item| abridged.row(item, "", 0)).collect();
     if size(&rows) > before / 3 * 2 {
         return None;
     }
-    items
-        .iter_mut()
-        .zip(rows)
-        .for_each(|(item, row)| *item = row);
+    items.iter_mut().zip(rows).for_each(|(item, row)| *item = row);
     Some(abridged)
 }
 
 impl Abridged {
     fn row(&mut self, item: &Map<String, Value>, prefix: &str, depth: usize) -> Value {
-        let has_useful_link = item
-            .keys()
-            .any(|key| USEFUL_LINKS.contains(&&*plain_name(key)));
+        let has_useful_link = item.keys().any(|key| USEFUL_LINKS.contains(&&*plain_name(key)));
         let mut row = Map::new();
         for (key, value) in item.iter().filter(|(_, value)| !is_blank(value)) {
             let path = format!("{prefix}{key}");
@@ -127,9 +115,7 @@ impl Abridged {
 fn identity(value: &Value) -> Option<Value> {
     let identifies = |key: &str, value: &Value| {
         (value.is_number()
-            || value
-                .as_str()
-                .is_some_and(|it| (1..=SMALL_BYTES).contains(&it.len())))
+            || value.as_str().is_some_and(|it| (1..=SMALL_BYTES).contains(&it.len())))
             && IDENTIFYING.contains(&&*plain_name(key))
     };
     let members: Map<_, _> = (value.as_object()?.iter())

@@ -269,10 +269,7 @@ impl Outcome {
     }
 
     pub fn unknown(failure: &Failure) -> Self {
-        Self {
-            state: "unknown",
-            ..Self::refused(None, failure)
-        }
+        Self { state: "unknown", ..Self::refused(None, failure) }
     }
 
     pub fn refused(status: Option<u16>, failure: &Failure) -> Self {

@@ -129,9 +129,6 @@ fn default_file() -> Result<PathBuf, StoreError> {
 
 impl StoreError {
     fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            in_doubt: false,
-        }
+        Self { message: message.into(), in_doubt: false }
     }
 }

@@ -40,10 +40,7 @@ impl Store {
             "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3)";
         let id = random_id();
         let name = digest(&[&owner.id, &id]);
-        let statement = Statement::write(PUT)
-            .bind(&name)
-            .bind(LIFETIME)
-            .bind(body.clone());
+        let statement = Statement::write(PUT).bind(&name).bind(LIFETIME).bind(body.clone());
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });

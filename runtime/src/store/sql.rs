@@ -30,18 +30,11 @@ pub(super) struct Row(std::vec::IntoIter<Value>);
 
 impl Statement {
     pub fn read(text: &'static str) -> Self {
-        Self {
-            text,
-            values: Vec::new(),
-            writes: false,
-        }
+        Self { text, values: Vec::new(), writes: false }
     }
 
     pub fn write(text: &'static str) -> Self {
-        Self {
-            writes: true,
-            ..Self::read(text)
-        }
+        Self { writes: true, ..Self::read(text) }
     }
 
     pub fn bind(mut self, value: impl Into<Value>) -> Self {

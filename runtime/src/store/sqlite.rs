@@ -98,10 +98,8 @@ fn commit(connection: &mut Connection, batch: &[Job]) -> Result<Vec<Vec<Row>>, F
     };
     let transaction = connection.transaction_with_behavior(behavior)?;
     format(&transaction)?;
-    let results = (batch
-        .iter()
-        .map(|job| execute(&transaction, &job.statement)))
-    .collect::<Result<_, _>>()?;
+    let results = (batch.iter().map(|job| execute(&transaction, &job.statement)))
+        .collect::<Result<_, _>>()?;
     transaction.commit()?;
     Ok(results)
 }

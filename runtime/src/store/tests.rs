@@ -34,10 +34,7 @@ impl Scratch {
 
     pub fn file() -> Self {
         let folder = TempDir::new().unwrap();
-        Self {
-            state: folder.path().join("new/state.db").display().to_string(),
-            _folder: folder,
-        }
+        Self { state: folder.path().join("new/state.db").display().to_string(), _folder: folder }
     }
 
     /// A handle that shares only the database with any other, as another process would.
@@ -78,10 +75,7 @@ impl Scratch {
 }
 
 pub(crate) fn owner(subject: &str) -> Owner {
-    let caller = Caller {
-        subject: subject.into(),
-        ..Caller::default()
-    };
+    let caller = Caller { subject: subject.into(), ..Caller::default() };
     Owner::new(&caller, "")
 }
 
@@ -109,21 +103,13 @@ async fn claim(store: &Store, key: &str) -> Result<Option<Attempt>, StoreError> 
 
 async fn finish(store: &Store, key: &str, bytes: usize) {
     let attempt = claim(store, key).await.unwrap().unwrap();
-    let reply = Reply {
-        body: vec![0; bytes].into(),
-        ..Reply::default()
-    };
+    let reply = Reply { body: vec![0; bytes].into(), ..Reply::default() };
     let outcome = Outcome::done(Some(&reply), HOUR);
     assert!(store.settle(&attempt, &outcome).await.unwrap());
 }
 
 async fn state(store: &Store, key: &str) -> State {
-    store
-        .history(key, None, None)
-        .await
-        .unwrap()
-        .remove(0)
-        .state
+    store.history(key, None, None).await.unwrap().remove(0).state
 }
 
 /// Checks that writes are refused in words that say why, and that pages still work.
@@ -131,10 +117,7 @@ async fn assert_refuses(store: &Store, words: &str) {
     let error = claim(store, "refused").await.unwrap_err().to_string();
     assert!(error.contains(words), "{error}");
     let id = store.put_page(&owner("ann"), "rest".into()).await;
-    assert_eq!(
-        store.page(&owner("ann"), &id).await.unwrap().unwrap(),
-        "rest"
-    );
+    assert_eq!(store.page(&owner("ann"), &id).await.unwrap().unwrap(), "rest");
 }
 
 #[tokio::test]
@@ -144,26 +127,13 @@ async fn processes_that_start_together_agree_on_one_claim_and_one_secret() {
     let claims = join_all(stores.iter().map(|store| claim(store, "k"))).await;
     assert_eq!(claims.into_iter().filter_map(Result::unwrap).count(), 1);
 
-    let secrets = join_all(
-        stores
-            .iter()
-            .map(|store| async { store.secret().await.unwrap() }),
-    )
-    .await;
+    let secrets =
+        join_all(stores.iter().map(|store| async { store.secret().await.unwrap() })).await;
     assert!(secrets.iter().all(|secret| *secret == secrets[0]));
-    assert_ne!(
-        secrets[0],
-        Scratch::new().await.store().secret().await.unwrap()
-    );
+    assert_ne!(secrets[0], Scratch::new().await.store().secret().await.unwrap());
 
     let spent = join_all(stores.iter().map(|store| store.spend_nonce("n", HOUR))).await;
-    assert_eq!(
-        spent
-            .into_iter()
-            .filter(|first| *first.as_ref().unwrap())
-            .count(),
-        1
-    );
+    assert_eq!(spent.into_iter().filter(|first| *first.as_ref().unwrap()).count(), 1);
 }
 
 #[tokio::test]
@@ -177,12 +147,7 @@ async fn a_sender_that_lost_its_lease_can_report_only_success() {
     let refused = Outcome::refused(None, &crate::Failure::new(crate::Code::Unavailable, "no"));
     assert!(!store.settle(&late, &refused).await.unwrap());
     assert_eq!(state(&store, "k").await, State::InFlight);
-    assert!(
-        store
-            .settle(&late, &Outcome::done(None, HOUR))
-            .await
-            .unwrap()
-    );
+    assert!(store.settle(&late, &Outcome::done(None, HOUR)).await.unwrap());
     assert_eq!(state(&store, "k").await, State::Done(None));
 }
 
@@ -190,10 +155,7 @@ async fn a_sender_that_lost_its_lease_can_report_only_success() {
 async fn a_page_is_its_owners_until_it_expires() {
     let scratch = Scratch::new().await;
     let body = Bytes::from_static(b"\0\xff rest");
-    let id = scratch
-        .store()
-        .put_page_within(HOUR, &owner("ann"), body.clone())
-        .await;
+    let id = scratch.store().put_page_within(HOUR, &owner("ann"), body.clone()).await;
     let fetch = async |who, id: &str| scratch.store().page(&owner(who), id).await.unwrap();
     assert_eq!(fetch("ann", &id).await, Some(body));
     assert_eq!(fetch("bob", &id).await, None);
@@ -207,9 +169,7 @@ async fn a_sweep_removes_what_has_expired() {
     let scratch = Scratch::new().await;
     let store = scratch.store();
     finish(&store, "old", 10).await;
-    store
-        .put_page_within(HOUR, &owner("ann"), "rest".into())
-        .await;
+    store.put_page_within(HOUR, &owner("ann"), "rest".into()).await;
     store.spend_nonce("n", HOUR).await.unwrap();
     scratch.sweep().await;
     assert_eq!(scratch.rows().await, 3);
@@ -227,29 +187,13 @@ async fn over_budget_the_oldest_replies_go_and_their_entries_stay() {
     let mut pages = Vec::new();
     for key in ["old", "new"] {
         finish(&store, key, 1000).await;
-        pages.push(
-            store
-                .put_page_within(HOUR, &owner("ann"), vec![0; 1000].into())
-                .await,
-        );
+        pages.push(store.put_page_within(HOUR, &owner("ann"), vec![0; 1000].into()).await);
     }
     store.sweep(1500).await.unwrap();
     assert_eq!(state(&store, "old").await, State::Done(None));
     assert!(matches!(state(&store, "new").await, State::Done(Some(_))));
-    assert!(
-        store
-            .page(&owner("ann"), &pages[0])
-            .await
-            .unwrap()
-            .is_none()
-    );
-    assert!(
-        store
-            .page(&owner("ann"), &pages[1])
-            .await
-            .unwrap()
-            .is_some()
-    );
+    assert!(store.page(&owner("ann"), &pages[0]).await.unwrap().is_none());
+    assert!(store.page(&owner("ann"), &pages[1]).await.unwrap().is_some());
 }
 
 #[tokio::test]
@@ -293,10 +237,7 @@ async fn a_damaged_file_is_left_alone_and_can_be_moved_away() {
 async fn another_programs_database_is_refused() {
     let scratch = Scratch::file();
     std::fs::create_dir(scratch.store().file().unwrap().parent().unwrap()).unwrap();
-    scratch
-        .sqlite()
-        .execute_batch("CREATE TABLE photos (id)")
-        .unwrap();
+    scratch.sqlite().execute_batch("CREATE TABLE photos (id)").unwrap();
     assert_refuses(&scratch.store(), "other program's").await;
 }
 
@@ -316,10 +257,7 @@ async fn a_locked_file_refuses_writes_until_it_is_free() {
 async fn a_full_disk_refuses_writes() {
     let scratch = Scratch::file();
     let store = scratch.store();
-    store
-        .run(Statement::write("PRAGMA max_page_count = 1"))
-        .await
-        .unwrap();
+    store.run(Statement::write("PRAGMA max_page_count = 1")).await.unwrap();
     let error = claim(&store, &"k".repeat(100_000)).await.unwrap_err();
     assert!(error.to_string().contains("full disk"), "{error}");
 }
@@ -343,19 +281,9 @@ async fn the_files_are_private_and_made_on_first_use() {
 #[tokio::test]
 async fn a_database_that_hangs_up_refuses_writes_without_showing_the_password() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!(
-        "postgres://ann:hunter2@{}/x",
-        listener.local_addr().unwrap()
-    );
+    let url = format!("postgres://ann:hunter2@{}/x", listener.local_addr().unwrap());
     tokio::spawn(async move { while listener.accept().await.is_ok() {} });
     let store = Store::new(Some(&url));
     assert_refuses(&store, "PostgreSQL").await;
-    assert!(
-        !store
-            .check()
-            .await
-            .unwrap_err()
-            .to_string()
-            .contains("hunter2")
-    );
+    assert!(!store.check().await.unwrap_err().to_string().contains("hunter2"));
 }

@@ -30,10 +30,7 @@ impl FromStr for Endpoint {
     fn from_str(text: &str) -> Result<Self, String> {
         let (method, path) = (text.trim().split_once(char::is_whitespace))
             .ok_or_else(|| format!("`{text}` is not a method and a path, as in `GET /orders`"))?;
-        Ok(Self {
-            method: method.to_ascii_uppercase(),
-            path: path.trim_start().to_owned(),
-        })
+        Ok(Self { method: method.to_ascii_uppercase(), path: path.trim_start().to_owned() })
     }
 }
 

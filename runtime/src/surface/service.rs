@@ -60,10 +60,7 @@ pub struct Credential {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum CredentialKind {
     /// `Authorization: Basic …`.
-    Basic {
-        username_env: String,
-        password_env: String,
-    },
+    Basic { username_env: String, password_env: String },
     /// A secret in a header, query, cookie or body field. A bearer token is the header
     /// `Authorization` with the prefix `Bearer `.
     Key {

@@ -78,13 +78,7 @@ impl Credentials {
         for header in fixed.iter().filter(|header| header.is_secret) {
             secrets.add_header(&header.value);
         }
-        Ok(Self {
-            account: fingerprint(&known, &fixed),
-            known,
-            fixed,
-            headers_variable,
-            secrets,
-        })
+        Ok(Self { account: fingerprint(&known, &fixed), known, fixed, headers_variable, secrets })
     }
 
     pub fn account(&self) -> &str {
@@ -109,12 +103,9 @@ impl Credentials {
             let value = match &credential.source {
                 Some(Source::Static(value)) => value.clone(),
                 Some(Source::Renewed(client)) => {
-                    let token = client
-                        .token(&requirement.scopes, renewal, &mut proof.secrets)
-                        .await?;
-                    proof
-                        .fetched
-                        .push((requirement.credential.clone(), token.clone()));
+                    let token =
+                        client.token(&requirement.scopes, renewal, &mut proof.secrets).await?;
+                    proof.fetched.push((requirement.credential.clone(), token.clone()));
                     token.value
                 }
                 None => continue,
@@ -137,9 +128,7 @@ impl Credentials {
             proof.stamps.push(self.callers_stamp(operation, MASK));
         } else {
             let chosen = self.named(self.choose(operation));
-            proof
-                .stamps
-                .extend(chosen.map(|(_, credential)| credential.stamp(MASK)));
+            proof.stamps.extend(chosen.map(|(_, credential)| credential.stamp(MASK)));
         }
         proof
     }
@@ -175,10 +164,8 @@ impl Credentials {
                 options.retain(|option| !option.is_empty() && seen.insert(option.clone()));
                 options.truncate(3);
                 if options.is_empty() {
-                    options.push(format!(
-                        "{} (as `Authorization: Bearer …`)",
-                        self.headers_variable
-                    ));
+                    options
+                        .push(format!("{} (as `Authorization: Bearer …`)", self.headers_variable));
                 }
                 let options = options.join(", or ");
                 format!(
@@ -212,10 +199,7 @@ impl Credentials {
         let singles = operation.security.iter().filter(|way| way.len() == 1);
         (singles.flat_map(|way| self.named(way)))
             .find(|(_, credential)| !matches!(credential.kind, CredentialKind::Basic { .. }))
-            .map_or_else(
-                || Stamp::authorization(BEARER, token),
-                |(_, it)| it.stamp(token),
-            )
+            .map_or_else(|| Stamp::authorization(BEARER, token), |(_, it)| it.stamp(token))
     }
 
     fn named<'a>(
@@ -237,30 +221,19 @@ impl Credential {
         match &self.kind {
             CredentialKind::Basic { .. } => Stamp::authorization("Basic ", value),
             CredentialKind::OAuth2 { .. } => Stamp::authorization(BEARER, value),
-            CredentialKind::Key {
-                place,
-                wire_name,
-                prefix,
-                ..
-            } => Stamp::new(*place, wire_name, prefix, value),
+            CredentialKind::Key { place, wire_name, prefix, .. } => {
+                Stamp::new(*place, wire_name, prefix, value)
+            }
         }
     }
 
     fn variables(&self) -> String {
         match &self.kind {
-            CredentialKind::Basic {
-                username_env,
-                password_env,
-            } => {
+            CredentialKind::Basic { username_env, password_env } => {
                 format!("{username_env} and {password_env}")
             }
             CredentialKind::Key { env, .. } => env.clone(),
-            CredentialKind::OAuth2 {
-                token_env,
-                client_id_env,
-                client_secret_env,
-                ..
-            } => {
+            CredentialKind::OAuth2 { token_env, client_id_env, client_secret_env, .. } => {
                 format!("{token_env} (or {client_id_env} and {client_secret_env})")
             }
         }
@@ -290,22 +263,16 @@ impl Proof {
 
     /// Whether a token in it was fetched before this time, so that a new one may fare better.
     pub fn predates(&self, time: Instant) -> bool {
-        self.fetched
-            .iter()
-            .any(|(_, token)| token.fetched_at < time)
+        self.fetched.iter().any(|(_, token)| token.fetched_at < time)
     }
 
     pub fn apply(&self, encoded: &mut Encoded) -> Result<(), Failure> {
-        self.stamps.iter().try_for_each(
-            |Stamp {
-                 place, name, value, ..
-             }| {
-                encoded.supply(*place, name, value).map_err(|fault| {
-                    let message = format!("The credential `{name}` {fault}. Nothing was sent.");
-                    Failure::new(Code::Unauthenticated, message)
-                })
-            },
-        )
+        self.stamps.iter().try_for_each(|Stamp { place, name, value, .. }| {
+            encoded.supply(*place, name, value).map_err(|fault| {
+                let message = format!("The credential `{name}` {fault}. Nothing was sent.");
+                Failure::new(Code::Unauthenticated, message)
+            })
+        })
     }
 }
 
@@ -315,21 +282,14 @@ fn source(
     secrets: &mut Secrets,
 ) -> Result<Option<Source>, String> {
     match kind {
-        CredentialKind::Basic {
-            username_env,
-            password_env,
-        } => {
+        CredentialKind::Basic { username_env, password_env } => {
             let password = environment.exact(password_env);
             let Some((username, password)) = environment.get(username_env).zip(password) else {
                 return Ok(None);
             };
             let pair = BASE64_STANDARD.encode(format!("{username}:{password}"));
             // With no password, the user name is the key.
-            secrets.add(if password.is_empty() {
-                username
-            } else {
-                password
-            });
+            secrets.add(if password.is_empty() { username } else { password });
             secrets.add(&pair);
             Ok(Some(Source::Static(pair)))
         }
@@ -339,9 +299,7 @@ fn source(
                 return Ok(client.map(|client| Source::Renewed(client.into())));
             };
             if value.contains(char::is_control) {
-                return Err(format!(
-                    "{env} holds a line break or another control character"
-                ));
+                return Err(format!("{env} holds a line break or another control character"));
             }
             secrets.add_header(value);
             Ok(Some(Source::Static(value.to_owned())))
@@ -351,12 +309,10 @@ fn source(
 
 /// Any fixed header may pick a tenant, so all of them count toward the account.
 fn fingerprint(known: &BTreeMap<String, Credential>, fixed: &[Stamp]) -> String {
-    let identities = known
-        .values()
-        .filter_map(|credential| match credential.source.as_ref()? {
-            Source::Static(value) => Some(value.clone()),
-            Source::Renewed(client) => Some(client.identity()),
-        });
+    let identities = known.values().filter_map(|credential| match credential.source.as_ref()? {
+        Source::Static(value) => Some(value.clone()),
+        Source::Renewed(client) => Some(client.identity()),
+    });
     let headers =
         (fixed.iter()).map(|it| format!("{}: {}", it.name.to_ascii_lowercase(), it.value));
     let all: BTreeSet<_> = identities.chain(headers).collect();

@@ -68,37 +68,21 @@ impl Exchange<'_> {
     }
 
     async fn prepare(&self) -> Result<(Outgoing, Proof), Failure> {
-        let Upstream {
-            credentials,
-            transport,
-            ..
-        } = self.upstream;
+        let Upstream { credentials, transport, .. } = self.upstream;
         let base_url = self.upstream.base_url(self.operation)?;
-        let renewal = oauth::Renewal {
-            transport,
-            base_url: &base_url,
-            deadline: self.deadline,
-        };
-        let proof = credentials
-            .prove(self.operation, self.caller, &renewal)
-            .await?;
+        let renewal = oauth::Renewal { transport, base_url: &base_url, deadline: self.deadline };
+        let proof = credentials.prove(self.operation, self.caller, &renewal).await?;
         let mut encoded = self.encoded.clone();
         proof.apply(&mut encoded)?;
-        if let Some((slot, key)) = self
-            .operation
-            .repeats
-            .idempotency_key
-            .as_ref()
-            .zip(self.idempotency_key)
+        if let Some((slot, key)) =
+            self.operation.repeats.idempotency_key.as_ref().zip(self.idempotency_key)
         {
-            encoded
-                .supply(slot.place, &slot.name, key)
-                .map_err(|fault| {
-                    Failure::new(
-                        Code::Rejected,
-                        format!("The idempotency key {fault}. Nothing was sent."),
-                    )
-                })?;
+            encoded.supply(slot.place, &slot.name, key).map_err(|fault| {
+                Failure::new(
+                    Code::Rejected,
+                    format!("The idempotency key {fault}. Nothing was sent."),
+                )
+            })?;
         }
         let request = Outgoing {
             url: server::join(&base_url, &encoded.target())?,
@@ -138,10 +122,7 @@ impl Exchange<'_> {
             500.. => Delivery::Unclear(failure),
             _ => Delivery::Refused { status, failure },
         };
-        Attempt {
-            outcome,
-            is_passing,
-        }
+        Attempt { outcome, is_passing }
     }
 
     fn judge_fault(&self, fault: Fault) -> Attempt {
@@ -189,17 +170,11 @@ struct Attempt {
 
 impl Attempt {
     fn last(outcome: Delivery) -> Self {
-        Self {
-            outcome,
-            is_passing: false,
-        }
+        Self { outcome, is_passing: false }
     }
 
     fn passing(outcome: Delivery) -> Self {
-        Self {
-            outcome,
-            is_passing: true,
-        }
+        Self { outcome, is_passing: true }
     }
 
     fn failure_mut(&mut self) -> Option<&mut Failure> {
@@ -222,10 +197,7 @@ impl Attempt {
         if matches!(self.outcome, Delivery::Unclear(_)) {
             later.outcome = match later.outcome {
                 Delivery::NotSent(failure) => Delivery::Unclear(failure),
-                Delivery::Refused {
-                    status,
-                    mut failure,
-                } if failure.code == Code::NotFound => {
+                Delivery::Refused { status, mut failure } if failure.code == Code::NotFound => {
                     failure.message +=
                         " An attempt just before got no clear answer, and may have taken effect.";
                     Delivery::Refused { status, failure }

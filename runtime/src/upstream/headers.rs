@@ -39,12 +39,7 @@ pub(super) fn fixed_headers(
             HeaderValue::from_bytes(value.as_bytes())
                 .map_err(|_| format!("the value of the header {name} holds a control character"))?;
             let is_in_map = service.headers.get(&name) == Some(&HeaderSource::Value(value.clone()));
-            Ok(Stamp {
-                place: Place::Header,
-                is_secret: is_secret(&name, is_in_map),
-                name,
-                value,
-            })
+            Ok(Stamp { place: Place::Header, is_secret: is_secret(&name, is_in_map), name, value })
         })
         .collect()
 }
@@ -53,17 +48,8 @@ pub(super) fn fixed_headers(
 /// such as a version or a tenant, whose name results need to show.
 fn is_secret(header: &str, is_in_map: bool) -> bool {
     let header = header.to_ascii_lowercase();
-    let proving = [
-        "auth",
-        "cookie",
-        "credential",
-        "key",
-        "pass",
-        "secret",
-        "session",
-        "sign",
-        "token",
-    ];
+    let proving =
+        ["auth", "cookie", "credential", "key", "pass", "secret", "session", "sign", "token"];
     let picking = [
         "accept",
         "account",

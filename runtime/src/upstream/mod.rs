@@ -118,16 +118,11 @@ impl Upstream {
         caller: &Caller,
     ) -> Result<Value, Failure> {
         let mut encoded = encoded.clone();
-        self.credentials
-            .masked(operation, caller)
-            .apply(&mut encoded)?;
+        self.credentials.masked(operation, caller).apply(&mut encoded)?;
         let url = server::join(&self.base_url(operation)?, &encoded.target())?;
         let mut headers: Map<_, _> = (encoded.headers.iter())
             .map(|(name, value)| {
-                (
-                    name.to_string(),
-                    String::from_utf8_lossy(value.as_bytes()).into(),
-                )
+                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
             })
             .collect();
         let body = encoded.payload().map(|(content_type, bytes)| {

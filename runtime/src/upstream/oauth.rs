@@ -95,20 +95,14 @@ impl Client {
             (environment.get(token_url_env).or(token_url.as_deref())).ok_or_else(|| {
                 format!("the API's description has no token URL; set {token_url_env}")
             })?;
-        secret
-            .iter()
-            .chain(&refresh_token)
-            .for_each(|it| secrets.add(it));
+        secret.iter().chain(&refresh_token).for_each(|it| secrets.add(it));
         Ok(Some(Self {
             token_url: token_url.to_owned(),
             id,
             secret,
             variables,
             first_refresh_token: refresh_token.clone(),
-            state: Mutex::new(State {
-                refresh_token,
-                ..State::default()
-            }),
+            state: Mutex::new(State { refresh_token, ..State::default() }),
         }))
     }
 
@@ -141,8 +135,7 @@ impl Client {
                 };
                 // An early renewal that fails does not stop a token that still lives.
                 renewed.or_else(|failure| {
-                    old.filter(|old| SystemTime::now() < old.expires_at)
-                        .ok_or(failure)
+                    old.filter(|old| SystemTime::now() < old.expires_at).ok_or(failure)
                 })?
             }
         };
@@ -179,10 +172,7 @@ impl Client {
         renewal: &Renewal<'_>,
         secrets: &mut Secrets,
     ) -> Result<Token, Failure> {
-        state
-            .refresh_token
-            .iter()
-            .for_each(|token| secrets.add(token));
+        state.refresh_token.iter().for_each(|token| secrets.add(token));
         let mut reply = self.ask(state, scope, renewal, secrets).await?;
         // RFC 6749 has every issuer take the secret in a header, yet many take only the form.
         if matches!(reply.status, 400 | 401 | 403) && self.secret.is_some() {
@@ -224,10 +214,7 @@ impl Client {
         let url = Url::parse(&format!("{}/", renewal.base_url))
             .and_then(|base| base.join(&self.token_url))
             .map_err(|error| {
-                Failure::new(
-                    Code::Unauthenticated,
-                    format!("The token URL is not valid: {error}."),
-                )
+                Failure::new(Code::Unauthenticated, format!("The token URL is not valid: {error}."))
             })?;
         let mut headers =
             HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json"))]);
@@ -248,9 +235,7 @@ impl Client {
             ]),
         }
         fields.retain(|(_, value)| !value.is_empty());
-        let form = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(fields)
-            .finish();
+        let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
         let request = Outgoing {
             method: Method::POST,
             url,
@@ -265,9 +250,7 @@ impl Client {
 
     fn refusal(&self, reply: &Reply) -> Failure {
         let status = reply.status;
-        let explanation = shape::explanation(reply)
-            .map(|it| format!(": {it}"))
-            .unwrap_or_default();
+        let explanation = shape::explanation(reply).map(|it| format!(": {it}")).unwrap_or_default();
         let said = format!("The token endpoint answered {status} without a token{explanation}.");
         if status == 429 || status >= 500 {
             return unavailable(&said);
@@ -281,8 +264,5 @@ impl Client {
 }
 
 fn unavailable(problem: &str) -> Failure {
-    Failure::new(
-        Code::Unavailable,
-        format!("{problem} The call itself was not sent."),
-    )
+    Failure::new(Code::Unavailable, format!("{problem} The call itself was not sent."))
 }

@@ -40,17 +40,12 @@ impl Secrets {
                 self.0.push(spelling.into());
             }
         }
-        self.0
-            .sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+        self.0.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
     }
 
     /// Adds a header value, and the token in one such as `Bearer abc`.
     pub fn add_header(&mut self, value: &str) {
-        self.add(
-            value
-                .split_once(' ')
-                .map_or(value, |(_, token)| token.trim()),
-        );
+        self.add(value.split_once(' ').map_or(value, |(_, token)| token.trim()));
     }
 
     pub fn are_in(&self, text: &str) -> bool {
@@ -59,11 +54,7 @@ impl Secrets {
 
     pub fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.0.iter().fold(text.into(), |text, secret| {
-            if text.contains(&**secret) {
-                text.replace(&**secret, MASK).into()
-            } else {
-                text
-            }
+            if text.contains(&**secret) { text.replace(&**secret, MASK).into() } else { text }
         })
     }
 
@@ -81,10 +72,7 @@ impl Secrets {
             Ok(text) => self.are_in(text),
             Err(_) => {
                 reply.header("content-type").is_some_and(media::is_text)
-                    && reply
-                        .body
-                        .utf8_chunks()
-                        .any(|chunk| self.are_in(chunk.valid()))
+                    && reply.body.utf8_chunks().any(|chunk| self.are_in(chunk.valid()))
             }
         };
         if is_tainted {

@@ -51,10 +51,7 @@ impl Servers {
             _ => self.default.clone(),
         }
         .map_err(|problem| {
-            Failure::new(
-                Code::Rejected,
-                format!("{problem} {REMEDY} Nothing was sent."),
-            )
+            Failure::new(Code::Rejected, format!("{problem} {REMEDY} Nothing was sent."))
         })
     }
 
@@ -101,10 +98,7 @@ pub(super) fn join(base_url: &str, target: &str) -> Result<Url, Failure> {
         None => format!("{base_url}{target}"),
     };
     Url::parse(&url).map_err(|error| {
-        Failure::new(
-            Code::InvalidArguments,
-            format!("The request has no valid URL: {error}."),
-        )
+        Failure::new(Code::InvalidArguments, format!("The request has no valid URL: {error}."))
     })
 }
 

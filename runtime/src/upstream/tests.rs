@@ -27,11 +27,7 @@ impl Api {
         let (answers, seen) = (answers.to_vec(), api.seen.clone());
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(converse(
-                    BufReader::new(stream),
-                    answers.clone(),
-                    seen.clone(),
-                ));
+                tokio::spawn(converse(BufReader::new(stream), answers.clone(), seen.clone()));
             }
         });
         api
@@ -50,39 +46,24 @@ async fn converse(
     loop {
         let mut request = String::new();
         while !request.ends_with("\r\n\r\n") {
-            stream
-                .read_line(&mut request)
-                .await
-                .ok()
-                .filter(|&read| read > 0)?;
+            stream.read_line(&mut request).await.ok().filter(|&read| read > 0)?;
         }
-        let length = request
-            .lines()
-            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-        (&mut stream)
-            .take(length.unwrap_or(0))
-            .read_to_string(&mut request)
-            .await
-            .ok()?;
+        let length =
+            request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        (&mut stream).take(length.unwrap_or(0)).read_to_string(&mut request).await.ok()?;
         let answer = {
             let mut seen = seen.lock().unwrap();
             seen.push(request);
             answers.get(seen.len() - 1).or(answers.last())?
         };
-        stream
-            .write_all(answer)
-            .await
-            .ok()
-            .filter(|()| !answer.is_empty())?;
+        stream.write_all(answer).await.ok().filter(|()| !answer.is_empty())?;
     }
 }
 
 fn answer(status: u16, headers: &[&str], body: impl AsRef<[u8]>) -> Vec<u8> {
     let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
-    let head = format!(
-        "HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n",
-        body.as_ref().len()
-    );
+    let head =
+        format!("HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n", body.as_ref().len());
     [head.as_bytes(), body.as_ref()].concat()
 }
 
@@ -111,15 +92,8 @@ fn build(server: Value, options: Options, variables: &[(&str, &str)]) -> Result<
                 "client_id_env": "ID", "client_secret_env": "SECRET", "refresh_token_env": "REFRESH"},
         ],
     });
-    let environment = variables
-        .iter()
-        .map(|&(name, value)| (name.into(), value.into()))
-        .collect();
-    Upstream::with_environment(
-        &serde_json::from_value(service).unwrap(),
-        options,
-        environment,
-    )
+    let environment = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    Upstream::with_environment(&serde_json::from_value(service).unwrap(), options, environment)
 }
 
 fn upstream(api: &Api, variables: &[(&str, &str)]) -> Upstream {
@@ -127,33 +101,19 @@ fn upstream(api: &Api, variables: &[(&str, &str)]) -> Upstream {
 }
 
 fn operation(effect: &str) -> Operation {
-    let ways: [&[&str]; 6] = [
-        &[],
-        &["key", "sid"],
-        &["bearer"],
-        &["basic"],
-        &["field"],
-        &["oauth"],
-    ];
+    let ways: [&[&str]; 6] =
+        [&[], &["key", "sid"], &["bearer"], &["basic"], &["field"], &["oauth"]];
     let security = ways.map(|way| {
-        way.iter()
-            .map(|name| json!({"credential": name, "scopes": ["a", "b"]}))
-            .collect::<Vec<_>>()
+        way.iter().map(|name| json!({"credential": name, "scopes": ["a", "b"]})).collect::<Vec<_>>()
     });
-    let endpoint = if effect == "read" {
-        "GET /things"
-    } else {
-        "POST /things"
-    };
+    let endpoint = if effect == "read" { "GET /things" } else { "POST /things" };
     serde_json::from_value(json!({"endpoint": endpoint, "effect": effect, "security": security}))
         .unwrap()
 }
 
 async fn send_as(upstream: &Upstream, operation: &Operation, caller: &Caller) -> Delivery {
     let encoded = encode(operation, &Request::default(), &Uploads::default()).unwrap();
-    upstream
-        .send(operation, &encoded, caller, Some("key-1"))
-        .await
+    upstream.send(operation, &encoded, caller, Some("key-1")).await
 }
 
 async fn send(upstream: &Upstream, effect: &str) -> Delivery {
@@ -197,10 +157,7 @@ async fn a_write_is_sent_once_whatever_comes_back() {
         let api = Api::start(&[ok(), answer, ok()]).await;
         let upstream = upstream(&api, &[]);
         send(&upstream, "create").await;
-        assert_eq!(
-            (kind(&send(&upstream, "create").await), api.seen().len()),
-            (expected, 2)
-        );
+        assert_eq!((kind(&send(&upstream, "create").await), api.seen().len()), (expected, 2));
     }
 }
 
@@ -211,25 +168,13 @@ async fn only_a_connection_that_never_opened_counts_as_not_sent() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let server = json!({"url": format!("http://{}", socket.local_addr().unwrap())});
     assert_eq!(
-        kind(
-            &send(
-                &build(server.clone(), Options::default(), &[]).unwrap(),
-                "create"
-            )
-            .await
-        ),
+        kind(&send(&build(server.clone(), Options::default(), &[]).unwrap(), "create").await),
         "not sent"
     );
 
     let _silent = socket.listen(1).unwrap();
-    let options = Options {
-        timeout: Duration::from_secs(2),
-        ..Options::default()
-    };
-    assert_eq!(
-        kind(&send(&build(server, options, &[]).unwrap(), "create").await),
-        "unclear"
-    );
+    let options = Options { timeout: Duration::from_secs(2), ..Options::default() };
+    assert_eq!(kind(&send(&build(server, options, &[]).unwrap(), "create").await), "unclear");
 }
 
 #[tokio::test]
@@ -255,25 +200,13 @@ async fn reads_and_convergent_actions_are_retried_briefly() {
 #[tokio::test]
 async fn the_first_alternative_that_is_fully_set_is_sent() {
     let cases: [(&[(&str, &str)], &str); 7] = [
-        (
-            &[("KEY", "k&1"), ("SID", "s=="), ("TOKEN", "t")],
-            "POST /things?key=k%261 ",
-        ),
+        (&[("KEY", "k&1"), ("SID", "s=="), ("TOKEN", "t")], "POST /things?key=k%261 "),
         (&[("KEY", "k"), ("SID", "s==")], "cookie: sid=s==\r\n"),
-        (
-            &[("KEY", "k"), ("TOKEN", "t\n")],
-            "authorization: Bearer t\r\n",
-        ),
+        (&[("KEY", "k"), ("TOKEN", "t\n")], "authorization: Bearer t\r\n"),
         (&[("TOKEN", "token t")], "authorization: token t\r\n"),
-        (
-            &[("TOKEN", ""), ("USER", "u"), ("PASSWORD", "")],
-            "authorization: Basic dTo=\r\n",
-        ),
+        (&[("TOKEN", ""), ("USER", "u"), ("PASSWORD", "")], "authorization: Basic dTo=\r\n"),
         (&[("FIELD", "f")], "\r\n\r\nfield=f"),
-        (
-            &[("SHOP_HEADERS", "X-A: 1\nX-Version: 2")],
-            "x-version: 2\r\nx-a: 1\r\n",
-        ),
+        (&[("SHOP_HEADERS", "X-A: 1\nX-Version: 2")], "x-version: 2\r\nx-a: 1\r\n"),
     ];
     for (variables, expected) in cases {
         let api = Api::start(&[ok()]).await;
@@ -290,16 +223,8 @@ async fn a_callers_token_and_an_idempotency_key_go_in_their_places() {
         json!({"idempotency_key": {"place": "header", "name": "Idempotency-Key"}}),
     )
     .unwrap();
-    let caller = Caller {
-        api_token: Some("mine".into()),
-        ..Caller::default()
-    };
-    send_as(
-        &upstream(&api, &[("KEY", "k"), ("SID", "s")]),
-        &operation,
-        &caller,
-    )
-    .await;
+    let caller = Caller { api_token: Some("mine".into()), ..Caller::default() };
+    send_as(&upstream(&api, &[("KEY", "k"), ("SID", "s")]), &operation, &caller).await;
     let request = &api.seen()[0];
     assert!(request.starts_with("POST /things ") && !request.contains("sid"));
     assert!(
@@ -312,12 +237,7 @@ async fn a_callers_token_and_an_idempotency_key_go_in_their_places() {
 async fn a_401_names_the_variables() {
     let api = Api::start(&[answer(401, &[], "")]).await;
     let unset = failure(send(&upstream(&api, &[]), "read").await);
-    assert!(
-        unset
-            .message
-            .contains("must set TOKEN, or USER and PASSWORD"),
-        "{unset}"
-    );
+    assert!(unset.message.contains("must set TOKEN, or USER and PASSWORD"), "{unset}");
     assert!(!api.seen()[0].contains("authorization"));
     let wrong = failure(send(&upstream(&api, &[("TOKEN", "t")]), "read").await);
     assert!(
@@ -329,18 +249,11 @@ async fn a_401_names_the_variables() {
 #[tokio::test]
 async fn echoed_secrets_are_masked() {
     let echo = r#"{"message":"s3/cret+1 s3\/cret+1 s3%2Fcret%2B1 other-secret 2030-01-01"}"#;
-    let api = Api::start(&[
-        answer(200, &["link: </?key=s3%2Fcret%2B1>"], echo),
-        answer(400, &[], echo),
-    ])
-    .await;
-    let upstream = upstream(
-        &api,
-        &[
-            ("TOKEN", "s3/cret+1"),
-            ("SHOP_HEADERS", r#"{"X-Odd":"other-secret"}"#),
-        ],
-    );
+    let api =
+        Api::start(&[answer(200, &["link: </?key=s3%2Fcret%2B1>"], echo), answer(400, &[], echo)])
+            .await;
+    let upstream =
+        upstream(&api, &[("TOKEN", "s3/cret+1"), ("SHOP_HEADERS", r#"{"X-Odd":"other-secret"}"#)]);
     let encoded = encode(&operation("read"), &Request::default(), &Uploads::default()).unwrap();
     let preview = upstream.preview(&operation("read"), &encoded, &Caller::default());
     let all = [
@@ -360,42 +273,23 @@ async fn echoed_secrets_are_masked() {
 async fn a_read_follows_redirects_and_credentials_stay_at_their_origin() {
     let other = Api::start(&[ok()]).await;
     let away = |query: &str| answer(302, &[&format!("location: {}/file{query}", other.url)], "");
-    let api = Api::start(&[
-        answer(301, &["location: /moved"], ""),
-        away(""),
-        away("?key=secret-key"),
-    ])
-    .await;
-    let upstream = upstream(
-        &api,
-        &[
-            ("KEY", "secret-key"),
-            ("SID", "secret-sid"),
-            ("OTP", "secret-otp"),
-        ],
-    );
+    let api =
+        Api::start(&[answer(301, &["location: /moved"], ""), away(""), away("?key=secret-key")])
+            .await;
+    let upstream =
+        upstream(&api, &[("KEY", "secret-key"), ("SID", "secret-sid"), ("OTP", "secret-otp")]);
 
     assert_eq!(kind(&send(&upstream, "read").await), "done");
     assert!(
         api.seen()[1].starts_with("GET /moved?key=secret-key ")
             && api.seen()[1].contains("secret-sid")
     );
-    assert!(
-        failure(send(&upstream, "read").await)
-            .message
-            .contains("not followed")
-    );
-    assert!(
-        other.seen().len() == 1 && !other.seen()[0].contains("secret"),
-        "{:?}",
-        other.seen()
-    );
+    assert!(failure(send(&upstream, "read").await).message.contains("not followed"));
+    assert!(other.seen().len() == 1 && !other.seen()[0].contains("secret"), "{:?}", other.seen());
 
     let circle = Api::start(&[answer(302, &["location: /things"], "")]).await;
     assert!(
-        failure(send(&self::upstream(&circle, &[]), "read").await)
-            .message
-            .contains("more than 10")
+        failure(send(&self::upstream(&circle, &[]), "read").await).message.contains("more than 10")
     );
 }
 
@@ -407,48 +301,26 @@ async fn a_reply_past_the_limit_is_refused_but_a_write_still_succeeded() {
         answer(200, &["content-encoding: gzip"], encoder.finish().unwrap())
     };
     let large = vec![b' '; 200_000];
-    let api = Api::start(&[
-        gzip(b"[1]"),
-        gzip(&large),
-        answer(200, &[], &large),
-        gzip(&large),
-    ])
-    .await;
-    let options = Options {
-        max_reply_bytes: 100_000,
-        ..Options::default()
-    };
+    let api =
+        Api::start(&[gzip(b"[1]"), gzip(&large), answer(200, &[], &large), gzip(&large)]).await;
+    let options = Options { max_reply_bytes: 100_000, ..Options::default() };
     let upstream = build(json!({"url": api.url}), options, &[]).unwrap();
     assert!(matches!(send(&upstream, "read").await, Delivery::Done(reply) if reply.body == "[1]"));
     for _ in 0..2 {
-        assert!(
-            failure(send(&upstream, "read").await)
-                .message
-                .contains("100000 bytes")
-        );
+        assert!(failure(send(&upstream, "read").await).message.contains("100000 bytes"));
     }
     assert_eq!(kind(&send(&upstream, "create").await), "done");
 }
 
 #[tokio::test]
 async fn calls_at_the_same_time_share_one_token_and_a_dead_one_is_replaced() {
-    let issuer = Api::start(&[
-        answer(401, &[], ""),
-        token("token-1", 3600),
-        token("token-2", 3600),
-    ])
-    .await;
+    let issuer =
+        Api::start(&[answer(401, &[], ""), token("token-1", 3600), token("token-2", 3600)]).await;
     let mut answers = vec![ok(); 8];
     answers.extend([answer(401, &[], ""), ok()]);
     let api = Api::start(&answers).await;
-    let upstream = upstream(
-        &api,
-        &[
-            ("TOKEN_URL", &issuer.url),
-            ("ID", "id"),
-            ("SECRET", "secret-1"),
-        ],
-    );
+    let upstream =
+        upstream(&api, &[("TOKEN_URL", &issuer.url), ("ID", "id"), ("SECRET", "secret-1")]);
 
     join_all((0..8).map(|_| send(&upstream, "read"))).await;
     let asked = issuer.seen();
@@ -458,11 +330,7 @@ async fn calls_at_the_same_time_share_one_token_and_a_dead_one_is_replaced() {
             "grant_type=client_credentials&scope=a+b&client_id=id&client_secret=secret-1"
         )
     );
-    assert!(
-        api.seen()
-            .iter()
-            .all(|request| request.contains("Bearer token-1"))
-    );
+    assert!(api.seen().iter().all(|request| request.contains("Bearer token-1")));
 
     assert!(failure(send(&upstream, "create").await).code.is_retryable());
     assert_eq!(kind(&send(&upstream, "create").await), "done");
@@ -471,28 +339,17 @@ async fn calls_at_the_same_time_share_one_token_and_a_dead_one_is_replaced() {
 
 #[tokio::test]
 async fn a_refresh_token_is_rotated_and_its_refusal_sends_nothing() {
-    let refusal = answer(
-        400,
-        &[],
-        r#"{"error":"invalid_grant","error_description":"after-token-2"}"#,
-    );
+    let refusal =
+        answer(400, &[], r#"{"error":"invalid_grant","error_description":"after-token-2"}"#);
     let issuer = Api::start(&[token("token-1", 0), token("token-2", 0), refusal]).await;
     let api = Api::start(&[ok()]).await;
-    let upstream = upstream(
-        &api,
-        &[
-            ("TOKEN_URL", &issuer.url),
-            ("ID", "id"),
-            ("REFRESH", "refresh-0"),
-        ],
-    );
+    let upstream =
+        upstream(&api, &[("TOKEN_URL", &issuer.url), ("ID", "id"), ("REFRESH", "refresh-0")]);
     for _ in 0..2 {
         assert_eq!(kind(&send(&upstream, "create").await), "done");
     }
     assert!(issuer.seen()[1].contains("refresh_token=after-token-1"));
-    let Delivery::NotSent(failure) = send(&upstream, "create").await else {
-        panic!()
-    };
+    let Delivery::NotSent(failure) = send(&upstream, "create").await else { panic!() };
     assert!(
         failure.message.contains("invalid_grant; REDACTED") && failure.message.contains("REFRESH"),
         "{failure}"
@@ -503,10 +360,7 @@ async fn a_refresh_token_is_rotated_and_its_refusal_sends_nothing() {
 #[test]
 fn the_account_follows_the_key_or_the_client() {
     let account = |variables: &[(&str, &str)]| {
-        build(json!(null), Options::default(), variables)
-            .unwrap()
-            .account()
-            .to_owned()
+        build(json!(null), Options::default(), variables).unwrap().account().to_owned()
     };
     let client = |id, secret| account(&[("TOKEN_URL", "/token"), ("ID", id), ("SECRET", secret)]);
     assert_ne!(account(&[("TOKEN", "a")]), account(&[("TOKEN", "b")]));
@@ -518,45 +372,24 @@ fn the_account_follows_the_key_or_the_client() {
 #[test]
 fn the_base_url_comes_from_the_override_or_the_filled_server() {
     let base = |server: Value, own: Value, base_url: Option<&str>| {
-        let options = Options {
-            base_url: base_url.map(Into::into),
-            ..Options::default()
-        };
+        let options = Options { base_url: base_url.map(Into::into), ..Options::default() };
         let mut operation = operation("read");
         operation.server = serde_json::from_value(own).unwrap();
         let upstream = build(server, options, &[("SHOP_SERVER_BASE_PATH", "v2")])?;
-        upstream
-            .base_url(&operation)
-            .map_err(|failure| failure.message)
+        upstream.base_url(&operation).map_err(|failure| failure.message)
     };
     let server = json!({"url": "https://{zone}.example/{basePath}/", "variables": {"zone": "eu", "basePath": "v1"}});
-    assert_eq!(
-        base(server.clone(), json!(null), None).unwrap(),
-        "https://eu.example/v2"
-    );
+    assert_eq!(base(server.clone(), json!(null), None).unwrap(), "https://eu.example/v2");
     assert_eq!(
         base(server.clone(), json!({"url": "/files"}), None).unwrap(),
         "https://eu.example/files"
     );
     assert_eq!(
-        base(
-            server,
-            json!({"url": "https://up.example"}),
-            Some("HTTP://h:80/a/")
-        )
-        .unwrap(),
+        base(server, json!({"url": "https://up.example"}), Some("HTTP://h:80/a/")).unwrap(),
         "http://h/a"
     );
-    for server in [
-        json!(null),
-        json!({"url": "/api"}),
-        json!({"url": "https://{zone}.example"}),
-    ] {
-        assert!(
-            base(server, json!(null), None)
-                .unwrap_err()
-                .contains("--base-url")
-        );
+    for server in [json!(null), json!({"url": "/api"}), json!({"url": "https://{zone}.example"})] {
+        assert!(base(server, json!(null), None).unwrap_err().contains("--base-url"));
     }
     for bad in ["localhost:3000", "http://u:hunter2@h"] {
         let problem = base(json!(null), json!(null), Some(bad)).unwrap_err();

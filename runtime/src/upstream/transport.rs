@@ -75,16 +75,11 @@ impl Transport {
         let name = service.name.replace(|c: char| !c.is_ascii_graphic(), "");
         Ok(Self {
             clients: Default::default(),
-            roots: options
-                .ca_file
-                .as_deref()
-                .map_or(Ok(Vec::new()), tls::roots)?,
+            roots: options.ca_file.as_deref().map_or(Ok(Vec::new()), tls::roots)?,
             proxy: proxy.map(|proxy| proxy.no_proxy(NoProxy::from_env())),
             has_tls_proxy: (proxies.iter().flatten().chain(&options.proxy))
                 .any(|url| url.starts_with("https:")),
-            user_agent: format!("{name} toolfold/{}", env!("CARGO_PKG_VERSION"))
-                .trim()
-                .into(),
+            user_agent: format!("{name} toolfold/{}", env!("CARGO_PKG_VERSION")).trim().into(),
             // Well inside the whole limit, so that a connection that never opens is known as such.
             connect_time: MAX_CONNECT_TIME.min(options.timeout / 2),
             max_reply_bytes: options.max_reply_bytes,
@@ -107,9 +102,7 @@ impl Transport {
                 return reply.map_err(|_| Fault::TimedOut)?;
             }
         }
-        Err(Fault::Unsendable(format!(
-            "The API redirected more than {MAX_REDIRECTS} times."
-        )))
+        Err(Fault::Unsendable(format!("The API redirected more than {MAX_REDIRECTS} times.")))
     }
 
     async fn client(&self, request: &Outgoing) -> Result<&Client, Fault> {
@@ -124,11 +117,7 @@ impl Transport {
                 // Below this, hyper resends only a request of which no byte was written.
                 .retry(retry::never())
                 .connect_timeout(self.connect_time)
-                .pool_idle_timeout(if is_read {
-                    IDLE_FOR_READS
-                } else {
-                    IDLE_FOR_WRITES
-                });
+                .pool_idle_timeout(if is_read { IDLE_FOR_READS } else { IDLE_FOR_WRITES });
             if let Some(proxy) = &self.proxy {
                 builder = builder.proxy(proxy.clone());
             }
@@ -150,11 +139,7 @@ impl Transport {
     async fn read(&self, mut response: Response, url: &Url) -> Result<Reply, Fault> {
         let status = response.status().as_u16();
         let is_error = status >= 400;
-        let limit = if is_error {
-            MAX_ERROR_BYTES
-        } else {
-            self.max_reply_bytes
-        };
+        let limit = if is_error { MAX_ERROR_BYTES } else { self.max_reply_bytes };
         let stated = response.content_length().unwrap_or_default();
         if !is_error && stated > limit as u64 {
             return Err(Fault::TooLarge { status, limit });
@@ -162,10 +147,7 @@ impl Transport {
         let headers = (response.headers().iter())
             .filter(|(name, _)| bears_on_result(name.as_str()))
             .map(|(name, value)| {
-                (
-                    name.to_string(),
-                    String::from_utf8_lossy(value.as_bytes()).into(),
-                )
+                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
             })
             .collect();
         let mut body = Vec::new();
@@ -185,11 +167,7 @@ impl Transport {
                 Err(error) => return Err(Fault::Broken(broke(url, &error))),
             }
         }
-        Ok(Reply {
-            status,
-            headers,
-            body: body.into(),
-        })
+        Ok(Reply { status, headers, body: body.into() })
     }
 }
 
@@ -205,10 +183,7 @@ impl Outgoing {
             *request.body_mut() = Some(content.clone().into());
         }
         // Many servers answer 411 to these methods without a length.
-        if self
-            .body
-            .as_ref()
-            .is_none_or(|(_, content)| content.is_empty())
+        if self.body.as_ref().is_none_or(|(_, content)| content.is_empty())
             && matches!(self.method, Method::POST | Method::PUT | Method::PATCH)
         {
             request.headers_mut().insert(CONTENT_LENGTH, 0.into());
@@ -281,26 +256,19 @@ impl Fault {
                  certificate authority, the operator must set --ca-file."
             ));
         }
-        Self::Unreachable(format!(
-            "Could not connect to {origin} ({cause}). Nothing was sent."
-        ))
+        Self::Unreachable(format!("Could not connect to {origin} ({cause}). Nothing was sent."))
     }
 }
 
 fn broke(url: &Url, error: &reqwest::Error) -> String {
     let origin = url.origin().ascii_serialization();
-    format!(
-        "The connection to {origin} broke before a whole reply came ({}).",
-        cause(error)
-    )
+    format!("The connection to {origin} broke before a whole reply came ({}).", cause(error))
 }
 
 /// The innermost error, which says what happened and holds no URL.
 fn cause(error: &reqwest::Error) -> String {
     let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes
-        .last()
-        .map_or_else(|| "no cause is known".into(), ToString::to_string)
+    causes.last().map_or_else(|| "no cause is known".into(), ToString::to_string)
 }
 
 /// Replies are stored in the ledger, so cookies and the like are dropped here.

@@ -168,8 +168,7 @@ impl Field<'_> {
             .map(|file| str::from_utf8(&file.content).map(Value::from))
             .collect::<Result<Vec<_>, _>>()
             .map_err(|_| {
-                self.input
-                    .invalid("must be UTF-8 text, as the API takes it inside a text body")
+                self.input.invalid("must be UTF-8 text, as the API takes it inside a text body")
             })?;
         Ok(match self.value {
             Value::Array(_) => texts.into(),
@@ -187,22 +186,13 @@ fn form(fields: &[Field]) -> Result<Vec<String>, Failure> {
     let mut pairs = Vec::new();
     for field in fields.iter().filter(|field| !field.value.is_null()) {
         let value = field.inline()?;
-        let Wire {
-            style,
-            explode,
-            media_type,
-            ..
-        } = &field.wire;
+        let Wire { style, explode, media_type, .. } = &field.wire;
         let is_unstyled = style.is_none() && explode.is_none() && media_type.is_none();
         let has_structure = value.is_object()
             || (value.as_array()).is_some_and(|items| items.iter().any(style::is_nested));
         // OpenAPI's default for a structure is JSON, which Slack and Twilio rely on.
         let is_json = is_unstyled && has_structure && field.input.wire().place == Place::Body;
-        let value = if is_json {
-            value.to_string().into()
-        } else {
-            value
-        };
+        let value = if is_json { value.to_string().into() } else { value };
         pairs.extend(style::query(&field.wire, &value));
     }
     Ok(pairs)
@@ -212,18 +202,12 @@ fn parts(fields: &[Field]) -> Result<Vec<Part>, Failure> {
     let mut parts = Vec::new();
     for field in fields.iter().filter(|field| !field.value.is_null()) {
         let made = match field.files {
-            Some(files) => files
-                .iter()
-                .map(|file| Part::file(&field.wire, file))
-                .collect(),
+            Some(files) => files.iter().map(|file| Part::file(&field.wire, file)).collect(),
             None if field.input.wire().place == Place::Body => {
                 Part::values(&field.wire, field.value)
             }
             None => {
-                let unstyled = Wire {
-                    style: None,
-                    ..field.wire.clone()
-                };
+                let unstyled = Wire { style: None, ..field.wire.clone() };
                 Part::values(&unstyled, field.value)
             }
         };

@@ -25,13 +25,8 @@ use crate::surface::{Argument, Binding, BodyFormat, Operation, Place, Wire};
 use crate::{Code, Failure, Request};
 
 /// Headers that frame or route a message, which only the HTTP client may set.
-const FRAMING_HEADERS: [&str; 5] = [
-    "connection",
-    "content-length",
-    "host",
-    "transfer-encoding",
-    "upgrade",
-];
+const FRAMING_HEADERS: [&str; 5] =
+    ["connection", "content-length", "host", "transfer-encoding", "upgrade"];
 
 /// Gives a request its form on the wire.
 pub(crate) fn encode(
@@ -167,26 +162,24 @@ impl Input<'_> {
 }
 
 fn inputs<'a>(operation: &'a Operation, request: &'a Request) -> impl Iterator<Item = Input<'a>> {
-    (operation.arguments.iter())
-        .filter(|argument| argument.binding != Binding::Hidden)
-        .filter_map(|argument| {
+    (operation.arguments.iter()).filter(|argument| argument.binding != Binding::Hidden).filter_map(
+        |argument| {
             let mut value = request.arguments.get(&argument.name)?.clone();
             match spelling(operation, argument, &value, request) {
                 Some(spelling) => value = spelling.into(),
                 None => drop_zero_fractions(&mut value),
             }
             Some(Input { argument, value })
-        })
+        },
+    )
 }
 
 /// Notes the decimals that a call gives as strings, before validation makes numbers of them.
 pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)> {
-    (arguments
-        .iter()
-        .filter_map(|(name, value)| Some((name, value.as_str()?.trim()))))
-    .filter(|(_, text)| text.contains('.') && text.parse::<f64>().is_ok())
-    .map(|(name, text)| (name.clone(), text.to_owned()))
-    .collect()
+    (arguments.iter().filter_map(|(name, value)| Some((name, value.as_str()?.trim()))))
+        .filter(|(_, text)| text.contains('.') && text.parse::<f64>().is_ok())
+        .map(|(name, text)| (name.clone(), text.to_owned()))
+        .collect()
 }
 
 /// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
@@ -197,16 +190,10 @@ fn spelling<'a>(
     value: &Value,
     request: &'a Request,
 ) -> Option<&'a str> {
-    let (_, text) = request
-        .spellings
-        .iter()
-        .find(|(name, _)| *name == argument.name)?;
+    let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
     let is_in_json = argument.wire.media_type.is_some()
         || (matches!(argument.wire.place, Place::Body | Place::WholeBody)
-            && operation
-                .body
-                .as_ref()
-                .is_some_and(|body| body.format == BodyFormat::Json));
+            && operation.body.as_ref().is_some_and(|body| body.format == BodyFormat::Json));
     let is_unchanged = value.as_f64() == text.parse().ok();
     (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
 }

@@ -27,23 +27,14 @@ impl Part {
         // Without a filename, most servers take a part for a plain field.
         let filename = file.filename.as_deref().unwrap_or(&wire.name);
         let media_type = file.media_type(wire.media_type.as_deref());
-        Self::new(
-            &wire.name,
-            Some(filename),
-            Some(&media_type),
-            file.content.clone(),
-        )
+        Self::new(&wire.name, Some(filename), Some(&media_type), file.content.clone())
     }
 
     /// The parts of a value that is no file: one for each item of a list, and JSON for an object.
     pub fn values(wire: &Wire, value: &Value) -> Result<Vec<Self>, Fault> {
         let name = &wire.name;
-        let declared = (wire.media_type.as_deref()).and_then(|listed| {
-            listed
-                .split(',')
-                .map(str::trim)
-                .find(|one| !one.contains('*'))
-        });
+        let declared = (wire.media_type.as_deref())
+            .and_then(|listed| listed.split(',').map(str::trim).find(|one| !one.contains('*')));
         if declared.is_some_and(is_json) {
             return Ok(vec![Self::text(name, value.to_string(), declared)?]);
         }
@@ -52,9 +43,7 @@ impl Part {
                 .map(|(name, text)| Self::text(&name, text, None))
                 .collect();
         }
-        let items = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         (items.iter().filter(|item| !item.is_null()))
             .map(|item| {
                 let media_type = declared.or(style::is_nested(item).then_some("application/json"));
@@ -77,10 +66,7 @@ impl Part {
             super::header_value(media_type)?;
             head += &format!("\r\nContent-Type: {media_type}");
         }
-        Ok(Self {
-            head: head + "\r\n",
-            content,
-        })
+        Ok(Self { head: head + "\r\n", content })
     }
 }
 

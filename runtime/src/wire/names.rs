@@ -16,19 +16,15 @@ pub(crate) fn names_within(
     let format = operation.body.as_ref().map(|body| body.format);
     let has_fields = matches!(format, Some(BodyFormat::Form | BodyFormat::Multipart));
     let is_styled = wire.style.is_some() || wire.explode.is_some();
-    let spread = |wire: Wire, value: &Value| {
-        style::fields(&wire, value)
-            .into_iter()
-            .map(|(name, _)| name)
-    };
+    let spread =
+        |wire: Wire, value: &Value| style::fields(&wire, value).into_iter().map(|(name, _)| name);
     Some(match (wire.place, value) {
         (Place::Query | Place::Cookie, Value::Object(_)) => {
             (wire.place, spread(wire.clone(), value).collect())
         }
-        (Place::QueryString, _) => (
-            Place::Query,
-            in_form(&style::query_string(wire, value).join("&")),
-        ),
+        (Place::QueryString, _) => {
+            (Place::Query, in_form(&style::query_string(wire, value).join("&")))
+        }
         (Place::Body, Value::Object(_))
             if has_fields && is_styled && !upload::is_file(&argument.schema, value) =>
         {

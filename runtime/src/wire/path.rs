@@ -17,18 +17,14 @@ pub(super) fn expand(template: &str, inputs: &[Input]) -> Result<(String, Vec<St
     let path = segments(path.strip_prefix('/').unwrap_or(path))
         .map(|segment| Ok(format!("/{}", fill_segment(segment, inputs)?)))
         .collect::<Result<_, Failure>>()?;
-    let pairs = (query.split('&'))
-        .filter_map(|pair| fill_pair(pair, inputs))
-        .collect();
+    let pairs = (query.split('&')).filter_map(|pair| fill_pair(pair, inputs)).collect();
     Ok((path, pairs))
 }
 
 /// Splits off a literal `?query`, and drops a URI template's `{?a,b}`, whose names are parameters.
 fn split_query(template: &str) -> (&str, &str) {
     match template.split_once('?') {
-        Some((path, query)) => path
-            .strip_suffix('{')
-            .map_or((path, query), |path| (path, "")),
+        Some((path, query)) => path.strip_suffix('{').map_or((path, query), |path| (path, "")),
         None => (template, ""),
     }
 }
@@ -84,10 +80,7 @@ fn climbs(escaped: &str) -> bool {
 }
 
 fn is_dots(segment: &str) -> bool {
-    matches!(
-        &*percent_decode_str(segment).decode_utf8_lossy(),
-        "." | ".."
-    )
+    matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | "..")
 }
 
 /// A pair of the template's query, unless a parameter takes its place or its variable has no value.
@@ -110,10 +103,7 @@ fn fill_pair(pair: &str, inputs: &[Input]) -> Option<String> {
 fn find<'a>(inputs: &'a [Input], place: Place, name: &str) -> Option<&'a Input<'a>> {
     let named = |name: &str| {
         let fits = |input: &&Input| input.wire().place == place && input.wire().name == name;
-        inputs
-            .iter()
-            .filter(fits)
-            .find(|input| !input.value.is_null())
+        inputs.iter().filter(fits).find(|input| !input.value.is_null())
     };
     // `{+path}`, `{path*}`, `{name=files/*}` and `{file:path}` mark a value that may hold slashes.
     named(name).or_else(|| named(name.split(['=', ':']).next()?.trim_matches(['+', '*'])))

@@ -10,11 +10,7 @@ use crate::media::{essence, is_json};
 use crate::surface::{Style, Wire};
 
 /// All but RFC 3986's unreserved characters.
-const STRICT: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+const STRICT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 const KEEPING_SLASHES: &AsciiSet = &STRICT.remove(b'/');
 
@@ -53,11 +49,7 @@ pub(crate) fn text(value: &Value) -> Cow<'_, str> {
 }
 
 pub(super) fn path(wire: &Wire, value: &Value) -> String {
-    let set = if wire.allow_reserved {
-        KEEPING_SLASHES
-    } else {
-        STRICT
-    };
+    let set = if wire.allow_reserved { KEEPING_SLASHES } else { STRICT };
     let value = content(wire, value);
     let explode = wire.explode == Some(true);
     let items = items(&value, explode, |text| escape_with(text, set));
@@ -86,11 +78,7 @@ pub(super) fn header(wire: &Wire, value: &Value) -> String {
 
 /// The escaped `name=value` pairs of a query parameter or a form field.
 pub(super) fn query(wire: &Wire, value: &Value) -> Vec<String> {
-    let set = if wire.allow_reserved {
-        KEEPING_RESERVED
-    } else {
-        STRICT
-    };
+    let set = if wire.allow_reserved { KEEPING_RESERVED } else { STRICT };
     let delimiter = escaped_delimiter(wire.style);
     (pairs(wire, value, &delimiter, |text| escape_with(text, set)).iter())
         .map(|(name, value)| format!("{}={value}", escape(name)))

@@ -61,10 +61,7 @@ impl Uploads {
             let found = find(argument, value, body.format);
             for &(member, given) in &found {
                 let mut files = Vec::new();
-                for item in given
-                    .as_array()
-                    .map_or(std::slice::from_ref(given), Vec::as_slice)
-                {
+                for item in given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice) {
                     let file = Upload::read(item, folders).await;
                     files.push(file.map_err(|fault| invalid_argument(argument, &fault))?);
                 }
@@ -105,18 +102,8 @@ fn digest(slots: &[Slot]) -> Option<(String, [u8; 32])> {
     let mut digest = Context::new(&SHA256);
     for slot in slots {
         for file in &slot.files {
-            let Upload {
-                filename,
-                stated_type,
-                content,
-            } = file;
-            let about = json!([
-                slot.member,
-                slot.beside,
-                filename,
-                stated_type,
-                content.len()
-            ]);
+            let Upload { filename, stated_type, content } = file;
+            let about = json!([slot.member, slot.beside, filename, stated_type, content.len()]);
             digest.update(about.to_string().as_bytes());
             digest.update(content);
         }
@@ -204,10 +191,7 @@ pub(super) struct Upload {
 impl Upload {
     async fn read(value: &Value, folders: &UploadFolders) -> Result<Self, Fault> {
         let given = match value {
-            Value::String(text) => Given {
-                text: Some(text.clone()),
-                ..Given::default()
-            },
+            Value::String(text) => Given { text: Some(text.clone()), ..Given::default() },
             Value::Object(_) => Given::deserialize(value).map_err(|_| FORMS)?,
             _ => return Err(FORMS.into()),
         };
@@ -230,11 +214,7 @@ impl Upload {
         if (stated_type.as_ref()).is_some_and(|stated| stated.parse::<mime::Mime>().is_err()) {
             return Err("has a `media_type` that is not of the form `image/png`".into());
         }
-        Ok(Self {
-            content: content.into(),
-            filename,
-            stated_type,
-        })
+        Ok(Self { content: content.into(), filename, stated_type })
     }
 
     /// The stated type, or else the one that the spec declares, or else the one that the file suggests.
@@ -245,9 +225,8 @@ impl Upload {
         let guessed =
             media::sniff(&self.content).or_else(|| media::by_extension(self.filename.as_deref()?));
         let agreed = (declared.iter().copied()).find(|one| Some(&*essence(one)) == guessed);
-        let chosen = (self.stated_type.as_deref().or(agreed))
-            .or(declared.first().copied())
-            .or(guessed);
+        let chosen =
+            (self.stated_type.as_deref().or(agreed)).or(declared.first().copied()).or(guessed);
         chosen.unwrap_or(OCTET_STREAM).to_owned()
     }
 }
@@ -278,16 +257,9 @@ impl UploadFolders {
         let resolve = |folder: &PathBuf| match folder.canonicalize() {
             Ok(real) if real.is_dir() => Ok(real),
             Ok(_) => Err(format!("--upload-dir {} is not a folder", folder.display())),
-            Err(error) => Err(format!(
-                "cannot open --upload-dir {}: {error}",
-                folder.display()
-            )),
+            Err(error) => Err(format!("cannot open --upload-dir {}: {error}", folder.display())),
         };
-        folders
-            .iter()
-            .map(resolve)
-            .collect::<Result<_, _>>()
-            .map(Self)
+        folders.iter().map(resolve).collect::<Result<_, _>>().map(Self)
     }
 
     async fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
@@ -303,10 +275,7 @@ impl UploadFolders {
         }
         let file = tokio::fs::File::open(&real).await.map_err(unreadable)?;
         let mut content = Vec::new();
-        let read = file
-            .take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut content)
-            .await;
+        let read = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content).await;
         if read.map_err(unreadable)? as u64 > MAX_FILE_BYTES {
             return Err(too_large());
         }
@@ -316,11 +285,9 @@ impl UploadFolders {
     /// A missing file and a forbidden one get the same answer, which says nothing about the disk.
     async fn resolve(&self, path: &Path) -> Result<PathBuf, Fault> {
         if self.0.is_empty() {
-            return Err(
-                "names a local file, but this server allows none (the operator can set \
+            return Err("names a local file, but this server allows none (the operator can set \
                 --upload-dir). Give the content as `text` or `base64`"
-                    .into(),
-            );
+                .into());
         }
         // On Windows, merely resolving `\\host\share` would contact that host.
         let is_remote = match path.components().next() {
@@ -337,9 +304,6 @@ impl UploadFolders {
             }
         }
         let folders: Vec<_> = self.0.iter().map(|it| it.display().to_string()).collect();
-        Err(format!(
-            "has a `path` that is no file inside {}",
-            folders.join(" or ")
-        ))
+        Err(format!("has a `path` that is no file inside {}", folders.join(" or ")))
     }
 }

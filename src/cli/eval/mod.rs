@@ -131,17 +131,11 @@ fn contenders(args: &Args, project: &Project) -> Result<Vec<Contender>> {
 }
 
 fn check_answered(report: &Report) -> Result<()> {
-    let subject = report
-        .surfaces
-        .first()
-        .filter(|it| it.refused == report.tasks);
+    let subject = report.surfaces.first().filter(|it| it.refused == report.tasks);
     let Some(reason) = subject.and_then(|scores| scores.first_refusal()) else {
         return Ok(());
     };
-    let error = Diagnostic::error(
-        "provider",
-        format!("every request was refused with {reason}"),
-    );
+    let error = Diagnostic::error("provider", format!("every request was refused with {reason}"));
     Err(error.remedy("check --model and each --param").into())
 }
 
@@ -156,10 +150,7 @@ fn apply(report: &Report, path: &Path) -> Result<()> {
     }
     editor.apply(&map)?;
     editor.save(path)?;
-    term::note(format_args!(
-        "Edited {}; run eval again to see the effect.",
-        path.display()
-    ));
+    term::note(format_args!("Edited {}; run eval again to see the effect.", path.display()));
     Ok(())
 }
 

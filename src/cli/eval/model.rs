@@ -46,11 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
     /// Where answers are kept, so that a stopped run resumes
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = ".toolfold/eval-cache.jsonl"
-    )]
+    #[arg(long, value_name = "FILE", default_value = ".toolfold/eval-cache.jsonl")]
     cache: PathBuf,
     /// Neither read nor write the cache
     #[arg(long, conflicts_with = "cache")]
@@ -76,11 +72,7 @@ impl Args {
             proxy::play(episodes);
             return Ok(true);
         };
-        let cache = if self.no_cache {
-            Cache::default()
-        } else {
-            Cache::open(&self.cache)?
-        };
+        let cache = if self.no_cache { Cache::default() } else { Cache::open(&self.cache)? };
         for path in &self.import {
             term::diagnostics(&batch::import(&model, path, &cache)?);
         }
@@ -96,9 +88,7 @@ impl Args {
         if let Some(path) = &self.export {
             let requests = counted(batch::export(&model, episodes, path)?, "request");
             let path = path.display();
-            term::note(format_args!(
-                "Wrote {requests} to {path}; pass the results to --import."
-            ));
+            term::note(format_args!("Wrote {requests} to {path}; pass the results to --import."));
             return Ok(false);
         }
         if !self.import.is_empty() {
@@ -127,14 +117,8 @@ impl Args {
             return Ok(None);
         };
         // Parsed here, as clap would quote a URL that may hold a password.
-        let url = Url::parse(
-            self.provider_url
-                .as_deref()
-                .unwrap_or(self.provider.default_url()),
-        );
-        let base_url = url
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(self.provider_url.as_deref().unwrap_or(self.provider.default_url()));
+        let base_url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base_url = base_url.ok_or_else(|| {
             Diagnostic::error("provider", "--provider-url is no http or https URL")
                 .remedy("write it as http://127.0.0.1:8080/v1")
@@ -153,41 +137,26 @@ impl Args {
 
     /// A provider's key goes to another URL only when it is named.
     fn key(&self) -> Result<Option<String>> {
-        let usual = self
-            .provider_url
-            .is_none()
-            .then(|| self.provider.key_variable());
+        let usual = self.provider_url.is_none().then(|| self.provider.key_variable());
         let Some(variable) = self.key_env.as_deref().or(usual) else {
             return Ok(None);
         };
         let key = std::env::var(variable).unwrap_or_default();
         if key.trim().is_empty() {
             // What was given for a name may be the key itself.
-            let named = if self.key_env.is_some() {
-                "the variable of --key-env"
-            } else {
-                variable
-            };
+            let named = if self.key_env.is_some() { "the variable of --key-env" } else { variable };
             let error = Diagnostic::error("missing-key", format!("{named} is not set"));
-            return Err(error
-                .remedy("set it, or name a local server with --provider-url")
-                .into());
+            return Err(error.remedy("set it, or name a local server with --provider-url").into());
         }
         Ok(Some(key.trim().to_owned()))
     }
 
     fn describe(&self, estimate: Estimate, total: usize) -> String {
-        let Estimate {
-            requests,
-            input_tokens,
-            output_tokens,
-        } = estimate;
-        let cost = self
-            .price
-            .map_or("; --price gives the cost".into(), |(input, output)| {
-                let cost = (input_tokens as f64 * input + output_tokens as f64 * output) / 1e6;
-                format!(", costing about {cost:.2}")
-            });
+        let Estimate { requests, input_tokens, output_tokens } = estimate;
+        let cost = self.price.map_or("; --price gives the cost".into(), |(input, output)| {
+            let cost = (input_tokens as f64 * input + output_tokens as f64 * output) / 1e6;
+            format!(", costing about {cost:.2}")
+        });
         format!(
             "Estimate: {} ({} cached), {input_tokens} tokens in and {output_tokens} out{cost}.\n\
              A task that searches or corrects a call takes as much again for each further turn.",
@@ -199,22 +168,13 @@ impl Args {
 
 fn unfinished(estimate: Estimate) -> Diagnostic {
     let requests = counted(estimate.requests, "request");
-    Diagnostic::error(
-        "unfinished-batch",
-        format!("there is no answer yet to {requests}"),
+    Diagnostic::error("unfinished-batch", format!("there is no answer yet to {requests}")).remedy(
+        "add --export for the next batch, and keep the other flags and the map as they were",
     )
-    .remedy("add --export for the next batch, and keep the other flags and the map as they were")
 }
 
 fn price(text: &str) -> Result<(f64, f64), &'static str> {
-    let amount = |text: &str| {
-        text.trim()
-            .parse()
-            .ok()
-            .filter(|it| (0.0..1e9).contains(it))
-    };
-    (text
-        .split_once(',')
-        .and_then(|(input, output)| amount(input).zip(amount(output))))
-    .ok_or("give two prices, as in 3,15")
+    let amount = |text: &str| text.trim().parse().ok().filter(|it| (0.0..1e9).contains(it));
+    (text.split_once(',').and_then(|(input, output)| amount(input).zip(amount(output))))
+        .ok_or("give two prices, as in 3,15")
 }

@@ -12,11 +12,7 @@ pub(super) fn render(report: &Report, with_misses: bool) -> String {
     let mut parts = vec![
         format!("{BOLD}{}{BOLD:#}", plain(&view.heading)),
         table(&view.scores),
-        [legend]
-            .into_iter()
-            .chain(remarks)
-            .collect::<Vec<_>>()
-            .join("\n"),
+        [legend].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
         table(&view.confusion),
     ];
     parts.extend(view.cases.iter().map(case));

@@ -14,11 +14,7 @@ const EFFECT_WIDTH: usize = "create, update".len();
 pub(super) fn render(surface: &Surface, budget: Budget, full: bool) -> String {
     let service = &surface.service;
     let mut lines = vec![
-        format!(
-            "{BOLD}{}{BOLD:#} {}",
-            plain(&service.title),
-            plain(&service.version)
-        ),
+        format!("{BOLD}{}{BOLD:#} {}", plain(&service.title), plain(&service.version)),
         String::new(),
     ];
     lines.extend(table(surface));
@@ -26,34 +22,23 @@ pub(super) fn render(surface: &Surface, budget: Budget, full: bool) -> String {
     lines.extend(totals(surface, budget));
     if full {
         lines.extend(surface.tools.iter().flat_map(in_full));
-        lines.extend(section(
-            "On demand",
-            surface.on_demand.iter().flat_map(routes),
-        ));
+        lines.extend(section("On demand", surface.on_demand.iter().flat_map(routes)));
         let excluded = surface
             .excluded
             .iter()
             .map(|gone| plain(&format!("{}: {}", gone.operation, gone.reason)));
         lines.extend(section("Excluded", excluded));
     } else {
-        lines.push(format!(
-            "{DIM}Add --full for descriptions, arguments and routes.{DIM:#}"
-        ));
+        lines.push(format!("{DIM}Add --full for descriptions, arguments and routes.{DIM:#}"));
     }
     lines.join("\n")
 }
 
 fn table(surface: &Surface) -> Vec<String> {
-    let width = surface
-        .tools
-        .iter()
-        .map(|tool| tool.name().len())
-        .fold("TOOL".len(), usize::max);
+    let width = surface.tools.iter().map(|tool| tool.name().len()).fold("TOOL".len(), usize::max);
     let indent = width + EFFECT_WIDTH + "  ".len() * 3 + "TOKENS".len();
-    let mut lines = vec![format!(
-        "{DIM}{:width$}  {:EFFECT_WIDTH$}  TOKENS  ACTIONS{DIM:#}",
-        "TOOL", "EFFECT"
-    )];
+    let mut lines =
+        vec![format!("{DIM}{:width$}  {:EFFECT_WIDTH$}  TOKENS  ACTIONS{DIM:#}", "TOOL", "EFFECT")];
     for tool in &surface.tools {
         let hints = tool.listing.annotations;
         let style = match (hints.read_only_hint, hints.destructive_hint) {
@@ -61,16 +46,10 @@ fn table(surface: &Surface) -> Vec<String> {
             (_, true) => RED,
             _ => YELLOW,
         };
-        let (name, effects, tokens) = (
-            tool.name(),
-            effects(tool),
-            fold::listing_tokens(std::slice::from_ref(tool)),
-        );
-        let actions = wrap(
-            &actions(tool, surface),
-            WIDTH.saturating_sub(indent).max(30),
-        )
-        .join(&format!("\n{:indent$}", ""));
+        let (name, effects, tokens) =
+            (tool.name(), effects(tool), fold::listing_tokens(std::slice::from_ref(tool)));
+        let actions = wrap(&actions(tool, surface), WIDTH.saturating_sub(indent).max(30))
+            .join(&format!("\n{:indent$}", ""));
         lines.push(format!("{BOLD}{name:width$}{BOLD:#}  {style}{effects:EFFECT_WIDTH$}{style:#}  {tokens:>6}  {actions}"));
     }
     lines
@@ -83,39 +62,26 @@ fn effects(tool: &Tool) -> String {
         None => (tool.actions.iter().flat_map(|action| &action.operations))
             .any(|operation| operation.effect == *effect),
     };
-    Effect::ALL
-        .into_iter()
-        .filter(holds)
-        .map(Effect::as_str)
-        .collect::<Vec<_>>()
-        .join(", ")
+    Effect::ALL.into_iter().filter(holds).map(Effect::as_str).collect::<Vec<_>>().join(", ")
 }
 
 fn actions(tool: &Tool, surface: &Surface) -> String {
     match tool.builtin() {
         Some(Builtin::Dispatch(access)) => {
-            let count = surface
-                .on_demand
-                .iter()
-                .filter(|action| action.effect.access() == access)
-                .count();
+            let count =
+                surface.on_demand.iter().filter(|action| action.effect.access() == access).count();
             format!("(built in; runs {count} on demand)")
         }
         Some(_) => "(built in)".into(),
-        None => tool
-            .actions
-            .iter()
-            .map(|action| action.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", "),
+        None => {
+            tool.actions.iter().map(|action| action.name.as_str()).collect::<Vec<_>>().join(", ")
+        }
     }
 }
 
 fn totals(surface: &Surface, budget: Budget) -> [String; 2] {
     let count = |is_resident: bool| -> usize {
-        let actions = surface
-            .actions()
-            .filter(|(tool, _)| tool.is_some() == is_resident);
+        let actions = surface.actions().filter(|(tool, _)| tool.is_some() == is_resident);
         actions.map(|(_, action)| action.operations.len()).sum()
     };
     let (tools, tokens) = (surface.tools.len(), fold::listing_tokens(&surface.tools));
@@ -134,23 +100,14 @@ fn totals(surface: &Surface, budget: Budget) -> [String; 2] {
 }
 
 fn in_full(tool: &Tool) -> Vec<String> {
-    let description = tool
-        .listing
-        .description
-        .lines()
-        .flat_map(|line| wrap(&plain(line), WIDTH - 2));
-    let properties = tool.listing.input_schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten();
+    let description =
+        tool.listing.description.lines().flat_map(|line| wrap(&plain(line), WIDTH - 2));
+    let properties = tool.listing.input_schema["properties"].as_object().into_iter().flatten();
     let arguments = properties.map(|(name, schema)| {
         let note = plain(schema["description"].as_str().unwrap_or_default());
-        format!(
-            "{CYAN}{name}{CYAN:#} {DIM}{}{DIM:#} {note}",
-            plain(&shape(schema))
-        )
-        .trim_end()
-        .to_owned()
+        format!("{CYAN}{name}{CYAN:#} {DIM}{}{DIM:#} {note}", plain(&shape(schema)))
+            .trim_end()
+            .to_owned()
     });
     let parts: [Vec<String>; 3] = [
         description.collect(),
@@ -171,29 +128,19 @@ fn shape(schema: &Value) -> String {
         (Some(choices), _) => joined(choices.iter().map(shape).collect(), "|"),
         (_, Some(fields)) => format!("{{{}}}", joined(fields.keys().cloned().collect(), ", ")),
         _ if schema["type"] == "array" => format!("[{}]", shape(&schema["items"])),
-        _ => schema
-            .as_str()
-            .or(schema["type"].as_str())
-            .unwrap_or("any")
-            .to_owned(),
+        _ => schema.as_str().or(schema["type"].as_str()).unwrap_or("any").to_owned(),
     }
 }
 
 fn routes(action: &Action) -> impl Iterator<Item = String> {
     (action.operations.iter()).map(|operation| {
-        format!(
-            "{} {DIM}→ {}{DIM:#}",
-            action.name,
-            plain(&operation.endpoint.to_string())
-        )
+        format!("{} {DIM}→ {}{DIM:#}", action.name, plain(&operation.endpoint.to_string()))
     })
 }
 
 fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut lines: Vec<String> = lines
-        .into_iter()
-        .map(|line| format!("  {line}").trim_end().to_owned())
-        .collect();
+    let mut lines: Vec<String> =
+        lines.into_iter().map(|line| format!("  {line}").trim_end().to_owned()).collect();
     if !lines.is_empty() {
         lines.insert(0, format!("\n{BOLD}{heading}{BOLD:#}"));
     }

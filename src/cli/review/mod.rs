@@ -72,11 +72,8 @@ enum Format {
 
 pub fn review(args: ReviewArgs) -> Result<Status> {
     let project = args.source.load()?;
-    let folded = Subject {
-        label: args.source.source,
-        surface: project.surface,
-        map: Some(project.map),
-    };
+    let folded =
+        Subject { label: args.source.source, surface: project.surface, map: Some(project.map) };
     print(Review::consolidation(&project.api, folded), &args.output)
 }
 
@@ -87,19 +84,8 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
     };
     let load = |version: Version| -> Result<_> {
         let _progress = Progress::start(format!("reading {version}"));
-        let Snapshot {
-            surface,
-            map,
-            warnings,
-        } = version.load(&args.options.options())?;
-        Ok((
-            Subject {
-                label: version.to_string(),
-                surface,
-                map,
-            },
-            warnings,
-        ))
+        let Snapshot { surface, map, warnings } = version.load(&args.options.options())?;
+        Ok((Subject { label: version.to_string(), surface, map }, warnings))
     };
     let ((new, warnings), (old, mut doubts)) = (load(new)?, load(old)?);
     // Nobody can mend the past.
@@ -123,9 +109,5 @@ fn print(mut review: Review, output: &Output) -> Result<Status> {
         Format::Json => format!("{:#}", review.json()),
         Format::Html => review::html(review)?,
     })?;
-    Ok(if review.is_breaking() {
-        Status::Findings
-    } else {
-        Status::Fine
-    })
+    Ok(if review.is_breaking() { Status::Findings } else { Status::Fine })
 }

@@ -11,11 +11,7 @@ const MAGENTA: Style = AnsiColor::Magenta.on_default();
 const MAX_COLUMN: usize = 44;
 
 pub fn text(review: &Review) -> String {
-    let mut lines = vec![format!(
-        "{BOLD}{}{BOLD:#}: {}",
-        plain(&review.title),
-        review.headline()
-    )];
+    let mut lines = vec![format!("{BOLD}{}{BOLD:#}: {}", plain(&review.title), review.headline())];
     match &review.comparison {
         Some(comparison) => changes(comparison, &mut lines),
         None => placements(review, &mut lines),
@@ -34,10 +30,7 @@ fn changes(comparison: &Comparison, lines: &mut Vec<String>) {
         };
         let (heading, count) = (colour.bold(), grouped(section.count));
         lines.push(format!("\n{heading}{}{heading:#}", section.title));
-        section
-            .entries
-            .iter()
-            .for_each(|entry| change(entry, colour, lines));
+        section.entries.iter().for_each(|entry| change(entry, colour, lines));
         tally.push(format!("{colour}{}: {count}{colour:#}", section.title));
     }
     lines.push(match comparison.summary.breaking {
@@ -56,11 +49,7 @@ fn change(entry: &Entry, colour: Style, lines: &mut Vec<String>) {
         argument.unwrap_or_default(),
         plain(&entry.message)
     );
-    let pieces: String = entry
-        .brief()
-        .iter()
-        .map(|each| piece(each, entry.is_prose))
-        .collect();
+    let pieces: String = entry.brief().iter().map(|each| piece(each, entry.is_prose)).collect();
     if !entry.is_prose && !pieces.is_empty() {
         line += &format!(": {pieces}");
     }
@@ -69,10 +58,9 @@ fn change(entry: &Entry, colour: Style, lines: &mut Vec<String>) {
     for place in &entry.places {
         let name = plain(&place.name);
         lines.push(match &place.operation {
-            Some(operation) => format!(
-                "      {name:width$}  {DIM}{}{DIM:#}",
-                plain(&operation.to_string())
-            ),
+            Some(operation) => {
+                format!("      {name:width$}  {DIM}{}{DIM:#}", plain(&operation.to_string()))
+            }
             None => format!("      {name}"),
         });
     }
@@ -99,11 +87,7 @@ fn placements(review: &Review, lines: &mut Vec<String>) {
         let (name, tokens) = (plain(&tool.listing.name), counted(tool.tokens, "token"));
         let about = match tool.operations {
             0 => format!("built in, {tokens}"),
-            _ => format!(
-                "{}, {} → {tokens}",
-                effects.join(" and "),
-                grouped(tool.tokens_before)
-            ),
+            _ => format!("{}, {} → {tokens}", effects.join(" and "), grouped(tool.tokens_before)),
         };
         lines.push(format!("\n{BOLD}{name}{BOLD:#}  {CYAN}{about}{CYAN:#}"));
         actions(&tool.actions, lines);
@@ -122,27 +106,15 @@ fn placements(review: &Review, lines: &mut Vec<String>) {
             plain(&excluded.reason)
         ));
     }
-    lines.extend(
-        review
-            .findings
-            .iter()
-            .map(|finding| format!("\n{}", term::styled(finding))),
-    );
+    lines.extend(review.findings.iter().map(|finding| format!("\n{}", term::styled(finding))));
 }
 
 fn actions(actions: &[ActionView], lines: &mut Vec<String>) {
     let width = column(actions.iter().map(|action| &action.name));
     for action in actions {
         for (index, each) in action.operations.iter().enumerate() {
-            let name = if index == 0 {
-                plain(&action.name)
-            } else {
-                String::new()
-            };
-            let case = each
-                .case
-                .as_deref()
-                .map(|case| format!("  {DIM}{}{DIM:#}", plain(case)));
+            let name = if index == 0 { plain(&action.name) } else { String::new() };
+            let case = each.case.as_deref().map(|case| format!("  {DIM}{}{DIM:#}", plain(case)));
             lines.push(format!(
                 "  {name:width$} {DIM}←{DIM:#} {}{}",
                 plain(&each.operation.to_string()),

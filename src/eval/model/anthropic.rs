@@ -47,9 +47,7 @@ pub(super) fn reply(body: &Value) -> Option<Reply> {
     let blocks = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
     Some(Reply {
         message: json!({"role": "assistant", "content": content}),
-        text: blocks("text")
-            .filter_map(|it| it["text"].as_str())
-            .collect(),
+        text: blocks("text").filter_map(|it| it["text"].as_str()).collect(),
         calls: blocks("tool_use").filter_map(call).collect(),
         billed: billed(&body["usage"]),
     })
@@ -64,11 +62,7 @@ fn call(block: &Value) -> Option<ToolCall> {
 }
 
 fn billed(usage: &Value) -> Option<Billed> {
-    let inputs = [
-        "input_tokens",
-        "cache_creation_input_tokens",
-        "cache_read_input_tokens",
-    ];
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
     let inputs = inputs.iter().filter_map(|name| usage[name].as_u64());
     Some(Billed {
         input: inputs.reduce(u64::saturating_add)?,

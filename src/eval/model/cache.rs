@@ -47,10 +47,7 @@ impl Cache {
             let error = error.at(Location::file(path.display()));
             return Err(error.remedy("name another file with --cache").into());
         }
-        Ok(Self {
-            path: Some(path.to_owned()),
-            answers: answers.into(),
-        })
+        Ok(Self { path: Some(path.to_owned()), answers: answers.into() })
     }
 
     pub(super) fn answer(&self, request: &str) -> Option<Value> {
@@ -58,11 +55,7 @@ impl Cache {
     }
 
     pub(super) fn keep(&self, request: &str, answer: Value) -> Result<()> {
-        let line = Line {
-            version: VERSION,
-            request: request.to_owned(),
-            answer,
-        };
+        let line = Line { version: VERSION, request: request.to_owned(), answer };
         if let Some(path) = &self.path {
             append(path, &line).map_err(|error| files::io_error("write", path, error))?;
         }

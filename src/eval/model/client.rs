@@ -77,9 +77,7 @@ impl<'a> Client<'a> {
                 Ok(delivery) => return Ok(delivery),
                 Err(setback) => setback,
             };
-            let wait = setback
-                .wait
-                .unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
+            let wait = setback.wait.unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
             if !setback.is_passing || retries == self.limits.retries || wait > LONGEST_WAIT {
                 return self.give_up(setback);
             }

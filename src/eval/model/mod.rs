@@ -174,10 +174,7 @@ impl Model {
         }
         let hash = digest(&SHA256, format!("{} {body}", self.address()).as_bytes());
         let id = hash.as_ref().iter().take(20);
-        Request {
-            id: id.map(|byte| format!("{byte:02x}")).collect(),
-            body,
-        }
+        Request { id: id.map(|byte| format!("{byte:02x}")).collect(), body }
     }
 
     fn url(&self) -> Url {

@@ -112,20 +112,14 @@ impl Report {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let report = serde_json::from_value(Document::read(path)?.root);
         let reason = match report {
-            Ok(
-                report @ Self {
-                    version: VERSION, ..
-                },
-            ) => return Ok(report),
+            Ok(report @ Self { version: VERSION, .. }) => return Ok(report),
             Ok(Self { version, .. }) => format!("it is of version {version}"),
             Err(error) => error.to_string(),
         };
         let message = format!("cannot read this as an evaluation: {reason}");
         let error = Diagnostic::error("invalid-report", message);
         let error = error.at(Location::file(path.display()));
-        Err(error
-            .remedy("write it with `toolfold eval --format json`")
-            .into())
+        Err(error.remedy("write it with `toolfold eval --format json`").into())
     }
 
     /// The share of all tasks whose operation a surface got right, refused ones included.
@@ -195,10 +189,7 @@ fn confusion(episodes: &[&Episode<'_>]) -> Vec<Confusion> {
             *lost.entry(episode.chosen_tool()).or_default() += 1;
         }
         lost.sort_by_key(|to, tasks| (Reverse(*tasks), to.is_none()));
-        let loss = |(to, tasks): (Option<&str>, _)| Loss {
-            to: to.map(str::to_owned),
-            tasks,
-        };
+        let loss = |(to, tasks): (Option<&str>, _)| Loss { to: to.map(str::to_owned), tasks };
         Confusion {
             tool: tool.name().to_owned(),
             tasks: own.clone().count(),

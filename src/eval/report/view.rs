@@ -39,15 +39,9 @@ impl View {
             },
             scores: scores(&report.surfaces),
             remarks: refusals.chain(comparisons).collect(),
-            confusion: table(
-                ["Tool", "Kept", "Lost to"],
-                report.confusion.iter().map(confusion),
-            ),
+            confusion: table(["Tool", "Kept", "Lost to"], report.confusion.iter().map(confusion)),
             cases: report.advice.iter().map(case).collect(),
-            misses: table(
-                ["Line", "Task", "Expected", "Chosen"],
-                report.misses.iter().map(miss),
-            ),
+            misses: table(["Line", "Task", "Expected", "Chosen"], report.misses.iter().map(miss)),
         }
     }
 }
@@ -73,23 +67,13 @@ fn scores(surfaces: &[Scores]) -> Vec<Vec<String>> {
         ("Right operation", |it| shown(it.right_operation)),
         ("Valid arguments", |it| shown(it.valid_arguments)),
         ("Right in the end", |it| shown(it.completed)),
-        ("Searched", |it| {
-            shown(it.searched.filter(|it| it.count > 0))
-        }),
+        ("Searched", |it| shown(it.searched.filter(|it| it.count > 0))),
         ("Turns a task", |it| Some(format!("{:.2}", it.mean_turns?))),
-        ("Tokens a task", |it| {
-            Some(format!("{:.0}", it.mean_tokens?))
-        }),
-        ("Tokens in all", |it| {
-            it.mean_tokens.map(|_| it.total_tokens.to_string())
-        }),
-        ("Billed in, out", |it| {
-            it.billed.map(|it| format!("{}, {}", it.input, it.output))
-        }),
+        ("Tokens a task", |it| Some(format!("{:.0}", it.mean_tokens?))),
+        ("Tokens in all", |it| it.mean_tokens.map(|_| it.total_tokens.to_string())),
+        ("Billed in, out", |it| it.billed.map(|it| format!("{}, {}", it.input, it.output))),
     ];
-    let filled = rows
-        .iter()
-        .filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
+    let filled = rows.iter().filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
     let row = |(label, cell): &(&str, Cell)| {
         let cells = surfaces.iter().map(|it| cell(it).unwrap_or("-".into()));
         [(*label).to_owned()].into_iter().chain(cells).collect()
@@ -100,23 +84,12 @@ fn scores(surfaces: &[Scores]) -> Vec<Vec<String>> {
 fn refusal(scores: &Scores) -> Option<String> {
     let (tasks, reason) = (counted(scores.refused, "task"), scores.first_refusal()?);
     let name = &scores.name;
-    Some(format!(
-        "The provider refused {tasks} of {name}, which the figures leave out. {reason}"
-    ))
+    Some(format!("The provider refused {tasks} of {name}, which the figures leave out. {reason}"))
 }
 
 fn comparison(comparison: &Comparison) -> String {
-    let Comparison {
-        against,
-        wins,
-        losses,
-        p_value,
-    } = comparison;
-    let verdict = if *p_value < 0.05 {
-        "is unlikely to be"
-    } else {
-        "could be"
-    };
+    let Comparison { against, wins, losses, p_value } = comparison;
+    let verdict = if *p_value < 0.05 { "is unlikely to be" } else { "could be" };
     format!(
         "Against {against}: {wins} won, {losses} lost, which {verdict} chance (p = {p_value:.3})."
     )
@@ -126,43 +99,24 @@ fn confusion(row: &Confusion) -> [String; 3] {
     let losses = (row.lost.iter())
         .map(|loss| format!("{} {}", loss.to.as_deref().unwrap_or("no call"), loss.tasks));
     let kept = format!("{}/{}", row.kept, row.tasks);
-    [
-        row.tool.clone(),
-        kept,
-        losses.collect::<Vec<_>>().join(", "),
-    ]
+    [row.tool.clone(), kept, losses.collect::<Vec<_>>().join(", ")]
 }
 
 fn case(advice: &Advice) -> Case {
     let Advice { tool, kept, .. } = advice;
-    let mut verdict = format!(
-        "{tool} was chosen for {kept} of its {}",
-        counted(advice.tasks, "task")
-    );
+    let mut verdict =
+        format!("{tool} was chosen for {kept} of its {}", counted(advice.tasks, "task"));
     let mut sides = vec![(tool.clone(), advice.description.clone())];
     if let Some(rival) = &advice.rival {
-        let whose = if rival.competitor {
-            ", of another server,"
-        } else {
-            ""
-        };
+        let whose = if rival.competitor { ", of another server," } else { "" };
         verdict += &format!("; {}{whose} took {}", rival.tool, rival.tasks);
         sides.push((rival.tool.clone(), rival.description.clone()));
     }
-    Case {
-        verdict: verdict + ".",
-        sides,
-        edit: advice.edits.iter().map(Edit::yaml).collect(),
-    }
+    Case { verdict: verdict + ".", sides, edit: advice.edits.iter().map(Edit::yaml).collect() }
 }
 
 fn miss(miss: &Miss) -> [String; 4] {
     let operation = miss.operation.as_ref().map(ToString::to_string);
     let chosen = operation.or(miss.tool.clone()).unwrap_or("no call".into());
-    [
-        miss.line.to_string(),
-        miss.query.clone(),
-        miss.expected.to_string(),
-        chosen,
-    ]
+    [miss.line.to_string(), miss.query.clone(), miss.expected.to_string(), chosen]
 }

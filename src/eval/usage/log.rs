@@ -59,16 +59,11 @@ impl Usage {
                 "gather more, or lower --min-runs",
             )
         } else if map.actions().all(|(_, action)| self.of(action) == 0) {
-            (
-                "the logs name no operation of this map".into(),
-                "give the logs of this map's server",
-            )
+            ("the logs name no operation of this map".into(), "give the logs of this map's server")
         } else {
             return Ok(());
         };
-        Err(Diagnostic::error("too-little-usage", message)
-            .remedy(remedy)
-            .into())
+        Err(Diagnostic::error("too-little-usage", message).remedy(remedy).into())
     }
 
     pub(super) fn runs(&self) -> usize {
@@ -77,19 +72,13 @@ impl Usage {
 
     /// How many runs called any operation of the action.
     pub(super) fn of(&self, action: &Action) -> usize {
-        let users = action
-            .placements
-            .iter()
-            .filter_map(|it| self.users.get(&it.endpoint));
+        let users = action.placements.iter().filter_map(|it| self.users.get(&it.endpoint));
         users.flatten().collect::<HashSet<_>>().len()
     }
 
     fn add(&mut self, line: Line) {
         let next = self.runs.len();
-        let run = *self
-            .runs
-            .entry([line.run, line.issuer, line.subject])
-            .or_insert(next);
+        let run = *self.runs.entry([line.run, line.issuer, line.subject]).or_insert(next);
         // A hook's call needs no place in the listing.
         if let Some(operation) = line.operation.filter(|_| !line.nested) {
             self.users.entry(operation).or_default().insert(run);

@@ -56,9 +56,8 @@ pub(crate) fn propose(project: &Project, usage: &Usage, limits: Thresholds) -> R
         tokens_after: tokens,
         map: project.map.clone(),
     };
-    let mut actions: Vec<_> = (project.map.actions())
-        .map(|(tool, action)| (tool, action, usage.of(action)))
-        .collect();
+    let mut actions: Vec<_> =
+        (project.map.actions()).map(|(tool, action)| (tool, action, usage.of(action))).collect();
     actions.sort_by_key(|(tool, _, runs)| (tool.is_none(), Reverse(*runs)));
     for (tool, action, runs) in actions {
         let share = runs as f64 / usage.runs().max(1) as f64;
@@ -93,10 +92,7 @@ impl Proposal {
         let tool = home(&folded(project, &map)?, action).unwrap_or_default();
         if map.tools.iter().all(|known| known.name != tool) {
             let name = tool.clone();
-            map.tools.push(Tool {
-                name,
-                ..Tool::default()
-            });
+            map.tools.push(Tool { name, ..Tool::default() });
         }
         let siblings = map.actions_of(Some(&tool)).map_or(&[][..], |it| it);
         let name = free_name(&action.name, siblings);
@@ -127,22 +123,11 @@ fn home(surface: &Surface, action: &Action) -> Option<String> {
     let (access, endpoint) = (action.effect.access(), &action.operations.first()?.endpoint);
     // A prefix that the whole API shares makes no two paths alike.
     let all = surface.actions().flat_map(|(_, it)| &it.operations);
-    let common = all
-        .map(|it| shared_segments(&it.endpoint, endpoint))
-        .min()?;
-    let listed = surface
-        .actions()
-        .filter(|(_, it)| it.effect.access() == access);
+    let common = all.map(|it| shared_segments(&it.endpoint, endpoint)).min()?;
+    let listed = surface.actions().filter(|(_, it)| it.effect.access() == access);
     let likeness = listed.filter_map(|(tool, other)| {
-        let shared = other
-            .operations
-            .iter()
-            .map(|it| shared_segments(&it.endpoint, endpoint));
-        Some((
-            other.area == action.area,
-            shared.max()? - common,
-            tool?.name(),
-        ))
+        let shared = other.operations.iter().map(|it| shared_segments(&it.endpoint, endpoint));
+        Some((other.area == action.area, shared.max()? - common, tool?.name()))
     });
     let alike = likeness.filter(|(same_area, shared, _)| *same_area || *shared > 0);
     let mut fresh = infer::snake(&format!("{} {}", access.as_str(), action.area));

@@ -33,19 +33,10 @@ impl Credentials {
         if credentials.schemes.is_empty() {
             credentials.schemes.push(Scheme::bearer());
         }
-        credentials
-            .schemes
-            .sort_by(|a, b| (a.rank(), &a.name).cmp(&(b.rank(), &b.name)));
+        credentials.schemes.sort_by(|a, b| (a.rank(), &a.name).cmp(&(b.rank(), &b.name)));
         variables::choose_stems(&mut credentials.schemes, api);
-        if api
-            .operations
-            .iter()
-            .all(|operation| operation.security.is_empty())
-        {
-            let declared = credentials
-                .schemes
-                .iter()
-                .filter(|scheme| !scheme.is_parameter);
+        if api.operations.iter().all(|operation| operation.security.is_empty()) {
+            let declared = credentials.schemes.iter().filter(|scheme| !scheme.is_parameter);
             credentials.assumed = declared.map(|scheme| vec![scheme.requirement()]).collect();
         }
         credentials.used = (api.operations.iter())
@@ -71,9 +62,7 @@ impl Credentials {
     }
 
     fn carrying(&self, input: &Input) -> Option<&Scheme> {
-        self.schemes
-            .iter()
-            .find(|scheme| scheme.travels_as(&input.wire))
+        self.schemes.iter().find(|scheme| scheme.travels_as(&input.wire))
     }
 
     fn named(&self, name: &str) -> Option<&Scheme> {
@@ -119,10 +108,8 @@ impl Credentials {
             }
             all
         };
-        let mut alternatives: Vec<_> = declared
-            .iter()
-            .map(|declared| completed(declared))
-            .collect();
+        let mut alternatives: Vec<_> =
+            declared.iter().map(|declared| completed(declared)).collect();
         if declared.is_empty() {
             alternatives.push(completed(&[]));
         }
@@ -132,8 +119,7 @@ impl Credentials {
 
     fn declared(&self, operation: &Operation) -> Vec<Vec<Requirement>> {
         let is_main = |asked: &&Requirement| {
-            self.named(&asked.credential)
-                .is_some_and(|scheme| !scheme.is_extra)
+            self.named(&asked.credential).is_some_and(|scheme| !scheme.is_extra)
         };
         let mut alternatives: Vec<Vec<Requirement>> =
             (operation.security.iter().chain(&self.assumed))
@@ -142,9 +128,7 @@ impl Credentials {
                 .collect();
         alternatives.sort_by_key(|together| {
             let place = |asked: &Requirement| {
-                self.schemes
-                    .iter()
-                    .position(|scheme| scheme.name == asked.credential)
+                self.schemes.iter().position(|scheme| scheme.name == asked.credential)
             };
             together.iter().filter_map(place).max()
         });
@@ -155,12 +139,9 @@ impl Credentials {
     fn without_shadowed(&self, mut alternatives: Vec<Vec<Requirement>>) -> Vec<Vec<Requirement>> {
         let mut seen = HashSet::new();
         alternatives.retain(|together| {
-            let schemes = together
-                .iter()
-                .filter_map(|asked| self.named(&asked.credential));
-            let mut sources: Vec<_> = schemes
-                .map(|scheme| (scheme.variable(), scheme.is_oauth()))
-                .collect();
+            let schemes = together.iter().filter_map(|asked| self.named(&asked.credential));
+            let mut sources: Vec<_> =
+                schemes.map(|scheme| (scheme.variable(), scheme.is_oauth())).collect();
             sources.sort();
             sources.dedup();
             !sources.is_empty() && seen.insert(sources)
@@ -178,21 +159,12 @@ impl Credentials {
             |scheme: &&Scheme| self.used.contains(&scheme.name) || scheme.extra_header().is_some();
         let mut kept: Vec<Scheme> = self.schemes.iter().filter(is_kept).cloned().collect();
         variables::keep_locked_stems(&mut kept, stems);
-        *stems = kept
-            .iter()
-            .map(|scheme| (scheme.name.clone(), scheme.stem.clone()))
-            .collect();
+        *stems = kept.iter().map(|scheme| (scheme.name.clone(), scheme.stem.clone())).collect();
         let headers = kept.iter().filter_map(|scheme| {
             let variable = format!("{env_prefix}_{}", scheme.variable());
-            Some((
-                scheme.extra_header()?.to_owned(),
-                HeaderSource::Env(variable),
-            ))
+            Some((scheme.extra_header()?.to_owned(), HeaderSource::Env(variable)))
         });
         let main = kept.iter().filter(|scheme| !scheme.is_extra);
-        (
-            main.map(|scheme| scheme.credential(env_prefix)).collect(),
-            headers.collect(),
-        )
+        (main.map(|scheme| scheme.credential(env_prefix)).collect(), headers.collect())
     }
 }

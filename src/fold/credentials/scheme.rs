@@ -23,39 +23,26 @@ pub(super) struct Scheme {
 #[derive(Clone, Debug)]
 pub(super) enum Method {
     Basic,
-    OAuth2 {
-        token_url: Option<String>,
-    },
-    Key {
-        place: Place,
-        wire_name: String,
-        prefix: String,
-    },
+    OAuth2 { token_url: Option<String> },
+    Key { place: Place, wire_name: String, prefix: String },
 }
 
 impl Scheme {
     pub(super) fn declared(scheme: &SecurityScheme) -> Self {
         let method = match &scheme.kind {
             SchemeKind::Basic => Method::Basic,
-            SchemeKind::OAuth2 { token_url } => Method::OAuth2 {
-                token_url: token_url.clone(),
-            },
+            SchemeKind::OAuth2 { token_url } => Method::OAuth2 { token_url: token_url.clone() },
             SchemeKind::Http(word) => authorization(format!("{} ", prose::capitalise(word))),
-            SchemeKind::ApiKey { place, name } => key(
-                *place,
-                name,
-                &format!("{} {}", scheme.description, scheme.name),
-            ),
+            SchemeKind::ApiKey { place, name } => {
+                key(*place, name, &format!("{} {}", scheme.description, scheme.name))
+            }
         };
         Self::new(scheme.name.clone(), method)
     }
 
     pub(super) fn parameter(input: &Input) -> Self {
         let method = key(input.wire.place, &input.wire.name, &input.description);
-        Self {
-            is_parameter: true,
-            ..Self::new(input.wire.key(), method)
-        }
+        Self { is_parameter: true, ..Self::new(input.wire.key(), method) }
     }
 
     /// What an API that declares nothing most likely takes.
@@ -65,28 +52,16 @@ impl Scheme {
 
     fn new(name: String, method: Method) -> Self {
         let is_extra = matches!(&method, Method::Key { wire_name, .. } if EXTRAS.has_any(&infer::words(wire_name)));
-        Self {
-            name,
-            method,
-            stem: String::new(),
-            is_extra,
-            is_parameter: false,
-        }
+        Self { name, method, stem: String::new(), is_extra, is_parameter: false }
     }
 
     /// Lower is better: a header leaks less than a URL, and a token less than a password.
     pub(super) fn rank(&self) -> (bool, u8) {
         let rank = match self.method {
-            Method::Key {
-                place: Place::Header,
-                ..
-            } => 0,
+            Method::Key { place: Place::Header, .. } => 0,
             Method::OAuth2 { .. } => 1,
             Method::Basic => 2,
-            Method::Key {
-                place: Place::Query,
-                ..
-            } => 4,
+            Method::Key { place: Place::Query, .. } => 4,
             Method::Key { .. } => 3,
         };
         (self.is_parameter, rank)
@@ -95,9 +70,7 @@ impl Scheme {
     /// The part of a request that it fills.
     pub(super) fn slot(&self) -> (Place, &str) {
         match &self.method {
-            Method::Key {
-                place, wire_name, ..
-            } => (*place, wire_name),
+            Method::Key { place, wire_name, .. } => (*place, wire_name),
             Method::Basic | Method::OAuth2 { .. } => (Place::Header, AUTHORIZATION),
         }
     }
@@ -128,16 +101,11 @@ impl Scheme {
     }
 
     fn suffixed(&self, suffix: &str) -> String {
-        format!("{}_{suffix}", self.stem)
-            .trim_start_matches('_')
-            .to_owned()
+        format!("{}_{suffix}", self.stem).trim_start_matches('_').to_owned()
     }
 
     pub(super) fn requirement(&self) -> Requirement {
-        Requirement {
-            credential: self.name.clone(),
-            scopes: Vec::new(),
-        }
+        Requirement { credential: self.name.clone(), scopes: Vec::new() }
     }
 
     pub(super) fn credential(&self, env_prefix: &str) -> Credential {
@@ -155,45 +123,28 @@ impl Scheme {
                 client_secret_env: env("CLIENT_SECRET"),
                 refresh_token_env: env("REFRESH_TOKEN"),
             },
-            Method::Key {
-                place,
-                wire_name,
-                prefix,
-            } => CredentialKind::Key {
+            Method::Key { place, wire_name, prefix } => CredentialKind::Key {
                 env: format!("{env_prefix}_{}", self.stem),
                 place,
                 wire_name,
                 prefix,
             },
         };
-        Credential {
-            name: self.name.clone(),
-            kind,
-        }
+        Credential { name: self.name.clone(), kind }
     }
 }
 
 fn key(place: Place, name: &str, about: &str) -> Method {
     if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
         return authorization(
-            scheme_word(about)
-                .map(|word| format!("{word} "))
-                .unwrap_or_default(),
+            scheme_word(about).map(|word| format!("{word} ")).unwrap_or_default(),
         );
     }
-    Method::Key {
-        place,
-        wire_name: name.to_owned(),
-        prefix: String::new(),
-    }
+    Method::Key { place, wire_name: name.to_owned(), prefix: String::new() }
 }
 
 fn authorization(prefix: String) -> Method {
-    Method::Key {
-        place: Place::Header,
-        wire_name: AUTHORIZATION.into(),
-        prefix,
-    }
+    Method::Key { place: Place::Header, wire_name: AUTHORIZATION.into(), prefix }
 }
 
 /// The word that a description wants before the secret in an `Authorization` header.
@@ -208,9 +159,8 @@ fn scheme_word(about: &str) -> Option<&str> {
     let shown =
         (about.split_once("Authorization: ")).and_then(|(_, rest)| Some(rest.split_once(' ')?.0));
     let mut quoted = about.split(['"', '`']).skip(1).step_by(2);
-    let is_prefix = ["prefix", "prepend", "followed by", "preceded"]
-        .iter()
-        .any(|sign| lower.contains(sign));
+    let is_prefix =
+        ["prefix", "prepend", "followed by", "preceded"].iter().any(|sign| lower.contains(sign));
     let told = quoted.find_map(|text| match text.split_once(' ') {
         Some((word, rest)) if rest.starts_with(['<', '{', '$']) => Some(word).filter(is_word),
         _ => Some(text.trim()).filter(|word| is_prefix && is_word(word)),

@@ -14,29 +14,18 @@ static GENERIC: Lexicon =
 /// kind of secret share a variable, unless an operation wants both at once.
 pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
     let brand = infer::words(&api.title);
-    let pairs: HashSet<(&str, &str)> = (api
-        .operations
-        .iter()
-        .flat_map(|operation| &operation.security))
-    .flat_map(|together| {
-        together.iter().flat_map(move |a| {
-            together
-                .iter()
-                .map(move |b| (&*a.credential, &*b.credential))
-        })
-    })
-    .collect();
+    let pairs: HashSet<(&str, &str)> =
+        (api.operations.iter().flat_map(|operation| &operation.security))
+            .flat_map(|together| {
+                together.iter().flat_map(move |a| {
+                    together.iter().map(move |b| (&*a.credential, &*b.credential))
+                })
+            })
+            .collect();
     let mut schemes: Vec<&mut Scheme> = schemes.iter_mut().collect();
     schemes.sort_by_cached_key(|scheme| {
-        let asked = api
-            .operations
-            .iter()
-            .flat_map(|operation| operation.security.iter().flatten());
-        std::cmp::Reverse(
-            asked
-                .filter(|asked| asked.credential == scheme.name)
-                .count(),
-        )
+        let asked = api.operations.iter().flat_map(|operation| operation.security.iter().flatten());
+        std::cmp::Reverse(asked.filter(|asked| asked.credential == scheme.name).count())
     });
     let mut named: Vec<&Scheme> = Vec::new();
     for scheme in schemes {
@@ -55,9 +44,8 @@ pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
 /// Restores locked stems, and moves a new scheme out of the way of a locked one.
 pub(super) fn keep_locked_stems(schemes: &mut [Scheme], locked: &BTreeMap<String, String>) {
     let mut taken = Vec::new();
-    let (old, new): (Vec<_>, Vec<_>) = schemes
-        .iter_mut()
-        .partition(|scheme| locked.contains_key(&scheme.name));
+    let (old, new): (Vec<_>, Vec<_>) =
+        schemes.iter_mut().partition(|scheme| locked.contains_key(&scheme.name));
     for scheme in old {
         let fresh = scheme.variable();
         scheme.stem = locked.get(&scheme.name).cloned().unwrap_or_default();
@@ -81,9 +69,7 @@ fn set_apart(scheme: &mut Scheme, clashes: impl Fn(&Scheme) -> bool) {
         if !clashes(scheme) {
             return;
         }
-        scheme.stem = format!("{qualifier}_{plain}")
-            .trim_matches('_')
-            .to_ascii_uppercase();
+        scheme.stem = format!("{qualifier}_{plain}").trim_matches('_').to_ascii_uppercase();
     }
 }
 

@@ -38,29 +38,18 @@ impl Needs {
     ) -> Vec<Listing> {
         let first_tool = map.tools.first().map(|tool| tool.name.as_str());
         let search = self.search.then(|| self.search(first_tool));
-        let dispatchers = self
-            .accesses
-            .iter()
-            .map(|access| dispatcher(*access, hints(*access)));
+        let dispatchers = self.accesses.iter().map(|access| dispatcher(*access, hints(*access)));
         let neighbour = first_tool.or(self.search.then_some(Builtin::Search.name()));
-        search
-            .into_iter()
-            .chain(dispatchers)
-            .chain(neighbour.map(continuation))
-            .collect()
+        search.into_iter().chain(dispatchers).chain(neighbour.map(continuation)).collect()
     }
 
     fn search(&self, first_tool: Option<&str>) -> Listing {
-        let dispatchers: Vec<&str> = self
-            .accesses
-            .iter()
-            .map(|access| Builtin::Dispatch(*access).name())
-            .collect();
+        let dispatchers: Vec<&str> =
+            self.accesses.iter().map(|access| Builtin::Dispatch(*access).name()).collect();
         let (does, runner) = match first_tool {
-            Some(tool) if dispatchers.is_empty() => (
-                "Look up all the arguments of an action.".into(),
-                format!("{tool} or its like"),
-            ),
+            Some(tool) if dispatchers.is_empty() => {
+                ("Look up all the arguments of an action.".into(), format!("{tool} or its like"))
+            }
             _ => (
                 format!(
                     "Find more actions, or all the arguments of one. Areas: {}.",
@@ -71,15 +60,9 @@ impl Needs {
         };
         let clause = negative_clause(&[(&runner, "running one".into())]);
         let properties = [
-            (
-                "query",
-                json!({"type": "string", "description": "The task, in plain words"}),
-            ),
+            ("query", json!({"type": "string", "description": "The task, in plain words"})),
             ("area", json!({"type": "string"})),
-            (
-                ACTION,
-                json!({"type": "string", "description": "name or tool.name"}),
-            ),
+            (ACTION, json!({"type": "string", "description": "name or tool.name"})),
             ("offset", json!({"type": "integer"})),
         ];
         let description = format!("{does} {clause} Returns schemas and ready calls.");
@@ -96,13 +79,10 @@ impl Needs {
         let mut by_size: Vec<(&String, &usize)> = self.areas.iter().collect();
         by_size.sort_by_key(|(_, size)| std::cmp::Reverse(**size));
         let mut bytes = 0;
-        let fitting = by_size
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .take_while(|name| {
-                bytes += name.len() + ", ".len();
-                bytes <= MAX_AREA_BYTES
-            });
+        let fitting = by_size.iter().map(|(name, _)| name.as_str()).take_while(|name| {
+            bytes += name.len() + ", ".len();
+            bytes <= MAX_AREA_BYTES
+        });
         let mut names: Vec<&str> = fitting.collect();
         names.sort_unstable();
         match self.areas.len() - names.len() {
@@ -119,10 +99,8 @@ fn dispatcher(access: Access, hints: Hints) -> Listing {
         Access::Delete => ("delete or other irreversible", "Run a delete action"),
     };
     let clause = negative_clause(&[(Builtin::Search.name(), "guessed names".into())]);
-    let mut properties = schema([
-        (ACTION, json!({"type": "string"})),
-        (NESTED, json!({"type": "object"})),
-    ]);
+    let mut properties =
+        schema([(ACTION, json!({"type": "string"})), (NESTED, json!({"type": "object"}))]);
     properties.extend(own_argument(hints));
     Listing {
         name: Builtin::Dispatch(access).name().into(),
@@ -147,10 +125,7 @@ fn continuation(neighbour: &str) -> Listing {
 
 /// A tool that is answered without asking the API.
 fn local(builtin: Builtin, title: &str, description: String, input_schema: Value) -> Listing {
-    let annotations = Hints {
-        open_world_hint: false,
-        ..hints_of_access(Access::Read)
-    };
+    let annotations = Hints { open_world_hint: false, ..hints_of_access(Access::Read) };
     Listing {
         name: builtin.name().into(),
         title: title.into(),
@@ -161,8 +136,5 @@ fn local(builtin: Builtin, title: &str, description: String, input_schema: Value
 }
 
 fn schema<const N: usize>(properties: [(&str, Value); N]) -> Schema {
-    properties
-        .into_iter()
-        .map(|(name, schema)| (name.to_owned(), schema))
-        .collect()
+    properties.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect()
 }

@@ -24,12 +24,9 @@ pub(in crate::fold) struct Neighbour<'a> {
 
 impl<'a> Neighbour<'a> {
     pub(super) fn new(tool: &'a map::Tool, actions: &[FoldedAction<'_>]) -> Self {
-        let sources = actions
-            .iter()
-            .filter_map(|action| action.operations.first());
-        let subjects: IndexSet<String> = sources
-            .filter_map(|folded| subject(folded.source))
-            .collect();
+        let sources = actions.iter().filter_map(|action| action.operations.first());
+        let subjects: IndexSet<String> =
+            sources.filter_map(|folded| subject(folded.source)).collect();
         let has = |effect: &Effect| actions.iter().any(|action| action.effect() == *effect);
         Self {
             name: &tool.name,
@@ -41,19 +38,13 @@ impl<'a> Neighbour<'a> {
     /// Such as `create and update orders`, or `creating and updating orders`.
     fn purpose(&self, verb: impl Fn(Effect) -> String) -> String {
         let verbs: Vec<String> = self.effects.iter().copied().map(verb).collect();
-        let subjects = if self.subjects.is_empty() {
-            "records".into()
-        } else {
-            prose::list(&self.subjects)
-        };
+        let subjects =
+            if self.subjects.is_empty() { "records".into() } else { prose::list(&self.subjects) };
         format!("{} {subjects}", prose::list(&verbs))
     }
 
     fn likeness(&self, other: &Self) -> (usize, bool) {
-        let shared = self
-            .subjects
-            .iter()
-            .filter(|subject| other.subjects.contains(subject));
+        let shared = self.subjects.iter().filter(|subject| other.subjects.contains(subject));
         let access = |tool: &Self| tool.effects.first().map(|effect| effect.access());
         (shared.count(), access(self) == access(other))
     }
@@ -62,14 +53,9 @@ impl<'a> Neighbour<'a> {
 /// The last collection in a path, as `cancel` is not what `/orders/{id}/cancel` acts on.
 fn subject(source: &crate::api::Operation) -> Option<String> {
     let path = infer::snake(&source.endpoint.path);
-    let mut nouns: Vec<String> = names::nouns(source)
-        .iter()
-        .map(|noun| infer::plural(noun))
-        .collect();
-    let collection = nouns
-        .iter()
-        .rposition(|plural| path.contains(plural))
-        .unwrap_or(0);
+    let mut nouns: Vec<String> =
+        names::nouns(source).iter().map(|noun| infer::plural(noun)).collect();
+    let collection = nouns.iter().rposition(|plural| path.contains(plural)).unwrap_or(0);
     nouns.truncate(collection + 1);
     nouns.pop().map(|noun| noun.replace('_', " "))
 }
@@ -83,26 +69,18 @@ pub(super) fn opening(
     let own = || Neighbour::new(tool, actions);
     let does = (tool.description.as_deref().map(prose::line))
         .unwrap_or_else(|| prose::capitalise(&own().purpose(|effect| effect.to_string())));
-    let mut not_for: Vec<(&str, String)> = tool
-        .not_for
-        .iter()
-        .map(|(name, purpose)| (name.as_str(), prose::line(purpose)))
-        .collect();
+    let mut not_for: Vec<(&str, String)> =
+        tool.not_for.iter().map(|(name, purpose)| (name.as_str(), prose::line(purpose))).collect();
     if not_for.is_empty() && !does.contains(NEGATIVE_CLAUSE) {
         not_for = likely_confusions(&own(), neighbours, fallback);
     }
-    let returns = tool
-        .returns
-        .as_deref()
-        .map_or_else(|| returns(tool, actions), prose::line);
+    let returns = tool.returns.as_deref().map_or_else(|| returns(tool, actions), prose::line);
     let returns = match returns.as_str() {
         text if text.is_empty() || text.starts_with("Returns ") => returns,
         text => format!("Returns {text}"),
     };
     prose::line(
-        &[does, negative_clause(&not_for), returns]
-            .map(|part| prose::sentence(&part))
-            .join(" "),
+        &[does, negative_clause(&not_for), returns].map(|part| prose::sentence(&part)).join(" "),
     )
 }
 
@@ -113,12 +91,7 @@ pub(super) fn negative_clause(not_for: &[(&str, String)]) -> String {
             (0, purpose) => format!("{NEGATIVE_CLAUSE} for {purpose}; use {name}."),
             (_, purpose) => format!("For {purpose}, use {name}."),
         };
-    not_for
-        .iter()
-        .enumerate()
-        .map(sentence)
-        .collect::<Vec<_>>()
-        .join(" ")
+    not_for.iter().enumerate().map(sentence).collect::<Vec<_>>().join(" ")
 }
 
 fn likely_confusions<'a>(
@@ -129,17 +102,11 @@ fn likely_confusions<'a>(
     let mut others: Vec<&Neighbour<'_>> =
         all.iter().filter(|other| other.name != own.name).collect();
     others.sort_by_key(|other| std::cmp::Reverse(own.likeness(other)));
-    let alike = others
-        .iter()
-        .take_while(|other| own.likeness(other).0 > 0)
-        .count();
+    let alike = others.iter().take_while(|other| own.likeness(other).0 > 0).count();
     others.truncate(alike.clamp(1, MAX_NEIGHBOURS));
     let gerund = |effect: Effect| format!("{}ing", effect.as_str().trim_end_matches('e'));
     match (others.is_empty(), fallback) {
-        (false, _) => others
-            .iter()
-            .map(|other| (other.name, other.purpose(gerund)))
-            .collect(),
+        (false, _) => others.iter().map(|other| (other.name, other.purpose(gerund))).collect(),
         (true, Builtin::Continue) => vec![(fallback.name(), "the rest of a cut result".into())],
         (true, _) => vec![(fallback.name(), "anything not listed below".into())],
     }
@@ -147,12 +114,8 @@ fn likely_confusions<'a>(
 
 /// What comes back, by the spec's name for it where that is a word of the tool's own.
 fn returns(tool: &map::Tool, actions: &[FoldedAction<'_>]) -> String {
-    let sources = || {
-        actions
-            .iter()
-            .flat_map(|action| &action.operations)
-            .map(|folded| folded.source)
-    };
+    let sources =
+        || actions.iter().flat_map(|action| &action.operations).map(|folded| folded.source);
     let entities: IndexSet<String> = (sources()
         .filter_map(|source| source.response.entity.as_deref()))
     .map(|entity| infer::words(entity).join(" "))
@@ -168,9 +131,7 @@ fn returns(tool: &map::Tool, actions: &[FoldedAction<'_>]) -> String {
     let has_files = sources().any(|source| {
         let kinds = &source.response.media_types;
         !kinds.is_empty()
-            && !kinds
-                .iter()
-                .any(|kind| kind.contains("json") || kind.starts_with('*'))
+            && !kinds.iter().any(|kind| kind.contains("json") || kind.starts_with('*'))
     });
     match actions.first().map(|action| action.effect().access()) {
         Some(Access::Write) => format!("the resulting {thing}"),

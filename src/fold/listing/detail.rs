@@ -26,10 +26,7 @@ pub(super) struct Detail {
 impl Detail {
     /// The detail for an envelope, whose fields are as good as arguments.
     pub(super) fn unwrapped(self) -> Self {
-        Self {
-            fields: self.fields.max(self.optional + self.optional / 2),
-            ..self
-        }
+        Self { fields: self.fields.max(self.optional + self.optional / 2), ..self }
     }
 }
 
@@ -78,59 +75,24 @@ const LEAN: Detail = Detail {
     max_values: 12,
     ..USUAL
 };
-const STARVED: Detail = Detail {
-    optional: 2,
-    note_chars: 50,
-    depth: 0,
-    is_thrifty: true,
-    is_starved: true,
-    ..LEAN
-};
-pub(super) const BARE: Detail = Detail {
-    optional: 0,
-    note_chars: 0,
-    action_chars: 0,
-    max_values: 0,
-    ..STARVED
-};
+const STARVED: Detail =
+    Detail { optional: 2, note_chars: 50, depth: 0, is_thrifty: true, is_starved: true, ..LEAN };
+pub(super) const BARE: Detail =
+    Detail { optional: 0, note_chars: 0, action_chars: 0, max_values: 0, ..STARVED };
 
 /// Each step is no larger than the one before.
 pub(super) const LADDER: [Detail; 11] = [
     AMPLE,
-    Detail {
-        optional: 14,
-        ..AMPLE
-    },
-    Detail {
-        optional: 14,
-        ..USUAL
-    },
+    Detail { optional: 14, ..AMPLE },
+    Detail { optional: 14, ..USUAL },
     USUAL,
-    Detail {
-        optional: 7,
-        ..USUAL
-    },
+    Detail { optional: 7, ..USUAL },
     LEAN,
-    Detail {
-        optional: 5,
-        ..LEAN
-    },
-    Detail {
-        optional: 4,
-        is_thrifty: true,
-        ..LEAN
-    },
-    Detail {
-        optional: 3,
-        is_thrifty: true,
-        ..LEAN
-    },
+    Detail { optional: 5, ..LEAN },
+    Detail { optional: 4, is_thrifty: true, ..LEAN },
+    Detail { optional: 3, is_thrifty: true, ..LEAN },
     STARVED,
-    Detail {
-        optional: 0,
-        action_chars: 0,
-        ..STARVED
-    },
+    Detail { optional: 0, action_chars: 0, ..STARVED },
 ];
 
 /// The bytes that a tool may spend. A small API has few actions to share the budget between.

@@ -28,15 +28,8 @@ const IMPLIED: [(&str, &str); 8] = [
     ("direction", "sort order"),
 ];
 /// How sentences start that only point elsewhere.
-const POINTERS: [&str; 7] = [
-    "See ",
-    "For more",
-    "Learn more",
-    "Read more",
-    "More info",
-    "Related guide",
-    "Please see",
-];
+const POINTERS: [&str; 7] =
+    ["See ", "For more", "Learn more", "Read more", "More info", "Related guide", "Please see"];
 
 /// The words that a reader has seen already.
 #[derive(Clone, Default)]
@@ -44,10 +37,7 @@ pub(super) struct Known(Vec<String>);
 
 impl Known {
     pub(super) fn and<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let words = texts
-            .into_iter()
-            .flat_map(infer::words)
-            .map(|word| infer::singular(&word));
+        let words = texts.into_iter().flat_map(infer::words).map(|word| infer::singular(&word));
         Self(self.0.iter().cloned().chain(words).collect())
     }
 
@@ -57,10 +47,7 @@ impl Known {
             !POINTERS.iter().any(|start| sentence.starts_with(start))
                 && self.news(sentence) >= least
         };
-        prose::split(text)
-            .filter(says_more)
-            .collect::<Vec<_>>()
-            .join(" ")
+        prose::split(text).filter(says_more).collect::<Vec<_>>().join(" ")
     }
 
     /// What `description` says of a value that its name and schema do not.
@@ -71,13 +58,9 @@ impl Known {
         description: &str,
         is_in_path: bool,
     ) -> String {
-        let values = schema["enum"]
-            .as_array()
-            .or(schema["items"]["enum"].as_array());
-        let implied = IMPLIED
-            .iter()
-            .filter(|(word, _)| name.contains(word))
-            .map(|(_, implied)| *implied);
+        let values = schema["enum"].as_array().or(schema["items"]["enum"].as_array());
+        let implied =
+            IMPLIED.iter().filter(|(word, _)| name.contains(word)).map(|(_, implied)| *implied);
         let format = schema["format"].as_str().map(|format| {
             if format.starts_with("date") {
                 "date time timestamp rfc 3339 iso 8601 format yyyy mm dd ddthh ssz"
@@ -114,13 +97,7 @@ impl Known {
 /// Whole sentences within `chars`. The first may run over by half again, rather than break off.
 pub(super) fn shortened(text: &str, chars: usize) -> String {
     let first = prose::split(text).next().unwrap_or_default();
-    prose::cut(
-        text,
-        first
-            .chars()
-            .count()
-            .clamp(chars, chars.saturating_add(chars / 2)),
-    )
+    prose::cut(text, first.chars().count().clamp(chars, chars.saturating_add(chars / 2)))
 }
 
 /// Whether one word is the other, or the start of it, as with `repo` and `repository`.
@@ -128,10 +105,6 @@ fn are_kin(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
     short == long
         || short.len() >= 3
-            && long.starts_with(
-                short
-                    .strip_suffix('e')
-                    .filter(|stem| stem.len() > 3)
-                    .unwrap_or(short),
-            )
+            && long
+                .starts_with(short.strip_suffix('e').filter(|stem| stem.len() > 3).unwrap_or(short))
 }

@@ -56,15 +56,10 @@ pub(super) fn list_all(
     for action in on_demand {
         needs.add_on_demand(action.area(), action.effect().access());
     }
-    let fallback = if needs.search {
-        Builtin::Search
-    } else {
-        Builtin::Continue
-    };
+    let fallback = if needs.search { Builtin::Search } else { Builtin::Continue };
     let tools = || map.tools.iter().zip(resident);
-    let neighbours: Vec<Neighbour<'_>> = tools()
-        .map(|(tool, actions)| Neighbour::new(tool, actions))
-        .collect();
+    let neighbours: Vec<Neighbour<'_>> =
+        tools().map(|(tool, actions)| Neighbour::new(tool, actions)).collect();
     let mut listings = Vec::new();
     for (tool, actions) in tools() {
         let listed = list_tool(api, tool, actions, &neighbours, fallback);
@@ -82,9 +77,7 @@ pub(super) fn list_all(
     }
     listings.extend(needs.listings(map, |access| {
         let all = resident.iter().flatten().chain(on_demand);
-        hints(operations(
-            all.filter(|action| action.effect().access() == access),
-        ))
+        hints(operations(all.filter(|action| action.effect().access() == access)))
     }));
     listings
 }
@@ -99,10 +92,8 @@ pub(super) fn list_tool(
 ) -> Listed {
     let opening = description::opening(tool, actions, neighbours, fallback);
     let context = Known::default().and([&*tool.name, &super::service_name(api)]);
-    let offers: Vec<Offer<'_>> = actions
-        .iter()
-        .map(|action| Offer::new(&context, action))
-        .collect();
+    let offers: Vec<Offer<'_>> =
+        actions.iter().map(|action| Offer::new(&context, action)).collect();
     let hints = hints(operations(actions));
     let allowance = detail::allowance(api, actions.len());
     let render = |detail: &Detail| {
@@ -111,26 +102,17 @@ pub(super) fn list_tool(
         let is_partial = properties.is_partial();
         let listing = Listing {
             name: tool.name.clone(),
-            title: tool
-                .title
-                .as_deref()
-                .map_or_else(|| title(&tool.name), prose::line),
+            title: tool.title.as_deref().map_or_else(|| title(&tool.name), prose::line),
             description: format!("{opening}\n{signatures}"),
             input_schema: properties.into_schema(&offers, hints),
             annotations: hints,
         };
-        let (schema, description) = (
-            listing.input_schema.to_string().len(),
-            listing.description.len(),
-        );
+        let (schema, description) =
+            (listing.input_schema.to_string().len(), listing.description.len());
         let is_portable = schema < MAX_SCHEMA_BYTES && description <= MAX_DESCRIPTION_BYTES;
         let is_thrifty = detail.is_thrifty || schema + description <= allowance;
         (
-            Listed {
-                listing,
-                fits: is_portable && !detail.is_starved,
-                is_partial,
-            },
+            Listed { listing, fits: is_portable && !detail.is_starved, is_partial },
             is_portable && is_thrifty,
         )
     };
@@ -147,14 +129,9 @@ pub(super) fn list_operation(api: &Api, name: &str, operation: &Operation) -> Li
         let property = portable.finish(converted, &argument.description);
         properties.insert(argument.name.clone(), property.into());
     }
-    let demanded = operation
-        .arguments
-        .iter()
-        .filter(|argument| argument.is_demanded());
-    let mut said = vec![
-        prose::sentence(&operation.summary),
-        prose::sentence(&operation.description),
-    ];
+    let demanded = operation.arguments.iter().filter(|argument| argument.is_demanded());
+    let mut said =
+        vec![prose::sentence(&operation.summary), prose::sentence(&operation.description)];
     said.dedup();
     let description = Some(prose::line(&said.join(" "))).filter(|said| !said.is_empty());
     Listing {
@@ -193,10 +170,7 @@ fn operations<'a, 'b: 'a>(
 /// The worst case among `operations`.
 fn hints<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> Hints {
     let mut hints = hints_of_access(Access::Read);
-    for operation in operations
-        .into_iter()
-        .filter(|operation| operation.effect != Effect::Read)
-    {
+    for operation in operations.into_iter().filter(|operation| operation.effect != Effect::Read) {
         hints.read_only_hint = false;
         hints.destructive_hint |= operation.effect.is_destructive();
         hints.idempotent_hint &= operation.repeats.convergent;

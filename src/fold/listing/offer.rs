@@ -56,11 +56,7 @@ impl<'a> Offer<'a> {
                     .entry(&argument.name)
                     .or_insert_with(|| Slot::new(&argument.name, known.clone()));
                 slot.standing = slot.standing.min(Standing::of(argument, *wish, operation));
-                let place = if wish.is_described {
-                    0
-                } else {
-                    slot.arguments.len()
-                };
+                let place = if wish.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);
                 slot.is_described |= wish.is_described;
                 slot.is_envelope |= is_envelope(argument, operation);
@@ -68,13 +64,8 @@ impl<'a> Offer<'a> {
         }
         let mut slots: Vec<Slot<'a>> = slots.into_values().collect();
         slots.sort_by_key(|slot| slot.standing);
-        let required = slots
-            .iter()
-            .filter(|slot| slot.standing == Standing::Required);
-        let cases = action
-            .operations
-            .iter()
-            .filter_map(|folded| folded.operation.case.as_deref());
+        let required = slots.iter().filter(|slot| slot.standing == Standing::Required);
+        let cases = action.operations.iter().filter_map(|folded| folded.operation.case.as_deref());
         let known = named.and(required.map(|slot| slot.name).chain(cases));
         let note = (action.plan.description.as_deref())
             .map_or_else(|| own_note(action, &known), prose::line);
@@ -83,11 +74,7 @@ impl<'a> Offer<'a> {
             note,
             is_described: action.plan.description.is_some(),
             by: action.plan.by.as_deref(),
-            operations: action
-                .operations
-                .iter()
-                .map(|folded| &folded.operation)
-                .collect(),
+            operations: action.operations.iter().map(|folded| &folded.operation).collect(),
             slots,
         }
     }
@@ -95,9 +82,7 @@ impl<'a> Offer<'a> {
     /// The slots that are listed in this much detail.
     pub(super) fn shown(&self, detail: &Detail) -> impl Iterator<Item = &Slot<'a>> {
         let is_of_the_body = |slot: &Slot<'_>| {
-            slot.arguments
-                .iter()
-                .any(|argument| argument.wire.place == Place::Body)
+            slot.arguments.iter().any(|argument| argument.wire.place == Place::Body)
         };
         // Where a spec requires nothing of a body, what is really needed is among the optional fields.
         let is_lax = self
@@ -114,10 +99,7 @@ impl<'a> Offer<'a> {
     }
 
     pub(super) fn cases(&self) -> Vec<&'a str> {
-        self.operations
-            .iter()
-            .filter_map(|operation| operation.case.as_deref())
-            .collect()
+        self.operations.iter().filter_map(|operation| operation.case.as_deref()).collect()
     }
 
     /// Whether every call to this action must give `name`.
@@ -151,10 +133,8 @@ impl<'a> Slot<'a> {
     }
 
     fn write_note(&self) -> String {
-        let Some(argument) = self
-            .arguments
-            .iter()
-            .find(|argument| !argument.description.is_empty())
+        let Some(argument) =
+            self.arguments.iter().find(|argument| !argument.description.is_empty())
         else {
             return String::new();
         };
@@ -185,27 +165,11 @@ fn own_note(action: &FoldedAction<'_>, known: &Known) -> String {
 /// The news in the spec's summary, provided that it holds for every operation of the action.
 fn common_note(action: &FoldedAction<'_>, known: &Known) -> String {
     let note = known.gist(&action.spec_summary(), 1);
-    let mut others = action
-        .operations
-        .iter()
-        .skip(1)
-        .map(|folded| &folded.operation);
+    let mut others = action.operations.iter().skip(1).map(|folded| &folded.operation);
     let is_common =
         others.all(|other| known.and([&*other.summary, &other.description]).news(&note) == 0);
     // The opening of a long description adds only chatter to a name like `list_charges`.
-    let is_chatter = action
-        .operations
-        .iter()
-        .all(|folded| folded.operation.summary.is_empty())
-        && action
-            .plan
-            .name
-            .split('_')
-            .next()
-            .is_some_and(|verb| PLAIN_VERBS.has(verb));
-    if is_common && !is_chatter {
-        note
-    } else {
-        String::new()
-    }
+    let is_chatter = action.operations.iter().all(|folded| folded.operation.summary.is_empty())
+        && action.plan.name.split('_').next().is_some_and(|verb| PLAIN_VERBS.has(verb));
+    if is_common && !is_chatter { note } else { String::new() }
 }

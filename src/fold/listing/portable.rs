@@ -39,12 +39,7 @@ struct Level {
 
 impl<'a> Portable<'a> {
     pub(super) fn new(definitions: &'a Definitions, detail: &'a Detail) -> Self {
-        Self {
-            definitions,
-            detail,
-            fuel: FUEL,
-            is_partial: false,
-        }
+        Self { definitions, detail, fuel: FUEL, is_partial: false }
     }
 
     /// The outline of `schema`, ready for [`union`] and then for [`Self::finish`].
@@ -59,40 +54,23 @@ impl<'a> Portable<'a> {
             return Schema::new();
         }
         self.fuel -= 1;
-        let level = Level {
-            nesting: level.nesting + 1,
-            ..level
-        };
+        let level = Level { nesting: level.nesting + 1, ..level };
         let parts = self.parts(schema);
-        let is_specific = ["properties", "items", "enum"]
-            .iter()
-            .any(|keyword| parts.get(keyword).is_some());
+        let is_specific =
+            ["properties", "items", "enum"].iter().any(|keyword| parts.get(keyword).is_some());
         let branches = parts
             .get("oneOf")
             .or(parts.get("anyOf"))
             .and_then(Value::as_array)
             .filter(|_| !is_specific);
-        let branches: Vec<&Value> = branches
-            .into_iter()
-            .flatten()
-            .filter(|branch| !is_blank(branch))
-            .collect();
-        let united = union(
-            branches
-                .into_iter()
-                .map(|branch| self.outline(branch, level))
-                .collect(),
-        );
+        let branches: Vec<&Value> =
+            branches.into_iter().flatten().filter(|branch| !is_blank(branch)).collect();
+        let united =
+            union(branches.into_iter().map(|branch| self.outline(branch, level)).collect());
         if !united.is_empty() {
             return united;
         }
-        union(
-            parts
-                .types()
-                .into_iter()
-                .map(|kind| self.typed(kind, &parts, level))
-                .collect(),
-        )
+        union(parts.types().into_iter().map(|kind| self.typed(kind, &parts, level)).collect())
     }
 
     fn parts(&self, schema: &'a Value) -> Parts<'a> {
@@ -100,17 +78,8 @@ impl<'a> Portable<'a> {
         let mut next = 0;
         while let Some(&part) = parts.get(next).filter(|_| parts.len() < FUEL) {
             let referred = referent(part, self.definitions).map(|(_, schema)| schema);
-            let included = part
-                .get("allOf")
-                .and_then(Value::as_array)
-                .into_iter()
-                .flatten();
-            parts.extend(
-                referred
-                    .into_iter()
-                    .chain(included)
-                    .filter_map(Value::as_object),
-            );
+            let included = part.get("allOf").and_then(Value::as_array).into_iter().flatten();
+            parts.extend(referred.into_iter().chain(included).filter_map(Value::as_object));
             next += 1;
         }
         Parts(parts)
@@ -135,17 +104,12 @@ impl<'a> Portable<'a> {
             ("string", Some("byte")) => drop(schema.insert("description".into(), "Base64".into())),
             _ => {}
         }
-        let values: Vec<&Value> = parts
-            .values()
-            .filter(|value| is_of_type(value, kind) && *value != "")
-            .collect();
+        let values: Vec<&Value> =
+            parts.values().filter(|value| is_of_type(value, kind) && *value != "").collect();
         if !values.is_empty() {
             schema.insert("enum".into(), json!(values));
         }
-        for keyword in LITERAL_KEYWORDS
-            .into_iter()
-            .filter(|_| self.detail.is_literal)
-        {
+        for keyword in LITERAL_KEYWORDS.into_iter().filter(|_| self.detail.is_literal) {
             schema.extend(
                 parts
                     .get(keyword)
@@ -158,17 +122,11 @@ impl<'a> Portable<'a> {
 
     /// Adds the required fields of an object, and the first of the others.
     fn add_fields(&mut self, schema: &mut Schema, parts: &Parts<'a>, level: Level) {
-        let required: Vec<&Value> = parts
-            .all("required")
-            .filter_map(Value::as_array)
-            .flatten()
-            .collect();
+        let required: Vec<&Value> =
+            parts.all("required").filter_map(Value::as_array).flatten().collect();
         let (mut shown, mut demanded, mut room) = (Schema::new(), Vec::new(), self.detail.fields);
-        let mut fields: Vec<_> = parts
-            .all("properties")
-            .filter_map(Value::as_object)
-            .flatten()
-            .collect();
+        let mut fields: Vec<_> =
+            parts.all("properties").filter_map(Value::as_object).flatten().collect();
         if fields.len() > room && level.objects < self.detail.depth {
             fields.sort_by_cached_key(|(name, _)| familiarity(name).unwrap_or(u8::MAX));
         }
@@ -186,13 +144,7 @@ impl<'a> Portable<'a> {
             } else {
                 room -= 1;
             }
-            let mut outline = self.outline(
-                field,
-                Level {
-                    objects: level.objects + 1,
-                    ..level
-                },
-            );
+            let mut outline = self.outline(field, Level { objects: level.objects + 1, ..level });
             describe(&mut outline, &self.field_note(name, field));
             shown.insert(name.clone(), outline.into());
         }
@@ -206,12 +158,7 @@ impl<'a> Portable<'a> {
 
     fn field_note(&self, name: &str, field: &'a Value) -> String {
         let chars = self.detail.field_note_chars;
-        match self
-            .parts(field)
-            .get("description")
-            .and_then(Value::as_str)
-            .filter(|_| chars > 0)
-        {
+        match self.parts(field).get("description").and_then(Value::as_str).filter(|_| chars > 0) {
             Some(text) if self.detail.is_literal => prose::sentences(text, 200),
             Some(text) => {
                 let gist = Known::default().gist_of_value(
@@ -258,10 +205,8 @@ impl<'a> Portable<'a> {
             return;
         }
         self.is_partial |= !is_short;
-        let spelled: Vec<String> = values
-            .iter()
-            .map(|value| prose::line(&value.to_string().replace('"', "")))
-            .collect();
+        let spelled: Vec<String> =
+            values.iter().map(|value| prose::line(&value.to_string().replace('"', ""))).collect();
         let note = match spelled.get(..3).filter(|_| !is_short) {
             _ if self.detail.is_starved || values.iter().any(Value::is_boolean) => String::new(),
             Some(first) => format!("E.g. {}", prose::cut(&first.join(", "), 60)),
@@ -283,10 +228,7 @@ impl<'a> Parts<'a> {
 
     fn values(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
         let listed = self.get("enum").and_then(Value::as_array);
-        listed
-            .into_iter()
-            .flatten()
-            .chain(self.get("const").filter(|_| listed.is_none()))
+        listed.into_iter().flatten().chain(self.get("const").filter(|_| listed.is_none()))
     }
 
     /// The types other than null that are declared, or else implied.
@@ -295,10 +237,9 @@ impl<'a> Parts<'a> {
         let is_meant = |kind: &&str| match declared {
             Some(Value::Array(kinds)) => kinds.iter().any(|declared| declared == kind),
             Some(declared) => declared == kind,
-            None if *kind == "object" => self
-                .get("properties")
-                .or(self.get("additionalProperties"))
-                .is_some(),
+            None if *kind == "object" => {
+                self.get("properties").or(self.get("additionalProperties")).is_some()
+            }
             None if *kind == "array" => self.get("items").is_some(),
             None => (self.values().chain(self.get("default")))
                 .any(|value| is_of_type(value, kind) && (*kind != "number" || value.is_f64())),
@@ -330,10 +271,7 @@ fn describe(schema: &mut Schema, note: &str) {
     if note.is_empty() {
         return;
     }
-    let own = schema
-        .get("description")
-        .and_then(Value::as_str)
-        .unwrap_or_default();
+    let own = schema.get("description").and_then(Value::as_str).unwrap_or_default();
     let whole = if note.to_lowercase().contains(&own.to_lowercase()) {
         note.to_owned()
     } else {
@@ -347,10 +285,7 @@ fn upload() -> Schema {
         .map(|name| (name.to_owned(), json!({"type": "string"})));
     Schema::from_iter([
         ("type".into(), "object".into()),
-        (
-            "description".into(),
-            "A file: give one of text, base64 or path.".into(),
-        ),
+        ("description".into(), "A file: give one of text, base64 or path.".into()),
         ("properties".into(), Schema::from_iter(fields).into()),
     ])
 }

@@ -34,11 +34,8 @@ struct Use<'a> {
 
 impl<'a> Properties<'a> {
     pub(super) fn new(offers: &'a [Offer<'a>], detail: &Detail, definitions: &Definitions) -> Self {
-        let mut properties = Self {
-            schemas: Schema::new(),
-            narrowings: HashMap::new(),
-            partial: HashSet::new(),
-        };
+        let mut properties =
+            Self { schemas: Schema::new(), narrowings: HashMap::new(), partial: HashSet::new() };
         let mut uses: IndexMap<&str, Vec<Use<'_>>> = IndexMap::new();
         for offer in offers {
             let action = offer.name;
@@ -47,31 +44,17 @@ impl<'a> Properties<'a> {
                     ("type".into(), "string".into()),
                     ("enum".into(), json!(offer.cases())),
                 ]);
-                uses.entry(by).or_default().push(Use {
-                    action,
-                    outline,
-                    slot: None,
-                });
+                uses.entry(by).or_default().push(Use { action, outline, slot: None });
             }
             let mut is_partial = offer.shown(detail).count() < offer.slots.len();
             for slot in offer.shown(detail) {
-                let detail = if slot.is_envelope {
-                    detail.unwrapped()
-                } else {
-                    *detail
-                };
+                let detail = if slot.is_envelope { detail.unwrapped() } else { *detail };
                 let mut portable = Portable::new(definitions, &detail);
-                let outlines = slot
-                    .arguments
-                    .iter()
-                    .map(|argument| portable.convert(&argument.schema));
+                let outlines =
+                    slot.arguments.iter().map(|argument| portable.convert(&argument.schema));
                 let outline = union(outlines.collect());
                 is_partial |= portable.is_partial;
-                uses.entry(slot.name).or_default().push(Use {
-                    action,
-                    outline,
-                    slot: Some(slot),
-                });
+                uses.entry(slot.name).or_default().push(Use { action, outline, slot: Some(slot) });
             }
             if is_partial {
                 properties.partial.insert(action);
@@ -86,10 +69,8 @@ impl<'a> Properties<'a> {
     fn add(&mut self, name: &'a str, uses: &[Use<'a>], detail: &Detail, definitions: &Definitions) {
         // The cases of a second enum are as much a part of the tool as its actions are.
         let picks = uses.iter().any(|used| used.slot.is_none());
-        let detail = &Detail {
-            max_values: if picks { usize::MAX } else { detail.max_values },
-            ..*detail
-        };
+        let detail =
+            &Detail { max_values: if picks { usize::MAX } else { detail.max_values }, ..*detail };
         let mut portable = Portable::new(definitions, detail);
         let united = union(uses.iter().map(|used| used.outline.clone()).collect());
         let mut schema = portable.finish(united, &note(uses, detail.note_chars));
@@ -121,18 +102,11 @@ impl<'a> Properties<'a> {
         let mut all =
             Schema::from_iter([(ACTION.into(), json!({"type": "string", "enum": actions}))]);
         let names: Vec<String> = self.schemas.keys().cloned().collect();
-        let always = names
-            .iter()
-            .filter(|name| offers.iter().all(|offer| offer.always_demands(name)));
+        let always =
+            names.iter().filter(|name| offers.iter().all(|offer| offer.always_demands(name)));
         all.extend(self.schemas);
         all.extend(own_argument(hints));
-        object_schema(
-            all,
-            [ACTION]
-                .into_iter()
-                .chain(always.map(String::as_str))
-                .collect(),
-        )
+        object_schema(all, [ACTION].into_iter().chain(always.map(String::as_str)).collect())
     }
 }
 
@@ -176,18 +150,12 @@ fn shared_default<'a>(uses: &[Use<'a>]) -> Option<&'a Value> {
 
 /// What the actions mean by one name: said once if they agree, else under the name of each.
 fn note(uses: &[Use<'_>], chars: usize) -> String {
-    let slots = || {
-        uses.iter()
-            .filter_map(|used| Some((used.action, used.slot?)))
-    };
+    let slots = || uses.iter().filter_map(|used| Some((used.action, used.slot?)));
     let is_described = slots().any(|(_, slot)| slot.is_described);
     let mut meanings: Vec<(Vec<&str>, String)> = Vec::new();
     for (action, slot) in slots().filter(|(_, slot)| slot.is_described == is_described) {
-        let note = if is_described {
-            slot.note().to_owned()
-        } else {
-            shortened(slot.note(), chars)
-        };
+        let note =
+            if is_described { slot.note().to_owned() } else { shortened(slot.note(), chars) };
         let is_alike = |other: &str| {
             other == note || !is_described && Known::default().and([other]).news(&note) <= 1
         };
@@ -202,11 +170,7 @@ fn note(uses: &[Use<'_>], chars: usize) -> String {
     {
         return only.clone();
     }
-    meanings.truncate(if is_described {
-        usize::MAX
-    } else {
-        MAX_MEANINGS
-    });
+    meanings.truncate(if is_described { usize::MAX } else { MAX_MEANINGS });
     let labelled = meanings
         .iter()
         .map(|(actions, note)| format!("For {}: {}", actions.join(", "), prose::sentence(note)));

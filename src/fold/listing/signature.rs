@@ -16,10 +16,8 @@ pub(super) fn lines<'a>(
     detail: &Detail,
 ) -> String {
     let paging = usual_paging(offers);
-    let mut lines: Vec<String> = offers
-        .iter()
-        .map(|offer| line(offer, properties, detail, &paging))
-        .collect();
+    let mut lines: Vec<String> =
+        offers.iter().map(|offer| line(offer, properties, detail, &paging)).collect();
     if !paging.is_empty() {
         lines.push(format!("Lists page by {}.", paging.join(", ")));
     }
@@ -35,20 +33,12 @@ fn usual_paging<'a>(offers: &[Offer<'a>]) -> Vec<&'a str> {
     for offer in offers {
         *counts.entry(paging_of(offer)).or_default() += 1;
     }
-    let shared = counts
-        .into_iter()
-        .filter(|(names, count)| !names.is_empty() && *count > 1);
-    shared
-        .max_by_key(|(_, count)| *count)
-        .map(|(names, _)| names)
-        .unwrap_or_default()
+    let shared = counts.into_iter().filter(|(names, count)| !names.is_empty() && *count > 1);
+    shared.max_by_key(|(_, count)| *count).map(|(names, _)| names).unwrap_or_default()
 }
 
 fn paging_of<'a>(offer: &Offer<'a>) -> Vec<&'a str> {
-    let paging = offer
-        .slots
-        .iter()
-        .filter(|slot| slot.standing == Standing::Paging);
+    let paging = offer.slots.iter().filter(|slot| slot.standing == Standing::Paging);
     let mut names: Vec<&str> = paging.map(|slot| slot.name).collect();
     names.sort_unstable();
     names
@@ -67,13 +57,8 @@ fn line<'a>(
     };
     let choice = choice(offer);
     let by = offer.by.filter(|_| choice.is_none());
-    let required = offer
-        .slots
-        .iter()
-        .take_while(|slot| slot.standing == Standing::Required);
-    let always = required
-        .map(|slot| slot.name)
-        .filter(|name| offer.always_demands(name));
+    let required = offer.slots.iter().take_while(|slot| slot.standing == Standing::Required);
+    let always = required.map(|slot| slot.name).filter(|name| offer.always_demands(name));
     let pages_as_usual = paging_of(offer) == paging;
     let optional = offer.shown(detail).filter(|slot| match slot.standing {
         Standing::Required => false,
@@ -83,14 +68,7 @@ fn line<'a>(
     let arguments: Vec<String> = (by.into_iter().chain(always).map(|name| spell(name, "")))
         .chain(choice)
         .chain(optional.map(|slot| {
-            spell(
-                slot.name,
-                if slot.standing == Standing::Envelope {
-                    ""
-                } else {
-                    "?"
-                },
-            )
+            spell(slot.name, if slot.standing == Standing::Envelope { "" } else { "?" })
         }))
         .chain(properties.hides_some_of(offer.name).then(|| "…".into()))
         .collect();
@@ -111,32 +89,17 @@ fn line<'a>(
 fn choice(offer: &Offer<'_>) -> Option<String> {
     let mut ways: IndexMap<Vec<&str>, Vec<&str>> = IndexMap::new();
     for operation in &offer.operations {
-        let demanded = operation
-            .arguments
-            .iter()
-            .filter(|argument| argument.is_demanded());
+        let demanded = operation.arguments.iter().filter(|argument| argument.is_demanded());
         let own = demanded
             .map(|argument| argument.name.as_str())
             .filter(|name| !offer.always_demands(name));
-        ways.entry(own.collect())
-            .or_default()
-            .extend(operation.case.as_deref());
+        ways.entry(own.collect()).or_default().extend(operation.case.as_deref());
     }
     let spell = |(names, cases): (&Vec<&str>, &Vec<&str>)| {
-        let case = offer
-            .by
-            .map(|by| format!("{by}={}", prose::line(&cases.join("|"))));
-        case.as_deref()
-            .into_iter()
-            .chain(names.iter().copied())
-            .collect::<Vec<_>>()
-            .join(" + ")
+        let case = offer.by.map(|by| format!("{by}={}", prose::line(&cases.join("|"))));
+        case.as_deref().into_iter().chain(names.iter().copied()).collect::<Vec<_>>().join(" + ")
     };
-    let spelled: Vec<String> = ways
-        .iter()
-        .map(spell)
-        .filter(|way| !way.is_empty())
-        .collect();
+    let spelled: Vec<String> = ways.iter().map(spell).filter(|way| !way.is_empty()).collect();
     let all = spelled.join(" or ");
     match ways.len() {
         0 | 1 => None,

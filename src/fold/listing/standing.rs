@@ -57,16 +57,11 @@ impl Standing {
 
 /// Whether `argument` is a structure, and the only thing in a body that must be sent.
 pub(super) fn is_envelope(argument: &Argument, operation: &Operation) -> bool {
-    let mut in_body = operation
-        .arguments
-        .iter()
-        .filter(|other| other.wire.place == Place::Body);
+    let mut in_body = operation.arguments.iter().filter(|other| other.wire.place == Place::Body);
     let schema = argument.schema.get("items").unwrap_or(&argument.schema);
     argument.wire.place == Place::Body
         && operation.body.as_ref().is_some_and(|body| body.required)
-        && ["properties", "allOf", "$ref"]
-            .iter()
-            .any(|keyword| schema.get(keyword).is_some())
+        && ["properties", "allOf", "$ref"].iter().any(|keyword| schema.get(keyword).is_some())
         && in_body.nth(1).is_none()
 }
 

@@ -10,15 +10,10 @@ use super::portable::Schema;
 pub(super) fn union(schemas: Vec<Schema>) -> Schema {
     let mut by_type: Vec<Schema> = Vec::new();
     // An untyped branch has nothing to show, and would hide what the others do.
-    for schema in schemas
-        .into_iter()
-        .flat_map(branches)
-        .filter(|schema| schema.contains_key("type"))
+    for schema in
+        schemas.into_iter().flat_map(branches).filter(|schema| schema.contains_key("type"))
     {
-        match by_type
-            .iter_mut()
-            .find(|known| family(known) == family(&schema))
-        {
+        match by_type.iter_mut().find(|known| family(known) == family(&schema)) {
             Some(known) => widen(known, schema),
             None => by_type.push(schema),
         }
@@ -44,47 +39,38 @@ fn into_schema(value: Value) -> Schema {
 }
 
 fn family(schema: &Schema) -> Option<&str> {
-    schema
-        .get("type")?
-        .as_str()
-        .map(|kind| if kind == "integer" { "number" } else { kind })
+    schema.get("type")?.as_str().map(|kind| if kind == "integer" { "number" } else { kind })
 }
 
 /// Makes `known` admit what `other`, which is of the same family, does.
 fn widen(known: &mut Schema, mut other: Schema) {
-    known.retain(
-        |keyword, own| match (keyword.as_str(), own, other.shift_remove(keyword)) {
-            (_, own, Some(theirs)) if *own == theirs => true,
-            ("type", own, _) => {
-                *own = "number".into();
-                true
+    known.retain(|keyword, own| match (keyword.as_str(), own, other.shift_remove(keyword)) {
+        (_, own, Some(theirs)) if *own == theirs => true,
+        ("type", own, _) => {
+            *own = "number".into();
+            true
+        }
+        ("enum", Value::Array(own), Some(Value::Array(theirs))) => {
+            let mut seen: HashSet<Value> = own.iter().cloned().collect();
+            own.extend(theirs.into_iter().filter(|value| seen.insert(value.clone())));
+            true
+        }
+        ("required", Value::Array(own), Some(Value::Array(theirs))) => {
+            own.retain(|name| theirs.contains(name));
+            !own.is_empty()
+        }
+        ("items", own, Some(theirs)) => {
+            unite(own, theirs);
+            true
+        }
+        ("properties", Value::Object(own), theirs) => {
+            for (name, field) in theirs.map(into_schema).unwrap_or_default() {
+                unite(own.entry(name).or_insert(Value::Null), field);
             }
-            ("enum", Value::Array(own), Some(Value::Array(theirs))) => {
-                let mut seen: HashSet<Value> = own.iter().cloned().collect();
-                own.extend(
-                    theirs
-                        .into_iter()
-                        .filter(|value| seen.insert(value.clone())),
-                );
-                true
-            }
-            ("required", Value::Array(own), Some(Value::Array(theirs))) => {
-                own.retain(|name| theirs.contains(name));
-                !own.is_empty()
-            }
-            ("items", own, Some(theirs)) => {
-                unite(own, theirs);
-                true
-            }
-            ("properties", Value::Object(own), theirs) => {
-                for (name, field) in theirs.map(into_schema).unwrap_or_default() {
-                    unite(own.entry(name).or_insert(Value::Null), field);
-                }
-                true
-            }
-            _ => false,
-        },
-    );
+            true
+        }
+        _ => false,
+    });
     known.extend(other.shift_remove_entry("properties"));
 }
 

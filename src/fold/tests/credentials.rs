@@ -8,29 +8,19 @@ use crate::fold::unfolded;
 /// What an operation sends: its alternatives in order, each credential as `variable>name prefix`.
 fn sent(surface: &Surface, endpoint: &str) -> String {
     let spell = |name: &str| {
-        let credential = surface
-            .service
-            .credentials
-            .iter()
-            .find(|known| known.name == name)
-            .unwrap();
+        let credential =
+            surface.service.credentials.iter().find(|known| known.name == name).unwrap();
         match &credential.kind {
-            CredentialKind::Key {
-                env,
-                wire_name,
-                prefix,
-                ..
-            } => format!("{env}>{wire_name} {prefix}").trim().to_owned(),
+            CredentialKind::Key { env, wire_name, prefix, .. } => {
+                format!("{env}>{wire_name} {prefix}").trim().to_owned()
+            }
             CredentialKind::Basic { password_env, .. } => password_env.clone(),
             CredentialKind::OAuth2 { token_env, .. } => token_env.clone(),
         }
     };
     let alternatives = operation(surface, endpoint).security.iter();
     let spelled = alternatives.map(|all| {
-        all.iter()
-            .map(|asked| spell(&asked.credential))
-            .collect::<Vec<_>>()
-            .join(" + ")
+        all.iter().map(|asked| spell(&asked.credential)).collect::<Vec<_>>().join(" + ")
     });
     spelled.collect::<Vec<_>>().join(" | ")
 }
@@ -53,14 +43,8 @@ components:
     header: {type: apiKey, in: header, name: Authorization, description: 'Must be prepended with "token" and a space.'}
     sudo: {type: apiKey, in: header, name: X-Acme-Sudo}
 "#));
-    assert_eq!(
-        sent(&surface, "GET /a"),
-        "ACME_TOKEN>Authorization token | ACME_PASSWORD"
-    );
-    assert_eq!(
-        surface.service.headers["X-Acme-Sudo"],
-        HeaderSource::Env("ACME_SUDO".into())
-    );
+    assert_eq!(sent(&surface, "GET /a"), "ACME_TOKEN>Authorization token | ACME_PASSWORD");
+    assert_eq!(surface.service.headers["X-Acme-Sudo"], HeaderSource::Env("ACME_SUDO".into()));
 }
 
 #[test]
@@ -70,38 +54,23 @@ paths: {/a: {get: {security: [{bearer: []}]}}, /b: {get: {security: [{admin_bear
 components: {securitySchemes: {bearer: {type: http, scheme: bearer}, admin_bearer: {type: http, scheme: bearer}}}
 "));
     assert_eq!(sent(&surface, "GET /a"), "ACME_TOKEN>Authorization Bearer");
-    assert_eq!(
-        sent(&surface, "GET /b"),
-        "ACME_ADMIN_TOKEN>Authorization Bearer"
-    );
+    assert_eq!(sent(&surface, "GET /b"), "ACME_ADMIN_TOKEN>Authorization Bearer");
 }
 
 #[test]
 fn a_spec_that_declares_nothing_takes_a_bearer_token() {
-    assert_eq!(
-        sent(&with_parameters(""), "GET /a"),
-        "ACME_TOKEN>Authorization Bearer"
-    );
+    assert_eq!(sent(&with_parameters(""), "GET /a"), "ACME_TOKEN>Authorization Bearer");
 }
 
 #[test]
 fn a_parameter_that_authenticates_is_no_argument() {
     for (parameter, expected) in [
-        (
-            "{name: token, in: query, description: Authentication token.}",
-            "ACME_TOKEN>token",
-        ),
-        (
-            "{name: X-Acme-Api-Key, in: header}",
-            "ACME_API_KEY>X-Acme-Api-Key",
-        ),
+        ("{name: token, in: query, description: Authentication token.}", "ACME_TOKEN>token"),
+        ("{name: X-Acme-Api-Key, in: header}", "ACME_API_KEY>X-Acme-Api-Key"),
     ] {
         let surface = with_parameters(parameter);
         assert_eq!(
-            (
-                sent(&surface, "POST /things").as_str(),
-                names(&surface, "POST /things").as_str()
-            ),
+            (sent(&surface, "POST /things").as_str(), names(&surface, "POST /things").as_str()),
             (expected, "")
         );
     }
@@ -110,9 +79,7 @@ fn a_parameter_that_authenticates_is_no_argument() {
 #[test]
 fn a_key_in_every_body_is_a_credential() {
     let post = "{post: {requestBody: {content: {application/json: {schema: {properties: {key: {type: string}}}}}}}}";
-    let paths: Vec<String> = (0..6)
-        .map(|number| format!("/call{number}: {post}"))
-        .collect();
+    let paths: Vec<String> = (0..6).map(|number| format!("/call{number}: {post}")).collect();
     let surface = unfolded(&api(&format!("paths: {{{}}}", paths.join(", "))));
     assert_eq!(sent(&surface, "POST /call0"), "ACME_API_KEY>key");
 }
@@ -122,17 +89,11 @@ fn page_tokens_and_subjects_stay_arguments() {
     let surface = with_parameters(
         "{name: token, in: query, description: The next page.}, {name: key, in: query}",
     );
-    assert_eq!(
-        names(&surface, "POST /things"),
-        "query:key=key query:token=token"
-    );
+    assert_eq!(names(&surface, "POST /things"), "query:key=key query:token=token");
     let surface = unfolded(&api(
         "paths: {/tokens/check: {get: {parameters: [{name: access_token, in: query}]}}}",
     ));
-    assert_eq!(
-        names(&surface, "GET /tokens/check"),
-        "query:access_token=access_token"
-    );
+    assert_eq!(names(&surface, "GET /tokens/check"), "query:access_token=access_token");
 }
 
 #[test]
@@ -140,12 +101,7 @@ fn an_idempotency_key_is_the_servers_to_supply() {
     let surface = with_parameters("{name: Idempotency-Key, in: header}");
     assert_eq!(names(&surface, "POST /things"), "");
     assert_eq!(
-        operation(&surface, "POST /things")
-            .repeats
-            .idempotency_key
-            .as_ref()
-            .unwrap()
-            .name,
+        operation(&surface, "POST /things").repeats.idempotency_key.as_ref().unwrap().name,
         "Idempotency-Key"
     );
 }
@@ -159,13 +115,9 @@ fn a_new_scheme_leaves_locked_variables_alone() {
     };
     let map = read_map(&format!("{MAP_HEAD}on_demand: {{get: GET /a}}"));
     let old = "user: {type: http, scheme: bearer}";
-    let lock = fold(&spec(old, "[{user: []}]"), &map, &Lock::default())
-        .unwrap()
-        .lock;
-    let grown = spec(
-        &format!("{old}, admin: {{type: http, scheme: bearer}}"),
-        "[{admin: []}, {user: []}]",
-    );
+    let lock = fold(&spec(old, "[{user: []}]"), &map, &Lock::default()).unwrap().lock;
+    let grown =
+        spec(&format!("{old}, admin: {{type: http, scheme: bearer}}"), "[{admin: []}, {user: []}]");
     let surface = fold(&grown, &map, &lock).unwrap().surface;
     assert_eq!(
         sent(&surface, "GET /a"),

@@ -48,18 +48,12 @@ fn listing_of_body(schema: &str) -> (Listing, Vec<String>) {
         "paths: {{/a: {{post: {{requestBody: {{required: true, content: {{multipart/form-data: {{schema: {{$ref: '#/components/schemas/A'}}}}}}}}}}}}}}
 components: {{schemas: {{A: {schema}}}}}"
     );
-    let surface = folded(&spec, "tools: {write: {actions: {add: POST /a}}}")
-        .unwrap()
-        .surface;
+    let surface = folded(&spec, "tools: {write: {actions: {add: POST /a}}}").unwrap().surface;
     (surface.tools[0].listing.clone(), tool_names(&surface))
 }
 
 fn tool_names(surface: &Surface) -> Vec<String> {
-    surface
-        .tools
-        .iter()
-        .map(|tool| tool.name().to_owned())
-        .collect()
+    surface.tools.iter().map(|tool| tool.name().to_owned()).collect()
 }
 
 #[test]
@@ -78,10 +72,7 @@ fn a_description_gives_purpose_neighbour_result_and_signatures() {
             .description
             .starts_with("Create orders. Do NOT use for reading orders; use read_orders.")
     );
-    assert_eq!(
-        tool_names(&surface),
-        ["read_orders", "write_orders", "continue_result"]
-    );
+    assert_eq!(tool_names(&surface), ["read_orders", "write_orders", "continue_result"]);
 }
 
 #[test]
@@ -100,55 +91,32 @@ fn a_schema_is_flat_portable_and_says_only_what_names_do_not() {
         properties(&surface.tools[1])["rush"],
         json!({"type": "integer", "description": "One of 1, 2"})
     );
-    assert_eq!(
-        surface.tools[1].listing.input_schema["required"],
-        json!(["action", "amount"])
-    );
+    assert_eq!(surface.tools[1].listing.input_schema["required"], json!(["action", "amount"]));
 }
 
 #[test]
 fn a_dispatcher_is_listed_when_needed_and_its_hints_cover_resident_actions() {
-    let surface = folded(
-        SPEC,
-        &format!("{MAP}on_demand: {{replace: 'PUT /orders/{{id}}'}}"),
-    )
-    .unwrap()
-    .surface;
-    assert_eq!(
-        tool_names(&surface)[2..],
-        ["list_capabilities", "call_write", "continue_result"]
-    );
-    assert!(
-        surface.tools[2]
-            .listing
-            .description
-            .contains("Areas: orders.")
-    );
+    let surface = folded(SPEC, &format!("{MAP}on_demand: {{replace: 'PUT /orders/{{id}}'}}"))
+        .unwrap()
+        .surface;
+    assert_eq!(tool_names(&surface)[2..], ["list_capabilities", "call_write", "continue_result"]);
+    assert!(surface.tools[2].listing.description.contains("Areas: orders."));
     let hints = |at: usize| surface.tools[at].listing.annotations;
-    assert_eq!(
-        (hints(1).destructive_hint, hints(1).idempotent_hint),
-        (false, false)
-    );
-    assert_eq!(
-        (hints(3).destructive_hint, hints(3).idempotent_hint),
-        (true, false)
-    );
+    assert_eq!((hints(1).destructive_hint, hints(1).idempotent_hint), (false, false));
+    assert_eq!((hints(3).destructive_hint, hints(3).idempotent_hint), (true, false));
 }
 
 #[test]
 fn a_large_body_shows_its_main_fields_and_says_where_the_rest_is() {
-    let fields: Vec<String> = (0..300)
-        .map(|number| format!("option_{number}_set: {{type: string}}"))
-        .collect();
+    let fields: Vec<String> =
+        (0..300).map(|number| format!("option_{number}_set: {{type: string}}")).collect();
     let (listing, tools) = listing_of_body(&format!(
         "{{required: [zone], properties: {{{}, title: {{}}, zone: {{}}}}}}",
         fields.join(", ")
     ));
     assert!(listing.input_schema.to_string().len() < MAX_SCHEMA_BYTES);
     assert!(
-        listing
-            .description
-            .contains("add(zone, title?, option_0_set?"),
+        listing.description.contains("add(zone, title?, option_0_set?"),
         "{}",
         listing.description
     );
@@ -161,10 +129,7 @@ fn files_show_their_forms_and_cycles_end() {
         "{properties: {file: {type: string, format: binary}, parent: {$ref: '#/components/schemas/A'}}}",
     );
     let properties = &listing.input_schema["properties"];
-    assert_eq!(
-        properties["file"]["properties"]["base64"],
-        json!({"type": "string"})
-    );
+    assert_eq!(properties["file"]["properties"]["base64"], json!({"type": "string"}));
     assert!(!properties.to_string().contains("$ref"));
 }
 
@@ -177,17 +142,10 @@ fn prices_add_up_to_no_less_than_the_listing() {
         )),
     );
     let draft = Draft::new(&api);
-    let priced = map
-        .tools
-        .iter()
-        .map(|tool| draft.price(tool).tokens)
-        .sum::<usize>()
+    let priced = map.tools.iter().map(|tool| draft.price(tool).tokens).sum::<usize>()
         + draft.price_builtins(&map).tokens;
     let listed = listing_tokens(&fold(&api, &map, &Lock::default()).unwrap().surface.tools);
-    assert!(
-        (listed..listed + listed / 10).contains(&priced),
-        "{priced} for {listed}"
-    );
+    assert!((listed..listed + listed / 10).contains(&priced), "{priced} for {listed}");
 }
 
 #[test]
@@ -198,25 +156,11 @@ fn an_envelope_shows_each_actions_own_fields() {
             "{{post: {{requestBody: {{required: true, content: {{application/json: {{schema: {schema}}}}}}}}}}}"
         )
     };
-    let spec = format!(
-        "paths: {{/tasks: {}, /tags: {}}}",
-        post("name: {}, due: {}"),
-        post("colour: {}")
-    );
-    let surface = folded(
-        &spec,
-        "tools: {write: {actions: {task: POST /tasks, tag: POST /tags}}}",
-    )
-    .unwrap()
-    .surface;
-    let signatures: Vec<_> = surface.tools[0]
-        .listing
-        .description
-        .lines()
-        .skip(1)
-        .collect();
-    assert_eq!(
-        signatures,
-        ["task(data: {name, due})", "tag(data: {colour})"]
-    );
+    let spec =
+        format!("paths: {{/tasks: {}, /tags: {}}}", post("name: {}, due: {}"), post("colour: {}"));
+    let surface = folded(&spec, "tools: {write: {actions: {task: POST /tasks, tag: POST /tags}}}")
+        .unwrap()
+        .surface;
+    let signatures: Vec<_> = surface.tools[0].listing.description.lines().skip(1).collect();
+    assert_eq!(signatures, ["task(data: {name, due})", "tag(data: {colour})"]);
 }

@@ -19,9 +19,7 @@ const SPEC_HEAD: &str = "openapi: 3.1.0\ninfo: {title: Acme REST API v2, version
 const MAP_HEAD: &str = "version: 1\nspec: acme.yaml\n";
 
 pub(crate) fn read_map(text: &str) -> Map {
-    map::read(&Document::parse("toolfold.yaml", text.as_bytes()).unwrap())
-        .unwrap()
-        .0
+    map::read(&Document::parse("toolfold.yaml", text.as_bytes()).unwrap()).unwrap().0
 }
 
 pub(crate) fn fold_text(spec: &str, map: &str) -> Result<Folded> {
@@ -39,17 +37,14 @@ fn folded(spec: &str, map: &str) -> Result<Folded> {
 
 fn operation<'a>(surface: &'a Surface, endpoint: &str) -> &'a Operation {
     let mut operations = surface.actions().flat_map(|(_, action)| &action.operations);
-    operations
-        .find(|operation| operation.endpoint.to_string() == endpoint)
-        .unwrap()
+    operations.find(|operation| operation.endpoint.to_string() == endpoint).unwrap()
 }
 
 /// An operation's arguments as sorted `place:name=argument`.
 fn names(surface: &Surface, endpoint: &str) -> String {
     let arguments = operation(surface, endpoint).arguments.iter();
-    let mut names: Vec<_> = arguments
-        .map(|argument| format!("{}={}", argument.wire.key(), argument.name))
-        .collect();
+    let mut names: Vec<_> =
+        arguments.map(|argument| format!("{}={}", argument.wire.key(), argument.name)).collect();
     names.sort();
     names.join(" ")
 }

@@ -8,30 +8,20 @@ use crate::fold::{service_name, unfolded};
 /// A spec of one operation with these query parameters and body fields.
 fn spec_of(endpoint: &str, query: &[&str], body: &[&str]) -> String {
     let (method, path) = endpoint.split_once(' ').unwrap();
-    let query: Vec<_> = query
-        .iter()
-        .map(|name| serde_json::json!({"name": name, "in": "query"}))
-        .collect();
-    let fields: serde_json::Map<_, _> = body
-        .iter()
-        .map(|name| (name.to_string(), serde_json::json!({})))
-        .collect();
+    let query: Vec<_> =
+        query.iter().map(|name| serde_json::json!({"name": name, "in": "query"})).collect();
+    let fields: serde_json::Map<_, _> =
+        body.iter().map(|name| (name.to_string(), serde_json::json!({}))).collect();
     let mut operation = serde_json::json!({"parameters": query});
     if !body.is_empty() {
         operation["requestBody"] = serde_json::json!({"content": {"application/json": {"schema": {"properties": fields}}}});
     }
-    format!(
-        "paths: {{{path:?}: {{{}: {operation}}}}}",
-        method.to_lowercase()
-    )
+    format!("paths: {{{path:?}: {{{}: {operation}}}}}", method.to_lowercase())
 }
 
 #[track_caller]
 fn check(endpoint: &str, query: &[&str], body: &[&str], expected: &str) {
-    assert_eq!(
-        names(&unfolded(&api(&spec_of(endpoint, query, body))), endpoint),
-        expected
-    );
+    assert_eq!(names(&unfolded(&api(&spec_of(endpoint, query, body))), endpoint), expected);
 }
 
 #[test]
@@ -70,12 +60,7 @@ fn names_that_hosts_reject_are_put_into_words() {
 
 #[test]
 fn collisions_and_reserved_names_are_renamed() {
-    check(
-        "PATCH /labels/{name}",
-        &[],
-        &["name"],
-        "body:name=new_name path:name=name",
-    );
+    check("PATCH /labels/{name}", &[], &["name"], "body:name=new_name path:name=name");
     check(
         "POST /marks",
         &[],
@@ -102,10 +87,7 @@ fn one_name_with_two_meanings_is_split() {
         "paths: {{/orders: {orders}, /orders/search: {orders}, /refunds: {refunds}}}"
     )));
     assert_eq!(names(&surface, "GET /orders"), "query:status=status");
-    assert_eq!(
-        names(&surface, "GET /refunds"),
-        "query:status=refund_status"
-    );
+    assert_eq!(names(&surface, "GET /refunds"), "query:status=refund_status");
 }
 
 #[test]
@@ -117,15 +99,9 @@ fn the_lock_holds_against_new_parameters_and_a_moved_action() {
     )
     .unwrap();
     let mut lock = before.lock;
-    lock.operations
-        .values_mut()
-        .for_each(|locked| locked.effect = Effect::Update);
+    lock.operations.values_mut().for_each(|locked| locked.effect = Effect::Update);
 
-    let grown = api(&spec_of(
-        endpoint,
-        &["page_size", "pageSize"],
-        &["order_id"],
-    ));
+    let grown = api(&spec_of(endpoint, &["page_size", "pageSize"], &["order_id"]));
     let moved = read_map(&format!(
         "{MAP_HEAD}tools: {{notes: {{actions: {{note: 'POST /orders/{{id}}/notes'}}}}}}"
     ));
@@ -158,24 +134,12 @@ fn a_service_is_named_for_its_title() {
         ("3scale", "api-3scale"),
         ("店", "api"),
     ] {
-        assert_eq!(
-            service_name(&Api {
-                title: title.into(),
-                ..Api::default()
-            }),
-            name
-        );
+        assert_eq!(service_name(&Api { title: title.into(), ..Api::default() }), name);
     }
 }
 
 #[test]
 fn a_service_with_an_empty_title_is_named_for_its_domain() {
     let api = api("servers: [{url: 'https://api.example.org/3'}]\npaths: {/a: {get: {}}}");
-    assert_eq!(
-        service_name(&Api {
-            title: "API".into(),
-            ..api
-        }),
-        "example"
-    );
+    assert_eq!(service_name(&Api { title: "API".into(), ..api }), "example");
 }

@@ -30,14 +30,8 @@ const NAMES: [&str; 18] = [
     "Idempotency-Key",
     "a_name_that_goes_on_and_on_far_beyond_what_any_host_would_accept_as_a_key",
 ];
-const PROSE: [&str; 6] = [
-    "",
-    "<p>é",
-    "One of a, b.",
-    "[x](",
-    "\u{0}\u{202e}。。",
-    "Authorization: \"`",
-];
+const PROSE: [&str; 6] =
+    ["", "<p>é", "One of a, b.", "[x](", "\u{0}\u{202e}。。", "Authorization: \"`"];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -76,10 +70,7 @@ fn spec(rng: &mut Rng) -> Value {
     };
     let path = |rng: &mut Rng| {
         let segments = some(rng, 3, |rng| {
-            pick(
-                rng,
-                &["orders", "{id}", "{name}", "s", "v1", "é", "a.b:c", "{"],
-            )
+            pick(rng, &["orders", "{id}", "{name}", "s", "v1", "é", "a.b:c", "{"])
         });
         let content = json!({pick(rng, &["application/json", "multipart/form-data"]): {"schema": schema(rng, 3)}});
         let operation = json!({"summary": pick(rng, &PROSE), "parameters": some(rng, 4, parameter), "requestBody": {"content": content}});
@@ -109,24 +100,11 @@ fn any_spec_gives_a_portable_surface_or_a_diagnostic() {
         let folded = fold(&api, &map, &Lock::default())
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         let findings = lint(&folded.surface, &map, Profile::default());
-        assert!(
-            !findings.iter().any(|finding| finding.is_error()),
-            "seed {seed}: {findings:?}"
-        );
-        assert_eq!(
-            fold(&api, &map, &folded.lock).unwrap().surface,
-            folded.surface,
-            "seed {seed}"
-        );
-        for operation in unfolded(&api)
-            .actions()
-            .flat_map(|(_, action)| &action.operations)
-        {
+        assert!(!findings.iter().any(|finding| finding.is_error()), "seed {seed}: {findings:?}");
+        assert_eq!(fold(&api, &map, &folded.lock).unwrap().surface, folded.surface, "seed {seed}");
+        for operation in unfolded(&api).actions().flat_map(|(_, action)| &action.operations) {
             let mut taken = HashSet::from(RESERVED);
-            let mut names = operation
-                .arguments
-                .iter()
-                .map(|argument| argument.name.as_str());
+            let mut names = operation.arguments.iter().map(|argument| argument.name.as_str());
             assert!(
                 names.all(|name| map::names::is_argument_name(name) && taken.insert(name)),
                 "seed {seed}"

@@ -25,14 +25,9 @@ fn check_error(actions: &str, rule: &str, says: &str) {
         "tools:\n  read_orders:\n    actions:\n      get: GET /orders/{{id}}\n      {actions}"
     );
     let error = folded(SPEC, &map).unwrap_err();
-    let [problem] = error.diagnostics() else {
-        panic!("{error}")
-    };
+    let [problem] = error.diagnostics() else { panic!("{error}") };
     assert_eq!(
-        (
-            problem.rule,
-            problem.location.as_ref().and_then(|place| place.line)
-        ),
+        (problem.rule, problem.location.as_ref().and_then(|place| place.line)),
         (rule, Some(7)),
         "{error}"
     );
@@ -43,44 +38,16 @@ fn check_error(actions: &str, rule: &str, says: &str) {
 fn mistakes_point_at_their_line() {
     let list =
         |arguments: &str| format!("list: {{operation: GET /orders, arguments: {{{arguments}}}}}");
-    check_error(
-        "list: GET /order",
-        "unknown-operation",
-        "did you mean `GET /orders`",
-    );
-    check_error(
-        "drop: DELETE /orders/{id}",
-        "mixed-effects",
-        "`drop` is `delete`",
-    );
-    check_error(
-        "list: [GET /orders, GET /orders/all]",
-        "ambiguous-action",
-        "`by`",
-    );
-    check_error(
-        &list("ownr: {hide: true}"),
-        "unknown-input",
-        "did you mean `owner`",
-    );
+    check_error("list: GET /order", "unknown-operation", "did you mean `GET /orders`");
+    check_error("drop: DELETE /orders/{id}", "mixed-effects", "`drop` is `delete`");
+    check_error("list: [GET /orders, GET /orders/all]", "ambiguous-action", "`by`");
+    check_error(&list("ownr: {hide: true}"), "unknown-input", "did you mean `owner`");
     check_error(&list("limit: {pin: 500}"), "invalid-value", "100");
     check_error(&list("owner: {default: 7}"), "invalid-value", "quotes");
     check_error(&list("state: {enum: [lost]}"), "invalid-value", "lost");
-    check_error(
-        &list("state: {enum: [open], default: paid}"),
-        "invalid-value",
-        "paid",
-    );
-    check_error(
-        &list("state: {name: x}, owner: {name: x}"),
-        "duplicate-argument",
-        "`x`",
-    );
-    check_error(
-        "list: {operation: GET /orders, aliases: [get]}",
-        "alias-clash",
-        "read_orders.get",
-    );
+    check_error(&list("state: {enum: [open], default: paid}"), "invalid-value", "paid");
+    check_error(&list("state: {name: x}, owner: {name: x}"), "duplicate-argument", "`x`");
+    check_error("list: {operation: GET /orders, aliases: [get]}", "alias-clash", "read_orders.get");
 }
 
 #[test]
@@ -96,10 +63,7 @@ fn a_required_input_cannot_be_hidden() {
 #[test]
 fn an_alias_cannot_hide_a_write_in_a_read_tool() {
     let map = "tools: {look: {actions: {list: GET /orders}}}\non_demand: {drop: {operation: 'DELETE /orders/{id}', aliases: [look.drop]}}";
-    assert_eq!(
-        folded(SPEC, map).unwrap_err().diagnostics()[0].rule,
-        "alias-clash"
-    );
+    assert_eq!(folded(SPEC, map).unwrap_err().diagnostics()[0].rule, "alias-clash");
 }
 
 #[test]
@@ -119,44 +83,24 @@ on_demand: {drop: 'DELETE /orders/{id}'}
 ";
     let surface = folded(SPEC, map).unwrap().surface;
     let list = operation(&surface, "GET /orders");
-    let bindings: Vec<_> = list
-        .arguments
-        .iter()
-        .map(|argument| argument.binding.clone())
-        .collect();
+    let bindings: Vec<_> = list.arguments.iter().map(|argument| argument.binding.clone()).collect();
     assert_eq!(
         bindings,
-        [
-            Binding::Open,
-            Binding::PinEnv("OWNER".into()),
-            Binding::Default(json!(20))
-        ]
+        [Binding::Open, Binding::PinEnv("OWNER".into()), Binding::Default(json!(20))]
     );
     assert_eq!(
         (list.result.max_bytes, &list.result.fields[..]),
         (Some(4000), &["id".to_owned()][..])
     );
-    assert!(
-        operation(&surface, "GET /orders/{id}").arguments[0]
-            .wire
-            .allow_reserved
-    );
-    assert_eq!(
-        operation(&surface, "DELETE /orders/{id}")
-            .repeats
-            .done_window,
-        Some(600)
-    );
+    assert!(operation(&surface, "GET /orders/{id}").arguments[0].wire.allow_reserved);
+    assert_eq!(operation(&surface, "DELETE /orders/{id}").repeats.done_window, Some(600));
 
     let listed = &surface.tools[0].listing.input_schema["properties"];
     assert_eq!(
         listed["stage"],
         json!({"type": "string", "enum": ["open"], "description": "Where it stands."})
     );
-    assert_eq!(
-        (&listed["limit"]["default"], listed.get("owner")),
-        (&json!(20), None)
-    );
+    assert_eq!((&listed["limit"]["default"], listed.get("owner")), (&json!(20), None));
 }
 
 #[test]
@@ -171,28 +115,12 @@ fn patterns_exclude_only_what_is_not_placed() {
         .collect();
     assert_eq!(
         excluded,
-        [
-            "GET /admin/jobs: operators",
-            "GET /orders/all: closed",
-            "DELETE /orders/{id}: closed"
-        ]
+        ["GET /admin/jobs: operators", "GET /orders/all: closed", "DELETE /orders/{id}: closed"]
     );
-    let unplaced = folded
-        .warnings
-        .iter()
-        .find(|it| it.rule == "unplaced-operation")
-        .unwrap();
-    assert!(
-        ["POST /admin/jobs", "GET /orders"]
-            .iter()
-            .all(|it| unplaced.message.contains(it))
-    );
+    let unplaced = folded.warnings.iter().find(|it| it.rule == "unplaced-operation").unwrap();
+    assert!(["POST /admin/jobs", "GET /orders"].iter().all(|it| unplaced.message.contains(it)));
     assert_eq!(
-        folded
-            .warnings
-            .iter()
-            .map(|warning| warning.rule)
-            .collect::<Vec<_>>(),
+        folded.warnings.iter().map(|warning| warning.rule).collect::<Vec<_>>(),
         ["unused-exclude", "unplaced-operation"]
     );
 }
@@ -202,23 +130,10 @@ fn aliases_keep_old_names_even_when_the_operation_id_changes() {
     let map = "operation_aliases: true\ntools: {read: {aliases: [look], actions: {list: {operation: GET /orders, aliases: [all]}}}}";
     let lock = folded(SPEC, map).unwrap().lock;
     let renamed = api(&SPEC.replace("listOrders", "ordersIndex"));
-    let surface = fold(&renamed, &read_map(&format!("{MAP_HEAD}{map}")), &lock)
-        .unwrap()
-        .surface;
+    let surface = fold(&renamed, &read_map(&format!("{MAP_HEAD}{map}")), &lock).unwrap().surface;
     let spell = |alias: &Alias| {
-        format!(
-            "{}.{}",
-            alias.tool.as_deref().unwrap(),
-            alias.action.as_deref().unwrap_or("")
-        )
+        format!("{}.{}", alias.tool.as_deref().unwrap(), alias.action.as_deref().unwrap_or(""))
     };
-    let aliases: Vec<String> = surface.tools[0].actions[0]
-        .aliases
-        .iter()
-        .map(spell)
-        .collect();
-    assert_eq!(
-        aliases,
-        ["read.all", "look.all", "look.list", "list_orders."]
-    );
+    let aliases: Vec<String> = surface.tools[0].actions[0].aliases.iter().map(spell).collect();
+    assert_eq!(aliases, ["read.all", "look.all", "look.list", "list_orders."]);
 }

@@ -26,12 +26,7 @@ fn member(edit: &mut Edit, slot: &Slot, old: &Node, new: &Node) {
 /// Edits within a written value, if it has the shape for that.
 fn inside(edit: &mut Edit, slot: &Slot, old: &Node, new: &Node) -> Option<()> {
     let written = &slot.member.value;
-    match (
-        written.kind,
-        old.entries(),
-        new.entries(),
-        written.members.as_slice(),
-    ) {
+    match (written.kind, old.entries(), new.entries(), written.members.as_slice()) {
         (Kind::Mapping, Some(old), Some(new), _) => {
             // A key that is not there is implied by another form, which must then go as a whole.
             let keys = Keys::of(written);
@@ -65,10 +60,7 @@ fn mapping(
         let before = before.and_then(|index| old.get(index));
         match (before, before.and_then(|before| keys.get(&before.key))) {
             (Some(before), Some(found)) => {
-                let notes = entry
-                    .comments
-                    .iter()
-                    .filter(|it| !before.comments.contains(it));
+                let notes = entry.comments.iter().filter(|it| !before.comments.contains(it));
                 edit.note(&slot(found), notes);
                 if !is_same_key(&before.key, &entry.key) {
                     edit.rename(&slot(found), &entry.key);
@@ -80,11 +72,9 @@ fn mapping(
             // It may be there and say nothing, as an empty section does.
             _ => match keys.get(&entry.key) {
                 Some(idle) => edit.replace(&slot(idle), &entry.value),
-                None => edit.insert(
-                    &slot(last.or(written.members.first())?),
-                    last.is_some(),
-                    entry,
-                )?,
+                None => {
+                    edit.insert(&slot(last.or(written.members.first())?), last.is_some(), entry)?
+                }
             },
         }
     }
@@ -98,23 +88,15 @@ fn mapping(
 
 /// For each new entry, the old one that it comes from: by its key, or else renamed in its place.
 fn predecessors(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
-    let positions: HashMap<&str, usize> = (old.iter().enumerate())
-        .map(|(index, entry)| (entry.key.as_str(), index))
-        .collect();
+    let positions: HashMap<&str, usize> =
+        (old.iter().enumerate()).map(|(index, entry)| (entry.key.as_str(), index)).collect();
     let new_keys: HashSet<&str> = new.iter().map(|entry| entry.key.as_str()).collect();
     let renamed = |index: usize, entry: &Entry| {
-        let before = old
-            .get(index)
-            .filter(|before| !new_keys.contains(before.key.as_str()))?;
+        let before = old.get(index).filter(|before| !new_keys.contains(before.key.as_str()))?;
         (before.value == entry.value || is_same_key(&before.key, &entry.key)).then_some(index)
     };
     (new.iter().enumerate())
-        .map(|(index, entry)| {
-            positions
-                .get(entry.key.as_str())
-                .copied()
-                .or(renamed(index, entry))
-        })
+        .map(|(index, entry)| positions.get(entry.key.as_str()).copied().or(renamed(index, entry)))
         .collect()
 }
 
@@ -130,9 +112,7 @@ fn list(edit: &mut Edit, outer: &Slot, old: &[Node], new: &[Node]) -> Option<()>
         return Some(());
     }
     let mut kept = new.iter().peekable();
-    let gone = slots
-        .zip(old)
-        .filter(|(_, old)| kept.next_if_eq(old).is_none());
+    let gone = slots.zip(old).filter(|(_, old)| kept.next_if_eq(old).is_none());
     let gone = gone.map(|(slot, _)| (slot, &[][..])).collect();
     kept.next().is_none().then(|| edit.remove(written, gone))?
 }
@@ -142,20 +122,12 @@ struct Keys<'a>(HashMap<&'a str, &'a Member>);
 
 impl<'a> Keys<'a> {
     fn of(written: &'a Written) -> Self {
-        Self(
-            (written.members.iter())
-                .map(|member| (member.key.as_str(), member))
-                .collect(),
-        )
+        Self((written.members.iter()).map(|member| (member.key.as_str(), member)).collect())
     }
 
     fn get(&self, key: &str) -> Option<&'a Member> {
-        let synonym = || {
-            OPERATION
-                .iter()
-                .find_map(|it| self.0.get(it))
-                .filter(|_| is_operation(key))
-        };
+        let synonym =
+            || OPERATION.iter().find_map(|it| self.0.get(it)).filter(|_| is_operation(key));
         self.0.get(key).or_else(synonym).copied()
     }
 }

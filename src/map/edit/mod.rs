@@ -36,11 +36,7 @@ impl Editor {
         let document = Document::parse(name, bytes)?;
         let (map, _) = read(&document)?;
         let encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        Ok(Self {
-            document,
-            map,
-            encoding,
-        })
+        Ok(Self { document, map, encoding })
     }
 
     /// What the text now says.
@@ -107,12 +103,11 @@ impl Editor {
     }
 
     fn refusal(&self) -> Diagnostic {
-        Diagnostic::error(
-            "uneditable-map",
-            "the map cannot be edited safely, so it was left alone",
-        )
-        .at(Location::file(&self.document.name))
-        .remedy("write its tools and actions in plain YAML, a line for each, or edit it by hand")
+        Diagnostic::error("uneditable-map", "the map cannot be edited safely, so it was left alone")
+            .at(Location::file(&self.document.name))
+            .remedy(
+                "write its tools and actions in plain YAML, a line for each, or edit it by hand",
+            )
     }
 }
 

@@ -27,11 +27,7 @@ impl<'a> Slot<'a> {
             true => outer.map_or(parent.span.start, |outer| outer.home),
             false => member.head.start,
         };
-        Self {
-            member,
-            parent,
-            home,
-        }
+        Self { member, parent, home }
     }
 }
 
@@ -47,12 +43,7 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     pub fn new(text: &'a str, syntax: &'a Syntax) -> Self {
         let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-        Self {
-            text,
-            syntax,
-            is_json,
-            splices: Vec::new(),
-        }
+        Self { text, syntax, is_json, splices: Vec::new() }
     }
 
     pub fn finish(mut self) -> Option<String> {
@@ -77,10 +68,7 @@ impl<'a> Edit<'a> {
 
     /// Another edit, which writes out each alias whose anchor this one touches, if there are any.
     pub fn detach_aliases(&self, root: &Value) -> Option<Self> {
-        let mut detaching = Self {
-            splices: Vec::new(),
-            ..*self
-        };
+        let mut detaching = Self { splices: Vec::new(), ..*self };
         for alias in &self.syntax.aliases {
             let (anchor, pointer) = &alias.anchor;
             let reach = self.line_start(anchor.start)..=self.line_end(anchor.end);
@@ -98,9 +86,8 @@ impl<'a> Edit<'a> {
         let start = self.line_start(slot.home);
         let lead = self.slice(start..slot.home);
         let indent = lead.len() - lead.trim_start().len();
-        let lines: String = (notes.into_iter())
-            .map(|note| yaml::comment(note.as_ref(), indent))
-            .collect();
+        let lines: String =
+            (notes.into_iter()).map(|note| yaml::comment(note.as_ref(), indent)).collect();
         if !self.is_json && !lines.is_empty() {
             self.splice(start..start, lines);
         }
@@ -124,15 +111,10 @@ impl<'a> Edit<'a> {
         let is_item = slot.parent.kind == Kind::List;
         let (span, replacement) = if slot.parent.is_flow {
             let colon = if is_item { "" } else { ": " };
-            (
-                head.end..value.span.end,
-                format!("{colon}{}", self.flow(&new.to_value())),
-            )
+            (head.end..value.span.end, format!("{colon}{}", self.flow(&new.to_value())))
         } else {
-            let (start, column) = (
-                if is_item { head.start } else { head.end },
-                self.column(head.start),
-            );
+            let (start, column) =
+                (if is_item { head.start } else { head.end }, self.column(head.start));
             let lines = match is_item {
                 true => yaml::list_item(new, column).trim_start().to_owned(),
                 false => format!(":{}", yaml::after_key(new, column, head.len())),
@@ -148,16 +130,10 @@ impl<'a> Edit<'a> {
         let Span { start, end } = slot.member.span();
         let column = self.column(start);
         if slot.parent.is_flow {
-            let gap = if self.opens_line(start) {
-                format!(",\n{:column$}", "")
-            } else {
-                ", ".into()
-            };
-            let spelled = format!(
-                "{}: {}",
-                self.key(slot, &entry.key),
-                self.flow(&entry.value.to_value())
-            );
+            let gap =
+                if self.opens_line(start) { format!(",\n{:column$}", "") } else { ", ".into() };
+            let spelled =
+                format!("{}: {}", self.key(slot, &entry.key), self.flow(&entry.value.to_value()));
             self.note(slot, entry.all_comments());
             match after {
                 true => self.splice(end..end, gap + &spelled),
@@ -167,11 +143,9 @@ impl<'a> Edit<'a> {
         }
         let at = match (after, self.opens_line(start)) {
             (true, _) => self.line_end(end),
-            (false, true) => self.line_start(
-                self.comments_above(start)
-                    .last()
-                    .map_or(start, |it| it.start),
-            ),
+            (false, true) => {
+                self.line_start(self.comments_above(start).last().map_or(start, |it| it.start))
+            }
             (false, false) => return None,
         };
         self.splice(at..at, yaml::block(std::slice::from_ref(entry), column));
@@ -180,10 +154,7 @@ impl<'a> Edit<'a> {
 
     /// Removes members, each with the comments that the writer gives it, unless none would be left.
     pub fn remove(&mut self, parent: &Written, gone: Vec<(Slot, &[String])>) -> Option<()> {
-        let starts: HashSet<usize> = gone
-            .iter()
-            .map(|(slot, _)| slot.member.head.start)
-            .collect();
+        let starts: HashSet<usize> = gone.iter().map(|(slot, _)| slot.member.head.start).collect();
         let last_kept = (parent.members.iter()).rfind(|it| !starts.contains(&it.head.start))?;
         for (slot, standard) in gone {
             let Span { start, end } = slot.member.span();
@@ -222,14 +193,9 @@ impl<'a> Edit<'a> {
             .map(str::to_owned)
             .collect();
         if had_comments || !orphans.is_empty() {
-            let name = if slot.member.key.is_empty() {
-                "an operation"
-            } else {
-                &slot.member.key
-            };
-            orphans.push(format!(
-                "{REVIEW} {name} was here, and the comment above may be about it"
-            ));
+            let name = if slot.member.key.is_empty() { "an operation" } else { &slot.member.key };
+            orphans
+                .push(format!("{REVIEW} {name} was here, and the comment above may be about it"));
         } else if self.is_blank(top.saturating_sub(1)) && self.is_blank(lines.end) {
             lines.end = self.line_end(lines.end);
         }
@@ -242,19 +208,13 @@ impl<'a> Edit<'a> {
         let above = |offset: usize| {
             let end = self.line_start(offset);
             let line = self.line_start(end.checked_sub(1)?)..end;
-            (self.syntax.comments(line).first())
-                .filter(|it| self.opens_line(it.start))
-                .cloned()
+            (self.syntax.comments(line).first()).filter(|it| self.opens_line(it.start)).cloned()
         };
         std::iter::successors(above(offset), |comment| above(comment.start)).collect()
     }
 
     fn said_in(&self, span: Span) -> Vec<&'a str> {
-        self.syntax
-            .comments(span)
-            .iter()
-            .map(|comment| self.said(comment))
-            .collect()
+        self.syntax.comments(span).iter().map(|comment| self.said(comment)).collect()
     }
 
     fn said(&self, comment: &Span) -> &'a str {
@@ -270,11 +230,7 @@ impl<'a> Edit<'a> {
     }
 
     fn flow(&self, value: &Value) -> String {
-        if self.is_json {
-            value.to_string()
-        } else {
-            yaml::flow(value)
-        }
+        if self.is_json { value.to_string() } else { yaml::flow(value) }
     }
 
     fn splice(&mut self, span: Span, replacement: String) {
@@ -286,17 +242,13 @@ impl<'a> Edit<'a> {
     }
 
     fn line_start(&self, offset: usize) -> usize {
-        self.slice(0..offset)
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1)
+        self.slice(0..offset).rfind('\n').map_or(0, |newline| newline + 1)
     }
 
     /// Just past the end of the line.
     fn line_end(&self, offset: usize) -> usize {
         let end = self.text.len();
-        self.slice(offset..end)
-            .find('\n')
-            .map_or(end, |newline| offset + newline + 1)
+        self.slice(offset..end).find('\n').map_or(end, |newline| offset + newline + 1)
     }
 
     fn column(&self, offset: usize) -> usize {
@@ -304,14 +256,10 @@ impl<'a> Edit<'a> {
     }
 
     fn opens_line(&self, offset: usize) -> bool {
-        self.slice(self.line_start(offset)..offset)
-            .trim()
-            .is_empty()
+        self.slice(self.line_start(offset)..offset).trim().is_empty()
     }
 
     fn is_blank(&self, offset: usize) -> bool {
-        self.slice(self.line_start(offset)..self.line_end(offset))
-            .trim()
-            .is_empty()
+        self.slice(self.line_start(offset)..self.line_end(offset)).trim().is_empty()
     }
 }

@@ -72,14 +72,8 @@ impl Syntax {
         let first = std::iter::from_fn(|| reader.next()).find(|(event, _)| event.is_node())?;
         let root = reader.value(first, "")?;
         reader.pass(text.len()..text.len());
-        let Reader {
-            comments, aliases, ..
-        } = reader;
-        Some(Self {
-            root,
-            comments,
-            aliases,
-        })
+        let Reader { comments, aliases, .. } = reader;
+        Some(Self { root, comments, aliases })
     }
 
     /// The comments that start within `span`.
@@ -130,21 +124,13 @@ impl<'a> Reader<'a> {
         });
         if let Some(anchor) = event.alias_id() {
             let anchor = self.anchors.get(&anchor)?.clone();
-            self.aliases.push(Alias {
-                span: span.clone(),
-                anchor,
-            });
+            self.aliases.push(Alias { span: span.clone(), anchor });
         }
         if !typed.is_empty() {
             self.pass(span.clone());
         }
         let kind = if is_word { Kind::Word } else { Kind::Other };
-        Some(Written {
-            span,
-            kind,
-            is_flow: false,
-            members: Vec::new(),
-        })
+        Some(Written { span, kind, is_flow: false, members: Vec::new() })
     }
 
     fn collection(
@@ -170,12 +156,7 @@ impl<'a> Reader<'a> {
             (Some(first), Some(last)) if !is_flow => first.head.start..last.value.span.end,
             _ => opening.start..closing.start + 1,
         };
-        Some(Written {
-            span,
-            kind,
-            is_flow,
-            members,
-        })
+        Some(Written { span, kind, is_flow, members })
     }
 
     fn entry(&mut self, step: (Event<'a>, Span), pointer: &str) -> Option<Member> {
@@ -198,22 +179,12 @@ impl<'a> Reader<'a> {
         if !is_flow {
             let before = self.text.get(..start)?;
             let opens_line = |at: &usize| {
-                let lead = before
-                    .get(..*at)
-                    .unwrap_or_default()
-                    .trim_end_matches([' ', '-']);
+                let lead = before.get(..*at).unwrap_or_default().trim_end_matches([' ', '-']);
                 lead.ends_with('\n')
             };
-            start = before
-                .rmatch_indices('-')
-                .map(|(at, _)| at)
-                .find(opens_line)?;
+            start = before.rmatch_indices('-').map(|(at, _)| at).find(opens_line)?;
         }
-        Some(Member {
-            key: String::new(),
-            head: start..value.span.start,
-            value,
-        })
+        Some(Member { key: String::new(), head: start..value.span.start, value })
     }
 
     /// Steps over a scalar. Between two scalars, any `#` starts a comment.
@@ -222,8 +193,7 @@ impl<'a> Reader<'a> {
         for line in (self.text.get(offset..scalar.start).unwrap_or_default()).split_inclusive('\n')
         {
             if let Some(hash) = line.find('#') {
-                self.comments
-                    .push(offset + hash..offset + line.trim_end().len());
+                self.comments.push(offset + hash..offset + line.trim_end().len());
             }
             offset += line.len();
         }

@@ -24,14 +24,8 @@ fn an_addition_follows_the_style_around_it() {
         "on_demand:\n    a:   get /a  # mine\n\n# the end\n",
         "on_demand:\n    a:   get /a  # mine\n    b: GET /b/{id}\n\n# the end\n",
     );
-    check(
-        "on_demand: {a: GET /a} # x\n",
-        "on_demand: {a: GET /a, b: \"GET /b/{id}\"} # x\n",
-    );
-    check(
-        "on_demand: {\n  a: GET /a,\n  }\n",
-        "on_demand: {\n  a: GET /a,\n  b: GET /b,\n  }\n",
-    );
+    check("on_demand: {a: GET /a} # x\n", "on_demand: {a: GET /a, b: \"GET /b/{id}\"} # x\n");
+    check("on_demand: {\n  a: GET /a,\n  }\n", "on_demand: {\n  a: GET /a,\n  b: GET /b,\n  }\n");
     check("name: x", "name: x\nbase_url: z\n");
     check(
         "instructions: |\n  # text\n\nheaders: {}\n",
@@ -41,34 +35,19 @@ fn an_addition_follows_the_style_around_it() {
 
 #[test]
 fn an_empty_section_is_filled_in_its_place() {
-    check(
-        "on_demand:\nname: x\n",
-        "on_demand:\n  a: GET /a\nname: x\n",
-    );
-    check(
-        "on_demand: {} # later\n",
-        "# later\non_demand:\n  a: GET /a\n",
-    );
+    check("on_demand:\nname: x\n", "on_demand:\n  a: GET /a\nname: x\n");
+    check("on_demand: {} # later\n", "# later\non_demand:\n  a: GET /a\n");
 }
 
 #[test]
 fn a_changed_value_keeps_its_form_and_comment() {
-    check(
-        "on_demand:\n  a: \"GET /a\" # x\n",
-        "on_demand:\n  a: \"GET /b\" # x\n",
-    );
-    check(
-        "on_demand: {a: {operation: GET /a}}\n",
-        "on_demand: {a: {operation: \"GET /{a}\"}}\n",
-    );
+    check("on_demand:\n  a: \"GET /a\" # x\n", "on_demand:\n  a: \"GET /b\" # x\n");
+    check("on_demand: {a: {operation: GET /a}}\n", "on_demand: {a: {operation: \"GET /{a}\"}}\n");
     check(
         "on_demand:\n  a:\n  - GET /a\n  - GET /b\n",
         "on_demand:\n  a:\n  - GET /a\n  - GET /c\n",
     );
-    check(
-        "exclude:\n  GET /a: why # x\n",
-        "exclude:\n  GET /b: why # x\n",
-    );
+    check("exclude:\n  GET /a: why # x\n", "exclude:\n  GET /b: why # x\n");
 }
 
 #[test]
@@ -76,14 +55,8 @@ fn a_removal_takes_its_commas_and_review_notes_along() {
     let all = "on_demand: {a: GET /a, b: GET /b, c: GET /c}\n";
     check(all, "on_demand: {b: GET /b}\n");
     check(all, "on_demand: {a: GET /a}\n");
-    check(
-        "on_demand:\n  a: [GET /a, GET /b]\n",
-        "on_demand:\n  a: [GET /b]\n",
-    );
-    check(
-        "on_demand:\n  # review: new\n  a: GET /a\n  b: GET /b\n",
-        "on_demand:\n  b: GET /b\n",
-    );
+    check("on_demand:\n  a: [GET /a, GET /b]\n", "on_demand:\n  a: [GET /b]\n");
+    check("on_demand:\n  # review: new\n  a: GET /a\n  b: GET /b\n", "on_demand:\n  b: GET /b\n");
     check(
         "on_demand:\n  a:\n    operations:\n      - GET /a\n      - GET /b # x\n    window: 60\n",
         "on_demand:\n  a:\n    operations:\n      - GET /b # x\n    window: 60\n",
@@ -111,18 +84,12 @@ fn an_alias_keeps_its_value_when_its_anchor_goes() {
 
 #[test]
 fn the_encoding_is_kept() {
-    let utf16: Vec<u8> = "\u{feff}spec: é\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let utf16: Vec<u8> = "\u{feff}spec: é\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [&utf16, "\u{feff}spec: é\n".as_bytes(), b"spec: a\n"] {
         assert_eq!(Editor::parse("map".into(), bytes).unwrap().bytes(), bytes);
     }
     let mut latin1 = Editor::parse("map".into(), b"spec: a # caf\xe9\n").unwrap();
-    assert_eq!(
-        latin1.apply(&parse("spec: b")).unwrap_err().diagnostics()[0].rule,
-        "encoding"
-    );
+    assert_eq!(latin1.apply(&parse("spec: b")).unwrap_err().diagnostics()[0].rule, "encoding");
 }
 
 /// The same map as the writer lays it out with a comment on most lines, in brackets, and as JSON.
@@ -130,11 +97,7 @@ fn styles(map: &Map) -> [String; 3] {
     let value = tree(map).to_value();
     let mut commented = write(map);
     let syntax = Syntax::parse(&commented).unwrap();
-    let sections = syntax
-        .root
-        .members
-        .iter()
-        .flat_map(|section| &section.value.members);
+    let sections = syntax.root.members.iter().flat_map(|section| &section.value.members);
     let words =
         sections.filter(|member| member.value.kind == syntax::Kind::Word || member.value.is_flow);
     let ends: Vec<usize> = words.map(|member| member.span().end).collect();
@@ -166,9 +129,7 @@ fn mutate(map: &mut Map, rng: &mut fastrand::Rng) {
         actions.retain(|action| !action.placements.is_empty());
         actions.extend(donor.on_demand.pop());
     };
-    map.tools
-        .iter_mut()
-        .for_each(|tool| thin(&mut tool.actions));
+    map.tools.iter_mut().for_each(|tool| thin(&mut tool.actions));
     thin(&mut map.on_demand);
     map.tools.retain(|tool| !tool.actions.is_empty());
 }
@@ -180,17 +141,9 @@ fn any_change_reaches_a_map_of_any_style() {
         mutate(&mut wanted, &mut fastrand::Rng::with_seed(seed));
         for text in styles(&map) {
             let mut editor = Editor::parse("map".into(), text.as_bytes()).unwrap();
-            let attempt = editor
-                .edited(&tree(&map), &tree(&wanted))
-                .unwrap_or_default();
-            assert!(
-                editor.apply(&wanted).is_ok(),
-                "seed {seed}:\n{text}\nbecame\n{attempt}"
-            );
-            assert_eq!(
-                editor.text().matches("# KEPT").count(),
-                text.matches("# KEPT").count()
-            );
+            let attempt = editor.edited(&tree(&map), &tree(&wanted)).unwrap_or_default();
+            assert!(editor.apply(&wanted).is_ok(), "seed {seed}:\n{text}\nbecame\n{attempt}");
+            assert_eq!(editor.text().matches("# KEPT").count(), text.matches("# KEPT").count());
             let is_json = |text: &str| serde_json::from_str::<serde_json::Value>(text).is_ok();
             assert_eq!(is_json(editor.text()), is_json(&text));
         }

@@ -22,11 +22,7 @@ pub fn tool(node: &Node) -> Option<Tool> {
         let misshapen = actions.is_some_and(|node| !node.value.is_object());
         if entries.is_empty() && !misshapen && !fields.has_slip_for("actions") {
             let message = format!("the tool `{}` has no actions", node.key);
-            node.error(
-                "missing-key",
-                message,
-                "list some under `actions:`, or remove the tool",
-            );
+            node.error("missing-key", message, "list some under `actions:`, or remove the tool");
         }
         Some(Tool {
             name: node.key.to_owned(),
@@ -46,17 +42,10 @@ pub fn tool(node: &Node) -> Option<Tool> {
 
 pub fn action(node: &Node) -> Option<Action> {
     check_name(node, node.key, "an action", is_action_name);
-    let named = Action {
-        name: node.key.to_owned(),
-        origin: node.origin(),
-        ..Action::default()
-    };
+    let named = Action { name: node.key.to_owned(), origin: node.origin(), ..Action::default() };
     if !node.value.is_object() {
         let placements = placements(node, None);
-        return Some(Action {
-            placements,
-            ..named
-        });
+        return Some(Action { placements, ..named });
     }
     node.fields("", |fields| {
         let (by, placements) = operations(node, fields);
@@ -89,14 +78,9 @@ fn operations(action: &Node, fields: &mut Fields) -> (Option<String>, Vec<Placem
             (argument_name(&by), placed.collect())
         }
         _ => {
-            if !["operation", "cases", "by"]
-                .iter()
-                .any(|key| fields.has_slip_for(key))
-            {
-                let message = format!(
-                    "the action `{}` must say what it runs, in one way",
-                    action.key
-                );
+            if !["operation", "cases", "by"].iter().any(|key| fields.has_slip_for(key)) {
+                let message =
+                    format!("the action `{}` must say what it runs, in one way", action.key);
                 let remedy = "give it `operation`, or `operations`, or both `by` and `cases`";
                 action.error("invalid-action", message, remedy);
             }
@@ -112,10 +96,7 @@ fn placements(node: &Node, case: Option<&str>) -> Vec<Placement> {
         let message = format!("`{}` names no operation", node.key);
         node.error("invalid-action", message, format!("write {OPERATION}"));
     }
-    items
-        .iter()
-        .filter_map(|item| placement(item, case))
-        .collect()
+    items.iter().filter_map(|item| placement(item, case)).collect()
 }
 
 fn placement(node: &Node, case: Option<&str>) -> Option<Placement> {
@@ -124,17 +105,9 @@ fn placement(node: &Node, case: Option<&str>) -> Option<Placement> {
             let operation = fields.take("operation");
             if operation.is_none() && !fields.has_slip_for("operation") {
                 let message = format!("an entry of `{}` names no operation", node.key);
-                node.error(
-                    "missing-key",
-                    message,
-                    format!("add `operation:` with {OPERATION}"),
-                );
+                node.error("missing-key", message, format!("add `operation:` with {OPERATION}"));
             }
-            (
-                operation,
-                aliases(fields, check_tool_name),
-                settings(fields),
-            )
+            (operation, aliases(fields, check_tool_name), settings(fields))
         })
     } else {
         (Some(node.clone()), Vec::new(), Settings::default())
@@ -190,9 +163,5 @@ fn check_name(node: &Node, name: &str, what: &str, is_valid: fn(&str) -> bool) {
     if is_valid(&plain) {
         remedy += &format!(", as in `{plain}`");
     }
-    node.error(
-        "invalid-name",
-        format!("`{name}` cannot be the name of {what}"),
-        remedy,
-    );
+    node.error("invalid-name", format!("`{name}` cannot be the name of {what}"), remedy);
 }

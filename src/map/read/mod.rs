@@ -170,9 +170,7 @@ impl Pattern {
         }
         match written.parse::<toolfold_runtime::surface::Endpoint>() {
             Ok(endpoint) => Some(Self::Glob(endpoint.to_string())),
-            Err(_) => written
-                .contains('*')
-                .then(|| Self::Glob(written.to_owned())),
+            Err(_) => written.contains('*').then(|| Self::Glob(written.to_owned())),
         }
     }
 }
@@ -188,13 +186,9 @@ fn placed_twice(map: &Map) -> Vec<Diagnostic> {
                 first_places.insert(&placement.endpoint, (tool, &action.name, line));
                 continue;
             };
-            let line = line
-                .map(|line| format!(" on line {line}"))
-                .unwrap_or_default();
-            let message = format!(
-                "`{}` is already placed in `{tool}.{action}`{line}",
-                placement.endpoint
-            );
+            let line = line.map(|line| format!(" on line {line}")).unwrap_or_default();
+            let message =
+                format!("`{}` is already placed in `{tool}.{action}`{line}", placement.endpoint);
             problems.push(
                 Diagnostic::error("duplicate-operation", message)
                     .at(placement.origin.clone())

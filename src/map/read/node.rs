@@ -23,13 +23,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn root(document: &'a Document, problems: &'a RefCell<Vec<Diagnostic>>) -> Self {
-        Self {
-            document,
-            problems,
-            pointer: String::new(),
-            key: "the map",
-            value: &document.root,
-        }
+        Self { document, problems, pointer: String::new(), key: "the map", value: &document.root }
     }
 
     pub fn origin(&self) -> Origin {
@@ -61,9 +55,9 @@ impl<'a> Node<'a> {
     /// The members of a mapping with keys of the user's choosing. An empty value has none.
     pub fn entries(&self, wanted: &str) -> Vec<Self> {
         match self.value {
-            Value::Object(members) => (members.iter())
-                .map(|(key, value)| self.descend(key, key, value))
-                .collect(),
+            Value::Object(members) => {
+                (members.iter()).map(|(key, value)| self.descend(key, key, value)).collect()
+            }
             Value::Null => Vec::new(),
             Value::Array(items) if items.is_empty() => Vec::new(),
             _ => self.mismatch(wanted).unwrap_or_default(),
@@ -83,10 +77,7 @@ impl<'a> Node<'a> {
 
     /// Reads a mapping with fixed keys, then reports those that `read` did not ask for.
     pub fn fields<T>(&self, wanted: &str, read: impl FnOnce(&mut Fields<'a>) -> T) -> T {
-        let mut fields = Fields {
-            unread: self.entries(wanted),
-            known: Vec::new(),
-        };
+        let mut fields = Fields { unread: self.entries(wanted), known: Vec::new() };
         let result = read(&mut fields);
         fields.report_unknown();
         result
@@ -153,12 +144,7 @@ impl<'a> Node<'a> {
     }
 
     fn descend(&self, segment: &str, key: &'a str, value: &'a Value) -> Self {
-        Self {
-            pointer: child(&self.pointer, segment),
-            key,
-            value,
-            ..*self
-        }
+        Self { pointer: child(&self.pointer, segment), key, value, ..*self }
     }
 }
 
@@ -214,10 +200,9 @@ impl<'a> Fields<'a> {
             let remedy = match nearest(node.key, &self.known) {
                 Some(key) => format!("did you mean `{key}`?"),
                 None if node.value.is_null() => QUOTE_COMMAS.into(),
-                None => format!(
-                    "check its indentation; the keys here are {}",
-                    self.known.join(", ")
-                ),
+                None => {
+                    format!("check its indentation; the keys here are {}", self.known.join(", "))
+                }
             };
             node.error("unknown-key", format!("unknown key `{}`", node.key), remedy);
         }
@@ -240,11 +225,7 @@ fn nearest(given: &str, known: &[&'static str]) -> Option<&'static str> {
 pub fn explanation(node: &Node) -> Option<String> {
     if node.value.is_null() {
         let message = format!("`{}` has no text after it", node.key);
-        node.error(
-            "invalid-value",
-            message,
-            format!("add some; {QUOTE_COMMAS}"),
-        );
+        node.error("invalid-value", message, format!("add some; {QUOTE_COMMAS}"));
         return None;
     }
     node.text()

@@ -19,26 +19,20 @@ pub fn settings(fields: &mut Fields) -> Settings {
         max_bytes: fields.take("max_bytes").and_then(|node| node.count()),
         paging: fields.get("paging").and_then(|node| paging(&node)),
         failure: fields.get("failure").and_then(|node| failure(&node)),
-        arguments: fields.each(
-            "arguments",
-            "each argument under the API's name for it",
-            |node| Some((node.key.to_owned(), argument(node)?)),
-        ),
+        arguments: fields.each("arguments", "each argument under the API's name for it", |node| {
+            Some((node.key.to_owned(), argument(node)?))
+        }),
     }
 }
 
 pub fn variable(node: &Node) -> Option<String> {
     let wanted = "the name of an environment variable, without `$`, as in `SHOP_OWNER`";
-    node.parsed(wanted, |name| {
-        is_variable_name(name).then(|| name.to_owned())
-    })
+    node.parsed(wanted, |name| is_variable_name(name).then(|| name.to_owned()))
 }
 
 pub fn argument_name(node: &Node) -> Option<String> {
     let wanted = "a name of up to 64 letters, digits, `_`, `.` and `-`";
-    let name = node.parsed(wanted, |name| {
-        is_argument_name(name).then(|| name.to_owned())
-    })?;
+    let name = node.parsed(wanted, |name| is_argument_name(name).then(|| name.to_owned()))?;
     if name == ACTION {
         let message = format!("`{name}` is the argument that picks a tool's action");
         node.error("reserved-name", message, "choose another name");
@@ -47,33 +41,23 @@ pub fn argument_name(node: &Node) -> Option<String> {
 }
 
 fn key_slot(node: &Node) -> Option<KeySlot> {
-    node.parsed(
-        "`header:Idempotency-Key`, `query:NAME` or `body:NAME`",
-        |text| {
-            let (label, name) = text.split_once(':').unwrap_or(("header", text));
-            let places = [Place::Header, Place::Query, Place::Body];
-            let place =
-                (places.into_iter()).find(|place| place.label().eq_ignore_ascii_case(label))?;
-            let name = name.trim().to_owned();
-            (!name.is_empty() && node.value.is_string()).then_some(KeySlot { place, name })
-        },
-    )
+    node.parsed("`header:Idempotency-Key`, `query:NAME` or `body:NAME`", |text| {
+        let (label, name) = text.split_once(':').unwrap_or(("header", text));
+        let places = [Place::Header, Place::Query, Place::Body];
+        let place = (places.into_iter()).find(|place| place.label().eq_ignore_ascii_case(label))?;
+        let name = name.trim().to_owned();
+        (!name.is_empty() && node.value.is_string()).then_some(KeySlot { place, name })
+    })
 }
 
 fn window(node: &Node) -> Option<u64> {
-    node.parsed(
-        "a length of time such as `90s`, `10m`, `2h` or `1d`",
-        duration::parse,
-    )
+    node.parsed("a length of time such as `90s`, `10m`, `2h` or `1d`", duration::parse)
 }
 
 /// A list of fields, or one text with commas between them.
 fn result_fields(node: &Node) -> Vec<String> {
     match node.value {
-        Value::String(text) => text
-            .split(',')
-            .map(|field| field.trim().to_owned())
-            .collect(),
+        Value::String(text) => text.split(',').map(|field| field.trim().to_owned()).collect(),
         _ => node.texts(),
     }
 }
@@ -88,10 +72,7 @@ fn paging(node: &Node) -> Option<Paging> {
     ];
     if !node.value.is_object() {
         let style = node.choice(&STYLES)?;
-        return Some(Paging {
-            style,
-            ..Paging::default()
-        });
+        return Some(Paging { style, ..Paging::default() });
     }
     node.fields("", |fields| {
         Some(Paging {
@@ -108,27 +89,17 @@ fn paging(node: &Node) -> Option<Paging> {
 fn failure(node: &Node) -> Option<FailureRule> {
     const WANTED: &str = "`never`, or a rule such as `{field: ok, equals: false, message: error}`";
     if !node.value.is_object() {
-        return node.parsed(WANTED, |word| {
-            (word == "never").then_some(FailureRule::Never)
-        });
+        return node.parsed(WANTED, |word| (word == "never").then_some(FailureRule::Never));
     }
     node.fields("", |fields| {
         let field = fields.take("field");
         let equals = fields.take("equals").and_then(|node| node.literal());
         let message = fields.text("message");
         if field.is_none() && !fields.has_slip_for("field") {
-            node.error(
-                "missing-key",
-                "`failure` names no field",
-                format!("write {WANTED}"),
-            );
+            node.error("missing-key", "`failure` names no field", format!("write {WANTED}"));
         }
         let field = field?.text()?;
-        Some(FailureRule::When {
-            field,
-            equals,
-            message,
-        })
+        Some(FailureRule::When { field, equals, message })
     })
 }
 

@@ -57,11 +57,7 @@ const PIECES: [&str; 46] = [
 ];
 
 pub fn arbitrary(seed: u64) -> Map {
-    Dice {
-        rng: fastrand::Rng::with_seed(seed),
-        serial: 0,
-    }
-    .map()
+    Dice { rng: fastrand::Rng::with_seed(seed), serial: 0 }.map()
 }
 
 struct Dice {
@@ -99,15 +95,8 @@ impl Dice {
 
     fn exclusion(&mut self) -> Exclude {
         let name = self.name();
-        let pattern = self.pick([
-            Pattern::Glob(format!("* /{name}/{{id}}/*")),
-            Pattern::Tag(name),
-        ]);
-        Exclude {
-            pattern,
-            reason: self.text(),
-            origin: None,
-        }
+        let pattern = self.pick([Pattern::Glob(format!("* /{name}/{{id}}/*")), Pattern::Tag(name)]);
+        Exclude { pattern, reason: self.text(), origin: None }
     }
 
     fn tool(&mut self) -> Tool {
@@ -146,10 +135,7 @@ impl Dice {
     }
 
     fn placement(&mut self, has_case: bool) -> Placement {
-        let (name, tail) = (
-            self.name(),
-            self.pick(["", "/{id}", "#x", "?a=b,c", ":run", " #é"]),
-        );
+        let (name, tail) = (self.name(), self.pick(["", "/{id}", "#x", "?a=b,c", ":run", " #é"]));
         Placement {
             endpoint: format!("POST /{name}{tail}").parse().unwrap(),
             case: has_case.then(|| self.key()),
@@ -205,9 +191,7 @@ impl Dice {
         ArgumentSettings {
             name: self.maybe(Self::name),
             description: self.maybe(Self::text),
-            default: self
-                .maybe(Self::value)
-                .filter(|_| pin.is_none() && hide.is_none()),
+            default: self.maybe(Self::value).filter(|_| pin.is_none() && hide.is_none()),
             values: self.maybe(|dice| dice.some(1, Self::value)),
             hide,
             pin,
@@ -220,20 +204,11 @@ impl Dice {
     fn value(&mut self) -> Value {
         let (key, text) = (self.text(), self.text());
         let nested = json!({key: [text, {"a": [text, []]}, [text, {}]]});
-        self.pick([
-            json!(null),
-            json!(false),
-            json!(-1.5),
-            json!(u64::MAX),
-            json!(text),
-            nested,
-        ])
+        self.pick([json!(null), json!(false), json!(-1.5), json!(u64::MAX), json!(text), nested])
     }
 
     fn text(&mut self) -> String {
-        (0..self.rng.usize(..6))
-            .map(|_| self.pick(PIECES))
-            .collect()
+        (0..self.rng.usize(..6)).map(|_| self.pick(PIECES)).collect()
     }
 
     /// Text that no other key has.

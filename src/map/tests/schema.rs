@@ -17,10 +17,7 @@ const MAPPINGS: [(&str, &str); 10] = [
     ("/definitions/tool", "tools: {a: {zzz: 1}}"),
     ("/definitions/long_action", "on_demand: {a: {zzz: 1}}"),
     ("/definitions/long_placement", "on_demand: {a: [{zzz: 1}]}"),
-    (
-        "/definitions/argument",
-        "defaults: {arguments: {a: {zzz: 1}}}",
-    ),
+    ("/definitions/argument", "defaults: {arguments: {a: {zzz: 1}}}"),
     ("/definitions/paging_rule", "defaults: {paging: {zzz: 1}}"),
     ("/definitions/failure_rule", "defaults: {failure: {zzz: 1}}"),
 ];
@@ -30,9 +27,7 @@ fn schema() -> Value {
 }
 
 fn keys_that_are_read(faulty: &str) -> BTreeSet<String> {
-    let remedies = problems(faulty)
-        .into_iter()
-        .filter_map(|problem| problem.remedy);
+    let remedies = problems(faulty).into_iter().filter_map(|problem| problem.remedy);
     let lists: String = (remedies
         .filter_map(|remedy| Some(remedy.split_once("here are ")?.1.to_owned())))
     .collect();
@@ -43,13 +38,8 @@ fn keys_that_are_read(faulty: &str) -> BTreeSet<String> {
 fn the_schema_has_exactly_the_keys_that_are_read() {
     let schema = schema();
     for (pointer, faulty) in MAPPINGS {
-        let properties = schema.pointer(pointer).unwrap()["properties"]
-            .as_object()
-            .unwrap();
-        assert_eq!(
-            BTreeSet::from_iter(properties.keys().cloned()),
-            keys_that_are_read(faulty)
-        );
+        let properties = schema.pointer(pointer).unwrap()["properties"].as_object().unwrap();
+        assert_eq!(BTreeSet::from_iter(properties.keys().cloned()), keys_that_are_read(faulty));
     }
 }
 
@@ -58,12 +48,7 @@ fn the_schema_accepts_written_maps_and_refuses_faulty_ones() {
     let validator = jsonschema::validator_for(&schema()).unwrap();
     for seed in 0..50 {
         let written = document(&write(&arbitrary(seed)));
-        assert_eq!(
-            validator
-                .validate(&written.root)
-                .map_err(|why| why.to_string()),
-            Ok(())
-        );
+        assert_eq!(validator.validate(&written.root).map_err(|why| why.to_string()), Ok(()));
     }
     for (_, faulty) in MAPPINGS {
         assert!(!validator.is_valid(&document(&format!("version: 1\nspec: a\n{faulty}")).root));
@@ -74,28 +59,15 @@ fn the_schema_accepts_written_maps_and_refuses_faulty_ones() {
 fn the_reference_names_every_key_and_its_examples_are_maps() {
     let page =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/map.md")).unwrap();
-    for key in MAPPINGS
-        .iter()
-        .flat_map(|(_, faulty)| keys_that_are_read(faulty))
-    {
-        assert!(
-            page.contains(&format!("`{key}`")),
-            "docs/map.md does not explain `{key}`"
-        );
+    for key in MAPPINGS.iter().flat_map(|(_, faulty)| keys_that_are_read(faulty)) {
+        assert!(page.contains(&format!("`{key}`")), "docs/map.md does not explain `{key}`");
     }
     let validator = jsonschema::validator_for(&schema()).unwrap();
-    let examples: Vec<&str> = page
-        .split("```yaml")
-        .skip(1)
-        .filter_map(|rest| rest.split("```").next())
-        .collect();
+    let examples: Vec<&str> =
+        page.split("```yaml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(!examples.is_empty());
     for example in examples {
-        let preamble = if example.contains("version: 1") {
-            ""
-        } else {
-            "version: 1\nspec: a"
-        };
+        let preamble = if example.contains("version: 1") { "" } else { "version: 1\nspec: a" };
         let text = format!("{preamble}{example}");
         parse(&text);
         assert!(validator.is_valid(&document(&text).root), "{text}");

@@ -27,15 +27,8 @@ pub(super) fn tools<'s>(layout: &Layout<'s>, shelves: &[Shelf<'s>], has_more: bo
     let mut taken = HashSet::new();
     let mut cards: Vec<Card<'_>> = Vec::new();
     for shelf in shelves {
-        let subjects = shelf
-            .subjects()
-            .into_iter()
-            .map(|group| Subject::of(survey, shelf, group));
-        let mut card = Card {
-            shelf,
-            name: String::new(),
-            subjects: subjects.collect(),
-        };
+        let subjects = shelf.subjects().into_iter().map(|group| Subject::of(survey, shelf, group));
+        let mut card = Card { shelf, name: String::new(), subjects: subjects.collect() };
         card.name = card
             .names(shelves, affinity, has_more)
             .find(|name| name.len() <= MAX_TOOL_NAME && !taken.contains(name))
@@ -47,11 +40,7 @@ pub(super) fn tools<'s>(layout: &Layout<'s>, shelves: &[Shelf<'s>], has_more: bo
     let leads: Vec<_> = cards.iter().map(Card::lead).collect();
     cards.sort_by_key(|card| {
         let access = card.shelf.access;
-        (
-            access == Access::Delete,
-            leads.iter().position(|lead| *lead == card.lead()),
-            access,
-        )
+        (access == Access::Delete, leads.iter().position(|lead| *lead == card.lead()), access)
     });
     let tools = cards.iter().map(|card| Tool {
         name: card.name.clone(),
@@ -90,9 +79,7 @@ impl<'s> Card<'s> {
             .into_iter()
             .chain((2..).map(|number| format!("records_{number}")));
         let search = is_search.then(|| "search".to_owned());
-        search
-            .into_iter()
-            .chain(topics.map(move |topic| format!("{access}_{topic}")))
+        search.into_iter().chain(topics.map(move |topic| format!("{access}_{topic}")))
     }
 
     fn topics(
@@ -101,14 +88,9 @@ impl<'s> Card<'s> {
         affinity: &Affinity<'_>,
         has_more: bool,
     ) -> Vec<String> {
-        let peers: Vec<&Shelf<'_>> = shelves
-            .iter()
-            .filter(|shelf| shelf.access == self.shelf.access)
-            .collect();
-        let named = self
-            .subjects
-            .iter()
-            .filter(|subject| !subject.group.is_search());
+        let peers: Vec<&Shelf<'_>> =
+            shelves.iter().filter(|shelf| shelf.access == self.shelf.access).collect();
+        let named = self.subjects.iter().filter(|subject| !subject.group.is_search());
         let nouns: Vec<&str> = named.map(|subject| subject.noun.as_str()).collect();
         let lead = nouns.first().map(|noun| (*noun).to_owned());
         // A lone action that refers to the lead needs no mention, if no other tool could have it.
@@ -121,14 +103,11 @@ impl<'s> Card<'s> {
         });
         let are_words = nouns.iter().all(|noun| !noun.contains('_'));
         let topics = [
-            lead.clone()
-                .filter(|_| nouns.len() == 1 || is_led && !has_more),
+            lead.clone().filter(|_| nouns.len() == 1 || is_led && !has_more),
             self.own_tag(&peers, affinity).filter(|_| nouns.len() > 1),
             (nouns.len() == 2).then(|| nouns.join("_and_")),
             (nouns.len() == 2 || nouns.len() == 3 && are_words).then(|| nouns.join("_")),
-            self.lead()
-                .filter(|_| nouns.len() == 1)
-                .map(|family| many(&family.join("_"))),
+            self.lead().filter(|_| nouns.len() == 1).map(|family| many(&family.join("_"))),
             (peers.len() == 1).then(|| "records".to_owned()),
             lead.map(|lead| format!("{lead}_and_more")),
         ];
@@ -139,10 +118,7 @@ impl<'s> Card<'s> {
     fn own_tag(&self, peers: &[&Shelf<'_>], affinity: &Affinity<'_>) -> Option<String> {
         let tag = affinity.tag(self.lead()?)?;
         let bears = |group: &Group<'_>| affinity.tag(group.family) == Some(tag);
-        let bearers = peers
-            .iter()
-            .filter(|shelf| shelf.groups.iter().any(bears))
-            .count();
+        let bearers = peers.iter().filter(|shelf| shelf.groups.iter().any(bears)).count();
         let name = snake(tag);
         let is_telling =
             !matches!(name.as_str(), "" | "default") && !name.contains(char::is_numeric);
@@ -168,17 +144,10 @@ impl<'s> Card<'s> {
                 let part = action.deed.trail.get(depth);
                 (
                     part.is_some(),
-                    subject
-                        .actions
-                        .iter()
-                        .position(|other| other.deed.trail.get(depth) == part),
+                    subject.actions.iter().position(|other| other.deed.trail.get(depth) == part),
                 )
             });
-            actions.extend(
-                named
-                    .into_iter()
-                    .map(|(action, name)| action.resident(name)),
-            );
+            actions.extend(named.into_iter().map(|(action, name)| action.resident(name)));
         }
         actions
     }

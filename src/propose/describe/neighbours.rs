@@ -26,29 +26,20 @@ pub(super) fn not_for(
     let nearest = |is_peer: bool, likeness: &dyn Fn(&Card<'_>) -> usize| {
         let candidates =
             others().filter(|other| (other.shelf.access == card.shelf.access) == is_peer);
-        candidates
-            .map(|other| (likeness(other), other))
-            .max_by_key(|(likeness, _)| *likeness)
+        candidates.map(|other| (likeness(other), other)).max_by_key(|(likeness, _)| *likeness)
     };
     let counterpart = nearest(false, &|other| overlap(card, other));
     let peer = nearest(true, &|other| kinship(card, other, affinity));
-    let confusable = [counterpart, peer]
-        .into_iter()
-        .flatten()
-        .filter(|(likeness, _)| *likeness > 0);
+    let confusable =
+        [counterpart, peer].into_iter().flatten().filter(|(likeness, _)| *likeness > 0);
     let mut chosen: Vec<&Card<'_>> = confusable.map(|(_, other)| other).collect();
     if chosen.is_empty() && !has_more {
         chosen.extend(peer.or(counterpart).map(|(_, other)| other));
     }
-    let mut clauses: IndexMap<String, String> = chosen
-        .into_iter()
-        .map(|other| (other.name.clone(), purpose(other, card)))
-        .collect();
+    let mut clauses: IndexMap<String, String> =
+        chosen.into_iter().map(|other| (other.name.clone(), purpose(other, card))).collect();
     if has_more && clauses.len() < 2 {
-        clauses.insert(
-            Builtin::Search.name().to_owned(),
-            "anything not listed here".to_owned(),
-        );
+        clauses.insert(Builtin::Search.name().to_owned(), "anything not listed here".to_owned());
     }
     clauses
 }
@@ -87,18 +78,13 @@ fn objects(card: &Card<'_>) -> HashSet<String> {
         .shelf
         .actions()
         .filter(|action| action.deed.trail.first().is_some_and(|root| root != SEARCH));
-    actions
-        .filter_map(|action| action.deed.trail.last().cloned())
-        .collect()
+    actions.filter_map(|action| action.deed.trail.last().cloned()).collect()
 }
 
 /// The subjects of `card` that `other` has too.
 fn shared<'c, 's>(card: &'c Card<'s>, other: &Card<'_>) -> impl Iterator<Item = &'c Subject<'s>> {
     let is_shared = |subject: &&Subject<'_>| {
-        other
-            .subjects
-            .iter()
-            .any(|theirs| theirs.group.family == subject.group.family)
+        other.subjects.iter().any(|theirs| theirs.group.family == subject.group.family)
     };
     card.subjects.iter().filter(is_shared)
 }
@@ -127,16 +113,9 @@ fn removals(subjects: &[&Subject<'_>]) -> String {
             verbs if verbs.is_empty() => "removing parts of".to_owned(),
             verbs => verbs,
         };
-        by_verbs
-            .entry(verbs)
-            .or_default()
-            .push(subject.label.clone());
+        by_verbs.entry(verbs).or_default().push(subject.label.clone());
     }
-    either(
-        by_verbs
-            .into_iter()
-            .map(|(verbs, labels)| format!("{verbs} {}", either(labels))),
-    )
+    either(by_verbs.into_iter().map(|(verbs, labels)| format!("{verbs} {}", either(labels))))
 }
 
 /// `a, b or c`.

@@ -8,47 +8,30 @@ use super::subject::Subject;
 use crate::text::prose::{capitalise, list};
 
 /// The fields that tell most about a record, for a model that must choose `fields`.
-const TELLING_FIELDS: [&str; 10] = [
-    "id", "number", "name", "title", "status", "state", "email", "total", "amount", "text",
-];
+const TELLING_FIELDS: [&str; 10] =
+    ["id", "number", "name", "title", "status", "state", "email", "total", "amount", "text"];
 
 pub(super) fn description(card: &Card<'_>) -> String {
-    let (searches, subjects): (Vec<_>, Vec<_>) = card
-        .subjects
-        .iter()
-        .partition(|subject| subject.group.is_search());
+    let (searches, subjects): (Vec<_>, Vec<_>) =
+        card.subjects.iter().partition(|subject| subject.group.is_search());
     let mut clauses = match card.shelf.access {
         Access::Read => Vec::from_iter(reading(&subjects)),
         Access::Write => changing(&subjects, "manage"),
         Access::Delete => changing(&subjects, "remove"),
     };
-    clauses.extend(
-        searches
-            .iter()
-            .map(|search| match search.parts().as_slice() {
-                [] => "search".to_owned(),
-                parts => format!("search for {}", list(parts)),
-            }),
-    );
+    clauses.extend(searches.iter().map(|search| match search.parts().as_slice() {
+        [] => "search".to_owned(),
+        parts => format!("search for {}", list(parts)),
+    }));
     format!("{}.", capitalise(&clauses.join("; ")))
 }
 
 fn reading(subjects: &[&Subject<'_>]) -> Option<String> {
     let finds = |subject: &&Subject<'_>| {
-        subject
-            .verbs()
-            .iter()
-            .any(|verb| matches!(*verb, "find" | "list" | "query" | "search"))
+        subject.verbs().iter().any(|verb| matches!(*verb, "find" | "list" | "query" | "search"))
     };
-    let verbs = if subjects.iter().any(finds) {
-        "find and read"
-    } else {
-        "read"
-    };
-    let labels: Vec<&str> = subjects
-        .iter()
-        .map(|subject| subject.label.as_str())
-        .collect();
+    let verbs = if subjects.iter().any(finds) { "find and read" } else { "read" };
+    let labels: Vec<&str> = subjects.iter().map(|subject| subject.label.as_str()).collect();
     let parts = match subjects {
         [] => return None,
         [only] => only.parts(),
@@ -66,21 +49,14 @@ fn reading(subjects: &[&Subject<'_>]) -> Option<String> {
 fn changing(subjects: &[&Subject<'_>], verb_for_parts: &str) -> Vec<String> {
     let mut by_verbs: IndexMap<Vec<&str>, Vec<&str>> = IndexMap::new();
     for subject in subjects {
-        by_verbs
-            .entry(subject.verbs())
-            .or_default()
-            .push(&subject.label);
+        by_verbs.entry(subject.verbs()).or_default().push(&subject.label);
     }
     let stated = by_verbs.iter().filter(|(verbs, _)| !verbs.is_empty());
-    let mut clauses: Vec<String> = stated
-        .map(|(verbs, labels)| format!("{} {}", list(verbs), list(labels)))
-        .collect();
+    let mut clauses: Vec<String> =
+        stated.map(|(verbs, labels)| format!("{} {}", list(verbs), list(labels))).collect();
     let mut by_parts: IndexMap<Vec<String>, Vec<&str>> = IndexMap::new();
     for subject in subjects {
-        by_parts
-            .entry(subject.parts())
-            .or_default()
-            .push(&subject.label);
+        by_parts.entry(subject.parts()).or_default().push(&subject.label);
     }
     for (parts, labels) in by_parts.iter().filter(|(parts, _)| !parts.is_empty()) {
         let (parts, labels) = (list(parts), list(labels));
@@ -95,15 +71,7 @@ fn changing(subjects: &[&Subject<'_>], verb_for_parts: &str) -> Vec<String> {
 }
 
 fn possessive(label: &str) -> &'static str {
-    if label
-        .rsplit(' ')
-        .next()
-        .is_some_and(crate::infer::is_plural)
-    {
-        "their"
-    } else {
-        "its"
-    }
+    if label.rsplit(' ').next().is_some_and(crate::infer::is_plural) { "their" } else { "its" }
 }
 
 pub(super) fn returns(card: &Card<'_>) -> String {
@@ -112,10 +80,7 @@ pub(super) fn returns(card: &Card<'_>) -> String {
         _ => None,
     };
     fields.unwrap_or_else(|| {
-        let only_searches = card
-            .subjects
-            .iter()
-            .all(|subject| subject.group.is_search());
+        let only_searches = card.subjects.iter().all(|subject| subject.group.is_search());
         let phrase = match card.shelf.access {
             Access::Read if only_searches => "a page of matches",
             Access::Read => "a record or a list",
@@ -127,9 +92,7 @@ pub(super) fn returns(card: &Card<'_>) -> String {
 }
 
 fn telling_fields(subject: &Subject<'_>) -> Option<String> {
-    let get = subject
-        .own_actions()
-        .find(|action| action.deed.verb == "get")?;
+    let get = subject.own_actions().find(|action| action.deed.verb == "get")?;
     let fields = &get.lead.operation.response.fields;
     let telling: Vec<&str> = TELLING_FIELDS
         .into_iter()

@@ -31,27 +31,17 @@ pub(super) struct Subject<'s> {
 impl<'s> Subject<'s> {
     pub fn of(survey: &Survey<'_>, shelf: &'s Shelf<'s>, group: &'s Group<'s>) -> Self {
         let family = group.family;
-        let mut actions: Vec<_> = shelf
-            .actions()
-            .filter(|action| action.deed.trail.starts_with(family))
-            .collect();
+        let mut actions: Vec<_> =
+            shelf.actions().filter(|action| action.deed.trail.starts_with(family)).collect();
         actions.sort_by(|a, b| b.importance.total_cmp(&a.importance));
         let noun = full_noun(survey, family);
         let is_counted = survey.resources.is_counted(family);
         let number = |noun: &str| {
-            if is_counted {
-                many(noun)
-            } else {
-                noun.to_owned()
-            }
+            if is_counted { many(noun) } else { noun.to_owned() }
         };
         let theme = theme(&actions).filter(|_| !is_counted);
-        let label = [number(spelled_out(&noun))]
-            .into_iter()
-            .chain(theme.map(|theme| many(theme)));
-        let label = label
-            .flat_map(|part| split(&part))
-            .map(|word| as_written(word, &actions));
+        let label = [number(spelled_out(&noun))].into_iter().chain(theme.map(|theme| many(theme)));
+        let label = label.flat_map(|part| split(&part)).map(|word| as_written(word, &actions));
         Self {
             group,
             label: label.collect::<Vec<_>>().join(" "),
@@ -63,16 +53,11 @@ impl<'s> Subject<'s> {
 
     /// The actions on the subject itself.
     pub fn own_actions(&self) -> impl Iterator<Item = &'s Action<'s>> {
-        self.actions
-            .iter()
-            .copied()
-            .filter(|action| self.part(action).is_none())
+        self.actions.iter().copied().filter(|action| self.part(action).is_none())
     }
 
     pub fn verbs(&self) -> Vec<&str> {
-        let verbs = self
-            .own_actions()
-            .flat_map(|action| action.deed.verb.split("_or_"));
+        let verbs = self.own_actions().flat_map(|action| action.deed.verb.split("_or_"));
         let mut verbs = distinct(verbs.filter_map(|verb| verb.rsplit('_').next()));
         verbs.truncate(MAX_VERBS);
         verbs
@@ -87,20 +72,12 @@ impl<'s> Subject<'s> {
                 let has_plurals = cases.iter().any(|case| one(case) != *case);
                 return cases
                     .iter()
-                    .map(|case| {
-                        if has_plurals {
-                            case.clone()
-                        } else {
-                            many(case)
-                        }
-                    })
+                    .map(|case| if has_plurals { case.clone() } else { many(case) })
                     .collect();
             }
             Vec::from_iter(self.part(action))
         });
-        let parts = parts
-            .filter(|part| !is_adjective(part))
-            .map(|part| part.replace('_', " "));
+        let parts = parts.filter(|part| !is_adjective(part)).map(|part| part.replace('_', " "));
         let mut parts = distinct(parts);
         parts.truncate(MAX_PARTS);
         parts
@@ -108,10 +85,7 @@ impl<'s> Subject<'s> {
 
     fn part(&self, action: &Action<'_>) -> Option<String> {
         let deed = &action.deed;
-        let below = deed
-            .trail
-            .get(self.group.family.len()..)
-            .unwrap_or_default();
+        let below = deed.trail.get(self.group.family.len()..).unwrap_or_default();
         let Some(last) = below.last() else {
             let rest = noun_phrase(&deed.rest);
             let is_own = rest.last().is_none_or(|noun| {
@@ -122,22 +96,13 @@ impl<'s> Subject<'s> {
         if self.theme.is_some_and(|theme| last.ends_with(theme)) {
             return None;
         }
-        let steps = || {
-            action
-                .lead
-                .route
-                .steps
-                .iter()
-                .filter(|step| below.contains(&step.noun))
-        };
-        Some(
-            match steps().find(|step| step.is_identified || step.is_plural()) {
-                Some(step) if is_adjective(&step.spelling) => step.spelling.clone(),
-                Some(step) => many(&step.noun),
-                None if one(&deed.object) == *last => last.clone(),
-                None => deed.object.clone(),
-            },
-        )
+        let steps = || action.lead.route.steps.iter().filter(|step| below.contains(&step.noun));
+        Some(match steps().find(|step| step.is_identified || step.is_plural()) {
+            Some(step) if is_adjective(&step.spelling) => step.spelling.clone(),
+            Some(step) => many(&step.noun),
+            None if one(&deed.object) == *last => last.clone(),
+            None => deed.object.clone(),
+        })
     }
 }
 
@@ -146,12 +111,7 @@ fn full_noun(survey: &Survey<'_>, family: &[String]) -> String {
     let noun = survey.resources.essential(family).join("_");
     let mut mentions = 0;
     let mut followers: HashMap<String, usize> = HashMap::new();
-    for outline in survey
-        .outlines
-        .iter()
-        .filter(|outline| outline.deed.trail == family)
-        .take(12)
-    {
+    for outline in survey.outlines.iter().filter(|outline| outline.deed.trail == family).take(12) {
         let mut summary = words(&outline.operation.summary).into_iter();
         if summary.any(|word| one(&word) == noun) {
             mentions += 1;
@@ -163,10 +123,7 @@ fn full_noun(survey: &Survey<'_>, family: &[String]) -> String {
             }
         }
     }
-    match followers
-        .into_iter()
-        .find(|(_, count)| *count >= 3 && count * 4 >= mentions * 3)
-    {
+    match followers.into_iter().find(|(_, count)| *count >= 3 && count * 4 >= mentions * 3) {
         Some((word, _)) => format!("{noun}_{word}"),
         None => noun,
     }
@@ -182,12 +139,6 @@ fn theme<'s>(actions: &[&'s Action<'s>]) -> Option<&'s String> {
 /// `word` in capitals, if that is how summaries have it.
 fn as_written(word: String, actions: &[&Action<'_>]) -> String {
     let capitals = word.to_uppercase();
-    let mut written = actions
-        .iter()
-        .flat_map(|action| action.lead.operation.summary.split(' '));
-    if word.len() <= 4 && written.any(|written| written == capitals) {
-        capitals
-    } else {
-        word
-    }
+    let mut written = actions.iter().flat_map(|action| action.lead.operation.summary.split(' '));
+    if word.len() <= 4 && written.any(|written| written == capitals) { capitals } else { word }
 }

@@ -50,9 +50,7 @@ pub(super) fn body_parameter<'a>(
     let is_binary =
         schema.is_some_and(|it| it.prose("format") == "binary" || it.prose("type") == "file");
     let unfit = |name: &str| is_binary && media::format_of(name) != Some(BodyFormat::Binary);
-    let best = consumes
-        .iter()
-        .min_by_key(|name| (unfit(name), media::rank(name)));
+    let best = consumes.iter().min_by_key(|name| (unfit(name), media::rank(name)));
     Some(Declared {
         media_type: best.map_or("*/*", String::as_str).into(),
         schema: owner.raw("schema"),
@@ -73,10 +71,9 @@ pub(super) fn settle_format(media_type: &str, whole: &Value) -> (BodyFormat, Str
         Some(BodyFormat::Form) if is_text => (BodyFormat::Text, None),
         Some(BodyFormat::Json) => (BodyFormat::Json, is_wildcard.then_some(media::JSON)),
         Some(BodyFormat::Text) => (BodyFormat::Text, is_wildcard.then_some("text/plain")),
-        Some(BodyFormat::Multipart) => (
-            BodyFormat::Multipart,
-            is_wildcard.then_some(media::MULTIPART),
-        ),
+        Some(BodyFormat::Multipart) => {
+            (BodyFormat::Multipart, is_wildcard.then_some(media::MULTIPART))
+        }
         Some(format) => (format, None),
     };
     (format, replacement.unwrap_or(media_type.trim()).to_owned())

@@ -36,25 +36,12 @@ impl<'a> Reader<'a> {
     fn declared_body(&mut self, method: &str, declared: &Declared<'a>) -> (Body, Vec<Input>) {
         let written =
             (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.with_subtypes(it));
-        let shape = Shape::of(
-            &mut self.schemas,
-            written.clone(),
-            Seen::default(),
-            &declared.owner,
-        );
+        let shape = Shape::of(&mut self.schemas, written.clone(), Seen::default(), &declared.owner);
         let is_flat = shape.is_flat();
-        let whole = if is_flat {
-            Value::Null
-        } else {
-            self.schemas.resolve(written)
-        };
+        let whole = if is_flat { Value::Null } else { self.schemas.resolve(written) };
         let (format, media_type) = settle_format(&declared.media_type, &whole);
-        let mut body = Body {
-            media_type,
-            format,
-            required: declared.owner.is("required"),
-            constraint: None,
-        };
+        let mut body =
+            Body { media_type, format, required: declared.owner.is("required"), constraint: None };
         let whole = match format {
             BodyFormat::Binary => described_as(&whole, file()),
             BodyFormat::Text if !schema::is_type(&whole, "string") => {
@@ -70,11 +57,7 @@ impl<'a> Reader<'a> {
         // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
         let may_be_empty = format == BodyFormat::Json && input.schema == json!({"type": "object"});
         input.required = body.required && !(may_be_empty && method == "POST");
-        if let Some(description) = declared
-            .owner
-            .text("description")
-            .filter(|it| !it.is_empty())
-        {
+        if let Some(description) = declared.owner.text("description").filter(|it| !it.is_empty()) {
             input.description = description;
         }
         (body, vec![input])
@@ -83,12 +66,8 @@ impl<'a> Reader<'a> {
     /// A base schema whose discriminator lists its subtypes stands for any of them.
     fn with_subtypes(&mut self, written: &Node<'a>) -> Value {
         let schema = self.schemas.translate(written);
-        let base = written
-            .followed()
-            .filter(|it| !it.has("oneOf") && !it.has("anyOf"));
-        let mapping = base
-            .and_then(|it| it.get("discriminator"))
-            .map(|it| it.entries("mapping"));
+        let base = written.followed().filter(|it| !it.has("oneOf") && !it.has("anyOf"));
+        let mapping = base.and_then(|it| it.get("discriminator")).map(|it| it.entries("mapping"));
         let subtypes = mapping.into_iter().flatten().filter_map(|(_, name)| {
             let reference = match name.as_str()? {
                 reference if reference.contains(['#', '/']) => reference.to_owned(),
@@ -103,29 +82,16 @@ impl<'a> Reader<'a> {
     }
 
     fn fields(&mut self, mut shape: Shape, declared: &Declared<'a>, body: &mut Body) -> Vec<Input> {
-        let read_only = declared
-            .schema
-            .as_ref()
-            .map(schema::read_only_names)
-            .unwrap_or_default();
-        shape
-            .required
-            .retain(|name| !read_only.contains(name.as_str()));
-        shape
-            .properties
-            .retain(|name, _| !read_only.contains(name.as_str()));
+        let read_only = declared.schema.as_ref().map(schema::read_only_names).unwrap_or_default();
+        shape.required.retain(|name| !read_only.contains(name.as_str()));
+        shape.properties.retain(|name, _| !read_only.contains(name.as_str()));
         for name in &shape.required {
-            shape
-                .properties
-                .entry(name.clone())
-                .or_insert_with(|| json!({}));
+            shape.properties.entry(name.clone()).or_insert_with(|| json!({}));
         }
         // Most specs that need a body forget to say so; one that denies it is believed.
         let is_optional = declared.owner.flag("required") == Some(false);
         if is_optional && !shape.required.is_empty() {
-            shape
-                .constraints
-                .push(json!({"required": std::mem::take(&mut shape.required)}));
+            shape.constraints.push(json!({"required": std::mem::take(&mut shape.required)}));
         }
         body.constraint = match shape.constraints.len() {
             0 | 1 => shape.constraints.pop(),
@@ -170,10 +136,8 @@ impl<'a> Reader<'a> {
     /// The schema of a part that is a file or several, in the form that the runtime knows.
     fn upload(&mut self, schema: &Value) -> Option<Value> {
         let branches = schema::alternatives(schema.get("anyOf").cloned());
-        let mut forms: Vec<Value> = branches
-            .into_iter()
-            .map(|it| self.schemas.resolve(it))
-            .collect();
+        let mut forms: Vec<Value> =
+            branches.into_iter().map(|it| self.schemas.resolve(it)).collect();
         forms.push(schema.clone());
         let mut items = forms.iter().filter_map(|form| form.get("items"));
         if items.any(|items| is_file(&self.schemas.resolve(items.clone()))) {
@@ -188,15 +152,9 @@ impl<'a> Reader<'a> {
         parameters: &Parameters<'a>,
         consumes: &[String],
     ) -> Option<(Body, Vec<Input>)> {
-        let fields = parameters
-            .at(Place::Body)
-            .map(|it| self.input(Place::Body, it));
+        let fields = parameters.at(Place::Body).map(|it| self.input(Place::Body, it));
         let mut inputs: Vec<Input> = fields.collect();
-        let takes = |format| {
-            consumes
-                .iter()
-                .any(|it| media::format_of(it) == Some(format))
-        };
+        let takes = |format| consumes.iter().any(|it| media::format_of(it) == Some(format));
         let has_files = inputs.iter().any(|input| holds_files(&input.schema));
         let (format, media_type) =
             if has_files || (takes(BodyFormat::Multipart) && !takes(BodyFormat::Form)) {
@@ -221,11 +179,7 @@ impl<'a> Reader<'a> {
 }
 
 fn wire(place: Place, name: &str) -> Wire {
-    Wire {
-        place,
-        name: name.into(),
-        ..Wire::default()
-    }
+    Wire { place, name: name.into(), ..Wire::default() }
 }
 
 fn extra_fields(values: Value) -> Input {
@@ -251,9 +205,7 @@ fn file() -> Value {
 /// Encoded content, such as base64, is text to the request.
 fn is_file(schema: &Value) -> bool {
     let media_type = schema.get("contentMediaType").and_then(Value::as_str);
-    let is_raw = schema
-        .get("contentEncoding")
-        .is_none_or(|it| it == "binary");
+    let is_raw = schema.get("contentEncoding").is_none_or(|it| it == "binary");
     let is_content = media_type.is_some_and(|it| media::format_of(it) != Some(BodyFormat::Json));
     is_raw && (is_content || schema.get("contentEncoding").is_some())
 }

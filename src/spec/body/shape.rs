@@ -46,9 +46,8 @@ impl Shape {
         unions.extend(further.map(|mut part| alternatives(part.get_mut("anyOf").map(Value::take))));
         let mut shape = Self::plain(keywords);
         for union in unions {
-            let branches = (union.into_iter())
-                .take_while(|_| place.allows(seen.depth()))
-                .map(|branch| {
+            let branches =
+                (union.into_iter()).take_while(|_| place.allows(seen.depth())).map(|branch| {
                     let seen = schemas.branch(&seen);
                     Self::of(schemas, branch, seen, place)
                 });
@@ -77,27 +76,18 @@ impl Shape {
             _ => IndexMap::new(),
         };
         let additional = keywords.shift_remove("additionalProperties");
-        let patterned = keywords
-            .contains_key("patternProperties")
-            .then(|| json!({}));
-        let rules: Keywords = RULES
-            .iter()
-            .filter_map(|key| keywords.shift_remove_entry(*key))
-            .collect();
+        let patterned = keywords.contains_key("patternProperties").then(|| json!({}));
+        let rules: Keywords =
+            RULES.iter().filter_map(|key| keywords.shift_remove_entry(*key)).collect();
         Self {
-            required: strings(keywords.get("required"))
-                .map(str::to_owned)
-                .collect(),
+            required: strings(keywords.get("required")).map(str::to_owned).collect(),
             is_closed: !properties.is_empty() || additional == Some(false.into()),
             properties,
             extra: patterned.or(match additional {
                 Some(Value::Bool(true)) => Some(json!({})),
                 other => other.filter(Value::is_object),
             }),
-            constraints: (!rules.is_empty())
-                .then(|| rules.into())
-                .into_iter()
-                .collect(),
+            constraints: (!rules.is_empty()).then(|| rules.into()).into_iter().collect(),
             may_be_object: !is_list && (declared.is_none() || types().any(|it| it == "object")),
             may_be_other: is_list || types().any(|it| !matches!(it, "object" | "null")),
         }
@@ -118,22 +108,14 @@ impl Shape {
             self.extra = self.extra.take().or(branch.extra.take());
             for (name, schema) in &mut branch.properties {
                 *schema = schemas.resolve(schema.take());
-                variants
-                    .entry(name.clone())
-                    .or_default()
-                    .push(schema.clone());
+                variants.entry(name.clone()).or_default().push(schema.clone());
             }
         }
-        let common = branches
-            .first()
-            .map(|it| it.required.clone())
-            .unwrap_or_default();
+        let common = branches.first().map(|it| it.required.clone()).unwrap_or_default();
         let everywhere = |name: &String| branches.iter().all(|it| it.required.contains(name));
         self.required.extend(common.into_iter().filter(everywhere));
         for (name, variants) in variants {
-            self.properties
-                .entry(name)
-                .or_insert_with(|| either(variants));
+            self.properties.entry(name).or_insert_with(|| either(variants));
         }
         let offered =
             (self.properties.iter()).map(|(name, schema)| (name.clone(), bare(schema.clone())));
@@ -155,15 +137,9 @@ impl Shape {
                 !super::holds_files(schema) && offered.get(name) != Some(schema)
             })
             .collect();
-        let required: Vec<String> = branch
-            .required
-            .difference(&self.required)
-            .cloned()
-            .collect();
+        let required: Vec<String> = branch.required.difference(&self.required).cloned().collect();
         for name in &required {
-            self.properties
-                .entry(name.clone())
-                .or_insert_with(|| json!({}));
+            self.properties.entry(name.clone()).or_insert_with(|| json!({}));
         }
         if !narrower.is_empty() {
             rule.insert("properties".into(), narrower.into());
@@ -180,10 +156,7 @@ impl Shape {
 
 /// A schema for the values of any of these.
 fn either(variants: Vec<Value>) -> Value {
-    let description = variants
-        .iter()
-        .find_map(|it| it.get("description"))
-        .cloned();
+    let description = variants.iter().find_map(|it| it.get("description")).cloned();
     let first = variants.first().cloned().unwrap_or_default();
     let kinds = distinct(variants.into_iter().map(bare));
     let mut schema = match kinds.as_slice() {

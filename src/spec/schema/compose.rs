@@ -73,9 +73,7 @@ impl Schemas<'_> {
         if !own.contains_key("$ref") && !own.contains_key("allOf") {
             return own;
         }
-        let target = own
-            .shift_remove("$ref")
-            .and_then(|index| self.copy_of(&index, seen));
+        let target = own.shift_remove("$ref").and_then(|index| self.copy_of(&index, seen));
         let listed = alternatives(own.shift_remove("allOf"));
         let mut merged = Keywords::new();
         seen.depth += 1;
@@ -93,9 +91,7 @@ impl Schemas<'_> {
 
     fn copy_of(&mut self, index: &Value, seen: &mut Seen) -> Option<Value> {
         let index = usize::try_from(index.as_u64()?).ok()?;
-        let definition = self
-            .definition(index)
-            .filter(|_| seen.definitions.insert(index))?;
+        let definition = self.definition(index).filter(|_| seen.definitions.insert(index))?;
         let (node, schema) = (&definition.node, definition.schema.as_ref()?);
         let affordable = node.files.spend(Size::of(schema).weight);
         (affordable && node.allows(seen.depth)).then(|| schema.clone())
@@ -104,10 +100,7 @@ impl Schemas<'_> {
     /// For one branch of a union, which takes in nothing from the others.
     pub(in crate::spec) fn branch(&self, seen: &Seen) -> Seen {
         self.files.spend(seen.definitions.len());
-        Seen {
-            definitions: seen.definitions.clone(),
-            depth: seen.depth + 1,
-        }
+        Seen { definitions: seen.definitions.clone(), depth: seen.depth + 1 }
     }
 }
 
@@ -173,23 +166,14 @@ fn refine(base: &mut Value, refined: Value) {
 }
 
 pub(super) fn allow_null(schema: &mut Keywords) {
-    if ["$ref", "allOf", "not"]
-        .iter()
-        .any(|key| schema.contains_key(*key))
-    {
+    if ["$ref", "allOf", "not"].iter().any(|key| schema.contains_key(*key)) {
         let mut inner = std::mem::take(schema);
-        schema.extend(
-            ANNOTATIONS
-                .iter()
-                .filter_map(|key| inner.shift_remove_entry(*key)),
-        );
+        schema.extend(ANNOTATIONS.iter().filter_map(|key| inner.shift_remove_entry(*key)));
         schema.insert("anyOf".into(), json!([inner, {"type": "null"}]));
         return;
     }
     if let Some(declared) = schema.get("type").cloned() {
-        let mut types: Vec<&str> = strings(Some(&declared))
-            .filter(|it| *it != "null")
-            .collect();
+        let mut types: Vec<&str> = strings(Some(&declared)).filter(|it| *it != "null").collect();
         types.push("null");
         set_types(schema, &types);
     }
@@ -218,10 +202,7 @@ pub(super) fn enumerate(schema: &mut Keywords) {
     let meanings = meanings.collect::<Vec<_>>().join("; ");
     let values = distinct(values.into_iter().flatten().cloned());
     schema.shift_remove("anyOf");
-    conjoin(
-        schema,
-        Keywords::from_iter([("enum".into(), values.into())]),
-    );
+    conjoin(schema, Keywords::from_iter([("enum".into(), values.into())]));
     if !meanings.is_empty() {
         let about = strings(schema.get("description")).chain([meanings.as_str()]);
         let about = about.collect::<Vec<_>>().join("\n\n");
@@ -232,10 +213,7 @@ pub(super) fn enumerate(schema: &mut Keywords) {
 
 fn values_of(branch: &Value) -> Option<&[Value]> {
     const NULL: &[Value] = &[Value::Null];
-    let listed = branch
-        .get("enum")
-        .and_then(Value::as_array)
-        .map(Vec::as_slice);
+    let listed = branch.get("enum").and_then(Value::as_array).map(Vec::as_slice);
     listed.or(is_null(branch).then_some(NULL))
 }
 

@@ -15,10 +15,7 @@ const MAX_APPLIED: usize = 100_000;
 
 /// The first definition that passes a limit.
 pub(super) fn excess(definitions: &BTreeMap<usize, Value>) -> Option<(usize, Limit)> {
-    let mut costs = Costs {
-        definitions,
-        known: HashMap::new(),
-    };
+    let mut costs = Costs { definitions, known: HashMap::new() };
     (definitions.keys()).find_map(|index| Some((*index, costs.of_definition(*index, 0).err()?)))
 }
 
@@ -44,12 +41,8 @@ impl Costs<'_> {
         if depth > MAX_DEPTH {
             return Err(Limit::Chain);
         }
-        let listed = ["allOf", "anyOf"]
-            .into_iter()
-            .filter_map(|key| schema.get(key)?.as_array());
-        let single = ["not", "if", "then", "else"]
-            .into_iter()
-            .filter_map(|key| schema.get(key));
+        let listed = ["allOf", "anyOf"].into_iter().filter_map(|key| schema.get(key)?.as_array());
+        let single = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
         let mut cost = match schema.get("$ref").and_then(index_in) {
             Some(index) => self.of_definition(index, depth + 1)?,
             None => 1,

@@ -47,17 +47,10 @@ impl Schemas<'_> {
         let compiles = || jsonschema::draft202012::new(&json!({"pattern": pattern})).is_ok();
         // Between slashes it is a literal of some language, and would match nothing.
         let valid = || !pattern.starts_with("/^") && compiles();
-        let valid = *self
-            .patterns
-            .entry(pattern.to_owned())
-            .or_insert_with(valid);
+        let valid = *self.patterns.entry(pattern.to_owned()).or_insert_with(valid);
         if !valid {
             let message = format!("`{pattern}` is not a regular expression of JSON Schema");
-            node.warn(
-                "pattern",
-                message,
-                "it was ignored, so the API alone checks the value",
-            );
+            node.warn("pattern", message, "it was ignored, so the API alone checks the value");
         }
         valid
     }
@@ -86,18 +79,13 @@ pub(super) fn read_type(owner: &Node<'_>, dialect: Dialect, schema: &mut Keyword
     }
     let mut types = Vec::new();
     for node in declared.items() {
-        let name = if node.value.is_null() {
-            "null"
-        } else {
-            node.as_str().unwrap_or_default()
-        };
+        let name = if node.value.is_null() { "null" } else { node.as_str().unwrap_or_default() };
         let known = type_named(name);
         if name == "file" {
             schema.insert("contentMediaType".into(), media::BYTES.into());
         } else if known != Some(name) {
-            let reading = known.map_or("any value is allowed".into(), |it| {
-                format!("it was read as `{it}`")
-            });
+            let reading =
+                known.map_or("any value is allowed".into(), |it| format!("it was read as `{it}`"));
             node.warn("unknown-type", format!("`{name}` is not a type"), &reading);
         }
         let Some(known) = known else { return };
@@ -124,14 +112,9 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
         schema.insert("enum".into(), json!([only]));
     }
     // A file is known as in 2020-12 until a body says that it travels as one.
-    if schema
-        .get("format")
-        .is_some_and(|format| format == "binary")
-    {
+    if schema.get("format").is_some_and(|format| format == "binary") {
         schema.shift_remove("format");
-        schema
-            .entry("contentMediaType")
-            .or_insert(media::BYTES.into());
+        schema.entry("contentMediaType").or_insert(media::BYTES.into());
     }
     if strings(schema.get("type")).eq(["array"]) {
         settle_array(schema);
@@ -187,11 +170,7 @@ fn number(key: &str, node: &Node<'_>) -> Option<Number> {
         Value::Null => None,
         other => {
             let parsed = other.as_str().and_then(|text| text.trim().parse().ok());
-            let reading = if parsed.is_some() {
-                "it was read without its quotes"
-            } else {
-                IGNORED
-            };
+            let reading = if parsed.is_some() { "it was read without its quotes" } else { IGNORED };
             node.mistyped(key, "a number", reading);
             parsed
         }
@@ -200,9 +179,7 @@ fn number(key: &str, node: &Node<'_>) -> Option<Number> {
 
 fn count(key: &str, node: &Node<'_>) -> Option<Value> {
     let number = number(key, node)?;
-    let whole = number
-        .as_u64()
-        .or_else(|| number.to_string().strip_suffix(".0")?.parse().ok());
+    let whole = number.as_u64().or_else(|| number.to_string().strip_suffix(".0")?.parse().ok());
     if whole.is_none() {
         node.mistyped(key, "a whole number, zero or more", IGNORED);
     }
@@ -210,15 +187,9 @@ fn count(key: &str, node: &Node<'_>) -> Option<Value> {
 }
 
 fn dependencies(all: &Node<'_>) -> Value {
-    let names = |name: &str| {
-        all.texts(name)
-            .into_iter()
-            .collect::<indexmap::IndexSet<_>>()
-    };
+    let names = |name: &str| all.texts(name).into_iter().collect::<indexmap::IndexSet<_>>();
     let members = all.members().into_iter();
-    members
-        .map(|(name, _)| (name, names(name).into_iter().collect::<Value>()))
-        .collect()
+    members.map(|(name, _)| (name, names(name).into_iter().collect::<Value>())).collect()
 }
 
 /// An empty list is a generator's way of saying that it knows no values.
@@ -229,10 +200,7 @@ fn values(nodes: Vec<Node<'_>>, schema: &Keywords) -> Option<Value> {
 
 pub(in crate::spec) fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
     let mut seen = HashSet::new();
-    values
-        .into_iter()
-        .filter(|value| seen.insert(value.to_string()))
-        .collect()
+    values.into_iter().filter(|value| seen.insert(value.to_string())).collect()
 }
 
 /// A value in the type of its schema: `1.10` among strings is text, and `"3"` among integers is not.
@@ -246,11 +214,7 @@ fn literal(node: &Node<'_>, schema: &Keywords) -> Option<Value> {
         Value::Number(_) | Value::Bool(_) if wants_text => node.as_text().map(Value::from),
         Value::String(text) => (serde_json::from_str(text).ok())
             .filter(|parsed| fits(parsed, schema))
-            .or_else(|| {
-                node.as_flag()
-                    .map(Value::from)
-                    .filter(|flag| fits(flag, schema))
-            }),
+            .or_else(|| node.as_flag().map(Value::from).filter(|flag| fits(flag, schema))),
         _ => None,
     };
     Some(converted.unwrap_or_else(|| node.value.clone()))

@@ -92,22 +92,13 @@ pub(super) fn input(wire: Wire, mut schema: Value) -> Input {
         Some(Value::String(text)) => text,
         _ => String::new(),
     };
-    Input {
-        wire,
-        required: false,
-        deprecated: take("deprecated").is_some(),
-        description,
-        schema,
-    }
+    Input { wire, required: false, deprecated: take("deprecated").is_some(), description, schema }
 }
 
 /// The text of a keyword such as `type` or `required`, be it one string or a list.
 pub(super) fn strings(declared: Option<&Value>) -> impl Iterator<Item = &str> {
     let several = declared.and_then(Value::as_array).into_iter().flatten();
-    declared
-        .into_iter()
-        .chain(several)
-        .filter_map(Value::as_str)
+    declared.into_iter().chain(several).filter_map(Value::as_str)
 }
 
 pub(super) fn is_type(schema: &Value, name: &str) -> bool {

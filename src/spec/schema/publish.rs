@@ -40,15 +40,10 @@ impl Schemas<'_> {
         for level in 0..=MAX_DEPTH + 1 {
             for index in std::mem::take(&mut next) {
                 reached.entry(index).or_insert_with(|| {
-                    let definition = (level <= MAX_DEPTH)
-                        .then(|| self.definition(index))
-                        .flatten();
-                    let mut schema = definition
-                        .and_then(|it| it.schema.take())
-                        .unwrap_or_else(|| json!({}));
-                    each_reference(&mut schema, &mut |reference| {
-                        next.extend(index_in(reference))
-                    });
+                    let definition = (level <= MAX_DEPTH).then(|| self.definition(index)).flatten();
+                    let mut schema =
+                        definition.and_then(|it| it.schema.take()).unwrap_or_else(|| json!({}));
+                    each_reference(&mut schema, &mut |reference| next.extend(index_in(reference)));
                     schema
                 });
             }
@@ -63,11 +58,7 @@ impl Schemas<'_> {
                 let node = &self.definitions.get(index)?.node;
                 let elsewhere = !std::ptr::eq(node.file, node.files.main());
                 let pointer = node.pointer();
-                let rank = (
-                    elsewhere,
-                    pointer.matches('/').count(),
-                    &node.file.document.name,
-                );
+                let rank = (elsewhere, pointer.matches('/').count(), &node.file.document.name);
                 Some((safe(&name_of(node)), rank, pointer, index))
             })
             .collect();
@@ -88,13 +79,8 @@ impl Schemas<'_> {
 }
 
 fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
-    let constraint = operation
-        .body
-        .as_mut()
-        .and_then(|body| body.constraint.as_mut());
-    (operation.inputs.iter_mut())
-        .map(|input| &mut input.schema)
-        .chain(constraint)
+    let constraint = operation.body.as_mut().and_then(|body| body.constraint.as_mut());
+    (operation.inputs.iter_mut()).map(|input| &mut input.schema).chain(constraint)
 }
 
 pub(super) fn index_in(reference: &Value) -> Option<usize> {
@@ -103,15 +89,8 @@ pub(super) fn index_in(reference: &Value) -> Option<usize> {
 
 fn safe(name: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
-    let words: Vec<&str> = name
-        .split(|c| !is_safe(c))
-        .filter(|it| !it.is_empty())
-        .collect();
-    if words.is_empty() {
-        "Schema".into()
-    } else {
-        words.join("_")
-    }
+    let words: Vec<&str> = name.split(|c| !is_safe(c)).filter(|it| !it.is_empty()).collect();
+    if words.is_empty() { "Schema".into() } else { words.join("_") }
 }
 
 /// Visits the value of each `$ref` keyword, and no property or literal of that name.

@@ -56,20 +56,14 @@ impl<'a> Schemas<'a> {
         context: Context<'_, 'a>,
     ) -> Keywords {
         let composes = |(key, _): &(&str, _)| {
-            matches!(
-                *key,
-                "required" | "properties" | "allOf" | "oneOf" | "anyOf"
-            )
+            matches!(*key, "required" | "properties" | "allOf" | "oneOf" | "anyOf")
         };
         let mut read_only = HashSet::new();
         if members.iter().any(composes) {
             read_only = read_only_names(node);
             read_only.extend(context.read_only.into_iter().flatten());
         }
-        let beside = Context {
-            depth: context.depth + 1,
-            read_only: Some(&read_only),
-        };
+        let beside = Context { depth: context.depth + 1, read_only: Some(&read_only) };
         let mut schema = Keywords::new();
         keywords::read_type(node, self.dialect, &mut schema);
         for (key, member) in members {
@@ -95,10 +89,7 @@ impl<'a> Schemas<'a> {
         beside: Context<'_, 'a>,
         schema: &mut Keywords,
     ) -> bool {
-        let inside = Context {
-            read_only: None,
-            ..beside
-        };
+        let inside = Context { read_only: None, ..beside };
         let is_writable = |name: &str| !beside.read_only.is_some_and(|all| all.contains(name));
         match key {
             "$ref" => {
@@ -162,11 +153,7 @@ impl<'a> Schemas<'a> {
             let flag = (property.raw("required")).filter(|it| it.as_flag() == Some(true));
             if let Some(flag) = flag {
                 let message = "`required` belongs in a list of names, beside `properties`";
-                flag.warn(
-                    "wrong-version",
-                    message,
-                    "the property was read as required",
-                );
+                flag.warn("wrong-version", message, "the property was read as required");
                 required.push(name.to_owned());
             }
             properties.insert(name.into(), self.schema(&property, context));
@@ -182,9 +169,8 @@ impl<'a> Schemas<'a> {
         context: Context<'_, 'a>,
         schema: &mut Keywords,
     ) {
-        let mut parts: Vec<Value> = (node.items().iter())
-            .map(|it| self.schema(it, context))
-            .collect();
+        let mut parts: Vec<Value> =
+            (node.items().iter()).map(|it| self.schema(it, context)).collect();
         if key == "items" && node.value.is_array() {
             let reading = "one schema is read as that of every item, and several as `prefixItems`";
             node.mistyped(key, "one schema", reading);
@@ -212,9 +198,7 @@ pub(in crate::spec) fn read_only_names<'a>(schema: &Node<'a>) -> HashSet<&'a str
     let is_read_only = |property: &Node<'a>| match property.flag("readOnly") {
         Some(flag) => flag,
         None if property.reference().is_none() && !property.has("allOf") => false,
-        None => family(property, &["allOf"])
-            .iter()
-            .any(|it| it.is("readOnly")),
+        None => family(property, &["allOf"]).iter().any(|it| it.is("readOnly")),
     };
     let parts = family(schema, &["allOf"]).into_iter();
     (parts.flat_map(|part| part.entries("properties")))

@@ -22,10 +22,7 @@ fn all_parts_of_a_composition_give_inputs() {
         "properties": {"basket": {}},
     }));
     assert_eq!(signature(&api), "body:maker* body:basket body:gears*");
-    assert_eq!(
-        input(&api, "body:maker").schema,
-        json!({"type": "string", "maxLength": 9})
-    );
+    assert_eq!(input(&api, "body:maker").schema, json!({"type": "string", "maxLength": 9}));
     assert_eq!(signature(&json_body(named("Pet"))), "body:kind body:lives");
 }
 
@@ -35,10 +32,7 @@ fn a_union_offers_every_property_and_checks_the_branch() {
     let api =
         json_body(json!({"oneOf": [branch("courier", "street"), branch("locker", "number")]}));
     assert_eq!(signature(&api), "body:via* body:street body:number");
-    assert_eq!(
-        input(&api, "body:via").schema["enum"],
-        json!(["courier", "locker"])
-    );
+    assert_eq!(input(&api, "body:via").schema["enum"], json!(["courier", "locker"]));
     let rule = validator(&api, body(&api).constraint.as_ref().unwrap());
     assert!(rule.is_valid(&json!({"via": "locker", "number": 1})));
     assert!(!rule.is_valid(&json!({"via": "locker", "street": "a"})));
@@ -52,14 +46,8 @@ fn what_has_no_fixed_properties_is_one_input() {
         (json!({"type": "object"}), "body"),
         (json!({"additionalProperties": {"type": "string"}}), "body*"),
         (json!({"oneOf": [named("Vehicle"), list]}), "body*"),
-        (
-            json!({"oneOf": [{"properties": {"labels": list}}, list]}),
-            "body:labels",
-        ),
-        (
-            json!({"properties": {"a": {}}, "additionalProperties": true}),
-            "body:a body:*",
-        ),
+        (json!({"oneOf": [{"properties": {"labels": list}}, list]}), "body:labels"),
+        (json!({"properties": {"a": {}}, "additionalProperties": true}), "body:a body:*"),
         (json!({"type": "object", "additionalProperties": false}), ""),
         (json!({"$ref": "#/nowhere"}), "body*"),
     ] {
@@ -71,11 +59,7 @@ fn what_has_no_fixed_properties_is_one_input() {
 fn an_optional_body_needs_its_properties_only_once_it_is_begun() {
     let schema = json!({"required": ["a"], "properties": {"a": {}, "b": {}}});
     let optional = json!({"required": false, "content": {"application/json": {"schema": schema}}});
-    let api = from_text(&one_operation(
-        "3.1.0",
-        json!({"requestBody": optional}),
-        json!({}),
-    ));
+    let api = from_text(&one_operation("3.1.0", json!({"requestBody": optional}), json!({})));
     assert_eq!(signature(&api), "body:a body:b");
     let rule = validator(&api, body(&api).constraint.as_ref().unwrap());
     assert!(rule.is_valid(&json!({})) && rule.is_valid(&json!({"a": 1})));
@@ -98,16 +82,8 @@ fn the_media_type_that_a_model_writes_best_is_sent() {
             BodyFormat::Json,
         ),
         (json!({"*/*": object}), "application/json", BodyFormat::Json),
-        (
-            json!({"*/*": bytes}),
-            "application/octet-stream",
-            BodyFormat::Binary,
-        ),
-        (
-            json!({"application/xml": object}),
-            "application/xml",
-            BodyFormat::Text,
-        ),
+        (json!({"*/*": bytes}), "application/octet-stream", BodyFormat::Binary),
+        (json!({"application/xml": object}), "application/xml", BodyFormat::Text),
         (json!({"image/png": {}}), "image/png", BodyFormat::Binary),
     ] {
         let api = from_text(&one_operation(
@@ -115,10 +91,7 @@ fn the_media_type_that_a_model_writes_best_is_sent() {
             json!({"requestBody": {"content": content}}),
             json!({}),
         ));
-        assert_eq!(
-            (body(&api).media_type.as_str(), body(&api).format),
-            (media_type, format)
-        );
+        assert_eq!((body(&api).media_type.as_str(), body(&api).format), (media_type, format));
     }
 }
 
@@ -131,32 +104,19 @@ fn files_are_known_in_every_dialect_and_only_where_they_can_travel() {
         "many": {"anyOf": [named("File"), {"items": named("File")}]},
         "text": {"contentMediaType": "image/png", "contentEncoding": "base64"},
     }});
-    let read = |media_type| {
-        from_text(&with_body(
-            media_type,
-            properties.clone(),
-            json!({"File": file}),
-        ))
-    };
+    let read =
+        |media_type| from_text(&with_body(media_type, properties.clone(), json!({"File": file})));
     let api = read("multipart/form-data");
     assert_eq!(input(&api, "body:old").schema, file);
     assert_eq!(input(&api, "body:new").schema, file);
     assert_eq!(input(&api, "body:many").schema["items"], file);
     assert_eq!(input(&api, "body:text").schema.get("format"), None);
-    assert_eq!(
-        input(&read("application/json"), "body:old")
-            .schema
-            .get("format"),
-        None
-    );
+    assert_eq!(input(&read("application/json"), "body:old").schema.get("format"), None);
 
     let api = from_text(
         "{swagger: '2.0', paths: {/a: {post: {parameters: [{name: f, in: formData, type: file}]}}}}",
     );
-    assert_eq!(
-        (body(&api).format, &input(&api, "body:f").schema),
-        (BodyFormat::Multipart, &file)
-    );
+    assert_eq!((body(&api).format, &input(&api, "body:f").schema), (BodyFormat::Multipart, &file));
 }
 
 #[test]

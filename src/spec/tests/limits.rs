@@ -2,18 +2,10 @@ use super::*;
 
 /// A body of schemas `S0` to `S<levels>`, each made from a reference to the next.
 fn tower(levels: usize, storey: impl Fn(Value) -> Value) -> Result<Api> {
-    let storeys = (0..levels).map(|level| {
-        (
-            format!("S{level}"),
-            storey(named(&format!("S{}", level + 1))),
-        )
-    });
+    let storeys =
+        (0..levels).map(|level| (format!("S{level}"), storey(named(&format!("S{}", level + 1)))));
     let top = (format!("S{levels}"), json!({"properties": {"last": {}}}));
-    let spec = with_body(
-        "application/json",
-        named("S0"),
-        storeys.chain([top]).collect(),
-    );
+    let spec = with_body("application/json", named("S0"), storeys.chain([top]).collect());
     read_text(&spec).map(|(api, _)| api)
 }
 
@@ -36,10 +28,7 @@ fn shared_schemas_stay_shared() {
 fn unions_that_multiply_are_refused() {
     let padding = "x".repeat(50_000);
     assert_refused(
-        tower(
-            40,
-            |next| json!({"description": padding, "oneOf": [next, next]}),
-        ),
+        tower(40, |next| json!({"description": padding, "oneOf": [next, next]})),
         "multiply",
     );
 }
@@ -63,22 +52,14 @@ fn definitions_deeper_than_any_value_are_not_kept() {
 #[test]
 fn endless_chains_are_refused() {
     assert_refused(tower(200, |next| next), "references within references");
-    assert_refused(
-        tower(200, |next| json!({"allOf": [next]})),
-        "references within references",
-    );
-    assert_refused(
-        tower(200, |next| json!({"anyOf": [next]})),
-        "references within references",
-    );
+    assert_refused(tower(200, |next| json!({"allOf": [next]})), "references within references");
+    assert_refused(tower(200, |next| json!({"anyOf": [next]})), "references within references");
 }
 
 #[test]
 fn deep_schemas_are_stored_shallow() {
-    let deep = (0..55).fold(
-        json!({"type": "integer"}),
-        |inner, _| json!({"properties": {"a": inner}}),
-    );
+    let deep =
+        (0..55).fold(json!({"type": "integer"}), |inner, _| json!({"properties": {"a": inner}}));
     let api = from_text(&with_body("application/json", deep, json!({})));
     let schema = &input(&api, "body:a").schema;
     assert!(crate::document::limits::Size::of(schema).depth < 40);

@@ -25,16 +25,10 @@ paths:
     )
     .unwrap();
     assert_eq!(api.version, "1.10");
-    assert_eq!(
-        signature(&api),
-        "path:code* path:stopKind* query:near* query:loose"
-    );
+    assert_eq!(signature(&api), "path:code* path:stopKind* query:near* query:loose");
     assert_eq!(input(&api, "query:near").schema, json!({"type": "integer"}));
     assert_eq!(api.operations.len(), 2);
-    assert_eq!(
-        api.unreadable[0].operation.to_string(),
-        "POST /stops/{code}/{stopKind}"
-    );
+    assert_eq!(api.unreadable[0].operation.to_string(), "POST /stops/{code}/{stopKind}");
     let expected = [
         ("path", 4),
         ("path-parameter", 5),
@@ -58,10 +52,7 @@ fn what_is_no_spec_is_refused() {
         ("<!doctype html>", "not-a-spec"),
         ("name: toolfold", "not-a-spec"),
         ("openapi: 4.0.0", "version"),
-        (
-            "{openapi: 3.1.0, webhooks: {a: {post: {}}}}",
-            "no-operations",
-        ),
+        ("{openapi: 3.1.0, webhooks: {a: {post: {}}}}", "no-operations"),
     ] {
         assert_eq!(read_text(text).unwrap_err().diagnostics()[0].rule, rule);
     }
@@ -79,16 +70,9 @@ paths:
         - {name: c, in: cookie, style: cookie}
     additionalOperations: {COPY: {}}",
     );
-    let methods: Vec<_> = api
-        .operations
-        .iter()
-        .map(|it| &it.endpoint.method)
-        .collect();
+    let methods: Vec<_> = api.operations.iter().map(|it| &it.endpoint.method).collect();
     assert_eq!(methods, ["COPY", "QUERY"]);
-    assert_eq!(
-        input(&api, "querystring").wire.media_type.as_deref(),
-        Some("application/json")
-    );
+    assert_eq!(input(&api, "querystring").wire.media_type.as_deref(), Some("application/json"));
     assert_eq!(input(&api, "cookie:c").wire.style, Some(Style::Cookie));
 }
 
@@ -113,28 +97,15 @@ paths:
 fn slashes_are_free_only_where_the_api_means_them() {
     let spans = |path: &str, parameter: Value| {
         let spec = json!({"openapi": "3.0.3", "paths": {path: {"get": {"parameters": parameter}}}});
-        let wire = from_text(&spec.to_string()).operations[0].inputs[0]
-            .wire
-            .clone();
+        let wire = from_text(&spec.to_string()).operations[0].inputs[0].wire.clone();
         wire.allow_reserved.then_some(wire.name)
     };
-    for path in [
-        "/{+p}",
-        "/{p*}",
-        "/{*p}",
-        "/{p+}",
-        "/{p=shelves/*}:get",
-        "/{p:path}",
-    ] {
+    for path in ["/{+p}", "/{p*}", "/{*p}", "/{p+}", "/{p=shelves/*}:get", "/{p:path}"] {
         assert_eq!(spans(path, json!([])).as_deref(), Some("p"), "{path}");
     }
     assert!(spans("/raw/{filepath}", json!([])).is_some());
     assert!(
-        spans(
-            "/{p}/x",
-            json!([{"name": "p", "in": "path", "x-multi-segment": true}])
-        )
-        .is_some()
+        spans("/{p}/x", json!([{"name": "p", "in": "path", "x-multi-segment": true}])).is_some()
     );
     for path in ["/{title}", "/{path}/history", "/{p=*}", "/{xpath}"] {
         assert_eq!(spans(path, json!([])), None, "{path}");
@@ -165,32 +136,16 @@ paths:
     put: {security: []}",
     );
     assert_eq!(api.server.as_ref().unwrap().url, "https://shop.example/v1");
-    let kinds: Vec<_> = api
-        .security_schemes
-        .iter()
-        .map(|it| it.kind.clone())
-        .collect();
+    let kinds: Vec<_> = api.security_schemes.iter().map(|it| it.kind.clone()).collect();
     let token_url = Some("https://shop.example/token".into());
-    let key = SchemeKind::ApiKey {
-        place: Place::Query,
-        name: "k".into(),
-    };
-    assert_eq!(
-        kinds,
-        [SchemeKind::OAuth2 { token_url }, key, SchemeKind::Basic]
-    );
+    let key = SchemeKind::ApiKey { place: Place::Query, name: "k".into() };
+    assert_eq!(kinds, [SchemeKind::OAuth2 { token_url }, key, SchemeKind::Basic]);
     let wanted = json!([[{"credential": "app", "scopes": ["write"]}, {"credential": "key"}], []]);
     assert_eq!(json!(api.operations[0].security), wanted);
     assert!(api.operations[1].security.is_empty());
     let csv = input(&api, "query:csv");
-    assert_eq!(
-        (csv.wire.explode, &csv.schema["items"]["enum"]),
-        (Some(false), &json!(["x"]))
-    );
-    assert_eq!(
-        input(&api, "query:tsv").wire.style,
-        Some(Style::TabDelimited)
-    );
+    assert_eq!((csv.wire.explode, &csv.schema["items"]["enum"]), (Some(false), &json!(["x"])));
+    assert_eq!(input(&api, "query:tsv").wire.style, Some(Style::TabDelimited));
 }
 
 #[test]
@@ -205,10 +160,7 @@ paths:
     put:
       servers: [{url: 'https://a.example:{port}/{v}', variables: {port: {default: '8443'}, v: {enum: ['1.10']}}}]",
     );
-    assert_eq!(
-        json!(api.server.unwrap().variables),
-        json!({"port": "8443", "v": "1.10"})
-    );
+    assert_eq!(json!(api.server.unwrap().variables), json!({"port": "8443", "v": "1.10"}));
     assert_eq!(api.operations[0].server.as_ref().unwrap().url, "/files");
     assert_eq!(api.operations[1].server, None);
 }
@@ -229,7 +181,5 @@ fn a_reply_is_outlined() {
     assert!(!outline(named("Order")));
     assert!(!outline(json!({"properties": {"data": named("Order")}})));
     assert!(outline(json!({"items": named("Order")})));
-    assert!(outline(
-        json!({"properties": {"next": {}, "orders": {"items": named("Order")}}})
-    ));
+    assert!(outline(json!({"properties": {"next": {}, "orders": {"items": named("Order")}}})));
 }

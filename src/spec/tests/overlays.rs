@@ -16,10 +16,7 @@ fn updates_merge_append_and_replace() {
 - {target: \"$['b/c']\", copy: $.a.more}",
     )
     .unwrap();
-    assert_eq!(
-        spec["a"],
-        json!({"text": "new", "list": [1, 2, 3, 2, 4, 5], "more": {"deep": 1}})
-    );
+    assert_eq!(spec["a"], json!({"text": "new", "list": [1, 2, 3, 2, 4, 5], "more": {"deep": 1}}));
     assert_eq!(spec["b/c"], json!({"x-internal": true, "deep": 1}));
     assert_eq!(warnings, []);
 }
@@ -39,12 +36,9 @@ fn faults_point_at_their_action() {
     let (_, warnings) = patched("- {target: $.gone, remove: true}").unwrap();
     assert_eq!(places(&warnings), [("overlay", 3)]);
     let nested = format!("{{target: '$[?{}@', remove: true}}", "(".repeat(99));
-    for action in [
-        "{target: $.paths./a, remove: true}",
-        "{target: $.a}",
-        "{target: $.a, update: 1}",
-        &nested,
-    ] {
+    for action in
+        ["{target: $.paths./a, remove: true}", "{target: $.a}", "{target: $.a, update: 1}", &nested]
+    {
         let error = patched(&format!("- {action}")).unwrap_err();
         assert_eq!(places(error.diagnostics()), [("overlay", 3)]);
     }

@@ -46,18 +46,11 @@ fn any_spec_gives_a_surface_or_a_diagnostic() {
             Ok((api, warnings)) => (Some(api), warnings),
             Err(error) => (None, error.diagnostics().to_vec()),
         };
-        assert!(
-            found
-                .iter()
-                .all(|it| it.location.is_some() && it.remedy.is_some()),
-            "seed {seed}"
-        );
+        assert!(found.iter().all(|it| it.location.is_some() && it.remedy.is_some()), "seed {seed}");
         let Some(api) = api else { continue };
         let map = propose::propose(&api, Default::default()).unwrap();
         let folded = fold::fold(&api, &map, &Default::default());
-        let surface = folded
-            .unwrap_or_else(|error| panic!("seed {seed}: {error}"))
-            .surface;
+        let surface = folded.unwrap_or_else(|error| panic!("seed {seed}: {error}")).surface;
         let routed: usize = surface.actions().map(|(_, it)| it.operations.len()).sum();
         assert_eq!(
             routed + surface.excluded.len(),
@@ -65,15 +58,8 @@ fn any_spec_gives_a_surface_or_a_diagnostic() {
             "seed {seed}"
         );
 
-        let inputs = api
-            .operations
-            .iter()
-            .flat_map(|it| &it.inputs)
-            .map(|it| &it.schema);
-        let rules = api
-            .operations
-            .iter()
-            .filter_map(|it| it.body.as_ref()?.constraint.as_ref());
+        let inputs = api.operations.iter().flat_map(|it| &it.inputs).map(|it| &it.schema);
+        let rules = api.operations.iter().filter_map(|it| it.body.as_ref()?.constraint.as_ref());
         let all: Vec<_> = inputs.chain(rules).chain([&Value::Bool(true)]).collect();
         assert!(validator(&api, &json!({"anyOf": all})).is_valid(&json!({})));
         surfaces += 1;
@@ -112,12 +98,9 @@ fn the_order_of_paths_and_components_changes_nothing() {
     let expected = summary(&spec);
     for seed in 0..20 {
         let mut rng = Rng::with_seed(seed);
-        for pointer in [
-            "/paths",
-            "/paths/~1orders",
-            "/components/schemas",
-            "/components/securitySchemes",
-        ] {
+        for pointer in
+            ["/paths", "/paths/~1orders", "/components/schemas", "/components/securitySchemes"]
+        {
             let object = spec.pointer_mut(pointer).unwrap().as_object_mut().unwrap();
             let mut members = Vec::from_iter(std::mem::take(object));
             rng.shuffle(&mut members);

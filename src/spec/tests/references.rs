@@ -17,12 +17,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn read_in(folder: &TempDir, permissions: &Permissions) -> (Api, Vec<Diagnostic>) {
-    read(
-        Source::File(folder.path().join("api/spec.yaml")),
-        &[],
-        permissions,
-    )
-    .unwrap()
+    read(Source::File(folder.path().join("api/spec.yaml")), &[], permissions).unwrap()
 }
 
 /// A spec whose one description is whatever the reference leads to.
@@ -55,14 +50,8 @@ fn references_cross_files_in_any_position() {
 parameters: [{$ref: '../parts.yml#/a~1b%20c', required: true}]
 requestBody: {content: {application/json: {schema: {$ref: ../Tree.yml}}}}",
         ),
-        (
-            "api/parts.yml",
-            "a/b c: {name: page, in: query}\nforest: {items: {$ref: Tree.yml}}",
-        ),
-        (
-            "api/Tree.yml",
-            "properties: {children: {$ref: 'parts.yml#/forest'}}",
-        ),
+        ("api/parts.yml", "a/b c: {name: page, in: query}\nforest: {items: {$ref: Tree.yml}}"),
+        ("api/Tree.yml", "properties: {children: {$ref: 'parts.yml#/forest'}}"),
     ]);
     let (api, warnings) = read_in(&folder, &Permissions::default());
     assert_eq!(warnings, []);
@@ -70,14 +59,7 @@ requestBody: {content: {application/json: {schema: {$ref: ../Tree.yml}}}}",
     assert_eq!(api.operations[0].summary, "Ours");
     assert_eq!(signature(&api), "query:page* body:children");
     assert_eq!(Vec::from_iter(api.schemas.keys()), ["Tree", "forest"]);
-    assert!(
-        api.operations[0]
-            .location
-            .as_ref()
-            .unwrap()
-            .file
-            .ends_with("create.yml")
-    );
+    assert!(api.operations[0].location.as_ref().unwrap().file.ends_with("create.yml"));
 }
 
 #[test]
@@ -118,11 +100,7 @@ fn a_broken_file_or_a_circle_costs_only_its_own_operation() {
 #[test]
 fn files_beyond_the_folder_need_permission() {
     let folder = folder(&[("api/.env", "secret"), ("api-private/key", "secret")]);
-    let key = folder
-        .path()
-        .canonicalize()
-        .unwrap()
-        .join("api-private/key");
+    let key = folder.path().canonicalize().unwrap().join("api-private/key");
     let mut references = vec![
         ".env".to_owned(),
         "../api-private/key".into(),
@@ -136,17 +114,11 @@ fn files_beyond_the_folder_need_permission() {
         std::os::unix::fs::symlink(key.parent().unwrap(), folder.path().join("api/link")).unwrap();
         references.push("link/key".into());
     }
-    let allowed = Permissions {
-        roots: vec![folder.path().into()],
-        network: false,
-    };
+    let allowed = Permissions { roots: vec![folder.path().into()], network: false };
     for reference in references {
         std::fs::write(folder.path().join("api/spec.yaml"), borrowing(&reference)).unwrap();
         assert_forbidden(read_in(&folder, &Permissions::default()));
-        assert_eq!(
-            read_in(&folder, &allowed).0.operations[0].description,
-            "secret"
-        );
+        assert_eq!(read_in(&folder, &allowed).0.operations[0].description, "secret");
     }
 }
 
@@ -173,11 +145,7 @@ fn site(pages: Vec<(&'static str, String)>) -> (Url, Receiver<String>) {
                 Some((_, page)) => ("200 OK".into(), page.as_str()),
                 None => ("404 Not Found".into(), ""),
             };
-            write!(
-                stream,
-                "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}"
-            )
-            .unwrap();
+            write!(stream, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}").unwrap();
         }
     });
     (url.parse().unwrap(), asked)
@@ -198,25 +166,13 @@ fn a_spec_on_the_web_reaches_only_its_own_folder() {
         ("/private", "theirs".into()),
     ]);
     let fetch = |path, network| {
-        let permissions = Permissions {
-            roots: vec![local.path().into()],
-            network,
-        };
+        let permissions = Permissions { roots: vec![local.path().into()], network };
         read(Source::Url(base.join(path).unwrap()), &[], &permissions)
     };
-    let description = |path, network| {
-        fetch(path, network)
-            .unwrap()
-            .0
-            .operations
-            .remove(0)
-            .description
-    };
+    let description =
+        |path, network| fetch(path, network).unwrap().0.operations.remove(0).description;
     assert_eq!(description("/latest", false), "ours");
-    assert_eq!(
-        fetch("/latest", false).unwrap().0.server.unwrap().url,
-        base.as_str()
-    );
+    assert_eq!(fetch("/latest", false).unwrap().0.server.unwrap().url, base.as_str());
     assert_forbidden(fetch("/v1/far", false).unwrap());
     assert_eq!(description("/v1/bounced", false), "");
     assert_eq!(description("/v1/local", true), "");
@@ -225,8 +181,5 @@ fn a_spec_on_the_web_reaches_only_its_own_folder() {
     assert_eq!(description("/v1/far", true), "theirs");
 
     let missing = fetch("/missing?token=hush", false).unwrap_err().to_string();
-    assert!(
-        missing.contains("404") && !missing.contains("hush"),
-        "{missing}"
-    );
+    assert!(missing.contains("404") && !missing.contains("hush"), "{missing}");
 }

@@ -7,11 +7,7 @@ fn check(written: Value, expected: Value) {
         "Colour": {"type": "string", "enum": ["red", "blue"]},
     });
     let parameters = json!([{"name": "x", "in": "query", "schema": written}]);
-    let api = from_text(&one_operation(
-        "3.0.3",
-        json!({"parameters": parameters}),
-        schemas,
-    ));
+    let api = from_text(&one_operation("3.0.3", json!({"parameters": parameters}), schemas));
     assert_eq!(input(&api, "query:x").schema, expected);
     assert!(api.schemas.is_empty());
 }
@@ -38,24 +34,15 @@ fn wrong_values_are_mended_or_dropped() {
         json!({"type": "Int", "enum": ["1", 2, 2], "maximum": "5", "multipleOf": 0, "default": "many"}),
         json!({"type": "integer", "enum": [1, 2], "maximum": 5}),
     );
-    check(
-        json!({"type": "thing", "enum": [], "pattern": "(", "minLength": -1}),
-        json!({}),
-    );
+    check(json!({"type": "thing", "enum": [], "pattern": "(", "minLength": -1}), json!({}));
     check(json!({"not": {"$ref": "#/nowhere"}}), json!({}));
 }
 
 #[test]
 fn the_top_level_is_resolved() {
     let nullable_colour = json!({"type": ["string", "null"], "enum": ["red", "blue", null]});
-    check(
-        json!({"allOf": [named("Colour")], "nullable": true}),
-        nullable_colour.clone(),
-    );
-    check(
-        json!({"anyOf": [named("Colour"), {"type": "null"}]}),
-        nullable_colour,
-    );
+    check(json!({"allOf": [named("Colour")], "nullable": true}), nullable_colour.clone());
+    check(json!({"anyOf": [named("Colour"), {"type": "null"}]}), nullable_colour);
     check(
         json!({"$ref": "#/components/schemas/Size", "maximum": 3}),
         json!({"type": "integer", "minimum": 1, "maximum": 3}),

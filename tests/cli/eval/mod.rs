@@ -21,13 +21,7 @@ fn shop_with_tasks(tasks: &[(&str, &str)]) -> Scratch {
 fn the_proxy_is_labelled_and_judges_no_arguments() {
     let scratch = Scratch::with_example("shop");
     let ran = scratch.run("eval toolfold.yaml tasks.jsonl --misses", 0);
-    ran.says(&[
-        "120 tasks",
-        "lexical proxy",
-        "not a model",
-        "unfolded",
-        "Expected",
-    ]);
+    ran.says(&["120 tasks", "lexical proxy", "not a model", "unfolded", "Expected"]);
     assert!(!ran.stdout.contains("Valid arguments"));
     assert!(!scratch.path(".toolfold").exists());
 }
@@ -35,17 +29,11 @@ fn the_proxy_is_labelled_and_judges_no_arguments() {
 #[test]
 fn the_proxy_finds_on_demand_actions_and_pays_for_the_search() {
     let scratch = shop_with_tasks(&[("Download invoice 7 as PDF", "GET /invoices/{id}.pdf")]);
-    let report = scratch.run(
-        "eval openapi.yaml tasks.jsonl --max-tokens 900 --format json",
-        0,
-    );
+    let report = scratch.run("eval openapi.yaml tasks.jsonl --max-tokens 900 --format json", 0);
     let folded = &report.json()["surfaces"][0];
     let trial = &folded["trials"][0];
     assert_eq!(trial["choice"]["tool"], "call_read");
-    assert_eq!(
-        (&trial["right_operation"], &trial["turns"]),
-        (&json!(true), &json!(2))
-    );
+    assert_eq!((&trial["right_operation"], &trial["turns"]), (&json!(true), &json!(2)));
     assert!(trial["tokens"].as_u64() > folded["listing_tokens"].as_u64().map(|it| 2 * it + 200));
 }
 
@@ -78,10 +66,7 @@ fn a_competitor_takes_tasks_and_keeps_clear_of_our_names() {
     ]}});
     scratch.write("fleet.json", tools.to_string());
     let ran = scratch.run("eval toolfold.yaml tasks.jsonl --competitor fleet.json", 0);
-    ran.says(&[
-        "fleet_read_orders, of another server, took 1",
-        "description:",
-    ]);
+    ran.says(&["fleet_read_orders, of another server, took 1", "description:"]);
     assert!(!ran.stdout.contains("not_for"));
 
     scratch.write("fleet.json", "{}");
@@ -94,28 +79,15 @@ fn two_maps_are_compared_and_a_drop_fails_the_gate() {
     let scratch = shop_with_tasks(&[("Search products for mugs", "GET /products/search")]);
     scratch.write("new.yaml", scratch.read("toolfold.yaml"));
     scratch.edit("new.yaml", "      search: GET /products/search\n", "");
-    let ran = scratch.run(
-        "eval new.yaml tasks.jsonl --against toolfold.yaml --max-drop 0",
-        1,
-    );
-    ran.says(&[
-        "unreachable-task",
-        "Against toolfold.yaml: 0 won, 1 lost",
-        "low-accuracy",
-    ]);
-    scratch.run(
-        "eval toolfold.yaml tasks.jsonl --against new.yaml --max-drop 0",
-        0,
-    );
+    let ran = scratch.run("eval new.yaml tasks.jsonl --against toolfold.yaml --max-drop 0", 1);
+    ran.says(&["unreachable-task", "Against toolfold.yaml: 0 won, 1 lost", "low-accuracy"]);
+    scratch.run("eval toolfold.yaml tasks.jsonl --against new.yaml --max-drop 0", 0);
 }
 
 #[test]
 fn faulty_tasks_are_reported_together_with_their_lines() {
     let scratch = shop_with_tasks(&[("a", "GET /order/{id}"), ("", "GET /orders")]);
-    scratch.write(
-        "tasks.jsonl",
-        scratch.read("tasks.jsonl") + "\n{\"query\": \"b\"}\n",
-    );
+    scratch.write("tasks.jsonl", scratch.read("tasks.jsonl") + "\n{\"query\": \"b\"}\n");
     scratch.run("eval toolfold.yaml tasks.jsonl", 2).says(&[
         "tasks.jsonl:1",
         "did you mean `GET /orders/{id}`?",
@@ -124,9 +96,7 @@ fn faulty_tasks_are_reported_together_with_their_lines() {
         "missing field `gold`",
     ]);
     scratch.write("tasks.jsonl", "");
-    scratch
-        .run("eval toolfold.yaml tasks.jsonl", 2)
-        .says(&["empty"]);
+    scratch.run("eval toolfold.yaml tasks.jsonl", 2).says(&["empty"]);
 }
 
 #[test]
@@ -146,12 +116,7 @@ fn the_html_review_shows_an_evaluation_as_text() {
     let report = scratch.run("eval toolfold.yaml tasks.jsonl --format json", 0);
     scratch.write("report.json", report.stdout);
     let page = scratch.run("review toolfold.yaml --format html --eval report.json", 0);
-    page.says(&[
-        "Tool selection",
-        "lexical proxy",
-        "read_products took 1",
-        "&lt;img src=x&gt;",
-    ]);
+    page.says(&["Tool selection", "lexical proxy", "read_products took 1", "&lt;img src=x&gt;"]);
     assert!(!page.stdout.contains("<img"));
     let plain = scratch.run("review toolfold.yaml --format html", 0);
     assert!(!plain.stdout.contains("Tool selection"));

@@ -21,17 +21,13 @@ const TASKS: [(&str, &str); 6] = [
 fn script(query: &str, turn: usize) -> Option<(&'static str, Value)> {
     Some(match (query, turn) {
         ("right" | "wrong action", 0) => ("read_orders", json!({"action": "get", "order_id": "7"})),
-        ("wrong tool", 0) => (
-            "read_billing",
-            json!({"action": "get_charge", "charge_id": "7"}),
-        ),
+        ("wrong tool", 0) => ("read_billing", json!({"action": "get_charge", "charge_id": "7"})),
         ("corrects itself", 0) => ("read_products", json!({"action": "get"})),
         ("corrects itself", 1) => ("read_products", json!({"action": "get", "product_id": "7"})),
         ("searches", 0) => ("list_capabilities", json!({"query": "get a shipment"})),
-        ("searches", 1) => (
-            "call_read",
-            json!({"action": "track_shipment", "arguments": {"shipment_id": "7"}}),
-        ),
+        ("searches", 1) => {
+            ("call_read", json!({"action": "track_shipment", "arguments": {"shipment_id": "7"}}))
+        }
         _ => return None,
     })
 }
@@ -46,19 +42,12 @@ use Provider::{Anthropic, OpenAi};
 impl Provider {
     fn serve(self, request: &Seen) -> Answer {
         let (path, header, credential) = match self {
-            OpenAi => (
-                "/v1/chat/completions",
-                "authorization",
-                format!("Bearer {KEY}"),
-            ),
+            OpenAi => ("/v1/chat/completions", "authorization", format!("Bearer {KEY}")),
             Anthropic => ("/v1/messages", "x-api-key", KEY.to_owned()),
         };
         assert_eq!((&*request.method, &*request.target), ("POST", path));
         assert_eq!(request.header(header), Some(&*credential));
-        assert_eq!(
-            request.header("anthropic-version").is_some(),
-            self == Anthropic
-        );
+        assert_eq!(request.header("anthropic-version").is_some(), self == Anthropic);
         Answer::json(200, &self.complete(&request.json()))
     }
 
@@ -66,10 +55,7 @@ impl Provider {
         assert_eq!(body["model"], "scripted");
         let messages = body["messages"].as_array().unwrap();
         let query = messages.iter().find(|it| it["role"] == "user").unwrap();
-        let turn = messages
-            .iter()
-            .filter(|it| it["role"] == "assistant")
-            .count();
+        let turn = messages.iter().filter(|it| it["role"] == "assistant").count();
         let call = script(query["content"].as_str().unwrap(), turn);
         let last = messages.last().unwrap();
         match self {
@@ -120,11 +106,7 @@ impl Provider {
 
     #[track_caller]
     fn eval(self, scratch: &Scratch, api: &Api, flags: &str, status: i32) -> Ran {
-        let provider = if self == OpenAi {
-            "openai"
-        } else {
-            "anthropic"
-        };
+        let provider = if self == OpenAi { "openai" } else { "anthropic" };
         let mut command = scratch.command(&format!(
             "eval toolfold.yaml tasks.jsonl --no-unfolded --model scripted --provider {provider} \
              --provider-url {}/v1 --key-env TEST_KEY {flags}",
@@ -158,11 +140,7 @@ fn assert_known_score(report: &Value) {
     assert_eq!(scores["right_operation"], right);
     assert_eq!(scores["mean_turns"], 1.3333);
     assert_eq!(scores["billed"], json!({"input": 800, "output": 80}));
-    let mut edits = report["advice"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| &it["edits"][0]);
+    let mut edits = report["advice"].as_array().unwrap().iter().map(|it| &it["edits"][0]);
     let clause = json!({
         "key": "not_for",
         "tool": "read_billing",
@@ -181,23 +159,9 @@ fn a_scripted_model_gets_exactly_its_known_score() {
         ran.says(&["Estimate: 6 requests", "6 of 6 played"]);
         assert!(api.seen().iter().all(|it| it.json()["temperature"] == 0));
 
-        provider.eval(
-            &scratch,
-            &api,
-            "--param temperature=0 --min-accuracy 0.5",
-            0,
-        );
-        provider.eval(
-            &scratch,
-            &api,
-            "--param temperature=0 --min-accuracy 51%",
-            1,
-        );
-        assert_eq!(
-            api.seen().len(),
-            8,
-            "later runs are answered from the cache"
-        );
+        provider.eval(&scratch, &api, "--param temperature=0 --min-accuracy 0.5", 0);
+        provider.eval(&scratch, &api, "--param temperature=0 --min-accuracy 51%", 1);
+        assert_eq!(api.seen().len(), 8, "later runs are answered from the cache");
     }
 }
 
@@ -210,11 +174,7 @@ fn rate_limits_and_overloads_are_waited_out() {
             2 => Some(provider.error(500, "api_error", "Oops")),
             _ => None,
         });
-        assert_known_score(
-            &provider
-                .eval(&shop(), &api, "--format json --rate 6000", 0)
-                .json(),
-        );
+        assert_known_score(&provider.eval(&shop(), &api, "--format json --rate 6000", 0).json());
         assert_eq!(api.seen().len(), 12);
     }
 }
@@ -223,18 +183,12 @@ fn rate_limits_and_overloads_are_waited_out() {
 fn a_stopped_run_resumes_and_no_key_is_kept() {
     for provider in [OpenAi, Anthropic] {
         let refusal = provider.error(401, "authentication_error", &format!("Bad key {KEY}"));
-        let (scratch, api) = (
-            shop(),
-            provider.start(move |n| (n == 4).then(|| refusal.clone())),
-        );
+        let (scratch, api) = (shop(), provider.start(move |n| (n == 4).then(|| refusal.clone())));
         let stopped = provider.eval(&scratch, &api, "--concurrency 1", 2);
         stopped.says(&["401: Bad key [key]"]);
         let cache = scratch.read(".toolfold/eval-cache.jsonl");
         assert!(!cache.contains(KEY));
-        scratch.write(
-            ".toolfold/eval-cache.jsonl",
-            cache + "\n{\"version\": 1, \"requ",
-        );
+        scratch.write(".toolfold/eval-cache.jsonl", cache + "\n{\"version\": 1, \"requ");
 
         let resumed = provider.eval(&scratch, &api, "--format json", 0);
         resumed.says(&["3 requests (3 cached)"]);
@@ -246,60 +200,26 @@ fn a_stopped_run_resumes_and_no_key_is_kept() {
 #[test]
 fn lasting_faults_stop_the_run_with_the_providers_words() {
     let cases = [
-        (
-            OpenAi,
-            OpenAi.error(429, "insufficient_quota", "Out of credit"),
-            "Out of credit",
-            1,
-        ),
-        (
-            OpenAi,
-            Answer::new(200, "text/html", "<p>Hello"),
-            "gave no completion",
-            1,
-        ),
-        (
-            Anthropic,
-            Anthropic.error(404, "not_found_error", "model: x"),
-            "404: model: x",
-            1,
-        ),
-        (
-            Anthropic,
-            Anthropic.error(529, "overloaded_error", "Overloaded"),
-            "to resume",
-            3,
-        ),
-        (
-            OpenAi,
-            OpenAi.error(400, "invalid_request_error", "No"),
-            "every request was refused",
-            6,
-        ),
+        (OpenAi, OpenAi.error(429, "insufficient_quota", "Out of credit"), "Out of credit", 1),
+        (OpenAi, Answer::new(200, "text/html", "<p>Hello"), "gave no completion", 1),
+        (Anthropic, Anthropic.error(404, "not_found_error", "model: x"), "404: model: x", 1),
+        (Anthropic, Anthropic.error(529, "overloaded_error", "Overloaded"), "to resume", 3),
+        (OpenAi, OpenAi.error(400, "invalid_request_error", "No"), "every request was refused", 6),
     ];
     for (provider, answer, words, requests) in cases {
         let api = provider.start(move |_| Some(answer.clone()));
-        provider
-            .eval(&shop(), &api, "--concurrency 1 --retries 2", 2)
-            .says(&[words]);
+        provider.eval(&shop(), &api, "--concurrency 1 --retries 2", 2).says(&[words]);
         assert_eq!(api.seen().len(), requests, "{words}");
     }
     let silent = Api::start(|_| None);
-    OpenAi
-        .eval(&shop(), &silent, "--retries 0", 2)
-        .says(&["cannot reach"]);
+    OpenAi.eval(&shop(), &silent, "--retries 0", 2).says(&["cannot reach"]);
 }
 
 #[test]
 fn a_refused_task_is_left_out_of_the_figures_but_not_of_the_gate() {
     let api = OpenAi.start(|n| (n == 1).then(|| OpenAi.error(400, "context_length", "Too long")));
     let ran = OpenAi.eval(&shop(), &api, "--concurrency 1 --min-accuracy 55%", 1);
-    ran.says(&[
-        "60.0%",
-        "refused 1 task of folded",
-        "400: Too long",
-        "accuracy is 50.0%",
-    ]);
+    ran.says(&["60.0%", "refused 1 task of folded", "400: Too long", "accuracy is 50.0%"]);
 }
 
 #[test]
@@ -314,20 +234,12 @@ fn an_estimate_sends_nothing() {
 fn the_providers_own_key_goes_to_no_other_url() {
     let api = Api::always(200, json!({"choices": [{"message": {"content": "Hello"}}]}));
     let scratch = shop();
-    let words = format!(
-        "eval toolfold.yaml tasks.jsonl --sample 1 --model m --provider-url {}",
-        api.url
-    );
+    let words =
+        format!("eval toolfold.yaml tasks.jsonl --sample 1 --model m --provider-url {}", api.url);
     Ran::from(scratch.command(&words).env("OPENAI_API_KEY", KEY), 0);
     assert_eq!(api.seen().len(), 2);
-    assert!(
-        api.seen()
-            .iter()
-            .all(|it| it.header("authorization").is_none())
-    );
-    scratch
-        .run(&format!("{words} --no-cache --key-env UNSET_KEY"), 2)
-        .says(&["missing-key"]);
+    assert!(api.seen().iter().all(|it| it.header("authorization").is_none()));
+    scratch.run(&format!("{words} --no-cache --key-env UNSET_KEY"), 2).says(&["missing-key"]);
 }
 
 #[test]
@@ -349,19 +261,11 @@ fn batches_reach_the_same_score_a_turn_at_a_time() {
             let expired = json!({"custom_id": "x", "result": {"type": "expired"}});
             scratch.write("results.jsonl", lines(results.chain([expired])));
         };
-        provider
-            .eval(&scratch, &api, "--export requests.jsonl", 0)
-            .says(&["Wrote 6 requests"]);
+        provider.eval(&scratch, &api, "--export requests.jsonl", 0).says(&["Wrote 6 requests"]);
         run_batch();
-        provider
-            .eval(&scratch, &api, "--import results.jsonl", 2)
-            .says(&["unfinished-batch"]);
-        let second = provider.eval(
-            &scratch,
-            &api,
-            "--import results.jsonl --export requests.jsonl",
-            0,
-        );
+        provider.eval(&scratch, &api, "--import results.jsonl", 2).says(&["unfinished-batch"]);
+        let second =
+            provider.eval(&scratch, &api, "--import results.jsonl --export requests.jsonl", 0);
         second.says(&["Wrote 2 requests", "failed-request"]);
         run_batch();
         let last = provider.eval(&scratch, &api, "--import results.jsonl --format json", 0);

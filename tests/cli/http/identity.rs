@@ -59,9 +59,7 @@ impl Issuer {
     /// A good token with these claims changed, or removed where they are null.
     fn token(&self, seed: u8, changes: Value) -> String {
         let header = json!({"alg": "EdDSA", "kid": seed.to_string()});
-        self.signed(header, changes, |text| {
-            key(seed).sign(text).as_ref().to_vec()
-        })
+        self.signed(header, changes, |text| key(seed).sign(text).as_ref().to_vec())
     }
 
     fn signed(&self, header: Value, changes: Value, sign: impl Fn(&[u8]) -> Vec<u8>) -> String {
@@ -69,18 +67,14 @@ impl Issuer {
         let mut claims = good.as_object().unwrap().clone();
         claims.extend(changes.as_object().unwrap().clone());
         claims.retain(|_, value| !value.is_null());
-        let text = [header, claims.into()]
-            .map(|part| BASE64.encode(part.to_string()))
-            .join(".");
+        let text = [header, claims.into()].map(|part| BASE64.encode(part.to_string())).join(".");
         format!("Bearer {text}.{}", BASE64.encode(sign(text.as_bytes())))
     }
 }
 
 fn credentials_seen(api: &Api) -> Vec<String> {
     let seen = api.seen();
-    seen.iter()
-        .map(|request| request.header("authorization").unwrap().into())
-        .collect()
+    seen.iter().map(|request| request.header("authorization").unwrap().into()).collect()
 }
 
 #[test]
@@ -89,17 +83,10 @@ fn the_challenge_leads_to_the_issuer() {
     let server = Server::start(&scratch, &api, &issuer.flags());
     let refused = server.read(&[("host", "mcp.test")]);
     assert_eq!(refused.status, 401);
-    assert_eq!(
-        refused.header("www-authenticate"),
-        format!("Bearer {METADATA}")
-    );
+    assert_eq!(refused.header("www-authenticate"), format!("Bearer {METADATA}"));
     for suffix in ["", "/mcp"] {
-        let metadata = server
-            .get(
-                &format!("/.well-known/oauth-protected-resource{suffix}"),
-                &[],
-            )
-            .json();
+        let metadata =
+            server.get(&format!("/.well-known/oauth-protected-resource{suffix}"), &[]).json();
         assert_eq!(metadata["resource"], AUDIENCE);
         assert_eq!(metadata["authorization_servers"], json!([issuer.api.url]));
     }
@@ -123,9 +110,7 @@ fn a_token_must_be_right_in_every_respect() {
         json!({"cnf": {"jkt": "a key"}}),
     ];
     let with_secret = |text: &[u8]| {
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &[7; 32]), text)
-            .as_ref()
-            .to_vec()
+        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &[7; 32]), text).as_ref().to_vec()
     };
     let wrong_signatures = [
         issuer.signed(json!({"alg": "none"}), json!({}), |_| Vec::new()),
@@ -136,18 +121,11 @@ fn a_token_must_be_right_in_every_respect() {
         issuer.token(2, json!({})),
         "Bearer nonsense".into(),
     ];
-    for token in wrong_claims
-        .map(|claims| issuer.token(1, claims))
-        .iter()
-        .chain(&wrong_signatures)
+    for token in wrong_claims.map(|claims| issuer.token(1, claims)).iter().chain(&wrong_signatures)
     {
         let refused = server.read(&[("authorization", token)]);
         assert_eq!(refused.status, 401, "{token}");
-        assert!(
-            refused
-                .header("www-authenticate")
-                .contains(r#"error="invalid_token""#)
-        );
+        assert!(refused.header("www-authenticate").contains(r#"error="invalid_token""#));
     }
 
     let good = issuer.token(1, json!({"aud": ["https://other.test", AUDIENCE]}));
@@ -160,9 +138,7 @@ fn keys_are_cached_and_follow_a_rotation() {
     let (scratch, api, issuer) = (till(), plain_api(), Issuer::start());
     let server = Server::start(&scratch, &api, &issuer.flags());
     let status = |seed, id: u8| {
-        server
-            .read(&[("authorization", &issuer.token(seed, json!({"jti": id})))])
-            .status
+        server.read(&[("authorization", &issuer.token(seed, json!({"jti": id})))]).status
     };
     assert_eq!(status(1, 1), 200);
     *issuer.published.lock().unwrap() = Some(2);
@@ -189,15 +165,10 @@ fn entries_belong_to_the_subject_and_not_to_the_token() {
 fn a_missing_scope_is_asked_for() {
     let (scratch, api, issuer) = (till(), plain_api(), Issuer::start());
     let rules = "[allow: {scope: read, effect: read}, allow: {scope: write}]";
-    scratch.write(
-        "policy.yaml",
-        format!("version: 1\ndefault: deny\nrules: {rules}"),
-    );
+    scratch.write("policy.yaml", format!("version: 1\ndefault: deny\nrules: {rules}"));
     let server = Server::start(&scratch, &api, &(issuer.flags() + "--policy policy.yaml"));
-    let refused = server.charge(&[(
-        "authorization",
-        &issuer.token(1, json!({"scope": "read profile"})),
-    )]);
+    let refused =
+        server.charge(&[("authorization", &issuer.token(1, json!({"scope": "read profile"})))]);
     assert_eq!(refused.status, 403);
     let challenge = format!(r#"Bearer error="insufficient_scope", scope="read write", {METADATA}"#);
     assert_eq!(refused.header("www-authenticate"), challenge);
@@ -218,10 +189,7 @@ fn static_tokens_follow_their_file_and_fail_closed() {
     scratch.edit("tokens.yaml", "token: anns", "anns");
     eventually(|| statuses() == [503, 503]);
 
-    let ran = scratch.run(
-        "serve toolfold.yaml --http 0 --tokens tokens.yaml --state state.db",
-        2,
-    );
+    let ran = scratch.run("serve toolfold.yaml --http 0 --tokens tokens.yaml --state state.db", 2);
     ran.says(&["tokens.yaml: line 4"]);
     assert!(!ran.stderr.contains("second-token"), "{}", ran.stderr);
 }
@@ -234,34 +202,16 @@ fn a_header_gives_each_caller_their_own_credential() {
         assert_eq!(server.charge(&[("x-api-token", token)]).status, 200);
     }
     assert_eq!(server.charge(&[]).status, 400);
-    assert_eq!(
-        server
-            .charge(&[("authorization", ANN), ("x-api-token", ANN)])
-            .status,
-        403
-    );
-    assert_eq!(
-        credentials_seen(&api),
-        ["Bearer anns-key", "Bearer bobs-key"]
-    );
-    Ran::from(
-        &mut command(&scratch, &api, "--api-token-header Authorization"),
-        2,
-    )
-    .says(&["never"]);
+    assert_eq!(server.charge(&[("authorization", ANN), ("x-api-token", ANN)]).status, 403);
+    assert_eq!(credentials_seen(&api), ["Bearer anns-key", "Bearer bobs-key"]);
+    Ran::from(&mut command(&scratch, &api, "--api-token-header Authorization"), 2).says(&["never"]);
 }
 
 #[test]
 fn an_exchange_gives_each_caller_their_own_credential() {
     let (scratch, api, issuer) = (till(), plain_api(), Issuer::start());
-    let mut command = command(
-        &scratch,
-        &api,
-        &(issuer.flags() + "--exchange-audience till"),
-    );
-    command
-        .env("TOOLFOLD_EXCHANGE_CLIENT_ID", "mcp")
-        .env("TOOLFOLD_EXCHANGE_CLIENT_SECRET", "s");
+    let mut command = command(&scratch, &api, &(issuer.flags() + "--exchange-audience till"));
+    command.env("TOOLFOLD_EXCHANGE_CLIENT_ID", "mcp").env("TOOLFOLD_EXCHANGE_CLIENT_SECRET", "s");
     let (server, token) = (Server::spawn(&mut command), issuer.token(1, json!({})));
     for _ in 0..2 {
         assert_eq!(server.read(&[("authorization", &token)]).status, 200);
@@ -277,12 +227,7 @@ fn an_exchange_gives_each_caller_their_own_credential() {
     );
 
     *issuer.published.lock().unwrap() = Some(2);
-    assert_eq!(
-        server
-            .read(&[("authorization", &issuer.token(2, json!({})))])
-            .status,
-        403
-    );
+    assert_eq!(server.read(&[("authorization", &issuer.token(2, json!({})))]).status, 403);
     assert_eq!(credentials_seen(&api), ["Bearer exchanged"; 2]);
 }
 

@@ -56,11 +56,7 @@ impl Server {
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
         let address = log.by_ref().map(Result::unwrap).find_map(|line| {
             eprintln!("{line}");
-            Some(
-                line.strip_prefix("Listening on http://")?
-                    .strip_suffix("/mcp")?
-                    .to_owned(),
-            )
+            Some(line.strip_prefix("Listening on http://")?.strip_suffix("/mcp")?.to_owned())
         });
         std::thread::spawn(move || log.count());
         let address = address.expect("the server to listen");
@@ -75,16 +71,12 @@ impl Server {
             ("content-type", "application/json"),
             ("accept", "application/json, text/event-stream"),
         ];
-        let usual = usual
-            .iter()
-            .filter(|(name, _)| headers.iter().all(|given| given.0 != *name));
+        let usual = usual.iter().filter(|(name, _)| headers.iter().all(|given| given.0 != *name));
         for (name, value) in usual.chain(headers) {
             head += &format!("{name}: {value}\r\n");
         }
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream
-            .write_all(format!("{head}\r\n{body}").as_bytes())
-            .unwrap();
+        stream.write_all(format!("{head}\r\n{body}").as_bytes()).unwrap();
         stream
     }
 
@@ -113,16 +105,11 @@ impl Server {
     }
 
     fn read(&self, headers: Headers) -> Response {
-        self.begin_call(headers, "read_till", json!({"action": "list"}))
-            .into()
+        self.begin_call(headers, "read_till", json!({"action": "list"})).into()
     }
 
     fn begin_charge(&self, headers: Headers) -> TcpStream {
-        self.begin_call(
-            headers,
-            "write_till",
-            json!({"action": "charge", "amount": 5}),
-        )
+        self.begin_call(headers, "write_till", json!({"action": "charge", "amount": 5}))
     }
 
     fn charge(&self, headers: Headers) -> Response {
@@ -143,29 +130,21 @@ impl From<TcpStream> for Response {
         // A refusal that leaves the request unread may end in a reset.
         let _ = stream.read_to_string(&mut text);
         let (head, body) = text.split_once("\r\n\r\n").expect("a response");
-        Self {
-            status: head[9..12].parse().unwrap(),
-            head: head.into(),
-            body: body.into(),
-        }
+        Self { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
     }
 }
 
 impl Response {
     fn header(&self, name: &str) -> &str {
         let mut lines = self.head.lines();
-        lines
-            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
-            .unwrap_or_default()
+        lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
     }
 
     /// The one message in the body, whether that is JSON or a stream of events.
     #[track_caller]
     fn json(&self) -> Value {
         let message = self.body.lines().find_map(|line| {
-            serde_json::from_str(line.trim_start_matches("data:"))
-                .ok()
-                .filter(Value::is_object)
+            serde_json::from_str(line.trim_start_matches("data:")).ok().filter(Value::is_object)
         });
         message.unwrap_or_else(|| panic!("no JSON in {}", self.body))
     }

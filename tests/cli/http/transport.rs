@@ -12,10 +12,7 @@ impl Server {
         let session = response.header("mcp-session-id");
         let headers = [("authorization", token), ("mcp-session-id", session)];
         let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string();
-        assert_eq!(
-            Response::from(self.begin("POST /mcp", &headers, &ready)).status,
-            202
-        );
+        assert_eq!(Response::from(self.begin("POST /mcp", &headers, &ready)).status, 202);
         session.into()
     }
 
@@ -39,11 +36,8 @@ fn it_does_not_listen_beyond_loopback_for_anyone() {
 #[test]
 fn foreign_hosts_and_origins_are_refused() {
     let (scratch, api) = (till(), plain_api());
-    let server = Server::start(
-        &scratch,
-        &api,
-        "--allow-host *.team.test --allow-origin https://app.test",
-    );
+    let server =
+        Server::start(&scratch, &api, "--allow-host *.team.test --allow-origin https://app.test");
     for (header, status) in [
         (("host", "localhost:1"), 200),
         (("host", "MCP.team.test"), 200),
@@ -60,25 +54,18 @@ fn foreign_hosts_and_origins_are_refused() {
 
     let preflight =
         |origin| Response::from(server.begin("OPTIONS /mcp", &[("origin", origin)], ""));
-    for (origin, allowed) in [
-        ("https://app.test", "https://app.test"),
-        ("http://localhost:3000", ""),
-    ] {
-        assert_eq!(
-            preflight(origin).header("access-control-allow-origin"),
-            allowed
-        );
+    for (origin, allowed) in
+        [("https://app.test", "https://app.test"), ("http://localhost:3000", "")]
+    {
+        assert_eq!(preflight(origin).header("access-control-allow-origin"), allowed);
     }
 }
 
 #[test]
 fn size_and_rate_are_limited_for_each_caller() {
     let (scratch, api) = (till(), plain_api());
-    let server = Server::start(
-        &scratch,
-        &api,
-        "--tokens tokens.yaml --rate-limit 1 --max-body-bytes 500",
-    );
+    let server =
+        Server::start(&scratch, &api, "--tokens tokens.yaml --rate-limit 1 --max-body-bytes 500");
     let large = server.begin("POST /mcp", &[("authorization", ANN)], &" ".repeat(501));
     assert_eq!(Response::from(large).status, 413);
 
@@ -112,17 +99,11 @@ fn a_shutdown_lets_a_write_finish() {
     let mut server = Server::start(&scratch, &api, "");
     let call = server.begin_charge(&[]);
     eventually(|| api.seen().len() == 1);
-    Ran::from(
-        Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]),
-        0,
-    );
+    Ran::from(Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]), 0);
     eventually(|| TcpStream::connect(&server.address).is_err());
 
     drop(release);
-    assert_eq!(
-        Response::from(call).envelope(),
-        json!({"data": {"id": "c1"}})
-    );
+    assert_eq!(Response::from(call).envelope(), json!({"data": {"id": "c1"}}));
     assert!(server.child.wait().unwrap().success());
     scratch.run("ledger --state state.db", 0).says(&["done"]);
 }
@@ -134,10 +115,7 @@ fn a_session_is_its_callers_and_any_replica_can_serve_it() {
     let session = first.open_session(ANN);
     assert_eq!(first.charge_in(&session, BOB).status, 404);
     assert_eq!(first.charge_in("invented", ANN).status, 404);
-    assert_eq!(
-        first.charge_in(&session, ANN).envelope(),
-        json!({"data": {"id": "c1"}})
-    );
+    assert_eq!(first.charge_in(&session, ANN).envelope(), json!({"data": {"id": "c1"}}));
     assert_eq!(second.charge_in(&session, ANN).envelope()["replayed"], true);
     assert_eq!(api.seen().len(), 1);
 }
@@ -173,10 +151,7 @@ fn metrics_count_calls_under_known_names_only() {
     server.charge(&ann);
     server.charge(&ann);
     let _ = Response::from(server.begin_call(&ann, "invented", json!({})));
-    assert_eq!(
-        [server.read(&[]).status, server.get("/metrics", &[]).status],
-        [401; 2]
-    );
+    assert_eq!([server.read(&[]).status, server.get("/metrics", &[]).status], [401; 2]);
 
     let metrics = server.get("/metrics", &ann).body;
     for line in [

@@ -54,10 +54,7 @@ pub struct Seen {
 
 impl Seen {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers
-            .iter()
-            .find(|(known, _)| known == name)
-            .map(|(_, value)| value.as_str())
+        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
     pub fn json(&self) -> Value {
@@ -66,11 +63,7 @@ impl Seen {
 
     fn read(stream: &TcpStream) -> io::Result<Self> {
         let mut reader = BufReader::new(stream);
-        let mut head = reader
-            .by_ref()
-            .lines()
-            .map_while(Result::ok)
-            .take_while(|l| !l.is_empty());
+        let mut head = reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty());
         let first = head.next().ok_or(io::ErrorKind::UnexpectedEof)?;
         let mut words = first.split(' ').map(str::to_owned);
         let header = |line: String| {
@@ -83,11 +76,7 @@ impl Seen {
             headers: head.filter_map(header).collect(),
             body: Vec::new(),
         };
-        seen.body = vec![
-            0;
-            seen.header("content-length")
-                .map_or(0, |n| n.parse().unwrap())
-        ];
+        seen.body = vec![0; seen.header("content-length").map_or(0, |n| n.parse().unwrap())];
         reader.read_exact(&mut seen.body)?;
         Ok(seen)
     }
@@ -102,12 +91,7 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(status: u16, media_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self {
-            status,
-            headers: String::new(),
-            body: body.into(),
-        }
-        .with("content-type", media_type)
+        Self { status, headers: String::new(), body: body.into() }.with("content-type", media_type)
     }
 
     pub fn json(status: u16, body: &Value) -> Self {
@@ -120,11 +104,7 @@ impl Answer {
     }
 
     fn write(&self, mut stream: &TcpStream) -> io::Result<()> {
-        let Self {
-            status,
-            headers,
-            body,
-        } = self;
+        let Self { status, headers, body } = self;
         let framing = format!("content-length: {}\r\nconnection: close\r\n", body.len());
         stream.write_all(format!("HTTP/1.1 {status} \r\n{headers}{framing}\r\n").as_bytes())?;
         stream.write_all(body)

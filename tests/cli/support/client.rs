@@ -25,19 +25,11 @@ impl Client {
 
     /// Starts a server and says nothing yet.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let (sender, messages) = channel();
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|l| sender.send(l)));
-        Self {
-            child,
-            messages,
-            last_id: 0,
-        }
+        Self { child, messages, last_id: 0 }
     }
 
     pub fn initialize(&mut self, capabilities: Value) -> Value {
@@ -61,20 +53,14 @@ impl Client {
         let mut reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
         let envelope = reply["result"]["structuredContent"].take();
         assert!(envelope.is_object(), "no tool result: {reply}");
-        assert_eq!(
-            reply["result"]["isError"] == true,
-            envelope.get("error").is_some()
-        );
+        assert_eq!(reply["result"]["isError"] == true, envelope.get("error").is_some());
         envelope
     }
 
     /// Makes a call that a result offered, such as `next` or `repeat`.
     #[track_caller]
     pub fn follow(&mut self, call: &Value) -> Value {
-        self.call(
-            call["tool"].as_str().expect("a call"),
-            call["arguments"].clone(),
-        )
+        self.call(call["tool"].as_str().expect("a call"), call["arguments"].clone())
     }
 
     /// Sends a request and returns the whole reply to it.
@@ -102,10 +88,7 @@ impl Client {
     }
 
     pub fn receive(&mut self) -> Value {
-        let line = self
-            .messages
-            .recv_timeout(PATIENCE)
-            .expect("a message from the server");
+        let line = self.messages.recv_timeout(PATIENCE).expect("a message from the server");
         serde_json::from_str(&line).unwrap()
     }
 }

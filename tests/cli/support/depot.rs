@@ -40,8 +40,7 @@ impl Depot {
     /// The method and target of each request that the API has seen.
     pub fn requests(&self) -> Vec<String> {
         let seen = self.api.seen().into_iter();
-        seen.map(|it| format!("{} {}", it.method, it.target))
-            .collect()
+        seen.map(|it| format!("{} {}", it.method, it.target)).collect()
     }
 }
 

@@ -74,12 +74,8 @@ impl Scratch {
     /// The binary with `words`, split at spaces, as its arguments.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolfold"));
-        command
-            .current_dir(self.0.path())
-            .args(words.split_whitespace());
-        command
-            .env("NO_COLOR", "1")
-            .env("NO_PROXY", "127.0.0.1,localhost");
+        command.current_dir(self.0.path()).args(words.split_whitespace());
+        command.env("NO_COLOR", "1").env("NO_PROXY", "127.0.0.1,localhost");
         command
     }
 
@@ -91,9 +87,7 @@ impl Scratch {
 
     /// The command that serves `source` against a loopback API, with a ledger in this folder.
     pub fn server(&self, source: &str, base_url: &str) -> Command {
-        self.command(&format!(
-            "serve {source} --base-url {base_url} --state state.db"
-        ))
+        self.command(&format!("serve {source} --base-url {base_url} --state state.db"))
     }
 
     pub fn serve(&self, source: &str, base_url: &str) -> Client {
@@ -113,11 +107,7 @@ impl Ran {
         let output = command.output().unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(
-            output.status.code(),
-            Some(status),
-            "{command:?}\n{stdout}\n{stderr}"
-        );
+        assert_eq!(output.status.code(), Some(status), "{command:?}\n{stdout}\n{stderr}");
         Self { stdout, stderr }
     }
 

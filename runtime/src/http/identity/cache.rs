@@ -29,10 +29,7 @@ impl<T: Clone> Cache<T> {
         if entries.len() >= CAPACITY {
             entries.retain(|_, (until, _)| now < *until);
         }
-        if let Some(until) = now
-            .checked_add(lifetime)
-            .filter(|_| entries.len() < CAPACITY)
-        {
+        if let Some(until) = now.checked_add(lifetime).filter(|_| entries.len() < CAPACITY) {
             entries.insert(digest(&[token]), (until, value));
         }
     }

@@ -67,17 +67,12 @@ impl Exchange {
                 "The issuer gives this caller no token for the API ({}). Retrying will not help.",
                 reply["error"]
             ))),
-            _ => Err(unavailable(format!(
-                "the issuer answered {status}, {}",
-                reply["error"]
-            ))),
+            _ => Err(unavailable(format!("the issuer answered {status}, {}", reply["error"]))),
         }
     }
 
     async fn ask(&self, callers: &str) -> Result<(http::StatusCode, Value), String> {
-        let endpoint = self
-            .endpoint
-            .get_or_try_init(|| self.issuer.endpoint("token_endpoint"));
+        let endpoint = self.endpoint.get_or_try_init(|| self.issuer.endpoint("token_endpoint"));
         let mut form = vec![
             ("grant_type", GRANT),
             ("subject_token", callers),
@@ -88,11 +83,6 @@ impl Exchange {
         ];
         form.retain(|(_, value)| !value.is_empty());
         let request = self.issuer.client.post(endpoint.await?.clone());
-        fetch(
-            request
-                .basic_auth(&self.client_id, Some(&self.client_secret))
-                .form(&form),
-        )
-        .await
+        fetch(request.basic_auth(&self.client_id, Some(&self.client_secret)).form(&form)).await
     }
 }

@@ -25,14 +25,8 @@ impl Issuer {
         let url = secure_url(name).ok_or("--issuer must be an https URL, or http on loopback")?;
         tls::provider();
         let roots = ca_file.map_or(Ok(Vec::new()), tls::roots)?;
-        let builder = Client::builder()
-            .timeout(PATIENCE)
-            .redirect(redirect::Policy::none());
-        let builder = if is_loopback(&url) {
-            builder.no_proxy()
-        } else {
-            builder
-        };
+        let builder = Client::builder().timeout(PATIENCE).redirect(redirect::Policy::none());
+        let builder = if is_loopback(&url) { builder.no_proxy() } else { builder };
         let client = (builder.tls_certs_merge(roots).build())
             .map_err(|error| format!("no client for --issuer can be made: {error}"))?;
         let name = name.to_owned();
@@ -58,11 +52,7 @@ impl Issuer {
             if !status.is_success() || !metadata.is_object() {
                 continue;
             }
-            if !self
-                .spellings()
-                .iter()
-                .any(|name| metadata["issuer"] == *name)
-            {
+            if !self.spellings().iter().any(|name| metadata["issuer"] == *name) {
                 return Err(format!(
                     "{place} is of the issuer {}, not --issuer",
                     metadata["issuer"]
@@ -71,10 +61,7 @@ impl Issuer {
             return (metadata[field].as_str().and_then(secure_url))
                 .ok_or_else(|| format!("{place} gives no https `{field}`"));
         }
-        Err(format!(
-            "{} publishes no metadata; check --issuer, or pass --jwks-url",
-            self.name
-        ))
+        Err(format!("{} publishes no metadata; check --issuer, or pass --jwks-url", self.name))
     }
 }
 
@@ -82,10 +69,7 @@ impl Issuer {
 pub(super) async fn fetch(request: RequestBuilder) -> Result<(StatusCode, Value), String> {
     let explain = |error: reqwest::Error| {
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
-        causes
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join(": ")
+        causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
     };
     let mut response = request.send().await.map_err(explain)?;
     let mut body = Vec::new();
@@ -95,10 +79,7 @@ pub(super) async fn fetch(request: RequestBuilder) -> Result<(StatusCode, Value)
             return Err(format!("the reply of {} is too large", response.url()));
         }
     }
-    Ok((
-        response.status(),
-        serde_json::from_slice(&body).unwrap_or_default(),
-    ))
+    Ok((response.status(), serde_json::from_slice(&body).unwrap_or_default()))
 }
 
 fn secure_url(text: &str) -> Option<Url> {

@@ -50,22 +50,17 @@ impl Verifier {
         }
         let header = (jsonwebtoken::decode_header(token).ok())
             .filter(|header| !AlgorithmFamily::Hmac.algorithms().contains(&header.alg))
-            .ok_or(Denial::BadToken(
-                "The token is not a JWT signed with a public key.",
-            ))?;
+            .ok_or(Denial::BadToken("The token is not a JWT signed with a public key."))?;
         let mut keys = self.keys.current().await.map_err(Denial::CannotTell)?;
         if keys.candidates(&header).next().is_none() {
             keys = self.keys.refreshed().await.map_err(Denial::CannotTell)?;
         }
-        let claims = self
-            .claims(token, &header, &keys)
-            .map_err(Denial::BadToken)?;
+        let claims = self.claims(token, &header, &keys).map_err(Denial::BadToken)?;
         let caller = self.caller(&claims).map_err(Denial::BadToken)?;
 
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let left = Duration::from_secs(claims["exp"].as_u64().unwrap_or(0)).saturating_sub(now);
-        self.checked
-            .put(token, caller.clone(), left.min(CHECKED_FOR));
+        self.checked.put(token, caller.clone(), left.min(CHECKED_FOR));
         Ok(caller)
     }
 
@@ -110,10 +105,7 @@ impl Verifier {
         };
         Ok(Caller {
             // The token's own spelling, so that replicas agree however they were configured.
-            issuer: claims["iss"]
-                .as_str()
-                .unwrap_or(&self.issuer.name)
-                .to_owned(),
+            issuer: claims["iss"].as_str().unwrap_or(&self.issuer.name).to_owned(),
             subject: subject.ok_or("The token names no subject.")?.to_owned(),
             scopes: Some(scopes.into_iter().map(str::to_owned).collect()),
             ..Caller::default()

@@ -44,12 +44,7 @@ struct Key {
 
 impl Keys {
     pub fn new(issuer: Arc<Issuer>, url: Option<Url>) -> Self {
-        Self {
-            issuer,
-            url,
-            set: Mutex::default(),
-            last_fetch: tokio::sync::Mutex::default(),
-        }
+        Self { issuer, url, set: Mutex::default(), last_fetch: tokio::sync::Mutex::default() }
     }
 
     /// The keys as last fetched. Old ones serve on while one request fetches new ones.

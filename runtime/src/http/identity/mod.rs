@@ -65,10 +65,7 @@ impl Identity {
             exchange: None,
         };
         if let Some(issuer) = &args.issuer {
-            let audience = args
-                .audience
-                .as_deref()
-                .filter(|audience| !audience.is_empty());
+            let audience = args.audience.as_deref().filter(|audience| !audience.is_empty());
             let audience = audience.ok_or("--issuer needs --audience")?;
             let issuer = Arc::new(Issuer::new(issuer, ca_file)?);
             identity.exchange = Exchange::new(args, &issuer)?;
@@ -94,10 +91,7 @@ impl Identity {
             return Ok(self.anonymous(headers));
         }
         let token = bearer(headers).ok_or(Denial::NoToken)?;
-        let listed = self
-            .tokens
-            .as_ref()
-            .map_or(Ok(None), |tokens| tokens.find(token));
+        let listed = self.tokens.as_ref().map_or(Ok(None), |tokens| tokens.find(token));
         let (caller, proof) = match (listed, &self.verifier) {
             (Ok(Some(caller)), _) => (caller, Proof::Static),
             (_, Some(verifier)) => (verifier.verify(token).await?, Proof::Jwt),
@@ -121,9 +115,7 @@ impl Identity {
             (None, None) => return Ok(()),
         };
         if own.is_some() && own == token.split(' ').next_back() {
-            return Err(Refusal::forbidden(
-                "A token for this server is never sent to the API.",
-            ));
+            return Err(Refusal::forbidden("A token for this server is never sent to the API."));
         }
         visitor.caller.api_token = Some(token);
         Ok(())
@@ -138,9 +130,7 @@ impl Identity {
 
     /// People who bring their own credential for the API must not share entries and pages.
     fn anonymous(&self, headers: &HeaderMap) -> Visitor {
-        let account = self
-            .api_token(headers)
-            .map(|token| format!(":{}", digest(&[token])));
+        let account = self.api_token(headers).map(|token| format!(":{}", digest(&[token])));
         let caller = Caller {
             issuer: ANONYMOUS.to_owned() + &account.unwrap_or_default(),
             subject: ANONYMOUS.into(),
@@ -152,10 +142,7 @@ impl Identity {
     }
 
     fn api_token<'a>(&self, headers: &'a HeaderMap) -> Option<&'a str> {
-        let value = headers
-            .get(self.api_token_header.as_ref()?)?
-            .to_str()
-            .ok()?;
+        let value = headers.get(self.api_token_header.as_ref()?)?.to_str().ok()?;
         Some(value).filter(|value| !value.is_empty())
     }
 }

@@ -44,10 +44,7 @@ struct Listed {
 
 impl Tokens {
     pub fn open(path: &Path) -> Result<Self, String> {
-        Ok(Self {
-            last: Mutex::new((Instant::now(), Ok(read(path)?))),
-            path: path.to_owned(),
-        })
+        Ok(Self { last: Mutex::new((Instant::now(), Ok(read(path)?))), path: path.to_owned() })
     }
 
     /// A file that has gone bad admits nobody: the edit may have been meant to revoke a token.
@@ -85,13 +82,7 @@ fn parse(text: &str) -> Result<Callers, String> {
         return Err(format!("this server reads only `version: {VERSION}`"));
     }
     let mut callers = Callers::new();
-    for Listed {
-        subject,
-        token,
-        sha256: given,
-        scopes,
-    } in file.tokens
-    {
+    for Listed { subject, token, sha256: given, scopes } in file.tokens {
         let is_digest =
             |text: &str| text.len() == 64 && text.bytes().all(|b| b.is_ascii_hexdigit());
         let name = match (token, given) {
@@ -104,12 +95,8 @@ fn parse(text: &str) -> Result<Callers, String> {
                 ));
             }
         };
-        let caller = Caller {
-            issuer: ISSUER.into(),
-            subject,
-            scopes: Some(scopes),
-            ..Caller::default()
-        };
+        let caller =
+            Caller { issuer: ISSUER.into(), subject, scopes: Some(scopes), ..Caller::default() };
         if let Some(other) = callers.insert(name, caller) {
             return Err(format!("the token of {:?} is listed twice", other.subject));
         }

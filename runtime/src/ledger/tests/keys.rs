@@ -32,12 +32,9 @@ fn spelling_makes_no_difference() {
         key_of(r#"{"a": 1, "b": {"c": 2, "d": 3}}"#),
         key_of(r#"{"b": {"d": 3, "c": 2}, "a": 1}"#)
     );
-    for (left, right) in [
-        ("240", "240.0"),
-        ("240", "2.4e2"),
-        ("0", "-0.0"),
-        ("1e18", "1000000000000000000"),
-    ] {
+    for (left, right) in
+        [("240", "240.0"), ("240", "2.4e2"), ("0", "-0.0"), ("1e18", "1000000000000000000")]
+    {
         assert_eq!(key_of(left), key_of(right), "{left} and {right}");
     }
 }
@@ -112,10 +109,7 @@ async fn a_programs_own_key_says_which_writes_are_the_same() {
         (&close, "replayed"),
         (&keyed(charge(1), "a"), "conflict"),
         (&keyed(delete("o1"), "a"), "conflict"),
-        (
-            &keyed(charge(1), "a").with(|wish| wish.owner = owner("bob")),
-            "done",
-        ),
+        (&keyed(charge(1), "a").with(|wish| wish.owner = owner("bob")), "done"),
     ];
     World::new([]).await.check(&steps).await;
 }

@@ -41,10 +41,7 @@ fn wish(endpoint: &str, effect: &str, arguments: Value) -> Wish {
         owner: owner("ann"),
         base_url: "http://shop.test",
         operation: serde_json::from_value(operation).unwrap(),
-        request: Request {
-            arguments,
-            ..Request::default()
-        },
+        request: Request { arguments, ..Request::default() },
         token: None,
         explicit_key: None,
     }
@@ -55,11 +52,7 @@ fn charge(amount: u32) -> Wish {
 }
 
 fn set_status(order: &str, status: &str) -> Wish {
-    wish(
-        "PATCH /orders/{id}",
-        "update",
-        json!({"id": order, "status": status}),
-    )
+    wish("PATCH /orders/{id}", "update", json!({"id": order, "status": status}))
 }
 
 fn delete(order: &str) -> Wish {

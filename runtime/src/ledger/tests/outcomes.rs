@@ -19,9 +19,7 @@ async fn a_finished_write_is_replayed_for_an_hour() {
     let again = world.ask(&charge(1)).await;
     assert!(matches!(again, Verdict::Replayed { reply: first, .. } if first == reply(1)));
     world.scratch.let_pass(MINUTE * 5).await;
-    world
-        .check(&[(&charge(1), "done"), (&charge(1), "replayed")])
-        .await;
+    world.check(&[(&charge(1), "done"), (&charge(1), "replayed")]).await;
 }
 
 #[tokio::test]
@@ -51,16 +49,8 @@ async fn the_map_may_set_both_windows() {
 #[tokio::test]
 async fn a_refused_or_unsent_write_frees_its_key() {
     let write = &charge(1);
-    let steps = [
-        (write, "rejected"),
-        (write, "unavailable"),
-        (write, "done"),
-        (write, "replayed"),
-    ];
-    World::new([refused(422), not_sent()])
-        .await
-        .check(&steps)
-        .await;
+    let steps = [(write, "rejected"), (write, "unavailable"), (write, "done"), (write, "replayed")];
+    World::new([refused(422), not_sent()]).await.check(&steps).await;
 }
 
 #[tokio::test]
@@ -86,15 +76,10 @@ async fn a_write_whose_sender_died_is_in_progress_until_its_lease_ends() {
     let (world, write) = (World::new([]).await, charge(1));
     world.die_sending(&write).await;
     let hasty = world.server(Duration::from_millis(20));
-    let verdict = hasty
-        .write(write.intent(), async |key| world.answer(key))
-        .await;
+    let verdict = hasty.write(write.intent(), async |key| world.answer(key)).await;
     assert_eq!(kind(&verdict), "in_progress");
 
-    world
-        .scratch
-        .let_pass(TIMEOUT + Duration::from_secs(1))
-        .await;
+    world.scratch.let_pass(TIMEOUT + Duration::from_secs(1)).await;
     world.check(&[(&write, "outcome_unknown")]).await;
     assert_eq!(world.sent(), 1);
 }
@@ -102,13 +87,7 @@ async fn a_write_whose_sender_died_is_in_progress_until_its_lease_ends() {
 #[tokio::test]
 async fn an_api_key_settles_an_unclear_answer_at_once() {
     let world = World::new([unclear()]).await;
-    world
-        .check(&[
-            (&payout(1), "done"),
-            (&payout(1), "replayed"),
-            (&payout(2), "done"),
-        ])
-        .await;
+    world.check(&[(&payout(1), "done"), (&payout(1), "replayed"), (&payout(2), "done")]).await;
     let keys = world.seen.lock().unwrap().clone();
     assert!(keys[0].as_ref().is_some_and(|key| key.len() == 36));
     assert!(keys[0] == keys[1] && keys[1] != keys[2], "{keys:?}");
@@ -128,9 +107,7 @@ async fn an_api_key_outlives_its_sender_and_every_answer_that_settles_nothing() 
 #[tokio::test]
 async fn a_refusal_under_the_same_api_key_frees_the_write() {
     let world = World::new([unclear(), refused(402)]).await;
-    world
-        .check(&[(&payout(1), "rejected"), (&payout(1), "done")])
-        .await;
+    world.check(&[(&payout(1), "rejected"), (&payout(1), "done")]).await;
     let keys = world.seen.lock().unwrap().clone();
     assert_ne!(keys[1], keys[2]);
 }
@@ -144,21 +121,13 @@ async fn a_convergent_write_always_goes_through() {
 
 #[tokio::test]
 async fn a_repeated_delete_says_who_deleted_it() {
-    let world = World::new([
-        Delivery::Done(reply(1)),
-        refused(404),
-        refused(404),
-        refused(404),
-    ])
-    .await;
+    let world =
+        World::new([Delivery::Done(reply(1)), refused(404), refused(404), refused(404)]).await;
     world.ask(&delete("o1")).await;
     let by_bob = delete("o1").with(|wish| wish.owner = owner("bob"));
     for (write, is_own) in [(delete("o1"), true), (delete("o2"), false), (by_bob, false)] {
         let verdict = world.ask(&write).await;
-        assert_eq!(
-            failure(&verdict).message.contains("deleted this earlier"),
-            is_own
-        );
+        assert_eq!(failure(&verdict).message.contains("deleted this earlier"), is_own);
     }
 }
 
@@ -167,9 +136,7 @@ async fn nothing_is_sent_without_the_store() {
     let (world, folder) = (World::new([]).await, tempfile::tempdir().unwrap());
     let server = Ledger::new(Store::new(folder.path().to_str()), "shop", TIMEOUT);
     for write in [charge(1), delete("o1")] {
-        let verdict = server
-            .write(write.intent(), async |key| world.answer(key))
-            .await;
+        let verdict = server.write(write.intent(), async |key| world.answer(key)).await;
         assert_eq!(kind(&verdict), "unavailable");
     }
     assert_eq!(world.sent(), 0);

@@ -25,13 +25,9 @@ async fn a_token_that_is_not_this_writes_counts_as_absent() {
     let world = World::new([]).await;
     world.ask(&charge(2)).await;
     let foreign = world.ask(&charge(2)).await;
-    world
-        .check(&[(&charge(1).repeating("first-try"), "done")])
-        .await;
+    world.check(&[(&charge(1).repeating("first-try"), "done")]).await;
     for token in ["second-try", "", "-", "\0", token(&foreign)] {
-        world
-            .check(&[(&charge(1).repeating(token), "replayed")])
-            .await;
+        world.check(&[(&charge(1).repeating(token), "replayed")]).await;
     }
 }
 
@@ -39,31 +35,18 @@ async fn a_token_that_is_not_this_writes_counts_as_absent() {
 async fn a_token_is_not_used_up_by_a_refusal() {
     let world = World::new([unclear(), refused(429)]).await;
     let again = &charge(1).repeating(token(&world.ask(&charge(1)).await));
-    world
-        .check(&[(again, "rejected"), (again, "done"), (again, "replayed")])
-        .await;
+    world.check(&[(again, "rejected"), (again, "done"), (again, "replayed")]).await;
 }
 
 #[tokio::test]
 async fn closing_and_reopening_is_never_swallowed() {
     let world = World::new([]).await;
     let writes = [set_status("o1", "closed"), set_status("o1", "open")];
-    world
-        .check(&[
-            (&writes[0], "done"),
-            (&writes[1], "done"),
-            (&writes[1], "replayed"),
-        ])
-        .await;
+    world.check(&[(&writes[0], "done"), (&writes[1], "done"), (&writes[1], "replayed")]).await;
     for write in writes.iter().cycle().take(4) {
         let doubt = world.ask(write).await;
         assert_eq!(kind(&doubt), "possible_duplicate");
-        world
-            .check(&[
-                (&write.repeating(token(&doubt)), "done"),
-                (write, "replayed"),
-            ])
-            .await;
+        world.check(&[(&write.repeating(token(&doubt)), "done"), (write, "replayed")]).await;
     }
     assert_eq!(world.sent(), 6);
 }
@@ -74,43 +57,19 @@ async fn only_this_callers_later_related_changes_raise_doubt() {
     let order = &wish("POST /orders", "create", json!({"sku": "a"}));
     let close = &set_status("o2", "closed");
     let by_bob = &delete("o1").with(|wish| wish.owner = owner("bob"));
-    world
-        .check(&[
-            (close, "done"),
-            (order, "done"),
-            (&charge(1), "done"),
-            (by_bob, "done"),
-        ])
-        .await;
+    world.check(&[(close, "done"), (order, "done"), (&charge(1), "done"), (by_bob, "done")]).await;
 
-    world
-        .script
-        .lock()
-        .unwrap()
-        .extend([refused(403), unclear()]);
-    world
-        .check(&[(&delete("o1"), "rejected"), (order, "replayed")])
-        .await;
-    world
-        .check(&[
-            (&delete("o1"), "unavailable"),
-            (order, "possible_duplicate"),
-        ])
-        .await;
-    world
-        .check(&[(close, "replayed"), (&charge(1), "replayed")])
-        .await;
+    world.script.lock().unwrap().extend([refused(403), unclear()]);
+    world.check(&[(&delete("o1"), "rejected"), (order, "replayed")]).await;
+    world.check(&[(&delete("o1"), "unavailable"), (order, "possible_duplicate")]).await;
+    world.check(&[(close, "replayed"), (&charge(1), "replayed")]).await;
 }
 
 #[tokio::test]
 async fn adding_again_raises_doubt_about_a_removal() {
     let unfollow = &wish("POST /users/{id}/unfollow", "delete", json!({"id": "bob"}));
     let follow = &wish("POST /users/{id}/follow", "create", json!({"id": "bob"}));
-    let steps = [
-        (unfollow, "done"),
-        (follow, "done"),
-        (unfollow, "possible_duplicate"),
-    ];
+    let steps = [(unfollow, "done"), (follow, "done"), (unfollow, "possible_duplicate")];
     World::new([]).await.check(&steps).await;
 }
 
@@ -128,9 +87,7 @@ async fn a_change_is_remembered_for_as_long_as_what_it_undid() {
     let world = World::new([]).await;
     let order = &wish("POST /orders", "create", json!({}))
         .with(|wish| wish.operation.repeats.done_window = Some(1_000_000));
-    world
-        .check(&[(order, "done"), (&delete("o1"), "done")])
-        .await;
+    world.check(&[(order, "done"), (&delete("o1"), "done")]).await;
     world.scratch.let_pass(MINUTE * 600).await;
     world.scratch.sweep().await;
     world.check(&[(order, "possible_duplicate")]).await;

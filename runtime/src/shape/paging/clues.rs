@@ -26,24 +26,10 @@ const TOTALS: &[&str] = &[
 ];
 /// These may as well be a sum of money or the length of this page.
 const VAGUE_TOTALS: &[&str] = &["total", "count"];
-const PAGE_COUNTS: &[&str] = &[
-    "totalpages",
-    "pagecount",
-    "pages",
-    "lastpage",
-    "numpages",
-    "nbpages",
-    "wptotalpages",
-];
-const MORE_FLAGS: &[&str] = &[
-    "hasmore",
-    "hasnext",
-    "hasnextpage",
-    "hasmoreitems",
-    "more",
-    "moreresults",
-    "istruncated",
-];
+const PAGE_COUNTS: &[&str] =
+    &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
+const MORE_FLAGS: &[&str] =
+    &["hasmore", "hasnext", "hasnextpage", "hasmoreitems", "more", "moreresults", "istruncated"];
 const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage"];
 /// Names of a cursor that do not say "next".
 const CURSORS: &[&str] = &[
@@ -73,21 +59,12 @@ impl<'a> Clues<'a> {
     pub fn gather(reply: &Reply, wrapper: Option<&'a Value>) -> Self {
         let mut clues = Self(Vec::new());
         for (name, value) in &reply.headers {
-            if let Some(name) = name
-                .strip_prefix("x-")
-                .or(name.contains("total").then_some(name))
-            {
+            if let Some(name) = name.strip_prefix("x-").or(name.contains("total").then_some(name)) {
                 let value = Cow::Owned(value.trim().into());
-                clues.0.push(Clue {
-                    name: plain_name(name),
-                    value,
-                });
+                clues.0.push(Clue { name: plain_name(name), value });
             }
         }
-        let mut level: Vec<_> = wrapper
-            .map(|wrapper| (false, wrapper))
-            .into_iter()
-            .collect();
+        let mut level: Vec<_> = wrapper.map(|wrapper| (false, wrapper)).into_iter().collect();
         for _ in 0..MAX_DEPTH {
             level = level
                 .into_iter()
@@ -120,13 +97,11 @@ impl<'a> Clues<'a> {
     }
 
     pub fn has_more(&self) -> Option<bool> {
-        self.parsed(MORE_FLAGS)
-            .or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
+        self.parsed(MORE_FLAGS).or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
     }
 
     pub fn total(&self, is_paged: bool) -> Option<u64> {
-        self.number(TOTALS)
-            .or_else(|| self.number(VAGUE_TOTALS).filter(|_| is_paged))
+        self.number(TOTALS).or_else(|| self.number(VAGUE_TOTALS).filter(|_| is_paged))
     }
 
     pub fn page_count(&self) -> Option<u64> {
@@ -139,9 +114,7 @@ impl<'a> Clues<'a> {
 
     pub fn next_link(&self) -> Option<&str> {
         let links = self.0.iter().filter(|clue| is_next_position(&clue.name));
-        links
-            .filter_map(|clue| clue.value.as_str())
-            .find(|text| link::is_url(text))
+        links.filter_map(|clue| clue.value.as_str()).find(|text| link::is_url(text))
     }
 
     /// The values that may be the next position, the surest first. A cursor that does not say
@@ -149,15 +122,10 @@ impl<'a> Clues<'a> {
     pub fn cursors(&self, has_items: bool) -> impl Iterator<Item = (&str, &Value)> {
         let sure = self.0.iter().filter(|clue| is_next_position(&clue.name));
         let is_open = has_items && !self.has_spent_cursor() || self.has_more() == Some(true);
-        let unsure = (CURSORS
-            .iter()
-            .flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name)))
-        .chain(
-            self.0
-                .iter()
-                .filter(|clue| clue.name == "offset" && is_opaque(&clue.value)),
-        )
-        .filter(move |_| is_open);
+        let unsure =
+            (CURSORS.iter().flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name)))
+                .chain(self.0.iter().filter(|clue| clue.name == "offset" && is_opaque(&clue.value)))
+                .filter(move |_| is_open);
         (sure.chain(unsure))
             .filter(|clue| is_live(&clue.value) && !clue.value.as_str().is_some_and(link::is_url))
             .map(|clue| (clue.name.as_str(), &*clue.value))
@@ -171,18 +139,13 @@ impl<'a> Clues<'a> {
 
     /// Whether the place for the next position is there, and empty.
     pub fn has_spent_cursor(&self) -> bool {
-        let mut positions = self
-            .0
-            .iter()
-            .filter(|clue| is_next_position(&clue.name))
-            .peekable();
+        let mut positions = self.0.iter().filter(|clue| is_next_position(&clue.name)).peekable();
         positions.peek().is_some() && positions.all(|clue| !is_live(&clue.value))
     }
 
     fn parsed<T: std::str::FromStr>(&self, names: &[&str]) -> Option<T> {
-        let mut clues = names
-            .iter()
-            .flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name));
+        let mut clues =
+            names.iter().flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name));
         clues.find_map(|clue| text(&clue.value).parse().ok())
     }
 }
@@ -223,7 +186,5 @@ pub(super) fn is_live(position: &Value) -> bool {
 }
 
 fn is_opaque(value: &Value) -> bool {
-    value
-        .as_str()
-        .is_some_and(|text| text.parse::<u64>().is_err())
+    value.as_str().is_some_and(|text| text.parse::<u64>().is_err())
 }

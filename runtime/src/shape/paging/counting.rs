@@ -9,16 +9,9 @@ impl<'a> Pager<'a> {
     pub(super) fn by_page(&self, is_promised: bool) -> Option<Next> {
         let argument = self.counter(PagingStyle::Page, PAGES)?;
         let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
-        let echoed = self
-            .clues
-            .number(PAGES)
-            .filter(|_| self.given(argument).is_none());
+        let echoed = self.clues.number(PAGES).filter(|_| self.given(argument).is_none());
         let first = echoed.or(bounds[0]).map_or(1, |first| first.min(1));
-        let first = if self.number(argument) == Some(0) {
-            0
-        } else {
-            first
-        };
+        let first = if self.number(argument) == Some(0) { 0 } else { first };
         let page = self.number(argument).or(echoed).unwrap_or(first);
         let (before, shown) = (page.saturating_sub(first), self.items.len() as u64);
         let has_more = match (self.clues.page_count(), self.total) {
@@ -38,19 +31,12 @@ impl<'a> Pager<'a> {
 
     pub(super) fn by_offset(&self, is_promised: bool) -> Option<Next> {
         let argument = self.counter(PagingStyle::Offset, OFFSETS)?;
-        let first = (argument.schema["default"]
-            .as_u64()
-            .or(argument.schema["minimum"].as_u64()))
-        .unwrap_or(0)
-        .min(1);
-        let next = self
-            .number(argument)
-            .unwrap_or(first)
-            .checked_add(self.items.len() as u64)?;
+        let first = (argument.schema["default"].as_u64().or(argument.schema["minimum"].as_u64()))
+            .unwrap_or(0)
+            .min(1);
+        let next = self.number(argument).unwrap_or(first).checked_add(self.items.len() as u64)?;
         let has_more = is_promised
-            || self
-                .total
-                .map_or(self.is_full(), |total| next.saturating_sub(first) < total);
+            || self.total.map_or(self.is_full(), |total| next.saturating_sub(first) < total);
         Some(self.step(argument, has_more.then_some(next)))
     }
 
@@ -62,20 +48,16 @@ impl<'a> Pager<'a> {
     /// Whether the page is as long as a page gets. Where the map says that a list is paged and no
     /// size is known, only an empty page ends it.
     fn is_full(&self) -> bool {
-        (self.size()).map_or(self.rules.style != PagingStyle::Auto, |size| {
-            size == self.items.len() as u64
-        })
+        (self.size())
+            .map_or(self.rules.style != PagingStyle::Auto, |size| size == self.items.len() as u64)
     }
 
     fn size(&self) -> Option<u64> {
         let asked = || {
             let argument = self.argument(SIZES)?;
-            self.number(argument)
-                .or(argument.schema["default"].as_u64())
+            self.number(argument).or(argument.schema["default"].as_u64())
         };
-        self.clues
-            .number(&["perpage", "pagesize", "limit", "maxresults"])
-            .or_else(asked)
+        self.clues.number(&["perpage", "pagesize", "limit", "maxresults"]).or_else(asked)
     }
 
     /// The argument that counts pages or items.
@@ -88,9 +70,7 @@ impl<'a> Pager<'a> {
             let is_vague = matches!(&*plain_name(&argument.wire.name), "start" | "from");
             matches!(kind(argument), "integer" | "number") && (!is_vague || self.total.is_some())
         };
-        self.argument(names)
-            .filter(|_| self.rules.style == PagingStyle::Auto)
-            .filter(counts)
+        self.argument(names).filter(|_| self.rules.style == PagingStyle::Auto).filter(counts)
     }
 
     fn number(&self, argument: &Argument) -> Option<u64> {

@@ -19,11 +19,9 @@ pub(super) fn in_headers(reply: &Reply) -> Links<'_> {
         (headers.flat_map(|(_, value)| value.split('<'))).filter_map(|it| it.split_once('>'))
     {
         let parameter = |wanted: &str| {
-            (parameters
-                .split([';', ','])
-                .filter_map(|parameter| parameter.split_once('=')))
-            .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))
-            .map(|(_, value)| value.trim().trim_matches(['"', '\'']).to_ascii_lowercase())
+            (parameters.split([';', ',']).filter_map(|parameter| parameter.split_once('=')))
+                .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))
+                .map(|(_, value)| value.trim().trim_matches(['"', '\'']).to_ascii_lowercase())
         };
         for relation in parameter("rel").unwrap_or_default().split_whitespace() {
             links.is_paged |= matches!(relation, "next" | "prev" | "previous" | "first");
@@ -37,17 +35,11 @@ pub(super) fn in_headers(reply: &Reply) -> Links<'_> {
 }
 
 pub(super) fn is_url(text: &str) -> bool {
-    ["http://", "https://", "?"]
-        .iter()
-        .any(|start| text.starts_with(start))
+    ["http://", "https://", "?"].iter().any(|start| text.starts_with(start))
         || (text.contains('/') && text.contains('?'))
 }
 
 pub(super) fn query(url: &str) -> form_urlencoded::Parse<'_> {
-    let (_, query) = url
-        .split('#')
-        .next()
-        .and_then(|url| url.split_once('?'))
-        .unwrap_or_default();
+    let (_, query) = url.split('#').next().and_then(|url| url.split_once('?')).unwrap_or_default();
     form_urlencoded::parse(query.as_bytes())
 }

@@ -44,23 +44,9 @@ const CURSORS: &[&str] = &[
 ];
 const AFTER_ID: &[&str] = &["startingafter", "afterid", "after"];
 const BEFORE_ID: &[&str] = &["endingbefore", "beforeid", "before"];
-const PAGES: &[&str] = &[
-    "page",
-    "pagenumber",
-    "pagenum",
-    "pageno",
-    "pageindex",
-    "currentpage",
-];
-const OFFSETS: &[&str] = &[
-    "offset",
-    "pageoffset",
-    "skip",
-    "startat",
-    "startindex",
-    "start",
-    "from",
-];
+const PAGES: &[&str] = &["page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage"];
+const OFFSETS: &[&str] =
+    &["offset", "pageoffset", "skip", "startat", "startindex", "start", "from"];
 const SIZES: &[&str] = &[
     "limit",
     "perpage",
@@ -122,9 +108,8 @@ pub(super) fn sequel(
         clues,
     };
     let stated_total = (rules.total.as_deref()).and_then(|path| text(at(data, path)?).parse().ok());
-    let is_paged = [CURSORS, PAGES, OFFSETS, SIZES]
-        .iter()
-        .any(|names| pager.argument(names).is_some());
+    let is_paged =
+        [CURSORS, PAGES, OFFSETS, SIZES].iter().any(|names| pager.argument(names).is_some());
     pager.total = stated_total
         .or_else(|| pager.clues.total(is_paged))
         .filter(|&total| has_list && total >= pager.items.len() as u64);
@@ -136,10 +121,7 @@ pub(super) fn sequel(
         Next::Arguments(changes) => Next::Arguments(nested::wrap(changes, operation, request)),
         other => other,
     };
-    Sequel {
-        next,
-        total: pager.total,
-    }
+    Sequel { next, total: pager.total }
 }
 
 struct Pager<'a> {
@@ -161,10 +143,8 @@ impl<'a> Pager<'a> {
         if has_more == Some(false) || (next_link.is_none() && (links.is_paged || !has_list)) {
             return Next::None;
         }
-        let changes = (next_link
-            .filter(|_| !is_counted)
-            .and_then(|url| self.by_link(url)))
-        .or_else(|| self.by_cursor().filter(|_| !is_counted));
+        let changes = (next_link.filter(|_| !is_counted).and_then(|url| self.by_link(url)))
+            .or_else(|| self.by_cursor().filter(|_| !is_counted));
         if let Some(changes) = changes {
             return Next::Arguments(changes);
         }
@@ -173,20 +153,12 @@ impl<'a> Pager<'a> {
             return Next::None;
         }
         if self.items.is_empty() {
-            return if is_promised {
-                Next::OutOfReach
-            } else {
-                Next::None
-            };
+            return if is_promised { Next::OutOfReach } else { Next::None };
         }
-        let counted = (self
-            .by_page(is_promised)
-            .or_else(|| self.by_offset(is_promised)))
-        .or_else(|| self.by_last_id().filter(|_| is_promised));
+        let counted = (self.by_page(is_promised).or_else(|| self.by_offset(is_promised)))
+            .or_else(|| self.by_last_id().filter(|_| is_promised));
         // With no way to ask for a later page, this is the first, so a larger total means more.
-        let is_short = self
-            .total
-            .is_some_and(|total| total > self.items.len() as u64)
+        let is_short = self.total.is_some_and(|total| total > self.items.len() as u64)
             && !self.is_positioned();
         match counted {
             Some(next) => next,
@@ -201,20 +173,13 @@ impl<'a> Pager<'a> {
         else {
             return Next::None;
         };
-        if let Some(changes) = cursor
-            .as_str()
-            .filter(|it| link::is_url(it))
-            .and_then(|url| self.by_link(url))
+        if let Some(changes) =
+            cursor.as_str().filter(|it| link::is_url(it)).and_then(|url| self.by_link(url))
         {
             return Next::Arguments(changes);
         }
-        match self
-            .stated()
-            .or_else(|| self.argument(&[CURSORS, PAGES, OFFSETS].concat()))
-        {
-            Some(argument) => self
-                .change(argument, cursor)
-                .map_or(Next::None, Next::Arguments),
+        match self.stated().or_else(|| self.argument(&[CURSORS, PAGES, OFFSETS].concat())) {
+            Some(argument) => self.change(argument, cursor).map_or(Next::None, Next::Arguments),
             None => Next::OutOfReach,
         }
     }
@@ -236,56 +201,40 @@ impl<'a> Pager<'a> {
     }
 
     fn by_cursor(&self) -> Option<Map<String, Value>> {
-        self.clues
-            .cursors(!self.items.is_empty())
-            .find_map(|(name, value)| {
-                let stem = name.strip_prefix("next").unwrap_or(name);
-                let is_position = |name: &&str| {
-                    [CURSORS, PAGES, OFFSETS]
-                        .iter()
-                        .any(|names| names.contains(name))
-                };
-                let namesakes: Vec<_> = [name, stem].into_iter().filter(is_position).collect();
-                let is_opaque =
-                    clues::is_cursor_name(name) && (value.is_string() || stem.contains("cursor"));
-                let argument = (self.stated())
-                    .or_else(|| self.argument(&namesakes))
-                    .or_else(|| self.argument(CURSORS).filter(|_| is_opaque))
-                    .or_else(|| self.argument(PAGES).filter(|_| name == "next"))?;
-                self.change(argument, value)
-            })
+        self.clues.cursors(!self.items.is_empty()).find_map(|(name, value)| {
+            let stem = name.strip_prefix("next").unwrap_or(name);
+            let is_position =
+                |name: &&str| [CURSORS, PAGES, OFFSETS].iter().any(|names| names.contains(name));
+            let namesakes: Vec<_> = [name, stem].into_iter().filter(is_position).collect();
+            let is_opaque =
+                clues::is_cursor_name(name) && (value.is_string() || stem.contains("cursor"));
+            let argument = (self.stated())
+                .or_else(|| self.argument(&namesakes))
+                .or_else(|| self.argument(CURSORS).filter(|_| is_opaque))
+                .or_else(|| self.argument(PAGES).filter(|_| name == "next"))?;
+            self.change(argument, value)
+        })
     }
 
     /// For lists that go on from the id of an item, in the direction that the call took.
     fn by_last_id(&self) -> Option<Next> {
-        let (argument, item) = match self
-            .argument(BEFORE_ID)
-            .filter(|it| self.given(it).is_some())
+        let (argument, item) = match self.argument(BEFORE_ID).filter(|it| self.given(it).is_some())
         {
             Some(backward) => (backward, self.items.first()?),
-            None => (
-                self.stated().or_else(|| self.argument(AFTER_ID))?,
-                self.items.last()?,
-            ),
+            None => (self.stated().or_else(|| self.argument(AFTER_ID))?, self.items.last()?),
         };
         self.change(argument, item.get("id")?).map(Next::Arguments)
     }
 
     fn is_positioned(&self) -> bool {
         let arguments = [CURSORS, PAGES, OFFSETS].map(|names| self.argument(names));
-        arguments
-            .into_iter()
-            .flatten()
-            .any(|argument| self.given(argument).is_some())
+        arguments.into_iter().flatten().any(|argument| self.given(argument).is_some())
     }
 
     /// Sets an argument to a value in its own type, unless it has that value already.
     fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
         let spelled = text(value);
-        if self
-            .given(argument)
-            .is_some_and(|given| text(given) == spelled)
-        {
+        if self.given(argument).is_some_and(|given| text(given) == spelled) {
             return None;
         }
         let parsed = || serde_json::from_str::<Value>(&spelled).ok();
@@ -312,8 +261,7 @@ impl<'a> Pager<'a> {
 
     fn stated(&self) -> Option<&'a Argument> {
         let name = self.rules.parameter.as_deref()?;
-        self.inputs()
-            .find(|it| it.wire.name == name || it.name == name)
+        self.inputs().find(|it| it.wire.name == name || it.name == name)
     }
 
     /// The open argument with the earliest of these names, or else such a member of one.
@@ -322,9 +270,7 @@ impl<'a> Pager<'a> {
             let name = plain_name(&argument.wire.name);
             names.iter().position(|known| *known == name)
         };
-        let ranked = self
-            .open()
-            .filter_map(|argument| Some((rank(argument)?, argument)));
+        let ranked = self.open().filter_map(|argument| Some((rank(argument)?, argument)));
         ranked
             .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
             .map(|(_, argument)| argument)
@@ -333,12 +279,7 @@ impl<'a> Pager<'a> {
     fn given(&self, argument: &Argument) -> Option<&'a Value> {
         let mut members = self.members.iter();
         (self.request.arguments.get(&argument.name))
-            .or_else(|| {
-                members
-                    .find(|it| it.argument.name == argument.name)?
-                    .given
-                    .as_ref()
-            })
+            .or_else(|| members.find(|it| it.argument.name == argument.name)?.given.as_ref())
             .filter(|value| !value.is_null())
     }
 }
@@ -346,17 +287,10 @@ impl<'a> Pager<'a> {
 /// The JSON type of an argument, looking past a null alternative.
 fn kind(argument: &Argument) -> &str {
     let schema = &argument.schema;
-    let branches = ["anyOf", "oneOf", "allOf"]
-        .into_iter()
-        .filter_map(|key| schema[key].as_array());
+    let branches = ["anyOf", "oneOf", "allOf"].into_iter().filter_map(|key| schema[key].as_array());
     let types = (std::iter::once(schema).chain(branches.flatten())).flat_map(|schema| {
         let stated = &schema["type"];
-        stated
-            .as_array()
-            .map_or(std::slice::from_ref(stated), Vec::as_slice)
+        stated.as_array().map_or(std::slice::from_ref(stated), Vec::as_slice)
     });
-    types
-        .filter_map(Value::as_str)
-        .find(|name| *name != "null")
-        .unwrap_or_default()
+    types.filter_map(Value::as_str).find(|name| *name != "null").unwrap_or_default()
 }

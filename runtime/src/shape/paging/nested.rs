@@ -9,15 +9,7 @@ use crate::shape::{at, plain_name};
 use crate::surface::{Argument, Binding, Operation, Place, Wire};
 
 /// Parts of the names of objects that may hold paging. In a `filter`, `after` is something else.
-const HOLDERS: [&str; 7] = [
-    "data",
-    "options",
-    "pag",
-    "param",
-    "query",
-    "request",
-    "variables",
-];
+const HOLDERS: [&str; 7] = ["data", "options", "pag", "param", "query", "request", "variables"];
 /// Bounds the search, since schemas may refer to themselves.
 const MOST_SCHEMAS: usize = 64;
 
@@ -93,9 +85,8 @@ pub(super) fn wrap(
         {
             wrapped.entry(name).or_insert_with(|| default.clone());
         }
-        let change = (inner.rsplit('.')).fold(value, |inner, key| {
-            Map::from_iter([(key.to_owned(), inner)]).into()
-        });
+        let change = (inner.rsplit('.'))
+            .fold(value, |inner, key| Map::from_iter([(key.to_owned(), inner)]).into());
         overlay(&mut wrapped, &Map::from_iter([(name.to_owned(), change)]));
     }
     wrapped
@@ -127,9 +118,7 @@ fn search<'s>(holder: &'s Argument, schemas: &'s Schemas) -> Vec<(String, &'s Va
         for (key, member) in schema["properties"].as_object().into_iter().flatten() {
             let (path, member) = (format!("{path}.{key}"), resolve(member).unwrap_or(member));
             let name = plain_name(&known_as(&path));
-            let is_input = [CURSORS, PAGES, OFFSETS, SIZES]
-                .iter()
-                .any(|it| it.contains(&&*name));
+            let is_input = [CURSORS, PAGES, OFFSETS, SIZES].iter().any(|it| it.contains(&&*name));
             if is_input && member.get("properties").is_none() {
                 found.push((path, member));
             } else if may_hold(key) {

@@ -27,26 +27,14 @@ fn explanations_are_found_in_the_common_shapes() {
             r#"{"detail":[{"loc":["body","n"],"msg":"required","type":"missing"}]}"#,
             "body.n: required (missing)",
         ),
-        (
-            r#"{"errors":[{"detail":"too short","source":{"pointer":"/name"}}]}"#,
-            "/name: too short",
-        ),
-        (
-            r#"{"errorMessages":[],"errors":{"summary":"is required"}}"#,
-            "summary: is required",
-        ),
+        (r#"{"errors":[{"detail":"too short","source":{"pointer":"/name"}}]}"#, "/name: too short"),
+        (r#"{"errorMessages":[],"errors":{"summary":"is required"}}"#, "summary: is required"),
         (
             r#"{"email":["is taken","is long"],"name":["is blank"]}"#,
             "email: is taken, is long; name: is blank",
         ),
-        (
-            r#"{"error":"invalid_grant","error_description":"expired"}"#,
-            "invalid_grant; expired",
-        ),
-        (
-            r#"{"message":"Boom\n    at run (/app/a.js:1:2)","stack":"x","path":"/a"}"#,
-            "Boom",
-        ),
+        (r#"{"error":"invalid_grant","error_description":"expired"}"#, "invalid_grant; expired"),
+        (r#"{"message":"Boom\n    at run (/app/a.js:1:2)","stack":"x","path":"/a"}"#, "Boom"),
         (
             "Traceback (most recent call last):\n  File \"a.py\", line 1\n    f()\nKeyError: 'a'",
             "KeyError: 'a'",
@@ -59,17 +47,11 @@ fn explanations_are_found_in_the_common_shapes() {
             "<pre>Error: no<br> &nbsp; at f (/app/a.js:1:2)<br> &nbsp; at g (/app/b.js:3:4)</pre>",
             "Error: no",
         ),
-        (
-            "<Error><Code>NoSuchKey</Code><Message>No key</Message></Error>",
-            "NoSuchKey – No key",
-        ),
+        ("<Error><Code>NoSuchKey</Code><Message>No key</Message></Error>", "NoSuchKey – No key"),
         ("plain\r\n\u{1b}words", "plain words"),
     ];
     for (body, expected) in cases {
-        assert_eq!(
-            explanation(&reply(400, &[], body)).as_deref(),
-            Some(expected)
-        );
+        assert_eq!(explanation(&reply(400, &[], body)).as_deref(), Some(expected));
     }
     assert_eq!(explanation(&reply(400, &[], "{}")), None);
 }
@@ -113,11 +95,8 @@ fn forbidden_names_the_permission() {
         "The API answered 403 Forbidden. It needs the permission read:things. Repeating the call will not help."
     );
     assert!(
-        message(&[(
-            "www-authenticate",
-            r#"Bearer error="insufficient_scope", scope="admin""#
-        )])
-        .contains("permission admin.")
+        message(&[("www-authenticate", r#"Bearer error="insufficient_scope", scope="admin""#)])
+            .contains("permission admin.")
     );
     assert!(message(&[("x-accepted-oauth-scopes", "repo")]).contains("permission repo."));
 }
@@ -147,16 +126,9 @@ fn a_rate_limit_says_how_long_to_wait() {
         );
     }
     for nonsense in ["soon", "-1", "1e400", "NaN", "0-0-0T0:0Z", ""] {
-        assert_eq!(
-            read(429, &[("retry-after", nonsense)]).retry_after,
-            None,
-            "{nonsense}"
-        );
+        assert_eq!(read(429, &[("retry-after", nonsense)]).retry_after, None, "{nonsense}");
     }
-    assert_eq!(
-        read(403, &[("x-ratelimit-remaining", "0")]).code,
-        Code::RateLimited
-    );
+    assert_eq!(read(403, &[("x-ratelimit-remaining", "0")]).code, Code::RateLimited);
 }
 
 #[test]
@@ -173,16 +145,10 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
         Some(Code::Unauthenticated)
     );
     assert_eq!(
-        code(
-            json!({}),
-            r#"{"success":false,"errors":[{"message":"no"}]}"#
-        ),
+        code(json!({}), r#"{"success":false,"errors":[{"message":"no"}]}"#),
         Some(Code::Rejected)
     );
-    assert_eq!(
-        code(json!({"effect": "create"}), r#"{"ok":false}"#),
-        Some(Code::Rejected)
-    );
+    assert_eq!(code(json!({"effect": "create"}), r#"{"ok":false}"#), Some(Code::Rejected));
     for result in [
         r#"{"ok":true}"#,
         r#"{"id":1,"success":false,"error":"timed out"}"#,
@@ -191,22 +157,11 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
     ] {
         assert_eq!(code(json!({}), result), None, "{result}");
     }
-    assert_eq!(
-        code(
-            json!({"result": {"failure": "never"}}),
-            r#"{"ok":false,"error":"x"}"#
-        ),
-        None
-    );
+    assert_eq!(code(json!({"result": {"failure": "never"}}), r#"{"ok":false,"error":"x"}"#), None);
 
     let rule = json!({"result": {"failure": {"when": {"field": "meta.rc", "equals": 7, "message": "meta.why"}}}});
     assert_eq!(code(rule.clone(), r#"{"meta":{"rc":0}}"#), None);
-    let failure = failure(
-        &operation(rule),
-        &reply(200, &[], r#"{"meta":{"rc":7,"why":"Closed"}}"#),
-    );
-    assert_eq!(
-        failure.unwrap().message,
-        "The API answered 200 but reported a failure: Closed."
-    );
+    let failure =
+        failure(&operation(rule), &reply(200, &[], r#"{"meta":{"rc":7,"why":"Closed"}}"#));
+    assert_eq!(failure.unwrap().message, "The API answered 200 but reported a failure: Closed.");
 }

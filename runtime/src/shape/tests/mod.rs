@@ -20,14 +20,10 @@ fn operation(changes: Value) -> Operation {
 
 /// A reply that is labelled as JSON unless a header says otherwise.
 fn reply(status: u16, headers: &[(&str, &str)], body: impl AsRef<[u8]>) -> Reply {
-    let headers = headers
-        .iter()
-        .chain(&[("content-type", "application/json")]);
+    let headers = headers.iter().chain(&[("content-type", "application/json")]);
     Reply {
         status,
-        headers: headers
-            .map(|&(name, value)| (name.into(), value.into()))
-            .collect(),
+        headers: headers.map(|&(name, value)| (name.into(), value.into())).collect(),
         body: body.as_ref().to_vec().into(),
     }
 }

@@ -17,17 +17,14 @@ fn next_by(
     body: Value,
 ) -> Value {
     let argument = |word: &str| {
-        let (name, kind) = word
-            .strip_prefix('#')
-            .map_or((word, "string"), |name| (name, "integer"));
+        let (name, kind) =
+            word.strip_prefix('#').map_or((word, "string"), |name| (name, "integer"));
         json!({"name": name, "wire": {"place": "query", "name": name}, "schema": {"type": kind}})
     };
     let arguments: Vec<_> = parameters.split_whitespace().map(argument).collect();
     let operation = operation(json!({"arguments": arguments, "result": {"paging": rules}}));
-    let request = Request {
-        arguments: serde_json::from_value(given).unwrap(),
-        ..Request::default()
-    };
+    let request =
+        Request { arguments: serde_json::from_value(given).unwrap(), ..Request::default() };
     match Content::read(
         &operation,
         &Schemas::lazy("{}"),
@@ -57,22 +54,10 @@ fn a_link_gives_the_arguments_that_differ() {
     let both =
         r#"<http://h/t?page=1>; rel="prev", <http://h/t?q=a+b&limit=2&page=3&key=k>; rel="next""#;
     assert_eq!(next("q #page #limit", both), json!({"page": 3}));
-    assert_eq!(
-        next("cursor", "</t?cursor=a%2Cb>; rel=next"),
-        json!({"cursor": "a,b"})
-    );
-    assert_eq!(
-        next("#page #limit", "</t?page=1>; rel=\"first\""),
-        json!(null)
-    );
-    assert_eq!(
-        next("cursor", r#"</t?cursor=c>; rel="next"; results="false""#),
-        json!(null)
-    );
-    assert_eq!(
-        next("#limit", "</t?limit=9&undeclared=c>; rel=next"),
-        json!("out of reach")
-    );
+    assert_eq!(next("cursor", "</t?cursor=a%2Cb>; rel=next"), json!({"cursor": "a,b"}));
+    assert_eq!(next("#page #limit", "</t?page=1>; rel=\"first\""), json!(null));
+    assert_eq!(next("cursor", r#"</t?cursor=c>; rel="next"; results="false""#), json!(null));
+    assert_eq!(next("#limit", "</t?limit=9&undeclared=c>; rel=next"), json!("out of reach"));
 }
 
 #[test]
@@ -83,26 +68,10 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"members": [1], "response_metadata": {"next_cursor": "c"}}),
             json!({"cursor": "c"}),
         ),
-        (
-            "cursor",
-            json!({"members": [1], "response_metadata": {"next_cursor": ""}}),
-            json!(null),
-        ),
-        (
-            "pageToken",
-            json!({"files": [], "nextPageToken": "t"}),
-            json!({"pageToken": "t"}),
-        ),
-        (
-            "pageToken syncToken",
-            json!({"items": [1], "nextSyncToken": "s"}),
-            json!(null),
-        ),
-        (
-            "NextToken",
-            json!({"Things": [1], "NextToken": "t"}),
-            json!({"NextToken": "t"}),
-        ),
+        ("cursor", json!({"members": [1], "response_metadata": {"next_cursor": ""}}), json!(null)),
+        ("pageToken", json!({"files": [], "nextPageToken": "t"}), json!({"pageToken": "t"})),
+        ("pageToken syncToken", json!({"items": [1], "nextSyncToken": "s"}), json!(null)),
+        ("NextToken", json!({"Things": [1], "NextToken": "t"}), json!({"NextToken": "t"})),
         (
             "start_cursor",
             json!({"results": [1], "next_cursor": "c", "has_more": true}),
@@ -113,16 +82,8 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"data": [1], "next_page": {"offset": "o", "path": "/t?offset=o"}}),
             json!({"offset": "o"}),
         ),
-        (
-            "offset",
-            json!({"data": [1], "next_page": null}),
-            json!(null),
-        ),
-        (
-            "offset",
-            json!({"records": [1], "offset": "itr/rec"}),
-            json!({"offset": "itr/rec"}),
-        ),
+        ("offset", json!({"data": [1], "next_page": null}), json!(null)),
+        ("offset", json!({"records": [1], "offset": "itr/rec"}), json!({"offset": "itr/rec"})),
         (
             "after",
             json!({"results": [1], "paging": {"next": {"after": "9"}}}),
@@ -143,11 +104,7 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"data": [{"id": "a"}, {"id": "b"}], "has_more": true, "url": "/v1/t"}),
             json!({"starting_after": "b"}),
         ),
-        (
-            "page",
-            json!({"data": [1], "has_more": true, "next_page": "p"}),
-            json!({"page": "p"}),
-        ),
+        ("page", json!({"data": [1], "has_more": true, "next_page": "p"}), json!({"page": "p"})),
         (
             "continue",
             json!({"items": [1], "metadata": {"continue": "c"}}),
@@ -158,16 +115,8 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"count": 9, "next": "http://h/t?page=2", "results": [1]}),
             json!({"page": 2}),
         ),
-        (
-            "#page",
-            json!({"count": 9, "next": null, "results": [1]}),
-            json!(null),
-        ),
-        (
-            "#page",
-            json!({"items": [1], "meta": {"next_page": 2}}),
-            json!({"page": 2}),
-        ),
+        ("#page", json!({"count": 9, "next": null, "results": [1]}), json!(null)),
+        ("#page", json!({"items": [1], "meta": {"next_page": 2}}), json!({"page": 2})),
         (
             "#page",
             json!({"_embedded": {"t": [1]}, "_links": {"next": {"href": "/t?page=2"}}}),
@@ -178,11 +127,7 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"value": [1], "@odata.nextLink": "http://h/t?%24skip=1"}),
             json!({"$skip": 1}),
         ),
-        (
-            "",
-            json!({"items": [1], "next_cursor": "c"}),
-            json!("out of reach"),
-        ),
+        ("", json!({"items": [1], "next_cursor": "c"}), json!("out of reach")),
         (
             "",
             json!({"id": 1, "total": 240, "items": [1], "next_billing_date": "soon"}),
@@ -201,12 +146,7 @@ fn cursors_and_links_in_the_body_are_recognised() {
 #[test]
 fn pages_and_offsets_follow_from_counts() {
     let cases = [
-        (
-            "#page",
-            json!({}),
-            json!({"items": [1, 2], "total_count": 5}),
-            json!({"page": 2}),
-        ),
+        ("#page", json!({}), json!({"items": [1, 2], "total_count": 5}), json!({"page": 2})),
         (
             "#page #limit",
             json!({"page": 3, "limit": 2}),
@@ -219,30 +159,10 @@ fn pages_and_offsets_follow_from_counts() {
             json!({"items": [3, 4], "total": 5}),
             json!({"page": 3}),
         ),
-        (
-            "#page",
-            json!({"page": 2}),
-            json!({"items": [1], "total_pages": 2}),
-            json!(null),
-        ),
-        (
-            "#page",
-            json!({}),
-            json!({"items": [1], "page": 0, "totalPages": 2}),
-            json!({"page": 1}),
-        ),
-        (
-            "#page #limit",
-            json!({"limit": 2}),
-            json!([1, 2]),
-            json!({"page": 2}),
-        ),
-        (
-            "#page #limit",
-            json!({"limit": 3}),
-            json!([1, 2]),
-            json!(null),
-        ),
+        ("#page", json!({"page": 2}), json!({"items": [1], "total_pages": 2}), json!(null)),
+        ("#page", json!({}), json!({"items": [1], "page": 0, "totalPages": 2}), json!({"page": 1})),
+        ("#page #limit", json!({"limit": 2}), json!([1, 2]), json!({"page": 2})),
+        ("#page #limit", json!({"limit": 3}), json!([1, 2]), json!(null)),
         ("#page", json!({}), json!([1, 2]), json!(null)),
         (
             "#startAt",
@@ -250,40 +170,15 @@ fn pages_and_offsets_follow_from_counts() {
             json!({"issues": [3, 4], "total": 5}),
             json!({"startAt": 4}),
         ),
-        (
-            "#offset",
-            json!({"offset": 4}),
-            json!({"issues": [5], "total": 5}),
-            json!(null),
-        ),
-        (
-            "#start #limit",
-            json!({"start": 1_700_000_000, "limit": 1}),
-            json!([1]),
-            json!(null),
-        ),
-        (
-            "cursor",
-            json!({"cursor": "c"}),
-            json!({"items": [1], "cursor": "c"}),
-            json!(null),
-        ),
+        ("#offset", json!({"offset": 4}), json!({"issues": [5], "total": 5}), json!(null)),
+        ("#start #limit", json!({"start": 1_700_000_000, "limit": 1}), json!([1]), json!(null)),
+        ("cursor", json!({"cursor": "c"}), json!({"items": [1], "cursor": "c"}), json!(null)),
     ];
     for (parameters, given, body, expected) in cases {
-        assert_eq!(
-            next_by(json!(null), parameters, given, &[], body.clone()),
-            expected,
-            "{body}"
-        );
+        assert_eq!(next_by(json!(null), parameters, given, &[], body.clone()), expected, "{body}");
     }
     assert_eq!(
-        next_by(
-            json!(null),
-            "#page",
-            json!({}),
-            &[("x-total-count", "3")],
-            json!([1])
-        ),
+        next_by(json!(null), "#page", json!({}), &[("x-total-count", "3")], json!([1])),
         json!({"page": 2})
     );
 }
@@ -294,21 +189,12 @@ fn the_map_overrules_what_is_recognised() {
     let next = |rules, given| next_by(rules, "cursor since #p", given, &[], body.clone());
     assert_eq!(next(json!({"style": "none"}), json!({})), json!(null));
     assert_eq!(
-        next(
-            json!({"style": "cursor", "parameter": "since", "next": "tail.mark"}),
-            json!({})
-        ),
+        next(json!({"style": "cursor", "parameter": "since", "next": "tail.mark"}), json!({})),
         json!({"since": "m"})
     );
+    assert_eq!(next(json!({"style": "page", "parameter": "p"}), json!({"p": 4})), json!({"p": 5}));
     assert_eq!(
-        next(json!({"style": "page", "parameter": "p"}), json!({"p": 4})),
-        json!({"p": 5})
-    );
-    assert_eq!(
-        next(
-            json!({"style": "offset", "parameter": "p", "items": "rows"}),
-            json!({"p": 4})
-        ),
+        next(json!({"style": "offset", "parameter": "p", "items": "rows"}), json!({"p": 4})),
         json!({"p": 5})
     );
 }

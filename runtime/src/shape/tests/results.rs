@@ -21,10 +21,7 @@ fn read(content_type: &str, body: impl AsRef<[u8]>) -> Content {
 
 fn shown(data: &Value, fields: &[&str]) -> Value {
     let fields: Vec<_> = fields.iter().map(|&field| field.to_owned()).collect();
-    let view = View {
-        fields: &fields,
-        ..View::default()
-    };
+    let view = View { fields: &fields, ..View::default() };
     envelopes(read("application/json", data.to_string()), view, 20_000).0
 }
 
@@ -39,8 +36,7 @@ async fn pages(store: Store, content: Content, view: View<'_>, cap: usize) -> Ve
     while let Some(cursor) = all.last().unwrap()["more"]["next"]["arguments"]["cursor"].as_str() {
         all.push(pages.resume(cursor, &owner("ann")).await.unwrap().envelope);
     }
-    all.iter()
-        .for_each(|page| assert!(size(page) <= cap, "{} bytes", size(page)));
+    all.iter().for_each(|page| assert!(size(page) <= cap, "{} bytes", size(page)));
     all
 }
 
@@ -63,11 +59,8 @@ fn joined(pages: &[Value]) -> Value {
     let mut whole = pages[0]["data"].clone();
     for pair in pages.windows(2) {
         let pointer = pair[0]["more"]["continues"].as_str().unwrap_or_default();
-        let path: Vec<_> = pointer
-            .split('/')
-            .skip(1)
-            .map(|it| it.replace("~1", "/").replace("~0", "~"))
-            .collect();
+        let path: Vec<_> =
+            pointer.split('/').skip(1).map(|it| it.replace("~1", "/").replace("~0", "~")).collect();
         join(&mut whole, &pair[1]["data"], &path);
     }
     match pages[0].get("encoding") {
@@ -78,19 +71,13 @@ fn joined(pages: &[Value]) -> Value {
 
 fn any_text(random: &mut fastrand::Rng, max: usize) -> String {
     let chars = ['a', 'b', ' ', '"', '\n', '\u{1}', 'é', '😀', '/', '~'];
-    (0..random.usize(..=max))
-        .map(|_| random.choice(chars).unwrap())
-        .collect()
+    (0..random.usize(..=max)).map(|_| random.choice(chars).unwrap()).collect()
 }
 
 fn any_value(random: &mut fastrand::Rng, room: usize) -> Value {
     let count = random.choice([0, 1, 2, 3, 40]).unwrap();
     let child = |random: &mut fastrand::Rng| {
-        let share = if random.u8(..4) == 0 {
-            room * 2 / count.max(3)
-        } else {
-            room / 40
-        };
+        let share = if random.u8(..4) == 0 { room * 2 / count.max(3) } else { room / 40 };
         any_value(random, share)
     };
     match random.u8(..5) {
@@ -99,9 +86,7 @@ fn any_value(random: &mut fastrand::Rng, room: usize) -> Value {
         1 | 2 => (0..count).map(|_| child(random)).collect(),
         _ => {
             let longest_key = if random.u8(..30) == 0 { 1500 } else { 6 };
-            (0..count)
-                .map(|_| (any_text(random, longest_key), child(random)))
-                .collect()
+            (0..count).map(|_| (any_text(random, longest_key), child(random))).collect()
         }
     }
 }
@@ -133,24 +118,14 @@ async fn a_cut_list_keeps_its_wrapper_and_leads_on_to_the_next_of_the_api() {
     let call: Call =
         serde_json::from_value(json!({"tool": "call_read", "arguments": {"action": "list"}}))
             .unwrap();
-    let view = View {
-        call: Some(&call),
-        nested: true,
-        ..View::default()
-    };
+    let view = View { call: Some(&call), nested: true, ..View::default() };
     let scratch = Scratch::file();
     let pages = pages(scratch.store(), content, view, 2000).await;
 
     assert_eq!(joined(&pages), data);
     for page in &pages {
-        assert_eq!(
-            [&page["data"]["total"], &page["more"]["total"]],
-            [9000, 9000]
-        );
-        assert_eq!(
-            page["more"]["shown"],
-            page["data"]["orders"].as_array().unwrap().len()
-        );
+        assert_eq!([&page["data"]["total"], &page["more"]["total"]], [9000, 9000]);
+        assert_eq!(page["more"]["shown"], page["data"]["orders"].as_array().unwrap().len());
     }
     assert_eq!(
         pages.last().unwrap()["more"]["next"]["arguments"],
@@ -164,18 +139,9 @@ async fn bytes_page_as_base64_even_without_a_usable_store() {
     let bytes: Vec<u8> = (0..100_001).map(|_| random.u8(..)).collect();
     let folder = tempfile::tempdir().unwrap();
     let unusable = Store::new(folder.path().to_str());
-    let pages = pages(
-        unusable,
-        read("application/zip", &bytes),
-        View::default(),
-        20_000,
-    )
-    .await;
-    let decode = |page: &Value| {
-        BASE64_STANDARD
-            .decode(page["data"]["base64"].as_str().unwrap())
-            .unwrap()
-    };
+    let pages = pages(unusable, read("application/zip", &bytes), View::default(), 20_000).await;
+    let decode =
+        |page: &Value| BASE64_STANDARD.decode(page["data"]["base64"].as_str().unwrap()).unwrap();
     assert_eq!(pages.iter().flat_map(decode).collect::<Vec<_>>(), bytes);
 }
 
@@ -183,20 +149,10 @@ async fn bytes_page_as_base64_even_without_a_usable_store() {
 async fn a_page_belongs_to_its_caller() {
     let scratch = Scratch::file();
     let pages = Pages::new(scratch.store(), 2000);
-    let view = View {
-        origin: json!("list"),
-        ..View::default()
-    };
-    let first = pages
-        .first(json!("a".repeat(3000)).into(), view, &owner("ann"))
-        .await;
-    let cursor = first.envelope["more"]["next"]["arguments"]["cursor"]
-        .as_str()
-        .unwrap();
-    assert_eq!(
-        pages.resume(cursor, &owner("ann")).await.unwrap().origin,
-        "list"
-    );
+    let view = View { origin: json!("list"), ..View::default() };
+    let first = pages.first(json!("a".repeat(3000)).into(), view, &owner("ann")).await;
+    let cursor = first.envelope["more"]["next"]["arguments"]["cursor"].as_str().unwrap();
+    assert_eq!(pages.resume(cursor, &owner("ann")).await.unwrap().origin, "list");
     let (id, _) = cursor.rsplit_once('.').unwrap();
     for (cursor, account) in [
         (cursor, "bob"),
@@ -205,14 +161,7 @@ async fn a_page_belongs_to_its_caller() {
         (&format!("{id}.1"), "ann"),
         (&format!("{id}.{}", usize::MAX), "ann"),
     ] {
-        assert_eq!(
-            pages
-                .resume(cursor, &owner(account))
-                .await
-                .unwrap_err()
-                .code,
-            Code::NotFound
-        );
+        assert_eq!(pages.resume(cursor, &owner(account)).await.unwrap_err().code, Code::NotFound);
     }
 }
 
@@ -220,14 +169,8 @@ async fn a_page_belongs_to_its_caller() {
 fn a_repeat_that_cannot_fit_is_reduced_to_its_token() {
     let repeat =
         json!({"tool": "t", "arguments": {"file": "a".repeat(30_000), "repeat_token": "r"}});
-    let view = View {
-        extra: Map::from_iter([("repeat".into(), repeat)]),
-        ..View::default()
-    };
-    assert_eq!(
-        envelopes(json!(1).into(), view, 20_000).0,
-        json!({"data": 1, "repeat_token": "r"})
-    );
+    let view = View { extra: Map::from_iter([("repeat".into(), repeat)]), ..View::default() };
+    assert_eq!(envelopes(json!(1).into(), view, 20_000).0, json!({"data": 1, "repeat_token": "r"}));
 }
 
 #[test]
@@ -257,11 +200,7 @@ fn bodies_are_decoded_by_what_they_are() {
         ("application/json", b"", json!({"status": 200})),
         ("application/vnd.api+json", b"\xef\xbb\xbf[1]", json!([1])),
         ("application/json", b"not json", json!("not json")),
-        (
-            "application/json; charset=iso-8859-1",
-            "\"é\"".as_bytes(),
-            json!("é"),
-        ),
+        ("application/json; charset=iso-8859-1", "\"é\"".as_bytes(), json!("é")),
         ("text/plain", b"{\"a\": 1}", json!("{\"a\": 1}")),
         ("text/csv; charset=Shift_JIS", b"\x93\xfa", json!("日")),
         ("text/plain", b"\xff\xfeh\0i\0", json!("hi")),
@@ -273,17 +212,12 @@ fn bodies_are_decoded_by_what_they_are() {
     for (content_type, body, expected) in cases {
         assert_eq!(read(content_type, body).data, expected, "{content_type}");
     }
-    let image = read("application/octet-stream", b"\x89PNG\r\n\x1a\n")
-        .media
-        .unwrap();
+    let image = read("application/octet-stream", b"\x89PNG\r\n\x1a\n").media.unwrap();
     assert_eq!(
         (image.kind, &*image.media_type, &*image.base64),
         (MediaKind::Image, "image/png", "iVBORw0KGgo=")
     );
-    assert_eq!(
-        read("audio/mpeg", b"ID3").media.unwrap().kind,
-        MediaKind::Audio
-    );
+    assert_eq!(read("audio/mpeg", b"ID3").media.unwrap().kind, MediaKind::Audio);
 }
 
 #[test]
@@ -293,31 +227,21 @@ fn fields_apply_to_the_items_or_to_the_one_object() {
     let fields = ["user.login", "labels[].name", "a.b"];
     assert_eq!(shown(&item, &fields), json!({"data": narrow}));
     assert_eq!(shown(&json!([item]), &fields), json!({"data": [narrow]}));
-    assert_eq!(
-        shown(&json!({"data": item}), &fields),
-        json!({"data": {"data": narrow}})
-    );
+    assert_eq!(shown(&json!({"data": item}), &fields), json!({"data": {"data": narrow}}));
     let wrapped = json!({"n": 1, "items": [item]});
     for fields in [["id", "n"], ["items.id", "n"]] {
-        assert_eq!(
-            shown(&wrapped, &fields),
-            json!({"data": {"n": 1, "items": [{"id": 1}]}})
-        );
+        assert_eq!(shown(&wrapped, &fields), json!({"data": {"n": 1, "items": [{"id": 1}]}}));
     }
     let omitted =
         json!({"unknown_fields": ["idd"], "other_fields": ["a.b", "id", "labels", "user"]});
-    assert_eq!(
-        shown(&wrapped, &["idd"]),
-        json!({"data": wrapped, "omitted": omitted})
-    );
+    assert_eq!(shown(&wrapped, &["idd"]), json!({"data": wrapped, "omitted": omitted}));
     assert_eq!(shown(&json!("text"), &["a"]), json!({"data": "text"}));
 }
 
 #[test]
 fn fat_rows_are_abridged_and_say_so() {
-    let mut user: Map<_, _> = (0..12)
-        .map(|n| (format!("detail_{n}"), json!("some words")))
-        .collect();
+    let mut user: Map<_, _> =
+        (0..12).map(|n| (format!("detail_{n}"), json!("some words"))).collect();
     user.insert("login".into(), "ann".into());
     let item = json!({
         "id": 1, "url": "http://h/api/1", "html_url": "http://h/1", "milestone": null,
@@ -331,10 +255,7 @@ fn fat_rows_are_abridged_and_say_so() {
     });
     assert_eq!(envelope["data"][0], row);
     assert_eq!(envelope["omitted"]["fields"], json!(["url"]));
-    assert_eq!(
-        envelope["omitted"]["shortened"],
-        json!(["body", "labels", "user"])
-    );
+    assert_eq!(envelope["omitted"]["shortened"], json!(["body", "labels", "user"]));
     assert_eq!(shown(&list, &["*"]), json!({"data": list}));
     assert_eq!(shown(&item, &[]), json!({"data": item}));
 }

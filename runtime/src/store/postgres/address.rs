@@ -51,9 +51,7 @@ impl FromStr for Address {
             "--state is not a PostgreSQL URL such as postgres://user@host/database?sslmode=require"
         })?;
         let (mode, trust) = security(mode, roots)?;
-        config
-            .ssl_mode(mode)
-            .keepalives_idle(Duration::from_secs(60));
+        config.ssl_mode(mode).keepalives_idle(Duration::from_secs(60));
         if config.get_application_name().is_none() {
             config.application_name("toolfold");
         }
@@ -100,16 +98,8 @@ mod tests {
         for (query, mode, trust) in [
             ("", SslMode::Prefer, Trust::Nothing),
             ("?sslmode=disable", SslMode::Disable, Trust::Nothing),
-            (
-                "?sslmode=require&connect_timeout=3",
-                SslMode::Require,
-                Trust::Nothing,
-            ),
-            (
-                "?sslmode=require&sslrootcert=/my%20ca.pem",
-                SslMode::Require,
-                Trust::Issuer(file()),
-            ),
+            ("?sslmode=require&connect_timeout=3", SslMode::Require, Trust::Nothing),
+            ("?sslmode=require&sslrootcert=/my%20ca.pem", SslMode::Require, Trust::Issuer(file())),
             (
                 "?sslrootcert=/my%20ca.pem&sslmode=verify-full",
                 SslMode::Require,
@@ -119,31 +109,17 @@ mod tests {
             ("?sslrootcert=system", SslMode::Require, system()),
         ] {
             let address: Address = format!("postgres://u:p@db/x{query}").parse().unwrap();
-            assert_eq!(
-                (address.config.get_ssl_mode(), address.trust),
-                (mode, trust),
-                "{query}"
-            );
+            assert_eq!((address.config.get_ssl_mode(), address.trust), (mode, trust), "{query}");
             assert_eq!(address.config.get_dbname(), Some("x"));
         }
     }
 
     #[test]
     fn a_bad_url_is_not_quoted() {
-        for rest in [
-            "db:port/x",
-            "db/x?sslmode=hunter2",
-            "db/x?hunter2=1",
-            "db?sslmode=verify-ca",
-        ] {
-            let error = format!("postgres://u:hunter2@{rest}")
-                .parse::<Address>()
-                .err()
-                .unwrap();
-            assert!(
-                error.contains("--state") && !error.contains("hunter2"),
-                "{error}"
-            );
+        for rest in ["db:port/x", "db/x?sslmode=hunter2", "db/x?hunter2=1", "db?sslmode=verify-ca"]
+        {
+            let error = format!("postgres://u:hunter2@{rest}").parse::<Address>().err().unwrap();
+            assert!(error.contains("--state") && !error.contains("hunter2"), "{error}");
         }
     }
 }

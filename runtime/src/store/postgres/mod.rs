@@ -28,10 +28,7 @@ type Fault = Box<dyn Error + Send + Sync>;
 
 impl Postgres {
     pub fn new(url: &str) -> Result<Self, StoreError> {
-        Ok(Self {
-            address: url.parse().map_err(StoreError::new)?,
-            pool: OnceCell::new(),
-        })
+        Ok(Self { address: url.parse().map_err(StoreError::new)?, pool: OnceCell::new() })
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
@@ -148,8 +145,5 @@ fn error(fault: &Fault, in_doubt: bool) -> StoreError {
     // Further lines are the server's details, which may quote a row.
     let cause = cause.to_string();
     let cause = cause.lines().next().unwrap_or_default();
-    StoreError {
-        message: format!("the ledger in PostgreSQL cannot be used: {cause}"),
-        in_doubt,
-    }
+    StoreError { message: format!("the ledger in PostgreSQL cannot be used: {cause}"), in_doubt }
 }
