@@ -13,7 +13,7 @@ done
 export WORKSPACE=$WORK/theirs
 mkdir "$WORKSPACE"
 cd "$WORKSPACE"
-"$TOOLFOLD" generate "$ROOT/specs/shop/openapi.yaml" --out small --name small-shop --max-tools 5
+"$TOOLFOLD" generate "$ROOT/specs/shop/openapi.yaml" --out small --name small-shop --max-tokens 900
 "$TOOLFOLD" generate "$ROOT/specs/notes/toolfold.yaml" --out hooked --name hooked-notes
 generate_crate "$ROOT/interop/crates/awkward.yaml" awkward
 generate_crate "$ROOT/interop/crates/awkward.yaml" unfolded --unfolded --name unfolded

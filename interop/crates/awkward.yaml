@@ -4,7 +4,7 @@ info:
   title: "2 \"Quotes\" ''' ``` */ {{ x }} <script> | \\ \n[package] \u202e"
   version: "1\n2"
 paths:
-  "/self/{type}/\"; fn x() {} //\u202e":
+  "/self/{type}/\"; fn x(); //\u202e":
     get:
       operationId: self
       summary: "*/ #![no_std] r#\"raw\"# \r\n    indented\n- list\n```\nfn broken(\n```"
