@@ -33,8 +33,8 @@ class Servers(unittest.IsolatedAsyncioTestCase):
         _, [created] = await transcript([BINARIES / "notes-mcp"], [create])
         note = created.structured_content["data"]["id"]
         results = await self.same("notes-mcp", SPECS / "notes/toolfold.yaml", [
-            ("read_notes", {"action": "list", "contains": "parity"}),
             ("write_notes", {"action": "update", "note_id": note, "text": "same"}),
+            ("read_notes", {"action": "list", "contains": "parity"}),
             ("read_notes", {"action": "get", "note_id": 999}),
             ("read_notes", {"action": "lst"}),
         ])  # fmt: skip
