@@ -87,7 +87,12 @@ def reads(server: Server) -> tuple[float, float]:
 
 
 def memory(url: str) -> None:
-    theirs = {name: reads(server)[1] for name, server in peers("github", url).items()}
+    theirs = {}
+    for name, server in peers("github", url).items():
+        try:
+            theirs[name] = reads(server)[1]
+        except RuntimeError as fault:
+            print(f"{name} is left out: {fault}", file=sys.stderr)
     row("Peak memory after 1,000 calls, GitHub, MiB", reads(toolfold("github", url))[1], theirs)
 
 
