@@ -1,14 +1,20 @@
 //! Token counts. Models differ in their vocabularies, so every count is an estimate.
 
+use std::sync::LazyLock;
+
+use tiktoken::CoreBpe;
+
+static O200K_BASE: LazyLock<CoreBpe> = LazyLock::new(tiktoken::encoding::o200k_base);
+
 /// The length of `text` in the `o200k_base` vocabulary, which is loaded on first use.
 pub(crate) fn count(text: &str) -> usize {
-    tiktoken_rs::o200k_base_singleton().count_ordinary(text)
+    O200K_BASE.count(text)
 }
 
-/// Starts to load the vocabulary, which takes about as long as reading a large spec.
+/// Starts to load the vocabulary, which takes about as long as parsing a large spec.
 pub(crate) fn preload() {
     // Without a thread to spare, the first count loads it.
-    drop(std::thread::Builder::new().spawn(tiktoken_rs::o200k_base_singleton));
+    drop(std::thread::Builder::new().spawn(|| LazyLock::force(&O200K_BASE)));
 }
 
 #[cfg(test)]

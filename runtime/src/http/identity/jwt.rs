@@ -28,6 +28,7 @@ pub(super) struct Verifier {
 
 impl Verifier {
     pub fn new(issuer: Arc<Issuer>, audience: &str, jwks_url: Option<Url>) -> Self {
+        super::signatures::install();
         Self {
             keys: Keys::new(issuer.clone(), jwks_url),
             issuer,

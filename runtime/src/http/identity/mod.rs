@@ -5,6 +5,7 @@ mod exchange;
 mod issuer;
 mod jwt;
 mod keys;
+mod signatures;
 mod tokens;
 
 use std::path::Path;
