@@ -158,8 +158,7 @@ fn argument(input: &Input, name: String) -> Argument {
     if let (true, Some(Value::String(own))) = (description.is_empty(), own) {
         description = own;
     }
-    let mut wire = input.wire.clone();
-    wire.allow_reserved |= is_file_path(input, &name);
+    let wire = input.wire.clone();
     let binding = only_value(input).map_or(Binding::Open, Binding::Default);
     Argument { name, wire, required: input.required, description, schema, binding }
 }
@@ -168,13 +167,6 @@ fn is_deprecated(input: &Input) -> bool {
     let first_word =
         input.description.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     input.deprecated || first_word.is_some_and(|word| word.eq_ignore_ascii_case("deprecated"))
-}
-
-/// Whether a path parameter is itself a path, which the API expects with its slashes as they are.
-fn is_file_path(input: &Input, name: &str) -> bool {
-    input.wire.place == Place::Path
-        && matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"))
-        && !input.description.to_lowercase().contains("encoded")
 }
 
 /// The value of a required parameter that can have no other, such as an API's version.

@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         input.required = true;
         input.wire.place = Place::Path;
         input.wire.name = variable.name.to_owned();
-        input.wire.allow_reserved |= variable.spans || (variable.is_last && is_file_path(&input));
+        input.wire.allow_reserved |= variable.spans || is_file_path(&input);
         input
     }
 
@@ -218,12 +218,10 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
     !DERIVED_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// Whether a path's last variable is a path itself, unless the API wants that as one segment.
+/// Whether a variable is a path itself, unless the API wants that as one segment.
 fn is_file_path(input: &Input) -> bool {
     let name = input.wire.name.to_snake_case();
-    let names_path = name.ends_with("filepath") || name.rsplit('_').next() == Some("path");
-    let about = input.description.to_lowercase();
-    names_path
-        && schema::is_type(&input.schema, "string")
-        && !["encoded", "escaped", "%2f"].iter().any(|hint| about.contains(hint))
+    let mentions = |hint: &str| input.description.to_lowercase().contains(hint);
+    matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"))
+        && !["encoded", "escaped", "%2f"].into_iter().any(mentions)
 }

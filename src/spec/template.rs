@@ -11,8 +11,6 @@ pub(super) struct Variable<'a> {
     pub name: &'a str,
     /// Whether the notation says that a value has several segments.
     pub spans: bool,
-    /// Whether it is the whole last segment.
-    pub is_last: bool,
     /// Whether it stands after a `?`.
     pub in_query: bool,
 }
@@ -20,7 +18,6 @@ pub(super) struct Variable<'a> {
 pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
     let sent = template.split('#').next().unwrap_or_default();
     let (path, query) = sent.split_once('?').unwrap_or((sent, ""));
-    let last = path.rsplit_once("/{").and_then(|(_, rest)| rest.strip_suffix('}'));
     let in_path = variables(path).map(|spelling| (spelling, false));
     let all = in_path.chain(variables(query).map(|spelling| (spelling, true)));
     all.map(|(spelling, in_query)| {
@@ -29,13 +26,7 @@ pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
         let open_pattern = matches!(pattern, "path" | "**" | ".*" | ".+")
             || pattern.contains("*/")
             || pattern.contains("/*");
-        Variable {
-            spelling,
-            name,
-            spans: name != marked || open_pattern,
-            is_last: last == Some(spelling),
-            in_query,
-        }
+        Variable { spelling, name, spans: name != marked || open_pattern, in_query }
     })
     .collect()
 }

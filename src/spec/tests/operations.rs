@@ -103,15 +103,19 @@ fn slashes_are_free_only_where_the_api_means_them() {
     for path in ["/{+p}", "/{p*}", "/{*p}", "/{p+}", "/{p=shelves/*}:get", "/{p:path}"] {
         assert_eq!(spans(path, json!([])).as_deref(), Some("p"), "{path}");
     }
-    assert!(spans("/raw/{filepath}", json!([])).is_some());
+    for path in ["/raw/{filepath}", "/{path}/history", "/logs/{logPath}"] {
+        assert!(spans(path, json!([])).is_some(), "{path}");
+    }
     assert!(
         spans("/{p}/x", json!([{"name": "p", "in": "path", "x-multi-segment": true}])).is_some()
     );
-    for path in ["/{title}", "/{path}/history", "/{p=*}", "/{xpath}"] {
+    for path in ["/{title}", "/{p=*}", "/{xpath}"] {
         assert_eq!(spans(path, json!([])), None, "{path}");
     }
-    let encoded = json!([{"name": "file_path", "in": "path", "description": "URL-encoded."}]);
-    assert_eq!(spans("/{file_path}", encoded), None);
+    for hint in ["URL-encoded.", "Must be escaped.", "Such as lib%2Fmain.rb"] {
+        let encoded = json!([{"name": "file_path", "in": "path", "description": hint}]);
+        assert_eq!(spans("/{file_path}", encoded), None, "{hint}");
+    }
 }
 
 #[test]
