@@ -3,15 +3,13 @@
 use std::cell::OnceCell;
 
 use indexmap::IndexMap;
-
 use toolfold_runtime::surface::{Argument, Operation, Place};
 
 use super::detail::Detail;
 use super::gist::Known;
-use super::standing::{MARGINAL, Standing, is_envelope};
+use super::standing::{MARGINAL, Standing, is_envelope, is_spread};
 use crate::fold::action::FoldedAction;
 use crate::infer::Lexicon;
-
 use crate::text::prose;
 
 static PLAIN_VERBS: Lexicon = Lexicon::new("create delete get list search update");
@@ -33,6 +31,7 @@ pub(super) struct Slot<'a> {
     pub arguments: Vec<&'a Argument>,
     pub standing: Standing,
     pub is_described: bool,
+    /// Whether its fields are as good as arguments.
     pub is_envelope: bool,
     known: Known,
     note: OnceCell<String>,
@@ -59,7 +58,7 @@ impl<'a> Offer<'a> {
                 let place = if wish.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);
                 slot.is_described |= wish.is_described;
-                slot.is_envelope |= is_envelope(argument, operation);
+                slot.is_envelope |= is_envelope(argument, operation) || is_spread(argument);
             }
         }
         let mut slots: Vec<Slot<'a>> = slots.into_values().collect();

@@ -87,21 +87,15 @@ impl<'a> Portable<'a> {
 
     fn typed(&mut self, kind: &str, parts: &Parts<'a>, level: Level) -> Schema {
         let mut schema = Schema::from_iter([("type".into(), kind.into())]);
-        match (kind, parts.get("format").and_then(Value::as_str)) {
+        let format = parts.get("format").and_then(Value::as_str);
+        match (kind, format) {
             ("object", _) => self.add_fields(&mut schema, parts, level),
             ("array", _) => {
                 let items = parts.get("items").map(|items| self.outline(items, level));
                 schema.insert("items".into(), items.unwrap_or_default().into());
             }
             ("string", Some("binary")) if level.objects == 0 => return upload(),
-            ("string", Some("date-time")) => {
-                drop(schema.insert("format".into(), "date-time".into()))
-            }
-            // Gemini knows no other format, so these are put into words.
-            ("string", Some("date")) => {
-                drop(schema.insert("description".into(), "YYYY-MM-DD".into()))
-            }
-            ("string", Some("byte")) => drop(schema.insert("description".into(), "Base64".into())),
+            ("string", Some(format)) => schema.extend(portable_format(format)),
             _ => {}
         }
         let values: Vec<&Value> =
@@ -249,6 +243,17 @@ impl<'a> Parts<'a> {
             .filter(is_meant)
             .collect()
     }
+}
+
+/// Gemini knows only `date-time`, so other formats that matter are put into words.
+fn portable_format(format: &str) -> Option<(String, Value)> {
+    let (keyword, text) = match format {
+        "date-time" => ("format", format),
+        "date" => ("description", "YYYY-MM-DD"),
+        "byte" => ("description", "Base64"),
+        _ => return None,
+    };
+    Some((keyword.into(), text.into()))
 }
 
 fn is_of_type(value: &Value, kind: &str) -> bool {

@@ -76,10 +76,10 @@ impl<'a> Properties<'a> {
         let mut schema = portable.finish(united, &note(uses, detail.note_chars));
         schema.extend(shared_default(uses).map(|value| ("default".into(), value.clone())));
         for used in uses {
-            match narrowing(used, &schema, detail) {
-                Some(narrowing) => drop(self.narrowings.insert((used.action, name), narrowing)),
-                None if portable.is_partial => drop(self.partial.insert(used.action)),
-                None => {}
+            if let Some(narrowing) = narrowing(used, &schema, detail) {
+                self.narrowings.insert((used.action, name), narrowing);
+            } else if portable.is_partial {
+                self.partial.insert(used.action);
             }
         }
         self.schemas.insert(name.to_owned(), schema.into());

@@ -1,6 +1,6 @@
 //! Which arguments a call is most likely to need, for when not all can be listed.
 
-use toolfold_runtime::surface::{Argument, Operation, Place};
+use toolfold_runtime::surface::{Argument, Operation, Place, Style, Wire};
 
 use crate::fold::operation::Wish;
 use crate::infer::Lexicon;
@@ -11,7 +11,7 @@ static PAGING: Lexicon = Lexicon::new(
 );
 /// What most calls are about.
 static CENTRAL: Lexicon = Lexicon::new(
-    "amount body content email keyword message name query search state status text title",
+    "amount body content email keyword message name q query search state status text title",
 );
 static COMMON: Lexicon = Lexicon::new(
     "all assignees base branch category cmd command comment currency description due filter filters \
@@ -63,6 +63,17 @@ pub(super) fn is_envelope(argument: &Argument, operation: &Operation) -> bool {
         && operation.body.as_ref().is_some_and(|body| body.required)
         && ["properties", "allOf", "$ref"].iter().any(|keyword| schema.get(keyword).is_some())
         && in_body.nth(1).is_none()
+}
+
+/// Whether `argument` is an object whose fields travel as query parameters of their own.
+pub(super) fn is_spread(argument: &Argument) -> bool {
+    let Wire { place, style, explode, media_type, .. } = &argument.wire;
+    *place == Place::Query
+        && matches!(
+            (style, explode, media_type),
+            (None | Some(Style::Form), None | Some(true), None)
+        )
+        && argument.schema.get("properties").is_some()
 }
 
 fn obscurity(argument: &Argument, wish: Wish, operation: &Operation) -> u8 {

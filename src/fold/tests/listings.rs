@@ -164,3 +164,17 @@ fn an_envelope_shows_each_actions_own_fields() {
     let signatures: Vec<_> = surface.tools[0].listing.description.lines().skip(1).collect();
     assert_eq!(signatures, ["task(data: {name, due})", "tag(data: {colour})"]);
 }
+
+#[test]
+fn an_object_that_is_spread_over_the_query_shows_what_a_search_needs() {
+    let mut fields = json!({"q": {"type": "string"}, "query_by": {"type": "string"}});
+    for number in 0..40 {
+        let name = if number < 6 { format!("model{number}_id") } else { format!("knob{number}") };
+        fields[name] = json!({"type": "string"});
+    }
+    let parameter = json!({"name": "options", "in": "query", "schema": {"properties": fields}});
+    let spec = format!("paths: {{/search: {{get: {{parameters: [{parameter}]}}}}}}");
+    let surface = folded(&spec, "tools: {read: {actions: {find: GET /search}}}").unwrap().surface;
+    let shown = &surface.tools[0].listing.input_schema["properties"]["options"]["properties"];
+    assert!(shown.get("q").is_some() && shown.get("query_by").is_some(), "{shown}");
+}
