@@ -3,12 +3,12 @@
 //! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`].
 //! Prose is as the spec has it, markup included.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 use toolfold_runtime::surface::{
     Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, Wire,
 };
-
-use crate::diagnostic::Location;
 
 #[derive(Clone, Debug, Default)]
 pub struct Api {
@@ -22,6 +22,8 @@ pub struct Api {
     pub unreadable: Vec<Exclusion>,
     /// The schemas that inputs refer to, as a request may hold them: nothing read-only.
     pub schemas: Definitions,
+    /// The local files that it was read from, the main one first.
+    pub files: Vec<PathBuf>,
 }
 
 impl Api {
@@ -53,7 +55,6 @@ pub struct Operation {
     pub inputs: Vec<Input>,
     pub body: Option<Body>,
     pub response: Response,
-    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, path};
 
+use rayon::prelude::*;
+
 use crate::diagnostic::{Diagnostic, Location, Result};
 
-/// What the name of an unfinished file starts with.
+/// What the name of an unfinished file or folder starts with.
 pub(crate) const TEMPORARY_PREFIX: &str = ".toolfold-tmp";
 
 /// A file's content, or `None` if there is no such file.
@@ -40,6 +42,19 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     file.persist(path)?;
     Ok(())
+}
+
+/// Creates a folder and its files in one step, which is quicker than a step for each.
+pub(crate) fn create_folder(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+    let parent = folder_of(folder);
+    let create = || {
+        fs::create_dir_all(parent)?;
+        let staging = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent)?;
+        (files.par_iter())
+            .try_for_each(|(name, content)| fs::write(staging.path().join(name), content))?;
+        fs::rename(staging.path(), folder)
+    };
+    create().map_err(|error| io_error("write", folder, error).into())
 }
 
 pub(crate) fn io_error(action: &str, path: &Path, error: io::Error) -> Diagnostic {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::emit::{self, Change, Plan, Runtime};
 use crate::map::Lock;
-use crate::project::{self, Inputs, MAP_FILE, Project, SpecAddress};
+use crate::project::{self, Inputs, MAP_FILE, Project};
 use crate::{files, fold, text};
 
 /// Generates an MCP server from a map, or from a spec for which it proposes one.
@@ -156,7 +156,7 @@ impl Report {
         self.warnings.iter().chain(&self.findings)
     }
 
-    /// The map, its lock and overlays, and the spec's main file.
+    /// The map, its lock and overlays, and every local file of the spec.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.inputs.iter().map(PathBuf::as_path)
     }
@@ -233,9 +233,7 @@ impl Prepared {
             inputs.extend([map.clone(), Lock::path_beside(map)]);
             inputs.extend(self.project.map.overlays.iter().map(|o| files::folder_of(map).join(o)));
         }
-        if let SpecAddress::File(spec) = &self.project.spec {
-            inputs.push(spec.clone());
-        }
+        inputs.extend_from_slice(&self.project.api.files);
         inputs.retain(|input| input.exists());
         inputs
     }

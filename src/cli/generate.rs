@@ -108,6 +108,8 @@ pub fn run(args: Args) -> Result<Status> {
     if first_run || proposed {
         term::out(next_steps(&project, &args.out))?;
     }
+    // The process ends here, which frees a large API faster than dropping it does.
+    std::mem::forget(project);
     Ok(Status::Fine)
 }
 

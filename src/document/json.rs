@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -49,6 +50,8 @@ struct Builder {
     exceeded: Option<Limit>,
     /// The pointer to an object, which grows from its end as parsing unwinds, and the key.
     duplicates: Vec<(String, String)>,
+    /// The members of the objects that are still open, so that each is allocated once.
+    members: Vec<(String, Value)>,
 }
 
 impl Builder {
@@ -130,16 +133,20 @@ impl<'de> Visitor<'de> for &mut Builder {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         self.enter()?;
-        let mut members = Map::new();
+        let first = self.members.len();
         while let Some(key) = access.next_key::<String>()? {
             let since = self.duplicates.len();
             let value = access.next_value_seed(&mut *self)?;
             self.file_under(since, &key);
+            self.members.push((key, value));
+        }
+        let mut members = Map::with_capacity(self.members.len() - first);
+        for (key, value) in self.members.drain(first..) {
             match members.entry(key) {
-                serde_json::map::Entry::Vacant(place) => {
+                Entry::Vacant(place) => {
                     place.insert(value);
                 }
-                serde_json::map::Entry::Occupied(mut place) => {
+                Entry::Occupied(mut place) => {
                     if self.duplicates.len() < MAX_WARNINGS {
                         self.duplicates.push((String::new(), place.key().clone()));
                     }

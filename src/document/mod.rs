@@ -7,6 +7,7 @@ mod marks;
 mod tests;
 mod yaml;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -46,7 +47,7 @@ impl Document {
     /// Reads a file that the user may know by another name.
     pub(crate) fn read_as(path: &Path, name: String, syntax: Syntax) -> Result<Self> {
         match read_bounded(path) {
-            Ok(bytes) => Self::parse_as(name, &bytes, syntax),
+            Ok(bytes) => Self::parse_as(name, bytes, syntax),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 Err(limits::Limit::Size.error().at(Location::file(name)).into())
             }
@@ -55,16 +56,14 @@ impl Document {
     }
 
     pub(crate) fn parse(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
-        Self::parse_as(name.into(), bytes, Syntax::Data)
+        Self::parse_as(name.into(), bytes.to_vec(), Syntax::Data)
     }
 
-    pub(crate) fn parse_as(name: String, bytes: &[u8], syntax: Syntax) -> Result<Self> {
+    pub(crate) fn parse_as(name: String, bytes: Vec<u8>, syntax: Syntax) -> Result<Self> {
         if bytes.len() > limits::MAX_BYTES {
             return Err(limits::Limit::Size.error().at(Location::file(name)).into());
         }
-        // A byte-order mark overrides the encoding that is named here.
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let text = text.into_owned();
+        let (text, malformed) = decode(bytes);
         let stray = malformed.then(|| Problem::stray_bytes(&text));
         let lines = Lines::default();
         let place = |problem: Problem| {
@@ -83,6 +82,15 @@ impl Document {
         Ok(Self { name, root: tree.root, text, warnings, marks: tree.marks, lines })
     }
 
+    /// The value at a JSON pointer.
+    pub(crate) fn at(&self, pointer: &str) -> Option<&Value> {
+        let root = (pointer.is_empty() || pointer.starts_with('/')).then_some(&self.root)?;
+        segments(pointer).try_fold(root, |value, key| match value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            object => Some(member(object, &key)?.1),
+        })
+    }
+
     /// Where the member or item at a JSON pointer starts, or else its nearest ancestor.
     pub(crate) fn locate(&self, pointer: &str) -> Location {
         let (Ok(mark) | Err(mark)) = self.marks.find(&self.text, pointer);
@@ -91,7 +99,7 @@ impl Document {
 
     /// A scalar as it was typed: an unquoted `1.10` is a number in the tree, and "1.10" here.
     pub(crate) fn spelling(&self, pointer: &str) -> Option<String> {
-        let value = self.root.pointer(pointer)?;
+        let value = self.at(pointer)?;
         match value {
             Value::String(text) => Some(text.clone()),
             Value::Number(_) | Value::Bool(_) => {
@@ -112,8 +120,19 @@ pub(crate) fn child(pointer: &str, key: &str) -> String {
 }
 
 /// The keys that a JSON pointer passes through.
-pub(crate) fn segments(pointer: &str) -> impl Iterator<Item = String> {
-    (pointer.split('/').skip(1)).map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+pub(crate) fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    pointer.split('/').skip(1).map(|segment| match segment.contains('~') {
+        true => segment.replace("~1", "/").replace("~0", "~").into(),
+        false => segment.into(),
+    })
+}
+
+/// A member of an object, with its key. Most objects have so few that a search beats a hash.
+pub(crate) fn member<'a>(object: &'a Value, key: &str) -> Option<(&'a String, &'a Value)> {
+    match object.as_object()? {
+        few if few.len() <= 12 => few.iter().find(|(name, _)| *name == key),
+        many => many.get_key_value(key),
+    }
 }
 
 struct Tree {
@@ -143,6 +162,18 @@ impl Problem {
         let warning = Diagnostic::warning("duplicate-key", format!("`{key}` is given twice"));
         Self::new(offset, warning.remedy("the last one counts; remove the other"))
     }
+}
+
+/// The text, and whether some bytes were not valid. Plain UTF-8 is taken over without a copy.
+fn decode(bytes: Vec<u8>) -> (String, bool) {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{FEFF}') => return (text, false),
+        Ok(marked) => marked.into_bytes(),
+        Err(error) => error.into_bytes(),
+    };
+    // A byte-order mark overrides the encoding that is named here.
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    (text.into_owned(), malformed)
 }
 
 fn parse_text(text: &str) -> Result<Tree, Problem> {

@@ -1,5 +1,6 @@
 //! The surface as JSON files, one for each thing that a reviewer would look at.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::embedded::FORMAT;
 use toolfold_runtime::surface::Exclusion;
@@ -35,9 +36,9 @@ pub(super) fn files(layout: &Layout<'_>) -> Result<Files> {
     for tool in &layout.tools {
         files.insert(tool.listing.clone(), pretty(tool.source)?);
     }
-    for action in layout.groups.iter().flat_map(|group| &group.actions) {
-        files.insert(action.definition.clone(), pretty(action.source)?);
-    }
+    let actions = layout.groups.par_iter().flat_map(|group| &group.actions);
+    let definitions = actions.map(|action| Ok((action.definition.clone(), pretty(action.source)?)));
+    files.extend(definitions.collect::<Result<Vec<_>>>()?);
     Ok(files)
 }
 

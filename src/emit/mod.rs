@@ -84,9 +84,8 @@ pub(crate) fn package_name(folder: &Path) -> Result<Option<String>> {
 }
 
 fn tools(templates: &Templates, layout: &Layout<'_>) -> Result<Files> {
-    let mut files = data::files(layout)?;
-    files.extend(rust::tools(templates, layout)?);
-    Ok(files)
+    let (code, data) = rayon::join(|| rust::tools(templates, layout), || data::files(layout));
+    Ok(code?.into_iter().chain(data?).collect())
 }
 
 /// A fault that no input should be able to cause.

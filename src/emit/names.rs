@@ -22,7 +22,8 @@ impl Names {
 
     pub(super) fn variant(&mut self, name: &str) -> String {
         let camel = ascii(name).to_upper_camel_case();
-        self.distinct(if is_identifier(&camel) { camel } else { format!("Action{camel}") }, "")
+        let usable = camel.starts_with(|c: char| c.is_ascii_alphabetic()) && camel != "Self";
+        self.distinct(if usable { camel } else { format!("Action{camel}") }, "")
     }
 
     pub(super) fn file_stem(&mut self, name: &str) -> String {

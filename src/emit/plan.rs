@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
+use rayon::prelude::*;
+
 use super::cargo::Package;
 use super::record::{self, Record, fingerprint};
 use super::{Files, data};
@@ -48,9 +50,14 @@ impl Plan {
     /// Takes in all the files that toolfold owns, and removes those that it no longer needs.
     pub(super) fn generate(&mut self, generated: Files) -> Result<()> {
         let mut known = self.before.as_ref().map(Record::known).unwrap_or_default();
-        for (path, content) in generated {
-            let (wanted, own) = (fingerprint(content.as_bytes()), known.remove(&path));
-            match self.fingerprint_on_disk(&path)? {
+        let fingerprints: Vec<_> = (generated.par_iter())
+            .map(|(path, content)| {
+                (fingerprint(content.as_bytes()), self.fingerprint_on_disk(path))
+            })
+            .collect();
+        for ((path, content), (wanted, found)) in generated.into_iter().zip(fingerprints) {
+            let own = known.remove(&path);
+            match found? {
                 None => self.change(&path, Change::Add(content)),
                 Some(found) if found == wanted => {}
                 Some(found) => self.replace(&path, &found, own.as_ref(), Change::Update(content)),
@@ -144,15 +151,32 @@ impl Plan {
         };
         let record_path = self.path(record::FILE);
         files::write_atomic(&record_path, data::pretty(&announced)?)?;
-        for (path, change) in self.changes.iter().filter(|(path, _)| *path != record::FILE) {
-            match change {
-                Change::Add(content) | Change::Update(content) => {
-                    files::write_atomic(&self.path(path), content)?;
-                }
-                Change::Remove => self.remove(path)?,
+        // Removals go first, as they may take away a folder that a new file needs.
+        let mut removals = self.changes.iter().filter(|(_, change)| **change == Change::Remove);
+        removals.try_for_each(|(path, _)| self.remove(path))?;
+        for (folder, contents) in self.writes_by_folder() {
+            let folder = self.path(folder);
+            if folder.exists() {
+                (contents.par_iter()).try_for_each(|(name, content)| {
+                    files::write_atomic(&folder.join(name), content)
+                })?;
+            } else {
+                files::create_folder(&folder, &contents)?;
             }
         }
         files::write_atomic(&record_path, data::pretty(&self.after)?)
+    }
+
+    /// The names and contents to write in each folder, with a folder before those inside it.
+    fn writes_by_folder(&self) -> BTreeMap<&str, Vec<(&str, &str)>> {
+        let mut folders = BTreeMap::<_, Vec<_>>::new();
+        for (path, change) in self.changes.iter().filter(|(path, _)| *path != record::FILE) {
+            if let Change::Add(content) | Change::Update(content) = change {
+                let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+                folders.entry(folder).or_default().push((name, content.as_str()));
+            }
+        }
+        folders
     }
 
     /// Removes a file, and the folders that this leaves empty.
@@ -164,15 +188,16 @@ impl Plan {
         Ok(())
     }
 
-    /// Removes the half-written file of a run that was killed.
+    /// Removes the half-written files and folders of a run that was killed.
     fn remove_leftovers(&self) {
         let known = self.before.iter().flat_map(|record| record.files.keys());
-        let folders: BTreeSet<_> = known.filter_map(|path| Path::new(path).parent()).collect();
+        let folders: BTreeSet<_> =
+            known.flat_map(|path| Path::new(path).ancestors().skip(1)).collect();
         let listings =
             folders.into_iter().flat_map(|folder| fs::read_dir(self.folder.join(folder)));
         for entry in listings.flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(files::TEMPORARY_PREFIX) {
-                let _ = fs::remove_file(entry.path());
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
             }
         }
     }

@@ -35,6 +35,7 @@ impl Templates {
             "actions.rs",
             "hooks.rs",
             "main.rs",
+            "rows.rs",
             "runtime.toml",
             "tools.rs"
         ];

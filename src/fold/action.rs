@@ -1,11 +1,12 @@
 //! Folds actions and the tools that hold them, and checks that each is unambiguous.
 
+use rayon::prelude::*;
 use toolfold_runtime::surface::{Action, Argument, Effect};
 
+use super::Draft;
 use super::names::{self, RESERVED};
 use super::operation::{self, FoldedOperation};
 use super::settings::Layers;
-use super::{Draft, coverage};
 use crate::api;
 use crate::diagnostic::Diagnostic;
 use crate::infer;
@@ -13,6 +14,8 @@ use crate::map::{self, Placement};
 use crate::text::prose;
 
 const SUMMARY_CHARS: usize = 120;
+/// Fewer than this are not worth handing to another thread.
+const ACTIONS_AT_ONCE: usize = 32;
 
 pub(super) struct FoldedAction<'a> {
     pub plan: &'a map::Action,
@@ -40,7 +43,13 @@ pub(super) fn fold_all<'a>(
     layers: &Layers<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<FoldedAction<'a>> {
-    plans.iter().map(|plan| fold(draft, plan, &layers.under(&plan.settings), problems)).collect()
+    let folded = plans.par_iter().with_min_len(ACTIONS_AT_ONCE).map(|plan| {
+        let mut own = Vec::new();
+        (fold(draft, plan, &layers.under(&plan.settings), &mut own), own)
+    });
+    let (actions, found): (_, Vec<_>) = folded.unzip();
+    problems.extend(found.into_iter().flatten());
+    actions
 }
 
 fn fold<'a>(
@@ -51,8 +60,8 @@ fn fold<'a>(
 ) -> FoldedAction<'a> {
     let mut placed = Vec::new();
     for placement in &plan.placements {
+        // One that the spec lacks is reported when all are accounted for.
         let Some(source) = draft.api.operation(&placement.endpoint) else {
-            problems.push(coverage::unknown_operation(draft.api, placement, problems.len()));
             continue;
         };
         let mut folded = operation::fold(

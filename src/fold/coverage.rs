@@ -20,6 +20,8 @@ pub(super) fn account(
     map: &Map,
     problems: &mut Vec<Diagnostic>,
 ) -> (Vec<Exclusion>, Vec<Endpoint>) {
+    let unknown = map.placements().filter(|placement| api.operation(&placement.endpoint).is_none());
+    problems.extend(unknown.enumerate().map(|(earlier, it)| unknown_operation(api, it, earlier)));
     let placed: HashSet<&Endpoint> =
         map.placements().map(|placement| &placement.endpoint).collect();
     let (mut excluded, mut unplaced) = (api.unreadable.clone(), Vec::new());
@@ -112,8 +114,8 @@ fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
     })
 }
 
-/// The error for a placement that names no operation, with `earlier` problems before it.
-pub(super) fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagnostic {
+/// The error for a placement that names no operation, with `earlier` such before it.
+fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagnostic {
     let wanted = &placement.endpoint;
     let problem =
         |message| Diagnostic::error("unknown-operation", message).at(placement.origin.clone());

@@ -1,8 +1,7 @@
 //! Folds and prices parts of a surface, for those who are still writing its map.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::OnceLock;
 
 use toolfold_runtime::surface::{Access, Argument, Builtin, Endpoint, Listing};
 
@@ -20,7 +19,7 @@ pub(crate) struct Draft<'a> {
     pub(super) credentials: Credentials,
     pub(super) vocabulary: Vocabulary<'a>,
     lock: Option<&'a Lock>,
-    arguments: RefCell<HashMap<Endpoint, Rc<[Argument]>>>,
+    arguments: HashMap<&'a Endpoint, OnceLock<Vec<Argument>>>,
 }
 
 /// The cost of listing one tool, or several.
@@ -40,7 +39,7 @@ impl<'a> Draft<'a> {
             credentials: Credentials::of(api),
             vocabulary: Vocabulary::of(api),
             lock: None,
-            arguments: RefCell::default(),
+            arguments: (api.operations.iter()).map(|it| (&it.endpoint, OnceLock::new())).collect(),
         }
     }
 
@@ -54,18 +53,17 @@ impl<'a> Draft<'a> {
     }
 
     /// The arguments that `source` has while the map says nothing about them.
-    pub(crate) fn arguments(&self, source: &api::Operation) -> Rc<[Argument]> {
-        let mut known = self.arguments.borrow_mut();
-        let arguments = known.entry(source.endpoint.clone()).or_insert_with(|| {
+    pub(crate) fn arguments(&self, source: &api::Operation) -> &[Argument] {
+        let fold = || {
             let folded = operation::fold(self, source, &Layers::default(), None, &mut Vec::new());
-            folded.operation.arguments.into()
-        });
-        Rc::clone(arguments)
+            folded.operation.arguments
+        };
+        self.arguments.get(&source.endpoint).map_or(&[], |known| known.get_or_init(fold))
     }
 
     /// Whether some call would fit both operations equally, so that they cannot share a list.
     pub(crate) fn may_tie(&self, one: &api::Operation, other: &api::Operation) -> bool {
-        action::may_tie(&self.arguments(one), &self.arguments(other))
+        action::may_tie(self.arguments(one), self.arguments(other))
     }
 
     pub(crate) fn price(&self, tool: &map::Tool) -> Price {

@@ -18,7 +18,6 @@ fn infer(line: &str) -> Inferred {
         inputs: Vec::new(),
         body: None,
         response: Response::default(),
-        location: None,
     })
 }
 

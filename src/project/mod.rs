@@ -66,7 +66,11 @@ impl Inputs {
 
     fn proposed(spec: SpecAddress, source: spec::Source, options: &Options) -> Result<Self> {
         let (api, warnings) = spec::read(source, &[], &options.permissions)?;
-        let map = propose::propose(&api, options.budget(Budget::default()))?;
+        let budget = options.budget(Budget::default());
+        let map = match options.unfolded {
+            true => Map { budget, ..Map::default() },
+            false => propose::propose(&api, budget)?,
+        };
         Ok(Self { api, spec, map, lock: Lock::default(), map_path: None, warnings })
     }
 

@@ -33,7 +33,7 @@ pub(super) fn document(url: &Url, fence: Option<&Url>, syntax: Syntax) -> Result
             .at(Location::file(&name))
             .remedy("check the URL; if it needs a login, download the spec and name the file")
     })?;
-    Ok((url, Document::parse_as(name, &bytes, syntax)?))
+    Ok((url, Document::parse_as(name, bytes, syntax)?))
 }
 
 /// A URL without the parts that may hold a secret.

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use super::Permissions;
 use super::origin::{Origin, Sandbox};
@@ -48,6 +49,17 @@ impl Files {
 
     pub(super) fn main(&self) -> &File {
         &self.main
+    }
+
+    /// The local files that have been read so far.
+    pub(super) fn paths(&self) -> Vec<PathBuf> {
+        let others = self.others.iter().take(self.loaded.get()).filter_map(OnceCell::get);
+        let all = std::iter::once(&self.main).chain(others.map(|file| &**file));
+        all.filter_map(|file| match &file.origin {
+            Origin::File(path) => Some(path.clone()),
+            Origin::Url(_) | Origin::Stdin => None,
+        })
+        .collect()
     }
 
     pub(super) fn open(&self, origin: Origin) -> Result<&File> {

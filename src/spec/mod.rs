@@ -125,6 +125,7 @@ impl<'a> Reader<'a> {
             schemas: self.schemas.publish(&mut operations),
             operations,
             unreadable,
+            files: self.root.files.paths(),
         }
     }
 }

@@ -45,21 +45,23 @@ impl<'a> Node<'a> {
 
     /// The value at a JSON pointer in any file of the same spec.
     pub(super) fn jump(&self, file: &'a File, pointer: &str) -> Option<Self> {
-        let value = file.document.root.pointer(pointer)?;
+        let value = file.document.at(pointer)?;
         let top = Self { file, ..Self::root(self.files) };
         Some(top.below(Step::Pointer(pointer.to_owned()), value))
     }
 
     /// A member, through its reference if it is one. Null counts as absent.
     pub(super) fn get(&self, key: &str) -> Option<Self> {
-        self.raw(key)?.followed().filter(|node| !node.value.is_null())
+        let node = self.raw(key)?;
+        let node = if node.reference().is_some() { node.followed()? } else { node };
+        (!node.value.is_null()).then_some(node)
     }
 
     /// A member as it is written.
     pub(super) fn raw(&self, key: &str) -> Option<Self> {
         let laid_over = self.referrer.as_ref().filter(|_| key != "$ref");
         laid_over.and_then(|node| node.raw(key)).or_else(|| {
-            let (key, value) = self.value.as_object()?.get_key_value(key)?;
+            let (key, value) = document::member(self.value, key)?;
             Some(self.below(Step::Key(key), value))
         })
     }

@@ -82,7 +82,6 @@ impl<'a> Reader<'a> {
             inputs,
             body,
             response,
-            location: Some(node.location()),
         }
     }
 

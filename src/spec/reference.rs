@@ -16,7 +16,7 @@ const DANGLING: &str = "dangling-reference";
 impl<'a> Node<'a> {
     /// What this node refers to. A property that is merely named `$ref` holds no string.
     pub(super) fn reference(&self) -> Option<&'a str> {
-        self.value.get("$ref")?.as_str()
+        document::member(self.value, "$ref")?.1.as_str()
     }
 
     /// The end of the references that start here; none, with a warning, if there is no end.

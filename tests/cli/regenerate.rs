@@ -102,6 +102,7 @@ fn a_run_that_was_cut_short_is_completed() {
     }
     scratch.write("server/.toolfold.json", announced.to_string());
     scratch.write("server/src/tools/.toolfold-tmp1", "pub en");
+    scratch.write("server/schemas/actions/.toolfold-tmp2/get.json", "{");
 
     scratch.edit("toolfold.yaml", "look_up", "read_notes");
     scratch.run(GENERATE, 0);

@@ -107,10 +107,10 @@ pub(super) fn is_type(schema: &Value, name: &str) -> bool {
 
 /// What the spec calls a schema: its key, or the file that it has to itself.
 pub(super) fn name_of(node: &Node<'_>) -> String {
-    let keys: Vec<String> = document::segments(&node.pointer()).collect();
-    let is_name =
-        |key: &String| !matches!(key.as_str(), "schema" | "items") && key.parse::<usize>().is_err();
-    keys.into_iter().rfind(is_name).unwrap_or_else(|| {
+    let is_name = |key: &str| !matches!(key, "schema" | "items") && key.parse::<usize>().is_err();
+    let pointer = node.pointer();
+    let name = document::segments(&pointer).filter(|key| is_name(key)).last();
+    name.map(String::from).unwrap_or_else(|| {
         let file = std::path::Path::new(&node.file.document.name).file_stem();
         file.unwrap_or_default().to_string_lossy().into_owned()
     })

@@ -89,9 +89,8 @@ fn any_text_gives_a_tree_or_a_located_error() {
 #[test]
 fn the_order_of_paths_and_components_changes_nothing() {
     let summary = |spec: &Value| {
-        let (mut api, warnings) = read_text(&spec.to_string()).unwrap();
+        let (api, warnings) = read_text(&spec.to_string()).unwrap();
         assert_eq!(warnings, []);
-        api.operations.iter_mut().for_each(|it| it.location = None);
         (api.operations, api.schemas, api.security_schemes)
     };
     let mut spec = sound();

@@ -59,7 +59,7 @@ requestBody: {content: {application/json: {schema: {$ref: ../Tree.yml}}}}",
     assert_eq!(api.operations[0].summary, "Ours");
     assert_eq!(signature(&api), "query:page* body:children");
     assert_eq!(Vec::from_iter(api.schemas.keys()), ["Tree", "forest"]);
-    assert!(api.operations[0].location.as_ref().unwrap().file.ends_with("create.yml"));
+    assert!(api.files.iter().any(|file| file.ends_with("create.yml")), "{:?}", api.files);
 }
 
 #[test]
