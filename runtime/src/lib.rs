@@ -14,6 +14,7 @@ mod failure;
 mod hooks;
 #[cfg(feature = "http")]
 mod http;
+mod json;
 mod ledger;
 mod mcp;
 mod media;
@@ -26,8 +27,10 @@ mod run;
 mod search;
 mod settings;
 mod shape;
+mod signals;
 mod stdio;
 mod store;
+mod text_file;
 mod tls;
 mod upstream;
 mod wire;

@@ -1,5 +1,7 @@
 //! Media types: reading a label, and guessing one for content that has none.
 
+pub(crate) const JSON: &str = "application/json";
+pub(crate) const FORM: &str = "application/x-www-form-urlencoded";
 pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
 
 /// A media type without its parameters, in lower case.
@@ -38,7 +40,7 @@ pub(crate) fn by_extension(filename: &str) -> Option<&'static str> {
         "csv" => "text/csv",
         "gz" => "application/gzip",
         "htm" | "html" => "text/html",
-        "json" => "application/json",
+        "json" => JSON,
         "log" | "txt" => "text/plain",
         "md" => "text/markdown",
         "mp3" => "audio/mpeg",

@@ -1,8 +1,9 @@
 //! What became of a request.
 
 use bytes::Bytes;
+use serde_json::Value;
 
-use crate::Failure;
+use crate::{Failure, media};
 
 /// A reply of the API, read whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +15,12 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    /// A reply of the server's own making.
+    pub fn json(status: u16, data: &Value) -> Self {
+        let headers = vec![("content-type".into(), media::JSON.into())];
+        Self { status, headers, body: data.to_string().into() }
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         let (_, value) = self.headers.iter().find(|(known, _)| known == name)?;
         Some(value)

@@ -7,6 +7,7 @@ use rmcp::service::ServerInitializeError;
 
 use crate::mcp::Handler;
 use crate::pipeline::Engine;
+use crate::signals::stop_requested;
 
 /// Serves until the input ends or the process is asked to stop, then lets writes finish.
 pub(crate) async fn serve(engine: Arc<Engine>) -> Result<(), String> {
@@ -28,22 +29,5 @@ async fn converse(handler: Handler) -> Result<(), String> {
                 .into())
         }
         Err(error) => Err(error.to_string()),
-    }
-}
-
-/// Completes on Ctrl-C or, where there is such a thing, SIGTERM.
-pub(crate) async fn stop_requested() {
-    let interrupted = async { tokio::signal::ctrl_c().await.ok() };
-    #[cfg(unix)]
-    let terminated = async {
-        use tokio::signal::unix::{SignalKind, signal};
-        signal(SignalKind::terminate()).ok()?.recv().await
-    };
-    #[cfg(not(unix))]
-    let terminated = async { None };
-    tokio::select! {
-        Some(()) = interrupted => {}
-        Some(()) = terminated => {}
-        else => std::future::pending().await,
     }
 }

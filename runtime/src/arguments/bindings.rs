@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::surface::{Argument, Binding, Operation, Place};
 use crate::wire::names_within;
 use crate::words::clip;
-use crate::{Code, Failure};
+use crate::{Code, Failure, json};
 
 /// The field by which many frameworks let a request take another method.
 const METHOD_OVERRIDE: &str = "_method";
@@ -43,10 +43,8 @@ fn from_environment(argument: &Argument, variable: &str) -> Result<Value, Failur
         );
         return Err(Failure::new(Code::Rejected, message));
     };
-    let kinds = &argument.schema["type"];
-    let is_text = kinds.is_null()
-        || kinds == "string"
-        || (kinds.as_array()).is_some_and(|kinds| kinds.iter().any(|kind| kind == "string"));
+    let schema = &argument.schema;
+    let is_text = schema["type"].is_null() || json::types(schema).any(|kind| kind == "string");
     let parsed = (!is_text).then(|| serde_json::from_str(&text).ok());
     Ok(parsed.flatten().unwrap_or(Value::String(text)))
 }

@@ -161,8 +161,7 @@ fn summary(problems: &[String]) -> String {
 /// What the action takes, for a model that has to mend the call itself.
 fn signature(target: &Target) -> String {
     let (catalog, action) = (target.catalog, target.entry.action());
-    let mut open: Vec<_> = (target.operation.arguments.iter().filter(|it| it.is_open())).collect();
-    open.sort_by_key(|argument| !argument.is_demanded());
+    let open = target.open_arguments();
     let names =
         (open.iter()).map(|it| format!("{}{}", it.name, if it.is_demanded() { "" } else { "?" }));
     let mut text = format!(" The action takes ({}).", listed(names, 260));

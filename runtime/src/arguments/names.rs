@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::is_filler;
+use crate::json::is_blank;
 use crate::routing::Target;
 use crate::surface::{Argument, Place};
 use crate::words::{clip, listed, nearest};
@@ -23,7 +24,8 @@ pub(super) fn sort<'c>(
     for (name, value) in given {
         match arguments().find(|(_, it)| it.name == name && it.is_open()) {
             Some((index, argument)) => named.push((index, argument, value)),
-            None if is_empty(&value) => {}
+            // Strict hosts fill every listed argument, and have no null for lists and objects.
+            None if is_blank(&value) => {}
             None => unknown.push((name, value)),
         }
     }
@@ -46,13 +48,6 @@ pub(super) fn sort<'c>(
         }
     }
     (named, strays)
-}
-
-/// Strict hosts fill every listed argument, and have no null for lists and objects.
-fn is_empty(value: &Value) -> bool {
-    is_filler(value)
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(Map::is_empty)
 }
 
 /// The argument that a wrong name evidently stands for: by its spelling, or by the API's own name.

@@ -10,14 +10,13 @@ use serde_json::Value;
 
 use super::flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
 use super::is_filler;
+use crate::json::whole_float;
 use crate::routing::Target;
 use crate::surface::{Argument, Place};
 use crate::words::nearest;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
 const MOST_ROUNDS: usize = 16;
-/// Up to here, a float stands for exactly one integer.
-const EXACT_FLOATS: f64 = 9_007_199_254_740_992.0;
 
 /// The value to use, or none if it was filler. Problems are added to `problems`.
 pub(super) fn check_value(
@@ -98,16 +97,13 @@ fn respell(root: &mut Value, flaw: &Flaw) -> bool {
     let Some(value) = root.pointer_mut(&flaw.at) else {
         return false;
     };
-    let other = match (&flaw.fault, &*value) {
-        (Fault::Inexact, Value::Number(number)) if number.is_f64() => (number.as_f64())
-            .filter(|float| float.fract() == 0.0 && float.abs() < EXACT_FLOATS)
-            .map(|whole| Value::from(whole as i64)),
-        (Fault::Type(types), _) => other_spelling(value).filter(|other| {
-            let is_integer = (other.as_f64())
-                .is_some_and(|it| !other.is_f64() || it.fract() == 0.0 && it.abs() < EXACT_FLOATS);
+    let other = match &flaw.fault {
+        Fault::Inexact => whole_float(value).map(Value::from),
+        Fault::Type(types) => other_spelling(value).filter(|other| {
+            let is_integer = other.is_i64() || other.is_u64() || whole_float(other).is_some();
             types.contains(JsonType::from(other)) || is_integer && types.contains(JsonType::Integer)
         }),
-        (Fault::Choice(valid), _) => other_spelling(value).filter(|other| valid.contains(other)),
+        Fault::Choice(valid) => other_spelling(value).filter(|other| valid.contains(other)),
         _ => None,
     };
     other.map(|other| *value = other).is_some()

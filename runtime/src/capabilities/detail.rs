@@ -45,7 +45,7 @@ struct Row<'c> {
 fn page(targets: &[Target], inquiry: &Inquiry) -> Value {
     let inputs: Vec<_> = (targets.iter())
         .flat_map(|target| {
-            let arguments = hit::open_arguments(target).into_iter().map(Some);
+            let arguments = target.open_arguments().into_iter().map(Some);
             let none = (arguments.len() == 0).then_some(None);
             arguments.chain(none).map(|argument| (*target, argument))
         })
@@ -113,7 +113,7 @@ fn with_schema(mut hit: Value, target: &Target, schema: Value) -> Value {
 /// The schema at a dotted path that begins with the name of an argument.
 fn part(target: &Target, path: &str) -> Option<Value> {
     let schemas = &target.catalog.schemas;
-    let schema = hit::open_arguments(target).into_iter().find_map(|argument| {
+    let schema = target.open_arguments().into_iter().find_map(|argument| {
         let mut steps = path.strip_prefix(&argument.name)?.split('.');
         steps.next().filter(|rest| rest.is_empty())?;
         steps.try_fold(schema_of(argument), |schema, step| property(schemas, &schema, step))

@@ -19,7 +19,7 @@ pub(super) fn most_bytes(place: usize) -> usize {
 /// The fullest account that fits in `room` bytes, or else the least that a call needs.
 pub(super) fn with_schema(target: &Target, room: usize) -> Value {
     const BARE: Detail = Detail { depth: 0, prose: 0 };
-    let all = open_arguments(target);
+    let all = target.open_arguments();
     let demanded = all.iter().filter(|it| it.is_demanded()).count();
     let details = [Detail::new(3, 160), Detail::new(1, 80), Detail::new(0, 50), BARE];
     let whole = details.map(|detail| (all.len(), detail));
@@ -78,13 +78,6 @@ pub(super) fn head(target: &Target) -> Value {
         hit["deprecated"] = true.into();
     }
     hit
-}
-
-/// The arguments that a call may give, the required ones first.
-pub(super) fn open_arguments<'c>(target: &Target<'c>) -> Vec<&'c Argument> {
-    let mut open: Vec<_> = (target.operation.arguments.iter().filter(|it| it.is_open())).collect();
-    open.sort_by_key(|argument| !argument.is_demanded());
-    open
 }
 
 /// The schema of an object with these arguments as its properties.

@@ -206,6 +206,7 @@ impl Inquiry {
     }
 }
 
+/// The bytes that a value takes in a list or an object, with its comma.
 fn size(value: &Value) -> usize {
-    value.to_string().len() + 1
+    crate::json::size(value) + 1
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::size;
 use crate::catalog::{Nesting, Schemas};
+use crate::json::branches;
 use crate::surface::{Argument, Binding};
 use crate::words::clip;
 
@@ -70,8 +71,7 @@ pub(super) fn property(schemas: &Schemas, schema: &Value, name: &str) -> Option<
         }
         pending.extend(Schemas::reference(schema).and_then(|name| schemas.get(name)));
         pending.extend(schema.get("items"));
-        let branches = ["allOf", "anyOf", "oneOf"].map(|keyword| schema[keyword].as_array());
-        pending.extend(branches.into_iter().flatten().flatten().rev());
+        pending.extend(branches(schema).rev());
     }
     None
 }

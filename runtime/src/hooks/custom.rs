@@ -8,9 +8,9 @@ use super::Context;
 use crate::catalog::Catalog;
 use crate::surface::{
     Action, Argument, Binding, Body, BodyFormat, Builtin, Endpoint, FIELDS, Hints, Listing,
-    Operation, Place, REPEAT_TOKEN, Repeats, ResultRules, Wire,
+    Operation, Place, REPEAT_TOKEN, Repeats, Wire,
 };
-use crate::{Effect, Failure, Request};
+use crate::{Effect, Failure, Request, media};
 
 pub(super) type Handler =
     Box<dyn Fn(Request, Context) -> BoxFuture<'static, Result<Value, Failure>> + Send + Sync>;
@@ -137,29 +137,22 @@ impl CustomTool {
             schema: schema.clone(),
             binding: Binding::Open,
         });
+        let endpoint = Endpoint { method: "TOOL".into(), path: format!("/{name}") };
         Operation {
-            endpoint: Endpoint { method: "TOOL".into(), path: format!("/{name}") },
-            effect: self.effect,
-            case: None,
-            id: None,
             summary: self.listing.title.clone(),
             description: self.listing.description.clone(),
-            deprecated: false,
-            server: None,
-            security: Vec::new(),
             arguments: arguments.collect(),
             body: Some(Body {
-                media_type: "application/json".into(),
+                media_type: media::JSON.into(),
                 format: BodyFormat::Json,
                 required: true,
                 constraint: Some(schema.clone()),
             }),
-            accept: None,
             repeats: Repeats {
                 convergent: self.listing.annotations.idempotent_hint,
                 ..Repeats::default()
             },
-            result: ResultRules::default(),
+            ..Operation::new(endpoint, self.effect)
         }
     }
 }

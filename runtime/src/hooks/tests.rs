@@ -1,3 +1,5 @@
+//! Hooks and hand-written tools on a small server, before an API that echoes.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::http::{HeaderMap, Uri};

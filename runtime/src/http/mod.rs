@@ -26,7 +26,7 @@ use connections::Connections;
 
 use crate::pipeline::Engine;
 use crate::settings::ServerArgs;
-use crate::stdio::stop_requested;
+use crate::signals::stop_requested;
 use crate::upstream::Options;
 
 /// How long past the API's timeout a shutdown waits for calls to be answered.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::json::size;
 use crate::shape::{Media, Page};
 use crate::surface::REPEAT_TOKEN;
 use crate::words::clip;
@@ -53,7 +54,7 @@ pub(crate) fn error_envelope(failure: &Failure) -> Value {
     let mut room = ERROR_BYTES;
     loop {
         envelope["message"] = (clip(&failure.message, room) + &ending).into();
-        match (envelope.to_string().len() + 1).saturating_sub(ERROR_BYTES) {
+        match (size(&envelope) + 1).saturating_sub(ERROR_BYTES) {
             // An escape takes up to six bytes for one, so the excess may overstate the cut needed.
             excess @ 1.. if room > 0 => room = room.saturating_sub(excess.div_ceil(6)),
             _ => return envelope,
@@ -63,7 +64,7 @@ pub(crate) fn error_envelope(failure: &Failure) -> Value {
 
 fn add_if_room(envelope: &mut Value, key: &str, call: &Call) -> bool {
     let call = json!(call);
-    let fits = envelope.to_string().len() + call.to_string().len() + 20 < ERROR_BYTES;
+    let fits = size(envelope) + size(&call) + 20 < ERROR_BYTES;
     if fits {
         envelope[key] = call;
     }

@@ -22,6 +22,7 @@ pub(crate) use engine::Engine;
 
 use crate::arguments::{self, Checked};
 use crate::audit::Record;
+use crate::json::size;
 use crate::policy::{Consent, Grants, Question};
 use crate::routing::{self, Destination, Picked, Target};
 use crate::shape::Page;
@@ -178,7 +179,7 @@ impl Record {
                 "ok"
             }
             Err(Stop::Failed(failure)) => {
-                self.result_bytes = error_envelope(failure).to_string().len();
+                self.result_bytes = size(&error_envelope(failure));
                 failure.code.as_str()
             }
             Err(Stop::Ask(_)) => "input_required",

@@ -109,11 +109,7 @@ impl Passage<'_> {
         let running =
             engine.hooks.run_tool(target.entry, prepared.request.clone(), context.clone());
         match tokio::time::timeout(engine.timeout, running).await {
-            Ok(Ok(data)) => Delivery::Done(Reply {
-                status: 200,
-                headers: vec![("content-type".into(), "application/json".into())],
-                body: data.to_string().into(),
-            }),
+            Ok(Ok(data)) => Delivery::Done(Reply::json(200, &data)),
             Ok(Err(failure)) if failure.code != Code::OutcomeUnknown => Delivery::NotSent(failure),
             Ok(Err(failure)) if target.operation.effect == Effect::Read => {
                 Delivery::NotSent(Failure { code: Code::Rejected, ..failure })

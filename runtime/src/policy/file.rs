@@ -8,6 +8,8 @@ use serde::Deserialize;
 use super::Standing;
 use super::rules::{Matcher, Policy};
 use crate::catalog::{Catalog, Entry};
+use crate::surface::Builtin;
+use crate::text_file::read;
 use crate::words::by_likeness;
 
 const VERSION: u32 = 1;
@@ -57,15 +59,6 @@ impl Reading {
     }
 }
 
-fn read(path: &Path) -> Result<String, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
-    // This honours a byte order mark, so files that Windows tools save as UTF-16 are read too.
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err("is not Unicode text; save it as UTF-8".into()),
-    }
-}
-
 pub(super) fn parse(text: &str, catalog: &Catalog) -> Result<Policy, String> {
     #[derive(Deserialize)]
     struct Head {
@@ -107,7 +100,7 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
     let tools = |entry: &Entry| {
         vec![
             catalog.home_of(entry).to_owned(),
-            crate::surface::Builtin::Dispatch(entry.effect.access()).name().to_owned(),
+            Builtin::Dispatch(entry.effect.access()).name().to_owned(),
         ]
     };
     let actions = |entry: &Entry| vec![entry.name.to_string(), catalog.full_name(entry)];

@@ -1,3 +1,5 @@
+//! Verdicts of policies on one action, and the faults of a policy file.
+
 use serde_json::json;
 
 use super::*;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::Call;
 use crate::arguments::Validators;
 use crate::catalog::{Catalog, Entry};
-use crate::surface::{ACTION, FIELDS, NESTED, Operation, REPEAT_TOKEN};
+use crate::surface::{ACTION, Argument, FIELDS, NESTED, Operation, REPEAT_TOKEN};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'c> {
@@ -33,6 +33,13 @@ impl<'c> Target<'c> {
 
     pub fn validators(&self) -> Option<&'c Validators> {
         self.entry.validators().get(self.index)
+    }
+
+    /// The arguments that a call may give, the required ones first.
+    pub fn open_arguments(&self) -> Vec<&'c Argument> {
+        let mut open: Vec<_> = self.operation.arguments.iter().filter(|it| it.is_open()).collect();
+        open.sort_by_key(|argument| !argument.is_demanded());
+        open
     }
 
     /// The name by which `list_capabilities` and the dispatchers find it.

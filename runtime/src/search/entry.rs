@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::Hit;
-
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::surface::{Action, Argument, Effect, Operation, Place};
 

@@ -1,7 +1,6 @@
 //! Reads a request: its verb, its object, and the words that are only values.
 
 use super::lexicon;
-
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::surface::Effect;
 

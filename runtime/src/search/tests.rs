@@ -1,3 +1,5 @@
+//! Queries in plain words against a small API.
+
 use serde_json::json;
 
 use super::*;

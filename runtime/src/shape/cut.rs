@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use super::size;
+use crate::json::size;
 
 /// A value in pieces.
 pub(super) struct Cut {

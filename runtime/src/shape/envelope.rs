@@ -7,8 +7,8 @@ use super::cut::{self, Cut};
 use super::list::ListPath;
 use super::narrow::narrow;
 use super::paging::{Next, Sequel, overlay};
-use super::size;
 use crate::Call;
+use crate::json::size;
 use crate::surface::{NESTED, REPEAT_TOKEN, ResultRules};
 
 /// Room for `more` with its counts and a call to continue.

@@ -5,9 +5,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{at, explain, is_blank, numbers, plain_name, shortened, wait};
+use super::{explain, numbers, shortened, wait};
+use crate::json::{at, is_blank};
 use crate::reply::Reply;
 use crate::surface::{FailureRule, Operation};
+use crate::words::plain_name;
 use crate::{Code, Effect, Failure};
 
 /// The failure that a reply reports, if it reports one.

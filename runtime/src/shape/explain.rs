@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
-use super::{content, is_blank, numbers, plain_name, shortened};
+use super::{content, numbers, shortened};
+use crate::json::{self, is_blank};
 use crate::reply::Reply;
+use crate::words::plain_name;
 
 const MAX_CHARS: usize = 600;
 const MAX_DEPTH: usize = 5;
@@ -122,9 +124,7 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
 fn place(value: &Value) -> Option<String> {
     match value {
         Value::String(name) => Some(name.clone()),
-        Value::Array(steps) => {
-            Some(steps.iter().map(crate::wire::text).collect::<Vec<_>>().join("."))
-        }
+        Value::Array(steps) => Some(steps.iter().map(json::text).collect::<Vec<_>>().join(".")),
         Value::Object(members) => Some(members.values().next()?.as_str()?.to_owned()),
         _ => None,
     }
@@ -193,7 +193,7 @@ fn unescaped(text: &str) -> String {
     (entities.iter()).fold(text.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }
 
-pub(super) fn line(text: &str) -> Option<String> {
+fn line(text: &str) -> Option<String> {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).take(MAX_CHARS).collect();
     let line = shortened(words.join(" ").trim_end_matches('.'), MAX_CHARS);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::list::ListPath;
+use crate::json::{is_blank, is_nested};
 
 /// Asks for every field.
 pub(super) const ALL: &str = "*";
@@ -53,7 +54,7 @@ pub(super) fn select(data: &mut Value, list: Option<&ListPath>, fields: &[String
 
 fn narrow(values: &mut [Value], paths: &[&[&str]], fields: &[String]) -> Selected {
     let mut selected = Selected::default();
-    if !values.iter().any(|value| value.is_object() || value.is_array()) {
+    if !values.iter().any(is_nested) {
         return selected;
     }
     let mut tree = Tree::default();
@@ -100,7 +101,7 @@ fn has(value: &Value, path: &[&str]) -> bool {
         Value::Array(items) => items.iter().any(|item| has(item, path)),
         Value::Object(members) => match members.get(*step) {
             // Below a null or an empty list, a path may well be right.
-            Some(member) => super::is_blank(member) || has(member, rest),
+            Some(member) => is_blank(member) || has(member, rest),
             None => !rest.is_empty() && members.contains_key(&path.join(".")),
         },
         _ => false,

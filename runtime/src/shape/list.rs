@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{at, plain_name, size};
+use crate::json::{at, child, is_nested, size};
+use crate::words::plain_name;
 
 const MAX_DEPTH: usize = 3;
 /// Names that mark the list even inside an object with an identity of its own.
@@ -33,12 +34,15 @@ impl ListPath {
     }
 
     pub fn items<'a>(&self, data: &'a Value) -> &'a [Value] {
-        let list = self.0.iter().try_fold(data, |value, key| value.get(key));
+        let list = self.0.iter().try_fold(data, |value, key| child(value, key));
         list.and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
     pub fn items_mut<'a>(&self, data: &'a mut Value) -> &'a mut [Value] {
-        let list = self.0.iter().try_fold(data, |value, key| value.get_mut(key));
+        let list = self.0.iter().try_fold(data, |value, key| match value {
+            Value::Array(items) => items.get_mut(key.parse::<usize>().ok()?),
+            _ => value.get_mut(key),
+        });
         list.and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
     }
 }
@@ -53,7 +57,7 @@ fn candidates<'a>(
         Value::Object(members) if keys.len() < MAX_DEPTH => {
             // The labels of an issue are not what a call for that issue is about.
             let is_item = ["id", "gid", "uuid", "sha"].iter().any(|key| members.contains_key(*key));
-            for (key, member) in members.iter().filter(|(_, it)| it.is_array() || it.is_object()) {
+            for (key, member) in members.iter().filter(|(_, it)| is_nested(it)) {
                 let name = plain_name(key);
                 if !ASIDES.contains(&&*name) && (!is_item || LIST_NAMES.contains(&&*name)) {
                     keys.push(key);

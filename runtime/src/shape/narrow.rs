@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 use super::content::Content;
 use super::envelope::View;
 use super::list::ListPath;
-use super::{fields, rows, shortened, size};
+use super::{fields, rows, shortened};
+use crate::json::size;
 
 /// Applies the call's fields, or else the map's, or else the default rows. Returns `omitted`.
 pub(super) fn narrow(

@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::digest::{SHA256, digest};
 use serde_json::json;
-use tokio::time::Instant;
 
 use super::environment::Environment;
 use super::headers::fixed_headers;
-use super::oauth::{Client, Renewal, Token};
+use super::oauth::Renewal;
+use super::proof::{Proof, Provider, Stamp};
 use super::redact::{MASK, Secrets};
-use crate::surface::{CredentialKind, Operation, Place, Requirement, Service};
-use crate::wire::Encoded;
-use crate::{Caller, Code, Failure};
-
-const AUTHORIZATION: &str = "Authorization";
-const BEARER: &str = "Bearer ";
+use super::scheme::{Scheme, Source};
+use crate::surface::{Operation, Requirement, Service};
+use crate::{Caller, Failure};
 
 /// All that the operator has set to prove who is asking.
 pub(super) struct Credentials {
-    known: BTreeMap<String, Credential>,
+    known: BTreeMap<String, Scheme>,
     /// Headers that go with every request.
     fixed: Vec<Stamp>,
     headers_variable: String,
@@ -28,50 +25,13 @@ pub(super) struct Credentials {
     account: String,
 }
 
-struct Credential {
-    kind: CredentialKind,
-    source: Option<Source>,
-}
-
-enum Source {
-    Static(String),
-    Renewed(Box<Client>),
-}
-
-/// A value and where it goes.
-#[derive(Clone)]
-pub(super) struct Stamp {
-    pub place: Place,
-    pub name: String,
-    pub value: String,
-    pub is_secret: bool,
-}
-
-/// The credentials of one request.
-pub(super) struct Proof {
-    stamps: Vec<Stamp>,
-    origin: Origin,
-    /// The credentials whose tokens were fetched, each with the token that was used.
-    fetched: Vec<(String, Token)>,
-    pub secrets: Secrets,
-}
-
-#[derive(PartialEq)]
-enum Origin {
-    Nobody,
-    Caller,
-    /// The operator, through these variables.
-    Operator(String),
-}
-
 impl Credentials {
     pub fn new(service: &Service, environment: &Environment) -> Result<Self, String> {
         let mut secrets = Secrets::default();
         let mut known = BTreeMap::new();
         for credential in &service.credentials {
-            let kind = credential.kind.clone();
-            let source = source(&kind, environment, &mut secrets)?;
-            known.insert(credential.name.clone(), Credential { kind, source });
+            let scheme = Scheme::new(&credential.kind, environment, &mut secrets)?;
+            known.insert(credential.name.clone(), scheme);
         }
         let headers_variable = format!("{}_HEADERS", service.env_prefix);
         let fixed = fixed_headers(service, environment, &headers_variable)?;
@@ -95,12 +55,12 @@ impl Credentials {
         if let Some(token) = &caller.api_token {
             proof.secrets.add_header(token);
             proof.stamps.push(self.callers_stamp(operation, token));
-            proof.origin = Origin::Caller;
+            proof.provider = Provider::Caller;
             return Ok(proof);
         }
         let chosen = self.choose(operation);
-        for (requirement, credential) in self.named(chosen) {
-            let value = match &credential.source {
+        for (requirement, scheme) in self.named(chosen) {
+            let value = match &scheme.source {
                 Some(Source::Static(value)) => value.clone(),
                 Some(Source::Renewed(client)) => {
                     let token =
@@ -110,10 +70,10 @@ impl Credentials {
                 }
                 None => continue,
             };
-            proof.stamps.push(credential.stamp(&value));
+            proof.stamps.push(scheme.stamp(&value));
         }
         if !chosen.is_empty() {
-            proof.origin = Origin::Operator(self.variables(chosen));
+            proof.provider = Provider::Operator(self.variables(chosen));
         }
         Ok(proof)
     }
@@ -128,7 +88,7 @@ impl Credentials {
             proof.stamps.push(self.callers_stamp(operation, MASK));
         } else {
             let chosen = self.named(self.choose(operation));
-            proof.stamps.extend(chosen.map(|(_, credential)| credential.stamp(MASK)));
+            proof.stamps.extend(chosen.map(|(_, scheme)| scheme.stamp(MASK)));
         }
         proof
     }
@@ -147,18 +107,18 @@ impl Credentials {
 
     /// What to do about an API that does not know who is asking.
     pub fn advice(&self, operation: &Operation, proof: &Proof) -> String {
-        match &proof.origin {
-            Origin::Caller => " The API did not accept the caller's own token.".into(),
-            Origin::Operator(variables) => {
+        match &proof.provider {
+            Provider::Caller => " The API did not accept the caller's own token.".into(),
+            Provider::Operator(variables) => {
                 format!(" The operator must check {variables} and restart the server.")
             }
-            Origin::Nobody => {
+            Provider::Nobody => {
                 let mut ways: Vec<_> = operation.security.iter().collect();
                 ways.retain(|way| !way.is_empty());
                 ways.sort_by_key(|way| way.len());
                 let mut options: Vec<_> = ways.iter().map(|way| self.variables(way)).collect();
                 if options.is_empty() {
-                    options.extend(self.known.values().map(Credential::variables));
+                    options.extend(self.known.values().map(Scheme::variables));
                 }
                 let mut seen = BTreeSet::new();
                 options.retain(|option| !option.is_empty() && seen.insert(option.clone()));
@@ -178,7 +138,7 @@ impl Credentials {
     fn anonymous(&self) -> Proof {
         Proof {
             stamps: self.fixed.clone(),
-            origin: Origin::Nobody,
+            provider: Provider::Nobody,
             fetched: Vec::new(),
             secrets: self.secrets.clone(),
         }
@@ -198,14 +158,14 @@ impl Credentials {
     fn callers_stamp(&self, operation: &Operation, token: &str) -> Stamp {
         let singles = operation.security.iter().filter(|way| way.len() == 1);
         (singles.flat_map(|way| self.named(way)))
-            .find(|(_, credential)| !matches!(credential.kind, CredentialKind::Basic { .. }))
-            .map_or_else(|| Stamp::authorization(BEARER, token), |(_, it)| it.stamp(token))
+            .find(|(_, scheme)| scheme.takes_a_token())
+            .map_or_else(|| Stamp::bearer(token), |(_, it)| it.stamp(token))
     }
 
     fn named<'a>(
         &'a self,
         way: &'a [Requirement],
-    ) -> impl Iterator<Item = (&'a Requirement, &'a Credential)> {
+    ) -> impl Iterator<Item = (&'a Requirement, &'a Scheme)> {
         (way.iter())
             .filter_map(|requirement| Some((requirement, self.known.get(&requirement.credential)?)))
     }
@@ -216,100 +176,9 @@ impl Credentials {
     }
 }
 
-impl Credential {
-    fn stamp(&self, value: &str) -> Stamp {
-        match &self.kind {
-            CredentialKind::Basic { .. } => Stamp::authorization("Basic ", value),
-            CredentialKind::OAuth2 { .. } => Stamp::authorization(BEARER, value),
-            CredentialKind::Key { place, wire_name, prefix, .. } => {
-                Stamp::new(*place, wire_name, prefix, value)
-            }
-        }
-    }
-
-    fn variables(&self) -> String {
-        match &self.kind {
-            CredentialKind::Basic { username_env, password_env } => {
-                format!("{username_env} and {password_env}")
-            }
-            CredentialKind::Key { env, .. } => env.clone(),
-            CredentialKind::OAuth2 { token_env, client_id_env, client_secret_env, .. } => {
-                format!("{token_env} (or {client_id_env} and {client_secret_env})")
-            }
-        }
-    }
-}
-
-impl Stamp {
-    fn new(place: Place, name: &str, prefix: &str, value: &str) -> Self {
-        let names_a_scheme = value.starts_with(prefix) || value.contains(' ');
-        Self {
-            place,
-            name: name.to_owned(),
-            value: format!("{}{value}", if names_a_scheme { "" } else { prefix }),
-            is_secret: true,
-        }
-    }
-
-    fn authorization(scheme: &str, value: &str) -> Self {
-        Self::new(Place::Header, AUTHORIZATION, scheme, value)
-    }
-}
-
-impl Proof {
-    pub fn is_anonymous(&self) -> bool {
-        self.origin == Origin::Nobody && !self.stamps.iter().any(|it| it.is_secret)
-    }
-
-    /// Whether a token in it was fetched before this time, so that a new one may fare better.
-    pub fn predates(&self, time: Instant) -> bool {
-        self.fetched.iter().any(|(_, token)| token.fetched_at < time)
-    }
-
-    pub fn apply(&self, encoded: &mut Encoded) -> Result<(), Failure> {
-        self.stamps.iter().try_for_each(|Stamp { place, name, value, .. }| {
-            encoded.supply(*place, name, value).map_err(|fault| {
-                let message = format!("The credential `{name}` {fault}. Nothing was sent.");
-                Failure::new(Code::Unauthenticated, message)
-            })
-        })
-    }
-}
-
-fn source(
-    kind: &CredentialKind,
-    environment: &Environment,
-    secrets: &mut Secrets,
-) -> Result<Option<Source>, String> {
-    match kind {
-        CredentialKind::Basic { username_env, password_env } => {
-            let password = environment.exact(password_env);
-            let Some((username, password)) = environment.get(username_env).zip(password) else {
-                return Ok(None);
-            };
-            let pair = BASE64_STANDARD.encode(format!("{username}:{password}"));
-            // With no password, the user name is the key.
-            secrets.add(if password.is_empty() { username } else { password });
-            secrets.add(&pair);
-            Ok(Some(Source::Static(pair)))
-        }
-        CredentialKind::Key { env, .. } | CredentialKind::OAuth2 { token_env: env, .. } => {
-            let Some(value) = environment.get(env) else {
-                let client = Client::new(kind, environment, secrets)?;
-                return Ok(client.map(|client| Source::Renewed(client.into())));
-            };
-            if value.contains(char::is_control) {
-                return Err(format!("{env} holds a line break or another control character"));
-            }
-            secrets.add_header(value);
-            Ok(Some(Source::Static(value.to_owned())))
-        }
-    }
-}
-
 /// Any fixed header may pick a tenant, so all of them count toward the account.
-fn fingerprint(known: &BTreeMap<String, Credential>, fixed: &[Stamp]) -> String {
-    let identities = known.values().filter_map(|credential| match credential.source.as_ref()? {
+fn fingerprint(known: &BTreeMap<String, Scheme>, fixed: &[Stamp]) -> String {
+    let identities = known.values().filter_map(|scheme| match scheme.source.as_ref()? {
         Source::Static(value) => Some(value.clone()),
         Source::Renewed(client) => Some(client.identity()),
     });

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::credentials::Proof;
-use super::transport::{Fault, Outgoing};
+use super::fault::Fault;
+use super::outgoing::Outgoing;
+use super::proof::Proof;
 use super::{Upstream, oauth, server};
 use crate::reply::{Delivery, Reply};
 use crate::surface::Operation;
@@ -89,7 +89,7 @@ impl Exchange<'_> {
             body: encoded.payload(),
             method: encoded.method,
             headers: encoded.headers,
-            follows_redirects: self.operation.effect == Effect::Read,
+            is_read: self.operation.effect == Effect::Read,
             secrets: proof.secrets.clone(),
         };
         Ok((request, proof))
@@ -153,11 +153,7 @@ impl Exchange<'_> {
             return Delivery::Refused { status, failure };
         }
         let note = format!("The API accepted the request, but {problem} and was not read.");
-        Delivery::Done(Reply {
-            status,
-            headers: vec![(CONTENT_TYPE.to_string(), "application/json".into())],
-            body: json!({"status": status, "note": note}).to_string().into(),
-        })
+        Delivery::Done(Reply::json(status, &json!({"status": status, "note": note})))
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use http::{HeaderName, HeaderValue};
 
-use super::credentials::Stamp;
 use super::environment::Environment;
+use super::proof::Stamp;
 use crate::surface::{HeaderSource, Place, Service};
 
 /// The map's headers, then the operator's: a JSON object, or `Name: value` on each line.

@@ -3,10 +3,14 @@
 mod credentials;
 mod environment;
 mod exchange;
+mod fault;
 mod headers;
 mod oauth;
 mod origin;
+mod outgoing;
+mod proof;
 mod redact;
+mod scheme;
 mod server;
 #[cfg(test)]
 mod tests;

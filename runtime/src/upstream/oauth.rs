@@ -12,11 +12,13 @@ use tokio::time::Instant;
 use url::{Url, form_urlencoded};
 
 use super::environment::Environment;
+use super::outgoing::Outgoing;
 use super::redact::Secrets;
-use super::transport::{Outgoing, Transport};
+use super::transport::Transport;
+use crate::json::text;
 use crate::reply::Reply;
 use crate::surface::CredentialKind;
-use crate::wire::{escape, text};
+use crate::wire::escape;
 use crate::{Code, Failure, shape};
 
 /// How long before its end a token is renewed, unless that is over half of its life.
@@ -241,7 +243,7 @@ impl Client {
             url,
             headers,
             body: Some(("application/x-www-form-urlencoded".into(), form.into())),
-            follows_redirects: false,
+            is_read: false,
             secrets: Secrets::default(),
         };
         (renewal.transport.send(request, renewal.deadline).await)

@@ -1,19 +1,15 @@
-//! HTTP itself: connections, redirects, and replies of bounded size.
+//! HTTP itself: pooled connections, and replies of bounded size.
 
-use std::error::Error;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RANGE};
-use http::{HeaderMap, HeaderValue, Method};
 use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect, retry};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::Options;
-use super::origin::objection;
-use super::redact::Secrets;
+use super::fault::{Fault, cause};
+use super::outgoing::Outgoing;
 use crate::reply::Reply;
 use crate::surface::Service;
 use crate::tls;
@@ -27,34 +23,6 @@ const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
 const IDLE_FOR_WRITES: Duration = Duration::from_millis(1500);
 /// A read that meets a closed connection is simply sent again.
 const IDLE_FOR_READS: Duration = Duration::from_secs(50);
-
-pub(super) struct Outgoing {
-    pub method: Method,
-    pub url: Url,
-    pub headers: HeaderMap,
-    /// The content type and the content.
-    pub body: Option<(String, Bytes)>,
-    /// True only for a read.
-    pub follows_redirects: bool,
-    pub secrets: Secrets,
-}
-
-/// Why there is no reply.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
-    /// The request could not be made, and would not be next time.
-    #[error("{0}")]
-    Unsendable(String),
-    /// No connection came about, so nothing left.
-    #[error("{0}")]
-    Unreachable(String),
-    #[error("{0}")]
-    Broken(String),
-    #[error("No answer came in time.")]
-    TimedOut,
-    #[error("The reply is over {limit} bytes.")]
-    TooLarge { status: u16, limit: usize },
-}
 
 pub(super) struct Transport {
     /// Built on first use, by whether they need TLS and whether they serve reads.
@@ -107,7 +75,7 @@ impl Transport {
 
     async fn client(&self, request: &Outgoing) -> Result<&Client, Fault> {
         let needs_tls = request.url.scheme() == "https" || self.has_tls_proxy;
-        let is_read = request.follows_redirects;
+        let is_read = request.is_read;
         let cell = &self.clients[usize::from(needs_tls)][usize::from(is_read)];
         cell.get_or_try_init(|| async {
             tls::provider();
@@ -164,111 +132,11 @@ impl Transport {
                 }
                 Err(_) if is_error => break,
                 Ok(Some(_)) => return Err(Fault::TooLarge { status, limit }),
-                Err(error) => return Err(Fault::Broken(broke(url, &error))),
+                Err(error) => return Err(Fault::broken(&error, url)),
             }
         }
         Ok(Reply { status, headers, body: body.into() })
     }
-}
-
-impl Outgoing {
-    fn build(&self) -> Result<reqwest::Request, Fault> {
-        let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
-        let headers = request.headers_mut();
-        headers.clone_from(&self.headers);
-        if let Some((content_type, content)) = &self.body {
-            let label = HeaderValue::try_from(content_type)
-                .map_err(|_| Fault::Unsendable("The body's media type is not valid.".into()))?;
-            headers.insert(CONTENT_TYPE, label);
-            *request.body_mut() = Some(content.clone().into());
-        }
-        // Many servers answer 411 to these methods without a length.
-        if self.body.as_ref().is_none_or(|(_, content)| content.is_empty())
-            && matches!(self.method, Method::POST | Method::PUT | Method::PATCH)
-        {
-            request.headers_mut().insert(CONTENT_LENGTH, 0.into());
-        }
-        Ok(request)
-    }
-
-    /// Turns into the request that a redirect asks for. Returns false if there is none to follow.
-    fn follow(&mut self, response: &Response) -> Result<bool, Fault> {
-        let status = response.status().as_u16();
-        if !self.follows_redirects || !matches!(status, 301..=303 | 307 | 308) {
-            return Ok(false);
-        }
-        let location = response.headers().get(LOCATION);
-        let location = location.map(|value| String::from_utf8_lossy(value.as_bytes()));
-        let Some(mut url) = location.and_then(|location| self.url.join(&location).ok()) else {
-            return Ok(false);
-        };
-        let becomes_get = status == 303 || (status < 303 && self.method == Method::POST);
-        if becomes_get && self.method != Method::HEAD {
-            (self.method, self.body) = (Method::GET, None);
-            self.headers.remove(CONTENT_TYPE);
-        }
-        if url.origin() == self.url.origin() {
-            self.carry_query_secrets(&mut url);
-        } else {
-            self.leave_origin(&url)?;
-        }
-        self.url = url;
-        Ok(true)
-    }
-
-    fn carry_query_secrets(&self, url: &mut Url) {
-        for (name, value) in self.url.query_pairs() {
-            if self.secrets.are_in(&value) && url.query_pairs().all(|(known, _)| known != name) {
-                url.query_pairs_mut().append_pair(&name, &value);
-            }
-        }
-    }
-
-    fn leave_origin(&mut self, url: &Url) -> Result<(), Fault> {
-        let carries = self.body.is_some() || self.secrets.are_in(url.as_str());
-        let Some(objection) = objection(&self.url, url, carries) else {
-            // Any other header may be a credential, whatever its name.
-            let harmless =
-                [ACCEPT, RANGE].map(|name| Some((name.clone(), self.headers.remove(name)?)));
-            self.headers = harmless.into_iter().flatten().collect();
-            return Ok(());
-        };
-        let origin = url.origin().ascii_serialization();
-        Err(Fault::Unsendable(format!(
-            "The API redirected to another origin ({origin}), which was not followed: {objection}."
-        )))
-    }
-}
-
-impl Fault {
-    fn of(error: reqwest::Error, url: &Url) -> Self {
-        let error = error.without_url();
-        if error.is_builder() {
-            return Self::Unsendable(format!("The request cannot be sent: {}.", cause(&error)));
-        }
-        if !error.is_connect() {
-            return Self::Broken(broke(url, &error));
-        }
-        let (origin, cause) = (url.origin().ascii_serialization(), cause(&error));
-        if cause.contains("certificate") {
-            return Self::Unsendable(format!(
-                "{origin} is not trusted ({cause}), so nothing was sent. For a private \
-                 certificate authority, the operator must set --ca-file."
-            ));
-        }
-        Self::Unreachable(format!("Could not connect to {origin} ({cause}). Nothing was sent."))
-    }
-}
-
-fn broke(url: &Url, error: &reqwest::Error) -> String {
-    let origin = url.origin().ascii_serialization();
-    format!("The connection to {origin} broke before a whole reply came ({}).", cause(error))
-}
-
-/// The innermost error, which says what happened and holds no URL.
-fn cause(error: &reqwest::Error) -> String {
-    let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.last().map_or_else(|| "no cause is known".into(), ToString::to_string)
 }
 
 /// Replies are stored in the ledger, so cookies and the like are dropped here.

@@ -7,10 +7,9 @@ use super::multipart::{self, Part};
 use super::upload::{Upload, Uploads};
 use super::{Fault, Input, style};
 use crate::Failure;
-use crate::media::essence;
+use crate::json::{is_nested, text};
+use crate::media::{FORM, JSON, OCTET_STREAM, essence};
 use crate::surface::{Body, BodyFormat, Place, Wire};
-
-const FORM: &str = "application/x-www-form-urlencoded";
 
 /// A body and its media type, kept in pieces so that a credential or a key can still join it.
 #[derive(Clone, Debug)]
@@ -59,15 +58,15 @@ impl Payload {
             }),
             (BodyFormat::Form, _, None) => Pieces::Form(form(&fields)?),
             (BodyFormat::Form, _, Some(whole)) => {
-                Pieces::Form(vec![style::ready_made(&style::text(&whole.value))])
+                Pieces::Form(vec![style::ready_made(&text(&whole.value))])
             }
             (BodyFormat::Multipart, _, None) => Pieces::Multipart(parts(&fields)?),
             (BodyFormat::Multipart, _, Some(whole)) => {
                 return Err(whole.invalid("must be an object with one member for each part"));
             }
             (BodyFormat::Text | BodyFormat::Binary, _, _) => {
-                let text = whole.map(|whole| style::text(&whole.value).into_owned());
-                Pieces::Raw(text.unwrap_or_default().into())
+                let content = whole.map(|whole| text(&whole.value).into_owned());
+                Pieces::Raw(content.unwrap_or_default().into())
             }
         };
         Ok(Self {
@@ -114,11 +113,11 @@ fn media_type(body: &Body, file: Option<&Upload>) -> String {
         return body.media_type.clone();
     }
     let usual = match body.format {
-        BodyFormat::Json => "application/json",
+        BodyFormat::Json => JSON,
         BodyFormat::Form => FORM,
         BodyFormat::Multipart => "multipart/form-data",
         BodyFormat::Text => "text/plain; charset=utf-8",
-        BodyFormat::Binary => "application/octet-stream",
+        BodyFormat::Binary => OCTET_STREAM,
     };
     usual.into()
 }
@@ -189,7 +188,7 @@ fn form(fields: &[Field]) -> Result<Vec<String>, Failure> {
         let Wire { style, explode, media_type, .. } = &field.wire;
         let is_unstyled = style.is_none() && explode.is_none() && media_type.is_none();
         let has_structure = value.is_object()
-            || (value.as_array()).is_some_and(|items| items.iter().any(style::is_nested));
+            || (value.as_array()).is_some_and(|items| items.iter().any(is_nested));
         // OpenAPI's default for a structure is JSON, which Slack and Twilio rely on.
         let is_json = is_unstyled && has_structure && field.input.wire().place == Place::Body;
         let value = if is_json { value.to_string().into() } else { value };

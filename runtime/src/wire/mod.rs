@@ -19,8 +19,9 @@ use serde_json::{Map, Value};
 
 use self::body::Payload;
 pub(crate) use self::names::names_within;
-pub(crate) use self::style::{escape, text};
+pub(crate) use self::style::escape;
 pub(crate) use self::upload::{UploadFolders, Uploads, upload_schema};
+use crate::json::whole_float;
 use crate::surface::{Argument, Binding, BodyFormat, Operation, Place, Wire};
 use crate::{Code, Failure, Request};
 
@@ -201,17 +202,14 @@ fn spelling<'a>(
 /// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,
 /// and one that wants a number takes both.
 fn drop_zero_fractions(value: &mut Value) {
-    const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
         Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
-        Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = (number.as_f64()).filter(|n| n.fract() == 0.0 && n.abs() <= EXACT)
-            {
-                *number = (whole as i64).into();
+        _ => {
+            if let Some(whole) = whole_float(value) {
+                *value = whole.into();
             }
         }
-        _ => {}
     }
 }
 

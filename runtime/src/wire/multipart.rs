@@ -1,14 +1,14 @@
 //! Multipart bodies (RFC 7578).
 
-use std::fmt::Write;
-
 use bytes::Bytes;
 use ring::digest::{Context, SHA256};
 use serde_json::Value;
 
 use super::upload::Upload;
 use super::{Fault, style};
-use crate::media::is_json;
+use crate::json::{self, is_nested, one_or_many};
+use crate::media::{JSON, is_json};
+use crate::store::hex;
 use crate::surface::Wire;
 
 #[derive(Clone, Debug)]
@@ -43,11 +43,10 @@ impl Part {
                 .map(|(name, text)| Self::text(&name, text, None))
                 .collect();
         }
-        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        (items.iter().filter(|item| !item.is_null()))
+        (one_or_many(value).iter().filter(|item| !item.is_null()))
             .map(|item| {
-                let media_type = declared.or(style::is_nested(item).then_some("application/json"));
-                Self::text(name, style::text(item).into_owned(), media_type)
+                let media_type = declared.or(is_nested(item).then_some(JSON));
+                Self::text(name, json::text(item).into_owned(), media_type)
             })
             .collect()
     }
@@ -90,10 +89,7 @@ fn boundary(parts: &[Part]) -> String {
         digest.update(part.head.as_bytes());
         digest.update(&part.content);
     }
-    (digest.finish().as_ref().iter().take(20)).fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    hex(digest.finish().as_ref().iter().take(20))
 }
 
 /// Servers disagree on how a quote or backslash is escaped here, so neither is sent.

@@ -6,7 +6,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::Fault;
-use crate::media::{essence, is_json};
+use crate::json::{is_nested, text};
+use crate::media::{FORM, essence, is_json};
 use crate::surface::{Style, Wire};
 
 /// All but RFC 3986's unreserved characters.
@@ -33,19 +34,6 @@ const KEEPING_RESERVED: &AsciiSet = &KEEPING_SLASHES
 /// Percent-encodes text for any place in a URL.
 pub(crate) fn escape(text: &str) -> String {
     escape_with(text, STRICT)
-}
-
-/// A string as it is, null as nothing, and anything else as JSON.
-pub(crate) fn text(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::String(text) => text.into(),
-        Value::Null => "".into(),
-        // JSON may use an exponent, which few parsers of parameters take.
-        Value::Number(number) if number.is_f64() => {
-            number.as_f64().unwrap_or_default().to_string().into()
-        }
-        other => other.to_string().into(),
-    }
 }
 
 pub(super) fn path(wire: &Wire, value: &Value) -> String {
@@ -94,8 +82,7 @@ pub(super) fn set_pair(pairs: &mut Vec<String>, name: &str, value: &str) {
 
 /// The pieces of a query string that is given as one value.
 pub(super) fn query_string(wire: &Wire, value: &Value) -> Vec<String> {
-    let is_form = (wire.media_type.as_deref())
-        .is_none_or(|media_type| essence(media_type) == "application/x-www-form-urlencoded");
+    let is_form = (wire.media_type.as_deref()).is_none_or(|media_type| essence(media_type) == FORM);
     match value {
         Value::Object(members) if is_form => (members.iter())
             .flat_map(|(name, value)| query(&free_field(name, value), value))
@@ -250,8 +237,4 @@ fn escape_with(text: &str, set: &'static AsciiSet) -> String {
 
 fn present(items: &[Value]) -> impl Iterator<Item = &Value> {
     items.iter().filter(|item| !item.is_null())
-}
-
-pub(super) fn is_nested(value: &Value) -> bool {
-    value.is_array() || value.is_object()
 }

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use ring::digest::{SHA256, digest};
 use serde::Deserialize;
 
-use crate::Caller;
 use crate::http::lock;
 use crate::store::hex;
+use crate::{Caller, text_file};
 
 const VERSION: u32 = 1;
 const ISSUER: &str = "static";
@@ -67,8 +67,7 @@ impl Tokens {
 }
 
 fn read(path: &Path) -> Result<Callers, String> {
-    let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
-    (text.and_then(|text| parse(&text)))
+    (text_file::read(path).and_then(|text| parse(&text)))
         .map_err(|fault| format!("--tokens {}: {fault}", path.display()))
 }
 

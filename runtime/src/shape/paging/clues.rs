@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::link;
+use crate::json::text;
 use crate::reply::Reply;
-use crate::shape::plain_name;
-use crate::wire::text;
+use crate::words::plain_name;
 
 const MAX_DEPTH: usize = 3;
 const MAX_MEMBERS: usize = 64;

@@ -1,9 +1,9 @@
 //! Paging by numbers: whether another page or offset follows from the counts in a reply.
 
 use super::{Next, OFFSETS, PAGES, Pager, SIZES, kind};
-use crate::shape::plain_name;
+use crate::json::text;
 use crate::surface::{Argument, PagingStyle};
-use crate::wire::text;
+use crate::words::plain_name;
 
 impl<'a> Pager<'a> {
     pub(super) fn by_page(&self, is_promised: bool) -> Option<Next> {

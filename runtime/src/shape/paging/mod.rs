@@ -14,12 +14,12 @@ use self::clues::Clues;
 use self::nested::Member;
 pub(super) use self::nested::overlay;
 use super::list::ListPath;
-use super::{at, plain_name};
 use crate::Request;
 use crate::catalog::Schemas;
+use crate::json::{self, at, text};
 use crate::reply::Reply;
 use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
-use crate::wire::text;
+use crate::words::plain_name;
 
 // Names of parameters, in their plain form.
 const CURSORS: &[&str] = &[
@@ -287,10 +287,6 @@ impl<'a> Pager<'a> {
 /// The JSON type of an argument, looking past a null alternative.
 fn kind(argument: &Argument) -> &str {
     let schema = &argument.schema;
-    let branches = ["anyOf", "oneOf", "allOf"].into_iter().filter_map(|key| schema[key].as_array());
-    let types = (std::iter::once(schema).chain(branches.flatten())).flat_map(|schema| {
-        let stated = &schema["type"];
-        stated.as_array().map_or(std::slice::from_ref(stated), Vec::as_slice)
-    });
-    types.filter_map(Value::as_str).find(|name| *name != "null").unwrap_or_default()
+    let mut types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
+    types.find(|name| *name != "null").unwrap_or_default()
 }

@@ -5,8 +5,9 @@ use serde_json::{Map, Value};
 use super::{CURSORS, OFFSETS, PAGES, SIZES};
 use crate::Request;
 use crate::catalog::Schemas;
-use crate::shape::{at, plain_name};
+use crate::json::{at, branches};
 use crate::surface::{Argument, Binding, Operation, Place, Wire};
+use crate::words::plain_name;
 
 /// Parts of the names of objects that may hold paging. In a `filter`, `after` is something else.
 const HOLDERS: [&str; 7] = ["data", "options", "pag", "param", "query", "request", "variables"];
@@ -111,10 +112,7 @@ fn search<'s>(holder: &'s Argument, schemas: &'s Schemas) -> Vec<(String, &'s Va
         let Some((path, schema)) = objects.get(index).cloned() else {
             break;
         };
-        let branches = (["allOf", "anyOf", "oneOf"].into_iter())
-            .filter_map(|key| schema[key].as_array())
-            .flatten();
-        objects.extend(branches.chain(resolve(schema)).map(|it| (path.clone(), it)));
+        objects.extend(branches(schema).chain(resolve(schema)).map(|it| (path.clone(), it)));
         for (key, member) in schema["properties"].as_object().into_iter().flatten() {
             let (path, member) = (format!("{path}.{key}"), resolve(member).unwrap_or(member));
             let name = plain_name(&known_as(&path));

@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 
 use super::{operation, reply};
 use crate::catalog::Schemas;
-use crate::shape::{Content, MediaKind, Pages, View, envelope::envelopes, size};
+use crate::json::size;
+use crate::shape::{Content, MediaKind, Pages, View, envelope::envelopes};
 use crate::store::tests::Scratch;
 use crate::store::{Owner, Store};
 use crate::{Call, Caller, Code, Request};
