@@ -94,7 +94,17 @@ fn the_map_can_name_any_member_and_a_default_around_it_is_kept() {
 #[test]
 fn a_decimal_keeps_its_digits_on_the_next_page() {
     assert_eq!(
-        next(json!({"action": "replies", "ts": "1.120"}), json!({"rows": [1], "next_cursor": "c"}),),
+        next(json!({"action": "replies", "ts": "1.120"}), json!({"rows": [1], "next_cursor": "c"})),
         json!({"action": "replies", "ts": "1.120", "cursor": "c"})
     );
+}
+
+#[test]
+fn a_full_page_with_no_way_on_says_that_there_may_be_more() {
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!(vec![1; 50])));
+    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut client = scratch.serve("toolfold.yaml", &api.url);
+    let more = client.call("read_bank", json!({"action": "replies"}))["more"].take();
+    assert_eq!((&more["shown"], more.get("total"), more.get("next")), (&json!(50), None, None));
+    assert!(more["note"].as_str().unwrap().contains("may have more"), "{more}");
 }

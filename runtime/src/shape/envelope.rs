@@ -16,6 +16,8 @@ const MORE_BYTES: usize = 220;
 const AS_TEXT: &str = "`data` is a piece of JSON text; join the pieces of all pages to read it.";
 const OUT_OF_REACH: &str =
     "The API has more, but no argument asks for its next page. Narrow the call to see the rest.";
+const MAYBE_MORE: &str = "The list fills a page, so the API may have more. To see, ask for a \
+    larger or later page, or narrow the call.";
 
 /// How a call wants its result.
 #[derive(Default)]
@@ -78,7 +80,7 @@ fn paginate(
     let total = match (sequel.total, &sequel.next) {
         (Some(known), _) if is_list => Some(known),
         // The length of one of the API's pages is not the total.
-        (None, Next::Arguments(_) | Next::OutOfReach) if is_list => None,
+        (None, next) if *next != Next::None && is_list => None,
         _ => Some(total as u64),
     };
     let last = pieces.len().saturating_sub(1);
@@ -115,6 +117,7 @@ fn onward(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
     let ways = match next {
         Next::None => return Map::new(),
         Next::OutOfReach => [None, None],
+        Next::Unknown => [None, Some(("note", MAYBE_MORE.into()))],
         Next::Arguments(changes) => {
             let note = format!("For the next page, repeat the call with {}.", json!(changes));
             let call = view.call.map(|call| json!(changed(call, changes, view.nested)));

@@ -24,8 +24,6 @@ const TOTALS: &[&str] = &[
     "paginationtotalcount",
     "wptotal",
 ];
-/// These may as well be a sum of money or the length of this page.
-const VAGUE_TOTALS: &[&str] = &["total", "count"];
 const PAGE_COUNTS: &[&str] =
     &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
 const MORE_FLAGS: &[&str] =
@@ -100,8 +98,10 @@ impl<'a> Clues<'a> {
         self.parsed(MORE_FLAGS).or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
     }
 
-    pub fn total(&self, is_paged: bool) -> Option<u64> {
-        self.number(TOTALS).or_else(|| self.number(VAGUE_TOTALS).filter(|_| is_paged))
+    /// A plain `total` may be a sum of money, and a plain `count` the length of this page.
+    pub fn total(&self, is_paged: bool, shown: u64) -> Option<u64> {
+        let count = || self.number(&["count"]).filter(|&count| count != shown);
+        self.number(TOTALS).or_else(|| self.number(&["total"]).or_else(count).filter(|_| is_paged))
     }
 
     pub fn page_count(&self) -> Option<u64> {

@@ -1,19 +1,24 @@
 //! Paging by numbers: whether another page or offset follows from the counts in a reply.
 
-use super::{Next, OFFSETS, PAGES, Pager, SIZES, kind};
+use super::inputs::kind;
+use super::names::{OFFSETS, PAGES, SIZES};
+use super::{Next, Pager};
 use crate::json::text;
 use crate::surface::{Argument, PagingStyle};
 use crate::words::plain_name;
+
+/// The lengths at which APIs cut a list when they are asked for no size, or for more than they give.
+const USUAL_SIZES: [u64; 12] = [10, 15, 20, 25, 30, 40, 50, 100, 200, 250, 500, 1000];
 
 impl<'a> Pager<'a> {
     pub(super) fn by_page(&self, is_promised: bool) -> Option<Next> {
         let argument = self.counter(PagingStyle::Page, PAGES)?;
         let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
-        let echoed = self.clues.number(PAGES).filter(|_| self.given(argument).is_none());
+        let echoed = self.clues.number(PAGES).filter(|_| self.inputs.given(argument).is_none());
         let first = echoed.or(bounds[0]).map_or(1, |first| first.min(1));
         let first = if self.number(argument) == Some(0) { 0 } else { first };
         let page = self.number(argument).or(echoed).unwrap_or(first);
-        let (before, shown) = (page.saturating_sub(first), self.items.len() as u64);
+        let (before, shown) = (page.saturating_sub(first), self.shown());
         let has_more = match (self.clues.page_count(), self.total) {
             _ if is_promised => true,
             (Some(pages), _) => before.saturating_add(1) < pages,
@@ -22,7 +27,7 @@ impl<'a> Pager<'a> {
                 let ends_here =
                     |size: u64| before.saturating_mul(size).saturating_add(shown) == total;
                 before.saturating_add(1).saturating_mul(shown) < total
-                    && !self.size().is_some_and(ends_here)
+                    && !self.stated_size().or(self.asked_size()).is_some_and(ends_here)
             }
             (None, None) => self.is_full(),
         };
@@ -34,46 +39,64 @@ impl<'a> Pager<'a> {
         let first = (argument.schema["default"].as_u64().or(argument.schema["minimum"].as_u64()))
             .unwrap_or(0)
             .min(1);
-        let next = self.number(argument).unwrap_or(first).checked_add(self.items.len() as u64)?;
+        let next = self.number(argument).unwrap_or(first).checked_add(self.shown())?;
         let has_more = is_promised
             || self.total.map_or(self.is_full(), |total| next.saturating_sub(first) < total);
         Some(self.step(argument, has_more.then_some(next)))
     }
 
     fn step(&self, argument: &Argument, position: Option<u64>) -> Next {
-        (position.and_then(|position| self.change(argument, &position.into())))
+        (position.and_then(|position| self.inputs.change(argument, &position.into())))
             .map_or(Next::None, Next::Arguments)
     }
 
-    /// Whether the page is as long as a page gets. Where the map says that a list is paged and no
-    /// size is known, only an empty page ends it.
-    fn is_full(&self) -> bool {
-        (self.size())
-            .map_or(self.rules.style != PagingStyle::Auto, |size| size == self.items.len() as u64)
+    /// Whether the page is full, and no total shows it to be the whole list.
+    pub(super) fn may_go_on(&self) -> bool {
+        self.is_full() && self.total.is_none_or(|total| total > self.shown())
     }
 
-    fn size(&self) -> Option<u64> {
-        let asked = || {
-            let argument = self.argument(SIZES)?;
-            self.number(argument).or(argument.schema["default"].as_u64())
-        };
-        self.clues.number(&["perpage", "pagesize", "limit", "maxresults"]).or_else(asked)
+    /// Whether the page may be as long as a page gets.
+    fn is_full(&self) -> bool {
+        let shown = self.shown();
+        let most = self.inputs.named(SIZES).and_then(|it| it.schema["maximum"].as_u64());
+        let is_usual = USUAL_SIZES.contains(&shown) || most == Some(shown);
+        match (self.stated_size().filter(|&size| size >= shown), self.asked_size()) {
+            (Some(size), _) => size == shown,
+            (None, Some(size)) => size == shown || is_usual,
+            // Where the map says that a list is counted, only an empty page ends it.
+            (None, None) => is_usual || self.is_counted(),
+        }
+    }
+
+    pub(super) fn is_counted(&self) -> bool {
+        matches!(self.rules.style, PagingStyle::Page | PagingStyle::Offset)
+    }
+
+    /// The size by the API's own word: in the reply, or as the default for a call that asks for none.
+    fn stated_size(&self) -> Option<u64> {
+        let unset = self.inputs.named(SIZES).filter(|it| self.inputs.given(it).is_none());
+        let default = unset.and_then(|it| it.schema["default"].as_u64());
+        self.clues.number(&["perpage", "pagesize", "limit", "maxresults"]).or(default)
+    }
+
+    fn asked_size(&self) -> Option<u64> {
+        self.number(self.inputs.named(SIZES)?)
     }
 
     /// The argument that counts pages or items.
     fn counter(&self, style: PagingStyle, names: &[&str]) -> Option<&'a Argument> {
         if self.rules.style == style {
-            return self.stated().or_else(|| self.argument(names));
+            return self.stated().or_else(|| self.inputs.named(names));
         }
         // `start` and `from` are as often times, and a `page` that is a string is a cursor.
         let counts = |argument: &&Argument| {
             let is_vague = matches!(&*plain_name(&argument.wire.name), "start" | "from");
             matches!(kind(argument), "integer" | "number") && (!is_vague || self.total.is_some())
         };
-        self.argument(names).filter(|_| self.rules.style == PagingStyle::Auto).filter(counts)
+        self.inputs.named(names).filter(|_| self.rules.style == PagingStyle::Auto).filter(counts)
     }
 
     fn number(&self, argument: &Argument) -> Option<u64> {
-        text(self.given(argument)?).parse().ok()
+        text(self.inputs.given(argument)?).parse().ok()
     }
 }

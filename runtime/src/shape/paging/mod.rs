@@ -5,64 +5,24 @@
 
 mod clues;
 mod counting;
+mod inputs;
 mod link;
+mod names;
 mod nested;
 
 use serde_json::{Map, Value};
 
 use self::clues::Clues;
-use self::nested::Member;
+use self::inputs::{Inputs, kind};
+use self::names::{AFTER_ID, BEFORE_ID, CURSORS, OFFSETS, PAGES, SIZES, SURELY_IDS};
 pub(super) use self::nested::overlay;
 use super::list::ListPath;
 use crate::Request;
 use crate::catalog::Schemas;
-use crate::json::{self, at, text};
+use crate::json::{at, text};
 use crate::reply::Reply;
 use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
 use crate::words::plain_name;
-
-// Names of parameters, in their plain form.
-const CURSORS: &[&str] = &[
-    "cursor",
-    "pagetoken",
-    "nextpagetoken",
-    "nexttoken",
-    "nextcursor",
-    "paginationtoken",
-    "continuationtoken",
-    "pagecursor",
-    "startcursor",
-    "pageafter",
-    "after",
-    "marker",
-    "continue",
-    "continuation",
-    "scrollid",
-    "skiptoken",
-    "startingafter",
-    "next",
-];
-const AFTER_ID: &[&str] = &["startingafter", "afterid", "after"];
-const BEFORE_ID: &[&str] = &["endingbefore", "beforeid", "before"];
-const PAGES: &[&str] = &["page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage"];
-const OFFSETS: &[&str] =
-    &["offset", "pageoffset", "skip", "startat", "startindex", "start", "from"];
-const SIZES: &[&str] = &[
-    "limit",
-    "perpage",
-    "pagesize",
-    "pagelimit",
-    "pagelen",
-    "maxresults",
-    "maxitems",
-    "itemsperpage",
-    "hitsperpage",
-    "size",
-    "count",
-    "top",
-    "take",
-    "rows",
-];
 
 /// What lies beyond a reply.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,6 +40,8 @@ pub(super) enum Next {
     Arguments(Map<String, Value>),
     /// The API has more, and no argument can ask for it.
     OutOfReach,
+    /// The page is full, and nothing says whether there is more or how to ask for it.
+    Unknown,
 }
 
 pub(super) fn sequel(
@@ -99,20 +61,17 @@ pub(super) fn sequel(
     let clues = Clues::gather(reply, has_list.then_some(data));
     let members = nested::members(operation, schemas, request, rules.parameter.as_deref());
     let mut pager = Pager {
-        operation,
-        members: &members,
-        request,
+        inputs: Inputs::new(operation, &members, request),
         rules,
         items: items.unwrap_or_default(),
         total: None,
         clues,
     };
     let stated_total = (rules.total.as_deref()).and_then(|path| text(at(data, path)?).parse().ok());
-    let is_paged =
-        [CURSORS, PAGES, OFFSETS, SIZES].iter().any(|names| pager.argument(names).is_some());
+    let is_paged = pager.inputs.have_any(&[CURSORS, PAGES, OFFSETS, SIZES]);
     pager.total = stated_total
-        .or_else(|| pager.clues.total(is_paged))
-        .filter(|&total| has_list && total >= pager.items.len() as u64);
+        .or_else(|| pager.clues.total(is_paged, pager.shown()))
+        .filter(|&total| has_list && total >= pager.shown());
     let next = match rules.next.as_deref() {
         Some(path) => pager.by_stated_cursor(at(data, path)),
         None => pager.next(reply, has_list),
@@ -125,9 +84,7 @@ pub(super) fn sequel(
 }
 
 struct Pager<'a> {
-    operation: &'a Operation,
-    members: &'a [Member],
-    request: &'a Request,
+    inputs: Inputs<'a>,
     rules: &'a Paging,
     items: &'a [Value],
     total: Option<u64>,
@@ -136,7 +93,7 @@ struct Pager<'a> {
 
 impl<'a> Pager<'a> {
     fn next(&self, reply: &Reply, has_list: bool) -> Next {
-        let is_counted = matches!(self.rules.style, PagingStyle::Page | PagingStyle::Offset);
+        let is_counted = self.is_counted();
         let has_more = self.clues.has_more();
         let links = link::in_headers(reply);
         let next_link = links.next.or_else(|| self.clues.next_link());
@@ -156,13 +113,16 @@ impl<'a> Pager<'a> {
             return if is_promised { Next::OutOfReach } else { Next::None };
         }
         let counted = (self.by_page(is_promised).or_else(|| self.by_offset(is_promised)))
-            .or_else(|| self.by_last_id().filter(|_| is_promised));
+            .or_else(|| self.by_last_id(is_promised));
         // With no way to ask for a later page, this is the first, so a larger total means more.
-        let is_short = self.total.is_some_and(|total| total > self.items.len() as u64)
-            && !self.is_positioned();
+        let is_short =
+            self.total.is_some_and(|total| total > self.shown()) && !self.inputs.are_positioned();
         match counted {
             Some(next) => next,
             None if is_promised || is_short || self.clues.has_live_cursor() => Next::OutOfReach,
+            None if self.may_go_on() && self.inputs.have_any(&[CURSORS, PAGES, SIZES]) => {
+                Next::Unknown
+            }
             None => Next::None,
         }
     }
@@ -178,8 +138,10 @@ impl<'a> Pager<'a> {
         {
             return Next::Arguments(changes);
         }
-        match self.stated().or_else(|| self.argument(&[CURSORS, PAGES, OFFSETS].concat())) {
-            Some(argument) => self.change(argument, cursor).map_or(Next::None, Next::Arguments),
+        match self.stated().or_else(|| self.inputs.named(&[CURSORS, PAGES, OFFSETS].concat())) {
+            Some(argument) => {
+                self.inputs.change(argument, cursor).map_or(Next::None, Next::Arguments)
+            }
             None => Next::OutOfReach,
         }
     }
@@ -189,9 +151,13 @@ impl<'a> Pager<'a> {
         let mut changes = Map::new();
         let mut moves = false;
         for (name, value) in link::query(url) {
-            let argument = (self.open().filter(|it| it.wire.place == Place::Query))
-                .find(|it| it.wire.name == name && !matches!(kind(it), "array" | "object"));
-            if let Some(change) = argument.and_then(|it| self.change(it, &value.as_ref().into())) {
+            let argument = self.inputs.find(|it| {
+                let is_plain = !matches!(kind(it), "array" | "object");
+                it.wire.place == Place::Query && it.wire.name == name && is_plain
+            });
+            if let Some(change) =
+                argument.and_then(|it| self.inputs.change(it, &value.as_ref().into()))
+            {
                 let is_default = argument.is_some_and(|it| text(&it.schema["default"]) == value);
                 moves |= !is_default && !SIZES.contains(&&*plain_name(&name));
                 changes.extend(change);
@@ -209,84 +175,31 @@ impl<'a> Pager<'a> {
             let is_opaque =
                 clues::is_cursor_name(name) && (value.is_string() || stem.contains("cursor"));
             let argument = (self.stated())
-                .or_else(|| self.argument(&namesakes))
-                .or_else(|| self.argument(CURSORS).filter(|_| is_opaque))
-                .or_else(|| self.argument(PAGES).filter(|_| name == "next"))?;
-            self.change(argument, value)
+                .or_else(|| self.inputs.named(&namesakes))
+                .or_else(|| self.inputs.named(CURSORS).filter(|_| is_opaque))
+                .or_else(|| self.inputs.named(PAGES).filter(|_| name == "next"))?;
+            self.inputs.change(argument, value)
         })
     }
 
     /// For lists that go on from the id of an item, in the direction that the call took.
-    fn by_last_id(&self) -> Option<Next> {
-        let (argument, item) = match self.argument(BEFORE_ID).filter(|it| self.given(it).is_some())
-        {
-            Some(backward) => (backward, self.items.first()?),
-            None => (self.stated().or_else(|| self.argument(AFTER_ID))?, self.items.last()?),
+    fn by_last_id(&self, is_promised: bool) -> Option<Next> {
+        let inputs = &self.inputs;
+        let (argument, item) = match inputs.named(BEFORE_ID) {
+            Some(backward) if inputs.given(backward).is_some() => (backward, self.items.first()?),
+            _ => (self.stated().or_else(|| inputs.named(AFTER_ID))?, self.items.last()?),
         };
-        self.change(argument, item.get("id")?).map(Next::Arguments)
+        let takes_id = SURELY_IDS.contains(&&*plain_name(&argument.wire.name));
+        let is_due = is_promised || (takes_id && self.may_go_on());
+        inputs.change(argument, item.get("id").filter(|_| is_due)?).map(Next::Arguments)
     }
 
-    fn is_positioned(&self) -> bool {
-        let arguments = [CURSORS, PAGES, OFFSETS].map(|names| self.argument(names));
-        arguments.into_iter().flatten().any(|argument| self.given(argument).is_some())
-    }
-
-    /// Sets an argument to a value in its own type, unless it has that value already.
-    fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
-        let spelled = text(value);
-        if self.given(argument).is_some_and(|given| text(given) == spelled) {
-            return None;
-        }
-        let parsed = || serde_json::from_str::<Value>(&spelled).ok();
-        let value = match kind(argument) {
-            "integer" | "number" => parsed().filter(Value::is_number)?,
-            "boolean" => parsed().filter(Value::is_boolean)?,
-            "string" => spelled.into(),
-            _ => value.clone(),
-        };
-        Some(Map::from_iter([(argument.name.clone(), value)]))
-    }
-
-    fn open(&self) -> impl Iterator<Item = &'a Argument> + use<'a> {
-        self.inputs().filter(|it| it.wire.place != Place::Path)
-    }
-
-    /// What a call may give, with the paging members of an object in place of the object.
-    fn inputs(&self) -> impl Iterator<Item = &'a Argument> + use<'a> {
-        let members = self.members;
-        (self.operation.arguments.iter())
-            .filter(move |it| it.is_open() && !members.iter().any(|member| member.is_inside(it)))
-            .chain(members.iter().map(|member| &member.argument))
+    fn shown(&self) -> u64 {
+        self.items.len() as u64
     }
 
     fn stated(&self) -> Option<&'a Argument> {
         let name = self.rules.parameter.as_deref()?;
-        self.inputs().find(|it| it.wire.name == name || it.name == name)
+        self.inputs.find(|it| it.wire.name == name || it.name == name)
     }
-
-    /// The open argument with the earliest of these names, or else such a member of one.
-    fn argument(&self, names: &[&str]) -> Option<&'a Argument> {
-        let rank = |argument: &Argument| {
-            let name = plain_name(&argument.wire.name);
-            names.iter().position(|known| *known == name)
-        };
-        let ranked = self.open().filter_map(|argument| Some((rank(argument)?, argument)));
-        ranked
-            .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
-            .map(|(_, argument)| argument)
-    }
-
-    fn given(&self, argument: &Argument) -> Option<&'a Value> {
-        let mut members = self.members.iter();
-        (self.request.arguments.get(&argument.name))
-            .or_else(|| members.find(|it| it.argument.name == argument.name)?.given.as_ref())
-            .filter(|value| !value.is_null())
-    }
-}
-
-/// The JSON type of an argument, looking past a null alternative.
-fn kind(argument: &Argument) -> &str {
-    let schema = &argument.schema;
-    let mut types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
-    types.find(|name| *name != "null").unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{CURSORS, OFFSETS, PAGES, SIZES};
+use super::names::{CURSORS, OFFSETS, PAGES, SIZES};
 use crate::Request;
 use crate::catalog::Schemas;
 use crate::json::{at, branches};

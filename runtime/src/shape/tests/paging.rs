@@ -8,7 +8,8 @@ use crate::catalog::Schemas;
 use crate::shape::Content;
 use crate::shape::paging::Next;
 
-/// The changed arguments, null at the end, or "out of reach". In `parameters`, `#` marks an integer.
+/// The changed arguments, null at the end, "out of reach" or "unknown". In `parameters`, `#` marks
+/// an integer.
 fn next_by(
     rules: Value,
     parameters: &str,
@@ -37,6 +38,7 @@ fn next_by(
         Next::None => Value::Null,
         Next::Arguments(changes) => changes.into(),
         Next::OutOfReach => "out of reach".into(),
+        Next::Unknown => "unknown".into(),
     }
 }
 
@@ -171,7 +173,12 @@ fn pages_and_offsets_follow_from_counts() {
             json!({"startAt": 4}),
         ),
         ("#offset", json!({"offset": 4}), json!({"issues": [5], "total": 5}), json!(null)),
-        ("#start #limit", json!({"start": 1_700_000_000, "limit": 1}), json!([1]), json!(null)),
+        (
+            "#start #limit",
+            json!({"start": 1_700_000_000, "limit": 1}),
+            json!([1]),
+            json!("unknown"),
+        ),
         ("cursor", json!({"cursor": "c"}), json!({"items": [1], "cursor": "c"}), json!(null)),
     ];
     for (parameters, given, body, expected) in cases {
@@ -181,6 +188,32 @@ fn pages_and_offsets_follow_from_counts() {
         next_by(json!(null), "#page", json!({}), &[("x-total-count", "3")], json!([1])),
         json!({"page": 2})
     );
+}
+
+#[test]
+fn a_page_that_may_be_full_is_never_passed_off_as_the_whole() {
+    let rows = |count: u64| (0..count).map(|id| json!({"id": id})).collect::<Value>();
+    let cases = [
+        ("#page", json!({}), rows(30), json!({"page": 2})),
+        ("#page", json!({}), rows(29), json!(null)),
+        ("#page #limit", json!({"limit": 999}), rows(50), json!({"page": 2})),
+        ("#offset #limit", json!({"limit": 999}), rows(100), json!({"offset": 100})),
+        ("#page", json!({}), json!({"rows": rows(20), "per_page": 30}), json!(null)),
+        ("#page", json!({}), json!({"rows": rows(20), "total": 20}), json!(null)),
+        ("#page", json!({}), json!({"rows": rows(20), "count": 20}), json!({"page": 2})),
+        ("#after_id #limit", json!({"limit": 3}), rows(3), json!({"after_id": 2})),
+        ("#after_id #limit", json!({"limit": 4}), rows(3), json!(null)),
+        ("after #limit", json!({"limit": 3}), rows(3), json!("unknown")),
+        ("#limit", json!({"limit": 3}), rows(3), json!("unknown")),
+        ("#limit", json!({"limit": 3}), json!({"rows": rows(3), "total": 3}), json!(null)),
+        ("cursor", json!({}), json!({"rows": rows(25), "bookmark": "b"}), json!("unknown")),
+        ("cursor", json!({}), json!({"rows": rows(25), "next_cursor": null}), json!(null)),
+        ("name", json!({}), rows(100), json!(null)),
+    ];
+    for (parameters, given, body, expected) in cases {
+        let next = next_by(json!(null), parameters, given, &[], body.clone());
+        assert_eq!(next, expected, "{parameters} {body}");
+    }
 }
 
 #[test]
@@ -197,4 +230,6 @@ fn the_map_overrules_what_is_recognised() {
         next(json!({"style": "offset", "parameter": "p", "items": "rows"}), json!({"p": 4})),
         json!({"p": 5})
     );
+    let in_batch = json!({"style": "offset", "parameter": "p", "items": "0.rows"});
+    assert_eq!(next_by(in_batch, "#p", json!({}), &[], json!([body])), json!({"p": 1}));
 }

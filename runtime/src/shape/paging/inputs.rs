@@ -1,0 +1,85 @@
+//! What a call may give, looked up by the names that paging parameters have.
+
+use serde_json::{Map, Value};
+
+use super::names::{CURSORS, OFFSETS, PAGES};
+use super::nested::Member;
+use crate::Request;
+use crate::json::{self, text};
+use crate::surface::{Argument, Operation, Place};
+use crate::words::plain_name;
+
+/// The open arguments, with the paging members of an object in place of the object.
+pub(super) struct Inputs<'a>(Vec<Input<'a>>);
+
+struct Input<'a> {
+    argument: &'a Argument,
+    /// The API's name for it, in its plain form.
+    name: String,
+    given: Option<&'a Value>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(operation: &'a Operation, members: &'a [Member], request: &'a Request) -> Self {
+        let outer = (operation.arguments.iter())
+            .filter(|it| it.is_open() && !members.iter().any(|member| member.is_inside(it)))
+            .map(|argument| (argument, request.arguments.get(&argument.name)));
+        let inner = members.iter().map(|member| (&member.argument, member.given.as_ref()));
+        let inputs = outer.chain(inner).map(|(argument, given)| Input {
+            argument,
+            name: plain_name(&argument.wire.name),
+            given: given.filter(|value| !value.is_null()),
+        });
+        Self(inputs.collect())
+    }
+
+    pub fn find(&self, test: impl Fn(&Argument) -> bool) -> Option<&'a Argument> {
+        self.0.iter().map(|input| input.argument).find(|argument| test(argument))
+    }
+
+    /// The argument with the earliest of these names, or else such a member of one.
+    pub fn named(&self, names: &[&str]) -> Option<&'a Argument> {
+        let ranked = (self.0.iter().filter(|it| it.argument.wire.place != Place::Path))
+            .filter_map(|it| Some((names.iter().position(|name| *name == it.name)?, it.argument)));
+        ranked
+            .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
+            .map(|(_, argument)| argument)
+    }
+
+    pub fn have_any(&self, kinds: &[&[&str]]) -> bool {
+        kinds.iter().any(|names| self.named(names).is_some())
+    }
+
+    pub fn given(&self, argument: &Argument) -> Option<&'a Value> {
+        self.0.iter().find(|input| input.argument.name == argument.name)?.given
+    }
+
+    /// Whether the call asks for a certain place in the list.
+    pub fn are_positioned(&self) -> bool {
+        let arguments = [CURSORS, PAGES, OFFSETS].map(|names| self.named(names));
+        arguments.into_iter().flatten().any(|argument| self.given(argument).is_some())
+    }
+
+    /// Sets an argument to a value in its own type, unless it has that value already.
+    pub fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
+        let spelled = text(value);
+        if self.given(argument).is_some_and(|given| text(given) == spelled) {
+            return None;
+        }
+        let parsed = || serde_json::from_str::<Value>(&spelled).ok();
+        let value = match kind(argument) {
+            "integer" | "number" => parsed().filter(Value::is_number)?,
+            "boolean" => parsed().filter(Value::is_boolean)?,
+            "string" => spelled.into(),
+            _ => value.clone(),
+        };
+        Some(Map::from_iter([(argument.name.clone(), value)]))
+    }
+}
+
+/// The JSON type of an argument, looking past a null alternative.
+pub(super) fn kind(argument: &Argument) -> &str {
+    let schema = &argument.schema;
+    let mut types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
+    types.find(|name| *name != "null").unwrap_or_default()
+}
