@@ -1,8 +1,8 @@
-//! What the map has decided cannot be overruled through a value that brings names of its own.
+//! What the map or the operator has decided: no value can overrule it, and no dry run shows it.
 
 use serde_json::{Value, json};
 
-use crate::support::{Api, Client, Scratch};
+use crate::support::{Api, Client, Depot, Ran, Scratch};
 
 const SPEC: &str = r#"
 openapi: 3.2.0
@@ -97,4 +97,23 @@ fn other_names_are_free() {
         let answer = call(&mut client, action, argument, &value);
         assert_eq!(answer, json!({"data": {"id": 1}}), "{value}");
     }
+}
+
+#[test]
+fn a_dry_run_masks_a_pin_from_the_environment() {
+    let depot = Depot::new();
+    let words = "call toolfold.yaml delete_orders action=delete id=o1 --dry-run --state state.db";
+    let mut command = depot.scratch.command(&format!("{words} --base-url {}", depot.api.url));
+    let shown = Ran::from(command.env("DEPOT_TENANT", "t-secret"), 0).json();
+    let url = format!("{}/orders/o1?force=false&tenant=REDACTED", depot.api.url);
+    assert_eq!(shown["data"]["url"], url);
+}
+
+#[test]
+fn a_pin_from_the_environment_is_sent_without_its_line_end() {
+    let depot = Depot::new();
+    let mut command = depot.scratch.server("toolfold.yaml", &depot.api.url);
+    let mut host = Client::start(command.env("DEPOT_TENANT", "acme\r\n"));
+    host.call("delete_orders", json!({"action": "delete", "id": "o1"}));
+    assert_eq!(depot.requests(), ["DELETE /orders/o1?force=false&tenant=acme"]);
 }

@@ -36,17 +36,20 @@ pub(crate) fn pinned_from_environment(operation: &Operation) -> impl Iterator<It
 
 /// A pin confines the call, so a missing one stops it even where the API could do without.
 fn from_environment(argument: &Argument, variable: &str) -> Result<Value, Failure> {
-    let Some(text) = std::env::var(variable).ok().filter(|it| !it.is_empty()) else {
+    let value = std::env::var(variable).unwrap_or_default();
+    // A file or a paste leaves a line end on it.
+    let text = value.trim_end_matches(['\r', '\n']);
+    if text.is_empty() {
         let message = format!(
             "Nothing was sent: the operator must set the environment variable {variable} for this \
              server. Retrying will not help until then."
         );
         return Err(Failure::new(Code::Rejected, message));
-    };
+    }
     let schema = &argument.schema;
     let is_text = schema["type"].is_null() || json::types(schema).any(|kind| kind == "string");
-    let parsed = (!is_text).then(|| serde_json::from_str(&text).ok());
-    Ok(parsed.flatten().unwrap_or(Value::String(text)))
+    let parsed = (!is_text).then(|| serde_json::from_str(text).ok());
+    Ok(parsed.flatten().unwrap_or_else(|| text.into()))
 }
 
 /// Finds names inside values that the API would take for another argument, and that would so get

@@ -15,6 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
 use crate::pipeline::{Answer, Circumstances, Engine, Stop, error_envelope};
+use crate::policy::Consent;
 use crate::shape::MediaKind;
 use crate::surface::Listing;
 use crate::words::{clip, nearest};
@@ -111,13 +112,18 @@ impl ServerHandler for Handler {
             tool: request.name.to_string(),
             arguments: request.arguments.take().unwrap_or_default(),
         };
+        let may_ask = self.engine.has_policy();
         let circumstances = Circumstances {
-            consent: consent::brought(&request, &context),
+            consent: if may_ask {
+                consent::brought(&request, &context)
+            } else {
+                Consent::default()
+            },
             key: idempotency_key(&context)?,
             cancel: context.ct.clone(),
             dry_run: false,
         };
-        let again = (self.engine.has_policy() && consent::is_legacy(&context))
+        let again = (may_ask && consent::is_legacy(&context))
             .then(|| (call.clone(), circumstances.clone()));
         let start = || self.engine.context(Arc::clone(&caller));
         let result = match (start().run(call, circumstances).await, again) {

@@ -28,11 +28,6 @@ impl From<Page> for Answer {
     }
 }
 
-/// A page for an envelope that is short by construction.
-pub(super) fn page_of(envelope: Value) -> Page {
-    Page { envelope, media: None, origin: Value::Null }
-}
-
 /// Calls are never cut: one that does not fit is left out, and the message says what to do instead.
 pub(crate) fn error_envelope(failure: &Failure) -> Value {
     let mut envelope = json!({"error": failure.code, "retryable": failure.code.is_retryable()});

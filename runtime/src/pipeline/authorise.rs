@@ -87,9 +87,9 @@ impl Passage<'_> {
     /// The built-in `continue_result`.
     pub(super) async fn resume(&mut self, arguments: Map<String, Value>) -> Result<Page, Stop> {
         let cursor = cursor_of(arguments)?;
-        let page = self.engine.pages.resume(&cursor, &self.owner()).await?;
+        let (page, origin) = self.engine.pages.resume(&cursor, &self.owner()).await?;
         let catalog = &self.engine.catalog;
-        let found = Origin::deserialize(&page.origin).ok().and_then(|origin| {
+        let found = Origin::deserialize(&origin).ok().and_then(|origin| {
             let mut targets = Target::all(catalog, catalog.named(&origin.action)?);
             Some((targets.find(|it| it.operation.endpoint == origin.operation)?, origin))
         });

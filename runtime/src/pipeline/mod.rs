@@ -147,7 +147,7 @@ impl<'a> Passage<'a> {
             Destination::Search(arguments) => {
                 let envelope = self.engine.capabilities.answer(&self.grants, arguments)?;
                 self.record.decision = "allow";
-                Ok(answer::page_of(envelope))
+                Ok(envelope.into())
             }
             Destination::Continue(arguments) => self.resume(arguments).await,
             Destination::UnknownTool => Err(Stop::UnknownTool),

@@ -2,15 +2,17 @@
 
 use serde_json::{Map, Value, json};
 
-use super::answer::page_of;
 use super::{Passage, Prepared, Stop};
+use crate::arguments::pinned_from_environment;
 use crate::ledger::{Intent, Verdict};
 use crate::reply::{Delivery, Reply};
 use crate::routing::Extras;
 use crate::shape::{Content, Page, View};
+use crate::surface::Operation;
+use crate::upstream::MASK;
 use crate::wire::{self, Encoded, Uploads};
 use crate::words::clip;
-use crate::{Call, Code, Context, Effect, Failure};
+use crate::{Call, Code, Context, Effect, Failure, Request};
 
 /// How much of its first outcome a possible duplicate quotes.
 const QUOTED_OUTCOME: usize = 500;
@@ -25,16 +27,15 @@ impl Passage<'_> {
     pub(super) async fn perform(&mut self, prepared: &Prepared<'_>) -> Result<Page, Stop> {
         let Prepared { target, request, .. } = prepared;
         let (engine, operation) = (self.engine, target.operation);
+        if self.circumstances.dry_run {
+            return Ok(json!({"data": self.preview(operation, request).await?}).into());
+        }
         let (carrier, uploads) = if engine.hooks.is_hand_written(target.entry) {
             (Carrier::HandWritten, Uploads::default())
         } else {
-            let uploads = Uploads::read(operation, request, &engine.upload_folders).await?;
-            let encoded = wire::encode(operation, request, &uploads)?;
+            let (encoded, uploads) = self.encode(operation, request).await?;
             (Carrier::Api(Box::new(encoded)), uploads)
         };
-        if self.circumstances.dry_run {
-            return Ok(page_of(json!({"data": self.preview(prepared, &carrier)?})));
-        }
         let verdict = match operation.effect {
             Effect::Read => self.read(prepared, &carrier).await?,
             _ => self.write(prepared, &carrier, &uploads).await?,
@@ -43,12 +44,23 @@ impl Passage<'_> {
         Ok(self.conclude(prepared, verdict).await?)
     }
 
-    fn preview(&self, prepared: &Prepared, carrier: &Carrier) -> Result<Value, Failure> {
-        let (operation, caller) = (prepared.target.operation, &self.context.caller);
-        match carrier {
-            Carrier::Api(encoded) => self.engine.upstream.preview(operation, encoded, caller),
-            Carrier::HandWritten => Ok(json!({"arguments": prepared.request.arguments})),
+    async fn encode(
+        &self,
+        operation: &Operation,
+        request: &Request,
+    ) -> Result<(Encoded, Uploads), Failure> {
+        let uploads = Uploads::read(operation, request, &self.engine.upload_folders).await?;
+        Ok((wire::encode(operation, request, &uploads)?, uploads))
+    }
+
+    /// The request as it would be sent, without the values that are the operator's.
+    async fn preview(&self, operation: &Operation, request: &Request) -> Result<Value, Failure> {
+        let mut request = request.clone();
+        for name in pinned_from_environment(operation) {
+            request.arguments.get_mut(name).into_iter().for_each(mask);
         }
+        let (encoded, _) = self.encode(operation, &request).await?;
+        self.engine.upstream.preview(operation, encoded, &self.context.caller)
     }
 
     async fn read(&self, prepared: &Prepared<'_>, carrier: &Carrier) -> Result<Verdict, Stop> {
@@ -124,7 +136,8 @@ impl Passage<'_> {
 
     async fn conclude(&self, prepared: &Prepared<'_>, verdict: Verdict) -> Result<Page, Failure> {
         let (target, given) = (prepared.target, &prepared.checked.given);
-        let grants = self.engine.grants(&self.context.caller);
+        // Those of this call are narrowed to the tool that it named.
+        let grants = || self.engine.grants(&self.context.caller);
         let again = |token| Some(Box::new(prepared.call(Some(token))));
         match verdict {
             Verdict::Done(reply) => self.shape(prepared, &reply, Map::new()).await,
@@ -138,16 +151,16 @@ impl Passage<'_> {
                     let outcome = clip(&content.data.to_string(), QUOTED_OUTCOME);
                     failure.message += &format!(" The first outcome: {outcome}");
                 }
-                let next = target.telling_read(&grants, given).map(Box::new);
+                let next = target.telling_read(&grants(), given).map(Box::new);
                 Err(Failure { next, repeat: again(token), ..failure })
             }
             Verdict::Unknown { failure, token } => {
-                let next = target.telling_read(&grants, given).map(Box::new);
+                let next = target.telling_read(&grants(), given).map(Box::new);
                 Err(Failure { next, repeat: again(token), ..failure })
             }
             Verdict::Refused { mut failure, .. } | Verdict::Failed(mut failure) => {
                 if failure.code == Code::NotFound && failure.next.is_none() {
-                    failure.next = target.sibling_list(&grants, given).map(Box::new);
+                    failure.next = target.sibling_list(&grants(), given).map(Box::new);
                 }
                 Err(failure)
             }
@@ -162,16 +175,16 @@ impl Passage<'_> {
     ) -> Result<Page, Failure> {
         let Prepared { target, checked, .. } = prepared;
         let content = self.content(prepared, reply).await?;
-        let call = prepared.call(None);
+        let call = content.has_next_page().then(|| prepared.call(None));
         let view = View {
             rules: Some(&target.operation.result),
             fields: &checked.extras.fields,
-            call: Some(&call),
+            call: call.as_ref(),
             nested: target.is_nested(),
             extra,
-            origin: self.origin(prepared),
         };
-        Ok(self.engine.pages.first(content, view, &self.owner()).await)
+        let provenance = || (self.owner(), self.origin(prepared));
+        Ok(self.engine.pages.first(content, view, provenance).await)
     }
 
     /// A reply's data as the result hook leaves it.
@@ -202,5 +215,14 @@ impl Prepared<'_> {
             }
         }
         (self.target).call(given, &Extras { fields, repeat_token })
+    }
+}
+
+/// Keeps the shape of a value, which decides its form on the wire.
+fn mask(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Object(members) => members.values_mut().for_each(mask),
+        _ => *value = MASK.into(),
     }
 }

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use serde_json::{Value, json};
 
 use super::numbers;
-use super::paging::{self, Sequel};
+use super::paging::{self, Next, Sequel};
 use crate::catalog::Schemas;
 use crate::media::{self, OCTET_STREAM};
 use crate::reply::Reply;
@@ -56,6 +56,11 @@ impl Content {
             content.sequel = paging::sequel(operation, schemas, request, reply, &content.data);
         }
         content
+    }
+
+    /// Whether other arguments would get the API's next page.
+    pub fn has_next_page(&self) -> bool {
+        matches!(self.sequel.next, Next::Arguments(_))
     }
 
     fn decode(reply: &Reply, is_head: bool) -> Self {

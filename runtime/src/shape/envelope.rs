@@ -30,8 +30,6 @@ pub(crate) struct View<'a> {
     pub nested: bool,
     /// Further keys of the envelope, which count against the cap.
     pub extra: Map<String, Value>,
-    /// What the result is of. It is kept with the pages, so that policy can judge a continuation.
-    pub origin: Value,
 }
 
 /// The first envelope, and the JSON of those that follow. All but the last still lack `more.next`.

@@ -9,6 +9,8 @@ use crate::words::plain_name;
 
 const MAX_CHARS: usize = 600;
 const MAX_DEPTH: usize = 5;
+/// More than a line has room for. Each is compared with all before it.
+const MAX_SENTENCES: usize = 100;
 /// Members that explain, in the order in which they read best.
 const EXPLAINING: [&str; 25] = [
     "title",
@@ -63,7 +65,7 @@ pub(super) fn of_json(json: &Value) -> Option<String> {
 }
 
 fn gather(value: &Value, depth: usize, sentences: &mut Vec<String>) {
-    if depth > MAX_DEPTH {
+    if depth > MAX_DEPTH || sentences.len() >= MAX_SENTENCES {
         return;
     }
     match value {

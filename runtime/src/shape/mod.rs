@@ -23,7 +23,7 @@ pub(crate) use self::content::{Content, Media, MediaKind};
 pub(crate) use self::envelope::View;
 pub(crate) use self::error::failure;
 pub(crate) use self::explain::explanation;
-pub(crate) use self::pages::{DEFAULT_MAX_BYTES, Page, Pages};
+pub(crate) use self::pages::{DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, Page, Pages};
 
 /// The first characters of a text, with an ellipsis if there were more.
 fn shortened(text: &str, max_chars: usize) -> String {

@@ -16,7 +16,7 @@ use crate::{Code, Failure};
 
 pub(crate) const DEFAULT_MAX_BYTES: usize = 20_000;
 /// Below this, the envelope would leave no room for data.
-const LEAST_MAX_BYTES: usize = 2000;
+pub(crate) const LEAST_MAX_BYTES: usize = 2000;
 /// Pages are stored in bundles of this many, one on each line, so that a long result takes few rows.
 const BUNDLE: usize = 12;
 const FORMAT: u32 = 1;
@@ -26,8 +26,13 @@ const FORMAT: u32 = 1;
 pub(crate) struct Page {
     pub envelope: Value,
     pub media: Option<Media>,
-    /// For a later page, the `origin` of its first.
-    pub origin: Value,
+}
+
+/// For an envelope that is within the cap already.
+impl From<Value> for Page {
+    fn from(envelope: Value) -> Self {
+        Self { envelope, media: None }
+    }
 }
 
 pub(crate) struct Pages {
@@ -50,19 +55,26 @@ impl Pages {
         Self { store, max_bytes }
     }
 
-    /// Returns a result, or its first page, and keeps the rest for its owner.
-    pub async fn first(&self, mut content: Content, mut view: View<'_>, owner: &Owner) -> Page {
-        let (media, origin) = (content.media.take(), view.origin.take());
+    /// Returns a result, or its first page. Only then is `provenance` asked for whom to keep the
+    /// rest, and with which origin, by which policy can judge a continuation.
+    pub async fn first(
+        &self,
+        mut content: Content,
+        view: View<'_>,
+        provenance: impl FnOnce() -> (Owner, Value),
+    ) -> Page {
+        let media = content.media.take();
         let cap = view.rules.and_then(|rules| rules.max_bytes).unwrap_or(self.max_bytes);
         let (mut envelope, rest) = envelopes(content, view, cap.max(LEAST_MAX_BYTES));
         if !rest.is_empty() {
-            lead_on(&mut envelope, &self.keep(rest, origin.clone(), owner).await, 0);
+            let (owner, origin) = provenance();
+            lead_on(&mut envelope, &self.keep(rest, origin, &owner).await, 0);
         }
-        Page { envelope, media, origin }
+        Page { envelope, media }
     }
 
-    /// Returns the page that a cursor names, without asking the API again.
-    pub async fn resume(&self, cursor: &str, owner: &Owner) -> Result<Page, Failure> {
+    /// Returns the page that a cursor names and its origin, without asking the API again.
+    pub async fn resume(&self, cursor: &str, owner: &Owner) -> Result<(Page, Value), Failure> {
         let (id, number) = cursor.trim().rsplit_once('.').ok_or_else(gone)?;
         let number: usize = number.parse().map_err(|_| gone())?;
         let first = self.bundle(id, owner).await?;
@@ -79,7 +91,7 @@ impl Pages {
         if number + 1 < index.pages {
             lead_on(&mut envelope, id, number + 1);
         }
-        Ok(Page { envelope, media: None, origin: index.origin })
+        Ok((envelope.into(), index.origin))
     }
 
     async fn keep(&self, pages: Vec<String>, origin: Value, owner: &Owner) -> String {

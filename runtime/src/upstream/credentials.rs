@@ -63,9 +63,9 @@ impl Credentials {
             let value = match &scheme.source {
                 Some(Source::Static(value)) => value.clone(),
                 Some(Source::Renewed(client)) => {
-                    let token =
-                        client.token(&requirement.scopes, renewal, &mut proof.secrets).await?;
-                    proof.fetched.push((requirement.credential.clone(), token.clone()));
+                    let token = client.token(&requirement.scopes, renewal).await?;
+                    proof.secrets.add(&token.value);
+                    proof.fetched.push(token.clone());
                     token.value
                 }
                 None => continue,
@@ -91,18 +91,6 @@ impl Credentials {
             proof.stamps.extend(chosen.map(|(_, scheme)| scheme.stamp(MASK)));
         }
         proof
-    }
-
-    /// Forgets fetched tokens that the API has turned down. Returns whether there were any.
-    pub fn discard(&self, proof: &Proof) -> bool {
-        for (name, token) in &proof.fetched {
-            if let Some(Source::Renewed(client)) =
-                self.known.get(name).and_then(|it| it.source.as_ref())
-            {
-                client.discard(&token.value);
-            }
-        }
-        !proof.fetched.is_empty()
     }
 
     /// What to do about an API that does not know who is asking.
@@ -180,7 +168,7 @@ impl Credentials {
 fn fingerprint(known: &BTreeMap<String, Scheme>, fixed: &[Stamp]) -> String {
     let identities = known.values().filter_map(|scheme| match scheme.source.as_ref()? {
         Source::Static(value) => Some(value.clone()),
-        Source::Renewed(client) => Some(client.identity()),
+        Source::Renewed(client) => Some(client.identity.clone()),
     });
     let headers =
         (fixed.iter()).map(|it| format!("{}: {}", it.name.to_ascii_lowercase(), it.value));

@@ -104,7 +104,7 @@ impl Exchange<'_> {
         let mut is_passing = matches!(status, 408 | 429 | 500 | 502..=504 | 529);
         match failure.code {
             Code::Unauthenticated => {
-                is_passing = self.upstream.credentials.discard(proof);
+                is_passing = proof.discard();
                 if proof.predates(self.deadline - self.upstream.timeout) {
                     failure = Failure::new(Code::Unavailable, STALE_TOKEN);
                 } else {

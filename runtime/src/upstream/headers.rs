@@ -6,6 +6,7 @@ use http::{HeaderName, HeaderValue};
 
 use super::environment::Environment;
 use super::proof::Stamp;
+use super::redact::{only_picks, proves};
 use crate::surface::{HeaderSource, Place, Service};
 
 /// The map's headers, then the operator's: a JSON object, or `Name: value` on each line.
@@ -39,32 +40,8 @@ pub(super) fn fixed_headers(
             HeaderValue::from_bytes(value.as_bytes())
                 .map_err(|_| format!("the value of the header {name} holds a control character"))?;
             let is_in_map = service.headers.get(&name) == Some(&HeaderSource::Value(value.clone()));
-            Ok(Stamp { place: Place::Header, is_secret: is_secret(&name, is_in_map), name, value })
+            let is_secret = if is_in_map { proves(&name) } else { !only_picks(&name) };
+            Ok(Stamp { place: Place::Header, is_secret, name, value })
         })
         .collect()
-}
-
-/// A header from the environment is a secret unless its name says that it only picks something,
-/// such as a version or a tenant, whose name results need to show.
-fn is_secret(header: &str, is_in_map: bool) -> bool {
-    let header = header.to_ascii_lowercase();
-    let proving =
-        ["auth", "cookie", "credential", "key", "pass", "secret", "session", "sign", "token"];
-    let picking = [
-        "accept",
-        "account",
-        "agent",
-        "content-type",
-        "lang",
-        "org",
-        "project",
-        "region",
-        "sudo",
-        "tenant",
-        "user",
-        "version",
-        "workspace",
-    ];
-    let has_any = |clues: &[&str]| clues.iter().any(|clue| header.contains(clue));
-    has_any(&proving) || !(is_in_map || has_any(&picking))
 }

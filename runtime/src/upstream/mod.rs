@@ -17,6 +17,7 @@ mod tests;
 mod transport;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::header::CONTENT_TYPE;
@@ -26,6 +27,7 @@ use tokio::time::Instant;
 use self::credentials::Credentials;
 use self::environment::Environment;
 use self::exchange::Exchange;
+pub(crate) use self::redact::MASK;
 use self::server::Servers;
 use self::transport::Transport;
 use crate::reply::Delivery;
@@ -63,7 +65,7 @@ impl Default for Options {
 pub(crate) struct Upstream {
     servers: Servers,
     credentials: Credentials,
-    transport: Transport,
+    transport: Arc<Transport>,
     timeout: Duration,
 }
 
@@ -79,7 +81,7 @@ impl Upstream {
         environment: Environment,
     ) -> Result<Self, String> {
         Ok(Self {
-            transport: Transport::new(service, &options)?,
+            transport: Arc::new(Transport::new(service, &options)?),
             credentials: Credentials::new(service, &environment)?,
             servers: Servers::new(service, options.base_url.as_deref(), &environment)?,
             timeout: options.timeout.min(Duration::from_secs(86_400)),
@@ -118,10 +120,9 @@ impl Upstream {
     pub fn preview(
         &self,
         operation: &Operation,
-        encoded: &Encoded,
+        mut encoded: Encoded,
         caller: &Caller,
     ) -> Result<Value, Failure> {
-        let mut encoded = encoded.clone();
         self.credentials.masked(operation, caller).apply(&mut encoded)?;
         let url = server::join(&self.base_url(operation)?, &encoded.target())?;
         let mut headers: Map<_, _> = (encoded.headers.iter())

@@ -22,8 +22,8 @@ pub(super) struct Stamp {
 pub(super) struct Proof {
     pub stamps: Vec<Stamp>,
     pub provider: Provider,
-    /// The credentials whose tokens were fetched, each with the token that was used.
-    pub fetched: Vec<(String, Token)>,
+    /// The access tokens among them that the server has fetched.
+    pub fetched: Vec<Token>,
     pub secrets: Secrets,
 }
 
@@ -63,7 +63,13 @@ impl Proof {
 
     /// Whether a token in it was fetched before this time, so that a new one may fare better.
     pub fn predates(&self, time: Instant) -> bool {
-        self.fetched.iter().any(|(_, token)| token.fetched_at < time)
+        self.fetched.iter().any(|token| token.fetched_at < time)
+    }
+
+    /// Forgets the fetched tokens, which the API has turned down. Returns whether there were any.
+    pub fn discard(&self) -> bool {
+        self.fetched.iter().for_each(Token::discard);
+        !self.fetched.is_empty()
     }
 
     pub fn apply(&self, encoded: &mut Encoded) -> Result<(), Failure> {

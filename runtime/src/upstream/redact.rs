@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::media;
 use crate::reply::Reply;
 use crate::wire::escape;
 
-pub(super) const MASK: &str = "REDACTED";
+pub(crate) const MASK: &str = "REDACTED";
 
 /// Secrets in each spelling that an echo may take, the longest first.
 #[derive(Clone, Default)]
@@ -43,9 +44,24 @@ impl Secrets {
         self.0.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
     }
 
-    /// Adds a header value, and the token in one such as `Bearer abc`.
+    /// Adds the token of a value such as `Bearer abc`, and each part of one such as `a=1; b="2"`.
     pub fn add_header(&mut self, value: &str) {
-        self.add(value.split_once(' ').map_or(value, |(_, token)| token.trim()));
+        let is_scheme =
+            |word: &str| word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
+        let token = match value.split_once(' ') {
+            Some((scheme, token)) if is_scheme(scheme) => token.trim(),
+            _ => value,
+        };
+        self.add(token);
+        for (name, part) in token.split([';', ',']).filter_map(|pair| pair.split_once('=')) {
+            let part = part.trim().trim_matches('"');
+            // A short number is an id or a time, which results hold too.
+            let is_number = part.len() < 16 && part.bytes().all(|it| it.is_ascii_digit());
+            if !is_number && !only_picks(name) {
+                self.add(part);
+                self.add(&percent_decode_str(part).decode_utf8_lossy());
+            }
+        }
     }
 
     pub fn are_in(&self, text: &str) -> bool {
@@ -85,4 +101,21 @@ impl Secrets {
         }
         reply
     }
+}
+
+/// Whether the name of a header or a cookie says that its value proves who is asking.
+pub(super) fn proves(name: &str) -> bool {
+    mentions(name, "auth cookie credential key pass secret session sign token")
+}
+
+/// Whether it says that the value only picks something, such as a version or a tenant, whose name
+/// results need to show.
+pub(super) fn only_picks(name: &str) -> bool {
+    let picking = "accept account agent content-type lang org project region sudo tenant user version workspace";
+    mentions(name, picking) && !proves(name)
+}
+
+fn mentions(name: &str, words: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    words.split(' ').any(|word| name.contains(word))
 }

@@ -16,7 +16,7 @@ pub(super) struct Scheme {
 
 pub(super) enum Source {
     Static(String),
-    Renewed(Box<Client>),
+    Renewed(Client),
 }
 
 impl Scheme {
@@ -75,7 +75,7 @@ fn source(
         CredentialKind::Key { env, .. } | CredentialKind::OAuth2 { token_env: env, .. } => {
             let Some(value) = environment.get(env) else {
                 let client = Client::new(kind, environment, secrets)?;
-                return Ok(client.map(|client| Source::Renewed(client.into())));
+                return Ok(client.map(Source::Renewed));
             };
             if value.contains(char::is_control) {
                 return Err(format!("{env} holds a line break or another control character"));

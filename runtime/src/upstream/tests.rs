@@ -255,7 +255,7 @@ async fn echoed_secrets_are_masked() {
     let upstream =
         upstream(&api, &[("TOKEN", "s3/cret+1"), ("SHOP_HEADERS", r#"{"X-Odd":"other-secret"}"#)]);
     let encoded = encode(&operation("read"), &Request::default(), &Uploads::default()).unwrap();
-    let preview = upstream.preview(&operation("read"), &encoded, &Caller::default());
+    let preview = upstream.preview(&operation("read"), encoded, &Caller::default());
     let all = [
         format!("{:?}", send(&upstream, "read").await),
         format!("{:?}", send(&upstream, "read").await),
@@ -267,6 +267,16 @@ async fn echoed_secrets_are_masked() {
             "{said}"
         );
     }
+}
+
+#[tokio::test]
+async fn each_part_of_a_credential_is_masked_alone() {
+    let echo = r#"["first-secret", "s:second-secret", "third-secret", "ann-1990", 1234567]"#;
+    let api = Api::start(&[answer(200, &[], echo)]).await;
+    let cookies = "Cookie: a=first-secret; user=ann-1990; n=1234567; b=s%3Asecond-secret";
+    let variables = [("SHOP_HEADERS", cookies), ("TOKEN", r#"Token token="third-secret", v=2"#)];
+    let Delivery::Done(reply) = send(&upstream(&api, &variables), "read").await else { panic!() };
+    assert_eq!(reply.body, r#"["REDACTED", "REDACTED", "REDACTED", "ann-1990", 1234567]"#);
 }
 
 #[tokio::test]
@@ -301,8 +311,14 @@ async fn a_reply_past_the_limit_is_refused_but_a_write_still_succeeded() {
         answer(200, &["content-encoding: gzip"], encoder.finish().unwrap())
     };
     let large = vec![b' '; 200_000];
-    let api =
-        Api::start(&[gzip(b"[1]"), gzip(&large), answer(200, &[], &large), gzip(&large)]).await;
+    let api = Api::start(&[
+        gzip(b"[1]"),
+        gzip(&large),
+        answer(200, &[], &large),
+        gzip(&large),
+        answer(307, &[], &large),
+    ])
+    .await;
     let options = Options { max_reply_bytes: 100_000, ..Options::default() };
     let upstream = build(json!({"url": api.url}), options, &[]).unwrap();
     assert!(matches!(send(&upstream, "read").await, Delivery::Done(reply) if reply.body == "[1]"));
@@ -310,6 +326,7 @@ async fn a_reply_past_the_limit_is_refused_but_a_write_still_succeeded() {
         assert!(failure(send(&upstream, "read").await).message.contains("100000 bytes"));
     }
     assert_eq!(kind(&send(&upstream, "create").await), "done");
+    assert_eq!(kind(&send(&upstream, "create").await), "refused");
 }
 
 #[tokio::test]
@@ -355,6 +372,25 @@ async fn a_refresh_token_is_rotated_and_its_refusal_sends_nothing() {
         "{failure}"
     );
     assert_eq!(api.seen().len(), 2);
+}
+
+#[tokio::test]
+async fn a_rotated_refresh_token_outlives_the_call_that_fetched_it() {
+    let issuer = Api::start(&[token("token-1", 0), token("token-2", 0)]).await;
+    let api = Api::start(&[ok()]).await;
+    let upstream = upstream(&api, &[("TOKEN_URL", &issuer.url), ("REFRESH", "refresh-0")]);
+    let spent = async {
+        while issuer.seen().is_empty() {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = spent => {}
+        delivery = send(&upstream, "read") => panic!("not cancelled: {delivery:?}"),
+    }
+    assert_eq!(kind(&send(&upstream, "read").await), "done");
+    assert!(issuer.seen()[1].contains("refresh_token=after-token-1"));
 }
 
 #[test]

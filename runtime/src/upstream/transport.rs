@@ -106,7 +106,8 @@ impl Transport {
 
     async fn read(&self, mut response: Response, url: &Url) -> Result<Reply, Fault> {
         let status = response.status().as_u16();
-        let is_error = status >= 400;
+        // A redirect that was not followed is judged by its status, like an error.
+        let is_error = status >= 300;
         let limit = if is_error { MAX_ERROR_BYTES } else { self.max_reply_bytes };
         let stated = response.content_length().unwrap_or_default();
         if !is_error && stated > limit as u64 {

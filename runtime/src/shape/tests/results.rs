@@ -33,9 +33,9 @@ fn owner(account: &str) -> Owner {
 /// Every page of a result, each checked against the cap.
 async fn pages(store: Store, content: Content, view: View<'_>, cap: usize) -> Vec<Value> {
     let pages = Pages::new(store, cap);
-    let mut all = vec![pages.first(content, view, &owner("ann")).await.envelope];
+    let mut all = vec![pages.first(content, view, || (owner("ann"), Value::Null)).await.envelope];
     while let Some(cursor) = all.last().unwrap()["more"]["next"]["arguments"]["cursor"].as_str() {
-        all.push(pages.resume(cursor, &owner("ann")).await.unwrap().envelope);
+        all.push(pages.resume(cursor, &owner("ann")).await.unwrap().0.envelope);
     }
     all.iter().for_each(|page| assert!(size(page) <= cap, "{} bytes", size(page)));
     all
@@ -150,10 +150,10 @@ async fn bytes_page_as_base64_even_without_a_usable_store() {
 async fn a_page_belongs_to_its_caller() {
     let scratch = Scratch::file();
     let pages = Pages::new(scratch.store(), 2000);
-    let view = View { origin: json!("list"), ..View::default() };
-    let first = pages.first(json!("a".repeat(3000)).into(), view, &owner("ann")).await;
+    let provenance = || (owner("ann"), json!("list"));
+    let first = pages.first(json!("a".repeat(3000)).into(), View::default(), provenance).await;
     let cursor = first.envelope["more"]["next"]["arguments"]["cursor"].as_str().unwrap();
-    assert_eq!(pages.resume(cursor, &owner("ann")).await.unwrap().origin, "list");
+    assert_eq!(pages.resume(cursor, &owner("ann")).await.unwrap().1, "list");
     let (id, _) = cursor.rsplit_once('.').unwrap();
     for (cursor, account) in [
         (cursor, "bob"),
