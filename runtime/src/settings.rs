@@ -6,9 +6,10 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use tracing::level_filters::LevelFilter;
 
-use crate::upstream;
+use crate::{shape, upstream};
 
 /// Each flag is also an environment variable.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Server", about = None, long_about = None)]
 pub struct ServerArgs {
@@ -54,11 +55,12 @@ pub struct ServerArgs {
     pub proxy: Option<String>,
 
     /// The size at which a result is cut, to be continued [default: 20000]
-    #[arg(long, env = "TOOLFOLD_MAX_RESULT_BYTES", value_name = "BYTES", value_parser = bytes())]
+    #[arg(long, env = "TOOLFOLD_MAX_RESULT_BYTES", value_name = "BYTES")]
+    #[arg(value_parser = at_least(shape::LEAST_MAX_BYTES))]
     pub max_result_bytes: Option<usize>,
 
     /// The largest reply to accept from the API [default: 16777216]
-    #[arg(long, env = "TOOLFOLD_MAX_REPLY_BYTES", value_name = "BYTES", value_parser = bytes())]
+    #[arg(long, env = "TOOLFOLD_MAX_REPLY_BYTES", value_name = "BYTES", value_parser = at_least(1000))]
     pub max_reply_bytes: Option<usize>,
 
     /// What to log on standard error: off, error, warn, info or debug [default: warn]
@@ -88,6 +90,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     (seconds.map(Duration::from_secs_f64)).ok_or("give a number of seconds from 0.001 to 86400")
 }
 
-fn bytes() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1000..)
+fn at_least(bytes: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(bytes as u64..)
 }

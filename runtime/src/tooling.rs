@@ -79,7 +79,7 @@ impl Router {
     fn validate(&self, picked: Picked) -> Result<Resolution, Failure> {
         let (target, given) = picked.choose(&self.catalog)?;
         let operation = target.operation.endpoint.clone();
-        Ok(match arguments::check(&target, given) {
+        Ok(match arguments::check(&target, given, &|_| true) {
             Ok(checked) => Resolution::Valid {
                 operation,
                 effect: target.operation.effect,

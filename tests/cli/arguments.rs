@@ -36,6 +36,21 @@ fn values_in_strings_are_read_at_any_depth() {
 }
 
 #[test]
+fn strings_cannot_nest_a_value_deeper_than_json_may() {
+    let nest = |inner: Value| {
+        let address = (0..100).fold(inner, |inner, _| json!({"city": "a", "forward_to": inner}));
+        Value::from(address.to_string())
+    };
+    let address = nest(nest(json!({"city": "a"})));
+    refused("write_orders", json!({"sku": "a", "address": address}), &["must be an object"]);
+}
+
+#[test]
+fn fields_are_bounded() {
+    refused("read_orders", json!({"action": "list", "fields": vec!["id"; 501]}), &["up to 500"]);
+}
+
+#[test]
 fn valid_values_are_never_touched() {
     let given = json!({"sku": "{}", "note": "", "due": null, "price": 2.5, "count": i64::MAX});
     check_body(given.clone(), given);

@@ -124,6 +124,8 @@ fn a_denied_action_leaves_its_tool_and_the_host_is_told() {
         !tool.to_string().contains("refund(") && !tool.to_string().contains("amount"),
         "{tool}"
     );
+    let slip = host.call("delete_orders", json!({"action": "delete", "id": "o1", "amount": 5}));
+    assert_error(&slip, "invalid_arguments", &["`amount` is not an argument of this action."]);
 }
 
 #[test]

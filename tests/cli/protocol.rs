@@ -111,7 +111,14 @@ fn a_write_outlasts_a_request_to_terminate() {
 #[test]
 fn a_bad_setting_stops_the_server_with_its_name() {
     let depot = Depot::new();
-    for flags in ["--timeout 0", "--audit no/such/folder/log", "--upload-dir nowhere"] {
+    for flags in [
+        "--timeout 0",
+        "--audit no/such/folder/log",
+        "--upload-dir nowhere",
+        "--max-result-bytes 1999",
+        "--allow-origin localhost:3000",
+        "--public-url mcp.test:8080/mcp",
+    ] {
         let command = format!("serve toolfold.yaml --base-url {} {flags}", depot.api.url);
         depot.scratch.run(&command, 2).says(&[flags.split(' ').next().unwrap()]);
     }

@@ -12,12 +12,17 @@ pub(crate) use bindings::{bind, pinned_from_environment};
 pub(crate) use validators::Validators;
 
 use crate::Failure;
+use crate::catalog::Entry;
 use crate::routing::{Extras, Target};
 use crate::surface::{Argument, Builtin, FIELDS, Place, REPEAT_TOKEN};
 use crate::words::{clip, listed};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
+/// Bounds the work of narrowing a result, which looks for each field in each item.
+const MOST_FIELDS: usize = 500;
+
+type MaySee<'a> = dyn Fn(&Entry) -> bool + 'a;
 
 /// The arguments of a valid call, freed of its host's habits.
 #[derive(Clone, Debug, Default)]
@@ -34,15 +39,20 @@ struct Review {
     problems: Vec<String>,
 }
 
-/// Validates a call, reporting all its problems at once.
-pub(crate) fn check(target: &Target, mut given: Map<String, Value>) -> Result<Checked, Failure> {
+/// Validates a call, reporting all its problems at once. Its messages name only the actions that
+/// the caller `may_see`.
+pub(crate) fn check(
+    target: &Target,
+    mut given: Map<String, Value>,
+    may_see: &MaySee,
+) -> Result<Checked, Failure> {
     let (extras, extras_problem) = take_extras(&mut given);
-    let Review { arguments, mut problems } = review(target, given);
+    let Review { arguments, mut problems } = review(target, given, may_see);
     problems.extend(extras_problem.clone());
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras });
     }
-    let corrected = review(target, arguments);
+    let corrected = review(target, arguments, may_see);
     if corrected.problems.is_empty() && extras_problem.is_none() {
         let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
@@ -55,10 +65,10 @@ pub(crate) fn is_filler(value: &Value) -> bool {
     value.is_null() || value == ""
 }
 
-fn review(target: &Target, given: Map<String, Value>) -> Review {
+fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {
     let mut review = Review::default();
     let operation = target.operation;
-    let (named, strays) = names::sort(target, given, &mut review.problems);
+    let (named, strays) = names::sort(target, given, may_see, &mut review.problems);
     for (index, argument, value) in named {
         let checked = repair::check_value(target, index, argument, value, &mut review.problems);
         (review.arguments).extend(checked.map(|value| (argument.name.clone(), value)));
@@ -124,8 +134,9 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
 fn take_extras(given: &mut Map<String, Value>) -> (Extras, Option<String>) {
     let token = given.shift_remove(REPEAT_TOKEN).filter(|it| !is_filler(it));
     let fields = (given.shift_remove(FIELDS)).map_or(Some(Vec::new()), field_paths);
-    let problem = (fields.is_none())
-        .then(|| format!("`{FIELDS}` must be a list of names, such as [\"id\", \"user.name\"]."));
+    let problem = (fields.is_none()).then(|| {
+        format!("`{FIELDS}` must list up to {MOST_FIELDS} names, such as [\"id\", \"user.name\"].")
+    });
     let extras = Extras {
         fields: fields.unwrap_or_default(),
         repeat_token: token.and_then(|token| token.as_str().map(str::to_owned)),
@@ -140,7 +151,7 @@ fn field_paths(value: Value) -> Option<Vec<String>> {
         Value::String(text) => text.split(',').map(|path| path.trim().into()).collect(),
         other => serde_json::from_value(other).ok()?,
     };
-    Some(paths.into_iter().filter(|it| !it.is_empty()).collect())
+    (paths.len() <= MOST_FIELDS).then(|| paths.into_iter().filter(|it| !it.is_empty()).collect())
 }
 
 /// As many problems as there is room for, each given a fair share of it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::is_filler;
+use super::{MaySee, is_filler};
 use crate::json::is_blank;
 use crate::routing::Target;
 use crate::surface::{Argument, Place};
@@ -15,6 +15,7 @@ pub(super) type Named<'c> = (usize, &'c Argument, Value);
 pub(super) fn sort<'c>(
     target: &Target<'c>,
     given: Map<String, Value>,
+    may_see: &MaySee,
     problems: &mut Vec<String>,
 ) -> (Vec<Named<'c>>, Map<String, Value>) {
     /// Bounds the work that a call with very many wrong names can cause.
@@ -43,7 +44,7 @@ pub(super) fn sort<'c>(
             named.retain(|it| it.0 != index);
             named.push((index, argument, value));
         } else {
-            problems.push(misplaced(target, &name));
+            problems.push(misplaced(target, &name, may_see));
             strays.insert(name, value);
         }
     }
@@ -61,13 +62,14 @@ fn meant<'c>(name: &str, free: Vec<(usize, &'c Argument)>) -> Option<(usize, &'c
 }
 
 /// Says that a name has no place in this call, and where it would have one.
-fn misplaced(target: &Target, name: &str) -> String {
+fn misplaced(target: &Target, name: &str, may_see: &MaySee) -> String {
     let (catalog, shown) = (target.catalog, clip(name, 64));
     if target.entry.action().takes(name) {
         return format!("`{shown}` does not go with the other arguments given.");
     }
     let siblings = (catalog.tool_of(target.entry)).map_or(&[][..], |tool| catalog.entries_of(tool));
-    let takers: Vec<_> = siblings.iter().filter(|it| it.action().takes(name)).collect();
+    let takers: Vec<_> =
+        siblings.iter().filter(|it| it.action().takes(name) && may_see(it)).collect();
     let mut arguments = target.operation.arguments.iter();
     let hint = match arguments.find(|it| it.wire.place == Place::ExtraFields && it.is_open()) {
         Some(extra) => format!("; further properties go inside `{}`", extra.name),

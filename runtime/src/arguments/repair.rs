@@ -17,6 +17,8 @@ use crate::words::nearest;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
 const MOST_ROUNDS: usize = 16;
+/// The parser's own limit, which JSON inside strings inside JSON must not get round.
+const DEEPEST: usize = 127;
 
 /// The value to use, or none if it was filler. Problems are added to `problems`.
 pub(super) fn check_value(
@@ -106,7 +108,16 @@ fn respell(root: &mut Value, flaw: &Flaw) -> bool {
         Fault::Choice(valid) => other_spelling(value).filter(|other| valid.contains(other)),
         _ => None,
     };
-    other.map(|other| *value = other).is_some()
+    let fits = |other: &Value| flaw.at.matches('/').count() + depth(other) <= DEEPEST;
+    other.filter(fits).map(|other| *value = other).is_some()
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 /// The JSON inside a string, or the string for an integer or a boolean. A float has no one spelling.

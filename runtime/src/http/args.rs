@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use http::HeaderName;
 use url::Url;
 
@@ -15,13 +16,14 @@ pub struct HttpArgs {
     #[arg(long = "http", env = "TOOLFOLD_HTTP", value_name = "ADDR")]
     pub address: Option<String>,
     /// The URL of /mcp as clients reach it [default: the audience, if that is a URL]
-    #[arg(long, env = "TOOLFOLD_PUBLIC_URL", value_name = "URL")]
+    #[arg(long, env = "TOOLFOLD_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
     pub public_url: Option<Url>,
     /// A further name under which the server may be reached; * is a wildcard
     #[arg(long, env = "TOOLFOLD_ALLOW_HOST", value_name = "HOST", value_delimiter = ',')]
     pub allow_host: Vec<String>,
     /// A web origin whose pages may call the server
     #[arg(long, env = "TOOLFOLD_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(value_parser = web_url)]
     pub allow_origin: Vec<Url>,
 
     /// Accept access tokens (JWTs) from this OAuth authorization server
@@ -37,7 +39,7 @@ pub struct HttpArgs {
     #[arg(long, env = "TOOLFOLD_TOKENS", value_name = "FILE")]
     pub tokens: Option<PathBuf>,
     /// Listen beyond loopback although callers are not authenticated
-    #[arg(long, env = "TOOLFOLD_ALLOW_UNAUTHENTICATED", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(long, env = "TOOLFOLD_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
     pub allow_unauthenticated: bool,
 
     /// Call the API with the credential that each caller sends in this header
@@ -86,8 +88,12 @@ impl HttpArgs {
     }
 
     pub(super) fn public_url(&self) -> Option<Url> {
-        let audience = || Url::parse(self.audience.as_deref()?).ok();
-        (self.public_url.clone().or_else(audience))
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
+        self.public_url.clone().or_else(|| web_url(self.audience.as_deref()?).ok())
     }
+}
+
+/// `localhost:3000` is a URL too, of the scheme `localhost`.
+fn web_url(text: &str) -> Result<Url, &'static str> {
+    (Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")))
+        .ok_or("give a URL that starts with https:// or http://")
 }

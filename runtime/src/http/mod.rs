@@ -14,6 +14,7 @@ mod routes;
 mod sessions;
 mod site;
 
+use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -102,7 +103,8 @@ async fn listen(addresses: &[std::net::SocketAddr], path: &str) -> Result<TcpLis
     let explain = |error| format!("cannot listen on {addresses:?}: {error}");
     let listener = TcpListener::bind(addresses).await.map_err(explain)?;
     // Whatever the log level, since port 0 leaves no other way to find the server.
-    eprintln!("Listening on http://{}/{path}", listener.local_addr().map_err(explain)?);
+    let address = listener.local_addr().map_err(explain)?;
+    let _ = writeln!(std::io::stderr(), "Listening on http://{address}/{path}");
     Ok(listener)
 }
 

@@ -57,7 +57,7 @@ impl Site {
         Self {
             public_url,
             hosts,
-            origins: (args.allow_origin.iter().map(Url::origin).filter(Origin::is_tuple)).collect(),
+            origins: args.allow_origin.iter().map(Url::origin).collect(),
             is_local,
         }
     }

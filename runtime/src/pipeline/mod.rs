@@ -160,7 +160,7 @@ impl<'a> Passage<'a> {
         // What no arguments could make allowed shows no schema and runs no hook.
         self.clear(&target, None)?;
         let spellings = crate::wire::spellings(&given);
-        let checked = arguments::check(&target, given)?;
+        let checked = arguments::check(&target, given, &|entry| self.grants.shows(entry))?;
         let mut request = Request {
             spellings,
             arguments: arguments::bind(target.operation, checked.given.clone())?,

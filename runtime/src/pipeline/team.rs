@@ -25,7 +25,7 @@ impl Engine {
         let Ok((target, given)) = picked.choose(&self.catalog) else {
             return Vec::new();
         };
-        let checked = arguments::check(&target, given);
+        let checked = arguments::check(&target, given, &|entry| grants.shows(entry));
         let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
         let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
         if !missing.is_empty() {
