@@ -4,9 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// A call that is ready to send, as `next` and `repeat` offer it.
+///
+/// [`serde_json::from_value`] reads one from a result, such as its `more.next`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Call {
+    /// The tool's name.
     pub tool: String,
+    /// Its arguments, `action` among them.
     pub arguments: Map<String, Value>,
 }
 

@@ -12,23 +12,35 @@ use crate::Call;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
+    /// The call does not fit its action.
     InvalidArguments,
+    /// The API does not know who is asking.
     Unauthenticated,
+    /// The API or the policy does not allow the call.
     Forbidden,
+    /// What the call names does not exist.
     NotFound,
+    /// The call is at odds with the present state.
     Conflict,
+    /// Any other refusal.
     Rejected,
+    /// There have been too many calls. It may be retried.
     RateLimited,
+    /// The API could not be reached, or is failing. It may be retried.
     Unavailable,
+    /// The same write is still under way. It may be retried.
     InProgress,
+    /// A write may or may not have taken effect.
     OutcomeUnknown,
+    /// The same write was made before, and may have been undone since.
     PossibleDuplicate,
+    /// The policy wants a person's consent.
     ConfirmationRequired,
 }
 
 impl Code {
     /// The code as a result spells it.
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::InvalidArguments => "invalid_arguments",
             Self::Unauthenticated => "unauthenticated",
@@ -46,7 +58,7 @@ impl Code {
     }
 
     /// Whether the same call may succeed later.
-    pub fn is_retryable(self) -> bool {
+    pub(crate) fn is_retryable(self) -> bool {
         matches!(self, Self::RateLimited | Self::Unavailable | Self::InProgress)
     }
 }
@@ -62,6 +74,8 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The model reads `message`, so it should say what is true and what to do about it. It is cut
+    /// to keep the whole error under 2,000 bytes.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), retry_after: None, next: None, repeat: None }
     }
@@ -84,10 +98,12 @@ impl Failure {
         self
     }
 
+    /// Its kind.
     pub fn code(&self) -> Code {
         self.code
     }
 
+    /// What the model is told.
     pub fn message(&self) -> &str {
         &self.message
     }

@@ -3,6 +3,12 @@
 //! A generated crate holds only data: its tools, their actions and the operations behind them.
 //! This crate validates calls against that data, sends them, keeps the ledger that makes writes
 //! safe to retry, and shapes what comes back.
+//!
+//! Your own code joins in through [`Hooks`], which can rewrite a [`Request`], refuse it with a
+//! [`Failure`], rewrite a result, or add a [`CustomTool`]. Values are those of [`serde_json`],
+//! which is re-exported.
+
+#![warn(missing_docs)]
 
 mod arguments;
 mod audit;

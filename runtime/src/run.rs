@@ -32,6 +32,9 @@ enum Command {
 }
 
 /// The whole `main` of a generated crate: reads the command line, and serves.
+///
+/// `server` is the generated `tools::SERVER`. This starts an async runtime of its own, so it must
+/// not be called inside one.
 pub fn run<H: Hooks>(server: &'static embedded::Server<H::Action>, hooks: H) -> ExitCode {
     let mut catalog = match Catalog::embedded(server) {
         Ok(catalog) => catalog,

@@ -64,10 +64,7 @@ impl CallArguments {
     /// Values stay text, which the server reads by their schemas as it does for a model.
     pub fn call(&self, tool: &str) -> Call {
         let given = self.given.iter().flatten();
-        Call {
-            tool: tool.to_owned(),
-            arguments: given.map(|(name, value)| (name.clone(), value.clone())).collect(),
-        }
+        Call::new(tool, given.map(|(name, value)| (name, value.clone())).collect())
     }
 }
 

@@ -199,10 +199,8 @@ impl<'a> Episode<'a> {
 
     fn resolve(&self, call: &ToolCall) -> Result<Resolution, &'static str> {
         let arguments = call.arguments.as_object().cloned();
-        Ok(self.contender.router.resolve(&Call {
-            tool: call.tool.clone(),
-            arguments: arguments.ok_or("The arguments must be one JSON object.")?,
-        }))
+        let arguments = arguments.ok_or("The arguments must be one JSON object.")?;
+        Ok(self.contender.router.resolve(&Call::new(&call.tool, arguments.into())))
     }
 
     fn choose(&mut self, call: &ToolCall, operation: Option<Endpoint>, valid: Option<bool>) {

@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
         {
             let arguments = Map::from_iter([("query".to_owned(), json!(query))]);
             let tool = Builtin::Search.name().to_owned();
-            episode.hear(reply(Some(Call { tool, arguments })));
+            episode.hear(reply(Some(Call::new(tool, arguments.into()))));
             choice = first_hit(episode).map(|hit| self.call("", Some(&hit))).or(choice);
         }
         if !episode.is_over() {
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     fn call(&self, tool: &str, endpoint: Option<&Endpoint>) -> Call {
         let Some(route) = endpoint.and_then(|it| self.contender.route(it)) else {
             let (tool, arguments) = (tool.to_owned(), Map::new());
-            return Call { tool, arguments };
+            return Call::new(tool, arguments.into());
         };
         let operation = self.contender.operation(&route.operation);
         let required = operation.into_iter().flat_map(required);
@@ -211,7 +211,7 @@ fn first_hit(episode: &Episode<'_>) -> Option<Endpoint> {
 }
 
 fn reply(call: Option<Call>) -> Reply {
-    let call = call.map(|Call { tool, arguments }| ToolCall {
+    let call = call.map(|Call { tool, arguments, .. }| ToolCall {
         id: String::new(),
         tool,
         arguments: arguments.into(),

@@ -8,6 +8,7 @@ mod call;
 mod capabilities;
 mod eval;
 mod generate;
+mod hooks;
 mod http;
 mod inspect;
 mod manual;

@@ -33,7 +33,8 @@ pub struct CustomTool {
 }
 
 impl CustomTool {
-    /// A tool without arguments.
+    /// A tool whose `handler` returns the result's `data`. It takes no arguments until it is given
+    /// an [`input_schema`](Self::input_schema).
     ///
     /// For a write, a failure tells the ledger that nothing was changed and that the call may be
     /// tried again, unless its code is [`OutcomeUnknown`](crate::Code::OutcomeUnknown).

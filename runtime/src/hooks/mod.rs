@@ -89,6 +89,7 @@ pub struct Context {
 }
 
 impl Context {
+    /// Who made the call.
     pub fn caller(&self) -> &Caller {
         &self.caller
     }

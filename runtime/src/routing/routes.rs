@@ -8,6 +8,7 @@ use crate::surface::{ACTION, Action, Builtin, Endpoint, NESTED, Operation, Surfa
 use crate::{Call, Effect};
 
 /// A call is `select` plus the arguments, which go under the key `nest` where that is set.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Route {
     pub operation: Endpoint,
@@ -20,6 +21,7 @@ pub struct Route {
     pub arguments: Map<String, Value>,
 }
 
+#[doc(hidden)]
 impl Route {
     pub fn call(&self, given: Map<String, Value>) -> Call {
         let mut arguments = self.select.clone();
@@ -32,6 +34,7 @@ impl Route {
     }
 }
 
+#[doc(hidden)]
 pub fn routes(surface: &Surface) -> Vec<Route> {
     (surface.actions())
         .flat_map(|(tool, action)| {

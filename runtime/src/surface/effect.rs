@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// What an action does, from the mildest to the gravest.
+///
+/// Every action has one of these four, and no release will add another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
@@ -19,8 +21,10 @@ pub enum Effect {
 }
 
 impl Effect {
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Read, Self::Create, Self::Update, Self::Delete];
 
+    #[doc(hidden)]
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Read => "read",
@@ -30,6 +34,7 @@ impl Effect {
         }
     }
 
+    #[doc(hidden)]
     pub fn is_destructive(self) -> bool {
         self >= Self::Update
     }
