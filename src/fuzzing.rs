@@ -22,11 +22,11 @@ pub fn map(bytes: &[u8]) -> bool {
         return false;
     };
     drop(Lock::parse(&document));
-    let Ok((first, _)) = map::read(&document) else {
+    let Ok((first, _)) = map::read(document) else {
         return false;
     };
     let written = map::write(&first);
-    let again = Document::parse("map", written.as_bytes()).and_then(|it| map::read(&it));
+    let again = Document::parse("map", written.as_bytes()).and_then(map::read);
     assert_eq!(again.map(|(second, _)| map::write(&second)), Ok(written));
     true
 }

@@ -161,7 +161,7 @@ pub fn surface(edits: &[(&str, &str)]) -> Surface {
         text.replace(old, new)
     });
     let (spec, map) = text.split_once("---").unwrap();
-    let (map, _) = map::read(&Document::parse("map", map.as_bytes()).unwrap()).unwrap();
+    let (map, _) = map::read(Document::parse("map", map.as_bytes()).unwrap()).unwrap();
     fold::fold(&spec::from_text(spec), &map, &Lock::default()).unwrap().surface
 }
 

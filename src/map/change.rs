@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Access, Builtin, Endpoint};
 
-use super::{Action, ArgumentSettings, Exclude, Map, Pattern, Settings};
+use super::{Action, ArgumentSettings, Exclude, Map, Origin, Pattern, Settings};
 
 impl Map {
     /// The actions of a tool or, for none, those on demand.
@@ -53,7 +53,7 @@ impl Map {
 
 impl Exclude {
     pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
-        Self { pattern: Pattern::Glob(endpoint.to_string()), reason, origin: None }
+        Self { pattern: Pattern::Glob(endpoint.to_string()), reason, origin: Origin::default() }
     }
 }
 
@@ -78,12 +78,14 @@ impl Settings {
 impl ArgumentSettings {
     /// Fills in what is unset from the level above.
     pub fn inherit(&mut self, above: &Self) {
+        if self.is_empty() {
+            self.origin = above.origin.clone();
+        }
         fill(&mut self.name, &above.name);
         fill(&mut self.description, &above.description);
         fill(&mut self.values, &above.values);
         fill(&mut self.listed, &above.listed);
         fill(&mut self.slashes, &above.slashes);
-        fill(&mut self.origin, &above.origin);
         // Who decides the value is one choice.
         if self.pin.is_none() && self.hide.is_none() && self.default.is_none() {
             (self.pin, self.hide, self.default) =
@@ -92,7 +94,7 @@ impl ArgumentSettings {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == Self { origin: self.origin.clone(), ..Self::default() }
+        *self == Self::default()
     }
 }
 

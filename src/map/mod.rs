@@ -6,6 +6,7 @@ mod edit;
 mod lock;
 mod model;
 pub mod names;
+mod origin;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub mod yaml;
 
 pub use edit::Editor;
 pub use model::*;
+pub use origin::Origin;
 pub use read::{is_map, read};
 pub use write::write;
 

@@ -7,10 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolfold_runtime::surface::{Effect, Endpoint, FailureRule, HeaderSource, KeySlot, Paging};
 
-use crate::diagnostic::Location;
-
-/// Where a part of a map is written; nowhere for one proposed in memory.
-pub type Origin = Option<Location>;
+use super::Origin;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Map {
@@ -46,23 +43,24 @@ impl Map {
         self.actions().flat_map(|(_, action)| &action.placements)
     }
 
-    /// What the map says, whatever its layout: without places and notes for review.
+    /// The same map with no places, for when its file is about to go.
     pub fn without_origins(mut self) -> Self {
         let forget = |settings: &mut Settings| {
-            (settings.arguments.values_mut()).for_each(|argument| argument.origin = None);
+            (settings.arguments.values_mut())
+                .for_each(|argument| argument.origin = Origin::default());
         };
-        self.origin = None;
+        self.origin = Origin::default();
         forget(&mut self.defaults);
-        (self.exclude.iter_mut()).for_each(|exclude| exclude.origin = None);
+        (self.exclude.iter_mut()).for_each(|exclude| exclude.origin = Origin::default());
         for tool in &mut self.tools {
-            tool.origin = None;
+            tool.origin = Origin::default();
             forget(&mut tool.settings);
         }
         for action in self.actions_mut() {
-            action.origin = None;
+            action.origin = Origin::default();
             forget(&mut action.settings);
             for placement in &mut action.placements {
-                (placement.origin, placement.review) = (None, None);
+                placement.origin = Origin::default();
                 forget(&mut placement.settings);
             }
         }

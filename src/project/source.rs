@@ -30,7 +30,7 @@ pub(super) fn open(source: &str) -> Result<Opened> {
     let path = PathBuf::from(source);
     let document = Document::read(&path)?;
     Ok(if map::is_map(&document) {
-        Opened::Map(Box::new(MapFile::parse(path, &document)?))
+        Opened::Map(Box::new(MapFile::parse(path, document)?))
     } else {
         Opened::Spec(SpecAddress::File(path.clone()), Source::Parsed(path, Box::new(document)))
     })
@@ -86,10 +86,10 @@ pub(crate) struct MapFile {
 
 impl MapFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(path.to_owned(), &Document::read(path)?)
+        Self::parse(path.to_owned(), Document::read(path)?)
     }
 
-    fn parse(path: PathBuf, document: &Document) -> Result<Self> {
+    fn parse(path: PathBuf, document: Document) -> Result<Self> {
         let (map, warnings) = map::read(document)?;
         let lock_path = Lock::path_beside(&path);
         let lock = if lock_path.exists() {

@@ -110,7 +110,7 @@ fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Snap
     if copy.is_file() {
         let (folder, document) = (files::folder_of(path), Document::read(&copy)?);
         let named = match map::is_map(&document) {
-            true => map::read(&document).map(|(map, _)| [vec![map.spec], map.overlays].concat())?,
+            true => map::read(document).map(|(map, _)| [vec![map.spec], map.overlays].concat())?,
             false => vec![path.to_string_lossy().into_owned()],
         };
         export.copy(&map::Lock::path_beside(path))?;

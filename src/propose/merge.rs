@@ -83,7 +83,7 @@ impl<'s> Action<'s> {
                 ..Settings::default()
             },
             review: outline.inferred.doubt.clone(),
-            origin: None,
+            origin: map::Origin::default(),
         });
         map::Action {
             name,

@@ -41,7 +41,7 @@ pub(crate) fn propose(api: &Api, budget: Budget) -> Result<Map> {
         Some(Exclude {
             reason: exclude::reason(operation)?.to_owned(),
             pattern: Pattern::Glob(operation.endpoint.to_string()),
-            origin: None,
+            origin: Default::default(),
         })
     });
     Ok(Map { exclude: exclude.collect(), ..budget::fill(&survey, &actions, &draft, budget)? })

@@ -298,7 +298,7 @@ fn gives_valid_unique_names_to_any_paths() {
             let written =
                 crate::document::Document::parse("map.yaml", crate::map::write(&map).as_bytes())
                     .unwrap();
-            crate::map::read(&written).unwrap();
+            crate::map::read(written).unwrap();
         }
     }
 }

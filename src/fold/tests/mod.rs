@@ -19,7 +19,7 @@ const SPEC_HEAD: &str = "openapi: 3.1.0\ninfo: {title: Acme REST API v2, version
 const MAP_HEAD: &str = "version: 1\nspec: acme.yaml\n";
 
 pub(crate) fn read_map(text: &str) -> Map {
-    map::read(&Document::parse("toolfold.yaml", text.as_bytes()).unwrap()).unwrap().0
+    map::read(Document::parse("toolfold.yaml", text.as_bytes()).unwrap()).unwrap().0
 }
 
 pub(crate) fn fold_text(spec: &str, map: &str) -> Result<Folded> {

@@ -10,6 +10,7 @@ mod syntax;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use self::syntax::Syntax;
 use super::yaml::Node;
@@ -20,7 +21,7 @@ use crate::files;
 
 /// A map's file as it is being edited.
 pub struct Editor {
-    document: Document,
+    document: Arc<Document>,
     map: Map,
     /// The file's byte-order mark, if it has one.
     encoding: Option<&'static encoding_rs::Encoding>,
@@ -33,8 +34,8 @@ impl Editor {
     }
 
     pub fn parse(name: String, bytes: &[u8]) -> Result<Self> {
-        let document = Document::parse(name, bytes)?;
-        let (map, _) = read(&document)?;
+        let document = Arc::new(Document::parse(name, bytes)?);
+        let (map, _) = read(Arc::clone(&document))?;
         let encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         Ok(Self { document, map, encoding })
     }
@@ -62,8 +63,8 @@ impl Editor {
             return Err(error.at(damage.location.clone()).into());
         }
         let edited = self.edited(&old, &new).and_then(|text| {
-            let document = Document::parse(&self.document.name, text.as_bytes()).ok()?;
-            let (map, _) = read(&document).ok()?;
+            let document = Arc::new(Document::parse(&self.document.name, text.as_bytes()).ok()?);
+            let (map, _) = read(Arc::clone(&document)).ok()?;
             (tree(&map).to_value() == new.to_value()).then_some((document, map))
         });
         (self.document, self.map) = edited.ok_or_else(|| self.refusal())?;
@@ -93,6 +94,9 @@ impl Editor {
         loop {
             let syntax = Syntax::parse(&text)?;
             let edit = merge::merge(&text, &syntax, old, new)?;
+            if syntax.aliases.is_empty() {
+                return edit.finish();
+            }
             // An edit under an anchor must not reach its aliases, so those are written out first.
             // Each round leaves fewer of them.
             match edit.detach_aliases(&Document::parse("", text.as_bytes()).ok()?.root) {

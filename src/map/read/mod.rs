@@ -6,12 +6,13 @@ mod settings;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 use toolfold_runtime::surface::HeaderSource;
 
 use self::node::{Fields, Node};
-use super::{Budget, Exclude, Map, Pattern, VERSION};
+use super::{Budget, Exclude, Map, Origin, Pattern, VERSION};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::document::Document;
 
@@ -23,8 +24,9 @@ pub fn is_map(document: &Document) -> bool {
     !has("openapi") && !has("swagger") && (root["spec"].is_string() || lists_actions)
 }
 
-/// The map in `document`, with warnings.
-pub fn read(document: &Document) -> Result<(Map, Vec<Diagnostic>)> {
+/// The map in `document`, with warnings. The map keeps the document, for the places of its parts.
+pub fn read(document: impl Into<Arc<Document>>) -> Result<(Map, Vec<Diagnostic>)> {
+    let document = &document.into();
     refuse_newer(document)?;
     let problems = RefCell::new(document.warnings.iter().map(forbid_duplicate).collect());
     let root = Node::root(document, &problems);
@@ -180,12 +182,12 @@ fn placed_twice(map: &Map) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for (tool, action) in map.actions() {
         for placement in &action.placements {
-            let Some(&(tool, action, line)) = first_places.get(&placement.endpoint) else {
-                let line = placement.origin.as_ref().and_then(|origin| origin.line);
+            let Some(&(tool, action, origin)) = first_places.get(&placement.endpoint) else {
                 let tool = tool.map_or("on_demand", |tool| &tool.name);
-                first_places.insert(&placement.endpoint, (tool, &action.name, line));
+                first_places.insert(&placement.endpoint, (tool, &action.name, &placement.origin));
                 continue;
             };
+            let line = Origin::locate(origin).and_then(|location| location.line);
             let line = line.map(|line| format!(" on line {line}")).unwrap_or_default();
             let message =
                 format!("`{}` is already placed in `{tool}.{action}`{line}", placement.endpoint);

@@ -1,19 +1,22 @@
 //! A cursor over a map's tree, which reports what does not fit and carries on.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::document::{Document, child};
 use crate::map::Origin;
 
 const QUOTE_COMMAS: &str = "inside `{…}` or `[…]` a comma ends a value, so quote text that has one";
+/// Room for the keys of an action, which has the most.
+const MOST_KEYS: usize = 20;
 
 /// One value of the map. Each accessor reports a value of the wrong kind and returns nothing.
 #[derive(Clone)]
 pub struct Node<'a> {
-    document: &'a Document,
+    document: &'a Arc<Document>,
     problems: &'a RefCell<Vec<Diagnostic>>,
     pointer: String,
     /// The key that leads here; for an item, that of its list.
@@ -22,12 +25,12 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn root(document: &'a Document, problems: &'a RefCell<Vec<Diagnostic>>) -> Self {
+    pub fn root(document: &'a Arc<Document>, problems: &'a RefCell<Vec<Diagnostic>>) -> Self {
         Self { document, problems, pointer: String::new(), key: "the map", value: &document.root }
     }
 
     pub fn origin(&self) -> Origin {
-        Some(self.document.locate(&self.pointer))
+        Origin::new(self.document, &self.pointer)
     }
 
     pub fn report(&self, problem: Diagnostic) {
@@ -77,7 +80,8 @@ impl<'a> Node<'a> {
 
     /// Reads a mapping with fixed keys, then reports those that `read` did not ask for.
     pub fn fields<T>(&self, wanted: &str, read: impl FnOnce(&mut Fields<'a>) -> T) -> T {
-        let mut fields = Fields { unread: self.entries(wanted), known: Vec::new() };
+        let mut fields =
+            Fields { unread: self.entries(wanted), known: Vec::with_capacity(MOST_KEYS) };
         let result = read(&mut fields);
         fields.report_unknown();
         result
@@ -98,7 +102,7 @@ impl<'a> Node<'a> {
 
     /// Any value, where null must be spelled out so that a forgotten value is not taken for one.
     pub fn literal(&self) -> Option<Value> {
-        if self.value.is_null() && !self.line().contains("null") {
+        if self.value.is_null() && !self.rest_of_line().contains("null") {
             return self.mismatch("a value, or `null` if that is meant");
         }
         Some(self.value.clone())
@@ -138,9 +142,10 @@ impl<'a> Node<'a> {
         })
     }
 
-    fn line(&self) -> &str {
-        let number = self.document.locate(&self.pointer).line.unwrap_or(1);
-        (self.document.text.lines().nth(number.saturating_sub(1))).unwrap_or_default()
+    fn rest_of_line(&self) -> String {
+        let Location { line, column, .. } = self.document.locate(&self.pointer);
+        let [line, column] = [line, column].map(|number| number.unwrap_or(1).saturating_sub(1));
+        self.document.text.lines().nth(line).unwrap_or_default().chars().skip(column).collect()
     }
 
     fn descend(&self, segment: &str, key: &'a str, value: &'a Value) -> Self {

@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::map::read;
 
 pub fn problems(text: &str) -> Vec<Diagnostic> {
-    read(&document(text)).map(drop).expect_err(text).diagnostics().to_vec()
+    read(document(text)).map(drop).expect_err(text).diagnostics().to_vec()
 }
 
 /// The last line of `body` must be the only fault, with this rule and these words.
@@ -39,6 +39,7 @@ fn a_wrong_value_gets_the_right_form() {
     check("defaults: {idempotency_key: true}", "invalid-value", "header:Idempotency-Key");
     check("defaults: {arguments: {a: {pin_env: $OWNER}}}", "invalid-value", "without `$`");
     check("defaults:\n  arguments:\n    a:\n      pin:", "invalid-value", "`null`");
+    check("defaults: {arguments: {nullable: {pin: }}}", "invalid-value", "`null`");
     check("defaults: {arguments: {force: false}}", "invalid-value", "{pin: …}");
     check("on_demand: {a: /orders}", "invalid-value", "`GET /orders`");
     check("headers: {X-A: \"a\\nb\"}", "invalid-value", "one line");
@@ -89,6 +90,6 @@ fn a_newer_map_gets_one_message_and_an_unversioned_one_a_warning() {
         found.iter().map(|problem| problem.rule).collect::<Vec<_>>(),
         ["unsupported-version"]
     );
-    let (_, warnings) = read(&document("spec: a")).unwrap();
+    let (_, warnings) = read(document("spec: a")).unwrap();
     assert_eq!(warnings[0].rule, "missing-version");
 }

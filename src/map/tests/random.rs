@@ -84,7 +84,7 @@ impl Dice {
             tools: self.some(0, Self::tool),
             on_demand: self.some(0, Self::action),
             exclude: self.some(0, Self::exclusion),
-            origin: None,
+            origin: Origin::default(),
         }
     }
 
@@ -96,7 +96,7 @@ impl Dice {
     fn exclusion(&mut self) -> Exclude {
         let name = self.name();
         let pattern = self.pick([Pattern::Glob(format!("* /{name}/{{id}}/*")), Pattern::Tag(name)]);
-        Exclude { pattern, reason: self.text(), origin: None }
+        Exclude { pattern, reason: self.text(), origin: Origin::default() }
     }
 
     fn tool(&mut self) -> Tool {
@@ -109,7 +109,7 @@ impl Dice {
             aliases: self.some(0, Self::name),
             settings: self.settings(),
             actions: self.some(1, Self::action),
-            origin: None,
+            origin: Origin::default(),
         }
     }
 
@@ -130,7 +130,7 @@ impl Dice {
             by,
             settings: self.settings(),
             placements,
-            origin: None,
+            origin: Origin::default(),
         }
     }
 
@@ -142,7 +142,7 @@ impl Dice {
             aliases: self.maybe(|dice| vec![dice.name()]).unwrap_or_default(),
             settings: self.settings(),
             review: None,
-            origin: None,
+            origin: Origin::default(),
         }
     }
 
@@ -197,7 +197,7 @@ impl Dice {
             pin,
             listed: self.flag(),
             slashes: self.flag(),
-            origin: None,
+            origin: Origin::default(),
         }
     }
 

@@ -16,10 +16,8 @@ fn document(text: &str) -> Document {
     Document::parse("toolfold.yaml", text.as_bytes()).unwrap_or_else(|why| panic!("{why}\n{text}"))
 }
 
-/// The map in `text`, without the places of its parts.
 pub fn parse(text: &str) -> Map {
-    let (map, _) = read(&document(text)).unwrap_or_else(|why| panic!("{why}\n{text}"));
-    map.without_origins()
+    read(document(text)).unwrap_or_else(|why| panic!("{why}\n{text}")).0
 }
 
 fn with_preamble(body: &str) -> Map {
