@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<Status> {
         outcome.ok_or_else(|| unknown_tool(&args.tool, offered.iter().map(|it| &*it.name)))
     });
     let Outcome { is_error, body } = outcome?;
-    term::out(term::plain(&format!("{body:#}")))?;
+    term::json(&body)?;
     Ok(if is_error { Status::Findings } else { Status::Fine })
 }
 

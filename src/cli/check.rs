@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Status> {
     findings.retain(|finding| !args.ignore.iter().any(|rule| rule == finding.rule));
     match args.format {
         Format::Text => term::out(text(&findings))?,
-        Format::Json => term::out(format_args!("{:#}", json!({"findings": findings})))?,
+        Format::Json => term::json(&json!({"findings": findings}))?,
     }
     let fails = findings.iter().any(|finding| args.deny_warnings || finding.is_error());
     Ok(if fails { Status::Findings } else { Status::Fine })

@@ -4,6 +4,7 @@ use similar::TextDiff;
 
 use super::term::{DIM, GREEN, RED, plain};
 use crate::text::prose;
+use crate::text::wrap::wrap;
 
 const GAP: &str = "  ";
 const SIDE_WIDTH: usize = 46;
@@ -25,8 +26,8 @@ pub fn table(rows: &[Vec<String>]) -> String {
 /// Texts under their titles, each wrapped in a column of its own.
 pub fn side_by_side(sides: &[(String, String)]) -> String {
     let column = |(title, text): &(String, String)| {
-        let text = plain(&format!("{title}\n{}\n{text}", "-".repeat(SIDE_WIDTH)));
-        text.lines().flat_map(|line| wrap(line, SIDE_WIDTH)).collect()
+        let text = format!("{title}\n{}\n{text}", "-".repeat(SIDE_WIDTH));
+        text.lines().flat_map(|line| wrap(&plain(line), SIDE_WIDTH)).collect()
     };
     let columns: Vec<Vec<String>> = sides.iter().map(column).collect();
     let blank = String::new();
@@ -53,20 +54,6 @@ pub fn patch(name: &str, before: &str, after: &str) -> String {
 pub fn indent(text: &str, spaces: usize) -> String {
     let lines = text.lines().map(|line| format!("{:spaces$}{line}", ""));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// Breaks between words. A word that is longer than `width` gets a line to itself.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => {
-                *line += &format!(" {word}");
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }
 
 fn aligned<'a>(cells: impl Iterator<Item = (&'a String, usize)>) -> String {

@@ -9,7 +9,7 @@ use toolfold_runtime::tooling::{self, ServerArgs};
 
 use super::call::CallArguments;
 use super::layout::{indent, table};
-use super::term::{self, BOLD, DIM, Progress, plain};
+use super::term::{self, BOLD, DIM, Progress, plain, plain_lines};
 use super::values::Format;
 use super::{SourceArgs, Status};
 use crate::diagnostic::{Diagnostic, Result};
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Status> {
     drop(progress);
     match args.format {
         Format::Text => term::out(text(&trace))?,
-        Format::Json => term::out(format_args!("{:#}", json!(trace)))?,
+        Format::Json => term::json(&json!(trace))?,
     }
     Ok(Status::Fine)
 }
@@ -154,5 +154,5 @@ fn hints(hints: Hints) -> String {
 }
 
 fn section(title: &str, body: &str) -> String {
-    format!("{BOLD}{}{BOLD:#}\n{}", plain(title), indent(&plain(body), 3))
+    format!("{BOLD}{}{BOLD:#}\n{}", plain(title), indent(&plain_lines(body), 3))
 }

@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Status> {
         editor.save(path)?;
     }
     match args.format {
-        Format::Json => term::out(format_args!("{:#}", json!(proposal)))?,
+        Format::Json => term::json(&json!(proposal))?,
         Format::Text => {
             term::out(text(&proposal, &patch(&args.map, &before, editor.text()), &args))?
         }

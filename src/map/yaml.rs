@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use crate::text::wrap::wrap;
+
 const WIDTH: usize = 100;
 const STEP: usize = 2;
 
@@ -180,17 +182,6 @@ fn beneath(text: &str, indent: usize, room: usize) -> Option<String> {
     let indented =
         |line: &String| format!("{:1$}{line}\n", "", if line.is_empty() { 0 } else { indent });
     Some(format!(" {header}\n{}", lines.iter().map(indented).collect::<String>()))
-}
-
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ').filter(|word| !word.is_empty()) {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < width => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }
 
 /// Where a scalar stands, which decides what it may hold without quotes.

@@ -8,7 +8,7 @@ use ring::digest::{SHA256, digest};
 
 use super::Review;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::prose::{counted, grouped};
+use crate::text::prose::{counted, grouped, is_invisible};
 
 const STYLE: &str = include_str!("../../templates/review/page.css");
 const SCRIPT: &str = include_str!("../../templates/review/page.js");
@@ -30,9 +30,11 @@ const TEMPLATES: [(&str, &str); 6] = templates![
 ];
 
 pub fn html(review: &Review) -> Result<String> {
-    render(review).map_err(|why| {
-        Diagnostic::error("internal", format!("cannot render the page: {why:#}")).into()
-    })
+    let mut page = render(review)
+        .map_err(|why| Diagnostic::error("internal", format!("cannot render the page: {why:#}")))?;
+    // Escaping leaves the marks by which a path could read as another.
+    page.retain(|c| c.is_whitespace() || !is_invisible(c));
+    Ok(page)
 }
 
 fn render(review: &Review) -> Result<String, minijinja::Error> {

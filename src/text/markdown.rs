@@ -1,8 +1,10 @@
 //! Foreign text written into Markdown, where it must stay text.
 
+use super::prose;
+
 /// One line that renders as it reads: no markup, links, tables or invisible characters.
 pub(crate) fn escape(text: &str) -> String {
-    let line = one_line(text);
+    let line = prose::line(text);
     let mut escaped = String::with_capacity(line.len());
     let mut opening_number = true;
     for (at, c) in line.char_indices() {
@@ -32,17 +34,11 @@ pub(crate) fn escape(text: &str) -> String {
 
 /// A code span that is also safe in a table's cell.
 pub(crate) fn code(text: &str) -> String {
-    let line = one_line(text).replace('|', "\\|");
+    let line = prose::line(text).replace('|', "\\|");
     let longest_run = line.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest_run + 1);
     let gap = if longest_run > 0 || line.is_empty() { " " } else { "" };
     format!("{fence}{gap}{line}{gap}{fence}")
-}
-
-fn one_line(text: &str) -> String {
-    let invisible = |c: char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-    let visible = text.replace(invisible, "").replace(char::is_control, " ");
-    visible.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -53,7 +49,7 @@ mod tests {
     fn markup_is_escaped_and_plain_words_are_not() {
         assert_eq!(escape("use read_orders (v1.2)."), "use read_orders (v1.2).");
         assert_eq!(escape("# [a](http://b)\n<i>|_c_"), r"\# \[a\](http\://b) \<i\>\|\_c\_");
-        assert_eq!(escape("12. a\u{202e}b"), r"12\. ab");
+        assert_eq!(escape("12. a\u{202e}\u{e0041}b"), r"12\. ab");
     }
 
     #[test]

@@ -4,3 +4,4 @@ pub(crate) mod markdown;
 mod markup;
 pub(crate) mod prose;
 pub(crate) mod tokens;
+pub(crate) mod wrap;

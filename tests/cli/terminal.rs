@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::support::*;
 
 #[test]
@@ -28,6 +30,31 @@ fn colour_follows_the_environment() {
     let mut inspect = scratch.command("inspect toolfold.yaml");
     assert!(!Ran::from(inspect.env("CLICOLOR_FORCE", "1"), 0).stdout.contains('\x1b'));
     assert!(Ran::from(inspect.env_remove("NO_COLOR"), 0).stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_spec_cannot_steer_the_terminal_and_json_loses_nothing() {
+    const MARKS: [char; 4] = ['\u{1b}', '\u{9b}', '\u{202e}', '\u{e0041}'];
+    let path = format!("/notes{}", String::from_iter(&MARKS[2..]));
+    let reason = format!("why{}\nerror: forged", String::from_iter(MARKS));
+    let spec = json!({"openapi": "3.1.0", "info": {}, "paths": {&path: {"get": {}, "post": {}}}});
+    let map = json!({
+        "version": 1,
+        "spec": "spec.json",
+        "tools": {"read_notes": {"actions": {"list": format!("GET {path}")}}},
+        "exclude": {"POST *": reason, format!("PUT /{reason}"): "unused"},
+    });
+    let scratch = Scratch::new();
+    scratch.write("spec.json", spec.to_string()).write("map.json", map.to_string());
+    for words in ["inspect --full", "check", "review", "review --format markdown"] {
+        let Ran { stdout, stderr } = scratch.run(&format!("{words} map.json"), 0);
+        let printed = stdout + &stderr;
+        assert!(!printed.contains(MARKS) && !printed.contains("\nerror: forged"), "{printed}");
+    }
+    assert!(!scratch.run("review map.json --format html", 0).stdout.contains(MARKS));
+    let data = scratch.run("inspect map.json --format json", 0);
+    assert!(!data.stdout.contains(MARKS));
+    assert_eq!(data.json()["routes"][0]["operation"], format!("GET {path}"));
 }
 
 #[test]

@@ -98,7 +98,7 @@ pub fn run(args: Args) -> Result<Status> {
     check_answered(&report)?;
     match args.outcome.format {
         Format::Text => term::out(text::render(&report, args.outcome.misses))?,
-        Format::Json => term::out(format_args!("{:#}", json!(report)))?,
+        Format::Json => term::json(&json!(report))?,
     }
     if let Some(path) = edited {
         apply(&report, path)?;

@@ -1,7 +1,7 @@
 //! An evaluation as text for a terminal.
 
 use crate::cli::layout::{indent, side_by_side, table};
-use crate::cli::term::{BOLD, DIM, GREEN, plain};
+use crate::cli::term::{BOLD, DIM, GREEN, plain, plain_lines};
 use crate::eval::Report;
 use crate::eval::report::view::{Case, View};
 
@@ -26,7 +26,7 @@ fn case(case: &Case) -> String {
     let (verdict, sides) = (plain(&case.verdict), side_by_side(&case.sides));
     let mut text = format!("{BOLD}{verdict}{BOLD:#}\n\n{}", indent(&sides, 2));
     if !case.edit.is_empty() {
-        let edit = indent(&plain(&case.edit), 4);
+        let edit = indent(&plain_lines(&case.edit), 4);
         text +=
             &format!("\n\n  Under `tools:` in the map (--apply does it):\n{GREEN}{edit}{GREEN:#}");
     }

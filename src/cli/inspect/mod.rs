@@ -46,15 +46,14 @@ enum Format {
 pub fn run(args: Args) -> Result<Status> {
     let project = args.source.load()?;
     let surface = &project.surface;
-    let pretty = |value: Value| format!("{value:#}");
-    term::out(match args.format {
-        Format::Text => table::render(surface, project.map.budget, args.full),
-        Format::Json => pretty(report(surface)),
-        Format::Anthropic => pretty(providers::anthropic(&surface.tools)),
-        Format::Openai => pretty(providers::openai(&surface.tools)),
-        Format::OpenaiResponses => pretty(providers::openai_responses(&surface.tools)),
-        Format::Gemini => pretty(providers::gemini(&surface.tools)),
-    })?;
+    match args.format {
+        Format::Text => term::out(table::render(surface, project.map.budget, args.full))?,
+        Format::Json => term::json(&report(surface))?,
+        Format::Anthropic => term::json(&providers::anthropic(&surface.tools))?,
+        Format::Openai => term::json(&providers::openai(&surface.tools))?,
+        Format::OpenaiResponses => term::json(&providers::openai_responses(&surface.tools))?,
+        Format::Gemini => term::json(&providers::gemini(&surface.tools))?,
+    }
     Ok(Status::Fine)
 }
 

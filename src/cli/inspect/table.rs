@@ -3,10 +3,10 @@
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Surface, Tool};
 
-use crate::cli::layout::wrap;
 use crate::cli::term::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::fold;
 use crate::map::Budget;
+use crate::text::wrap::wrap;
 
 const WIDTH: usize = 100;
 const EFFECT_WIDTH: usize = "create, update".len();

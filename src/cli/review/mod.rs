@@ -102,12 +102,11 @@ fn print(mut review: Review, output: &Output) -> Result<Status> {
         }
         review.evaluation = Some(View::of(&Report::read(path)?));
     }
-    let review = &review;
-    term::out(match output.format {
-        Format::Text => text::text(review),
-        Format::Markdown => review::markdown(review),
-        Format::Json => format!("{:#}", review.json()),
-        Format::Html => review::html(review)?,
-    })?;
+    match output.format {
+        Format::Text => term::out(text::text(&review))?,
+        Format::Markdown => term::out(review::markdown(&review))?,
+        Format::Json => term::json(&review.json())?,
+        Format::Html => term::out(review::html(&review)?)?,
+    }
     Ok(if review.is_breaking() { Status::Findings } else { Status::Fine })
 }

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::cli::term::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW};
+use crate::cli::term::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::review::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
 use crate::text::prose::{counted, grouped};
 
@@ -126,9 +126,4 @@ fn actions(actions: &[ActionView], lines: &mut Vec<String>) {
 
 fn column<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names.map(String::len).max().unwrap_or(0).min(MAX_COLUMN)
-}
-
-/// Foreign text on one line, so that it cannot pass for a line of ours.
-fn plain(text: &str) -> String {
-    term::plain(text).replace('\n', " ")
 }

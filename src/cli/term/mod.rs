@@ -2,18 +2,21 @@
 //!
 //! Styles are dropped where the stream is no terminal or `NO_COLOR` is set.
 
+mod progress;
+
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
+use serde_json::Value;
+
+pub use progress::Progress;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
+use crate::text::prose::is_invisible;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -34,6 +37,10 @@ pub fn out(text: impl Display) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+pub fn json(value: &Value) -> Result<()> {
+    out(escape_invisible(&format!("{value:#}")))
 }
 
 /// Tells the user something that is not the result.
@@ -72,63 +79,26 @@ pub fn styled(diagnostic: &Diagnostic) -> String {
     text
 }
 
-/// Foreign text with nothing left in it that a terminal would obey.
+/// Foreign text on one line, with nothing left in it that a terminal would obey or hide.
 pub fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', " ")
+    let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
+    spaced.filter(|c| !is_invisible(*c)).collect()
 }
 
-/// A line on the terminal that shows during long work, and goes when this is dropped.
-pub struct Progress(Option<(Sender<String>, JoinHandle<()>)>);
-
-impl Progress {
-    pub fn start(label: impl Into<String>) -> Self {
-        let label = label.into();
-        Self(io::stderr().is_terminal().then(|| {
-            let (labels, updates) = mpsc::channel();
-            (labels, thread::spawn(move || Self::show(label, &updates)))
-        }))
-    }
-
-    pub fn update(&self, label: impl Into<String>) {
-        if let Some((labels, _)) = &self.0 {
-            let _ = labels.send(label.into());
-        }
-    }
-
-    /// Like [`Self::update`], but where there is no terminal each tenth of the work gets a line.
-    pub fn step(&self, label: String, done: usize, total: usize) {
-        let tenth = |done: usize| done.saturating_mul(10).checked_div(total);
-        if self.0.is_none() && tenth(done) != tenth(done.saturating_sub(1)) {
-            note(&label);
-        }
-        self.update(label);
-    }
-
-    fn show(mut label: String, updates: &mpsc::Receiver<String>) {
-        const QUIET_START: Duration = Duration::from_millis(500);
-        let started = Instant::now();
-        let mut width = 0;
-        loop {
-            match updates.recv_timeout(QUIET_START) {
-                Ok(newer) => label = newer,
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-            if started.elapsed() >= QUIET_START {
-                let line = format!("{} ({} s)", plain(&label), started.elapsed().as_secs());
-                width = width.max(line.chars().count());
-                let _ = write!(io::stderr(), "\r{line:width$}");
-            }
-        }
-        let _ = write!(io::stderr(), "\r{:width$}\r", "");
-    }
+/// Like [`plain`], for text that keeps its lines.
+pub fn plain_lines(text: &str) -> String {
+    text.lines().map(plain).collect::<Vec<_>>().join("\n")
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((labels, thread)) = self.0.take() {
-            drop(labels);
-            let _ = thread.join();
+/// Writes as escapes what [`plain`] would drop, so that the data stays whole.
+fn escape_invisible(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c != '\n' && is_invisible(c) {
+            escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            escaped.push(c);
         }
     }
+    escaped
 }
