@@ -17,16 +17,16 @@ Examples:
   toolfold call toolfold.yaml write_orders action=create customer_id=3 \
       'items=[{"product_id": "9", "quantity": 2}]' --dry-run
   toolfold call toolfold.yaml list_capabilities 'query=refund a charge'"#)]
+#[command(mut_args(hide_http))]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
     /// The tool's name
-    #[arg(help_heading = None)]
     tool: String,
     #[command(flatten)]
     arguments: CallArguments,
     /// Print the HTTP request, with its secrets masked, and send nothing
-    #[arg(long, help_heading = None)]
+    #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
     server: ServerArgs,
@@ -35,7 +35,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct CallArguments {
     /// Each is name=value, read as the argument's type, or a JSON object of several
-    #[arg(value_name = "ARGUMENT", value_parser = arguments, help_heading = None)]
+    #[arg(value_name = "ARGUMENT", value_parser = arguments)]
     given: Vec<Map<String, Value>>,
 }
 
@@ -66,6 +66,11 @@ impl CallArguments {
         let given = self.given.iter().flatten();
         Call::new(tool, given.map(|(name, value)| (name, value.clone())).collect())
     }
+}
+
+/// One call from the shell listens on no port.
+fn hide_http(flag: clap::Arg) -> clap::Arg {
+    if flag.get_help_heading() == Some("HTTP") { flag.hide(true) } else { flag }
 }
 
 fn arguments(text: &str) -> Result<Map<String, Value>, String> {

@@ -6,7 +6,6 @@ use super::values::Format;
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint;
-use crate::project::Project;
 use crate::text::prose::counted;
 
 #[derive(clap::Args)]
@@ -38,7 +37,7 @@ enum Profile {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let project = Project::load(&args.source.source, &args.source.options.options())?;
+    let project = args.source.options.load_quietly(&args.source.source)?;
     let profile = lint::Profile { directory: args.profile == Some(Profile::Directory) };
     let mut findings = project.warnings;
     findings.extend(lint::lint(&project.surface, &project.map, profile));

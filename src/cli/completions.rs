@@ -1,4 +1,4 @@
-//! `toolfold completions`.
+//! `toolfold completions`: prints a script for a shell.
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -10,14 +10,22 @@ use crate::diagnostic::Result;
 #[command(after_help = "\
 Examples:
   toolfold completions bash > ~/.local/share/bash-completion/completions/toolfold
-  toolfold completions fish > ~/.config/fish/completions/toolfold.fish")]
+  toolfold completions zsh > ~/.zfunc/_toolfold
+  toolfold completions fish > ~/.config/fish/completions/toolfold.fish
+  toolfold completions powershell | Out-String | Invoke-Expression")]
 pub struct Args {
+    /// The shell that is to read the script
     shell: Shell,
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    // The generators would offer hidden commands too.
+    let all = Cli::command();
+    let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command =
+        clap::Command::new("toolfold").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "toolfold", &mut script);
+    clap_complete::generate(args.shell, &mut command, "toolfold", &mut script);
     term::out(String::from_utf8_lossy(&script).trim_end())?;
     Ok(Status::Fine)
 }

@@ -1,9 +1,12 @@
-//! `toolfold init`.
+//! `toolfold init`: writes a proposed map and its lock.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{SourceOptions, Status, summary, term};
+use super::paths::shell_word;
+use super::term::{self, Progress};
+use super::{SourceOptions, Status, summary};
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::files;
 use crate::map::Lock;
 use crate::project::MAP_FILE;
 
@@ -12,6 +15,7 @@ use crate::project::MAP_FILE;
 Examples:
   toolfold init openapi.yaml
   toolfold init openapi.yaml --map api/toolfold.yaml --max-tools 8")]
+#[command(mut_arg("unfolded", |flag| flag.hide(true)))]
 pub struct Args {
     /// An OpenAPI description: a file, a URL, or - for standard input
     spec: String,
@@ -26,13 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let taken = [args.map.clone(), Lock::path_beside(&args.map)].into_iter().find(|p| p.exists());
-    if let Some(path) = taken.filter(|_| !args.force) {
-        let exists = Diagnostic::error("map-exists", "this file exists already")
-            .at(Location::file(path.display()))
-            .remedy("update a map with `toolfold sync`, or pass --force to start it afresh");
-        return Err(exists.into());
-    }
+    check_destination(&args)?;
     if args.options.options().unfolded {
         let pointless = Diagnostic::error("usage", "an unfolded surface has no map")
             .remedy("pass --unfolded to `generate`, `serve` or `inspect` instead");
@@ -46,8 +44,27 @@ pub fn run(args: Args) -> Result<Status> {
         return Err(mapped.into());
     }
     project.save_map(&args.map)?;
-    let map = args.map.display();
-    term::out(summary::folding(&project))?;
+    let map = shell_word(&args.map);
+    term::out(Progress::during("counting tokens", || summary::folding(&project)))?;
     term::out(format_args!("Wrote {map}. Next: toolfold generate {map} --out server"))?;
     Ok(Status::Fine)
+}
+
+fn check_destination(args: &Args) -> Result<()> {
+    let written = [args.map.clone(), Lock::path_beside(&args.map)];
+    let [map, lock] = written.each_ref().map(|path| files::resolved(path));
+    let spec = files::resolved(Path::new(&args.spec));
+    if map == lock || map == spec || lock == spec {
+        let clash = Diagnostic::error("usage", "the spec, the map and its lock need a file each")
+            .at(Location::file(args.map.display()))
+            .remedy(format!("give --map another name, such as {MAP_FILE}"));
+        return Err(clash.into());
+    }
+    if let Some(path) = written.iter().find(|path| path.exists() && !args.force) {
+        let exists = Diagnostic::error("map-exists", "this file exists already")
+            .at(Location::file(path.display()))
+            .remedy("update a map with `toolfold sync`, or pass --force to start it afresh");
+        return Err(exists.into());
+    }
+    Ok(())
 }

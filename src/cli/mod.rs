@@ -9,6 +9,7 @@ mod generate;
 mod init;
 mod inspect;
 mod layout;
+mod paths;
 mod review;
 mod schema;
 mod serve;
@@ -40,7 +41,8 @@ Exit status: 0 fine, 1 findings (drift, lint errors, a breaking change), 2 could
 const LEDGER_EXAMPLES: &str = "\
 Examples:
   toolfold ledger list
-  toolfold ledger list --state state.db --format json";
+  toolfold ledger list --unknown --state state.db --format json
+  toolfold ledger resolve 3f9a2c done";
 
 /// Folds an OpenAPI description into a few MCP tools and generates their Rust server.
 #[derive(Parser)]
@@ -64,6 +66,7 @@ enum Command {
     Serve(Box<serve::Args>),
     /// List the recorded writes, and resolve those of unknown outcome
     #[command(after_help = LEDGER_EXAMPLES)]
+    #[command(mut_subcommands(|task| task.after_help(LEDGER_EXAMPLES)))]
     Ledger(tooling::LedgerArgs),
     /// Print the configuration that connects a host
     Config(config::Args),

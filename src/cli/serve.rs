@@ -1,4 +1,4 @@
-//! `toolfold serve`.
+//! `toolfold serve`: runs a surface with no compile step.
 
 use std::process::ExitCode;
 

@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
+use super::paths::absolute;
 use super::term::{self, Progress};
 use crate::diagnostic::Result;
-use crate::files;
 use crate::project::{Options, Project};
 use crate::spec::Permissions;
+
+/// Given to each flag, since a group's heading would carry on to whatever follows the group.
+const HEADING: &str = "Reading the source";
 
 #[derive(clap::Args)]
 pub struct SourceArgs {
     /// A map, or a spec (a file, a URL, or - for standard input) to propose one for
+    #[arg(help_heading = None)]
     pub source: String,
     #[command(flatten)]
     pub options: SourceOptions,
@@ -23,22 +27,21 @@ impl SourceArgs {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading the source")]
 pub struct SourceOptions {
     /// The most tools to list, built-in ones included [default: 12]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
     max_tools: Option<usize>,
     /// The most tokens that the listing may cost [default: 5000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
     max_tokens: Option<usize>,
     /// Make one tool per operation, for comparison
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     unfolded: bool,
     /// Let the spec refer to files under this folder, besides its own
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = HEADING)]
     allow_dir: Vec<PathBuf>,
     /// Let the spec refer to URLs
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     allow_network: bool,
 }
 
@@ -54,22 +57,25 @@ impl SourceOptions {
 
     /// These options as a command line that works from any folder.
     pub fn words(&self) -> Vec<String> {
-        let folders = self.allow_dir.iter().map(|folder| files::resolved(folder));
         let mut words = Vec::new();
         words.extend(self.max_tools.map(|most| format!("--max-tools={most}")));
         words.extend(self.max_tokens.map(|most| format!("--max-tokens={most}")));
         words.extend(self.unfolded.then(|| "--unfolded".into()));
-        words.extend(folders.map(|folder| format!("--allow-dir={}", folder.display())));
+        words.extend(
+            self.allow_dir.iter().map(|folder| format!("--allow-dir={}", absolute(folder))),
+        );
         words.extend(self.allow_network.then(|| "--allow-network".into()));
         words
     }
 
     /// Loads `source` and prints its warnings.
     pub fn load(&self, source: &str) -> Result<Project> {
-        let progress = Progress::start(format!("reading {source}"));
-        let project = Project::load(source, &self.options())?;
-        drop(progress);
+        let project = self.load_quietly(source)?;
         term::diagnostics(&project.warnings);
         Ok(project)
+    }
+
+    pub fn load_quietly(&self, source: &str) -> Result<Project> {
+        Progress::during(format!("reading {source}"), || Project::load(source, &self.options()))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::layout::patch;
+use super::paths::shell_word;
 use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain};
 use super::{SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -52,7 +53,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     synced.steps.iter().try_for_each(|step| term::out(line(step)))?;
 
-    let name = plain(&path.display().to_string());
+    let name = shell_word(path);
     term::out(match (is_edited, args.dry_run) {
         (false, _) => format!("{name} is up to date"),
         (true, true) => format!("\n{}\nNothing was written.", patch(&name, &before, editor.text())),

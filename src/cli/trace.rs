@@ -33,12 +33,11 @@ pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
     /// The tool whose call to follow [default: a read with made-up arguments]
-    #[arg(help_heading = None)]
     tool: Option<String>,
     #[command(flatten)]
     arguments: CallArguments,
     /// How to print the trace
-    #[arg(long, value_enum, default_value_t, help_heading = None)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
@@ -60,9 +59,7 @@ pub fn run(args: Args) -> Result<Status> {
         command.arg("traced-server").arg(surface);
         command
     };
-    let progress = Progress::start("playing the hosts");
-    let trace = trace::trace(surface, call, &launcher)?;
-    drop(progress);
+    let trace = Progress::during("playing the hosts", || trace::trace(surface, call, &launcher))?;
     match args.format {
         Format::Text => term::out(text(&trace))?,
         Format::Json => term::json(&json!(trace))?,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::layout::{patch, table};
+use super::term::{self, Progress};
 use super::values::{Format, share};
-use super::{SourceOptions, Status, term};
+use super::{SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::usage::{self, Move, Proposal, Thresholds, Usage};
 use crate::map::Editor;
@@ -45,7 +46,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let project = args.options.load(&args.map)?;
     let path = project.map_file()?;
-    let (usage, warnings) = Usage::read(&args.logs)?;
+    let (usage, warnings) = Progress::during("reading the logs", || Usage::read(&args.logs))?;
     term::diagnostics(&warnings);
     usage.check(&project.map, args.min_runs)?;
     let (rare, common) = (args.rare, args.common);
@@ -53,7 +54,8 @@ pub fn run(args: Args) -> Result<Status> {
         let error = Diagnostic::error("invalid-threshold", "--common is less than --rare");
         return Err(error.remedy("raise it, or actions would move back and forth").into());
     }
-    let proposal = usage::propose(&project, &usage, Thresholds { rare, common })?;
+    let limits = Thresholds { rare, common };
+    let proposal = Progress::during("trying moves", || usage::propose(&project, &usage, limits))?;
 
     let mut editor = Editor::open(path)?;
     let (before, mut map) = (editor.text().to_owned(), proposal.map.clone());

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::*;
 
 fn page(path: &str) -> String {
-    fs::read_to_string(repository(path)).unwrap()
+    fs::read_to_string(repository(path)).unwrap().replace('\r', "")
 }
 
 /// The language and the text of each fenced block.

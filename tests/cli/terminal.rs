@@ -1,5 +1,6 @@
 //! Manners on the command line.
 
+use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::json;
@@ -15,13 +16,28 @@ fn every_command_has_examples_in_its_help() {
     let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
     assert!(commands.contains(&"generate"));
     for command in commands.iter().filter(|command| **command != "help") {
-        scratch.run(&format!("{command} --help"), 0).says(&["Examples:"]);
+        let help = scratch.run(&format!("{command} -h"), 0);
+        help.says(&["Examples:", &format!("  toolfold {command} ")]);
+        for section in help.stdout.split("\n\n") {
+            let is_arguments = section.starts_with("Arguments:");
+            assert!(is_arguments || !section.contains("\n  <"), "{command}:\n{section}");
+            let is_source = section.starts_with("Reading the source:");
+            assert!(!is_source || section.ends_with("refer to URLs"), "{command}:\n{section}");
+        }
+        assert_eq!(help.stdout.contains("--issuer"), *command == "serve");
+        let row = format!("| `{command}");
+        assert!(std::fs::read_to_string(repository("docs/commands.md")).unwrap().contains(&row));
     }
+    scratch.run("ledger resolve --help", 0).says(&["Examples:"]);
 }
 
 #[test]
 fn completions_cover_the_flags() {
-    Scratch::new().run("completions bash", 0).says(&["--runtime-path", "--read-only"]);
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let script = Scratch::new().run(&format!("completions {shell}"), 0);
+        script.says(&["runtime-path", "read-only", "version"]);
+        assert!(!script.stdout.contains("traced-server"), "{shell}");
+    }
 }
 
 #[test]
@@ -59,11 +75,44 @@ fn a_spec_cannot_steer_the_terminal_and_json_loses_nothing() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let scratch = Scratch::with_example("shop");
-    let mut inspect = scratch.command("inspect toolfold.yaml --format json");
-    assert_eq!(Ran::from(inspect.stdout(writer).stderr(Stdio::piped()), 0).stderr, "");
+    let (scratch, api) = (Scratch::with_example("notes"), Api::always(200, json!({})));
+    let server = format!("--base-url {} --state state.db", api.url);
+    for words in [
+        "--help",
+        "init openapi.yaml --map new.yaml",
+        "inspect toolfold.yaml --format json",
+        "check toolfold.yaml",
+        "generate toolfold.yaml --out server",
+        "config cursor toolfold.yaml",
+        "sync toolfold.yaml",
+        "diff server toolfold.yaml",
+        "review toolfold.yaml --format html",
+        "eval toolfold.yaml tasks.jsonl",
+        "trace toolfold.yaml",
+        &format!("call toolfold.yaml write_notes action=create title=a --audit log {server}"),
+        "usage toolfold.yaml log --min-runs 1",
+        "ledger --state state.db",
+        "schema",
+        "completions zsh",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ran = Ran::from(scratch.command(words).stdout(writer).stderr(Stdio::piped()), 0);
+        assert!(ran.stderr.is_empty() || words.starts_with("config"), "{words}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn init_never_writes_over_its_spec_and_quotes_the_next_command() {
+    let scratch = Scratch::with_example("notes");
+    let before = scratch.snapshot(".");
+    for map in ["./openapi.yaml", "map.lock"] {
+        scratch.run(&format!("init openapi.yaml --force --map {map}"), 2).says(&["a file each"]);
+    }
+    assert_eq!(scratch.snapshot("."), before);
+
+    let ran = Ran::from(scratch.command("init openapi.yaml --map").arg("my map.yaml"), 0);
+    assert!(ran.stdout.replace('"', "'").contains("generate 'my map.yaml' --out"));
 }
 
 #[test]
@@ -71,7 +120,7 @@ fn host_configuration_is_ready_to_paste() {
     let scratch = Scratch::with_example("shop");
     let served = scratch.run("config claude-code toolfold.yaml", 0).json();
     assert_eq!(served["mcpServers"]["shop"]["args"][0], "serve");
-    assert_eq!(served["mcpServers"]["shop"]["env"]["SHOP_TOKEN"], "${SHOP_TOKEN}");
+    assert_eq!(served["mcpServers"]["shop"]["env"]["SHOP_TOKEN"], "${SHOP_TOKEN:-}");
 
     scratch.run("generate toolfold.yaml --out server", 0);
     let compiled = scratch.run("config vscode server", 0).json();
@@ -79,4 +128,26 @@ fn host_configuration_is_ready_to_paste() {
     let codex: toml_edit::DocumentMut =
         scratch.run("config codex server", 0).stdout.parse().unwrap();
     assert_eq!(codex["mcp_servers"]["shop"]["env_vars"][0].as_str(), Some("SHOP_TOKEN"));
+}
+
+#[test]
+fn a_host_is_sent_to_where_cargo_builds() {
+    let scratch = Scratch::with_example("notes");
+    scratch.run("generate toolfold.yaml --out server", 0);
+    let mut config = scratch.command("config cursor server");
+    let ran = Ran::from(config.env("CARGO_TARGET_DIR", scratch.path("builds")), 0);
+    ran.says(&["Build it first"]);
+    let command = ran.json()["mcpServers"]["notes"]["command"].take();
+    assert!(Path::new(command.as_str().unwrap()).starts_with(scratch.path("builds/release")));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_map_is_served_by_the_link_that_finds_its_spec() {
+    let scratch = Scratch::with_example("notes");
+    scratch.write("elsewhere/map.yaml", scratch.read("toolfold.yaml"));
+    std::os::unix::fs::symlink("elsewhere/map.yaml", scratch.path("link.yaml")).unwrap();
+    let config = scratch.run("config cursor link.yaml", 0).json();
+    let map = config["mcpServers"]["notes"]["args"][1].as_str().unwrap();
+    Ran::from(scratch.command("inspect").arg(map), 0);
 }

@@ -29,7 +29,6 @@ pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
     /// Requests in plain words with the operations that answer them, as JSON lines
-    #[arg(help_heading = None)]
     tasks: PathBuf,
     #[command(flatten)]
     play: Play,

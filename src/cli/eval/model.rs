@@ -69,7 +69,7 @@ impl Args {
     /// Whether the episodes are over, which an estimate or an export does not bring about.
     pub fn play(&self, episodes: &mut [Episode<'_>]) -> Result<bool> {
         let Some(model) = self.model()? else {
-            proxy::play(episodes);
+            Progress::during("playing the tasks", || proxy::play(episodes));
             return Ok(true);
         };
         let cache = if self.no_cache { Cache::default() } else { Cache::open(&self.cache)? };

@@ -74,7 +74,9 @@ pub fn review(args: ReviewArgs) -> Result<Status> {
     let project = args.source.load()?;
     let folded =
         Subject { label: args.source.source, surface: project.surface, map: Some(project.map) };
-    print(Review::consolidation(&project.api, folded), &args.output)
+    let review =
+        Progress::during("counting tokens", || Review::consolidation(&project.api, folded));
+    print(review, &args.output)
 }
 
 pub fn diff(args: DiffArgs) -> Result<Status> {
@@ -91,7 +93,7 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
     // Nobody can mend the past.
     doubts.retain(|warning| warning.rule == Version::UNVERSIONED);
     term::diagnostics(&[doubts, warnings].concat());
-    print(Review::comparison(&old, &new), &args.output)
+    print(Progress::during("comparing", || Review::comparison(&old, &new)), &args.output)
 }
 
 fn print(mut review: Review, output: &Output) -> Result<Status> {
