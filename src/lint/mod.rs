@@ -3,6 +3,7 @@
 mod design;
 mod directory;
 mod hosts;
+mod pins;
 mod values;
 
 #[cfg(test)]
@@ -33,6 +34,7 @@ pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagno
     let mut findings = Vec::from_iter(fold::overrun(surface, map));
     findings.extend(hosts::check_server(surface, map));
     findings.extend(design::overlaps(&subjects));
+    findings.extend(pins::check(surface, map));
     for subject in &subjects {
         findings.extend(hosts::check_tool(subject, &surface.service));
         findings.extend(design::check_tool(subject, surface));

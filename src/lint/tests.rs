@@ -113,3 +113,43 @@ fn the_directory_profile_is_stricter() {
         [("mixed-methods", Some(4)), ("meddling-description", Some(10))]
     );
 }
+
+#[test]
+fn a_pin_does_not_reach_inside_another_input() {
+    const SPEC: &str = r"
+openapi: 3.1.0
+info: {title: Repos, version: '1'}
+components:
+  schemas:
+    Repo: {properties: {owner: {type: string}, fork: {$ref: '#/components/schemas/Repo'}}}
+paths:
+  /repos:
+    get: {parameters: [{name: owner, in: query, schema: {type: string}}]}
+    put: {requestBody: {content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Repo'}}}}}}
+    post: {requestBody: {content: {application/json: {schema: {properties: {owner: {}, source: {$ref: '#/components/schemas/Repo'}}}}}}}
+";
+    let check = |shared: &str, own: &str| {
+        let map = format!(
+            "version: 1\nspec: a\ndefaults: {{arguments: {{{shared}}}}}\non_demand:\n  \
+             list: GET /repos\n  set: PUT /repos\n  add: {{operation: POST /repos, arguments: {{{own}}}}}"
+        );
+        let surface = fold_text(SPEC, &map).unwrap().surface;
+        let found = lint(&surface, &read_map(&map), Profile::default()).into_iter();
+        found.map(|it| format!("{}: {}", it.location.unwrap().line.unwrap(), it.message)).collect()
+    };
+    let whole = "3: `owner` is pinned, but a call of `PUT /repos` can still give `body[].owner`";
+    let nested = "3: `owner` is pinned, but a call of `POST /repos` can still give `source.owner`";
+    let hidden = "7: `owner` is hidden, but a call of `POST /repos` can still give `source.owner`";
+    for (shared, own, expected) in [
+        ("owner: {pin: us}", "", &[whole, nested][..]),
+        ("'body:owner': {pin_env: OWNER}", "", &[whole, nested]),
+        ("owner: {pin: us}", "source: {hide: true}", &[whole]),
+        ("owner: {pin: us}", "owner: {hide: false}", &[whole]),
+        ("'query:owner': {pin: us}", "", &[]),
+        ("owner: {default: us}", "", &[]),
+        ("", "owner: {hide: true}", &[hidden]),
+    ] {
+        let found: Vec<String> = check(shared, own);
+        assert_eq!(found, expected, "{shared}; {own}");
+    }
+}

@@ -86,11 +86,15 @@ impl ArgumentSettings {
         fill(&mut self.values, &above.values);
         fill(&mut self.listed, &above.listed);
         fill(&mut self.slashes, &above.slashes);
-        // Who decides the value is one choice.
-        if self.pin.is_none() && self.hide.is_none() && self.default.is_none() {
+        if !self.binds() {
             (self.pin, self.hide, self.default) =
                 (above.pin.clone(), above.hide, above.default.clone());
         }
+    }
+
+    /// Whether it says who decides the value, which is one choice however it is spelled.
+    pub fn binds(&self) -> bool {
+        self.pin.is_some() || self.hide.is_some() || self.default.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
