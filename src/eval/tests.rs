@@ -1,3 +1,5 @@
+//! How an episode is scored, and how tasks are sampled.
+
 use serde_json::{Value, json};
 
 use super::episode::{Reply, ToolCall, Trial};

@@ -77,20 +77,8 @@ pub struct Comparison {
 impl Review {
     /// The first consolidation, against one tool for each operation that `folded` exposes.
     pub fn consolidation(api: &Api, folded: Subject) -> Self {
-        let exposed: HashSet<&Endpoint> = folded
-            .surface
-            .tools
-            .iter()
-            .flat_map(endpoints)
-            .chain(
-                folded
-                    .surface
-                    .on_demand
-                    .iter()
-                    .flat_map(|it| &it.operations)
-                    .map(|it| &it.endpoint),
-            )
-            .collect();
+        let operations = folded.surface.actions().flat_map(|(_, action)| &action.operations);
+        let exposed: HashSet<&Endpoint> = operations.map(|it| &it.endpoint).collect();
         let mut unfolded = fold::unfolded(api);
         (unfolded.tools).retain(|tool| endpoints(tool).all(|it| exposed.contains(it)));
         let alone: HashMap<&Endpoint, &Tool> = (unfolded.tools.iter())

@@ -1,8 +1,10 @@
-//! The JSON Schema for editors and the reference page, both in step with the reader.
+//! The JSON Schema for editors and the manual, both in step with the reader.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::faults::problems;
 use super::{arbitrary, document, parse};
@@ -56,20 +58,38 @@ fn the_schema_accepts_written_maps_and_refuses_faulty_ones() {
 }
 
 #[test]
-fn the_reference_names_every_key_and_its_examples_are_maps() {
-    let page =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/map.md")).unwrap();
+fn the_reference_names_every_key() {
+    let page = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/map.md")).unwrap();
     for key in MAPPINGS.iter().flat_map(|(_, faulty)| keys_that_are_read(faulty)) {
         assert!(page.contains(&format!("`{key}`")), "docs/map.md does not explain `{key}`");
     }
+}
+
+#[test]
+fn the_examples_of_every_page_are_maps() {
     let validator = jsonschema::validator_for(&schema()).unwrap();
-    let examples: Vec<&str> =
-        page.split("```yaml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let preamble = if example.contains("version: 1") { "" } else { "version: 1\nspec: a" };
-        let text = format!("{preamble}{example}");
-        parse(&text);
-        assert!(validator.is_valid(&document(&text).root), "{text}");
+    // A policy has a `version` too, and a workflow a `name`.
+    let mut telling = keys_that_are_read("zzz: 1");
+    telling.retain(|key| key != "version" && key != "name");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manual = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut checked = 0;
+    for path in manual.filter(|path| path.is_file()).chain([root.join("README.md")]) {
+        let page = fs::read_to_string(&path).unwrap();
+        for example in page.split("```yaml").skip(1).filter_map(|rest| rest.split("```").next()) {
+            let given = document(example).root;
+            let mut map = json!({"version": 1, "spec": "a"});
+            if given.get("arguments").is_some() {
+                map["defaults"] = given;
+            } else if path.ends_with("map.md") || telling.iter().any(|it| given.get(it).is_some()) {
+                map.as_object_mut().unwrap().extend(given.as_object().unwrap().clone());
+            } else {
+                continue;
+            }
+            parse(&map.to_string());
+            assert!(validator.is_valid(&map), "{}: {example}", path.display());
+            checked += 1;
+        }
     }
+    assert!(checked > 0);
 }
