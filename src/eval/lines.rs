@@ -9,6 +9,9 @@ use serde::de::DeserializeOwned;
 use crate::diagnostic::{Location, Result};
 use crate::files;
 
+/// How many problems of one file are told. The wrong file would earn one for each of its lines.
+pub(super) const MAX_PROBLEMS: usize = 20;
+
 /// Hands `each` what every line holds, or why it holds no `T`. Blank lines are passed over.
 pub(super) fn read<T: DeserializeOwned>(
     path: &Path,

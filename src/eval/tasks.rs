@@ -45,6 +45,9 @@ pub(crate) fn read(path: &Path, api: &Api) -> Result<Vec<Task>> {
     let known: HashSet<&Endpoint> = known.collect();
     let (mut tasks, mut problems) = (Vec::new(), Vec::new());
     lines::read(path, |location, line| {
+        if problems.len() == lines::MAX_PROBLEMS {
+            return;
+        }
         let line = line.map_err(malformed);
         match line.and_then(|line| task(line, &location, &known)) {
             Ok(task) => tasks.push(task),
@@ -54,8 +57,6 @@ pub(crate) fn read(path: &Path, api: &Api) -> Result<Vec<Task>> {
     if tasks.is_empty() && problems.is_empty() {
         problems.push(malformed("the file is empty").at(Location::file(path.display())));
     }
-    // The wrong file would otherwise earn an error for each of its lines.
-    problems.truncate(20);
     Error::check(problems).map(|_| tasks)
 }
 

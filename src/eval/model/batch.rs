@@ -49,7 +49,8 @@ pub(crate) fn import(model: &Model, path: &Path, cache: &Cache) -> Result<Vec<Di
         },
         Err(reason) => found.push(malformed(&reason).at(location)),
     })?;
-    found.truncate(20);
+    found.sort_by_key(|problem| !problem.is_error());
+    found.truncate(lines::MAX_PROBLEMS);
     let warnings = Error::check(found)?;
     for (request, body) in answers {
         if cache.answer(&request).as_ref() != Some(&body) {

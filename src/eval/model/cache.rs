@@ -32,16 +32,20 @@ struct Line {
 impl Cache {
     /// A line that a crash cut short is passed over, and its request is made again.
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let (mut answers, mut others) = (HashMap::new(), 0);
+        let (mut answers, mut others, mut opens_with_text) = (HashMap::new(), 0, false);
         if path.exists() {
-            lines::read(path, |_, line: Result<Line, _>| match line {
+            lines::read(path, |location, line: Result<Line, _>| match line {
                 Ok(line) if line.version == VERSION => {
                     drop(answers.insert(line.request, line.answer))
                 }
-                _ => others += 1,
+                _ => {
+                    others += 1;
+                    opens_with_text |= location.line == Some(1);
+                }
             })?;
         }
-        if answers.is_empty() && others > 1 {
+        // Even a torn cache opens with a line break, and any other file must not be added to.
+        if answers.is_empty() && (others > 1 || opens_with_text) {
             let message = "this file is no cache, or is one of a newer toolfold";
             let error = Diagnostic::error("invalid-cache", message);
             let error = error.at(Location::file(path.display()));

@@ -223,6 +223,14 @@ fn a_refused_task_is_left_out_of_the_figures_but_not_of_the_gate() {
 }
 
 #[test]
+fn another_file_is_not_taken_for_the_cache() {
+    let (scratch, api) = (shop(), OpenAi.start(|_| None));
+    scratch.write("mine.json", "{}");
+    OpenAi.eval(&scratch, &api, "--cache mine.json", 2).says(&["invalid-cache"]);
+    assert_eq!(scratch.read("mine.json"), "{}");
+}
+
+#[test]
 fn an_estimate_sends_nothing() {
     let api = OpenAi.start(|_| None);
     let ran = OpenAi.eval(&shop(), &api, "--estimate --price 0,10000", 0);
