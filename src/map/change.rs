@@ -69,8 +69,12 @@ impl Settings {
         fill(&mut self.max_bytes, &above.max_bytes);
         fill(&mut self.paging, &above.paging);
         fill(&mut self.failure, &above.failure);
+        let own = self.arguments.clone();
         for (key, argument) in &above.arguments {
-            self.arguments.entry(key.clone()).or_default().inherit(argument);
+            // On one level `path:id` wins over `id`, which until now was the nearer.
+            let nearer = key.split_once(':').and_then(|(_, name)| own.get(name));
+            let merged = self.arguments.entry(key.clone()).or_default();
+            nearer.into_iter().chain([argument]).for_each(|it| merged.inherit(it));
         }
     }
 }

@@ -60,3 +60,23 @@ fn the_budget_binds_and_thin_logs_are_refused() {
     scratch.run("usage toolfold.yaml audit.jsonl --min-runs 21", 2).says(&["20 runs"]);
     scratch.run("usage openapi.yaml audit.jsonl", 2).says(&["not-a-map"]);
 }
+
+#[test]
+fn a_tools_setting_goes_with_the_action_that_has_the_input() {
+    let scratch = used_notes();
+    scratch.edit("toolfold.yaml", "# mine\n", "# mine\n    arguments: {id: {pin: 7}}\n");
+    scratch.edit(
+        "toolfold.yaml",
+        "write_notes:\n",
+        "write_notes:\n    arguments: {id: {pin: 8}}\n",
+    );
+    scratch.run("usage toolfold.yaml audit.jsonl --rare 10% --apply", 0);
+    for (call, url) in
+        [("read_notes action=get", "/7"), ("write_notes action=update title=a", "/8")]
+    {
+        let flags = "--base-url http://127.0.0.1 --state state.db --dry-run";
+        scratch
+            .run(&format!("call toolfold.yaml {call} {flags}"), 0)
+            .says(&[&format!("/notes{url}")]);
+    }
+}

@@ -9,10 +9,14 @@ use toolfold_runtime::surface::{Builtin, Endpoint, Surface};
 
 pub(crate) use log::Usage;
 
+use crate::api::Api;
 use crate::diagnostic::Result;
-use crate::map::{Action, Map, Tool};
+use crate::map::{Action, Map, Placement, Tool};
 use crate::project::Project;
 use crate::{fold, infer};
+
+/// The longest name to make up, which every host takes.
+const MAX_NEW_NAME: usize = 40;
 
 /// Shares of all runs.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +71,7 @@ pub(crate) fn propose(project: &Project, usage: &Usage, limits: Thresholds) -> R
             _ => {}
         }
     }
-    forget_lost_neighbours(&mut proposal.map);
+    tidy(&mut proposal.map, &project.api);
     proposal.tokens_after = fold::listing_tokens(&folded(project, &proposal.map)?.tools);
     Ok(proposal)
 }
@@ -87,7 +91,7 @@ impl Proposal {
     }
 
     fn list(&mut self, project: &Project, action: &Action, runs: usize) -> Result<()> {
-        forget_lost_neighbours(&mut self.map);
+        tidy(&mut self.map, &project.api);
         let mut map = self.map.clone();
         let tool = home(&folded(project, &map)?, action).unwrap_or_default();
         if map.tools.iter().all(|known| known.name != tool) {
@@ -131,7 +135,7 @@ fn home(surface: &Surface, action: &Action) -> Option<String> {
     });
     let alike = likeness.filter(|(same_area, shared, _)| *same_area || *shared > 0);
     let mut fresh = infer::snake(&format!("{} {}", access.as_str(), action.area));
-    fresh.truncate(40);
+    fresh.truncate(MAX_NEW_NAME);
     Some(alike.max().map_or(fresh, |(_, _, tool)| tool.to_owned()))
 }
 
@@ -143,11 +147,13 @@ fn shared_segments(a: &Endpoint, b: &Endpoint) -> usize {
 /// Away from its tool, `get` has to say what it gets.
 fn standalone_name(tool: &Tool, action: &Action) -> String {
     let subject = tool.name.split_once('_').map_or(&*tool.name, |(_, it)| it);
-    match &*action.name {
-        name if name.contains('_') => name.to_owned(),
+    let mut name = match &*action.name {
+        name if name.contains('_') => return name.to_owned(),
         name @ ("list" | "search") => format!("{name}_{subject}"),
         name => format!("{name}_{}", infer::singular(subject)),
-    }
+    };
+    name.truncate(MAX_NEW_NAME);
+    name
 }
 
 fn free_name(wanted: &str, taken: &[Action]) -> String {
@@ -156,9 +162,21 @@ fn free_name(wanted: &str, taken: &[Action]) -> String {
     (names.find(|name| taken.iter().all(|it| it.name != *name))).unwrap_or_default()
 }
 
-fn forget_lost_neighbours(map: &mut Map) {
+/// Drops what moves have left without a subject: a neighbour that is gone, and the setting of a tool
+/// for an input that went with another action.
+fn tidy(map: &mut Map, api: &Api) {
     let tools: Vec<String> = map.tools.iter().map(|tool| tool.name.clone()).collect();
-    for tool in &mut map.tools {
-        (tool.not_for).retain(|name, _| tools.contains(name) || Builtin::named(name).is_some());
+    let has_input = |placements: &[Placement], key: &str| {
+        // An operation that cannot be read may still have it.
+        placements.iter().map(|it| api.operation(&it.endpoint)).any(|operation| {
+            operation.is_none_or(|it| it.inputs.iter().any(|it| fold::names_input(key, &it.wire)))
+        })
+    };
+    for Tool { not_for, settings, actions, .. } in &mut map.tools {
+        not_for.retain(|name, _| tools.contains(name) || Builtin::named(name).is_some());
+        settings.arguments.retain(|key, _| actions.iter().any(|it| has_input(&it.placements, key)));
+    }
+    for Action { settings, placements, .. } in &mut map.on_demand {
+        settings.arguments.retain(|key, _| has_input(placements, key));
     }
 }

@@ -122,6 +122,16 @@ fn a_doubt_becomes_a_comment_that_cannot_add_keys() {
 }
 
 #[test]
+fn an_action_that_leaves_its_tool_keeps_its_pin_over_the_tools_default() {
+    let mut map = with_preamble(
+        "tools: {a: {arguments: {'query:x': {default: 1}}, actions: {b: {operation: GET /b, arguments: {x: {pin: 2}}}}}}",
+    );
+    map.move_action((Some("a"), "b"), (None, "b")).unwrap();
+    let merged = &map.on_demand[0].settings.arguments["query:x"];
+    assert_eq!((&merged.pin, &merged.default), (&Some(Pin::Value(json!(2))), &None));
+}
+
+#[test]
 fn a_lock_has_a_line_for_each_operation_and_is_read_back() {
     let arguments =
         [("path:id", "order_id"), ("query:page", "page"), ("query:a=b", "a_b"), ("body", "body")];
