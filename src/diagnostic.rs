@@ -6,11 +6,14 @@ use serde::Serialize;
 
 /// A place in a file, or in what was read from a URL or standard input.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub struct Location {
+    /// The path as the user gave it, or a URL.
     pub file: String,
     /// Counted from one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// Counted from one, in characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
 }
@@ -29,11 +32,14 @@ impl fmt::Display for Location {
     }
 }
 
+/// How much a problem matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Severity {
+    /// The run went on.
     Warning,
+    /// The run stopped, or a check failed.
     Error,
 }
 
@@ -50,10 +56,13 @@ impl fmt::Display for Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// How much it matters.
     pub severity: Severity,
     /// A stable name for the kind of problem, in kebab case.
     pub rule: &'static str,
+    /// What is wrong. The wording may change between releases.
     pub message: String,
+    /// Where it is, if it has a place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
     /// What to do about it, or how it was read.
@@ -106,6 +115,7 @@ pub struct Error(Vec<Diagnostic>);
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// The problems, of which there is at least one.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }

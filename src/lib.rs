@@ -3,6 +3,8 @@
 //! The `toolfold` command does all that this library does, and more. Use a [`Generator`] to do
 //! the same from a program or a build script.
 
+#![warn(missing_docs)]
+
 mod api;
 mod diagnostic;
 mod diff;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::term::{self, BOLD, DIM, Progress, plain};
-use super::{SourceArgs, Status, summary};
+use super::{SourceArgs, Status, paths, summary};
 use crate::diagnostic::Result;
 use crate::emit::{self, Runtime};
 use crate::generator::{Generator, Outcome, Report};
@@ -88,11 +88,12 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let first_run = !emit::is_crate(&args.out);
     let (report, project) = generator.prepare(&args.out)?.apply()?;
-    drop(progress);
-    term::diagnostics(&project.warnings);
-
     let proposed = project.map_path.is_none() && !generator.reading.unfolded;
-    term::out(if proposed { summary::folding(&project) } else { summary::counts(&project) })?;
+    let summary = if proposed { summary::folding(&project) } else { summary::counts(&project) };
+    drop(progress);
+
+    term::diagnostics(&project.warnings);
+    term::out(summary)?;
     let out = args.out.display();
     if first_run {
         term::out(format_args!("Wrote the crate to {out}."))?;
@@ -156,10 +157,7 @@ fn next_steps(project: &Project, out: &Path) -> String {
     for variable in variables {
         text += &format!("  {:width$}  {DIM}{}{DIM:#}\n", variable.name, plain(&variable.purpose));
     }
-    let manifest = out.join("Cargo.toml");
-    text += &format!(
-        "{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {}\n",
-        manifest.display()
-    );
+    let manifest = paths::shell_word(&out.join("Cargo.toml"));
+    text += &format!("{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {manifest}\n");
     text + &format!("Host configuration and other settings: {}", out.join("README.md").display())
 }

@@ -31,8 +31,13 @@ pub enum Runtime {
     Copy,
     /// A folder on this machine.
     Path(PathBuf),
-    /// A git repository, at a revision if one is given.
-    Git { url: String, rev: Option<String> },
+    /// A git repository.
+    Git {
+        /// The repository's address.
+        url: String,
+        /// A commit or tag; the default branch if none is given.
+        rev: Option<String>,
+    },
     /// A version requirement on the registry.
     Version(String),
 }

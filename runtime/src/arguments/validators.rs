@@ -142,8 +142,7 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
 }
 
 fn names_type(schema: &Value, kind: &str) -> bool {
-    let named = &schema["type"];
-    named == kind || (named.as_array()).is_some_and(|kinds| kinds.iter().any(|it| it == kind))
+    crate::json::types(schema).any(|named| named == kind)
 }
 
 #[cfg(test)]
