@@ -4,7 +4,7 @@ use toolfold_runtime::surface::Effect;
 
 use super::verbs::Verb;
 use super::wording::Wording;
-use super::{Lexicon, Segment, is_plural, segments, singular, words};
+use super::{Lexicon, Segment, is_plural, segments, singular, start, words};
 use crate::api::Operation;
 
 /// Things whose creation cannot be undone.
@@ -49,7 +49,12 @@ pub(crate) struct Inferred {
 
 /// Infers an operation's effect. In doubt, it is not a read.
 pub(crate) fn effect(operation: &Operation) -> Inferred {
-    let clues = Clues::of(operation);
+    effect_by(operation, &Wording::of(operation))
+}
+
+/// The same as [`effect`], for one who has read the operation's wording already.
+pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
+    let clues = Clues::of(operation, wording);
     let (effect, doubt) = match clues.method {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
@@ -65,20 +70,20 @@ type Verdict = (Effect, Option<String>);
 struct Clues<'a> {
     operation: &'a Operation,
     method: &'a str,
-    wording: Wording,
+    wording: &'a Wording,
     /// The path's last word, unless it ends in a parameter.
     noun: Option<String>,
     has_parameter: bool,
 }
 
 impl<'a> Clues<'a> {
-    fn of(operation: &'a Operation) -> Self {
+    fn of(operation: &'a Operation, wording: &'a Wording) -> Self {
         let mut parts = segments(&operation.endpoint.path);
         parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
         Self {
             operation,
             method: &operation.endpoint.method,
-            wording: Wording::of(operation),
+            wording,
             noun: match parts.last() {
                 Some(Segment::Literal(text)) => words(text).pop(),
                 _ => None,
@@ -96,7 +101,7 @@ impl<'a> Clues<'a> {
     }
 
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
-        let Wording { path, id, prose, joined, .. } = &self.wording;
+        let Wording { path, id, prose, joined, .. } = self.wording;
         let changes =
             |verb: &&Verb| verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(&verb.word);
         let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
@@ -170,7 +175,7 @@ impl<'a> Clues<'a> {
 
     /// The effect of `lead`, unless a verb beside it does more.
     fn gravest(&self, lead: &Verb) -> Effect {
-        let Wording { path, id, joined, .. } = &self.wording;
+        let Wording { path, id, joined, .. } = self.wording;
         let deleting_id =
             id.iter().filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
@@ -208,7 +213,7 @@ impl<'a> Clues<'a> {
     }
 
     fn is_plainly_a_read(&self, lead: &Verb) -> bool {
-        let Wording { path, prose, predicate, .. } = &self.wording;
+        let Wording { path, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         match lead.word.as_str() {
             // `Returns the new order` describes the reply, and not the deed.
@@ -235,7 +240,7 @@ impl<'a> Clues<'a> {
     }
 
     fn admits_a_change(&self) -> bool {
-        ADMISSIONS.has_any(&words(&self.opening()))
+        ADMISSIONS.has_any(&words(self.opening()))
             || self.says_any(&["be created", "be deleted", "be updated"])
     }
 
@@ -244,8 +249,8 @@ impl<'a> Clues<'a> {
         phrases.iter().any(|phrase| opening.contains(phrase))
     }
 
-    fn opening(&self) -> String {
-        self.operation.description.chars().take(SEARCHED_CHARACTERS).collect()
+    fn opening(&self) -> &str {
+        start(&self.operation.description, SEARCHED_CHARACTERS)
     }
 
     fn of_silent_post(&self) -> Verdict {

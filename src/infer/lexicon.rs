@@ -1,12 +1,13 @@
 //! Word lists that are compact to write and quick to ask.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
+
+const BUCKETS: usize = 64;
 
 /// A set of words, written with spaces between them.
 pub(crate) struct Lexicon {
     text: &'static str,
-    words: OnceLock<HashSet<&'static str>>,
+    words: OnceLock<[Vec<&'static str>; BUCKETS]>,
 }
 
 impl Lexicon {
@@ -15,11 +16,19 @@ impl Lexicon {
     }
 
     pub(crate) fn has(&self, word: &str) -> bool {
-        let words = (self.words).get_or_init(|| self.text.split_whitespace().collect());
-        words.contains(word)
+        let buckets = self.words.get_or_init(|| {
+            let words = || self.text.split_whitespace();
+            std::array::from_fn(|at| words().filter(|word| bucket(word) == at).collect())
+        });
+        buckets.get(bucket(word)).is_some_and(|words| words.contains(&word))
     }
 
     pub(crate) fn has_any(&self, words: &[String]) -> bool {
         words.iter().any(|word| self.has(word))
     }
+}
+
+/// The lists are short and fixed, so a real hash would cost more than the search that it saves.
+fn bucket(word: &str) -> usize {
+    (word.bytes().next().map_or(0, usize::from) * 5 + word.len()) % BUCKETS
 }

@@ -9,9 +9,9 @@ mod verbs;
 mod wording;
 mod words;
 
-pub(crate) use effect::{Inferred, effect};
+pub(crate) use effect::{Inferred, effect, effect_by};
 pub(crate) use lexicon::Lexicon;
 pub(crate) use path::{Segment, segments};
 pub(crate) use verbs::Verb;
 pub(crate) use wording::Wording;
-pub(crate) use words::{is_plural, plural, singular, snake, words};
+pub(crate) use words::{is_plural, plural, singular, snake, start, words};

@@ -3,7 +3,7 @@
 use toolfold_runtime::surface::Effect;
 
 use super::verbs::Verb;
-use super::{Lexicon, Segment, segments, words};
+use super::{Lexicon, Segment, segments, start, words};
 use crate::api::Operation;
 
 /// Words that may stand before the verb of a sentence.
@@ -70,8 +70,8 @@ impl Wording {
 
 /// The words of the first sentence, with two-word verbs made one.
 fn opening(prose: &str) -> Vec<String> {
-    let start: String = prose.trim_start().chars().take(OPENING_CHARACTERS).collect();
-    let mut found = words(start.split(". ").next().unwrap_or_default());
+    let prose = start(prose.trim_start(), OPENING_CHARACTERS);
+    let mut found = words(prose.split(". ").next().unwrap_or_default());
     let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
     let phrasal = match found.first().map(String::as_str) {
         Some("log" | "logs" | "sign" | "signs") if has("out") => "logout",

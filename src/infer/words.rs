@@ -37,30 +37,40 @@ const SINGULAR_IN_S: [&str; 6] = ["alias", "atlas", "bias", "canvas", "lens", "t
 
 /// The lower-case words of an identifier in any convention, or of prose.
 pub(crate) fn words(text: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    for mut rest in text.split(|c: char| !c.is_alphanumeric()) {
-        while let Some((word, tail)) = rest.split_at_checked(first_word_length(rest)) {
-            if word.is_empty() {
-                break;
-            }
-            found.push(word.to_lowercase());
-            rest = tail;
-        }
-    }
-    found
+    written_words(text).map(str::to_lowercase).collect()
+}
+
+/// The first `count` characters of `text`.
+pub(crate) fn start(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
 }
 
 /// The ASCII words of `text`, joined by underscores.
 pub(crate) fn snake(text: &str) -> String {
-    let mut words = words(text);
-    for word in &mut words {
-        word.retain(|c| c.is_ascii());
+    let mut joined = String::with_capacity(text.len());
+    for word in written_words(text).filter(|word| word.contains(|c: char| c.is_ascii())) {
+        if !joined.is_empty() {
+            joined.push('_');
+        }
+        joined.extend(word.chars().filter(char::is_ascii).map(|c| c.to_ascii_lowercase()));
     }
-    words.retain(|word| !word.is_empty());
-    words.join("_")
+    joined
+}
+
+fn written_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let (word, tail) = rest.split_at_checked(first_word_length(rest))?;
+            rest = tail;
+            (!word.is_empty()).then_some(word)
+        })
+    })
 }
 
 fn first_word_length(run: &str) -> usize {
+    if run.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return run.len();
+    }
     let compound = COMPOUNDS.iter().find(|name| run.starts_with(*name));
     let skip = compound.map_or(1, |name| name.len());
     let mut in_capitals = compound.is_none() && run.starts_with(char::is_uppercase);

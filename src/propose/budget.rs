@@ -11,9 +11,9 @@ use super::merge::Action;
 use super::names::Namer;
 use super::outline::Survey;
 use super::shelf::Shelf;
+use super::vocabulary::distinct;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold::{Draft, Price};
-
 use crate::map::{self, Budget, Map, Tool};
 
 /// No action costs fewer tokens than these, which bounds the search.
@@ -32,19 +32,25 @@ pub(super) fn fill<'s>(
     budget: Budget,
 ) -> Result<Map> {
     let mut namer = Namer::default();
-    let on_demand = actions
-        .iter()
-        .map(|action| action.on_demand(namer.on_demand(action, &survey.resources)))
-        .collect();
+    let on_demand = actions.iter().map(|action| {
+        let mut named = action.on_demand(namer.on_demand(action, &survey.resources));
+        named.settings.effect = Some(action.effect());
+        named
+    });
     let planner = Planner {
         layout: Layout::new(survey),
         prices: RefCell::default(),
         draft,
         budget,
         actions: actions.iter().collect(),
-        on_demand,
+        on_demand: on_demand.collect(),
     };
-    planner.whole().or_else(|| planner.partial()).ok_or_else(|| planner.impossible().into())
+    let mut map =
+        planner.whole().or_else(|| planner.partial()).ok_or_else(|| planner.impossible())?;
+    for action in &mut map.on_demand {
+        action.settings.effect = None;
+    }
+    Ok(map)
 }
 
 struct Planner<'s, 'd> {
@@ -53,7 +59,8 @@ struct Planner<'s, 'd> {
     budget: Budget,
     /// The most important first.
     actions: Vec<&'s Action<'s>>,
-    /// The same actions, as they would stand on demand.
+    /// The same actions, as they would stand on demand. Each states its effect while plans are
+    /// priced, or the draft would infer it again for every one.
     on_demand: Vec<map::Action>,
     /// Most tools recur from one attempt to the next, and pricing is the dear part.
     prices: RefCell<Vec<(Tool, Price)>>,
@@ -68,7 +75,7 @@ impl<'s> Planner<'s, '_> {
         }
         let most = self.budget.max_tools.checked_sub(self.draft.builtin_count(&Map::default()))?;
         let comfortable = count.div_ceil(5).max(count.div_ceil(3).min(6)).max(3).min(most);
-        super::vocabulary::distinct([comfortable, most]).into_iter().find_map(|tools| {
+        distinct([comfortable, most]).into_iter().find_map(|tools| {
             let shelves = self.layout.arrange(&self.actions, tools, Leftovers::Crowd);
             let sizes: Vec<usize> = shelves.iter().map(|shelf| shelf.actions().count()).collect();
             let is_whole = sizes.iter().sum::<usize>() == count
@@ -85,12 +92,9 @@ impl<'s> Planner<'s, '_> {
     /// The most important actions resident, and the rest on demand.
     fn partial(&self) -> Option<Map> {
         let bare = self.with_tools(Vec::new());
-        if !self.holds(&bare) {
-            return None;
-        }
-        let slots = self.budget.max_tools.saturating_sub(self.draft.builtin_count(&bare));
+        let slots = self.budget.max_tools.checked_sub(self.draft.builtin_count(&bare))?;
         let allowance =
-            self.budget.max_tokens.saturating_sub(self.draft.price_builtins(&bare).tokens);
+            self.budget.max_tokens.checked_sub(self.draft.price_builtins(&bare).tokens)?;
         let best = self.actions.first().map_or(0.0, |action| action.importance);
         let ranked = self.actions.iter().copied().take(allowance / LEAST_ACTION_TOKENS).enumerate();
         let worthy = ranked.take_while(|(rank, action)| {

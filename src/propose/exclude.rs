@@ -1,10 +1,15 @@
 //! Operations that cannot work as a call.
 
+use std::cell::LazyCell;
+
 use crate::api::Operation;
-use crate::infer::{Lexicon, Segment, segments, words};
+use crate::infer::{Lexicon, Segment, segments, start, words};
 
 const UPGRADE: &str = "upgrades the connection to another protocol, which a tool call cannot do";
 const STREAM: &str = "streams without end, so a tool call would never return";
+
+/// How much of the prose is searched for talk of a stream.
+const OPENING_CHARACTERS: usize = 80;
 
 static SOCKETS: Lexicon = Lexicon::new("websocket ws");
 static TERMINALS: Lexicon = Lexicon::new("attach exec portforward");
@@ -31,7 +36,7 @@ pub(super) fn reason(operation: &Operation) -> Option<&'static str> {
     let media = &operation.response.media_types;
     let only_events =
         !media.is_empty() && media.iter().all(|kind| kind.starts_with("text/event-stream"));
-    let opening = opening_words(operation);
+    let opening = LazyCell::new(|| opening_words(operation));
     let watches = literals.iter().any(|literal| literal == "watch")
         && opening.iter().any(|word| matches!(word.as_str(), "changes" | "events" | "stream"));
     let is_live = is_get
@@ -42,6 +47,6 @@ pub(super) fn reason(operation: &Operation) -> Option<&'static str> {
 }
 
 fn opening_words(operation: &Operation) -> Vec<String> {
-    let prose = operation.description.chars().take(80).chain([' ']);
-    words(&prose.chain(operation.summary.chars().take(80)).collect::<String>())
+    let texts = [&operation.description, &operation.summary];
+    texts.into_iter().flat_map(|text| words(start(text, OPENING_CHARACTERS))).collect()
 }

@@ -120,7 +120,6 @@ impl<'s> Layout<'s> {
     /// How close `group` is to `topic`, if close enough to join it unforced.
     fn closeness(&self, topic: &Topic<'s>, group: &Group<'s>) -> Option<f64> {
         let all = || topic.iter().chain([group]);
-
         let has_room = all().map(|group| group.actions.len()).sum::<usize>() <= 3 * BUSY / 2;
         let closeness = self.mean_affinity(topic.iter(), group);
         (has_room && can_name(all()) && closeness >= CLOSE).then_some(closeness)

@@ -33,7 +33,10 @@ impl<'a> Survey<'a> {
         let callable =
             api.operations.iter().filter(|operation| exclude::reason(operation).is_none());
         let readings: Vec<Reading<'a>> = callable
-            .map(|operation| (operation, infer::effect(operation), Wording::of(operation)))
+            .map(|operation| {
+                let wording = Wording::of(operation);
+                (operation, infer::effect_by(operation, &wording), wording)
+            })
             .collect();
         let mut routes = routes(&readings);
         let resources = Resources::of(&mut routes);

@@ -1,8 +1,8 @@
 //! One path, read as nouns and perhaps a closing command.
 
-use super::vocabulary::{many, one, split};
+use super::vocabulary::{many, one};
 use crate::api::Operation;
-use crate::infer::{Lexicon, Segment, is_plural, segments, snake};
+use crate::infer::{Lexicon, Segment, is_plural, segments, snake, words};
 
 /// Leading segments that every path of an API might carry.
 static MOUNTS: Lexicon = Lexicon::new("api apis rest rpc");
@@ -111,10 +111,10 @@ impl Route {
 /// Parts a template after its version, or else after its mount point.
 fn split_edition(template: &str) -> (Vec<String>, &str) {
     let parts: Vec<&str> = template.split_inclusive('/').collect();
-    let fixed =
-        || parts.iter().take(5).take_while(|part| !part.contains('{')).map(|part| snake(part));
-    let mounts = || fixed().take_while(|part| part.is_empty() || MOUNTS.has(part)).count();
-    let count = fixed().position(|part| is_version(&part)).map_or_else(mounts, |at| at + 1);
+    let fixed = parts.iter().take(5).take_while(|part| !part.contains('{'));
+    let fixed: Vec<String> = fixed.map(|part| snake(part)).collect();
+    let mounts = || fixed.iter().take_while(|part| part.is_empty() || MOUNTS.has(part)).count();
+    let count = fixed.iter().position(|part| is_version(part)).map_or_else(mounts, |at| at + 1);
     let start = || parts.iter().take(count);
     let labels = start().filter_map(|part| part.split('.').next()).map(snake);
     let labels = labels.filter(|label| !label.is_empty() && !MOUNTS.has(label));
@@ -133,7 +133,7 @@ pub(super) fn is_version(segment: &str) -> bool {
 /// Words in which the operation may show where a run-together noun divides.
 fn spellings(operation: &Operation) -> Vec<String> {
     let texts = operation.id.iter().chain(&operation.response.entity).chain([&operation.summary]);
-    texts.flat_map(|text| split(&snake(text)).into_iter().take(16)).collect()
+    texts.flat_map(|text| words(text).into_iter().take(16)).collect()
 }
 
 /// `config_maps` for `configmaps`, if the operation spells it so elsewhere.
