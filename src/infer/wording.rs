@@ -1,9 +1,9 @@
 //! The verb that each of an operation's path, identifier and prose leads with.
 
-use toolfold_runtime::surface::Effect;
+use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::verbs::Verb;
-use super::{Lexicon, Segment, segments, start, words};
+use super::{Lexicon, Segment, plural, segments, start, words};
 use crate::api::Operation;
 
 /// Words that may stand before the verb of a sentence.
@@ -45,7 +45,7 @@ impl Wording {
         let after_id_verb = id.get(1..).unwrap_or_default();
         Self {
             path: path_verb(&operation.endpoint.path),
-            id: id_verb(&id, &operation.endpoint.method),
+            id: id_verb(&id, &operation.endpoint),
             prose,
             joined: joined_verbs(&predicate).chain(joined_verbs(after_id_verb)).collect(),
             predicate,
@@ -66,6 +66,11 @@ impl Wording {
     pub(crate) fn has_article(&self) -> bool {
         matches!(self.predicate.first().map(String::as_str), Some("a" | "an" | "the"))
     }
+
+    /// Whether that article is indefinite.
+    pub(crate) fn speaks_of_one(&self) -> bool {
+        matches!(self.predicate.first().map(String::as_str), Some("a" | "an"))
+    }
 }
 
 /// The words of the first sentence, with two-word verbs made one.
@@ -76,6 +81,7 @@ fn opening(prose: &str) -> Vec<String> {
     let phrasal = match found.first().map(String::as_str) {
         Some("log" | "logs" | "sign" | "signs") if has("out") => "logout",
         Some("log" | "logs" | "sign" | "signs") if has("in") || has("into") => "signin",
+        Some("kick" | "kicks") if found.get(1).is_some_and(|word| word == "off") => "start",
         _ => return found,
     };
     found.insert(0, phrasal.to_owned());
@@ -107,7 +113,8 @@ fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
     })
 }
 
-fn id_verb(id: &[String], method: &str) -> Option<Verb> {
+fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
+    let method = endpoint.method.as_str();
     let first = id.first()?;
     // An identifier made from the method and the path says nothing of its own.
     if method == "POST" && first == "post" {
@@ -118,7 +125,11 @@ fn id_verb(id: &[String], method: &str) -> Option<Verb> {
     // `listDeleteRules` lists, but `listDelete` deletes a list.
     let ends_clearly = clear.as_ref().is_some_and(|verb| id.last() == Some(&verb.word));
     let reading = Verb::named(first).filter(|verb| verb.effect == Effect::Read && !ends_clearly);
-    reading.or(clear).or_else(|| verbs().next_back())
+    // `reprioritize-sub-issue` under `/issues/` issues nothing.
+    let is_parent = |verb: &Verb| {
+        verb.word != *first && endpoint.path.contains(&format!("/{}/", plural(&verb.word)))
+    };
+    reading.or(clear).or_else(|| verbs().rfind(|verb| !is_parent(verb)))
 }
 
 fn path_verb(template: &str) -> Option<Verb> {

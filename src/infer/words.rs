@@ -28,7 +28,7 @@ const IRREGULAR: [(&str, &str); 14] = [
 static INVARIANT: Lexicon = Lexicon::new(
     "access analytics audio auth aws billing chat cors data dns dnd \
     equipment feedback gas git health history https info information inventory ios kubernetes \
-    kv mail media metadata mms news nfs os pricing research sales search security series shipping sms \
+    kv mail media metadata mms news nfs os pricing research saas sales search security series shipping sms \
     software species staff storage support tls traffic tv usage weather",
 );
 

@@ -7,7 +7,7 @@ use toolfold_runtime::surface::Place;
 
 use super::command::SEARCH;
 use super::outline::Outline;
-use super::resources::{Resources, root};
+use super::resources::{Resources, Trail, root};
 use super::vocabulary::{EVERYDAY, abbreviated, nouns_in, one};
 use crate::api::Api;
 use crate::infer::{Lexicon, snake};
@@ -31,6 +31,8 @@ pub(super) struct Centrality<'r> {
     most_fields: usize,
     most_operations: usize,
     tags: HashSet<String>,
+    /// The resources that have a search of their own, which is built only for what is much used.
+    searchable: HashSet<Trail>,
 }
 
 impl<'r> Centrality<'r> {
@@ -45,8 +47,10 @@ impl<'r> Centrality<'r> {
         let named = roots().flatten().filter(|noun| !PROPERTY_LIKE.has(noun));
         let tags: HashSet<&String> =
             outlines.iter().flat_map(|outline| &outline.operation.tags).collect();
+        let searches = outlines.iter().filter(|outline| outline.route.command == [SEARCH]);
         Self {
             resources,
+            searchable: searches.map(|outline| outline.deed.trail.clone()).collect(),
             most_mentions: named.filter_map(|noun| mentions.get(noun)).copied().max().unwrap_or(0),
             mentions,
             most_fields: fields.values().copied().max().unwrap_or(0).min(MANY_FIELDS),
@@ -90,7 +94,8 @@ impl<'r> Centrality<'r> {
         let weight: f64 = signs.into_iter().map(|(share, sign)| share * sign).sum();
         let is_everyday =
             EVERYDAY.has(&noun) && (trail.len() > 1 || self.resources.size(trail) > 2);
-        let weight = if is_everyday { weight + 0.45 * (1.0 - weight) } else { weight };
+        let is_wanted = is_everyday || self.searchable.contains(trail);
+        let weight = if is_wanted { weight + 0.45 * (1.0 - weight) } else { weight };
         weight * self.originality(trail, &noun)
     }
 

@@ -3,7 +3,8 @@
 use toolfold_runtime::surface::Effect;
 
 use super::route::{Route, Step};
-use super::vocabulary::{MANY, noun_phrase, one, split};
+use super::stated;
+use super::vocabulary::{MANY, many, noun_phrase, one, split};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, Wording, snake};
 
@@ -24,6 +25,8 @@ pub(super) struct Context<'a> {
     pub has_items: bool,
     /// Whether some GET has the same nouns.
     pub is_fetched: bool,
+    /// Whether some path goes on from what this path ends in.
+    pub is_parent: bool,
 }
 
 /// Moves any verb from the steps of `route` to its command, and leaves it at least one step.
@@ -50,7 +53,11 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         let object = noun_phrase(route.command.get(1..).unwrap_or_default());
         route.command.retain(|word| !object.contains(word));
         route.is_bare = route.command.is_empty();
-        let noun = if object.is_empty() { context.stated_object() } else { object.join("_") };
+        let noun = if object.is_empty() {
+            context.stated_object(!route.is_bare)
+        } else {
+            object.join("_")
+        };
         route.steps.push(Step::new(noun));
     }
 }
@@ -59,6 +66,12 @@ impl Context<'_> {
     /// The words of `last` with their verb first, if they are a command.
     fn command(&self, last: &Step, route: &Route) -> Option<Vec<String>> {
         let mut words = split(&last.spelling);
+        // A compound may be a noun though it holds a verb: `read_lists`, "Create a remove token".
+        if words.len() > 1
+            && (self.is_parent || self.wording.speaks_of_one() && self.stated_phrase() == words)
+        {
+            return None;
+        }
         let ends = [words.iter().position(|word| !MANY.has(word)), words.len().checked_sub(1)];
         let is_verb = |at: &usize| {
             let verb = words.get(*at).and_then(|word| Verb::named(word));
@@ -96,13 +109,20 @@ impl Context<'_> {
             }
             (true, false, false) => false,
             (false, true, _) => {
-                is_free && method == "POST" && (is_alone || has_object && !self.is_fetched)
+                // `POST /read-progress` that "marks" it.
+                let is_contradicted =
+                    self.wording.prose.iter().any(|verb| verb.effect > Effect::Create);
+                is_free
+                    && method == "POST"
+                    && (is_alone || has_object && !self.is_fetched && !is_contradicted)
             }
             (false, false, true) => {
                 let is_only_clue = stated.is_none() && !last.is_plural();
-                let reads_as_verb = (has_object || is_alone && method == "POST")
-                    && !self.is_fetched
-                    && !matches!(stated, Some("add" | "create"));
+                // `POST /commit` that "creates an image" makes no commit.
+                let makes_one = matches!(stated, Some("add" | "create"))
+                    && (route.steps.len() > 1 || self.stated_phrase().contains(&verb.word));
+                let reads_as_verb =
+                    (has_object || is_alone && method == "POST") && !self.is_fetched && !makes_one;
                 is_free
                     && (is_stated
                         || route.is_dotted
@@ -126,15 +146,18 @@ impl Context<'_> {
             && (route.is_dotted || is_unexplained || opens_summary)
     }
 
-    /// What the summary or the identifier says is acted on.
-    fn stated_object(&self) -> String {
+    fn stated_phrase(&self) -> Vec<String> {
+        noun_phrase(&self.wording.predicate)
+    }
+
+    /// What is acted on, where the path does not say.
+    fn stated_object(&self, is_command: bool) -> String {
         let operation = self.operation;
-        let object = |text: &String| {
-            let words = split(&snake(text));
-            let (verb, predicate) = words.split_first()?;
-            Verb::in_prose(verb).and(noun_phrase(predicate).pop())
+        // There can be more than one of "a model".
+        let number = |noun: String| {
+            if is_command && self.wording.speaks_of_one() { many(&noun) } else { noun }
         };
-        let stated = [&operation.summary].into_iter().chain(&operation.id).find_map(object);
+        let stated = stated::object(operation).pop().map(number);
         let tagged = || operation.tags.first().map(|tag| snake(tag)).filter(|tag| !tag.is_empty());
         stated.or_else(tagged).unwrap_or_else(|| "record".to_owned())
     }

@@ -5,14 +5,18 @@ use toolfold_runtime::surface::Effect;
 use super::command::SEARCH;
 use super::resources::Trail;
 use super::route::{Route, Step};
+use super::stated;
 use super::vocabulary::{
-    MANY, MASS_NOUNS, PREPOSITIONS, is_adjective, many, noun_phrase, one, plain_verb, split,
+    MANY, MASS_NOUNS, PREPOSITIONS, abbreviated, is_adjective, many, noun_phrase, one, plain_verb,
+    split,
 };
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, Wording, is_plural, singular};
 
 /// Commands that are about many things.
 static COLLECTIVE: Lexicon = Lexicon::new("count discover find list prune query scroll search");
+/// Verbs whose adjective is the state that they bring about, and picks nothing out.
+static MAKING_SO: Lexicon = Lexicon::new("make mark set");
 /// Verbs that say more about a new thing than `create` does.
 static TELLING_CREATES: Lexicon =
     Lexicon::new("add fork generate import invite post register reply send submit trigger upload");
@@ -24,7 +28,7 @@ pub(super) struct Deed {
     /// As `latest` is in `get_latest_release`.
     pub adjective: Option<String>,
     pub trail: Trail,
-    /// The last noun of the trail, in the number that the verb asks for.
+    /// The last noun of the trail, in the number that the verb asks for. Empty if the verb says it.
     pub object: String,
     /// The rest of a command, as `purpose` is of `setPurpose`.
     pub rest: Vec<String>,
@@ -38,44 +42,36 @@ impl Deed {
         let reading = Reading { operation, route, wording, effect, last };
         let verb = reading.verb();
         let mut rest = reading.rest();
+        let batch = route.command.iter().find(|word| MANY.has(word)).cloned();
+        let manner = batch.or_else(|| rest.pop_if(|word| word == "force"));
         let mut trail = route.nouns();
-        let is_selection = !last.is_identified && is_adjective(&last.spelling) && rest.is_empty();
         let (adjective, object) = match parents.last() {
-            Some(parent)
-                if is_selection && !parent.is_identified && parent.is_plural()
-                    || is_selection
-                        && reading.is_list()
-                        && !parent.is_identified
-                        && parent.noun != "user" =>
-            {
+            Some(parent) if rest.is_empty() && reading.selects_from(parent) => {
                 trail.pop();
-                let object = if verb == "list" { many(&parent.noun) } else { parent.noun.clone() };
+                let is_many = verb == "list" && !is_adjective(&parent.noun);
+                let object = if is_many { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
-            _ => (
-                rest.pop_if(|word| verb == "list" && is_adjective(word)),
-                reading.object(&verb, &rest),
-            ),
+            _ => {
+                let may_select = verb == "list" || rest.len() == 1 && !MAKING_SO.has(&verb);
+                let adjective = rest.pop_if(|word| may_select && is_adjective(word));
+                (adjective, reading.without_echo(&verb, reading.object(&verb, &rest)))
+            }
         };
-        let manner = route.command.iter().filter(|word| MANY.has(word)).take(1);
-        let verb: Vec<&str> = manner.chain([&verb]).map(String::as_str).collect();
-        Self { verb: verb.join("_"), adjective, trail, object, rest }
+        let verb = manner.map(|manner| format!("{manner}_{verb}")).unwrap_or(verb);
+        Self { verb, adjective, trail, object, rest }
     }
 
     /// The name that has `nouns`, an end of the trail, with no word said twice running.
     pub fn name(&self, nouns: &[String]) -> String {
         let is_heading = |noun: &&String| *noun == SEARCH && self.trail.first() == Some(noun);
-        // `unlock` needs no `lock` after it, so long as something says what is unlocked.
-        let is_in_verb = |noun: &&String| {
-            self.verb.ends_with(noun.trim_end_matches("ed"))
-                && noun.len() > 2
-                && self.trail.len() > 1
-        };
-        let object = nouns
-            .last()
-            .filter(|noun| !is_heading(noun) && !is_in_verb(noun))
-            .map(|_| &self.object);
-        let parents = nouns.iter().rev().skip(1).rev().filter(|noun| !is_heading(noun));
+        let object = nouns.last().filter(|noun| !is_heading(noun)).map(|_| &self.object);
+        let mut parents: Vec<_> =
+            nouns.iter().rev().skip(1).rev().filter(|noun| !is_heading(noun)).collect();
+        // The `git_hooks` of a `hook`.
+        parents.pop_if(|parent| {
+            self.trail.len() > 2 && one(&self.object).ends_with(&format!("_{}", one(parent)))
+        });
         let mut words = split(&self.verb);
         if object.is_some() && self.rest.is_empty() {
             words.extend(preposition(&self.verb, &self.object).map(str::to_owned));
@@ -95,10 +91,20 @@ impl Deed {
     }
 }
 
+/// Whether `noun` only names the deed of `verb`: the `lock` of `unlock`, a `dismissal`, `starred`.
+fn echoes(verb: &str, noun: &str) -> bool {
+    let verb = verb.strip_prefix("un").unwrap_or(verb);
+    let stem = verb.trim_end_matches('e');
+    let is_derived = |ending| matches!(ending, "al" | "ation" | "ed" | "ing" | "ion" | "red");
+    noun == verb || verb.len() > 3 && noun.strip_prefix(stem).is_some_and(is_derived)
+}
+
 /// A conversation is not what `kick` kicks.
 fn preposition(verb: &str, object: &str) -> Option<&'static str> {
     match verb {
-        _ if matches!(one(object).as_str(), "user" | "member" | "invitation") => None,
+        _ if matches!(one(object).as_str(), "invitation" | "member" | "participant" | "user") => {
+            None
+        }
         "invite" => Some("to"),
         "kick" => Some("from"),
         _ => None,
@@ -116,9 +122,11 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn verb(&self) -> String {
         let stated = self.wording.prose.as_ref().map(|verb| verb.word.as_str());
-        match self.route.command.first().map(|command| plain_verb(command)) {
-            Some("get") if stated == Some("export") => "export",
-            Some(command) => command,
+        match self.route.command.iter().find(|word| !MANY.has(word)) {
+            // A write that is called `return` gets nothing.
+            Some(command) if plain_verb(command) == "get" && self.effect != Effect::Read => command,
+            Some(command) if plain_verb(command) == "get" && stated == Some("export") => "export",
+            Some(command) => plain_verb(command),
             None if self.effect == Effect::Read => self.reading_verb(),
             None => self.writing_verb(),
         }
@@ -131,7 +139,9 @@ impl Reading<'_> {
             stated.filter(|verb| verb.effect == Effect::Read).map(|verb| plain_verb(&verb.word));
         match stated {
             _ if self.operation.endpoint.method == "HEAD" => "check",
-            Some("check") if self.operation.response.fields.is_empty() => "check",
+            Some("check") if self.is_posted() || self.operation.response.fields.is_empty() => {
+                "check"
+            }
             Some(verb @ ("compare" | "download" | "preview" | "render" | "validate")) => verb,
             Some("search") if !self.last.is_identified => "search",
             Some("list")
@@ -237,10 +247,13 @@ impl Reading<'_> {
             _ if has_own_object => last.noun.clone(),
             _ if MASS_NOUNS.has(&last.spelling) => last.spelling.clone(),
             "list" if !is_command && !last.is_plural() => {
-                self.stated_items().unwrap_or_else(|| last.spelling.clone())
+                self.listed().unwrap_or_else(|| last.spelling.clone())
             }
             "list" if !is_command => last.spelling.clone(),
             _ if last.is_identified => last.noun.clone(),
+            _ if !is_command && self.is_posted() && self.wording.speaks_of_one() => {
+                last.noun.clone()
+            }
             _ if is_command && COLLECTIVE.has(verb) || is_batch || is_said_of_many() => {
                 many(&last.noun)
             }
@@ -251,6 +264,44 @@ impl Reading<'_> {
         }
     }
 
+    /// `object` without a word that only repeats `verb`.
+    fn without_echo(&self, verb: &str, object: String) -> String {
+        if !self.route.command.is_empty() || verb == "list" {
+            return object;
+        }
+        let mut words = split(&object);
+        let may_go = words.len() > 1 || self.route.steps.len() > 1;
+        if words.pop_if(|word| may_go && echoes(verb, &singular(word))).is_some() {
+            return if words.is_empty() {
+                self.stated_target().unwrap_or_default()
+            } else {
+                words.join("_")
+            };
+        }
+        match words.as_slice() {
+            [first, second] if first == verb && !PREPOSITIONS.has(second) && !is_plural(second) => {
+                second.clone()
+            }
+            _ => object,
+        }
+    }
+
+    /// Whom `PUT /orgs/{org}/blocks/{name}` blocks, unless the path has said so already.
+    fn stated_target(&self) -> Option<String> {
+        let mut phrase = stated::object(self.operation);
+        let is_word = phrase.len() == 1;
+        phrase.pop().filter(|word| is_word && !self.parents_say(&singular(word)))
+    }
+
+    /// Whether the path ends in an adjective that picks some of `parent`, as `latest` does.
+    fn selects_from(&self, parent: &Step) -> bool {
+        let is_actor = matches!(parent.noun.as_str(), "admin" | "user");
+        is_adjective(&self.last.spelling)
+            && !self.last.is_identified
+            && !parent.is_identified
+            && (parent.is_plural() || self.is_list() && !is_actor)
+    }
+
     /// What `List processes running in a container` lists, where the path only says `top`.
     fn stated_items(&self) -> Option<String> {
         let phrase = noun_phrase(&self.wording.predicate);
@@ -259,15 +310,39 @@ impl Reading<'_> {
         (items.is_ascii() && !is_adjective(&self.last.spelling)).then_some(items)
     }
 
+    /// The stated items, without what the path has said before its last step.
+    fn listed(&self) -> Option<String> {
+        let items = self.stated_items()?;
+        let mut words = split(&items);
+        // `dependencies/blocked_by` and `dependencies/blocking` both list dependencies.
+        if self.parents_say(&one(&items)) {
+            return None;
+        }
+        if words.first().is_some_and(|first| self.parents_say(first)) {
+            words.remove(0);
+        }
+        Some(words.join("_"))
+    }
+
+    fn parents_say(&self, noun: &str) -> bool {
+        let noun = abbreviated(noun.to_owned());
+        self.route.steps.iter().rev().skip(1).any(|step| step.noun == noun)
+    }
+
     /// Whether it adds to a collection, if only a refund that cannot be taken back.
     fn makes_an_item(&self) -> bool {
-        let adds = self.effect == Effect::Create
-            || self.effect == Effect::Delete && self.operation.endpoint.method == "POST";
+        let adds =
+            self.effect == Effect::Create || self.effect == Effect::Delete && self.is_posted();
         adds && self.last.is_plural() && !self.last.is_identified
     }
 
+    fn is_posted(&self) -> bool {
+        self.operation.endpoint.method == "POST"
+    }
+
     fn is_list(&self) -> bool {
-        let says_so = self.wording.leading().next().is_some_and(|verb| verb.word == "list");
+        let id = self.wording.id.iter().filter(|_| self.last.is_plural());
+        let says_so = self.wording.leading().take(1).chain(id).any(|verb| verb.word == "list");
         self.operation.response.is_list || says_so && !self.last.is_identified
     }
 }

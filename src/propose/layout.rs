@@ -58,6 +58,10 @@ impl<'s> Layout<'s> {
             .into_iter()
             .flat_map(|(_, shelf)| shelf.groups.into_iter().map(move |group| (shelf.access, group)))
             .collect();
+        if leftovers == Leftovers::Omit {
+            // Seats are few, and a group does not earn one by the company that it came in.
+            rest.sort_by(|(_, a), (_, b)| b.value().total_cmp(&a.value()));
+        }
         // Children follow their parents, and writes keep the company that their reads do. Where
         // all must fit, lone actions choose first, as they have the one right place.
         rest.sort_by_key(|(access, group)| {

@@ -20,6 +20,7 @@ mod place;
 mod resources;
 mod route;
 mod shelf;
+mod stated;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::merge::Action;
 use super::outline::Outline;
 use super::resources::Resources;
-use super::vocabulary::{FILLER, PREPOSITIONS, distinct, plain_verb};
-use crate::infer::{Segment, Verb, segments, snake};
+use super::stated;
+use super::vocabulary::distinct;
+use crate::infer::{Segment, segments, snake};
 
 const MAX_NAME: usize = 60;
-/// Beyond this, a name loses the nouns in its middle.
+/// Beyond this, a name loses the nouns between its root and its object's parent.
 const COMFORTABLE_NAME: usize = 48;
 
 /// Hands out names that are unique among those that it knows.
@@ -56,8 +57,10 @@ impl<'s> Namer<'s> {
             }
         }
         nouns.drain(..trail.len() - resources.essential(trail).len());
-        while nouns.len() > 2 && deed.name(&nouns).len() > COMFORTABLE_NAME {
-            nouns.remove(1);
+        for (least, limit) in [(3, COMFORTABLE_NAME), (2, MAX_NAME)] {
+            while nouns.len() > least && deed.name(&nouns).len() > limit {
+                nouns.remove(1);
+            }
         }
         self.claim(action.lead, deed.name(&nouns), vec![full])
     }
@@ -96,19 +99,19 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&outline.deed.verb, verb, 1);
     let mut found = Vec::from_iter(rival.is_none().then(|| outline.deed.name(&outline.deed.trail)));
+    if rival.is_some_and(|rival| rival.operation.endpoint.method == "GET")
+        && operation.endpoint.method == "POST"
+    {
+        found.push(suffixed("via_post"));
+    }
     if rival.is_some_and(|rival| rival.operation.endpoint.path == operation.endpoint.path) {
         match operation.endpoint.method.as_str() {
             "PUT" if outline.deed.verb == "update" => found.push(reverbed("replace")),
             "PATCH" if outline.deed.verb == "update" => found.push(reverbed("patch")),
             _ if !route.command.is_empty() => {}
-            _ => found.extend(stated(outline)),
+            _ => found.extend(stated::name(operation)),
         }
         found.push(suffixed(&format!("via_{}", snake(&operation.endpoint.method))));
-    }
-    if rival.is_some_and(|rival| rival.operation.endpoint.method == "GET")
-        && operation.endpoint.method == "POST"
-    {
-        found.push(suffixed("via_post"));
     }
     let is_of_one =
         |outline: &Outline<'_>| outline.route.steps.last().is_some_and(|last| last.is_identified);
@@ -139,11 +142,17 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
     }
     let known = rival.map(parameters).unwrap_or_default();
     let own = parameters(outline).into_iter().rev().find(|name| !known.contains(name));
-    found.extend(own.map(|name| suffixed(&format!("by_{name}"))));
-    found.extend(stated(outline));
-    found.extend(
-        operation.id.as_deref().map(snake).filter(|id| id.starts_with(char::is_alphabetic)),
-    );
+    if let Some(name) = &own {
+        // `update_pet_by_id` need not say whose.
+        let plain = name.strip_prefix(&format!("{}_", outline.deed.object));
+        found.extend(
+            plain.into_iter().chain([name.as_str()]).map(|name| suffixed(&format!("by_{name}"))),
+        );
+    } else if outline.deed.verb == "list" && parameters(outline).len() < known.len() {
+        found.push(reverbed("list_all"));
+    }
+    found.extend(stated::name(operation));
+    found.extend(stated::identifier(operation, &outline.deed.verb));
     found
 }
 
@@ -154,16 +163,6 @@ fn parameters(outline: &Outline<'_>) -> Vec<String> {
         Segment::Literal(_) => None,
     });
     distinct(names.filter(|name| !name.is_empty()))
-}
-
-/// A name made of the summary, if that is a short command.
-fn stated(outline: &Outline<'_>) -> Option<String> {
-    let summary = snake(&outline.operation.summary);
-    let mut words = summary.split('_').filter(|word| !FILLER.has(word));
-    let verb = Verb::in_prose(words.next()?)?;
-    let mut words: Vec<&str> = [plain_verb(&verb.word)].into_iter().chain(words.take(5)).collect();
-    while words.pop_if(|word| PREPOSITIONS.has(word)).is_some() {}
-    Some(words.join("_"))
 }
 
 /// `name` in at most [`MAX_NAME`] characters, keeping its verb and its end.

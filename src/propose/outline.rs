@@ -73,6 +73,7 @@ fn routes(readings: &[Reading<'_>]) -> Vec<Route> {
         readings.iter().map(|(operation, ..)| Route::of(operation)).collect();
     let mut with_items = HashSet::new();
     let mut fetched = HashSet::new();
+    let mut parents = HashSet::new();
     for (route, (operation, ..)) in routes.iter().zip(readings) {
         if route.steps.last().is_some_and(|step| step.is_identified) {
             with_items.insert(route.nouns());
@@ -80,6 +81,7 @@ fn routes(readings: &[Reading<'_>]) -> Vec<Route> {
         if operation.endpoint.method == "GET" {
             fetched.insert(route.nouns());
         }
+        parents.extend(route.steps.iter().rev().skip(1).map(|step| step.noun.clone()));
     }
     for (route, (operation, inferred, wording)) in routes.iter_mut().zip(readings) {
         let nouns = route.nouns();
@@ -89,6 +91,7 @@ fn routes(readings: &[Reading<'_>]) -> Vec<Route> {
             effect: inferred.effect,
             has_items: with_items.contains(&nouns),
             is_fetched: fetched.contains(&nouns),
+            is_parent: nouns.last().is_some_and(|noun| parents.contains(noun)),
         };
         command::extract(route, &context);
     }

@@ -2,7 +2,7 @@
 
 use super::vocabulary::{many, one};
 use crate::api::Operation;
-use crate::infer::{Lexicon, Segment, is_plural, segments, snake, words};
+use crate::infer::{Lexicon, Segment, Verb, is_plural, segments, snake, words};
 
 /// Leading segments that every path of an API might carry.
 static MOUNTS: Lexicon = Lexicon::new("api apis rest rpc");
@@ -138,6 +138,10 @@ fn spellings(operation: &Operation) -> Vec<String> {
 
 /// `config_maps` for `configmaps`, if the operation spells it so elsewhere.
 fn unfused(noun: &str, spelled: &[String]) -> String {
+    // `lookup` stays one verb, though prose has "look up".
+    if Verb::named(noun).is_some() {
+        return noun.to_owned();
+    }
     let opens = |run: &&[String]| {
         run.first().is_some_and(|first| first.len() > 2 && noun.starts_with(first))
             && run.iter().all(|word| word.len() > 1)

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::{Placed, place, propose};
+use super::{Placed, Survey, place, propose};
 use crate::api::Api;
 use crate::fold::{fold, listing_tokens};
 use crate::infer::{Segment, segments};
@@ -136,6 +136,53 @@ fn names_rpc_methods_of_every_style() {
     }
 }
 
+/// Checks the name on demand of each line's operation, all of them in one API.
+#[track_caller]
+fn check_names(cases: &[(&str, &str)]) {
+    let lines = cases.iter().map(|(line, _)| (*line).to_owned()).chain(large());
+    let map = proposed_within(&api(lines), Budget { max_tokens: 900, ..BUILTINS_ONLY });
+    for (line, name) in cases {
+        check(&map, &[(line.split(" |").next().unwrap(), name)]);
+    }
+}
+
+#[test]
+fn says_nothing_twice_in_a_name() {
+    check_names(&[
+        ("POST /reviews/{id}/dismissals | Dismiss a review", "dismiss_review"),
+        ("PUT /clubs/{id}/blocks/{name} | Block a user", "block_club_user"),
+        ("POST /runs/{id}/rerun", "rerun_run"),
+        ("POST /points/batch | Batch update points", "batch_update_points"),
+        ("GET /shops/{id}/hooks/git | List the Git hooks", "list_shop_git_hooks"),
+        ("GET /shops/{id}/activity | List shop activities", "list_shop_activities"),
+    ]);
+}
+
+#[test]
+fn tells_a_verb_from_a_noun_that_holds_one() {
+    check_names(&[
+        ("PUT /sites/{id}/rollback | Roll back a site", "rollback_site"),
+        ("POST /sites/{id}/pull_request | Open a pull request", "open_site_pull_request"),
+        ("POST /books/{id}/read-progress | Mark a book as read", "mark_book_read_progress"),
+        ("POST /parcels/{id}/return", "return_parcel"),
+        ("POST /parcels/{id}/force-cancel", "force_cancel_parcel"),
+        ("DELETE /calls/{id}/add-ons/{addon}", "delete_call_add_on"),
+        ("GET /calls/{id}/add-ons/{addon}/fees", "list_call_add_on_fees"),
+        ("POST /commit | Create an image", "commit_image"),
+        ("POST /sites/{id}/builds | Start a build", "start_site_build"),
+    ]);
+}
+
+#[test]
+fn a_name_that_is_taken_gives_way_to_a_short_one() {
+    check_names(&[
+        ("PATCH /pulls/{id}", "update_pull"),
+        ("POST /pulls/{id}/update | Merge a PR's base branch into its head", "merge_base_branch"),
+        ("PUT /pet", "update_pet"),
+        ("POST /pet/{petId} | Update a pet with a form", "update_pet_by_id"),
+    ]);
+}
+
 #[test]
 fn a_root_that_holds_everything_is_no_resource() {
     let kinds = ["calls", "faxes", "queues", "numbers", "rooms", "voices"];
@@ -200,6 +247,24 @@ fn rules_out_the_counterpart_of_each_tool() {
     assert_eq!(tool("read_orders").not_for["write_orders"], "changing orders");
     assert_eq!(tool("write_orders").not_for["delete_orders"], "deleting or cancelling orders");
     assert_eq!(tool("write_orders").description.as_deref(), Some("Create and update orders."));
+}
+
+#[test]
+fn every_tool_points_to_the_search_while_actions_are_on_demand() {
+    let map = proposed_within(&api(large()), Budget { max_tools: 11, max_tokens: 2000 });
+    assert!(map.tools.iter().any(|tool| tool.not_for.len() == 3));
+    assert!(map.tools.iter().all(|tool| tool.not_for.contains_key("list_capabilities")));
+}
+
+#[test]
+fn a_resource_that_can_be_searched_outranks_its_like() {
+    for (searched, other) in [("/lamps", "/desks"), ("/desks", "/lamps")] {
+        let extras = [format!("GET {searched}/search"), format!("GET {other}/count")];
+        let api = api([crud(searched), crud(other), extras.into(), large()].concat());
+        let survey = Survey::of(&api);
+        let rank = |path| survey.outlines.iter().position(|it| it.operation.endpoint.path == path);
+        assert!(rank(searched).unwrap() < rank(other).unwrap());
+    }
 }
 
 #[test]

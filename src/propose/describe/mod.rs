@@ -17,6 +17,7 @@ use super::shelf::{Group, Shelf};
 use super::vocabulary::many;
 use crate::infer::snake;
 use crate::map::{self, Tool};
+use crate::text::prose::list;
 use subject::Subject;
 
 const MAX_TOOL_NAME: usize = 40;
@@ -102,11 +103,12 @@ impl<'s> Card<'s> {
             })
         });
         let are_words = nouns.iter().all(|noun| !noun.contains('_'));
+        let can_list = nouns.len() == 2 || nouns.len() == 3 && are_words;
         let topics = [
             lead.clone().filter(|_| nouns.len() == 1 || is_led && !has_more),
             self.own_tag(&peers, affinity).filter(|_| nouns.len() > 1),
-            (nouns.len() == 2).then(|| nouns.join("_and_")),
-            (nouns.len() == 2 || nouns.len() == 3 && are_words).then(|| nouns.join("_")),
+            can_list.then(|| snake(&list(&nouns))),
+            can_list.then(|| nouns.join("_")),
             self.lead().filter(|_| nouns.len() == 1).map(|family| many(&family.join("_"))),
             (peers.len() == 1).then(|| "records".to_owned()),
             lead.map(|lead| format!("{lead}_and_more")),

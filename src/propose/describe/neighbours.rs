@@ -38,8 +38,9 @@ pub(super) fn not_for(
     }
     let mut clauses: IndexMap<String, String> =
         chosen.into_iter().map(|other| (other.name.clone(), purpose(other, card))).collect();
-    if has_more && clauses.len() < 2 {
-        clauses.insert(Builtin::Search.name().to_owned(), "anything not listed here".to_owned());
+    if has_more {
+        let rest = if clauses.is_empty() { "anything not listed here" } else { "anything else" };
+        clauses.insert(Builtin::Search.name().to_owned(), rest.to_owned());
     }
     clauses
 }

@@ -41,7 +41,7 @@ impl<'s> Subject<'s> {
         };
         let theme = theme(&actions).filter(|_| !is_counted);
         let label = [number(spelled_out(&noun))].into_iter().chain(theme.map(|theme| many(theme)));
-        let label = label.flat_map(|part| split(&part)).map(|word| as_written(word, &actions));
+        let label = label.map(|part| in_prose(&part, &actions));
         Self {
             group,
             label: label.collect::<Vec<_>>().join(" "),
@@ -77,10 +77,10 @@ impl<'s> Subject<'s> {
             }
             Vec::from_iter(self.part(action))
         });
-        let parts = parts.filter(|part| !is_adjective(part)).map(|part| part.replace('_', " "));
-        let mut parts = distinct(parts);
-        parts.truncate(MAX_PARTS);
-        parts
+        let parts = distinct(parts.filter(|part| !is_adjective(part)));
+        let is_covered = |part: &String| many(part) != *part && parts.contains(&many(part));
+        let told = parts.iter().filter(|part| !is_covered(part)).take(MAX_PARTS);
+        told.map(|part| in_prose(part, &self.actions)).collect()
     }
 
     fn part(&self, action: &Action<'_>) -> Option<String> {
@@ -100,7 +100,7 @@ impl<'s> Subject<'s> {
         Some(match steps().find(|step| step.is_identified || step.is_plural()) {
             Some(step) if is_adjective(&step.spelling) => step.spelling.clone(),
             Some(step) => many(&step.noun),
-            None if one(&deed.object) == *last => last.clone(),
+            None if deed.object.is_empty() || one(&deed.object) == *last => last.clone(),
             None => deed.object.clone(),
         })
     }
@@ -136,9 +136,14 @@ fn theme<'s>(actions: &[&'s Action<'s>]) -> Option<&'s String> {
     })
 }
 
-/// `word` in capitals, if that is how summaries have it.
-fn as_written(word: String, actions: &[&Action<'_>]) -> String {
-    let capitals = word.to_uppercase();
-    let mut written = actions.iter().flat_map(|action| action.lead.operation.summary.split(' '));
-    if word.len() <= 4 && written.any(|written| written == capitals) { capitals } else { word }
+/// The words of `name`, in capitals where the summaries of `actions` have them so: `DNS zones`.
+fn in_prose(name: &str, actions: &[&Action<'_>]) -> String {
+    let as_written = |word: String| {
+        let stem = word.strip_suffix('s').unwrap_or(&word);
+        let forms = [word.to_uppercase(), word.replacen(stem, &stem.to_uppercase(), 1)];
+        let written = || actions.iter().flat_map(|action| action.lead.operation.summary.split(' '));
+        let mut acronyms = forms.into_iter().filter(|_| (2..=4).contains(&stem.len()));
+        acronyms.find(|form| written().any(|written| written == form)).unwrap_or(word)
+    };
+    split(name).into_iter().map(as_written).collect::<Vec<_>>().join(" ")
 }
