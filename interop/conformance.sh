@@ -2,7 +2,7 @@
 # The official conformance suite, for a protocol of each era. The scenarios named here are those
 # that apply to a server of tools; the others need prompts, resources or the suite's own tools.
 # shellcheck source=interop/lib.sh
-. "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/lib.sh"
 
 PATH=$(conda_env nodejs=24)/bin:$PATH
 suite=$(npm_env @modelcontextprotocol/conformance@0.2.0-alpha.12)/node_modules/.bin/conformance

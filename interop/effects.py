@@ -10,9 +10,7 @@ SPECS is a folder of descriptions with a MANIFEST.tsv whose first column names t
 import argparse
 import csv
 import json
-import os
 import random
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,8 +18,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from driver import METHODS, routes
+
 LABELS = Path(__file__).with_name("effects.tsv")
-METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
 # A POST can do anything, and a GET nearly always reads.
 WEIGHTS = {"get": 1, "post": 6}
 OTHER_WEIGHT = 3
@@ -83,15 +82,7 @@ def draw(folder: Path, seed: int) -> None:
 
 @cache
 def inferred(spec: Path) -> dict[str, str]:
-    command = [
-        os.environ.get("TOOLFOLD", "target/debug/toolfold"),
-        "inspect",
-        str(spec),
-        "--format",
-        "json",
-    ]
-    surface = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return {route["operation"]: route["effect"] for route in surface["routes"]}
+    return {operation: route["effect"] for operation, route in routes(spec).items()}
 
 
 def score(folder: Path, sample: list[Label]) -> bool:

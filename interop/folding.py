@@ -5,13 +5,11 @@ folding.py [--github SPEC] [--gitea SPEC] [--tmdb SPEC]
 """
 
 import argparse
-import json
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+
+from driver import endpoints, inspect
 
 MAX_TOOLS, MAX_TOKENS, MIN_RESIDENT = 12, 5000, 50
 REPO = "/repos/{}/{}"
@@ -45,29 +43,13 @@ OWN_EVERYDAY = {
 }
 
 
-def inspect(spec: Path) -> Any:
-    command = [
-        os.environ.get("TOOLFOLD", "target/debug/toolfold"),
-        "inspect",
-        str(spec),
-        "--format",
-        "json",
-    ]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-
-def count_operations(spec: Path) -> int:
-    methods = {"get", "put", "post", "delete", "patch", "head", "options"}
-    return sum(len(methods & set(item)) for item in json.loads(spec.read_bytes())["paths"].values())
-
-
 def faults(name: str, spec: Path) -> list[str]:
     surface = inspect(spec)
     tools, tokens, routes = len(surface["tools"]), surface["tokens"], surface["routes"]
     resident = [
         re.sub(r"\{[^}]*\}", "{}", route["operation"]) for route in routes if route["resident"]
     ]
-    total = count_operations(spec)
+    total = len(endpoints(spec))
     print(f"{name}: {tools} tools, {tokens} tokens, {len(resident)} of {total} operations resident")
     wanted = [*EVERYDAY, *OWN_EVERYDAY[name]] if name in OWN_EVERYDAY else []
     checks = {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # 256 clients at once over HTTP. The full form, which also judges memory, is `--seconds 60`.
 # shellcheck source=interop/lib.sh
-. "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/lib.sh"
 
 apt_install procps
 ulimit -n "$(ulimit -Hn)"

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # A server reaches an API behind a private certificate authority, directly and through a proxy.
-
 # shellcheck source=interop/lib.sh
 source "$(dirname "$0")/lib.sh"
 

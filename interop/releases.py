@@ -4,15 +4,13 @@ Usage: releases.py OLD_SPEC NEW_SPEC FOLDER. The maps are left in FOLDER/old and
 """
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
-METHODS = {"get", "put", "post", "delete", "patch", "head", "options"}
+from driver import endpoints, inspect, routes, toolfold
+
 CHOICES = """
 # Our agents work in one organisation.
 defaults:
@@ -21,26 +19,9 @@ defaults:
 """
 
 
-def toolfold(*arguments: object, allowed: tuple[int, ...] = (0,)) -> str:
-    command = [os.environ["TOOLFOLD"], *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode in allowed, done.stderr
-    return done.stdout
-
-
-def inspect(folder: Path) -> Any:
-    return json.loads(toolfold("inspect", folder / "toolfold.yaml", "--format", "json"))
-
-
-def operations(spec: Path) -> set[str]:
-    paths = json.loads(spec.read_bytes())["paths"]
-    return {f"{method.upper()} {path}" for path in paths for method in METHODS & set(paths[path])}
-
-
 def tune(folder: Path) -> None:
     """Renames a tool, pins a parameter everywhere, and comments on every tenth operation."""
-    routes = {route["operation"]: route for route in inspect(folder)["routes"]}
-    tool = routes["GET /repos/{owner}/{repo}/issues"]["tool"]
+    tool = routes(folder / "toolfold.yaml")["GET /repos/{owner}/{repo}/issues"]["tool"]
     text = re.sub(rf"\b{tool}\b", "look_up", (folder / "toolfold.yaml").read_text())
     lines = [
         f"{line}  # note {number}" if number % 10 == 0 and re.search(r" [A-Z]+ /", line) else line
@@ -51,7 +32,7 @@ def tune(folder: Path) -> None:
 
 
 def check_survivors(old: Path, new: Path, moves: dict[str, str]) -> None:
-    before, after = ({it["operation"]: it for it in inspect(side)["routes"]} for side in (old, new))
+    before, after = routes(old / "toolfold.yaml"), routes(new / "toolfold.yaml")
     for operation, was in before.items():
         if now := after.get(moves.get(operation, operation)):
             assert (was["tool"], was["select"]) == (now["tool"], now["select"]), operation
@@ -74,20 +55,20 @@ def main(old_spec: Path, new_spec: Path, folder: Path) -> None:
     toolfold("sync", new / "toolfold.yaml")
 
     maps = (old / "toolfold.yaml", new / "toolfold.yaml")
-    changes = json.loads(toolfold("diff", *maps, "--format", "json", allowed=(1,)))["changes"]
+    changes = json.loads(toolfold("diff", *maps, "--format", "json", status=1))["changes"]
     moves = {it["before"]: it["after"] for it in changes if it["rule"] == "operation-moved"}
     added, removed = (
         {it["operation"] for it in changes if it["rule"] in (f"action-{how}", f"operation-{how}")}
         for how in ("added", "removed")
     )
     were, are = (
-        operations(spec) - {it["operation"] for it in inspect(side)["excluded"]}
+        endpoints(spec) - {it["operation"] for it in inspect(side / "toolfold.yaml")["excluded"]}
         for spec, side in ((old_spec, old), (new_spec, new))
     )
     assert added | set(moves.values()) == are - were
     assert removed | set(moves) == were - are
     check_survivors(old, new, moves)
-    assert len(toolfold("diff", *maps, "--format", "markdown", allowed=(1,))) <= 65_536
+    assert len(toolfold("diff", *maps, "--format", "markdown", status=1)) <= 65_536
     print(
         f"{len(were)} → {len(are)}: {len(added)} added, {len(removed)} removed, {len(moves)} moved"
     )

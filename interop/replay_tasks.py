@@ -9,7 +9,6 @@ cannot be reproduced must contradict the spec in one of the known ways, or the e
 """
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -25,7 +24,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-TOOLFOLD = os.environ.get("TOOLFOLD", "target/debug/toolfold")
+from driver import TOOLFOLD, routes
 
 SAME = "reproduced"
 OTHER_ENCODING = "same values, in the body encoding that the spec declares"
@@ -204,9 +203,8 @@ def replay(server: Server, route: Any, wanted: Request) -> tuple[str, str]:
     Recorder.seen = []
     answer = server.call(route, arguments)
     if not Recorder.seen:
-        return INVALID if answer.get("error") == "invalid_arguments" else UNEXPLAINED, answer.get(
-            "message", ""
-        ).split(" The action takes")[0]
+        kind = INVALID if answer.get("error") == "invalid_arguments" else UNEXPLAINED
+        return kind, answer.get("message", "").split(" The action takes")[0]
     return compare(Recorder.seen[0], wanted)
 
 
@@ -235,15 +233,12 @@ def compare(sent: Request, wanted: Request) -> tuple[str, str]:
 
 def check(folder: Path) -> bool:
     spec = next(folder.glob("openapi.*"))
-    inspected = subprocess.run(
-        [TOOLFOLD, "inspect", str(spec), "--format", "json"], capture_output=True, check=True
-    )
-    routes = {route["operation"]: route for route in json.loads(inspected.stdout)["routes"]}
+    route_to = routes(spec)
     outcomes = defaultdict(list)
     with serving(spec) as server:
         for task in map(json.loads, (folder / "tasks.jsonl").read_text().splitlines()):
             operation = task["gold"][0]
-            kind, detail = replay(server, routes[operation], Request.expected(task["request"]))
+            kind, detail = replay(server, route_to[operation], Request.expected(task["request"]))
             outcomes[kind].append(f"{operation}: {detail}")
     print(f"{folder.name}: {sum(map(len, outcomes.values()))} tasks")
     for kind, cases in sorted(outcomes.items(), key=lambda outcome: -len(outcome[1])):

@@ -2,7 +2,7 @@
 # A real PostgreSQL that takes only TLS: the store's and the ledger's own tests, the TLS modes,
 # and the fault run on two HTTP replicas. The full form is `--writes 10000`.
 # shellcheck source=interop/lib.sh
-. "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/lib.sh"
 
 bin=$(conda_env postgresql=17)/bin
 port=$(free_port)

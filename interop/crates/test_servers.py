@@ -4,14 +4,16 @@ import os
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 from mcp import Client, StdioServerParameters
 
+Call = tuple[str, dict[str, Any]]
 BINARIES = Path(os.environ["CARGO_TARGET_DIR"], "debug")
 SPECS = Path(__file__).parents[2] / "specs"
 
 
-async def transcript(command, calls):
+async def transcript(command: list[str | Path], calls: list[Call]) -> tuple[Any, list[Any]]:
     with tempfile.TemporaryDirectory() as scratch:
         env = {**os.environ, "TOOLFOLD_STATE": f"{scratch}/state.db"}
         program, *args = map(str, command)
@@ -21,14 +23,14 @@ async def transcript(command, calls):
 
 
 class Servers(unittest.IsolatedAsyncioTestCase):
-    async def same(self, binary, source, calls):
+    async def same(self, binary: str, source: Path, calls: list[Call]) -> list[Any]:
         compiled = await transcript([BINARIES / binary], calls)
         self.assertEqual(
             compiled, await transcript([os.environ["TOOLFOLD"], "serve", source], calls)
         )
         return [result.structured_content for result in compiled[1]]
 
-    async def test_resident_tools_match_serve(self):
+    async def test_resident_tools_match_serve(self) -> None:
         create = ("write_notes", {"action": "create", "title": "Parity"})
         _, [created] = await transcript([BINARIES / "notes-mcp"], [create])
         note = created.structured_content["data"]["id"]
@@ -41,7 +43,7 @@ class Servers(unittest.IsolatedAsyncioTestCase):
         errors = [result.get("error") for result in results]
         self.assertEqual(errors, [None, None, "not_found", "invalid_arguments"])
 
-    async def test_on_demand_actions_match_serve(self):
+    async def test_on_demand_actions_match_serve(self) -> None:
         source = Path(os.environ["WORKSPACE"], "small/toolfold.yaml")
         search = ("list_capabilities", {"query": "list the invoices"})
         [found] = await self.same("small-shop", source, [search])
@@ -50,7 +52,7 @@ class Servers(unittest.IsolatedAsyncioTestCase):
         [refused] = await self.same("small-shop", source, [dispatch])
         self.assertEqual(refused["error"], "invalid_arguments")
 
-    async def test_hooks_run(self):
+    async def test_hooks_run(self) -> None:
         hooked = [BINARIES / "hooked-notes"]
         _, [created] = await transcript(
             hooked, [("write_notes", {"action": "create", "title": "H"})]

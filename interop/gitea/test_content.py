@@ -6,30 +6,31 @@ import os
 import random
 import unittest
 import urllib.request
+from typing import Any
 
-from host import connect
+from host import Host, connect
 
 REPO = "/repos/{owner}/{repo}"
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
-def encoded(content):
+def encoded(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
-def download(url):
+def download(url: str) -> bytes:
     """Fetches an attachment, for which Gitea's API has no operation."""
     token = {"Authorization": f"token {os.environ['GITEA_TOKEN']}"}
     with urllib.request.urlopen(urllib.request.Request(url, headers=token)) as reply:
         return reply.read()
 
 
-async def new_repo(host, name):
+async def new_repo(host: Host, name: str) -> dict[str, str]:
     await host.data("POST /user/repos", name=name, auto_init=True)
     return {"owner": "tester", "repo": name}
 
 
-async def pages(host, envelope):
+async def pages(host: Host, envelope: Any) -> list[Any]:
     """An answer and all that its `more.next` leads to."""
     found = [envelope]
     while step := found[-1].get("more", {}).get("next"):
@@ -38,7 +39,7 @@ async def pages(host, envelope):
 
 
 class Content(unittest.IsolatedAsyncioTestCase):
-    async def test_an_attachment_comes_back_byte_for_byte(self):
+    async def test_an_attachment_comes_back_byte_for_byte(self) -> None:
         content = random.Random(1).randbytes(70_001)
         async with connect() as host:
             repo = await new_repo(host, "attachments")
@@ -50,7 +51,7 @@ class Content(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(asset["name"], "grün.zip")
         self.assertEqual(download(asset["browser_download_url"]), content)
 
-    async def test_nested_files_are_read_as_text_image_or_bytes(self):
+    async def test_nested_files_are_read_as_text_image_or_bytes(self) -> None:
         text, blob = 'grün\r\n50% "done"\n', random.Random(2).randbytes(50_000)
         files = {
             "docs/a b/#1.txt": encoded(text.encode()),
@@ -73,7 +74,7 @@ class Content(unittest.IsolatedAsyncioTestCase):
             parts = await pages(host, await host.call(raw, **repo, filepath="bin/x"))
             self.assertEqual("".join(part["data"]["base64"] for part in parts), encoded(blob))
 
-    async def test_next_yields_every_issue_exactly_once(self):
+    async def test_next_yields_every_issue_exactly_once(self) -> None:
         async with connect() as host:
             repo = await new_repo(host, "many")
             for number in range(120):
@@ -88,7 +89,7 @@ class Content(unittest.IsolatedAsyncioTestCase):
                     text = json.dumps(page, separators=(",", ":"), ensure_ascii=False)
                     self.assertLessEqual(len(text.encode()), 20_000)
 
-    async def test_not_found_leads_to_what_exists(self):
+    async def test_not_found_leads_to_what_exists(self) -> None:
         async with connect() as host:
             repo = await new_repo(host, "sparse")
             await host.data(f"POST {REPO}/issues", **repo, title="The only one")

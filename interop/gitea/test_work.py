@@ -8,13 +8,13 @@ ISSUES = "/repos/{owner}/{repo}/issues"
 
 
 class Work(unittest.IsolatedAsyncioTestCase):
-    async def test_legacy_client(self):
+    async def test_legacy_client(self) -> None:
         await self.work("legacy", "2025-11-25")
 
-    async def test_modern_client(self):
+    async def test_modern_client(self) -> None:
         await self.work("auto", "2026-07-28")
 
-    async def work(self, mode, version):
+    async def work(self, mode: str, version: str) -> None:
         repo = {"owner": "tester", "repo": f"work-{mode}"}
         async with connect(mode) as host:
             self.assertEqual(host.client.protocol_version, version)
