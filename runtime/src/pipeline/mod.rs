@@ -89,7 +89,8 @@ impl Context {
         let engine = Arc::clone(&self.engine);
         let listed = engine.catalog.tool(&call.tool);
         let only_reads = listed.is_some_and(|tool| tool.listing.annotations.read_only_hint);
-        let work = self.run_recorded(call, circumstances);
+        // The future is large, and each task that it is part of would copy it.
+        let work = Box::pin(self.run_recorded(call, circumstances));
         if only_reads {
             return work.await;
         }

@@ -120,8 +120,7 @@ impl Store {
                     settled, expires, status, detail, body)
                 = ($3, $4, $5, $6, $9, $10, $11, $12, 'pending', {now}, {now} + $13, {now} + $14, 0,
                     '', $15)
-                WHERE toolfold_entries.expires <= {now}
-            RETURNING id";
+                WHERE toolfold_entries.expires <= {now}";
         let statement = about(CLAIM, claim.attempt)
             .bind(&claim.attempt.api_key)
             .bind(claim.request)
@@ -134,7 +133,7 @@ impl Store {
             .bind(claim.lease)
             .bind(claim.lifetime.max(claim.lease))
             .bind(Bytes::new());
-        Ok(!self.run(statement).await?.is_empty())
+        self.change(statement).await
     }
 
     /// Takes the right to send an attempt of unknown outcome again, as its new `holder`.
@@ -148,10 +147,9 @@ impl Store {
             UPDATE toolfold_entries SET holder = $5, state = 'pending', settled = {now} + $6,
                 expires = CASE WHEN expires > {now} + $6 THEN expires ELSE {now} + $6 END
             WHERE key = $1 AND repeats = $2 AND id = $3 AND holder = $4
-                AND state IN ('pending', 'unknown')
-            RETURNING id";
+                AND state IN ('pending', 'unknown')";
         let statement = about(TAKE_OVER, attempt).bind(holder).bind(lease);
-        Ok(!self.run(statement).await?.is_empty())
+        self.change(statement).await
     }
 
     /// Records how an attempt ended. Success counts whoever saw it; anything else only from the
@@ -162,15 +160,14 @@ impl Store {
                 body = $9,
                 expires = CASE $5 WHEN 'done' THEN {now} + $6 WHEN 'unknown' THEN expires ELSE 0 END
             WHERE key = $1 AND repeats = $2 AND id = $3
-                AND ($5 = 'done' OR holder = $4 AND state IN ('pending', 'unknown'))
-            RETURNING id";
+                AND ($5 = 'done' OR holder = $4 AND state IN ('pending', 'unknown'))";
         let statement = about(SETTLE, attempt)
             .bind(outcome.state)
             .bind(outcome.lifetime)
             .bind(i64::from(outcome.status))
             .bind(&outcome.detail)
             .bind(outcome.body.clone());
-        let settled = !self.run(statement).await?.is_empty();
+        let settled = self.change(statement).await?;
         self.sweep_if_due(outcome.body.len());
         Ok(settled)
     }

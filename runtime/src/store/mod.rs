@@ -84,6 +84,12 @@ impl Store {
         self.run(probe).await.map(drop)
     }
 
+    /// Runs a statement that selects nothing, and tells whether it changed any row.
+    async fn change(&self, statement: Statement) -> Result<bool, StoreError> {
+        Ok(self.run(statement).await?.pop().ok_or_else(sql::damaged)?.integer()? > 0)
+    }
+
+    /// The rows that a statement selects or, if it has no columns, a count of those it changed.
     async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
         match self.0.backend.as_ref().map_err(Clone::clone)? {
             Backend::Sqlite(sqlite) => sqlite.run(statement).await,

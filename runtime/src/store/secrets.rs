@@ -29,9 +29,9 @@ impl Store {
     pub async fn spend_nonce(&self, nonce: &str, lifetime: Duration) -> Result<bool, StoreError> {
         const SPEND: &str = "
             INSERT INTO toolfold_nonces (id, expires) VALUES ($1, {now} + $2)
-            ON CONFLICT (id) DO NOTHING RETURNING id";
+            ON CONFLICT (id) DO NOTHING";
         let statement = Statement::write(SPEND).bind(&digest(&[nonce]));
-        Ok(!self.run(statement.bind(lifetime)).await?.is_empty())
+        self.change(statement.bind(lifetime)).await
     }
 }
 

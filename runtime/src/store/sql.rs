@@ -48,6 +48,10 @@ impl Row {
         Self(values.into_iter())
     }
 
+    pub fn count(changed: impl TryInto<i64>) -> Self {
+        Self::new(vec![Value::Integer(changed.try_into().unwrap_or(i64::MAX))])
+    }
+
     pub fn integer(&mut self) -> Result<i64, StoreError> {
         match self.0.next() {
             Some(Value::Integer(integer)) => Ok(integer),

@@ -1,7 +1,7 @@
 //! The SQLite backend: one thread that commits whatever is waiting with one `fsync`.
 
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io, thread};
 
@@ -23,7 +23,8 @@ pub(super) struct Sqlite {
 }
 
 struct Job {
-    statement: Statement,
+    /// Shared, so that the thread which made it frees it and the two do not meet in the allocator.
+    statement: Arc<Statement>,
     answer: oneshot::Sender<Result<Vec<Row>, StoreError>>,
 }
 
@@ -54,8 +55,10 @@ impl Sqlite {
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
         let (answer, answered) = oneshot::channel();
+        let statement = Arc::new(statement);
+        let job = Job { statement: Arc::clone(&statement), answer };
         // Without a thread the job is dropped, which the wait below reports.
-        let _ = (self.jobs.get_or_init(|| self.start())).send(Job { statement, answer });
+        let _ = self.jobs.get_or_init(|| self.start()).send(job);
         (answered.await).map_err(|_| StoreError::new("the ledger's thread is not running"))?
     }
 
@@ -80,12 +83,14 @@ fn work(path: &Path, jobs: &mpsc::Receiver<Job>) {
             connection = Some(opened);
             Ok(results)
         });
+        let answers = batch.into_iter().map(|job| job.answer);
         match results {
-            Ok(results) => (batch.into_iter().zip(results))
-                .for_each(|(job, rows)| drop(job.answer.send(Ok(rows)))),
+            Ok(results) => {
+                answers.zip(results).for_each(|(answer, rows)| drop(answer.send(Ok(rows))))
+            }
             Err(fault) => {
                 let error = StoreError::new(format!("the ledger {} {fault}", path.display()));
-                (batch.into_iter()).for_each(|job| drop(job.answer.send(Err(error.clone()))));
+                answers.for_each(|answer| drop(answer.send(Err(error.clone()))));
             }
         }
     }
@@ -121,6 +126,9 @@ fn execute(connection: &Connection, statement: &Statement) -> rusqlite::Result<V
         prepared.raw_bind_parameter(index, value)?;
     }
     let width = prepared.column_count();
+    if width == 0 {
+        return Ok(vec![Row::count(prepared.raw_execute()?)]);
+    }
     (prepared.raw_query())
         .mapped(|row| {
             let columns = (0..width).map(|index| row.get_ref(index).map(decode));
@@ -184,7 +192,8 @@ fn prepare(connection: &mut Connection) -> Result<(), Fault> {
         connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
     }
     connection.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608",
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608;
+         PRAGMA temp_store = MEMORY",
     )?;
 
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -75,11 +75,9 @@ impl Store {
         const REMOVE: &str = "
             DELETE FROM toolfold_entries WHERE expires <= {now} AND (key, repeats) IN (
                 SELECT key, repeats FROM toolfold_entries
-                WHERE expires <= {now} AND (settled < $1 OR state = 'refused') LIMIT 1000)
-            RETURNING started";
+                WHERE expires <= {now} AND (settled < $1 OR state = 'refused') LIMIT 1000)";
         let horizon = self.number(HORIZON).await?;
-        let remove = || self.run(Statement::write(REMOVE).bind(horizon));
-        while !remove().await?.is_empty() {}
+        while self.change(Statement::write(REMOVE).bind(horizon)).await? {}
         Ok(())
     }
 

@@ -79,6 +79,9 @@ async fn execute(client: &Object, statement: &Statement) -> Result<Vec<Row>, Fau
         .unzip();
     let text = statement.text.replace(NOW, CLOCK);
     let prepared = client.prepare_typed_cached(&text, &types).await?;
+    if prepared.columns().is_empty() {
+        return Ok(vec![Row::count(client.execute(&prepared, &values).await?)]);
+    }
     let rows = client.query(&prepared, &values).await?;
     Ok(rows.iter().map(decode).collect())
 }
