@@ -34,9 +34,9 @@ cat >scripted/Cargo.toml <<TOML
 name = "scripted"
 edition = "2024"
 [dependencies]
-toolfold-runtime = "*"
+toolfold-runtime = { version = "*", default-features = false }
 [build-dependencies]
-toolfold = { path = "../generator" }
+toolfold = { path = "../generator", default-features = false }
 TOML
 cat >scripted/build.rs <<'RUST'
 fn main() -> Result<(), Box<dyn std::error::Error>> {

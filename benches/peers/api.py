@@ -1,7 +1,11 @@
-"""A loopback API that answers everything at once with one small object. Prints its port."""
+"""A loopback API that answers everything at once with one small object. Prints its port.
 
-import asyncio
+It shares the machine with what is measured, so it does as little as it can.
+"""
+
 import re
+import select
+import socket
 
 BODY = b'{"id":1,"name":"hello","full_name":"octo/hello","private":false}'
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
@@ -9,28 +13,38 @@ ANSWER = HEAD % len(BODY) + BODY
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 
 
-class Connection(asyncio.Protocol):
-    transport: asyncio.Transport
-    pending = b""
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        assert isinstance(transport, asyncio.Transport)
-        self.transport = transport
-
-    def data_received(self, data: bytes) -> None:
-        self.pending += data
-        head, found, body = self.pending.partition(b"\r\n\r\n")
-        length = LENGTH.search(head)
-        if found and len(body) >= (int(length[1]) if length else 0):
-            self.pending = b""
-            self.transport.write(ANSWER)
+def is_whole(request: bytes) -> bool:
+    head, found, body = request.partition(b"\r\n\r\n")
+    length = LENGTH.search(head)
+    return bool(found) and len(body) >= (int(length[1]) if length else 0)
 
 
-async def serve() -> None:
-    server = await asyncio.get_running_loop().create_server(Connection, "127.0.0.1", 0, backlog=256)
-    print(server.sockets[0].getsockname()[1], flush=True)
-    await server.serve_forever()
+def serve(listener: socket.socket) -> None:
+    ready = select.epoll()
+    ready.register(listener, select.EPOLLIN)
+    clients: dict[int, tuple[socket.socket, bytes]] = {}
+    while True:
+        for number, _ in ready.poll():
+            if number == listener.fileno():
+                client = listener.accept()[0]
+                ready.register(client, select.EPOLLIN)
+                clients[client.fileno()] = (client, b"")
+                continue
+            client, request = clients.pop(number)
+            try:
+                data = client.recv(65536)
+            except ConnectionError:
+                data = b""
+            if not data:
+                client.close()
+            elif is_whole(request + data):
+                client.sendall(ANSWER)
+                clients[number] = (client, b"")
+            else:
+                clients[number] = (client, request + data)
 
 
 if __name__ == "__main__":
-    asyncio.run(serve())
+    with socket.create_server(("127.0.0.1", 0), backlog=256) as server:
+        print(server.getsockname()[1], flush=True)
+        serve(server)
