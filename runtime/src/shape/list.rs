@@ -10,8 +10,8 @@ const MAX_DEPTH: usize = 3;
 const LIST_NAMES: [&str; 8] =
     ["data", "edges", "entries", "hits", "records", "results", "value", "values"];
 /// Names of lists that stand beside the one that was asked for.
-const ASIDES: [&str; 7] =
-    ["errors", "facets", "included", "includes", "links", "schemas", "warnings"];
+const ASIDES: [&str; 8] =
+    ["errors", "facets", "included", "includes", "link", "links", "schemas", "warnings"];
 
 /// The keys that lead to a list; none for a bare one.
 pub(super) struct ListPath(pub Vec<String>);

@@ -20,6 +20,10 @@ const TOTALS: &[&str] = &[
     "totalentries",
     "totalhits",
     "totalsize",
+    "totalrows",
+    "totalrecordcount",
+    "numfound",
+    "nbhits",
     "odatacount",
     "paginationtotalcount",
     "wptotal",
@@ -28,7 +32,7 @@ const PAGE_COUNTS: &[&str] =
     &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
 const MORE_FLAGS: &[&str] =
     &["hasmore", "hasnext", "hasnextpage", "hasmoreitems", "more", "moreresults", "istruncated"];
-const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage"];
+const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage", "last"];
 /// Names of a cursor that do not say "next".
 const CURSORS: &[&str] = &[
     "endcursor",
@@ -41,6 +45,7 @@ const CURSORS: &[&str] = &[
     "after",
     "cursor",
     "marker",
+    "bookmark",
     "pagetoken",
 ];
 
@@ -57,10 +62,18 @@ impl<'a> Clues<'a> {
     pub fn gather(reply: &Reply, wrapper: Option<&'a Value>) -> Self {
         let mut clues = Self(Vec::new());
         for (name, value) in &reply.headers {
-            if let Some(name) = name.strip_prefix("x-").or(name.contains("total").then_some(name)) {
-                let value = Cow::Owned(value.trim().into());
-                clues.0.push(Clue { name: plain_name(name), value });
-            }
+            let is_telling = name.contains("total") || name.starts_with("next-");
+            let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-"));
+            let clue = match value.rsplit_once('/') {
+                Some((range, total)) if name == "content-range" && !range.starts_with("bytes") => {
+                    Some(("totalcount", total))
+                }
+                _ => own.or(is_telling.then_some(name)).map(|name| (name, value.as_str())),
+            };
+            clues.0.extend(clue.map(|(name, value)| Clue {
+                name: plain_name(name),
+                value: Cow::Owned(value.trim().into()),
+            }));
         }
         let mut level: Vec<_> = wrapper.map(|wrapper| (false, wrapper)).into_iter().collect();
         for _ in 0..MAX_DEPTH {
@@ -76,12 +89,19 @@ impl<'a> Clues<'a> {
     fn add(&mut self, object: &'a Value, is_next: bool) -> Vec<(bool, &'a Value)> {
         let mut inner = Vec::new();
         for (key, value) in object.as_object().into_iter().flatten().take(MAX_MEMBERS) {
-            let name = plain_name(key).replace("odatanext", "next");
+            let name = plain_name(key).replace("odatanext", "next").replace("pagestart", "start");
             match value {
                 _ if name.starts_with("prev") => {}
+                Value::Object(_) if name == "total" && value["relation"] == "eq" => {
+                    self.0.push(Clue {
+                        name: "totalcount".into(),
+                        value: Cow::Borrowed(&value["value"]),
+                    })
+                }
                 Value::Object(_) => inner.push((is_next || name.starts_with("next"), value)),
-                Value::Array(links) if name == "links" => {
-                    let next = links.iter().find(|link| link["rel"] == "next");
+                Value::Array(links) if name == "links" || name == "link" => {
+                    let next =
+                        links.iter().find(|it| it["rel"] == "next" || it["relation"] == "next");
                     inner.extend(next.map(|next| (true, next)));
                 }
                 Value::Array(_) => {}
@@ -168,7 +188,7 @@ fn is_next_position(name: &str) -> bool {
         "url",
     ];
     (name.strip_prefix("next")).is_some_and(|rest| {
-        matches!(rest, "" | "start") || words.iter().any(|word| rest.starts_with(word))
+        matches!(rest, "" | "start" | "key") || words.iter().any(|word| rest.starts_with(word))
     })
 }
 

@@ -14,7 +14,10 @@ impl<'a> Pager<'a> {
     pub(super) fn by_page(&self, is_promised: bool) -> Option<Next> {
         let argument = self.counter(PagingStyle::Page, PAGES)?;
         let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
-        let echoed = self.clues.number(PAGES).filter(|_| self.inputs.given(argument).is_none());
+        // Beside a count of pages, a plain `number` is that of the page.
+        let numbered = || self.clues.page_count().and(self.clues.number(&["number"]));
+        let echoed = self.clues.number(PAGES).or_else(numbered);
+        let echoed = echoed.filter(|_| self.inputs.given(argument).is_none());
         let first = echoed.or(bounds[0]).map_or(1, |first| first.min(1));
         let first = if self.number(argument) == Some(0) { 0 } else { first };
         let page = self.number(argument).or(echoed).unwrap_or(first);
@@ -36,9 +39,10 @@ impl<'a> Pager<'a> {
 
     pub(super) fn by_offset(&self, is_promised: bool) -> Option<Next> {
         let argument = self.counter(PagingStyle::Offset, OFFSETS)?;
-        let first = (argument.schema["default"].as_u64().or(argument.schema["minimum"].as_u64()))
-            .unwrap_or(0)
-            .min(1);
+        let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
+        // SCIM and OpenSearch, which answer with these two names, count items from 1.
+        let echoed = self.clues.number(&["totalresults"]).and(self.clues.number(&["startindex"]));
+        let first = bounds[0].or(bounds[1]).or(echoed).map_or(0, |first| first.min(1));
         let next = self.number(argument).unwrap_or(first).checked_add(self.shown())?;
         let has_more = is_promised
             || self.total.map_or(self.is_full(), |total| next.saturating_sub(first) < total);
@@ -88,10 +92,16 @@ impl<'a> Pager<'a> {
         if self.rules.style == style {
             return self.stated().or_else(|| self.inputs.named(names));
         }
-        // `start` and `from` are as often times, and a `page` that is a string is a cursor.
+        // `start` and `from` are as often times, and a `page` that is a string is a cursor unless
+        // it is seen to hold numbers.
         let counts = |argument: &&Argument| {
-            let is_vague = matches!(&*plain_name(&argument.wire.name), "start" | "from");
-            matches!(kind(argument), "integer" | "number") && (!is_vague || self.total.is_some())
+            let name = plain_name(&argument.wire.name);
+            let is_vague = matches!(&*name, "start" | "from");
+            let is_number = matches!(kind(argument), "integer" | "number");
+            let holds_numbers = text(&argument.schema["default"]).parse::<u64>().is_ok()
+                || (style == PagingStyle::Page && self.clues.page_count().is_some())
+                || (self.total.is_some() && self.clues.number(&[&name]).is_some());
+            if is_vague { is_number && self.total.is_some() } else { is_number || holds_numbers }
         };
         self.inputs.named(names).filter(|_| self.rules.style == PagingStyle::Auto).filter(counts)
     }

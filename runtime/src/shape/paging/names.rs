@@ -13,6 +13,8 @@ pub(super) const CURSORS: &[&str] = &[
     "pageafter",
     "after",
     "marker",
+    "bookmark",
+    "paginationkey",
     "continue",
     "continuation",
     "scrollid",

@@ -129,6 +129,18 @@ fn cursors_and_links_in_the_body_are_recognised() {
             json!({"value": [1], "@odata.nextLink": "http://h/t?%24skip=1"}),
             json!({"$skip": 1}),
         ),
+        (
+            "#_page",
+            json!({"entry": [1], "link": [{"relation": "next", "url": "http://h/t?_page=2"}]}),
+            json!({"_page": 2}),
+        ),
+        ("#start", json!({"values": [1], "start": 0, "nextPageStart": 7}), json!({"start": 7})),
+        ("bookmark", json!({"docs": [1], "bookmark": "b"}), json!({"bookmark": "b"})),
+        (
+            "pagination.key",
+            json!({"items": [1], "pagination": {"next_key": "k"}}),
+            json!({"pagination.key": "k"}),
+        ),
         ("", json!({"items": [1], "next_cursor": "c"}), json!("out of reach")),
         (
             "",
@@ -180,14 +192,50 @@ fn pages_and_offsets_follow_from_counts() {
             json!("unknown"),
         ),
         ("cursor", json!({"cursor": "c"}), json!({"items": [1], "cursor": "c"}), json!(null)),
+        ("page", json!({}), json!({"items": [1], "page": "1", "total": "2"}), json!({"page": "2"})),
+        ("page", json!({}), json!({"items": [1], "total_count": 2}), json!("out of reach")),
+        ("#start", json!({}), json!({"found": {"numFound": 3, "docs": [1]}}), json!({"start": 1})),
+        (
+            "#from",
+            json!({}),
+            json!({"parts": {"total": 1}, "hits": {"total": {"value": 3, "relation": "eq"}, "hits": [1]}}),
+            json!({"from": 1}),
+        ),
     ];
     for (parameters, given, body, expected) in cases {
         assert_eq!(next_by(json!(null), parameters, given, &[], body.clone()), expected, "{body}");
     }
-    assert_eq!(
-        next_by(json!(null), "#page", json!({}), &[("x-total-count", "3")], json!([1])),
-        json!({"page": 2})
-    );
+}
+
+#[test]
+fn headers_give_totals_and_cursors() {
+    let next =
+        |parameter, header| next_by(json!(null), parameter, json!({}), &[header], json!([1]));
+    assert_eq!(next("#page", ("x-total-count", "3")), json!({"page": 2}));
+    assert_eq!(next("#offset", ("content-range", "items 0-0/3")), json!({"offset": 1}));
+    assert_eq!(next("#offset", ("content-range", "bytes 0-2/3")), json!(null));
+    assert_eq!(next("cursor", ("next-cursor", "c")), json!({"cursor": "c"}));
+    assert_eq!(next("cursor", ("x-ms-continuationtoken", "c")), json!({"cursor": "c"}));
+}
+
+#[test]
+fn a_reply_tells_whether_counting_starts_at_zero_or_one() {
+    let page = |given, number: u64| {
+        let body = json!({"content": [1], "number": number, "totalPages": 3, "last": number == 2});
+        next_by(json!(null), "#page", given, &[], body)
+    };
+    assert_eq!(page(json!({}), 0), json!({"page": 1}));
+    assert_eq!(page(json!({"page": 1}), 1), json!({"page": 2}));
+    assert_eq!(page(json!({"page": 2}), 2), json!(null));
+
+    let index = |given, start: u64| {
+        let body = json!({"Resources": [1], "startIndex": start, "totalResults": 3});
+        next_by(json!(null), "#startIndex", given, &[], body)
+    };
+    assert_eq!(index(json!({}), 0), json!({"startIndex": 1}));
+    assert_eq!(index(json!({}), 1), json!({"startIndex": 2}));
+    assert_eq!(index(json!({"startIndex": 2}), 2), json!({"startIndex": 3}));
+    assert_eq!(index(json!({"startIndex": 3}), 3), json!(null));
 }
 
 #[test]
@@ -206,7 +254,7 @@ fn a_page_that_may_be_full_is_never_passed_off_as_the_whole() {
         ("after #limit", json!({"limit": 3}), rows(3), json!("unknown")),
         ("#limit", json!({"limit": 3}), rows(3), json!("unknown")),
         ("#limit", json!({"limit": 3}), json!({"rows": rows(3), "total": 3}), json!(null)),
-        ("cursor", json!({}), json!({"rows": rows(25), "bookmark": "b"}), json!("unknown")),
+        ("cursor", json!({}), json!({"rows": rows(25), "resume": "b"}), json!("unknown")),
         ("cursor", json!({}), json!({"rows": rows(25), "next_cursor": null}), json!(null)),
         ("name", json!({}), rows(100), json!(null)),
     ];
