@@ -106,7 +106,7 @@ impl From<Value> for Content {
 fn summary(reply: &Reply, is_head: bool) -> Value {
     let mut summary = json!({"status": reply.status});
     for (name, value) in &reply.headers {
-        if name == "location" || (is_head && name != "date") {
+        if name.ends_with("location") || (is_head && name != "date") {
             summary[name] = value.as_str().into();
         }
     }

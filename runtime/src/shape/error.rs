@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{explain, numbers, shortened, wait};
-use crate::json::{at, is_blank};
+use crate::json::{at, is_blank, text};
 use crate::reply::Reply;
 use crate::surface::{FailureRule, Operation};
 use crate::words::plain_name;
@@ -151,9 +151,44 @@ fn hidden_failure(operation: &Operation, reply: &Reply) -> Option<Option<String>
                 return None;
             }
             let signs: Signs = serde_json::from_slice(&reply.body).ok()?;
-            signs.mean_failure(operation.effect).then(|| explain::of_json(&parse()?))
+            let has_failed = signs.mean_failure(operation.effect)
+                || (signs.has_error() && parse().is_some_and(|json| is_only_an_error(&json)));
+            has_failed.then(|| explain::of_json(&parse()?))
         }
     }
+}
+
+/// Whether an object holds an error and no result, as those of GraphQL and JSON-RPC do.
+fn is_only_an_error(json: &Value) -> bool {
+    const AROUND: [&str; 8] = [
+        "error",
+        "errors",
+        "errordescription",
+        "message",
+        "code",
+        "extensions",
+        "jsonrpc",
+        "requestid",
+    ];
+    // Some APIs fill `error` on success too.
+    let denies_error = |said: &Value| {
+        let words = ["0", "200", "ok", "none", "noerror", "success", "false", "null"];
+        !said.is_null() && words.contains(&&*plain_name(&text(said)))
+    };
+    let tells_of_error = match &json["error"] {
+        // A list of errors alone may be what was asked for, or the part of a batch that failed.
+        Value::Null => json.get("data").is_some_and(Value::is_null),
+        error @ Value::String(_) => !denies_error(error),
+        error @ Value::Object(members) => {
+            !members.values().all(is_blank) && !denies_error(&error["code"])
+        }
+        _ => false,
+    };
+    let is_around = |key: &str| {
+        AROUND.contains(&&*plain_name(key)) || (key == "id" && json.get("jsonrpc").is_some())
+    };
+    let mut members = json.as_object().into_iter().flatten();
+    tells_of_error && members.all(|(key, value)| value.is_null() || is_around(key))
 }
 
 /// The members by which APIs commonly report a failure. Reading only these builds no tree.
@@ -172,11 +207,7 @@ impl Signs {
     /// A record of something that failed, such as a job or a check, is a result and not a failure.
     fn mean_failure(&self, effect: Effect) -> bool {
         let is_false = |flag: &Option<Value>| *flag == Some(Value::Bool(false));
-        let has_error = [&self.error, &self.errors]
-            .into_iter()
-            .flatten()
-            .any(|it| !is_blank(it) && it != false);
-        let is_explained = has_error || self.message.is_some();
+        let is_explained = self.has_error() || self.message.is_some();
         let is_flagged = is_false(&self.ok) || is_false(&self.success);
         let has_error_status = self.status.as_ref().is_some_and(|status| status == "error");
         self.id.is_none()
@@ -184,5 +215,9 @@ impl Signs {
                 Effect::Read => is_flagged && is_explained,
                 _ => is_flagged || (has_error_status && is_explained),
             }
+    }
+
+    fn has_error(&self) -> bool {
+        [&self.error, &self.errors].into_iter().flatten().any(|it| !is_blank(it) && it != false)
     }
 }

@@ -8,11 +8,11 @@ use crate::reply::Reply;
 use crate::words::plain_name;
 
 const MAX_CHARS: usize = 600;
-const MAX_DEPTH: usize = 5;
+const MAX_DEPTH: usize = 7;
 /// More than a line has room for. Each is compared with all before it.
 const MAX_SENTENCES: usize = 100;
 /// Members that explain, in the order in which they read best.
-const EXPLAINING: [&str; 25] = [
+const EXPLAINING: [&str; 28] = [
     "title",
     "error",
     "errorsummary",
@@ -34,6 +34,9 @@ const EXPLAINING: [&str; 25] = [
     "messages",
     "invalidparams",
     "violations",
+    "fieldviolations",
+    "fielderrors",
+    "issues",
     "validationerrors",
     "needed",
     "responsemetadata",
@@ -96,8 +99,11 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
     for value in EXPLAINING.iter().filter_map(named) {
         gather(value, depth + 1, &mut sentences);
     }
-    let code =
-        CODES.iter().filter_map(named).filter_map(Value::as_str).find(|it| !it.contains(':'));
+    let code = CODES
+        .iter()
+        .filter_map(named)
+        .filter_map(Value::as_str)
+        .find(|it| !it.contains([':', '/']));
     if sentences.is_empty() && code.is_none() {
         for (_, key, value) in members.iter().take(10) {
             let mut inner = Vec::new();

@@ -33,6 +33,10 @@ fn explanations_are_found_in_the_common_shapes() {
             r#"{"email":["is taken","is long"],"name":["is blank"]}"#,
             "email: is taken, is long; name: is blank",
         ),
+        (
+            r#"{"error":{"message":"Bad","details":[{"@type":"x/y","fieldViolations":[{"field":"n","description":"too big"}]}]}}"#,
+            "Bad; n: too big",
+        ),
         (r#"{"error":"invalid_grant","error_description":"expired"}"#, "invalid_grant; expired"),
         (r#"{"message":"Boom\n    at run (/app/a.js:1:2)","stack":"x","path":"/a"}"#, "Boom"),
         (
@@ -149,8 +153,21 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
         Some(Code::Rejected)
     );
     assert_eq!(code(json!({"effect": "create"}), r#"{"ok":false}"#), Some(Code::Rejected));
+    for only_an_error in [
+        r#"{"error":"no such sku"}"#,
+        r#"{"data":null,"errors":[{"message":"no"}]}"#,
+        r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"no"}}"#,
+    ] {
+        assert_eq!(code(json!({}), only_an_error), Some(Code::Rejected), "{only_an_error}");
+    }
     for result in [
         r#"{"ok":true}"#,
+        r#"{"errors":[{"line":3}]}"#,
+        r#"{"data":{"a":1},"errors":[{"message":"no b"}]}"#,
+        r#"{"status":"failed","error":"timed out"}"#,
+        r#"{"error":0,"message":"done"}"#,
+        r#"{"error":"none"}"#,
+        r#"{"error":{"code":"ok","message":""}}"#,
         r#"{"id":1,"success":false,"error":"timed out"}"#,
         r#"{"ok":false,"checks":[]}"#,
         "[false]",

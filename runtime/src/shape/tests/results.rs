@@ -92,6 +92,14 @@ fn any_value(random: &mut fastrand::Rng, room: usize) -> Value {
     }
 }
 
+#[test]
+fn a_reply_without_a_body_says_where_to_look() {
+    let accepted = reply(202, &[("operation-location", "/jobs/7"), ("server", "x")], "");
+    let content =
+        Content::read(&operation(json!({})), &Schemas::lazy("{}"), &Request::default(), &accepted);
+    assert_eq!(content.data, json!({"status": 202, "operation-location": "/jobs/7"}));
+}
+
 #[tokio::test]
 async fn pages_of_any_shape_join_up_to_the_whole() {
     let (mut random, scratch) = (fastrand::Rng::with_seed(7), Scratch::file());
