@@ -215,3 +215,22 @@ fn a_long_decimal_keeps_its_digits_where_it_travels_as_text() {
     host.call(route["tool"].as_str().unwrap(), arguments);
     assert_eq!(api.seen()[0].target, "/chat?ts=1678901234.567890");
 }
+
+#[test]
+fn an_apis_own_fields_and_the_default_of_a_required_argument_are_named() {
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
+    let mode = json!({"name": "mode", "in": "query", "required": true, "schema": {"default": "a"}});
+    let schema = json!({"properties": {"fields": {"type": "array"}}});
+    let body = json!({"content": {"application/json": {"schema": schema}}});
+    let post = json!({"parameters": [mode], "requestBody": body});
+    let spec = json!({"openapi": "3.1.0", "paths": {"/forms": {"post": post}}});
+    scratch.write("spec.json", spec.to_string());
+    let mut host = scratch.serve("spec.json", &api.url);
+    let answer = host.call("write_forms", json!({"action": "create"}));
+    assert_error(&answer, "invalid_arguments", &["the usual value is \"a\""]);
+    let answer =
+        host.call("write_forms", json!({"action": "create", "mode": "a", "fields": ["x"]}));
+    assert_error(&answer, "invalid_arguments", &["The API's `fields` is called `form_fields`"]);
+    host.follow(&answer["next"]);
+    assert_eq!(api.seen()[0].json(), json!({"fields": ["x"]}));
+}

@@ -102,6 +102,24 @@ fn a_wrong_action_or_case_is_corrected() {
 }
 
 #[test]
+fn an_action_under_another_key_or_given_as_its_endpoint_is_corrected() {
+    let depot = Depot::new();
+    let mut host = depot.host("");
+    for (tool, arguments) in [
+        ("read_orders", json!({"operation": "list"})),
+        ("call_read", json!({"operation": "list_bins", "arguments": {"site": "a"}})),
+        ("call_read", json!({"operation": "GET /sites/{site}/bins", "arguments": {"site": "b"}})),
+        ("call_read", json!({"action": "GET /sites/{site}/bins", "site": "c"})),
+    ] {
+        let answer = host.call(tool, arguments);
+        assert_error(&answer, "invalid_arguments", &["Did you mean"]);
+        host.follow(&answer["next"]);
+    }
+    let bins = ["GET /sites/a/bins", "GET /sites/b/bins", "GET /sites/c/bins"];
+    assert_eq!(depot.requests(), [&["GET /orders"], &bins[..]].concat());
+}
+
+#[test]
 fn an_unfolded_tool_needs_no_selector() {
     let depot = Depot::new();
     let surface = depot.scratch.run("inspect openapi.yaml --unfolded --format json", 0).json();

@@ -11,11 +11,11 @@ use serde_json::{Map, Value};
 pub(crate) use bindings::{bind, pinned_from_environment};
 pub(crate) use validators::Validators;
 
-use crate::Failure;
 use crate::catalog::Entry;
 use crate::routing::{Extras, Target};
-use crate::surface::{Argument, Builtin, FIELDS, Place, REPEAT_TOKEN};
-use crate::words::{clip, listed};
+use crate::surface::{Argument, Builtin, FIELDS, Operation, Place, REPEAT_TOKEN};
+use crate::words::{clip, listed, quoted};
+use crate::{Effect, Failure};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
@@ -46,7 +46,7 @@ pub(crate) fn check(
     mut given: Map<String, Value>,
     may_see: &MaySee,
 ) -> Result<Checked, Failure> {
-    let (extras, extras_problem) = take_extras(&mut given);
+    let (extras, extras_problem) = take_extras(target.operation, &mut given);
     let Review { arguments, mut problems } = review(target, given, may_see);
     problems.extend(extras_problem.clone());
     if problems.is_empty() {
@@ -95,7 +95,9 @@ fn missing(argument: &Argument) -> String {
         (None, Some(kind)) => format!(" ({kind})"),
         (None, None) => String::new(),
     };
-    format!("`{}` is required{hint}.", argument.name)
+    let usual = (schema.get("default").filter(|it| !it.is_null()))
+        .map_or_else(String::new, |it| format!("; the usual value is {}", quoted(it)));
+    format!("`{}` is required{hint}{usual}.", argument.name)
 }
 
 /// Checks the rules that bind several properties of the body together.
@@ -131,9 +133,10 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
         .collect()
 }
 
-fn take_extras(given: &mut Map<String, Value>) -> (Extras, Option<String>) {
+fn take_extras(operation: &Operation, given: &mut Map<String, Value>) -> (Extras, Option<String>) {
     let token = given.shift_remove(REPEAT_TOKEN).filter(|it| !is_filler(it));
-    let fields = (given.shift_remove(FIELDS)).map_or(Some(Vec::new()), field_paths);
+    let fields = (!means_own_fields(operation, given)).then(|| given.shift_remove(FIELDS));
+    let fields = fields.flatten().map_or(Some(Vec::new()), field_paths);
     let problem = (fields.is_none()).then(|| {
         format!("`{FIELDS}` must list up to {MOST_FIELDS} names, such as [\"id\", \"user.name\"].")
     });
@@ -142,6 +145,18 @@ fn take_extras(given: &mut Map<String, Value>) -> (Extras, Option<String>) {
         repeat_token: token.and_then(|token| token.as_str().map(str::to_owned)),
     };
     (extras, problem)
+}
+
+/// Whether `fields` is evidently meant for the API's argument of that name, which was renamed.
+fn means_own_fields(operation: &Operation, given: &Map<String, Value>) -> bool {
+    let is_unset = |it: &&Argument| given.get(&it.name).is_none_or(is_filler);
+    let own = operation.arguments.iter().filter(|it| it.is_open() && it.wire.name == FIELDS);
+    given.get(FIELDS).is_some_and(|value| {
+        own.filter(is_unset).any(|own| {
+            let is_written = operation.effect != Effect::Read && own.wire.place == Place::Body;
+            own.is_demanded() || is_written || field_paths(value.clone()).is_none()
+        })
+    })
 }
 
 fn field_paths(value: Value) -> Option<Vec<String>> {

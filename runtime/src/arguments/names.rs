@@ -40,7 +40,10 @@ pub(super) fn sort<'c>(
             strays.insert(name, value);
         } else if let Some((index, argument)) = meant(&name, free().collect()) {
             let meant = &argument.name;
-            problems.push(format!("There is no argument `{shown}`; did you mean `{meant}`?"));
+            problems.push(match argument.wire.name == name {
+                true => format!("The API's `{shown}` is called `{meant}` here."),
+                false => format!("There is no argument `{shown}`; did you mean `{meant}`?"),
+            });
             named.retain(|it| it.0 != index);
             named.push((index, argument, value));
         } else {

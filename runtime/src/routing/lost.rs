@@ -14,19 +14,20 @@ pub(super) fn in_tool(
     grants: &Grants,
     tool: &ListedTool,
     name: Option<&str>,
-    arguments: Map<String, Value>,
+    mut arguments: Map<String, Value>,
 ) -> Failure {
     let catalog = grants.catalog;
     let shown = || (catalog.entries_of(tool).iter()).filter(|entry| grants.shows(entry));
     let names: Vec<&str> = shown().map(|entry| entry.name.as_ref()).collect();
-    let meant = name.and_then(|name| {
+    let resolve = |name: &str| {
+        let own = |name: &str| shown().find(|entry| entry.name == name);
         let former = super::aliased(catalog, Some(&tool.listing.name), Some(name));
-        let moved = former.or_else(|| find(catalog, name)).map(|(it, _)| it);
-        moved.filter(|entry| grants.shows(entry)).or_else(|| {
-            let close = nearest(name, names.iter().copied())?;
-            shown().find(|entry| entry.name == close)
-        })
-    });
+        own(name)
+            .or(former.map(|(it, _)| it).filter(|entry| grants.shows(entry)))
+            .or_else(|| known_as(grants, name))
+            .or_else(|| own(nearest(name, names.iter().copied())?))
+    };
+    let meant = name.map_or_else(|| take_misplaced(&mut arguments, resolve), resolve);
     suggest(among(&tool.listing.name, name, names), grants, meant, arguments)
 }
 
@@ -46,18 +47,22 @@ pub(super) fn on_demand(
     grants: &Grants,
     access: Access,
     name: Option<&str>,
-    arguments: Map<String, Value>,
+    mut arguments: Map<String, Value>,
 ) -> Failure {
     let (catalog, search) = (grants.catalog, Builtin::Search.name());
     let Some(name) = name else {
-        return Failure::invalid(format!("`{ACTION}` is required. Find one with {search}."))
-            .with_next(Call::of(search, []));
+        let meant = take_misplaced(&mut arguments, |name| known_as(grants, name));
+        let advice =
+            if meant.is_some() { String::new() } else { format!(" Find one with {search}.") };
+        let failure = Failure::invalid(format!("`{ACTION}` is required.{advice}"));
+        return suggest(failure.with_next(Call::of(search, [])), grants, meant, arguments);
     };
     let names: Vec<String> = (catalog.entries.iter())
         .filter(|entry| entry.effect.access() == access && grants.shows(entry))
         .map(|entry| catalog.full_name(entry))
         .collect();
-    let meant = nearest(name, names.iter().map(String::as_str)).and_then(|it| catalog.named(it));
+    let meant = known_as(grants, name)
+        .or_else(|| catalog.named(nearest(name, names.iter().map(String::as_str))?));
     let name = clip(name, 80);
     let mut message = format!("There is no {} action `{name}`.", access.as_str());
     if !names.is_empty() {
@@ -77,6 +82,32 @@ pub(super) fn elsewhere(grants: &Grants, entry: &Entry, arguments: Map<String, V
         "`{name}` has the effect `{effect}`, which this tool does not run. Call it through {home}."
     ))
     .with_next(call_of(catalog, entry, arguments))
+}
+
+/// The action with this name, or with this method and path, which search results show first.
+fn known_as<'c>(grants: &Grants<'c>, name: &str) -> Option<&'c Entry> {
+    let by_endpoint = || {
+        let (method, path) = name.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
+        grants.catalog.entries.iter().find(|entry| {
+            let mut endpoints = entry.action().operations.iter().map(|it| &it.endpoint);
+            endpoints.any(|it| it.method.eq_ignore_ascii_case(method) && it.path == path)
+        })
+    };
+    let named = find(grants.catalog, name).map(|(entry, _)| entry);
+    named.or_else(by_endpoint).filter(|entry| grants.shows(entry))
+}
+
+/// Takes out an argument that names an action under another key than `action`.
+fn take_misplaced<'c>(
+    arguments: &mut Map<String, Value>,
+    resolve: impl Fn(&str) -> Option<&'c Entry>,
+) -> Option<&'c Entry> {
+    const KEYS: [&str; 6] = ["operation", "op", "method", "command", "tool", "name"];
+    KEYS.into_iter().find_map(|key| {
+        let entry = resolve(arguments.get(key)?.as_str()?).filter(|it| !it.action().takes(key))?;
+        arguments.shift_remove(key);
+        Some(entry)
+    })
 }
 
 fn suggest(
