@@ -285,7 +285,7 @@ fn describe(schema: &mut Schema, note: &str) {
     schema.insert("description".into(), whole.into());
 }
 
-fn upload() -> Schema {
+pub(super) fn upload() -> Schema {
     let fields = ["text", "base64", "path", "filename", "media_type"]
         .map(|name| (name.to_owned(), json!({"type": "string"})));
     Schema::from_iter([

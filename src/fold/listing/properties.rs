@@ -10,7 +10,7 @@ use super::detail::Detail;
 use super::gist::{Known, shortened};
 use super::object_schema;
 use super::offer::{Offer, Slot};
-use super::portable::{Portable, Schema};
+use super::portable::{Portable, Schema, upload};
 use super::union::union;
 use crate::text::prose;
 
@@ -75,8 +75,11 @@ impl<'a> Properties<'a> {
         let united = union(uses.iter().map(|used| used.outline.clone()).collect());
         let mut schema = portable.finish(united, &note(uses, detail.note_chars));
         schema.extend(shared_default(uses).map(|value| ("default".into(), value.clone())));
+        let files = uses.iter().filter(|used| is_upload(&used.outline)).count();
+        let is_mixed = files > 0 && files < uses.len();
         for used in uses {
-            if let Some(narrowing) = narrowing(used, &schema, detail) {
+            let kind = is_mixed.then(|| kind_beside_files(&used.outline));
+            if let Some(narrowing) = narrowing(used, &schema, detail).or(kind) {
                 self.narrowings.insert((used.action, name), narrowing);
             } else if portable.is_partial {
                 self.partial.insert(used.action);
@@ -122,6 +125,19 @@ fn narrowing(used: &Use<'_>, shared: &Schema, detail: &Detail) -> Option<String>
     let is_own = shared.get("properties")?.as_object()?.len() != fields.len();
     let names: Vec<&str> = fields.keys().map(String::as_str).collect();
     (is_own && used.slot?.is_envelope).then(|| format!("{{{}}}", prose::line(&names.join(", "))))
+}
+
+/// What an action takes under a name whose schema shows the fields of an upload.
+fn kind_beside_files(outline: &Schema) -> String {
+    match outline.get("type").and_then(Value::as_str) {
+        _ if is_upload(outline) => "{text|base64|path}".into(),
+        Some("object") | None => "plain JSON".into(),
+        Some(kind) => kind.into(),
+    }
+}
+
+fn is_upload(outline: &Schema) -> bool {
+    outline.get("properties").is_some_and(|fields| Some(fields) == upload().get("properties"))
 }
 
 /// The server's own argument that a tool has use for: one to trim reads, one to repeat writes.

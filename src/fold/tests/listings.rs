@@ -166,6 +166,22 @@ fn an_envelope_shows_each_actions_own_fields() {
 }
 
 #[test]
+fn a_name_that_takes_a_file_or_json_says_which_for_each_action() {
+    let put = |media_type: &str, schema: serde_json::Value| {
+        let content = json!({media_type: {"schema": schema}});
+        json!({"put": {"requestBody": {"required": true, "content": content}}})
+    };
+    let paths = json!({
+        "/logo": put("image/png", json!({})),
+        "/labels": put("application/json", json!({"type": "object"})),
+    });
+    let map = "tools: {write: {actions: {logo: PUT /logo, labels: PUT /labels}}}";
+    let surface = folded(&format!("paths: {paths}"), map).unwrap().surface;
+    let signatures: Vec<_> = surface.tools[0].listing.description.lines().skip(1).collect();
+    assert_eq!(signatures, ["logo(body: {text|base64|path})", "labels(body: plain JSON)"]);
+}
+
+#[test]
 fn an_object_that_is_spread_over_the_query_shows_what_a_search_needs() {
     let mut fields = json!({"q": {"type": "string"}, "query_by": {"type": "string"}});
     for number in 0..40 {
