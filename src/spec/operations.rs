@@ -98,7 +98,8 @@ fn entries<'a>(root: &Node<'a>) -> BTreeMap<Endpoint, Entry<'a>> {
     for (path, item) in paths.filter(|(path, _)| !path.starts_with("x-")) {
         let path = rooted(path, &item);
         for (method, entry) in of_item(&path, &item) {
-            let endpoint = Endpoint { path: path.clone(), method: method.to_ascii_uppercase() };
+            let endpoint =
+                Endpoint { path: braced(&path, &entry), method: method.to_ascii_uppercase() };
             let node = entry.operation.clone();
             if entries.insert(endpoint, entry).is_some() {
                 let message = format!("`{method}` is given twice for `{path}`");
@@ -116,6 +117,25 @@ fn rooted(path: &str, item: &Node<'_>) -> String {
     }
     item.warn("path", "a path should start with `/`", "one was put before it");
     format!("/{path}")
+}
+
+/// Puts braces around the declared variables that a path spells as routers do: `:id`, `<int:id>`.
+fn braced(path: &str, entry: &Entry<'_>) -> String {
+    let is_declared = |name: &&str| {
+        let owners = [&entry.item, &entry.operation];
+        let mut parameters = owners.into_iter().flat_map(|it| it.list("parameters"));
+        parameters.any(|it| it.prose("in") == "path" && it.prose("name") == *name)
+    };
+    let segments = path.split('/').map(|segment| {
+        let angled = || segment.strip_prefix('<')?.strip_suffix('>')?.rsplit(':').next();
+        let Some(name) = segment.strip_prefix(':').or_else(angled).filter(is_declared) else {
+            return segment.to_owned();
+        };
+        let message = format!("a path should spell `{segment}` as `{{{name}}}`");
+        entry.item.warn("path", message, "it was read so");
+        format!("{{{name}}}")
+    });
+    segments.collect::<Vec<_>>().join("/")
 }
 
 fn of_item<'a>(path: &str, written: &Node<'a>) -> Vec<(&'a str, Entry<'a>)> {

@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         input.required = true;
         input.wire.place = Place::Path;
         input.wire.name = variable.name.to_owned();
-        input.wire.allow_reserved |= variable.spans || is_file_path(&input);
+        input.wire.allow_reserved |= variable.spans || is_path_itself(&input);
         input
     }
 
@@ -219,9 +219,13 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
 }
 
 /// Whether a variable is a path itself, unless the API wants that as one segment.
-fn is_file_path(input: &Input) -> bool {
+fn is_path_itself(input: &Input) -> bool {
     let name = input.wire.name.to_snake_case();
     let mentions = |hint: &str| input.description.to_lowercase().contains(hint);
-    matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"))
-        && !["encoded", "escaped", "%2f"].into_iter().any(mentions)
+    let is_file =
+        matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"));
+    // RPC gateways turn `{name=shelves/*}` into `{name}` with the pattern `shelves/[^/]+`.
+    let pattern = input.schema["pattern"].as_str().unwrap_or_default();
+    let has_segments = pattern.contains("/[^/]") || pattern.contains("[^/]+/");
+    (is_file || has_segments) && !["encoded", "escaped", "%2f"].into_iter().any(mentions)
 }

@@ -38,14 +38,14 @@ impl<'a> Reader<'a> {
             (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.with_subtypes(it));
         let shape = Shape::of(&mut self.schemas, written.clone(), Seen::default(), &declared.owner);
         let is_flat = shape.is_flat();
-        let whole = if is_flat { Value::Null } else { self.schemas.resolve(written) };
+        let whole = if is_flat { Value::Null } else { self.schemas.resolve(written.clone()) };
         let (format, media_type) = settle_format(&declared.media_type, &whole);
         let mut body =
             Body { media_type, format, required: declared.owner.is("required"), constraint: None };
         let whole = match format {
             BodyFormat::Binary => described_as(&whole, file()),
             BodyFormat::Text if !schema::is_type(&whole, "string") => {
-                described_as(&whole, json!({"type": "string"}))
+                described_as(&self.schemas.resolve(written), json!({"type": "string"}))
             }
             _ if is_flat => {
                 let inputs = self.fields(shape, declared, &mut body);
@@ -59,6 +59,11 @@ impl<'a> Reader<'a> {
         input.required = body.required && !(may_be_empty && method == "POST");
         if let Some(description) = declared.owner.text("description").filter(|it| !it.is_empty()) {
             input.description = description;
+        }
+        // Nothing else tells a model to write XML or CSV into the string.
+        if format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
+            let told = format!("Text in {}. {}", body.media_type, input.description);
+            input.description = told.trim_end().to_owned();
         }
         (body, vec![input])
     }

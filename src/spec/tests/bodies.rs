@@ -120,6 +120,16 @@ fn files_are_known_in_every_dialect_and_only_where_they_can_travel() {
 }
 
 #[test]
+fn a_body_that_is_written_out_names_its_media_type() {
+    let described = |media_type| {
+        let schema = json!({"description": "A pet.", "properties": {"name": {}}});
+        input(&from_text(&with_body(media_type, schema, json!({}))), "body").description.clone()
+    };
+    assert_eq!(described("application/xml"), "Text in application/xml. A pet.");
+    assert_eq!(described("text/plain"), "A pet.");
+}
+
+#[test]
 fn a_form_keeps_its_encoding_and_an_empty_one_is_no_body() {
     let api = from_text(
         "openapi: 3.0.0

@@ -109,6 +109,9 @@ fn slashes_are_free_only_where_the_api_means_them() {
     assert!(
         spans("/{p}/x", json!([{"name": "p", "in": "path", "x-multi-segment": true}])).is_some()
     );
+    let matching = |pattern| json!([{"name": "p", "in": "path", "schema": {"pattern": pattern}}]);
+    assert!(spans("/{p}", matching("^shelves/[^/]+$")).is_some());
+    assert_eq!(spans("/{p}", matching("^[^/]+$")), None);
     for path in ["/{title}", "/{p=*}", "/{xpath}"] {
         assert_eq!(spans(path, json!([])), None, "{path}");
     }
@@ -116,6 +119,19 @@ fn slashes_are_free_only_where_the_api_means_them() {
         let encoded = json!([{"name": "file_path", "in": "path", "description": hint}]);
         assert_eq!(spans("/{file_path}", encoded), None, "{hint}");
     }
+}
+
+#[test]
+fn a_declared_variable_may_be_spelled_as_routers_do() {
+    let read = |path: &str| {
+        let get = json!({"parameters": [{"name": "id", "in": "path", "required": true}]});
+        let spec = json!({"openapi": "3.0.3", "paths": {path: {"get": get}}});
+        from_text(&spec.to_string()).operations[0].endpoint.path.clone()
+    };
+    for path in ["/pets/:id/toys", "/pets/<id>/toys", "/pets/<int:id>/toys"] {
+        assert_eq!(read(path), "/pets/{id}/toys");
+    }
+    assert_eq!(read("/pets/{id}/:search"), "/pets/{id}/:search");
 }
 
 #[test]
