@@ -11,7 +11,7 @@ use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 
 use crate::routing::Target;
 use crate::surface::Endpoint;
-use crate::{Caller, Effect, store};
+use crate::{Caller, Effect, ids};
 
 const VERSION: u32 = 1;
 
@@ -78,7 +78,7 @@ impl AuditLog {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = (options.create(true).append(true).open(path))
             .map_err(|error| format!("--audit {} cannot be written: {error}", path.display()))?;
-        let run = run.unwrap_or_else(store::random_id);
+        let run = run.unwrap_or_else(ids::random_id);
         Ok(Self { file, run })
     }
 

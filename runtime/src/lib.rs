@@ -20,6 +20,7 @@ mod failure;
 mod hooks;
 #[cfg(feature = "http")]
 mod http;
+mod ids;
 mod json;
 mod ledger;
 mod mcp;

@@ -21,9 +21,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::refusal::Refusal;
 use super::{HttpArgs, lock};
+use crate::ids::random_id;
 use crate::mcp::Handler;
 use crate::pipeline::Engine;
-use crate::store::random_id;
 
 const SESSION_ID: &str = "mcp-session-id";
 const SESSIONS: u32 = 2048;

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use serde_json::{Number, Value};
 
 use super::Intent;
-use crate::store::digest;
+use crate::ids::digest;
 
 /// Parts of the names of headers that prove or trace a request, and do not say what it does.
 const INCIDENTAL_HEADERS: [&str; 13] = [

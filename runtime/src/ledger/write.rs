@@ -6,8 +6,9 @@ use super::decide::{Decision, Question, decide, refusal_settles};
 use super::key::Identity;
 use super::wording::{self, Doubt};
 use super::{DONE_WINDOW, Intent, Ledger, UNKNOWN_WINDOW, Verdict, related};
+use crate::ids::random_id;
 use crate::reply::{Delivery, Reply};
-use crate::store::{Attempt, Claim, Entry, Outcome, State, StoreError, random_id};
+use crate::store::{Attempt, Claim, Entry, Outcome, State, StoreError};
 use crate::{Effect, Failure};
 
 /// How long past the timeout a sender has to record its outcome.

@@ -11,8 +11,9 @@ use ring::hmac;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::pinned_from_environment;
+use crate::ids::random_id;
 use crate::routing::Target;
-use crate::store::{self, Store, StoreError};
+use crate::store::{Store, StoreError};
 use crate::words::clip;
 use crate::{Caller, Code, Failure};
 
@@ -94,7 +95,7 @@ impl Proposal<'_> {
     /// A ticket is `expiry.nonce.signature`.
     fn issue(&self, key: &hmac::Key) -> String {
         let expiry = now().saturating_add(Question::LIFETIME.as_secs());
-        let head = format!("{expiry}.{}", store::random_id());
+        let head = format!("{expiry}.{}", random_id());
         let signature = hmac::sign(key, self.signed_text(&head).as_bytes());
         format!("{head}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
     }

@@ -22,8 +22,7 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 pub(crate) use entries::{Attempt, Claim, Entry, Outcome, State};
-pub(crate) use owner::{Owner, digest, hex};
-pub(crate) use secrets::random_id;
+pub(crate) use owner::Owner;
 use sql::{Row, Statement};
 
 /// A handle on the shared state. Nothing is opened until it is first used.

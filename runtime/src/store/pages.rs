@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use super::sql::Statement;
-use super::{Owner, Store, StoreError, digest, random_id};
+use super::{Owner, Store, StoreError};
+use crate::ids::{digest, random_id};
 
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// How long a read waits for the store before it goes on without it.

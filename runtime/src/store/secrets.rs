@@ -1,4 +1,4 @@
-//! Random names, the secret that all processes share, and things that may be used only once.
+//! The secret that all processes share, and things that may be used only once.
 
 use std::time::Duration;
 
@@ -6,7 +6,8 @@ use bytes::Bytes;
 use ring::rand::{SecureRandom, SystemRandom};
 
 use super::sql::{Statement, damaged};
-use super::{Store, StoreError, digest, hex};
+use super::{Store, StoreError};
+use crate::ids::digest;
 
 impl Store {
     /// A key that every process on this store has, and no caller.
@@ -33,16 +34,4 @@ impl Store {
         let statement = Statement::write(SPEND).bind(&digest(&[nonce]));
         self.change(statement.bind(lifetime)).await
     }
-}
-
-/// A name of 128 random bits, in hexadecimal.
-pub(crate) fn random_id() -> String {
-    let mut bytes = [0; 16];
-    if SystemRandom::new().fill(&mut bytes).is_err() {
-        // Uniqueness is all that the ledger needs, and the standard library's seed gives that.
-        use std::hash::{BuildHasher, RandomState};
-        let half = || u128::from(RandomState::new().hash_one(std::time::SystemTime::now()));
-        bytes = (half() << 64 | half()).to_be_bytes();
-    }
-    hex(&bytes)
 }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::sql::Statement;
 use super::*;
+use crate::ids::random_id;
 use crate::reply::Reply;
 use crate::{Caller, Effect};
 

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::upload::Upload;
 use super::{Fault, style};
+use crate::ids::hex;
 use crate::json::{self, is_nested, one_or_many};
 use crate::media::{JSON, is_json};
-use crate::store::hex;
 use crate::surface::Wire;
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use crate::http::lock;
-use crate::store::digest;
+use crate::ids::digest;
 
 const CAPACITY: usize = 4096;
 

@@ -18,7 +18,7 @@ use super::HttpArgs;
 use super::refusal::Refusal;
 use crate::Caller;
 use crate::caller::ANONYMOUS;
-use crate::store::digest;
+use crate::ids::digest;
 use exchange::Exchange;
 use issuer::Issuer;
 use jwt::Verifier;

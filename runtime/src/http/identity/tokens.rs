@@ -9,7 +9,7 @@ use ring::digest::{SHA256, digest};
 use serde::Deserialize;
 
 use crate::http::lock;
-use crate::store::hex;
+use crate::ids::hex;
 use crate::{Caller, text_file};
 
 const VERSION: u32 = 1;

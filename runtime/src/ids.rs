@@ -1,0 +1,35 @@
+//! Names that are derived from what they stand for, or drawn at random.
+
+use std::fmt::Write;
+
+use ring::digest::{Context, SHA256};
+use ring::rand::{SecureRandom, SystemRandom};
+
+/// A name of 160 bits for a sequence of texts, which no other way of splitting them shares.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    let mut context = Context::new(&SHA256);
+    for part in parts {
+        context.update(&(part.len() as u64).to_be_bytes());
+        context.update(part.as_bytes());
+    }
+    hex(context.finish().as_ref().iter().take(20))
+}
+
+/// A name of 128 random bits, in hexadecimal.
+pub(crate) fn random_id() -> String {
+    let mut bytes = [0; 16];
+    if SystemRandom::new().fill(&mut bytes).is_err() {
+        // Uniqueness is all that the ledger needs, and the standard library's seed gives that.
+        use std::hash::{BuildHasher, RandomState};
+        let half = || u128::from(RandomState::new().hash_one(std::time::SystemTime::now()));
+        bytes = (half() << 64 | half()).to_be_bytes();
+    }
+    hex(&bytes)
+}
+
+pub(crate) fn hex<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> String {
+    bytes.into_iter().fold(String::new(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}
