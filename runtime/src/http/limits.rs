@@ -10,8 +10,9 @@ use futures_util::StreamExt;
 use http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::lock;
 use super::refusal::Refusal;
-use super::{HttpArgs, lock};
+use crate::settings::HttpArgs;
 
 const RATE: u32 = 6000;
 const CONCURRENCY: u32 = 512;

@@ -4,7 +4,6 @@
 //! ([`identity`]), the limits ([`limits`]), the scope challenge, and its session ([`sessions`]).
 //! Policy is not decided here: it is the pipeline's, on every transport alike.
 
-mod args;
 mod connections;
 mod identity;
 mod limits;
@@ -22,11 +21,10 @@ use tokio::net::TcpListener;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-pub use args::HttpArgs;
 use connections::Connections;
 
 use crate::pipeline::Engine;
-use crate::settings::ServerArgs;
+use crate::settings::{HttpArgs, ServerArgs};
 use crate::signals::stop_requested;
 use crate::upstream::Options;
 

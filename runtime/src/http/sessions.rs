@@ -19,11 +19,12 @@ use rmcp::transport::streamable_http_server::{
 };
 use tokio_util::sync::CancellationToken;
 
+use super::lock;
 use super::refusal::Refusal;
-use super::{HttpArgs, lock};
 use crate::ids::random_id;
 use crate::mcp::Handler;
 use crate::pipeline::Engine;
+use crate::settings::HttpArgs;
 
 const SESSION_ID: &str = "mcp-session-id";
 const SESSIONS: u32 = 2048;

@@ -10,8 +10,9 @@ use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use url::{Host, Origin, Url};
 use wildmatch::WildMatch;
 
+use super::Gateway;
 use super::refusal::Refusal;
-use super::{Gateway, HttpArgs};
+use crate::settings::HttpArgs;
 
 pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 

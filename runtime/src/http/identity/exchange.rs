@@ -9,8 +9,8 @@ use url::{Url, form_urlencoded};
 
 use super::cache::Cache;
 use super::issuer::{Issuer, fetch};
-use crate::http::HttpArgs;
 use crate::http::refusal::Refusal;
+use crate::settings::HttpArgs;
 
 const GRANT: &str = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";

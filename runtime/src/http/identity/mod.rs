@@ -14,11 +14,11 @@ use std::sync::Arc;
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName};
 
-use super::HttpArgs;
 use super::refusal::Refusal;
 use crate::Caller;
 use crate::caller::ANONYMOUS;
 use crate::ids::digest;
+use crate::settings::HttpArgs;
 use exchange::Exchange;
 use issuer::Issuer;
 use jwt::Verifier;

@@ -83,11 +83,11 @@ pub struct HttpArgs {
 }
 
 impl HttpArgs {
-    pub(super) fn authenticates(&self) -> bool {
+    pub(crate) fn authenticates(&self) -> bool {
         self.issuer.is_some() || self.tokens.is_some()
     }
 
-    pub(super) fn public_url(&self) -> Option<Url> {
+    pub(crate) fn public_url(&self) -> Option<Url> {
         self.public_url.clone().or_else(|| web_url(self.audience.as_deref()?).ok())
     }
 }

@@ -1,10 +1,16 @@
 //! The settings of a server, the same for `toolfold serve` and a generated binary.
 
+#[cfg(feature = "http")]
+mod http;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use tracing::level_filters::LevelFilter;
+
+#[cfg(feature = "http")]
+pub(crate) use self::http::HttpArgs;
 
 use crate::{shape, upstream};
 
@@ -69,7 +75,7 @@ pub struct ServerArgs {
 
     #[cfg(feature = "http")]
     #[command(flatten)]
-    pub http: crate::http::HttpArgs,
+    pub http: HttpArgs,
 }
 
 impl ServerArgs {
