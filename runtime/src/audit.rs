@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 
-use crate::routing::Target;
+use crate::catalog::Target;
 use crate::surface::Endpoint;
 use crate::{Caller, Effect, ids};
 

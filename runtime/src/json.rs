@@ -67,6 +67,11 @@ pub(crate) fn is_blank(value: &Value) -> bool {
     }
 }
 
+/// Whether a value is what hosts send for an argument that they have no use for.
+pub(crate) fn is_filler(value: &Value) -> bool {
+    value.is_null() || value == ""
+}
+
 pub(crate) fn is_nested(value: &Value) -> bool {
     value.is_array() || value.is_object()
 }

@@ -31,6 +31,7 @@ mod reply;
 mod request;
 mod routing;
 mod run;
+mod schemas;
 mod search;
 mod settings;
 mod shape;
@@ -40,6 +41,7 @@ mod store;
 mod text_file;
 mod tls;
 mod upstream;
+mod validation;
 mod wire;
 mod words;
 

@@ -1,18 +1,15 @@
 //! From the arguments of a call to those of a request: understood, checked and completed.
 
 mod bindings;
-mod flaws;
 mod names;
 mod repair;
-mod validators;
 
 use serde_json::{Map, Value};
 
 pub(crate) use bindings::{bind, pinned_from_environment};
-pub(crate) use validators::Validators;
 
-use crate::catalog::Entry;
-use crate::routing::{Extras, Target};
+use crate::catalog::{Entry, Extras, Target};
+use crate::json::is_filler;
 use crate::surface::{Argument, Builtin, FIELDS, Operation, Place, REPEAT_TOKEN};
 use crate::words::{clip, listed, quoted};
 use crate::{Effect, Failure};
@@ -58,11 +55,6 @@ pub(crate) fn check(
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
     }
     Err(Failure::invalid(summary(&problems) + &signature(target)))
-}
-
-/// Whether a value is what hosts send for an argument that they have no use for.
-pub(crate) fn is_filler(value: &Value) -> bool {
-    value.is_null() || value == ""
 }
 
 fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::{MaySee, is_filler};
-use crate::json::is_blank;
-use crate::routing::Target;
+use super::MaySee;
+use crate::catalog::Target;
+use crate::json::{is_blank, is_filler};
 use crate::surface::{Argument, Place};
 use crate::words::{clip, listed, nearest};
 

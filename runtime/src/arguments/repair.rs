@@ -8,11 +8,10 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::Value;
 
-use super::flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
-use super::is_filler;
-use crate::json::whole_float;
-use crate::routing::Target;
+use crate::catalog::Target;
+use crate::json::{is_filler, whole_float};
 use crate::surface::{Argument, Place};
+use crate::validation::{Fault, Flaw, TOO_LARGE, dotted, unescape};
 use crate::words::nearest;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::outline::{Detail, outline, property, schema_of};
 use super::{ANSWER_BYTES, Inquiry, hit, size};
 use crate::Failure;
-use crate::catalog::Schemas;
+use crate::catalog::Target;
 use crate::policy::Grants;
-use crate::routing::{self, Target};
+use crate::routing;
+use crate::schemas::Schemas;
 use crate::surface::Argument;
 use crate::words::{by_likeness, clip, listed};
 

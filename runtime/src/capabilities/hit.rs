@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::outline::{Detail, outline, schema_of};
 use super::{Inquiry, size};
-use crate::routing::{Extras, Target};
+use crate::catalog::{Extras, Target};
 use crate::surface::Argument;
 use crate::words::{clip, listed};
 

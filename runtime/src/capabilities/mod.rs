@@ -9,10 +9,9 @@ use std::sync::OnceLock;
 
 use serde_json::{Map, Value, json};
 
-use crate::arguments::is_filler;
-use crate::catalog::{Catalog, Entry};
+use crate::catalog::{Catalog, Entry, Target};
+use crate::json::is_filler;
 use crate::policy::Grants;
-use crate::routing::Target;
 use crate::search;
 use crate::surface::Builtin;
 use crate::words::{by_likeness, clip, listed, nearest};

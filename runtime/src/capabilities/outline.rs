@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::size;
-use crate::catalog::{Nesting, Schemas};
 use crate::json::branches;
+use crate::schemas::{Nesting, Schemas};
 use crate::surface::{Argument, Binding};
 use crate::words::clip;
 

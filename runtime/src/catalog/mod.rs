@@ -2,7 +2,7 @@
 
 #[cfg(test)]
 pub(crate) mod sample;
-mod schemas;
+mod target;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,10 +10,11 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 
-pub(crate) use schemas::{Nesting, Schemas};
+pub(crate) use target::{CASE_MARK, Extras, Target, call_of};
 
-use crate::arguments::Validators;
+use crate::schemas::Schemas;
 use crate::surface::{ACTION, Action, Builtin, Listing, Service, Surface};
+use crate::validation::Validators;
 use crate::{Effect, embedded};
 
 /// The tools of a server and every action behind them.

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Passage, Prepared, Stop};
-use crate::arguments::{bind, is_filler, pinned_from_environment};
+use crate::arguments::{bind, pinned_from_environment};
+use crate::catalog::Target;
+use crate::json::is_filler;
 use crate::policy::{Clearance, Proposal};
-use crate::routing::Target;
 use crate::shape::Page;
 use crate::store::Owner;
 use crate::surface::Endpoint;

@@ -22,10 +22,11 @@ pub(crate) use engine::Engine;
 
 use crate::arguments::{self, Checked};
 use crate::audit::Record;
+use crate::catalog::Target;
 use crate::ids::digest;
 use crate::json::size;
 use crate::policy::{Consent, Grants, Question};
-use crate::routing::{self, Destination, Picked, Target};
+use crate::routing::{self, Destination, Picked};
 use crate::shape::Page;
 use crate::{Call, Code, Context, Failure, Request};
 

@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::{Passage, Prepared, Stop};
 use crate::arguments::pinned_from_environment;
+use crate::catalog::Extras;
 use crate::ledger::{Intent, Verdict};
 use crate::reply::{Delivery, Reply};
-use crate::routing::Extras;
 use crate::shape::{Content, Page, View};
 use crate::surface::Operation;
 use crate::upstream::MASK;

@@ -11,8 +11,8 @@ use ring::hmac;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::pinned_from_environment;
+use crate::catalog::Target;
 use crate::ids::random_id;
-use crate::routing::Target;
 use crate::store::{Store, StoreError};
 use crate::words::clip;
 use crate::{Caller, Code, Failure};

@@ -20,8 +20,7 @@ pub(crate) use confirm::{Consent, Decision, Proposal, Question};
 pub(crate) use file::PolicyFile;
 use rules::{Facts, Policy, Ruling};
 
-use crate::catalog::{Catalog, Entry};
-use crate::routing::Target;
+use crate::catalog::{Catalog, Entry, Target};
 use crate::{Caller, Code, Effect, Failure};
 
 /// The policy that is in force at one moment.

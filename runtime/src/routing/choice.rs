@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 
 use serde_json::{Map, Value};
 
-use super::target::call_of;
-use super::{Picked, Target};
-use crate::arguments::is_filler;
-use crate::catalog::Catalog;
+use super::Picked;
+use crate::catalog::{Catalog, Target, call_of};
+use crate::json::is_filler;
 use crate::surface::{Action, Operation};
 use crate::words::{listed, nearest, quoted};
 use crate::{Code, Failure};

@@ -3,8 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::find;
-use super::target::call_of;
-use crate::catalog::{Entry, ListedTool};
+use crate::catalog::{Entry, ListedTool, call_of};
 use crate::policy::Grants;
 use crate::surface::{ACTION, Access, Builtin};
 use crate::words::{by_likeness, clip, listed, nearest};

@@ -4,21 +4,16 @@ mod choice;
 mod lost;
 mod neighbours;
 mod routes;
-mod target;
 
 use serde_json::{Map, Value};
 
 pub use routes::{Route, routes};
-pub(crate) use target::{Extras, Target};
 
-use crate::arguments::is_filler;
-use crate::catalog::{Catalog, Entry, ListedTool};
+use crate::catalog::{CASE_MARK, Catalog, Entry, ListedTool};
+use crate::json::is_filler;
 use crate::policy::Grants;
 use crate::surface::{ACTION, Access, Builtin, NESTED};
 use crate::{Call, Failure};
-
-/// What joins an action's name to one of its cases, as in `export:csv`.
-const CASE_MARK: char = ':';
 
 /// Where a call leads.
 pub(crate) enum Destination<'c> {

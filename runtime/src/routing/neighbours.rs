@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Extras, Target};
+use crate::catalog::{Extras, Target};
 use crate::policy::Grants;
 use crate::surface::{Operation, Place};
 use crate::{Call, Effect};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::CASE_MARK;
+use crate::catalog::CASE_MARK;
 use crate::surface::{ACTION, Action, Builtin, Endpoint, NESTED, Operation, Surface, Tool};
 use crate::{Call, Effect};
 

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::numbers;
 use super::paging::{self, Next, Sequel};
-use crate::catalog::Schemas;
 use crate::media::{self, OCTET_STREAM};
 use crate::reply::Reply;
+use crate::schemas::Schemas;
 use crate::surface::Operation;
 use crate::{Effect, Request};
 

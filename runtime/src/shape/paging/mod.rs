@@ -18,9 +18,9 @@ use self::names::{AFTER_ID, BEFORE_ID, CURSORS, OFFSETS, PAGES, SIZES, SURELY_ID
 pub(super) use self::nested::overlay;
 use super::list::ListPath;
 use crate::Request;
-use crate::catalog::Schemas;
 use crate::json::{at, text};
 use crate::reply::Reply;
+use crate::schemas::Schemas;
 use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
 use crate::words::plain_name;
 

@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::names::{CURSORS, OFFSETS, PAGES, SIZES};
 use crate::Request;
-use crate::catalog::Schemas;
 use crate::json::{at, branches};
+use crate::schemas::Schemas;
 use crate::surface::{Argument, Binding, Operation, Place, Wire};
 use crate::words::plain_name;
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{operation, reply};
 use crate::Request;
-use crate::catalog::Schemas;
+use crate::schemas::Schemas;
 use crate::shape::Content;
 use crate::shape::paging::Next;
 

@@ -4,8 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::{operation, reply};
-use crate::catalog::Schemas;
 use crate::json::size;
+use crate::schemas::Schemas;
 use crate::shape::{Content, MediaKind, Pages, View, envelope::envelopes};
 use crate::store::tests::Scratch;
 use crate::store::{Owner, Store};

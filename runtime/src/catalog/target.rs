@@ -2,10 +2,13 @@
 
 use serde_json::{Map, Value};
 
+use super::{Catalog, Entry};
 use crate::Call;
-use crate::arguments::Validators;
-use crate::catalog::{Catalog, Entry};
 use crate::surface::{ACTION, Argument, FIELDS, NESTED, Operation, REPEAT_TOKEN};
+use crate::validation::Validators;
+
+/// What joins an action's name to one of its cases, as in `export:csv`.
+pub(crate) const CASE_MARK: char = ':';
 
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'c> {
@@ -46,7 +49,7 @@ impl<'c> Target<'c> {
     pub fn name(&self) -> String {
         let name = self.catalog.full_name(self.entry);
         match &self.operation.case {
-            Some(case) => format!("{name}{}{case}", super::CASE_MARK),
+            Some(case) => format!("{name}{CASE_MARK}{case}"),
             None => name,
         }
     }
@@ -73,7 +76,7 @@ impl<'c> Target<'c> {
 }
 
 /// The call that gives these arguments to an action.
-pub(super) fn call_of(catalog: &Catalog, entry: &Entry, arguments: Map<String, Value>) -> Call {
+pub(crate) fn call_of(catalog: &Catalog, entry: &Entry, arguments: Map<String, Value>) -> Call {
     let action = (ACTION, entry.name.as_ref().into());
     let home = catalog.home_of(entry);
     match catalog.tool_of(entry) {

@@ -1,17 +1,20 @@
 //! JSON Schema validators, each compiled when a call first needs it.
 
+mod flaws;
+
 use std::sync::OnceLock;
 
 use jsonschema::{Draft, Validator};
 use serde_json::{Map, Number, Value, json};
 
-use super::flaws::{self, Flaw};
-use crate::catalog::{Nesting, Schemas};
+pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
+
+use crate::schemas::{Nesting, Schemas};
 use crate::surface::Operation;
 use crate::wire;
 
 /// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
-pub(super) const EXACT_INTEGER: &str = "exact-integer";
+const EXACT_INTEGER: &str = "exact-integer";
 
 /// None where the schema does not compile: a fault of the spec must not block a call.
 type Lazy = OnceLock<Option<Box<Validator>>>;
@@ -30,7 +33,7 @@ impl Validators {
         }
     }
 
-    pub(super) fn argument_flaws(
+    pub fn argument_flaws(
         &self,
         index: usize,
         schemas: &Schemas,
@@ -43,7 +46,7 @@ impl Validators {
         }
     }
 
-    pub(super) fn body_flaws(&self, schemas: &Schemas, schema: &Value, body: &Value) -> Vec<Flaw> {
+    pub fn body_flaws(&self, schemas: &Schemas, schema: &Value, body: &Value) -> Vec<Flaw> {
         run(&self.body, schemas, schema, body)
     }
 }

@@ -4,20 +4,20 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 use serde_json::Value;
 
-use super::validators::EXACT_INTEGER;
+use super::EXACT_INTEGER;
 use crate::surface::{Operation, Place};
 use crate::words::{by_likeness, clip, listed};
 
 /// Bounds the work that a long list of wrong items can cause.
 const MOST_FLAWS: usize = 1000;
 
-pub(super) struct Flaw {
+pub(crate) struct Flaw {
     /// A JSON pointer into the value.
     pub at: String,
     pub fault: Fault,
 }
 
-pub(super) enum Fault {
+pub(crate) enum Fault {
     /// The value has none of these types.
     Type(JsonTypeSet),
     /// The value is none of these.
@@ -168,16 +168,16 @@ impl Flaw {
     }
 }
 
-pub(super) const TOO_LARGE: &str =
+pub(crate) const TOO_LARGE: &str =
     "is too large to arrive with every digit as a JSON number; give it as a string";
 
 /// A pointer as a model would write the path: `items.0.sku`, in backticks.
-pub(super) fn dotted(pointer: &str) -> String {
+pub(crate) fn dotted(pointer: &str) -> String {
     let steps: Vec<_> = pointer.split('/').filter(|it| !it.is_empty()).map(unescape).collect();
     format!("`{}`", clip(&steps.join("."), 100))
 }
 
-pub(super) fn unescape(step: &str) -> String {
+pub(crate) fn unescape(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
 
