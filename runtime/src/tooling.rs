@@ -16,7 +16,7 @@ use crate::pipeline::{Circumstances, Engine, Stop, error_envelope};
 use crate::policy::Grants;
 use crate::routing::{self, Destination, Picked};
 use crate::surface::{Action, Endpoint, Listing, Surface};
-use crate::{Call, Caller, Code, Context, Effect, Failure, arguments, search};
+use crate::{Call, Caller, Code, Effect, Failure, arguments, search};
 
 /// Runs a surface as a generated binary would, without hooks.
 pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
@@ -109,7 +109,10 @@ impl Ranker {
 }
 
 /// A server in this process, called as the local user by a client that cannot confirm.
-pub struct Session(Context);
+pub struct Session {
+    engine: Arc<Engine>,
+    caller: Arc<Caller>,
+}
 
 /// The envelope of a result or an error.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,11 +124,11 @@ pub struct Outcome {
 impl Session {
     pub fn open(surface: Surface, args: &ServerArgs) -> Result<Self, String> {
         let engine = Engine::new(surface.into(), Installed::default(), args)?;
-        Ok(Self(engine.context(Arc::new(Caller::local()))))
+        Ok(Self { engine, caller: Arc::new(Caller::local()) })
     }
 
     pub fn tools(&self) -> Vec<Listing> {
-        self.0.engine.grants(&self.0.caller).listings()
+        self.engine.grants(&self.caller).listings()
     }
 
     /// None for an unknown tool.
@@ -141,11 +144,12 @@ impl Session {
 
     /// Waits until every write has its outcome recorded.
     pub async fn close(&self) {
-        self.0.engine.drain().await;
+        self.engine.drain().await;
     }
 
     async fn run(&self, call: Call, circumstances: Circumstances) -> Option<Outcome> {
-        let (is_error, body) = match self.0.clone().run(call, circumstances).await {
+        let context = self.engine.context(Arc::clone(&self.caller));
+        let (is_error, body) = match self.engine.run(context, call, circumstances).await {
             Ok(answer) => (false, answer.envelope),
             Err(Stop::Failed(failure)) => (true, error_envelope(&failure)),
             Err(Stop::UnknownTool) => return None,

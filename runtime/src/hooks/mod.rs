@@ -7,12 +7,12 @@ mod tests;
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 pub use custom::CustomTool;
 pub(crate) use installed::Installed;
 
-use crate::pipeline::Engine;
 use crate::{Call, Caller, Failure, Request};
 
 /// What a generated crate adds to its server. Every method may be left out.
@@ -80,7 +80,7 @@ pub trait Hooks: Send + Sync + 'static {
 /// The call on whose behalf a hook or a hand-written tool runs.
 #[derive(Clone)]
 pub struct Context {
-    pub(crate) engine: Arc<Engine>,
+    pub(crate) server: Arc<dyn Server>,
     pub(crate) caller: Arc<Caller>,
     /// How many hooks lie between the client and this call.
     pub(crate) depth: u8,
@@ -98,8 +98,17 @@ impl Context {
     ///
     /// The answer is the object that a model would get, with the API's reply under `data`.
     pub async fn call(&self, call: Call) -> Result<Value, Failure> {
-        self.call_from_hook(call).await
+        Arc::clone(&self.server).call_from_hook(self, call).await
     }
+}
+
+/// The way back into the server that runs a hook.
+pub(crate) trait Server: Send + Sync {
+    fn call_from_hook(
+        self: Arc<Self>,
+        context: &Context,
+        call: Call,
+    ) -> BoxFuture<'static, Result<Value, Failure>>;
 }
 
 impl std::fmt::Debug for Context {

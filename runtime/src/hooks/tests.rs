@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::catalog::Catalog;
 use crate::catalog::sample::{Id, SERVER};
+use crate::pipeline::Engine;
 use crate::settings::ServerArgs;
 use crate::{Code, Effect};
 

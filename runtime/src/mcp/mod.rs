@@ -125,11 +125,13 @@ impl ServerHandler for Handler {
         };
         let again = (may_ask && consent::is_legacy(&context))
             .then(|| (call.clone(), circumstances.clone()));
-        let start = || self.engine.context(Arc::clone(&caller));
-        let result = match (start().run(call, circumstances).await, again) {
+        let run = |call, circumstances| {
+            self.engine.run(self.engine.context(Arc::clone(&caller)), call, circumstances)
+        };
+        let result = match (run(call, circumstances).await, again) {
             (Err(Stop::Ask(question)), Some((call, circumstances))) => {
                 let consent = consent::ask_now(question, &context).await;
-                start().run(call, Circumstances { consent, ..circumstances }).await
+                run(call, Circumstances { consent, ..circumstances }).await
             }
             (result, _) => result,
         };

@@ -72,7 +72,7 @@ impl Engine {
 
     /// What calls by this caller start from.
     pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
-        Context { engine: Arc::clone(self), caller, depth: 0, repetition: None }
+        Context { server: Arc::<Self>::clone(self), caller, depth: 0, repetition: None }
     }
 
     pub fn service(&self) -> &Service {

@@ -28,7 +28,7 @@ use crate::json::size;
 use crate::policy::{Consent, Grants, Question};
 use crate::routing::{self, Destination, Picked};
 use crate::shape::Page;
-use crate::{Call, Code, Context, Failure, Request};
+use crate::{Call, Code, Context, Failure, Request, hooks};
 
 /// How deep hooks may call tools whose hooks call tools.
 const DEEPEST_HOOK: u8 = 8;
@@ -79,27 +79,56 @@ struct Prepared<'a> {
     request: Request,
 }
 
-impl Context {
+impl Engine {
     /// Runs a call. One that may write runs detached, so that its outcome is recorded even if
     /// nobody waits for it any more.
-    pub(crate) async fn run(
-        self,
+    pub async fn run(
+        self: &Arc<Self>,
+        context: Context,
         call: Call,
         circumstances: Circumstances,
     ) -> Result<Answer, Stop> {
-        let engine = Arc::clone(&self.engine);
-        let listed = engine.catalog.tool(&call.tool);
+        let listed = self.catalog.tool(&call.tool);
         let only_reads = listed.is_some_and(|tool| tool.listing.annotations.read_only_hint);
         // The future is large, and each task that it is part of would copy it.
-        let work = Box::pin(self.run_recorded(call, circumstances));
+        let work = Box::pin(Arc::clone(self).run_recorded(context, call, circumstances));
         if only_reads {
             return work.await;
         }
-        engine.writes.spawn(work).await.unwrap_or(Err(Stop::Fault))
+        self.writes.spawn(work).await.unwrap_or(Err(Stop::Fault))
     }
 
-    pub(crate) fn call_from_hook(&self, call: Call) -> BoxFuture<'static, Result<Value, Failure>> {
-        let context = Self { depth: self.depth.saturating_add(1), ..self.clone() };
+    async fn run_recorded(
+        self: Arc<Self>,
+        context: Context,
+        call: Call,
+        circumstances: Circumstances,
+    ) -> Result<Answer, Stop> {
+        let (started, tool) = (Instant::now(), call.tool.clone());
+        let mut record = Record::open(&context.caller, &tool);
+        record.nested = context.depth > 0;
+        let mut passage = Passage {
+            engine: &self,
+            context: &context,
+            circumstances: &circumstances,
+            grants: self.grants(&context.caller).via(&tool),
+            record: &mut record,
+        };
+        let passed = AssertUnwindSafe(passage.follow(call)).catch_unwind().await;
+        let result = passed.unwrap_or(Err(Stop::Fault)).map(Answer::from);
+        record.duration = started.elapsed();
+        self.report(record.closed_by(&result));
+        result
+    }
+}
+
+impl hooks::Server for Engine {
+    fn call_from_hook(
+        self: Arc<Self>,
+        context: &Context,
+        call: Call,
+    ) -> BoxFuture<'static, Result<Value, Failure>> {
+        let context = Context { depth: context.depth.saturating_add(1), ..context.clone() };
         Box::pin(async move {
             let fault =
                 |what: &str| Failure::new(Code::Rejected, format!("The server's own code {what}."));
@@ -109,31 +138,13 @@ impl Context {
             let key = (context.repetition.as_ref())
                 .map(|token| digest(&[token, &json!(call).to_string()]));
             let circumstances = Circumstances { key, ..Circumstances::default() };
-            match context.run(call, circumstances).await {
+            match self.run(context, call, circumstances).await {
                 Ok(answer) => Ok(answer.envelope),
                 Err(Stop::Failed(failure)) => Err(failure),
                 Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),
                 Err(_) => Err(Failure { code: Code::OutcomeUnknown, ..fault("failed") }),
             }
         })
-    }
-
-    async fn run_recorded(self, call: Call, circumstances: Circumstances) -> Result<Answer, Stop> {
-        let (started, tool) = (Instant::now(), call.tool.clone());
-        let mut record = Record::open(&self.caller, &tool);
-        record.nested = self.depth > 0;
-        let mut passage = Passage {
-            engine: &self.engine,
-            context: &self,
-            circumstances: &circumstances,
-            grants: self.engine.grants(&self.caller).via(&tool),
-            record: &mut record,
-        };
-        let passed = AssertUnwindSafe(passage.follow(call)).catch_unwind().await;
-        let result = passed.unwrap_or(Err(Stop::Fault)).map(Answer::from);
-        record.duration = started.elapsed();
-        self.engine.report(record.closed_by(&result));
-        result
     }
 }
 
