@@ -52,7 +52,7 @@ pub(crate) fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
 }
 
 /// The items of a list, or else the value alone.
-pub(crate) fn one_or_many(value: &Value) -> &[Value] {
+pub fn one_or_many(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 

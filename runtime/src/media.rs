@@ -5,7 +5,7 @@ pub(crate) const FORM: &str = "application/x-www-form-urlencoded";
 pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
 
 /// A media type without its parameters, in lower case.
-pub(crate) fn essence(media_type: &str) -> String {
+pub fn essence(media_type: &str) -> String {
     let essence = media_type.split(';').next().unwrap_or_default();
     essence.trim().to_ascii_lowercase()
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::surface::{DEFINITION_PREFIX, Definitions};
+use crate::surface::Definitions;
 
 type Unparsed = BTreeMap<String, (&'static RawValue, OnceLock<Option<Box<Value>>>)>;
 
@@ -32,11 +32,6 @@ impl Schemas {
             let (raw, parsed) = self.unparsed.get_or_init(|| split(self.json)).get(name)?;
             (parsed.get_or_init(|| serde_json::from_str(raw.get()).ok())).as_deref()
         })
-    }
-
-    /// The name of the definition that `schema` refers to.
-    pub fn reference(schema: &Value) -> Option<&str> {
-        schema["$ref"].as_str()?.strip_prefix(DEFINITION_PREFIX)
     }
 }
 

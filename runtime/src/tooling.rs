@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+pub use crate::ids::hex;
+pub use crate::json::one_or_many;
 pub use crate::ledger::{LedgerArgs, command as ledger};
+pub use crate::media::essence;
 pub use crate::routing::{Route, routes};
 pub use crate::settings::ServerArgs;
+pub use crate::words::shortened;
 
 use crate::capabilities::Capabilities;
 use crate::catalog::Catalog;

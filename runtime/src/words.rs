@@ -65,6 +65,13 @@ pub(crate) fn clip(text: &str, room: usize) -> String {
     format!("{}…", ends.find_map(|end| text.get(..end)).unwrap_or(""))
 }
 
+/// The first characters of a text, with an ellipsis if there were more.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    let mut chars = text.chars();
+    let start: String = chars.by_ref().take(max_chars).collect();
+    if chars.next().is_some() { start + "…" } else { start }
+}
+
 /// A value as a message quotes it.
 pub(crate) fn quoted(value: &Value) -> String {
     clip(&value.to_string(), 60)

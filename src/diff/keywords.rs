@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use toolfold_runtime::tooling::one_or_many;
 
 use super::{Findings, Rule};
 
@@ -123,8 +124,7 @@ fn values(schema: &Value) -> Option<BTreeSet<String>> {
 
 /// One string, or a list of them.
 pub fn strings(value: &Value) -> BTreeSet<&str> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    items.iter().filter_map(Value::as_str).collect()
+    one_or_many(value).iter().filter_map(Value::as_str).collect()
 }
 
 /// The value with its keys and items sorted, to compare where order means nothing.

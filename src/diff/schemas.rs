@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::Value;
-use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
+use toolfold_runtime::surface::{Definitions, reference};
 
 use super::keywords::{compare_constraints, compare_types, compare_values, spell, strings, types};
 use super::{Findings, Rule};
@@ -207,10 +207,6 @@ fn resolve<'v>(mut schema: &'v Value, definitions: &'v Definitions) -> &'v Value
         }
     }
     schema
-}
-
-fn reference(schema: &Value) -> Option<&str> {
-    schema.get("$ref")?.as_str()?.strip_prefix(DEFINITION_PREFIX)
 }
 
 fn references(schema: &Value) -> impl Iterator<Item = &str> {

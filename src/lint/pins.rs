@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use serde_json::Value;
-use toolfold_runtime::surface::{Argument, DEFINITION_PREFIX, Definitions, Place, Surface};
+use toolfold_runtime::surface::{Argument, Definitions, Place, Surface, reference};
+use toolfold_runtime::tooling::one_or_many;
 
 use crate::diagnostic::Diagnostic;
 use crate::map::{ArgumentSettings, Map, Settings};
@@ -73,8 +73,8 @@ fn path_to(name: &str, carrier: &Argument, definitions: &Definitions) -> Option<
         if schema["properties"].get(name).is_some_and(|property| *property != false) {
             return Some(format!("{path}.{name}"));
         }
-        let referent = schema["$ref"].as_str().and_then(|it| it.strip_prefix(DEFINITION_PREFIX));
-        let referent = referent.filter(|it| seen.insert(*it)).and_then(|it| definitions.get(it));
+        let referent =
+            reference(schema).filter(|it| seen.insert(*it)).and_then(|it| definitions.get(it));
         pending.extend(referent.map(|schema| (path.clone(), schema)));
         for (keyword, step) in BENEATH {
             let schemas = schema.get(keyword).map_or(&[][..], one_or_many);
@@ -84,10 +84,6 @@ fn path_to(name: &str, carrier: &Argument, definitions: &Definitions) -> Option<
         pending.extend(properties.map(|(key, schema)| (format!("{path}.{key}"), schema)));
     }
     None
-}
-
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn remedy(carrier: &Argument, path: &str) -> String {

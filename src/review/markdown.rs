@@ -1,5 +1,7 @@
 //! The review as a comment on a pull request.
 
+use toolfold_runtime::tooling::shortened;
+
 use super::changes::Place;
 use super::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
 use crate::diagnostic::Diagnostic;
@@ -201,7 +203,7 @@ fn action(action: &ActionView) -> String {
 
 /// One of our messages, in which backticks set off names and values.
 fn message(message: &str) -> String {
-    let message = clipped(message);
+    let message = shortened(message, MAX_VALUE);
     let part = |(index, part)| {
         if index % 2 == 0 { spaced(part) } else { code(part) }
     };
@@ -217,7 +219,7 @@ fn spaced(foreign: &str) -> String {
 }
 
 fn text(foreign: &str) -> String {
-    whole_text(&clipped(foreign))
+    whole_text(&shortened(foreign, MAX_VALUE))
 }
 
 /// GitHub would also notify `@someone`, and link `#12` and `www.` addresses.
@@ -228,12 +230,5 @@ fn whole_text(foreign: &str) -> String {
 
 /// A code span outside a table, where a bar needs no escape.
 fn code(foreign: &str) -> String {
-    markdown::code(&clipped(foreign)).replace("\\|", "|")
-}
-
-fn clipped(text: &str) -> String {
-    match text.char_indices().nth(MAX_VALUE) {
-        Some((end, _)) => format!("{}…", text.split_at(end).0),
-        None => text.to_owned(),
-    }
+    markdown::code(&shortened(foreign, MAX_VALUE)).replace("\\|", "|")
 }

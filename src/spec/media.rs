@@ -1,17 +1,12 @@
 //! Classifies media types, and chooses among those that a body may have.
 
 use toolfold_runtime::surface::BodyFormat;
+use toolfold_runtime::tooling::essence;
 
 pub(super) const JSON: &str = "application/json";
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
 pub(super) const BYTES: &str = "application/octet-stream";
-
-/// A media type without its parameters, in lower case.
-pub(super) fn essence(media_type: &str) -> String {
-    let bare = media_type.split(';').next().unwrap_or_default();
-    bare.trim().to_ascii_lowercase()
-}
 
 /// None for a wildcard that leaves it to the schema.
 pub(super) fn format_of(media_type: &str) -> Option<BodyFormat> {

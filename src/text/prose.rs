@@ -110,9 +110,20 @@ pub(crate) fn capitalise(text: &str) -> String {
 
 /// `a, b and c`.
 pub(crate) fn list(items: &[impl AsRef<str>]) -> String {
+    joined(items, "and")
+}
+
+/// `a, b or c`.
+pub(crate) fn either(items: impl IntoIterator<Item = String>) -> String {
+    joined(&Vec::from_iter(items), "or")
+}
+
+fn joined(items: &[impl AsRef<str>], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
         _ => items.concat(),
     }
 }

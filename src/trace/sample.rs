@@ -1,7 +1,7 @@
 //! Makes up values that a schema is likely to accept.
 
 use serde_json::{Map, Value, json};
-use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions, Operation};
+use toolfold_runtime::surface::{Definitions, Operation, reference};
 
 /// Bounds the work on a schema that requires itself, or a great many things.
 const MAX_VALUES: usize = 200;
@@ -32,8 +32,7 @@ impl Sampler<'_> {
         if let Some(given) = given.into_iter().flatten().find(|it| !it.is_null()) {
             return given.clone();
         }
-        let name = schema["$ref"].as_str().and_then(|it| it.strip_prefix(DEFINITION_PREFIX));
-        let referred = name.and_then(|name| self.definitions.get(name));
+        let referred = reference(schema).and_then(|name| self.definitions.get(name));
         let branch = ["/anyOf/0", "/allOf/0"].iter().find_map(|it| schema.pointer(it));
         if let Some(inner) = referred.or(branch.filter(|_| schema.get("type").is_none())) {
             return self.value(inner);

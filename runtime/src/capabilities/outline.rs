@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::size;
 use crate::json::branches;
 use crate::schemas::{Nesting, Schemas};
-use crate::surface::{Argument, Binding};
+use crate::surface::{Argument, Binding, reference};
 use crate::words::clip;
 
 /// Bounds the work on schemas whose references fan out or loop.
@@ -69,7 +69,7 @@ pub(super) fn property(schemas: &Schemas, schema: &Value, name: &str) -> Option<
         if let Some(found) = schema["properties"].get(name) {
             return Some(found.clone());
         }
-        pending.extend(Schemas::reference(schema).and_then(|name| schemas.get(name)));
+        pending.extend(reference(schema).and_then(|name| schemas.get(name)));
         pending.extend(schema.get("items"));
         pending.extend(branches(schema).rev());
     }
@@ -89,7 +89,7 @@ impl Writer<'_> {
         }
         // What is written beside a reference wins over its definition.
         let schemas = self.schemas;
-        let definition = |it: &&Value| schemas.get(Schemas::reference(it)?);
+        let definition = |it: &&Value| schemas.get(reference(it)?);
         let layers = || std::iter::successors(Some(schema), definition).take(MOST_NESTING);
         if layers().any(|layer| layer["format"] == "binary") {
             return Some(json!({"type": ["string", "object"], "description": FILE_FORMS}));

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::META_KEY;
 use crate::reply::Reply;
 use crate::store::StoreError;
+use crate::words::shortened;
 use crate::{Code, Failure};
 
 const LONGEST_QUOTE: usize = 500;
@@ -23,7 +24,7 @@ pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
         Doubt::Aged => "it may have been changed since".into(),
         Doubt::ManyChanges => "you have made many changes since".into(),
         Doubt::Changed(resource) => {
-            let path = excerpt(&resource.replace(['{', '}'], ""));
+            let path = shortened(&resource.replace(['{', '}'], ""), LONGEST_QUOTE);
             format!("you have since changed {path}, which may have undone it")
         }
     };
@@ -111,11 +112,5 @@ pub(super) fn span(duration: Duration) -> String {
 }
 
 fn sentence(text: &str) -> String {
-    format!("{}.", excerpt(text).trim_end_matches('.'))
-}
-
-fn excerpt(text: &str) -> String {
-    let mut characters = text.chars();
-    let opening: String = characters.by_ref().take(LONGEST_QUOTE).collect();
-    opening + characters.next().map_or("", |_| "…")
+    format!("{}.", shortened(text, LONGEST_QUOTE).trim_end_matches('.'))
 }

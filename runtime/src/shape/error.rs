@@ -5,11 +5,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{explain, numbers, shortened, wait};
+use super::{explain, numbers, wait};
 use crate::json::{at, is_blank, text};
 use crate::reply::Reply;
 use crate::surface::{FailureRule, Operation};
-use crate::words::plain_name;
+use crate::words::{plain_name, shortened};
 use crate::{Code, Effect, Failure};
 
 /// The failure that a reply reports, if it reports one.

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{content, numbers, shortened};
+use super::{content, numbers};
 use crate::json::{self, is_blank};
 use crate::reply::Reply;
-use crate::words::plain_name;
+use crate::words::{plain_name, shortened};
 
 const MAX_CHARS: usize = 600;
 const MAX_DEPTH: usize = 7;

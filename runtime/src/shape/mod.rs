@@ -24,10 +24,3 @@ pub(crate) use self::envelope::View;
 pub(crate) use self::error::failure;
 pub(crate) use self::explain::explanation;
 pub(crate) use self::pages::{DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, Page, Pages};
-
-/// The first characters of a text, with an ellipsis if there were more.
-fn shortened(text: &str, max_chars: usize) -> String {
-    let mut chars = text.chars();
-    let start: String = chars.by_ref().take(max_chars).collect();
-    if chars.next().is_some() { start + "…" } else { start }
-}

@@ -7,8 +7,9 @@ use serde_json::{Map, Value, json};
 use super::content::Content;
 use super::envelope::View;
 use super::list::ListPath;
-use super::{fields, rows, shortened};
+use super::{fields, rows};
 use crate::json::size;
+use crate::words::shortened;
 
 /// Applies the call's fields, or else the map's, or else the default rows. Returns `omitted`.
 pub(super) fn narrow(

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::shortened;
 use crate::json::{is_blank, size};
-use crate::words::plain_name;
+use crate::words::{plain_name, shortened};
 
 /// A list is left whole unless it is over all of these: in all, and for its mean item.
 const FAT_LIST_BYTES: usize = 4000;

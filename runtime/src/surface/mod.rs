@@ -66,6 +66,11 @@ pub struct Exclusion {
     pub reason: String,
 }
 
+/// The name of the definition that `schema` refers to.
+pub fn reference(schema: &Value) -> Option<&str> {
+    schema["$ref"].as_str()?.strip_prefix(DEFINITION_PREFIX)
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

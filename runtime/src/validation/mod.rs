@@ -10,7 +10,7 @@ use serde_json::{Map, Number, Value, json};
 pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
 
 use crate::schemas::{Nesting, Schemas};
-use crate::surface::Operation;
+use crate::surface::{Operation, reference};
 use crate::wire;
 
 /// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
@@ -114,7 +114,7 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
         *schema = wire::upload_schema();
         return;
     }
-    wanted.extend(Schemas::reference(schema).map(str::to_owned));
+    wanted.extend(reference(schema).map(str::to_owned));
     let is_integer = names_type(schema, "integer") && !names_type(schema, "number");
     let Some(keywords) = schema.as_object_mut() else {
         return;

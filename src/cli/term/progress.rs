@@ -5,6 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use toolfold_runtime::tooling::shortened;
+
 use super::{note, plain};
 
 const QUIET_START: Duration = Duration::from_millis(500);
@@ -49,7 +51,8 @@ impl Progress {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
             if started.elapsed() >= QUIET_START {
-                let line = format!("{} ({} s)", fitted(&label), started.elapsed().as_secs());
+                let shown = shortened(&plain(&label), MAX_LABEL_CHARS);
+                let line = format!("{shown} ({} s)", started.elapsed().as_secs());
                 width = width.max(line.chars().count());
                 let _ = write!(io::stderr(), "\r{line:width$}");
             }
@@ -64,13 +67,5 @@ impl Drop for Progress {
             drop(labels);
             let _ = thread.join();
         }
-    }
-}
-
-fn fitted(label: &str) -> String {
-    let label = plain(label);
-    match label.char_indices().nth(MAX_LABEL_CHARS) {
-        Some((end, _)) => format!("{}…", label.split_at(end).0),
-        None => label,
     }
 }

@@ -12,6 +12,7 @@ use futures_util::{TryStreamExt, stream};
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use toolfold_runtime::tooling::hex;
 use url::Url;
 
 pub(crate) use cache::Cache;
@@ -173,8 +174,7 @@ impl Model {
             fields.retain(|_, value| !value.is_null());
         }
         let hash = digest(&SHA256, format!("{} {body}", self.address()).as_bytes());
-        let id = hash.as_ref().iter().take(20);
-        Request { id: id.map(|byte| format!("{byte:02x}")).collect(), body }
+        Request { id: hex(hash.as_ref().iter().take(20)), body }
     }
 
     fn url(&self) -> Url {

@@ -11,6 +11,7 @@ use crate::propose::affinity::Affinity;
 use crate::propose::command::SEARCH;
 use crate::propose::resources::root;
 use crate::propose::vocabulary::gerund;
+use crate::text::prose::either;
 
 /// How many of a tool's subjects are compared, or named.
 const MAX_SUBJECTS: usize = 3;
@@ -117,13 +118,4 @@ fn removals(subjects: &[&Subject<'_>]) -> String {
         by_verbs.entry(verbs).or_default().push(subject.label.clone());
     }
     either(by_verbs.into_iter().map(|(verbs, labels)| format!("{verbs} {}", either(labels))))
-}
-
-/// `a, b or c`.
-fn either(items: impl IntoIterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
-    match items.pop() {
-        Some(last) if !items.is_empty() => format!("{} or {last}", items.join(", ")),
-        last => last.unwrap_or_default(),
-    }
 }

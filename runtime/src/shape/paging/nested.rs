@@ -6,7 +6,7 @@ use super::names::{CURSORS, OFFSETS, PAGES, SIZES};
 use crate::Request;
 use crate::json::{at, branches};
 use crate::schemas::Schemas;
-use crate::surface::{Argument, Binding, Operation, Place, Wire};
+use crate::surface::{Argument, Binding, Operation, Place, Wire, reference};
 use crate::words::plain_name;
 
 /// Parts of the names of objects that may hold paging. In a `filter`, `after` is something else.
@@ -105,7 +105,7 @@ pub(in crate::shape) fn overlay(arguments: &mut Map<String, Value>, changes: &Ma
 
 /// The path and schema of each paging input in an argument, the shallowest first.
 fn search<'s>(holder: &'s Argument, schemas: &'s Schemas) -> Vec<(String, &'s Value)> {
-    let resolve = |schema: &'s Value| Schemas::reference(schema).and_then(|it| schemas.get(it));
+    let resolve = |schema: &'s Value| reference(schema).and_then(|it| schemas.get(it));
     let mut objects = vec![(holder.name.clone(), &holder.schema)];
     let mut found = Vec::new();
     for index in 0..MOST_SCHEMAS {
