@@ -1,5 +1,6 @@
 //! Manners on the command line.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -100,6 +101,23 @@ fn a_closed_pipe_ends_quietly() {
         let ran = Ran::from(scratch.command(words).stdout(writer).stderr(Stdio::piped()), 0);
         assert!(ran.stderr.is_empty() || words.starts_with("config"), "{words}: {}", ran.stderr);
     }
+}
+
+#[test]
+fn a_server_whose_host_stops_listening_ends_quietly() {
+    let (scratch, api) = (Scratch::with_example("notes"), Api::always(200, json!({})));
+    let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
+        "protocolVersion": "2025-11-25",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }});
+    let (input, mut host) = std::io::pipe().unwrap();
+    writeln!(host, "{hello}").unwrap();
+    let (reader, output) = std::io::pipe().unwrap();
+    drop(reader);
+    // The input stays open, so only the closed output can end the server.
+    let mut server = scratch.server("toolfold.yaml", &api.url);
+    assert_eq!(Ran::from(server.stdin(input).stdout(output), 0).stderr, "");
 }
 
 #[test]
