@@ -26,8 +26,6 @@ pub(crate) struct Draft<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Price {
     pub tokens: usize,
-    pub schema_bytes: usize,
-    pub description_bytes: usize,
     /// Whether it meets the limits of hosts without dropping what a model needs.
     pub fits: bool,
 }
@@ -101,12 +99,7 @@ impl<'a> Draft<'a> {
 }
 
 fn price_of(listings: &[Listing]) -> Price {
-    let sum = |measure: fn(&Listing) -> usize| listings.iter().map(measure).sum();
-    Price {
-        // One more for the comma or bracket beside it in the list.
-        tokens: sum(|listing| tokens::count(&forwarded(listing).to_string()) + 1),
-        schema_bytes: sum(|listing| listing.input_schema.to_string().len()),
-        description_bytes: sum(|listing| listing.description.len()),
-        fits: true,
-    }
+    // One more for the comma or bracket beside it in the list.
+    let cost = |listing| tokens::count(&forwarded(listing).to_string()) + 1;
+    Price { tokens: listings.iter().map(cost).sum(), fits: true }
 }
