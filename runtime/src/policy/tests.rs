@@ -109,6 +109,7 @@ fn an_action_is_listed_if_some_arguments_would_let_it_run() {
     assert!(!shows("default: deny, rules: [allow: {scope: write}]"));
 }
 
+#[cfg(feature = "http")]
 #[test]
 fn scopes_include_others_and_the_narrowest_missing_ones_are_named() {
     let policy = "default: deny, scopes: {admin: [write, money], write: read, read: read}, rules: [
