@@ -64,13 +64,11 @@ fn fold<'a>(
         let Some(source) = draft.api.operation(&placement.endpoint) else {
             continue;
         };
-        let mut folded = operation::fold(
-            draft,
-            source,
-            &layers.under(&placement.settings),
-            plan.by.as_deref(),
-            problems,
-        );
+        let layers = layers.under(&placement.settings);
+        let mut folded = operation::fold(draft, source, &layers, plan.by.as_deref(), problems);
+        if layers.find(|set| set.effect).is_none() {
+            problems.extend(stale_read(draft, source).map(|it| it.at(placement.origin.clone())));
+        }
         folded.operation.case.clone_from(&placement.case);
         placed.push((placement, folded));
     }
@@ -87,6 +85,19 @@ fn fold<'a>(
         problems.push(problem.remedy("give `by` another name"));
     }
     FoldedAction { plan, operations: placed.into_iter().map(|(_, folded)| folded).collect() }
+}
+
+/// A read skips the ledger and `--read-only`, so the lock must not keep one quietly against the spec.
+fn stale_read(draft: &Draft<'_>, source: &api::Operation) -> Option<Diagnostic> {
+    draft.locked(&source.endpoint).filter(|locked| locked.effect == Effect::Read)?;
+    let effect = infer::effect(source).effect;
+    (effect != Effect::Read).then(|| {
+        let message = format!(
+            "`{}` is locked as a read, but the spec's wording now suggests `{effect}`",
+            source.endpoint
+        );
+        Diagnostic::warning("stale-read", message).remedy("state its `effect` in the map")
+    })
 }
 
 /// An error for each member whose effect is not that of most others.

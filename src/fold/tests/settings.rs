@@ -137,3 +137,20 @@ fn aliases_keep_old_names_even_when_the_operation_id_changes() {
     let aliases: Vec<String> = surface.tools[0].actions[0].aliases.iter().map(spell).collect();
     assert_eq!(aliases, ["read.all", "look.all", "look.list", "list_orders."]);
 }
+
+#[test]
+fn a_locked_read_that_now_sounds_like_a_write_is_kept_and_reported() {
+    let spec = |summary: &str| api(&format!("paths: {{/jobs: {{post: {{summary: {summary}}}}}}}"));
+    let map = |effect: &str| {
+        read_map(&format!("{MAP_HEAD}on_demand: {{jobs: {{operation: POST /jobs{effect}}}}}"))
+    };
+    let lock = fold(&spec("Search jobs"), &map(""), &Lock::default()).unwrap().lock;
+    let outcome = |summary, effect| {
+        let folded = fold(&spec(summary), &map(effect), &lock).unwrap();
+        assert_eq!(operation(&folded.surface, "POST /jobs").effect.as_str(), "read");
+        folded.warnings.iter().map(|warning| warning.rule).collect::<Vec<_>>()
+    };
+    assert_eq!(outcome("Purge jobs", ""), ["stale-read"]);
+    assert!(outcome("Purge jobs", ", effect: read").is_empty());
+    assert!(outcome("Search all jobs", "").is_empty());
+}
