@@ -7,7 +7,7 @@ use toolfold_runtime::surface::{Builtin, Operation, Tool};
 use super::report::Confusion;
 use super::{Contender, Episode};
 use crate::fold::NEGATIVE_CLAUSE;
-use crate::infer::Verb;
+use crate::infer::{self, Verb};
 use crate::map::Map;
 use crate::map::yaml::{self, Entry, Node};
 use crate::text::prose;
@@ -87,7 +87,7 @@ fn negative_clause<'a>(
     // What is on demand has to be found before a dispatcher can run it.
     let neighbour = loser.builtin().map_or(loser.name(), |_| Builtin::Search.name());
     contender.tool(neighbour)?;
-    let summaries = taken.map(|operation| gerund(&operation.summary));
+    let summaries = taken.map(|operation| as_purpose(&operation.summary));
     let purposes: IndexSet<String> = summaries.filter(|it| !it.is_empty()).collect();
     let purposes: Vec<String> = purposes.into_iter().take(MAX_PURPOSES).collect();
     let purpose = purposes.join(" or ");
@@ -131,22 +131,11 @@ fn purpose_of(tool: &Tool) -> &str {
 }
 
 /// "Refund a charge" as "refunding a charge". A summary that opens with no verb stays as it is.
-fn gerund(summary: &str) -> String {
-    const DOUBLING: [&str; 14] = [
-        "get", "set", "put", "run", "stop", "ship", "tag", "pin", "ban", "log", "submit", "cancel",
-        "reset", "star",
-    ];
+fn as_purpose(summary: &str) -> String {
     let summary = prose::cut(summary.trim_end_matches('.'), 80);
     let (first, rest) = summary.split_once(' ').unwrap_or((&summary, ""));
     let word = first.to_lowercase();
-    let opening = match Verb::in_prose(&word).map(|verb| verb.word) {
-        Some(verb) if DOUBLING.contains(&verb.as_str()) => {
-            format!("{verb}{}ing", verb.chars().last().unwrap_or_default())
-        }
-        Some(verb) if verb.ends_with("ee") => format!("{verb}ing"),
-        Some(verb) => format!("{}ing", verb.trim_end_matches('e')),
-        None => word,
-    };
+    let opening = Verb::in_prose(&word).map_or(word, |verb| infer::gerund(&verb.word));
     format!("{opening} {rest}").trim_end().to_owned()
 }
 
@@ -190,7 +179,7 @@ mod tests {
             ("Movie credits", "movie credits"),
             ("", ""),
         ] {
-            assert_eq!(super::gerund(summary), purpose);
+            assert_eq!(super::as_purpose(summary), purpose);
         }
     }
 }

@@ -144,6 +144,19 @@ fn ends_as_a_plural(word: &str) -> bool {
         && !INVARIANT.has(word)
 }
 
+/// `cancelling` for `cancel`.
+pub(crate) fn gerund(verb: &str) -> String {
+    static DOUBLING: Lexicon = Lexicon::new(
+        "ban cancel commit drop forget get log pin put rerun reset run set ship star stop submit \
+         tag transfer unban unpin unset unstar",
+    );
+    match (verb.strip_suffix('e'), verb.chars().last()) {
+        (Some(stem), _) if !stem.ends_with('e') => format!("{stem}ing"),
+        (_, Some(last)) if DOUBLING.has(verb) => format!("{verb}{last}ing"),
+        _ => format!("{verb}ing"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

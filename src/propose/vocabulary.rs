@@ -99,19 +99,6 @@ fn with_last_word(noun: &str, change: fn(&str) -> String) -> String {
     }
 }
 
-/// `cancelling` for `cancel`.
-pub(super) fn gerund(verb: &str) -> String {
-    static DOUBLING: Lexicon = Lexicon::new(
-        "ban cancel commit drop forget get pin put rerun reset run set star stop submit tag \
-         transfer unban unpin unset unstar",
-    );
-    match (verb.strip_suffix('e'), verb.chars().last()) {
-        (Some(stem), _) if !stem.ends_with('e') => format!("{stem}ing"),
-        (_, Some(last)) if DOUBLING.has(verb) => format!("{verb}{last}ing"),
-        _ => format!("{verb}ing"),
-    }
-}
-
 /// The noun phrase that opens `words`, without its filler.
 pub(super) fn noun_phrase(words: &[String]) -> Vec<String> {
     (words.iter().filter(|word| !FILLER.has(word)))

@@ -104,7 +104,7 @@ fn likely_confusions<'a>(
     others.sort_by_key(|other| std::cmp::Reverse(own.likeness(other)));
     let alike = others.iter().take_while(|other| own.likeness(other).0 > 0).count();
     others.truncate(alike.clamp(1, MAX_NEIGHBOURS));
-    let gerund = |effect: Effect| format!("{}ing", effect.as_str().trim_end_matches('e'));
+    let gerund = |effect: Effect| infer::gerund(effect.as_str());
     match (others.is_empty(), fallback) {
         (false, _) => others.iter().map(|other| (other.name, other.purpose(gerund))).collect(),
         (true, Builtin::Continue) => vec![(fallback.name(), "the rest of a cut result".into())],

@@ -7,10 +7,10 @@ use toolfold_runtime::surface::{Access, Builtin};
 
 use super::Card;
 use super::subject::Subject;
+use crate::infer::gerund;
 use crate::propose::affinity::Affinity;
 use crate::propose::command::SEARCH;
 use crate::propose::resources::root;
-use crate::propose::vocabulary::gerund;
 use crate::text::prose::either;
 
 /// How many of a tool's subjects are compared, or named.
