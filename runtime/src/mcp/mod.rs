@@ -130,7 +130,8 @@ impl ServerHandler for Handler {
         };
         let result = match (run(call, circumstances).await, again) {
             (Err(Stop::Ask(question)), Some((call, circumstances))) => {
-                let consent = consent::ask_now(question, &context).await;
+                // Boxed, or every call's task would have room for it.
+                let consent = Box::pin(consent::ask_now(question, &context)).await;
                 run(call, Circumstances { consent, ..circumstances }).await
             }
             (result, _) => result,

@@ -93,7 +93,8 @@ impl Store {
         match self.0.backend.as_ref().map_err(Clone::clone)? {
             Backend::Sqlite(sqlite) => sqlite.run(statement).await,
             #[cfg(feature = "postgres")]
-            Backend::Postgres(postgres) => postgres.run(statement).await,
+            // Boxed, or every write would have room for it.
+            Backend::Postgres(postgres) => Box::pin(postgres.run(statement)).await,
         }
     }
 }
