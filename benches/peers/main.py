@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -112,22 +113,29 @@ def overhead(url: str) -> None:
 
 
 def writes(url: str) -> None:
-    server = toolfold("gitea", url)
     call = toolfold_call("gitea", "POST /repos/{owner}/{repo}/issues", REPOSITORY)
-    with server.start() as session:
-        started = time.perf_counter()
-        for number in range(WRITES + AT_ONCE):
-            if number >= AT_ONCE:
-                succeeded(session.receive())
-            if number < WRITES:
-                arguments = {**call["arguments"], "title": f"Issue {number}"}
-                session.begin("tools/call", {**call, "arguments": arguments})
-        row("Durable writes a second, 64 at once", WRITES / (time.perf_counter() - started))
 
-    disk = sqlite3.connect(WORK / "disk.db", isolation_level=None)
-    disk.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; CREATE TABLE t(x)")
-    took = seconds(lambda: [disk.execute("INSERT INTO t VALUES (1)") for _ in range(2000)])
-    row("The disk's single commits a second", 2000 / took)
+    def through_the_ledger() -> float:
+        state = Path(tempfile.mkdtemp(dir=WORK), "state.db")
+        with replace(toolfold("gitea", url), env={"TOOLFOLD_STATE": str(state)}).start() as session:
+            started = time.perf_counter()
+            for number in range(WRITES + AT_ONCE):
+                if number >= AT_ONCE:
+                    succeeded(session.receive())
+                if number < WRITES:
+                    arguments = {**call["arguments"], "title": f"Issue {number}"}
+                    session.begin("tools/call", {**call, "arguments": arguments})
+            return WRITES / (time.perf_counter() - started)
+
+    def one_by_one() -> float:
+        disk = sqlite3.connect(Path(tempfile.mkdtemp(dir=WORK), "disk.db"), isolation_level=None)
+        disk.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; CREATE TABLE t(x)")
+        took = seconds(lambda: [disk.execute("INSERT INTO t VALUES (1)") for _ in range(2000)])
+        return 2000 / took
+
+    rounds = [(through_the_ledger(), one_by_one()) for _ in range(5)]
+    row("Durable writes a second, 64 at once", median(ours for ours, _ in rounds))
+    row("The disk's single commits a second", median(disk for _, disk in rounds))
 
 
 def rebuild(_: str) -> None:
