@@ -7,6 +7,8 @@ cd "$WORK"
 cp -r "$ROOT/specs/notes" .
 
 git clone --quiet "$ROOT" repository
+# Cargo takes a git checkout for unchanging, and would install what an earlier run compiled.
+(cd repository && cargo clean --quiet -p toolfold -p toolfold-runtime)
 cargo install --quiet --debug --locked --root from-git --git "file://$WORK/repository" toolfold
 
 (cd repository && cargo package --quiet --workspace --locked --no-verify)
