@@ -86,7 +86,10 @@ impl Document {
     pub(crate) fn at(&self, pointer: &str) -> Option<&Value> {
         let root = (pointer.is_empty() || pointer.starts_with('/')).then_some(&self.root)?;
         segments(pointer).try_fold(root, |value, key| match value {
-            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            // An index has no sign and no leading zero.
+            Value::Array(items) => {
+                items.get(key.parse().ok().filter(|at: &usize| at.to_string() == key)?)
+            }
             object => Some(member(object, &key)?.1),
         })
     }

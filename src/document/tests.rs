@@ -127,3 +127,11 @@ fn limits_are_refused_by_name() {
     }
     assert!(refusal(&laughs).message.contains("aliases"));
 }
+
+#[test]
+fn a_pointer_finds_what_the_standard_says() {
+    let document = parse(r#"{"a/b": [0, {"~": 1}]}"#);
+    for pointer in ["", "/a~1b/1/~0", "/a~1b/0", "/a~1b/01", "/a~1b/+1", "/a~1b/2", "a~1b"] {
+        assert_eq!(document.at(pointer), document.root.pointer(pointer), "{pointer}");
+    }
+}

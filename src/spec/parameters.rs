@@ -222,8 +222,8 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
 fn is_path_itself(input: &Input) -> bool {
     let name = input.wire.name.to_snake_case();
     let mentions = |hint: &str| input.description.to_lowercase().contains(hint);
-    let is_file =
-        matches!(name.rsplit('_').next(), Some("path" | "filepath" | "logpath" | "subpath"));
+    let is_file = name.ends_with("filepath")
+        || matches!(name.rsplit('_').next(), Some("path" | "logpath" | "subpath"));
     // RPC gateways turn `{name=shelves/*}` into `{name}` with the pattern `shelves/[^/]+`.
     let pattern = input.schema["pattern"].as_str().unwrap_or_default();
     let has_segments = pattern.contains("/[^/]") || pattern.contains("[^/]+/");

@@ -103,7 +103,7 @@ fn slashes_are_free_only_where_the_api_means_them() {
     for path in ["/{+p}", "/{p*}", "/{*p}", "/{p+}", "/{p=shelves/*}:get", "/{p:path}"] {
         assert_eq!(spans(path, json!([])).as_deref(), Some("p"), "{path}");
     }
-    for path in ["/raw/{filepath}", "/{path}/history", "/logs/{logPath}"] {
+    for path in ["/raw/{filepath}", "/{path}/history", "/logs/{logPath}", "/{sourcefilepath}"] {
         assert!(spans(path, json!([])).is_some(), "{path}");
     }
     assert!(
