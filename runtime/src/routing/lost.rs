@@ -87,10 +87,9 @@ pub(super) fn elsewhere(grants: &Grants, entry: &Entry, arguments: Map<String, V
 fn known_as<'c>(grants: &Grants<'c>, name: &str) -> Option<&'c Entry> {
     let by_endpoint = || {
         let (method, path) = name.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
-        grants.catalog.entries.iter().find(|entry| {
-            let mut endpoints = entry.action().operations.iter().map(|it| &it.endpoint);
-            endpoints.any(|it| it.method.eq_ignore_ascii_case(method) && it.path == path)
-        })
+        let wanted = format!("{} {path}", method.to_ascii_uppercase());
+        let mut entries = grants.catalog.entries.iter();
+        entries.find(|entry| entry.outline().iter().any(|(endpoint, _)| *endpoint == wanted))
     };
     let named = find(grants.catalog, name).map(|(entry, _)| entry);
     named.or_else(by_endpoint).filter(|entry| grants.shows(entry))

@@ -45,7 +45,8 @@ impl<'a> Reader<'a> {
         let whole = match format {
             BodyFormat::Binary => described_as(&whole, file()),
             BodyFormat::Text if !schema::is_type(&whole, "string") => {
-                described_as(&self.schemas.resolve(written), json!({"type": "string"}))
+                let whole = if is_flat { self.schemas.resolve(written) } else { whole };
+                described_as(&whole, json!({"type": "string"}))
             }
             _ if is_flat => {
                 let inputs = self.fields(shape, declared, &mut body);
