@@ -4,37 +4,23 @@
 discovery.py SPECS GITHUB    SPECS is the folder of descriptions, and GITHUB is GitHub's
 """
 
-import json
 import subprocess
 import sys
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
-from driver import TOOLFOLD
-
-HELLO = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": "discovery", "version": "1"},
-}
+from driver import TOOLFOLD, Server
 
 
 def search(spec: Path, queries: list[str]) -> list[list[str]]:
     """The operations that each query finds, best first. No call reaches an API."""
     command = [TOOLFOLD, "serve", str(spec), "--max-tools", "5", "--base-url", "http://127.0.0.1:9"]
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, text=True) as server:
-
-        def ask(method: str, params: object) -> str:
-            assert server.stdin and server.stdout
-            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-            print(json.dumps(request), file=server.stdin, flush=True)
-            return server.stdout.readline()
-
-        ask("initialize", HELLO)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, text=True) as process:
+        server = Server(process)
         calls = ({"name": "list_capabilities", "arguments": {"query": it}} for it in queries)
-        results = [json.loads(ask("tools/call", call))["result"] for call in calls]
+        results = [server.ask("tools/call", call) for call in calls]
     return [[hit["operation"] for hit in it["structuredContent"]["data"]] for it in results]
 
 

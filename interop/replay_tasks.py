@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from driver import TOOLFOLD, routes
+from driver import TOOLFOLD, Server, routes
 
 SAME = "reproduced"
 OTHER_ENCODING = "same values, in the body encoding that the spec declares"
@@ -124,31 +124,6 @@ def unquoted(wanted: Any, sent: Any) -> Any:
     if isinstance(wanted, dict) and isinstance(sent, dict):
         return {name: unquoted(value, sent.get(name)) for name, value in wanted.items()}
     return sent if isinstance(sent, int | float) and wanted == json.dumps(sent) else wanted
-
-
-class Server:
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
-        self.process = process
-        client = {"name": "replay", "version": "1"}
-        self.ask(
-            "initialize",
-            {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client},
-        )
-        self.tell({"method": "notifications/initialized"})
-
-    def tell(self, message: dict[str, Any]) -> None:
-        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)
-
-    def ask(self, method: str, params: Any) -> Any:
-        self.tell({"id": 1, "method": method, "params": params})
-        assert self.process.stdout
-        return json.loads(self.process.stdout.readline())["result"]
-
-    def call(self, route: Any, arguments: dict[str, Any]) -> Any:
-        given = {route["nest"]: arguments} if route["nest"] else arguments
-        return self.ask(
-            "tools/call", {"name": route["tool"], "arguments": {**route["select"], **given}}
-        )["structuredContent"]
 
 
 @contextmanager

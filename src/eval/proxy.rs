@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use toolfold_runtime::Call;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Endpoint, Operation, Tool};
 use toolfold_runtime::tooling::Ranker;
@@ -68,9 +68,7 @@ impl<'a> Reader<'a> {
         if !self.contender.surface.on_demand.is_empty()
             && !best.is_some_and(|best| self.plainly_fits(best, query))
         {
-            let arguments = Map::from_iter([("query".to_owned(), json!(query))]);
-            let tool = Builtin::Search.name().to_owned();
-            episode.hear(reply(Some(Call::new(tool, arguments.into()))));
+            episode.hear(reply(Some(Call::new(Builtin::Search.name(), json!({"query": query})))));
             choice = first_hit(episode).map(|hit| self.call("", Some(&hit))).or(choice);
         }
         if !episode.is_over() {
@@ -91,8 +89,7 @@ impl<'a> Reader<'a> {
     /// The call of an operation, with a placeholder for each argument that selects it.
     fn call(&self, tool: &str, endpoint: Option<&Endpoint>) -> Call {
         let Some(route) = endpoint.and_then(|it| self.contender.route(it)) else {
-            let (tool, arguments) = (tool.to_owned(), Map::new());
-            return Call::new(tool, arguments.into());
+            return Call::new(tool, json!({}));
         };
         let operation = self.contender.operation(&route.operation);
         let required = operation.into_iter().flat_map(required);

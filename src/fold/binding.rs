@@ -73,10 +73,7 @@ impl Binder<'_> {
         {
             self.narrow(values, set);
         }
-        let binds = |set: &&&ArgumentSettings| {
-            set.pin.is_some() || set.hide.is_some() || set.default.is_some()
-        };
-        if let Some(set) = settings.iter().find(binds) {
+        if let Some(set) = settings.iter().find(|set| set.binds()) {
             self.bind(set);
         }
     }

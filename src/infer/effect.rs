@@ -4,8 +4,9 @@ use toolfold_runtime::surface::Effect;
 
 use super::verbs::Verb;
 use super::wording::Wording;
-use super::{Lexicon, Segment, is_plural, segments, singular, start, words};
+use super::{Lexicon, Segment, is_plural, segments, singular, words};
 use crate::api::Operation;
+use crate::text::prose::head;
 
 /// Things whose creation cannot be undone.
 static IRREVERSIBLE: Lexicon = Lexicon::new("cancellation eviction refund reversal transfer");
@@ -250,7 +251,7 @@ impl<'a> Clues<'a> {
     }
 
     fn opening(&self) -> &str {
-        start(&self.operation.description, SEARCHED_CHARACTERS)
+        head(&self.operation.description, SEARCHED_CHARACTERS)
     }
 
     fn of_silent_post(&self) -> Verdict {

@@ -14,4 +14,4 @@ pub(crate) use lexicon::Lexicon;
 pub(crate) use path::{Segment, segments};
 pub(crate) use verbs::Verb;
 pub(crate) use wording::Wording;
-pub(crate) use words::{gerund, is_plural, plural, singular, snake, start, words};
+pub(crate) use words::{gerund, is_plural, plural, singular, snake, words};

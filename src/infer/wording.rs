@@ -3,8 +3,9 @@
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::verbs::Verb;
-use super::{Lexicon, Segment, plural, segments, start, words};
+use super::{Lexicon, Segment, plural, segments, words};
 use crate::api::Operation;
+use crate::text::prose::head;
 
 /// Words that may stand before the verb of a sentence.
 static PREAMBLE: Lexicon = Lexicon::new(
@@ -75,7 +76,7 @@ impl Wording {
 
 /// The words of the first sentence, with two-word verbs made one.
 fn opening(prose: &str) -> Vec<String> {
-    let prose = start(prose.trim_start(), OPENING_CHARACTERS);
+    let prose = head(prose.trim_start(), OPENING_CHARACTERS);
     let mut found = words(prose.split(". ").next().unwrap_or_default());
     let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
     let phrasal = match found.first().map(String::as_str) {

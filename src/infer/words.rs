@@ -40,11 +40,6 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     written_words(text).map(str::to_lowercase).collect()
 }
 
-/// The first `count` characters of `text`.
-pub(crate) fn start(text: &str, count: usize) -> &str {
-    text.char_indices().nth(count).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
-}
-
 /// The ASCII words of `text`, joined by underscores.
 pub(crate) fn snake(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());

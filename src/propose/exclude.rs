@@ -3,7 +3,8 @@
 use std::cell::LazyCell;
 
 use crate::api::Operation;
-use crate::infer::{Lexicon, Segment, segments, start, words};
+use crate::infer::{Lexicon, Segment, segments, words};
+use crate::text::prose::head;
 
 const UPGRADE: &str = "upgrades the connection to another protocol, which a tool call cannot do";
 const STREAM: &str = "streams without end, so a tool call would never return";
@@ -48,5 +49,5 @@ pub(super) fn reason(operation: &Operation) -> Option<&'static str> {
 
 fn opening_words(operation: &Operation) -> Vec<String> {
     let texts = [&operation.description, &operation.summary];
-    texts.into_iter().flat_map(|text| words(start(text, OPENING_CHARACTERS))).collect()
+    texts.into_iter().flat_map(|text| words(head(text, OPENING_CHARACTERS))).collect()
 }

@@ -84,7 +84,8 @@ fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-fn head(text: &str, chars: usize) -> &str {
+/// The first `chars` characters of `text`.
+pub(crate) fn head(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
         return text;
     }

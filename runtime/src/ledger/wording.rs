@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
+use serde_json::json;
 
 use super::META_KEY;
 use crate::reply::Reply;
@@ -94,12 +94,7 @@ pub(super) fn never_left() -> Failure {
 
 /// Stands in for a reply that the ledger does not have.
 pub(super) fn missing_reply() -> Reply {
-    const BODY: &str = r#"{"note":"This write succeeded, but its reply was not kept."}"#;
-    Reply {
-        status: 200,
-        headers: vec![("content-type".into(), "application/json".into())],
-        body: Bytes::from_static(BODY.as_bytes()),
-    }
+    Reply::json(200, &json!({"note": "This write succeeded, but its reply was not kept."}))
 }
 
 /// A length of time, roughly.
