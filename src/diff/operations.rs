@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use toolfold_runtime::surface::{Endpoint, Operation, Requirement, Surface};
+use toolfold_runtime::surface::{Action, Endpoint, Operation, Requirement, Surface};
 
 use super::routes::{Address, Pairing, Route};
 use super::schemas::Schemas;
@@ -48,6 +48,7 @@ pub fn compare(
         compare_addresses(before, after, renames, found);
         compare_aliases(before, after, found);
         compare_prose(before, after, found);
+        compare_discovery(before.action, after.action, found);
         compare_behaviour(before.operation, after.operation, found);
         compare_security(before.operation, after.operation, found);
         arguments::compare(before.operation, after.operation, &schemas, found);
@@ -109,6 +110,13 @@ fn compare_prose(old: &Route, new: &Route, found: &mut Findings) {
         prose(old),
         prose(new),
     );
+}
+
+fn compare_discovery(old: &Action, new: &Action, found: &mut Findings) {
+    let rule = Rule::DiscoveryChanged;
+    found.changed(rule, "whether the listing names it changed", old.named, new.named);
+    let [before, after] = [old, new].map(|action| action.keywords.join(", "));
+    found.changed(rule, "it is searched for by other words", before, after);
 }
 
 fn compare_behaviour(old: &Operation, new: &Operation, found: &mut Findings) {

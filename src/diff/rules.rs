@@ -102,6 +102,7 @@ rules! {
     ServerChanged:         "server-changed",          Warning,  Never;
 
     DescriptionChanged:    "description-changed",     Info,     Never;
+    DiscoveryChanged:      "discovery-changed",       Info,     Never;
     ListingChanged:        "listing-changed",         Info,     Never;
     TokensChanged:         "tokens-changed",          Info,     Never;
 }

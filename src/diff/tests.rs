@@ -88,6 +88,12 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
             ActionMoved,
         ),
         (AliasAdded, &[("[fetch]", "[fetch, show]")], AliasRemoved),
+        (DiscoveryChanged, &[("[fetch]", "[fetch], keywords: [view]")], DiscoveryChanged),
+        (
+            DiscoveryChanged,
+            &[("taxes: GET /taxes", "taxes: {operation: GET /taxes, named: true}")],
+            DiscoveryChanged,
+        ),
         (CaseChanged, &[("csv: GET", "sheet: GET")], CaseChanged),
         (
             OperationAdded,

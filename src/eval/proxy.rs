@@ -137,6 +137,8 @@ impl Candidate<'_> {
             summary: String::new(),
             effect: operation.effect,
             area: String::new(),
+            named: false,
+            keywords: Vec::new(),
             by: None,
             aliases: Vec::new(),
             operations: vec![operation],

@@ -200,6 +200,8 @@ impl FoldedAction<'_> {
             summary,
             effect: self.effect(),
             area: self.area(),
+            named: self.plan.named,
+            keywords: self.plan.keywords.iter().map(|it| prose::line(it)).collect(),
             by: self.plan.by.clone(),
             aliases: Vec::new(),
             operations: self.operations.into_iter().map(|folded| folded.operation).collect(),

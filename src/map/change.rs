@@ -42,6 +42,7 @@ impl Map {
         );
         let own = format!("{}.{new_name}", to.unwrap_or(Builtin::Dispatch(Access::Read).name()));
         action.aliases = aliases.into_iter().filter(|alias| *alias != own).collect();
+        action.named &= to.is_none();
         if let Some(tool) = home {
             action.settings.inherit(&tool.settings);
         }

@@ -107,6 +107,10 @@ pub struct Action {
     pub name: String,
     pub description: Option<String>,
     pub area: Option<String>,
+    /// Whether the listing gives its name, although it is on demand.
+    pub named: bool,
+    /// Other words by which it is searched for.
+    pub keywords: Vec<String>,
     /// Former names: `action`, `tool.action`, or `tool.` for a tool that took no action.
     pub aliases: Vec<String>,
     /// The second enum, whose values are the placements' cases.

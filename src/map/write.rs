@@ -38,7 +38,7 @@ pub fn entries(map: &Map) -> Vec<Entry> {
             ("tools", "Listed for the model on every turn.", tools.collect()),
             (
                 "on_demand",
-                "Not listed: the model finds these with list_capabilities, at no cost until then.",
+                "Found with list_capabilities, at no cost until then. `named: true` lists just the name.",
                 map.on_demand.iter().map(action).collect(),
             ),
             (
@@ -97,11 +97,17 @@ fn action(action: &Action) -> Entry {
     entries.extend(present([
         optional("description", &action.description),
         optional("area", &action.area),
+        action.named.then(|| Entry::inline("named", true)),
+        (!action.keywords.is_empty()).then(|| Entry::inline("keywords", action.keywords.clone())),
         list("aliases", &action.aliases),
     ]));
     entries.extend(settings(own_settings));
     let value = match entries.as_slice() {
         [only] => only.value.clone(),
+        // A map may have hundreds of these.
+        [_, rest @ ..] if rest.iter().all(|it| ["named", "keywords"].contains(&&*it.key)) => {
+            Node::Mapping(entries).on_one_line_after(&action.name)
+        }
         _ => Node::Mapping(entries),
     };
     Entry {

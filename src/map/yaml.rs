@@ -46,6 +46,12 @@ impl Node {
         }
     }
 
+    /// On the line of `key`, if there is room.
+    pub fn on_one_line_after(self, key: &str) -> Self {
+        let value = self.to_value();
+        if key.len() + flow(&value).len() <= WIDTH - 2 * STEP { Self::Inline(value) } else { self }
+    }
+
     /// The entries of a mapping in either layout.
     pub fn entries(&self) -> Option<Cow<'_, [Entry]>> {
         match self {

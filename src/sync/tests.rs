@@ -233,3 +233,11 @@ fn an_excluded_operation_stays_excluded_when_it_moves() {
         assert_eq!(outcome.text, map(moved));
     }
 }
+
+#[test]
+fn a_moved_action_keeps_how_it_is_found() {
+    let map = "on_demand:\n  rates: {operation: GET /rates, named: true, keywords: [tax, vat]}\n";
+    let outcome = synced(map, &["GET /rates #rates"], &["GET /v2/rates #rates"]);
+    let kept = "  rates: {operation: GET /v2/rates, named: true, keywords: [tax, vat]}\n";
+    assert!(outcome.text.contains(kept), "{}", outcome.text);
+}

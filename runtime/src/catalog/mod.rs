@@ -189,6 +189,8 @@ impl Entry {
                 summary: String::new(),
                 effect: self.effect,
                 area: String::new(),
+                named: false,
+                keywords: Vec::new(),
                 by: None,
                 aliases: Vec::new(),
                 operations: Vec::new(),

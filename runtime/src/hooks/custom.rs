@@ -97,6 +97,8 @@ impl CustomTool {
             summary: self.listing.description.clone(),
             effect: self.effect,
             area: String::new(),
+            named: false,
+            keywords: Vec::new(),
             by: None,
             aliases: Vec::new(),
             operations: vec![self.operation()],

@@ -17,6 +17,12 @@ pub struct Action {
     /// The part of the API under which `list_capabilities` files it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub area: String,
+    /// Whether the listing gives its name, although it is on demand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub named: bool,
+    /// Other words by which it is searched for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keywords: Vec<String>,
     /// The enum argument that picks an operation by its `case`. Without one, the operation with
     /// the most required arguments, all of them given, wins.
     #[serde(default, skip_serializing_if = "is_default")]

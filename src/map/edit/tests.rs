@@ -113,6 +113,7 @@ fn mutate(map: &mut Map, rng: &mut fastrand::Rng) {
     let mut donor = arbitrary(rng.u64(..));
     for action in donor.actions_mut() {
         action.name += "_new";
+        action.named = false;
         for placement in &mut action.placements {
             placement.endpoint.method = "PUT".into();
             placement.review = Some("new".into());

@@ -34,31 +34,42 @@ pub fn tool(node: &Node) -> Option<Tool> {
             returns: fields.text("returns"),
             aliases: aliases(fields, check_tool_name),
             settings: settings(fields),
-            actions: entries.iter().filter_map(action).collect(),
+            actions: entries.iter().filter_map(|entry| action(entry, true)).collect(),
             origin: node.origin(),
         })
     })
 }
 
-pub fn action(node: &Node) -> Option<Action> {
+pub fn action(node: &Node, is_resident: bool) -> Option<Action> {
     check_name(node, node.key, "an action", is_action_name);
-    let named = Action { name: node.key.to_owned(), origin: node.origin(), ..Action::default() };
+    let bare = Action { name: node.key.to_owned(), origin: node.origin(), ..Action::default() };
     if !node.value.is_object() {
         let placements = placements(node, None);
-        return Some(Action { placements, ..named });
+        return Some(Action { placements, ..bare });
     }
     node.fields("", |fields| {
         let (by, placements) = operations(node, fields);
         Some(Action {
             description: fields.text("description"),
             area: fields.text("area"),
+            named: fields.take("named").is_some_and(|flag| named(&flag, is_resident)),
+            keywords: fields.get("keywords").map(|list| list.texts()).unwrap_or_default(),
             aliases: aliases(fields, check_action_alias),
             by,
             settings: settings(fields),
             placements,
-            ..named
+            ..bare
         })
     })
+}
+
+fn named(flag: &Node, is_resident: bool) -> bool {
+    let is_named = flag.flag() == Some(true);
+    if is_named && is_resident {
+        let message = "`named` is for actions on demand; a tool lists its actions in full";
+        flag.error("invalid-action", message, "remove it, or move the action to `on_demand`");
+    }
+    is_named
 }
 
 /// The second enum, if any, and the operations of an action in the long form.

@@ -95,7 +95,7 @@ fn map(root: &Node, fields: &mut Fields) -> Map {
             .map(|node| node.fields("settings such as `max_bytes: 8000`", settings::settings))
             .unwrap_or_default(),
         tools: fields.each("tools", "each tool under its name", actions::tool),
-        on_demand: fields.each("on_demand", actions::ACTIONS, actions::action),
+        on_demand: fields.each("on_demand", actions::ACTIONS, |it| actions::action(it, false)),
         exclude: (fields.get("exclude").map(|node| exclusions(&node))).unwrap_or_default(),
         origin: root.origin(),
     }

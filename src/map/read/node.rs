@@ -11,7 +11,7 @@ use crate::map::Origin;
 
 const QUOTE_COMMAS: &str = "inside `{…}` or `[…]` a comma ends a value, so quote text that has one";
 /// Room for the keys of an action, which has the most.
-const MOST_KEYS: usize = 20;
+const MOST_KEYS: usize = 22;
 
 /// One value of the map. Each accessor reports a value of the wrong kind and returns nothing.
 #[derive(Clone)]

@@ -52,6 +52,7 @@ fn an_action_says_what_it_runs_in_one_way() {
     check("on_demand: {a: []}", "invalid-action", "names no operation");
     check("on_demand: {a: {effect: read}}", "invalid-action", "`operation`");
     check("on_demand: {a: {cases: {b: GET /b}}}", "invalid-action", "both `by` and `cases`");
+    check("tools: {a: {actions: {b: {operation: GET /b, named: true}}}}", "invalid-action", "move");
     check("tools: {a: {description: Empty.}}", "missing-key", "no actions");
 }
 

@@ -82,7 +82,7 @@ impl Dice {
             operation_aliases: self.rng.bool(),
             defaults: self.settings(),
             tools: self.some(0, Self::tool),
-            on_demand: self.some(0, Self::action),
+            on_demand: self.some(0, |dice| Action { named: dice.rng.bool(), ..dice.action() }),
             exclude: self.some(0, Self::exclusion),
             origin: Origin::default(),
         }
@@ -124,6 +124,8 @@ impl Dice {
             name: self.name(),
             description: self.maybe(Self::text),
             area: self.maybe(Self::text),
+            named: false,
+            keywords: self.some(0, Self::text),
             aliases: self
                 .maybe(|dice| vec![dice.name(), "a.b".into(), "a.".into()])
                 .unwrap_or_default(),
