@@ -1,9 +1,9 @@
-FROM rust:1-bookworm AS build
+FROM rust:1-trixie AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --release && mkdir /state
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /src/target/release/notes-mcp /usr/local/bin/notes-mcp
 COPY --from=build --chown=nonroot:nonroot /state /state
 # The ledger must outlive the container: mount this volume, or set a postgres:// address.
