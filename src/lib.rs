@@ -18,6 +18,7 @@ mod hosts;
 mod infer;
 mod lint;
 mod map;
+mod model;
 mod project;
 mod propose;
 mod review;

@@ -9,6 +9,7 @@ mod generate;
 mod init;
 mod inspect;
 mod layout;
+mod model;
 mod paths;
 mod review;
 mod schema;

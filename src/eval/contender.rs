@@ -10,11 +10,15 @@ use crate::diagnostic::Diagnostic;
 use crate::fold;
 use crate::text::prose;
 
+/// Without this, models ask for what a short task leaves out, and choose nothing.
+const BRIEFING: &str = "Carry out the user's request with the tools. Do not ask questions.";
+
 pub(crate) struct Contender {
     pub name: String,
     /// All that a model is offered: the surface's tools, then those of competitors.
     pub(super) tools: Vec<Tool>,
     pub(super) listing_tokens: usize,
+    pub(super) system_prompt: String,
     pub(super) surface: Surface,
     pub(super) router: Router,
     routes: HashMap<Endpoint, Route>,
@@ -29,6 +33,10 @@ impl Contender {
             name: name.to_owned(),
             listing_tokens: fold::listing_tokens(&tools),
             tools,
+            system_prompt: match &surface.service.instructions {
+                Some(instructions) => format!("{BRIEFING}\n\n{instructions}"),
+                None => BRIEFING.to_owned(),
+            },
             routes: routes.map(|it| (it.operation.clone(), it)).collect(),
             router: Router::new(surface.clone()),
             surface,

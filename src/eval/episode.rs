@@ -7,10 +7,13 @@ use toolfold_runtime::surface::{Builtin, Endpoint};
 use toolfold_runtime::tooling::Resolution;
 
 use super::{Contender, Task};
+use crate::model::{Answer, Billed, Conversation, Exchange, Prompt, Reply, ToolCall};
 use crate::text::tokens;
 
-/// Without this, models ask for what a short task leaves out, and choose nothing.
-const BRIEFING: &str = "Carry out the user's request with the tools. Do not ask questions.";
+/// What a call costs to write, roughly.
+const OUTPUT_TOKENS: usize = 60;
+/// Leaves room for a model that thinks before it calls.
+const MAX_TOKENS: u32 = 8192;
 
 pub(crate) struct Episode<'a> {
     pub(super) contender: &'a Contender,
@@ -19,52 +22,7 @@ pub(crate) struct Episode<'a> {
     pub(super) trial: Trial,
     turns_left: usize,
     /// The size of the next request.
-    pub(super) prompt_tokens: usize,
-}
-
-/// What a model said in one turn.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Reply {
-    /// In the provider's own form, to be sent back as it came.
-    pub message: Value,
-    pub text: String,
-    pub calls: Vec<ToolCall>,
-    pub billed: Option<Billed>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ToolCall {
-    pub id: String,
-    pub tool: String,
-    /// An object, unless the model wrote something else.
-    pub arguments: Value,
-}
-
-/// A reply, and the answer to each of its calls.
-pub(super) struct Exchange {
-    pub reply: Reply,
-    pub answers: Vec<Answer>,
-}
-
-pub(super) struct Answer {
-    pub text: String,
-    pub is_error: bool,
-}
-
-/// Tokens as the provider counted them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Billed {
-    pub input: u64,
-    pub output: u64,
-}
-
-impl Billed {
-    pub(super) fn plus(self, other: Self) -> Self {
-        Self {
-            input: self.input.saturating_add(other.input),
-            output: self.output.saturating_add(other.output),
-        }
-    }
+    prompt_tokens: usize,
 }
 
 /// What became of a task.
@@ -83,7 +41,7 @@ pub(crate) struct Trial {
     /// Sent and received over all turns, by the same count as `inspect` makes.
     pub tokens: usize,
     pub billed: Option<Billed>,
-    /// Why the provider would not answer.
+    /// Why the provider would not answer, or did not finish.
     pub refusal: Option<String>,
 }
 
@@ -113,11 +71,11 @@ impl<'a> Episode<'a> {
             prompt_tokens: contender.listing_tokens + tokens::count(&task.query),
         };
         episode.trial.line = task.line;
-        episode.prompt_tokens += tokens::count(&episode.system_prompt());
+        episode.prompt_tokens += tokens::count(&contender.system_prompt);
         episode
     }
 
-    pub(crate) fn is_over(&self) -> bool {
+    pub(super) fn is_over(&self) -> bool {
         self.turns_left == 0
     }
 
@@ -131,39 +89,8 @@ impl<'a> Episode<'a> {
         self.trial.choice.as_ref().map(|it| it.tool.as_str())
     }
 
-    pub(super) fn system_prompt(&self) -> String {
-        match &self.contender.surface.service.instructions {
-            Some(instructions) => format!("{BRIEFING}\n\n{instructions}"),
-            None => BRIEFING.to_owned(),
-        }
-    }
-
-    /// Takes a turn. Searches and faulty calls are answered as the server would answer them; any
-    /// other reply ends the episode.
-    pub(super) fn hear(&mut self, reply: Reply) {
-        let calls = reply.calls.iter();
-        let said = calls.map(|call| tokens::count(&format!("{} {}", call.tool, call.arguments)));
-        self.prompt_tokens += tokens::count(&reply.text) + said.sum::<usize>();
-        self.trial.tokens += self.prompt_tokens;
-        self.trial.turns += 1;
-        self.trial.billed =
-            (self.trial.billed.into_iter().chain(reply.billed)).reduce(Billed::plus);
-        self.turns_left = self.turns_left.saturating_sub(1);
-
-        let answers: Option<Vec<_>> = reply.calls.iter().map(|call| self.answer(call)).collect();
-        match answers.filter(|answers| !answers.is_empty()) {
-            Some(answers) => {
-                let sizes = answers.iter().map(|answer| tokens::count(&answer.text));
-                self.prompt_tokens += sizes.sum::<usize>();
-                self.exchanges.push(Exchange { reply, answers });
-            }
-            None => self.end(),
-        }
-    }
-
-    pub(super) fn refuse(&mut self, reason: String) {
-        self.trial.refusal = Some(reason);
-        self.end();
+    fn bill(&mut self, billed: Option<Billed>) {
+        self.trial.billed = self.trial.billed.into_iter().chain(billed).reduce(Billed::plus);
     }
 
     pub(super) fn end(&mut self) {
@@ -218,5 +145,47 @@ impl<'a> Episode<'a> {
             operation,
             valid,
         });
+    }
+}
+
+impl Conversation for Episode<'_> {
+    fn prompt(&self) -> Option<Prompt<'_>> {
+        (!self.is_over()).then(|| Prompt {
+            system: &self.contender.system_prompt,
+            user: &self.task.query,
+            tools: &self.contender.tools,
+            exchanges: &self.exchanges,
+            max_tokens: MAX_TOKENS,
+            input_tokens: self.prompt_tokens,
+            output_tokens: OUTPUT_TOKENS,
+        })
+    }
+
+    /// Searches and faulty calls are answered as the server would answer them; any other reply
+    /// ends the episode.
+    fn hear(&mut self, reply: Reply) {
+        let calls = reply.calls.iter();
+        let said = calls.map(|call| tokens::count(&format!("{} {}", call.tool, call.arguments)));
+        self.prompt_tokens += tokens::count(&reply.text) + said.sum::<usize>();
+        self.trial.tokens += self.prompt_tokens;
+        self.trial.turns += 1;
+        self.bill(reply.billed);
+        self.turns_left = self.turns_left.saturating_sub(1);
+
+        let answers: Option<Vec<_>> = reply.calls.iter().map(|call| self.answer(call)).collect();
+        match answers.filter(|answers| !answers.is_empty()) {
+            Some(answers) => {
+                let sizes = answers.iter().map(|answer| tokens::count(&answer.text));
+                self.prompt_tokens += sizes.sum::<usize>();
+                self.exchanges.push(Exchange { reply, answers });
+            }
+            None => self.end(),
+        }
+    }
+
+    fn abandon(&mut self, reason: String, billed: Option<Billed>) {
+        self.trial.refusal = Some(reason);
+        self.bill(billed);
+        self.end();
     }
 }

@@ -7,8 +7,6 @@ mod advice;
 mod competitors;
 mod contender;
 mod episode;
-mod lines;
-pub(crate) mod model;
 pub(crate) mod proxy;
 pub(crate) mod report;
 mod tasks;

@@ -11,10 +11,10 @@ use toolfold_runtime::Call;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Endpoint, Operation, Tool};
 use toolfold_runtime::tooling::Ranker;
 
-use super::episode::{Reply, ToolCall};
 use super::{Contender, Episode};
 use crate::fold::NEGATIVE_CLAUSE;
 use crate::infer;
+use crate::model::{Conversation, Reply, ToolCall};
 use crate::text::prose;
 
 /// Plays each episode up to its first choice.

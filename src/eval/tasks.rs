@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use toolfold_runtime::surface::Endpoint;
 
-use super::lines;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::files::lines;
 use crate::text::prose;
 
 const FORM: &str =

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::episode::{Reply, ToolCall, Trial};
+use super::episode::Trial;
 use super::*;
+use crate::model::{Conversation, Reply, ToolCall};
 use crate::project::{Options, Project};
 
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/specs/shop/toolfold.yaml");

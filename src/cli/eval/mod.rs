@@ -1,16 +1,18 @@
-//! `toolfold eval`: replays tasks against a surface and scores the choices.
+//! `toolfold eval`: replays tasks against a surface and scores the choices, or checks the wording.
 
-mod model;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::model::ModelArgs;
+use super::term::Progress;
 use super::values::{Format, share};
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::{self, Competitor, Contender, Episode, Report};
+use crate::eval::report::Scores;
+use crate::eval::{self, Competitor, Contender, Episode, Report, proxy};
 use crate::fold;
 use crate::map::Editor;
 use crate::project::Project;
@@ -18,6 +20,7 @@ use crate::project::Project;
 #[derive(clap::Args)]
 #[command(
     after_help = r#"Each line of TASKS is {"query": "Where is order 7?", "gold": ["GET /orders/{id}"]}.
+With no --model, this only checks that the listing has the words that the tasks use.
 
 Examples:
   toolfold eval toolfold.yaml tasks.jsonl
@@ -35,7 +38,7 @@ pub struct Args {
     #[command(flatten)]
     outcome: Outcome,
     #[command(flatten)]
-    model: model::Args,
+    model: ModelArgs,
 }
 
 #[derive(clap::Args)]
@@ -90,11 +93,16 @@ pub fn run(args: Args) -> Result<Status> {
     term::diagnostics(&unreachable.collect::<Vec<_>>());
 
     let mut episodes = Episode::all(&contenders, &tasks, args.play.max_turns.into());
-    if !args.model.play(&mut episodes)? {
-        return Ok(Status::Fine);
+    let model = args.model.model()?;
+    match &model {
+        Some(model) if !args.model.converse(model, &mut episodes)? => return Ok(Status::Fine),
+        Some(_) => {}
+        None => Progress::during("checking the wording", || proxy::play(&mut episodes)),
     }
-    let report = Report::new(args.model.model, &episodes);
-    check_answered(&report)?;
+    let report = Report::new(model.map(|it| it.name), &episodes);
+    // A gate must not pass for want of a figure to compare with.
+    let needed = if args.outcome.max_drop.is_some() { 2 } else { 1 };
+    report.surfaces.iter().take(needed).try_for_each(check_answered)?;
     match args.outcome.format {
         Format::Text => term::out(text::render(&report, args.outcome.misses))?,
         Format::Json => term::json(&json!(report))?,
@@ -129,13 +137,13 @@ fn contenders(args: &Args, project: &Project) -> Result<Vec<Contender>> {
     Ok(all)
 }
 
-fn check_answered(report: &Report) -> Result<()> {
-    let subject = report.surfaces.first().filter(|it| it.refused == report.tasks);
-    let Some(reason) = subject.and_then(|scores| scores.first_refusal()) else {
+fn check_answered(scores: &Scores) -> Result<()> {
+    let Some(reason) = scores.first_refusal().filter(|_| scores.right_operation.is_none()) else {
         return Ok(());
     };
-    let error = Diagnostic::error("provider", format!("every request was refused with {reason}"));
-    Err(error.remedy("check --model and each --param").into())
+    let message = format!("no task of {} was answered: {reason}", scores.name);
+    let remedy = "check --model and each --param, which can also allow a longer reply";
+    Err(Diagnostic::error("provider", message).remedy(remedy).into())
 }
 
 fn apply(report: &Report, path: &Path) -> Result<()> {
@@ -157,8 +165,15 @@ impl Outcome {
     fn gate(&self, report: &Report) -> Status {
         // Shares that are equal on paper may differ in their last bits.
         const SLACK: f64 = 1e-9;
-        let accuracy = report.accuracy(0).unwrap_or_default();
-        let relative = self.max_drop.zip(report.accuracy(1));
+        // A task with no answer counts against the first surface, and does not lower the bar.
+        let right = |surface: usize| report.surfaces.get(surface)?.right_operation;
+        let accuracy = right(0).map_or(0.0, |it| it.count as f64 / report.tasks as f64);
+        let relative = self.max_drop.zip(right(1).map(|it| it.count as f64 / it.of as f64));
+        let figure = match (&report.model, right(0)) {
+            (None, _) => "the share of tasks that the wording matches",
+            (_, Some(rate)) if rate.of < report.tasks => "counting unanswered tasks, accuracy",
+            _ => "accuracy",
+        };
         let floors = [
             ("--min-accuracy", self.min_accuracy),
             ("--max-drop", relative.map(|(drop, other)| other - drop)),
@@ -168,7 +183,7 @@ impl Outcome {
             if let Some(floor) = floor.filter(|floor| accuracy + SLACK < *floor) {
                 let (accuracy, floor) = (accuracy * 100.0, floor * 100.0);
                 let message =
-                    format!("accuracy is {accuracy:.1}%, and {flag} asks for {floor:.1}%");
+                    format!("{figure} is {accuracy:.1}%, and {flag} asks for {floor:.1}%");
                 term::diagnostics(&[Diagnostic::error("low-accuracy", message)]);
                 status = Status::Findings;
             }

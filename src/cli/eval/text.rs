@@ -7,10 +7,10 @@ use crate::eval::report::view::{Case, View};
 
 pub(super) fn render(report: &Report, with_misses: bool) -> String {
     let view = View::of(report);
-    let legend = format!("{DIM}Rates are of first choices, with 95% intervals.{DIM:#}");
+    let legend = format!("{DIM}{}{DIM:#}", view.legend);
     let remarks = view.remarks.iter().map(|remark| plain(remark));
     let mut parts = vec![
-        format!("{BOLD}{}{BOLD:#}", plain(&view.heading)),
+        format!("{BOLD}{}: {}{BOLD:#}", view.title, plain(&view.heading)),
         table(&view.scores),
         [legend].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
         table(&view.confusion),

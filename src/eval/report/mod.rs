@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::Endpoint;
 
 use super::advice::{self, Advice};
-use super::episode::{Billed, Episode, Trial};
+use super::episode::{Episode, Trial};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
+use crate::model::Billed;
 use statistics::{Rate, mean, p_value};
 
 const VERSION: u32 = 1;
@@ -21,7 +22,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub version: u32,
-    /// None for the lexical proxy.
+    /// None for a check of wording.
     pub model: Option<String>,
     pub tasks: usize,
     /// The surface under test, then those that it is held against.
@@ -33,7 +34,7 @@ pub(crate) struct Report {
     pub misses: Vec<Miss>,
 }
 
-/// Rates and means are over the tasks that the provider did not refuse.
+/// Rates and means are over the tasks whose requests were not refused, nor their replies cut off.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scores {
     pub name: String,
@@ -121,12 +122,6 @@ impl Report {
         let error = error.at(Location::file(path.display()));
         Err(error.remedy("write it with `toolfold eval --format json`").into())
     }
-
-    /// The share of all tasks whose operation a surface got right, refused ones included.
-    pub(crate) fn accuracy(&self, surface: usize) -> Option<f64> {
-        let right = self.surfaces.get(surface)?.right_operation;
-        Some(right.map_or(0, |rate| rate.count) as f64 / self.tasks.max(1) as f64)
-    }
 }
 
 impl Scores {
@@ -136,6 +131,7 @@ impl Scores {
         let trials: Vec<&Trial> = answered.map(|episode| &episode.trial).collect();
         let rate = |holds: fn(&Trial) -> bool| Rate::of(trials.iter().map(|it| holds(it)));
         let validity = trials.iter().filter_map(|it| it.choice.as_ref()?.valid);
+        let ended = trials.iter().filter(|it| it.refusal.is_none());
         Some(Self {
             name: contender.name.clone(),
             tools: contender.tools.len(),
@@ -143,7 +139,7 @@ impl Scores {
             right_tool: rate(|trial| trial.right_tool),
             right_operation: rate(|trial| trial.right_operation),
             valid_arguments: Rate::of(validity).filter(|_| writes_arguments),
-            completed: rate(|trial| trial.completed).filter(|_| writes_arguments),
+            completed: Rate::of(ended.map(|it| it.completed)).filter(|_| writes_arguments),
             searched: rate(|trial| trial.searches > 0),
             mean_turns: mean(trials.iter().map(|trial| trial.turns)),
             mean_tokens: mean(trials.iter().map(|trial| trial.tokens)),

@@ -8,9 +8,11 @@ use crate::text::prose::counted;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct View {
+    pub title: &'static str,
     pub heading: String,
     /// Each table opens with its header row.
     pub scores: Vec<Vec<String>>,
+    pub legend: &'static str,
     pub remarks: Vec<String>,
     pub confusion: Vec<Vec<String>>,
     pub cases: Vec<Case>,
@@ -31,17 +33,27 @@ impl View {
     pub(crate) fn of(report: &Report) -> Self {
         let tasks = counted(report.tasks, "task");
         let refusals = report.surfaces.iter().filter_map(refusal);
-        let comparisons = report.comparisons.iter().map(comparison);
-        Self {
-            heading: match &report.model {
-                Some(model) => format!("{tasks}, chosen by {model}"),
-                None => format!("{tasks}, chosen by the lexical proxy: word matching, not a model"),
-            },
-            scores: scores(&report.surfaces),
-            remarks: refusals.chain(comparisons).collect(),
+        let comparisons = report.comparisons.iter();
+        let view = Self {
+            title: "Tool selection",
+            heading: String::new(),
+            scores: scores(&report.surfaces, &CHOICES),
+            legend: "Rates are of first choices, with 95% intervals.",
+            remarks: refusals.chain(comparisons.clone().map(comparison)).collect(),
             confusion: table(["Tool", "Kept", "Lost to"], report.confusion.iter().map(confusion)),
             cases: report.advice.iter().map(case).collect(),
             misses: table(["Line", "Task", "Expected", "Chosen"], report.misses.iter().map(miss)),
+        };
+        match &report.model {
+            Some(model) => Self { heading: format!("{tasks}, chosen by {model}"), ..view },
+            None => Self {
+                title: "Check of wording",
+                heading: format!("{tasks}, matched word by word against the listing"),
+                scores: scores(&report.surfaces, &WORDING),
+                legend: "This finds words that descriptions lack. It predicts no model's accuracy; --model measures that.",
+                remarks: comparisons.map(difference).collect(),
+                ..view
+            },
         }
     }
 }
@@ -54,27 +66,41 @@ fn table<const N: usize>(
     header.chain(rows).map(Vec::from).collect()
 }
 
-fn scores(surfaces: &[Scores]) -> Vec<Vec<String>> {
-    type Cell = fn(&Scores) -> Option<String>;
-    fn shown(rate: Option<Rate>) -> Option<String> {
-        rate.map(|rate| rate.to_string())
-    }
-    let rows: [(&str, Cell); 12] = [
-        ("", |it| Some(it.name.clone())),
-        ("Tools", |it| Some(it.tools.to_string())),
-        ("Listing tokens", |it| Some(it.listing_tokens.to_string())),
-        ("Right tool", |it| shown(it.right_tool)),
-        ("Right operation", |it| shown(it.right_operation)),
-        ("Valid arguments", |it| shown(it.valid_arguments)),
-        ("Right in the end", |it| shown(it.completed)),
-        ("Searched", |it| shown(it.searched.filter(|it| it.count > 0))),
-        ("Turns a task", |it| Some(format!("{:.2}", it.mean_turns?))),
-        ("Tokens a task", |it| Some(format!("{:.0}", it.mean_tokens?))),
-        ("Tokens in all", |it| it.mean_tokens.map(|_| it.total_tokens.to_string())),
-        ("Billed in, out", |it| it.billed.map(|it| format!("{}, {}", it.input, it.output))),
-    ];
-    let filled = rows.iter().filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
-    let row = |(label, cell): &(&str, Cell)| {
+type Row = (&'static str, fn(&Scores) -> Option<String>);
+
+const LISTING: [Row; 3] = [
+    ("", |it| Some(it.name.clone())),
+    ("Tools", |it| Some(it.tools.to_string())),
+    ("Listing tokens", |it| Some(it.listing_tokens.to_string())),
+];
+
+const CHOICES: [Row; 9] = [
+    ("Right tool", |it| Some(it.right_tool?.to_string())),
+    ("Right operation", |it| Some(it.right_operation?.to_string())),
+    ("Valid arguments", |it| Some(it.valid_arguments?.to_string())),
+    ("Right in the end", |it| Some(it.completed?.to_string())),
+    ("Searched", |it| Some(it.searched.filter(|it| it.count > 0)?.to_string())),
+    ("Turns a task", |it| Some(format!("{:.2}", it.mean_turns?))),
+    ("Tokens a task", |it| Some(format!("{:.0}", it.mean_tokens?))),
+    ("Tokens in all", |it| it.mean_tokens.map(|_| it.total_tokens.to_string())),
+    ("Billed in, out", |it| it.billed.map(|it| format!("{}, {}", it.input, it.output))),
+];
+
+/// Counts, as a rate would be read as an accuracy.
+const WORDING: [Row; 3] = [
+    ("Words lead to the tool", |it| it.right_tool.map(tally)),
+    ("Words lead to the operation", |it| it.right_operation.map(tally)),
+    ("Needed a search", |it| it.searched.filter(|it| it.count > 0).map(tally)),
+];
+
+fn tally(rate: Rate) -> String {
+    format!("{} of {}", rate.count, rate.of)
+}
+
+fn scores(surfaces: &[Scores], rows: &[Row]) -> Vec<Vec<String>> {
+    let rows = LISTING.iter().chain(rows);
+    let filled = rows.filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
+    let row = |(label, cell): &Row| {
         let cells = surfaces.iter().map(|it| cell(it).unwrap_or("-".into()));
         [(*label).to_owned()].into_iter().chain(cells).collect()
     };
@@ -84,7 +110,7 @@ fn scores(surfaces: &[Scores]) -> Vec<Vec<String>> {
 fn refusal(scores: &Scores) -> Option<String> {
     let (tasks, reason) = (counted(scores.refused, "task"), scores.first_refusal()?);
     let name = &scores.name;
-    Some(format!("The provider refused {tasks} of {name}, which the figures leave out. {reason}"))
+    Some(format!("The figures leave out {tasks} of {name} with no answer. The first: {reason}"))
 }
 
 fn comparison(comparison: &Comparison) -> String {
@@ -93,6 +119,10 @@ fn comparison(comparison: &Comparison) -> String {
     format!(
         "Against {against}: {wins} won, {losses} lost, which {verdict} chance (p = {p_value:.3})."
     )
+}
+
+fn difference(Comparison { against, wins, losses, .. }: &Comparison) -> String {
+    format!("Against {against}: {wins} matched only here, {losses} only there.")
 }
 
 fn confusion(row: &Confusion) -> [String; 3] {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toolfold_runtime::surface::Endpoint;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::lines;
+use crate::files::lines;
 use crate::map::{Action, Map};
 use crate::text::prose::counted;
 

@@ -18,11 +18,17 @@ fn shop_with_tasks(tasks: &[(&str, &str)]) -> Scratch {
 }
 
 #[test]
-fn the_proxy_is_labelled_and_judges_no_arguments() {
+fn with_no_model_it_checks_wording_and_shows_no_accuracy() {
     let scratch = Scratch::with_example("shop");
     let ran = scratch.run("eval toolfold.yaml tasks.jsonl --misses", 0);
-    ran.says(&["120 tasks", "lexical proxy", "not a model", "unfolded", "Expected"]);
-    assert!(!ran.stdout.contains("Valid arguments"));
+    ran.says(&[
+        "Check of wording: 120 tasks",
+        " of 120",
+        "predicts no model",
+        "unfolded",
+        "Expected",
+    ]);
+    assert!(!ran.stdout.contains("Valid arguments") && !ran.stdout.contains('%'));
     assert!(!scratch.path(".toolfold").exists());
 }
 
@@ -80,7 +86,11 @@ fn two_maps_are_compared_and_a_drop_fails_the_gate() {
     scratch.write("new.yaml", scratch.read("toolfold.yaml"));
     scratch.edit("new.yaml", "      search: GET /products/search\n", "");
     let ran = scratch.run("eval new.yaml tasks.jsonl --against toolfold.yaml --max-drop 0", 1);
-    ran.says(&["unreachable-task", "Against toolfold.yaml: 0 won, 1 lost", "low-accuracy"]);
+    ran.says(&[
+        "unreachable-task",
+        "Against toolfold.yaml: 0 matched only here, 1 only there",
+        "low-accuracy",
+    ]);
     scratch.run("eval toolfold.yaml tasks.jsonl --against new.yaml --max-drop 0", 0);
 }
 
@@ -116,7 +126,7 @@ fn the_html_review_shows_an_evaluation_as_text() {
     let report = scratch.run("eval toolfold.yaml tasks.jsonl --format json", 0);
     scratch.write("report.json", report.stdout);
     let page = scratch.run("review toolfold.yaml --format html --eval report.json", 0);
-    page.says(&["Tool selection", "lexical proxy", "read_products took 1", "&lt;img src=x&gt;"]);
+    page.says(&["Check of wording", "read_products took 1", "&lt;img src=x&gt;"]);
     assert!(!page.stdout.contains("<img"));
     let plain = scratch.run("review toolfold.yaml --format html", 0);
     assert!(!plain.stdout.contains("Tool selection"));

@@ -1,4 +1,4 @@
-//! Both provider clients, against loopback servers that follow the documented formats.
+//! The provider clients, against loopback servers that follow the documented formats.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -35,14 +35,16 @@ fn script(query: &str, turn: usize) -> Option<(&'static str, Value)> {
 #[derive(Clone, Copy, PartialEq)]
 enum Provider {
     OpenAi,
+    Responses,
     Anthropic,
 }
-use Provider::{Anthropic, OpenAi};
+use Provider::{Anthropic, OpenAi, Responses};
 
 impl Provider {
     fn serve(self, request: &Seen) -> Answer {
         let (path, header, credential) = match self {
             OpenAi => ("/v1/chat/completions", "authorization", format!("Bearer {KEY}")),
+            Responses => ("/v1/responses", "authorization", format!("Bearer {KEY}")),
             Anthropic => ("/v1/messages", "x-api-key", KEY.to_owned()),
         };
         assert_eq!((&*request.method, &*request.target), ("POST", path));
@@ -53,9 +55,13 @@ impl Provider {
 
     fn complete(self, body: &Value) -> Value {
         assert_eq!(body["model"], "scripted");
-        let messages = body["messages"].as_array().unwrap();
+        let messages =
+            body[if self == Responses { "input" } else { "messages" }].as_array().unwrap();
         let query = messages.iter().find(|it| it["role"] == "user").unwrap();
-        let turn = messages.iter().filter(|it| it["role"] == "assistant").count();
+        let turn = messages
+            .iter()
+            .filter(|it| it["role"] == "assistant" || it["type"] == "reasoning")
+            .count();
         let call = script(query["content"].as_str().unwrap(), turn);
         let last = messages.last().unwrap();
         match self {
@@ -69,6 +75,23 @@ impl Provider {
                 let message = json!({"role": "assistant", "content": null, "tool_calls": calls});
                 let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
                 json!({"choices": [{"index": 0, "message": message}], "usage": usage})
+            }
+            Responses => {
+                assert_eq!(
+                    (&body["store"], &body["tools"][0]["strict"]),
+                    (&json!(false), &json!(false))
+                );
+                assert!(
+                    turn == 0
+                        || last["type"] == "function_call_output" && last["call_id"] == "id-1"
+                );
+                let mut output =
+                    vec![json!({"type": "reasoning", "id": "rs_1", "encrypted_content": "x"})];
+                output.extend(call.map(|(name, arguments)| {
+                    json!({"type": "function_call", "id": "fc_1", "call_id": "id-1", "name": name, "arguments": arguments.to_string()})
+                }));
+                let usage = json!({"input_tokens": 100, "output_tokens": 10});
+                json!({"status": "completed", "error": null, "output": output, "usage": usage})
             }
             Anthropic => {
                 assert!(body["max_tokens"].is_u64());
@@ -88,7 +111,7 @@ impl Provider {
 
     fn error(self, status: u16, kind: &str, message: &str) -> Answer {
         let body = match self {
-            OpenAi => {
+            OpenAi | Responses => {
                 json!({"error": {"message": message, "type": kind, "param": null, "code": kind}})
             }
             Anthropic => json!({"type": "error", "error": {"type": kind, "message": message}}),
@@ -106,7 +129,11 @@ impl Provider {
 
     #[track_caller]
     fn eval(self, scratch: &Scratch, api: &Api, flags: &str, status: i32) -> Ran {
-        let provider = if self == OpenAi { "openai" } else { "anthropic" };
+        let provider = match self {
+            OpenAi => "openai",
+            Responses => "openai-responses",
+            Anthropic => "anthropic",
+        };
         let mut command = scratch.command(&format!(
             "eval toolfold.yaml tasks.jsonl --no-unfolded --model scripted --provider {provider} \
              --provider-url {}/v1 --key-env TEST_KEY {flags}",
@@ -152,11 +179,11 @@ fn assert_known_score(report: &Value) {
 
 #[test]
 fn a_scripted_model_gets_exactly_its_known_score() {
-    for provider in [OpenAi, Anthropic] {
+    for provider in [OpenAi, Responses, Anthropic] {
         let (scratch, api) = (shop(), provider.start(|_| None));
         let ran = provider.eval(&scratch, &api, "--format json --param temperature=0", 0);
         assert_known_score(&ran.json());
-        ran.says(&["Estimate: 6 requests", "6 of 6 played"]);
+        ran.says(&["Estimate: 6 requests", "6 of 6 done"]);
         assert!(api.seen().iter().all(|it| it.json()["temperature"] == 0));
 
         provider.eval(&scratch, &api, "--param temperature=0 --min-accuracy 0.5", 0);
@@ -167,21 +194,22 @@ fn a_scripted_model_gets_exactly_its_known_score() {
 
 #[test]
 fn rate_limits_and_overloads_are_waited_out() {
-    for provider in [OpenAi, Anthropic] {
+    for provider in [OpenAi, Responses, Anthropic] {
         let api = provider.start(move |number| match number {
             0 | 4 => Some(provider.error(429, "rate_limit_error", "Slow down")),
             1 => Some(provider.error(529, "overloaded_error", "Overloaded")),
             2 => Some(provider.error(500, "api_error", "Oops")),
+            3 => Some(provider.error(200, "server_error", "Broke off")),
             _ => None,
         });
         assert_known_score(&provider.eval(&shop(), &api, "--format json --rate 6000", 0).json());
-        assert_eq!(api.seen().len(), 12);
+        assert_eq!(api.seen().len(), 13);
     }
 }
 
 #[test]
 fn a_stopped_run_resumes_and_no_key_is_kept() {
-    for provider in [OpenAi, Anthropic] {
+    for provider in [OpenAi, Responses, Anthropic] {
         let refusal = provider.error(401, "authentication_error", &format!("Bad key {KEY}"));
         let (scratch, api) = (shop(), provider.start(move |n| (n == 4).then(|| refusal.clone())));
         let stopped = provider.eval(&scratch, &api, "--concurrency 1", 2);
@@ -204,7 +232,32 @@ fn lasting_faults_stop_the_run_with_the_providers_words() {
         (OpenAi, Answer::new(200, "text/html", "<p>Hello"), "gave no completion", 1),
         (Anthropic, Anthropic.error(404, "not_found_error", "model: x"), "404: model: x", 1),
         (Anthropic, Anthropic.error(529, "overloaded_error", "Overloaded"), "to resume", 3),
-        (OpenAi, OpenAi.error(400, "invalid_request_error", "No"), "every request was refused", 6),
+        (
+            OpenAi,
+            OpenAi.error(400, "invalid_request_error", "No"),
+            "no task of folded was answered",
+            6,
+        ),
+        (
+            OpenAi,
+            OpenAi.error(400, "invalid_request_error", "Use /v1/responses"),
+            "openai-responses",
+            1,
+        ),
+        (OpenAi, OpenAi.error(400, "budget_exceeded", "No"), "add credit", 1),
+        (OpenAi, OpenAi.error(402, "unknown", "No"), "add credit", 1),
+        (
+            Anthropic,
+            Anthropic.error(400, "invalid_request_error", "Your credit balance is too low"),
+            "add credit",
+            1,
+        ),
+        (
+            Anthropic,
+            Anthropic.error(400, "invalid_request_error", "You reached your API usage limits"),
+            "add credit",
+            1,
+        ),
     ];
     for (provider, answer, words, requests) in cases {
         let api = provider.start(move |_| Some(answer.clone()));
@@ -219,7 +272,39 @@ fn lasting_faults_stop_the_run_with_the_providers_words() {
 fn a_refused_task_is_left_out_of_the_figures_but_not_of_the_gate() {
     let api = OpenAi.start(|n| (n == 1).then(|| OpenAi.error(400, "context_length", "Too long")));
     let ran = OpenAi.eval(&shop(), &api, "--concurrency 1 --min-accuracy 55%", 1);
-    ran.says(&["60.0%", "refused 1 task of folded", "400: Too long", "accuracy is 50.0%"]);
+    ran.says(&["60.0%", "leave out 1 task of folded", "400: Too long", "accuracy is 50.0%"]);
+}
+
+#[test]
+fn a_reply_that_was_cut_off_is_no_miss() {
+    let incomplete = json!({"reason": "max_output_tokens"});
+    for (provider, body, why) in [
+        (
+            OpenAi,
+            json!({"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}),
+            "length",
+        ),
+        (
+            Responses,
+            json!({"status": "incomplete", "incomplete_details": incomplete, "output": []}),
+            "max_output_tokens",
+        ),
+        (Anthropic, json!({"content": [], "stop_reason": "max_tokens"}), "max_tokens"),
+    ] {
+        let (scratch, api) =
+            (shop(), provider.start(move |n| (n == 0).then(|| Answer::json(200, &body))));
+        provider.eval(&scratch, &api, "--concurrency 1", 0).says(&[&format!("cut off ({why})")]);
+        let cached = provider.eval(&scratch, &api, "--format json", 0).json();
+        assert_eq!(cached["surfaces"][0]["right_operation"]["of"], 5);
+        assert!(cached["misses"].as_array().unwrap().iter().all(|miss| miss["line"] != 1));
+    }
+}
+
+#[test]
+fn refusals_of_the_other_map_do_not_open_the_gate() {
+    let api = OpenAi.start(|n| (n >= 8).then(|| OpenAi.error(400, "context_length", "Too long")));
+    let flags = "--concurrency 1 --against openapi.yaml --max-drop 2%";
+    OpenAi.eval(&shop(), &api, flags, 2).says(&["no task of openapi.yaml was answered"]);
 }
 
 #[test]
@@ -252,7 +337,7 @@ fn the_providers_own_key_goes_to_no_other_url() {
 
 #[test]
 fn batches_reach_the_same_score_a_turn_at_a_time() {
-    for provider in [OpenAi, Anthropic] {
+    for provider in [OpenAi, Responses, Anthropic] {
         let (scratch, api) = (shop(), provider.start(|_| None));
         let run_batch = || {
             let requests = scratch.read("requests.jsonl");
@@ -260,7 +345,7 @@ fn batches_reach_the_same_score_a_turn_at_a_time() {
                 let line: Value = serde_json::from_str(line).unwrap();
                 let id = &line["custom_id"];
                 match provider {
-                    OpenAi => json!({"custom_id": id, "error": null, "response":
+                    OpenAi | Responses => json!({"custom_id": id, "error": null, "response":
                         {"status_code": 200, "body": provider.complete(&line["body"])}}),
                     Anthropic => json!({"custom_id": id, "result":
                         {"type": "succeeded", "message": provider.complete(&line["params"])}}),

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::eval::lines;
-use crate::files;
+use crate::files::{self, lines};
 
 const VERSION: u32 = 1;
 

@@ -2,48 +2,52 @@
 
 use serde_json::{Value, json};
 
-use crate::eval::episode::{Billed, Episode, Exchange, Reply, ToolCall};
+use super::{Billed, Prompt, Reply, ToolCall};
 use crate::fold::providers;
 
-pub(super) fn request(model: &str, episode: &Episode<'_>) -> Value {
+const CUT_OFF: [&str; 3] = ["length", "model_length", "content_filter"];
+
+pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     let mut messages = vec![
-        json!({"role": "system", "content": episode.system_prompt()}),
-        json!({"role": "user", "content": episode.task.query}),
+        json!({"role": "system", "content": prompt.system}),
+        json!({"role": "user", "content": prompt.user}),
     ];
-    for Exchange { reply, answers } in &episode.exchanges {
-        messages.push(reply.message.clone());
-        messages.extend(reply.calls.iter().zip(answers).map(
+    for exchange in prompt.exchanges {
+        messages.extend_from_slice(&exchange.reply.messages);
+        messages.extend(exchange.answered_calls().map(
             |(call, answer)| json!({"role": "tool", "tool_call_id": call.id, "content": answer.text}),
         ));
     }
-    let tools = providers::openai(&episode.contender.tools);
+    let tools = providers::openai(prompt.tools);
     json!({"model": model, "tools": tools, "messages": messages})
 }
 
 pub(super) fn reply(body: &Value) -> Option<Reply> {
-    let message = body.pointer("/choices/0/message")?;
+    let choice = &body["choices"][0];
+    let message = choice.get("message").filter(|_| choice["finish_reason"] != "error")?;
     let calls = message["tool_calls"].as_array().into_iter().flatten();
     let count = |name: &str| body["usage"][name].as_u64();
     let counts = count("prompt_tokens").zip(count("completion_tokens"));
     Some(Reply {
-        message: message.as_object()?.clone().into(),
+        messages: vec![message.as_object()?.clone().into()],
         text: message["content"].as_str().unwrap_or_default().to_owned(),
-        calls: calls.filter_map(call).collect(),
+        calls: calls.filter_map(|it| call(&it["id"], &it["function"])).collect(),
         billed: counts.map(|(input, output)| Billed { input, output }),
+        cut_off: CUT_OFF.into_iter().find(|it| choice["finish_reason"] == *it).map(str::to_owned),
     })
 }
 
-fn call(call: &Value) -> Option<ToolCall> {
+pub(super) fn call(id: &Value, function: &Value) -> Option<ToolCall> {
     // The format says JSON in a string; some servers send the object, or nothing for none.
-    let arguments = match &call["function"]["arguments"] {
+    let arguments = match &function["arguments"] {
         Value::Null => json!({}),
         Value::String(text) if text.trim().is_empty() => json!({}),
         Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| json!(text)),
         other => other.clone(),
     };
     Some(ToolCall {
-        id: call["id"].as_str().unwrap_or_default().to_owned(),
-        tool: call["function"]["name"].as_str()?.to_owned(),
+        id: id.as_str().unwrap_or_default().to_owned(),
+        tool: function["name"].as_str()?.to_owned(),
         arguments,
     })
 }

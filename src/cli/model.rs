@@ -1,4 +1,4 @@
-//! The flags that say who chooses, and the playing of the episodes that they lead to.
+//! The flags that reach a language model, for any command that asks one.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,20 +6,19 @@ use std::time::Duration;
 use serde_json::Value;
 use url::Url;
 
-use crate::cli::term::{self, Progress};
-use crate::cli::values::assignment;
+use super::term::{self, Progress};
+use super::values::assignment;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::model::{Cache, Client, Estimate, Limits, Model, Provider, batch};
-use crate::eval::{Episode, proxy};
+use crate::model::{Cache, Client, Conversation, Limits, Model, Prompt, Provider, batch};
 use crate::text::prose::counted;
 
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "The model")]
-pub struct Args {
-    /// The model that chooses [default: none, but an offline lexical proxy]
+pub struct ModelArgs {
+    /// The language model to ask
     #[arg(long, value_name = "NAME")]
-    pub model: Option<String>,
+    model: Option<String>,
     /// The format that its endpoint speaks
     #[arg(long, value_enum, default_value_t, requires = "model")]
     provider: Provider,
@@ -65,39 +64,35 @@ pub struct Args {
     import: Vec<PathBuf>,
 }
 
-impl Args {
-    /// Whether the episodes are over, which an estimate or an export does not bring about.
-    pub fn play(&self, episodes: &mut [Episode<'_>]) -> Result<bool> {
-        let Some(model) = self.model()? else {
-            Progress::during("playing the tasks", || proxy::play(episodes));
-            return Ok(true);
-        };
+impl ModelArgs {
+    /// Whether the conversations are over, which an estimate or an export does not bring about.
+    pub fn converse(&self, model: &Model, all: &mut [impl Conversation]) -> Result<bool> {
         let cache = if self.no_cache { Cache::default() } else { Cache::open(&self.cache)? };
         for path in &self.import {
-            term::diagnostics(&batch::import(&model, path, &cache)?);
+            term::diagnostics(&batch::import(model, path, &cache)?);
         }
-        model.replay(episodes, &cache);
-        let estimate = Estimate::of(episodes);
+        model.replay(all, &cache);
+        let open: Vec<Prompt<'_>> = all.iter().filter_map(Conversation::prompt).collect();
         if self.estimate {
-            return term::out(self.describe(estimate, episodes.len())).map(|()| false);
+            return term::out(self.describe(&open, all.len())).map(|()| false);
         }
-        if estimate.requests == 0 {
+        if open.is_empty() {
             return Ok(true);
         }
-        term::note(self.describe(estimate, episodes.len()));
+        term::note(self.describe(&open, all.len()));
         if let Some(path) = &self.export {
-            let requests = counted(batch::export(&model, episodes, path)?, "request");
+            let requests = counted(batch::export(model, all, path)?, "request");
             let path = path.display();
             term::note(format_args!("Wrote {requests} to {path}; pass the results to --import."));
             return Ok(false);
         }
         if !self.import.is_empty() {
-            return Err(unfinished(estimate).into());
+            return Err(unfinished(open.len()).into());
         }
-        self.ask(&model, episodes, &cache).map(|()| true)
+        self.ask(model, all, &cache).map(|()| true)
     }
 
-    fn ask(&self, model: &Model, episodes: &mut [Episode<'_>], cache: &Cache) -> Result<()> {
+    fn ask(&self, model: &Model, all: &mut [impl Conversation], cache: &Cache) -> Result<()> {
         let limits = Limits {
             concurrency: self.concurrency.into(),
             per_minute: self.rate,
@@ -105,14 +100,15 @@ impl Args {
             timeout: Duration::from_secs(self.timeout.into()),
         };
         let client = Client::new(model, self.key()?, limits)?;
-        let total = episodes.len();
+        let total = all.len();
         let progress = Progress::start(format!("asking {}", model.name));
-        model.play(episodes, cache, &client, |done| {
-            progress.step(format!("{done} of {total} played"), done, total);
+        model.converse(all, cache, &client, |done| {
+            progress.step(format!("{done} of {total} done"), done, total);
         })
     }
 
-    fn model(&self) -> Result<Option<Model>> {
+    /// None without `--model`.
+    pub fn model(&self) -> Result<Option<Model>> {
         let Some(name) = self.model.clone() else {
             return Ok(None);
         };
@@ -151,23 +147,25 @@ impl Args {
         Ok(Some(key.trim().to_owned()))
     }
 
-    fn describe(&self, estimate: Estimate, total: usize) -> String {
-        let Estimate { requests, input_tokens, output_tokens } = estimate;
+    /// What the open conversations will take if each needs just one more turn.
+    fn describe(&self, open: &[Prompt<'_>], total: usize) -> String {
+        let input_tokens: usize = open.iter().map(|it| it.input_tokens).sum();
+        let output_tokens: usize = open.iter().map(|it| it.output_tokens).sum();
         let cost = self.price.map_or("; --price gives the cost".into(), |(input, output)| {
             let cost = (input_tokens as f64 * input + output_tokens as f64 * output) / 1e6;
             format!(", costing about {cost:.2}")
         });
         format!(
             "Estimate: {} ({} cached), {input_tokens} tokens in and {output_tokens} out{cost}.\n\
-             A task that searches or corrects a call takes as much again for each further turn.",
-            counted(requests, "request"),
-            total - requests,
+             Any further turn takes as much again, and a model's reasoning comes on top.",
+            counted(open.len(), "request"),
+            total - open.len(),
         )
     }
 }
 
-fn unfinished(estimate: Estimate) -> Diagnostic {
-    let requests = counted(estimate.requests, "request");
+fn unfinished(open: usize) -> Diagnostic {
+    let requests = counted(open, "request");
     Diagnostic::error("unfinished-batch", format!("there is no answer yet to {requests}")).remedy(
         "add --export for the next batch, and keep the other flags and the map as they were",
     )

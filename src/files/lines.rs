@@ -7,17 +7,16 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Location, Result};
-use crate::files;
 
 /// How many problems of one file are told. The wrong file would earn one for each of its lines.
-pub(super) const MAX_PROBLEMS: usize = 20;
+pub(crate) const MAX_PROBLEMS: usize = 20;
 
 /// Hands `each` what every line holds, or why it holds no `T`. Blank lines are passed over.
-pub(super) fn read<T: DeserializeOwned>(
+pub(crate) fn read<T: DeserializeOwned>(
     path: &Path,
     mut each: impl FnMut(Location, Result<T, String>),
 ) -> Result<()> {
-    let unreadable = |error| files::io_error("read", path, error);
+    let unreadable = |error| super::io_error("read", path, error);
     let file = BufReader::new(File::open(path).map_err(unreadable)?);
     for (index, line) in file.split(b'\n').enumerate() {
         let line = line.map_err(unreadable)?;

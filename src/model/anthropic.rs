@@ -2,36 +2,35 @@
 
 use serde_json::{Value, json};
 
-use crate::eval::episode::{Billed, Episode, Exchange, Reply, ToolCall};
+use super::{Billed, Exchange, Prompt, Reply, ToolCall};
 use crate::fold::providers;
 
 pub(super) const VERSION: &str = "2023-06-01";
-const MAX_TOKENS: u32 = 2048;
+const CUT_OFF: [&str; 4] = ["max_tokens", "model_context_window_exceeded", "pause_turn", "refusal"];
 
-pub(super) fn request(model: &str, episode: &Episode<'_>) -> Value {
-    let mut messages = vec![json!({"role": "user", "content": episode.task.query})];
-    for exchange in &episode.exchanges {
-        messages.push(exchange.reply.message.clone());
+pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
+    let mut messages = vec![json!({"role": "user", "content": prompt.user})];
+    for exchange in prompt.exchanges {
+        messages.extend_from_slice(&exchange.reply.messages);
         messages.push(json!({"role": "user", "content": results(exchange)}));
     }
-    // Tools come before the system prompt, so marking that lets all tasks share the listing.
+    // Tools come before the system prompt, so marking that lets all prompts share the listing.
     let system = json!({
         "type": "text",
-        "text": episode.system_prompt(),
+        "text": prompt.system,
         "cache_control": {"type": "ephemeral"},
     });
     json!({
         "model": model,
-        "max_tokens": MAX_TOKENS,
-        "tools": providers::anthropic(&episode.contender.tools),
+        "max_tokens": prompt.max_tokens,
+        "tools": providers::anthropic(prompt.tools),
         "system": [system],
         "messages": messages,
     })
 }
 
 fn results(exchange: &Exchange) -> Value {
-    let pairs = exchange.reply.calls.iter().zip(&exchange.answers);
-    let results = pairs.map(|(call, answer)| {
+    let results = exchange.answered_calls().map(|(call, answer)| {
         json!({
             "type": "tool_result",
             "tool_use_id": call.id,
@@ -46,10 +45,11 @@ pub(super) fn reply(body: &Value) -> Option<Reply> {
     let content = body["content"].as_array()?;
     let blocks = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
     Some(Reply {
-        message: json!({"role": "assistant", "content": content}),
+        messages: vec![json!({"role": "assistant", "content": content})],
         text: blocks("text").filter_map(|it| it["text"].as_str()).collect(),
         calls: blocks("tool_use").filter_map(call).collect(),
         billed: billed(&body["usage"]),
+        cut_off: CUT_OFF.into_iter().find(|it| body["stop_reason"] == *it).map(str::to_owned),
     })
 }
 

@@ -1,5 +1,7 @@
 //! Reading and writing the user's files without ever leaving one half written.
 
+pub(crate) mod lines;
+
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, path};

@@ -11,12 +11,25 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{Model, Provider, anthropic, failure};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::episode::Reply;
 use crate::text::prose;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const RESUME: &str = "answers so far are cached: run the same command again to resume";
+/// How providers and gateways say that the money is spent, mostly with the status of another fault.
+const EMPTY_ACCOUNT: [&str; 11] = [
+    "billing error",
+    "billing hard limit",
+    "budget exceeded",
+    "credit balance",
+    "insufficient balance",
+    "insufficient credit",
+    "insufficient funds",
+    "insufficient quota",
+    "spend limit",
+    "spending limit",
+    "usage limit",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -36,7 +49,7 @@ pub(crate) struct Client<'a> {
 }
 
 pub(super) enum Delivery {
-    Answered(Value, Reply),
+    Answered(Value),
     /// The provider will not answer this request, though it may answer others.
     Refused(String),
 }
@@ -47,7 +60,8 @@ struct Setback {
     status: Option<StatusCode>,
     reason: String,
     wait: Option<Duration>,
-    is_passing: bool,
+    /// The remedy for a fault that neither a wait nor another request gets past.
+    lasting: Option<&'static str>,
 }
 
 impl<'a> Client<'a> {
@@ -78,7 +92,7 @@ impl<'a> Client<'a> {
                 Err(setback) => setback,
             };
             let wait = setback.wait.unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
-            if !setback.is_passing || retries == self.limits.retries || wait > LONGEST_WAIT {
+            if !setback.is_passing() || retries == self.limits.retries || wait > LONGEST_WAIT {
                 return self.give_up(setback);
             }
             retries += 1;
@@ -101,29 +115,45 @@ impl<'a> Client<'a> {
         let (status, wait) = (response.status(), retry_after(response.headers()));
         let text = self.masked(response.text().await.map_err(Setback::silence)?);
         let body = serde_json::from_str(&text).unwrap_or(Value::Null);
-        if let Some(reply) = self.model.provider.reply(&body) {
-            return Ok(Delivery::Answered(body, reply));
+        if self.model.provider.reply(&body).is_some() {
+            return Ok(Delivery::Answered(body));
         }
         let said = body["error"]["message"].as_str().or(body["error"].as_str());
         let said = prose::cut(&prose::line(said.unwrap_or(&text)), 300);
-        let is_busy = matches!(status.as_u16(), 408 | 409 | 429 | 500..);
+        // A fault that arises once the model has begun comes with the status already sent.
+        let has_failed =
+            status.is_success() && (body["error"].is_object() || body["choices"].is_array());
         Err(Setback {
-            status: Some(status),
+            status: Some(if has_failed { StatusCode::BAD_GATEWAY } else { status }),
             reason: format!("{}: {said}", status.as_u16()),
             wait,
-            // An empty account is reported as a rate limit, which no wait lifts.
-            is_passing: is_busy && body["error"]["code"] != "insufficient_quota",
+            lasting: self.lasting_fault(status, &text),
         })
     }
 
+    fn lasting_fault(&self, status: StatusCode, text: &str) -> Option<&'static str> {
+        let text = text.to_lowercase().replace('_', " ");
+        if status == StatusCode::PAYMENT_REQUIRED
+            || EMPTY_ACCOUNT.iter().any(|it| text.contains(it))
+        {
+            return Some(
+                "add credit or raise the account's limit, then run the same command to resume",
+            );
+        }
+        let is_elsewhere = text.contains("v1/responses") || text.contains("responses api");
+        (is_elsewhere && self.model.provider == Provider::Openai)
+            .then_some("reach this model with --provider openai-responses")
+    }
+
     fn give_up(&self, setback: Setback) -> Result<Delivery> {
-        let Setback { status, reason, .. } = setback;
+        let Setback { status, reason, lasting, .. } = setback;
         let address = self.model.address();
-        let remedy = match status.map(|status| status.as_u16()) {
+        let remedy = match (lasting, status.map(|status| status.as_u16())) {
+            (Some(remedy), _) => remedy,
             // Local servers answer 500 when they cannot parse what their model wrote.
-            Some(400 | 413 | 422 | 500) => return Ok(Delivery::Refused(reason)),
-            Some(401 | 403) => "check the key; another URL gets one only through --key-env",
-            Some(200..=399 | 404 | 405) => "check --provider, --provider-url and --model",
+            (_, Some(400 | 413 | 422 | 500)) => return Ok(Delivery::Refused(reason)),
+            (_, Some(401 | 403)) => "check the key; another URL gets one only through --key-env",
+            (_, Some(200..=399 | 404 | 405)) => "check --provider, --provider-url and --model",
             _ => RESUME,
         };
         let message = match status {
@@ -150,15 +180,20 @@ impl Setback {
             status: None,
             reason: cause.map_or_else(|| error.to_string(), ToString::to_string),
             wait: None,
-            is_passing: true,
+            lasting: None,
         }
+    }
+
+    fn is_passing(&self) -> bool {
+        let is_busy = |status: StatusCode| matches!(status.as_u16(), 408 | 409 | 429 | 500..);
+        self.lasting.is_none() && self.status.is_none_or(is_busy)
     }
 }
 
 fn headers(provider: Provider, key: Option<&str>) -> Result<HeaderMap, Diagnostic> {
     let mut headers = HeaderMap::new();
     let (name, scheme) = match provider {
-        Provider::Openai => (AUTHORIZATION, "Bearer "),
+        Provider::Openai | Provider::OpenaiResponses => (AUTHORIZATION, "Bearer "),
         Provider::Anthropic => {
             let version = HeaderValue::from_static(anthropic::VERSION);
             headers.insert("anthropic-version", version);

@@ -1,4 +1,4 @@
-//! The files of the providers' batch services. A batch takes each episode one turn further.
+//! The files of the providers' batch services. A batch takes each conversation one turn further.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,10 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cache, Model, Provider, Request};
+use super::{Cache, Conversation, Model, Provider, Request};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::eval::{Episode, lines};
-use crate::files;
+use crate::files::{self, lines};
 
 /// A line of results from either service.
 #[derive(Deserialize)]
@@ -20,10 +19,9 @@ struct Line {
 }
 
 /// Writes the requests that have no answer yet, and says how many.
-pub(crate) fn export(model: &Model, episodes: &[Episode<'_>], path: &Path) -> Result<usize> {
+pub(crate) fn export(model: &Model, all: &[impl Conversation], path: &Path) -> Result<usize> {
     let mut seen = HashSet::new();
-    let open = episodes.iter().filter(|episode| !episode.is_over());
-    let requests = open.map(|episode| model.request(episode));
+    let requests = all.iter().filter_map(|it| model.request(it));
     let lines = (requests.filter(|request| seen.insert(request.id.clone())))
         .map(|request| format!("{}\n", line(model.provider, request)));
     files::write_atomic(path, lines.collect::<String>())?;
@@ -32,8 +30,9 @@ pub(crate) fn export(model: &Model, episodes: &[Episode<'_>], path: &Path) -> Re
 
 fn line(provider: Provider, Request { id, body }: Request) -> Value {
     match provider {
-        Provider::Openai => {
-            json!({"custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": body})
+        Provider::Openai | Provider::OpenaiResponses => {
+            let url = format!("/v1{}", provider.path());
+            json!({"custom_id": id, "method": "POST", "url": url, "body": body})
         }
         Provider::Anthropic => json!({"custom_id": id, "params": body}),
     }
@@ -62,7 +61,7 @@ pub(crate) fn import(model: &Model, path: &Path, cache: &Cache) -> Result<Vec<Di
 
 fn answer(provider: Provider, response: &Value) -> Option<&Value> {
     let body = match provider {
-        Provider::Openai => &response["body"],
+        Provider::Openai | Provider::OpenaiResponses => &response["body"],
         Provider::Anthropic => &response["message"],
     };
     provider.reply(body).map(|_| body)

@@ -1,0 +1,138 @@
+//! Holds conversations with a language model: from the cache, over HTTP, or through a batch service.
+
+mod anthropic;
+pub(crate) mod batch;
+mod cache;
+mod client;
+mod conversation;
+mod openai;
+mod provider;
+mod responses;
+
+use std::cell::Cell;
+
+use futures_util::{TryStreamExt, stream};
+use ring::digest::{SHA256, digest};
+use serde_json::{Map, Value};
+use toolfold_runtime::tooling::hex;
+use url::Url;
+
+pub(crate) use cache::Cache;
+pub(crate) use client::{Client, Limits};
+pub(crate) use conversation::{Answer, Billed, Conversation, Exchange, Prompt, Reply, ToolCall};
+pub(crate) use provider::Provider;
+
+use crate::diagnostic::{Diagnostic, Result};
+use client::Delivery;
+
+pub(crate) struct Model {
+    pub provider: Provider,
+    pub name: String,
+    pub base_url: Url,
+    /// Further fields of every request. Null takes one out.
+    pub parameters: Map<String, Value>,
+}
+
+struct Request {
+    /// A digest of all that decides the answer.
+    id: String,
+    body: Value,
+}
+
+impl Model {
+    /// Takes each conversation as far as the cache has answers.
+    pub(crate) fn replay(&self, conversations: &mut [impl Conversation], cache: &Cache) {
+        for conversation in conversations {
+            self.catch_up(conversation, cache);
+        }
+    }
+
+    /// Takes every conversation to its end, and tells `progress` how many have ended.
+    pub(crate) fn converse(
+        &self,
+        conversations: &mut [impl Conversation],
+        cache: &Cache,
+        client: &Client<'_>,
+        progress: impl Fn(usize),
+    ) -> Result<()> {
+        let done = Cell::new(conversations.iter().filter(|it| it.prompt().is_none()).count());
+        let (done, progress) = (&done, &progress);
+        let open = conversations.iter_mut().filter(|it| it.prompt().is_some());
+        let all = stream::iter(open.map(Ok)).try_for_each_concurrent(
+            client.limits.concurrency,
+            |conversation| async move {
+                self.finish(conversation, cache, client).await?;
+                done.set(done.get() + 1);
+                progress(done.get());
+                Ok(())
+            },
+        );
+        let runtime = (tokio::runtime::Builder::new_current_thread().enable_all()).build();
+        let runtime = runtime.map_err(|why| failure(format!("cannot start: {why}")))?;
+        runtime.block_on(all)
+    }
+
+    async fn finish(
+        &self,
+        conversation: &mut impl Conversation,
+        cache: &Cache,
+        client: &Client<'_>,
+    ) -> Result<()> {
+        while let Some(request) = self.catch_up(conversation, cache) {
+            match client.send(&request.body).await? {
+                Delivery::Answered(body) => cache.keep(&request.id, body)?,
+                Delivery::Refused(reason) => conversation.abandon(reason, None),
+            }
+        }
+        Ok(())
+    }
+
+    /// Replays cached turns, and returns the first request that has no answer yet.
+    fn catch_up(&self, conversation: &mut impl Conversation, cache: &Cache) -> Option<Request> {
+        loop {
+            let request = self.request(conversation)?;
+            match cache.answer(&request.id).and_then(|body| self.provider.reply(&body)) {
+                Some(Reply { cut_off: Some(why), billed, .. }) => {
+                    conversation.abandon(format!("the reply was cut off ({why})"), billed);
+                }
+                Some(reply) => conversation.hear(reply),
+                None => return Some(request),
+            }
+        }
+    }
+
+    /// None for a conversation that is over.
+    fn request(&self, conversation: &impl Conversation) -> Option<Request> {
+        let mut body = self.provider.request(&self.name, &conversation.prompt()?);
+        if let Some(fields) = body.as_object_mut() {
+            fields.extend(self.parameters.clone());
+            // Providers refuse an empty list of tools.
+            fields.retain(|_, value| {
+                !value.is_null() && !value.as_array().is_some_and(Vec::is_empty)
+            });
+        }
+        let hash = digest(&SHA256, format!("{} {body}", self.address()).as_bytes());
+        Some(Request { id: hex(hash.as_ref().iter().take(20)), body })
+    }
+
+    fn url(&self) -> Url {
+        let mut url = self.base_url.clone();
+        let base = self.base_url.path().trim_end_matches('/');
+        let base = match base.strip_suffix(self.provider.path()).unwrap_or(base) {
+            "" => "/v1",
+            base => base,
+        };
+        url.set_path(&format!("{base}{}", self.provider.path()));
+        url
+    }
+
+    /// The URL without the parts that may hold a secret.
+    fn address(&self) -> String {
+        let url = self.url();
+        format!("{}{}", url.origin().ascii_serialization(), url.path())
+    }
+}
+
+fn failure(message: String) -> Diagnostic {
+    Diagnostic::error("provider", message)
+}
