@@ -1,7 +1,8 @@
 """The fault run: retried writes through servers that are killed, to an API that misbehaves.
 
 The seed fixes the writes, their retries and the API's faults; the scheduler decides which calls
-a kill interrupts. The verdict rests on the API's own count of its side effects.
+a kill interrupts. Between retries, other people edit and delete. The verdict rests on the API's
+own count of its side effects, and on its state when a success is reported.
 """
 
 import argparse
@@ -12,13 +13,17 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from servers import HttpServer, Lost, Process, StdioServer
+from servers import HttpServer, Json, Lost, Process, StdioServer
 from till import Till
 
 TIMEOUT = 1.5
 FAULT_RATE = 0.15
+UNDO_RATE = 0.15
+MOST_NEEDLESS_TRIES = 8
+KINDS = ["payout", "charge", "close", "charge", "increment"]
 AT_ONCE = 48
 WRITES_BETWEEN_KILLS = 100
 WRITES_BETWEEN_OUTAGES = 1000
@@ -31,13 +36,25 @@ class Write:
 
     amount: int
     answers: list[str] = field(default_factory=list)
-    reported_ids: set[str] = field(default_factory=set)
+    is_reported: bool = False
+    is_misreported: bool = False
+    # Its own caller deleted it, and then wanted it again.
+    is_voided: bool = False
     # A fault too, whether the API was made slow or the machine is busy.
     timed_out: bool = False
 
     @property
-    def action(self) -> str:
-        return "payout" if self.amount % 5 == 0 else "charge"
+    def kind(self) -> str:
+        return KINDS[self.amount % len(KINDS)]
+
+    @property
+    def arguments(self) -> Json:
+        match self.kind:
+            case "close":
+                return {"action": "update_tab", "tab": self.amount, "state": "closed"}
+            case "increment":
+                return {"action": "update_tab", "tab": self.amount, "increment": 1}
+        return {"action": self.kind, "amount": self.amount}
 
 
 class Run:
@@ -68,9 +85,34 @@ class Run:
     def intend(self, write: Write) -> None:
         dice = random.Random(f"{self.options.seed} {write.amount}")
         self.wreak_havoc(write.amount, dice)
-        callers = range(dice.choice([1, 1, 2, 3]))
+        self.overlap(write, dice, "first")
+        if write.kind in ("charge", "close") and write.is_reported and dice.random() < UNDO_RATE:
+            self.undo(write, dice)
+            self.overlap(write, dice, "again")
+
+    def overlap(self, write: Write, dice: random.Random, turn: str) -> None:
+        callers = [f"{turn} {number}" for number in range(dice.choice([1, 1, 2, 3]))]
         with ThreadPoolExecutor() as overlapping:
-            list(overlapping.map(lambda caller: self.insist(write, str(caller)), callers))
+            list(overlapping.map(lambda caller: self.insist(write, caller), callers))
+
+    def undo(self, write: Write, dice: random.Random) -> None:
+        if write.kind == "close":
+            self.till.undo(write.amount, "edited by another")
+        elif dice.random() < 2 / 3:
+            self.till.undo(write.amount, "deleted by another")
+        else:
+            made = self.till.effects[write.amount][0]
+            with suppress(Lost):
+                dice.choice(self.servers).call("delete_till", {"action": "void", "id": made})
+            # Whether or not the call got through, the charge is gone from here on.
+            write.is_voided = made in self.till.deleted
+            self.till.undo(write.amount, "deleted by its caller")
+
+    def holds(self, write: Write, made: str) -> bool:
+        """Whether a success is true now."""
+        till = self.till
+        stands = write.amount in till.closed if write.kind == "close" else made not in till.deleted
+        return stands and made in till.effects[write.amount]
 
     def wreak_havoc(self, progress: int, dice: random.Random) -> None:
         if progress % WRITES_BETWEEN_KILLS == WRITES_BETWEEN_KILLS // 2:
@@ -90,19 +132,21 @@ class Run:
         deadline = time.monotonic() + GIVE_UP_AFTER
         for tries in itertools.count():
             assert time.monotonic() < deadline, f"no end to {write}"
-            arguments = {"action": write.action, "amount": write.amount}
             try:
-                envelope = dice.choice(self.servers).call("write_till", arguments)
+                envelope = dice.choice(self.servers).call("write_till", write.arguments)
             except Lost:
                 envelope = {"error": "lost", "retryable": True}
             if "error" not in envelope:
                 write.answers.append("replayed" if envelope.get("replayed") else "done")
-                write.reported_ids.add(envelope["data"]["id"])
+                write.is_reported = True
+                write.is_misreported |= not self.holds(write, envelope["data"]["id"])
                 return
             write.answers.append(envelope["error"])
             write.timed_out |= "did not answer within" in envelope.get("message", "")
-            # A payout's key lets a retry settle it; for a charge, a retry must do no harm.
-            if not (envelope["retryable"] or write.action == "payout" or dice.random() < 0.5):
+            # A payout's key lets a retry settle it; any other retry must do no harm.
+            may_settle = write.kind == "payout" and envelope["error"] == "outcome_unknown"
+            goes_on = tries < MOST_NEEDLESS_TRIES and (may_settle or dice.random() < 0.5)
+            if not (envelope["retryable"] or goes_on):
                 return
             time.sleep(min(0.02 * 2**tries, 0.5))
 
@@ -114,10 +158,14 @@ class Run:
             for w in self.writes
             if not (faults[w.amount] or w.timed_out) and interrupted.isdisjoint(w.answers)
         ]
+        # `possible_duplicate` says that the write was made once, and not that it holds.
+        made = {w.amount for w in self.writes if w.is_reported or "possible_duplicate" in w.answers}
         wrongs = {
-            "duplicates": [w for w in self.writes if len(effects[w.amount]) > 1],
-            "successes that did not happen": [
-                w for w in self.writes if not w.reported_ids <= set(effects[w.amount])
+            "duplicates": [w for w in self.writes if len(effects[w.amount]) > 1 + w.is_voided],
+            "successes that were not true": [
+                w
+                for w in self.writes
+                if w.is_misreported or (w.amount in made and not effects[w.amount])
             ],
             "writes that met no fault and were not made once": [
                 w for w in untouched if len(effects[w.amount]) != 1
@@ -125,19 +173,20 @@ class Run:
             "effects reported as neither a success nor unknown": [
                 w
                 for w in self.writes
-                if effects[w.amount] and not w.reported_ids and "outcome_unknown" not in w.answers
+                if effects[w.amount] and w.amount not in made and "outcome_unknown" not in w.answers
             ],
         }
         answers = Counter(answer for write in self.writes for answer in write.answers)
         met = self.havoc + Counter(itertools.chain(*faults.values()))
-        unsettled = sum(not write.reported_ids for write in self.writes)
+        unsettled = len(self.writes) - len(made)
         print(f"{len(self.writes)} writes in {answers.total()} calls, seed {self.options.seed}")
         print(f"  faults: {dict(sorted(met.items()))}\n  answers: {dict(sorted(answers.items()))}")
         print(f"  side effects: {sum(map(len, effects.values()))}; met no fault: {len(untouched)}")
         print(f"  left unknown: {unsettled}")
         for wrong, writes in wrongs.items():
             print(f"  {wrong}: {len(writes)}", *writes[:3])
-        was_tried = all(answers[kind] for kind in ("replayed", "outcome_unknown")) and untouched
+        kinds = ("replayed", "outcome_unknown", "possible_duplicate")
+        was_tried = all(answers[kind] for kind in kinds) and untouched
         return bool(was_tried) and not any(wrongs.values())
 
 

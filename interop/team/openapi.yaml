@@ -25,6 +25,17 @@ paths:
       parameters: [{name: Idempotency-Key, in: header, schema: {type: string}}]
       requestBody: {$ref: "#/components/requestBodies/Amount"}
       responses: {"201": {description: The payout}}
+  /tabs/{tab}:
+    patch:
+      summary: Update a tab
+      parameters: [{name: tab, in: path, required: true, schema: {type: integer}}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {state: {type: string}, increment: {type: integer}}
+      responses: {"200": {description: The tab}}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}

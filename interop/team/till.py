@@ -34,18 +34,29 @@ class Till(ThreadingHTTPServer):
         self.faults: defaultdict[int, list[str]] = defaultdict(list)
         self.requests: Counter[int] = Counter()
         self.by_key: dict[str, str] = {}
+        self.deleted: set[str] = set()
+        self.closed: set[int] = set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def write(self, amount: int, key: str | None) -> tuple[str, str]:
+    def fault(self, amount: int) -> str:
+        """The fault that the next request about a write meets, if any. The lock is held."""
+        self.requests[amount] += 1
+        dice = random.Random(f"{self.seed} {amount} {self.requests[amount]}")
+        fault = dice.choice(list(FAULTS)) if dice.random() < self.fault_rate else ""
+        if fault:
+            self.faults[amount].append(fault)
+        return fault
+
+    def write(self, amount: int, key: str | None, closes: bool) -> tuple[str, str]:
         """Returns the fault that this request meets, if any, and the id of its effect."""
         with self.lock:
-            self.requests[amount] += 1
-            dice = random.Random(f"{self.seed} {amount} {self.requests[amount]}")
-            fault = dice.choice(list(FAULTS)) if dice.random() < self.fault_rate else ""
-            if fault:
-                self.faults[amount].append(fault)
+            fault = self.fault(amount)
             if not FAULTS.get(fault, True):
                 return fault, ""
+            if closes:
+                # Setting a value again is no second effect.
+                self.closed.add(amount)
+                key = f"close {amount}"
             if key in self.by_key:
                 return fault, self.by_key[key]
             made = f"{amount}-{self.requests[amount]}"
@@ -53,6 +64,13 @@ class Till(ThreadingHTTPServer):
             if key:
                 self.by_key[key] = made
             return fault, made
+
+    def undo(self, amount: int, fault: str) -> None:
+        """Someone else reopens the tab, or deletes the charge."""
+        with self.lock:
+            self.faults[amount].append(fault)
+            self.closed.discard(amount)
+            self.deleted.update(self.effects[amount])
 
     def handle_error(self, *_: object) -> None:
         """A server that was killed or has timed out hangs up mid-request."""
@@ -64,11 +82,32 @@ class Handler(BaseHTTPRequestHandler):
     wbufsize = -1
 
     def do_GET(self) -> None:
-        self.answer(200, {"id": self.path.rsplit("/", 1)[-1]})
+        name = self.path.rsplit("/", 1)[-1]
+        amount = name.split("-")[0]
+        with self.server.lock:
+            fault = self.server.fault(int(amount)) if amount.isdigit() else ""
+        self.conclude(fault, 404 if name in self.server.deleted else 200, name)
+
+    def do_DELETE(self) -> None:
+        name = self.path.rsplit("/", 1)[-1]
+        self.server.deleted.add(name)
+        self.answer(200, {"id": name})
 
     def do_POST(self) -> None:
-        amount = json.loads(self.rfile.read(int(self.headers["content-length"])))["amount"]
-        fault, made = self.server.write(amount, self.headers["idempotency-key"])
+        amount = self.body()["amount"]
+        fault, made = self.server.write(amount, self.headers["idempotency-key"], closes=False)
+        self.conclude(fault, 201, made)
+
+    def do_PATCH(self) -> None:
+        amount = int(self.path.rsplit("/", 1)[-1])
+        fault, made = self.server.write(amount, None, closes="increment" not in self.body())
+        self.conclude(fault, 200, made)
+
+    def body(self) -> dict[str, int]:
+        body: dict[str, int] = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        return body
+
+    def conclude(self, fault: str, status: int, name: str) -> None:
         time.sleep({"slow": 0.3, "too slow": 1.2}.get(fault, 0) * self.server.patience)
         if fault.startswith("reset"):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
@@ -77,7 +116,7 @@ class Handler(BaseHTTPRequestHandler):
         elif fault[:3].isdigit():
             self.answer(int(fault[:3]), {"message": "Something went wrong."})
         else:
-            self.answer(201, {"id": made})
+            self.answer(status, {"id": name})
 
     def answer(self, status: int, value: object) -> None:
         body = json.dumps(value).encode()

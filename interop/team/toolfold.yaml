@@ -1,4 +1,4 @@
-# A till: one write that the API cannot deduplicate, and one that takes an idempotency key.
+# A till: a write that the API cannot deduplicate, one that takes an idempotency key, and an update.
 version: 1
 spec: openapi.yaml
 tools:
@@ -14,6 +14,7 @@ tools:
     actions:
       charge: {operation: POST /charges, effect: create}
       payout: {operation: POST /payouts, effect: create}
+      update_tab: PATCH /tabs/{tab}
   delete_till:
     description: Void charges.
     actions:

@@ -36,6 +36,11 @@ impl Caller {
     pub(crate) fn is_known_by_account(&self) -> bool {
         matches!(&*self.issuer, LOCAL_ISSUER | ANONYMOUS)
     }
+
+    /// Whether another API key makes this another caller, as it does one who brings only that.
+    pub(crate) fn changes_with_key(&self) -> bool {
+        self.is_known_by_account() || self.issuer.split(':').next() == Some(ANONYMOUS)
+    }
 }
 
 impl fmt::Debug for Caller {

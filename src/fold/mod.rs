@@ -12,6 +12,7 @@ mod listing;
 mod names;
 mod operation;
 pub(crate) mod providers;
+mod repeats;
 mod schema;
 mod secrets;
 mod service;

@@ -8,6 +8,7 @@ use toolfold_runtime::surface::{
 };
 
 use super::binding::{self, Binder};
+use super::repeats::{Clues, successful_redirects};
 use super::settings::Layers;
 use super::{Draft, schema, secrets};
 use crate::api::{self, Input};
@@ -51,7 +52,9 @@ pub(super) fn fold<'a>(
 ) -> FoldedOperation<'a> {
     let mut locked = draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
-    let repeats = repeats(source, layers, &locked, effect);
+    let clues = (effect != Effect::Read).then(|| Clues::of(source));
+    let mut repeats =
+        clues.as_ref().map(|clues| repeats(source, layers, clues, effect)).unwrap_or_default();
     let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
         .filter(|input| !fills(repeats.idempotency_key.as_ref(), input))
         // A map that speaks of an input overrules the guess that it is a credential.
@@ -68,6 +71,10 @@ pub(super) fn fold<'a>(
     binding::rename(source, &mut arguments, &settings, by, problems);
     for (argument, settings) in arguments.iter_mut().zip(&settings) {
         Binder { source, definitions: &draft.api.schemas, argument, problems }.apply(settings);
+    }
+    if let (Some(unless), Some(clues)) = (&mut repeats.unless, &clues) {
+        let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| clues.accumulates(it));
+        unless.extend(cumulative.map(|(_, argument)| argument.name.clone()));
     }
     let wishes = (inputs.iter().zip(&arguments).zip(&settings))
         .map(|((input, argument), settings)| Wish {
@@ -93,34 +100,23 @@ pub(super) fn fold<'a>(
         body: source.body.clone(),
         accept: accept(&source.response.media_types),
         repeats,
-        result: result_rules(layers),
+        result: ResultRules {
+            redirects: clues.map(|_| successful_redirects(source)).unwrap_or_default(),
+            ..result_rules(layers)
+        },
     };
     FoldedOperation { source, operation, wishes, locked }
 }
 
 fn inferred(source: &api::Operation) -> Locked {
-    let inferred = infer::effect(source);
-    Locked {
-        id: None,
-        alias: None,
-        effect: inferred.effect,
-        convergent: inferred.convergent,
-        arguments: BTreeMap::new(),
-    }
+    let effect = infer::effect(source).effect;
+    Locked { id: None, alias: None, effect, arguments: BTreeMap::new() }
 }
 
-fn repeats(
-    source: &api::Operation,
-    layers: &Layers<'_>,
-    locked: &Locked,
-    effect: Effect,
-) -> Repeats {
-    if effect == Effect::Read {
-        return Repeats::default();
-    }
-    // What was inferred for another effect says nothing of a write that adds.
-    let is_still_convergent = locked.convergent
-        && (effect == locked.effect || effect != Effect::Create && locked.effect != Effect::Read);
+fn repeats(source: &api::Operation, layers: &Layers<'_>, clues: &Clues, effect: Effect) -> Repeats {
+    let stated = layers.find(|set| set.convergent);
+    let convergent = stated.unwrap_or_else(|| clues.converges(effect));
+    let is_inferred_update = convergent && stated.is_none() && source.endpoint.method != "DELETE";
     let declared = || {
         let wire = &source.inputs.iter().find(|input| secrets::is_idempotency_key(input))?.wire;
         layers
@@ -129,8 +125,11 @@ fn repeats(
             .then(|| KeySlot { place: wire.place, name: wire.name.clone() })
     };
     Repeats {
-        convergent: layers.find(|set| set.convergent).unwrap_or(is_still_convergent),
+        convergent,
+        unless: is_inferred_update.then(Vec::new),
+        may_be_question: !convergent && clues.may_be_question(),
         idempotency_key: layers.find(|set| set.idempotency_key.clone()).or_else(declared),
+        key_window: layers.find(|set| set.key_window),
         done_window: layers.find(|set| set.done_window),
         unknown_window: layers.find(|set| set.unknown_window),
     }
@@ -148,6 +147,7 @@ fn result_rules(layers: &Layers<'_>) -> ResultRules {
         max_bytes: layers.find(|set| set.max_bytes),
         paging: layers.find(|set| set.paging.clone()),
         failure: layers.find(|set| set.failure.clone()),
+        redirects: Vec::new(),
     }
 }
 

@@ -27,13 +27,6 @@ static PRODUCING: Lexicon = Lexicon::new("calculate compute estimate obtain rend
 /// Words by which a description owns up to a change.
 static ADMISSIONS: Lexicon =
     Lexicon::new("activate activates consumes creates deletes marks removes saves");
-/// Verbs whose every repeat does something more.
-static CUMULATIVE: Lexicon = Lexicon::new(
-    "adjust capture decrement deploy exec execute extend increment invoke move push reboot refresh \
-     refund regenerate renew rerun restart retry revert rollback rotate run swap toggle transfer",
-);
-/// Segments that name another item once the first is gone.
-static MOVING_TARGETS: Lexicon = Lexicon::new("first head last latest newest next oldest top");
 
 /// How much of a description is searched for admissions.
 const SEARCHED_CHARACTERS: usize = 600;
@@ -42,8 +35,6 @@ const SEARCHED_CHARACTERS: usize = 600;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Inferred {
     pub effect: Effect,
-    /// Whether the API itself makes a repeat harmless.
-    pub convergent: bool,
     /// Why a person should confirm the effect.
     pub doubt: Option<String>,
 }
@@ -62,7 +53,7 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
         "PUT" | "PATCH" => clues.of_overwrite(),
         _ => clues.of_post(),
     };
-    Inferred { effect, convergent: clues.converges(), doubt }
+    Inferred { effect, doubt }
 }
 
 /// An effect, and any doubt about it.
@@ -265,18 +256,6 @@ impl<'a> Clues<'a> {
                 self.noun.is_some().then(|| "its wording does not say what it does".to_owned()),
             )
         }
-    }
-
-    /// Whether it is a PUT or DELETE of one item, and does not add to anything.
-    fn converges(&self) -> bool {
-        let is_one_item =
-            self.has_parameter && !self.is_collection() && !self.ends_in(&MOVING_TARGETS);
-        let accumulates = |verb: &Verb| {
-            verb.effect == Effect::Create && self.method == "PUT" || CUMULATIVE.has(&verb.word)
-        };
-        let in_path = self.wording.path.iter().filter(|verb| !verb.is_also_noun());
-        let mut verbs = self.wording.leading().take(1).chain(in_path).chain(&self.wording.joined);
-        matches!(self.method, "PUT" | "DELETE") && is_one_item && !verbs.any(accumulates)
     }
 
     fn is_collection(&self) -> bool {

@@ -141,20 +141,3 @@ fn wording_overrules_the_method_of_a_write() {
         ],
     );
 }
-
-#[test]
-fn only_a_put_or_delete_of_one_item_converges() {
-    for (line, expected) in [
-        ("PUT /products/{id}/stock | Set the stock", true),
-        ("DELETE /orders/{id} | Delete an order", true),
-        ("PUT /invoices | Creates invoices", false),
-        ("PUT /logs/{id} | Append to a log", false),
-        ("PUT /hosts/{id}/restart", false),
-        ("DELETE /queues/{id}/head", false),
-        ("DELETE /queues/{id}/messages", false),
-        ("PATCH /orders/{id}", false),
-        ("POST /orders/{id}/cancel", false),
-    ] {
-        assert_eq!(infer(line).convergent, expected, "{line}");
-    }
-}

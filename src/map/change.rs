@@ -64,6 +64,7 @@ impl Settings {
         fill(&mut self.effect, &above.effect);
         fill(&mut self.convergent, &above.convergent);
         fill(&mut self.idempotency_key, &above.idempotency_key);
+        fill(&mut self.key_window, &above.key_window);
         fill(&mut self.done_window, &above.done_window);
         fill(&mut self.unknown_window, &above.unknown_window);
         fill(&mut self.fields, &above.fields);

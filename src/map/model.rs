@@ -140,6 +140,7 @@ pub struct Settings {
     pub convergent: Option<bool>,
     pub idempotency_key: Option<KeySlot>,
     /// In seconds.
+    pub key_window: Option<u64>,
     pub done_window: Option<u64>,
     pub unknown_window: Option<u64>,
     pub fields: Option<Vec<String>>,
@@ -213,8 +214,6 @@ pub struct Locked {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
     pub effect: Effect,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub convergent: bool,
     /// Argument names by `place:name`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[serde(with = "super::lock::argument_names")]

@@ -186,6 +186,7 @@ fn settings(settings: &Settings) -> Vec<Entry> {
         optional("effect", &settings.effect.map(|effect| effect.as_str())),
         optional("convergent", &settings.convergent),
         optional("idempotency_key", &key_slot),
+        optional("key_window", &settings.key_window.map(duration::spell)),
         optional("window", &settings.done_window.map(duration::spell)),
         optional("unknown_window", &settings.unknown_window.map(duration::spell)),
         optional("fields", &settings.fields),

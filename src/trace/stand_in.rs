@@ -78,6 +78,13 @@ impl StandIn {
 
 impl State {
     fn carry_out(&mut self, mut exchange: Exchange) -> Exchange {
+        let path = |it: &Exchange| it.target.split('?').next().map(str::to_owned);
+        let is_other =
+            |first: &Exchange| first.method != exchange.method || path(first) != path(&exchange);
+        if self.exchanges.first().is_some_and(is_other) {
+            // The read by which the server sees that an item is still there.
+            return Exchange { status: 200, reply: json!({"name": "Example"}), ..exchange };
+        }
         let is_new = self.effect != Effect::Read && self.changes.insert(self.identity(&exchange));
         (exchange.status, exchange.reply) = match self.effect {
             Effect::Create => (201, json!({"id": self.changes.len().to_string()})),

@@ -15,7 +15,8 @@ fn values_take_their_types_and_a_repeat_is_replayed() {
     let words = r#"write_orders {"action":"create"} customer_id=007 items=[{"product_id":"9","quantity":2}]"#;
     assert_eq!(call(&scratch, &api, words, 0).json()["data"]["id"], "o1");
     assert_eq!(call(&scratch, &api, words, 0).json()["replayed"], true);
-    let sent: Vec<_> = api.seen().iter().map(|it| it.json()).collect();
+    let sent: Vec<_> =
+        api.seen().iter().filter(|it| it.method == "POST").map(|it| it.json()).collect();
     assert_eq!(
         sent,
         [json!({"customer_id": "007", "items": [{"product_id": "9", "quantity": 2}]})]

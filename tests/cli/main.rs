@@ -16,6 +16,7 @@ mod paging;
 mod pins;
 mod policy;
 mod protocol;
+mod recheck;
 mod regenerate;
 mod requests;
 mod review;

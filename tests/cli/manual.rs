@@ -32,7 +32,7 @@ fn the_tutorial_runs_from_start_to_end() {
         }
     }
     let methods: Vec<_> = api.seen().into_iter().map(|request| request.method).collect();
-    assert_eq!(methods, ["POST", "GET"]);
+    assert_eq!(methods, ["POST", "GET", "GET"]);
     assert!(printed.contains("\"replayed\": true") && printed.contains("mcpServers"), "{printed}");
     assert!(!scratch.read("server/src/tools/mod.rs").contains("delete"));
 }

@@ -241,6 +241,7 @@ fn the_audit_log_has_a_line_for_each_call_and_no_values() {
         facts.collect::<Value>(),
         json!([
             ["write_orders", "write_orders.create", "allow", "ok", false],
+            ["read_orders", "read_orders.get", "allow", "ok", false],
             ["write_orders", "write_orders.create", "allow", "ok", true],
             ["dropOrder", "delete_orders.delete", "deny", "forbidden", false],
             ["read_orders", null, "none", "invalid_arguments", false],
@@ -249,7 +250,7 @@ fn the_audit_log_has_a_line_for_each_call_and_no_values() {
         ])
     );
     assert_eq!((&lines[0]["version"], &lines[0]["run"]), (&json!(1), &json!("r1")));
-    assert!(lines[0]["time"].as_str().unwrap().ends_with('Z') && lines[5]["run"] != "r1");
+    assert!(lines[0]["time"].as_str().unwrap().ends_with('Z') && lines[6]["run"] != "r1");
     assert!(!depot.scratch.read("audit.jsonl").contains("private"));
 }
 

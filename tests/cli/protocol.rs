@@ -59,9 +59,11 @@ fn a_program_may_give_its_own_key() {
 fn write_in_flight() -> (Depot, Client, Sender<()>) {
     let ((arrival, arrived), (release, released)): (_, (_, Receiver<()>)) = (channel(), channel());
     let released = Mutex::new(released);
-    let depot = Depot::before(Api::start(move |_| {
-        arrival.send(()).ok()?;
-        released.lock().unwrap().recv().ok()?;
+    let depot = Depot::before(Api::start(move |request| {
+        if request.method == "POST" {
+            arrival.send(()).ok()?;
+            released.lock().unwrap().recv().ok()?;
+        }
         Some(Answer::json(201, &json!({"id": "late"})))
     }));
     let mut host = depot.host("--timeout 120");
@@ -74,7 +76,7 @@ fn write_in_flight() -> (Depot, Client, Sender<()>) {
 fn assert_outcome_kept(depot: &Depot) {
     let answer = depot.host("").call("write_orders", order()["arguments"].take());
     assert_eq!((&answer["data"]["id"], &answer["replayed"]), (&json!("late"), &json!(true)));
-    assert_eq!(depot.requests().len(), 1);
+    assert_eq!(depot.api.writes(), 1);
 }
 
 #[test]

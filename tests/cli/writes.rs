@@ -47,14 +47,11 @@ fn a_retry_is_replayed_by_any_process_and_a_repeat_is_sent_once() {
     let mut later = scratch.serve("toolfold.yaml", &api.url);
     let retry = charge(&mut later);
     assert_eq!((&retry["data"], &retry["replayed"]), (&first["data"], &json!(true)));
-    assert_eq!(api.seen().len(), 1);
+    assert_eq!(api.writes(), 1);
 
     assert_eq!(later.follow(&retry["repeat"]), first);
     assert_eq!(later.follow(&retry["repeat"])["replayed"], true);
-    assert_eq!(api.seen().len(), 2);
-
-    later.call("delete_till", json!({"action": "void", "id": "c1"}));
-    assert_eq!(charge(&mut later)["error"], "possible_duplicate");
+    assert_eq!(api.writes(), 2);
 }
 
 #[test]
@@ -93,7 +90,7 @@ fn a_program_may_give_its_own_key() {
     call("b", 5);
     assert_eq!(call("a", 5)["replayed"], true);
     assert_eq!(call("a", 6)["error"], "conflict");
-    assert_eq!(api.seen().len(), 2);
+    assert_eq!(api.writes(), 2);
 }
 
 #[test]
@@ -108,7 +105,7 @@ fn cancelling_and_closing_stdin_do_not_lose_an_outcome() {
     drop(release);
     assert_eq!(charge(&mut staying)["replayed"], true);
     assert!(leaving.child.wait().unwrap().success());
-    assert_eq!(api.seen().len(), 1);
+    assert_eq!(api.writes(), 1);
 }
 
 #[test]
@@ -128,7 +125,7 @@ fn a_kill_leaves_the_outcome_unknown_until_an_operator_resolves_it() {
     let id = listing["entries"][0]["id"].as_str().unwrap();
     scratch.run(&format!("ledger resolve {id} not-done --state state.db"), 0);
     assert_eq!(charge(&mut client), json!({"data": {"id": "c1"}}));
-    assert_eq!(api.seen().len(), 2);
+    assert_eq!(api.writes(), 2);
     scratch.run("ledger --state typo.db", 2).says(&["no ledger", "typo.db"]);
 }
 

@@ -86,6 +86,8 @@ pub struct Context {
     pub(crate) depth: u8,
     /// Set while a hand-written tool repeats a write on purpose, so that its own writes repeat too.
     pub(crate) repetition: Option<String>,
+    /// The ledger's key for the call of a hand-written tool that is running, or empty.
+    pub(crate) job: String,
 }
 
 impl Context {

@@ -44,7 +44,7 @@ pub(super) fn decide<'a>(history: &'a [Entry], question: &Question<'_>) -> Decis
 /// Whether the refusal of a request that was sent again under its key also speaks for the first
 /// sending. It does not if the API turned it away at the door, or objects to the key.
 pub(super) fn refusal_settles(status: u16, failure: &Failure) -> bool {
-    !matches!(status, 401 | 403 | 404 | 408..=410 | 423 | 425 | 429)
+    !matches!(status, 401 | 403 | 404 | 408..=410 | 412 | 423 | 425 | 429)
         && !matches!(failure.code, Code::Unauthenticated | Code::RateLimited)
         && !failure.message.to_ascii_lowercase().contains("idempoten")
 }

@@ -2,13 +2,14 @@
 //!
 //! Servers of different ages must agree on a key, so the canonical form never changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use serde_json::{Number, Value};
 
 use super::Intent;
 use crate::ids::digest;
+use crate::store::{Lookup, Owner, Seal};
 
 /// Parts of the names of headers that prove or trace a request, and do not say what it does.
 const INCIDENTAL_HEADERS: [&str; 13] = [
@@ -27,6 +28,9 @@ const INCIDENTAL_HEADERS: [&str; 13] = [
     "trace",
 ];
 
+/// A decimal with more digits may share its float, and so its key, with another.
+const EXACT_DIGITS: usize = 15;
+
 pub(super) struct Identity {
     /// What the ledger files the write under.
     pub key: String,
@@ -34,6 +38,8 @@ pub(super) struct Identity {
     pub request: String,
     /// The canonical text of the values.
     pub values: String,
+    /// Opens the outcome, for the same request with the same API credentials.
+    pub seal: Seal,
 }
 
 impl Identity {
@@ -45,7 +51,13 @@ impl Identity {
             Some(given) => digest(&[owner, base_url, given]),
             None => digest(&[owner, &request]),
         };
-        Self { key, request, values }
+        let mut facts = vec![intent.account, base_url, &values];
+        facts.extend(long_decimals(intent));
+        Self { key, request, seal: Seal::of(&facts), values }
+    }
+
+    pub fn lookup<'a>(&'a self, owner: &'a Owner) -> Lookup<'a> {
+        Lookup { key: &self.key, request: &self.request, owner, seal: &self.seal }
     }
 }
 
@@ -67,6 +79,11 @@ fn values(intent: &Intent<'_>) -> String {
         let _ = writeln!(text, "{}={value}", quoted(place));
         text
     })
+}
+
+fn long_decimals<'a>(intent: &Intent<'a>) -> BTreeSet<&'a str> {
+    let spellings = intent.request.spellings.iter().map(|(_, text)| text.as_str());
+    spellings.filter(|text| text.matches(char::is_numeric).count() > EXACT_DIGITS).collect()
 }
 
 fn is_incidental(header: &str) -> bool {

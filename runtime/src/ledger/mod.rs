@@ -2,10 +2,13 @@
 //! write asked for again gets the recorded outcome.
 //!
 //! [`key`] says which writes are the same, [`decide`] what a key's history means, and [`related`]
-//! whether one write may have undone another. All three are pure; [`write`] acts on them.
+//! whether one write may have undone another. [`doubt`] judges whether a finished write still
+//! holds, and [`write`] acts on them all.
 
 mod command;
+mod convergence;
 mod decide;
+mod doubt;
 mod key;
 mod recorder;
 mod related;
@@ -19,6 +22,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 pub use command::{LedgerArgs, command};
+pub(crate) use doubt::{Item, Presence};
 
 use crate::reply::{Delivery, Reply};
 use crate::store::{Owner, Store};
@@ -44,6 +48,8 @@ pub(crate) struct Ledger {
 #[derive(Clone, Copy)]
 pub(crate) struct Intent<'a> {
     pub owner: &'a Owner,
+    /// Stands for the API credentials, and is as secret as they are.
+    pub account: &'a str,
     pub base_url: &'a str,
     pub operation: &'a Operation,
     pub request: &'a Request,
@@ -51,6 +57,14 @@ pub(crate) struct Intent<'a> {
     pub arguments: &'a Map<String, Value>,
     pub repeat_token: Option<&'a str>,
     pub explicit_key: Option<&'a str>,
+    /// The key of the hand-written tool's call that makes this write, or empty.
+    pub job: &'a str,
+}
+
+impl Intent<'_> {
+    pub fn key(&self) -> String {
+        key::Identity::of(self).key
+    }
 }
 
 /// The answer to a write. A `token` lets the caller repeat it on purpose.
@@ -59,7 +73,7 @@ pub(crate) enum Verdict {
     /// It was sent just now, and took effect.
     Done(Reply),
     /// It had been done already.
-    Replayed { reply: Reply, token: String },
+    Replayed { reply: Reply, note: String, token: String },
     /// It had been done, but may have been undone since.
     PossibleDuplicate { failure: Failure, first: Reply, token: String },
     /// It was sent, and nobody knows whether it took effect.
@@ -76,12 +90,18 @@ impl Ledger {
     }
 
     /// Makes the write unless it has been made. `send` gets the API's idempotency key, if it
-    /// takes one. Dropping the future after it has sent leaves the outcome unknown.
-    pub async fn write<F>(&self, intent: Intent<'_>, send: impl Fn(Option<String>) -> F) -> Verdict
+    /// takes one, and `item` the reply to an earlier sending. Dropping the future after it has sent
+    /// leaves the outcome unknown.
+    pub async fn write<F>(
+        &self,
+        intent: Intent<'_>,
+        send: impl Fn(Option<String>) -> F,
+        item: &(dyn Fn(&Reply) -> Item + Sync),
+    ) -> Verdict
     where
         F: Future<Output = Delivery>,
     {
-        let verdict = write::Write::new(self, intent).run(send).await;
+        let verdict = write::Write::new(self, intent, item).run(send).await;
         verdict.unwrap_or_else(|error| {
             tracing::error!("a write was refused: {error}");
             Verdict::Failed(wording::store_failed(&error))
@@ -93,13 +113,14 @@ impl Ledger {
         let Some(token) = intent.repeat_token else {
             return false;
         };
-        let key = key::Identity::of(intent).key;
-        let history = self.store.history(&key, Some(token), None).await;
+        let identity = key::Identity::of(intent);
+        let history = self.store.history(&identity.lookup(intent.owner), Some(token), None).await;
         history.is_ok_and(|entries| entries.iter().any(|entry| entry.attempt.id == token))
     }
 
-    /// Waits a while for outcomes that the store could not take at once.
+    /// Waits a while for outcomes that the store could not take at once, and for its sweep.
     pub async fn flush(&self) {
         self.recorder.flush().await;
+        self.store.swept().await;
     }
 }

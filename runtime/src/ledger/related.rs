@@ -4,12 +4,19 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::Intent;
-use crate::surface::Place;
+use crate::search::words;
+use crate::surface::{Argument, Binding, Place};
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'{').add(b'}').add(b'%');
 const LONGEST_ID: usize = 200;
 /// Ids that stand for some other id.
 const ALIASES: [&str; 6] = ["me", "self", "current", "default", "latest", "primary"];
+/// What a path calls a value that grants access, in the singular.
+const SECRETS: [&str; 9] =
+    ["code", "credential", "invitation", "invite", "key", "password", "secret", "session", "token"];
+const SHORTEST_SECRET: usize = 12;
+/// Stands for a value that is not stored, and so may be any.
+const WITHHELD: &str = "*";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Segment<'a> {
@@ -27,13 +34,27 @@ pub(super) fn resource(intent: &Intent<'_>) -> String {
                 Value::String(text) => text.clone(),
                 other => other.to_string(),
             };
-            let id: String = id.chars().take(LONGEST_ID).collect();
+            let is_secret = is_secret(&intent.operation.endpoint.path, argument, &id);
+            let id: String =
+                if is_secret { WITHHELD.into() } else { id.chars().take(LONGEST_ID).collect() };
             // The mark keeps an id from being taken for the next parameter's name.
             let filled = format!("{{\0{}}}", utf8_percent_encode(&id, ESCAPED));
             path = path.replace(&format!("{{{}}}", argument.wire.name), &filled);
         }
     }
     path.replace('\0', "")
+}
+
+/// Whether the operator pinned it from the environment, or the path calls it a secret: by the
+/// parameter's name, or by the segment before it.
+fn is_secret(template: &str, argument: &Argument, value: &str) -> bool {
+    let name = &argument.wire.name;
+    let before = template.split(&format!("{{{name}}}")).next().unwrap_or_default();
+    let segment = before.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let names_a_secret = |word: &String| SECRETS.contains(&word.trim_end_matches('s'));
+    matches!(argument.binding, Binding::PinEnv(_))
+        || value.len() >= SHORTEST_SECRET
+            && words(&format!("{segment} {name}")).iter().any(names_a_secret)
 }
 
 /// Whether a change to `later` may have undone the write to `earlier`, whose request and reply

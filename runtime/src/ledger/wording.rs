@@ -5,22 +5,25 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::META_KEY;
+use super::doubt::Doubt;
 use crate::reply::Reply;
-use crate::store::StoreError;
+use crate::store::{Entry, State, StoreError};
 use crate::words::shortened;
 use crate::{Code, Failure};
 
 const LONGEST_QUOTE: usize = 500;
 
-/// Why a finished write may no longer hold.
-pub(super) enum Doubt {
-    Aged,
-    Changed(String),
-    ManyChanges,
+pub(super) fn replayed(age: Duration) -> String {
+    format!("Nothing was sent: this is the result of the same write, made {} ago.", span(age))
 }
 
 pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
     let doubt = match doubt {
+        Doubt::Foreign => "under another API key, or with other digits in a long decimal".into(),
+        Doubt::Question => "if it only asks something, that answer may be out of date".into(),
+        Doubt::Gone => "a read shows that what it made is no longer there".into(),
+        Doubt::Unreadable => "the read that would show whether it still holds failed".into(),
+        Doubt::Overruled => "a later write to the same path may have overruled it".into(),
         Doubt::Aged => "it may have been changed since".into(),
         Doubt::ManyChanges => "you have made many changes since".into(),
         Doubt::Changed(resource) => {
@@ -30,7 +33,7 @@ pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
     };
     let message = format!(
         "Not sent. This same write succeeded {} ago, but {doubt}. If this was only a retry, there \
-         is nothing to do. To make the write again, send `repeat`.",
+         is nothing to do. To make it again, send `repeat`.",
         span(age)
     );
     Failure::new(Code::PossibleDuplicate, message)
@@ -46,6 +49,10 @@ pub(super) fn unknown(cause: Option<&Failure>) -> Failure {
          to find out, and send `repeat` only if the write did not happen."
     );
     Failure::new(Code::OutcomeUnknown, message)
+}
+
+pub(super) fn unknown_under_another_key() -> Failure {
+    unknown(Some(&Failure::new(Code::Unavailable, "It got no clear answer, under another API key")))
 }
 
 pub(super) fn unclear_but_harmless(mut cause: Failure) -> Failure {
@@ -79,12 +86,17 @@ pub(super) fn store_failed(error: &StoreError) -> Failure {
     Failure::new(Code::Unavailable, message).with_retry_after(Duration::from_secs(2))
 }
 
-pub(super) fn deleted_earlier(mut failure: Failure, age: Duration) -> Failure {
-    failure.message = format!(
-        "You deleted this earlier, {} ago, so there is nothing left to do. {}",
-        span(age),
-        failure.message
-    );
+/// Adds to the refusal of a convergent write that its `earlier` sending may be the cause.
+pub(super) fn sent_earlier(mut failure: Failure, earlier: &Entry, is_gone: bool) -> Failure {
+    let age = span(earlier.age);
+    let opening = match earlier.state {
+        State::Done(_) if is_gone => {
+            format!("You deleted this earlier, {age} ago, so there is nothing left to do.")
+        }
+        State::Done(_) => format!("This same write succeeded {age} ago, which may be the cause."),
+        _ => format!("This same write got no clear answer {age} ago, and may have taken effect."),
+    };
+    failure.message = format!("{opening} {}", failure.message);
     failure
 }
 

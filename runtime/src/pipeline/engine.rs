@@ -72,7 +72,13 @@ impl Engine {
 
     /// What calls by this caller start from.
     pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
-        Context { server: Arc::<Self>::clone(self), caller, depth: 0, repetition: None }
+        Context {
+            server: Arc::<Self>::clone(self),
+            caller,
+            depth: 0,
+            repetition: None,
+            job: String::new(),
+        }
     }
 
     pub fn service(&self) -> &Service {

@@ -5,6 +5,7 @@ mod answer;
 mod authorise;
 mod engine;
 mod perform;
+mod recheck;
 #[cfg(feature = "http")]
 mod team;
 

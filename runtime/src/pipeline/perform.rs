@@ -9,7 +9,7 @@ use crate::ledger::{Intent, Verdict};
 use crate::reply::{Delivery, Reply};
 use crate::shape::{Content, Page, View};
 use crate::surface::Operation;
-use crate::upstream::MASK;
+use crate::upstream::{MASK, Sending};
 use crate::wire::{self, Encoded, Uploads};
 use crate::words::clip;
 use crate::{Call, Code, Context, Effect, Failure, Request};
@@ -64,7 +64,7 @@ impl Passage<'_> {
     }
 
     async fn read(&self, prepared: &Prepared<'_>, carrier: &Carrier) -> Result<Verdict, Stop> {
-        let sending = self.deliver(prepared, carrier, self.context, None);
+        let sending = self.deliver(prepared, carrier, self.context, Sending::REPEATABLE);
         let delivery = self.circumstances.cancel.run_until_cancelled(sending).await;
         Ok(match delivery.ok_or(Stop::Cancelled)? {
             Delivery::Done(reply) => Verdict::Done(reply),
@@ -88,21 +88,28 @@ impl Passage<'_> {
         };
         let intent = Intent {
             owner: &self.owner(),
+            account: &self.engine.upstream.private_account(&self.context.caller),
             base_url: &base_url,
             operation: target.operation,
             request,
             arguments: &arguments,
             repeat_token: checked.extras.repeat_token.as_deref(),
             explicit_key: self.circumstances.key.as_deref(),
+            job: &self.context.job,
         };
+        let is_repeatable = intent.converges();
         let mut context = self.context.clone();
         if matches!(carrier, Carrier::HandWritten) {
             let is_repeat = self.engine.ledger.is_deliberate_repeat(&intent).await;
             let token = intent.repeat_token.filter(|_| is_repeat);
             context.repetition = token.or(intent.explicit_key).map(str::to_owned);
+            if context.job.is_empty() && !is_repeatable {
+                context.job = intent.key();
+            }
         }
-        let send = |key| self.deliver(prepared, carrier, &context, key);
-        Ok(self.engine.ledger.write(intent, send).await)
+        let send = |key| self.deliver(prepared, carrier, &context, Sending { key, is_repeatable });
+        let item = |reply: &Reply| self.item(prepared, intent, reply);
+        Ok(self.engine.ledger.write(intent, send, &item).await)
     }
 
     async fn deliver(
@@ -110,12 +117,12 @@ impl Passage<'_> {
         prepared: &Prepared<'_>,
         carrier: &Carrier,
         context: &Context,
-        key: Option<String>,
+        sending: Sending,
     ) -> Delivery {
         let (engine, target) = (self.engine, prepared.target);
         if let Carrier::Api(encoded) = carrier {
             let caller = &self.context.caller;
-            return engine.upstream.send(target.operation, encoded, caller, key.as_deref()).await;
+            return engine.upstream.send(target.operation, encoded, caller, sending).await;
         }
         // The ledger's lease counts on every attempt ending within the timeout.
         let running =
@@ -141,10 +148,18 @@ impl Passage<'_> {
         let again = |token| Some(Box::new(prepared.call(Some(token))));
         match verdict {
             Verdict::Done(reply) => self.shape(prepared, &reply, Map::new()).await,
-            Verdict::Replayed { reply, token } => {
-                let marks =
-                    [("replayed".into(), true.into()), ("repeat".into(), json!(again(token)))];
-                self.shape(prepared, &reply, Map::from_iter(marks)).await
+            Verdict::Replayed { reply, note, token } => {
+                let marks = [
+                    ("replayed", true.into()),
+                    ("note", note.into()),
+                    ("repeat", json!(again(token))),
+                ];
+                self.shape(
+                    prepared,
+                    &reply,
+                    marks.map(|(key, it)| (key.into(), it)).into_iter().collect(),
+                )
+                .await
             }
             Verdict::PossibleDuplicate { mut failure, first, token } => {
                 if let Ok(content) = self.content(prepared, &first).await {

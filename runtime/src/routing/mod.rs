@@ -2,11 +2,13 @@
 
 mod choice;
 mod lost;
+mod made;
 mod neighbours;
 mod routes;
 
 use serde_json::{Map, Value};
 
+pub(crate) use made::{Kinship, Made, record};
 pub use routes::{Route, routes};
 
 use crate::catalog::{CASE_MARK, Catalog, Entry, ListedTool};

@@ -10,7 +10,7 @@ use crate::{Call, Effect};
 /// What may follow a collection's path in a read of it, in the order of preference.
 const ENDINGS: [&[&str]; 5] = [&[], &["list"], &["search"], &["info"], &["get"]];
 /// Stands for any parameter, since paths name the same one differently.
-const SLOT: &str = "{}";
+pub(super) const SLOT: &str = "{}";
 
 impl Target<'_> {
     /// The list that would show the right identifier in place of one that was not found.
@@ -62,7 +62,7 @@ fn closeness(path: &[&str], read: &[&str]) -> Option<(usize, usize)> {
 }
 
 /// The parts of a path in REST or RPC style: `/chat.post`, `/jobs/{id}:run`, `/calls/{id}.json`.
-fn steps(path: &str) -> Vec<&str> {
+pub(super) fn steps(path: &str) -> Vec<&str> {
     let path = path.split(['?', '#']).next().unwrap_or_default();
     (path.trim_end_matches(".json").split('/'))
         .flat_map(|segment| {
@@ -99,6 +99,6 @@ fn carry_over(
 }
 
 /// The names of an operation's path parameters, from left to right.
-fn slots(operation: &Operation) -> impl Iterator<Item = &str> {
+pub(super) fn slots(operation: &Operation) -> impl Iterator<Item = &str> {
     (operation.endpoint.path.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
 }

@@ -12,6 +12,8 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use terms::words;
+
 use crate::surface::Action;
 use entry::Entry;
 use query::Query;

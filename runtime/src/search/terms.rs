@@ -51,7 +51,7 @@ impl Vocabulary {
 }
 
 /// In lower case, split at punctuation and at the humps of `getHTTPLogs`.
-pub(super) fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
         let letters: Vec<char> = run.chars().collect();

@@ -108,7 +108,7 @@ fn advice(code: Code, operation: &Operation, reply: &Reply) -> String {
             let location = reply.header("location").and_then(|it| it.split('?').next());
             let location = location.map_or("no stated place".into(), |it| shortened(it, 150));
             format!(
-                " It redirects to {location}, and only reads follow redirects. If the API has moved, the operator must change --base-url."
+                " It redirects to {location}, which was not followed. If the API has moved, the operator must change --base-url."
             )
         }
         _ => String::new(),

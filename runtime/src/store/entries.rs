@@ -6,15 +6,10 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
 
 use super::sql::{Row, Statement, damaged};
-use super::{Owner, Store, StoreError};
-use crate::reply::Reply;
-use crate::{Call, Code, Effect, Failure};
-
-/// A larger reply is not kept; its entry is.
-const LARGEST_REPLY: usize = 8 << 20;
+use super::{Outcome, Owner, Seal, State, Store, StoreError};
+use crate::Effect;
 
 /// One attempt, as the process that may send it holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +35,9 @@ pub(crate) struct Claim<'a> {
     pub operation: &'a str,
     pub resource: &'a str,
     pub effect: Effect,
+    /// The key of the hand-written tool's call that makes this write, or empty.
+    pub job: &'a str,
+    pub seal: &'a Seal,
     pub lease: Duration,
     /// How long the entry lasts unless it is done.
     pub lifetime: Duration,
@@ -56,39 +54,21 @@ pub(crate) struct Entry {
     pub resource: String,
     /// In microseconds since the Unix epoch.
     pub started: i64,
+    pub since_started: Duration,
     /// The time since it was settled.
     pub age: Duration,
+    pub job: String,
+    /// Whether it has another seal than the call's, as it has under another API key.
+    pub is_foreign: bool,
     pub state: State,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum State {
-    InFlight,
-    /// The reply is missing if it was too large, or if an operator settled the entry.
-    Done(Option<Reply>),
-    /// The failure is missing if the sender died.
-    Unknown(Option<Failure>),
-    /// The key is free. The status is missing if nothing was sent.
-    Refused(Option<u16>, Failure),
-}
-
-/// What is recorded afterwards.
-#[derive(Clone, Debug)]
-pub(crate) struct Outcome {
-    state: &'static str,
-    lifetime: Duration,
-    status: u16,
-    /// The JSON of a reply's headers, or of a [`StoredFailure`].
-    detail: String,
-    body: Bytes,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredFailure {
-    code: Code,
-    message: String,
-    retry_after: Option<Duration>,
-    next: Option<Box<Call>>,
+/// The write whose history is asked for.
+pub(crate) struct Lookup<'a> {
+    pub key: &'a str,
+    pub request: &'a str,
+    pub owner: &'a Owner,
+    pub seal: &'a Seal,
 }
 
 /// Selects what [`entry`] reads, given the expression for the body and the rest of the query.
@@ -96,7 +76,7 @@ macro_rules! select_entries {
     ($body:literal, $rest:literal) => {
         concat!(
             "SELECT key, repeats, id, api_key, holder, request, caller, service, operation,
-                resource, started, {now} - settled, state, status, detail, ",
+                resource, started, {now} - started, {now} - settled, job, state, status, detail, ",
             $body,
             " FROM toolfold_entries ",
             $rest
@@ -105,22 +85,29 @@ macro_rules! select_entries {
 }
 
 impl Store {
-    /// Takes the right to send. A first attempt gets it only if the key has no live entry.
+    /// Takes the right to send. A first attempt gets it only if the key has no live entry, and
+    /// the caller has not left the same request unsettled under another API key.
     pub async fn claim(&self, claim: &Claim<'_>) -> Result<bool, StoreError> {
         const CLAIM: &str = "
             INSERT INTO toolfold_entries (key, repeats, id, holder, api_key, request, owner, caller,
                 service, operation, resource, effect, state, started, settled, expires, status,
-                detail, body)
+                body, detail, job)
             SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'pending', {now}, {now} + $13,
-                {now} + $14, 0, '', $15
+                {now} + $14, 0, $15, $16, $17
             WHERE $2 <> '' OR NOT EXISTS (
-                SELECT 1 FROM toolfold_entries WHERE key = $1 AND expires > {now})
+                    SELECT 1 FROM toolfold_entries WHERE key = $1 AND expires > {now})
+                AND NOT EXISTS (
+                    SELECT 1 FROM toolfold_entries
+                    WHERE request = $6 AND state IN ('pending', 'unknown') AND caller = $18
+                        AND owner <> $7 AND expires > {now})
             ON CONFLICT (key, repeats) DO UPDATE SET
                 (id, holder, api_key, request, service, operation, resource, effect, state, started,
-                    settled, expires, status, detail, body)
+                    settled, expires, status, body, detail, job)
                 = ($3, $4, $5, $6, $9, $10, $11, $12, 'pending', {now}, {now} + $13, {now} + $14, 0,
-                    '', $15)
+                    $15, $16, $17)
                 WHERE toolfold_entries.expires <= {now}";
+        // It holds nothing yet, and tells a retry whose it is if the sender dies.
+        let blank = Outcome::default().sealed(claim.seal);
         let statement = about(CLAIM, claim.attempt)
             .bind(&claim.attempt.api_key)
             .bind(claim.request)
@@ -132,7 +119,10 @@ impl Store {
             .bind(claim.effect.as_str())
             .bind(claim.lease)
             .bind(claim.lifetime.max(claim.lease))
-            .bind(Bytes::new());
+            .bind(blank.body)
+            .bind(&blank.detail)
+            .bind(claim.job)
+            .bind(claim.owner.across_accounts());
         self.change(statement).await
     }
 
@@ -162,7 +152,7 @@ impl Store {
             WHERE key = $1 AND repeats = $2 AND id = $3
                 AND ($5 = 'done' OR holder = $4 AND state IN ('pending', 'unknown'))";
         let statement = about(SETTLE, attempt)
-            .bind(outcome.state)
+            .bind(&outcome.state)
             .bind(outcome.lifetime)
             .bind(i64::from(outcome.status))
             .bind(&outcome.detail)
@@ -172,36 +162,62 @@ impl Store {
         Ok(settled)
     }
 
-    /// The live attempts at `key` that bear on a call, newest first: the latest, and those that
-    /// issued or used `token`. The attempt `awaited` is among them even if it is no longer live.
+    /// The live attempts that bear on a call, newest first: the latest, and those that issued or
+    /// used `token`. The attempt `awaited` is among them even if it is no longer live. After them
+    /// come those that the caller left unsettled under another API key.
     pub async fn history(
         &self,
-        key: &str,
+        write: &Lookup<'_>,
         token: Option<&str>,
         awaited: Option<&str>,
     ) -> Result<Vec<Entry>, StoreError> {
         const HISTORY: &str = select_entries!(
             "body",
             "WHERE key = $1 AND (id = $3 OR expires > {now} AND (id = $2 OR repeats = $2
-                OR started = (
-                    SELECT max(started) FROM toolfold_entries WHERE key = $1 AND expires > {now})))
-             ORDER BY started DESC"
+                    OR started = (SELECT max(started) FROM toolfold_entries
+                        WHERE key = $1 AND expires > {now})))
+                OR request = $4 AND state IN ('pending', 'unknown') AND caller = $5
+                    AND owner <> $6 AND expires > {now}
+             ORDER BY key <> $1, started DESC"
         );
         const NO_ID: &str = "-";
         let statement = Statement::read(HISTORY)
-            .bind(key)
+            .bind(write.key)
             .bind(token.unwrap_or(NO_ID))
-            .bind(awaited.unwrap_or(NO_ID));
-        self.run(statement).await?.into_iter().map(entry).collect()
+            .bind(awaited.unwrap_or(NO_ID))
+            .bind(write.request)
+            .bind(write.owner.across_accounts())
+            .bind(&write.owner.id);
+        self.run(statement).await?.into_iter().map(|row| entry(row, Some(write))).collect()
     }
 
-    /// The time since an attempt at `key` last succeeded, if one is remembered.
-    pub async fn last_success(&self, key: &str) -> Result<Option<Duration>, StoreError> {
-        const LAST: &str = "
-            SELECT {now} - settled FROM toolfold_entries
-            WHERE key = $1 AND state = 'done' AND expires > {now} ORDER BY settled DESC LIMIT 1";
-        let mut rows = self.run(Statement::read(LAST).bind(key)).await?;
-        (rows.pop().map(|mut row| row.integer().map(elapsed))).transpose()
+    /// The latest live attempt at `key` that is not in flight, without its body.
+    pub async fn latest(&self, key: &str) -> Result<Option<Entry>, StoreError> {
+        const LATEST: &str = select_entries!(
+            "$2",
+            "WHERE key = $1 AND expires > {now} AND (state <> 'pending' OR settled <= {now})
+             ORDER BY started DESC LIMIT 1"
+        );
+        let mut rows = self.run(Statement::read(LATEST).bind(key).bind(Bytes::new())).await?;
+        rows.pop().map(|row| entry(row, None)).transpose()
+    }
+
+    /// Whether another write went to the path of `entry` since it began: from `owner`, or from
+    /// anyone if the path names an item.
+    pub async fn is_written_over(&self, owner: &Owner, entry: &Entry) -> Result<bool, StoreError> {
+        const LATER: &str = "
+            SELECT id FROM toolfold_entries
+            WHERE resource = $1 AND started >= $2 AND state <> 'refused' AND request <> $3
+                AND service = $4 AND (owner = $5 OR $6 = 1)
+            LIMIT 1";
+        let statement = Statement::read(LATER)
+            .bind(&entry.resource)
+            .bind(entry.started)
+            .bind(&entry.request)
+            .bind(&entry.service)
+            .bind(&owner.id)
+            .bind(i64::from(entry.resource.contains('{')));
+        Ok(!self.run(statement).await?.is_empty())
     }
 
     /// Up to `limit` resources that `owner` may have updated or deleted since `entry` began, or
@@ -249,39 +265,7 @@ impl Store {
             .bind(i64::from(only_unknown))
             .bind(i64::from(limit))
             .bind(Bytes::new());
-        self.run(statement).await?.into_iter().map(entry).collect()
-    }
-}
-
-impl Outcome {
-    pub fn done(reply: Option<&Reply>, lifetime: Duration) -> Self {
-        let reply = reply.filter(|reply| reply.body.len() <= LARGEST_REPLY);
-        Self {
-            state: "done",
-            lifetime,
-            status: reply.map_or(0, |reply| reply.status),
-            detail: reply.map(|reply| json(&reply.headers)).unwrap_or_default(),
-            body: reply.map(|reply| reply.body.clone()).unwrap_or_default(),
-        }
-    }
-
-    pub fn unknown(failure: &Failure) -> Self {
-        Self { state: "unknown", ..Self::refused(None, failure) }
-    }
-
-    pub fn refused(status: Option<u16>, failure: &Failure) -> Self {
-        Self {
-            state: "refused",
-            lifetime: Duration::ZERO,
-            status: status.unwrap_or(0),
-            detail: json(&StoredFailure {
-                code: failure.code,
-                message: failure.message.clone(),
-                retry_after: failure.retry_after,
-                next: failure.next.clone(),
-            }),
-            body: Bytes::new(),
-        }
+        self.run(statement).await?.into_iter().map(|row| entry(row, None)).collect()
     }
 }
 
@@ -293,7 +277,7 @@ fn about(text: &'static str, attempt: &Attempt) -> Statement {
         .bind(&attempt.holder)
 }
 
-fn entry(mut row: Row) -> Result<Entry, StoreError> {
+fn entry(mut row: Row, write: Option<&Lookup>) -> Result<Entry, StoreError> {
     let attempt = Attempt {
         key: row.text()?,
         repeats: row.text()?,
@@ -301,51 +285,30 @@ fn entry(mut row: Row) -> Result<Entry, StoreError> {
         api_key: row.text()?,
         holder: row.text()?,
     };
-    let since_settled;
+    let (request, caller, service) = (row.text()?, row.text()?, row.text()?);
+    let (operation, resource, started) = (row.text()?, row.text()?, row.integer()?);
+    let (since_started, since_settled, job) = (row.integer()?, row.integer()?, row.text()?);
+    let mut outcome = Outcome {
+        state: row.text()?,
+        status: u16::try_from(row.integer()?).map_err(|_| damaged())?,
+        detail: row.text()?,
+        body: row.blob()?,
+        lifetime: Duration::ZERO,
+    };
     Ok(Entry {
+        is_foreign: write.is_some_and(|it| !outcome.open(it.seal) || attempt.key != it.key),
+        state: outcome.into_state(since_settled < 0),
+        since_started: elapsed(since_started),
+        age: elapsed(since_settled),
         attempt,
-        request: row.text()?,
-        caller: row.text()?,
-        service: row.text()?,
-        operation: row.text()?,
-        resource: row.text()?,
-        started: row.integer()?,
-        age: {
-            since_settled = row.integer()?;
-            elapsed(since_settled)
-        },
-        state: state(row, since_settled < 0)?,
+        request,
+        caller,
+        service,
+        operation,
+        resource,
+        started,
+        job,
     })
-}
-
-fn state(mut row: Row, is_leased: bool) -> Result<State, StoreError> {
-    let (name, status, detail, body) = (row.text()?, row.integer()?, row.text()?, row.blob()?);
-    let status = u16::try_from(status).map_err(|_| damaged())?;
-    Ok(match name.as_str() {
-        "pending" if is_leased => State::InFlight,
-        "done" => State::Done(serde_json::from_str(&detail).ok().map(|headers| Reply {
-            status,
-            headers,
-            body,
-        })),
-        "refused" => State::Refused(
-            Some(status).filter(|status| *status != 0),
-            failure(&detail).ok_or_else(damaged)?,
-        ),
-        // A lease that ran out, and any state that a newer server may have added.
-        _ => State::Unknown(failure(&detail)),
-    })
-}
-
-fn failure(detail: &str) -> Option<Failure> {
-    let stored: StoredFailure = serde_json::from_str(detail).ok()?;
-    let mut failure = Failure::new(stored.code, stored.message);
-    (failure.retry_after, failure.next) = (stored.retry_after, stored.next);
-    Some(failure)
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
 }
 
 fn elapsed(microseconds: i64) -> Duration {

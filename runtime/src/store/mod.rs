@@ -4,11 +4,13 @@
 //! its database and runs one statement at a time, atomically and durably.
 
 mod entries;
+mod outcome;
 mod owner;
 mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod schema;
+mod seal;
 mod secrets;
 mod sql;
 mod sqlite;
@@ -21,8 +23,10 @@ use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
-pub(crate) use entries::{Attempt, Claim, Entry, Outcome, State};
+pub(crate) use entries::{Attempt, Claim, Entry, Lookup};
+pub(crate) use outcome::{Outcome, State};
 pub(crate) use owner::Owner;
+pub(crate) use seal::Seal;
 use sql::{Row, Statement};
 
 /// A handle on the shared state. Nothing is opened until it is first used.

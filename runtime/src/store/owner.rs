@@ -9,6 +9,7 @@ pub(crate) struct Owner {
     pub id: String,
     /// For the operator who lists entries.
     pub label: String,
+    changes_with_key: bool,
 }
 
 impl Owner {
@@ -17,6 +18,13 @@ impl Owner {
         Self {
             id: digest(&[&caller.issuer, &caller.subject, account]),
             label: caller.subject.replace(char::is_control, " "),
+            changes_with_key: caller.changes_with_key(),
         }
+    }
+
+    /// The label under which this caller has entries of other API accounts, if there can be any.
+    pub(super) fn across_accounts(&self) -> &str {
+        const NO_LABEL: &str = "\n";
+        if self.changes_with_key { &self.label } else { NO_LABEL }
     }
 }

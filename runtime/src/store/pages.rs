@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use super::sql::Statement;
-use super::{Owner, Store, StoreError};
+use super::{Owner, Seal, Store, StoreError};
 use crate::ids::{digest, random_id};
 
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
@@ -41,7 +41,9 @@ impl Store {
             "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3)";
         let id = random_id();
         let name = digest(&[&owner.id, &id]);
-        let statement = Statement::write(PUT).bind(&name).bind(LIFETIME).bind(body.clone());
+        // Only the caller is told the id.
+        let sealed = Seal::of(&[&owner.id, &id]).close(&[&body]);
+        let statement = Statement::write(PUT).bind(&name).bind(LIFETIME).bind(sealed);
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });
@@ -60,7 +62,9 @@ impl Store {
             return Ok(Some(body));
         }
         let mut rows = self.run(Statement::read(GET).bind(&name)).await?;
-        rows.pop().map(|mut row| row.blob()).transpose()
+        let stored = rows.pop().map(|mut row| row.blob()).transpose()?;
+        // A server from before seals kept its pages as they were.
+        Ok(stored.map(|body| Seal::of(&[&owner.id, id]).open(&body).unwrap_or(body)))
     }
 }
 

@@ -14,7 +14,8 @@ pub(super) const STEPS_TAKEN: &str = "SELECT count(*) FROM toolfold_migrations";
 
 /// Times are microseconds since the Unix epoch. While an entry is pending, `settled` is the end
 /// of its lease. Large columns come last, so that SQLite reads the others without them.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE toolfold_entries (
         key       TEXT NOT NULL,
         repeats   TEXT NOT NULL,
@@ -45,7 +46,14 @@ const MIGRATIONS: &[&str] = &["
     );
     CREATE TABLE toolfold_nonces (id TEXT PRIMARY KEY, expires BIGINT NOT NULL);
     CREATE TABLE toolfold_secrets (name TEXT PRIMARY KEY, value BYTEA NOT NULL);
-"];
+",
+    "
+    ALTER TABLE toolfold_entries ADD COLUMN job TEXT NOT NULL DEFAULT '';
+    CREATE INDEX toolfold_paths ON toolfold_entries (resource, started);
+    CREATE INDEX toolfold_unsettled ON toolfold_entries (request)
+        WHERE state IN ('pending', 'unknown');
+",
+];
 
 /// The scripts that bring up to date a store which has taken `taken` steps.
 pub(super) fn pending(taken: i64) -> impl Iterator<Item = String> {

@@ -14,6 +14,8 @@ pub(super) struct Statement {
     pub text: &'static str,
     pub values: Vec<Value>,
     pub writes: bool,
+    /// Whether what has been deleted must leave the database's log too.
+    pub erases: bool,
 }
 
 #[derive(Debug)]
@@ -30,11 +32,15 @@ pub(super) struct Row(std::vec::IntoIter<Value>);
 
 impl Statement {
     pub fn read(text: &'static str) -> Self {
-        Self { text, values: Vec::new(), writes: false }
+        Self { text, values: Vec::new(), writes: false, erases: false }
     }
 
     pub fn write(text: &'static str) -> Self {
         Self { writes: true, ..Self::read(text) }
+    }
+
+    pub fn erase(text: &'static str) -> Self {
+        Self { erases: true, ..Self::write(text) }
     }
 
     pub fn bind(mut self, value: impl Into<Value>) -> Self {

@@ -106,6 +106,10 @@ fn commit(connection: &mut Connection, batch: &[Job]) -> Result<Vec<Vec<Row>>, F
     let results = (batch.iter().map(|job| execute(&transaction, &job.statement)))
         .collect::<Result<_, _>>()?;
     transaction.commit()?;
+    if batch.iter().any(|job| job.statement.erases) {
+        // The batch is committed whatever comes of this, and the next sweep tries again.
+        let _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
     Ok(results)
 }
 
@@ -154,7 +158,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     // Processes that turn a fresh file to WAL together are refused at once, not made to wait.
     let started = Instant::now();
     loop {
-        match prepare(&mut connection) {
+        match prepare(&mut connection, path) {
             Err(Fault::Sqlite(error)) if is_busy(&error) && started.elapsed() < LOCK_PATIENCE => {
                 thread::sleep(Duration::from_millis(5));
             }
@@ -163,7 +167,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     }
 }
 
-/// Replies hold whatever the API holds. SQLite gives its side files the mode of the main one.
+/// SQLite gives the side files that it makes the mode of the main one.
 fn create_private(path: &Path) -> io::Result<()> {
     let mut folder = fs::DirBuilder::new();
     let mut file = fs::File::options();
@@ -181,19 +185,41 @@ fn create_private(path: &Path) -> io::Result<()> {
     }
 }
 
-fn prepare(connection: &mut Connection) -> Result<(), Fault> {
+/// Closes to others a file that was there before, and its side files.
+#[cfg(unix)]
+fn make_private(path: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+
+    // The side files lie beside the target of a link.
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    for suffix in ["", "-wal", "-shm"] {
+        let mut file = path.clone().into_os_string();
+        file.push(suffix);
+        if fs::metadata(&file).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o077 != 0)
+            && let Err(error) = fs::set_permissions(&file, fs::Permissions::from_mode(0o600))
+        {
+            tracing::warn!("others can open {}: {error}", file.display());
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn make_private(_: &Path) {}
+
+fn prepare(connection: &mut Connection, path: &Path) -> Result<(), Fault> {
     const IS_FOREIGN: &str = "SELECT count(*) > 0 AND NOT max(name = 'toolfold_migrations') \
                               FROM sqlite_schema";
     let found = format(connection)?;
     if connection.query_row(IS_FOREIGN, [], |row| row.get(0))? {
         return Err(Fault::Foreign);
     }
+    make_private(path);
     if found == 0 {
         connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
     }
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608;
-         PRAGMA temp_store = MEMORY",
+         PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON",
     )?;
 
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -205,7 +231,12 @@ fn prepare(connection: &mut Connection) -> Result<(), Fault> {
     for script in schema::pending(taken) {
         transaction.execute_batch(&script)?;
     }
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    // A file from before seals has deleted replies in its unused space. A full disk may prevent this.
+    if taken == 1 {
+        let _ = connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+    Ok(())
 }
 
 /// The file's format, unless it is too new to write.

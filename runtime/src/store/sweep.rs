@@ -1,7 +1,9 @@
 //! Keeping the store small: what has expired goes, and bulky data has a budget.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
+
+use tokio_util::task::TaskTracker;
 
 use super::sql::{Statement, damaged};
 use super::{Store, StoreError};
@@ -11,29 +13,49 @@ const INTERVAL: Duration = Duration::from_secs(60);
 const BUDGET_BYTES: i64 = 256 << 20;
 /// How much a process may add before it sweeps ahead of time.
 const GROWTH_BYTES: usize = 32 << 20;
+/// An expired write is kept for at most this long, to raise doubt about one that it may have undone.
+const WITNESS_TIME: Duration = Duration::from_secs(120);
 
-/// When this process last swept, and the bytes that it has added since.
-#[derive(Default)]
-pub(super) struct Schedule(Mutex<Option<(Instant, usize)>>);
+pub(super) struct Schedule {
+    /// When this process last swept, and the bytes that it has added since.
+    last: Mutex<Option<(Instant, usize)>>,
+    timer: Once,
+    running: TaskTracker,
+}
 
 impl Store {
     /// Notes that the store has grown, and starts a sweep in the background if it is time.
     pub(super) fn sweep_if_due(&self, added_bytes: usize) {
-        if self.0.sweeps.is_due(added_bytes) {
-            let store = self.clone();
+        if !self.0.sweeps.is_due(added_bytes) {
+            return;
+        }
+        let store = self.clone();
+        self.0.sweeps.running.spawn(async move {
+            if let Err(error) = store.sweep(BUDGET_BYTES).await {
+                tracing::warn!("expired entries were not removed: {error}");
+            }
+        });
+        // What an idle server stored expires too.
+        self.0.sweeps.timer.call_once(|| {
+            let store = Arc::downgrade(&self.0);
             tokio::spawn(async move {
-                if let Err(error) = store.sweep(BUDGET_BYTES).await {
-                    tracing::warn!("expired entries were not removed: {error}");
+                while let Some(store) = store.upgrade() {
+                    Self(store).sweep_if_due(0);
+                    tokio::time::sleep(INTERVAL).await;
                 }
             });
-        }
+        });
+    }
+
+    /// Waits for a sweep under way, which a short-lived process would else never finish.
+    pub async fn swept(&self) {
+        self.0.sweeps.running.close();
+        self.0.sweeps.running.wait().await;
     }
 
     pub(super) async fn sweep(&self, budget_bytes: i64) -> Result<(), StoreError> {
-        const EXPIRED: [&str; 2] = [
-            "DELETE FROM toolfold_pages WHERE expires <= {now}",
-            "DELETE FROM toolfold_nonces WHERE expires <= {now}",
-        ];
+        const PAGES: &str = "DELETE FROM toolfold_pages WHERE expires <= {now}";
+        const NONCES: &str = "DELETE FROM toolfold_nonces WHERE expires <= {now}";
         // An entry loses only its reply, since forgetting it would let a duplicate through.
         const OVER_BUDGET: [(&str, &str); 2] = [
             (
@@ -47,7 +69,7 @@ impl Store {
             (
                 "SELECT coalesce(sum(octet_length(body)), 0) FROM toolfold_entries",
                 "UPDATE toolfold_entries SET detail = '', body = substr(body, 1, 0)
-             WHERE octet_length(body) > 0 AND settled <= (
+             WHERE state = 'done' AND octet_length(body) > 0 AND settled <= (
                 SELECT max(settled) FROM (
                     SELECT settled, sum(octet_length(body)) OVER (ORDER BY settled DESC) AS total
                     FROM toolfold_entries) AS sizes
@@ -55,18 +77,15 @@ impl Store {
             ),
         ];
         self.remove_expired_entries().await?;
-        for text in EXPIRED {
-            self.run(Statement::write(text)).await?;
-        }
+        self.run(Statement::write(PAGES)).await?;
         for (measure, trim) in OVER_BUDGET {
             if self.number(measure).await? > budget_bytes {
                 self.run(Statement::write(trim).bind(budget_bytes)).await?;
             }
         }
-        Ok(())
+        self.run(Statement::erase(NONCES)).await.map(drop)
     }
 
-    /// An expired write stays for as long as it may have undone one that is still remembered.
     async fn remove_expired_entries(&self) -> Result<(), StoreError> {
         const HORIZON: &str = "
             SELECT coalesce(min(started), {now}) FROM toolfold_entries
@@ -75,9 +94,11 @@ impl Store {
         const REMOVE: &str = "
             DELETE FROM toolfold_entries WHERE expires <= {now} AND (key, repeats) IN (
                 SELECT key, repeats FROM toolfold_entries
-                WHERE expires <= {now} AND (settled < $1 OR state = 'refused') LIMIT 1000)";
+                WHERE expires <= {now}
+                    AND (settled < $1 OR settled < {now} - $2 OR state = 'refused')
+                LIMIT 1000)";
         let horizon = self.number(HORIZON).await?;
-        while self.change(Statement::write(REMOVE).bind(horizon)).await? {}
+        while self.change(Statement::write(REMOVE).bind(horizon).bind(WITNESS_TIME)).await? {}
         Ok(())
     }
 
@@ -87,12 +108,18 @@ impl Store {
     }
 }
 
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { last: Mutex::default(), timer: Once::new(), running: TaskTracker::new() }
+    }
+}
+
 impl Schedule {
     pub(super) fn is_due(&self, added_bytes: usize) -> bool {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let due = last.as_mut().is_none_or(|(swept, grown)| {
             *grown = grown.saturating_add(added_bytes);
-            swept.elapsed() > INTERVAL || *grown > GROWTH_BYTES
+            swept.elapsed() >= INTERVAL || *grown > GROWTH_BYTES
         });
         if due {
             *last = Some((Instant::now(), 0));

@@ -70,6 +70,12 @@ impl Scratch {
         rows[0].integer().unwrap()
     }
 
+    /// Whether the text is anywhere in the database file or its log.
+    pub fn shows(&self, text: &str) -> bool {
+        let read = |suffix| std::fs::read(format!("{}{suffix}", self.state)).unwrap_or_default();
+        ["", "-wal"].into_iter().any(|it| String::from_utf8_lossy(&read(it)).contains(text))
+    }
+
     fn sqlite(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(&self.state).unwrap()
     }
@@ -96,6 +102,8 @@ async fn claim(store: &Store, key: &str) -> Result<Option<Attempt>, StoreError> 
         operation: "POST /orders",
         resource: "/orders",
         effect: Effect::Create,
+        job: "",
+        seal: &Seal::of(&[key]),
         lease: HOUR,
         lifetime: HOUR,
     };
@@ -105,12 +113,13 @@ async fn claim(store: &Store, key: &str) -> Result<Option<Attempt>, StoreError> 
 async fn finish(store: &Store, key: &str, bytes: usize) {
     let attempt = claim(store, key).await.unwrap().unwrap();
     let reply = Reply { body: vec![0; bytes].into(), ..Reply::default() };
-    let outcome = Outcome::done(Some(&reply), HOUR);
+    let outcome = Outcome::done(Some(&reply), HOUR).sealed(&Seal::of(&[key]));
     assert!(store.settle(&attempt, &outcome).await.unwrap());
 }
 
 async fn state(store: &Store, key: &str) -> State {
-    store.history(key, None, None).await.unwrap().remove(0).state
+    let write = Lookup { key, request: key, owner: &owner("ann"), seal: &Seal::of(&[key]) };
+    store.history(&write, None, None).await.unwrap().remove(0).state
 }
 
 /// Checks that writes are refused in words that say why, and that pages still work.
@@ -179,6 +188,45 @@ async fn a_sweep_removes_what_has_expired() {
     finish(&store, "new", 10).await;
     scratch.sweep().await;
     assert_eq!(scratch.rows().await, 1);
+}
+
+#[tokio::test]
+async fn a_page_is_sealed_and_what_expires_leaves_no_trace() {
+    let scratch = Scratch::file();
+    let store = scratch.store();
+    store.put_page_within(HOUR, &owner("ann"), "a-secret".into()).await;
+    finish(&store, "some-key", 10).await;
+    assert!(!scratch.shows("a-secret") && scratch.shows("some-key"));
+
+    // An entry that lasts does not keep those that began after it.
+    let lasting = "UPDATE toolfold_entries SET started = 0, expires = expires * 2 WHERE key = 'k'";
+    claim(&store, "k").await.unwrap();
+    store.run(Statement::write(lasting)).await.unwrap();
+    scratch.let_pass(HOUR * 2).await;
+    scratch.sweep().await;
+    assert!(!scratch.shows("some-key"));
+}
+
+#[tokio::test]
+async fn a_file_from_before_seals_opens_whole_and_loses_what_it_had_deleted() {
+    let scratch = Scratch::file();
+    std::fs::create_dir(scratch.store().file().unwrap().parent().unwrap()).unwrap();
+    let row = |key: &str, body: &str| {
+        format!(
+            "INSERT INTO toolfold_entries VALUES ('{key}', '', 'i', '{key}', '', '', '', '', '', '',
+                '', '', 'done', 0, 0, 1 << 62, 201, '[]', CAST('{body}' AS BLOB));"
+        )
+    };
+    let (tables, rows) =
+        (schema::pending(0).next().unwrap(), row("k", "kept") + &row("x", "a-secret"));
+    let deletion = "DELETE FROM toolfold_entries WHERE key = 'x'";
+    let script = format!("{}; {tables} {rows} {deletion}", schema::BOOKKEEPING);
+    scratch.sqlite().execute_batch(&script).unwrap();
+    assert!(scratch.shows("a-secret"));
+
+    let kept = Reply { status: 201, body: "kept".into(), ..Reply::default() };
+    assert_eq!(state(&scratch.store(), "k").await, State::Done(Some(kept)));
+    assert!(!scratch.shows("a-secret"));
 }
 
 #[tokio::test]
@@ -272,9 +320,13 @@ async fn the_files_are_private_and_made_on_first_use() {
     let store = scratch.store();
     assert!(!store.file().unwrap().exists());
     claim(&store, "k").await.unwrap();
-    for suffix in ["", "-wal", "-shm"] {
-        let file = std::fs::metadata(format!("{}{suffix}", scratch.state)).unwrap();
-        assert_eq!(file.permissions().mode() & 0o777, 0o600, "{suffix}");
+    for _ in ["new", "there before"] {
+        scratch.store().check().await.unwrap();
+        for file in ["", "-wal", "-shm"].map(|suffix| format!("{}{suffix}", scratch.state)) {
+            let mode = std::fs::metadata(&file).unwrap().permissions().mode();
+            assert_eq!(mode & 0o777, 0o600, "{file}");
+            std::fs::set_permissions(&file, PermissionsExt::from_mode(0o644)).unwrap();
+        }
     }
 }
 

@@ -137,9 +137,19 @@ pub struct Repeats {
     /// Whether the API itself makes a repeat harmless, so that it always goes through.
     #[serde(skip_serializing_if = "is_default")]
     pub convergent: bool,
+    /// Set where that was inferred. It then holds only for a call that gives plain values, and
+    /// none of these arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unless: Option<Vec<String>>,
+    /// Whether it may only ask something, so that an earlier answer would be stale.
+    #[serde(skip_serializing_if = "is_default")]
+    pub may_be_question: bool,
     /// Where the API takes an idempotency key, which the server supplies.
     #[serde(skip_serializing_if = "is_default")]
     pub idempotency_key: Option<KeySlot>,
+    /// Seconds for which the API knows such a key, if the map says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub key_window: Option<u64>,
     /// Seconds for which a finished write is remembered, if not the default.
     #[serde(skip_serializing_if = "is_default")]
     pub done_window: Option<u64>,
@@ -168,6 +178,9 @@ pub struct ResultRules {
     pub paging: Option<Paging>,
     #[serde(skip_serializing_if = "is_default")]
     pub failure: Option<FailureRule>,
+    /// The 3xx statuses by which a write says that it succeeded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub redirects: Vec<u16>,
 }
 
 /// How the API pages a list. Fields of the reply are dotted paths.

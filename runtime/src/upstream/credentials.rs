@@ -45,6 +45,15 @@ impl Credentials {
         &self.account
     }
 
+    /// The account with its OAuth clients' secrets, since their ids are public.
+    pub fn private_account(&self) -> String {
+        let secrets = self.known.values().filter_map(|scheme| match scheme.source.as_ref()? {
+            Source::Renewed(client) => client.secret.as_deref(),
+            Source::Static(_) => None,
+        });
+        secrets.fold(self.account.clone(), |all, secret| all + secret)
+    }
+
     pub async fn prove(
         &self,
         operation: &Operation,

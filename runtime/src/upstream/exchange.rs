@@ -8,11 +8,11 @@ use tokio::time::Instant;
 use super::fault::Fault;
 use super::outgoing::Outgoing;
 use super::proof::Proof;
-use super::{Upstream, oauth, server};
+use super::{Sending, Upstream, oauth, server, unclear};
 use crate::reply::{Delivery, Reply};
 use crate::surface::Operation;
 use crate::wire::Encoded;
-use crate::{Caller, Code, Effect, Failure, shape};
+use crate::{Caller, Code, Effect, Failure, media, shape};
 
 /// The pause before each further attempt at what is safe to repeat.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
@@ -27,14 +27,14 @@ pub(super) struct Exchange<'a> {
     pub operation: &'a Operation,
     pub encoded: &'a Encoded,
     pub caller: &'a Caller,
-    pub idempotency_key: Option<&'a str>,
+    pub sending: Sending,
     pub deadline: Instant,
 }
 
 impl Exchange<'_> {
     pub async fn run(&self) -> Delivery {
         let mut attempt = self.attempt().await;
-        if self.operation.effect != Effect::Read && !self.operation.repeats.convergent {
+        if !self.sending.is_repeatable {
             return attempt.outcome;
         }
         for backoff in BACKOFF {
@@ -46,7 +46,8 @@ impl Exchange<'_> {
             }
             tracing::debug!(operation = %self.operation.endpoint, ?pause, "trying again");
             tokio::time::sleep(pause).await;
-            attempt = attempt.then(self.attempt().await);
+            let later = self.attempt().await;
+            attempt = if self.is_write() { attempt.then(later) } else { later };
         }
         attempt.outcome
     }
@@ -75,7 +76,7 @@ impl Exchange<'_> {
         let mut encoded = self.encoded.clone();
         proof.apply(&mut encoded)?;
         if let Some((slot, key)) =
-            self.operation.repeats.idempotency_key.as_ref().zip(self.idempotency_key)
+            self.operation.repeats.idempotency_key.as_ref().zip(self.sending.key.as_deref())
         {
             encoded.supply(slot.place, &slot.name, key).map_err(|fault| {
                 Failure::new(
@@ -89,15 +90,29 @@ impl Exchange<'_> {
             body: encoded.payload(),
             method: encoded.method,
             headers: encoded.headers,
-            is_read: self.operation.effect == Effect::Read,
+            is_read: !self.is_write(),
             secrets: proof.secrets.clone(),
         };
         Ok((request, proof))
     }
 
-    fn judge(&self, reply: Reply, proof: &Proof) -> Attempt {
+    fn is_write(&self) -> bool {
+        self.operation.effect != Effect::Read
+    }
+
+    fn judge(&self, mut reply: Reply, proof: &Proof) -> Attempt {
         let status = reply.status;
         tracing::debug!(operation = %self.operation.endpoint, status, "the API answered");
+        if self.is_write() && (status == 303 || self.operation.result.redirects.contains(&status)) {
+            if let Some(failure) = unclear::sent_to_sign_in(&reply) {
+                return Attempt::last(Delivery::Unclear(failure));
+            }
+            // A page that says "moved" is no result; the place that it names is.
+            if !reply.header("content-type").is_some_and(media::is_json) {
+                reply.body.clear();
+            }
+            return Attempt::last(Delivery::Done(reply));
+        }
         let Some(mut failure) = shape::failure(self.operation, &reply) else {
             return Attempt::last(Delivery::Done(reply));
         };
@@ -118,8 +133,12 @@ impl Exchange<'_> {
         }
         let outcome = match status {
             // After a write, these two may mean "done, look there" as well as "moved".
-            301 | 302 if self.operation.effect != Effect::Read => Delivery::Unclear(failure),
-            500.. => Delivery::Unclear(failure),
+            301 | 302 if self.is_write() => Delivery::Unclear(failure),
+            200..=299 if unclear::is_server_fault(&reply) => {
+                Delivery::Unclear(Failure { code: Code::Unavailable, ..failure })
+            }
+            // With 499 a gateway says that it gave up waiting.
+            499.. => Delivery::Unclear(failure),
             _ => Delivery::Refused { status, failure },
         };
         Attempt { outcome, is_passing }
@@ -145,7 +164,7 @@ impl Exchange<'_> {
 
     fn too_large(&self, status: u16, limit: usize) -> Delivery {
         let problem = format!("its reply is over the limit of {limit} bytes (--max-reply-bytes)");
-        if self.operation.effect == Effect::Read {
+        if !self.is_write() {
             let message = format!(
                 "The API answered {status}, but {problem}. Ask for less with a filter or a smaller page."
             );
@@ -188,7 +207,7 @@ impl Attempt {
         (self.is_passing && asked <= LONGEST_PAUSE).then(|| asked.max(jittered(backoff)))
     }
 
-    /// Adds a later attempt. Once a request may have arrived, the call was not "never sent".
+    /// Adds a later attempt at a write. Once one may have taken effect, no refusal says that none did.
     fn then(self, mut later: Self) -> Self {
         if matches!(self.outcome, Delivery::Unclear(_)) {
             later.outcome = match later.outcome {
@@ -198,6 +217,7 @@ impl Attempt {
                         " An attempt just before got no clear answer, and may have taken effect.";
                     Delivery::Refused { status, failure }
                 }
+                Delivery::Refused { failure, .. } => Delivery::Unclear(failure),
                 outcome => outcome,
             };
         }

@@ -15,6 +15,7 @@ mod server;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod unclear;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -62,6 +63,18 @@ impl Default for Options {
     }
 }
 
+/// What the ledger has decided about a request.
+pub(crate) struct Sending {
+    /// The API's idempotency key.
+    pub key: Option<String>,
+    /// Whether sending it twice does no more than sending it once.
+    pub is_repeatable: bool,
+}
+
+impl Sending {
+    pub const REPEATABLE: Self = Self { key: None, is_repeatable: true };
+}
+
 pub(crate) struct Upstream {
     servers: Servers,
     credentials: Credentials,
@@ -97,20 +110,26 @@ impl Upstream {
         self.credentials.account()
     }
 
-    /// Sends a request. Only a read or a convergent action is ever sent more than once.
+    /// What only those can know who have the credentials with which this caller's requests go.
+    pub fn private_account(&self, caller: &Caller) -> String {
+        // That of an anonymous caller stands for the API token that they bring.
+        self.credentials.private_account() + &caller.issuer
+    }
+
+    /// Sends a request, and more than once only if it is repeatable.
     pub async fn send(
         &self,
         operation: &Operation,
         encoded: &Encoded,
         caller: &Caller,
-        idempotency_key: Option<&str>,
+        sending: Sending,
     ) -> Delivery {
         let exchange = Exchange {
             upstream: self,
             operation,
             encoded,
             caller,
-            idempotency_key,
+            sending,
             deadline: Instant::now() + self.timeout,
         };
         exchange.run().await

@@ -16,7 +16,7 @@ pub(super) struct Outgoing {
     pub headers: HeaderMap,
     /// The content type and the content.
     pub body: Option<(String, Bytes)>,
-    /// Only a read follows redirects.
+    /// A write follows only a redirect that asks for the same request at the same origin.
     pub is_read: bool,
     pub secrets: Secrets,
 }
@@ -44,7 +44,7 @@ impl Outgoing {
     /// Turns into the request that a redirect asks for. Returns false if there is none to follow.
     pub fn follow(&mut self, response: &Response) -> Result<bool, Fault> {
         let status = response.status().as_u16();
-        if !self.is_read || !matches!(status, 301..=303 | 307 | 308) {
+        if !(matches!(status, 307 | 308) || self.is_read && matches!(status, 301..=303)) {
             return Ok(false);
         }
         let location = response.headers().get(LOCATION);
@@ -59,8 +59,10 @@ impl Outgoing {
         }
         if url.origin() == self.url.origin() {
             self.carry_query_secrets(&mut url);
-        } else {
+        } else if self.is_read {
             self.leave_origin(&url)?;
+        } else {
+            return Ok(false);
         }
         self.url = url;
         Ok(true)

@@ -113,7 +113,10 @@ fn operation(effect: &str) -> Operation {
 
 async fn send_as(upstream: &Upstream, operation: &Operation, caller: &Caller) -> Delivery {
     let encoded = encode(operation, &Request::default(), &Uploads::default()).unwrap();
-    upstream.send(operation, &encoded, caller, Some("key-1")).await
+    let is_repeatable = operation.effect == crate::Effect::Read || operation.repeats.convergent;
+    upstream
+        .send(operation, &encoded, caller, Sending { key: Some("key-1".into()), is_repeatable })
+        .await
 }
 
 async fn send(upstream: &Upstream, effect: &str) -> Delivery {
@@ -146,7 +149,12 @@ async fn a_write_is_sent_once_whatever_comes_back() {
         (answer(422, &[], ""), "refused"),
         (answer(429, &["retry-after: 0"], ""), "refused"),
         (answer(200, &[], r#"{"ok":false}"#), "refused"),
-        (answer(307, &["location: /other"], ""), "refused"),
+        (answer(200, &[], r#"{"ok":false,"error":"invalid_name"}"#), "refused"),
+        (answer(200, &[], r#"{"ok":false,"error":"internal_error"}"#), "unclear"),
+        (answer(200, &[], r#"{"success":false,"code":503}"#), "unclear"),
+        (answer(200, &[], r#"{"jsonrpc":"2.0","error":{"code":-32603}}"#), "unclear"),
+        (answer(307, &["location: http://127.0.0.1:9/things"], ""), "refused"),
+        (answer(303, &["location: /users/sign_in?to=things"], ""), "unclear"),
         (answer(302, &["location: /things/1"], ""), "unclear"),
         (answer(503, &[], ""), "unclear"),
         (Vec::new(), "unclear"),
@@ -158,6 +166,35 @@ async fn a_write_is_sent_once_whatever_comes_back() {
         let upstream = upstream(&api, &[]);
         send(&upstream, "create").await;
         assert_eq!((kind(&send(&upstream, "create").await), api.seen().len()), (expected, 2));
+    }
+}
+
+#[tokio::test]
+async fn a_write_follows_a_307_or_308_whole_within_its_origin() {
+    let hop = |status, to: &str| answer(status, &[&format!("location: {to}")], "");
+    let api = Api::start(&[hop(307, "/things/"), hop(308, "/v2/things"), ok()]).await;
+    assert_eq!(kind(&send(&upstream(&api, &[("FIELD", "f")]), "create").await), "done");
+    let last = &api.seen()[2];
+    assert!(last.starts_with("POST /v2/things ") && last.ends_with("field=f"), "{last}");
+}
+
+#[tokio::test]
+async fn a_declared_redirect_is_a_success_that_names_its_place() {
+    let api = Api::start(&[answer(302, &["location: /things/1"], "<p>Found</p>")]).await;
+    let mut create = operation("create");
+    create.result.redirects = vec![302];
+    let delivery = send_as(&upstream(&api, &[]), &create, &Caller::default()).await;
+    let Delivery::Done(reply) = delivery else { panic!("{delivery:?}") };
+    assert_eq!((reply.header("location"), reply.body.len()), (Some("/things/1"), 0));
+}
+
+#[tokio::test]
+async fn no_refusal_settles_an_unclear_attempt_before_it() {
+    let mut put = operation("update");
+    put.repeats.convergent = true;
+    for status in [409, 412, 422] {
+        let api = Api::start(&[Vec::new(), answer(status, &[], "")]).await;
+        assert_eq!(kind(&send_as(&upstream(&api, &[]), &put, &Caller::default()).await), "unclear");
     }
 }
 

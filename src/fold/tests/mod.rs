@@ -4,6 +4,7 @@ mod credentials;
 mod listings;
 mod names;
 mod random;
+mod repeats;
 mod settings;
 
 use toolfold_runtime::surface::{Operation, Surface};

@@ -13,6 +13,7 @@ pub fn settings(fields: &mut Fields) -> Settings {
         effect: fields.take("effect").and_then(|node| node.choice(&effects)),
         convergent: fields.flag("convergent"),
         idempotency_key: (fields.take("idempotency_key")).and_then(|node| key_slot(&node)),
+        key_window: fields.take("key_window").and_then(|node| window(&node)),
         done_window: fields.take("window").and_then(|node| window(&node)),
         unknown_window: fields.take("unknown_window").and_then(|node| window(&node)),
         fields: fields.get("fields").map(|node| result_fields(&node)),

@@ -139,7 +139,6 @@ fn a_lock_has_a_line_for_each_operation_and_is_read_back() {
         id: Some("get\n\"order\"".into()),
         alias: None,
         effect: Effect::Read,
-        convergent: false,
         arguments: arguments.map(|(key, name)| (key.into(), name.into())).into(),
     };
     let lock = Lock {

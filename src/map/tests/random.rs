@@ -157,6 +157,7 @@ impl Dice {
                 name: dice.name(),
             }),
             done_window: dice.maybe(|dice| dice.pick([0, 59, 600, 7200, u64::MAX])),
+            key_window: dice.maybe(|dice| dice.rng.u64(..9) * 60),
             unknown_window: dice.maybe(|dice| dice.rng.u64(..9) * 43_200),
             fields: dice.maybe(|dice| dice.some(0, Self::text)),
             max_bytes: dice.maybe(|dice| dice.rng.usize(1..)),

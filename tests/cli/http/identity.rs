@@ -203,7 +203,8 @@ fn a_header_gives_each_caller_their_own_credential() {
     }
     assert_eq!(server.charge(&[]).status, 400);
     assert_eq!(server.charge(&[("authorization", ANN), ("x-api-token", ANN)]).status, 403);
-    assert_eq!(credentials_seen(&api), ["Bearer anns-key", "Bearer bobs-key"]);
+    assert_eq!(credentials_seen(&api), ["Bearer anns-key", "Bearer bobs-key", "Bearer anns-key"]);
+    assert_eq!(api.writes(), 2);
     Ran::from(&mut command(&scratch, &api, "--api-token-header Authorization"), 2).says(&["never"]);
 }
 

@@ -89,7 +89,7 @@ fn a_write_keeps_its_slot_and_its_outcome_when_the_client_leaves() {
     let mut retry = None;
     eventually(|| retry.insert(server.charge(&[])).status == 200);
     assert_eq!(retry.unwrap().envelope()["replayed"], true);
-    assert_eq!(api.seen().len(), 1);
+    assert_eq!(api.writes(), 1);
 }
 
 #[cfg(unix)]
@@ -117,7 +117,7 @@ fn a_session_is_its_callers_and_any_replica_can_serve_it() {
     assert_eq!(first.charge_in("invented", ANN).status, 404);
     assert_eq!(first.charge_in(&session, ANN).envelope(), json!({"data": {"id": "c1"}}));
     assert_eq!(second.charge_in(&session, ANN).envelope()["replayed"], true);
-    assert_eq!(api.seen().len(), 1);
+    assert_eq!(api.writes(), 1);
 }
 
 #[test]

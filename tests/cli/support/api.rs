@@ -40,6 +40,11 @@ impl Api {
     pub fn seen(&self) -> Vec<Seen> {
         self.seen.lock().unwrap().clone()
     }
+
+    /// How many requests were not a `GET`.
+    pub fn writes(&self) -> usize {
+        self.seen().iter().filter(|request| request.method != "GET").count()
+    }
 }
 
 #[derive(Clone, Debug)]

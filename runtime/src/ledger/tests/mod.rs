@@ -1,5 +1,6 @@
 //! The ledger against a real store, with a scripted API.
 
+mod accounts;
 mod keys;
 mod operator;
 mod outcomes;
@@ -13,6 +14,7 @@ use serde_json::json;
 use super::*;
 use crate::Code;
 use crate::store::tests::{Scratch, owner};
+use crate::surface::{KeySlot, Place};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MINUTE: Duration = Duration::from_secs(60);
@@ -21,11 +23,13 @@ const MINUTE: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 struct Wish {
     owner: Owner,
+    account: &'static str,
     base_url: &'static str,
     operation: Operation,
     request: Request,
     token: Option<String>,
     explicit_key: Option<&'static str>,
+    job: &'static str,
 }
 
 /// A write whose argument `id` goes in the path, and whose others go in the body.
@@ -39,16 +43,24 @@ fn wish(endpoint: &str, effect: &str, arguments: Value) -> Wish {
     let operation = json!({"endpoint": endpoint, "effect": effect, "arguments": declared});
     Wish {
         owner: owner("ann"),
+        account: "",
         base_url: "http://shop.test",
         operation: serde_json::from_value(operation).unwrap(),
         request: Request { arguments, ..Request::default() },
         token: None,
         explicit_key: None,
+        job: "",
     }
 }
 
 fn charge(amount: u32) -> Wish {
     wish("POST /charges", "create", json!({"amount": amount}))
+}
+
+fn payout(amount: u32) -> Wish {
+    let (place, name) = (Place::Header, "Idempotency-Key".into());
+    charge(amount)
+        .with(|wish| wish.operation.repeats.idempotency_key = Some(KeySlot { place, name }))
 }
 
 fn set_status(order: &str, status: &str) -> Wish {
@@ -74,12 +86,14 @@ impl Wish {
     fn intent(&self) -> Intent<'_> {
         Intent {
             owner: &self.owner,
+            account: self.account,
             base_url: self.base_url,
             operation: &self.operation,
             request: &self.request,
             arguments: &self.request.arguments,
             repeat_token: self.token.as_deref(),
             explicit_key: self.explicit_key,
+            job: self.job,
         }
     }
 }
@@ -108,7 +122,7 @@ impl World {
     /// Asks a server that has just started, so that nothing can rest on a process's memory.
     async fn ask(&self, wish: &Wish) -> Verdict {
         let send = async |key| self.answer(key);
-        self.server(TIMEOUT).write(wish.intent(), send).await
+        self.server(TIMEOUT).write(wish.intent(), send, &no_item).await
     }
 
     /// Sends, and is killed before the answer comes.
@@ -120,7 +134,7 @@ impl World {
             std::future::pending().await
         };
         tokio::select! {
-            verdict = server.write(wish.intent(), send) => panic!("nothing was sent: {verdict:?}"),
+            verdict = server.write(wish.intent(), send, &no_item) => panic!("nothing was sent: {verdict:?}"),
             () = sent.notified() => {}
         }
     }
@@ -141,6 +155,11 @@ impl World {
             assert_eq!(kind(&self.ask(wish).await), *expected, "step {index}");
         }
     }
+}
+
+/// For an API that has no read of what a write made.
+fn no_item(_: &Reply) -> Item {
+    Item::default()
 }
 
 fn reply(number: usize) -> Reply {

@@ -3,21 +3,16 @@
 use futures_util::future::join_all;
 
 use super::*;
-use crate::surface::{KeySlot, Place};
-
-fn payout(amount: u32) -> Wish {
-    let (place, name) = (Place::Header, "Idempotency-Key".into());
-    charge(amount)
-        .with(|wish| wish.operation.repeats.idempotency_key = Some(KeySlot { place, name }))
-}
 
 #[tokio::test]
-async fn a_finished_write_is_replayed_for_an_hour() {
+async fn a_finished_write_is_remembered_for_an_hour() {
     let world = World::new([]).await;
     assert_eq!(world.ask(&charge(1)).await, Verdict::Done(reply(1)));
-    world.scratch.let_pass(MINUTE * 55).await;
     let again = world.ask(&charge(1)).await;
-    assert!(matches!(again, Verdict::Replayed { reply: first, .. } if first == reply(1)));
+    let Verdict::Replayed { reply: first, note, .. } = again else { panic!("{again:?}") };
+    assert!(first == reply(1) && note.starts_with("Nothing was sent") && note.ends_with(" s ago."));
+    world.scratch.let_pass(MINUTE * 55).await;
+    world.check(&[(&charge(1), "possible_duplicate")]).await;
     world.scratch.let_pass(MINUTE * 5).await;
     world.check(&[(&charge(1), "done"), (&charge(1), "replayed")]).await;
 }
@@ -40,7 +35,7 @@ async fn the_map_may_set_both_windows() {
         wish.operation.repeats.done_window = Some(u64::MAX);
     });
     let world = World::new([unclear()]).await;
-    for expected in ["outcome_unknown", "done", "replayed"] {
+    for expected in ["outcome_unknown", "done", "possible_duplicate"] {
         world.check(&[(&brief, expected)]).await;
         world.scratch.let_pass(MINUTE * 90).await;
     }
@@ -62,7 +57,8 @@ async fn overlapping_calls_share_one_request() {
         world.answer(key)
     };
     let calls = servers.iter().cycle().take(20);
-    for verdict in join_all(calls.map(|server| server.write(write.intent(), send))).await {
+    for verdict in join_all(calls.map(|server| server.write(write.intent(), send, &no_item))).await
+    {
         match verdict {
             Verdict::Done(got) | Verdict::Replayed { reply: got, .. } => assert_eq!(got, reply(1)),
             other => panic!("{other:?}"),
@@ -76,7 +72,7 @@ async fn a_write_whose_sender_died_is_in_progress_until_its_lease_ends() {
     let (world, write) = (World::new([]).await, charge(1));
     world.die_sending(&write).await;
     let hasty = world.server(Duration::from_millis(20));
-    let verdict = hasty.write(write.intent(), async |key| world.answer(key)).await;
+    let verdict = hasty.write(write.intent(), async |key| world.answer(key), &no_item).await;
     assert_eq!(kind(&verdict), "in_progress");
 
     world.scratch.let_pass(TIMEOUT + Duration::from_secs(1)).await;
@@ -105,6 +101,29 @@ async fn an_api_key_outlives_its_sender_and_every_answer_that_settles_nothing() 
 }
 
 #[tokio::test]
+async fn an_api_key_is_used_again_only_while_the_api_knows_it() {
+    let lasting = payout(2).with(|wish| wish.operation.repeats.key_window = Some(86_400));
+    let world = World::new([]).await;
+    world.die_sending(&payout(1)).await;
+    world.die_sending(&lasting).await;
+    world.scratch.let_pass(MINUTE * 5).await;
+    world.check(&[(&payout(1), "outcome_unknown"), (&lasting, "done")]).await;
+    assert_eq!(world.sent(), 3);
+}
+
+#[tokio::test]
+async fn a_conflict_may_be_due_to_the_writes_own_earlier_sending() {
+    let conflict =
+        || Delivery::Refused { status: 412, failure: Failure::new(Code::Conflict, "It changed.") };
+    let put = &set_status("o1", "closed").with(|wish| wish.operation.repeats.convergent = true);
+    let script = [conflict(), unclear(), conflict(), Delivery::Done(reply(1)), conflict()];
+    let world = World::new(script).await;
+    let kinds = ["conflict", "unavailable", "outcome_unknown", "done"];
+    world.check(&kinds.map(|kind| (put, kind))).await;
+    assert!(failure(&world.ask(put).await).message.starts_with("This same write succeeded"));
+}
+
+#[tokio::test]
 async fn a_refusal_under_the_same_api_key_frees_the_write() {
     let world = World::new([unclear(), refused(402)]).await;
     world.check(&[(&payout(1), "rejected"), (&payout(1), "done")]).await;
@@ -121,8 +140,8 @@ async fn a_convergent_write_always_goes_through() {
 
 #[tokio::test]
 async fn a_repeated_delete_says_who_deleted_it() {
-    let world =
-        World::new([Delivery::Done(reply(1)), refused(404), refused(404), refused(404)]).await;
+    let gone = || Delivery::Refused { status: 404, failure: Failure::new(Code::NotFound, "No.") };
+    let world = World::new([Delivery::Done(reply(1)), gone(), gone(), gone()]).await;
     world.ask(&delete("o1")).await;
     let by_bob = delete("o1").with(|wish| wish.owner = owner("bob"));
     for (write, is_own) in [(delete("o1"), true), (delete("o2"), false), (by_bob, false)] {
@@ -136,7 +155,7 @@ async fn nothing_is_sent_without_the_store() {
     let (world, folder) = (World::new([]).await, tempfile::tempdir().unwrap());
     let server = Ledger::new(Store::new(folder.path().to_str()), "shop", TIMEOUT);
     for write in [charge(1), delete("o1")] {
-        let verdict = server.write(write.intent(), async |key| world.answer(key)).await;
+        let verdict = server.write(write.intent(), async |key| world.answer(key), &no_item).await;
         assert_eq!(kind(&verdict), "unavailable");
     }
     assert_eq!(world.sent(), 0);
@@ -155,7 +174,7 @@ async fn an_outcome_is_recorded_once_the_store_is_back() {
         set_format(99);
         world.answer(key)
     };
-    assert_eq!(kind(&server.write(write.intent(), send).await), "done");
+    assert_eq!(kind(&server.write(write.intent(), send, &no_item).await), "done");
     set_format(1);
     server.flush().await;
     world.check(&[(&write, "replayed")]).await;

@@ -7,16 +7,16 @@ async fn a_token_buys_exactly_one_more_write() {
     let (world, write) = (World::new([]).await, charge(1));
     world.ask(&write).await;
     let replay = world.ask(&write).await;
-    assert_eq!(world.ask(&write).await, replay);
+    assert_eq!(token(&world.ask(&write).await), token(&replay));
 
     let second = write.repeating(token(&replay));
     assert_eq!(world.ask(&second).await, Verdict::Done(reply(2)));
     let second_replay = world.ask(&second).await;
-    assert_eq!(world.ask(&write).await, second_replay);
+    assert_eq!(token(&world.ask(&write).await), token(&second_replay));
 
     let third = write.repeating(token(&second_replay));
     assert_eq!(world.ask(&third).await, Verdict::Done(reply(3)));
-    assert_eq!(world.ask(&second).await, second_replay);
+    assert_eq!(token(&world.ask(&second).await), token(&second_replay));
     assert_eq!(world.sent(), 3);
 }
 
@@ -83,12 +83,64 @@ async fn an_update_is_in_doubt_after_a_minute() {
 }
 
 #[tokio::test]
-async fn a_change_is_remembered_for_as_long_as_what_it_undid() {
+async fn a_later_write_to_the_same_path_raises_doubt() {
+    let command = |to| wish("POST /lamps/{id}/commands", "create", json!({"id": "1", "to": to}));
+    let by_bob = |write: Wish| write.with(|wish| wish.owner = owner("bob"));
+    let steps = [
+        (&command("on"), "done"),
+        (&charge(1), "done"),
+        (&by_bob(command("off")), "done"),
+        (&by_bob(charge(2)), "done"),
+        (&command("on"), "possible_duplicate"),
+        (&charge(1), "replayed"),
+        (&charge(3), "done"),
+        (&charge(1), "possible_duplicate"),
+    ];
+    World::new([]).await.check(&steps).await;
+}
+
+#[tokio::test]
+async fn a_tool_that_failed_halfway_gets_its_own_writes_replayed() {
+    let step = |amount, job| charge(amount).with(|wish| wish.job = job);
     let world = World::new([]).await;
-    let order = &wish("POST /orders", "create", json!({}))
-        .with(|wish| wish.operation.repeats.done_window = Some(1_000_000));
-    world.check(&[(order, "done"), (&delete("o1"), "done")]).await;
-    world.scratch.let_pass(MINUTE * 600).await;
-    world.scratch.sweep().await;
-    world.check(&[(order, "possible_duplicate")]).await;
+    world.check(&[(&step(1, "a"), "done"), (&step(2, "a"), "done")]).await;
+    world.scratch.let_pass(MINUTE * 10).await;
+    world.check(&[(&step(1, "a"), "replayed"), (&step(1, "b"), "possible_duplicate")]).await;
+}
+
+#[tokio::test]
+async fn what_may_be_a_question_is_replayed_only_if_it_made_something() {
+    let ask = |amount| charge(amount).with(|wish| wish.operation.repeats.may_be_question = true);
+    let world = World::new([Delivery::Done(Reply { status: 200, ..reply(1) })]).await;
+    world.check(&[(&ask(1), "done"), (&ask(1), "possible_duplicate")]).await;
+    world.check(&[(&ask(2), "done"), (&ask(2), "replayed")]).await;
+}
+
+#[test]
+fn an_inferred_update_converges_only_with_plain_values() {
+    let converges = |values: Value| {
+        let mut update = wish("PATCH /orders/{id}", "update", values);
+        update.operation.repeats.convergent = true;
+        update.operation.repeats.unless = Some(vec!["remark".into()]);
+        update.intent().converges()
+    };
+    for plain in [
+        json!({"state": "closed", "address": {"city": "Bern"}, "tags": ["a"]}),
+        json!({"allow_push": true, "phone": "+41790000000", "offset": -5}),
+        json!({"body": [{"op": "replace", "path": "/state", "value": "closed"}]}),
+    ] {
+        assert!(converges(plain.clone()), "{plain}");
+    }
+    for cumulative in [
+        json!({"state": "closed", "remark": "Done."}),
+        json!({"addLabels": ["a"]}),
+        json!({"stock_delta": 1}),
+        json!({"stock": "+5"}),
+        json!({"body": {"$inc": {"views": 1}}}),
+        json!({"views": {"__op": "Increment", "amount": 1}}),
+        json!({"ticket": {"comment": {"body": "Done."}}}),
+        json!({"body": [{"op": "add", "path": "/tags/-", "value": "a"}]}),
+    ] {
+        assert!(!converges(cumulative.clone()), "{cumulative}");
+    }
 }

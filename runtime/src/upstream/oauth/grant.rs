@@ -26,7 +26,7 @@ const USUAL_LIFE: Duration = Duration::from_secs(3600);
 pub(super) struct Grant {
     token_url: String,
     id: Option<String>,
-    secret: Option<String>,
+    pub secret: Option<String>,
     /// The latest, where the issuer rotates them.
     refresh_token: Option<String>,
     /// Whether the issuer wants the client's secret in the form rather than in a header.

@@ -32,6 +32,7 @@ pub(super) struct Renewal<'a> {
 pub(super) struct Client {
     /// Names the account. Later refresh tokens do not change it.
     pub identity: String,
+    pub secret: Option<String>,
     /// Held during a fetch, so that calls at the same time share one.
     state: Arc<Mutex<State>>,
 }
@@ -53,9 +54,9 @@ impl Client {
     ) -> Result<Option<Self>, String> {
         Ok(Grant::new(kind, environment)?.map(|grant| {
             grant.add_secrets(secrets);
-            let identity = grant.identity();
+            let (identity, secret) = (grant.identity(), grant.secret.clone());
             let state = State { grant, tokens: BTreeMap::new(), failed: None };
-            Self { identity, state: Arc::new(Mutex::new(state)) }
+            Self { identity, secret, state: Arc::new(Mutex::new(state)) }
         }))
     }
 

@@ -1,0 +1,122 @@
+//! What the ledger needs to tell whether the item that a create made is still there.
+
+use futures_util::FutureExt;
+use serde_json::Value;
+
+use super::{Passage, Prepared};
+use crate::catalog::Extras;
+use crate::json::{is_blank, text};
+use crate::ledger::{Intent, Item, Presence};
+use crate::reply::Reply;
+use crate::routing::{Kinship, Made, record};
+use crate::words::plain_name;
+use crate::{Code, Effect, Failure, Request, arguments};
+
+/// Collections in which only the latest item counts, so that an earlier one's presence says nothing.
+const OVERRULING: [&str; 12] = [
+    "action",
+    "approval",
+    "assignment",
+    "command",
+    "decision",
+    "deployment",
+    "rating",
+    "review",
+    "state",
+    "status",
+    "transition",
+    "vote",
+];
+/// What an API that keeps a removed item says of it, as a member's name or as its status.
+const REMOVED: [&str; 11] = [
+    "archived",
+    "canceled",
+    "cancelled",
+    "deleted",
+    "deleting",
+    "intrash",
+    "removed",
+    "revoked",
+    "terminated",
+    "trashed",
+    "voided",
+];
+
+impl Passage<'_> {
+    pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
+        let operation = intent.operation;
+        // A refund is filed as a delete, and is an item all the same.
+        let is_final = operation.effect == Effect::Delete && operation.endpoint.method == "POST";
+        if operation.effect != Effect::Create && !is_final {
+            return Item::default();
+        }
+        let made = Made::new(prepared.target, &prepared.request.arguments, reply);
+        let noun = plain_name(made.collection.last().unwrap_or(&""));
+        let noun = [noun.strip_suffix('s'), noun.strip_suffix("es")];
+        let overrules =
+            noun.iter().flatten().any(|it| OVERRULING.iter().any(|end| it.ends_with(end)));
+        let operations = |effect| {
+            let operations = made.operations(effect).into_iter();
+            operations.filter(move |(kinship, _)| !is_final || *kinship == Kinship::Member)
+        };
+
+        let deletion = operations(Effect::Delete).find_map(|(kinship, delete)| {
+            let (operation, given) = (delete.operation, made.address(kinship, delete.operation)?);
+            let checked = arguments::check(&delete, given, &|_| false).ok()?;
+            let arguments = &arguments::bind(operation, checked.given).ok()?;
+            let request =
+                &Request { headers: intent.request.headers.clone(), ..Request::default() };
+            Some(Intent { operation, request, arguments, explicit_key: None, ..intent }.key())
+        });
+
+        let reads: Vec<_> = operations(Effect::Read).collect();
+        // Those of this call are narrowed to the tool that it named.
+        let grants = self.engine.grants(&self.context.caller);
+        let mut allowed = reads.iter().filter(|(_, read)| grants.shows_operation(read));
+        let presence = allowed.find_map(|(kinship, read)| {
+            let whole = Extras { fields: vec!["*".into()], repeat_token: None };
+            let call = read.call(made.address(*kinship, read.operation)?, &whole);
+            let (context, first) = (self.context.clone(), made.record.clone());
+            let can_prove = !overrules && *kinship != Kinship::Same;
+            let reading = async move {
+                match presence(&first, context.call(call).await) {
+                    Presence::There if !can_prove => Presence::Unproven,
+                    found => found,
+                }
+            };
+            Some(reading.boxed())
+        });
+        let has_members = reads.iter().any(|(kinship, _)| *kinship == Kinship::Member);
+        Item { deletion, presence, is_one_of_many: has_members && !overrules }
+    }
+}
+
+/// What the answer to a read says of the item whose record was `first` when it was made.
+fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
+    let now = match answer {
+        Ok(mut envelope) => record(envelope["data"].take()),
+        Err(failure) if failure.code == Code::NotFound => return Presence::Gone,
+        Err(failure) if failure.code.is_retryable() => return Presence::Unreadable,
+        Err(_) => return Presence::Unproven,
+    };
+    let is_another = (first.get("id").zip(now.get("id"))).is_some_and(|(a, b)| text(a) != text(b));
+    match &now {
+        _ if is_blank(&now) || is_another || is_removed(&now) && !is_removed(first) => {
+            Presence::Gone
+        }
+        Value::Array(_) => Presence::Unproven,
+        _ => Presence::There,
+    }
+}
+
+fn is_removed(record: &Value) -> bool {
+    record.as_object().into_iter().flatten().any(|(name, value)| match plain_name(name).as_str() {
+        "state" | "status" => REMOVED.contains(&plain_name(&text(value)).as_str()),
+        name => {
+            let name = name.trim_start_matches("is").trim_end_matches("at");
+            // Some APIs write a time that is not set as the start of their calendar.
+            let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
+            REMOVED.contains(&name) && !is_blank(value) && value != false && !is_unset
+        }
+    })
+}

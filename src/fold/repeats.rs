@@ -1,0 +1,163 @@
+//! What a write does when it is sent twice, as far as its method and wording tell.
+//!
+//! This is judged afresh on every fold and never locked, so that a better rule reaches every map.
+
+use toolfold_runtime::surface::{BodyFormat, Effect, Place};
+
+use crate::api::{Input, Operation};
+use crate::infer::{Lexicon, Segment, Verb, Wording, is_plural, segments, singular, words};
+use crate::text::prose::head;
+
+/// Verbs that give an item values.
+static SETTING: Lexicon =
+    Lexicon::new("change edit modify overwrite patch put rename replace save set update");
+/// Verbs whose every repeat does something more.
+static CUMULATIVE: Lexicon = Lexicon::new(
+    "adjust append capture decrease decrement deploy exec execute extend increase increment invoke \
+     move push reboot refresh refund regenerate renew rerun restart retry revert rollback rotate \
+     run swap toggle transfer",
+);
+/// Words by which prose says that a value is applied to what is there.
+static RELATIVE: Lexicon = Lexicon::new(
+    "append appended appending appends decrement decremented decrements deducted delta increment \
+     incremented increments prepend prepended subtract subtracted",
+);
+const RELATIVE_PHRASES: [&str; 7] = [
+    "added to",
+    "adds ",
+    "relative to the current",
+    "to add",
+    "to be added",
+    "crease by",
+    "creased by",
+];
+/// Segments that name another item once the first is gone.
+static MOVING_TARGETS: Lexicon = Lexicon::new("first head last latest newest next oldest top");
+/// Plurals that name one thing.
+static SINGLE: Lexicon = Lexicon::new("details options preferences properties settings");
+/// What a POST that only asks is often named for.
+static ANSWERS: Lexicon = Lexicon::new(
+    "balance count detail estimate filter graphql history info list lookup metric paginate preview \
+     query quote report result rpc search stat statistic status summary total usage",
+);
+/// How much of a description is searched.
+const SEARCHED_CHARACTERS: usize = 400;
+
+pub(super) struct Clues<'a> {
+    operation: &'a Operation,
+    wording: Wording,
+    /// The words of the path's last segment, unless that is a parameter.
+    ending: Vec<String>,
+    has_parameter: bool,
+}
+
+impl<'a> Clues<'a> {
+    pub fn of(operation: &'a Operation) -> Self {
+        let mut parts = segments(&operation.endpoint.path);
+        parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
+        Self {
+            operation,
+            wording: Wording::of(operation),
+            ending: match parts.last() {
+                Some(Segment::Literal(text)) => words(text),
+                _ => Vec::new(),
+            },
+            has_parameter: parts.iter().any(|part| matches!(part, Segment::Parameter(_))),
+        }
+    }
+
+    /// Whether it deletes one item, or gives one item values.
+    pub fn converges(&self, effect: Effect) -> bool {
+        let method = self.operation.endpoint.method.as_str();
+        let is_one = self.ending.last().is_none_or(|noun| {
+            (!is_plural(noun) || SINGLE.has(noun) && method != "DELETE")
+                && !MOVING_TARGETS.has(noun)
+        });
+        let accumulates = |verb: &Verb| {
+            verb.effect == Effect::Create && method != "DELETE" || CUMULATIVE.has(&verb.word)
+        };
+        let in_path = self.wording.path.iter().filter(|verb| !verb.is_also_noun());
+        let mut verbs = self.wording.leading().take(1).chain(in_path).chain(&self.wording.joined);
+        let is_plain = || !self.speaks_of_adding();
+        let is_update = effect == Effect::Update;
+        is_one
+            && effect != Effect::Create
+            && !verbs.any(accumulates)
+            && match method {
+                "DELETE" => self.has_parameter,
+                "PUT" if self.has_parameter => is_plain(),
+                "PUT" | "PATCH" => is_update && is_plain() && self.sets_values(true),
+                "POST" => is_update && is_plain() && self.sets_values(false),
+                _ => false,
+            }
+    }
+
+    /// Whether it takes named values and says that it sets them, or may be silent and is.
+    fn sets_values(&self, may_be_silent: bool) -> bool {
+        let Operation { summary, body, inputs, .. } = self.operation;
+        let is_opaque = |format| matches!(format, BodyFormat::Text | BodyFormat::Binary);
+        let takes_values = !body.as_ref().is_some_and(|body| is_opaque(body.format))
+            && inputs.iter().any(|it| !matches!(it.wire.place, Place::Path | Place::Header));
+        let says_so = match self.wording.leading().next() {
+            Some(verb) if SETTING.has(&verb.word) => true,
+            // `Close or reopen an issue` is addressed to the item itself.
+            Some(verb) => may_be_silent && self.ending.is_empty() && verb.effect == Effect::Update,
+            None => may_be_silent && self.ending.is_empty() && summary.is_empty(),
+        };
+        takes_values && says_so
+    }
+
+    /// Whether a call that gives `input` adds something each time, although its name does not say so.
+    pub fn accumulates(&self, input: &Input) -> bool {
+        let name = input.wire.name.to_ascii_lowercase();
+        let Operation { endpoint, response, .. } = self.operation;
+        // A remark that the item does not keep as a field goes into its history.
+        let is_kept = response.fields.contains(&input.wire.name) || endpoint.path.contains(&name);
+        let is_remark = name == "comment"
+            || matches!(name.as_str(), "note" | "notes") && !response.fields.is_empty();
+        let own = input.schema["description"].as_str().unwrap_or_default();
+        input.wire.place != Place::Path
+            && (is_remark && !is_kept || is_relative(&input.description) || is_relative(own))
+    }
+
+    /// Whether it is filed as a write only because nothing shows that it reads.
+    pub fn may_be_question(&self) -> bool {
+        let Operation { endpoint, response, summary, .. } = self.operation;
+        let is_answer = |word: Option<&String>| word.is_some_and(|it| ANSWERS.has(&singular(it)));
+        let names_an_answer = is_answer(self.ending.last()) || is_answer(words(summary).last());
+        let is_collection = self.ending.last().is_some_and(|noun| is_plural(noun));
+        let is_unsure = match self.wording.leading().next() {
+            Some(verb) if verb.effect == Effect::Read => true,
+            Some(verb) if verb.is_also_noun() && !SETTING.has(&verb.word) => {
+                names_an_answer && !self.wording.has_article()
+            }
+            Some(_) => false,
+            None => names_an_answer || response.is_list || !is_collection,
+        };
+        match endpoint.method.as_str() {
+            "PUT" | "PATCH" | "DELETE" => false,
+            "GET" => is_unsure || self.wording.leading().all(Verb::is_also_noun),
+            _ => is_unsure && !response.statuses.contains(&201),
+        }
+    }
+
+    fn speaks_of_adding(&self) -> bool {
+        let Operation { endpoint, summary, description, id, .. } = self.operation;
+        [&endpoint.path, summary, id.as_deref().unwrap_or_default()].into_iter().any(is_relative)
+            || RELATIVE.has_any(&words(head(description, SEARCHED_CHARACTERS)))
+    }
+}
+
+fn is_relative(prose: &str) -> bool {
+    let prose = head(prose, SEARCHED_CHARACTERS);
+    let lower = prose.to_lowercase();
+    RELATIVE.has_any(&words(prose)) || RELATIVE_PHRASES.iter().any(|phrase| lower.contains(phrase))
+}
+
+/// The 3xx statuses that mean success. Beside a 2xx, only "found" can; the others say "moved".
+pub(super) fn successful_redirects(operation: &Operation) -> Vec<u16> {
+    let statuses = &operation.response.statuses;
+    let has_success = statuses.iter().any(|status| (200..300).contains(status));
+    let succeeds = |status: &u16| *status == 302 || matches!(status, 300 | 301) && !has_success;
+    statuses.iter().copied().filter(succeeds).collect()
+}
