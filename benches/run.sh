@@ -1,8 +1,15 @@
 #!/usr/bin/env bash
 # Measures toolfold beside its peers, all in one run, and prints the table of docs/benchmarks.md.
-# Arguments name the measures to take: generate start memory overhead writes rebuild cold.
+# Arguments name the measures to take: generate start memory overhead writes rebuild cold replies.
 # shellcheck source=interop/lib.sh
 source "$(dirname "$0")/../interop/lib.sh"
+
+# This measure needs no peers, and comes out about the same in a debug build.
+if [[ $# = 0 || " $* " = *" replies "* ]]; then
+  [ -x "$TOOLFOLD" ] || (cd "$ROOT" && cargo build --quiet)
+  TOOLFOLD=$TOOLFOLD python3 "$ROOT/benches/replies.py"
+  [ "$*" != replies ] || exit 0
+fi
 
 with_cargo() { cargo install --quiet --root "$1" --target-dir "$CACHE/peer-target" "$2"; }
 with_gitea_spec() (

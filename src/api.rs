@@ -73,6 +73,8 @@ pub struct Response {
     /// The declared statuses below 400.
     pub statuses: Vec<u16>,
     pub media_types: Vec<String>,
+    /// The names of the headers that those statuses declare, in lower case.
+    pub headers: Vec<String>,
     /// Whether it is a list, bare or wrapped in an object.
     pub is_list: bool,
     /// The name that the spec gives to the schema of the reply, or of each item of a list.

@@ -102,7 +102,7 @@ pub(super) fn fold<'a>(
         repeats,
         result: ResultRules {
             redirects: clues.map(|_| successful_redirects(source)).unwrap_or_default(),
-            ..result_rules(layers)
+            ..result_rules(source, layers)
         },
     };
     FoldedOperation { source, operation, wishes, locked }
@@ -141,13 +141,14 @@ fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {
     })
 }
 
-fn result_rules(layers: &Layers<'_>) -> ResultRules {
+fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
     ResultRules {
         fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),
         max_bytes: layers.find(|set| set.max_bytes),
         paging: layers.find(|set| set.paging.clone()),
         failure: layers.find(|set| set.failure.clone()),
         redirects: Vec::new(),
+        headers: source.response.headers.clone(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Outlines what an operation returns, without reading its schemas whole.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -42,6 +42,10 @@ impl Outlines {
             let default = declared.iter().find(|(code, _)| *code == "default");
             replies.extend(default.map(|(_, node)| (200, node)));
         }
+        let headers = (replies.iter().filter_map(|(_, node)| node.followed()))
+            .flat_map(|reply| reply.entries("headers"))
+            .map(|(name, _)| name.to_ascii_lowercase());
+        response.headers = headers.collect::<BTreeSet<_>>().into_iter().collect();
         let mut schema = None;
         let successes = replies.iter().filter(|(status, _)| (200..300).contains(status));
         for reply in successes.filter_map(|(_, node)| node.followed()) {

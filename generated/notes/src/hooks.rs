@@ -1,6 +1,5 @@
 //! Your own code. toolfold wrote this file once and never touches it again.
 
-use toolfold_runtime::serde_json::Value;
 use toolfold_runtime::{Context, CustomTool, Failure, Request};
 
 use crate::tools::Action;
@@ -26,15 +25,10 @@ impl toolfold_runtime::Hooks for Hooks {
         Ok(())
     }
 
-    /// Runs on the whole of a successful result, before it is cut to size.
-    async fn result(
-        &self,
-        _action: Action,
-        _data: &mut Value,
-        _context: &Context,
-    ) -> Result<(), Failure> {
-        Ok(())
-    }
+    // To rewrite a successful result before it is cut to size, add this method, with
+    // `toolfold_runtime::serde_json::Value`. Without it, a large reply takes much less memory.
+    //
+    // async fn result(&self, _: Action, data: &mut Value, _: &Context) -> Result<(), Failure>
 
     /// Hand-written tools. Each declares its effect, and passes policy and ledger like any other.
     fn tools(&self) -> Vec<CustomTool> {

@@ -1,5 +1,6 @@
 //! A crate's hooks as the pipeline runs them: without their types, and unable to take it down.
 
+use std::any::type_name;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 
@@ -8,8 +9,9 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::custom::Handler;
-use super::{Context, Hooks};
+use super::{Context, Hooks, Unchanged};
 use crate::catalog::{Catalog, Entry};
+use crate::shape::Compact;
 use crate::{Code, Failure, Request};
 
 #[derive(Default)]
@@ -48,13 +50,18 @@ impl Installed {
     pub async fn result(
         &self,
         entry: &Entry,
-        data: &mut Value,
+        data: &mut Compact,
         context: &Context,
     ) -> Result<(), Failure> {
-        let Some(hooks) = &self.hooks else {
+        // A tree takes many times the memory of its text, so only a hook that exists gets one.
+        let Some(hooks) =
+            self.hooks.as_ref().filter(|hooks| hooks.has_result(entry.index, context))
+        else {
             return Ok(());
         };
-        let ran = caught(hooks.result(entry.index, data, context)).await;
+        let mut tree = data.value();
+        let ran = caught(hooks.result(entry.index, &mut tree, context)).await;
+        *data = Compact::of(&tree);
         ran.unwrap_or_else(|| Err(broke(Code::Rejected, "on the API's reply")))
     }
 
@@ -101,6 +108,7 @@ trait Erased: Send + Sync {
     ) -> Running<'a>;
     fn result<'a>(&'a self, entry: usize, data: &'a mut Value, context: &'a Context)
     -> Running<'a>;
+    fn has_result(&self, entry: usize, context: &Context) -> bool;
 }
 
 struct Typed<H: Hooks> {
@@ -134,6 +142,17 @@ impl<H: Hooks> Erased for Typed<H> {
                 Some(id) => self.hooks.result(*id, data, context).await,
                 None => Ok(()),
             }
+        })
+    }
+
+    /// The trait's own `result` is known by the type of its future. It is not called for that.
+    fn has_result(&self, entry: usize, context: &Context) -> bool {
+        fn returned<F>(_: impl FnOnce() -> F) -> &'static str {
+            type_name::<F>()
+        }
+        let data = &mut Value::Null;
+        (self.ids.get(entry)).is_some_and(|id| {
+            returned(|| self.hooks.result(*id, data, context)) != type_name::<Unchanged>()
         })
     }
 }

@@ -5,7 +5,9 @@ mod installed;
 #[cfg(test)]
 mod tests;
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{self, Poll};
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
@@ -61,6 +63,8 @@ pub trait Hooks: Send + Sync + 'static {
 
     /// Rewrites or withholds the whole data of a successful reply, fresh or replayed, before it is
     /// narrowed to `fields` and cut to size.
+    ///
+    /// Leave it out unless it does something: the `Value` of a large reply takes much memory.
     fn result(
         &self,
         action: Self::Action,
@@ -68,12 +72,23 @@ pub trait Hooks: Send + Sync + 'static {
         context: &Context,
     ) -> impl Future<Output = Result<(), Failure>> + Send {
         let _ = (action, data, context);
-        async { Ok(()) }
+        Unchanged
     }
 
     /// Hand-written tools to list beside the generated ones. It is called once, at start.
     fn tools(&self) -> Vec<CustomTool> {
         Vec::new()
+    }
+}
+
+/// The future of a `result` hook that was left out.
+struct Unchanged;
+
+impl Future for Unchanged {
+    type Output = Result<(), Failure>;
+
+    fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<Self::Output> {
+        Poll::Ready(Ok(()))
     }
 }
 

@@ -163,7 +163,7 @@ impl Passage<'_> {
             }
             Verdict::PossibleDuplicate { mut failure, first, token } => {
                 if let Ok(content) = self.content(prepared, &first).await {
-                    let outcome = clip(&content.data.to_string(), QUOTED_OUTCOME);
+                    let outcome = clip(content.data.text(), QUOTED_OUTCOME);
                     failure.message += &format!(" The first outcome: {outcome}");
                 }
                 let next = target.telling_read(&grants(), given).map(Box::new);

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::numbers;
+use super::compact::Compact;
+use super::headers;
 use super::paging::{self, Next, Sequel};
 use crate::media::{self, OCTET_STREAM};
 use crate::reply::Reply;
@@ -20,9 +21,11 @@ const MAX_MEDIA_BYTES: usize = 3_750_000;
 const IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
 
 /// A whole result, before it is narrowed and cut.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Content {
-    pub data: Value,
+    pub data: Compact,
+    /// Those that go beside the data.
+    pub(super) headers: Map<String, Value>,
     pub media: Option<Media>,
     pub(super) sequel: Sequel,
     /// Whether asking again is free of effect, so that fields may be left for later.
@@ -50,11 +53,16 @@ impl Content {
         request: &Request,
         reply: &Reply,
     ) -> Self {
-        let mut content = Self::decode(reply, operation.endpoint.method == "HEAD");
+        let mut headers = headers::shown(operation, reply);
+        let mut content = Self::decode(reply, operation).unwrap_or_else(|| {
+            // Without a body, the headers are the data.
+            let mut summary = Map::from_iter([("status".into(), reply.status.into())]);
+            summary.append(&mut headers);
+            Compact::of(&summary).into()
+        });
+        content.headers = headers;
         content.is_read = operation.effect == Effect::Read;
-        if content.is_read {
-            content.sequel = paging::sequel(operation, schemas, request, reply, &content.data);
-        }
+        content.sequel = paging::sequel(operation, schemas, request, reply, content.data.root());
         content
     }
 
@@ -63,17 +71,18 @@ impl Content {
         matches!(self.sequel.next, Next::Arguments(_))
     }
 
-    fn decode(reply: &Reply, is_head: bool) -> Self {
+    fn decode(reply: &Reply, operation: &Operation) -> Option<Self> {
         let label = reply.header("content-type").unwrap_or_default();
+        let is_head = operation.endpoint.method == "HEAD";
         let is_empty_text = reply.status == 200 && label.starts_with("text/plain") && !is_head;
         if reply.body.is_empty() && !is_empty_text {
-            return summary(reply, is_head).into();
+            return None;
         }
         let Some(text) = text(reply) else {
-            return Self::binary(&reply.body, label);
+            return Some(Self::binary(&reply.body, label));
         };
-        let json = (label.is_empty() || media::is_json(label)).then(|| numbers::parse(&text));
-        json.flatten().unwrap_or_else(|| text.into()).into()
+        let json = (label.is_empty() || media::is_json(label)).then(|| Compact::parse(&text));
+        Some(json.flatten().unwrap_or_else(|| Compact::of(&text)).into())
     }
 
     fn binary(bytes: &[u8], label: &str) -> Self {
@@ -87,34 +96,24 @@ impl Content {
             _ => media_type.starts_with("audio/").then_some(MediaKind::Audio),
         };
         let base64 = BASE64_STANDARD.encode(bytes);
-        let mut content = Self::from(json!({"media_type": media_type, "bytes": bytes.len()}));
+        let mut data = json!({"media_type": media_type, "bytes": bytes.len()});
+        let mut media = None;
         match kind.filter(|_| bytes.len() <= MAX_MEDIA_BYTES) {
-            Some(kind) => content.media = Some(Media { kind, media_type, base64 }),
-            None => content.data["base64"] = base64.into(),
+            Some(kind) => media = Some(Media { kind, media_type, base64 }),
+            None => data["base64"] = base64.into(),
         }
-        content
+        Self { media, ..Compact::of(&data).into() }
     }
 }
 
-impl From<Value> for Content {
-    fn from(data: Value) -> Self {
-        Self { data, ..Self::default() }
+impl From<Compact> for Content {
+    fn from(data: Compact) -> Self {
+        Self { data, headers: Map::new(), media: None, sequel: Sequel::default(), is_read: false }
     }
-}
-
-/// What a reply without a body has to say.
-fn summary(reply: &Reply, is_head: bool) -> Value {
-    let mut summary = json!({"status": reply.status});
-    for (name, value) in &reply.headers {
-        if name.ends_with("location") || (is_head && name != "date") {
-            summary[name] = value.as_str().into();
-        }
-    }
-    summary
 }
 
 /// The body as text, if it is text and decodes without loss.
-pub(super) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
+pub(crate) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
     let label = reply.header("content-type").unwrap_or_default();
     let body = &*reply.body;
     let is_text = media::is_text(label);

@@ -1,10 +1,14 @@
 //! The envelopes of a result, each within the cap.
 
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use super::compact::Compact;
 use super::content::Content;
 use super::cut::{self, Cut};
-use super::list::ListPath;
+use super::list::List;
 use super::narrow::narrow;
 use super::paging::{Next, Sequel, overlay};
 use crate::Call;
@@ -32,49 +36,66 @@ pub(crate) struct View<'a> {
     pub extra: Map<String, Value>,
 }
 
-/// The first envelope, and the JSON of those that follow. All but the last still lack `more.next`.
+impl View<'_> {
+    pub(super) fn list<'d>(&self, data: &'d Compact) -> Option<List<'d>> {
+        let stated = self.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
+        List::find(data.root(), stated)
+    }
+}
+
+/// The JSON of the envelopes after the first, each made when it is asked for.
+pub(super) type Later = Box<dyn ExactSizeIterator<Item = String> + Send>;
+
+/// The first envelope, and any that follow. All but the last still lack `more.next`.
 pub(super) fn envelopes(
     mut content: Content,
     mut view: View<'_>,
     cap: usize,
-) -> (Value, Vec<String>) {
-    let stated = view.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
-    let list = ListPath::find(&content.data, stated);
-    let omitted = narrow(&mut content, list.as_ref(), &view, cap / 16);
+) -> (Value, Option<Later>) {
+    let omitted = narrow(&mut content, &view, cap / 16);
+    let Content { data, sequel, headers, .. } = content;
     let mut beside = std::mem::take(&mut view.extra);
     beside.extend(omitted.map(|omitted| ("omitted".to_owned(), omitted)));
-    let Content { data, sequel, .. } = content;
+    beside.extend((!headers.is_empty()).then(|| ("headers".into(), fitted(headers, cap / 4))));
     let onward = onward(&sequel.next, &view, cap / 2);
-    let shown = list.map(|list| list.items(&data).len());
-    let more = (!onward.is_empty()).then(|| more(shown, sequel.total, &onward));
+    let more = (!onward.is_empty() && data.text().len() <= cap).then(|| {
+        more(view.list(&data).map(|list| list.node.items().count()), sequel.total, &onward)
+    });
 
-    let bytes = size(&data) + size(&more) + r#"{"data":,"more":}"#.len();
+    let bytes = data.text().len() + size(&more) + r#"{"data":,"more":}"#.len();
     if bytes + size(&beside) > cap && size(&beside) > cap / 2 {
         shrink_repeat(&mut beside);
     }
     if bytes + size(&beside) <= cap {
-        return (envelope(data, more, beside), Vec::new());
+        let mut envelope = Map::from_iter([("data".to_owned(), data.value())]);
+        envelope.extend(more.map(|more| ("more".to_owned(), more)).into_iter().chain(beside));
+        return (envelope.into(), None);
     }
     let budget = cap.saturating_sub(size(&beside) + size(&onward) + MORE_BYTES);
-    let mut pages = paginate(&data, budget, &sequel, &onward).into_iter();
-    let mut first = pages.next().unwrap_or_else(|| json!({"data": data}));
+    let mut pages = paginate(data, budget, &sequel, onward);
+    let mut first = pages.next().and_then(|page| read(page.as_bytes())).unwrap_or_default();
     beside.into_iter().for_each(|(key, value)| first[key] = value);
-    (first, pages.map(|page| page.to_string()).collect())
+    (first, Some(pages).filter(|pages| pages.len() > 0))
+}
+
+/// Parses each member apart, as the envelope may take the deepest data past the parser's limit.
+pub(super) fn read(envelope: &[u8]) -> Option<Value> {
+    let members: BTreeMap<String, &RawValue> = serde_json::from_slice(envelope).ok()?;
+    let value = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| Value::from(json));
+    Some(members.into_iter().map(|(key, raw)| (key, value(raw.get()))).collect())
 }
 
 fn paginate(
-    data: &Value,
+    mut data: Compact,
     budget: usize,
     sequel: &Sequel,
-    onward: &Map<String, Value>,
-) -> Vec<Value> {
-    let (Cut { pieces, total, is_list }, note) = match cut::cut(data, budget) {
-        Some(cut) => (cut, None),
-        None => (
-            cut::cut_text(&data.to_string(), budget.saturating_sub(AS_TEXT.len() + 16)),
-            Some(AS_TEXT),
-        ),
-    };
+    onward: Map<String, Value>,
+) -> Later {
+    let mut encoding = String::new();
+    let Cut { pieces, total, is_list } = cut::cut(&data, budget).unwrap_or_else(|| {
+        (data, encoding) = (Compact::of(data.text()), format!(r#","encoding":"{AS_TEXT}""#));
+        cut::cut_text(&data, budget.saturating_sub(encoding.len()))
+    });
     let total = match (sequel.total, &sequel.next) {
         (Some(known), _) if is_list => Some(known),
         // The length of one of the API's pages is not the total.
@@ -82,24 +103,28 @@ fn paginate(
         _ => Some(total as u64),
     };
     let last = pieces.len().saturating_sub(1);
-    let pages = pieces.into_iter().enumerate().map(|(index, piece)| {
+    Box::new(pieces.into_iter().enumerate().map(move |(index, piece)| {
         let mut details = if index == last { onward.clone() } else { Map::new() };
-        if !piece.continues.is_empty() {
-            details.insert("continues".into(), piece.continues.into());
-        }
-        let more =
-            (index < last || !details.is_empty()).then(|| more(Some(piece.count), total, &details));
-        let beside = note.map(|note| ("encoding".to_owned(), note.into()));
-        envelope(piece.value, more, beside.into_iter().collect())
-    });
-    pages.collect()
+        let continues = Some(piece.continues()).filter(|pointer| !pointer.is_empty());
+        details.extend(continues.map(|pointer| ("continues".into(), pointer.into())));
+        let more = (index < last || !details.is_empty())
+            .then(|| format!(r#","more":{}"#, more(Some(piece.count), total, &details)));
+        format!(r#"{{"data":{}{}{encoding}}}"#, piece.json(&data), more.unwrap_or_default())
+    }))
 }
 
-fn envelope(data: Value, more: Option<Value>, beside: Map<String, Value>) -> Value {
-    let mut envelope = Map::from_iter([("data".to_owned(), data)]);
-    envelope.extend(more.map(|more| ("more".to_owned(), more)));
-    envelope.extend(beside);
-    envelope.into()
+/// Part of a header is of no use, so the longest are only counted until all fit.
+fn fitted(mut headers: Map<String, Value>, room: usize) -> Value {
+    let mut left_out = 0;
+    while size(&headers) > room
+        && let Some((name, _)) = headers.iter().max_by_key(|(_, value)| size(value))
+    {
+        headers.shift_remove(&name.clone());
+        left_out += 1;
+    }
+    let note = (left_out > 0).then(|| format!("{left_out} did not fit --max-result-bytes."));
+    headers.extend(note.map(|note| ("note".into(), note.into())));
+    headers.into()
 }
 
 fn more(shown: Option<usize>, total: Option<u64>, details: &Map<String, Value>) -> Value {

@@ -1,12 +1,14 @@
 //! Replies that mean failure: by their status, or by what a successful one holds.
 
 use http::StatusCode;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::{explain, numbers, wait};
-use crate::json::{at, is_blank, text};
+use super::compact::Compact;
+use super::{explain, wait};
+use crate::json::{is_blank, text};
 use crate::reply::Reply;
 use crate::surface::{FailureRule, Operation};
 use crate::words::{plain_name, shortened};
@@ -130,20 +132,21 @@ fn permission(operation: &Operation, reply: &Reply) -> Option<String> {
 
 /// For a failure inside a successful reply, its explanation, which may be none.
 fn hidden_failure(operation: &Operation, reply: &Reply) -> Option<Option<String>> {
-    let parse = || numbers::parse(str::from_utf8(&reply.body).ok()?);
+    let whole = || Compact::parse(str::from_utf8(&reply.body).ok()?);
+    let parse = || Some(whole()?.root().sample());
     match &operation.result.failure {
         Some(FailureRule::Never) => None,
         Some(FailureRule::When { field, equals, message }) => {
-            let json = parse()?;
-            let value = at(&json, field)?;
+            let json = whole()?;
+            let value = &json.root().at(field)?.sample();
             let has_failed = match equals {
                 Some(equals) => {
                     value == equals || value.as_f64().is_some_and(|n| Some(n) == equals.as_f64())
                 }
                 None => !is_blank(value) && value != false,
             };
-            let named = || explain::of_json(at(&json, message.as_deref()?)?);
-            has_failed.then(|| named().or_else(|| explain::of_json(&json)))
+            let named = || explain::of_json(&json.root().at(message.as_deref()?)?.sample());
+            has_failed.then(|| named().or_else(|| explain::of_json(&json.root().sample())))
         }
         None => {
             let is_json = reply.header("content-type").is_none_or(crate::media::is_json);
@@ -194,13 +197,23 @@ fn is_only_an_error(json: &Value) -> bool {
 /// The members by which APIs commonly report a failure. Reading only these builds no tree.
 #[derive(Deserialize)]
 struct Signs {
+    #[serde(default, deserialize_with = "sampled")]
     ok: Option<Value>,
+    #[serde(default, deserialize_with = "sampled")]
     success: Option<Value>,
+    #[serde(default, deserialize_with = "sampled")]
     status: Option<Value>,
     id: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "sampled")]
     error: Option<Value>,
+    #[serde(default, deserialize_with = "sampled")]
     errors: Option<Value>,
     message: Option<IgnoredAny>,
+}
+
+fn sampled<'de, D: Deserializer<'de>>(member: D) -> Result<Option<Value>, D::Error> {
+    let json = Option::<&RawValue>::deserialize(member)?;
+    Ok(json.and_then(|json| Some(Compact::parse(json.get())?.root().sample())))
 }
 
 impl Signs {

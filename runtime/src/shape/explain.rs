@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{content, numbers};
+use super::compact::Compact;
+use super::prose::{without_markup, without_trace};
+use super::{content, headers};
 use crate::json::{self, is_blank};
 use crate::reply::Reply;
 use crate::words::{plain_name, shortened};
@@ -47,16 +49,51 @@ const LOCATING: [&str; 9] =
     ["field", "param", "parameter", "loc", "pointer", "path", "property", "name", "source"];
 const CODES: [&str; 3] = ["code", "errorcode", "type"];
 
-/// What the body of a reply says went wrong, if anything.
+/// Members that are about the request or the error's record, and not about what was wrong.
+const BESIDE_THE_POINT: [&str; 16] = [
+    "headers",
+    "help",
+    "id",
+    "input",
+    "instance",
+    "jsonrpc",
+    "links",
+    "method",
+    "moreinfo",
+    "object",
+    "path",
+    "request",
+    "statuscode",
+    "time",
+    "timestamp",
+    "url",
+];
+/// Members that explain when they hold text, and are fields with their faults when they hold a list.
+const ALSO_FIELDS: [&str; 4] = ["description", "reason", "status", "title"];
+
+/// What a reply says went wrong, in its body and its headers, if anything.
 pub(crate) fn explanation(reply: &Reply) -> Option<String> {
+    let mut sentences: Vec<_> = of_body(reply).into_iter().collect();
+    for (name, value) in &reply.headers {
+        let reason = match name.as_str() {
+            "www-authenticate" => (["error_description=\"", "error=\""].iter())
+                .find_map(|start| value.split_once(start)?.1.split('"').next()),
+            _ => headers::explains(name).then_some(value.as_str()),
+        };
+        gather(&reason.into(), 0, &mut sentences);
+    }
+    line(&sentences.join("; "))
+}
+
+fn of_body(reply: &Reply) -> Option<String> {
     let text = match content::text(reply) {
         Some(text) => text,
         // An error page may have been cut inside a character.
         None => reply.body.utf8_chunks().next().filter(|it| it.valid().len() > 64)?.valid().into(),
     };
-    match numbers::parse(&text) {
-        Some(json) => of_json(&json),
-        None if text.trim_start().starts_with('<') => line(&without_markup(&text)),
+    match Compact::parse(&text) {
+        Some(json) => of_json(&json.root().sample()),
+        None if text.trim_start().starts_with('<') => line(&without_markup(&text, MAX_CHARS)),
         None => line(&without_trace(&text)),
     }
 }
@@ -88,117 +125,82 @@ fn gather(value: &Value, depth: usize, sentences: &mut Vec<String>) {
     }
 }
 
-/// `field: message (code)` as far as the object has these, or else each member by its name.
+/// `field: message (code)` as far as the object has these, then each other member by its name.
 fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
-    let members: Vec<_> = (object.as_object()?.iter().take(100))
+    let mut members: Vec<_> = (object.as_object()?.iter().take(100))
         .map(|(key, value)| (plain_name(key), key, value))
         .filter(|(name, _, value)| !is_blank(value) && !is_trace(name))
         .collect();
-    let named = |wanted: &&str| Some(members.iter().find(|(name, ..)| name == wanted)?.2);
+    let mut take = |wanted: &str, fits: &dyn Fn(&Value) -> bool| {
+        let at = members.iter().position(|(name, _, value)| name == wanted && fits(value))?;
+        Some(members.remove(at).2)
+    };
     let mut sentences = Vec::new();
-    for value in EXPLAINING.iter().filter_map(named) {
-        gather(value, depth + 1, &mut sentences);
+    for name in EXPLAINING {
+        let value = take(name, &|value| !(value.is_array() && ALSO_FIELDS.contains(&name)));
+        value.into_iter().for_each(|value| gather(value, depth + 1, &mut sentences));
     }
-    let code = CODES
-        .iter()
-        .filter_map(named)
-        .filter_map(Value::as_str)
-        .find(|it| !it.contains([':', '/']));
-    if sentences.is_empty() && code.is_none() {
-        for (_, key, value) in members.iter().take(10) {
-            let mut inner = Vec::new();
-            gather(value, depth + 1, &mut inner);
-            if value.is_number() {
-                inner.push(value.to_string());
-            }
-            sentences.extend((!inner.is_empty()).then(|| format!("{key}: {}", inner.join(", "))));
-        }
-        return Some(sentences.join("; ")).filter(|text| !text.is_empty());
-    }
+    // A number in the range of statuses only repeats the status.
+    let is_code = |value: &Value| match value {
+        Value::String(code) => !code.contains([':', '/']),
+        _ => value.as_i64().is_some_and(|code| !(100..600).contains(&code)),
+    };
+    let code = CODES.iter().find_map(|name| take(name, &is_code)).map(json::text);
     let mut text = sentences.join("; ");
-    match code.filter(|code| !text.contains(code)) {
-        Some(code) if text.is_empty() => text = code.to_owned(),
+    match code.filter(|code| !text.contains(&**code)) {
+        Some(code) if text.is_empty() => text = code.into_owned(),
         Some(code) => text = format!("{text} ({code})"),
         None => {}
     }
+    let is_explained = !text.is_empty();
     // At the top, `path` and `name` are those of the request or the exception.
     let locating = LOCATING.iter().take(if depth == 0 { 3 } else { LOCATING.len() });
-    if let Some(place) = locating.filter_map(named).find_map(place) {
+    let mut places = locating.filter(|_| is_explained).filter_map(|name| {
+        let is_place =
+            |it: &Value| place(it).is_some() && (!it.is_array() || matches!(*name, "loc" | "path"));
+        take(name, &is_place)
+    });
+    if let Some(place) = places.next().and_then(place) {
         text = format!("{place}: {text}");
     }
+    let others =
+        members.iter().filter(|(name, _, value)| !is_explained || may_explain(name, value));
+    for (_, key, value) in others.take(20) {
+        let mut inner = Vec::new();
+        gather(value, depth + 1, &mut inner);
+        inner.extend(value.is_number().then(|| value.to_string()));
+        let inner = inner.join(", ");
+        let is_said = is_explained && value.is_string() && text.contains(&inner);
+        if !inner.is_empty() && !is_said {
+            text += &format!("{}{key}: {inner}", if text.is_empty() { "" } else { "; " });
+        }
+    }
     Some(text).filter(|text| !said.contains(text))
+}
+
+/// A list of texts is what is wrong with a field, whatever that is called.
+fn may_explain(name: &str, value: &Value) -> bool {
+    let is_reference =
+        ["correlationid", "requestid", "traceid", "url"].iter().any(|it| name.ends_with(it));
+    let is_noise = is_reference || BESIDE_THE_POINT.contains(&name) || CODES.contains(&name);
+    !is_noise || value[0].is_string()
 }
 
 fn place(value: &Value) -> Option<String> {
     match value {
         Value::String(name) => Some(name.clone()),
         Value::Array(steps) => Some(steps.iter().map(json::text).collect::<Vec<_>>().join(".")),
-        Value::Object(members) => Some(members.values().next()?.as_str()?.to_owned()),
+        Value::Object(members) => {
+            let pointer =
+                ["pointer", "parameter", "header"].iter().find_map(|key| members.get(*key));
+            Some(pointer?.as_str()?.to_owned())
+        }
         _ => None,
     }
 }
 
 fn is_trace(name: &str) -> bool {
-    name.contains("stack") || name.contains("trace")
-}
-
-/// Drops the frames of a stack trace, and keeps the lines that say what happened.
-fn without_trace(text: &str) -> String {
-    let starts = ["File \"", "from /", "goroutine ", "Traceback (", "Stack trace"];
-    let is_frame = |line: &str| {
-        let line = line.trim_start();
-        let is_numbered =
-            line.strip_prefix('#').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-        starts.iter().any(|start| line.starts_with(start))
-            || (line.starts_with("at ") && line.contains(['(', '/']))
-            || (is_numbered && line.contains(['/', '{']))
-            || line.contains(":in `")
-            || line.contains(":in '")
-    };
-    let mut lines = text.lines().take(2000);
-    let mut kept: Vec<_> = lines.by_ref().take_while(|line| !is_frame(line)).collect();
-    // Python puts the exception last.
-    if text.contains("Traceback (") {
-        kept.extend(lines.filter(|line| !line.starts_with(' ') && !line.is_empty()).last());
-    }
-    kept.join("\n")
-}
-
-/// The title and words of an HTML page, or the words of an XML document.
-fn without_markup(markup: &str) -> String {
-    let mut words: Vec<String> = Vec::new();
-    let mut hidden = false;
-    for piece in markup.split('<').skip(1) {
-        let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
-        let name = tag.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-        match name.trim_start_matches('/') {
-            "script" | "style" | "svg" | "nav" => hidden = !name.starts_with('/'),
-            _ => {}
-        }
-        let text = without_trace(&unescaped(text));
-        let text = text.trim();
-        if !hidden && !text.is_empty() && !words.iter().any(|known| known == text) {
-            words.push(text.to_owned());
-        }
-        if words.len() == 6 {
-            break;
-        }
-    }
-    shortened(&words.join(" – "), MAX_CHARS / 2)
-}
-
-fn unescaped(text: &str) -> String {
-    let entities = [
-        ("&nbsp;", " "),
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&quot;", "\""),
-        ("&#39;", "'"),
-        ("&#x27;", "'"),
-        ("&apos;", "'"),
-        ("&amp;", "&"),
-    ];
-    (entities.iter()).fold(text.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
+    matches!(name, "stack" | "callstack" | "stackentries" | "traceback") || name.ends_with("trace")
 }
 
 fn line(text: &str) -> Option<String> {

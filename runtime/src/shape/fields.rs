@@ -1,77 +1,97 @@
 //! The `fields` argument: keeps only the named parts of a result.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use serde_json::Value;
-
-use super::list::ListPath;
-use crate::json::{is_blank, is_nested};
+use super::compact::{Compact, Node};
+use super::list::List;
+use super::narrow::Names;
+use crate::words::plain_name;
 
 /// Asks for every field.
 pub(super) const ALL: &str = "*";
 /// No parsed reply is nested deeper.
 const MAX_STEPS: usize = 128;
+/// What a record is known by, where it has no id. A page has none of these.
+const NAMING: [&str; 7] = ["displayname", "key", "login", "name", "number", "slug", "title"];
 
-/// What a selection did besides keeping what was asked for.
+type Path<'a> = [&'a str];
+
 #[derive(Default)]
 pub(super) struct Selected {
+    /// The narrowed result, if any field fits.
+    pub data: Option<Compact>,
     /// The fields that the result does not have.
     pub unknown: Vec<String>,
     /// The names that were not asked for, at the level where the fields applied.
-    pub others: BTreeSet<String>,
+    pub others: Names,
 }
 
 /// Narrows each item of a list, or else the result, or else the one object that it wraps.
-/// If no field fits any of these, nothing is removed.
-pub(super) fn select(data: &mut Value, list: Option<&ListPath>, fields: &[String]) -> Selected {
+pub(super) fn select(data: &Compact, list: Option<&List<'_>>, fields: &[String]) -> Selected {
+    let root = data.root();
     let paths: Vec<_> = fields.iter().map(|field| steps(field)).collect();
-    let in_list = list.and_then(|list| {
-        let items = list.items(data);
-        let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.0)).collect();
-        let fits = within.iter().any(|path| items.iter().any(|item| has(item, path)));
-        (fits || items.is_empty()).then_some((list, within))
-    });
-    if let Some((list, within)) = in_list {
-        let is_in_wrapper: Vec<_> = paths.iter().map(|path| has(data, path)).collect();
-        let mut selected = narrow(list.items_mut(data), &within, fields);
-        let is_known =
-            |field: &String| fields.iter().zip(&is_in_wrapper).any(|(it, &is)| is && it == field);
-        selected.unknown.retain(|field| !is_known(field));
-        return selected;
-    }
-    let fits = |value: &Value| paths.iter().any(|path| has(value, path));
-    let wrapped = (data.as_object().filter(|_| !fits(data)))
-        .and_then(|members| members.iter().find(|(_, member)| fits(member)))
-        .map(|(key, _)| key.clone());
     let paths: Vec<_> = paths.iter().map(Vec::as_slice).collect();
-    let target = match (wrapped, list) {
-        (Some(key), _) => std::slice::from_mut(&mut data[key]),
-        (None, Some(list)) if data.is_array() || !fits(data) => list.items_mut(data),
-        (None, _) => std::slice::from_mut(data),
+    let tree = Tree::of(&paths, |_| true);
+    let in_root = tree.found(root);
+    let narrow = |target, paths: &[&Path], found: &[bool], elsewhere: &[bool]| {
+        let unknown = (0..fields.len()).filter(|&at| !found[at] && !elsewhere[at]);
+        narrow(data, target, &Tree::of(paths, |at| found[at]), unknown.map(|at| &fields[at]))
     };
-    narrow(target, &paths, fields)
+    if let Some(list) = list.filter(|list| !list.keys.is_empty()) {
+        let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.keys)).collect();
+        let in_items = Tree::of(&within, |_| true).found(list.node);
+        // Those that do not say by their path that they mean the items.
+        let open = (0..paths.len()).filter(|&at| within[at].len() == paths[at].len());
+        let fits: Vec<_> = open.map(|at| (in_root[at], in_items[at])).collect();
+        if !means_the_record(root, list, &fits)
+            && (in_items.contains(&true) || list.node.is_blank())
+        {
+            return narrow(list.node, &within, &in_items, &in_root);
+        }
+    }
+    if in_root.contains(&true) {
+        return narrow(root, &paths, &in_root, &in_root);
+    }
+    let mut wrapped = root.members().map(|member| (member.value, tree.found(member.value)));
+    let (target, found) = (wrapped.find(|(_, found)| found.contains(&true)))
+        .unwrap_or((list.map_or(root, |list| list.node), in_root));
+    narrow(target, &paths, &found, &found)
 }
 
-fn narrow(values: &mut [Value], paths: &[&[&str]], fields: &[String]) -> Selected {
+/// Tells a record that holds a list from a page, by whether each field fits the one and the items.
+fn means_the_record(record: Node<'_>, list: &List<'_>, fits: &[(bool, bool)]) -> bool {
+    let is_named = || {
+        let mut texts = record.members().filter(|member| member.value.is_string());
+        texts.any(|member| NAMING.contains(&&*plain_name(&member.key())))
+    };
+    if fits.contains(&(false, true)) {
+        false
+    } else if fits.contains(&(true, true)) {
+        !list.has_usual_name() && is_named()
+    } else {
+        // A field that fits nothing may be right for the items of an empty page.
+        let may_mean_items = list.node.is_blank() && fits.contains(&(false, false));
+        fits.contains(&(true, false)) && (!may_mean_items || is_named())
+    }
+}
+
+fn narrow<'f>(
+    data: &Compact,
+    target: Node<'_>,
+    tree: &Tree,
+    unknown: impl Iterator<Item = &'f String>,
+) -> Selected {
+    let values = || target.items().chain(target.is_object().then_some(target));
     let mut selected = Selected::default();
-    if !values.iter().any(is_nested) {
+    if !values().any(Node::is_nested) {
         return selected;
     }
-    let mut tree = Tree::default();
-    for (path, field) in paths.iter().zip(fields) {
-        if values.iter().any(|value| has(value, path)) {
-            tree.add(path);
-        } else {
-            selected.unknown.push(field.clone());
-        }
-    }
-    for key in values.iter().filter_map(Value::as_object).flat_map(|members| members.keys()) {
-        if !tree.branches.contains_key(&**key) && !selected.others.contains(key) {
-            selected.others.insert(key.clone());
-        }
-    }
+    selected.unknown = unknown.cloned().collect();
+    let keys = values().flat_map(Node::members).map(|member| member.key());
+    keys.filter(|key| !tree.branches.contains_key(&**key))
+        .for_each(|key| selected.others.add(&key));
     if !tree.branches.is_empty() {
-        values.iter_mut().for_each(|value| tree.prune(value));
+        selected.data = Some(data.replacing(target, |json| tree.prune(target, json)));
     }
     selected
 }
@@ -86,54 +106,69 @@ fn steps(field: &str) -> Vec<&str> {
 }
 
 /// Drops the way to the list, so that `orders.id` means the same as `id`.
-fn without_prefix<'a, 'b>(path: &'a [&'b str], list: &[String]) -> &'a [&'b str] {
+fn without_prefix<'a, 'b>(path: &'a Path<'b>, list: &[String]) -> &'a Path<'b> {
     match path.split_at_checked(list.len()) {
         Some((start, rest)) if start == list && !rest.is_empty() => rest,
         _ => path,
     }
 }
 
-fn has(value: &Value, path: &[&str]) -> bool {
-    let Some((step, rest)) = path.split_first() else {
-        return true;
-    };
-    match value {
-        Value::Array(items) => items.iter().any(|item| has(item, path)),
-        Value::Object(members) => match members.get(*step) {
-            // Below a null or an empty list, a path may well be right.
-            Some(member) => is_blank(member) || has(member, rest),
-            None => !rest.is_empty() && members.contains_key(&path.join(".")),
-        },
-        _ => false,
-    }
-}
-
+/// Paths by their steps. Each is known by its place among the fields.
 #[derive(Default)]
 struct Tree {
-    is_whole: bool,
+    ending: Vec<usize>,
+    passing: Vec<usize>,
     branches: BTreeMap<String, Tree>,
 }
 
 impl Tree {
-    fn add(&mut self, path: &[&str]) {
-        let Some((step, rest)) = path.split_first() else {
-            self.is_whole = true;
-            return;
-        };
-        self.branches.entry((*step).to_owned()).or_default().add(rest);
-        // A key may itself hold dots.
-        self.branches.entry(path.join(".")).or_default().is_whole = true;
+    fn of(paths: &[&Path], is_wanted: impl Fn(usize) -> bool) -> Self {
+        let mut tree = Self::default();
+        (0..paths.len()).filter(|&at| is_wanted(at)).for_each(|at| tree.add(paths[at], at));
+        tree
     }
 
-    fn prune(&self, value: &mut Value) {
-        match value {
-            _ if self.is_whole => {}
-            Value::Array(items) => items.iter_mut().for_each(|item| self.prune(item)),
-            Value::Object(members) => members.retain(|key, member| {
-                let branch = self.branches.get(key);
-                branch.inspect(|branch| branch.prune(member)).is_some()
-            }),
-            _ => {}
+    fn add(&mut self, path: &Path, field: usize) {
+        self.passing.push(field);
+        let Some((step, rest)) = path.split_first() else {
+            return self.ending.push(field);
+        };
+        self.branches.entry((*step).to_owned()).or_default().add(rest, field);
+        // A key may itself hold dots.
+        self.branches.entry(path.join(".")).or_default().ending.push(field);
+    }
+
+    /// For each path, whether the value has it.
+    fn found(&self, value: Node<'_>) -> Vec<bool> {
+        let mut found = vec![false; self.passing.len()];
+        self.mark(value, &mut found);
+        found
+    }
+
+    fn mark(&self, value: Node<'_>, found: &mut [bool]) {
+        self.ending.iter().for_each(|&field| found[field] = true);
+        let mut entries = value.entries();
+        while self.passing.iter().any(|&field| !found[field])
+            && let Some(entry) = entries.next()
+        {
+            if value.is_list() {
+                self.mark(entry.value, found);
+            } else if let Some(branch) = self.branches.get(&*entry.key()) {
+                // Below a null or an empty list, a path may well be right.
+                let granted = branch.passing.iter().filter(|_| entry.value.is_blank());
+                granted.for_each(|&field| found[field] = true);
+                branch.mark(entry.value, found);
+            }
         }
+    }
+
+    fn prune(&self, value: Node<'_>, json: &mut String) {
+        if !self.ending.is_empty() || !value.is_nested() {
+            return json.push_str(value.text());
+        }
+        value.rewrite(json, |entry, json| {
+            let tree = if value.is_list() { Some(self) } else { self.branches.get(&*entry.key()) };
+            tree.inspect(|tree| tree.prune(entry.value, json)).is_some()
+        });
     }
 }

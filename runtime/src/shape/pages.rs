@@ -1,15 +1,12 @@
 //! Results in pages: the first is answered at once, and the rest are kept for their caller.
 
-use std::collections::BTreeMap;
-
 use bytes::Bytes;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::content::{Content, Media};
-use super::envelope::{View, envelopes};
+use super::envelope::{self, Later, View, envelopes};
 use crate::store::{Owner, Store};
 use crate::surface::Builtin;
 use crate::{Code, Failure};
@@ -19,6 +16,8 @@ pub(crate) const DEFAULT_MAX_BYTES: usize = 20_000;
 pub(crate) const LEAST_MAX_BYTES: usize = 2000;
 /// Pages are stored in bundles of this many, one on each line, so that a long result takes few rows.
 const BUNDLE: usize = 12;
+/// How many bundles are in memory at once, on their way to the store.
+const BATCH: usize = 32;
 const FORMAT: u32 = 1;
 
 /// One answer.
@@ -66,7 +65,7 @@ impl Pages {
         let media = content.media.take();
         let cap = view.rules.and_then(|rules| rules.max_bytes).unwrap_or(self.max_bytes);
         let (mut envelope, rest) = envelopes(content, view, cap.max(LEAST_MAX_BYTES));
-        if !rest.is_empty() {
+        if let Some(rest) = rest {
             let (owner, origin) = provenance();
             lead_on(&mut envelope, &self.keep(rest, origin, &owner).await, 0);
         }
@@ -81,10 +80,10 @@ impl Pages {
         let index = line(&first, 0).and_then(|line| serde_json::from_slice::<Index>(line).ok());
         let index = index.filter(|index| index.format == FORMAT).ok_or_else(gone)?;
         let page = match (number / BUNDLE).checked_sub(1) {
-            None => line(&first, number + 1).and_then(read_page),
+            None => line(&first, number + 1).and_then(envelope::read),
             Some(later) => {
                 let bundle = self.bundle(index.later.get(later).ok_or_else(gone)?, owner).await?;
-                line(&bundle, number % BUNDLE).and_then(read_page)
+                line(&bundle, number % BUNDLE).and_then(envelope::read)
             }
         };
         let mut envelope = page.ok_or_else(gone)?;
@@ -94,12 +93,17 @@ impl Pages {
         Ok((envelope.into(), index.origin))
     }
 
-    async fn keep(&self, pages: Vec<String>, origin: Value, owner: &Owner) -> String {
-        let mut bundles = pages.chunks(BUNDLE).map(|pages| pages.join("\n"));
-        let first = bundles.next().unwrap_or_default();
-        let later = join_all(bundles.map(|bundle| self.store.put_page(owner, bundle.into()))).await;
-        let index = json!(Index { format: FORMAT, origin, pages: pages.len(), later });
-        self.store.put_page(owner, format!("{index}\n{first}").into()).await
+    async fn keep(&self, mut rest: Later, origin: Value, owner: &Owner) -> String {
+        let mut index = Index { format: FORMAT, origin, pages: rest.len(), later: Vec::new() };
+        let bundle = |rest: &mut Later| rest.take(BUNDLE).collect::<Vec<_>>().join("\n");
+        let first = bundle(&mut rest);
+        while rest.len() > 0 {
+            let batch = 0..rest.len().div_ceil(BUNDLE).min(BATCH);
+            let batch: Vec<_> =
+                batch.map(|_| self.store.put_page(owner, bundle(&mut rest).into())).collect();
+            index.later.extend(join_all(batch).await);
+        }
+        self.store.put_page(owner, format!("{}\n{first}", json!(index)).into()).await
     }
 
     async fn bundle(&self, id: &str, owner: &Owner) -> Result<Bytes, Failure> {
@@ -112,14 +116,6 @@ impl Pages {
 
 fn line(bundle: &[u8], number: usize) -> Option<&[u8]> {
     bundle.split(|&byte| byte == b'\n').nth(number)
-}
-
-/// Parses each member apart, as the envelope may take the deepest data past the parser's limit.
-fn read_page(line: &[u8]) -> Option<Value> {
-    let members: BTreeMap<String, &RawValue> = serde_json::from_slice(line).ok()?;
-    (members.into_iter())
-        .map(|(key, raw)| Some((key, serde_json::from_str::<Value>(raw.get()).ok()?)))
-        .collect()
 }
 
 fn lead_on(envelope: &mut Value, id: &str, number: usize) {

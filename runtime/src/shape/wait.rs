@@ -2,41 +2,105 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::reply::Reply;
+use serde_json::Value;
 
-const RESET_HEADERS: [&str; 7] = [
-    "ratelimit-reset",
-    "x-ratelimit-reset-after",
-    "x-ratelimit-reset",
-    "x-rate-limit-reset",
-    "rate-limit-reset",
-    "x-ratelimit-reset-requests",
-    "x-ratelimit-reset-tokens",
-];
+use super::compact::Compact;
+use crate::json::text;
+use crate::reply::Reply;
+use crate::words::plain_name;
+
 /// A number of seconds above this (September 2001) is a time, not a delay.
 const EPOCH_SECONDS: f64 = 1e9;
 
-/// The wait that `Retry-After` states.
+/// One of the API's rate limits.
+struct Limit {
+    wait: Option<Duration>,
+    left: Option<f64>,
+    size: Option<f64>,
+}
+
+/// The wait that `Retry-After` states, or else the body.
 pub(super) fn retry_after(reply: &Reply) -> Option<Duration> {
     let millis = (reply.header("retry-after-ms").or(reply.header("x-ms-retry-after-ms")))
         .and_then(|millis| millis.trim().parse().ok());
-    (millis.map(Duration::from_millis)).or_else(|| until(reply.header("retry-after")?, reply))
+    let body = || Some(Compact::parse(str::from_utf8(&reply.body).ok()?)?.root().sample());
+    (millis.map(Duration::from_millis))
+        .or_else(|| until(reply.header("retry-after")?, reply))
+        .or_else(|| in_body(&body()?, reply))
 }
 
-/// The wait until a rate limit is reset.
+/// The wait until the limits that are spent are reset, or else the one that is nearest to that.
 pub(super) fn reset(reply: &Reply) -> Option<Duration> {
-    let in_one_header = || {
-        let mut parameters = reply.header("ratelimit")?.split([';', ',']).map(str::trim);
-        parameters.find_map(|it| it.strip_prefix("t=").or(it.strip_prefix("reset=")))
-    };
-    (RESET_HEADERS.iter().filter_map(|name| reply.header(name)))
-        .chain(in_one_header())
-        .find_map(|value| until(value, reply))
+    let waits = limits(reply).into_iter().filter_map(|limit| {
+        let share_left = match (limit.left, limit.size) {
+            (Some(0.0), _) => 0.0,
+            // An API that names a reset and no remainder names the one that matters.
+            (None, _) => f64::EPSILON,
+            (Some(left), size) => left / size.unwrap_or(left),
+        };
+        Some((share_left, limit.wait?))
+    });
+    waits.min_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).map(|(_, wait)| wait)
 }
 
 pub(super) fn is_exhausted(reply: &Reply) -> bool {
-    let names = ["ratelimit-remaining", "x-ratelimit-remaining", "x-rate-limit-remaining"];
-    names.iter().any(|name| reply.header(name).is_some_and(|left| left.trim() == "0"))
+    let mut remainders = of_limits(reply).filter(|(name, _)| name.contains("remaining"));
+    remainders.any(|(_, left)| left.split(',').any(|left| number(left) == Some(0.0)))
+        || limits(reply).iter().any(|limit| limit.left == Some(0.0))
+}
+
+fn of_limits(reply: &Reply) -> impl Iterator<Item = &(String, String)> {
+    reply.headers.iter().filter(|(name, _)| plain_name(name).contains("ratelimit"))
+}
+
+fn limits(reply: &Reply) -> Vec<Limit> {
+    let mut limits = Vec::new();
+    for (name, value) in of_limits(reply) {
+        if name == "ratelimit" {
+            // Earlier drafts have one limit, with commas between its parameters.
+            limits.extend(value.split(if value.contains("reset=") { '\n' } else { ',' }).map(
+                |it| {
+                    let parameter = |names: [&str; 2]| {
+                        let mut pairs =
+                            it.split([';', ',']).filter_map(|it| it.trim().split_once('='));
+                        pairs.find(|(name, _)| names.contains(name)).map(|(_, value)| value)
+                    };
+                    let wait = parameter(["t", "reset"]).and_then(|it| until(it, reply));
+                    Limit { wait, left: parameter(["r", "remaining"]).and_then(number), size: None }
+                },
+            ));
+        } else if name.contains("reset") {
+            // A header may list several limits, but a date has a comma too.
+            let resets = value.split(if value.ends_with("GMT") { '\n' } else { ',' });
+            limits.extend(resets.enumerate().map(|(index, reset)| {
+                let sibling = |word| {
+                    let name = name.replace("reset-after", "reset").replace("reset", word);
+                    number(reply.header(&name)?.split(',').nth(index)?)
+                };
+                Limit {
+                    wait: until(reset, reply),
+                    left: sibling("remaining"),
+                    size: sibling("limit"),
+                }
+            }));
+        }
+    }
+    limits
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok()
+}
+
+fn in_body(value: &Value, reply: &Reply) -> Option<Duration> {
+    if let Value::Array(items) = value {
+        return items.iter().find_map(|item| in_body(item, reply));
+    }
+    value.as_object()?.iter().find_map(|(key, member)| match &*plain_name(key) {
+        "retryafter" | "retryafterseconds" | "retrydelay" => until(&text(member), reply),
+        "retryafterms" => member.as_u64().map(Duration::from_millis),
+        _ => in_body(member, reply),
+    })
 }
 
 /// Reads seconds, a Unix time in seconds or milliseconds, a date, or a span such as `1m30s`.

@@ -181,6 +181,9 @@ pub struct ResultRules {
     /// The 3xx statuses by which a write says that it succeeded.
     #[serde(skip_serializing_if = "is_default")]
     pub redirects: Vec<u16>,
+    /// The headers that the spec declares for a success, in lower case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub headers: Vec<String>,
 }
 
 /// How the API pages a list. Fields of the reply are dotted paths.

@@ -36,7 +36,7 @@ impl Credentials {
         let headers_variable = format!("{}_HEADERS", service.env_prefix);
         let fixed = fixed_headers(service, environment, &headers_variable)?;
         for header in fixed.iter().filter(|header| header.is_secret) {
-            secrets.add_header(&header.value);
+            secrets.add_fixed(&header.name, &header.value);
         }
         Ok(Self { account: fingerprint(&known, &fixed), known, fixed, headers_variable, secrets })
     }

@@ -53,13 +53,17 @@ impl Exchange<'_> {
     }
 
     async fn attempt(&self) -> Attempt {
-        let (request, proof) = match self.prepare().await {
+        let (request, mut proof) = match self.prepare().await {
             Ok(prepared) => prepared,
             Err(failure) => return Attempt::last(Delivery::NotSent(failure)),
         };
         let answer = self.upstream.transport.send(request, self.deadline).await;
+        proof.secrets.add_pins(self.operation);
         let mut attempt = match answer {
-            Ok(reply) => self.judge(proof.secrets.scrub_reply(reply), &proof),
+            Ok(mut reply) => {
+                reply.headers.retain(|(name, _)| shape::bears_on_result(self.operation, name));
+                self.judge(proof.secrets.scrub_reply(reply), &proof)
+            }
             Err(fault) => self.judge_fault(fault),
         };
         if let Some(failure) = attempt.failure_mut() {

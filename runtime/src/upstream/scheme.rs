@@ -66,9 +66,11 @@ fn source(
             let Some((username, password)) = environment.get(username_env).zip(password) else {
                 return Ok(None);
             };
-            let pair = BASE64_STANDARD.encode(format!("{username}:{password}"));
+            let plain = format!("{username}:{password}");
+            let pair = BASE64_STANDARD.encode(&plain);
             // With no password, the user name is the key.
             secrets.add(if password.is_empty() { username } else { password });
+            secrets.add(plain.trim_end_matches(':'));
             secrets.add(&pair);
             Ok(Some(Source::Static(pair)))
         }

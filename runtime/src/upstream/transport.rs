@@ -114,7 +114,6 @@ impl Transport {
             return Err(Fault::TooLarge { status, limit });
         }
         let headers = (response.headers().iter())
-            .filter(|(name, _)| bears_on_result(name.as_str()))
             .map(|(name, value)| {
                 (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
             })
@@ -138,34 +137,4 @@ impl Transport {
         }
         Ok(Reply { status, headers, body: body.into() })
     }
-}
-
-/// Replies are stored in the ledger, so cookies and the like are dropped here.
-fn bears_on_result(header: &str) -> bool {
-    let names = [
-        "content-type",
-        "content-disposition",
-        "content-length",
-        "content-range",
-        "date",
-        "etag",
-        "last-modified",
-        "link",
-        "location",
-        "www-authenticate",
-    ];
-    let clues = [
-        "accepted-",
-        "continuation",
-        "cursor",
-        "has-more",
-        "next",
-        "page",
-        "rate-limit",
-        "ratelimit",
-        "retry-after",
-        "scopes",
-        "total",
-    ];
-    names.contains(&header) || clues.iter().any(|clue| header.contains(clue))
 }

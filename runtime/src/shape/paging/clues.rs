@@ -5,117 +5,98 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::link;
+use super::names::{
+    LAST_FLAGS, LINGERING_CURSORS, MORE_FLAGS, PAGE_COUNTS, REPLY_CURSORS, SURE_CURSORS, TOTALS,
+};
 use crate::json::text;
 use crate::reply::Reply;
+use crate::shape::compact::Node;
 use crate::words::plain_name;
 
 const MAX_DEPTH: usize = 3;
-const MAX_MEMBERS: usize = 64;
-const TOTALS: &[&str] = &[
-    "totalcount",
-    "totalresults",
-    "totalitems",
-    "totalelements",
-    "totalrecords",
-    "totalentries",
-    "totalhits",
-    "totalsize",
-    "totalrows",
-    "totalrecordcount",
-    "numfound",
-    "nbhits",
-    "odatacount",
-    "paginationtotalcount",
-    "wptotal",
-];
-const PAGE_COUNTS: &[&str] =
-    &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
-const MORE_FLAGS: &[&str] =
-    &["hasmore", "hasnext", "hasnextpage", "hasmoreitems", "more", "moreresults", "istruncated"];
-const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage", "last"];
-/// Names of a cursor that do not say "next".
-const CURSORS: &[&str] = &[
-    "endcursor",
-    "continuationtoken",
-    "continuation",
-    "continue",
-    "scrollid",
-    "paginationtoken",
-    "aftercursor",
-    "after",
-    "cursor",
-    "marker",
-    "bookmark",
-    "pagetoken",
-];
+/// How many members are read at the top, and of each of as many objects on a level below.
+const MAX_MEMBERS: [usize; MAX_DEPTH] = [10_000, 64, 64];
+/// A position that is a list or an object is no larger than this.
+const MAX_NESTED_BYTES: usize = 4000;
 
-pub(super) struct Clues<'a>(Vec<Clue<'a>>);
+pub(super) struct Clues(Vec<Clue>);
 
-/// A header or a plain value of the body.
-struct Clue<'a> {
+/// A header, a plain value of the body, or a position of any shape.
+pub(super) struct Clue {
     /// In its plain form. Inside an object such as `next_page`, it starts with `next`.
-    name: String,
-    value: Cow<'a, Value>,
+    pub name: String,
+    pub value: Value,
 }
 
-impl<'a> Clues<'a> {
-    pub fn gather(reply: &Reply, wrapper: Option<&'a Value>) -> Self {
+impl Clues {
+    pub fn gather(reply: &Reply, wrapper: Option<Node<'_>>) -> Self {
         let mut clues = Self(Vec::new());
         for (name, value) in &reply.headers {
-            let is_telling = name.contains("total") || name.starts_with("next-");
-            let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-"));
-            let clue = match value.rsplit_once('/') {
+            let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-")).unwrap_or(name);
+            let own = own.rfind("next").map_or(own, |at| &own[at..]);
+            let (name, value) = match value.rsplit_once('/') {
                 Some((range, total)) if name == "content-range" && !range.starts_with("bytes") => {
-                    Some(("totalcount", total))
+                    ("totalcount", total)
                 }
-                _ => own.or(is_telling.then_some(name)).map(|name| (name, value.as_str())),
+                _ if own.contains("ratelimit") => continue,
+                _ => (own, value.as_str()),
             };
-            clues.0.extend(clue.map(|(name, value)| Clue {
-                name: plain_name(name),
-                value: Cow::Owned(value.trim().into()),
-            }));
+            clues.0.push(Clue { name: plain_name(name), value: value.trim().into() });
         }
         let mut level: Vec<_> = wrapper.map(|wrapper| (false, wrapper)).into_iter().collect();
-        for _ in 0..MAX_DEPTH {
-            level = level
-                .into_iter()
-                .flat_map(|(is_next, object)| clues.add(object, is_next))
-                .collect();
+        for most in MAX_MEMBERS {
+            let objects = level.into_iter().take(most);
+            level = objects.flat_map(|(is_next, it)| clues.add(it, is_next, most)).collect();
         }
         clues
     }
 
     /// Adds the plain members of an object, and returns the objects in it.
-    fn add(&mut self, object: &'a Value, is_next: bool) -> Vec<(bool, &'a Value)> {
+    fn add<'a>(&mut self, object: Node<'a>, is_next: bool, most: usize) -> Vec<(bool, Node<'a>)> {
         let mut inner = Vec::new();
-        for (key, value) in object.as_object().into_iter().flatten().take(MAX_MEMBERS) {
-            let name = plain_name(key).replace("odatanext", "next").replace("pagestart", "start");
-            match value {
-                _ if name.starts_with("prev") => {}
-                Value::Object(_) if name == "total" && value["relation"] == "eq" => {
-                    self.0.push(Clue {
-                        name: "totalcount".into(),
-                        value: Cow::Borrowed(&value["value"]),
-                    })
-                }
-                Value::Object(_) => inner.push((is_next || name.starts_with("next"), value)),
-                Value::Array(links) if name == "links" || name == "link" => {
-                    let next =
-                        links.iter().find(|it| it["rel"] == "next" || it["relation"] == "next");
-                    inner.extend(next.map(|next| (true, next)));
-                }
-                Value::Array(_) => {}
-                _ => self.0.push(Clue {
-                    name: if is_next { format!("next{name}") } else { name },
-                    value: Cow::Borrowed(value),
-                }),
+        for member in object.members().take(most) {
+            let (mut name, value) = (plain_name(&member.key()), member.value);
+            if name.starts_with("prev") {
+                continue;
+            }
+            for (start, usual) in [
+                ("odatanext", "next"),
+                ("nextpagestart", "nextstart"),
+                ("lastevaluated", "nextexclusivestart"),
+            ] {
+                name = name.strip_prefix(start).map(|rest| [usual, rest].concat()).unwrap_or(name);
+            }
+            if is_next && !name.starts_with("next") {
+                name.insert_str(0, "next");
+            }
+            let says =
+                |value: Node, key, word| value.child(key).is_some_and(|it| it.text() == word);
+            if name == "total" && says(value, "relation", "\"eq\"") {
+                let total = value.child("value").map(Node::sample).unwrap_or_default();
+                self.0.push(Clue { name: "totalcount".into(), value: total });
+            } else if value.is_object() {
+                inner.push((name.starts_with("next"), value));
+            } else if name == "links" || name == "link" {
+                let is_next =
+                    |it: &Node| ["rel", "relation"].iter().any(|key| says(*it, key, "\"next\""));
+                inner.extend(value.items().find(is_next).map(|next| (true, next)));
+            }
+            if !value.is_nested() || (is_next_position(&name) && value.size() <= MAX_NESTED_BYTES) {
+                self.0.push(Clue { name, value: value.value() });
             }
         }
         inner
     }
 
     pub fn has_more(&self) -> Option<bool> {
-        self.parsed(MORE_FLAGS).or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
+        let flags = self.0.iter().filter(|clue| {
+            ["hasmore", "hasnext"].iter().any(|start| clue.name.starts_with(start))
+                || MORE_FLAGS.contains(&&*clue.name)
+                // These say nothing of a next page when they are false.
+                || (clue.value == true && matches!(&*clue.name, "next" | "nextpage" | "truncated"))
+        });
+        (flags.map(Clue::text).find_map(|flag| flag.to_ascii_lowercase().parse().ok()))
+            .or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
     }
 
     /// A plain `total` may be a sum of money, and a plain `count` the length of this page.
@@ -133,78 +114,75 @@ impl<'a> Clues<'a> {
     }
 
     pub fn next_link(&self) -> Option<&str> {
-        let links = self.0.iter().filter(|clue| is_next_position(&clue.name));
-        links.filter_map(|clue| clue.value.as_str()).find(|text| link::is_url(text))
+        self.positions().find_map(Clue::link)
     }
 
-    /// The values that may be the next position, the surest first. A cursor that does not say
-    /// "next" is often there on the last page too, so it counts only while items keep coming.
-    pub fn cursors(&self, has_items: bool) -> impl Iterator<Item = (&str, &Value)> {
-        let sure = self.0.iter().filter(|clue| is_next_position(&clue.name));
-        let is_open = has_items && !self.has_spent_cursor() || self.has_more() == Some(true);
-        let unsure =
-            (CURSORS.iter().flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name)))
-                .chain(self.0.iter().filter(|clue| clue.name == "offset" && is_opaque(&clue.value)))
-                .filter(move |_| is_open);
-        (sure.chain(unsure))
-            .filter(|clue| is_live(&clue.value) && !clue.value.as_str().is_some_and(link::is_url))
-            .map(|clue| (clue.name.as_str(), &*clue.value))
+    /// The places for the next position, whether or not they hold one.
+    pub fn positions(&self) -> impl Iterator<Item = &Clue> {
+        self.0.iter().filter(|it| is_next_position(&it.name) || SURE_CURSORS.contains(&&*it.name))
     }
 
-    pub fn has_live_cursor(&self) -> bool {
-        self.0
-            .iter()
-            .any(|clue| clue.name != "next" && is_next_position(&clue.name) && is_live(&clue.value))
+    /// All that leads on by its name, such as `nextFileName`.
+    pub fn said_to_be_next(&self) -> impl Iterator<Item = &Clue> {
+        self.0.iter().filter(|it| it.name.starts_with("next") && !it.name.contains("sync"))
+    }
+
+    /// The values that may be the next position, the surest first.
+    pub fn cursors(&self, has_items: bool) -> impl Iterator<Item = &Clue> {
+        let is_promised = self.has_more() == Some(true);
+        let is_open = is_promised || !self.has_spent_cursor();
+        let lingering = if has_items || is_promised { LINGERING_CURSORS } else { &[] };
+        let unsure = (self.named(lingering).chain(self.named(REPLY_CURSORS)))
+            .chain(self.named(&["offset"]).filter(|clue| clue.text().parse::<u64>().is_err()))
+            .filter(move |_| is_open);
+        self.positions().chain(unsure).filter(|clue| is_live(&clue.value) && clue.link().is_none())
     }
 
     /// Whether the place for the next position is there, and empty.
     pub fn has_spent_cursor(&self) -> bool {
-        let mut positions = self.0.iter().filter(|clue| is_next_position(&clue.name)).peekable();
-        positions.peek().is_some() && positions.all(|clue| !is_live(&clue.value))
+        self.positions().next().is_some() && !self.positions().any(|clue| is_live(&clue.value))
+    }
+
+    fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Clue> {
+        names.iter().flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name))
     }
 
     fn parsed<T: std::str::FromStr>(&self, names: &[&str]) -> Option<T> {
-        let mut clues =
-            names.iter().flat_map(|name| self.0.iter().filter(move |clue| clue.name == *name));
-        clues.find_map(|clue| text(&clue.value).parse().ok())
+        self.named(names).find_map(|clue| clue.text().parse().ok())
     }
 }
 
-/// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
-fn is_next_position(name: &str) -> bool {
-    let words = [
-        "after",
-        "continuation",
-        "cursor",
-        "href",
-        "link",
-        "marker",
-        "offset",
-        "page",
-        "path",
-        "starting",
-        "token",
-        "uri",
-        "url",
-    ];
-    (name.strip_prefix("next")).is_some_and(|rest| {
-        matches!(rest, "" | "start" | "key") || words.iter().any(|word| rest.starts_with(word))
-    })
+impl Clue {
+    fn text(&self) -> Cow<'_, str> {
+        text(&self.value)
+    }
+
+    fn link(&self) -> Option<&str> {
+        let is_named_so = LINKS.iter().any(|word| self.name.ends_with(word));
+        self.value.as_str().filter(|it| link::is_url(it) || (is_named_so && it.contains('/')))
+    }
 }
 
-pub(super) fn is_cursor_name(name: &str) -> bool {
-    CURSORS.contains(&name) || (is_next_position(name) && name != "nextpath")
+const LINKS: [&str; 5] = ["href", "link", "path", "uri", "url"];
+
+/// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
+fn is_next_position(name: &str) -> bool {
+    const STARTS: [&str; 6] = ["after", "continuation", "cursor", "exclusive", "page", "starting"];
+    const ENDS: [&str; 4] = ["cursor", "marker", "offset", "token"];
+    (name.strip_prefix("next").filter(|rest| !rest.contains("sync"))).is_some_and(|rest| {
+        matches!(rest, "" | "batch" | "key" | "start")
+            || (STARTS.iter().any(|word| rest.starts_with(word)) && rest != "pagesize")
+            || ENDS.iter().chain(&LINKS).any(|word| rest.ends_with(word))
+    })
 }
 
 /// Whether a position leads anywhere: APIs end a list with null, `""`, `false`, 0 or -1.
 pub(super) fn is_live(position: &Value) -> bool {
     match position {
-        Value::String(text) => !matches!(text.as_str(), "" | "0"),
+        Value::String(text) => !matches!(text.as_str(), "" | "0" | "-1"),
         Value::Number(number) => number.as_f64().is_some_and(|number| number > 0.0),
-        _ => false,
+        Value::Array(parts) => !parts.is_empty(),
+        Value::Object(parts) => parts.values().any(|part| !crate::json::is_blank(part)),
+        Value::Null | Value::Bool(_) => false,
     }
-}
-
-fn is_opaque(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.parse::<u64>().is_err())
 }

@@ -7,8 +7,12 @@ use crate::json::text;
 use crate::surface::{Argument, PagingStyle};
 use crate::words::plain_name;
 
-/// The lengths at which APIs cut a list when they are asked for no size, or for more than they give.
-const USUAL_SIZES: [u64; 12] = [10, 15, 20, 25, 30, 40, 50, 100, 200, 250, 500, 1000];
+/// Whether APIs cut lists at this length, when they are asked for no size or more than they give.
+fn is_usual_size(length: u64) -> bool {
+    let is_round = [5, 8, 12].into_iter().any(|step| length.is_multiple_of(step));
+    ((10..=100).contains(&length) && is_round)
+        || [128, 150, 200, 250, 256, 500, 1000].contains(&length)
+}
 
 impl<'a> Pager<'a> {
     pub(super) fn by_page(&self, is_promised: bool) -> Option<Next> {
@@ -21,7 +25,7 @@ impl<'a> Pager<'a> {
         let first = echoed.or(bounds[0]).map_or(1, |first| first.min(1));
         let first = if self.number(argument) == Some(0) { 0 } else { first };
         let page = self.number(argument).or(echoed).unwrap_or(first);
-        let (before, shown) = (page.saturating_sub(first), self.shown());
+        let (before, shown) = (page.saturating_sub(first), self.shown);
         let has_more = match (self.clues.page_count(), self.total) {
             _ if is_promised => true,
             (Some(pages), _) => before.saturating_add(1) < pages,
@@ -43,7 +47,7 @@ impl<'a> Pager<'a> {
         // SCIM and OpenSearch, which answer with these two names, count items from 1.
         let echoed = self.clues.number(&["totalresults"]).and(self.clues.number(&["startindex"]));
         let first = bounds[0].or(bounds[1]).or(echoed).map_or(0, |first| first.min(1));
-        let next = self.number(argument).unwrap_or(first).checked_add(self.shown())?;
+        let next = self.number(argument).unwrap_or(first).checked_add(self.shown)?;
         let has_more = is_promised
             || self.total.map_or(self.is_full(), |total| next.saturating_sub(first) < total);
         Some(self.step(argument, has_more.then_some(next)))
@@ -56,14 +60,14 @@ impl<'a> Pager<'a> {
 
     /// Whether the page is full, and no total shows it to be the whole list.
     pub(super) fn may_go_on(&self) -> bool {
-        self.is_full() && self.total.is_none_or(|total| total > self.shown())
+        self.is_full() && self.total.is_none_or(|total| total > self.shown)
     }
 
     /// Whether the page may be as long as a page gets.
     fn is_full(&self) -> bool {
-        let shown = self.shown();
+        let shown = self.shown;
         let most = self.inputs.named(SIZES).and_then(|it| it.schema["maximum"].as_u64());
-        let is_usual = USUAL_SIZES.contains(&shown) || most == Some(shown);
+        let is_usual = is_usual_size(shown) || most == Some(shown);
         match (self.stated_size().filter(|&size| size >= shown), self.asked_size()) {
             (Some(size), _) => size == shown,
             (None, Some(size)) => size == shown || is_usual,

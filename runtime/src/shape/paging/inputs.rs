@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::names::{CURSORS, OFFSETS, PAGES};
+use super::names::POSITIONS;
 use super::nested::Member;
 use crate::Request;
 use crate::json::{self, text};
@@ -56,30 +56,39 @@ impl<'a> Inputs<'a> {
 
     /// Whether the call asks for a certain place in the list.
     pub fn are_positioned(&self) -> bool {
-        let arguments = [CURSORS, PAGES, OFFSETS].map(|names| self.named(names));
+        let arguments = POSITIONS.map(|names| self.named(names));
         arguments.into_iter().flatten().any(|argument| self.given(argument).is_some())
+    }
+
+    pub fn has_value(&self, argument: &Argument, value: &Value) -> bool {
+        self.given(argument).is_some_and(|given| text(given) == text(value))
     }
 
     /// Sets an argument to a value in its own type, unless it has that value already.
     pub fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
-        let spelled = text(value);
-        if self.given(argument).is_some_and(|given| text(given) == spelled) {
+        if self.has_value(argument, value) {
             return None;
         }
-        let parsed = || serde_json::from_str::<Value>(&spelled).ok();
-        let value = match kind(argument) {
-            "integer" | "number" => parsed().filter(Value::is_number)?,
-            "boolean" => parsed().filter(Value::is_boolean)?,
-            "string" => spelled.into(),
-            _ => value.clone(),
-        };
+        let parsed =
+            || serde_json::from_str::<Value>(value.as_str().filter(|it| it.len() < 64)?).ok();
+        let typed = kinds(argument).find_map(|kind| match kind {
+            "integer" | "number" => parsed().or(Some(value.clone())).filter(Value::is_number),
+            "boolean" => parsed().or(Some(value.clone())).filter(Value::is_boolean),
+            "string" => (!json::is_nested(value)).then(|| text(value).into()),
+            _ => json::is_nested(value).then(|| value.clone()),
+        });
+        let value = typed.or_else(|| kind(argument).is_empty().then(|| value.clone()))?;
         Some(Map::from_iter([(argument.name.clone(), value)]))
     }
 }
 
 /// The JSON type of an argument, looking past a null alternative.
 pub(super) fn kind(argument: &Argument) -> &str {
+    kinds(argument).next().unwrap_or_default()
+}
+
+fn kinds(argument: &Argument) -> impl Iterator<Item = &str> {
     let schema = &argument.schema;
-    let mut types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
-    types.find(|name| *name != "null").unwrap_or_default()
+    let types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
+    types.filter(|name| *name != "null")
 }

@@ -34,6 +34,10 @@ pub(super) fn in_headers(reply: &Reply) -> Links<'_> {
     links
 }
 
+pub(in crate::shape) fn links_to_pages(reply: &Reply) -> bool {
+    in_headers(reply).is_paged
+}
+
 pub(super) fn is_url(text: &str) -> bool {
     ["http://", "https://", "?"].iter().any(|start| text.starts_with(start))
         || (text.contains('/') && text.contains('?'))

@@ -1,10 +1,12 @@
 //! Recognises the API's own paging, and works out the arguments for the next page.
 //!
 //! The clearest evidence wins: the map's word, a link to the next page, a cursor, and last the
-//! counts from which a page number or offset follows.
+//! counts from which a page number or offset follows. Counting never stands in for a link or a
+//! cursor that no argument takes.
 
 mod clues;
 mod counting;
+mod following;
 mod inputs;
 mod link;
 mod names;
@@ -13,16 +15,18 @@ mod nested;
 use serde_json::{Map, Value};
 
 use self::clues::Clues;
-use self::inputs::{Inputs, kind};
-use self::names::{AFTER_ID, BEFORE_ID, CURSORS, OFFSETS, PAGES, SIZES, SURELY_IDS};
+use self::inputs::Inputs;
+pub(super) use self::link::links_to_pages;
+use self::names::{AFTER_ID, BEFORE_ID, CURSORS, PAGES, POSITIONS, SIZES, SURELY_IDS};
 pub(super) use self::nested::overlay;
-use super::list::ListPath;
-use crate::Request;
-use crate::json::{at, text};
+use super::compact::Node;
+use super::list::List;
+use crate::json::text;
 use crate::reply::Reply;
 use crate::schemas::Schemas;
-use crate::surface::{Argument, Operation, Paging, PagingStyle, Place};
+use crate::surface::{Argument, Operation, Paging, PagingStyle};
 use crate::words::plain_name;
+use crate::{Effect, Request};
 
 /// What lies beyond a reply.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,77 +53,96 @@ pub(super) fn sequel(
     schemas: &Schemas,
     request: &Request,
     reply: &Reply,
-    data: &Value,
+    data: Node<'_>,
 ) -> Sequel {
     let auto = Paging::default();
     let rules = operation.result.paging.as_ref().unwrap_or(&auto);
     if rules.style == PagingStyle::None {
         return Sequel::default();
     }
-    let items = ListPath::find(data, rules.items.as_deref()).map(|list| list.items(data));
-    let has_list = items.is_some() || rules.next.is_some();
-    let clues = Clues::gather(reply, has_list.then_some(data));
     let members = nested::members(operation, schemas, request, rules.parameter.as_deref());
-    let mut pager = Pager {
-        inputs: Inputs::new(operation, &members, request),
-        rules,
-        items: items.unwrap_or_default(),
-        total: None,
-        clues,
-    };
-    let stated_total = (rules.total.as_deref()).and_then(|path| text(at(data, path)?).parse().ok());
-    let is_paged = pager.inputs.have_any(&[CURSORS, PAGES, OFFSETS, SIZES]);
-    pager.total = stated_total
-        .or_else(|| pager.clues.total(is_paged, pager.shown()))
-        .filter(|&total| has_list && total >= pager.shown());
+    let inputs = Inputs::new(operation, &members, request);
+    let is_read = operation.effect == Effect::Read;
+    // A question by POST may pass for a write.
+    if !is_read && !inputs.have_any(&POSITIONS) && *rules == auto {
+        return Sequel::default();
+    }
+    let is_paged = inputs.have_any(&POSITIONS) || inputs.have_any(&[SIZES]);
+    let list = List::find(data, rules.items.as_deref()).map(|list| list.node);
+    // Some APIs leave an empty list out.
+    let is_page = list.is_some() || is_paged || rules.next.is_some();
+    if !is_page && link::in_headers(reply).next.is_none() {
+        return Sequel::default();
+    }
+    let clues = Clues::gather(reply, is_page.then_some(data));
+    let shown = list.map_or(0, |list| list.items().count() as u64);
+    let stated = |path: &str| data.at(path).map(Node::sample);
+    let total = (rules.total.as_deref().and_then(|path| text(&stated(path)?).parse().ok()))
+        .or_else(|| clues.total(is_paged, shown))
+        .filter(|&total| list.is_some() && total >= shown);
+    let pager = Pager { inputs, rules, list, shown, total, clues };
     let next = match rules.next.as_deref() {
-        Some(path) => pager.by_stated_cursor(at(data, path)),
-        None => pager.next(reply, has_list),
+        Some(path) => pager.by_stated_cursor(stated(path)),
+        None => pager.next(reply, is_read),
     };
     let next = match next {
         Next::Arguments(changes) => Next::Arguments(nested::wrap(changes, operation, request)),
         other => other,
     };
-    Sequel { next, total: pager.total }
+    Sequel { next, total }
 }
 
 struct Pager<'a> {
     inputs: Inputs<'a>,
     rules: &'a Paging,
-    items: &'a [Value],
+    list: Option<Node<'a>>,
+    /// The length of the list.
+    shown: u64,
     total: Option<u64>,
-    clues: Clues<'a>,
+    clues: Clues,
 }
 
 impl<'a> Pager<'a> {
-    fn next(&self, reply: &Reply, has_list: bool) -> Next {
-        let is_counted = self.is_counted();
+    fn next(&self, reply: &Reply, is_read: bool) -> Next {
         let has_more = self.clues.has_more();
         let links = link::in_headers(reply);
         let next_link = links.next.or_else(|| self.clues.next_link());
-        if has_more == Some(false) || (next_link.is_none() && (links.is_paged || !has_list)) {
+        if links.next.is_none()
+            && (has_more == Some(false) || (links.is_paged && next_link.is_none()))
+        {
             return Next::None;
         }
-        let changes = (next_link.filter(|_| !is_counted).and_then(|url| self.by_link(url)))
-            .or_else(|| self.by_cursor().filter(|_| !is_counted));
-        if let Some(changes) = changes {
-            return Next::Arguments(changes);
+        if !self.is_counted() {
+            let followed = (next_link.and_then(|url| self.by_link(url)))
+                .or_else(|| self.by_namesakes())
+                .or_else(|| self.by_cursor());
+            if let Some(next) = followed {
+                return next;
+            }
+            // A count of ours would lead somewhere else than the reply does.
+            if next_link.is_some() || self.names_a_position() {
+                return Next::OutOfReach;
+            }
+            if has_more.is_none() && self.clues.has_spent_cursor() {
+                return Next::None;
+            }
         }
         let is_promised = next_link.is_some() || has_more == Some(true);
-        if !is_promised && !is_counted && self.clues.has_spent_cursor() {
-            return Next::None;
-        }
-        if self.items.is_empty() {
-            return if is_promised { Next::OutOfReach } else { Next::None };
-        }
-        let counted = (self.by_page(is_promised).or_else(|| self.by_offset(is_promised)))
-            .or_else(|| self.by_last_id(is_promised));
-        // With no way to ask for a later page, this is the first, so a larger total means more.
-        let is_short =
-            self.total.is_some_and(|total| total > self.shown()) && !self.inputs.are_positioned();
+        let counted = match self.shown {
+            _ if !is_promised && !is_read && self.total.is_none() => return Next::None,
+            // A filter may leave a page in the middle empty.
+            0 if is_promised || self.clues.page_count().is_some() => self.by_page(is_promised),
+            0 => return Next::None,
+            _ => (self.by_page(is_promised).or_else(|| self.by_offset(is_promised)))
+                .or_else(|| self.by_last_id(is_promised)),
+        };
+        // With no way to ask for a later page, this is the first, so a larger count means more.
+        let is_short = (self.total > Some(self.shown)
+            || self.clues.page_count() > Some(1) && self.clues.number(PAGES) == Some(1))
+            && !self.inputs.are_positioned();
         match counted {
             Some(next) => next,
-            None if is_promised || is_short || self.clues.has_live_cursor() => Next::OutOfReach,
+            None if is_promised || is_short => Next::OutOfReach,
             None if self.may_go_on() && self.inputs.have_any(&[CURSORS, PAGES, SIZES]) => {
                 Next::Unknown
             }
@@ -127,75 +150,25 @@ impl<'a> Pager<'a> {
         }
     }
 
-    fn by_stated_cursor(&self, cursor: Option<&Value>) -> Next {
-        let Some(cursor) =
-            cursor.filter(|it| clues::is_live(it) && self.clues.has_more() != Some(false))
-        else {
-            return Next::None;
-        };
-        if let Some(changes) =
-            cursor.as_str().filter(|it| link::is_url(it)).and_then(|url| self.by_link(url))
-        {
-            return Next::Arguments(changes);
-        }
-        match self.stated().or_else(|| self.inputs.named(&[CURSORS, PAGES, OFFSETS].concat())) {
-            Some(argument) => {
-                self.inputs.change(argument, cursor).map_or(Next::None, Next::Arguments)
-            }
-            None => Next::OutOfReach,
-        }
-    }
-
-    /// The arguments whose values differ in a link, if one of them moves the position.
-    fn by_link(&self, url: &str) -> Option<Map<String, Value>> {
-        let mut changes = Map::new();
-        let mut moves = false;
-        for (name, value) in link::query(url) {
-            let argument = self.inputs.find(|it| {
-                let is_plain = !matches!(kind(it), "array" | "object");
-                it.wire.place == Place::Query && it.wire.name == name && is_plain
-            });
-            if let Some(change) =
-                argument.and_then(|it| self.inputs.change(it, &value.as_ref().into()))
-            {
-                let is_default = argument.is_some_and(|it| text(&it.schema["default"]) == value);
-                moves |= !is_default && !SIZES.contains(&&*plain_name(&name));
-                changes.extend(change);
-            }
-        }
-        moves.then_some(changes)
-    }
-
-    fn by_cursor(&self) -> Option<Map<String, Value>> {
-        self.clues.cursors(!self.items.is_empty()).find_map(|(name, value)| {
-            let stem = name.strip_prefix("next").unwrap_or(name);
-            let is_position =
-                |name: &&str| [CURSORS, PAGES, OFFSETS].iter().any(|names| names.contains(name));
-            let namesakes: Vec<_> = [name, stem].into_iter().filter(is_position).collect();
-            let is_opaque =
-                clues::is_cursor_name(name) && (value.is_string() || stem.contains("cursor"));
-            let argument = (self.stated())
-                .or_else(|| self.inputs.named(&namesakes))
-                .or_else(|| self.inputs.named(CURSORS).filter(|_| is_opaque))
-                .or_else(|| self.inputs.named(PAGES).filter(|_| name == "next"))?;
-            self.inputs.change(argument, value)
-        })
+    /// Whether the reply says where its next page starts.
+    fn names_a_position(&self) -> bool {
+        let mut positions = self.clues.positions().filter(|it| clues::is_live(&it.value));
+        // A list that is called `next` may be the items themselves.
+        positions.any(|it| it.name != "next" || !it.value.is_array())
+            // The token of a call's own page may be echoed, but not if it gave none.
+            || (!self.inputs.are_positioned() && self.clues.cursors(false).any(|it| it.name.ends_with("token")))
     }
 
     /// For lists that go on from the id of an item, in the direction that the call took.
     fn by_last_id(&self, is_promised: bool) -> Option<Next> {
-        let inputs = &self.inputs;
+        let (inputs, mut items) = (&self.inputs, self.list?.items());
         let (argument, item) = match inputs.named(BEFORE_ID) {
-            Some(backward) if inputs.given(backward).is_some() => (backward, self.items.first()?),
-            _ => (self.stated().or_else(|| inputs.named(AFTER_ID))?, self.items.last()?),
+            Some(backward) if inputs.given(backward).is_some() => (backward, items.next()?),
+            _ => (self.stated().or_else(|| inputs.named(AFTER_ID))?, items.last()?),
         };
         let takes_id = SURELY_IDS.contains(&&*plain_name(&argument.wire.name));
         let is_due = is_promised || (takes_id && self.may_go_on());
-        inputs.change(argument, item.get("id").filter(|_| is_due)?).map(Next::Arguments)
-    }
-
-    fn shown(&self) -> u64 {
-        self.items.len() as u64
+        inputs.change(argument, &item.child("id").filter(|_| is_due)?.sample()).map(Next::Arguments)
     }
 
     fn stated(&self) -> Option<&'a Argument> {

@@ -1,5 +1,6 @@
-//! The names that APIs give their paging parameters, in their plain form.
+//! The names that APIs give their paging parameters and what replies say of pages, in their plain form.
 
+pub(super) const POSITIONS: [&[&str]; 3] = [CURSORS, PAGES, OFFSETS];
 pub(super) const CURSORS: &[&str] = &[
     "cursor",
     "pagetoken",
@@ -19,6 +20,9 @@ pub(super) const CURSORS: &[&str] = &[
     "continuation",
     "scrollid",
     "skiptoken",
+    "cursormark",
+    "exclusivestartkey",
+    "searchafter",
     "startingafter",
     "next",
 ];
@@ -46,3 +50,40 @@ pub(super) const SIZES: &[&str] = &[
     "take",
     "rows",
 ];
+
+pub(super) const TOTALS: &[&str] = &[
+    "totalcount",
+    "totalresults",
+    "totalitems",
+    "totalelements",
+    "totalrecords",
+    "totalentries",
+    "totalhits",
+    "totalsize",
+    "totalrows",
+    "totalrecordcount",
+    "numfound",
+    "nbhits",
+    "odatacount",
+    "paginationtotalcount",
+    "wptotal",
+];
+pub(super) const PAGE_COUNTS: &[&str] =
+    &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
+pub(super) const MORE_FLAGS: &[&str] =
+    &["more", "moreresults", "morerecords", "moreitemsincollection", "istruncated"];
+pub(super) const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage", "last", "endofstream"];
+/// Cursors that do not say "next", yet are there only while more is left.
+pub(super) const SURE_CURSORS: &[&str] = &["continuation", "continue"];
+/// Cursors that may also be an echo of the call's.
+pub(super) const REPLY_CURSORS: &[&str] = &[
+    "continuationtoken",
+    "paginationtoken",
+    "aftercursor",
+    "after",
+    "cursor",
+    "marker",
+    "pagetoken",
+];
+/// Cursors that are there on the last page too, and so count only while items keep coming.
+pub(super) const LINGERING_CURSORS: &[&str] = &["endcursor", "scrollid", "bookmark"];

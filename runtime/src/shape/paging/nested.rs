@@ -93,11 +93,12 @@ pub(super) fn wrap(
     wrapped
 }
 
-/// Applies changes to arguments, keeping the other members of an object that is changed.
+/// Applies changes to arguments. An object keeps its other members, and a null removes.
 pub(in crate::shape) fn overlay(arguments: &mut Map<String, Value>, changes: &Map<String, Value>) {
     for (name, change) in changes {
         match (arguments.get_mut(name), change) {
             (Some(Value::Object(members)), Value::Object(inner)) => overlay(members, inner),
+            (_, Value::Null) => drop(arguments.shift_remove(name)),
             _ => drop(arguments.insert(name.clone(), change.clone())),
         }
     }

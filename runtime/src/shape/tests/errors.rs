@@ -52,12 +52,34 @@ fn explanations_are_found_in_the_common_shapes() {
             "Error: no",
         ),
         ("<Error><Code>NoSuchKey</Code><Message>No key</Message></Error>", "NoSuchKey – No key"),
+        (
+            r#"{"message":"Failed","data":{"depth":{"code":"max","message":"too deep"}},"request_id":"r"}"#,
+            "Failed; data: depth: too deep (max)",
+        ),
+        (
+            r#"{"title":["is long"],"name":["is blank"],"stack_name":["is taken"],"message":"Bad"}"#,
+            "Bad; title: is long; name: is blank; stack_name: is taken",
+        ),
+        (r#"{"code":"E7","why":"closed","url":"/docs"}"#, "E7; why: closed"),
+        (r#"{"code":21211,"message":"Bad number","status":400}"#, "Bad number (21211)"),
+        (
+            r#"{"resourceType":"OperationOutcome","issue":[{"code":"invalid","diagnostics":"No date"}]}"#,
+            "resourceType: OperationOutcome; issue: invalid; diagnostics: No date",
+        ),
+        ("<fault><faultstring><![CDATA[No account]]></faultstring></fault>", "No account"),
+        (r#"<rsp><err code="1" msg="No photo"/></rsp>"#, "No photo"),
         ("plain\r\n\u{1b}words", "plain words"),
     ];
     for (body, expected) in cases {
         assert_eq!(explanation(&reply(400, &[], body)).as_deref(), Some(expected));
     }
     assert_eq!(explanation(&reply(400, &[], "{}")), None);
+    for header in [
+        ("x-error-message", "Too late"),
+        ("www-authenticate", r#"Bearer error="invalid_token", error_description="Too late""#),
+    ] {
+        assert_eq!(explanation(&reply(401, &[header], "")).as_deref(), Some("Too late"));
+    }
 }
 
 #[test]
@@ -133,6 +155,29 @@ fn a_rate_limit_says_how_long_to_wait() {
         assert_eq!(read(429, &[("retry-after", nonsense)]).retry_after, None, "{nonsense}");
     }
     assert_eq!(read(403, &[("x-ratelimit-remaining", "0")]).code, Code::RateLimited);
+}
+
+#[test]
+fn the_wait_is_that_of_the_limit_that_is_spent() {
+    let cases = [
+        "x-ratelimit-remaining-requests: 4|x-ratelimit-reset-requests: 9m|x-ratelimit-remaining-tokens: 0|x-ratelimit-reset-tokens: 50s",
+        "a-ratelimit-in-remaining: 0|a-ratelimit-in-reset: 2|a-ratelimit-out-remaining: 0|a-ratelimit-out-reset: 50",
+        "ratelimit-limit-a: 10|ratelimit-remaining-a: 9|ratelimit-reset-a: 900|ratelimit-limit-b: 9000|ratelimit-remaining-b: 40|ratelimit-reset-b: 50",
+        r#"ratelimit: "burst";r=40;t=1, "minute";r=0;t=50, "day";r=7;t=900"#,
+        r#"ratelimit: "burst";r=40;t=1|ratelimit: "minute";r=0;t=50"#,
+        "ratelimit: limit=10, remaining=0, reset=50",
+        "x-ratelimit-remaining: 1, 0|x-ratelimit-reset: 1, 50",
+    ];
+    let wait = |headers: &[(&str, &str)], body: &str| {
+        failure(&operation(json!({})), &reply(429, headers, body)).unwrap().retry_after
+    };
+    for case in cases {
+        let headers: Vec<_> = case.split('|').filter_map(|line| line.split_once(": ")).collect();
+        assert_eq!(wait(&headers, ""), Some(Duration::from_secs(50)), "{case}");
+    }
+    for body in [r#"{"parameters":{"retry_after":50}}"#, r#"{"details":[{"retryDelay":"50s"}]}"#] {
+        assert_eq!(wait(&[], body), Some(Duration::from_secs(50)), "{body}");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::shape::Content;
 use crate::shape::paging::Next;
 
 /// The changed arguments, null at the end, "out of reach" or "unknown". In `parameters`, `#` marks
-/// an integer.
+/// an integer and `*` any value.
 fn next_by(
     rules: Value,
     parameters: &str,
@@ -18,8 +18,11 @@ fn next_by(
     body: Value,
 ) -> Value {
     let argument = |word: &str| {
-        let (name, kind) =
-            word.strip_prefix('#').map_or((word, "string"), |name| (name, "integer"));
+        let (name, kind) = match word.split_at(1) {
+            ("#", name) => (name, json!("integer")),
+            ("*", name) => (name, json!(null)),
+            _ => (word, json!("string")),
+        };
         json!({"name": name, "wire": {"place": "query", "name": name}, "schema": {"type": kind}})
     };
     let arguments: Vec<_> = parameters.split_whitespace().map(argument).collect();
@@ -243,7 +246,9 @@ fn a_page_that_may_be_full_is_never_passed_off_as_the_whole() {
     let rows = |count: u64| (0..count).map(|id| json!({"id": id})).collect::<Value>();
     let cases = [
         ("#page", json!({}), rows(30), json!({"page": 2})),
-        ("#page", json!({}), rows(29), json!(null)),
+        ("#page", json!({}), rows(24), json!({"page": 2})),
+        ("#page", json!({}), rows(9), json!(null)),
+        ("#page #limit", json!({"limit": 99}), rows(29), json!(null)),
         ("#page #limit", json!({"limit": 999}), rows(50), json!({"page": 2})),
         ("#offset #limit", json!({"limit": 999}), rows(100), json!({"offset": 100})),
         ("#page", json!({}), json!({"rows": rows(20), "per_page": 30}), json!(null)),
@@ -280,4 +285,100 @@ fn the_map_overrules_what_is_recognised() {
     );
     let in_batch = json!({"style": "offset", "parameter": "p", "items": "0.rows"});
     assert_eq!(next_by(in_batch, "#p", json!({}), &[], json!([body])), json!({"p": 1}));
+}
+
+#[test]
+fn what_a_reply_says_of_its_next_page_wins_over_counting() {
+    let far = || json!("out of reach");
+    let ten = json!([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+    let key = json!({"pk": {"S": "z"}});
+    let cases = [
+        ("continue", json!({"items": [], "metadata": {"continue": "c"}}), json!({"continue": "c"})),
+        ("#limit", json!({"items": [], "metadata": {"continue": "c"}}), far()),
+        ("continue", json!({"items": ten, "metadata": {"continue": ""}}), json!(null)),
+        ("pageToken", json!({"nextPageToken": "t"}), json!({"pageToken": "t"})),
+        ("cursor", json!({"feed": [], "cursor": "c"}), json!({"cursor": "c"})),
+        ("bookmark", json!({"docs": [], "bookmark": "nil"}), json!(null)),
+        (
+            "",
+            json!({"id": "b", "entry": [1], "link": [{"relation": "next", "url": "/t?p=2"}]}),
+            far(),
+        ),
+        ("#_count", json!({"id": "b", "link": [{"relation": "next", "url": "/t?p=2"}]}), far()),
+        (
+            "*ExclusiveStartKey",
+            json!({"Items": [], "LastEvaluatedKey": key}),
+            json!({"ExclusiveStartKey": key}),
+        ),
+        ("", json!({"Items": [1], "LastEvaluatedKey": key}), far()),
+        (
+            "ExclusiveStartTableName",
+            json!({"TableNames": ["a"], "LastEvaluatedTableName": "a"}),
+            json!({"ExclusiveStartTableName": "a"}),
+        ),
+        ("#$skip #$top", json!({"value": ten, "@odata.nextLink": "/t?$skiptoken=s"}), far()),
+        (
+            "#$skip $select",
+            json!({"value": [1], "@odata.nextLink": "/t?$select=a&$skiptoken=s"}),
+            far(),
+        ),
+        (
+            "$skipToken",
+            json!({"value": [1], "nextLink": "/t?$skiptoken=s"}),
+            json!({"$skipToken": "s"}),
+        ),
+        (
+            "#offset",
+            json!({"result": {"points": ten, "next_page_offset": 77}}),
+            json!({"offset": 77}),
+        ),
+        ("#offset", json!({"result": {"points": ten, "next_page_offset": "a-uuid"}}), far()),
+        ("#offset", json!({"result": {"points": ten, "next_page_offset": null}}), json!(null)),
+        ("#offset", json!({"rows": ten, "next": 14}), json!({"offset": 14})),
+        ("#page", json!({"rows": ten, "next_cursor": "c"}), far()),
+        ("#page_number", json!({"rows": [], "next_page": 3}), json!({"page_number": 3})),
+        ("#page", json!({"rows": [1], "next_page": true}), json!({"page": 2})),
+        ("#page", json!({"rows": [], "total_pages": 3}), json!({"page": 2})),
+        ("q", json!({"records": [1], "done": false, "nextRecordsUrl": "/query/01g-2000"}), far()),
+        ("cursorMark", json!({"docs": [1], "nextCursorMark": "m"}), json!({"cursorMark": "m"})),
+        ("from", json!({"chunk": [], "next_batch": "b"}), json!({"from": "b"})),
+        (
+            "startFileName startFileId",
+            json!({"files": [1], "nextFileName": "n", "nextFileId": "i"}),
+            json!({"startFileName": "n", "startFileId": "i"}),
+        ),
+        (
+            "#block #index",
+            json!({"items": [1], "next_page_params": {"block": 7, "index": 0}}),
+            json!({"block": 7, "index": 0}),
+        ),
+        ("", json!({"tree": [1], "truncated": true}), far()),
+        ("", json!({"rows": [1], "page": 1, "total_pages": 2}), far()),
+    ];
+    for (parameters, body, expected) in cases {
+        let next = next_by(json!(null), parameters, json!({}), &[], body.clone());
+        assert_eq!(next, expected, "{parameters} {body}");
+    }
+}
+
+#[test]
+fn the_position_of_the_call_is_not_carried_on() {
+    let next = |parameters, given, body| next_by(json!(null), parameters, given, &[], body);
+    let same = json!({"events": [], "nextForwardToken": "f"});
+    assert_eq!(next("nextToken", json!({"nextToken": "f"}), same), json!(null));
+    let link = json!({"value": [1], "@odata.nextLink": "/t?$skiptoken=s"});
+    let changes = json!({"$skiptoken": "s", "$skip": null});
+    assert_eq!(next("#$skip $skiptoken", json!({"$skip": 5}), link), changes);
+}
+
+#[test]
+fn a_question_that_passes_for_a_write_leads_on_too() {
+    let token =
+        json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});
+    let operation = operation(json!({"effect": "create", "arguments": [token]}));
+    let reply = reply(200, &[], r#"{"Rows": [1], "NextToken": "t"}"#);
+    assert!(
+        Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply)
+            .has_next_page()
+    );
 }

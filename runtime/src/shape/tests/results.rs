@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{operation, reply};
 use crate::json::size;
 use crate::schemas::Schemas;
-use crate::shape::{Content, MediaKind, Pages, View, envelope::envelopes};
+use crate::shape::{Compact, Content, MediaKind, Pages, View, envelope::envelopes};
 use crate::store::tests::Scratch;
 use crate::store::{Owner, Store};
 use crate::{Call, Caller, Code, Request};
@@ -97,7 +97,44 @@ fn a_reply_without_a_body_says_where_to_look() {
     let accepted = reply(202, &[("operation-location", "/jobs/7"), ("server", "x")], "");
     let content =
         Content::read(&operation(json!({})), &Schemas::lazy("{}"), &Request::default(), &accepted);
-    assert_eq!(content.data, json!({"status": 202, "operation-location": "/jobs/7"}));
+    assert_eq!(content.data.value(), json!({"status": 202, "operation-location": "/jobs/7"}));
+}
+
+#[test]
+fn the_headers_that_a_later_call_needs_go_beside_the_data() {
+    let operation =
+        operation(json!({"result": {"headers": ["link", "set-cookie", "x-id", "x-long"]}}));
+    let long = "x".repeat(6000);
+    let headers = [
+        ("etag", "v1"),
+        ("x-id", "7"),
+        ("x-id", "8"),
+        ("x-long", &long),
+        ("x-other", "o"),
+        ("set-cookie", "s=1"),
+        ("link", "</t?page=1>; rel=first"),
+    ];
+    let reply = reply(200, &headers, "[1]");
+    let content = Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply);
+    let headers =
+        json!({"etag": "v1", "x-id": "7, 8", "note": "1 did not fit --max-result-bytes."});
+    assert_eq!(
+        envelopes(content, View::default(), 20_000).0,
+        json!({"data": [1], "headers": headers})
+    );
+}
+
+#[test]
+fn json_is_spelled_as_its_tree_would_be() {
+    let json =
+        r#" { "a\/b" : [ 1e3, -0, 2.50, "\u00e9\ud83d\ude00\u0001\\u" , { } ] , "c" : null } "#;
+    let tree: Value = serde_json::from_str(json).unwrap();
+    assert_eq!(Compact::parse(json).unwrap().text(), tree.to_string());
+    let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    assert!(Compact::parse(&nested(127)).unwrap().value().is_array());
+    for not_json in [&nested(128), "[1,]", r#""\ud800""#, ""] {
+        assert_eq!(Compact::parse(not_json), None);
+    }
 }
 
 #[tokio::test]
@@ -106,7 +143,7 @@ async fn pages_of_any_shape_join_up_to_the_whole() {
     let (store, mut cut) = (scratch.store(), 0);
     for _ in 0..120 {
         let (data, cap) = (any_value(&mut random, 12_000), random.usize(2000..3000));
-        let pages = pages(store.clone(), data.clone().into(), View::default(), cap).await;
+        let pages = pages(store.clone(), Compact::of(&data).into(), View::default(), cap).await;
         cut += usize::from(pages.len() > 1);
         assert_eq!(joined(&pages), data);
     }
@@ -159,7 +196,8 @@ async fn a_page_belongs_to_its_caller() {
     let scratch = Scratch::file();
     let pages = Pages::new(scratch.store(), 2000);
     let provenance = || (owner("ann"), json!("list"));
-    let first = pages.first(json!("a".repeat(3000)).into(), View::default(), provenance).await;
+    let first =
+        pages.first(Compact::of(&"a".repeat(3000)).into(), View::default(), provenance).await;
     let cursor = first.envelope["more"]["next"]["arguments"]["cursor"].as_str().unwrap();
     assert_eq!(pages.resume(cursor, &owner("ann")).await.unwrap().1, "list");
     let (id, _) = cursor.rsplit_once('.').unwrap();
@@ -179,7 +217,10 @@ fn a_repeat_that_cannot_fit_is_reduced_to_its_token() {
     let repeat =
         json!({"tool": "t", "arguments": {"file": "a".repeat(30_000), "repeat_token": "r"}});
     let view = View { extra: Map::from_iter([("repeat".into(), repeat)]), ..View::default() };
-    assert_eq!(envelopes(json!(1).into(), view, 20_000).0, json!({"data": 1, "repeat_token": "r"}));
+    assert_eq!(
+        envelopes(Compact::of(&1).into(), view, 20_000).0,
+        json!({"data": 1, "repeat_token": "r"})
+    );
 }
 
 #[test]
@@ -199,7 +240,7 @@ fn numbers_keep_every_digit() {
         2500.0,
         "1\" 99999999999999999999"
     ]);
-    assert_eq!(read("application/json", body).data, expected);
+    assert_eq!(read("application/json", body).data.value(), expected);
 }
 
 #[test]
@@ -219,7 +260,7 @@ fn bodies_are_decoded_by_what_they_are() {
         ("image/tiff", b"\xff\0", binary("image/tiff")),
     ];
     for (content_type, body, expected) in cases {
-        assert_eq!(read(content_type, body).data, expected, "{content_type}");
+        assert_eq!(read(content_type, body).data.value(), expected, "{content_type}");
     }
     let image = read("application/octet-stream", b"\x89PNG\r\n\x1a\n").media.unwrap();
     assert_eq!(
@@ -245,6 +286,21 @@ fn fields_apply_to_the_items_or_to_the_one_object() {
         json!({"unknown_fields": ["idd"], "other_fields": ["a.b", "id", "labels", "user"]});
     assert_eq!(shown(&wrapped, &["idd"]), json!({"data": wrapped, "omitted": omitted}));
     assert_eq!(shown(&json!("text"), &["a"]), json!({"data": "text"}));
+}
+
+#[test]
+fn fields_tell_a_record_that_holds_a_list_from_a_page() {
+    let data = |data: &Value, fields: &[&str]| shown(data, fields)["data"].take();
+    for list in [json!([]), json!(["ci"]), json!([{"name": "ci", "app": 1}])] {
+        let branch = json!({"name": "main", "protected": false, "checks": list});
+        assert_eq!(data(&branch, &["name"]), json!({"name": "main"}));
+        assert_eq!(data(&branch, &["name", "typo"]), json!({"name": "main"}));
+        assert_eq!(data(&branch, &["protected"]), json!({"protected": false}));
+    }
+    let empty = json!({"kind": "list", "total": 0, "things": []});
+    assert_eq!(shown(&empty, &["id", "kind"]), json!({"data": empty}));
+    let page = json!({"url": "/t", "things": [{"url": "/t/1", "id": 1}]});
+    assert_eq!(data(&page, &["url"]), json!({"url": "/t", "things": [{"url": "/t/1"}]}));
 }
 
 #[test]
