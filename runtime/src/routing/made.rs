@@ -50,7 +50,7 @@ impl<'a> Made<'a> {
             (segments.next() == collection.last().copied())
                 .then(|| id.trim_end_matches(".json").into())
         });
-        let data = serde_json::from_slice(&reply.body).unwrap_or_default();
+        let data = crate::shape::sample(&reply.body).unwrap_or_default();
         Self { create, arguments, collection, record: record(data), located }
     }
 

@@ -213,6 +213,11 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// The [sample](Node::sample) of a body, if it is JSON.
+pub(crate) fn sample(json: &[u8]) -> Option<Value> {
+    Some(Compact::parse(str::from_utf8(json).ok()?)?.root().sample())
+}
+
 /// The text of a JSON string.
 pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
     let inner = json.strip_prefix('"')?.strip_suffix('"')?;

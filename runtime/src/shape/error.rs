@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::compact::Compact;
+use super::compact::{Compact, sample};
 use super::{explain, wait};
 use crate::json::{is_blank, text};
 use crate::reply::Reply;
@@ -132,12 +132,11 @@ fn permission(operation: &Operation, reply: &Reply) -> Option<String> {
 
 /// For a failure inside a successful reply, its explanation, which may be none.
 fn hidden_failure(operation: &Operation, reply: &Reply) -> Option<Option<String>> {
-    let whole = || Compact::parse(str::from_utf8(&reply.body).ok()?);
-    let parse = || Some(whole()?.root().sample());
+    let parse = || sample(&reply.body);
     match &operation.result.failure {
         Some(FailureRule::Never) => None,
         Some(FailureRule::When { field, equals, message }) => {
-            let json = whole()?;
+            let json = Compact::parse(str::from_utf8(&reply.body).ok()?)?;
             let value = &json.root().at(field)?.sample();
             let has_failed = match equals {
                 Some(equals) => {
@@ -213,7 +212,7 @@ struct Signs {
 
 fn sampled<'de, D: Deserializer<'de>>(member: D) -> Result<Option<Value>, D::Error> {
     let json = Option::<&RawValue>::deserialize(member)?;
-    Ok(json.and_then(|json| Some(Compact::parse(json.get())?.root().sample())))
+    Ok(json.and_then(|json| sample(json.get().as_bytes())))
 }
 
 impl Signs {

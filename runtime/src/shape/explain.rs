@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::compact::Compact;
+use super::compact::sample;
 use super::prose::{without_markup, without_trace};
 use super::{content, headers};
 use crate::json::{self, is_blank};
@@ -91,8 +91,8 @@ fn of_body(reply: &Reply) -> Option<String> {
         // An error page may have been cut inside a character.
         None => reply.body.utf8_chunks().next().filter(|it| it.valid().len() > 64)?.valid().into(),
     };
-    match Compact::parse(&text) {
-        Some(json) => of_json(&json.root().sample()),
+    match sample(text.as_bytes()) {
+        Some(json) => of_json(&json),
         None if text.trim_start().starts_with('<') => line(&without_markup(&text, MAX_CHARS)),
         None => line(&without_trace(&text)),
     }

@@ -22,7 +22,7 @@ mod rows;
 mod tests;
 mod wait;
 
-pub(crate) use self::compact::{Compact, tokens, unquoted};
+pub(crate) use self::compact::{Compact, sample, tokens, unquoted};
 pub(crate) use self::content::{Content, Media, MediaKind, text};
 pub(crate) use self::envelope::View;
 pub(crate) use self::error::failure;

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
-use super::compact::Compact;
+use super::compact::sample;
 use crate::json::text;
 use crate::reply::Reply;
 use crate::words::plain_name;
@@ -23,10 +23,9 @@ struct Limit {
 pub(super) fn retry_after(reply: &Reply) -> Option<Duration> {
     let millis = (reply.header("retry-after-ms").or(reply.header("x-ms-retry-after-ms")))
         .and_then(|millis| millis.trim().parse().ok());
-    let body = || Some(Compact::parse(str::from_utf8(&reply.body).ok()?)?.root().sample());
     (millis.map(Duration::from_millis))
         .or_else(|| until(reply.header("retry-after")?, reply))
-        .or_else(|| in_body(&body()?, reply))
+        .or_else(|| in_body(&sample(&reply.body)?, reply))
 }
 
 /// The wait until the limits that are spent are reset, or else the one that is nearest to that.
