@@ -93,6 +93,14 @@ fn the_challenge_leads_to_the_issuer() {
 }
 
 #[test]
+fn a_cognito_access_token_names_its_audience_as_its_client() {
+    let (scratch, api, issuer) = (till(), plain_api(), Issuer::start());
+    let server = Server::start(&scratch, &api, &issuer.flags());
+    let token = issuer.token(1, json!({"aud": null, "token_use": "access", "client_id": AUDIENCE}));
+    assert_eq!(server.read(&[("authorization", &token)]).status, 200);
+}
+
+#[test]
 fn a_token_must_be_right_in_every_respect() {
     let (scratch, api, issuer) = (till(), plain_api(), Issuer::start());
     let server = Server::start(&scratch, &api, &issuer.flags());
@@ -108,6 +116,9 @@ fn a_token_must_be_right_in_every_respect() {
         json!({"nbf": now() + 600}),
         json!({"sub": null}),
         json!({"cnf": {"jkt": "a key"}}),
+        json!({"nonce": "of an ID token"}),
+        json!({"aud": null, "client_id": AUDIENCE}),
+        json!({"aud": null, "token_use": "access", "client_id": "another app"}),
     ];
     let with_secret = |text: &[u8]| {
         hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &[7; 32]), text).as_ref().to_vec()

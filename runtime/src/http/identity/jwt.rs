@@ -1,4 +1,4 @@
-//! Checking an access token: signature, algorithm, issuer, expiry and audience.
+//! Checking an access token: signature, algorithm, issuer, expiry, audience and kind.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -12,6 +12,7 @@ use super::Denial;
 use super::cache::Cache;
 use super::issuer::Issuer;
 use super::keys::{KeySet, Keys};
+use super::kind::is_access_token;
 use crate::Caller;
 
 /// How far the issuer's clock may be ahead of ours, in seconds.
@@ -57,7 +58,7 @@ impl Verifier {
             keys = self.keys.refreshed().await.map_err(Denial::CannotTell)?;
         }
         let claims = self.claims(token, &header, &keys).map_err(Denial::BadToken)?;
-        let caller = self.caller(&claims).map_err(Denial::BadToken)?;
+        let caller = self.caller(&header, &claims).map_err(Denial::BadToken)?;
 
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let left = Duration::from_secs(claims["exp"].as_u64().unwrap_or(0)).saturating_sub(now);
@@ -68,9 +69,9 @@ impl Verifier {
     fn claims(&self, token: &str, header: &Header, keys: &KeySet) -> Result<Value, &'static str> {
         let mut rules = Validation::new(header.alg);
         // The library lets a token pass that lacks a claim, unless the claim is named here.
-        rules.set_required_spec_claims(&["iss", "aud", "exp", "sub"]);
+        rules.set_required_spec_claims(&["iss", "exp", "sub"]);
         rules.set_issuer(&self.issuer.spellings());
-        rules.set_audience(&[&self.audience]);
+        rules.validate_aud = false;
         rules.validate_nbf = true;
         // The two cancel out for `exp`, which leaves the leeway to `nbf`.
         (rules.leeway, rules.reject_tokens_expiring_in_less_than) = (SKEW, SKEW);
@@ -82,11 +83,8 @@ impl Verifier {
                     Err(ErrorKind::InvalidSignature) => continue,
                     Err(ErrorKind::ExpiredSignature) => "The token has expired.",
                     Err(ErrorKind::ImmatureSignature) => "The token is not valid yet.",
-                    Err(ErrorKind::InvalidAudience) => "The token is for another audience.",
                     Err(ErrorKind::InvalidIssuer) => "The token is from another issuer.",
-                    Err(ErrorKind::MissingRequiredClaim(_)) => {
-                        "The token lacks iss, aud, exp or sub."
-                    }
+                    Err(ErrorKind::MissingRequiredClaim(_)) => "The token lacks iss, exp or sub.",
                     Err(_) => "The token is malformed.",
                 },
             );
@@ -94,7 +92,22 @@ impl Verifier {
         Err("The token is not signed with one of the issuer's keys.")
     }
 
-    fn caller(&self, claims: &Value) -> Result<Caller, &'static str> {
+    fn is_audience(&self, claims: &Value) -> bool {
+        match &claims["aud"] {
+            Value::Array(all) => all.iter().any(|it| *it == self.audience),
+            // Cognito names the app there, unless the token was bound to a resource.
+            Value::Null if claims["token_use"] == "access" => claims["client_id"] == self.audience,
+            one => *one == self.audience,
+        }
+    }
+
+    fn caller(&self, header: &Header, claims: &Value) -> Result<Caller, &'static str> {
+        if !self.is_audience(claims) {
+            return Err("The token is for another audience, or for none.");
+        }
+        if !is_access_token(header.typ.as_deref(), claims, &self.audience) {
+            return Err("The token looks like an ID token. Send an access token, with a scope.");
+        }
         if claims.get("cnf").is_some() {
             return Err("The token is bound to a key, and this server takes only bearer tokens.");
         }

@@ -5,6 +5,7 @@ mod exchange;
 mod issuer;
 mod jwt;
 mod keys;
+mod kind;
 mod signatures;
 mod tokens;
 
