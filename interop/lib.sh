@@ -99,3 +99,27 @@ start_notes_api() {
   export TOOLFOLD_BASE_URL=http://127.0.0.1:$port
   await_url "$TOOLFOLD_BASE_URL/notes"
 }
+
+# start_postgres [SETTING...]: starts a server on loopback for the user toolfold, whose password is
+# hunter2, and enters its folder. Sets DB_BIN, DB_PORT and DB_CONTROL, which runs pg_ctl.
+start_postgres() {
+  local as_owner=()
+  DB_BIN=$(conda_env postgresql=17)/bin
+  DB_PORT=$(free_port)
+  mkdir -p "$WORK/db"
+  cd "$WORK/db"
+  echo hunter2 >password
+  # PostgreSQL refuses to run as root.
+  if [ "$(id -u)" = 0 ]; then
+    chown -R nobody .
+    as_owner=(runuser -u nobody --)
+  fi
+  # The usual rounds of hashing make each login of a debug build slow.
+  "${as_owner[@]}" "$DB_BIN/initdb" -D data -U toolfold --pwfile password -A scram-sha-256 \
+    -c scram_iterations=1 --no-sync >/dev/null
+  printf '%s\n' "listen_addresses = '127.0.0.1'" "port = $DB_PORT" "unix_socket_directories = ''" "$@" \
+    >>data/postgresql.conf
+  DB_CONTROL="${as_owner[*]} $DB_BIN/pg_ctl -D $PWD/data -l $PWD/log -s -w -t 120 -m immediate"
+  on_exit "$DB_CONTROL stop"
+  $DB_CONTROL start
+}

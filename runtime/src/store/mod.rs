@@ -105,12 +105,15 @@ impl Store {
 
 impl Backend {
     fn at(state: Option<&str>) -> Result<Self, StoreError> {
+        let names_database =
+            |word: &str| ["host=", "dbname=", "service="].iter().any(|it| word.starts_with(it));
         let path = match state {
             None | Some("") => default_file()?,
             Some(state) => match state.split_once("://") {
-                None => state.into(),
+                // As a file, libpq's `host=db user=ann` would give each replica a ledger of its own.
+                None if !state.split(' ').any(names_database) => state.into(),
                 Some(("postgres" | "postgresql", _)) => return Self::postgres(state),
-                Some(_) => {
+                _ => {
                     return Err(StoreError::new("--state takes a file or a postgres:// URL"));
                 }
             },

@@ -1,16 +1,36 @@
-//! A `postgres://` URL, read as libpq reads it. Errors never quote it, as it may hold a password.
+//! Where the database is, and what the connection to it must prove.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
 use tokio_postgres::Config;
 use tokio_postgres::config::SslMode;
 
+use super::parameters::{MALFORMED, Parameters};
+
+/// Demands that the driver cannot meet, each with the values that demand nothing.
+const UNSUPPORTED: [(&str, &[&str]); 7] = [
+    ("gssencmode", &["disable", "prefer"]),
+    ("require_auth", &[]),
+    ("requirepeer", &[]),
+    ("sslcertmode", &["allow"]),
+    ("sslcrl", &[]),
+    ("sslcrldir", &[]),
+    ("sslpassword", &[]),
+];
+
 pub(super) struct Address {
     pub config: Config,
+    pub tls: Tls,
+}
+
+pub(super) struct Tls {
     pub trust: Trust,
+    /// The files of the client's certificate and key.
+    pub identity: Option<(PathBuf, PathBuf)>,
+    /// The oldest and the newest, each as the digit after `TLSv1.`.
+    pub versions: (u8, u8),
+    pub sends_name: bool,
 }
 
 /// What the server's certificate must prove.
@@ -29,97 +49,102 @@ pub(super) enum Roots {
     File(PathBuf),
 }
 
-impl FromStr for Address {
-    type Err = String;
-
-    fn from_str(url: &str) -> Result<Self, String> {
-        // The driver knows only some of the modes, and no root certificates.
-        let (base, query) = url.split_once('?').unwrap_or((url, ""));
-        let (mut mode, mut roots, mut others) = (None, None, Vec::new());
-        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-            match pair.split_once('=') {
-                Some(("sslmode", value)) => mode = Some(value),
-                Some(("sslrootcert", "system")) => roots = Some(Roots::System),
-                Some(("sslrootcert", file)) => {
-                    let file = percent_decode_str(file).decode_utf8_lossy();
-                    roots = Some(Roots::File(file.into_owned().into()));
-                }
-                _ => others.push(pair),
+impl Address {
+    pub fn new(mut given: Parameters) -> Result<Self, String> {
+        for (name, harmless) in UNSUPPORTED {
+            if given.take(name).is_some_and(|value| !harmless.contains(&&*value)) {
+                return Err(format!(
+                    "{name} is not supported: take it out of --state, or unset its PG* variable"
+                ));
             }
         }
-        let mut config: Config = format!("{base}?{}", others.join("&")).parse().map_err(|_| {
-            "--state is not a PostgreSQL URL such as postgres://user@host/database?sslmode=require"
-        })?;
-        let (mode, trust) = security(mode, roots)?;
-        config.ssl_mode(mode).keepalives_idle(Duration::from_secs(60));
-        if config.get_application_name().is_none() {
-            config.application_name("toolfold");
+        let address = given.values.get("hostaddr").cloned();
+        let is_socket = |hosts: &String| hosts.split(',').all(|host| host.starts_with('/'));
+        let is_local = address.is_none() && given.values.get("host").is_none_or(is_socket);
+        given.or("host", address.unwrap_or("/var/run/postgresql".into()));
+        given.or("user", whoami::username().unwrap_or_default());
+        given.or("application_name", "toolfold".into());
+        if given.values.get("host").is_some_and(|hosts| hosts.contains(',')) {
+            given.or("target_session_attrs", "read-write".into());
         }
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
-            config.password(password);
+        let password = given.stored_password();
+        given.or("password", password.unwrap_or_default());
+        if is_local {
+            given.values.insert("sslmode".into(), "disable".into());
         }
-        Ok(Self { config, trust })
+
+        let (mode, trust) = security(&mut given)?;
+        let tls = Tls {
+            trust,
+            identity: identity(&mut given).filter(|_| mode != SslMode::Disable),
+            versions: (
+                version(&mut given, "ssl_min_protocol_version")?.unwrap_or(2),
+                version(&mut given, "ssl_max_protocol_version")?.unwrap_or(3),
+            ),
+            sends_name: given.take("sslsni").is_none_or(|it| it != "0"),
+        };
+        let quoted = |text: &str| text.replace('\\', r"\\").replace('\'', r"\'");
+        let words = given.values.iter().map(|(name, value)| format!("{name}='{}' ", quoted(value)));
+        let mut config: Config = words.collect::<String>().parse().map_err(|_| MALFORMED)?;
+        config.ssl_mode(mode);
+        if !given.values.contains_key("keepalives_idle") {
+            config.keepalives_idle(Duration::from_secs(60));
+        }
+        Ok(Self { config, tls })
     }
 }
 
-fn security(mode: Option<&str>, roots: Option<Roots>) -> Result<(SslMode, Trust), &'static str> {
-    Ok(match (mode, roots) {
-        (Some("disable"), _) => (SslMode::Disable, Trust::Nothing),
+fn security(given: &mut Parameters) -> Result<(SslMode, Trust), &'static str> {
+    let mode = given.take("sslmode");
+    let named = given.take("sslrootcert").map(|it| match &*it {
+        "system" => Roots::System,
+        _ => Roots::File(it.into()),
+    });
+    let usual = given.usual_file("root.crt").map(Roots::File);
+    let (mode, trust) = match (mode.as_deref().unwrap_or("prefer"), named) {
+        ("disable", _) => (SslMode::Disable, Trust::Nothing),
         // Anyone can have a public authority sign some name, so the name must be checked too.
-        (Some("verify-full"), Some(roots))
-        | (None | Some("require" | "verify-ca"), Some(roots @ Roots::System)) => {
-            (SslMode::Require, Trust::IssuerAndName(roots))
+        ("allow" | "prefer" | "require" | "verify-ca", Some(Roots::System)) => {
+            (SslMode::Require, Trust::IssuerAndName(Roots::System))
         }
-        (Some("verify-full"), None) => (SslMode::Require, Trust::IssuerAndName(Roots::System)),
-        (Some("verify-ca"), None) => return Err("sslmode=verify-ca in --state needs sslrootcert"),
-        (None | Some("require" | "verify-ca"), Some(roots)) => {
-            (SslMode::Require, Trust::Issuer(roots))
-        }
-        (Some("require"), None) => (SslMode::Require, Trust::Nothing),
-        (None | Some("allow" | "prefer"), roots) => {
+        ("allow" | "prefer", roots) => {
             (SslMode::Prefer, roots.map_or(Trust::Nothing, Trust::Issuer))
         }
-        (Some(_), _) => {
+        ("require", roots) => {
+            (SslMode::Require, roots.or(usual).map_or(Trust::Nothing, Trust::Issuer))
+        }
+        ("verify-ca", roots) => {
+            let roots = roots
+                .or(usual)
+                .ok_or("sslmode=verify-ca needs sslrootcert in --state, or PGSSLROOTCERT")?;
+            (SslMode::Require, Trust::Issuer(roots))
+        }
+        ("verify-full", roots) => {
+            (SslMode::Require, Trust::IssuerAndName(roots.or(usual).unwrap_or(Roots::System)))
+        }
+        _ => {
             return Err(
-                "sslmode in --state must be disable, prefer, require, verify-ca or verify-full",
+                "sslmode in --state, or PGSSLMODE, must be disable, allow, prefer, require, \
+                        verify-ca or verify-full",
             );
         }
-    })
+    };
+    if trust != Trust::Nothing && given.usual_file("root.crl").is_some() {
+        return Err("revocation lists are not supported, and ~/.postgresql/root.crl is one");
+    }
+    Ok((mode, trust))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn identity(given: &mut Parameters) -> Option<(PathBuf, PathBuf)> {
+    let key = given.take("sslkey").map(PathBuf::from);
+    let certificate = given.take("sslcert").map(PathBuf::from);
+    let certificate = certificate.or_else(|| given.usual_file("postgresql.crt"))?;
+    Some((certificate, key.unwrap_or_else(|| given.home.join(".postgresql/postgresql.key"))))
+}
 
-    #[test]
-    fn modes_ask_for_what_libpq_asks_for() {
-        let file = || Roots::File("/my ca.pem".into());
-        let system = || Trust::IssuerAndName(Roots::System);
-        for (query, mode, trust) in [
-            ("", SslMode::Prefer, Trust::Nothing),
-            ("?sslmode=disable", SslMode::Disable, Trust::Nothing),
-            ("?sslmode=require&connect_timeout=3", SslMode::Require, Trust::Nothing),
-            ("?sslmode=require&sslrootcert=/my%20ca.pem", SslMode::Require, Trust::Issuer(file())),
-            (
-                "?sslrootcert=/my%20ca.pem&sslmode=verify-full",
-                SslMode::Require,
-                Trust::IssuerAndName(file()),
-            ),
-            ("?sslmode=verify-full", SslMode::Require, system()),
-            ("?sslrootcert=system", SslMode::Require, system()),
-        ] {
-            let address: Address = format!("postgres://u:p@db/x{query}").parse().unwrap();
-            assert_eq!((address.config.get_ssl_mode(), address.trust), (mode, trust), "{query}");
-            assert_eq!(address.config.get_dbname(), Some("x"));
-        }
-    }
-
-    #[test]
-    fn a_bad_url_is_not_quoted() {
-        for rest in ["db:port/x", "db/x?sslmode=hunter2", "db/x?hunter2=1", "db?sslmode=verify-ca"]
-        {
-            let error = format!("postgres://u:hunter2@{rest}").parse::<Address>().err().unwrap();
-            assert!(error.contains("--state") && !error.contains("hunter2"), "{error}");
-        }
-    }
+fn version(given: &mut Parameters, name: &str) -> Result<Option<u8>, String> {
+    let known = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];
+    let digit = |text: String| (0..).zip(known).find(|(_, it)| it.eq_ignore_ascii_case(&text));
+    let read = |text| Ok(digit(text).ok_or(format!("{name} must be TLSv1.2 or TLSv1.3"))?.0);
+    given.take(name).map(read).transpose()
 }

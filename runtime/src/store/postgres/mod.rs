@@ -1,19 +1,30 @@
 //! The PostgreSQL backend, which several replicas share. All of them go by its clock.
 
 mod address;
+mod certificate;
+mod parameters;
+#[cfg(test)]
+mod tests;
 mod tls;
 
 use std::error::Error;
 use std::time::Duration;
 
-use deadpool_postgres::{GenericClient, Manager, Object, Pool};
+use deadpool_postgres::{ConfigConnectImpl, Connect, GenericClient, Manager, Object, Pool};
+use futures_util::future::BoxFuture;
 use tokio::sync::OnceCell;
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use tokio_postgres::config::SslMode;
+use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Config};
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::sql::{NOW, Row, Statement, Value};
 use super::{StoreError, schema};
 use address::Address;
+use parameters::Parameters;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const CONNECTIONS: usize = 8;
@@ -28,7 +39,12 @@ type Fault = Box<dyn Error + Send + Sync>;
 
 impl Postgres {
     pub fn new(url: &str) -> Result<Self, StoreError> {
-        Ok(Self { address: url.parse().map_err(StoreError::new)?, pool: OnceCell::new() })
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let given = Parameters::gather(url, dirs::home_dir().unwrap_or("/".into()), variable);
+        Ok(Self {
+            address: given.and_then(Address::new).map_err(StoreError::new)?,
+            pool: OnceCell::new(),
+        })
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
@@ -45,8 +61,10 @@ impl Postgres {
 
     async fn connection(&self) -> Result<Object, Fault> {
         let build = async || -> Result<Pool, Fault> {
-            let tls = tls::connector(&self.address.trust)?;
-            let manager = Manager::new(self.address.config.clone(), tls);
+            let connector =
+                Connector(ConfigConnectImpl { tls: tls::connector(&self.address.tls)? });
+            let manager =
+                Manager::from_connect(self.address.config.clone(), connector, Default::default());
             Ok(Pool::builder(manager).max_size(CONNECTIONS).build()?)
         };
         let mut client = self.pool.get_or_try_init(build).await?.get().await?;
@@ -55,6 +73,30 @@ impl Postgres {
             prepare(&mut client).await?;
         }
         Ok(client)
+    }
+}
+
+/// Where TLS is only preferred, tries without it if `pg_hba.conf` turns it away. Unlike libpq, it
+/// does not after a failed handshake or a wrong password.
+struct Connector(ConfigConnectImpl<MakeRustlsConnect>);
+
+impl Connect for Connector {
+    fn connect(
+        &self,
+        config: &Config,
+    ) -> BoxFuture<'_, Result<(Client, JoinHandle<()>), tokio_postgres::Error>> {
+        let mut config = config.clone();
+        Box::pin(async move {
+            match self.0.connect(&config).await {
+                Err(first)
+                    if config.get_ssl_mode() == SslMode::Prefer
+                        && first.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION) =>
+                {
+                    self.0.connect(config.ssl_mode(SslMode::Disable)).await.or(Err(first))
+                }
+                result => result,
+            }
+        })
     }
 }
 
