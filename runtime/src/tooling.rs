@@ -19,7 +19,8 @@ use crate::hooks::Installed;
 use crate::pipeline::{Circumstances, Engine, Stop, error_envelope};
 use crate::policy::Grants;
 use crate::routing::{self, Destination, Picked};
-use crate::surface::{Action, Endpoint, Listing, Surface};
+use crate::schemas::Schemas;
+use crate::surface::{Action, Definitions, Endpoint, Listing, Surface};
 use crate::{Call, Caller, Code, Effect, Failure, arguments, search};
 
 /// Runs a surface as a generated binary would, without hooks.
@@ -102,7 +103,8 @@ pub struct Ranker(search::Index);
 impl Ranker {
     pub fn new(actions: impl IntoIterator<Item = Action>) -> Self {
         let mut index = search::Index::builder();
-        actions.into_iter().for_each(|it| index.add(None, &it));
+        let schemas = Schemas::from(Definitions::new());
+        actions.into_iter().for_each(|it| index.add(None, &it, &schemas));
         Self(index.finish())
     }
 

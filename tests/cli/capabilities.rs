@@ -63,6 +63,48 @@ fn the_best_hit_comes_first_with_its_schema_and_a_call_that_runs() {
 }
 
 #[test]
+fn a_name_finds_its_action_first_and_a_delete_waits_to_be_asked_for() {
+    let depot = Depot::new();
+    let mut host = depot.host("");
+    let mut search = |query: &str| host.call(TOOL, json!({"query": query}));
+    for (query, first) in [
+        ("show_bin", "GET /sites/{site}/bins/{id}"),
+        ("what does `remove_bin` take?", "DELETE /sites/{site}/bins/{id}"),
+        ("download_stock:pdf", "GET /stock.pdf"),
+        ("read_orders.get", "GET /orders/{id}"),
+        ("reopen a bin", "GET /sites/{site}/bins/{id}"),
+    ] {
+        assert_eq!(search(query)["data"][0]["operation"], first, "{query}");
+    }
+    let only_deletes = search("amount");
+    assert_eq!(only_deletes["data"], json!([]));
+    assert_eq!(only_deletes["index"], json!(["delete_orders refund(id, amount): Refund an order"]));
+}
+
+#[test]
+fn an_index_follows_the_best_five() {
+    let (_scratch, _api, mut host) = large_server();
+    let answer = host.call(TOOL, json!({"query": "file a report"}));
+    assert_eq!(answer["data"].as_array().unwrap().len(), 5);
+    assert_eq!(answer["index"].as_array().unwrap().len(), 15);
+    assert_eq!(answer["index"][0], "call_write file_5(part_79, …): File a report");
+}
+
+#[test]
+fn a_call_by_name_alone_is_answered_with_the_signature() {
+    let depot = Depot::new();
+    let mut host = depot.host("");
+    let mut check = |tool: &str, action: &str, phrases: &[&str]| {
+        assert_error(&host.call(tool, json!({"action": action})), "invalid_arguments", phrases);
+    };
+    check("call_read", "get_bin", &["takes (site: string, id: string)", "Get a bin"]);
+    check("call_read", "download_stock", &["csv, pdf", "takes ("]);
+    let address = "address?: {city, floor?, forward_to?}";
+    check("call_write", "write_orders.create", &["(sku: string, ", "count?: integer", address]);
+    assert_eq!(depot.requests(), [""; 0]);
+}
+
+#[test]
 fn browsing_the_areas_reaches_every_operation() {
     let depot = Depot::new();
     let mut host = depot.host("");

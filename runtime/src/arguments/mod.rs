@@ -3,6 +3,7 @@
 mod bindings;
 mod names;
 mod repair;
+pub(crate) mod signature;
 
 use serde_json::{Map, Value};
 
@@ -10,7 +11,7 @@ pub(crate) use bindings::{bind, pinned_from_environment};
 
 use crate::catalog::{Entry, Extras, Target};
 use crate::json::is_filler;
-use crate::surface::{Argument, Builtin, FIELDS, Operation, Place, REPEAT_TOKEN};
+use crate::surface::{Argument, FIELDS, Operation, Place, REPEAT_TOKEN};
 use crate::words::{clip, listed, quoted};
 use crate::{Effect, Failure};
 
@@ -54,7 +55,9 @@ pub(crate) fn check(
         let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
     }
-    Err(Failure::invalid(summary(&problems) + &signature(target)))
+    let summary = summary(&problems);
+    let advice = signature::advice(target, PROBLEMS_ROOM.saturating_sub(summary.len()).max(260));
+    Err(Failure::invalid(summary + &advice))
 }
 
 fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {
@@ -174,28 +177,4 @@ fn summary(problems: &[String]) -> String {
         shown.push(format!("There are {} more.", problems.len() - shown.len()));
     }
     format!("Nothing was sent. {}", shown.join(" "))
-}
-
-/// What the action takes, for a model that has to mend the call itself.
-fn signature(target: &Target) -> String {
-    let (catalog, action) = (target.catalog, target.entry.action());
-    let open = target.open_arguments();
-    let names =
-        (open.iter()).map(|it| format!("{}{}", it.name, if it.is_demanded() { "" } else { "?" }));
-    let mut text = format!(" The action takes ({}).", listed(names, 260));
-    if action.by.is_none() && action.operations.len() > 1 {
-        let others = (action.operations.iter())
-            .filter(|other| other.endpoint != target.operation.endpoint)
-            .map(|other| {
-                let demanded = other.arguments.iter().filter(|it| it.is_demanded());
-                format!("({})", listed(demanded.map(|it| &it.name), 80))
-            });
-        text += &format!(" It can also be called with {}.", listed(others, 120));
-    }
-    let search = Builtin::Search.name();
-    if catalog.tool(search).is_some() {
-        let name = catalog.full_name(target.entry);
-        text += &format!(" {search} with action `{name}` shows its schema.");
-    }
-    text
 }

@@ -6,7 +6,7 @@ use super::outline::{Detail, outline, schema_of};
 use super::{Inquiry, size};
 use crate::catalog::{Extras, Target};
 use crate::surface::Argument;
-use crate::words::{clip, listed};
+use crate::words::{clip, listed, shortened};
 
 /// The room in which a hit can still name its required arguments.
 pub(super) const LEAST_BYTES: usize = 600;
@@ -64,13 +64,29 @@ pub(super) fn brief(target: &Target) -> Value {
     hit
 }
 
+/// A line of a search's index: `call_read get_order(id, …): Get an order`.
+pub(super) fn line(target: &Target) -> String {
+    let case = target.entry.action().by.as_ref().zip(target.operation.case.as_ref());
+    let (demanded, optional): (Vec<_>, Vec<_>) =
+        target.open_arguments().into_iter().partition(|it| it.is_demanded());
+    let arguments = (case.map(|(by, case)| format!("{by}={case}")).into_iter())
+        .chain(demanded.iter().map(|it| it.name.clone()))
+        .chain(optional.first().map(|_| "…".into()));
+    let (home, name) = (target.catalog.home_of(target.entry), &target.entry.name);
+    format!("{home} {name}({}): {}", listed(arguments, 80), shortened(summary(target), 60))
+}
+
+fn summary<'c>(target: &Target<'c>) -> &'c str {
+    let own = Some(&target.operation.summary).filter(|it| !it.is_empty());
+    own.unwrap_or(&target.entry.action().summary)
+}
+
 /// What every account of an operation begins with.
 pub(super) fn head(target: &Target) -> Value {
     let operation = target.operation;
-    let summary = Some(&operation.summary).filter(|it| !it.is_empty());
     let mut hit = json!({
         "operation": operation.endpoint,
-        "summary": clip(summary.unwrap_or(&target.entry.action().summary), 160),
+        "summary": clip(summary(target), 160),
         "effect": operation.effect,
         "call": target.call(Map::new(), &Extras::default()),
     });

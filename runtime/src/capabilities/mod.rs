@@ -1,10 +1,11 @@
 //! The built-in `list_capabilities`: searches actions, browses areas and shows whole schemas.
 
 mod detail;
+mod found;
 mod hit;
 mod outline;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
 
 use serde_json::{Map, Value, json};
@@ -67,7 +68,7 @@ impl Directory {
         for entry in &catalog.entries {
             let action = entry.glimpse();
             let tool = catalog.tool_of(entry).map(|it| it.listing.name.as_str());
-            index.add(tool, &action);
+            index.add(tool, &action, &catalog.schemas);
             let area = Some(action.area.as_str()).filter(|area| !area.is_empty());
             areas.push(area.or(tool).unwrap_or("other").to_owned());
         }
@@ -77,29 +78,15 @@ impl Directory {
 
     fn search(&self, grants: &Grants, query: &str, area: Option<&str>, inquiry: &Inquiry) -> Value {
         let catalog = grants.catalog;
-        let ranked: Vec<_> = (self.index.rank(query).into_iter())
+        let mut seen = HashSet::new();
+        let ranked = (found::named(catalog, query).into_iter().chain(self.index.rank(query)))
+            .filter(|hit| seen.insert((hit.action, hit.operation)))
             .filter(|hit| area.is_none() || self.areas.get(hit.action).map(String::as_str) == area)
-            .filter_map(|hit| Some((catalog.entries.get(hit.action)?, hit.operation)))
-            .filter(|(entry, operation)| grants.shows_part(entry, *operation))
-            .collect();
-        if ranked.is_empty() {
-            let message =
-                "No action matches. Try other words, or browse the areas with `more.next`.";
-            let more = json!({"shown": 0, "total": 0, "next": Inquiry::default().call()});
-            return json!({"data": [], "message": message, "more": more});
-        }
-        let targets = (ranked.iter().skip(inquiry.offset))
-            .filter_map(|(entry, operation)| Target::new(catalog, entry, *operation));
-        // Each hit may use what those before it left, short of the room kept for the fewest after it.
-        let mut spent = 0;
-        let hits = targets.enumerate().map(|(place, target)| {
-            let kept = FEWEST_HITS.saturating_sub(place + 1) * hit::LEAST_BYTES;
-            let room = (ANSWER_BYTES - FRAME_BYTES).saturating_sub(spent + kept);
-            let hit = hit::with_schema(&target, room.min(hit::most_bytes(place)));
-            spent += size(&hit);
-            hit
-        });
-        inquiry.page(hits.take(2 * FEWEST_HITS), ranked.len())
+            .filter(|hit| {
+                let entry = catalog.entries.get(hit.action);
+                entry.is_some_and(|entry| grants.shows_part(entry, hit.operation))
+            });
+        found::answer(grants, ranked.collect(), inquiry)
     }
 
     fn browse(&self, grants: &Grants, area: &str, inquiry: &Inquiry) -> Value {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use serde_json::{Map, Value};
 
 use super::Picked;
+use crate::arguments::signature;
 use crate::catalog::{Catalog, Target, call_of};
 use crate::json::is_filler;
 use crate::surface::{Action, Operation};
@@ -28,7 +29,10 @@ impl<'c> Picked<'c> {
             }
             (None, Some(by)) => {
                 let Some(index) = case_given(action, &arguments, by) else {
-                    let (failure, corrected) = no_such_case(action, by, arguments);
+                    let (mut failure, corrected) = no_such_case(action, by, arguments);
+                    if let (None, Some(first)) = (&corrected, Target::new(catalog, entry, 0)) {
+                        failure.message += &signature::advice(&first, 600);
+                    }
                     let next = corrected.map(|it| Box::new(call_of(catalog, entry, it)));
                     return Err(Failure { next, ..failure });
                 };

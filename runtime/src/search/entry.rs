@@ -2,29 +2,41 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::Hit;
 use super::terms::{self, Forms, Term, Vocabulary};
-use crate::surface::{Action, Argument, Effect, Operation, Place};
+use crate::json::branches;
+use crate::schemas::Schemas;
+use crate::surface::{Action, Effect, Operation, reference};
 
 pub(super) struct Entry {
     pub hit: Hit,
     pub effect: Effect,
+    /// Whether its method is `DELETE`. Other deletes may be worded as any write is.
+    pub removes: bool,
     pub deprecated: bool,
-    /// How many variables its path has.
+    /// Whether the listing shows or names it, as it does what is asked for most.
+    pub is_listed: bool,
+    /// How many of its arguments are in the path, and how many elsewhere.
     pub variables: usize,
-    /// Whether a read gives many things or one, where its naming tells.
-    pub gives_many: Option<bool>,
-    /// The fixed words of the path.
-    pub path: Box<[Forms]>,
-    /// Those of its last fixed segment: what the operation is about.
+    pub options: usize,
+    /// Whether it concerns many things or one, where its naming tells.
+    pub is_many: Option<bool>,
+    /// The words of the path's last fixed segment: what the operation is about.
     pub subject: Box<[Forms]>,
+    /// Those of the segments before it.
+    pub parents: Box<[Forms]>,
     pub summary: Box<[Forms]>,
+    pub name: Box<[Forms]>,
+    pub keywords: Box<[Box<[Forms]>]>,
 }
 
 pub(super) struct Source<'a> {
     pub tool: Option<&'a str>,
     pub action: &'a Action,
     pub operation: &'a Operation,
+    pub schemas: &'a Schemas,
 }
 
 /// One part of an operation's text.
@@ -36,11 +48,14 @@ struct Field {
 
 const PATH: Field = Field::new(2.0, 3.0);
 const NAMES: Field = Field::new(1.0, 5.0);
-const SUMMARY: Field = Field::new(2.0, 4.0);
-const DESCRIPTION: Field = Field::new(0.7, 15.0);
-const CONTEXT: Field = Field::new(0.3, 8.0);
-const REQUIRED_ARGUMENTS: Field = Field::new(0.7, 3.0);
+const SUMMARY: Field = Field::new(1.0, 4.0);
+const KEYWORDS: Field = Field::new(2.0, 8.0);
+const DESCRIPTION: Field = Field::new(0.8, 15.0);
+const CONTEXT: Field = Field::new(0.2, 8.0);
+const REQUIRED_ARGUMENTS: Field = Field::new(0.3, 3.0);
 const ARGUMENTS: Field = Field::new(0.4, 12.0);
+const VALUES: Field = Field::new(0.3, 12.0);
+const PROPERTIES: Field = Field::new(0.25, 20.0);
 const ARGUMENT_PROSE: Field = Field::new(0.15, 40.0);
 
 impl Field {
@@ -63,22 +78,22 @@ impl Source<'_> {
         let Self { action, operation, .. } = self;
         let names =
             [Some(action.name.as_str()), operation.case.as_deref(), operation.id.as_deref()];
-        let context = [
-            self.tool,
-            Some(&action.area),
-            Some(&action.summary),
-            Some(&operation.endpoint.method),
-        ];
+        let context = [self.tool, Some(&action.area), Some(&operation.endpoint.method)];
         let arguments = || operation.arguments.iter().filter(|it| it.is_open());
         let required = arguments().filter(|it| it.required);
+        let mut within = Within::default();
+        arguments().for_each(|it| within.gather(self.schemas, &it.schema, Within::DEPTH));
         let fields = [
             (PATH, fixed_segments(&operation.endpoint.path).join(" ")),
             (NAMES, join(names.into_iter().flatten())),
             (SUMMARY, self.summary().to_owned()),
-            (DESCRIPTION, operation.description.clone()),
+            (KEYWORDS, action.keywords.join(" ")),
+            (DESCRIPTION, format!("{} {}", action.summary, operation.description)),
             (CONTEXT, join(context.into_iter().flatten())),
             (REQUIRED_ARGUMENTS, join(required.map(|it| it.name.as_str()))),
-            (ARGUMENTS, join(arguments().flat_map(names_within))),
+            (ARGUMENTS, join(arguments().map(|it| it.name.as_str()))),
+            (VALUES, within.values.join(" ")),
+            (PROPERTIES, within.properties.join(" ")),
             (ARGUMENT_PROSE, join(arguments().map(|it| it.description.as_str()))),
         ];
         let mut frequencies = HashMap::new();
@@ -94,16 +109,24 @@ impl Source<'_> {
     }
 
     pub(super) fn entry(&self, hit: Hit, vocabulary: &mut Vocabulary) -> Entry {
-        let segments = fixed_segments(&self.operation.endpoint.path);
+        let Self { action, operation, .. } = self;
+        let mut parents = fixed_segments(&operation.endpoint.path);
+        let subject = parents.pop().unwrap_or_default();
+        let variables = operation.endpoint.path.matches('{').count();
         Entry {
             hit,
-            effect: self.operation.effect,
-            deprecated: self.operation.deprecated,
-            variables: self.operation.endpoint.path.matches('{').count(),
-            gives_many: self.gives_many(&segments),
-            path: vocabulary.learn(&segments.join(" ")).into(),
-            subject: vocabulary.learn(segments.last().unwrap_or(&"")).into(),
+            effect: operation.effect,
+            removes: operation.endpoint.method == "DELETE",
+            deprecated: operation.deprecated,
+            is_listed: self.tool.is_some() || action.named,
+            variables,
+            options: operation.arguments.len().saturating_sub(variables),
+            is_many: self.is_many(subject),
+            subject: vocabulary.learn(subject).into(),
+            parents: vocabulary.learn(&parents.join(" ")).into(),
             summary: vocabulary.learn(self.summary()).into(),
+            name: vocabulary.learn(&action.name).into(),
+            keywords: action.keywords.iter().map(|it| vocabulary.learn(it).into()).collect(),
         }
     }
 
@@ -114,15 +137,15 @@ impl Source<'_> {
         }
     }
 
-    fn gives_many(&self, segments: &[&str]) -> Option<bool> {
-        if self.operation.effect != Effect::Read {
-            return None;
-        }
-        let last = terms::words(segments.last().unwrap_or(&""));
+    fn is_many(&self, subject: &str) -> Option<bool> {
+        let last = terms::words(subject);
         let opening = terms::words(self.summary()).into_iter().take(1);
         let says_list = |word: &str| matches!(word, "list" | "lists" | "search" | "searches");
-        if opening.chain(last.first().cloned()).any(|word| says_list(&word)) {
+        let is_bulk = last.iter().any(|word| matches!(&**word, "all" | "bulk" | "batch"));
+        if is_bulk || opening.chain(last.first().cloned()).any(|word| says_list(&word)) {
             Some(true)
+        } else if self.operation.effect == Effect::Create {
+            None
         } else if ends_in_variable(&self.operation.endpoint.path) {
             Some(false)
         } else {
@@ -150,14 +173,35 @@ fn fixed_segments(path: &str) -> Vec<&str> {
         .collect()
 }
 
-/// An argument's name, with the names of its values and, in a body, of its properties.
-fn names_within(argument: &Argument) -> impl Iterator<Item = &str> {
-    const MAX_NAMES: usize = 30;
-    let schema = &argument.schema;
-    let values = schema.get("enum").and_then(|it| it.as_array()).into_iter().flatten();
-    let properties = (schema.get("properties").and_then(|it| it.as_object()))
-        .filter(|_| argument.wire.place == Place::Body);
-    let inner = (values.filter_map(|value| value.as_str()))
-        .chain(properties.into_iter().flat_map(|it| it.keys().map(String::as_str)));
-    std::iter::once(argument.name.as_str()).chain(inner.take(MAX_NAMES))
+/// The names inside an operation's arguments.
+#[derive(Default)]
+struct Within<'a> {
+    values: Vec<&'a str>,
+    properties: Vec<&'a str>,
+    visited: usize,
+}
+
+impl<'a> Within<'a> {
+    /// A reference, a list and a union each take one step of it, and a property three.
+    const DEPTH: usize = 4;
+    const MOST_SCHEMAS: usize = 400;
+    /// A longer enum is a table of codes.
+    const MOST_VALUES: usize = 60;
+
+    fn gather(&mut self, schemas: &'a Schemas, schema: &'a Value, depth: usize) {
+        self.visited += 1;
+        let values = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
+        self.values.extend(values.filter_map(Value::as_str).take(Self::MOST_VALUES));
+        if depth == 0 || self.visited > Self::MOST_SCHEMAS {
+            return;
+        }
+        let definition = reference(schema).and_then(|name| schemas.get(name));
+        for inner in definition.into_iter().chain(schema.get("items")).chain(branches(schema)) {
+            self.gather(schemas, inner, depth - 1);
+        }
+        for (name, inner) in schema["properties"].as_object().into_iter().flatten() {
+            self.properties.push(name);
+            self.gather(schemas, inner, depth.saturating_sub(3));
+        }
+    }
 }

@@ -4,6 +4,7 @@
 //! most of their words, so the rest of the score comes from how a request is put: its verb, its
 //! object, one thing or many, and what it leaves unsaid.
 
+mod deletes;
 mod entry;
 mod lexicon;
 mod query;
@@ -11,10 +12,12 @@ mod score;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 pub(crate) use terms::words;
 
-use crate::surface::Action;
+use crate::schemas::Schemas;
+use crate::surface::{Action, Effect};
 use entry::Entry;
 use query::Query;
 use terms::{Term, Vocabulary};
@@ -25,6 +28,8 @@ pub(crate) struct Hit {
     /// Counted in the order in which actions were added.
     pub action: usize,
     pub operation: usize,
+    /// Whether it is a delete that the words do not ask for, which must not come first.
+    pub is_unasked: bool,
 }
 
 /// Keeps numbers alone, so actions can be dropped once they are added.
@@ -56,9 +61,19 @@ impl Index {
 
     /// The operations that share a word with the query, best first.
     pub(crate) fn rank(&self, query: &str) -> Vec<Hit> {
-        let mut scored = score::all(self, &Query::parse(query, &self.vocabulary));
+        let query = Query::parse(query, self);
+        let asked = deletes::Asked::by(&query, self);
+        let mut scored = score::all(self, &query);
         scored.sort_by(|(left, _), (right, _)| right.total_cmp(left));
-        scored.into_iter().map(|(_, hit)| hit).collect()
+        let hit = |(_, entry): (_, &Entry)| Hit { is_unasked: !asked.covers(entry), ..entry.hit };
+        scored.into_iter().map(hit).collect()
+    }
+
+    /// Whether the API has things of this name to read.
+    fn has_things(&self, noun: &str) -> bool {
+        let term = self.vocabulary.singular_of(noun);
+        let reads = self.entries.iter().filter(|entry| entry.effect == Effect::Read);
+        reads.flat_map(|entry| &entry.subject).any(|word| Some(word.singular) == term)
     }
 
     fn postings_of(&self, term: Term) -> &[Posting] {
@@ -70,11 +85,11 @@ impl Index {
 
 impl Builder {
     /// `tool` names the tool of a resident action.
-    pub(crate) fn add(&mut self, tool: Option<&str>, action: &Action) {
+    pub(crate) fn add(&mut self, tool: Option<&str>, action: &Action, schemas: &Schemas) {
         let index = &mut self.index;
         for (position, operation) in action.operations.iter().enumerate() {
-            let hit = Hit { action: self.actions, operation: position };
-            let source = entry::Source { tool, action, operation };
+            let hit = Hit { action: self.actions, operation: position, is_unasked: false };
+            let source = entry::Source { tool, action, operation, schemas };
             let entry = index.entries.len() as u32;
             let frequencies = source.frequencies(&mut index.vocabulary).into_iter();
             (index.postings).extend(frequencies.map(|(term, frequency)| Posting {

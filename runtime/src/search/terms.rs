@@ -1,6 +1,7 @@
 //! Splits prose and identifiers into words, and numbers their forms.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -9,36 +10,40 @@ use super::lexicon;
 pub(super) type Term = u32;
 
 /// The stem joins `archived` to `archive`; the singular keeps `dependent` from `dependency`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Forms {
     pub singular: Term,
     pub stem: Term,
+    pub initial: char,
 }
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
-    words: HashMap<Box<str>, Forms>,
-    singulars: HashMap<Box<str>, Term>,
+    /// None for a word that carries no meaning.
+    words: HashMap<Box<str>, Option<Forms>>,
+    singulars: BTreeMap<Box<str>, Term>,
     stems: HashMap<Box<str>, Term>,
 }
 
 impl Vocabulary {
     /// The words of a text that carry meaning.
     pub(super) fn learn(&mut self, text: &str) -> Vec<Forms> {
-        let meaningful = words(text).into_iter().filter(|word| !lexicon::is_filler(word));
-        meaningful.map(|word| self.learn_word(word)).collect()
+        words(text).into_iter().filter_map(|word| self.learn_word(word)).collect()
     }
 
-    fn learn_word(&mut self, word: String) -> Forms {
+    fn learn_word(&mut self, word: String) -> Option<Forms> {
         if let Some(forms) = self.words.get(word.as_str()) {
             return *forms;
         }
-        let next = (self.singulars.len() + self.stems.len()) as Term;
-        let base = singular(&word);
-        let stem = *self.stems.entry(stem(&base).into()).or_insert(next);
-        let next = (self.singulars.len() + self.stems.len()) as Term;
-        let singular = *self.singulars.entry(base.into()).or_insert(next);
-        *self.words.entry(word.into()).or_insert(Forms { singular, stem })
+        let initial = word.chars().next().filter(|_| !lexicon::is_filler(&word));
+        let forms = initial.map(|initial| {
+            let base = singular(&word);
+            let next = (self.singulars.len() + self.stems.len()) as Term;
+            let stem = *self.stems.entry(stem(&base).into()).or_insert(next);
+            let next = (self.singulars.len() + self.stems.len()) as Term;
+            Forms { singular: *self.singulars.entry(base.into()).or_insert(next), stem, initial }
+        });
+        *self.words.entry(word.into()).or_insert(forms)
     }
 
     pub(super) fn singular_of(&self, word: &str) -> Option<Term> {
@@ -48,29 +53,48 @@ impl Vocabulary {
     pub(super) fn stem_of(&self, word: &str) -> Option<Term> {
         self.stems.get(stem(&singular(word)).as_str()).copied()
     }
+
+    /// The words that shorten `word` or that it shortens, as `env` does `environment`.
+    pub(super) fn clippings_of(&self, word: &str) -> Vec<Term> {
+        const SHORTEST: usize = 3;
+        const LEAST_CUT: usize = 4;
+        let word = singular(word);
+        if word.chars().count() < SHORTEST {
+            return Vec::new();
+        }
+        let shorter = (SHORTEST..=word.len().saturating_sub(LEAST_CUT))
+            .filter_map(|end| self.singulars.get(word.get(..end)?));
+        let longer = (self.singulars.range::<str, _>((Bound::Excluded(&*word), Bound::Unbounded)))
+            .map_while(|(long, term)| Some((long.strip_prefix(&word)?, term)))
+            .filter_map(|(cut, term)| (cut.len() >= LEAST_CUT).then_some(term));
+        shorter.chain(longer).copied().collect()
+    }
 }
 
-/// In lower case, split at punctuation and at the humps of `getHTTPLogs`.
+/// In lower case, split at punctuation and at the humps of `getHTTPLogs`. Where a script does not
+/// set its words apart, each letter and each pair of letters stands for a word.
 pub(crate) fn words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in text.split(|c: char| !c.is_alphanumeric() && !is_unspaced(c)) {
         let letters: Vec<char> = run.chars().collect();
         let mut word = String::new();
         for (at, letter) in letters.iter().enumerate() {
             if !word.is_empty() && starts_word(&letters, at) {
+                let is_pair = is_unspaced(*letter) && word.starts_with(is_unspaced);
+                let pair = is_pair.then(|| format!("{word}{letter}"));
                 found.push(std::mem::take(&mut word));
+                found.extend(pair);
             }
             word.extend(letter.to_lowercase());
         }
-        found.push(word);
+        found.extend((!word.is_empty()).then_some(word));
     }
     found
 }
 
 fn starts_word(letters: &[char], at: usize) -> bool {
     match letters.get(at.saturating_sub(1)..) {
-        // Chinese and Japanese are written without spaces.
-        Some([before, this, ..]) if is_ideograph(*before) || is_ideograph(*this) => true,
+        Some([before, this, ..]) if is_unspaced(*before) || is_unspaced(*this) => true,
         Some([_, this, ..]) if !this.is_uppercase() => false,
         Some([before, ..]) if !before.is_uppercase() => true,
         // The `s` of `URLs` starts nothing.
@@ -79,8 +103,10 @@ fn starts_word(letters: &[char], at: usize) -> bool {
     }
 }
 
-fn is_ideograph(letter: char) -> bool {
-    matches!(letter, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}')
+/// Thai and Lao, Burmese, Khmer, Japanese, Chinese, and Korean, which joins particles to its words.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}'
+        | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
 }
 
 pub(super) fn is_plural(word: &str) -> bool {
@@ -112,6 +138,17 @@ pub(super) fn singular(word: &str) -> String {
         .unwrap_or_else(|| word.to_owned())
 }
 
+/// Outside the Latin script a stem is also cut short, which serves languages that have no stemmer.
 fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
+    const SHORT: usize = 4;
+    let (algorithm, most) = match word.chars().next() {
+        Some('\u{370}'..='\u{3FF}') => (Algorithm::Greek, SHORT),
+        Some('\u{400}'..='\u{52F}') => (Algorithm::Russian, SHORT),
+        // Arabic joins its article to the word.
+        Some('\u{530}'..) => {
+            return word.strip_prefix("ال").unwrap_or(word).chars().take(SHORT).collect();
+        }
+        _ => (Algorithm::English, usize::MAX),
+    };
+    Stemmer::create(algorithm).stem(word).chars().take(most).collect()
 }

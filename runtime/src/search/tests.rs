@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::*;
+use crate::surface::Definitions;
 
-const API: [(&str, &str, &str); 14] = [
+const API: &[(&str, &str, &str)] = &[
     ("GET /orders", "read", "List orders"),
     ("POST /orders", "create", "Create an order"),
     ("GET /orders/{id}", "read", "Get an order"),
@@ -19,18 +20,42 @@ const API: [(&str, &str, &str); 14] = [
     ("GET /giftcards", "read", ""),
     ("POST /stock.recountSKUs", "update", ""),
     ("GET /warehouses", "read", "倉庫の一覧"),
+    ("DELETE /warehouses/{id}", "delete", "倉庫を削除する"),
+    ("GET /a", "read", "Список клиентов"),
+    ("DELETE /a/{id}", "delete", "Удаление клиента"),
+    ("GET /b", "read", "배송을 조회합니다"),
+    ("GET /c", "read", "รายการสินค้าทั้งหมด"),
+    ("GET /d", "read", "قائمة الفواتير"),
+    ("GET /user", "read", "Get the authenticated user"),
+    ("GET /users/{id}", "read", "Get a user"),
+    ("POST /refunds", "delete", "Create a refund"),
+    ("GET /refunds", "read", "List refunds"),
+    ("DELETE /orders/{id}/pin", "delete", "Remove an order's pin"),
+    ("GET /envs", "read", ""),
+    ("GET /p", "read", "List price rules"),
+    ("POST /p", "create", "Create a price rule"),
+    ("GET /p/{id}", "read", "Get a price rule"),
 ];
 
+/// The operations that may come first, the best first.
 fn ranked(query: &str) -> Vec<&'static str> {
+    let stage = ("Stage".to_owned(), json!({"enum": ["draft", "shipped"]}));
+    let schemas = Schemas::from(Definitions::from([stage]));
     let mut index = Index::builder();
     for (endpoint, effect, summary) in API {
         let operation = json!({"endpoint": endpoint, "effect": effect, "summary": summary});
-        let action =
+        let mut action =
             json!({"name": "", "summary": "", "effect": effect, "operations": [operation]});
-        index.add(None, &serde_json::from_value(action).unwrap());
+        if *endpoint == "PATCH /orders/{id}" {
+            let schema = json!({"items": {"$ref": "#/$defs/Stage"}});
+            action["keywords"] = json!(["hand over"]);
+            action["operations"][0]["arguments"] =
+                json!([{"name": "due_date", "wire": {"place": "body"}, "schema": schema}]);
+        }
+        index.add(None, &serde_json::from_value(action).unwrap(), &schemas);
     }
     let hits = index.finish().rank(query);
-    hits.iter().map(|hit| API[hit.action].0).collect()
+    hits.iter().filter(|hit| !hit.is_unasked).map(|hit| API[hit.action].0).collect()
 }
 
 #[track_caller]
@@ -43,6 +68,8 @@ fn the_verb_picks_the_effect() {
     check("Please remove order 12.", "DELETE /orders/{id}");
     check("modify an order", "PATCH /orders/{id}");
     check("new order", "POST /orders");
+    check("close order", "PATCH /orders/{id}");
+    check("order", "GET /orders/{id}");
 }
 
 #[test]
@@ -77,8 +104,46 @@ fn words_are_found_in_any_form() {
     check("a job's dependencies", "GET /jobs/{id}/dependencies");
     check("gift cards", "GET /giftcards");
     check("recounting a SKU", "POST /stock.recountSKUs");
-    check("倉庫", "GET /warehouses");
+    check("environments", "GET /envs");
+    check("new PR", "POST /p");
+    check("Who am I?", "GET /user");
     check("DELETE /orders/{id}", "DELETE /orders/{id}");
+}
+
+#[test]
+fn arguments_their_values_and_keywords_are_known() {
+    for query in ["order due date", "mark an order as shipped", "hand over", "reopen order"] {
+        check(query, "PATCH /orders/{id}");
+    }
+}
+
+#[test]
+fn a_delete_may_come_first_only_if_the_words_ask_for_it() {
+    check("unpin order", "DELETE /orders/{id}/pin");
+    check("how do I get rid of an order", "DELETE /orders/{id}");
+    check("order deletion", "DELETE /orders/{id}");
+    check("create refund", "POST /refunds");
+    for query in [
+        "order pin",
+        "undraft orders",
+        "reopen order",
+        "list deleted orders",
+        "add 'delete me' to an order",
+    ] {
+        assert!(!ranked(query).iter().any(|it| it.starts_with("DELETE")), "{query}");
+    }
+    assert_eq!(ranked("refund"), ["GET /refunds"]);
+}
+
+#[test]
+fn other_scripts_are_searched_too() {
+    assert_eq!(ranked("倉庫"), ["GET /warehouses"]);
+    check("倉庫の削除", "DELETE /warehouses/{id}");
+    assert_eq!(ranked("клиенты"), ["GET /a"]);
+    check("удалить клиента", "DELETE /a/{id}");
+    check("배송 조회", "GET /b");
+    check("สินค้า", "GET /c");
+    check("فواتير", "GET /d");
 }
 
 #[test]
