@@ -102,5 +102,7 @@ pub enum SchemeKind {
     /// OAuth 2 or OpenID Connect.
     OAuth2 {
         token_url: Option<String>,
+        /// Where a refresh token goes, if that is elsewhere.
+        refresh_url: Option<String>,
     },
 }

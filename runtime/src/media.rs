@@ -33,22 +33,3 @@ pub(crate) fn sniff(content: &[u8]) -> Option<&'static str> {
         _ => return None,
     })
 }
-
-pub(crate) fn by_extension(filename: &str) -> Option<&'static str> {
-    let (_, extension) = filename.rsplit_once('.')?;
-    Some(match extension.to_ascii_lowercase().as_str() {
-        "csv" => "text/csv",
-        "gz" => "application/gzip",
-        "htm" | "html" => "text/html",
-        "json" => JSON,
-        "log" | "txt" => "text/plain",
-        "md" => "text/markdown",
-        "mp3" => "audio/mpeg",
-        "mp4" => "video/mp4",
-        "svg" => "image/svg+xml",
-        "xml" => "application/xml",
-        "yaml" | "yml" => "application/yaml",
-        "zip" => "application/zip",
-        _ => return None,
-    })
-}

@@ -87,9 +87,16 @@ impl<'a> Vocabulary<'a> {
             .filter(|(_, name)| name.is_none())
             .map(|(input, name)| (&input.wire, self.wanted(operation, input), name))
             .collect();
+        let is_xml = operation.body.as_ref().is_some_and(|body| !body.xml.is_empty());
         // The path goes first, since it names the same thing in every operation on it.
         unnamed.sort_by_cached_key(|(wire, wanted, _)| {
-            (wire.place != Place::Path, wire.name != *wanted, wire.place != Place::Body, wire.key())
+            // An XML document is `body`, even beside an element of that name.
+            let is_renamed = if is_xml && wanted == "body" {
+                wire.place != Place::WholeBody
+            } else {
+                wire.name != *wanted
+            };
+            (wire.place != Place::Path, is_renamed, wire.place != Place::Body, wire.key())
         });
         for (_, wanted, name) in &mut unnamed {
             **name = namer.claim(wanted).then(|| wanted.clone());

@@ -1,7 +1,7 @@
 //! The full schemas, by which the server validates calls and a model discovers the details.
 
 use serde_json::{Map, Value};
-use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions, Surface};
+use toolfold_runtime::surface::{Body, DEFINITION_PREFIX, Definitions, Surface};
 
 use crate::text::prose;
 
@@ -57,8 +57,9 @@ pub(super) fn tidied(schema: &Value) -> Value {
 pub(super) fn definitions_of(surface: &Surface, all: &Definitions) -> Definitions {
     let operations = surface.actions().flat_map(|(_, action)| &action.operations);
     let roots = operations.flat_map(|operation| {
-        let constraint = operation.body.as_ref().and_then(|body| body.constraint.as_ref());
-        operation.arguments.iter().map(|argument| &argument.schema).chain(constraint)
+        let bodies = operation.body.iter().flat_map(Body::with_alternatives);
+        let constraints = bodies.filter_map(|body| body.constraint.as_ref());
+        operation.arguments.iter().map(|argument| &argument.schema).chain(constraints)
     });
     reachable(roots.collect(), all)
 }

@@ -12,6 +12,8 @@ use crate::document::Document;
 use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES};
 
 pub(super) struct File {
+    /// None for the main file.
+    pub slot: Option<usize>,
     pub origin: Origin,
     pub document: Document,
     /// The pointer to each `$id` and `$anchor`, found if a reference may need them.
@@ -43,12 +45,27 @@ impl Files {
             steps: Cell::new(0),
             refused: Cell::new(false),
             report: RefCell::default(),
-            main: File::new(origin, main),
+            main: File::new(None, origin, main),
         })
     }
 
     pub(super) fn main(&self) -> &File {
         &self.main
+    }
+
+    /// A document for an overlay to change.
+    pub(super) fn edit(&mut self, slot: Option<usize>) -> Option<&mut Document> {
+        let file = match slot {
+            Some(slot) => self.others.get_mut(slot)?.get_mut()?,
+            None => &mut self.main,
+        };
+        file.landmarks.take();
+        Some(&mut file.document)
+    }
+
+    /// Counts anew, for a walk that is no part of the last one.
+    pub(super) fn restart_count(&self) {
+        self.steps.set(0);
     }
 
     /// The local files that have been read so far.
@@ -92,7 +109,7 @@ impl Files {
         if self.bytes.get() > MAX_BYTES {
             return Err(Limit::Size.error().into());
         }
-        place.get_or_init(|| Box::new(File::new(origin, document)));
+        place.get_or_init(|| Box::new(File::new(Some(slot), origin, document)));
         Ok(Some(slot))
     }
 
@@ -136,7 +153,7 @@ impl Files {
 }
 
 impl File {
-    fn new(origin: Origin, document: Document) -> Self {
-        Self { origin, document, landmarks: OnceCell::new() }
+    fn new(slot: Option<usize>, origin: Origin, document: Document) -> Self {
+        Self { slot, origin, document, landmarks: OnceCell::new() }
     }
 }

@@ -19,11 +19,11 @@ pub(super) fn format_of(media_type: &str) -> Option<BodyFormat> {
         (_, json) if json.starts_with("amz-json") => BodyFormat::Json,
         ("multipart", _) => BodyFormat::Multipart,
         (_, "www-form-urlencoded") => BodyFormat::Form,
+        ("application" | "text", "xml") => BodyFormat::Xml,
         ("text", _) => BodyFormat::Text,
         (
             "application",
-            "xml" | "yaml" | "toml" | "ndjson" | "jsonl" | "graphql" | "sql" | "sdp" | "jwt"
-            | "javascript",
+            "yaml" | "toml" | "ndjson" | "jsonl" | "graphql" | "sql" | "sdp" | "jwt" | "javascript",
         ) => BodyFormat::Text,
         _ => BodyFormat::Binary,
     })
@@ -41,7 +41,7 @@ pub(super) fn rank(media_type: &str) -> (u8, String) {
         Some(BodyFormat::Multipart) => 4,
         None => 5,
         Some(BodyFormat::Text) if essence == "text/plain" => 6,
-        Some(BodyFormat::Text) => 7,
+        Some(BodyFormat::Text | BodyFormat::Xml) => 7,
         Some(BodyFormat::Binary) if essence == BYTES => 8,
         Some(BodyFormat::Binary) => 9,
     };

@@ -25,6 +25,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use url::Url;
@@ -61,12 +62,11 @@ pub(crate) fn read(
     overlays: &[PathBuf],
     permissions: &Permissions,
 ) -> Result<(Api, Vec<Diagnostic>)> {
-    let (origin, mut document) = Origin::open(source)?;
+    let (origin, document) = Origin::open(source)?;
+    let mut files = Files::new(origin, document, permissions)?;
     for path in overlays {
-        let warnings = overlay::apply(&Document::read(path)?, &mut document.root)?;
-        document.warnings.extend(warnings);
+        overlay::apply(&Document::read(path)?, &mut files)?;
     }
-    let files = Files::new(origin, document, permissions)?;
     let api = Reader::new(Node::root(&files))?.api();
     let whole = Location::file(&files.main().document.name);
     let mut found = files.finish();
@@ -98,6 +98,8 @@ struct Reader<'a> {
     dialect: Dialect,
     schemas: Schemas<'a>,
     security_schemes: Vec<SecurityScheme>,
+    /// The starts of paths that end in a variable, and that some path goes on from.
+    continued: HashSet<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -107,6 +109,7 @@ impl<'a> Reader<'a> {
         Ok(Self {
             schemas: Schemas::new(dialect, root.files),
             security_schemes: security::schemes(&root),
+            continued: HashSet::new(),
             dialect,
             root,
         })

@@ -107,6 +107,10 @@ impl<'a> Node<'a> {
             .collect()
     }
 
+    pub(super) fn item(&self, index: usize) -> Option<Self> {
+        Some(self.below(Step::Index(index), self.value.get(index)?))
+    }
+
     /// The items of the list under `key`, through their references.
     pub(super) fn list(&self, key: &str) -> Vec<Self> {
         let items = self.get(key).map(|list| list.items()).unwrap_or_default();

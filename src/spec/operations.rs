@@ -6,7 +6,7 @@ use toolfold_runtime::surface::{Endpoint, Exclusion, Server};
 
 use super::node::Node;
 use super::parameters::Parameters;
-use super::{Reader, response, servers};
+use super::{Reader, response, servers, template};
 use crate::api::Operation;
 
 const METHODS: [&str; 10] =
@@ -29,7 +29,11 @@ impl<'a> Reader<'a> {
         let (mut operations, mut unreadable) = (Vec::new(), Vec::new());
         let mut ids = HashMap::new();
         let mut outlines = response::Outlines::default();
-        for (endpoint, entry) in entries(&self.root) {
+        let entries = entries(&self.root);
+        let starts = entries.keys().flat_map(|it| template::continued_starts(&it.path));
+        self.continued =
+            starts.take_while(|it| self.root.files.spend_on(it)).map(str::to_owned).collect();
+        for (endpoint, entry) in entries {
             match open(&endpoint, &entry.operation) {
                 Ok(node) => {
                     let mut operation = self.operation(endpoint, &entry.item, &node, &mut outlines);

@@ -40,6 +40,15 @@ impl Origin {
         })
     }
 
+    /// A reference that names this document from anywhere.
+    pub(super) fn address(&self) -> Option<Url> {
+        match self {
+            Self::File(path) => Url::from_file_path(path).ok(),
+            Self::Url(url) => Some(url.clone()),
+            Self::Stdin => None,
+        }
+    }
+
     /// The document that a reference names, without its fragment.
     pub(super) fn join(&self, reference: &str) -> Option<Self> {
         let folder = match (self, Url::parse(reference)) {

@@ -108,7 +108,11 @@ impl<'a> Reader<'a> {
             }
             let parameter = declaration(&variable, parameters);
             used.extend(parameter.map(|it| it.node.identity()));
-            let input = self.path_input(&variable, parameter, operation);
+            let mut input = self.path_input(&variable, parameter, operation);
+            let braced = format!("{{{}}}", variable.spelling);
+            let start = path.split_inclusive(&braced).next().unwrap_or(path);
+            let is_last = !self.continued.contains(start);
+            input.wire.allow_reserved |= variable.spans || is_path_itself(&input, is_last);
             inputs.entry(input.wire.key()).or_insert(input);
         }
         for parameter in parameters.0.values() {
@@ -152,7 +156,6 @@ impl<'a> Reader<'a> {
         input.required = true;
         input.wire.place = Place::Path;
         input.wire.name = variable.name.to_owned();
-        input.wire.allow_reserved |= variable.spans || is_path_itself(&input);
         input
     }
 
@@ -218,8 +221,9 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
     !DERIVED_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// Whether a variable is a path itself, unless the API wants that as one segment.
-fn is_path_itself(input: &Input) -> bool {
+/// Whether a variable is a path itself, unless the API wants that as one segment. Where paths go
+/// on after it, a slash could lead to another endpoint, so its name is not enough.
+fn is_path_itself(input: &Input, is_last: bool) -> bool {
     let name = input.wire.name.to_snake_case();
     let mentions = |hint: &str| input.description.to_lowercase().contains(hint);
     let is_file = name.ends_with("filepath")
@@ -227,5 +231,5 @@ fn is_path_itself(input: &Input) -> bool {
     // RPC gateways turn `{name=shelves/*}` into `{name}` with the pattern `shelves/[^/]+`.
     let pattern = input.schema["pattern"].as_str().unwrap_or_default();
     let has_segments = pattern.contains("/[^/]") || pattern.contains("[^/]+/");
-    (is_file || has_segments) && !["encoded", "escaped", "%2f"].into_iter().any(mentions)
+    (is_file && is_last || has_segments) && !["encoded", "escaped", "%2f"].into_iter().any(mentions)
 }

@@ -42,10 +42,12 @@ impl<'a> Node<'a> {
     /// One step along a reference that is written in this node's file.
     pub(super) fn target(&self, reference: &str) -> Result<Self, String> {
         self.files.spend_on(reference);
-        self.find(reference.trim()).map_err(|problem| self.broken(problem))
+        self.find(reference).map_err(|problem| self.broken(problem))
     }
 
-    fn find(&self, reference: &str) -> Result<Self, Diagnostic> {
+    /// As [`Self::target`], but it reports nothing.
+    pub(super) fn find(&self, reference: &str) -> Result<Self, Diagnostic> {
+        let reference = reference.trim();
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let (file, base) = self.resource(address)?;
         let decoded = percent_decode_str(fragment).decode_utf8_lossy();

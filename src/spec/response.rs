@@ -119,7 +119,7 @@ fn paged_items<'a>(properties: &IndexMap<&str, Node<'a>>) -> Option<Node<'a>> {
 /// The properties of a schema and of all that it is composed of.
 fn properties<'a>(schema: &Node<'a>) -> IndexMap<&'a str, Node<'a>> {
     let mut found = IndexMap::new();
-    for part in schema::family(schema, &["allOf", "oneOf", "anyOf"]) {
+    for part in schema::family(schema, &schema::COMPOSING) {
         found.extend(part.entries("properties"));
     }
     found

@@ -51,7 +51,9 @@ fn kind(node: &Node<'_>) -> Option<SchemeKind> {
             _ => SchemeKind::Http(scheme),
         },
         Declared::OAuth2 { .. } | Declared::OpenIDConnect { .. } => {
-            SchemeKind::OAuth2 { token_url: token_url(node) }
+            let token_url = token_url(node);
+            let refresh_url = refresh_url(node).filter(|it| Some(it) != token_url.as_ref());
+            SchemeKind::OAuth2 { token_url, refresh_url }
         }
     })
 }
@@ -74,6 +76,16 @@ fn token_url(node: &Node<'_>) -> Option<String> {
     let of_flow = |flow| node.get("flows")?.get(flow)?.text("tokenUrl");
     let flows = ["clientCredentials", "authorizationCode", "password", "deviceAuthorization"];
     flows.into_iter().find_map(of_flow).or_else(|| node.text("tokenUrl"))
+}
+
+/// The flows that hand out refresh tokens come first.
+fn refresh_url(node: &Node<'_>) -> Option<String> {
+    let flows =
+        ["authorizationCode", "password", "deviceAuthorization", "implicit", "clientCredentials"];
+    flows.into_iter().filter_map(|flow| node.get("flows")?.get(flow)).find_map(|flow| {
+        let stated = |key| flow.text(key).filter(|url| !url.trim().is_empty());
+        stated("refreshUrl").or_else(|| stated("tokenUrl"))
+    })
 }
 
 impl Reader<'_> {

@@ -30,3 +30,9 @@ pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
     })
     .collect()
 }
+
+/// Each start of a path that ends in a variable, and after which the path has a further segment.
+pub(super) fn continued_starts(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.trim_end_matches('/').match_indices("}/");
+    ends.filter_map(|(at, _)| path.get(..=at))
+}

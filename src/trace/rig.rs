@@ -139,8 +139,8 @@ fn stand_in_credentials(surface: &mut Surface) -> Vec<(String, String)> {
             CredentialKind::Basic { username_env, password_env } => {
                 names.extend([username_env.clone(), password_env.clone()])
             }
-            CredentialKind::OAuth2 { token_env, token_url, .. } => {
-                *token_url = None;
+            CredentialKind::OAuth2 { token_env, token_url, refresh_url, .. } => {
+                (*token_url, *refresh_url) = (None, None);
                 names.push(token_env.clone());
             }
         }

@@ -4,6 +4,7 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod arguments;
+mod bodies;
 mod call;
 mod capabilities;
 mod eval;

@@ -12,6 +12,7 @@ pub(crate) use bindings::{bind, pinned_from_environment};
 use crate::catalog::{Entry, Extras, Target};
 use crate::json::is_filler;
 use crate::surface::{Argument, FIELDS, Operation, Place, REPEAT_TOKEN};
+use crate::wire::body_for;
 use crate::words::{clip, listed, quoted};
 use crate::{Effect, Failure};
 
@@ -101,12 +102,16 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
     let (Some(body), Some(validators)) = (&operation.body, target.validators()) else {
         return Vec::new();
     };
-    let Some(constraint) = &body.constraint else {
+    if body.constraint.is_none() && body.alternatives.is_empty() {
         return Vec::new();
-    };
+    }
     // A variable that is not set is reported when the request is made.
     let Ok(bound) = bind(operation, given.clone()) else {
         return Vec::new();
+    };
+    let body = match body_for(operation, &bound) {
+        Ok(chosen) => chosen.unwrap_or(body),
+        Err(problem) => return vec![problem],
     };
     let mut object = Map::new();
     for argument in &operation.arguments {
@@ -122,7 +127,7 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
         return Vec::new();
     }
     let object = Value::Object(object);
-    let found = validators.body_flaws(&target.catalog.schemas, constraint, &object);
+    let found = validators.body_flaws(&target.catalog.schemas, operation, body, &object);
     (found.iter().filter(|flaw| !flaw.is_cosmetic()))
         .map(|flaw| flaw.describe_in_body(operation))
         .collect()

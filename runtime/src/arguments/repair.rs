@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::catalog::Target;
 use crate::json::{is_filler, whole_float};
-use crate::surface::{Argument, Place};
+use crate::surface::Argument;
 use crate::validation::{Fault, Flaw, TOO_LARGE, dotted, unescape};
 use crate::words::nearest;
 
@@ -27,14 +27,12 @@ pub(super) fn check_value(
     mut value: Value,
     problems: &mut Vec<String>,
 ) -> Option<Value> {
-    let in_body =
-        matches!(argument.wire.place, Place::Body | Place::WholeBody | Place::ExtraFields);
+    let in_body = argument.wire.place.is_in_body();
     if value.is_null() && !in_body {
         return None;
     }
     let (schemas, validators) = (&target.catalog.schemas, target.validators()?);
-    let inspect =
-        |value: &Value| validators.argument_flaws(index, schemas, &argument.schema, value);
+    let inspect = |value: &Value| validators.argument_flaws(index, schemas, argument, value);
     let mut flaws = inspect(&value);
     for _ in 0..MOST_ROUNDS {
         if !flaws.is_empty() && is_filler(&value) {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::catalog::Catalog;
 use crate::surface::{
-    Action, Argument, Binding, Body, BodyFormat, Builtin, Endpoint, FIELDS, Hints, Listing,
-    Operation, Place, REPEAT_TOKEN, Repeats, Wire,
+    Action, Argument, Binding, Body, Builtin, Endpoint, FIELDS, Hints, Listing, Operation, Place,
+    REPEAT_TOKEN, Repeats, Wire,
 };
 use crate::{Effect, Failure, Request, media};
 
@@ -147,9 +147,9 @@ impl CustomTool {
             arguments: arguments.collect(),
             body: Some(Body {
                 media_type: media::JSON.into(),
-                format: BodyFormat::Json,
                 required: true,
                 constraint: Some(schema.clone()),
+                ..Body::default()
             }),
             repeats: Repeats {
                 convergent: self.listing.annotations.idempotent_hint,

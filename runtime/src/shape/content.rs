@@ -7,8 +7,8 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use serde_json::{Map, Value, json};
 
 use super::compact::Compact;
-use super::headers;
 use super::paging::{self, Next, Sequel};
+use super::{headers, xml};
 use crate::media::{self, OCTET_STREAM};
 use crate::reply::Reply;
 use crate::schemas::Schemas;
@@ -81,7 +81,12 @@ impl Content {
         let Some(text) = text(reply) else {
             return Some(Self::binary(&reply.body, label));
         };
-        let json = (label.is_empty() || media::is_json(label)).then(|| Compact::parse(&text));
+        // A download is wanted as it is written.
+        let json = if xml::is_data(label) && reply.header("content-disposition").is_none() {
+            xml::to_json(&text).map(|json| Compact::parse(&json))
+        } else {
+            (label.is_empty() || media::is_json(label)).then(|| Compact::parse(&text))
+        };
         Some(json.flatten().unwrap_or_else(|| Compact::of(&text)).into())
     }
 
@@ -121,6 +126,7 @@ pub(crate) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
         return None;
     }
     let stated = charset(label).or_else(|| Some(Encoding::for_bom(body).filter(|_| is_text)?.0));
+    let stated = stated.or_else(|| xml::encoding(body));
     let decode = |encoding: &'static Encoding| {
         encoding.decode_without_bom_handling_and_without_replacement(body)
     };

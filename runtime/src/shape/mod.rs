@@ -21,6 +21,7 @@ mod rows;
 #[cfg(test)]
 mod tests;
 mod wait;
+mod xml;
 
 pub(crate) use self::compact::{Compact, sample, tokens, unquoted};
 pub(crate) use self::content::{Content, Media, MediaKind, text};

@@ -105,6 +105,10 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn is_in_body(self) -> bool {
+        matches!(self, Self::Body | Self::ExtraFields | Self::WholeBody)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Path => "path",

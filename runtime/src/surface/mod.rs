@@ -6,6 +6,7 @@
 
 mod action;
 mod argument;
+mod body;
 mod effect;
 mod operation;
 mod service;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use action::*;
 pub use argument::*;
+pub use body::*;
 pub use effect::*;
 pub use operation::*;
 pub use service::*;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Argument, Effect, Place, Requirement, Server, is_default};
+use super::{Argument, Body, Effect, Place, Requirement, Server, is_default};
 
 /// An operation's identity, written `GET /orders/{id}`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -105,29 +105,6 @@ impl Operation {
             result: ResultRules::default(),
         }
     }
-}
-
-/// The request body. Its content comes from the arguments placed in it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Body {
-    pub media_type: String,
-    pub format: BodyFormat,
-    /// Whether a body is sent even when no argument goes into it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub required: bool,
-    /// A schema that the assembled object must also meet, such as the branches of a `oneOf`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub constraint: Option<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BodyFormat {
-    Json,
-    Form,
-    Multipart,
-    Text,
-    Binary,
 }
 
 /// What happens when a write is asked for again.

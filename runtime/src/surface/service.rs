@@ -77,7 +77,10 @@ pub enum CredentialKind {
         token_env: String,
         #[serde(default, skip_serializing_if = "is_default")]
         token_url: Option<String>,
-        /// Overrides `token_url`.
+        /// Where a refresh token goes, if not to `token_url`.
+        #[serde(default, skip_serializing_if = "is_default")]
+        refresh_url: Option<String>,
+        /// Overrides both URLs.
         token_url_env: String,
         client_id_env: String,
         client_secret_env: String,

@@ -1,6 +1,7 @@
 //! JSON Schema validators, each compiled when a call first needs it.
 
 mod flaws;
+mod leniency;
 
 use std::sync::OnceLock;
 
@@ -10,7 +11,7 @@ use serde_json::{Map, Number, Value, json};
 pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
 
 use crate::schemas::{Nesting, Schemas};
-use crate::surface::{Operation, reference};
+use crate::surface::{Argument, Body, Operation, Place, reference};
 use crate::wire;
 
 /// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
@@ -22,14 +23,18 @@ type Lazy = OnceLock<Option<Box<Validator>>>;
 /// The validators of one operation.
 pub(crate) struct Validators {
     arguments: Vec<Lazy>,
-    body: Lazy,
+    /// One for each of the body's media types.
+    bodies: Vec<Lazy>,
+    is_merge_patch: bool,
 }
 
 impl Validators {
     pub fn new(operation: &Operation) -> Self {
+        let bodies = || operation.body.iter().flat_map(Body::with_alternatives);
         Self {
             arguments: operation.arguments.iter().map(|_| Lazy::new()).collect(),
-            body: Lazy::new(),
+            bodies: bodies().map(|_| Lazy::new()).collect(),
+            is_merge_patch: bodies().any(Body::is_merge_patch),
         }
     }
 
@@ -37,22 +42,50 @@ impl Validators {
         &self,
         index: usize,
         schemas: &Schemas,
-        schema: &Value,
+        argument: &Argument,
         value: &Value,
     ) -> Vec<Flaw> {
-        match self.arguments.get(index) {
-            Some(lazy) if !is_plainly_valid(schema, value) => run(lazy, schemas, schema, value),
-            _ => Vec::new(),
+        let (place, schema) = (argument.wire.place, &argument.schema);
+        // In a body, `""` is how some APIs unset a date.
+        if value == "" && !place.is_in_body() && leniency::excludes_empty(schema) {
+            return vec![Flaw { at: String::new(), fault: Fault::Other("it is empty".into()) }];
         }
+        let Some(lazy) = self.arguments.get(index).filter(|_| !is_plainly_valid(schema, value))
+        else {
+            return Vec::new();
+        };
+        if !(self.is_merge_patch && place.is_in_body()) {
+            return run(lazy, schemas, schema, place, value);
+        }
+        if value.is_null() && place == Place::Body {
+            return Vec::new();
+        }
+        let mut flaws = run(lazy, schemas, schema, place, &leniency::without_nulls(value));
+        flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
+        flaws
     }
 
-    pub fn body_flaws(&self, schemas: &Schemas, schema: &Value, body: &Value) -> Vec<Flaw> {
-        run(&self.body, schemas, schema, body)
+    /// Checks the assembled object against the constraint of `body`, one of the operation's.
+    pub fn body_flaws(
+        &self,
+        schemas: &Schemas,
+        operation: &Operation,
+        body: &Body,
+        object: &Value,
+    ) -> Vec<Flaw> {
+        let mut bodies = operation.body.iter().flat_map(Body::with_alternatives).zip(&self.bodies);
+        let lazy = bodies.find(|(it, _)| std::ptr::eq(*it, body)).map(|(_, lazy)| lazy);
+        let Some((lazy, rule)) = lazy.zip(body.constraint.as_ref()) else {
+            return Vec::new();
+        };
+        let mut flaws = run(lazy, schemas, rule, Place::WholeBody, object);
+        flaws.retain(|flaw| !(body.is_merge_patch() && leniency::is_left_unchanged(flaw, object)));
+        flaws
     }
 }
 
-fn run(lazy: &Lazy, schemas: &Schemas, schema: &Value, value: &Value) -> Vec<Flaw> {
-    match lazy.get_or_init(|| compile(schemas, schema).map(Box::new)) {
+fn run(lazy: &Lazy, schemas: &Schemas, schema: &Value, place: Place, value: &Value) -> Vec<Flaw> {
+    match lazy.get_or_init(|| compile(schemas, schema, place).map(Box::new)) {
         Some(validator) if !validator.is_valid(value) => flaws::read(validator.iter_errors(value)),
         _ => Vec::new(),
     }
@@ -74,13 +107,17 @@ fn is_plainly_valid(schema: &Value, value: &Value) -> bool {
     (schema.as_object()).is_some_and(|keywords| keywords.iter().all(holds))
 }
 
-fn compile(schemas: &Schemas, schema: &Value) -> Option<Validator> {
+fn compile(schemas: &Schemas, schema: &Value, place: Place) -> Option<Validator> {
+    let mut schema = schema.clone();
+    if place == Place::Body {
+        leniency::widen_bare_object(&mut schema);
+    }
     let build = |patterns| {
         jsonschema::options()
             .with_draft(Draft::Draft202012)
             .with_number_format(EXACT_INTEGER, |number: &Number| !number.is_f64())
             .should_validate_formats(true)
-            .build(&bundle(schemas, schema, patterns))
+            .build(&bundle(schemas, &schema, patterns))
     };
     // Patterns in another language's syntax are the usual fault, and the rest is still of use.
     (build(Patterns::Kept).or_else(|_| build(Patterns::Dropped)))
@@ -101,6 +138,7 @@ fn bundle(schemas: &Schemas, schema: &Value, patterns: Patterns) -> Value {
     while let Some(name) = wanted.pop() {
         if !definitions.contains_key(&name) {
             let mut definition = schemas.get(&name).cloned().unwrap_or(Value::Bool(true));
+            leniency::widen_bare_object(&mut definition);
             adapt(&mut definition, patterns, &mut wanted);
             definitions.insert(name, definition);
         }
@@ -111,7 +149,7 @@ fn bundle(schemas: &Schemas, schema: &Value, patterns: Patterns) -> Value {
 /// Turns what a spec says into what a call must meet, and collects the references.
 fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
     if schema["format"] == "binary" && names_type(schema, "string") {
-        *schema = wire::upload_schema();
+        *schema = wire::upload_schema(names_type(schema, "null"));
         return;
     }
     wanted.extend(reference(schema).map(str::to_owned));
@@ -120,7 +158,12 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
         return;
     };
     for (keyword, value) in keywords.iter_mut() {
-        let mut descend = |inner| adapt(inner, patterns, wanted);
+        let mut descend = |inner: &mut Value| {
+            if matches!(keyword.as_str(), "properties" | "items") {
+                leniency::widen_bare_object(inner);
+            }
+            adapt(inner, patterns, wanted);
+        };
         match (Nesting::of(keyword), value) {
             (Some(Nesting::One), inner) => descend(inner),
             (Some(Nesting::List), Value::Array(list)) => list.iter_mut().for_each(descend),
@@ -154,7 +197,7 @@ mod tests {
 
     fn flaws(schema: &Value, value: &Value) -> usize {
         let looped = r##"{"Loop": {"$ref": "#/$defs/Loop"}}"##;
-        run(&Lazy::new(), &Schemas::lazy(looped), schema, value).len()
+        run(&Lazy::new(), &Schemas::lazy(looped), schema, Place::Body, value).len()
     }
 
     #[test]

@@ -5,11 +5,11 @@ use serde_json::{Map, Value};
 
 use super::multipart::{self, Part};
 use super::upload::{Upload, Uploads};
-use super::{Fault, Input, style};
+use super::{Fault, Input, invalid, style, xml};
 use crate::Failure;
 use crate::json::{is_nested, text};
 use crate::media::{FORM, JSON, OCTET_STREAM, essence};
-use crate::surface::{Body, BodyFormat, Place, Wire};
+use crate::surface::{Body, BodyFormat, Place, Wire, XmlNode};
 
 /// A body and its media type, kept in pieces so that a credential or a key can still join it.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ enum Pieces {
     Json(Value),
     Form(Vec<String>),
     Multipart(Vec<Part>),
+    /// The layout, the value, and the document that they make.
+    Xml(Vec<XmlNode>, Value, Bytes),
     Raw(Bytes),
 }
 
@@ -50,12 +52,21 @@ impl Payload {
         let fields = fields(inputs, uploads)?;
         let file = whole.and_then(|whole| uploads.of(whole.argument, None)?.first());
         let loose = whole.filter(|whole| !whole.value.is_object() && !whole.value.is_null());
+        let assembled = || match whole {
+            Some(whole) if !whole.value.is_object() => Ok(whole.value.clone()),
+            _ => object(&fields),
+        };
         let pieces = match (body.format, file, loose) {
             (_, Some(file), _) => Pieces::Raw(file.content.clone()),
-            (BodyFormat::Json, _, _) => Pieces::Json(match whole {
-                Some(whole) if !whole.value.is_object() => whole.value.clone(),
-                _ => object(&fields)?,
-            }),
+            (BodyFormat::Json, _, _) => Pieces::Json(assembled()?),
+            (BodyFormat::Xml, _, _) => match assembled()? {
+                Value::String(ready) => Pieces::Raw(ready.into()),
+                value => {
+                    let document = xml::document(&body.xml, &value)
+                        .map_err(|fault| invalid(&format!("The body {fault}.")))?;
+                    Pieces::Xml(body.xml.clone(), value, document.into())
+                }
+            },
             (BodyFormat::Form, _, None) => Pieces::Form(form(&fields)?),
             (BodyFormat::Form, _, Some(whole)) => {
                 Pieces::Form(vec![style::ready_made(&text(&whole.value))])
@@ -87,7 +98,13 @@ impl Payload {
             }
             Pieces::Form(pairs) => style::set_pair(pairs, name, value),
             Pieces::Multipart(parts) => parts.push(Part::text(name, value.to_owned(), None)?),
-            Pieces::Json(_) | Pieces::Raw(_) => return Err("has no field to go in".into()),
+            Pieces::Xml(layout, Value::Object(members), document) => {
+                members.insert(name.to_owned(), value.into());
+                *document = xml::document(layout, &members.clone().into())?.into();
+            }
+            Pieces::Json(_) | Pieces::Xml(..) | Pieces::Raw(_) => {
+                return Err("has no field to go in".into());
+            }
         }
         self.present = true;
         Ok(())
@@ -98,7 +115,7 @@ impl Payload {
         self.present.then(|| match &self.pieces {
             Pieces::Json(value) => labelled(value.to_string().into()),
             Pieces::Form(pairs) => labelled(pairs.join("&").into()),
-            Pieces::Raw(bytes) => labelled(bytes.clone()),
+            Pieces::Xml(.., bytes) | Pieces::Raw(bytes) => labelled(bytes.clone()),
             Pieces::Multipart(parts) => multipart::render(&essence(&self.media_type), parts),
         })
     }
@@ -109,13 +126,14 @@ fn media_type(body: &Body, file: Option<&Upload>) -> String {
     if let Some(file) = file {
         return file.media_type(Some(&body.media_type));
     }
-    if !body.media_type.contains('*') && !body.media_type.is_empty() {
+    if !body.media_type.contains(['*', ',']) && !body.media_type.is_empty() {
         return body.media_type.clone();
     }
     let usual = match body.format {
         BodyFormat::Json => JSON,
         BodyFormat::Form => FORM,
         BodyFormat::Multipart => "multipart/form-data",
+        BodyFormat::Xml => "application/xml",
         BodyFormat::Text => "text/plain; charset=utf-8",
         BodyFormat::Binary => OCTET_STREAM,
     };

@@ -4,6 +4,7 @@
 //! header or a part.
 
 mod body;
+mod choice;
 mod multipart;
 mod names;
 mod path;
@@ -11,6 +12,7 @@ mod style;
 #[cfg(test)]
 mod tests;
 mod upload;
+mod xml;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
@@ -18,11 +20,12 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use serde_json::{Map, Value};
 
 use self::body::Payload;
+pub(crate) use self::choice::body_for;
 pub(crate) use self::names::names_within;
 pub(crate) use self::style::escape;
 pub(crate) use self::upload::{UploadFolders, Uploads, upload_schema};
 use crate::json::whole_float;
-use crate::surface::{Argument, Binding, BodyFormat, Operation, Place, Wire};
+use crate::surface::{Argument, Binding, Body, BodyFormat, Operation, Place, Wire};
 use crate::{Code, Failure, Request};
 
 /// Headers that frame or route a message, which only the HTTP client may set.
@@ -35,7 +38,8 @@ pub(crate) fn encode(
     request: &Request,
     uploads: &Uploads,
 ) -> Result<Encoded, Failure> {
-    let inputs: Vec<_> = inputs(operation, request).collect();
+    let body = body_for(operation, &request.arguments).map_err(|problem| invalid(&problem))?;
+    let inputs = inputs(operation, body, request);
     let (path, query) = path::expand(&operation.endpoint.path, &inputs)?;
     let method = &operation.endpoint.method;
     let mut encoded = Encoded {
@@ -44,7 +48,7 @@ pub(crate) fn encode(
         headers: HeaderMap::new(),
         path,
         query,
-        payload: Payload::new(operation.body.as_ref(), &inputs, uploads)?,
+        payload: Payload::new(body, &inputs, uploads)?,
     };
     if let Some(accept) = &operation.accept {
         // A list of media types that is no header value is not worth failing the call for.
@@ -162,17 +166,19 @@ impl Input<'_> {
     }
 }
 
-fn inputs<'a>(operation: &'a Operation, request: &'a Request) -> impl Iterator<Item = Input<'a>> {
-    (operation.arguments.iter()).filter(|argument| argument.binding != Binding::Hidden).filter_map(
-        |argument| {
-            let mut value = request.arguments.get(&argument.name)?.clone();
-            match spelling(operation, argument, &value, request) {
-                Some(spelling) => value = spelling.into(),
-                None => drop_zero_fractions(&mut value),
-            }
-            Some(Input { argument, value })
-        },
-    )
+fn inputs<'a>(operation: &'a Operation, body: Option<&Body>, request: &Request) -> Vec<Input<'a>> {
+    let is_sent = |argument: &&Argument| {
+        argument.binding != Binding::Hidden && body.is_none_or(|it| choice::takes(it, argument))
+    };
+    let inputs = operation.arguments.iter().filter(is_sent).filter_map(|argument| {
+        let mut value = request.arguments.get(&argument.name)?.clone();
+        match spelling(body, argument, &value, request) {
+            Some(spelling) => value = spelling.into(),
+            None => drop_zero_fractions(&mut value),
+        }
+        Some(Input { argument, value })
+    });
+    inputs.collect()
 }
 
 /// Notes the decimals that a call gives as strings, before validation makes numbers of them.
@@ -186,15 +192,15 @@ pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)>
 /// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
 /// `1.120` is not `1.12`.
 fn spelling<'a>(
-    operation: &Operation,
+    body: Option<&Body>,
     argument: &Argument,
     value: &Value,
     request: &'a Request,
 ) -> Option<&'a str> {
     let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
     let is_in_json = argument.wire.media_type.is_some()
-        || (matches!(argument.wire.place, Place::Body | Place::WholeBody)
-            && operation.body.as_ref().is_some_and(|body| body.format == BodyFormat::Json));
+        || (argument.wire.place.is_in_body()
+            && body.is_some_and(|it| it.format == BodyFormat::Json));
     let is_unchanged = value.as_f64() == text.parse().ok();
     (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::{style, upload};
-use crate::surface::{Argument, BodyFormat, Operation, Place, Wire};
+use super::{choice, style, upload};
+use crate::surface::{Argument, Body, BodyFormat, Operation, Place, Wire};
 
 /// The place in which a value may travel under names of its own choosing, and those names.
 pub(crate) fn names_within(
@@ -13,8 +13,10 @@ pub(crate) fn names_within(
     value: &Value,
 ) -> Option<(Place, Vec<String>)> {
     let wire = &argument.wire;
-    let format = operation.body.as_ref().map(|body| body.format);
-    let has_fields = matches!(format, Some(BodyFormat::Form | BodyFormat::Multipart));
+    let has_fields = (operation.body.iter().flat_map(Body::with_alternatives)).any(|body| {
+        matches!(body.format, BodyFormat::Form | BodyFormat::Multipart)
+            && choice::takes(body, argument)
+    });
     let is_styled = wire.style.is_some() || wire.explode.is_some();
     let spread =
         |wire: Wire, value: &Value| style::fields(&wire, value).into_iter().map(|(name, _)| name);

@@ -61,7 +61,18 @@ pub(super) fn path(wire: &Wire, value: &Value) -> String {
 
 pub(super) fn header(wire: &Wire, value: &Value) -> String {
     let value = content(wire, value);
-    items(&value, wire.explode == Some(true), str::to_owned).join(delimiter(wire.style))
+    let text = items(&value, wire.explode == Some(true), str::to_owned).join(delimiter(wire.style));
+    // A header is ASCII, and JSON can say the same in it. Specs often declare JSON as a string.
+    let holds_json = wire.media_type.as_deref().is_some_and(is_json)
+        || serde_json::from_str(&text).is_ok_and(|json| is_nested(&json));
+    if !holds_json {
+        return text;
+    }
+    let escaped = text.encode_utf16().map(|unit| match u8::try_from(unit) {
+        Ok(ascii @ ..0x7f) => char::from(ascii).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    });
+    escaped.collect()
 }
 
 /// The escaped `name=value` pairs of a query parameter or a form field.

@@ -23,7 +23,7 @@ pub(super) struct Scheme {
 #[derive(Clone, Debug)]
 pub(super) enum Method {
     Basic,
-    OAuth2 { token_url: Option<String> },
+    OAuth2 { token_url: Option<String>, refresh_url: Option<String> },
     Key { place: Place, wire_name: String, prefix: String },
 }
 
@@ -31,7 +31,9 @@ impl Scheme {
     pub(super) fn declared(scheme: &SecurityScheme) -> Self {
         let method = match &scheme.kind {
             SchemeKind::Basic => Method::Basic,
-            SchemeKind::OAuth2 { token_url } => Method::OAuth2 { token_url: token_url.clone() },
+            SchemeKind::OAuth2 { token_url, refresh_url } => {
+                Method::OAuth2 { token_url: token_url.clone(), refresh_url: refresh_url.clone() }
+            }
             SchemeKind::Http(word) => authorization(format!("{} ", prose::capitalise(word))),
             SchemeKind::ApiKey { place, name } => {
                 key(*place, name, &format!("{} {}", scheme.description, scheme.name))
@@ -115,9 +117,10 @@ impl Scheme {
                 username_env: env("USERNAME"),
                 password_env: env("PASSWORD"),
             },
-            Method::OAuth2 { token_url } => CredentialKind::OAuth2 {
+            Method::OAuth2 { token_url, refresh_url } => CredentialKind::OAuth2 {
                 token_env: env("TOKEN"),
                 token_url,
+                refresh_url,
                 token_url_env: env("TOKEN_URL"),
                 client_id_env: env("CLIENT_ID"),
                 client_secret_env: env("CLIENT_SECRET"),

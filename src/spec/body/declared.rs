@@ -1,62 +1,77 @@
-//! Finds an operation's body in either dialect, and picks the media type to send.
+//! Finds an operation's body in either dialect, in each of its media types.
 
 use serde_json::Value;
 use toolfold_runtime::surface::{BodyFormat, Place};
 
-use super::is_file;
+use super::parts::{is_file, is_untyped};
 use crate::spec::node::Node;
 use crate::spec::parameters::Parameters;
 use crate::spec::{media, schema};
 
-/// A body in the one media type that will be sent.
+/// A body in one media type.
 pub(super) struct Declared<'a> {
     /// The `requestBody`, or Swagger's parameter.
     pub owner: Node<'a>,
     pub media_type: String,
     pub schema: Option<Node<'a>>,
     pub encoding: Option<Node<'a>>,
+    /// Whether the body has no other media type.
+    pub is_alone: bool,
 }
 
-pub(super) fn request_body<'a>(operation: &Node<'a>) -> Option<Declared<'a>> {
+/// The best first.
+pub(super) fn request_body<'a>(operation: &Node<'a>) -> Option<Vec<Declared<'a>>> {
     let written = operation.raw("requestBody").filter(Node::is_object)?;
     // Behind a broken reference there is still a body to send.
     let owner = written.followed().unwrap_or(written);
-    let best = (owner.entries("content").into_iter()).min_by_key(|(name, _)| media::rank(name));
-    let (media_type, content) = match best {
-        Some((media_type, content)) => (media_type, content.followed()),
-        None if owner.reference().is_some() => (media::JSON, None),
-        None if owner.has("schema") => {
+    let mut offered = owner.entries("content");
+    offered.sort_by_cached_key(|(name, _)| media::rank(name));
+    if offered.is_empty() && (owner.reference().is_some() || owner.has("schema")) {
+        if owner.reference().is_none() {
             let message = "the schema of a `requestBody` belongs under `content` and a media type";
             owner.warn("wrong-version", message, "it was read as JSON");
-            (media::JSON, Some(owner.clone()))
         }
-        None => return None,
-    };
-    Some(Declared {
-        owner,
-        media_type: media_type.into(),
-        schema: content.as_ref().and_then(|it| it.raw("schema")),
-        encoding: content.and_then(|it| it.get("encoding")),
-    })
+        offered.push((media::JSON, owner.clone()));
+    }
+    let declared = offered.iter().map(|(media_type, content)| {
+        let content = content.followed();
+        Declared {
+            owner: owner.clone(),
+            media_type: (*media_type).into(),
+            schema: content.as_ref().and_then(|it| it.raw("schema")),
+            encoding: content.and_then(|it| it.get("encoding")),
+            is_alone: offered.len() == 1,
+        }
+    });
+    (!offered.is_empty()).then(|| declared.collect())
 }
 
+/// The best first.
 pub(super) fn body_parameter<'a>(
     parameters: &Parameters<'a>,
     consumes: &[String],
-) -> Option<Declared<'a>> {
-    let owner = parameters.at(Place::WholeBody).next()?.node.clone();
+) -> Option<Vec<Declared<'a>>> {
+    let owner = &parameters.at(Place::WholeBody).next()?.node;
     let schema = owner.get("schema");
-    // `consumes` is often the whole API's list, so the schema says which entry is meant here.
+    // `consumes` is often the whole API's list, so the schema says which entries are meant here.
     let is_binary =
         schema.is_some_and(|it| it.prose("format") == "binary" || it.prose("type") == "file");
-    let unfit = |name: &str| is_binary && media::format_of(name) != Some(BodyFormat::Binary);
-    let best = consumes.iter().min_by_key(|name| (unfit(name), media::rank(name)));
-    Some(Declared {
-        media_type: best.map_or("*/*", String::as_str).into(),
+    let is_for_files = |name: &&str| media::format_of(name) == Some(BodyFormat::Binary);
+    let mut offered: Vec<&str> = consumes.iter().map(String::as_str).collect();
+    if is_binary && offered.iter().any(is_for_files) {
+        offered.retain(is_for_files);
+    }
+    offered.sort_by_cached_key(|name| media::rank(name));
+    offered.dedup();
+    offered.extend(consumes.is_empty().then_some("*/*"));
+    let declared = offered.iter().map(|media_type| Declared {
+        owner: owner.clone(),
+        media_type: (*media_type).into(),
         schema: owner.raw("schema"),
         encoding: None,
-        owner,
-    })
+        is_alone: offered.len() == 1,
+    });
+    Some(declared.collect())
 }
 
 /// The format of a body and the media type to send, where a wildcard leaves it to the schema.
@@ -69,6 +84,8 @@ pub(super) fn settle_format(media_type: &str, whole: &Value) -> (BodyFormat, Str
         None => (BodyFormat::Json, Some(media::JSON)),
         Some(_) if is_file(whole) => (BodyFormat::Binary, None),
         Some(BodyFormat::Form) if is_text => (BodyFormat::Text, None),
+        Some(BodyFormat::Xml) if is_text || is_untyped(whole) => (BodyFormat::Text, None),
+        Some(BodyFormat::Xml) => (BodyFormat::Xml, is_wildcard.then_some("application/xml")),
         Some(BodyFormat::Json) => (BodyFormat::Json, is_wildcard.then_some(media::JSON)),
         Some(BodyFormat::Text) => (BodyFormat::Text, is_wildcard.then_some("text/plain")),
         Some(BodyFormat::Multipart) => {

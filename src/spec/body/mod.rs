@@ -1,7 +1,10 @@
 //! Turns a request body into inputs.
 
+mod alternatives;
 mod declared;
+mod parts;
 mod shape;
+mod xml;
 
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Body, BodyFormat, Endpoint, Place, Wire};
@@ -9,9 +12,11 @@ use toolfold_runtime::surface::{Body, BodyFormat, Endpoint, Place, Wire};
 use super::node::Node;
 use super::parameters::Parameters;
 use super::schema::{self, Seen};
-use super::{Reader, media, style};
+use super::{Reader, media};
 use crate::api::Input;
+use alternatives::Offer;
 use declared::{Declared, body_parameter, request_body, settle_format};
+use parts::{file, is_file, is_untyped};
 use shape::Shape;
 
 impl<'a> Reader<'a> {
@@ -21,70 +26,102 @@ impl<'a> Reader<'a> {
         operation: &Node<'a>,
         parameters: &Parameters<'a>,
     ) -> Option<(Body, Vec<Input>)> {
+        let method = endpoint.method.as_str();
         let mut consumes = self.inherited(operation, "consumes");
         consumes.extend(parameters.header_value("content-type"));
-        let declared = request_body(operation).or_else(|| body_parameter(parameters, &consumes));
-        let Some(declared) = declared else {
-            return self.form_parameters(parameters, &consumes);
+        let offered = request_body(operation).or_else(|| body_parameter(parameters, &consumes));
+        let Offer { body, inputs } = match offered.as_deref() {
+            Some([best, others @ ..]) => {
+                let mut offer = self.declared_body(method, best);
+                for other in others {
+                    if self.may_add(method, other, best, &offer) {
+                        offer.join(self.declared_body(method, other));
+                    }
+                }
+                offer
+            }
+            _ => self.form_parameters(parameters, &consumes)?,
         };
-        let (body, inputs) = self.declared_body(&endpoint.method, &declared);
         // Some generators give every operation a body, with nothing in it.
-        let needs_empty = body.required && !matches!(endpoint.method.as_str(), "GET" | "HEAD");
+        let needs_empty = body.required && !matches!(method, "GET" | "HEAD");
         (!inputs.is_empty() || needs_empty).then_some((body, inputs))
     }
 
-    fn declared_body(&mut self, method: &str, declared: &Declared<'a>) -> (Body, Vec<Input>) {
+    /// Whether a further media type may carry what the best cannot. Generators list every type that
+    /// their framework reads, each with the same schema.
+    fn may_add(
+        &mut self,
+        method: &str,
+        other: &Declared<'a>,
+        best: &Declared<'a>,
+        offer: &Offer,
+    ) -> bool {
+        let [theirs, ours] = [other, best].map(|it| it.schema.as_ref().map(|it| it.value));
+        let body = Body { media_type: other.media_type.clone(), ..Body::default() };
+        let mut whole = || self.schemas.input(other.schema.clone());
+        match media::format_of(&other.media_type) {
+            Some(BodyFormat::Json) => {
+                let is_first = || !offer.body.with_alternatives().any(Body::is_merge_patch);
+                method == "PATCH" && (body.is_json_patch() || body.is_merge_patch() && is_first())
+            }
+            Some(BodyFormat::Multipart) => offer.body.format != BodyFormat::Multipart,
+            format if offer.body.format == BodyFormat::Binary => {
+                format == Some(BodyFormat::Binary) || is_file(&whole())
+            }
+            _ if theirs == ours => false,
+            Some(BodyFormat::Form) => true,
+            format => {
+                let whole = whole();
+                let is_opaque = is_untyped(&whole) || schema::is_type(&whole, "string");
+                is_file(&whole) || (is_opaque && format.is_some())
+            }
+        }
+    }
+
+    fn declared_body(&mut self, method: &str, declared: &Declared<'a>) -> Offer {
         let written =
-            (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.with_subtypes(it));
+            (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.schemas.body(it));
         let shape = Shape::of(&mut self.schemas, written.clone(), Seen::default(), &declared.owner);
         let is_flat = shape.is_flat();
         let whole = if is_flat { Value::Null } else { self.schemas.resolve(written.clone()) };
         let (format, media_type) = settle_format(&declared.media_type, &whole);
-        let mut body =
-            Body { media_type, format, required: declared.owner.is("required"), constraint: None };
+        let required = declared.owner.is("required");
+        let mut body = Body { media_type, format, required, ..Body::default() };
+        if let (BodyFormat::Xml, Some(schema)) = (format, &declared.schema) {
+            body.xml = xml::layout(schema);
+        }
+        let has = |name| shape.properties.contains_key(name);
+        // Generators describe a JSON Patch as the class that holds it, as one change or as what is
+        // patched. ASP.NET also lists its media type for bodies that are none.
+        let is_patch = body.is_json_patch() && shape.may_be_object && !shape.may_be_other;
+        let is_patch_evident = match method {
+            "PATCH" => declared.is_alone || !is_flat || has("operations"),
+            _ => declared.is_alone && !is_flat && shape.extra.is_none(),
+        };
         let whole = match format {
+            _ if is_patch && has("op") && has("path") => json!({"type": "array", "items": written}),
+            _ if is_patch && is_patch_evident => described_as(&whole, json_patch()),
             BodyFormat::Binary => described_as(&whole, file()),
             BodyFormat::Text if !schema::is_type(&whole, "string") => {
                 let whole = if is_flat { self.schemas.resolve(written) } else { whole };
                 described_as(&whole, json!({"type": "string"}))
             }
             _ if is_flat => {
+                let as_text = Body { format: BodyFormat::Text, xml: Vec::new(), ..body.clone() };
                 let inputs = self.fields(shape, declared, &mut body);
-                return (body, inputs);
+                let mut offer = Offer { body, inputs };
+                if format == BodyFormat::Xml {
+                    offer.join(whole_body(method, declared, as_text, json!({"type": "string"})));
+                }
+                return offer;
+            }
+            BodyFormat::Xml => {
+                let as_text = json!({"type": "string", "pattern": r"^\s*<"});
+                described_as(&whole, json!({"anyOf": [whole, as_text]}))
             }
             _ => whole,
         };
-        let mut input = schema::input(wire(Place::WholeBody, ""), whole);
-        // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
-        let may_be_empty = format == BodyFormat::Json && input.schema == json!({"type": "object"});
-        input.required = body.required && !(may_be_empty && method == "POST");
-        if let Some(description) = declared.owner.text("description").filter(|it| !it.is_empty()) {
-            input.description = description;
-        }
-        // Nothing else tells a model to write XML or CSV into the string.
-        if format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
-            let told = format!("Text in {}. {}", body.media_type, input.description);
-            input.description = told.trim_end().to_owned();
-        }
-        (body, vec![input])
-    }
-
-    /// A base schema whose discriminator lists its subtypes stands for any of them.
-    fn with_subtypes(&mut self, written: &Node<'a>) -> Value {
-        let schema = self.schemas.translate(written);
-        let base = written.followed().filter(|it| !it.has("oneOf") && !it.has("anyOf"));
-        let mapping = base.and_then(|it| it.get("discriminator")).map(|it| it.entries("mapping"));
-        let subtypes = mapping.into_iter().flatten().filter_map(|(_, name)| {
-            let reference = match name.as_str()? {
-                reference if reference.contains(['#', '/']) => reference.to_owned(),
-                bare => format!("#/components/schemas/{bare}"),
-            };
-            Some(json!({"$ref": self.schemas.index_of(name.target(&reference).ok()?)}))
-        });
-        match subtypes.collect::<Vec<_>>() {
-            none if none.is_empty() => schema,
-            subtypes => json!({"allOf": [schema], "anyOf": subtypes}),
-        }
+        whole_body(method, declared, body, whole)
     }
 
     fn fields(&mut self, mut shape: Shape, declared: &Declared<'a>, body: &mut Body) -> Vec<Input> {
@@ -93,6 +130,9 @@ impl<'a> Reader<'a> {
         shape.properties.retain(|name, _| !read_only.contains(name.as_str()));
         for name in &shape.required {
             shape.properties.entry(name.clone()).or_insert_with(|| json!({}));
+        }
+        if body.is_merge_patch() {
+            self.make_partial(&mut shape);
         }
         // Most specs that need a body forget to say so; one that denies it is believed.
         let is_optional = declared.owner.flag("required") == Some(false);
@@ -119,69 +159,45 @@ impl<'a> Reader<'a> {
         inputs
     }
 
-    /// Settles how a property travels in a form or as a part.
-    fn encode(&mut self, input: &mut Input, format: BodyFormat, encoding: Option<&Node<'a>>) {
-        if let Some(encoding) = encoding.filter(|_| format != BodyFormat::Json) {
-            style::read_style(encoding, &mut input.wire);
-            // Of several types, the upload itself tells which it is.
-            let is_styled = input.wire.style.is_some() || input.wire.explode.is_some();
-            input.wire.media_type =
-                (encoding.text("contentType")).filter(|it| !is_styled && !it.contains([',', '*']));
-        }
-        if format != BodyFormat::Multipart {
-            return;
-        }
-        let is_untyped_media = input.schema == json!({})
-            && (encoding.and_then(|it| it.text("contentType")))
-                .is_some_and(|it| media::format_of(&it) == Some(BodyFormat::Binary));
-        if let Some(upload) = self.upload(&input.schema).or(is_untyped_media.then(file)) {
-            input.schema = upload;
-        }
-    }
-
-    /// The schema of a part that is a file or several, in the form that the runtime knows.
-    fn upload(&mut self, schema: &Value) -> Option<Value> {
-        let branches = schema::alternatives(schema.get("anyOf").cloned());
-        let mut forms: Vec<Value> =
-            branches.into_iter().map(|it| self.schemas.resolve(it)).collect();
-        forms.push(schema.clone());
-        let mut items = forms.iter().filter_map(|form| form.get("items"));
-        if items.any(|items| is_file(&self.schemas.resolve(items.clone()))) {
-            return Some(json!({"type": "array", "items": file()}));
-        }
-        forms.iter().any(is_file).then(file)
-    }
-
-    /// Swagger's `formData`.
-    fn form_parameters(
-        &mut self,
-        parameters: &Parameters<'a>,
-        consumes: &[String],
-    ) -> Option<(Body, Vec<Input>)> {
-        let fields = parameters.at(Place::Body).map(|it| self.input(Place::Body, it));
-        let mut inputs: Vec<Input> = fields.collect();
-        let takes = |format| consumes.iter().any(|it| media::format_of(it) == Some(format));
-        let has_files = inputs.iter().any(|input| holds_files(&input.schema));
-        let (format, media_type) =
-            if has_files || (takes(BodyFormat::Multipart) && !takes(BodyFormat::Form)) {
-                (BodyFormat::Multipart, media::MULTIPART)
-            } else {
-                (BodyFormat::Form, media::FORM)
-            };
-        for input in &mut inputs {
-            if holds_files(&input.schema) {
-                input.wire = wire(Place::Body, &input.wire.name);
+    /// A merge patch may leave out any property, and may delete those that are optional.
+    fn make_partial(&mut self, shape: &mut Shape) {
+        let mut kept = schema::Keywords::new();
+        for (name, property) in &mut shape.properties {
+            *property = self.schemas.resolve(property.take());
+            if shape.required.contains(name) {
+                kept.extend(property.get("type").map(|it| (name.clone(), json!({"type": it}))));
+            } else if let Value::Object(keywords) = property {
+                schema::allow_null(keywords);
             }
-            self.encode(input, format, None);
         }
-        let body = Body {
-            media_type: media_type.into(),
-            format,
-            required: inputs.iter().any(|input| input.required),
-            constraint: None,
-        };
-        (!inputs.is_empty()).then_some((body, inputs))
+        shape.required.clear();
+        shape.constraints.extend((!kept.is_empty()).then(|| json!({"properties": kept})));
     }
+}
+
+/// A body that is one input.
+fn whole_body(method: &str, declared: &Declared<'_>, body: Body, schema: Value) -> Offer {
+    let mut input = schema::input(wire(Place::WholeBody, ""), schema);
+    // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
+    let may_be_empty = body.format == BodyFormat::Json && input.schema == json!({"type": "object"});
+    input.required = body.required && !(may_be_empty && method == "POST");
+    if let Some(description) = declared.owner.text("description").filter(|it| !it.is_empty()) {
+        input.description = description;
+    }
+    // Nothing else tells a model to write XML or CSV into the string.
+    if body.format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
+        let told = format!("Text in {}. {}", body.media_type, input.description);
+        input.description = told.trim_end().to_owned();
+    }
+    Offer { body, inputs: vec![input] }
+}
+
+/// RFC 6902. Some APIs add operations of their own.
+fn json_patch() -> Value {
+    let op = json!({"type": "string", "description": "add, remove, replace, move, copy or test"});
+    let pointer = json!({"type": "string", "description": "A JSON pointer, such as /tags/0"});
+    let properties = json!({"op": op, "path": pointer, "value": {}, "from": pointer});
+    json!({"type": "array", "items": {"type": "object", "required": ["op", "path"], "properties": properties}})
 }
 
 fn wire(place: Place, name: &str) -> Wire {
@@ -202,20 +218,4 @@ fn described_as(original: &Value, mut schema: Value) -> Value {
         keywords.insert("description".into(), text.clone());
     }
     schema
-}
-
-fn file() -> Value {
-    json!({"type": "string", "format": "binary"})
-}
-
-/// Encoded content, such as base64, is text to the request.
-fn is_file(schema: &Value) -> bool {
-    let media_type = schema.get("contentMediaType").and_then(Value::as_str);
-    let is_raw = schema.get("contentEncoding").is_none_or(|it| it == "binary");
-    let is_content = media_type.is_some_and(|it| media::format_of(it) != Some(BodyFormat::Json));
-    is_raw && (is_content || schema.get("contentEncoding").is_some())
-}
-
-fn holds_files(schema: &Value) -> bool {
-    is_file(schema) || schema.get("items").is_some_and(is_file)
 }

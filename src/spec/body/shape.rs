@@ -134,7 +134,7 @@ impl Shape {
         let narrower: Keywords = (branch.properties.into_iter())
             .map(|(name, schema)| (name, bare(schema)))
             .filter(|(name, schema)| {
-                !super::holds_files(schema) && offered.get(name) != Some(schema)
+                !super::parts::holds_files(schema) && offered.get(name) != Some(schema)
             })
             .collect();
         let required: Vec<String> = branch.required.difference(&self.required).cloned().collect();

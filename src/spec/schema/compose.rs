@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::keywords::{distinct, set_types, type_of};
+use super::keywords::{admit_listed, distinct, set_types, type_of};
 use super::translate::{combine, require};
 use super::{Keywords, Schemas, strings};
 use crate::document::limits::Size;
@@ -25,7 +25,10 @@ pub(in crate::spec) struct Seen {
 impl Schemas<'_> {
     /// The schema with its type and values at the top level, where they can be.
     pub(in crate::spec) fn resolve(&mut self, schema: Value) -> Value {
-        let mut schema = self.simplify(schema, &mut Seen::default(), UNION_LEVELS);
+        let mut seen = Seen::default();
+        let mut schema = self.simplify(schema, &mut seen, UNION_LEVELS);
+        self.share_properties(&mut schema, &seen);
+        admit_listed(&mut schema);
         infer_type(&mut schema);
         schema.into()
     }
@@ -165,7 +168,7 @@ fn refine(base: &mut Value, refined: Value) {
     }
 }
 
-pub(super) fn allow_null(schema: &mut Keywords) {
+pub(in crate::spec) fn allow_null(schema: &mut Keywords) {
     if ["$ref", "allOf", "not"].iter().any(|key| schema.contains_key(*key)) {
         let mut inner = std::mem::take(schema);
         schema.extend(ANNOTATIONS.iter().filter_map(|key| inner.shift_remove_entry(*key)));

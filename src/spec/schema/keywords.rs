@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Number, Value, json};
 
+use super::compose::infer_type;
 use super::{Keywords, Schemas, strings};
 use crate::document::limits::Size;
 use crate::spec::dialect::Dialect;
@@ -121,6 +122,9 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
     } else if schema.contains_key("type") && !strings(schema.get("type")).any(|it| it == "array") {
         schema.shift_remove("uniqueItems");
     }
+    if admit_listed(schema) {
+        node.warn("wrong-type", "`enum` lists values of another `type`", "they are allowed");
+    }
     // A title mostly repeats the name, but some generators put the explanation there.
     let is_constant = schema
         .get("enum")
@@ -141,7 +145,24 @@ fn settle_array(schema: &mut Keywords) {
         (schema.entry("items").or_insert(json!({})), values)
     {
         items.entry("enum").or_insert(values);
+        admit_listed(items);
     }
+}
+
+/// Makes `type` admit every value of `enum`, and tells whether it refused one besides null.
+pub(super) fn admit_listed(schema: &mut Keywords) -> bool {
+    let listed = schema.get("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+    let strays: Vec<_> = listed.iter().filter(|it| !fits(it, schema)).map(type_of).collect();
+    if strays.is_empty() {
+        return false;
+    }
+    let is_wrong = strays.iter().any(|it| *it != "null");
+    schema.shift_remove("type");
+    if is_wrong {
+        schema.shift_remove("format");
+    }
+    infer_type(schema);
+    is_wrong
 }
 
 fn exclusive_bound(

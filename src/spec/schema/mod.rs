@@ -7,6 +7,7 @@ mod compose;
 mod cost;
 mod keywords;
 mod publish;
+mod subtypes;
 mod translate;
 
 use std::collections::{HashMap, HashSet};
@@ -19,11 +20,13 @@ use super::files::Files;
 use super::node::Node;
 use crate::api::Input;
 use crate::document;
-pub(super) use compose::{Seen, alternatives};
+pub(super) use compose::{Seen, allow_null, alternatives};
 pub(super) use keywords::distinct;
 pub(super) use translate::read_only_names;
 
 pub(super) type Keywords = Map<String, Value>;
+
+pub(super) const COMPOSING: [&str; 3] = ["allOf", "oneOf", "anyOf"];
 
 /// The schemas that references lead to, each translated when it is first needed.
 pub(super) struct Schemas<'a> {
@@ -31,12 +34,16 @@ pub(super) struct Schemas<'a> {
     files: &'a Files,
     /// Until they are published, a `$ref` is a number: the index here.
     definitions: Vec<Definition<'a>>,
-    indexes: HashMap<usize, usize>,
+    /// By the identity of the node, and whether its subtypes are meant too.
+    indexes: HashMap<(usize, bool), usize>,
+    /// The schemas that extend each one, found once a discriminator needs them.
+    extenders: Option<HashMap<usize, Vec<Node<'a>>>>,
     patterns: HashMap<String, bool>,
 }
 
 struct Definition<'a> {
     node: Node<'a>,
+    with_subtypes: bool,
     schema: Option<Value>,
 }
 
@@ -47,6 +54,7 @@ impl<'a> Schemas<'a> {
             files,
             definitions: Vec::new(),
             indexes: HashMap::new(),
+            extenders: None,
             patterns: HashMap::new(),
         }
     }
@@ -66,11 +74,22 @@ impl<'a> Schemas<'a> {
         self.resolve(keywords.into())
     }
 
-    pub(super) fn index_of(&mut self, node: Node<'a>) -> usize {
+    /// The schema of a body, which may be a base that is written in place.
+    pub(super) fn body(&mut self, node: &Node<'a>) -> Value {
+        self.any_subtype(node)
+            .filter(|_| node.has("discriminator"))
+            .unwrap_or_else(|| self.translate(node))
+    }
+
+    fn index_of(&mut self, node: Node<'a>) -> usize {
+        self.index(node, false)
+    }
+
+    fn index(&mut self, node: Node<'a>, with_subtypes: bool) -> usize {
         let next = self.definitions.len();
-        let index = *self.indexes.entry(node.identity()).or_insert(next);
+        let index = *self.indexes.entry((node.identity(), with_subtypes)).or_insert(next);
         if index == next {
-            self.definitions.push(Definition { node, schema: None });
+            self.definitions.push(Definition { node, with_subtypes, schema: None });
         }
         index
     }
@@ -78,7 +97,9 @@ impl<'a> Schemas<'a> {
     fn definition(&mut self, index: usize) -> Option<&mut Definition<'a>> {
         let definition = self.definitions.get(index)?;
         if definition.schema.is_none() {
-            let schema = self.translate(&definition.node.clone());
+            let (node, with_subtypes) = (definition.node.clone(), definition.with_subtypes);
+            let union = with_subtypes.then(|| self.any_subtype(&node)).flatten();
+            let schema = union.unwrap_or_else(|| self.translate(&node));
             self.definitions.get_mut(index)?.schema = Some(schema);
         }
         self.definitions.get_mut(index)

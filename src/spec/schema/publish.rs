@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
 
-use super::{Schemas, cost, name_of};
+use super::subtypes::has_closed_part;
+use super::{Definition, Schemas, cost, name_of};
 use crate::api::Operation;
 use crate::document::limits::MAX_DEPTH;
 
@@ -40,9 +41,8 @@ impl Schemas<'_> {
         for level in 0..=MAX_DEPTH + 1 {
             for index in std::mem::take(&mut next) {
                 reached.entry(index).or_insert_with(|| {
-                    let definition = (level <= MAX_DEPTH).then(|| self.definition(index)).flatten();
-                    let mut schema =
-                        definition.and_then(|it| it.schema.take()).unwrap_or_else(|| json!({}));
+                    let schema = (level <= MAX_DEPTH).then(|| self.published(index)).flatten();
+                    let mut schema = schema.unwrap_or_else(|| json!({}));
                     each_reference(&mut schema, &mut |reference| next.extend(index_in(reference)));
                     schema
                 });
@@ -51,15 +51,25 @@ impl Schemas<'_> {
         reached
     }
 
+    /// A definition as it is written, unless its parts must be merged to admit any value.
+    fn published(&mut self, index: usize) -> Option<Value> {
+        let definition = self.definition(index)?;
+        if definition.with_subtypes || has_closed_part(&definition.node) {
+            return Some(self.resolve(json!({"$ref": index})));
+        }
+        definition.schema.clone()
+    }
+
     /// Where two want one name, the one nearest the top of the main file keeps it.
     fn names(&self, indexes: impl Iterator<Item = usize>) -> HashMap<usize, String> {
         let mut claims: Vec<_> = indexes
             .filter_map(|index| {
-                let node = &self.definitions.get(index)?.node;
+                let Definition { node, with_subtypes, .. } = self.definitions.get(index)?;
+                let any = if *with_subtypes { "Any" } else { "" };
                 let elsewhere = !std::ptr::eq(node.file, node.files.main());
                 let pointer = node.pointer();
                 let rank = (elsewhere, pointer.matches('/').count(), &node.file.document.name);
-                Some((safe(&name_of(node)), rank, pointer, index))
+                Some((format!("{any}{}", safe(&name_of(node))), rank, pointer, index))
             })
             .collect();
         claims.sort();
@@ -79,8 +89,11 @@ impl Schemas<'_> {
 }
 
 fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
-    let constraint = operation.body.as_mut().and_then(|body| body.constraint.as_mut());
-    (operation.inputs.iter_mut()).map(|input| &mut input.schema).chain(constraint)
+    let constraints = operation.body.iter_mut().flat_map(|body| {
+        let others = body.alternatives.iter_mut().filter_map(|it| it.constraint.as_mut());
+        body.constraint.iter_mut().chain(others)
+    });
+    (operation.inputs.iter_mut()).map(|input| &mut input.schema).chain(constraints)
 }
 
 pub(super) fn index_in(reference: &Value) -> Option<usize> {

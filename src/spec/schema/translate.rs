@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::compose::{allow_null, enumerate, infer_type};
-use super::{Keywords, Schemas, family, keywords};
+use super::subtypes::{discriminator, has_closed_part};
+use super::{COMPOSING, Keywords, Schemas, family, keywords};
 use crate::spec::dialect::Dialect;
 use crate::spec::node::Node;
 
@@ -18,6 +19,8 @@ struct Context<'c, 'a> {
     depth: usize,
     /// The read-only properties of the object that it describes together with others.
     read_only: Option<&'c HashSet<&'a str>>,
+    /// Whether it is a base that is being extended, and so stands for none of its subtypes.
+    is_base: bool,
 }
 
 impl<'a> Schemas<'a> {
@@ -34,7 +37,11 @@ impl<'a> Schemas<'a> {
     fn schema(&mut self, node: &Node<'a>, context: Context<'_, 'a>) -> Value {
         match node.value {
             _ if !self.files.spend(1) => json!({}),
-            Value::Object(_) if context.depth > MAX_INLINE_DEPTH => {
+            // Closed parts are merged when a definition is published.
+            Value::Object(_)
+                if context.depth > MAX_INLINE_DEPTH
+                    || (context.depth > 0 && has_closed_part(node)) =>
+            {
                 json!({"$ref": self.index_of(node.clone())})
             }
             Value::Object(_) => self.keywords(node, node.members(), context).into(),
@@ -63,7 +70,7 @@ impl<'a> Schemas<'a> {
             read_only = read_only_names(node);
             read_only.extend(context.read_only.into_iter().flatten());
         }
-        let beside = Context { depth: context.depth + 1, read_only: Some(&read_only) };
+        let beside = Context { depth: context.depth + 1, read_only: Some(&read_only), ..context };
         let mut schema = Keywords::new();
         keywords::read_type(node, self.dialect, &mut schema);
         for (key, member) in members {
@@ -71,6 +78,8 @@ impl<'a> Schemas<'a> {
                 self.assertion(node, key, &member, &mut schema);
             }
         }
+        self.offer_discriminator(node, &mut schema);
+        drop_contradicted_type(node, &mut schema);
         keywords::settle(node, self.dialect, &mut schema);
         enumerate(&mut schema);
         if self.is_nullable(node) {
@@ -89,14 +98,20 @@ impl<'a> Schemas<'a> {
         beside: Context<'_, 'a>,
         schema: &mut Keywords,
     ) -> bool {
-        let inside = Context { read_only: None, ..beside };
+        let inside = Context { read_only: None, is_base: false, ..beside };
         let is_writable = |name: &str| !beside.read_only.is_some_and(|all| all.contains(name));
         match key {
             "$ref" => {
                 let target = member.as_str().and_then(|it| owner.target(it).ok());
                 // A circle of bare references is found here, and stands for any value.
-                if let Some(target) = target.filter(|it| it.followed().is_some()) {
-                    schema.insert(key.into(), self.index_of(target).into());
+                if let Some((end, target)) = target.and_then(|it| Some((it.followed()?, it))) {
+                    let is_extended = beside.is_base || owner.has("properties");
+                    let index = if is_extended || self.subtypes(&end).is_empty() {
+                        self.index_of(target)
+                    } else {
+                        self.index(end, true)
+                    };
+                    schema.insert(key.into(), index.into());
                 }
             }
             "properties" => self.properties(owner, inside, is_writable, schema),
@@ -107,7 +122,10 @@ impl<'a> Schemas<'a> {
             // Real unions overlap far more often than they mean to exclude, so the API decides.
             "allOf" | "anyOf" | "oneOf" => {
                 let parts = owner.get(key).map(|it| it.items()).unwrap_or_default();
-                let parts = parts.iter().map(|part| self.schema(part, beside)).collect();
+                // Below the top, an `allOf` of one is only a place for a description.
+                let extends = beside.depth == 1 || parts.len() > 1 || owner.has("properties");
+                let context = Context { is_base: key == "allOf" && extends, ..beside };
+                let parts = parts.iter().map(|part| self.schema(part, context)).collect();
                 combine(schema, key, parts);
             }
             "items" | "prefixItems" => self.items(key, member, inside, schema),
@@ -115,7 +133,8 @@ impl<'a> Schemas<'a> {
                 schema.extend(owner.flag(key).map(|flag| (key.into(), flag.into())));
             }
             "additionalProperties" | "propertyNames" | "contains" => {
-                schema.insert(key.into(), self.schema(member, inside));
+                let part = if is_any(member) { json!({}) } else { self.schema(member, inside) };
+                schema.insert(key.into(), part);
             }
             "not" | "if" | "then" | "else" => {
                 let part = self.schema(member, inside);
@@ -156,7 +175,14 @@ impl<'a> Schemas<'a> {
                 flag.warn("wrong-version", message, "the property was read as required");
                 required.push(name.to_owned());
             }
-            properties.insert(name.into(), self.schema(&property, context));
+            let mut translated = self.schema(&property, context);
+            if let Value::Object(keywords) = &mut translated
+                && name == "value"
+                && is_any(&property)
+            {
+                keywords.retain(|key, _| key == "description");
+            }
+            properties.insert(name.into(), translated);
         }
         schema.insert("properties".into(), properties.into());
         require(schema, required);
@@ -193,6 +219,29 @@ impl<'a> Schemas<'a> {
     }
 }
 
+/// Whether a schema is the bare `type: object` that generators write for a value of any type.
+fn is_any(schema: &Node<'_>) -> bool {
+    let is_bare = |it: Node<'_>| {
+        let says_more =
+            ["properties", "additionalProperties", "patternProperties", "required", "enum"];
+        it.prose("type") == "object" && !says_more.iter().chain(&COMPOSING).any(|key| it.has(key))
+    };
+    schema.followed().is_some_and(is_bare)
+}
+
+/// Beside a reference or a composition, generators write `type: object` whatever it leads to.
+fn drop_contradicted_type(node: &Node<'_>, schema: &mut Keywords) {
+    let Some(own) = schema.get("type").and_then(Value::as_str) else { return };
+    let is_composed = ["$ref", "allOf", "anyOf"].iter().any(|key| schema.contains_key(*key));
+    let differs = |part: &Node<'_>| {
+        let theirs = part.get("type").and_then(|it| keywords::type_named(it.as_str()?));
+        theirs.is_some_and(|it| it != own && it != "null" && (own == "object" || part.has("enum")))
+    };
+    if is_composed && !node.has("properties") && family(node, &COMPOSING).iter().any(differs) {
+        schema.shift_remove("type");
+    }
+}
+
 /// The properties that a request must leave out, wherever in a composition they are declared.
 pub(in crate::spec) fn read_only_names<'a>(schema: &Node<'a>) -> HashSet<&'a str> {
     let is_read_only = |property: &Node<'a>| match property.flag("readOnly") {
@@ -200,9 +249,12 @@ pub(in crate::spec) fn read_only_names<'a>(schema: &Node<'a>) -> HashSet<&'a str
         None if property.reference().is_none() && !property.has("allOf") => false,
         None => family(property, &["allOf"]).iter().any(|it| it.is("readOnly")),
     };
-    let parts = family(schema, &["allOf"]).into_iter();
-    (parts.flat_map(|part| part.entries("properties")))
-        .filter_map(|(name, property)| is_read_only(&property).then_some(name))
+    let parts = family(schema, &["allOf"]);
+    let tags: Vec<_> = parts.iter().filter_map(discriminator).collect();
+    (parts.iter().flat_map(|part| part.entries("properties")))
+        .filter_map(|(name, property)| {
+            (is_read_only(&property) && !tags.contains(&name)).then_some(name)
+        })
         .collect()
 }
 

@@ -83,7 +83,8 @@ fn the_media_type_that_a_model_writes_best_is_sent() {
         ),
         (json!({"*/*": object}), "application/json", BodyFormat::Json),
         (json!({"*/*": bytes}), "application/octet-stream", BodyFormat::Binary),
-        (json!({"application/xml": object}), "application/xml", BodyFormat::Text),
+        (json!({"application/xml": object}), "application/xml", BodyFormat::Xml),
+        (json!({"application/xml": {}}), "application/xml", BodyFormat::Text),
         (json!({"image/png": {}}), "image/png", BodyFormat::Binary),
     ] {
         let api = from_text(&one_operation(
@@ -125,7 +126,7 @@ fn a_body_that_is_written_out_names_its_media_type() {
         let schema = json!({"description": "A pet.", "properties": {"name": {}}});
         input(&from_text(&with_body(media_type, schema, json!({}))), "body").description.clone()
     };
-    assert_eq!(described("application/xml"), "Text in application/xml. A pet.");
+    assert_eq!(described("text/csv"), "Text in text/csv. A pet.");
     assert_eq!(described("text/plain"), "A pet.");
 }
 

@@ -103,7 +103,7 @@ fn slashes_are_free_only_where_the_api_means_them() {
     for path in ["/{+p}", "/{p*}", "/{*p}", "/{p+}", "/{p=shelves/*}:get", "/{p:path}"] {
         assert_eq!(spans(path, json!([])).as_deref(), Some("p"), "{path}");
     }
-    for path in ["/raw/{filepath}", "/{path}/history", "/logs/{logPath}", "/{sourcefilepath}"] {
+    for path in ["/raw/{filepath}", "/{path}/", "/logs/{logPath}", "/{sourcefilepath}"] {
         assert!(spans(path, json!([])).is_some(), "{path}");
     }
     assert!(
@@ -112,9 +112,11 @@ fn slashes_are_free_only_where_the_api_means_them() {
     let matching = |pattern| json!([{"name": "p", "in": "path", "schema": {"pattern": pattern}}]);
     assert!(spans("/{p}", matching("^shelves/[^/]+$")).is_some());
     assert_eq!(spans("/{p}", matching("^[^/]+$")), None);
-    for path in ["/{title}", "/{p=*}", "/{xpath}"] {
+    for path in ["/{title}", "/{path}/history", "/{p=*}", "/{xpath}"] {
         assert_eq!(spans(path, json!([])), None, "{path}");
     }
+    let siblings = "{openapi: 3.0.3, paths: {'/{path}': {get: {}}, '/{path}/raw': {get: {}}}}";
+    assert!(!input(&from_text(siblings), "path:path").wire.allow_reserved);
     for hint in ["URL-encoded.", "Must be escaped.", "Such as lib%2Fmain.rb"] {
         let encoded = json!([{"name": "file_path", "in": "path", "description": hint}]);
         assert_eq!(spans("/{file_path}", encoded), None, "{hint}");
@@ -159,7 +161,10 @@ paths:
     let kinds: Vec<_> = api.security_schemes.iter().map(|it| it.kind.clone()).collect();
     let token_url = Some("https://shop.example/token".into());
     let key = SchemeKind::ApiKey { place: Place::Query, name: "k".into() };
-    assert_eq!(kinds, [SchemeKind::OAuth2 { token_url }, key, SchemeKind::Basic]);
+    assert_eq!(
+        kinds,
+        [SchemeKind::OAuth2 { token_url, refresh_url: None }, key, SchemeKind::Basic]
+    );
     let wanted = json!([[{"credential": "app", "scopes": ["write"]}, {"credential": "key"}], []]);
     assert_eq!(json!(api.operations[0].security), wanted);
     assert!(api.operations[1].security.is_empty());
@@ -202,4 +207,21 @@ fn a_reply_is_outlined() {
     assert!(!outline(json!({"properties": {"data": named("Order")}})));
     assert!(outline(json!({"items": named("Order")})));
     assert!(outline(json!({"properties": {"next": {}, "orders": {"items": named("Order")}}})));
+}
+
+#[test]
+fn a_refresh_token_goes_to_the_flow_that_issued_it() {
+    for (flow, expected) in [
+        ("refreshUrl: /r, tokenUrl: /t", Some("/r")),
+        ("refreshUrl: '', tokenUrl: /t", Some("/t")),
+        ("tokenUrl: /c", None),
+    ] {
+        let flows =
+            format!("{{clientCredentials: {{tokenUrl: /c}}, authorizationCode: {{{flow}}}}}");
+        let api = from_text(&format!(
+            "openapi: 3.0.3\npaths: {{/a: {{get: {{}}}}}}\ncomponents: {{securitySchemes: {{o: {{type: oauth2, flows: {flows}}}}}}}"
+        ));
+        let (token_url, refresh_url) = (Some("/c".into()), expected.map(Into::into));
+        assert_eq!(api.security_schemes[0].kind, SchemeKind::OAuth2 { token_url, refresh_url });
+    }
 }

@@ -46,6 +46,7 @@ impl Grant {
     pub fn new(kind: &CredentialKind, environment: &Environment) -> Result<Option<Self>, String> {
         let CredentialKind::OAuth2 {
             token_url,
+            refresh_url,
             token_url_env,
             client_id_env,
             client_secret_env,
@@ -64,8 +65,10 @@ impl Grant {
             (Some(_), Some(_), None) => format!("{client_id_env} and {client_secret_env}"),
             _ => return Ok(None),
         };
-        let token_url =
-            (environment.get(token_url_env).or(token_url.as_deref())).ok_or_else(|| {
+        let declared =
+            refresh_url.as_ref().filter(|_| refresh_token.is_some()).or(token_url.as_ref());
+        let token_url = (environment.get(token_url_env).or(declared.map(String::as_str)))
+            .ok_or_else(|| {
                 format!("the API's description has no token URL; set {token_url_env}")
             })?;
         let token_url = token_url.to_owned();

@@ -15,10 +15,11 @@ const FORMS: &str = "is a file: give its text as a string, or an object with exa
     `text`, `base64` and `path`, and optionally `filename` and `media_type`";
 
 /// The schema of an upload in any of its forms.
-pub(crate) fn upload_schema() -> Value {
+pub(crate) fn upload_schema(is_nullable: bool) -> Value {
     let string = json!({"type": "string"});
+    let types = ["string", "object"].into_iter().chain(is_nullable.then_some("null"));
     json!({
-        "type": ["string", "object"],
+        "type": types.collect::<Value>(),
         "properties": {
             "text": string, "base64": string, "path": string,
             "filename": string, "media_type": string,
@@ -37,6 +38,12 @@ struct Given {
     media_type: Option<String>,
 }
 
+impl Given {
+    fn of(value: &Value) -> Option<Self> {
+        value.is_object().then(|| Self::deserialize(value).ok())?
+    }
+}
+
 #[derive(Debug)]
 pub(in crate::wire) struct Upload {
     pub content: Bytes,
@@ -45,18 +52,20 @@ pub(in crate::wire) struct Upload {
 }
 
 impl Upload {
+    /// Whether a value is an object in one of the forms of an upload.
+    pub(super) fn is_possible(value: &Value) -> bool {
+        Given::of(value).is_some_and(|it| it.text.or(it.base64).or(it.path).is_some())
+    }
+
     /// Whether a value can hardly be anything but an upload.
     pub(super) fn is_evident(value: &Value) -> bool {
-        value.is_object()
-            && Given::deserialize(value)
-                .is_ok_and(|it| it.base64.is_some() || it.filename.is_some())
+        Given::of(value).is_some_and(|it| it.base64.is_some() || it.filename.is_some())
     }
 
     pub(super) async fn read(value: &Value, folders: &UploadFolders) -> Result<Self, Fault> {
         let given = match value {
             Value::String(text) => Given { text: Some(text.clone()), ..Given::default() },
-            Value::Object(_) => Given::deserialize(value).map_err(|_| FORMS)?,
-            _ => return Err(FORMS.into()),
+            _ => Given::of(value).ok_or(FORMS)?,
         };
         // Some hosts fill every unused member with "".
         let used = |member: Option<String>| member.filter(|text| !text.is_empty());
@@ -80,16 +89,21 @@ impl Upload {
         Ok(Self { content: content.into(), filename, stated_type })
     }
 
-    /// The stated type, or else the one that the spec declares, or else the one that the file suggests.
+    /// The stated type, or else of those that the spec declares the one that the file suggests.
     pub fn media_type(&self, declared: Option<&str>) -> String {
-        let declared: Vec<_> = (declared.unwrap_or_default().split(',').map(str::trim))
-            .filter(|one| !one.is_empty() && !one.contains('*'))
-            .collect();
-        let guessed =
-            media::sniff(&self.content).or_else(|| media::by_extension(self.filename.as_deref()?));
-        let agreed = (declared.iter().copied()).find(|one| Some(&*essence(one)) == guessed);
-        let chosen =
-            (self.stated_type.as_deref().or(agreed)).or(declared.first().copied()).or(guessed);
+        let declared = || declared.unwrap_or_default().split(',').map(str::trim);
+        let by_name = mime_guess::from_path(self.filename.as_deref().unwrap_or_default());
+        let guesses = || media::sniff(&self.content).into_iter().chain(by_name.iter_raw());
+        // `text/xml` and `application/xml` are one kind of file, as are `x-yaml` and `yaml`.
+        let kind = |it: &str| Some(essence(it).split_once('/')?.1.replace("x-", ""));
+        let agreed = guesses().find_map(|guess| {
+            let is_in_range =
+                |one: &str| one.strip_suffix('*').is_some_and(|it| guess.starts_with(it));
+            (declared().find(|one| kind(one) == kind(guess)))
+                .or_else(|| declared().any(is_in_range).then_some(guess))
+        });
+        let first = declared().find(|one| !one.is_empty() && !one.contains('*'));
+        let chosen = self.stated_type.as_deref().or(agreed).or(first).or(guesses().next());
         chosen.unwrap_or(OCTET_STREAM).to_owned()
     }
 }

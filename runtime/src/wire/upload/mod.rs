@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 pub(super) use self::file::Upload;
 pub(crate) use self::file::upload_schema;
 pub(crate) use self::folders::UploadFolders;
-use super::invalid_argument;
+use super::{body_for, choice, invalid, invalid_argument};
 use crate::json::{branches, one_or_many};
 use crate::surface::{Argument, Binding, BodyFormat, Operation, Place};
 use crate::{Failure, Request};
@@ -34,12 +34,14 @@ impl Uploads {
         request: &Request,
         folders: &UploadFolders,
     ) -> Result<Self, Failure> {
-        let Some(body) = &operation.body else {
+        let Some(body) = body_for(operation, &request.arguments).map_err(|it| invalid(&it))? else {
             return Ok(Self::default());
         };
         let mut slots = Vec::new();
         for argument in (operation.arguments.iter()).filter(|it| it.binding != Binding::Hidden) {
-            let Some(value) = request.arguments.get(&argument.name) else {
+            let Some(value) =
+                request.arguments.get(&argument.name).filter(|_| choice::takes(body, argument))
+            else {
                 continue;
             };
             let found = find(argument, value, body.format);
@@ -105,7 +107,7 @@ fn find<'a>(argument: &Argument, value: &'a Value, format: BodyFormat) -> Vec<Fo
         (Place::Body, _) if is_file(schema, value) => vec![(None, value)],
         (Place::WholeBody, Value::String(_) | Value::Object(_))
             if format == BodyFormat::Binary
-                || (format != BodyFormat::Multipart && is_file(schema, value)) =>
+                || (format != BodyFormat::Multipart && is_given_as_file(argument, value)) =>
         {
             vec![(None, value)]
         }
@@ -126,13 +128,22 @@ fn find<'a>(argument: &Argument, value: &'a Value, format: BodyFormat) -> Vec<Fo
     }
 }
 
+/// Where a whole body may be a file or an object of any names, only an evident upload is one.
+pub(super) fn is_given_as_file(argument: &Argument, value: &Value) -> bool {
+    let Argument { wire, schema, .. } = argument;
+    is_file(schema, value)
+        && (wire.place != Place::WholeBody
+            || schema["format"] == "binary"
+            || Upload::is_evident(value))
+}
+
 pub(super) fn is_file(schema: &Value, value: &Value) -> bool {
+    let first = value.get(0);
     schema["format"] == "binary"
-        || (schema.get("items"))
-            .zip(value.get(0))
-            .is_some_and(|(schema, item)| is_file(schema, item))
+        || schema.get("items").zip(first).is_some_and(|(schema, item)| is_file(schema, item))
         // Where a file is one choice among others, a plain string is one of the others.
-        || (!value.is_string() && branches(schema).any(|branch| is_file(branch, value)))
+        || (Upload::is_possible(first.unwrap_or(value))
+            && branches(schema).any(|branch| is_file(branch, value)))
 }
 
 fn beside(value: &Value, files: &[Found]) -> String {

@@ -1,0 +1,64 @@
+//! Reads the `xml` hints of a body's schema, and of all within it, into a layout.
+
+use indexmap::IndexMap;
+use toolfold_runtime::surface::{XmlKind, XmlNode};
+
+use crate::spec::node::Node;
+use crate::spec::schema::{COMPOSING, family, name_of};
+
+pub(super) fn layout<'a>(root: &Node<'a>) -> Vec<XmlNode> {
+    let mut schemas = IndexMap::from([(0, root.clone())]);
+    let mut layout = Vec::new();
+    while let Some(schema) = schemas.get_index(layout.len()).map(|(_, it)| it.clone()) {
+        let mut index_of = |inner: Node<'a>| {
+            // Bare references to one schema share a node.
+            let is_bare = inner.value.as_object().is_some_and(|keys| keys.len() == 1);
+            let identity = inner.followed().filter(|_| is_bare).unwrap_or(inner.clone()).identity();
+            schemas.insert_full(identity, inner).0
+        };
+        let parts = family(&schema, &COMPOSING);
+        let mut node = hints(&parts);
+        node.items = parts.iter().find_map(|it| it.raw("items")).map(&mut index_of);
+        let mut members = IndexMap::new();
+        // As in XML Schema, the elements of a base come before those that extend it.
+        let (extending, plain): (Vec<_>, Vec<_>) = parts.iter().partition(|it| it.has("allOf"));
+        for part in plain.into_iter().chain(extending.into_iter().rev()) {
+            for (name, property) in part.entries("properties") {
+                members.entry(name.to_owned()).or_insert_with(|| index_of(property));
+            }
+        }
+        node.members = members.into_iter().collect();
+        layout.push(node);
+    }
+    // The root and the items of a bare list have no property to name them.
+    let items = layout.first().and_then(|root| root.items);
+    for index in [Some(0), items].into_iter().flatten() {
+        if let (Some(node), Some((_, schema))) = (layout.get_mut(index), schemas.get_index(index)) {
+            let named = || schema.followed().filter(|it| it.identity() != schema.identity());
+            node.name = node.name.take().or_else(|| named().map(|it| name_of(&it)));
+        }
+    }
+    layout
+}
+
+fn hints(parts: &[Node<'_>]) -> XmlNode {
+    let all: Vec<_> = parts.iter().filter_map(|it| it.get("xml")).collect();
+    let text = |key| all.iter().find_map(|it| it.text(key)).filter(|it| !it.is_empty());
+    let is = |key| all.iter().find_map(|it| it.flag(key)) == Some(true);
+    let kind = match text("nodeType").as_deref() {
+        Some("attribute") => XmlKind::Attribute,
+        Some("element") => XmlKind::Wrapper,
+        Some("text" | "cdata" | "none") => XmlKind::Content,
+        _ if is("attribute") => XmlKind::Attribute,
+        _ if is("wrapped") => XmlKind::Wrapper,
+        _ if is("x-ms-text") || is("x-text") => XmlKind::Content,
+        _ => XmlKind::Element,
+    };
+    XmlNode {
+        kind,
+        name: text("name"),
+        prefix: text("prefix"),
+        namespace: text("namespace"),
+        ..XmlNode::default()
+    }
+}
