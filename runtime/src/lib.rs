@@ -62,4 +62,7 @@ pub use hooks::{Context, CustomTool, Hooks};
 pub use request::Request;
 pub use run::run;
 pub use serde_json;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub use shape::fuzzing;
 pub use surface::Effect;

@@ -10,6 +10,8 @@ mod envelope;
 mod error;
 mod explain;
 mod fields;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod headers;
 mod list;
 mod narrow;
