@@ -4,7 +4,7 @@ use toolfold_runtime::surface::Effect;
 
 use super::verbs::Verb;
 use super::wording::Wording;
-use super::{Lexicon, Segment, is_plural, segments, singular, words};
+use super::{Lexicon, Segment, is_plural, plural, segments, singular, words};
 use crate::api::Operation;
 use crate::text::prose::head;
 
@@ -92,23 +92,77 @@ impl<'a> Clues<'a> {
         (verb.effect, Some(format!("a {method}, but `{word}` suggests that it changes something")))
     }
 
+    /// The verb by which a GET says that it changes something. Doubt counts toward a change.
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
-        let Wording { path, id, prose, joined, .. } = self.wording;
+        let Wording { path, id, prose, joined, predicate } = self.wording;
         let changes =
             |verb: &&Verb| verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(&verb.word);
         let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
         // An identifier that opens with `get` may only echo the method.
         let stated = prose.as_ref().or(id.as_ref().filter(|verb| verb.word != "get"));
-        if stated.is_some_and(|verb| verb.effect == Effect::Read) {
-            let ends_session =
-                path.iter().find(|verb| matches!(verb.word.as_str(), "logout" | "signout"));
-            return ends_session.or(joined.iter().find(|verb| verb.word == "create"));
+        if let Some(reading) = stated.filter(|verb| verb.effect == Effect::Read) {
+            // "Returns" describes the reply, and "Get item delete" is only the path in words.
+            let says_nothing = reading.word == "return" && !self.operation.response.is_list
+                || prose.is_some() && predicate.iter().all(|word| self.is_mentioned(word));
+            let in_path = path.iter().filter(clearly_changes).find(|verb| {
+                says_nothing && self.noun.as_ref() == Some(&verb.word)
+                    || matches!(verb.word.as_str(), "logout" | "signout")
+            });
+            let beside = joined.iter().filter(clearly_changes);
+            return in_path.or(beside.min_by_key(|verb| verb.effect).filter(|verb| {
+                verb.word == "create" || path.as_ref() == Some(verb) || self.is_commanded(verb)
+            }));
         }
-        let is_surely_verb = |verb: &&Verb| {
-            self.wording.has_article() || path.as_ref() == Some(verb) && SWITCHES.has(&verb.word)
+        let is_only_clue = |verb: &&Verb| {
+            let acts_on_an_item = self.has_parameter && verb.effect > Effect::Create;
+            prose.is_none()
+                && id.as_ref().is_none_or(|id| id == *verb)
+                && self.noun.as_ref() == Some(&verb.word)
+                && self.operation.response.entity.is_none()
+                && (acts_on_an_item || SWITCHES.has(&verb.word))
         };
-        let commanded = prose.iter().filter(changes).find(is_surely_verb);
-        commanded.or(stated.into_iter().chain(path).find(clearly_changes))
+        let is_surely_verb = |verb: &&Verb| {
+            self.wording.has_article()
+                || path.as_ref() == Some(verb) && SWITCHES.has(&verb.word)
+                || self.has_object(verb, predicate)
+        };
+        let id_words = words(self.operation.id.as_deref().unwrap_or_default());
+        let commands = |verb: &&Verb| {
+            let after = id_words.split_first().filter(|(first, _)| **first == verb.word);
+            prose.is_none() && after.is_some_and(|(_, rest)| self.has_object(verb, rest))
+        };
+        (prose.iter().filter(changes).find(is_surely_verb))
+            .or(id.iter().filter(changes).find(commands))
+            .or(stated.into_iter().chain(path).find(clearly_changes))
+            .or(path.iter().filter(changes).find(is_only_clue))
+    }
+
+    /// Whether `rest` is the object of `verb`, as in "Refund order", and does not make one noun
+    /// with it, as in "Refund details" or "Order item".
+    fn has_object(&self, verb: &Verb, rest: &[String]) -> bool {
+        let path = words(&self.operation.endpoint.path);
+        let is_resource = path.contains(&plural(&verb.word))
+            || path.iter().rev().skip(1).any(|word| *word == verb.word) && self.has_parameter;
+        let is_thing = |word: &String| !is_plural(word) && self.is_mentioned(word);
+        match rest.first() {
+            Some(first) if matches!(first.as_str(), "all" | "as" | "this") => true,
+            first => !is_resource && !self.operation.response.is_list && first.is_some_and(is_thing),
+        }
+    }
+
+    /// Whether the prose has "and `verb` it", as in "Get the next job and remove it".
+    fn is_commanded(&self, verb: &Verb) -> bool {
+        self.wording.predicate.windows(2).any(|pair| {
+            matches!(pair, [said, object] if singular(said) == verb.word
+                && matches!(object.as_str(), "it" | "them"))
+        })
+    }
+
+    /// Whether the path or the name of a required input has `word`.
+    fn is_mentioned(&self, word: &str) -> bool {
+        let required = self.operation.inputs.iter().filter(|input| input.required);
+        let names = required.map(|input| &input.wire.name).chain([&self.operation.endpoint.path]);
+        names.flat_map(|name| words(name)).any(|known| singular(&known) == singular(word))
     }
 
     fn of_overwrite(&self) -> Verdict {
@@ -248,7 +302,7 @@ impl<'a> Clues<'a> {
     fn of_silent_post(&self) -> Verdict {
         if self.ends_in(&IRREVERSIBLE) {
             (Effect::Delete, None)
-        } else if self.is_collection() || self.operation.response.statuses.contains(&201) {
+        } else if self.is_collection() || self.answers_with_a_new_item() {
             (Effect::Create, None)
         } else {
             (
@@ -256,6 +310,14 @@ impl<'a> Clues<'a> {
                 self.noun.is_some().then(|| "its wording does not say what it does".to_owned()),
             )
         }
+    }
+
+    /// Whether the reply is a 201, or has an `id` that nothing in the request could have named.
+    fn answers_with_a_new_item(&self) -> bool {
+        let Operation { response, inputs, .. } = self.operation;
+        let is_id = |name: &String| name.eq_ignore_ascii_case("id");
+        let is_given = self.has_parameter || inputs.iter().any(|input| is_id(&input.wire.name));
+        response.statuses.contains(&201) || !is_given && response.fields.iter().any(is_id)
     }
 
     fn is_collection(&self) -> bool {

@@ -43,6 +43,14 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /updates | Updates",
             "GET /issues/open | Open issues",
             "GET /prune | | previewPruneGuild",
+            "GET /runs",
+            "GET /runs/{id} | Run details",
+            "GET /orders/{id}/refund | Get a refund",
+            "GET /orders/{id}/items/{item} | Order item",
+            "GET /users/{id}/email | Email address",
+            "GET /users/{id}/email",
+            "GET /releases/{id}/note | | releaseNote",
+            "GET /jobs/{id}/run | | getJobRun",
         ],
     );
 }
@@ -57,6 +65,12 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /auth.revoke | Revokes a token.",
             "GET /apps.uninstall",
             "GET /notes/delete/{id}",
+            "GET /orders/{id}/refund | Refund order",
+            "GET /orders/{id}/refund | | refundOrder",
+            "GET /orders/{id}/refund",
+            "GET /items/{id}/delete | Returns true if the item was deleted",
+            "GET /items/{id}/delete | Get Item Delete",
+            "GET /queue/next | Get the next job and remove it",
         ],
     );
     check(
@@ -65,6 +79,9 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /pods/{name}/exec | connect GET requests to exec of Pod",
             "GET /lamp/start | Start the lamp",
             "GET /views.open | Open a view",
+            "GET /jobs/{id}/run | Run job",
+            "GET /jobs/{id}/now | Runs job",
+            "GET /alerts/{id}/seen | Mark as seen",
         ],
     );
     check(Create, &["GET /sms/send", "GET /rooms/{name} | Get or create a room"]);
@@ -83,6 +100,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /kv/range | Range gets the keys in the range | KV_Range",
             "POST /#Action=DescribeQueues",
             "POST /markdown | Render a document",
+            "POST /flows/paginate | Paginate Flows",
         ],
     );
     check(

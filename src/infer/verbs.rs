@@ -6,7 +6,7 @@ use super::Lexicon;
 
 static READS: Lexicon = Lexicon::new(
     "autocomplete browse calculate check compare compute count describe discover display download \
-     enumerate estimate exists explain fetch find get info inspect list look lookup obtain parse \
+     enumerate estimate exists explain fetch find get info inspect list look lookup obtain paginate parse \
      peek preview query read recommend render retrieve return scroll search show suggest validate \
      view",
 );
