@@ -3,6 +3,7 @@
 //! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`].
 //! Prose is as the spec has it, markup included.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -54,6 +55,8 @@ pub struct Operation {
     /// Parameters and the properties of the body alike, each with a key of its own.
     pub inputs: Vec<Input>,
     pub body: Option<Body>,
+    /// The fields, at any depth, that the spec's example of the body fills in.
+    pub example_fields: BTreeSet<String>,
     pub response: Response,
 }
 

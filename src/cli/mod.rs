@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod config;
 mod eval;
+mod features;
 mod generate;
 mod init;
 mod inspect;
@@ -86,6 +87,8 @@ enum Command {
     /// Run one tool from the shell
     Call(Box<call::Args>),
     #[command(hide = true)]
+    Features(SourceArgs),
+    #[command(hide = true)]
     TracedServer(Box<trace::ServerStart>),
     /// Print the JSON Schema of a map, for editors
     #[command(after_help = schema::EXAMPLES)]
@@ -132,6 +135,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Usage(args) => usage::run(args),
         Command::Trace(args) => trace::run(args),
         Command::Call(args) => call::run(*args),
+        Command::Features(source) => features::run(&source),
         Command::TracedServer(args) => return trace::serve(*args),
         Command::Completions(args) => completions::run(args),
     };

@@ -10,6 +10,7 @@ use super::names::Vocabulary;
 use super::settings::Layers;
 use super::{action, forwarded, listing, operation};
 use crate::api::{self, Api};
+use crate::infer::{self, InputUsage};
 use crate::map::{self, Lock, Locked, Map};
 use crate::text::tokens;
 
@@ -18,11 +19,12 @@ pub(crate) struct Draft<'a> {
     pub(super) api: &'a Api,
     pub(super) credentials: Credentials,
     pub(super) vocabulary: Vocabulary<'a>,
+    usage: OnceLock<InputUsage>,
     lock: Option<&'a Lock>,
     arguments: HashMap<&'a Endpoint, OnceLock<Vec<Argument>>>,
 }
 
-/// The cost of listing one tool, or several.
+/// The cost of listing one tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Price {
     pub tokens: usize,
@@ -36,6 +38,7 @@ impl<'a> Draft<'a> {
             api,
             credentials: Credentials::of(api),
             vocabulary: Vocabulary::of(api),
+            usage: OnceLock::new(),
             lock: None,
             arguments: (api.operations.iter()).map(|it| (&it.endpoint, OnceLock::new())).collect(),
         }
@@ -44,6 +47,14 @@ impl<'a> Draft<'a> {
     /// A draft that keeps to what `lock` has fixed.
     pub(crate) fn within(api: &'a Api, lock: &'a Lock) -> Self {
         Self { lock: Some(lock), ..Self::new(api) }
+    }
+
+    pub(crate) fn api(&self) -> &'a Api {
+        self.api
+    }
+
+    pub(crate) fn usage(&self) -> &InputUsage {
+        self.usage.get_or_init(|| InputUsage::of(self.api))
     }
 
     pub(super) fn locked(&self, endpoint: &Endpoint) -> Option<&'a Locked> {
@@ -64,42 +75,41 @@ impl<'a> Draft<'a> {
         action::may_tie(self.arguments(one), self.arguments(other))
     }
 
+    /// The arguments of an operation as a lean listing would show them.
+    pub(crate) fn properties(&self, endpoint: &Endpoint) -> Vec<listing::Property> {
+        let placements = vec![map::Placement::of(endpoint.clone())];
+        let plan = [map::Action { placements, ..map::Action::default() }];
+        let actions = action::fold_all(self, &plan, &Layers::default(), &mut Vec::new());
+        actions.iter().flat_map(|action| listing::properties(self, action)).collect()
+    }
+
     pub(crate) fn price(&self, tool: &map::Tool) -> Price {
         let actions = action::fold_tool(self, tool, &Layers::default(), &mut Vec::new());
-        let listed = listing::list_tool(self.api, tool, &actions, &[], Builtin::Search);
-        Price { fits: listed.fits, ..price_of(&[listed.listing]) }
+        let listed = listing::list_tool(self, tool, &actions, &[], Builtin::Search);
+        Price { fits: listed.fits, tokens: tokens_of(&listed.listing) }
     }
 
-    /// The price of the built-in tools beside the tools of `map`, search among them.
-    pub(crate) fn price_builtins(&self, map: &Map) -> Price {
-        price_of(&self.builtins(map))
-    }
-
-    /// The most built-in tools that `map` can need.
-    pub(crate) fn builtin_count(&self, map: &Map) -> usize {
-        self.builtins(map).len()
-    }
-
-    fn builtins(&self, map: &Map) -> Vec<Listing> {
-        let mut needs = listing::Needs { search: true, ..Default::default() };
+    /// How many built-in tools `map` needs at most, with a dispatcher for each of `dispatched`, and
+    /// their tokens.
+    pub(crate) fn price_builtins(&self, map: &Map, dispatched: &[Access]) -> (usize, usize) {
+        let mut needs = listing::Needs::searching(dispatched);
         for action in &map.on_demand {
-            let Some((first, source)) = (action.placements.iter())
-                .find_map(|placement| Some((placement, self.api.operation(&placement.endpoint)?)))
-            else {
-                continue;
-            };
-            let effect = (first.settings.effect.or(action.settings.effect))
-                .or(self.locked(&source.endpoint).map(|locked| locked.effect))
-                .unwrap_or_else(|| crate::infer::effect(source).effect);
-            needs.add_on_demand(action::area(action, Some(source)), effect.access());
+            let Some(first) = action.placements.first() else { continue };
+            let source = self.api.operation(&first.endpoint);
+            needs.add_area(action::area(action, source));
+            if let Some(source) = source.filter(|_| action.named) {
+                let effect = (first.settings.effect.or(action.settings.effect))
+                    .or(self.locked(&source.endpoint).map(|locked| locked.effect))
+                    .unwrap_or_else(|| infer::effect(source).effect);
+                needs.add_action(effect.access(), action);
+            }
         }
-        let worst = |access: Access| listing::hints_of_access(access);
-        needs.listings(map, worst)
+        let listings = needs.listings(map, listing::hints_of_access);
+        (listings.len(), listings.iter().map(tokens_of).sum())
     }
 }
 
-fn price_of(listings: &[Listing]) -> Price {
+fn tokens_of(listing: &Listing) -> usize {
     // One more for the comma or bracket beside it in the list.
-    let cost = |listing| tokens::count(&forwarded(listing).to_string()) + 1;
-    Price { tokens: listings.iter().map(cost).sum(), fits: true }
+    tokens::count(&forwarded(listing).to_string()) + 1
 }

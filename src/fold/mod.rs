@@ -26,8 +26,8 @@ use serde_json::Value;
 use toolfold_runtime::surface::{Action, Listing, Surface, Tool};
 
 pub(crate) use coverage::{excluding, matches};
-pub(crate) use draft::{Draft, Price};
-pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE};
+pub(crate) use draft::Draft;
+pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use schema::fault;
 pub(crate) use service::service_name;
 pub(crate) use settings::names_input;
@@ -69,7 +69,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         ..lock.clone()
     };
     let service = service::describe(&draft, map, &mut lock);
-    let listings = listing::list_all(api, map, &resident, &on_demand, &mut problems);
+    let listings = listing::list_all(&draft, map, &resident, &on_demand, &mut problems);
     let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
     let mut surface = Surface {
         service,

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
-use toolfold_runtime::surface::{ACTION, Argument, FIELDS, NESTED, Place, REPEAT_TOKEN, Wire};
+use toolfold_runtime::surface::{ACTION, FIELDS, NESTED, Place, REPEAT_TOKEN, Wire};
 
 use crate::api::{Api, Input, Operation};
 use crate::infer::{self, Lexicon, Segment};
@@ -13,7 +13,6 @@ use crate::infer::{self, Lexicon, Segment};
 pub(super) const RESERVED: [&str; 4] = [ACTION, FIELDS, REPEAT_TOKEN, NESTED];
 /// Leaves room for a qualifier within the 64 characters that hosts allow.
 const MAX_CHARS: usize = 52;
-const MIN_BOILERPLATE: usize = 20;
 
 /// Path parameters that say nothing without the resource that they identify.
 static IDENTIFIERS: Lexicon =
@@ -29,47 +28,19 @@ static CONNECTIVES: Lexicon = Lexicon::new(
 pub(super) struct Vocabulary<'a> {
     /// For each classifier, the values with which it is most often used.
     usual_values: HashMap<&'a str, &'a [Value]>,
-    /// The nouns and parameters of paths, which as inputs refer to the same resources.
-    identifiers: HashSet<String>,
-    /// The names that a quarter of a sizeable API's operations take, such as `pretty`.
-    boilerplate: HashSet<&'a str>,
 }
 
 impl<'a> Vocabulary<'a> {
     pub(super) fn of(api: &'a Api) -> Self {
         let mut uses: HashMap<(&str, &[Value]), (usize, usize)> = HashMap::new();
         let inputs = api.operations.iter().flat_map(|operation| &operation.inputs);
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for input in inputs.clone() {
-            *counts.entry(&input.wire.name).or_default() += 1;
-        }
-        counts.retain(|_, count| *count >= MIN_BOILERPLATE && *count * 4 >= api.operations.len());
-        for (order, classifier) in inputs.clone().filter_map(classifier).enumerate() {
+        for (order, classifier) in inputs.filter_map(classifier).enumerate() {
             uses.entry(classifier).or_insert((0, usize::MAX - order)).0 += 1;
         }
         let mut uses: Vec<_> = uses.into_iter().collect();
         uses.sort_by_key(|(_, rank)| *rank);
-        let in_paths: HashSet<&str> = (api.operations.iter())
-            .flat_map(|operation| infer::segments(&operation.endpoint.path))
-            .map(|(Segment::Literal(word) | Segment::Parameter(word))| word)
-            .collect();
-        Self {
-            // The last entry for a name is the one that stays.
-            usual_values: uses.into_iter().map(|(classifier, _)| classifier).collect(),
-            identifiers: in_paths
-                .into_iter()
-                .map(|word| infer::singular(&infer::snake(word)))
-                .collect(),
-            boilerplate: counts.into_keys().collect(),
-        }
-    }
-
-    pub(super) fn is_identifier(&self, argument: &Argument) -> bool {
-        argument.schema["type"] == "string" && self.identifiers.contains(&argument.name)
-    }
-
-    pub(super) fn is_boilerplate(&self, input: &Input) -> bool {
-        self.boilerplate.contains(input.wire.name.as_str())
+        // The last entry for a name is the one that stays.
+        Self { usual_values: uses.into_iter().map(|(classifier, _)| classifier).collect() }
     }
 
     /// A name for each of `inputs`. Locked names are handed out first, so none is displaced.

@@ -9,7 +9,7 @@ use toolfold_runtime::surface::{
 
 use super::binding::{self, Binder};
 use super::repeats::{Clues, successful_redirects};
-use super::settings::Layers;
+use super::settings::{Layers, names_input};
 use super::{Draft, schema, secrets};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
@@ -26,21 +26,19 @@ pub(super) struct FoldedOperation<'a> {
     pub source: &'a api::Operation,
     pub operation: Operation,
     /// One for each argument.
-    pub wishes: Vec<Wish>,
+    pub visibilities: Vec<Visibility>,
     pub locked: Locked,
 }
 
 /// What the map and the spec say that bears on listing an argument.
 #[derive(Clone, Copy)]
-pub(super) struct Wish {
+pub(super) struct Visibility {
     pub listed: Option<bool>,
+    /// Whether it is among the operation's `listed` inputs, if the map names those.
+    pub is_chosen: Option<bool>,
     /// Whether the description is the user's, and so is shown whole.
     pub is_described: bool,
     pub is_deprecated: bool,
-    /// Whether it names another resource of the API.
-    pub is_identifier: bool,
-    /// Whether the API takes it nearly everywhere, so that it has little to do with any one task.
-    pub is_boilerplate: bool,
 }
 
 pub(super) fn fold<'a>(
@@ -57,9 +55,11 @@ pub(super) fn fold<'a>(
         clues.as_ref().map(|clues| repeats(source, layers, clues, effect)).unwrap_or_default();
     let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
         .filter(|input| !fills(repeats.idempotency_key.as_ref(), input))
-        // A map that speaks of an input overrules the guess that it is a credential.
+        // A map or a lock that speaks of an input overrules the guess that it is a credential.
         .partition(|input| {
-            draft.credentials.supplies(source, input) && layers.of_input(&input.wire).is_empty()
+            draft.credentials.supplies(source, input)
+                && layers.of_input(&input.wire).is_empty()
+                && !locked.arguments.contains_key(&input.wire.key())
         });
 
     let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
@@ -76,13 +76,13 @@ pub(super) fn fold<'a>(
         let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| clues.accumulates(it));
         unless.extend(cumulative.map(|(_, argument)| argument.name.clone()));
     }
-    let wishes = (inputs.iter().zip(&arguments).zip(&settings))
-        .map(|((input, argument), settings)| Wish {
+    let chosen = layers.find(|set| set.listed.as_ref());
+    let visibilities = (inputs.iter().zip(&settings))
+        .map(|(input, settings)| Visibility {
             listed: settings.iter().find_map(|set| set.listed),
+            is_chosen: chosen.map(|keys| keys.iter().any(|key| names_input(key, &input.wire))),
             is_described: settings.iter().any(|set| set.description.is_some()),
             is_deprecated: is_deprecated(input),
-            is_identifier: draft.vocabulary.is_identifier(argument),
-            is_boilerplate: draft.vocabulary.is_boilerplate(input),
         })
         .collect();
 
@@ -105,7 +105,7 @@ pub(super) fn fold<'a>(
             ..result_rules(source, layers)
         },
     };
-    FoldedOperation { source, operation, wishes, locked }
+    FoldedOperation { source, operation, visibilities, locked }
 }
 
 fn inferred(source: &api::Operation) -> Locked {

@@ -146,7 +146,9 @@ impl<'a> Clues<'a> {
         let is_thing = |word: &String| !is_plural(word) && self.is_mentioned(word);
         match rest.first() {
             Some(first) if matches!(first.as_str(), "all" | "as" | "this") => true,
-            first => !is_resource && !self.operation.response.is_list && first.is_some_and(is_thing),
+            first => {
+                !is_resource && !self.operation.response.is_list && first.is_some_and(is_thing)
+            }
         }
     }
 
@@ -225,6 +227,18 @@ impl<'a> Clues<'a> {
         let deleting_id =
             id.iter().filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
+        // "Reverses the archiving" undoes, and "redirects or terminates" is one of several updates.
+        if let Some(undoing) =
+            path.iter().find(|verb| verb.word.starts_with("un") && lead.word == "reverse")
+        {
+            return undoing.effect;
+        }
+        if self.noun.is_none()
+            && id.as_ref().is_some_and(|id| id.word == "update")
+            && lead.effect != Effect::Delete
+        {
+            return Effect::Update;
+        }
         let others = in_path.chain(deleting_id).chain(joined);
         others.map(|verb| verb.effect).fold(lead.effect, Ord::max)
     }

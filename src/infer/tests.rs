@@ -17,6 +17,7 @@ fn infer(line: &str) -> Inferred {
         security: Vec::new(),
         inputs: Vec::new(),
         body: None,
+        example_fields: Default::default(),
         response: Response::default(),
     })
 }

@@ -7,7 +7,7 @@ const COMPOUNDS: [&str; 9] =
     ["OAuth", "GitHub", "GitLab", "GraphQL", "OpenID", "OpenAPI", "IPv4", "IPv6", "WebSocket"];
 
 /// Singular and plural forms that no rule gives.
-const IRREGULAR: [(&str, &str); 14] = [
+const IRREGULAR: [(&str, &str); 13] = [
     ("person", "people"),
     ("child", "children"),
     ("index", "indices"),
@@ -15,7 +15,6 @@ const IRREGULAR: [(&str, &str); 14] = [
     ("vertex", "vertices"),
     ("analysis", "analyses"),
     ("criterion", "criteria"),
-    ("leaf", "leaves"),
     ("shelf", "shelves"),
     ("quiz", "quizzes"),
     ("cache", "caches"),
@@ -40,14 +39,19 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     written_words(text).map(str::to_lowercase).collect()
 }
 
-/// The ASCII words of `text`, joined by underscores.
+/// The words of `text` in ASCII, joined by underscores. Other letters are transliterated.
 pub(crate) fn snake(text: &str) -> String {
+    let spelled = written_words(text).map(|word| deunicode::deunicode_with_tofu_cow(word, ""));
     let mut joined = String::with_capacity(text.len());
-    for word in written_words(text).filter(|word| word.contains(|c: char| c.is_ascii())) {
-        if !joined.is_empty() {
-            joined.push('_');
+    for word in spelled {
+        for part in
+            word.split(' ').filter(|part| part.contains(|c: char| c.is_ascii_alphanumeric()))
+        {
+            joined.push_str(if joined.is_empty() { "" } else { "_" });
+            joined.extend(
+                part.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()),
+            );
         }
-        joined.extend(word.chars().filter(char::is_ascii).map(|c| c.to_ascii_lowercase()));
     }
     joined
 }
@@ -171,7 +175,8 @@ mod tests {
         ] {
             assert_eq!(words(identifier).join(" "), expected);
         }
-        assert_eq!(snake("größe 名前 Limit"), "gre_limit");
+        assert_eq!(snake("größe 名前 Limit"), "grosse_ming_qian_limit");
+        assert_eq!(snake("списокЗаказов"), "spisok_zakazov");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Access, Builtin, Endpoint};
 
-use super::{Action, ArgumentSettings, Exclude, Map, Origin, Pattern, Settings};
+use super::{Action, ArgumentSettings, Exclude, Map, Origin, Pattern, Placement, Settings};
 
 impl Map {
     /// The actions of a tool or, for none, those on demand.
@@ -52,6 +52,13 @@ impl Map {
     }
 }
 
+impl Placement {
+    pub fn of(endpoint: Endpoint) -> Self {
+        let (aliases, settings, origin) = Default::default();
+        Self { endpoint, case: None, aliases, settings, review: None, origin }
+    }
+}
+
 impl Exclude {
     pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
         Self { pattern: Pattern::Glob(endpoint.to_string()), reason, origin: Origin::default() }
@@ -62,6 +69,7 @@ impl Settings {
     /// Fills in what is unset from the level above.
     fn inherit(&mut self, above: &Self) {
         fill(&mut self.effect, &above.effect);
+        fill(&mut self.listed, &above.listed);
         fill(&mut self.convergent, &above.convergent);
         fill(&mut self.idempotency_key, &above.idempotency_key);
         fill(&mut self.key_window, &above.key_window);

@@ -147,6 +147,8 @@ pub struct Settings {
     pub max_bytes: Option<usize>,
     pub paging: Option<Paging>,
     pub failure: Option<FailureRule>,
+    /// The optional inputs that a tool's schema shows, named as under `arguments`.
+    pub listed: Option<Vec<String>>,
     /// By `place:name`, or by the API's bare name for that input in any place.
     pub arguments: IndexMap<String, ArgumentSettings>,
 }

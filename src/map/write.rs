@@ -193,6 +193,7 @@ fn settings(settings: &Settings) -> Vec<Entry> {
         optional("max_bytes", &settings.max_bytes),
         optional("paging", &settings.paging.as_ref().map(paging)),
         optional("failure", &settings.failure.as_ref().map(failure)),
+        optional("listed", &settings.listed),
         mapping("arguments", arguments.collect()),
     ])
 }

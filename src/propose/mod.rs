@@ -1,49 +1,29 @@
 //! Proposes a map for an API that has none.
 //!
-//! Each operation is read into an [`outline`]: the resource that it acts on, and its verb.
-//! Outlines that answer the same question [`merge`] into actions, which are ranked by
-//! [`importance`]. The best are laid out in tools until the [`budget`] is spent.
+//! The offline [`rules`] write an [`Outline`], which says what each operation is called and how
+//! much it is wanted. [`pack`] turns any outline into a map that keeps to a budget.
 
-mod affinity;
-mod budget;
-mod centrality;
-mod command;
-mod deed;
-mod describe;
 mod exclude;
-mod importance;
-mod layout;
-mod merge;
-mod names;
 mod outline;
-mod place;
-mod resources;
-mod route;
-mod shelf;
-mod stated;
+mod pack;
+mod rules;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
 
-pub(crate) use place::{Placed, place};
+pub(crate) use outline::{Outline, Row};
+pub(crate) use pack::pack;
+pub(crate) use rules::{Placed, features, outline, place};
 
 use crate::api::Api;
 use crate::diagnostic::Result;
 use crate::fold::Draft;
-use crate::map::{Budget, Exclude, Map, Pattern};
-use outline::Survey;
+use crate::map::{Budget, Exclude, Map};
 
 /// A map that places every operation of `api` within `budget`. Its `spec` is left to the caller.
 pub(crate) fn propose(api: &Api, budget: Budget) -> Result<Map> {
     let draft = Draft::new(api);
-    let survey = Survey::of(api);
-    let actions = merge::actions(&survey, &draft);
     let exclude = api.operations.iter().filter_map(|operation| {
-        Some(Exclude {
-            reason: exclude::reason(operation)?.to_owned(),
-            pattern: Pattern::Glob(operation.endpoint.to_string()),
-            origin: Default::default(),
-        })
+        Some(Exclude::endpoint(&operation.endpoint, exclude::reason(operation)?.to_owned()))
     });
-    Ok(Map { exclude: exclude.collect(), ..budget::fill(&survey, &actions, &draft, budget)? })
+    Ok(Map { exclude: exclude.collect(), ..pack(&outline(&draft), &draft, budget)? })
 }

@@ -1,136 +1,88 @@
-//! What each operation does, to which resource.
+//! What there is to know of each operation in order to lay out tools, as plain data.
 
-use std::collections::{HashMap, HashSet};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::command::{self, Context};
-use super::deed::Deed;
-use super::resources::{Resources, Trail};
-use super::route::Route;
-use super::{exclude, importance};
-use crate::api::{Api, Operation};
-use crate::infer::{self, Inferred, Wording, snake};
+use crate::infer::singular;
+use crate::map::{Action, Placement, Settings};
+use crate::text::prose::capitalise;
 
-/// An API as the proposer sees it.
-pub(super) struct Survey<'a> {
-    pub resources: Resources,
-    /// The operations that can be called, the most important first.
-    pub outlines: Vec<Outline<'a>>,
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    pub rows: Vec<Row>,
 }
 
-pub(super) struct Outline<'a> {
-    pub operation: &'a Operation,
-    pub inferred: Inferred,
-    pub route: Route,
-    pub deed: Deed,
-    /// From 0 to 1.
-    pub importance: f64,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub operation: Endpoint,
+    /// The part of the API, as its users call it, in snake case: `issues`.
+    pub area: String,
+    /// What it acts on, as a sentence would have it: `comments`.
+    pub subject: String,
+    /// A name that explains itself anywhere: `list_issue_comments`. Rows that share one are one
+    /// action, so they must have one access, and no call may fit two of them.
+    pub action: String,
+    /// The enum argument that picks this row among those of its action, and the value that does.
+    pub case: Option<(String, String)>,
+    /// One line, where neither the name nor the spec's summary will do.
+    pub description: Option<String>,
+    pub effect: Effect,
+    /// Why a person should confirm the effect. With a doubt, the map states the effect.
+    pub doubt: Option<String>,
+    /// In proportion to how often people ask for it.
+    pub weight: f64,
+    /// The chance that an everyday call gives each optional input, by `place:name`.
+    pub needs: IndexMap<String, f64>,
+    /// Other words by which it is searched for.
+    pub keywords: Vec<String>,
 }
 
-type Reading<'a> = (&'a Operation, Inferred, Wording);
-
-impl<'a> Survey<'a> {
-    pub fn of(api: &'a Api) -> Self {
-        let callable =
-            api.operations.iter().filter(|operation| exclude::reason(operation).is_none());
-        let readings: Vec<Reading<'a>> = callable
-            .map(|operation| {
-                let wording = Wording::of(operation);
-                (operation, infer::effect_by(operation, &wording), wording)
-            })
-            .collect();
-        let mut routes = routes(&readings);
-        let resources = Resources::of(&mut routes);
-        let mut outlines: Vec<Outline<'a>> = (readings.into_iter().zip(routes))
-            .map(|((operation, inferred, wording), route)| Outline {
-                deed: Deed::of(operation, &route, &wording, inferred.effect),
-                operation,
-                inferred,
-                route,
-                importance: 0.0,
-            })
-            .collect();
-        rehome(&mut outlines, &resources);
-        importance::rank(&mut outlines, &resources, api);
-        Self { resources, outlines }
-    }
-}
-
-impl Outline<'_> {
-    /// Whether the name of its reply's schema says that it is a `noun`, and no special kind of one.
-    pub fn returns_a(&self, noun: &str) -> bool {
-        let mut owners = self
-            .route
-            .steps
-            .iter()
-            .filter(|step| !self.deed.trail.contains(&step.noun) && step.noun != noun);
-        let entity = self.operation.response.entity.as_deref().map(snake).unwrap_or_default();
-        entity.contains(noun) && !owners.any(|owner| entity.contains(&owner.noun))
-    }
-}
-
-fn routes(readings: &[Reading<'_>]) -> Vec<Route> {
-    let mut routes: Vec<Route> =
-        readings.iter().map(|(operation, ..)| Route::of(operation)).collect();
-    let mut with_items = HashSet::new();
-    let mut fetched = HashSet::new();
-    let mut parents = HashSet::new();
-    for (route, (operation, ..)) in routes.iter().zip(readings) {
-        if route.steps.last().is_some_and(|step| step.is_identified) {
-            with_items.insert(route.nouns());
+impl Row {
+    /// The action's name in a tool about its area: `list_comments`.
+    pub(crate) fn short_name(&self) -> String {
+        let area: Vec<String> = self.area.split('_').map(singular).collect();
+        let mut words: Vec<&str> = self.action.split('_').collect();
+        let is_area = |run: &[&str]| run.iter().map(|word| singular(word)).eq(area.iter().cloned());
+        // Only straight after the verb: `list_pinned_issues` cannot do without its noun.
+        if words.get(1..=area.len()).is_some_and(is_area) {
+            // `delete_orders` must not pass for the `delete` of one.
+            let is_plural = words.get(area.len()).is_some_and(|noun| singular(noun) != *noun);
+            let is_of_many =
+                is_plural && self.effect > Effect::Create && words.len() == area.len() + 1;
+            words.splice(1..=area.len(), is_of_many.then_some("many"));
         }
-        if operation.endpoint.method == "GET" {
-            fetched.insert(route.nouns());
-        }
-        parents.extend(route.steps.iter().rev().skip(1).map(|step| step.noun.clone()));
-    }
-    for (route, (operation, inferred, wording)) in routes.iter_mut().zip(readings) {
-        let nouns = route.nouns();
-        let context = Context {
-            operation,
-            wording,
-            effect: inferred.effect,
-            has_items: with_items.contains(&nouns),
-            is_fetched: fetched.contains(&nouns),
-            is_parent: nouns.last().is_some_and(|noun| parents.contains(noun)),
-        };
-        command::extract(route, &context);
-    }
-    routes
-}
-
-/// Files `/customers/{id}/orders` under orders, where orders have a home of their own.
-fn rehome(outlines: &mut [Outline<'_>], resources: &Resources) {
-    let mut entities: HashMap<Trail, HashSet<&String>> = HashMap::new();
-    for outline in outlines.iter() {
-        let known = entities.entry(outline.deed.trail.clone()).or_default();
-        known.extend(&outline.operation.response.entity);
-    }
-    for outline in outlines {
-        let Some(home) = home_of_a_stray(outline, resources) else {
-            continue;
-        };
-        let is_at_home =
-            |entity: &String| entities.get(home).is_some_and(|known| known.contains(entity));
-        let entity = outline.operation.response.entity.as_ref();
-        let trail = std::mem::replace(&mut outline.deed.trail, home.clone());
-        if !entity.is_none_or(is_at_home)
-            && !home.last().is_some_and(|noun| outline.returns_a(noun))
-        {
-            outline.deed.trail = trail;
-        }
+        words.join("_")
     }
 }
 
-/// Where the things live that `outline` lists or creates, if that is somewhere else.
-fn home_of_a_stray<'r>(outline: &Outline<'_>, resources: &'r Resources) -> Option<&'r Trail> {
-    let deed = &outline.deed;
-    let last = outline.route.steps.last()?;
-    let is_stray = deed.trail.len() <= 2
-        && !resources.is_thing(&deed.trail)
-        && last.is_plural()
-        && deed.rest.is_empty()
-        && matches!(deed.verb.as_str(), "list" | "create");
-    resources
-        .home(&last.noun)
-        .filter(|home| is_stray && home.len() <= 2 && resources.size(home) >= 3)
+/// The action that `rows` make together, as `on_demand` holds it. The first row speaks for all.
+pub(in crate::propose) fn action(rows: &[&Row]) -> Action {
+    let Some(lead) = rows.first() else { return Action::default() };
+    let mut placements: Vec<Placement> = rows.iter().copied().map(placement).collect();
+    placements.sort_by(|a, b| a.case.cmp(&b.case));
+    let cases = || {
+        let cases: Vec<&str> = placements.iter().filter_map(|it| it.case.as_deref()).collect();
+        format!("{}: {}", capitalise(&lead.action.replace('_', " ")), cases.join(", "))
+    };
+    Action {
+        name: lead.action.clone(),
+        // One case's summary would pass for that of them all.
+        description: lead.description.clone().or_else(|| lead.case.is_some().then(cases)),
+        area: Some(lead.area.clone()),
+        keywords: lead.keywords.clone(),
+        by: lead.case.as_ref().map(|(by, _)| by.clone()),
+        placements,
+        ..Action::default()
+    }
+}
+
+fn placement(row: &Row) -> Placement {
+    let effect = row.doubt.is_some().then_some(row.effect);
+    Placement {
+        case: row.case.as_ref().map(|(_, value)| value.clone()),
+        settings: Settings { effect, ..Settings::default() },
+        review: row.doubt.clone(),
+        ..Placement::of(row.operation.clone())
+    }
 }

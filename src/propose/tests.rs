@@ -1,11 +1,11 @@
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::{Placed, Survey, place, propose};
+use super::{Placed, outline, pack, place, propose};
 use crate::api::Api;
-use crate::fold::{fold, listing_tokens};
+use crate::fold::{Draft, fold, listing_tokens};
 use crate::infer::{Segment, segments};
-use crate::map::{Action, Budget, Lock, Map};
+use crate::map::{Action, Budget, Lock, Map, Tool};
 
 /// An API of one operation a line: `METHOD /path | summary | further members as JSON`.
 fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
@@ -240,31 +240,76 @@ fn merges_formats_kinds_and_categories_by_a_second_enum() {
     }
 }
 
-#[test]
-fn rules_out_the_counterpart_of_each_tool() {
-    let map = proposed(with(crud("/orders"), &["POST /orders/{id}/cancel"]));
-    let tool = |name: &str| map.tools.iter().find(|tool| tool.name == name).unwrap();
-    assert_eq!(tool("read_orders").not_for["write_orders"], "changing orders");
-    assert_eq!(tool("write_orders").not_for["delete_orders"], "deleting or cancelling orders");
-    assert_eq!(tool("write_orders").description.as_deref(), Some("Create and update orders."));
+fn tool<'m>(map: &'m Map, name: &str) -> &'m Tool {
+    map.tools.iter().find(|tool| tool.name == name).unwrap()
 }
 
 #[test]
-fn every_tool_points_to_the_search_while_actions_are_on_demand() {
+fn a_negative_clause_names_the_tool_with_the_same_actions_or_else_the_counterpart() {
+    let paths = ["/issues", "/issues/{issue}/comments", "/pages", "/pages/{page}/comments"];
+    let map = proposed(paths.map(crud).concat());
+    assert_eq!(tool(&map, "read_issues").not_for["read_pages"], "pages");
+    assert_eq!(tool(&map, "read_pages").not_for["read_issues"], "issues");
+    let map = proposed(crud("/orders"));
+    assert_eq!(tool(&map, "read_orders").not_for["write_orders"], "changing orders");
+}
+
+#[test]
+fn a_tool_is_about_one_area_or_says_that_it_takes_the_rest() {
     let map = proposed_within(&api(large()), Budget { max_tools: 11, max_tokens: 2000 });
-    assert!(map.tools.iter().any(|tool| tool.not_for.len() == 3));
-    assert!(map.tools.iter().all(|tool| tool.not_for.contains_key("list_capabilities")));
+    for tool in &map.tools {
+        let (_, topic) = tool.name.split_once('_').unwrap();
+        let is_general =
+            topic.ends_with("records") && tool.not_for.contains_key("list_capabilities");
+        assert!(is_general || tool.actions.iter().all(|it| it.area.as_deref() == Some(topic)));
+    }
 }
 
 #[test]
-fn a_resource_that_can_be_searched_outranks_its_like() {
-    for (searched, other) in [("/lamps", "/desks"), ("/desks", "/lamps")] {
-        let extras = [format!("GET {searched}/search"), format!("GET {other}/count")];
-        let api = api([crud(searched), crud(other), extras.into(), large()].concat());
-        let survey = Survey::of(&api);
-        let rank = |path| survey.outlines.iter().position(|it| it.operation.endpoint.path == path);
-        assert!(rank(searched).unwrap() < rank(other).unwrap());
+fn packs_any_outline_into_three_tiers_by_weight() {
+    let optional =
+        r#"{"parameters": [{"name": "a", "in": "query"}, {"name": "b", "in": "query"}]}"#;
+    let api = api(with(large(), &[&format!("DELETE /admin/queue | | {optional}")]));
+    let draft = Draft::new(&api);
+    let mut outline = outline(&draft);
+    for (rank, row) in (0..).zip(&mut outline.rows) {
+        row.weight = 0.9_f64.powi(rank);
+        if row.action == "delete_admin_queue" {
+            (row.weight, row.needs) = (1.0, [("query:b".to_owned(), 1.0)].into());
+        }
     }
+    let map = pack(&outline, &draft, Budget { max_tools: 12, max_tokens: 1500 }).unwrap();
+    let (tool, wanted) = action(&map, "DELETE /admin/queue");
+    assert!(tool.is_some());
+    assert_eq!(wanted.settings.listed, Some(vec!["b".to_owned()]));
+    let surface = fold(&api, &map, &Lock::default()).unwrap().surface;
+    let listing: String =
+        surface.tools.iter().map(|it| it.listing.description.clone() + " ").collect();
+    let (named, searchable): (Vec<_>, Vec<_>) = map.on_demand.iter().partition(|it| it.named);
+    let is_listed = |action: &&Action| listing.contains(&format!(" {} ", action.name));
+    assert!(!named.is_empty() && named.iter().all(is_listed));
+    assert!(!searchable.is_empty() && !searchable.iter().any(is_listed));
+}
+
+#[test]
+fn names_in_another_script_are_transliterated() {
+    let map = proposed(crud("/заказы"));
+    check(&map, &[("GET /заказы", "read_zakazy.list"), ("POST /заказы", "write_zakazy.create")]);
+}
+
+#[test]
+fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
+    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array"}}}}}}"#;
+    check_names(&[
+        ("GET /notes/{id}", "get_note"),
+        ("GET /notes/{id}.{kind}", "get_note_by_kind"),
+        ("GET /notes/{id}/{field}", "get_note_by_field"),
+        (&format!("GET /notes/{{id}}/comments | List comments | {list}"), "list_note_comments"),
+        (
+            &format!("GET /notes/{{id}}/timeline | List comments and events | {list}"),
+            "list_note_timeline",
+        ),
+    ]);
 }
 
 #[test]
@@ -300,13 +345,14 @@ fn keeps_the_core_resident_and_names_the_rest_in_full() {
         &map,
         &[
             ("GET /projects/{id}", "read_projects.get"),
-            ("POST /projects/{project}/issues", "write_issues.create"),
-            ("GET /projects/{project}/issues/{issue}/comments", "read_issues.list_comments"),
             ("DELETE /projects/{project}/hooks/{id}", "delete_project_hook"),
             ("GET /admin/secrets", "list_admin_secrets"),
             ("GET /projects/{project}/summary", "get_project_summary"),
         ],
     );
+    for everyday in ["POST /projects/{project}/issues", "DELETE /projects/{id}"] {
+        assert!(action(&map, everyday).0.is_some(), "{everyday}");
+    }
     assert_eq!(action(&map, "GET /admin/secrets").1.area.as_deref(), Some("admin"));
 }
 

@@ -6,6 +6,7 @@
 
 mod body;
 mod dialect;
+mod example;
 mod fetch;
 mod files;
 mod media;

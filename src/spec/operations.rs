@@ -6,7 +6,7 @@ use toolfold_runtime::surface::{Endpoint, Exclusion, Server};
 
 use super::node::Node;
 use super::parameters::Parameters;
-use super::{Reader, response, servers, template};
+use super::{Reader, example, response, servers, template};
 use crate::api::Operation;
 
 const METHODS: [&str; 10] =
@@ -85,6 +85,7 @@ impl<'a> Reader<'a> {
             security: self.security(node),
             inputs,
             body,
+            example_fields: example::fields(node),
             response,
         }
     }

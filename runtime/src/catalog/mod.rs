@@ -39,7 +39,8 @@ pub(crate) struct Entry {
     pub index: usize,
     pub name: Cow<'static, str>,
     pub effect: Effect,
-    tool: Option<usize>,
+    /// Its place in [`Catalog::tools`], unless it is on demand.
+    pub tool: Option<usize>,
     text: Option<Text>,
     action: OnceLock<Action>,
     validators: OnceLock<Vec<Validators>>,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Grants;
 use crate::catalog::{Entry, ListedTool};
-use crate::surface::{ACTION, Builtin, Listing};
+use crate::surface::{ACTION, Builtin, Listing, NAMED_ACTIONS};
 
 impl Grants<'_> {
     pub fn listings(&self) -> Vec<Listing> {
@@ -15,6 +15,7 @@ impl Grants<'_> {
         let (shown, hidden): (Vec<_>, Vec<_>) = tools.partition(|tool| self.shows_tool(tool));
         let narrowed = shown.into_iter().map(|tool| {
             let mut listing = self.narrow(tool);
+            self.narrow_names(&mut listing.description);
             for gone in &hidden {
                 forget_neighbour(&mut listing.description, &gone.listing.name);
             }
@@ -32,6 +33,19 @@ impl Grants<'_> {
             Some(Builtin::Search | Builtin::Continue) => all.any(|entry| self.shows(entry)),
             None => (self.catalog.entries_of(tool).iter()).any(|entry| self.shows(entry)),
         }
+    }
+
+    /// Drops hidden actions from the names that a dispatcher lists.
+    fn narrow_names(&self, description: &mut String) {
+        let Some((opening, names)) = description.split_once(NAMED_ACTIONS) else { return };
+        let is_shown = |name: &&str| {
+            let mut entries = self.catalog.entries.iter();
+            entries.any(|entry| entry.tool.is_none() && entry.name == *name && self.shows(entry))
+        };
+        *description = match names.split(' ').filter(is_shown).collect::<Vec<_>>().join(" ") {
+            names if names.is_empty() => opening.trim_end().to_owned(),
+            names => format!("{opening}{NAMED_ACTIONS}{names}"),
+        };
     }
 
     /// Drops hidden actions from the selector and the description, and the arguments only they take.
@@ -74,5 +88,6 @@ fn forget_neighbour(description: &mut String, tool: &str) {
     }
     *description = (description.replace(&format!(" {tool},"), ""))
         .replace(&format!(", {tool}."), ".")
+        .replace(&format!(", such as {tool}."), ".")
         .replace(&format!("; use {tool}."), ".");
 }

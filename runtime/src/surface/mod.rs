@@ -33,6 +33,8 @@ pub const NESTED: &str = "arguments";
 pub const FIELDS: &str = "fields";
 /// The argument that marks a write as a deliberate repeat.
 pub const REPEAT_TOKEN: &str = "repeat_token";
+/// What opens the line of a dispatcher's description that has its named actions.
+pub const NAMED_ACTIONS: &str = "Some names (wrong arguments get the signature): ";
 /// What precedes a name from [`Definitions`] in a `$ref`.
 pub const DEFINITION_PREFIX: &str = "#/$defs/";
 

@@ -80,6 +80,7 @@ impl Credentials {
             input.wire.place == Place::Header
                 || self.pervasive.is_credential(operation, input)
                 || input.required && asked.any(|asked| asked.credential == scheme.name)
+                || input.required && operation.security.is_empty() && !scheme.is_parameter
         })
     }
 

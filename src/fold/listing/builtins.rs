@@ -1,33 +1,44 @@
 //! The listings of the tools that the runtime provides.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{ACTION, Access, Builtin, Hints, Listing, NESTED};
+use toolfold_runtime::surface::{ACTION, Access, Builtin, Hints, Listing, NAMED_ACTIONS, NESTED};
 
-use super::description::negative_clause;
+use super::description::{NEGATIVE_CLAUSE, negative_clause};
 use super::portable::Schema;
 use super::properties::own_argument;
 use super::{hints_of_access, object_schema};
-use crate::map::Map;
+use crate::map::{Action, Map};
 
 /// The most that the names of areas may add to a listing.
-const MAX_AREA_BYTES: usize = 360;
+const MAX_AREA_BYTES: usize = 160;
 
 /// What there is for the built-in tools to do.
 #[derive(Default)]
 pub(in crate::fold) struct Needs {
     pub search: bool,
     /// The number of on-demand actions in each area.
-    pub areas: BTreeMap<String, usize>,
-    pub accesses: BTreeSet<Access>,
+    areas: BTreeMap<String, usize>,
+    /// The dispatchers, each with the names that it lists.
+    dispatchers: BTreeMap<Access, Vec<String>>,
 }
 
 impl Needs {
-    pub(in crate::fold) fn add_on_demand(&mut self, area: String, access: Access) {
+    pub(in crate::fold) fn searching(dispatched: &[Access]) -> Self {
+        let dispatchers = dispatched.iter().map(|access| (*access, Vec::new())).collect();
+        Self { search: true, dispatchers, ..Self::default() }
+    }
+
+    /// Counts one more on-demand action in `area`.
+    pub(in crate::fold) fn add_area(&mut self, area: String) {
         self.search = true;
         *self.areas.entry(area).or_default() += 1;
-        self.accesses.insert(access);
+    }
+
+    pub(in crate::fold) fn add_action(&mut self, access: Access, action: &Action) {
+        let names = self.dispatchers.entry(access).or_default();
+        names.extend(action.named.then(|| action.name.clone()));
     }
 
     /// `hints` gives the worst case among all that a dispatcher can run.
@@ -38,21 +49,30 @@ impl Needs {
     ) -> Vec<Listing> {
         let first_tool = map.tools.first().map(|tool| tool.name.as_str());
         let search = self.search.then(|| self.search(first_tool));
-        let dispatchers = self.accesses.iter().map(|access| dispatcher(*access, hints(*access)));
-        let neighbour = first_tool.or(self.search.then_some(Builtin::Search.name()));
-        search.into_iter().chain(dispatchers).chain(neighbour.map(continuation)).collect()
+        let dispatchers = (self.dispatchers.iter())
+            .map(|(access, names)| dispatcher(*access, names, hints(*access)));
+        let clause = match first_tool {
+            _ if self.search => {
+                Some(negative_clause(&[(Builtin::Search.name(), "searching".into())]))
+            }
+            tool => tool.map(|tool| {
+                format!("{NEGATIVE_CLAUSE} for a new request; use another tool, such as {tool}.")
+            }),
+        };
+        search.into_iter().chain(dispatchers).chain(clause.as_deref().map(continuation)).collect()
     }
 
     fn search(&self, first_tool: Option<&str>) -> Listing {
         let dispatchers: Vec<&str> =
-            self.accesses.iter().map(|access| Builtin::Dispatch(*access).name()).collect();
+            self.dispatchers.keys().map(|access| Builtin::Dispatch(*access).name()).collect();
         let (does, runner) = match first_tool {
-            Some(tool) if dispatchers.is_empty() => {
-                ("Look up all the arguments of an action.".into(), format!("{tool} or its like"))
-            }
+            Some(tool) if dispatchers.is_empty() => (
+                "Look up all the arguments of an action (… in its signature).".into(),
+                format!("its own tool, such as {tool}"),
+            ),
             _ => (
                 format!(
-                    "Find more actions, or all the arguments of one. Areas: {}.",
+                    "Find more actions, or all the arguments of one (… in a signature). Areas: {}.",
                     self.area_names()
                 ),
                 dispatchers.join(", "),
@@ -65,7 +85,7 @@ impl Needs {
             (ACTION, json!({"type": "string", "description": "name or tool.name"})),
             ("offset", json!({"type": "integer"})),
         ];
-        let description = format!("{does} {clause} Returns schemas and ready calls.");
+        let description = format!("{does} {clause}");
         local(
             Builtin::Search,
             "Find actions",
@@ -92,7 +112,7 @@ impl Needs {
     }
 }
 
-fn dispatcher(access: Access, hints: Hints) -> Listing {
+fn dispatcher(access: Access, names: &[String], hints: Hints) -> Listing {
     let (kind, title) = match access {
         Access::Read => ("read", "Run a read action"),
         Access::Write => ("create or update", "Run a write action"),
@@ -102,17 +122,20 @@ fn dispatcher(access: Access, hints: Hints) -> Listing {
     let mut properties =
         schema([(ACTION, json!({"type": "string"})), (NESTED, json!({"type": "object"}))]);
     properties.extend(own_argument(hints));
+    let mut description = format!("Run a {kind} action by name. {clause}");
+    if !names.is_empty() {
+        description = format!("{description}\n{NAMED_ACTIONS}{}", names.join(" "));
+    }
     Listing {
         name: Builtin::Dispatch(access).name().into(),
         title: title.into(),
-        description: format!("Run a {kind} action by name. {clause} Returns its result."),
+        description,
         input_schema: object_schema(properties, vec![ACTION]),
         annotations: hints,
     }
 }
 
-fn continuation(neighbour: &str) -> Listing {
-    let clause = negative_clause(&[(neighbour, "a new request".into())]);
+fn continuation(clause: &str) -> Listing {
     let description = format!("Get the rest of a cut result. {clause}");
     let properties = schema([("cursor", json!({"type": "string"}))]);
     local(

@@ -1,9 +1,8 @@
 //! The opening of a description: what a tool does, what it is not for, and what comes back.
 
 use indexmap::IndexSet;
-use toolfold_runtime::surface::{Access, Builtin, Effect};
+use toolfold_runtime::surface::{Builtin, Effect};
 
-use super::gist::Known;
 use crate::fold::action::FoldedAction;
 use crate::fold::names;
 use crate::text::prose;
@@ -74,7 +73,7 @@ pub(super) fn opening(
     if not_for.is_empty() && !does.contains(NEGATIVE_CLAUSE) {
         not_for = likely_confusions(&own(), neighbours, fallback);
     }
-    let returns = tool.returns.as_deref().map_or_else(|| returns(tool, actions), prose::line);
+    let returns = tool.returns.as_deref().map(prose::line).unwrap_or_default();
     let returns = match returns.as_str() {
         text if text.is_empty() || text.starts_with("Returns ") => returns,
         text => format!("Returns {text}"),
@@ -109,34 +108,5 @@ fn likely_confusions<'a>(
         (false, _) => others.iter().map(|other| (other.name, other.purpose(gerund))).collect(),
         (true, Builtin::Continue) => vec![(fallback.name(), "the rest of a cut result".into())],
         (true, _) => vec![(fallback.name(), "anything not listed below".into())],
-    }
-}
-
-/// What comes back, by the spec's name for it where that is a word of the tool's own.
-fn returns(tool: &map::Tool, actions: &[FoldedAction<'_>]) -> String {
-    let sources =
-        || actions.iter().flat_map(|action| &action.operations).map(|folded| folded.source);
-    let entities: IndexSet<String> = (sources()
-        .filter_map(|source| source.response.entity.as_deref()))
-    .map(|entity| infer::words(entity).join(" "))
-    .collect();
-    let is_familiar = |entity: &&String| {
-        !entity.contains(' ') && Known::default().and([&*tool.name]).news(entity) == 0
-    };
-    let thing = entities
-        .first()
-        .filter(|_| entities.len() == 1)
-        .filter(is_familiar)
-        .map_or("record".into(), |entity| infer::singular(entity));
-    let has_files = sources().any(|source| {
-        let kinds = &source.response.media_types;
-        !kinds.is_empty()
-            && !kinds.iter().any(|kind| kind.contains("json") || kind.starts_with('*'))
-    });
-    match actions.first().map(|action| action.effect().access()) {
-        Some(Access::Write) => format!("the resulting {thing}"),
-        Some(Access::Delete) => "the outcome".into(),
-        _ if has_files => format!("{} or file content", infer::plural(&thing)),
-        _ => format!("{} as JSON", infer::plural(&thing)),
     }
 }

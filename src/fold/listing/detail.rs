@@ -17,7 +17,8 @@ pub(super) struct Detail {
     pub max_values: usize,
     /// Whether bounds, defaults and descriptions that say nothing new are kept.
     pub is_literal: bool,
-    /// Whether it is lean enough for any budget, so that only the limits of hosts go further.
+    /// Whether it is lean enough for any budget, so that only the limits of hosts go further. Then
+    /// a note is kept only where a call would go wrong without it.
     pub is_thrifty: bool,
     /// Whether it drops what a model needs.
     pub is_starved: bool,
@@ -26,7 +27,7 @@ pub(super) struct Detail {
 impl Detail {
     /// The detail for an envelope, whose fields are as good as arguments.
     pub(super) fn unwrapped(self) -> Self {
-        Self { fields: self.fields.max(self.optional + self.optional / 2), ..self }
+        Self { fields: self.fields.max(2 * self.optional), ..self }
     }
 }
 
@@ -75,6 +76,7 @@ const LEAN: Detail = Detail {
     max_values: 12,
     ..USUAL
 };
+pub(super) const THRIFTY: Detail = Detail { optional: 4, is_thrifty: true, ..LEAN };
 const STARVED: Detail =
     Detail { optional: 2, note_chars: 50, depth: 0, is_thrifty: true, is_starved: true, ..LEAN };
 pub(super) const BARE: Detail =
@@ -89,20 +91,23 @@ pub(super) const LADDER: [Detail; 11] = [
     Detail { optional: 7, ..USUAL },
     LEAN,
     Detail { optional: 5, ..LEAN },
-    Detail { optional: 4, is_thrifty: true, ..LEAN },
+    THRIFTY,
     Detail { optional: 3, is_thrifty: true, ..LEAN },
     STARVED,
     Detail { optional: 0, action_chars: 0, ..STARVED },
 ];
 
-/// The bytes that a tool may spend. A small API has few actions to share the budget between.
-pub(super) fn allowance(api: &Api, actions: usize) -> usize {
-    const PER_TOOL: usize = 450;
+/// The bytes that a tool may spend, given for each action whether arguments compete for them.
+/// A small API has few actions to share the budget between.
+pub(super) fn allowance(api: &Api, contested: impl Iterator<Item = bool>) -> usize {
+    const PER_TOOL: usize = 300;
+    const FOR_OPTIONAL_ARGUMENTS: usize = 170;
     let per_action = match api.operations.len() {
-        0..=12 => 1200,
-        13..=24 => 550,
-        25..=44 => 320,
-        _ => 240,
+        0..=12 => 1100,
+        13..=24 => 450,
+        25..=44 => 220,
+        _ => 90,
     };
-    PER_TOOL + per_action * actions
+    let shares = contested.map(|is| per_action + usize::from(is) * FOR_OPTIONAL_ARGUMENTS);
+    PER_TOOL + shares.sum::<usize>()
 }

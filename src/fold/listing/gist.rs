@@ -10,8 +10,8 @@ static FILLER: Lexicon = Lexicon::new(
     "a about account add all also an and any are as associated at available be being belong belongs by \
     can case change collection content contents create created data default defaults delete description detail details \
     edit either existing false fetch field filter find flag for from get given has have id identifier identifies identifying ids if in \
-    include indicates info information into is it item its list listed look make match matching modify name named new \
-    not number object of on one only optional or param parameter provided query read record remove request \
+    include indicates info information instance into is it item its list listed look make match matching modify name named new \
+    not number object of on one only optional or param parameter patch post provided put query read record remove request \
     requested required resource result retrieve retrieved return returned s search sensitive set setting should show single some specific \
     specified specifies specify string target text that the their them these this those to true type unique update updated \
     use used using value want was what whether which whose will with within you your",
@@ -27,6 +27,10 @@ const IMPLIED: [(&str, &str); 8] = [
     ("until", "before"),
     ("direction", "sort order"),
 ];
+/// Words that tell how a value must be written.
+static FORM: Lexicon = Lexicon::new(
+    "base64 byte cent comma epoch format formatted hex json millisecond minute second separated unit unix",
+);
 /// How sentences start that only point elsewhere.
 const POINTERS: [&str; 7] =
     ["See ", "For more", "Learn more", "Read more", "More info", "Related guide", "Please see"];
@@ -92,6 +96,16 @@ impl Known {
         };
         infer::words(text).iter().filter(is_news).count()
     }
+}
+
+/// The first sentence of `text` that gives a value's unit, encoding or possible values, if any.
+pub(super) fn about_form(text: &str) -> &str {
+    let tells_form = |sentence: &&str| {
+        let lists_values =
+            sentence.matches(['"', '\'', '`']).count() >= 4 || sentence.contains("one of");
+        lists_values || infer::words(sentence).iter().any(|word| FORM.has(&infer::singular(word)))
+    };
+    prose::split(text).take(2).find(tells_form).unwrap_or_default()
 }
 
 /// Whole sentences within `chars`. The first may run over by half again, rather than break off.

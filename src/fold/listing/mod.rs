@@ -3,6 +3,7 @@
 //! A listing is only a guide: the server validates each call against the full schema.
 
 mod builtins;
+mod claim;
 mod description;
 mod detail;
 mod gist;
@@ -10,7 +11,6 @@ mod offer;
 mod portable;
 mod properties;
 mod signature;
-mod standing;
 mod union;
 
 use serde_json::{Map as Object, json};
@@ -19,11 +19,13 @@ use toolfold_runtime::surface::{Access, Builtin, Effect, Hints, Listing, Operati
 pub(super) use builtins::Needs;
 pub(crate) use description::NEGATIVE_CLAUSE;
 
+use super::Draft;
 use super::action::FoldedAction;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::map::{self, Map};
 use crate::text::prose;
+use claim::Claim;
 use description::Neighbour;
 use detail::Detail;
 use gist::Known;
@@ -46,7 +48,7 @@ pub(super) struct Listed {
 
 /// The listings of the map's tools, then those of the built-in tools that have work to do.
 pub(super) fn list_all(
-    api: &Api,
+    draft: &Draft<'_>,
     map: &Map,
     resident: &[Vec<FoldedAction<'_>>],
     on_demand: &[FoldedAction<'_>],
@@ -54,7 +56,8 @@ pub(super) fn list_all(
 ) -> Vec<Listing> {
     let mut needs = Needs::default();
     for action in on_demand {
-        needs.add_on_demand(action.area(), action.effect().access());
+        needs.add_area(action.area());
+        needs.add_action(action.effect().access(), action.plan);
     }
     let fallback = if needs.search { Builtin::Search } else { Builtin::Continue };
     let tools = || map.tools.iter().zip(resident);
@@ -62,7 +65,7 @@ pub(super) fn list_all(
         tools().map(|(tool, actions)| Neighbour::new(tool, actions)).collect();
     let mut listings = Vec::new();
     for (tool, actions) in tools() {
-        let listed = list_tool(api, tool, actions, &neighbours, fallback);
+        let listed = list_tool(draft, tool, actions, &neighbours, fallback);
         if !listed.fits {
             let message = format!(
                 "`{}` is too large for hosts to take with all that a model needs of it",
@@ -84,18 +87,19 @@ pub(super) fn list_all(
 
 /// Lists one tool in as much detail as its share of tokens and the limits of hosts allow.
 pub(super) fn list_tool(
-    api: &Api,
+    draft: &Draft<'_>,
     tool: &map::Tool,
     actions: &[FoldedAction<'_>],
     neighbours: &[Neighbour<'_>],
     fallback: Builtin,
 ) -> Listed {
+    let api = draft.api;
     let opening = description::opening(tool, actions, neighbours, fallback);
     let context = Known::default().and([&*tool.name, &super::service_name(api)]);
     let offers: Vec<Offer<'_>> =
-        actions.iter().map(|action| Offer::new(&context, action)).collect();
+        actions.iter().map(|action| Offer::new(draft, &context, action)).collect();
     let hints = hints(operations(actions));
-    let allowance = detail::allowance(api, actions.len());
+    let allowance = detail::allowance(api, offers.iter().map(Offer::has_contested_slots));
     let render = |detail: &Detail| {
         let properties = Properties::new(&offers, detail, &api.schemas);
         let signatures = signature::lines(&offers, &properties, detail);
@@ -118,6 +122,36 @@ pub(super) fn list_tool(
     };
     let too_rich = detail::LADDER.partition_point(|detail| !render(detail).1);
     render(detail::LADDER.get(too_rich).unwrap_or(&detail::BARE)).0
+}
+
+/// An argument, as a packer must know it.
+pub(crate) struct Property {
+    pub name: String,
+    /// The input as `place:name`, and as a map would most briefly name it.
+    pub input: String,
+    pub key: String,
+    /// What it adds to a tool's schema.
+    pub bytes: usize,
+    pub is_always_listed: bool,
+}
+
+/// The arguments of `action` that can be listed, at their leanest.
+pub(super) fn properties(draft: &Draft<'_>, action: &FoldedAction<'_>) -> Vec<Property> {
+    let offer = Offer::new(draft, &Known::default(), action);
+    let wires = || offer.slots.iter().flat_map(|slot| &slot.arguments).map(|it| &it.wire);
+    let listable = offer.slots.iter().filter(|slot| slot.claim != Claim::Unlisted);
+    let property = |slot: &offer::Slot<'_>| {
+        let wire = &slot.arguments.first()?.wire;
+        let is_unique = wires().filter(|other| other.name == wire.name).count() == 1;
+        Some(Property {
+            name: slot.name.to_owned(),
+            input: wire.key(),
+            key: if is_unique && !wire.name.is_empty() { wire.name.clone() } else { wire.key() },
+            bytes: properties::bytes(&offer, slot, &detail::THRIFTY, &draft.api.schemas),
+            is_always_listed: !slot.claim.is_contested(),
+        })
+    };
+    listable.filter_map(property).collect()
 }
 
 /// Lists one operation as a tool of its own, leaving nothing out.

@@ -1,13 +1,15 @@
 //! What an action has to show, in the order of its importance.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use toolfold_runtime::surface::{Argument, Operation, Place};
 
+use super::claim::{Claim, is_envelope, is_spread};
 use super::detail::Detail;
-use super::gist::Known;
-use super::standing::{MARGINAL, Standing, is_envelope, is_spread};
+use super::gist::{Known, about_form, shortened};
+use crate::fold::Draft;
 use crate::fold::action::FoldedAction;
 use crate::infer::Lexicon;
 use crate::text::prose;
@@ -19,6 +21,10 @@ pub(super) struct Offer<'a> {
     /// What the action does, where its name does not say it all.
     pub note: String,
     pub is_described: bool,
+    /// Whether the name's verb or object is not in the spec's summary, and so may want explaining.
+    pub is_obscure: bool,
+    /// The fields that the spec's example of the body fills in.
+    pub example: Option<&'a BTreeSet<String>>,
     pub by: Option<&'a str>,
     pub operations: Vec<&'a Operation>,
     /// From the most to the least important.
@@ -29,7 +35,7 @@ pub(super) struct Offer<'a> {
 pub(super) struct Slot<'a> {
     pub name: &'a str,
     pub arguments: Vec<&'a Argument>,
-    pub standing: Standing,
+    pub claim: Claim,
     pub is_described: bool,
     /// Whether its fields are as good as arguments.
     pub is_envelope: bool,
@@ -39,39 +45,47 @@ pub(super) struct Slot<'a> {
 
 impl<'a> Offer<'a> {
     /// `context` is what a reader knows from the names of the API and the tool.
-    pub(super) fn new(context: &Known, action: &'a FoldedAction<'_>) -> Self {
+    pub(super) fn new(draft: &Draft<'_>, context: &Known, action: &'a FoldedAction<'_>) -> Self {
         let named = context.and([&*action.plan.name]);
         let mut slots: IndexMap<&str, Slot<'a>> = IndexMap::new();
         for folded in &action.operations {
             let operation = &folded.operation;
             let known = named.and([&*operation.endpoint.path, &operation.summary]);
-            for (argument, wish) in operation
+            let chances = draft.usage().chances(folded.source);
+            for (argument, set) in operation
                 .arguments
                 .iter()
-                .zip(&folded.wishes)
+                .zip(&folded.visibilities)
                 .filter(|(argument, _)| argument.is_open())
             {
                 let slot = slots
                     .entry(&argument.name)
                     .or_insert_with(|| Slot::new(&argument.name, known.clone()));
-                slot.standing = slot.standing.min(Standing::of(argument, *wish, operation));
-                let place = if wish.is_described { 0 } else { slot.arguments.len() };
+                let chance = chances.iter().find(|(input, _)| input.wire == argument.wire);
+                let chance = chance.map_or(0.0, |(_, chance)| *chance);
+                slot.claim = slot.claim.min(Claim::of(argument, *set, chance, operation));
+                let place = if set.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);
-                slot.is_described |= wish.is_described;
+                slot.is_described |= set.is_described;
                 slot.is_envelope |= is_envelope(argument, operation) || is_spread(argument);
             }
         }
         let mut slots: Vec<Slot<'a>> = slots.into_values().collect();
-        slots.sort_by_key(|slot| slot.standing);
-        let required = slots.iter().filter(|slot| slot.standing == Standing::Required);
+        slots.sort_by_key(|slot| slot.claim);
+        let required = slots.iter().filter(|slot| slot.claim == Claim::Required);
         let cases = action.operations.iter().filter_map(|folded| folded.operation.case.as_deref());
         let known = named.and(required.map(|slot| slot.name).chain(cases));
         let note = (action.plan.description.as_deref())
             .map_or_else(|| own_note(action, &known), prose::line);
+        let words = || action.plan.name.split('_');
+        let ends = [words().next(), words().next_back()].map(Option::unwrap_or_default);
         Self {
             name: &action.plan.name,
             note,
             is_described: action.plan.description.is_some(),
+            is_obscure: action.plan.by.is_some()
+                || Known::default().and([&*action.spec_summary()]).news(&ends.join(" ")) > 0,
+            example: action.operations.first().map(|folded| &folded.source.example_fields),
             by: action.plan.by.as_deref(),
             operations: action.operations.iter().map(|folded| &folded.operation).collect(),
             slots,
@@ -88,13 +102,17 @@ impl<'a> Offer<'a> {
             .slots
             .iter()
             .find(|slot| is_of_the_body(slot))
-            .is_some_and(|slot| slot.standing != Standing::Required);
+            .is_some_and(|slot| slot.claim != Claim::Required);
         let mut room = detail.optional + if is_lax { detail.optional / 2 } else { 0 };
-        self.slots.iter().filter(move |slot| match slot.standing {
-            Standing::Optional(MARGINAL) if !detail.has_marginal => false,
-            Standing::Optional(_) => room.checked_sub(1).map(|left| room = left).is_some(),
-            standing => standing != Standing::Unlisted,
+        self.slots.iter().filter(move |slot| match slot.claim {
+            Claim::Marginal(_) if !detail.has_marginal => false,
+            claim if claim.is_contested() => room.checked_sub(1).map(|left| room = left).is_some(),
+            claim => claim != Claim::Unlisted,
         })
+    }
+
+    pub(super) fn has_contested_slots(&self) -> bool {
+        self.slots.iter().any(|slot| slot.claim.is_contested())
     }
 
     pub(super) fn cases(&self) -> Vec<&'a str> {
@@ -118,7 +136,7 @@ impl<'a> Slot<'a> {
         Self {
             name,
             arguments: Vec::new(),
-            standing: Standing::Unlisted,
+            claim: Claim::Unlisted,
             is_described: false,
             is_envelope: false,
             known,
@@ -126,9 +144,16 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// What a model cannot tell from the name and the values.
-    pub(super) fn note(&self) -> &str {
-        self.note.get_or_init(|| self.write_note())
+    /// What a model cannot tell from the name and the values, in this much detail.
+    pub(super) fn note(&self, detail: &Detail) -> String {
+        let note = self.note.get_or_init(|| self.write_note());
+        let is_enum = self.arguments.iter().any(|argument| argument.schema.get("enum").is_some());
+        match () {
+            _ if self.is_described => note.clone(),
+            _ if detail.is_thrifty && is_enum => String::new(),
+            _ if detail.is_thrifty => shortened(about_form(note), detail.note_chars),
+            _ => shortened(note, detail.note_chars),
+        }
     }
 
     fn write_note(&self) -> String {
@@ -137,9 +162,9 @@ impl<'a> Slot<'a> {
         else {
             return String::new();
         };
-        match self.standing {
+        match self.claim {
             _ if self.is_described => argument.description.clone(),
-            Standing::Paging => String::new(),
+            Claim::Paging => String::new(),
             _ => self.known.gist_of_value(
                 self.name,
                 &argument.schema,

@@ -1,14 +1,17 @@
 //! Turns a full schema into one that every host accepts: no references, no lists of types,
 //! no combinators but a nested `anyOf`, and only strings in an `enum`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 use toolfold_runtime::surface::Definitions;
 
 use super::detail::Detail;
 use super::gist::{Known, shortened};
-use super::standing::familiarity;
 use super::union::union;
 use crate::fold::schema::referent;
+use crate::infer::Field;
 use crate::text::prose;
 
 pub(super) type Schema = Map<String, Value>;
@@ -23,6 +26,8 @@ pub(super) struct Portable<'a> {
     definitions: &'a Definitions,
     detail: &'a Detail,
     fuel: usize,
+    /// The fields that the spec's example of the body fills in.
+    pub example: Option<&'a BTreeSet<String>>,
     /// Whether something was left out that a call may need.
     pub is_partial: bool,
 }
@@ -39,7 +44,7 @@ struct Level {
 
 impl<'a> Portable<'a> {
     pub(super) fn new(definitions: &'a Definitions, detail: &'a Detail) -> Self {
-        Self { definitions, detail, fuel: FUEL, is_partial: false }
+        Self { definitions, detail, fuel: FUEL, example: None, is_partial: false }
     }
 
     /// The outline of `schema`, ready for [`union`] and then for [`Self::finish`].
@@ -65,8 +70,9 @@ impl<'a> Portable<'a> {
             .filter(|_| !is_specific);
         let branches: Vec<&Value> =
             branches.into_iter().flatten().filter(|branch| !is_blank(branch)).collect();
-        let united =
-            union(branches.into_iter().map(|branch| self.outline(branch, level)).collect());
+        // An untyped branch mostly only says what else is required, and has nothing to show.
+        let outlines = branches.into_iter().map(|branch| self.outline(branch, level));
+        let united = union(outlines.filter(|outline| !outline.is_empty()).collect());
         if !united.is_empty() {
             return united;
         }
@@ -114,7 +120,7 @@ impl<'a> Portable<'a> {
         schema
     }
 
-    /// Adds the required fields of an object, and the first of the others.
+    /// Adds the required fields of an object, and the most needed of the others.
     fn add_fields(&mut self, schema: &mut Schema, parts: &Parts<'a>, level: Level) {
         let required: Vec<&Value> =
             parts.all("required").filter_map(Value::as_array).flatten().collect();
@@ -122,14 +128,22 @@ impl<'a> Portable<'a> {
         let mut fields: Vec<_> =
             parts.all("properties").filter_map(Value::as_object).flatten().collect();
         if fields.len() > room && level.objects < self.detail.depth {
-            fields.sort_by_cached_key(|(name, _)| familiarity(name).unwrap_or(u8::MAX));
+            let siblings: Vec<&str> = fields.iter().map(|(name, _)| name.as_str()).collect();
+            fields.sort_by_cached_key(|(name, schema)| {
+                let description = schema["description"].as_str().unwrap_or_default();
+                let field =
+                    Field { name, schema, description, siblings: &siblings, example: self.example };
+                Reverse((field.score() * 1000.0) as i32)
+            });
         }
         for (name, field) in fields {
             let is_required = required.iter().any(|required| *required == name);
             if shown.contains_key(name) {
                 continue;
             }
-            if level.objects >= self.detail.depth || self.fuel == 0 || !is_required && room == 0 {
+            // No call works without the required fields, so they show one level deeper.
+            let depth = self.detail.depth + usize::from(is_required && !self.detail.is_starved);
+            if level.objects >= depth || self.fuel == 0 || !is_required && room == 0 {
                 self.is_partial = true;
                 continue;
             }

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{ACTION, Binding, Definitions, FIELDS, Hints, REPEAT_TOKEN};
+use toolfold_runtime::surface::{ACTION, Binding, Definitions, FIELDS, Hints, Place, REPEAT_TOKEN};
 
 use super::detail::Detail;
-use super::gist::{Known, shortened};
 use super::object_schema;
 use super::offer::{Offer, Slot};
 use super::portable::{Portable, Schema, upload};
@@ -30,6 +29,8 @@ struct Use<'a> {
     action: &'a str,
     outline: Schema,
     slot: Option<&'a Slot<'a>>,
+    /// Whether its signature has it. A call may give it either way.
+    is_shown: bool,
 }
 
 impl<'a> Properties<'a> {
@@ -44,20 +45,34 @@ impl<'a> Properties<'a> {
                     ("type".into(), "string".into()),
                     ("enum".into(), json!(offer.cases())),
                 ]);
-                uses.entry(by).or_default().push(Use { action, outline, slot: None });
+                uses.entry(by).or_default().push(Use {
+                    action,
+                    outline,
+                    slot: None,
+                    is_shown: true,
+                });
             }
             let mut is_partial = offer.shown(detail).count() < offer.slots.len();
             for slot in offer.shown(detail) {
-                let detail = if slot.is_envelope { detail.unwrapped() } else { *detail };
-                let mut portable = Portable::new(definitions, &detail);
-                let outlines =
-                    slot.arguments.iter().map(|argument| portable.convert(&argument.schema));
-                let outline = union(outlines.collect());
-                is_partial |= portable.is_partial;
-                uses.entry(slot.name).or_default().push(Use { action, outline, slot: Some(slot) });
+                let (outline, is_cut) = outline(offer, slot, detail, definitions);
+                is_partial |= is_cut;
+                let used = Use { action, outline, slot: Some(slot), is_shown: true };
+                uses.entry(slot.name).or_default().push(used);
             }
             if is_partial {
                 properties.partial.insert(action);
+            }
+        }
+        // A name's type and text must also be true for the actions that take it without saying so.
+        let bare = Detail { depth: 0, fields: 0, is_starved: true, ..*detail };
+        for (offer, slot) in
+            offers.iter().flat_map(|it| it.slots.iter().map(move |slot| (it, slot)))
+        {
+            let is_new =
+                |uses: &&mut Vec<Use<'_>>| uses.iter().all(|used| used.action != offer.name);
+            if let Some(uses) = uses.get_mut(slot.name).filter(is_new) {
+                let (outline, _) = outline(offer, slot, &bare, definitions);
+                uses.push(Use { action: offer.name, outline, slot: Some(slot), is_shown: false });
             }
         }
         for (name, uses) in uses {
@@ -73,12 +88,13 @@ impl<'a> Properties<'a> {
             &Detail { max_values: if picks { usize::MAX } else { detail.max_values }, ..*detail };
         let mut portable = Portable::new(definitions, detail);
         let united = union(uses.iter().map(|used| used.outline.clone()).collect());
-        let mut schema = portable.finish(united, &note(uses, detail.note_chars));
+        let mut schema = portable.finish(united, &note(uses, detail));
         schema.extend(shared_default(uses).map(|value| ("default".into(), value.clone())));
         let files = uses.iter().filter(|used| is_upload(&used.outline)).count();
         let is_mixed = files > 0 && files < uses.len();
-        for used in uses {
+        for used in uses.iter().filter(|used| used.is_shown) {
             let kind = is_mixed.then(|| kind_beside_files(&used.outline));
+            let kind = kind.or_else(|| own_type(&used.outline, &schema));
             if let Some(narrowing) = narrowing(used, &schema, detail).or(kind) {
                 self.narrowings.insert((used.action, name), narrowing);
             } else if portable.is_partial {
@@ -111,6 +127,49 @@ impl<'a> Properties<'a> {
         all.extend(own_argument(hints));
         object_schema(all, [ACTION].into_iter().chain(always.map(String::as_str)).collect())
     }
+}
+
+/// What one action takes under a name, and whether that leaves something out.
+fn outline(
+    offer: &Offer<'_>,
+    slot: &Slot<'_>,
+    detail: &Detail,
+    all: &Definitions,
+) -> (Schema, bool) {
+    let detail = if slot.is_envelope && !detail.is_starved { detail.unwrapped() } else { *detail };
+    let mut portable = Portable::new(all, &detail);
+    portable.example = offer.example;
+    let outlines = slot.arguments.iter().map(|argument| match portable.convert(&argument.schema) {
+        untyped if untyped.is_empty() && argument.wire.place == Place::Path => {
+            Schema::from_iter([("type".into(), "string".into())])
+        }
+        outline => outline,
+    });
+    (union(outlines.collect()), portable.is_partial)
+}
+
+/// The size of the property that `slot` would be in a tool of its own.
+pub(super) fn bytes(
+    offer: &Offer<'_>,
+    slot: &Slot<'_>,
+    detail: &Detail,
+    all: &Definitions,
+) -> usize {
+    let (outline, _) = outline(offer, slot, detail, all);
+    let schema = Portable::new(all, detail).finish(outline, &slot.note(detail));
+    json!({slot.name: schema}).to_string().len()
+}
+
+/// An action's one type, such as `integer[]`, where `shared` admits others.
+fn own_type(outline: &Schema, shared: &Schema) -> Option<String> {
+    let spell = |schema: &Schema| {
+        let items = schema.get("items").and_then(|items| items["type"].as_str());
+        match schema.get("type")?.as_str()? {
+            "array" => items.map(|items| format!("{items}[]")),
+            kind => Some(kind.to_owned()),
+        }
+    };
+    spell(outline).filter(|_| spell(shared).is_none())
 }
 
 /// One action's own values (`a|b`) or an envelope's own fields (`{a, b}`), where `shared` has others.
@@ -164,31 +223,25 @@ fn shared_default<'a>(uses: &[Use<'a>]) -> Option<&'a Value> {
     }
 }
 
-/// What the actions mean by one name: said once if they agree, else under the name of each.
-fn note(uses: &[Use<'_>], chars: usize) -> String {
-    let slots = || uses.iter().filter_map(|used| Some((used.action, used.slot?)));
+/// What the actions mean by one name: said once if all agree, else under the name of each.
+fn note(uses: &[Use<'_>], detail: &Detail) -> String {
+    let slots = || uses.iter().filter_map(|used| Some((used, used.slot?)));
     let is_described = slots().any(|(_, slot)| slot.is_described);
-    let mut meanings: Vec<(Vec<&str>, String)> = Vec::new();
-    for (action, slot) in slots().filter(|(_, slot)| slot.is_described == is_described) {
+    let mut meanings: IndexMap<String, Vec<&Use<'_>>> = IndexMap::new();
+    for (used, slot) in slots() {
         let note =
-            if is_described { slot.note().to_owned() } else { shortened(slot.note(), chars) };
-        let is_alike = |other: &str| {
-            other == note || !is_described && Known::default().and([other]).news(&note) <= 1
-        };
-        match meanings.iter_mut().find(|(_, other)| is_alike(other)) {
-            _ if note.is_empty() => {}
-            Some((actions, _)) => actions.push(action),
-            None => meanings.push((vec![action], note)),
-        }
+            if slot.is_described == is_described { slot.note(detail) } else { String::new() };
+        meanings.entry(note).or_default().push(used);
     }
-    if let [(actions, only)] = meanings.as_slice()
-        && actions.len() * 2 > slots().count()
-    {
-        return only.clone();
+    if meanings.len() == 1 {
+        return meanings.into_keys().collect();
     }
-    meanings.truncate(if is_described { usize::MAX } else { MAX_MEANINGS });
-    let labelled = meanings
-        .iter()
-        .map(|(actions, note)| format!("For {}: {}", actions.join(", "), prose::sentence(note)));
-    labelled.collect::<Vec<_>>().join(" ")
+    let labelled =
+        meanings.iter().filter(|(note, _)| !note.is_empty()).filter_map(|(note, uses)| {
+            let shown = uses.iter().filter(|used| used.is_shown).map(|used| used.action);
+            let actions = shown.collect::<Vec<_>>().join(", ");
+            (!actions.is_empty()).then(|| format!("For {actions}: {}", prose::sentence(note)))
+        });
+    let most = if is_described { usize::MAX } else { MAX_MEANINGS };
+    labelled.take(most).collect::<Vec<_>>().join(" ")
 }

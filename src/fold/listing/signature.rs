@@ -1,30 +1,59 @@
 //! The lines that tell a model which arguments go with which action.
 
 use indexmap::IndexMap;
-use toolfold_runtime::surface::Builtin;
 
+use super::claim::Claim;
 use super::detail::Detail;
 use super::offer::Offer;
 use super::properties::Properties;
-use super::standing::Standing;
 use crate::text::prose;
 
-/// One line for each action, then what holds for several.
+/// A heading for the arguments that many actions require must save at least these bytes.
+const LEAST_SAVING: usize = 60;
+
+/// One line for each action, with what holds for several said once.
 pub(super) fn lines<'a>(
     offers: &'a [Offer<'a>],
     properties: &Properties<'a>,
     detail: &Detail,
 ) -> String {
-    let paging = usual_paging(offers);
+    let (paging, common) = (usual_paging(offers), common_arguments(offers, properties));
+    let (takers, others): (Vec<_>, Vec<_>) =
+        offers.iter().partition(|offer| !common.is_empty() && demanded(offer).starts_with(&common));
     let mut lines: Vec<String> =
-        offers.iter().map(|offer| line(offer, properties, detail, &paging)).collect();
+        others.iter().map(|offer| line(offer, properties, detail, &paging, 0)).collect();
+    if !takers.is_empty() {
+        lines.push(format!("All below also require {}:", common.join(", ")));
+        lines.extend(takers.iter().map(|it| line(it, properties, detail, &paging, common.len())));
+    }
     if !paging.is_empty() {
         lines.push(format!("Lists page by {}.", paging.join(", ")));
     }
-    if properties.is_partial() {
-        lines.push(format!("… = more arguments in {}.", Builtin::Search.name()));
-    }
     lines.join("\n")
+}
+
+/// The arguments that every call of an action must give, the API's outermost first.
+fn demanded<'a>(offer: &Offer<'a>) -> Vec<&'a str> {
+    let required = offer.slots.iter().take_while(|slot| slot.claim == Claim::Required);
+    required.map(|slot| slot.name).filter(|name| offer.always_demands(name)).collect()
+}
+
+/// The opening arguments that it saves most to say only once, such as an account's id.
+fn common_arguments<'a>(offers: &'a [Offer<'a>], properties: &Properties<'a>) -> Vec<&'a str> {
+    let mut savings: IndexMap<Vec<&str>, usize> = IndexMap::new();
+    for offer in offers {
+        let mut start = Vec::new();
+        for name in demanded(offer) {
+            start.push(name);
+            *savings.entry(start.clone()).or_default() += start.join(", ").len();
+        }
+    }
+    let is_plain =
+        |name: &&'a str| offers.iter().all(|it| properties.narrowing(it.name, name).is_none());
+    savings.retain(|names, saved| {
+        *saved >= LEAST_SAVING + 2 * names.concat().len() && names.iter().all(is_plain)
+    });
+    savings.into_iter().max_by_key(|(_, saved)| *saved).map(|(names, _)| names).unwrap_or_default()
 }
 
 /// The paging arguments of most lists, if enough share them to be worth saying once.
@@ -38,7 +67,7 @@ fn usual_paging<'a>(offers: &[Offer<'a>]) -> Vec<&'a str> {
 }
 
 fn paging_of<'a>(offer: &Offer<'a>) -> Vec<&'a str> {
-    let paging = offer.slots.iter().filter(|slot| slot.standing == Standing::Paging);
+    let paging = offer.slots.iter().filter(|slot| slot.claim == Claim::Paging);
     let mut names: Vec<&str> = paging.map(|slot| slot.name).collect();
     names.sort_unstable();
     names
@@ -50,6 +79,7 @@ fn line<'a>(
     properties: &Properties<'a>,
     detail: &Detail,
     paging: &[&str],
+    common: usize,
 ) -> String {
     let spell = |name: &'a str, mark: &str| match properties.narrowing(offer.name, name) {
         Some(own) => format!("{name}{mark}: {own}"),
@@ -57,26 +87,26 @@ fn line<'a>(
     };
     let choice = choice(offer);
     let by = offer.by.filter(|_| choice.is_none());
-    let required = offer.slots.iter().take_while(|slot| slot.standing == Standing::Required);
-    let always = required.map(|slot| slot.name).filter(|name| offer.always_demands(name));
+    let always = demanded(offer).into_iter().skip(common);
     let pages_as_usual = paging_of(offer) == paging;
-    let optional = offer.shown(detail).filter(|slot| match slot.standing {
-        Standing::Required => false,
-        Standing::Paging => !pages_as_usual,
+    let optional = offer.shown(detail).filter(|slot| match slot.claim {
+        Claim::Required => false,
+        Claim::Paging => !pages_as_usual,
         _ => true,
     });
     let arguments: Vec<String> = (by.into_iter().chain(always).map(|name| spell(name, "")))
         .chain(choice)
-        .chain(optional.map(|slot| {
-            spell(slot.name, if slot.standing == Standing::Envelope { "" } else { "?" })
-        }))
+        .chain(
+            optional
+                .map(|slot| spell(slot.name, if slot.claim == Claim::Envelope { "" } else { "?" })),
+        )
         .chain(properties.hides_some_of(offer.name).then(|| "…".into()))
         .collect();
     let note = if offer.is_described {
         offer.note.clone()
     } else {
         Some(prose::cut(&offer.note, detail.action_chars))
-            .filter(|note| !note.ends_with('…'))
+            .filter(|note| !note.ends_with('…') && (offer.is_obscure || !detail.is_thrifty))
             .unwrap_or_default()
     };
     match note.trim_end_matches('.') {

@@ -9,10 +9,10 @@ use super::portable::Schema;
 /// One schema for each type, under `anyOf` if there are several. The empty schema admits anything.
 pub(super) fn union(schemas: Vec<Schema>) -> Schema {
     let mut by_type: Vec<Schema> = Vec::new();
-    // An untyped branch has nothing to show, and would hide what the others do.
-    for schema in
-        schemas.into_iter().flat_map(branches).filter(|schema| schema.contains_key("type"))
-    {
+    for schema in schemas.into_iter().flat_map(branches) {
+        if !schema.contains_key("type") {
+            return Schema::new();
+        }
         match by_type.iter_mut().find(|known| family(known) == family(&schema)) {
             Some(known) => widen(known, schema),
             None => by_type.push(schema),
@@ -65,7 +65,10 @@ fn widen(known: &mut Schema, mut other: Schema) {
         }
         ("properties", Value::Object(own), theirs) => {
             for (name, field) in theirs.map(into_schema).unwrap_or_default() {
-                unite(own.entry(name).or_insert(Value::Null), field);
+                match own.get_mut(&name) {
+                    Some(known) => unite(known, field),
+                    None => drop(own.insert(name, field)),
+                }
             }
             true
         }

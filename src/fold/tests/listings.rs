@@ -1,7 +1,7 @@
 //! What a model sees.
 
 use serde_json::json;
-use toolfold_runtime::surface::{Listing, Tool};
+use toolfold_runtime::surface::{Access, Listing, Tool};
 
 use super::*;
 use crate::fold::{Draft, MAX_SCHEMA_BYTES, listing_tokens};
@@ -116,7 +116,7 @@ fn a_large_body_shows_its_main_fields_and_says_where_the_rest_is() {
     ));
     assert!(listing.input_schema.to_string().len() < MAX_SCHEMA_BYTES);
     assert!(
-        listing.description.contains("add(zone, title?, option_0_set?"),
+        listing.description.contains("add(zone, ") && listing.description.contains(" title?"),
         "{}",
         listing.description
     );
@@ -143,7 +143,7 @@ fn prices_add_up_to_no_less_than_the_listing() {
     );
     let draft = Draft::new(&api);
     let priced = map.tools.iter().map(|tool| draft.price(tool).tokens).sum::<usize>()
-        + draft.price_builtins(&map).tokens;
+        + draft.price_builtins(&map, &[Access::Delete]).1;
     let listed = listing_tokens(&fold(&api, &map, &Lock::default()).unwrap().surface.tools);
     assert!((listed..listed + listed / 10).contains(&priced), "{priced} for {listed}");
 }
@@ -163,6 +163,40 @@ fn an_envelope_shows_each_actions_own_fields() {
         .surface;
     let signatures: Vec<_> = surface.tools[0].listing.description.lines().skip(1).collect();
     assert_eq!(signatures, ["task(data: {name, due})", "tag(data: {colour})"]);
+}
+
+#[test]
+fn a_shared_name_has_a_type_and_a_text_that_hold_for_every_action() {
+    let post = |name: &str, labels: serde_json::Value| {
+        let fields = json!({"name": {"type": "string", "description": name}, "labels": labels});
+        let content = json!({"application/json": {"schema": {"properties": fields}}});
+        json!({"post": {"requestBody": {"content": content}}})
+    };
+    let paths = json!({
+        "/a": post("Shown as the display title.", json!({"type": "array", "items": {"type": "integer"}})),
+        "/b": post("", json!({"type": "array", "items": {}})),
+    });
+    let map = "tools: {write: {actions: {a: POST /a, b: {operation: POST /b, listed: [name]}}}}";
+    let surface = folded(&format!("paths: {paths}"), map).unwrap().surface;
+    let Listing { description, input_schema, .. } = &surface.tools[0].listing;
+    let properties = &input_schema["properties"];
+    assert_eq!(properties["name"]["description"], "For a: Shown as the display title.");
+    assert_eq!(properties["labels"], json!({"type": "array", "items": {}}));
+    assert!(description.contains("labels?: integer[]") && description.ends_with("b(name?, …)"));
+}
+
+#[test]
+fn arguments_that_many_actions_require_are_said_once() {
+    let kinds = ["a", "b", "c", "d", "e", "f", "g"];
+    let paths = kinds.map(|kind| format!("'/{{workspace}}/{{project}}/{kind}': {{get: {{}}}}"));
+    let actions = kinds.map(|kind| format!("{kind}: 'GET /{{workspace}}/{{project}}/{kind}'"));
+    let surface = folded(
+        &format!("paths: {{/me: {{get: {{}}}}, {}}}", paths.join(", ")),
+        &format!("tools: {{read: {{actions: {{{}, me: GET /me}}}}}}", actions.join(", ")),
+    );
+    let description = surface.unwrap().surface.tools.remove(0).listing.description;
+    let lines: Vec<_> = description.lines().skip(1).take(3).collect();
+    assert_eq!(lines, ["me()", "All below also require workspace, project:", "a()"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn names_that_hosts_reject_are_put_into_words() {
         "POST /votes",
         &[],
         &["+1", "-1", "名前"],
-        "body:+1=plus_1 body:-1=minus_1 body:名前=value",
+        "body:+1=plus_1 body:-1=minus_1 body:名前=ming_qian",
     );
 }
 

@@ -20,6 +20,7 @@ pub fn settings(fields: &mut Fields) -> Settings {
         max_bytes: fields.take("max_bytes").and_then(|node| node.count()),
         paging: fields.get("paging").and_then(|node| paging(&node)),
         failure: fields.get("failure").and_then(|node| failure(&node)),
+        listed: fields.take("listed").map(|node| node.texts()),
         arguments: fields.each("arguments", "each argument under the API's name for it", |node| {
             Some((node.key.to_owned(), argument(node)?))
         }),

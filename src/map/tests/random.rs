@@ -160,6 +160,7 @@ impl Dice {
             key_window: dice.maybe(|dice| dice.rng.u64(..9) * 60),
             unknown_window: dice.maybe(|dice| dice.rng.u64(..9) * 43_200),
             fields: dice.maybe(|dice| dice.some(0, Self::text)),
+            listed: dice.maybe(|dice| vec!["query:a".to_owned(); dice.rng.usize(..2)]),
             max_bytes: dice.maybe(|dice| dice.rng.usize(1..)),
             paging: dice.maybe(Self::paging),
             failure: dice.maybe(Self::failure),

@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::{Access, Endpoint};
 
-use super::exclude;
+use super::areas::Areas;
 use super::merge::Action;
 use super::names::Namer;
-use super::outline::{Outline, Survey};
+use super::survey::{Reading, Survey};
 use crate::api::Api;
+use crate::fold::Draft;
 use crate::map::{self, Lock, Map, Tool};
+use crate::propose::{exclude, outline};
 
 /// Where a new operation belongs. Each action is new and holds only that operation, since
 /// joining an existing one could change where its calls go.
@@ -28,29 +30,41 @@ pub(crate) enum Placed {
     },
 }
 
-/// Places the `new` operations of `api`, the most important first. Nothing in `map` is renamed.
+/// Places the `new` operations of `api`, the most wanted first. Nothing in `map` is renamed.
 pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<Placed> {
-    let survey = Survey::of(api);
-    let outlines =
-        (survey.outlines.iter().map(|outline| (&outline.operation.endpoint, outline))).collect();
+    let (survey, draft) = (Survey::of(api), Draft::new(api));
+    let areas = Areas::of(&survey);
+    let readings =
+        (survey.readings.iter().map(|reading| (&reading.operation.endpoint, reading))).collect();
     let mut hosts: Vec<Host<'_>> =
-        map.tools.iter().filter_map(|tool| Host::of(tool, &outlines, lock)).collect();
+        map.tools.iter().filter_map(|tool| Host::of(tool, &readings, lock)).collect();
     let mut on_demand = Namer::avoiding(names(&map.on_demand));
     let is_new: HashSet<&Endpoint> = new.iter().collect();
     let mut placed = Vec::new();
-    for outline in
-        survey.outlines.iter().filter(|outline| is_new.contains(&outline.operation.endpoint))
+    for reading in
+        survey.readings.iter().filter(|reading| is_new.contains(&reading.operation.endpoint))
     {
-        let action = Action::single(outline);
-        let overflow = action.on_demand(on_demand.on_demand(&action, &survey.resources));
+        let action = Action::single(reading);
+        let rows =
+            super::rows(&action, &on_demand.name(&action, &survey.resources), &areas, &draft);
+        let Some(row) = rows.first() else { continue };
+        let overflow = outline::action(&[row]);
         let offers =
-            hosts.iter_mut().rev().filter_map(|host| Some((host.kinship(outline, map)?, host)));
+            hosts.iter_mut().rev().filter_map(|host| Some((host.kinship(reading, map)?, host)));
         placed.push(match offers.max_by_key(|(kinship, _)| *kinship) {
-            Some((_, host)) => Placed::Resident {
-                tool: host.tool.name.clone(),
-                action: action.resident(host.namer.resident(&action, host.implied(outline))),
-                overflow: Box::new(overflow),
-            },
+            Some((_, host)) => {
+                let is_of_area = |it: &&Reading<'_>| areas.area(&Action::single(it)) == row.area;
+                let short = host.residents.iter().all(is_of_area).then(|| row.short_name());
+                let name =
+                    host.namer.first_free(short.into_iter().chain([row.action.clone()]), reading);
+                let area = overflow.area.clone().filter(|_| !map.on_demand.is_empty());
+                let action = map::Action { name, area, ..overflow.clone() };
+                Placed::Resident {
+                    tool: host.tool.name.clone(),
+                    action,
+                    overflow: Box::new(overflow),
+                }
+            }
             None => Placed::OnDemand(overflow),
         });
     }
@@ -65,14 +79,14 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
 struct Host<'s> {
     tool: &'s Tool,
     access: Access,
-    residents: Vec<&'s Outline<'s>>,
+    residents: Vec<&'s Reading<'s>>,
     namer: Namer<'s>,
 }
 
 impl<'s> Host<'s> {
     fn of(
         tool: &'s Tool,
-        outlines: &HashMap<&Endpoint, &'s Outline<'s>>,
+        readings: &HashMap<&Endpoint, &'s Reading<'s>>,
         lock: &Lock,
     ) -> Option<Self> {
         let placements = || {
@@ -86,50 +100,40 @@ impl<'s> Host<'s> {
             let locked = lock.operations.get(&placement.endpoint).map(|locked| locked.effect);
             chosen
                 .or(locked)
-                .or(outlines.get(&placement.endpoint).map(|outline| outline.inferred.effect))
+                .or(readings.get(&placement.endpoint).map(|reading| reading.inferred.effect))
         })?;
         Some(Self {
             tool,
             access: effect.access(),
             residents: placements()
-                .filter_map(|(_, placement)| outlines.get(&placement.endpoint).copied())
+                .filter_map(|(_, placement)| readings.get(&placement.endpoint).copied())
                 .collect(),
             namer: Namer::avoiding(names(&tool.actions)),
         })
     }
 
-    /// How close `outline` is to what the tool holds, if it belongs there at all.
-    fn kinship(&self, outline: &Outline<'_>, map: &Map) -> Option<(usize, usize)> {
-        let effect = outline.inferred.effect;
+    /// How close `reading` is to what the tool holds, if it belongs there at all.
+    fn kinship(&self, reading: &Reading<'_>, map: &Map) -> Option<(usize, usize)> {
+        let effect = reading.inferred.effect;
         let would_mislabel = self.tool.settings.effect.is_some_and(|set| set != effect);
-        // Where not everything is resident, a newcomer must matter about as much as those that are.
+        // Where not everything is resident, a newcomer must be wanted as much as one that is.
         let earns_it = map.on_demand.is_empty()
-            || self
-                .residents
-                .iter()
-                .any(|resident| outline.importance >= 0.9 * resident.importance);
+            || self.residents.iter().any(|resident| reading.weight >= resident.weight);
         if effect.access() != self.access
             || would_mislabel
-            || outline.operation.deprecated
+            || reading.operation.deprecated
             || !earns_it
         {
             return None;
         }
-        let closeness = |resident: &&Outline<'_>| {
-            let tag = outline.operation.tags.first();
+        let closeness = |resident: &&Reading<'_>| {
+            let tag = reading.operation.tags.first();
             let shares_tag = tag.is_some() && tag == resident.operation.tags.first();
-            2 * shared_length(&resident.deed.trail, &outline.deed.trail) + usize::from(shares_tag)
+            2 * shared_length(&resident.phrase.trail, &reading.phrase.trail)
+                + usize::from(shares_tag)
         };
         let closest = self.residents.iter().map(closeness).max().filter(|closest| *closest > 0)?;
         Some((closest, self.residents.len()))
-    }
-
-    /// How many nouns of `outline` go without saying, as all in the tool share them.
-    fn implied(&self, outline: &Outline<'_>) -> usize {
-        let trail = &outline.deed.trail;
-        let shared =
-            self.residents.iter().map(|resident| shared_length(&resident.deed.trail, trail));
-        shared.min().unwrap_or(0).min(2)
     }
 }
 

@@ -11,6 +11,8 @@ static EXTENSIONS: Lexicon = Lexicon::new(
 );
 /// Formats that are formats even as a segment of their own.
 static FORMATS: Lexicon = Lexicon::new("csv json pdf xml");
+/// Parameters that identify nothing.
+static VIEWS: Lexicon = Lexicon::new("field filter format");
 /// Segments that stand for an identifier.
 static ONESELF: Lexicon = Lexicon::new("me myself self");
 
@@ -26,11 +28,13 @@ pub(super) struct Step {
     pub spelling: String,
     /// Whether the path goes on to pick one of them.
     pub is_identified: bool,
+    /// Whether it was transliterated, so that English cannot tell or change its number.
+    pub is_foreign: bool,
 }
 
 impl Step {
     pub fn new(spelling: String) -> Self {
-        Self { noun: one(&spelling), spelling, is_identified: false }
+        Self { noun: one(&spelling), spelling, is_identified: false, is_foreign: false }
     }
 
     pub fn is_plural(&self) -> bool {
@@ -51,6 +55,14 @@ pub(super) struct Route {
     pub is_dotted: bool,
     /// Whether the path names nothing, so that its one step comes from the prose.
     pub is_bare: bool,
+    /// Whether the path picks the caller, as `/me` does.
+    pub is_own: bool,
+    /// Whether some path picks one of what this path ends in.
+    pub has_items: bool,
+    /// How many parameters the path ends in.
+    pub keys: usize,
+    /// The last of those, if it chooses a view of the thing and not the thing: `/cards/{filter}`.
+    pub view: Option<String>,
 }
 
 impl Route {
@@ -75,13 +87,34 @@ impl Route {
         if let Some(Segment::Literal(last)) = parts.last() {
             route.is_dotted = ['.', ':', '='].into_iter().any(|mark| follows(mark, last));
         }
+        if let [_, .., Segment::Parameter(name)] = parts.as_slice()
+            && VIEWS.has(&snake(name))
+        {
+            route.view = Some(snake(name));
+            route.keys += 1;
+            parts.pop();
+        }
+        route.keys +=
+            parts.iter().rev().take_while(|it| matches!(it, Segment::Parameter(_))).count();
         let spelled = spellings(operation);
         for part in parts {
             match part {
+                Segment::Literal(text) if !text.is_ascii() && !snake(text).is_empty() => {
+                    let noun = snake(text);
+                    route.steps.push(Step {
+                        is_foreign: true,
+                        noun: noun.clone(),
+                        ..Step::new(noun)
+                    });
+                    route.steps.truncate(MAX_STEPS);
+                }
                 Segment::Literal(text) => route.push(&snake(text), &spelled),
                 Segment::Parameter(_) => route.identify(),
             }
         }
+        // Beside `/users/{name}`, a bare `/user` is the caller.
+        let first = route.steps.first();
+        route.is_own |= first.is_some_and(|it| it.spelling == "user" && !it.is_identified);
         route
     }
 
@@ -95,6 +128,7 @@ impl Route {
                 self.steps.push(Step::new("user".to_owned()));
             }
             self.identify();
+            self.is_own = true;
         } else if !noun.is_empty() && !is_version(noun) && self.steps.len() < MAX_STEPS {
             let noun = noun.strip_suffix("_service").unwrap_or(noun);
             self.steps.push(Step::new(unfused(noun, spelled)));

@@ -20,13 +20,6 @@ pub(super) static MASS_NOUNS: Lexicon = Lexicon::new(
     "contents credits details logs metrics options preferences prefs settings statistics stats",
 );
 
-/// What people come to an API for, in any domain.
-pub(super) static EVERYDAY: Lexicon = Lexicon::new("chat comment content file history log message");
-
-/// Those who use a product, as against what it is about.
-pub(super) static PRINCIPALS: Lexicon =
-    Lexicon::new("account group member membership org organization team user usergroup workspace");
-
 /// Short forms that paths use beside the full word.
 pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
     ("app", "application"),
@@ -38,13 +31,6 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
 pub(super) fn abbreviated(noun: String) -> String {
     let short = ABBREVIATIONS.iter().find(|(_, long)| *long == noun);
     short.map_or(noun, |(short, _)| (*short).to_owned())
-}
-
-/// `repository` for `repo`. An app and a config are words in their own right.
-pub(super) fn spelled_out(noun: &str) -> &str {
-    let long =
-        ABBREVIATIONS.iter().find(|(short, _)| *short == noun && !matches!(noun, "app" | "config"));
-    long.map_or(noun, |(_, long)| long)
 }
 
 /// The words of a name in snake case.

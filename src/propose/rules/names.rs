@@ -1,12 +1,12 @@
-//! Names for actions: short inside a tool, and complete on demand.
+//! Names for actions that explain themselves, and differ by what the operations differ in.
 
 use std::collections::HashMap;
 
 use super::merge::Action;
-use super::outline::Outline;
 use super::resources::Resources;
 use super::stated;
-use super::vocabulary::distinct;
+use super::survey::Reading;
+use super::vocabulary::{distinct, one};
 use crate::infer::{Segment, segments, snake};
 
 const MAX_NAME: usize = 60;
@@ -17,7 +17,7 @@ const COMFORTABLE_NAME: usize = 48;
 #[derive(Default)]
 pub(super) struct Namer<'s> {
     /// Each name, with the operation that bears it if that is known.
-    taken: HashMap<String, Option<&'s Outline<'s>>>,
+    taken: HashMap<String, Option<&'s Reading<'s>>>,
     /// The last number given to each stem.
     numbers: HashMap<String, usize>,
 }
@@ -28,24 +28,16 @@ impl<'s> Namer<'s> {
         Self { taken, ..Self::default() }
     }
 
-    /// A name for `action` in a tool, leaving out the first `implied` nouns of its trail.
-    pub fn resident(&mut self, action: &Action<'s>, implied: usize) -> String {
-        let nouns = action.deed.trail.get(implied..).unwrap_or_default();
-        let short = action.deed.name(nouns);
-        let by = action.by.iter().map(|by| format!("{short}_by_{by}")).collect();
-        self.claim(action.lead, short, by)
-    }
-
     /// A name that explains itself with no tool around it.
-    pub fn on_demand(&mut self, action: &Action<'s>, resources: &Resources) -> String {
-        let deed = &action.deed;
+    pub fn name(&mut self, action: &Action<'s>, resources: &Resources) -> String {
+        let phrase = &action.phrase;
         let spelled = action.lead.route.nouns();
-        let trail = if action.members.len() == 1 && deed.adjective.is_none() {
+        let trail = if action.members.len() == 1 && phrase.adjective.is_none() {
             &spelled
         } else {
-            &deed.trail
+            &phrase.trail
         };
-        let full = deed.name(trail);
+        let full = phrase.name(trail);
         let mut nouns = trail.clone();
         // A heading such as `settings` keeps its number.
         for (depth, (noun, step)) in (1..).zip(nouns.iter_mut().zip(&action.lead.route.steps)) {
@@ -58,25 +50,44 @@ impl<'s> Namer<'s> {
         }
         nouns.drain(..trail.len() - resources.essential(trail).len());
         for (least, limit) in [(3, COMFORTABLE_NAME), (2, MAX_NAME)] {
-            while nouns.len() > least && deed.name(&nouns).len() > limit {
+            while nouns.len() > least && phrase.name(&nouns).len() > limit {
                 nouns.remove(1);
             }
         }
-        self.claim(action.lead, deed.name(&nouns), vec![full])
+        let name = phrase.name(&nouns);
+        match &action.lead.route.view {
+            Some(view) => self.claim(action.lead, format!("{name}_by_{view}"), Vec::new()),
+            None => self.claim(action.lead, name, vec![full]),
+        }
     }
 
-    fn claim(&mut self, outline: &'s Outline<'s>, wanted: String, longer: Vec<String>) -> String {
+    /// The first of `names` that is free, or else one that says how `reading` differs.
+    pub fn first_free(
+        &mut self,
+        mut names: impl Iterator<Item = String>,
+        reading: &'s Reading<'s>,
+    ) -> String {
+        self.claim(reading, names.next().unwrap_or_default(), names.collect())
+    }
+
+    fn claim(&mut self, reading: &'s Reading<'s>, wanted: String, longer: Vec<String>) -> String {
         let wanted = clipped(&wanted);
         let name = match self.taken.get(&wanted) {
             None => wanted,
             Some(rival) => {
-                let others = longer.into_iter().chain(alternatives(&wanted, outline, *rival));
+                // Naming a parent that both have would only pretend to tell them apart.
+                let is_elsewhere = rival.is_none_or(|it| {
+                    let parents = |it: &Reading<'_>| it.route.nouns().into_iter().take(2);
+                    !parents(it).eq(parents(reading))
+                });
+                let longer = longer.into_iter().filter(|_| is_elsewhere);
+                let others = longer.chain(alternatives(&wanted, reading, *rival));
                 let free =
                     others.map(|name| clipped(&name)).find(|name| !self.taken.contains_key(name));
                 free.unwrap_or_else(|| self.numbered(&wanted))
             }
         };
-        self.taken.insert(name.clone(), Some(outline));
+        self.taken.insert(name.clone(), Some(reading));
         name
     }
 
@@ -93,12 +104,22 @@ impl<'s> Namer<'s> {
     }
 }
 
-/// Names that say how `outline` differs from the `rival` that has the one it wanted.
-fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>) -> Vec<String> {
-    let (route, operation) = (&outline.route, outline.operation);
+/// Names that say how `reading` differs from the `rival` that has the one it wanted.
+fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>) -> Vec<String> {
+    let (route, operation) = (&reading.route, reading.operation);
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
-    let reverbed = |verb: &str| wanted.replacen(&outline.deed.verb, verb, 1);
-    let mut found = Vec::from_iter(rival.is_none().then(|| outline.deed.name(&outline.deed.trail)));
+    let reverbed = |verb: &str| wanted.replacen(&reading.phrase.verb, verb, 1);
+    let mut found =
+        Vec::from_iter(rival.is_none().then(|| reading.phrase.name(&reading.phrase.trail)));
+    // The prose may call a `timeline` a list of comments, which another path is.
+    let object = &reading.phrase.object;
+    if let Some(last) =
+        route.steps.last().filter(|last| one(object) != last.noun && route.command.is_empty())
+    {
+        found.extend(
+            wanted.strip_suffix(object.as_str()).map(|start| format!("{start}{}", last.spelling)),
+        );
+    }
     if rival.is_some_and(|rival| rival.operation.endpoint.method == "GET")
         && operation.endpoint.method == "POST"
     {
@@ -106,16 +127,16 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
     }
     if rival.is_some_and(|rival| rival.operation.endpoint.path == operation.endpoint.path) {
         match operation.endpoint.method.as_str() {
-            "PUT" if outline.deed.verb == "update" => found.push(reverbed("replace")),
-            "PATCH" if outline.deed.verb == "update" => found.push(reverbed("patch")),
+            "PUT" if reading.phrase.verb == "update" => found.push(reverbed("replace")),
+            "PATCH" if reading.phrase.verb == "update" => found.push(reverbed("patch")),
             _ if !route.command.is_empty() => {}
             _ => found.extend(stated::name(operation)),
         }
         found.push(suffixed(&format!("via_{}", snake(&operation.endpoint.method))));
     }
     let is_of_one =
-        |outline: &Outline<'_>| outline.route.steps.last().is_some_and(|last| last.is_identified);
-    if rival.is_some_and(|rival| is_of_one(rival) && rival.deed.trail == outline.deed.trail)
+        |reading: &Reading<'_>| reading.route.steps.last().is_some_and(|last| last.is_identified);
+    if rival.is_some_and(|rival| is_of_one(rival) && rival.phrase.trail == reading.phrase.trail)
         && route.command.is_empty()
         && route.steps.last().is_some_and(|last| last.is_plural() && !last.is_identified)
     {
@@ -133,7 +154,7 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
         found.push(suffixed(&own_edition.join("_")));
     }
     if let [owner, _] = route.steps.as_slice()
-        && !outline.deed.trail.contains(&owner.noun)
+        && !reading.phrase.trail.contains(&owner.noun)
     {
         found.push(suffixed(&format!("for_{}", owner.noun)));
     }
@@ -141,23 +162,27 @@ fn alternatives(wanted: &str, outline: &Outline<'_>, rival: Option<&Outline<'_>>
         found.push(suffixed("deprecated"));
     }
     let known = rival.map(parameters).unwrap_or_default();
-    let own = parameters(outline).into_iter().rev().find(|name| !known.contains(name));
+    let own = parameters(reading).into_iter().rev().find(|name| !known.contains(name));
     if let Some(name) = &own {
         // `update_pet_by_id` need not say whose.
-        let plain = name.strip_prefix(&format!("{}_", outline.deed.object));
+        let plain = name.strip_prefix(&format!("{}_", reading.phrase.object));
         found.extend(
             plain.into_iter().chain([name.as_str()]).map(|name| suffixed(&format!("by_{name}"))),
         );
-    } else if outline.deed.verb == "list" && parameters(outline).len() < known.len() {
+    } else if reading.phrase.verb == "list" && parameters(reading).len() < known.len() {
         found.push(reverbed("list_all"));
     }
     found.extend(stated::name(operation));
-    found.extend(stated::identifier(operation, &outline.deed.verb));
+    found.extend(stated::identifier(operation, &reading.phrase.verb));
+    let own = parameters(reading);
+    found.push(suffixed(&format!("by_{}", own.join("_and_"))).trim_end_matches("_by_").to_owned());
+    found.push(format!("{}_{}", reading.phrase.verb, snake(&operation.endpoint.path)));
+    found.push(suffixed(&format!("via_{}", snake(&operation.endpoint.method))));
     found
 }
 
-fn parameters(outline: &Outline<'_>) -> Vec<String> {
-    let parts = segments(&outline.operation.endpoint.path).into_iter();
+fn parameters(reading: &Reading<'_>) -> Vec<String> {
+    let parts = segments(&reading.operation.endpoint.path).into_iter();
     let names = parts.filter_map(|part| match part {
         Segment::Parameter(name) => Some(snake(name)),
         Segment::Literal(_) => None,

@@ -23,7 +23,7 @@ static TELLING_CREATES: Lexicon =
 
 /// A verb and what it acts on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Deed {
+pub(super) struct Phrase {
     pub verb: String,
     /// As `latest` is in `get_latest_release`.
     pub adjective: Option<String>,
@@ -34,19 +34,19 @@ pub(super) struct Deed {
     pub rest: Vec<String>,
 }
 
-impl Deed {
+impl Phrase {
     pub fn of(operation: &Operation, route: &Route, wording: &Wording, effect: Effect) -> Self {
         let Some((last, parents)) = route.steps.split_last() else {
             return Self::default();
         };
-        let reading = Reading { operation, route, wording, effect, last };
-        let verb = reading.verb();
-        let mut rest = reading.rest();
+        let clues = Clues { operation, route, wording, effect, last };
+        let verb = clues.verb();
+        let mut rest = clues.rest();
         let batch = route.command.iter().find(|word| MANY.has(word)).cloned();
         let manner = batch.or_else(|| rest.pop_if(|word| word == "force"));
         let mut trail = route.nouns();
         let (adjective, object) = match parents.last() {
-            Some(parent) if rest.is_empty() && reading.selects_from(parent) => {
+            Some(parent) if rest.is_empty() && clues.selects_from(parent) => {
                 trail.pop();
                 let is_many = verb == "list" && !is_adjective(&parent.noun);
                 let object = if is_many { many(&parent.noun) } else { parent.noun.clone() };
@@ -55,7 +55,7 @@ impl Deed {
             _ => {
                 let may_select = verb == "list" || rest.len() == 1 && !MAKING_SO.has(&verb);
                 let adjective = rest.pop_if(|word| may_select && is_adjective(word));
-                (adjective, reading.without_echo(&verb, reading.object(&verb, &rest)))
+                (adjective, clues.without_echo(&verb, clues.object(&verb, &rest)))
             }
         };
         let verb = manner.map(|manner| format!("{manner}_{verb}")).unwrap_or(verb);
@@ -73,9 +73,6 @@ impl Deed {
             self.trail.len() > 2 && one(&self.object).ends_with(&format!("_{}", one(parent)))
         });
         let mut words = split(&self.verb);
-        if object.is_some() && self.rest.is_empty() {
-            words.extend(preposition(&self.verb, &self.object).map(str::to_owned));
-        }
         let start = words.len();
         for part in self.adjective.iter().chain(parents).chain(object).chain(&self.rest) {
             let next = split(part);
@@ -91,7 +88,7 @@ impl Deed {
     }
 }
 
-/// Whether `noun` only names the deed of `verb`: the `lock` of `unlock`, a `dismissal`, `starred`.
+/// Whether `noun` only names the act of `verb`: the `lock` of `unlock`, a `dismissal`, `starred`.
 fn echoes(verb: &str, noun: &str) -> bool {
     let verb = verb.strip_prefix("un").unwrap_or(verb);
     let stem = verb.trim_end_matches('e');
@@ -99,19 +96,7 @@ fn echoes(verb: &str, noun: &str) -> bool {
     noun == verb || verb.len() > 3 && noun.strip_prefix(stem).is_some_and(is_derived)
 }
 
-/// A conversation is not what `kick` kicks.
-fn preposition(verb: &str, object: &str) -> Option<&'static str> {
-    match verb {
-        _ if matches!(one(object).as_str(), "invitation" | "member" | "participant" | "user") => {
-            None
-        }
-        "invite" => Some("to"),
-        "kick" => Some("from"),
-        _ => None,
-    }
-}
-
-struct Reading<'a> {
+struct Clues<'a> {
     operation: &'a Operation,
     route: &'a Route,
     wording: &'a Wording,
@@ -119,7 +104,7 @@ struct Reading<'a> {
     last: &'a Step,
 }
 
-impl Reading<'_> {
+impl Clues<'_> {
     fn verb(&self) -> String {
         let stated = self.wording.prose.as_ref().map(|verb| verb.word.as_str());
         match self.route.command.iter().find(|word| !MANY.has(word)) {
@@ -150,6 +135,7 @@ impl Reading<'_> {
                 "list"
             }
             _ if self.last.is_identified || MASS_NOUNS.has(&self.last.spelling) => "get",
+            _ if self.route.has_items && (self.is_list() || self.last.is_foreign) => "list",
             Some("get")
                 if self.wording.has_article()
                     && !self.is_list()
@@ -170,6 +156,9 @@ impl Reading<'_> {
 
     fn writing_verb(&self) -> &str {
         let is_delete = self.operation.endpoint.method == "DELETE";
+        let Wording { prose, id, joined, .. } = self.wording;
+        let id_updates =
+            self.last.is_identified && id.as_ref().is_some_and(|id| id.word == "update");
         let suits = |verb: &&Verb| match verb.effect {
             _ if is_delete => {
                 verb.effect == Effect::Delete
@@ -177,9 +166,15 @@ impl Reading<'_> {
                     || verb.word.starts_with("dis")
             }
             Effect::Read => false,
+            Effect::Create
+                if self.effect == Effect::Update
+                    && id_updates
+                    && !joined.iter().any(|it| it.word == "update") =>
+            {
+                false
+            }
             _ => !matches!(verb.word.as_str(), "put" | "post"),
         };
-        let Wording { prose, id, joined, .. } = self.wording;
         let stated = prose.iter().chain(id).find(suits).map(|verb| plain_verb(&verb.word));
         let also = |word| joined.iter().any(|verb| plain_verb(&verb.word) == word);
         let is_new_item = self.makes_an_item();
@@ -204,6 +199,7 @@ impl Reading<'_> {
                 verb
             }
             _ if is_delete => "delete",
+            _ if self.is_posted() && self.route.has_items && !self.last.is_identified => "create",
             _ if self.effect == Effect::Update => "update",
             _ => "create",
         }

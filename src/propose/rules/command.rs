@@ -11,8 +11,6 @@ use crate::infer::{Lexicon, Verb, Wording, snake};
 /// The root under which paths that open with a way of searching are filed.
 pub(super) const SEARCH: &str = "search";
 static SEARCHES: Lexicon = Lexicon::new("autocomplete discover find lookup search");
-/// Roots that are ways to come across things, though they are no verbs.
-static SHOWCASES: Lexicon = Lexicon::new("explore trending typeahead");
 /// Verbs that read, though they could be nouns.
 static READING_COMMANDS: Lexicon = Lexicon::new("count download export info list query");
 
@@ -21,8 +19,6 @@ pub(super) struct Context<'a> {
     pub operation: &'a Operation,
     pub wording: &'a Wording,
     pub effect: Effect,
-    /// Whether some path picks one of what this path ends in.
-    pub has_items: bool,
     /// Whether some GET has the same nouns.
     pub is_fetched: bool,
     /// Whether some path goes on from what this path ends in.
@@ -33,10 +29,8 @@ pub(super) struct Context<'a> {
 pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
     let first = route.steps.first().map_or("", |step| &step.noun);
     let opens_with_verb = route.steps.len() > 1 && SEARCHES.has(first);
-    if context.effect == Effect::Read && (opens_with_verb || SHOWCASES.has(first)) {
-        if opens_with_verb {
-            route.command = vec![route.steps.remove(0).noun];
-        }
+    if context.effect == Effect::Read && opens_with_verb {
+        route.command = vec![route.steps.remove(0).noun];
         route.steps.insert(0, Step::new(SEARCH.to_owned()));
         return;
     }
@@ -91,7 +85,7 @@ impl Context<'_> {
 
     fn is_used_as_verb(&self, verb: &Verb, has_object: bool, last: &Step, route: &Route) -> bool {
         let method = self.operation.endpoint.method.as_str();
-        let is_free = !last.is_identified && !self.has_items;
+        let is_free = !last.is_identified && !route.has_items;
         let stated = self.wording.prose.as_ref().map(|stated| stated.word.as_str());
         let is_stated = stated == Some(&verb.word);
         let is_alone = last.spelling == verb.word;
@@ -141,7 +135,7 @@ impl Context<'_> {
             .is_some_and(|first| one(first) == last.noun);
         is_posted
             && is_lone
-            && !self.has_items
+            && !route.has_items
             && !self.is_fetched
             && (route.is_dotted || is_unexplained || opens_summary)
     }

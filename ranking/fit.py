@@ -1,0 +1,175 @@
+#!/usr/bin/env python3
+"""Fits the weights by which operations and arguments are ranked, and writes weights.json.
+
+    fit.py --labels FOLDER... --specs FOLDER... [--hold-out NAME...]
+
+A label folder has everyday/NAME.jsonl and perhaps picked/NAME.json; see README.md. The figures that
+are printed come from fits that left the API out.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Features = dict[str, float]
+Weights = dict[str, float]
+Vector = NDArray[np.float64]
+
+HERE = Path(__file__).parent
+# A word has a weight only if this many APIs have it, so that none is about one API.
+LEAST_APIS = 4
+# How strongly weights are pulled to zero. Words are many and each is seen seldom.
+PENALTY, WORD_PENALTY = 3.0, 6.0
+# What an operation that a hand-written server exposes counts for, beside one that was asked for.
+PICK = 0.6
+
+
+@dataclass
+class Samples:
+    """The operations of one API, or the optional inputs of its requests, with how much each is wanted."""
+
+    features: list[Features] = field(default_factory=list)
+    wanted: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Api:
+    operations: Samples
+    arguments: Samples
+    # For each request, the indexes of the operations that answer it.
+    answers: list[list[int]]
+    # For each request, the indexes of its optional inputs.
+    inputs: list[range]
+
+
+def load(name: str, labels: list[Path], specs: list[Path]) -> Api:
+    patterns = [f"{name}.*", f"{name}/openapi.*", f"{name}/*.yaml"]
+    spec = next(path for pattern in patterns for folder in specs for path in folder.glob(pattern))
+    command = [os.environ.get("TOOLFOLD", "toolfold"), "features", "--unfolded", str(spec)]
+    rows = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    index = {row["operation"]: at for at, row in enumerate(rows)}
+    operations = Samples([dict(row["features"]) for row in rows], [0.0] * len(rows))
+    api = Api(operations, Samples(), [], [])
+    for file in (path for folder in labels for path in folder.glob(f"picked/{name}.json")):
+        for operation in set(json.loads(file.read_text())["operations"]) & set(index):
+            operations.wanted[index[operation]] += PICK
+    for file in (path for folder in labels for path in folder.glob(f"everyday/{name}.jsonl")):
+        for request in map(json.loads, file.read_text().splitlines()):
+            answers = [index[it] for it in request["gold"] + request["also"] if it in index]
+            api.answers.append(answers)
+            if (gold := index.get(request["gold"][0])) is None:
+                continue
+            operations.wanted[gold] += 0.5
+            for answer in answers:
+                operations.wanted[answer] += 0.5 / len(answers)
+            start = len(api.arguments.wanted)
+            for key, features in rows[gold]["inputs"].items():
+                api.arguments.features.append(dict(features))
+                api.arguments.wanted.append(float(key in request["needs"]))
+            api.inputs.append(range(start, len(api.arguments.wanted)))
+    return api
+
+
+def share_of_requests(matrix: Vector, wanted: Vector, scores: Vector) -> tuple[Vector, Vector]:
+    """Gradient and curvature where each request picks one of an API's operations."""
+    shares = np.exp(scores - scores.max())
+    shares /= shares.sum()
+    mean, total = shares @ matrix, wanted.sum()
+    curvature = (matrix.T * shares) @ matrix - np.outer(mean, mean)
+    return wanted @ matrix - total * mean, total * curvature
+
+
+def chance_of_each(matrix: Vector, wanted: Vector, scores: Vector) -> tuple[Vector, Vector]:
+    """Gradient and curvature where each input is given or not."""
+    chances = 1 / (1 + np.exp(-scores))
+    return (wanted - chances) @ matrix, (matrix.T * chances * (1 - chances)) @ matrix
+
+
+def fit(
+    apis: list[Samples], slopes: Callable[[Vector, Vector, Vector], tuple[Vector, Vector]]
+) -> Weights:
+    """Newton's method on the penalised likelihood."""
+    apis = [api for api in apis if api.features]
+    support = Counter(name for api in apis for name in {n for row in api.features for n in row})
+    names = sorted(name for name, count in support.items() if ":" not in name or count >= LEAST_APIS)
+    column = {name: at for at, name in enumerate(names)}
+    matrices = [np.zeros((len(api.features), len(names))) for api in apis]
+    for matrix, api in zip(matrices, apis, strict=True):
+        for at, row in enumerate(api.features):
+            for name in row.keys() & column.keys():
+                matrix[at, column[name]] = row[name]
+    penalty = np.array([WORD_PENALTY if ":" in name else PENALTY for name in names])
+    weights = np.zeros(len(names))
+    for _ in range(30):
+        gradient, curvature = -penalty * weights, np.diag(penalty)
+        for matrix, api in zip(matrices, apis, strict=True):
+            first, second = slopes(matrix, np.array(api.wanted), matrix @ weights)
+            gradient, curvature = gradient + first, curvature + second
+        step = np.linalg.solve(curvature, gradient)
+        weights += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 1e-3:
+            break
+    rounded = {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+    return {name: it for name, it in rounded.items() if ":" not in name or abs(it) >= 0.05}
+
+
+def ranked(samples: Samples, among: range, weights: Weights) -> list[int]:
+    def score(at: int) -> float:
+        return sum(weights.get(name, 0) * value for name, value in samples.features[at].items())
+
+    return sorted(among, key=score, reverse=True)
+
+
+def measure(api: Api, operations: Weights, arguments: Weights) -> Counter[str]:
+    order = ranked(api.operations, range(len(api.operations.wanted)), operations)
+    counts = Counter(requests=len(api.answers))
+    for top in (70, 150):
+        counts[f"best {top}"] = sum(bool(set(it) & set(order[:top])) for it in api.answers)
+    for inputs in api.inputs:
+        rest = ranked(api.arguments, inputs, arguments)[5:]
+        counts["five arguments"] += not any(api.arguments.wanted[at] for at in rest)
+    return counts
+
+
+def report(name: str, counts: Counter[str]) -> None:
+    total = counts["requests"]
+    shares = [f"{key} {count / total:.3f}" for key, count in counts.items() if key != "requests"]
+    print(f"{name:16} {total:4} requests ", "  ".join(shares))
+
+
+def fit_both(apis: list[Api]) -> tuple[Weights, Weights]:
+    operations = fit([api.operations for api in apis], share_of_requests)
+    return operations, fit([api.arguments for api in apis], chance_of_each)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--labels", type=Path, nargs="+", required=True)
+    parser.add_argument("--specs", type=Path, nargs="+", required=True)
+    parser.add_argument("--hold-out", nargs="+", default=[], help="APIs to keep out of the weights")
+    given = parser.parse_args()
+    names = sorted({file.stem for it in given.labels for file in it.glob("everyday/*.jsonl")})
+    apis = {name: load(name, given.labels, given.specs) for name in names}
+    total: Counter[str] = Counter()
+    for name, api in apis.items():
+        counts = measure(api, *fit_both([other for other in apis.values() if other is not api]))
+        report(name, counts)
+        total.update(counts)
+    report("all", total)
+    operations, arguments = fit_both([apis[name] for name in names if name not in given.hold_out])
+    text = json.dumps({"operations": operations, "arguments": arguments}, indent=1)
+    (HERE / "weights.json").write_text(text + "\n")
+
+
+if __name__ == "__main__":
+    main()

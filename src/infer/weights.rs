@@ -1,0 +1,60 @@
+//! Linear models over named features. `ranking/fit.py` fits their weights.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) static WEIGHTS: LazyLock<Models> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../ranking/weights.json")).unwrap_or_default()
+});
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Models {
+    /// For how often an operation is asked for, beside the others of its API.
+    pub operations: Weights,
+    /// For whether a call gives an optional input.
+    pub arguments: Weights,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Weights(HashMap<String, f64>);
+
+impl Weights {
+    /// A feature without a weight counts for nothing.
+    pub(crate) fn score(&self, features: &Features) -> f64 {
+        let terms =
+            features.0.iter().filter_map(|(name, value)| Some(self.0.get(&**name)? * value));
+        terms.sum()
+    }
+}
+
+/// The features that are not zero. One named `kind:word` has a weight only if many APIs share it.
+#[derive(Default, Serialize)]
+pub(crate) struct Features(Vec<(Cow<'static, str>, f64)>);
+
+impl Features {
+    pub(crate) fn flags<const N: usize>(mut self, flags: [(&'static str, bool); N]) -> Self {
+        self.0
+            .extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| (it.into(), 1.0)));
+        self
+    }
+
+    /// Counts go by their logarithm, since the tenth of anything tells less than the first.
+    pub(crate) fn counts<const N: usize>(mut self, counts: [(&'static str, usize); N]) -> Self {
+        self.0.extend(counts.map(|(name, count)| (name.into(), (count as f64).ln_1p())));
+        self
+    }
+
+    pub(crate) fn words(mut self, kind: &str, words: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let named = |word: &str| (format!("{kind}:{word}").into(), 1.0);
+        self.0.extend(words.into_iter().map(|word| named(word.as_ref())));
+        self
+    }
+}
+
+#[test]
+fn the_weights_can_be_read() {
+    assert!(!WEIGHTS.operations.0.is_empty() && !WEIGHTS.arguments.0.is_empty());
+}

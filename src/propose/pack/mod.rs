@@ -1,0 +1,111 @@
+//! Turns an outline into a map whose listing keeps to a budget. It reads no words.
+//!
+//! All that can be listed has a worth, which is how often it would be used, and a size. What is
+//! worth at least some price for each byte is listed, and the lowest price that fits is sought.
+
+mod candidate;
+mod layout;
+mod select;
+mod tools;
+
+use std::collections::{BTreeSet, HashSet};
+
+use rayon::prelude::*;
+use toolfold_runtime::surface::Access;
+
+use super::Outline;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::fold::Draft;
+use crate::map::{Budget, Map};
+use candidate::Candidate;
+use layout::Layout;
+use select::Selection;
+
+/// No resident action costs fewer tokens than these.
+const LEAST_ACTION_TOKENS: usize = 12;
+/// The prices that are tried, as powers of two. The most wanted action is worth 1.
+const PRICES: (f64, f64) = (-22.0, -2.0);
+const BISECTIONS: usize = 10;
+/// No listing has more bytes to a token, so past this there is no need to count.
+const MAX_BYTES_PER_TOKEN: usize = 5;
+
+pub(crate) fn pack(outline: &Outline, draft: &Draft<'_>, budget: Budget) -> Result<Map> {
+    let candidates = Candidate::all(outline, draft, budget.max_tokens / LEAST_ACTION_TOKENS);
+    let packer = Packer { candidates: &candidates, draft, budget };
+    packer.whole().map_or_else(|| packer.partial(), Ok)
+}
+
+struct Packer<'a> {
+    /// The most wanted first.
+    candidates: &'a [Candidate<'a>],
+    draft: &'a Draft<'a>,
+    budget: Budget,
+}
+
+impl Packer<'_> {
+    /// Every action resident, with as many arguments as the listing finds room for.
+    fn whole(&self) -> Option<Map> {
+        let all: Vec<&Candidate<'_>> = self.candidates.iter().collect();
+        let slots =
+            self.budget.max_tools.checked_sub(self.draft.price_builtins(&Map::default(), &[]).0)?;
+        // Every tool repeats some arguments, so few are better than all that would be allowed.
+        let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
+        let tries = [few, slots].into_iter().filter(|_| all.iter().all(|it| it.is_sized()));
+        let selections = tries.filter_map(|slots| Selection::whole(&all, &Layout::of(&all, slots)));
+        selections.map(|selection| self.map(&selection)).find(|map| self.fits(map, &[]))
+    }
+
+    fn partial(&self) -> Result<Map> {
+        let accesses: BTreeSet<Access> = self.candidates.iter().map(Candidate::access).collect();
+        let accesses = Vec::from_iter(accesses);
+        let mut best = self.map(&Selection::default());
+        let (tools, tokens) = self.draft.price_builtins(&best, &accesses);
+        if !self.fits(&best, &accesses) {
+            return Err(self.too_small(tools, tokens).into());
+        }
+        let (slots, room) = (self.budget.max_tools - tools, self.budget.max_tokens - tokens);
+        let (mut too_low, mut enough) = PRICES;
+        for _ in 0..BISECTIONS {
+            let middle = f64::midpoint(too_low, enough);
+            let selection = Selection::at(middle.exp2(), self.candidates, slots);
+            let is_hopeless = selection.bytes() > room.saturating_mul(MAX_BYTES_PER_TOKEN);
+            match (!is_hopeless).then(|| self.map(&selection)) {
+                Some(map) if self.fits(&map, &accesses) => (best, enough) = (map, middle),
+                _ => too_low = middle,
+            }
+        }
+        Ok(best)
+    }
+
+    fn map(&self, selection: &Selection<'_>) -> Map {
+        let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
+        let rest = self.candidates.iter().filter(|it| !resident.contains(&*it.action.name));
+        let mut on_demand: Vec<_> = (rest.map(|it| it.action.clone()))
+            .map(|action| crate::map::Action { named: selection.names(&action.name), ..action })
+            .collect();
+        on_demand.sort_by_cached_key(|action| {
+            (action.area.clone(), action.placements.first().map(|first| first.endpoint.clone()))
+        });
+        let tools = tools::write(selection, !on_demand.is_empty());
+        Map { tools, on_demand, budget: self.budget, ..Map::default() }
+    }
+
+    fn fits(&self, map: &Map, accesses: &[Access]) -> bool {
+        let prices: Vec<_> = map.tools.par_iter().map(|tool| self.draft.price(tool)).collect();
+        let (tools, tokens) = self.draft.price_builtins(map, accesses);
+        tools + map.tools.len() <= self.budget.max_tools
+            && prices.iter().map(|it| it.tokens).sum::<usize>() + tokens <= self.budget.max_tokens
+            && prices.iter().all(|price| price.fits)
+    }
+
+    fn too_small(&self, tools: usize, tokens: usize) -> Diagnostic {
+        let Budget { max_tools, max_tokens } = self.budget;
+        let message = format!(
+            "this API does not fit {max_tools} tools and {max_tokens} tokens: \
+             with every action on demand, the built-in tools alone are {tools} and cost {tokens} tokens"
+        );
+        let (tools, tokens) = (tools.max(max_tools), tokens.max(max_tokens));
+        Diagnostic::error("budget-too-small", message)
+            .remedy(format!("allow at least `--max-tools {tools} --max-tokens {tokens}`"))
+    }
+}

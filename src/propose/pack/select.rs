@@ -1,0 +1,171 @@
+//! Chooses the actions, arguments and names that are worth their bytes at a given price.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use toolfold_runtime::surface::{Access, Effect};
+
+use super::candidate::Candidate;
+use super::layout::{Layout, ToolKey};
+use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, Property};
+
+/// What a name alone is worth beside a resident action: it saves a search, but not a call.
+const NAMED_WORTH: f64 = 0.3;
+/// The share of an action's worth that is left when a call needs an argument that is not listed.
+const UNREADY_WORTH: f64 = 0.5;
+/// More optional arguments than these make a signature hard to read.
+const MAX_OPTIONAL: usize = 12;
+/// More actions than these make a tool hard to choose within.
+const MAX_ACTIONS: usize = 36;
+/// What a description and a schema need beside their signatures and properties.
+const RESERVED_BYTES: usize = 420;
+/// The punctuation around a name in a signature or an enum.
+const PUNCTUATION: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Selection<'a> {
+    pub tools: IndexMap<ToolKey<'a>, Contents<'a>>,
+    named: HashSet<&'a str>,
+}
+
+/// What a tool holds.
+#[derive(Default)]
+pub(super) struct Contents<'a> {
+    pub residents: Vec<Resident<'a>>,
+    properties: HashSet<&'a str>,
+    size: Size,
+}
+
+pub(super) struct Resident<'a> {
+    pub candidate: &'a Candidate<'a>,
+    /// The optional arguments to list, unless that is left to the listing.
+    pub listed: Option<Vec<&'a Property>>,
+}
+
+/// Bytes of a tool's description, and of its schema.
+#[derive(Clone, Copy, Default)]
+struct Size(usize, usize);
+
+impl<'a> Selection<'a> {
+    /// All of `actions`, if the layout has room for each.
+    pub fn whole(actions: &[&'a Candidate<'a>], layout: &Layout<'a>) -> Option<Self> {
+        let mut selection = Self::default();
+        for candidate in actions {
+            let tool = selection.tools.entry(layout.tool_for(candidate)?).or_default();
+            tool.residents.push(Resident { candidate, listed: None });
+        }
+        selection.tools.values().all(|it| it.residents.len() <= MAX_ACTIONS).then_some(selection)
+    }
+
+    /// All that is worth `price` for each byte, in at most `slots` tools.
+    pub fn at(price: f64, candidates: &'a [Candidate<'a>], slots: usize) -> Self {
+        // What would be resident in one tool without limits tells which areas deserve a tool.
+        let mut all = Contents::default();
+        for candidate in candidates {
+            all.offer(candidate, price, false);
+        }
+        let wanted: Vec<_> = all.residents.iter().map(|resident| resident.candidate).collect();
+        let layout = Layout::of(&wanted, slots);
+
+        let mut selection = Self::default();
+        let mut rest = Vec::new();
+        for candidate in candidates {
+            let tool =
+                layout.tool_for(candidate).map(|key| selection.tools.entry(key).or_default());
+            if !tool.is_some_and(|tool| tool.offer(candidate, price, true)) {
+                rest.push(candidate);
+            }
+        }
+        rest.extend(selection.update_for_the_dispatcher(&rest));
+        selection.tools.retain(|_, tool| !tool.residents.is_empty());
+        let mut used: HashMap<Access, usize> = HashMap::new();
+        for candidate in rest {
+            let (name, used) =
+                (&candidate.action.name, used.entry(candidate.access()).or_default());
+            let bytes = name.len() + 1;
+            if candidate.worth * NAMED_WORTH >= price * bytes as f64
+                && *used + bytes + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
+            {
+                *used += bytes;
+                selection.named.insert(name);
+            }
+        }
+        selection
+    }
+
+    /// The write dispatcher can run resident updates too, and is marked destructive for them.
+    /// That reads as a mistake where all else that it runs only adds, so it is given one.
+    fn update_for_the_dispatcher(&mut self, rest: &[&Candidate<'_>]) -> Option<&'a Candidate<'a>> {
+        let gravest = rest.iter().map(|it| it.effect).filter(|it| *it != Effect::Delete).max();
+        let updates = self.residents().filter(|it| it.effect == Effect::Update);
+        let least = updates.min_by(|a, b| a.worth.total_cmp(&b.worth));
+        let least = least.filter(|_| gravest == Some(Effect::Create))?;
+        for tool in self.tools.values_mut() {
+            tool.residents.retain(|resident| resident.candidate.action.name != least.action.name);
+        }
+        Some(least)
+    }
+
+    pub fn residents(&self) -> impl Iterator<Item = &'a Candidate<'a>> {
+        self.tools.values().flat_map(|tool| &tool.residents).map(|resident| resident.candidate)
+    }
+
+    pub fn names(&self, action: &str) -> bool {
+        self.named.contains(action)
+    }
+
+    /// An estimate that leaves out what every tool says of itself.
+    pub fn bytes(&self) -> usize {
+        let tools = self.tools.values().map(|tool| tool.size.total());
+        tools.chain(self.named.iter().map(|name| name.len())).sum()
+    }
+}
+
+impl<'a> Contents<'a> {
+    /// Takes `candidate`, with those of its arguments that are worth their bytes, if the whole is.
+    fn offer(&mut self, candidate: &'a Candidate<'a>, price: f64, is_limited: bool) -> bool {
+        let Some(arguments) = &candidate.arguments else { return false };
+        let Candidate { action, worth, .. } = candidate;
+        let name = action.name.len() + PUNCTUATION;
+        let mut size = Size(name + action.description.as_ref().map_or(0, String::len), name);
+        let (mut shown, mut readiness, mut room) = (Vec::new(), 1.0, MAX_OPTIONAL);
+        for (property, chance) in arguments {
+            let is_new = !self.properties.contains(&*property.name);
+            let own = Size(property.name.len() + PUNCTUATION, usize::from(is_new) * property.bytes);
+            let is_worth_it = room > 0 && worth * chance >= price * own.total() as f64;
+            if property.is_always_listed || is_worth_it {
+                room -= usize::from(!property.is_always_listed);
+                // Paging and the arguments that most actions take are mostly said once for all.
+                let is_said_once = property.is_always_listed && !is_new;
+                size = size.plus(if is_said_once { Size(own.0 / 2, 0) } else { own });
+                shown.push(property);
+            } else {
+                readiness *= 1.0 - chance;
+            }
+        }
+        let worth = worth * (UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness);
+        let grown = self.size.plus(size);
+        let has_room = self.residents.len() < MAX_ACTIONS
+            && grown.0 + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
+            && grown.1 + RESERVED_BYTES <= MAX_SCHEMA_BYTES;
+        if worth < price * size.total() as f64 || is_limited && !has_room {
+            return false;
+        }
+        self.size = grown;
+        self.properties.extend(shown.iter().map(|property| property.name.as_str()));
+        shown.retain(|property| !property.is_always_listed);
+        let has_choice = arguments.iter().any(|(property, _)| !property.is_always_listed);
+        self.residents.push(Resident { candidate, listed: has_choice.then_some(shown) });
+        true
+    }
+}
+
+impl Size {
+    fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    fn total(self) -> usize {
+        self.0 + self.1
+    }
+}
