@@ -21,6 +21,10 @@ pub struct Api {
     pub operations: Vec<Operation>,
     /// Operations that could not be read.
     pub unreadable: Vec<Exclusion>,
+    /// Paths of which not even the methods could be read.
+    pub unreadable_paths: Vec<String>,
+    /// Whether some reference led nowhere, so that an input which is not here may still exist.
+    pub has_gaps: bool,
     /// The schemas that inputs refer to, as a request may hold them: nothing read-only.
     pub schemas: Definitions,
     /// The local files that it was read from, the main one first.
@@ -37,6 +41,13 @@ impl Api {
     pub fn has(&self, endpoint: &Endpoint) -> bool {
         self.operation(endpoint).is_some()
             || self.unreadable.iter().any(|it| it.operation == *endpoint)
+            || self.is_unreadable(&endpoint.path)
+    }
+
+    pub fn is_unreadable(&self, path: &str) -> bool {
+        // Only its parameters would tell that `:id` is `{id}`.
+        let bare = |path: &str| path.trim_start_matches('/').replace(['{', '}', ':'], "");
+        self.unreadable_paths.iter().any(|unreadable| bare(unreadable) == bare(path))
     }
 }
 

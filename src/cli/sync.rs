@@ -28,6 +28,9 @@ pub struct Args {
     /// Show the edit, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Serve operations without this input, which was pinned, hidden or held to an enum, and is gone (repeatable)
+    #[arg(long, value_name = "INPUT")]
+    lift: Vec<String>,
     #[command(flatten)]
     options: SourceOptions,
 }
@@ -39,29 +42,34 @@ pub fn run(args: Args) -> Result<Status> {
     let mut editor = Editor::open(path)?;
     let before = editor.text().to_owned();
     let inputs = Inputs::load(&path.to_string_lossy(), &args.options.options())?;
-    let synced = sync::sync(&inputs.api, &inputs.lock, inputs.map.budget, &mut editor)?;
+    let synced = sync::sync(&inputs.api, &inputs.lock, inputs.map.budget, &args.lift, &mut editor);
     drop(progress);
+    // What could not be read is a likely cause of a failure.
+    term::diagnostics(&inputs.warnings);
+    let synced = synced?;
 
     let folded = &synced.folded;
     let is_edited = editor.text() != before;
     if !args.dry_run {
         save(path, is_edited.then_some(&editor), &inputs.lock, &folded.lock)?;
     }
-    term::diagnostics(&[inputs.warnings, folded.warnings.clone()].concat());
+    term::diagnostics(&folded.warnings);
     if is_edited {
         term::diagnostics(fold::overrun(&folded.surface, &inputs.map).as_slice());
     }
     synced.steps.iter().try_for_each(|step| term::out(line(step)))?;
 
     let name = shell_word(path);
+    let is_held = folded.warnings.iter().any(|warning| warning.rule == fold::HELD);
     term::out(match (is_edited, args.dry_run) {
+        (false, _) if is_held => format!("{name} is unchanged, and waits for your decision"),
         (false, _) => format!("{name} is up to date"),
         (true, true) => format!("\n{}\nNothing was written.", patch(&name, &before, editor.text())),
         (true, false) => format!(
             "Updated {BOLD}{name}{BOLD:#}; `toolfold diff {name}` shows what an agent will notice"
         ),
     })?;
-    Ok(Status::Fine)
+    Ok(if is_held { Status::Findings } else { Status::Fine })
 }
 
 fn refuse_other_files(path: &Path) -> Result<()> {

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use serde_json::Value;
-use toolfold_runtime::surface::{Argument, Binding, Operation};
+use toolfold_runtime::surface::{Allowed, Argument, Binding, Guard, Operation};
 
 use super::schemas::{ANYTHING, Schemas};
 use super::{Findings, Rule};
+use crate::fold;
 
 pub fn compare(old: &Operation, new: &Operation, schemas: &Schemas, found: &mut Findings) {
     let mut unmatched: IndexMap<String, &Argument> =
@@ -29,10 +30,44 @@ pub fn compare(old: &Operation, new: &Operation, schemas: &Schemas, found: &mut 
         }
     }
     unmatched.values().for_each(|after| added(after, found));
+    compare_guards(old, new, found);
 
     let [before, after] =
         [old, new].map(|it| it.body.as_ref().and_then(|body| body.constraint.as_ref()));
     schemas.compare("", before.unwrap_or(&ANYTHING), after.unwrap_or(&ANYTHING), found);
+}
+
+/// What holds inside values. An argument of the same name has told of the change already.
+fn compare_guards(old: &Operation, new: &Operation, found: &mut Findings) {
+    let is_told = |it: &Guard| old.arguments.iter().any(|argument| argument.wire.name == it.name);
+    let twin = |of: &Guard, among: &[Guard]| {
+        let is_twin = |it: &&Guard| it.name == of.name && it.any_depth >= of.any_depth;
+        among.iter().find(is_twin).map(|it| it.allowed.clone())
+    };
+    // Where no value can hold names, there is nothing to guard.
+    for guard in old
+        .guards
+        .iter()
+        .filter(|it| !is_told(it) && new.arguments.iter().any(fold::may_hold_names))
+    {
+        found.about_argument(&guard.name);
+        match (twin(guard, &new.guards), &guard.allowed) {
+            (Some(now), was) => found.changed_data(
+                Rule::PinChanged,
+                "may have other values inside an argument",
+                was,
+                &now,
+            ),
+            (None, Allowed::Values(values)) if values.len() > 1 => {
+                found.add(Rule::EnumLifted, "may now have any value inside an argument")
+            }
+            (None, _) => found.add(Rule::PinLifted, "may now have any value inside an argument"),
+        }
+    }
+    for guard in new.guards.iter().filter(|it| !is_told(it) && twin(it, &old.guards).is_none()) {
+        found.about_argument(&guard.name);
+        found.add(Rule::RequestChanged, "is now confined inside an argument");
+    }
 }
 
 fn removed(old: &Argument, found: &mut Findings) {

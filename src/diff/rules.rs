@@ -7,7 +7,7 @@ use toolfold_runtime::surface::Effect;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
-    /// A call or a deployment that worked may now fail.
+    /// A call or a deployment that worked may now fail, or a pin or a hide no longer holds.
     Breaking,
     /// The same call may now do something else.
     Warning,
@@ -78,10 +78,10 @@ rules! {
     ArgumentAdded:         "argument-added",          Info,     Never;
     ArgumentOptional:      "argument-optional",       Info,     Never;
     ArgumentMoved:         "argument-moved",          Info,     Never;
-    ArgumentRevealed:      "argument-revealed",       Warning,  Always;
+    ArgumentRevealed:      "argument-revealed",       Breaking, Always;
     PinAdded:              "pin-added",               Breaking, Never;
     PinChanged:            "pin-changed",             Warning,  Always;
-    PinLifted:             "pin-lifted",              Warning,  Always;
+    PinLifted:             "pin-lifted",              Breaking, Always;
     DefaultChanged:        "default-changed",         Warning,  Never;
     EnumNarrowed:          "enum-narrowed",           Breaking, Never;
     EnumWidened:           "enum-widened",            Info,     Writes;

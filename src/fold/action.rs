@@ -67,7 +67,11 @@ fn fold<'a>(
         let layers = layers.under(&placement.settings);
         let mut folded = operation::fold(draft, source, &layers, plan.by.as_deref(), problems);
         if layers.find(|set| set.effect).is_none() {
-            problems.extend(stale_read(draft, source).map(|it| it.at(placement.origin.clone())));
+            let is_read =
+                draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
+            let inferred = is_read.then(|| infer::effect(source).effect);
+            folded.operation.suspected = inferred.filter(|effect| *effect != Effect::Read);
+            problems.extend(folded.operation.suspected.map(|it| stale_read(placement, it)));
         }
         folded.operation.case.clone_from(&placement.case);
         placed.push((placement, folded));
@@ -87,17 +91,14 @@ fn fold<'a>(
     FoldedAction { plan, operations: placed.into_iter().map(|(_, folded)| folded).collect() }
 }
 
-/// A read skips the ledger and `--read-only`, so the lock must not keep one quietly against the spec.
-fn stale_read(draft: &Draft<'_>, source: &api::Operation) -> Option<Diagnostic> {
-    draft.locked(&source.endpoint).filter(|locked| locked.effect == Effect::Read)?;
-    let effect = infer::effect(source).effect;
-    (effect != Effect::Read).then(|| {
-        let message = format!(
-            "`{}` is locked as a read, but the spec's wording now suggests `{effect}`",
-            source.endpoint
-        );
-        Diagnostic::warning("stale-read", message).remedy("state its `effect` in the map")
-    })
+fn stale_read(placement: &Placement, effect: Effect) -> Diagnostic {
+    let message = format!(
+        "`{}` is locked as a read, but the spec's wording now suggests `{effect}`",
+        placement.endpoint
+    );
+    Diagnostic::warning("stale-read", message).at(placement.origin.clone()).remedy(
+        "state its `effect` in the map; until then `--read-only` and the policy take it for a write",
+    )
 }
 
 /// An error for each member whose effect is not that of most others.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Argument, Binding, Definitions, Place};
+use toolfold_runtime::tooling::one_or_many;
 
 use super::names::{Namer, RESERVED};
 use super::schema;
@@ -58,8 +59,9 @@ pub(super) struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    /// Applies `settings`, of which the first to speak of a thing decides it.
-    pub(super) fn apply(&mut self, settings: &[&ArgumentSettings]) {
+    /// Applies `settings`, of which the first to speak of a thing decides it. Its value is up to
+    /// `deciding`, which may spell its name in other ways.
+    pub(super) fn apply(&mut self, settings: &[&ArgumentSettings], deciding: &[&ArgumentSettings]) {
         if let Some(description) = settings.iter().find_map(|set| set.description.as_ref()) {
             self.argument.description = prose::line(description);
         }
@@ -68,13 +70,25 @@ impl Binder<'_> {
         {
             self.argument.wire.allow_reserved = slashes;
         }
+        let assumed = self.argument.schema.get("default").filter(|it| !it.is_null()).cloned();
         if let Some((values, set)) =
-            settings.iter().find_map(|set| Some((set.values.as_ref()?, set)))
+            deciding.iter().find_map(|set| Some((set.values.as_ref()?, set)))
         {
             self.narrow(values, set);
         }
-        if let Some(set) = settings.iter().find(|set| set.binds()) {
+        if let Some(set) = deciding.iter().find(|set| set.binds()) {
             self.bind(set);
+        }
+        // Left out, it would come to a value that the enum rules out. A patch leaves it as it is.
+        let is_patched =
+            self.source.endpoint.method == "PATCH" && self.argument.wire.place == Place::Body;
+        if let (Some(assumed), Some(values)) =
+            (assumed, deciding.iter().find_map(|set| set.values.as_ref()))
+        {
+            let is_allowed = values.contains(&assumed)
+                || one_or_many(&assumed).iter().all(|it| values.contains(it));
+            self.argument.required |=
+                self.argument.binding == Binding::Open && !is_allowed && !is_patched;
         }
     }
 

@@ -28,14 +28,13 @@ pub(super) fn account(
     for operation in api.operations.iter().filter(|operation| !placed.contains(&operation.endpoint))
     {
         let endpoint = operation.endpoint.clone();
-        match excluding(map, operation) {
+        match excluding(api, map, operation) {
             Some(exclude) => {
                 excluded.push(Exclusion { operation: endpoint, reason: exclude.reason.clone() })
             }
             None => unplaced.push(endpoint),
         }
     }
-    excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
     problems.extend(map.exclude.iter().filter_map(|exclude| idle_pattern(api, exclude)));
     problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
     (excluded, unplaced)
@@ -55,11 +54,77 @@ pub(super) fn remembered(
     remembered
 }
 
-/// The first of the map's patterns that matches `operation`. A placement wins over it.
-pub(crate) fn excluding<'m>(map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
-    map.exclude
-        .iter()
-        .find(|exclude| matches(&exclude.pattern, &operation.endpoint, &operation.tags))
+/// The tag that excludes each operation. One that has lost it keeps its entry until it is placed.
+pub(super) fn by_tag(
+    api: &Api,
+    map: &Map,
+    lock: &Lock,
+    unplaced: &[Endpoint],
+) -> BTreeMap<Endpoint, String> {
+    let mut tags = lock.excluded_by_tag.clone();
+    tags.retain(|endpoint, _| unplaced.contains(endpoint));
+    tags.extend(api.operations.iter().filter_map(|it| match &excluding(api, map, it)?.pattern {
+        Pattern::Tag(tag) => Some((it.endpoint.clone(), tag.clone())),
+        Pattern::Glob(_) => None,
+    }));
+    tags
+}
+
+/// All that the API has and no action runs.
+pub(super) fn unserved(
+    api: &Api,
+    excluded: &[Exclusion],
+    unplaced: Vec<Endpoint>,
+) -> Vec<Endpoint> {
+    let any_method = |path: &String| Endpoint { method: "*".into(), path: path.clone() };
+    let excluded = excluded.iter().map(|it| it.operation.clone());
+    excluded.chain(unplaced).chain(api.unreadable_paths.iter().map(any_method)).collect()
+}
+
+/// The first of the map's exclusions that holds for an operation which is not placed.
+pub(crate) fn excluding<'m>(api: &Api, map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
+    map.exclude.iter().find(|exclude| holds(api, exclude, operation))
+}
+
+/// The same for one that is placed. A pattern for everything can only mean all the rest.
+pub(crate) fn overruling<'m>(
+    api: &Api,
+    map: &'m Map,
+    operation: &Operation,
+) -> Option<&'m Exclude> {
+    let is_for_the_rest = |it: &Exclude| it.pattern.to_string().chars().all(|c| "* /".contains(c));
+    map.exclude.iter().find(|it| !is_for_the_rest(it) && holds(api, it, operation))
+}
+
+fn holds(api: &Api, exclude: &Exclude, operation: &Operation) -> bool {
+    let fits = |pattern: &Pattern| matches(pattern, &operation.endpoint, &operation.tags);
+    // A slip in the spelling must not leave the operation that was meant in reach.
+    let is_meant = || match &exclude.pattern {
+        Pattern::Glob(glob) => {
+            let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
+            let stem = path.split(['*', '{', ':']).next().unwrap_or_default().trim_end_matches('/');
+            (method == "*" || method == operation.endpoint.method)
+                && operation
+                    .endpoint
+                    .path
+                    .get(..stem.len())
+                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
+                && WildMatchPattern::<'*', '\0'>::new(&outline(path))
+                    .matches(&outline(&operation.endpoint.path))
+                && is_idle(api, &exclude.pattern)
+        }
+        Pattern::Tag(_) => false,
+    };
+    (fits(&exclude.pattern) || is_meant()) && !exclude.except.iter().any(fits)
+}
+
+/// A path without its case, its last slash and the names of its parameters.
+fn outline(path: &str) -> String {
+    let unnamed = |segment: &str| match segment.starts_with(':') {
+        true => "{}".into(),
+        false => segment.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}"),
+    };
+    path.to_lowercase().trim_end_matches('/').split('/').map(unnamed).collect::<Vec<_>>().join("/")
 }
 
 pub(crate) fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
@@ -83,14 +148,15 @@ fn matches_path(glob: &str, path: &str) -> bool {
     }
 }
 
-fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
+fn is_idle(api: &Api, pattern: &Pattern) -> bool {
     let readable =
         api.operations.iter().map(|operation| (&operation.endpoint, operation.tags.as_slice()));
     let unreadable = api.unreadable.iter().map(|unreadable| (&unreadable.operation, [].as_slice()));
-    let is_idle = !readable
-        .chain(unreadable)
-        .any(|(endpoint, tags)| matches(&exclude.pattern, endpoint, tags));
-    is_idle.then(|| {
+    !readable.chain(unreadable).any(|(endpoint, tags)| matches(pattern, endpoint, tags))
+}
+
+fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
+    is_idle(api, &exclude.pattern).then(|| {
         let message = match &exclude.pattern {
             Pattern::Glob(glob) => format!("no operation matches `{glob}`"),
             Pattern::Tag(tag) => format!("no operation has the tag `{tag}`"),
@@ -119,10 +185,10 @@ fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagno
     let wanted = &placement.endpoint;
     let problem =
         |message| Diagnostic::error("unknown-operation", message).at(placement.origin.clone());
-    if let Some(unreadable) =
-        api.unreadable.iter().find(|unreadable| unreadable.operation == *wanted)
-    {
-        return problem(format!("`{wanted}` cannot be read from the spec: {}", unreadable.reason))
+    if api.has(wanted) {
+        let unreadable = api.unreadable.iter().find(|unreadable| unreadable.operation == *wanted);
+        let reason = unreadable.map_or("its path leads to no operations", |it| &it.reason);
+        return problem(format!("`{wanted}` cannot be read from the spec: {reason}"))
             .remedy("mend the spec, with an overlay if it is not yours, or take the operation out of the map");
     }
     let known = api.operations.iter().map(|operation| operation.endpoint.to_string());

@@ -18,6 +18,7 @@ mod secrets;
 mod service;
 mod settings;
 mod unfolded;
+mod withheld;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -25,20 +26,21 @@ pub(crate) mod tests;
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Listing, Surface, Tool};
 
-pub(crate) use coverage::{excluding, matches};
+pub(crate) use coverage::{excluding, matches, overruling};
 pub(crate) use draft::Draft;
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
-pub(crate) use schema::fault;
+pub(crate) use operation::may_hold_names;
+pub(crate) use schema::{fault, properties_within};
 pub(crate) use service::service_name;
-pub(crate) use settings::names_input;
+pub(crate) use settings::{Layers, applies, lock_has, names_input, spells_input, split, wire_of};
 pub(crate) use unfolded::unfolded;
+pub(crate) use withheld::HELD;
 
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::map::{Lock, Map};
 use crate::text::tokens;
 use action::FoldedAction;
-use settings::Layers;
 
 #[derive(Debug)]
 pub(crate) struct Folded {
@@ -52,23 +54,32 @@ pub(crate) struct Folded {
 pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let draft = Draft::within(api, lock);
     let mut problems = Vec::new();
+    settings::check_inputs_exist(api, map, lock, &mut problems);
+    let (mut excluded, unplaced) = coverage::account(api, map, &mut problems);
+    let (served, withheld) = withheld::served(api, map, lock, &mut problems);
+    let map = &*served;
     let defaults = Layers::default().under(&map.defaults);
     let resident: Vec<_> = (map.tools.iter())
         .map(|tool| action::fold_tool(&draft, tool, &defaults, &mut problems))
         .collect();
     let on_demand = action::fold_all(&draft, &map.on_demand, &defaults, &mut problems);
-    settings::check_inputs_exist(api, map, &mut problems);
-    let (excluded, unplaced) = coverage::account(api, map, &mut problems);
 
     let all = || resident.iter().flatten().chain(&on_demand);
+    // What is withheld stays as it was locked, which is how a lost input is known the next time.
+    let kept = withheld.iter().filter_map(|it| lock.operations.get_key_value(&it.operation));
     let mut lock = Lock {
         operations: (all().flat_map(|action| &action.operations))
             .map(|folded| (folded.source.endpoint.clone(), folded.locked.clone()))
+            .chain(kept.map(|(endpoint, locked)| (endpoint.clone(), locked.clone())))
             .collect(),
         excluded: coverage::remembered(api, lock, &excluded, &unplaced),
+        excluded_by_tag: coverage::by_tag(api, map, lock, &unplaced),
         ..lock.clone()
     };
-    let service = service::describe(&draft, map, &mut lock);
+    excluded.extend(withheld);
+    excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
+    let mut service = service::describe(&draft, map, &mut lock);
+    service.unserved = coverage::unserved(api, &excluded, unplaced);
     let listings = listing::list_all(&draft, map, &resident, &on_demand, &mut problems);
     let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
     let mut surface = Surface {
@@ -91,7 +102,8 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
 
 /// Whether a problem comes of a map and its spec having moved apart, which `sync` mends.
 pub(crate) fn is_drift(problem: &Diagnostic) -> bool {
-    ["unknown-input", "unknown-operation", "unplaced-operation"].contains(&problem.rule)
+    ["unknown-input", "unknown-operation", "unplaced-operation", withheld::OVERRULED, HELD]
+        .contains(&problem.rule)
 }
 
 fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {

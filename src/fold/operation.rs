@@ -64,13 +64,18 @@ pub(super) fn fold<'a>(
 
     let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
     locked.id.clone_from(&source.id);
-    locked.arguments = inputs.iter().map(|input| input.wire.key()).zip(names.clone()).collect();
+    // An input that cannot be read just now keeps its name.
+    locked.arguments.retain(|_, _| draft.api.has_gaps);
+    locked.arguments.extend(inputs.iter().map(|input| input.wire.key()).zip(names.clone()));
+    let deciding: Vec<_> =
+        inputs.iter().zip(&names).map(|(input, name)| layers.deciding(&input.wire, name)).collect();
     let mut arguments: Vec<Argument> =
         inputs.iter().zip(names).map(|(input, name)| argument(input, name)).collect();
     let settings: Vec<_> = inputs.iter().map(|input| layers.of_input(&input.wire)).collect();
     binding::rename(source, &mut arguments, &settings, by, problems);
-    for (argument, settings) in arguments.iter_mut().zip(&settings) {
-        Binder { source, definitions: &draft.api.schemas, argument, problems }.apply(settings);
+    for ((argument, settings), deciding) in arguments.iter_mut().zip(&settings).zip(&deciding) {
+        Binder { source, definitions: &draft.api.schemas, argument, problems }
+            .apply(settings, deciding);
     }
     if let (Some(unless), Some(clues)) = (&mut repeats.unless, &clues) {
         let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| clues.accumulates(it));
@@ -89,6 +94,7 @@ pub(super) fn fold<'a>(
     let operation = Operation {
         endpoint: source.endpoint.clone(),
         effect,
+        suspected: None,
         case: None,
         id: source.id.as_deref().map(prose::line),
         summary: prose::sentences(&source.summary, SUMMARY_CHARS),
@@ -96,6 +102,7 @@ pub(super) fn fold<'a>(
         deprecated: source.deprecated,
         server: source.server.clone(),
         security: draft.credentials.security(source, &supplied),
+        guards: if arguments.iter().any(may_hold_names) { layers.guards() } else { Vec::new() },
         arguments,
         body: source.body.clone(),
         accept: accept(&source.response.media_types),
@@ -106,6 +113,13 @@ pub(super) fn fold<'a>(
         },
     };
     FoldedOperation { source, operation, visibilities, locked }
+}
+
+/// Whether a call can give it something that has a name of its own, or it has one at its end.
+pub(crate) fn may_hold_names(argument: &Argument) -> bool {
+    let Argument { wire, schema, .. } = argument;
+    argument.is_open()
+        && (wire.name.is_empty() || wire.name.contains(['[', '.']) || !schema::is_plain(schema))
 }
 
 fn inferred(source: &api::Operation) -> Locked {

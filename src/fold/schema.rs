@@ -1,7 +1,10 @@
 //! The full schemas, by which the server validates calls and a model discovers the details.
 
+use std::collections::{HashSet, VecDeque};
+
 use serde_json::{Map, Value};
-use toolfold_runtime::surface::{Body, DEFINITION_PREFIX, Definitions, Surface};
+use toolfold_runtime::surface::{Body, DEFINITION_PREFIX, Definitions, Surface, reference};
+use toolfold_runtime::tooling::one_or_many;
 
 use crate::text::prose;
 
@@ -90,6 +93,57 @@ pub(super) fn referent<'a>(
     all: &'a Definitions,
 ) -> Option<(&'a String, &'a Value)> {
     all.get_key_value(schema.get("$ref")?.as_str()?.strip_prefix(DEFINITION_PREFIX)?)
+}
+
+/// Keywords whose schemas describe the same value, or an item of it, and what they add to a path.
+const BENEATH: [(&str, &str); 8] = [
+    ("allOf", ""),
+    ("anyOf", ""),
+    ("oneOf", ""),
+    ("then", ""),
+    ("else", ""),
+    ("items", "[]"),
+    ("prefixItems", "[]"),
+    ("additionalProperties", ".*"),
+];
+
+pub(crate) struct Property<'a> {
+    pub name: &'a str,
+    /// The way to it, as in `items[].owner`.
+    pub path: String,
+    pub schema: &'a Value,
+}
+
+/// The properties that are declared at any depth of the value called `root`, the nearest first.
+pub(crate) fn properties_within<'a>(
+    root: &str,
+    schema: &'a Value,
+    all: &'a Definitions,
+) -> Vec<Property<'a>> {
+    let mut pending = VecDeque::from([(root.to_owned(), schema)]);
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    while let Some((path, schema)) = pending.pop_front() {
+        let referent = reference(schema).filter(|it| seen.insert(*it)).and_then(|it| all.get(it));
+        pending.extend(referent.map(|schema| (path.clone(), schema)));
+        for (keyword, step) in BENEATH {
+            let schemas = schema.get(keyword).map_or(&[][..], one_or_many);
+            pending.extend(schemas.iter().map(|schema| (format!("{path}{step}"), schema)));
+        }
+        // `false` is how a schema forbids a property.
+        let properties = schema["properties"].as_object().into_iter().flatten();
+        for (name, schema) in properties.filter(|(_, schema)| **schema != false) {
+            found.push(Property { name, path: format!("{path}.{name}"), schema });
+            pending.push_back((format!("{path}.{name}"), schema));
+        }
+    }
+    found
+}
+
+/// Whether `schema` admits nothing but plain values, or lists of them.
+pub(super) fn is_plain(schema: &Value) -> bool {
+    let is_plain =
+        |kind: &Value| *kind != "object" && (*kind != "array" || is_plain(&schema["items"]));
+    schema.get("type").is_some_and(|kinds| one_or_many(kinds).iter().all(is_plain))
 }
 
 /// Why `value` does not meet `schema`. A schema that cannot be compiled refuses nothing.

@@ -37,6 +37,7 @@ pub(super) fn describe(draft: &Draft<'_>, map: &Map, lock: &mut Lock) -> Service
         server: own_server.or_else(|| api.server.clone()),
         credentials,
         headers,
+        unserved: Vec::new(),
     }
 }
 

@@ -1,97 +1,182 @@
-//! Finds properties that a call can give although an input of their name is pinned or hidden.
+//! Finds the inputs by which a call can still name what a pin or a hide was meant to keep from it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap};
 
-use toolfold_runtime::surface::{Argument, Definitions, Place, Surface, reference};
-use toolfold_runtime::tooling::one_or_many;
+use indexmap::IndexMap;
+use serde_json::Value;
+use toolfold_runtime::surface::{Argument, Endpoint, Place, Surface, Wire, spelling};
 
 use crate::diagnostic::Diagnostic;
-use crate::map::{ArgumentSettings, Map, Settings};
+use crate::fold::{self, Layers};
+use crate::infer::{self, Lexicon, Segment};
+use crate::map::{ArgumentSettings, Map};
+use crate::text::prose;
 
-/// Keywords whose schemas describe the same value, or an item of it, and what they add to a path.
-const BENEATH: [(&str, &str); 8] = [
-    ("allOf", ""),
-    ("anyOf", ""),
-    ("oneOf", ""),
-    ("then", ""),
-    ("else", ""),
-    ("items", "[]"),
-    ("prefixItems", "[]"),
-    ("additionalProperties", ".*"),
-];
+const MAX_NAMED: usize = 3;
+/// Words that say how a thing is identified, and not which thing it is.
+static IDENTIFIERS: Lexicon =
+    Lexicon::new("code gid guid handle id identifier key login name number path sid slug uid uuid");
+
+/// The calls that get round one setting by one name.
+struct Door<'a> {
+    setting: &'a ArgumentSettings,
+    is_namesake: bool,
+    endpoints: Vec<&'a Endpoint>,
+}
 
 pub(super) fn check(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
     let operations: HashMap<_, _> = (surface.actions().flat_map(|(_, action)| &action.operations))
         .map(|operation| (&operation.endpoint, operation))
         .collect();
-    let mut findings = Vec::new();
-    for (tool, action) in map.actions() {
-        for placement in &action.placements {
-            let Some(operation) = operations.get(&placement.endpoint) else { continue };
-            let layers = [&placement.settings, &action.settings].into_iter();
-            let layers = layers.chain(tool.map(|tool| &tool.settings)).chain([&map.defaults]);
-            for carrier in operation.arguments.iter().filter(|argument| argument.is_open()) {
-                for (name, setting) in withheld(layers.clone(), carrier) {
-                    let Some(path) = path_to(name, carrier, &surface.definitions) else { continue };
-                    let state = if setting.pin.is_some() { "pinned" } else { "hidden" };
-                    let message = format!(
-                        "`{name}` is {state}, but a call of `{}` can still give `{path}`",
-                        placement.endpoint
-                    );
-                    let finding = Diagnostic::warning("nested-namesake", message);
-                    findings
-                        .push(finding.at(setting.origin.clone()).remedy(remedy(carrier, &path)));
+    let served = operations.keys().copied().chain(&surface.service.unserved);
+    let paths: Vec<_> = served.map(|endpoint| infer::segments(&endpoint.path)).collect();
+    let mut subjects = HashMap::new();
+    let mut doors: IndexMap<(&str, String), Door> = IndexMap::new();
+    for (placement, layers) in Layers::of_placements(map) {
+        let Some(operation) = operations.get(&placement.endpoint) else { continue };
+        let mut seen = BTreeSet::new();
+        let bindings = layers.arguments().filter(|(key, set)| set.binds() && seen.insert(*key));
+        for (key, setting) in bindings.filter(|(_, set)| set.withholds()) {
+            let (place, name) = fold::split(key);
+            let subject = subjects.entry(name).or_insert_with(|| Subject::new(name, &paths));
+            let inputs = operation.arguments.iter().flat_map(|it| undecided(it, &layers, surface));
+            for input in inputs.filter(|input| subject.is_named_by(input)) {
+                let is_namesake = spelling(input.name) == spelling(name);
+                // A key that has its place says that the name means something else in others.
+                if is_namesake && place.is_some_and(|it| it != Place::Body || input.place != it) {
+                    continue;
                 }
+                let door = Door { setting, is_namesake, endpoints: Vec::new() };
+                doors.entry((name, input.path)).or_insert(door).endpoints.push(&operation.endpoint);
             }
         }
     }
-    findings
+    doors.into_iter().map(|((name, path), door)| door.finding(name, &path)).collect()
 }
 
-/// The names that the map seems to keep out of `carrier`, each by the nearest setting that says who
-/// decides it. A key such as `query:force` is about another place, and so matches no property.
-fn withheld<'a>(
-    layers: impl Iterator<Item = &'a Settings>,
-    carrier: &Argument,
-) -> Vec<(&'a str, &'a ArgumentSettings)> {
-    let is_body = matches!(carrier.wire.place, Place::Body | Place::ExtraFields | Place::WholeBody);
-    let name = |key: &'a str| key.strip_prefix("body:").filter(|_| is_body).unwrap_or(key);
-    let mut seen = HashSet::new();
-    (layers.flat_map(|layer| &layer.arguments))
-        .map(|(key, setting)| (name(key), setting))
-        .filter(|(name, setting)| setting.binds() && seen.insert(*name))
-        .filter(|(_, setting)| setting.pin.is_some() || setting.hide == Some(true))
-        .collect()
-}
-
-/// The shortest way to a property called `name`, as in `items[].owner`.
-fn path_to(name: &str, carrier: &Argument, definitions: &Definitions) -> Option<String> {
-    let mut pending = VecDeque::from([(carrier.name.clone(), &carrier.schema)]);
-    let mut seen = HashSet::new();
-    while let Some((path, schema)) = pending.pop_front() {
-        // `false` is how a schema forbids a property.
-        if schema["properties"].get(name).is_some_and(|property| *property != false) {
-            return Some(format!("{path}.{name}"));
-        }
-        let referent =
-            reference(schema).filter(|it| seen.insert(*it)).and_then(|it| definitions.get(it));
-        pending.extend(referent.map(|schema| (path.clone(), schema)));
-        for (keyword, step) in BENEATH {
-            let schemas = schema.get(keyword).map_or(&[][..], one_or_many);
-            pending.extend(schemas.iter().map(|schema| (format!("{path}{step}"), schema)));
-        }
-        let properties = schema["properties"].as_object().into_iter().flatten();
-        pending.extend(properties.map(|(key, schema)| (format!("{path}.{key}"), schema)));
+impl Door<'_> {
+    fn finding(mut self, name: &str, path: &str) -> Diagnostic {
+        self.endpoints.dedup();
+        let named = self.endpoints.iter().take(MAX_NAMED).map(|it| format!("`{it}`"));
+        let more = self.endpoints.len().saturating_sub(MAX_NAMED);
+        let calls = prose::either(named.chain((more > 0).then(|| format!("{more} more"))));
+        let state = self.setting.restraint();
+        let message = format!("`{name}` is {state}, but a call of {calls} can still give `{path}`");
+        let (rule, remedy) = match self.is_namesake {
+            true => {
+                ("nested-namesake", format!("write the key as `{name}`, which holds at any depth"))
+            }
+            false => (
+                "other-name",
+                "give that name a `pin`, `hide` or `enum` too, or exclude the operations; \
+                 `hide: false` says that it may stay open"
+                    .into(),
+            ),
+        };
+        Diagnostic::warning(rule, message).at(self.setting.origin.clone()).remedy(remedy)
     }
-    None
 }
 
-fn remedy(carrier: &Argument, path: &str) -> String {
-    let verb = if carrier.required { "pin" } else { "hide or pin" };
-    format!(
-        "a setting does not reach inside another input: {verb} all of `{}`, confine `{}` with a \
-         policy rule, or exclude the operation",
-        carrier.wire.key(),
-        path.replace("[]", ""),
-    )
+/// An argument, or a property inside one.
+struct Input<'a> {
+    name: &'a str,
+    /// How a finding shows it.
+    path: String,
+    place: Place,
+    schema: &'a Value,
+    description: &'a str,
+}
+
+/// What a call can give through `argument`, and the map has not decided on.
+fn undecided<'a>(argument: &'a Argument, layers: &Layers, surface: &'a Surface) -> Vec<Input<'a>> {
+    let Argument { name, wire, schema, description, .. } = argument;
+    if !argument.is_open() {
+        return Vec::new();
+    }
+    let is_open = |wire: &Wire, name: &str| {
+        !layers.deciding(wire, name).iter().any(|set| set.confines() || set.hide.is_some())
+    };
+    let is_body = matches!(wire.place, Place::WholeBody | Place::ExtraFields);
+    let place = if is_body { Place::Body } else { wire.place };
+    let own = Input { name: &wire.name, path: wire.name.clone(), place, schema, description };
+    let mut seen = BTreeSet::new();
+    let inner = fold::properties_within(name, schema, &surface.definitions).into_iter();
+    let inner = inner.filter(|it| seen.insert(it.name));
+    // No key names this place, so only bare ones count.
+    let nested =
+        |name: &str| Wire { place: Place::QueryString, name: name.into(), ..Wire::default() };
+    let inner = inner.filter(|it| is_open(&nested(it.name), "")).map(|it| {
+        let description = it.schema["description"].as_str().unwrap_or_default();
+        Input { name: it.name, path: it.path, place, schema: it.schema, description }
+    });
+    is_open(wire, name).then_some(own).into_iter().chain(inner).collect()
+}
+
+/// The thing that a pinned or hidden input identifies.
+struct Subject {
+    name: String,
+    noun: Vec<String>,
+    /// The nouns of the path parameters that stand where it does.
+    synonyms: BTreeSet<String>,
+}
+
+impl Subject {
+    fn new(name: &str, paths: &[Vec<Segment>]) -> Self {
+        let own = noun(name);
+        let pairs = || paths.iter().flat_map(|path| path.iter().zip(path.iter().skip(1)));
+        let is_own =
+            |it: &Segment| matches!(it, Segment::Parameter(it) if spelling(it) == spelling(name));
+        let collections: BTreeSet<&str> = (pairs().filter(|(_, next)| is_own(next)))
+            .filter_map(|(before, _)| match before {
+                Segment::Literal(collection) => Some(*collection),
+                Segment::Parameter(_) => None,
+            })
+            .collect();
+        // In `/repos/{owner}/{repo}` it is not the repository that it names, but what holds some.
+        let scoped: BTreeSet<Vec<String>> = (pairs().filter(|(before, _)| is_own(before)))
+            .filter_map(|(_, next)| match next {
+                Segment::Parameter(held) => Some(noun(held)),
+                Segment::Literal(_) => None,
+            })
+            .collect();
+        let synonyms = pairs().filter_map(|pair| match pair {
+            (Segment::Literal(it), Segment::Parameter(other)) if collections.contains(it) => {
+                (!scoped.contains(&noun(other))).then_some(other)
+            }
+            (Segment::Parameter(other), Segment::Literal(it) | Segment::Parameter(it)) => {
+                scoped.contains(&noun(it)).then_some(other)
+            }
+            _ => None,
+        });
+        let synonyms = synonyms.map(|it| noun(it).concat()).filter(|it| !it.is_empty());
+        Self { name: spelling(name), synonyms: synonyms.collect(), noun: own }
+    }
+
+    fn is_named_by(&self, input: &Input) -> bool {
+        if spelling(input.name) == self.name {
+            return true;
+        }
+        let (theirs, opening) = (noun(input.name), noun(prose::head(input.description, 60)));
+        // As in "owner of the repository" and "The name of the owner."
+        let mut opening =
+            opening.split(|it| ["the", "a", "of", "to"].contains(&&**it) || IDENTIFIERS.has(it));
+        let is_described = opening.find(|words| !words.is_empty()) == Some(&self.noun);
+        // `org` is short for `organization`.
+        let is_synonym = |it: &String| match &theirs[..] {
+            [word] if it.len() == 3 && word.len() > 7 => word.starts_with(it),
+            words => words.concat() == *it,
+        };
+        input.schema["type"] != "boolean"
+            && (!self.noun.is_empty() && (theirs.ends_with(&self.noun) || is_described)
+                || self.synonyms.iter().any(is_synonym))
+    }
+}
+
+/// The words of a name in the singular, without those at its ends that only say that it is one.
+fn noun(name: &str) -> Vec<String> {
+    let snake = infer::snake(name);
+    let words = snake.split('_').filter(|it| !it.is_empty()).map(infer::singular);
+    let mut words: Vec<String> = words.skip_while(|it| it == "id").collect();
+    while words.pop_if(|last| IDENTIFIERS.has(last)).is_some() {}
+    words
 }

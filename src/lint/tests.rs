@@ -115,7 +115,7 @@ fn the_directory_profile_is_stricter() {
 }
 
 #[test]
-fn a_pin_does_not_reach_inside_another_input() {
+fn a_pin_with_a_place_does_not_reach_inside_another_input() {
     const SPEC: &str = r"
 openapi: 3.1.0
 info: {title: Repos, version: '1'}
@@ -139,17 +139,48 @@ paths:
     };
     let whole = "3: `owner` is pinned, but a call of `PUT /repos` can still give `body[].owner`";
     let nested = "3: `owner` is pinned, but a call of `POST /repos` can still give `source.owner`";
-    let hidden = "7: `owner` is hidden, but a call of `POST /repos` can still give `source.owner`";
     for (shared, own, expected) in [
-        ("owner: {pin: us}", "", &[whole, nested][..]),
+        ("owner: {pin: us}", "", &[][..]),
         ("'body:owner': {pin_env: OWNER}", "", &[whole, nested]),
-        ("owner: {pin: us}", "source: {hide: true}", &[whole]),
-        ("owner: {pin: us}", "owner: {hide: false}", &[whole]),
+        ("'body:owner': {pin: us}", "source: {hide: true}", &[whole]),
+        ("'body:owner': {pin: us}", "owner: {hide: false}", &[whole]),
         ("'query:owner': {pin: us}", "", &[]),
         ("owner: {default: us}", "", &[]),
-        ("", "owner: {hide: true}", &[hidden]),
     ] {
         let found: Vec<String> = check(shared, own);
         assert_eq!(found, expected, "{shared}; {own}");
     }
+}
+
+#[test]
+fn other_names_for_what_is_pinned_are_listed_until_they_are_decided() {
+    const SPEC: &str = r"
+openapi: 3.1.0
+paths:
+  /sites/{tenant}/{site}: {get: {}}
+  /groups/{group}/sites: {get: {}}
+  /moves:
+    get:
+      parameters:
+        - {name: targetTenantId, in: query}
+        - {name: to, in: query, description: The name of the tenant.}
+        - {name: by_tenant, in: query, schema: {type: boolean}}
+        - {name: tenant_count, in: query}
+        - {name: site, in: query}
+";
+    let doors = |more: &str| -> Vec<String> {
+        let map = format!(
+            "version: 1\nspec: a\ndefaults: {{arguments: {{tenant: {{pin: us}}, {more}}}}}\n\
+             on_demand: {{a: 'GET /sites/{{tenant}}/{{site}}', b: 'GET /groups/{{group}}/sites', c: GET /moves}}"
+        );
+        let surface = fold_text(SPEC, &map).unwrap().surface;
+        let found = lint(&surface, &read_map(&map), Profile::default()).into_iter();
+        let doors = found.filter(|it| it.rule == "other-name");
+        doors.map(|it| it.message.rsplit('`').nth(1).unwrap().to_owned()).collect()
+    };
+    assert_eq!(doors(""), ["group", "targetTenantId", "to"]);
+    assert_eq!(
+        doors("group: {pin: us}, to: {hide: false}, target_tenant_id: {hide: true}"),
+        [""; 0]
+    );
 }

@@ -13,6 +13,25 @@ impl Map {
         }
     }
 
+    /// Keeps the placements that `keeps` accepts, given their tool and action. An action or a tool
+    /// that is left empty goes too, with the mentions of it. Returns the names of such tools.
+    pub fn retain_placements(
+        &mut self,
+        mut keeps: impl FnMut(Option<&str>, &str, &Placement) -> bool,
+    ) -> Vec<String> {
+        let resident = self.tools.iter_mut().map(|tool| (Some(&*tool.name), &mut tool.actions));
+        for (tool, actions) in resident.chain([(None, &mut self.on_demand)]) {
+            actions.retain_mut(|Action { name, placements, .. }| {
+                placements.retain(|placement| keeps(tool, name, placement));
+                !placements.is_empty()
+            });
+        }
+        let emptied = self.tools.extract_if(.., |tool| tool.actions.is_empty());
+        let gone: Vec<String> = emptied.map(|tool| tool.name).collect();
+        self.tools.iter_mut().for_each(|tool| tool.not_for.retain(|name, _| !gone.contains(name)));
+        gone
+    }
+
     /// Moves an action between tools, where none stands for on demand. It takes along the settings
     /// that it had from its tool, and still answers to its old name.
     ///
@@ -61,7 +80,8 @@ impl Placement {
 
 impl Exclude {
     pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
-        Self { pattern: Pattern::Glob(endpoint.to_string()), reason, origin: Origin::default() }
+        let pattern = Pattern::Glob(endpoint.to_string());
+        Self { pattern, reason, except: Vec::new(), origin: Origin::default() }
     }
 }
 
@@ -109,6 +129,25 @@ impl ArgumentSettings {
     /// Whether it says who decides the value, which is one choice however it is spelled.
     pub fn binds(&self) -> bool {
         self.pin.is_some() || self.hide.is_some() || self.default.is_some()
+    }
+
+    /// Whether it keeps a call from giving any value.
+    pub fn withholds(&self) -> bool {
+        self.pin.is_some() || self.hide == Some(true)
+    }
+
+    /// Whether it keeps a call from giving some value.
+    pub fn confines(&self) -> bool {
+        self.withholds() || self.values.is_some()
+    }
+
+    /// What it does to its input, if it [confines](Self::confines) it.
+    pub fn restraint(&self) -> &'static str {
+        match (&self.pin, self.hide) {
+            (Some(_), _) => "pinned",
+            (None, Some(true)) => "hidden",
+            _ => "held to an enum",
+        }
     }
 
     pub fn is_empty(&self) -> bool {

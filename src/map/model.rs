@@ -1,6 +1,7 @@
 //! What a map and its lock say.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -179,6 +180,8 @@ pub enum Pin {
 pub struct Exclude {
     pub pattern: Pattern,
     pub reason: String,
+    /// Operations that the pattern leaves alone.
+    pub except: Vec<Pattern>,
     pub origin: Origin,
 }
 
@@ -188,6 +191,15 @@ pub enum Pattern {
     Glob(String),
     /// Written `tag:admin`.
     Tag(String),
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Glob(glob) => f.write_str(glob),
+            Self::Tag(tag) => write!(f, "tag:{tag}"),
+        }
+    }
 }
 
 /// What was decided without the user, kept so that it is never decided differently.
@@ -205,6 +217,9 @@ pub struct Lock {
     /// The `operationId` of each excluded operation, so that it stays excluded if it moves.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded: BTreeMap<Endpoint, Option<String>>,
+    /// The tag that excludes an operation, so that it stays excluded if it loses the tag.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded_by_tag: BTreeMap<Endpoint, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

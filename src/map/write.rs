@@ -117,11 +117,14 @@ fn action(action: &Action) -> Entry {
 }
 
 fn exclusion(exclude: &Exclude) -> Entry {
-    let pattern = match &exclude.pattern {
-        Pattern::Glob(glob) => glob.clone(),
-        Pattern::Tag(tag) => format!("tag:{tag}"),
-    };
-    Entry::inline(pattern, exclude.reason.as_str())
+    let except: Vec<String> = exclude.except.iter().map(Pattern::to_string).collect();
+    let (pattern, reason) = (exclude.pattern.to_string(), exclude.reason.as_str());
+    match list("except", &except) {
+        Some(except) => {
+            Entry::new(pattern, Node::Mapping(vec![Entry::inline("reason", reason), except]))
+        }
+        None => Entry::inline(pattern, reason),
+    }
 }
 
 /// The entries that say what an action runs, and the settings to write beside them.

@@ -31,11 +31,12 @@ fn prose_changes_word_by_word_and_long_stretches_are_cut() {
 
 #[test]
 fn power_is_told_apart_from_breakage() {
-    let review = compare(&[("force: {pin: false}, ", ""), ("[open, closed]", "[open]")]);
+    let review = compare(&[("{pin: false}", "{pin: true}"), ("[open, closed]", "[open]")]);
     let comment = markdown(&review);
     assert!(comment.contains("**1 breaking change, 1 gain of power.**"), "{comment}");
     assert!(comment.contains("### Breaking (1)\n\n- **enum-narrowed**: `state` no longer takes `\"closed\"`\n  - `look.list` ← `GET /orders`\n"), "{comment}");
-    assert!(comment.contains("### Gains power (1)\n\n- **pin-lifted**: `force`"), "{comment}");
+    assert!(comment.contains("### Gains power (1)\n\n- **pin-changed**: `force`"), "{comment}");
+    assert!(compare(&[("force: {pin: false}, ", "")]).is_breaking());
     assert!(review.is_breaking() && !compare(&[]).is_breaking());
 }
 

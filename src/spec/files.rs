@@ -32,6 +32,8 @@ pub(super) struct Files {
     refused: Cell<bool>,
     sandbox: Sandbox,
     pub report: RefCell<Report>,
+    /// Whether some reference led nowhere.
+    pub has_gaps: Cell<bool>,
 }
 
 impl Files {
@@ -45,6 +47,7 @@ impl Files {
             steps: Cell::new(0),
             refused: Cell::new(false),
             report: RefCell::default(),
+            has_gaps: Cell::new(false),
             main: File::new(None, origin, main),
         })
     }

@@ -129,6 +129,8 @@ impl<'a> Reader<'a> {
             schemas: self.schemas.publish(&mut operations),
             operations,
             unreadable,
+            unreadable_paths: operations::unreadable_paths(&self.root),
+            has_gaps: self.root.files.has_gaps.get(),
             files: self.root.files.paths(),
         }
     }

@@ -97,10 +97,20 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The paths that hold neither operations nor a sign that they have none.
+pub(super) fn unreadable_paths(root: &Node<'_>) -> Vec<String> {
+    let is_read = |item: &Node<'_>| item.followed().is_some_and(|it| it.is_object());
+    paths(root).filter(|(_, item)| !is_read(item)).map(|(path, _)| path.trim().into()).collect()
+}
+
+fn paths<'a>(root: &Node<'a>) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+    let paths = root.entries("paths").into_iter().chain(root.entries("x-ms-paths"));
+    paths.filter(|(path, _)| !path.starts_with("x-"))
+}
+
 fn entries<'a>(root: &Node<'a>) -> BTreeMap<Endpoint, Entry<'a>> {
     let mut entries = BTreeMap::new();
-    let paths = root.entries("paths").into_iter().chain(root.entries("x-ms-paths"));
-    for (path, item) in paths.filter(|(path, _)| !path.starts_with("x-")) {
+    for (path, item) in paths(root) {
         let path = rooted(path, &item);
         for (method, entry) in of_item(&path, &item) {
             let endpoint =

@@ -87,6 +87,7 @@ impl<'a> Node<'a> {
 
     /// Reports why a reference leads nowhere. Only a limit is more than a warning.
     fn broken(&self, mut problem: Diagnostic) -> String {
+        self.files.has_gaps.set(true);
         if problem.rule != limits::RULE {
             problem.severity = Severity::Warning;
         }

@@ -22,7 +22,7 @@ pub fn place(
 ) -> Result<Folded> {
     let placed: HashSet<&Endpoint> = map.placements().map(|placed| &placed.endpoint).collect();
     let new: Vec<Endpoint> = (api.operations.iter())
-        .filter(|it| !placed.contains(&it.endpoint) && fold::excluding(map, it).is_none())
+        .filter(|it| !placed.contains(&it.endpoint) && fold::excluding(api, map, it).is_none())
         .map(|it| it.endpoint.clone())
         .collect();
     if new.is_empty() {
@@ -53,6 +53,18 @@ struct Plan<'a> {
 impl Plan<'_> {
     fn mark(&mut self) {
         for arrival in &mut self.arrivals {
+            // What its tool confines stays confined if there is no room for it there.
+            if let Placed::Resident { tool, overflow, .. } = arrival {
+                let tools = self.base.tools.iter().filter(|it| it.name == *tool);
+                let source =
+                    overflow.placements.first().and_then(|it| self.api.operation(&it.endpoint));
+                let confining =
+                    tools.flat_map(|it| it.settings.arguments.clone()).filter(|(key, set)| {
+                        set.confines()
+                            && source.is_some_and(|it| fold::applies(self.api, key, set, it))
+                    });
+                overflow.settings.arguments.extend(confining);
+            }
             let inferred = (endpoint(arrival).and_then(|it| self.api.operation(it)))
                 .map(|it| infer::effect(it).effect);
             // A default effect was chosen for the operations that its author knew.

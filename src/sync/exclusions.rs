@@ -1,4 +1,4 @@
-//! Keeps an excluded operation excluded when it moves.
+//! Keeps an operation out of reach when it moves, loses its tag, or may come back without its pins.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,8 @@ use toolfold_runtime::surface::Endpoint;
 
 use super::Step;
 use super::moves::Moves;
-use crate::api::Api;
-use crate::fold;
+use crate::api::{Api, Operation};
+use crate::fold::{self, Layers};
 use crate::map::{Exclude, Lock, Map, Pattern};
 
 /// The operations that the map is known to have excluded.
@@ -19,10 +19,17 @@ pub fn known(map: &Map, lock: &Lock) -> BTreeSet<Endpoint> {
 /// Gives each pattern its twin for the new paths, which replaces it if nothing else needs it.
 pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
     let placed: BTreeSet<Endpoint> = map.placements().map(|it| it.endpoint.clone()).collect();
+    for except in map.exclude.iter_mut().flat_map(|exclude| &mut exclude.except) {
+        if let Some(to) = literal(except).and_then(|from| moves.get(&from)) {
+            *except = Pattern::Glob(to.to_string());
+        }
+    }
     let mut superseded = Vec::new();
     for (from, to) in moves.iter().filter(|(_, to)| !placed.contains(to)) {
-        let Some(operation) = api.operation(to).filter(|it| fold::excluding(map, it).is_none())
-        else {
+        let is_covered = |it: &&Operation| {
+            map.exclude.iter().any(|exclude| fold::matches(&exclude.pattern, to, &it.tags))
+        };
+        let Some(operation) = api.operation(to).filter(|it| !is_covered(it)) else {
             continue;
         };
         let former = map.exclude.iter().position(|it| fold::matches(&it.pattern, from, &[]));
@@ -43,6 +50,42 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
         !api.operations.iter().any(|it| fold::matches(pattern, &it.endpoint, &it.tags))
     };
     (map.exclude).retain(|it| !(superseded.contains(&it.pattern) && is_idle(&it.pattern)));
+}
+
+/// Excludes the operations that would arrive as new, but that the owner had ruled on. `before` is
+/// the map with the placements that are gone.
+pub fn hold_back(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mut Vec<Step>) {
+    let placed: BTreeSet<&Endpoint> = before.placements().map(|it| &it.endpoint).collect();
+    let gone: Vec<_> =
+        Layers::of_placements(before).filter(|(it, _)| !api.has(&it.endpoint)).collect();
+    let defaults = Layers::default().under(&before.defaults);
+    let untagged = |new: &Operation| {
+        let tag = lock.excluded_by_tag.get(&new.endpoint)?;
+        let exclude = before.exclude.iter().find(|it| it.pattern == Pattern::Tag(tag.clone()))?;
+        let is_excepted =
+            exclude.except.iter().any(|it| fold::matches(it, &new.endpoint, &new.tags));
+        (!is_excepted).then(|| format!("excluded by the tag {tag}, which it no longer has"))
+    };
+    // A move that was not recognised must not shed the settings of its action.
+    let unconfined = |new: &Operation| {
+        let mut kin = gone.iter().filter(|(old, _)| old.endpoint.method == new.endpoint.method);
+        kin.find_map(|(old, layers)| {
+            let wires = new.inputs.iter().map(|input| &input.wire);
+            let mut open = wires.filter(|wire| defaults.confining(wire, "").is_none());
+            let (wire, set) = open.find_map(|wire| Some((wire, layers.confining(wire, "")?)))?;
+            let (old, name, state) = (&old.endpoint, &wire.name, set.restraint());
+            Some(format!("new in the spec, and may replace {old}, where `{name}` was {state}"))
+        })
+    };
+    let is_new = |it: &&Operation| {
+        !placed.contains(&it.endpoint) && fold::excluding(api, before, it).is_none()
+    };
+    for new in api.operations.iter().filter(is_new) {
+        if let Some(reason) = untagged(new).or_else(|| unconfined(new)) {
+            map.exclude.push(Exclude::endpoint(&new.endpoint, reason.clone()));
+            steps.push(Step::Excluded { endpoint: new.endpoint.clone(), reason });
+        }
+    }
 }
 
 /// `pattern`, with the segments before its first star moved as `from` was to `to`.

@@ -15,6 +15,8 @@ use crate::diagnostic::Result;
 use crate::fold::Folded;
 use crate::map::{Action, Budget, Editor, Lock, Map, Settings, Tool};
 
+const DEFAULTS: &str = "defaults";
+
 /// One thing that was done to the map.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -48,20 +50,28 @@ pub struct Synced {
 }
 
 /// Edits the map in `editor` to fit `api`. It fails where only a person can decide, as when a
-/// pinned value is no longer valid.
-pub fn sync(api: &Api, lock: &Lock, budget: Budget, editor: &mut Editor) -> Result<Synced> {
+/// pinned value is no longer valid. `lifted` names the vanished inputs whose pin, hide or enum may go.
+pub fn sync(
+    api: &Api,
+    lock: &Lock,
+    budget: Budget,
+    lifted: &[String],
+    editor: &mut Editor,
+) -> Result<Synced> {
     let (mut map, mut steps) = (editor.map().clone(), Vec::new());
 
     let moves = moves::find(api, &map, lock);
-    let carried = carry::follow(api, &moves, &mut map, lock);
+    let mut carried = carry::follow(api, &moves, &mut map, lock);
     exclusions::follow(api, &moves, &mut map);
     steps.extend(moves.into_iter().map(|(from, to)| Step::Moved { from, to }));
     let after_moves = snapshot(&mut map);
 
-    prune::prune(api, lock, &mut map, &mut steps);
+    let before = map.clone();
+    prune::prune(api, lock, &mut carried, lifted, &mut map, &mut steps);
     exclusions::prune(api, lock, &mut map, &mut steps);
     let after_removals = snapshot(&mut map);
 
+    exclusions::hold_back(api, lock, &before, &mut map, &mut steps);
     let folded = arrivals::place(api, &carried, budget, &mut map, &mut steps)?;
     [after_moves, after_removals, map].iter().try_for_each(|stage| editor.apply(stage))?;
     Ok(Synced { steps, folded })
@@ -91,7 +101,7 @@ struct Scope<'a> {
 fn scopes(map: &mut Map) -> Vec<Scope<'_>> {
     let everything = map.placements().map(|placed| placed.endpoint.clone()).collect();
     let mut scopes =
-        vec![Scope { name: "defaults".into(), settings: &mut map.defaults, reach: everything }];
+        vec![Scope { name: DEFAULTS.into(), settings: &mut map.defaults, reach: everything }];
     for Tool { name, settings, actions, .. } in &mut map.tools {
         let reach = actions.iter().flat_map(endpoints).collect();
         scopes.push(Scope { name: name.clone(), settings, reach });

@@ -37,9 +37,10 @@ pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
     search.pair_by(|it| Vec::from_iter(it.id));
 
     // What follows is a guess, and a guess must not expose what the map excludes.
-    let excluded: HashSet<&Endpoint> = (unknown().filter(|it| fold::excluding(map, it).is_some()))
-        .map(|it| &it.endpoint)
-        .collect();
+    let excluded: HashSet<&Endpoint> = (unknown()
+        .filter(|it| fold::excluding(api, map, it).is_some()))
+    .map(|it| &it.endpoint)
+    .collect();
     search.new.retain(|it| !excluded.contains(it.endpoint));
     search.pair_by(|it| vec![essence(&it.shape)]);
     search.pair_by(|it| if it.inputs.is_empty() { Vec::new() } else { near_shapes(it) });

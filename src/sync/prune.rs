@@ -1,66 +1,100 @@
-//! Removes vanished operations, and the settings that went with them.
+//! Removes operations that are gone or excluded, and the settings that went with them.
 
 use serde_json::Value;
 use toolfold_runtime::surface::{Definitions, Endpoint};
 
-use super::{Scope, Step, place_of, scopes};
+use super::{DEFAULTS, Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
 use crate::fold;
-use crate::map::{Action, ArgumentSettings, Lock, Map};
+use crate::map::{ArgumentSettings, Lock, Map};
 
-pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
-    let is_locked = |endpoint: &Endpoint| lock.operations.contains_key(endpoint);
-    let has_history = map.placements().any(|placed| is_locked(&placed.endpoint));
-    for tool in &mut map.tools {
-        prune_actions(api, Some(&tool.name), &mut tool.actions, steps);
-    }
-    prune_actions(api, None, &mut map.on_demand, steps);
-    prune_tools(map, steps);
+/// `former` is the lock as it was written, and `lock` the one that has followed the moves.
+pub fn prune(
+    api: &Api,
+    former: &Lock,
+    lock: &mut Lock,
+    lifted: &[String],
+    map: &mut Map,
+    steps: &mut Vec<Step>,
+) {
+    let has_history = map.placements().any(|it| lock.operations.contains_key(&it.endpoint));
+    let removed = prune_placements(api, map, steps);
+    let known = lock.clone();
+    let released = release(api, lock, lifted, steps);
 
-    // A name that the API never had is a slip. Dropping it would hide that a pin is not in force.
-    let once_existed = |key: &str| {
-        let mut keys = lock.operations.values().flat_map(|locked| locked.arguments.keys());
-        let is_named = |known: &str| known.eq_ignore_ascii_case(key);
-        !has_history
-            || keys.any(|known| {
-                is_named(known) || known.split_once(':').is_some_and(|(_, name)| is_named(name))
-            })
+    let was_in = |lock: &Lock, endpoints: &[Endpoint], key: &str| {
+        endpoints.iter().any(|endpoint| fold::lock_has(lock, endpoint, key))
     };
+    let all = Vec::from_iter(former.operations.keys().cloned());
     for scope in scopes(map) {
-        prune_settings(api, scope, &once_existed, steps);
+        let (is_default, reach) = (scope.name == DEFAULTS, scope.reach.clone());
+        let may_go = |key: &str, setting: &ArgumentSettings| {
+            let mut excluded = removed.iter().filter_map(|it| api.operation(it));
+            let went_along = excluded.any(|it| fold::applies(api, key, setting, it))
+                || was_in(&known, &removed, key);
+            if !setting.confines() {
+                // A name that the API never had is a slip, for its author to mend.
+                return went_along || !api.has_gaps && (!has_history || was_in(former, &all, key));
+            }
+            let is_lifted = lifted.iter().any(|it| it == key)
+                || released.iter().any(|it| fold::spells_input(key, &fold::wire_of(it), ""));
+            !was_in(lock, &reach, key) && (is_lifted || went_along && !is_default)
+        };
+        prune_settings(api, scope, &may_go, steps);
     }
 }
 
-fn prune_actions(api: &Api, tool: Option<&str>, actions: &mut Vec<Action>, steps: &mut Vec<Step>) {
-    actions.retain_mut(|action| {
-        let gone = action.placements.extract_if(.., |placed| !api.has(&placed.endpoint));
-        steps.extend(gone.map(|placed| Step::Removed {
-            endpoint: placed.endpoint,
-            place: place_of(tool, &action.name),
-        }));
-        !action.placements.is_empty()
+fn prune_placements(api: &Api, map: &mut Map, steps: &mut Vec<Step>) -> Vec<Endpoint> {
+    let before = map.clone();
+    let mut removed = Vec::new();
+    let emptied = map.retain_placements(|tool, action, placed| {
+        let (endpoint, place) = (placed.endpoint.clone(), place_of(tool, action));
+        steps.push(
+            match api.operation(&endpoint).and_then(|it| fold::overruling(api, &before, it)) {
+                Some(exclude) => {
+                    let reason = format!("was in {place}, but `{}` excludes it", exclude.pattern);
+                    Step::Excluded { endpoint, reason }
+                }
+                None if api.has(&endpoint) => return true,
+                None => Step::Removed { endpoint, place },
+            },
+        );
+        removed.push(placed.endpoint.clone());
+        false
     });
-}
-
-fn prune_tools(map: &mut Map, steps: &mut Vec<Step>) {
-    let emptied: Vec<_> = map.tools.extract_if(.., |tool| tool.actions.is_empty()).collect();
-    for gone in emptied {
-        steps.push(dropped(format!("the tool {}", gone.name), "it has no actions left"));
-        for tool in &mut map.tools {
-            if tool.not_for.shift_remove(&gone.name).is_some() {
-                steps.push(dropped(
-                    format!("{}: not_for {}", tool.name, gone.name),
-                    "that tool is gone",
-                ));
-            }
+    for gone in &emptied {
+        steps.push(dropped(format!("the tool {gone}"), "it has no actions left"));
+        let kept = before.tools.iter().filter(|tool| !emptied.contains(&tool.name));
+        for tool in kept.filter(|tool| tool.not_for.contains_key(gone)) {
+            steps.push(dropped(format!("{}: not_for {gone}", tool.name), "that tool is gone"));
         }
     }
+    removed
 }
 
+/// Has the lock forget the vanished inputs that the owner named, and returns their keys.
+fn release(api: &Api, lock: &mut Lock, lifted: &[String], steps: &mut Vec<Step>) -> Vec<String> {
+    let mut released = Vec::new();
+    for (endpoint, locked) in &mut lock.operations {
+        let Some(operation) = api.operation(endpoint) else { continue };
+        locked.arguments.retain(|key, _| {
+            let goes = lifted.iter().any(|name| fold::spells_input(name, &fold::wire_of(key), ""))
+                && operation.inputs.iter().all(|input| input.wire.key() != *key);
+            if goes {
+                steps.push(dropped(format!("{endpoint}: the hold on {key}"), "it was lifted"));
+                released.push(key.clone());
+            }
+            !goes
+        });
+    }
+    released
+}
+
+/// `may_go` says whether a setting that has no input any more may be dropped.
 fn prune_settings(
     api: &Api,
     scope: Scope,
-    once_existed: &impl Fn(&str) -> bool,
+    may_go: &impl Fn(&str, &ArgumentSettings) -> bool,
     steps: &mut Vec<Step>,
 ) {
     // An operation that cannot be read may still have the input.
@@ -74,20 +108,21 @@ fn prune_settings(
         |what: String, why: &str| steps.push(dropped(format!("{}: {what}", scope.name), why));
 
     scope.settings.arguments.retain(|key, setting| {
-        let inputs = named(key);
-        if inputs.is_empty() && once_existed(key) {
+        let is_idle = !operations.iter().any(|it| fold::applies(api, key, setting, it));
+        if is_idle && may_go(key, setting) {
             let what = if setting.pin.is_some() { "pin on" } else { "settings of" };
             report(format!("the {what} {key}"), "the input is gone");
             return false;
         }
-        let invalid = prune_values(setting, &inputs, &api.schemas);
+        let invalid = prune_values(setting, &named(key), &api.schemas);
         invalid
             .iter()
             .for_each(|what| report(format!("{what} of {key}"), "the API no longer takes it"));
         invalid.is_empty() || !setting.is_empty()
     });
     let parameter = scope.settings.paging.as_ref().and_then(|paging| paging.parameter.clone());
-    if let Some(gone) = parameter.filter(|name| named(name).is_empty() && once_existed(name)) {
+    let is_gone = |name: &String| named(name).is_empty() && may_go(name, &Default::default());
+    if let Some(gone) = parameter.filter(is_gone) {
         scope.settings.paging = None;
         report(format!("paging by {gone}"), "the input is gone");
     }

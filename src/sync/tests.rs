@@ -47,10 +47,10 @@ fn try_sync(map: &str, old: &[&str], new: &[&str]) -> Result<Outcome> {
     let mut editor = Editor::parse("map".into(), format!("{PREAMBLE}{map}").as_bytes())?;
     let (before, budget) =
         (fold::fold(&api(old), editor.map(), &Lock::default())?, editor.map().budget);
-    let Synced { steps, folded } = sync(&api(new), &before.lock, budget, &mut editor)?;
+    let Synced { steps, folded } = sync(&api(new), &before.lock, budget, &[], &mut editor)?;
 
     let text = editor.text().to_owned();
-    let again = sync(&api(new), &folded.lock, budget, &mut editor)?;
+    let again = sync(&api(new), &folded.lock, budget, &[], &mut editor)?;
     assert_eq!(
         (editor.text(), &again.steps, &again.folded.lock),
         (&*text, &Vec::new(), &folded.lock)
@@ -135,10 +135,122 @@ fn settings_that_no_longer_apply_are_dropped_and_reported() {
     let map = |arguments: &str| {
         format!("on_demand:\n  list:\n    operation: GET /orders\n    arguments:\n{arguments}")
     };
-    let tuned = map("      force: {pin: x}\n      state: {enum: [a, b], default: b}\n");
+    let tuned = map("      force: {name: x}\n      state: {enum: [a, b], default: b}\n");
     let outcome = synced(&tuned, &["GET /orders ?force ?state=a,b,c"], &["GET /orders ?state=a,c"]);
     assert_eq!(outcome.text, map("      state: {enum: [a]}\n"));
     assert_eq!(outcome.steps.len(), 3);
+}
+
+fn served(folded: &Folded) -> Vec<String> {
+    let operations = folded.surface.actions().flat_map(|(_, action)| &action.operations);
+    operations.map(|it| it.endpoint.to_string()).collect()
+}
+
+fn opened(map: &str, api: &Api) -> (Editor, Lock) {
+    let editor =
+        Editor::parse("map".into(), format!("version: 1\nspec: a\n{map}").as_bytes()).unwrap();
+    let lock = fold::fold(api, editor.map(), &Lock::default()).unwrap().lock;
+    (editor, lock)
+}
+
+#[test]
+fn an_operation_that_lost_a_confined_input_waits_for_the_owner() {
+    let (old, new) = (api(&["GET /a ?tag", "GET /b ?tag"]), api(&["GET /a ?tags", "GET /b ?tag"]));
+    for setting in ["{pin: x}", "{pin_env: X}", "{hide: true}", "{enum: [x]}"] {
+        let arguments = format!("arguments: {{tag: {setting}}}");
+        for map in [
+            format!("on_demand: {{a: {{operation: GET /a, {arguments}}}, b: GET /b}}\n"),
+            format!("defaults: {{{arguments}}}\non_demand: {{a: GET /a, b: GET /b}}\n"),
+        ] {
+            let (mut editor, mut lock) = opened(&map, &old);
+            assert_eq!(served(&fold::fold(&new, editor.map(), &lock).unwrap()), ["GET /b"]);
+            for _ in 0..2 {
+                let folded = sync(&new, &lock, Budget::default(), &[], &mut editor).unwrap().folded;
+                assert_eq!(served(&folded), ["GET /b"]);
+                assert_eq!(folded.warnings[0].rule, fold::HELD);
+                assert!(editor.text().ends_with(&map));
+                lock = folded.lock;
+            }
+            assert_eq!(served(&fold::fold(&old, editor.map(), &lock).unwrap()).len(), 2);
+            let lifted = sync(&new, &lock, Budget::default(), &["query:tag".into()], &mut editor);
+            assert_eq!(served(&lifted.unwrap().folded).len(), 2);
+            assert_eq!(editor.text().contains(setting), map.starts_with("defaults"));
+        }
+    }
+}
+
+#[test]
+fn a_pin_holds_through_a_new_spelling() {
+    let map = "on_demand: {a: {operation: GET /a, arguments: {tag_id: {pin: x}}}}\n";
+    let (mut editor, lock) = opened(map, &api(&["GET /a ?tag_id"]));
+    let synced =
+        sync(&api(&["GET /a ?tagId"]), &lock, Budget::default(), &[], &mut editor).unwrap();
+    assert!(!synced.folded.surface.on_demand[0].operations[0].arguments[0].is_open());
+}
+
+#[test]
+fn what_cannot_be_read_is_not_taken_for_removed() {
+    let map =
+        "tools: {mine: {actions: {a: {operation: GET /a, arguments: {tag: {name: label}}}}}}\n";
+    for item in [
+        "{$ref: gone.yaml}",
+        "{get: {$ref: gone.yaml}}",
+        "{get: {parameters: [$ref: '#/gone']}}",
+        "null",
+    ] {
+        let (mut editor, lock) = opened(map, &api(&["GET /a ?tag"]));
+        let broken =
+            spec::from_text(&format!("openapi: 3.1.0\npaths: {{/a: {item}, /b: {{get: {{}}}}}}"));
+        assert!(sync(&broken, &lock, Budget::default(), &[], &mut editor).is_err(), "{item}");
+        assert!(editor.text().ends_with(map));
+    }
+}
+
+#[test]
+fn a_likely_heir_does_not_arrive_without_the_pin() {
+    let map = "on_demand: {a: {operation: GET /a, arguments: {tag: {pin: x}}}, c: GET /c}\n";
+    let outcome = synced(map, &["GET /a #a ?tag", "GET /c"], &["GET /b/all #b ?tag", "GET /c"]);
+    assert!(matches!(&outcome.steps[..], [Step::Removed { .. }, Step::Excluded { .. }]));
+}
+
+#[test]
+fn a_newcomer_keeps_the_pins_of_the_tool_that_has_no_room_for_it() {
+    let map = format!("budget: {{tokens: 10}}\n{ORDERS}    arguments: {{shop: {{pin: x}}}}\n");
+    let outcome =
+        synced(&map, &["GET /orders/{id} ?shop"], &["GET /orders/{id} ?shop", "GET /orders ?shop"]);
+    assert_eq!(outcome.text.matches("{pin: x}").count(), 2, "{}", outcome.text);
+}
+
+#[test]
+fn an_exclusion_beats_a_placement_unless_it_makes_an_exception() {
+    let api = api(&["GET /a ?tag", "GET /admin/b", "GET /admin/c ?sudo"]);
+    let kept =
+        "defaults: {arguments: {sudo: {hide: true}}}\non_demand:\n  a: GET /a\n  b: GET /admin/b\n";
+    let exclude = "exclude:\n  /admin/*: {reason: ours, except: [GET /admin/b]}\n";
+    let (mut editor, lock) = opened(&format!("{kept}  c: GET /admin/c\n{exclude}"), &api);
+    let folded = fold::fold(&api, editor.map(), &lock).unwrap();
+    assert_eq!(served(&folded), ["GET /a", "GET /admin/b"]);
+    assert_eq!(folded.warnings[0].rule, "excluded-placement");
+
+    let synced = sync(&api, &lock, Budget::default(), &[], &mut editor).unwrap();
+    assert!(editor.text().ends_with(&format!("{kept}{exclude}")), "{}", editor.text());
+    assert!(
+        matches!(&synced.steps[..], [Step::Excluded { .. }]) && synced.folded.warnings.is_empty()
+    );
+}
+
+#[test]
+fn an_operation_that_loses_its_tag_stays_excluded() {
+    let tagged = |tag| {
+        spec::from_text(&format!(
+            "openapi: 3.1.0\npaths: {{/a: {{get: {{}}, put: {{tags: [{tag}]}}}}}}"
+        ))
+    };
+    let (mut editor, lock) =
+        opened("on_demand: {a: GET /a}\nexclude: {\"tag:admin\": ours}\n", &tagged("admin"));
+    let lock = fold::fold(&tagged("ops"), editor.map(), &lock).unwrap().lock;
+    let synced = sync(&tagged("ops"), &lock, Budget::default(), &[], &mut editor).unwrap();
+    assert_eq!(served(&synced.folded), ["GET /a"]);
 }
 
 #[test]
@@ -153,7 +265,7 @@ fn a_pin_is_never_lifted_to_make_a_map_fit() {
     let lock = fold::fold(&api, editor.map(), &Lock::default()).unwrap().lock;
     editor =
         Editor::parse("map".into(), editor.text().replace("state", "staet").as_bytes()).unwrap();
-    let error = sync(&api, &lock, Budget::default(), &mut editor).err().unwrap();
+    let error = sync(&api, &lock, Budget::default(), &[], &mut editor).err().unwrap();
     assert_eq!(error.diagnostics()[0].rule, "unknown-input");
 }
 

@@ -178,6 +178,36 @@ mod tests {
     }
 
     #[test]
+    fn signs_that_are_text_stay() {
+        for text in [
+            "A glob such as *.txt or **/*.md.",
+            "Either src/**/*.rs or docs/**/*.md, and */*",
+            "Takes image/*,video/* or *.a.*",
+            "Wildcards work, as in *son* or *a and b*.",
+            "Computed as width*height*depth, or 2**8 and 2**16.",
+            "* means all",
+            "* * * * *",
+            "Such as */5 * * * * or 0 */2 * * *",
+            "Calls __init__ or __init__.py, with name__in and __gt.",
+            "Written as <table>.<column>.",
+            "<table>.<column> or <code>-<summary>",
+            r"Fits ^\d+\.\d+$ and C:\\temp",
+        ] {
+            assert_eq!(plain(text), text);
+        }
+        for (source, expected) in [
+            (
+                "It is *not* __Required__, ***ever***. **Note:** _optional_",
+                "It is not Required, ever. Note: optional",
+            ),
+            ("Use `<p>` or <b>`*`</b>", "Use <p> or *"),
+            ("<table><tr><td>One</td></tr></table>", "One"),
+        ] {
+            assert_eq!(plain(source), expected);
+        }
+    }
+
+    #[test]
     fn cuts_fall_at_a_sentence_a_clause_or_a_word() {
         for (source, max, expected) in [
             ("First one. Second one. Third one.", 25, "First one. Second one."),

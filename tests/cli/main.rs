@@ -22,6 +22,7 @@ mod regenerate;
 mod requests;
 mod review;
 mod routing;
+mod ruled_out;
 mod support;
 mod sync;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::surface::{Argument, Binding, Operation, Place};
+use crate::surface::{Argument, Binding, Operation, Place, spelling};
 use crate::wire::names_within;
 use crate::words::clip;
 use crate::{Code, Failure, json};
@@ -65,7 +65,7 @@ pub(super) fn smuggled(operation: &Operation, given: &Map<String, Value>) -> Vec
             let remedy = match impersonated(operation, carrier, place, &name) {
                 Some(other) if other.is_open() => format!("give it as `{}`", other.name),
                 Some(_) => "the server sets it".into(),
-                None if as_read(&name) == METHOD_OVERRIDE => "it would change the action".into(),
+                None if spelling(&name) == METHOD_OVERRIDE => "it would change the action".into(),
                 None => continue,
             };
             let (carrier, name) = (&carrier.name, clip(&name, 64));
@@ -85,18 +85,13 @@ fn impersonated<'o>(
 ) -> Option<&'o Argument> {
     // Many APIs read `name[…]` as `name`, and pool the query with the body.
     let stem = name.split('[').next().filter(|it| *it != carrier.wire.name);
-    let readings = [Some(name), stem].map(|it| it.map(as_read));
+    let readings = [Some(name), stem].map(|it| it.map(spelling));
     let is_pooled = |place| matches!(place, Place::Query | Place::Body);
     operation.arguments.iter().find(|other| {
         let is_near = other.wire.place == place
             || (!other.is_open() && is_pooled(place) && is_pooled(other.wire.place));
-        is_near && other.name != carrier.name && readings.contains(&Some(as_read(&other.wire.name)))
+        is_near
+            && other.name != carrier.name
+            && readings.contains(&Some(spelling(&other.wire.name)))
     })
-}
-
-/// One spelling for the names that a lenient API takes as one: `dry_run`, `dryRun` and `DRY-RUN`.
-fn as_read(name: &str) -> String {
-    let letters = (name.trim().char_indices())
-        .filter(|&(at, letter)| at == 0 || !matches!(letter, '_' | '-' | '.' | ' '));
-    (letters.flat_map(|(_, letter)| letter.to_uppercase())).flat_map(char::to_lowercase).collect()
 }

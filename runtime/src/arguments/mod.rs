@@ -1,6 +1,7 @@
 //! From the arguments of a call to those of a request: understood, checked and completed.
 
 mod bindings;
+mod guards;
 mod names;
 mod repair;
 pub(crate) mod signature;
@@ -75,7 +76,10 @@ fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Revie
         }
     }
     let smuggled = bindings::smuggled(operation, &review.arguments);
-    review.problems.extend(smuggled);
+    review.problems.extend(match smuggled.is_empty() {
+        true => guards::breaches(operation, &review.arguments),
+        false => smuggled,
+    });
     if review.problems.is_empty() {
         review.problems = body_problems(target, &review.arguments);
     }

@@ -170,6 +170,15 @@ impl Entry {
         }
     }
 
+    /// The method and the path of each operation, without parsing.
+    pub fn endpoints(&self) -> impl Iterator<Item = (&str, &str)> {
+        let written = self.text.iter().flat_map(|text| text.endpoints);
+        let folded = self.action.get().filter(|_| self.text.is_none());
+        let endpoints = folded.into_iter().flat_map(|it| &it.operations).map(|it| &it.endpoint);
+        (written.map(|it| it.split_once(' ').unwrap_or_default()))
+            .chain(endpoints.map(|it| (it.method.as_str(), it.path.as_str())))
+    }
+
     pub fn may_have_aliases(&self) -> bool {
         self.text.as_ref().is_none_or(|text| text.aliased)
     }

@@ -3,6 +3,7 @@
 
 mod answer;
 mod authorise;
+mod destination;
 mod engine;
 mod perform;
 mod recheck;
@@ -23,7 +24,7 @@ pub(crate) use engine::Engine;
 
 use crate::arguments::{self, Checked};
 use crate::audit::Record;
-use crate::catalog::Target;
+use crate::catalog::{Entry, Target};
 use crate::ids::digest;
 use crate::json::size;
 use crate::policy::{Consent, Grants, Question};
@@ -78,6 +79,8 @@ struct Prepared<'a> {
     target: Target<'a>,
     checked: Checked,
     request: Request,
+    /// Other actions for which the API may take the request.
+    lookalikes: Vec<&'a Entry>,
 }
 
 impl Engine {
@@ -181,7 +184,11 @@ impl<'a> Passage<'a> {
             ..Request::default()
         };
         (self.engine.hooks.request(target.entry, &mut request, self.context)).await?;
-        Ok(Prepared { target, checked, request })
+        let lookalikes = self.check_destination(&target, &request)?;
+        for entry in &lookalikes {
+            self.engine.hooks.request(entry, &mut request.clone(), self.context).await?;
+        }
+        Ok(Prepared { target, checked, request, lookalikes })
     }
 }
 

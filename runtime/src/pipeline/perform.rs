@@ -79,7 +79,7 @@ impl Passage<'_> {
         carrier: &Carrier,
         uploads: &Uploads,
     ) -> Result<Verdict, Failure> {
-        let Prepared { target, checked, request } = prepared;
+        let Prepared { target, checked, request, .. } = prepared;
         let (base_url, arguments) = match carrier {
             Carrier::Api(_) => {
                 (self.engine.upstream.base_url(target.operation)?, uploads.identify(request))
@@ -206,7 +206,12 @@ impl Passage<'_> {
     async fn content(&self, prepared: &Prepared<'_>, reply: &Reply) -> Result<Content, Failure> {
         let Prepared { target, request, .. } = prepared;
         let mut content = Content::read(target.operation, &target.catalog.schemas, request, reply);
-        let hooked = self.engine.hooks.result(target.entry, &mut content.data, self.context).await;
+        let mut hooked = Ok(());
+        for entry in prepared.lookalikes.iter().chain([&target.entry]) {
+            if hooked.is_ok() {
+                hooked = self.engine.hooks.result(entry, &mut content.data, self.context).await;
+            }
+        }
         hooked.map(|()| content).map_err(|mut failure| {
             if target.operation.effect != Effect::Read {
                 failure

@@ -135,6 +135,14 @@ impl Condition {
         }
     }
 
+    /// Tests the default that the spec gives for an absent argument, which the API may not keep to.
+    pub fn test_assumed(&self, default: Option<&Value>) -> Truth {
+        let default = default.filter(|it| self.tests.present.is_none() && !it.is_null());
+        let values = default.map_or(&[][..], crate::json::one_or_many);
+        let truths = values.iter().map(|value| self.test_value(Some(value)));
+        truths.max().unwrap_or(Truth::No).min(Truth::Doubtful)
+    }
+
     fn test_value(&self, value: Option<&Value>) -> Truth {
         let Tests { present, above, below } = self.tests;
         let Some(value) = value else {

@@ -18,9 +18,10 @@ use serde_json::{Map, Value};
 
 pub(crate) use confirm::{Consent, Decision, Proposal, Question};
 pub(crate) use file::PolicyFile;
-use rules::{Facts, Policy, Ruling};
+use rules::{Facts, Policy, Ruling, Values};
 
 use crate::catalog::{Catalog, Entry, Target};
+use crate::surface::Operation;
 use crate::{Caller, Code, Effect, Failure};
 
 /// The policy that is in force at one moment.
@@ -95,8 +96,9 @@ impl<'c> Grants<'c> {
     pub fn shows(&self, entry: &Entry) -> bool {
         match self.standing {
             Standing::Unrestricted => !self.read_only || entry.effect == Effect::Read,
-            _ => (entry.outline().iter())
-                .any(|(endpoint, effect)| self.judge(entry, endpoint, *effect, None).is_ok()),
+            _ => (entry.outline().iter()).any(|(endpoint, effect)| {
+                self.judge(entry, endpoint, *effect, Values::Best).is_ok()
+            }),
         }
     }
 
@@ -104,12 +106,21 @@ impl<'c> Grants<'c> {
     pub fn shows_part(&self, entry: &Entry, index: usize) -> bool {
         self.is_unrestricted()
             || (entry.outline().get(index)).is_some_and(|(endpoint, effect)| {
-                self.judge(entry, endpoint, *effect, None).is_ok()
+                self.judge(entry, endpoint, *effect, Values::Best).is_ok()
             })
     }
 
     pub fn shows_operation(&self, target: &Target) -> bool {
         self.clear(target, None).is_ok()
+    }
+
+    /// Whether every call of an operation is allowed, and needs no confirmation.
+    pub fn is_free(&self, Target { entry, operation, .. }: &Target) -> bool {
+        let endpoint = operation.endpoint.to_string();
+        matches!(
+            self.judge(entry, &endpoint, effect_of(operation), Values::Worst),
+            Ok(Clearance::Free)
+        )
     }
 
     /// Decides on a call with these resolved arguments; without them, on the best case.
@@ -123,7 +134,8 @@ impl<'c> Grants<'c> {
         }
         let (entry, operation) = (target.entry, target.operation);
         let endpoint = operation.endpoint.to_string();
-        (self.judge(entry, &endpoint, operation.effect, arguments)).map_err(|why| {
+        let arguments = arguments.map_or(Values::Best, |given| Values::Given(given, operation));
+        (self.judge(entry, &endpoint, effect_of(operation), arguments)).map_err(|why| {
             let name = self.catalog.full_name(entry);
             let message = format!(
                 "`{name}` is not granted: {why} Nothing was sent. Retrying will not help, with \
@@ -168,9 +180,9 @@ impl<'c> Grants<'c> {
         entry: &Entry,
         endpoint: &str,
         effect: Effect,
-        arguments: Option<&Map<String, Value>>,
+        arguments: Values,
     ) -> Result<Clearance, String> {
-        if self.read_only && entry.effect != Effect::Read {
+        if self.read_only && entry.effect.max(effect) != Effect::Read {
             return Err(format!("this server is read-only, and the action would {effect}."));
         }
         let policy = match &self.standing {
@@ -185,6 +197,7 @@ impl<'c> Grants<'c> {
             scopes: &self.scopes,
             tool: self.catalog.home_of(entry),
             via: self.via,
+            aliases: if entry.may_have_aliases() { &entry.action().aliases } else { &[] },
             action: [&entry.name, &self.catalog.full_name(entry)],
             endpoint,
             effect,
@@ -196,6 +209,10 @@ impl<'c> Grants<'c> {
             Ruling::Deny(why) => Err(why),
         }
     }
+}
+
+fn effect_of(operation: &Operation) -> Effect {
+    operation.suspected.unwrap_or(operation.effect)
 }
 
 impl Standing {

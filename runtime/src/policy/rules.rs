@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 
 use super::condition::{Condition, Patterns, Several, Truth};
+use crate::surface::{Alias, Operation};
 use crate::words::{clip, listed};
 use crate::{Caller, Effect};
 
@@ -72,17 +73,26 @@ pub(super) struct Matcher {
 }
 
 /// What rules can see of a call.
+#[derive(Clone, Copy)]
 pub(super) struct Facts<'a> {
     pub caller: Option<&'a Caller>,
     pub scopes: &'a BTreeSet<String>,
     pub tool: &'a str,
     pub via: Option<&'a str>,
+    pub aliases: &'a [Alias],
     /// The action's own name and its full one.
     pub action: [&'a str; 2],
     pub endpoint: &'a str,
     pub effect: Effect,
-    /// Not known while tools are listed.
-    pub arguments: Option<&'a Map<String, Value>>,
+    pub arguments: Values<'a>,
+}
+
+/// The arguments of a call or, where they are not known, the case to go by.
+#[derive(Clone, Copy)]
+pub(super) enum Values<'a> {
+    Given(&'a Map<String, Value>, &'a Operation),
+    Best,
+    Worst,
 }
 
 pub(super) enum Ruling<'p> {
@@ -95,8 +105,8 @@ impl Policy {
     /// Doubt counts against a call, but for an action that is only being listed.
     pub(super) fn rule_on(&self, facts: &Facts) -> Ruling<'_> {
         let (to_grant, to_restrict) = match facts.arguments {
-            Some(_) => (Truth::Yes, Truth::Doubtful),
-            None => (Truth::Doubtful, Truth::Yes),
+            Values::Given(..) | Values::Worst => (Truth::Yes, Truth::Doubtful),
+            Values::Best => (Truth::Doubtful, Truth::Yes),
         };
         let first = |kind, least| self.of_kind(kind).find(|rule| rule.test(facts) >= least);
         if let Some(rule) = first(Kind::Deny, to_restrict) {
@@ -159,7 +169,22 @@ impl Policy {
 impl Rule {
     fn test(&self, facts: &Facts) -> Truth {
         let exempt = (self.unless.as_ref()).map_or(Truth::No, |it| it.test(facts));
-        self.when.test(facts).min(!exempt)
+        // Moving an action, as `usage` does, must not free it from a rule about its former place.
+        let former = facts
+            .aliases
+            .iter()
+            .filter(|it| self.kind != Kind::Allow && it.operation.is_none())
+            .map(|alias| {
+                let (tool, action) = (alias.tool.as_deref(), alias.action.as_deref());
+                let (tool, action) =
+                    (tool.unwrap_or(facts.tool), action.unwrap_or(facts.action[0]));
+                self.when.test(&Facts {
+                    tool,
+                    action: [action, &format!("{tool}.{action}")],
+                    ..*facts
+                })
+            });
+        former.fold(self.when.test(facts), Truth::max).min(!exempt)
     }
 
     fn denial(&self) -> String {
@@ -192,8 +217,15 @@ impl TryFrom<WrittenRule> for Rule {
 impl Matcher {
     fn test(&self, facts: &Facts) -> Truth {
         let values = (self.arguments.iter()).map(|(path, condition)| match facts.arguments {
-            Some(arguments) => condition.test(arguments, path),
-            None => Truth::Doubtful,
+            Values::Given(arguments, operation) => {
+                let absent = operation
+                    .arguments
+                    .iter()
+                    .find(|it| it.name == *path && !arguments.contains_key(path));
+                let assumed = absent.and_then(|it| it.schema.get("default"));
+                condition.test(arguments, path).max(condition.test_assumed(assumed))
+            }
+            Values::Best | Values::Worst => Truth::Doubtful,
         });
         let caller = Truth::from(self.test_identity(facts) && self.test_scope(facts));
         values.fold(caller.min(self.test_action(facts)), Truth::min)

@@ -1,6 +1,7 @@
 //! From a call to the operation that it asks for, and back.
 
 mod choice;
+mod lookalikes;
 mod lost;
 mod made;
 mod neighbours;
@@ -10,6 +11,8 @@ use serde_json::{Map, Value};
 
 pub(crate) use made::{Kinship, Made, record};
 pub use routes::{Route, routes};
+
+pub(crate) use lookalikes::{Lookalike, lookalikes};
 
 use crate::catalog::{CASE_MARK, Catalog, Entry, ListedTool};
 use crate::json::is_filler;

@@ -53,6 +53,33 @@ pub enum Binding {
     PinEnv(String),
 }
 
+/// What a pin, hide or enum leaves to a property of its name inside another value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    pub name: String,
+    /// Otherwise it holds only at the top of a free-form body.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_depth: bool,
+    pub allowed: Allowed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Allowed {
+    Values(Vec<Value>),
+    /// The value of this environment variable.
+    Env(String),
+}
+
+/// One spelling for the names that a lenient API takes as one: `dry_run`, `dryRun` and `X-Dry-Run`.
+pub fn spelling(name: &str) -> String {
+    let name = name.trim().to_uppercase();
+    let bare = name.strip_prefix("X-").filter(|rest| rest.len() > 1).unwrap_or(&name);
+    let letters = (bare.char_indices())
+        .filter(|&(at, letter)| at == 0 || !matches!(letter, '_' | '-' | '.' | ' ' | '[' | ']'));
+    letters.flat_map(|(_, letter)| letter.to_lowercase()).collect()
+}
+
 /// Where and how a value travels.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wire {

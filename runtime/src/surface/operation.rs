@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Argument, Body, Effect, Place, Requirement, Server, is_default};
+use super::{Argument, Body, Effect, Guard, Place, Requirement, Server, is_default};
 
 /// An operation's identity, written `GET /orders/{id}`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -53,6 +53,10 @@ impl From<Endpoint> for String {
 pub struct Operation {
     pub endpoint: Endpoint,
     pub effect: Effect,
+    /// The effect that the spec's wording suggests for what was locked as a read. The policy goes
+    /// by it, and the request is not repeated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suspected: Option<Effect>,
     /// The value of the action's `by` argument that picks this operation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub case: Option<String>,
@@ -75,6 +79,8 @@ pub struct Operation {
     #[serde(default, skip_serializing_if = "is_default")]
     pub arguments: Vec<Argument>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub guards: Vec<Guard>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub body: Option<Body>,
     /// The value of the `Accept` header.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -91,6 +97,7 @@ impl Operation {
         Self {
             endpoint,
             effect,
+            suspected: None,
             case: None,
             id: None,
             summary: String::new(),
@@ -99,6 +106,7 @@ impl Operation {
             server: None,
             security: Vec::new(),
             arguments: Vec::new(),
+            guards: Vec::new(),
             body: None,
             accept: None,
             repeats: Repeats::default(),

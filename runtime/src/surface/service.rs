@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, is_default};
+use super::{Endpoint, Place, is_default};
 
 /// What holds for every operation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Service {
     /// Headers that go with every request.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: BTreeMap<String, HeaderSource>,
+    /// The operations that no action runs, and that no value may lead to. `*` is any method.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unserved: Vec<Endpoint>,
 }
 
 /// A server URL, which may be relative and may hold `{variables}`.

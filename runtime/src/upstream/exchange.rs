@@ -101,7 +101,7 @@ impl Exchange<'_> {
     }
 
     fn is_write(&self) -> bool {
-        self.operation.effect != Effect::Read
+        self.operation.effect != Effect::Read || self.operation.suspected.is_some()
     }
 
     fn judge(&self, mut reply: Reply, proof: &Proof) -> Attempt {

@@ -23,7 +23,7 @@ use self::body::Payload;
 pub(crate) use self::choice::body_for;
 pub(crate) use self::names::names_within;
 pub(crate) use self::style::escape;
-pub(crate) use self::upload::{UploadFolders, Uploads, upload_schema};
+pub(crate) use self::upload::{UploadFolders, Uploads, is_given_as_file, upload_schema};
 use crate::json::whole_float;
 use crate::surface::{Argument, Binding, Body, BodyFormat, Operation, Place, Wire};
 use crate::{Code, Failure, Request};
@@ -63,6 +63,12 @@ pub(crate) fn encode(
             .map_err(|fault| invalid(&format!("The header `{name}` {fault}.")))?;
     }
     Ok(encoded)
+}
+
+/// The escaped path of a request, unless its values do not make one.
+pub(crate) fn path_of(operation: &Operation, request: &Request) -> Option<String> {
+    let inputs = inputs(operation, None, request);
+    path::expand(&operation.endpoint.path, &inputs).ok().map(|(path, _)| path)
 }
 
 /// A request that lacks only its server and credentials.

@@ -37,7 +37,9 @@ pub(crate) fn names_within(
                 .flat_map(|(name, member)| spread(style::free_field(name, member), member));
             (Place::Body, members.keys().cloned().chain(nested).collect())
         }
-        (Place::ExtraFields, Value::Object(members)) => {
+        (Place::ExtraFields | Place::WholeBody, Value::Object(members))
+            if !upload::is_given_as_file(argument, value) =>
+        {
             (Place::Body, members.keys().cloned().collect())
         }
         (Place::WholeBody, Value::String(form)) if has_fields => {

@@ -9,9 +9,8 @@ use toolfold_runtime::surface::{Builtin, Endpoint, Surface};
 
 pub(crate) use log::Usage;
 
-use crate::api::Api;
 use crate::diagnostic::Result;
-use crate::map::{Action, Map, Placement, Tool};
+use crate::map::{Action, ArgumentSettings, Map, Placement, Tool};
 use crate::project::Project;
 use crate::{fold, infer};
 
@@ -71,7 +70,7 @@ pub(crate) fn propose(project: &Project, usage: &Usage, limits: Thresholds) -> R
             _ => {}
         }
     }
-    tidy(&mut proposal.map, &project.api);
+    tidy(&mut proposal.map, project);
     proposal.tokens_after = fold::listing_tokens(&folded(project, &proposal.map)?.tools);
     Ok(proposal)
 }
@@ -91,7 +90,7 @@ impl Proposal {
     }
 
     fn list(&mut self, project: &Project, action: &Action, runs: usize) -> Result<()> {
-        tidy(&mut self.map, &project.api);
+        tidy(&mut self.map, project);
         let mut map = self.map.clone();
         let tool = home(&folded(project, &map)?, action).unwrap_or_default();
         if map.tools.iter().all(|known| known.name != tool) {
@@ -164,19 +163,21 @@ fn free_name(wanted: &str, taken: &[Action]) -> String {
 
 /// Drops what moves have left without a subject: a neighbour that is gone, and the setting of a tool
 /// for an input that went with another action.
-fn tidy(map: &mut Map, api: &Api) {
+fn tidy(map: &mut Map, Project { api, lock, .. }: &Project) {
     let tools: Vec<String> = map.tools.iter().map(|tool| tool.name.clone()).collect();
-    let has_input = |placements: &[Placement], key: &str| {
-        // An operation that cannot be read may still have it.
-        placements.iter().map(|it| api.operation(&it.endpoint)).any(|operation| {
-            operation.is_none_or(|it| it.inputs.iter().any(|it| fold::names_input(key, &it.wire)))
+    let has_input = |placements: &[Placement], key: &str, set: &ArgumentSettings| {
+        // An operation that cannot be read may still have it, and one that is held has lost it.
+        placements.iter().map(|it| &it.endpoint).any(|endpoint| {
+            api.operation(endpoint).is_none_or(|it| fold::applies(api, key, set, it))
+                || set.confines() && fold::lock_has(lock, endpoint, key)
         })
     };
     for Tool { not_for, settings, actions, .. } in &mut map.tools {
         not_for.retain(|name, _| tools.contains(name) || Builtin::named(name).is_some());
-        settings.arguments.retain(|key, _| actions.iter().any(|it| has_input(&it.placements, key)));
+        (settings.arguments)
+            .retain(|key, set| actions.iter().any(|it| has_input(&it.placements, key, set)));
     }
     for Action { settings, placements, .. } in &mut map.on_demand {
-        settings.arguments.retain(|key, _| has_input(placements, key));
+        settings.arguments.retain(|key, set| has_input(placements, key, set));
     }
 }

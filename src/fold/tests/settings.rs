@@ -104,8 +104,33 @@ on_demand: {drop: 'DELETE /orders/{id}'}
 }
 
 #[test]
-fn patterns_exclude_only_what_is_not_placed() {
-    let map = "on_demand: {get: 'GET /orders/{id}'}\nexclude: {'* /orders/*': closed, 'tag:admin': operators, 'PUT /*': idle}";
+fn a_pattern_beats_a_placement_unless_it_stands_for_all_the_rest() {
+    let is_served = |pattern: &str| {
+        let map = format!("on_demand: {{get: 'GET /orders/{{id}}'}}\nexclude: ['{pattern}']");
+        !folded(SPEC, &map).unwrap().surface.on_demand.is_empty()
+    };
+    let beating =
+        ["GET /orders/{id}", "GET *", "/orders/*", "GET /Orders/{order_id}/", "GET /orders/:id"];
+    assert_eq!(beating.map(is_served), [false; 5]);
+    assert_eq!(["*", "* /*", "GET /orders/all", "GET /orders"].map(is_served), [true; 4]);
+}
+
+#[test]
+fn an_enum_is_not_got_round_by_the_default_of_the_api() {
+    let spec =
+        "paths: {/a: {get: {parameters: [{name: scope, in: query, schema: {default: all}}]}}}";
+    let is_demanded = |setting: &str| {
+        let map =
+            format!("on_demand: {{a: {{operation: GET /a, arguments: {{scope: {setting}}}}}}}");
+        operation(&folded(spec, &map).unwrap().surface, "GET /a").arguments[0].is_demanded()
+    };
+    let settings = ["{enum: [mine]}", "{enum: [mine, all]}", "{enum: [mine], default: mine}"];
+    assert_eq!(settings.map(is_demanded), [true, false, false]);
+}
+
+#[test]
+fn patterns_exclude_all_but_their_exceptions() {
+    let map = "on_demand: {get: 'GET /orders/{id}'}\nexclude: {'* /orders/*': {reason: closed, except: 'GET /orders/{id}'}, 'tag:admin': operators, 'PUT /*': idle}";
     let folded = folded(SPEC, map).unwrap();
     let excluded: Vec<_> = folded
         .surface
@@ -148,6 +173,8 @@ fn a_locked_read_that_now_sounds_like_a_write_is_kept_and_reported() {
     let outcome = |summary, effect| {
         let folded = fold(&spec(summary), &map(effect), &lock).unwrap();
         assert_eq!(operation(&folded.surface, "POST /jobs").effect.as_str(), "read");
+        let is_suspected = operation(&folded.surface, "POST /jobs").suspected.is_some();
+        assert_eq!(is_suspected, !folded.warnings.is_empty());
         folded.warnings.iter().map(|warning| warning.rule).collect::<Vec<_>>()
     };
     assert_eq!(outcome("Purge jobs", ""), ["stale-read"]);

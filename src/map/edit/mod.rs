@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::syntax::Syntax;
-use super::yaml::Node;
+use super::yaml::{self, Entry, Node};
 use super::{Map, read, write};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
@@ -62,11 +62,13 @@ impl Editor {
             let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
             return Err(error.at(damage.location.clone()).into());
         }
-        let edited = self.edited(&old, &new).and_then(|text| {
+        let proven = |text: String| {
             let document = Arc::new(Document::parse(&self.document.name, text.as_bytes()).ok()?);
             let (map, _) = read(Arc::clone(&document)).ok()?;
             (tree(&map).to_value() == new.to_value()).then_some((document, map))
-        });
+        };
+        let edited = (self.edited(&old, &new).and_then(proven))
+            .or_else(|| self.rewritten(wanted).and_then(proven));
         (self.document, self.map) = edited.ok_or_else(|| self.refusal())?;
         Ok(())
     }
@@ -104,6 +106,24 @@ impl Editor {
                 None => return edit.finish(),
             }
         }
+    }
+
+    /// The last resort, for text in a form that no edit fits: the writer's layout, beneath the
+    /// user's comments and own keys.
+    fn rewritten(&self, wanted: &Map) -> Option<String> {
+        let text = self.text().replace("\r\n", "\n").replace('\r', "\n");
+        let own = self.document.root.as_object()?.iter().filter(|(key, _)| read::is_ignored(key));
+        let mut entries: Vec<_> = own.map(|(key, it)| Entry::inline(key, it.clone())).collect();
+        entries.extend(write::entries(wanted));
+        let body = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+            Ok(_) => format!("{:#}\n", Node::Mapping(entries).to_value()),
+            Err(_) => yaml::block(&entries, 0),
+        };
+        let syntax = Syntax::parse(&text)?;
+        let comments = syntax.comments(0..text.len()).iter().filter_map(|it| text.get(it.clone()));
+        let lost = comments.filter(|comment| !body.lines().any(|line| line.trim() == *comment));
+        let whole = lost.flat_map(|comment| [comment, "\n"]).collect::<String>() + &body;
+        Some(whole.replace('\n', splice::line_ending(self.text())))
     }
 
     fn refusal(&self) -> Diagnostic {

@@ -31,7 +31,7 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// Replacements of parts of a text, none of which overlap.
+/// Replacements of parts of a text. Where two overlap, the text of both goes.
 pub struct Edit<'a> {
     text: &'a str,
     syntax: &'a Syntax,
@@ -50,9 +50,9 @@ impl<'a> Edit<'a> {
         self.splices.sort_by_key(|(span, _)| (span.start, span.end));
         let (mut edited, mut copied, ending) = (String::new(), 0, line_ending(self.text));
         for (span, replacement) in &self.splices {
-            edited += self.text.get(copied..span.start)?;
+            edited += self.text.get(copied..span.start.max(copied))?;
             edited += &replacement.replace('\n', ending);
-            copied = span.end;
+            copied = span.end.max(copied);
         }
         Some(edited + self.text.get(copied..)?)
     }
@@ -176,7 +176,7 @@ impl<'a> Edit<'a> {
 
     fn remove_lines(&mut self, slot: &Slot, standard: &[String]) {
         let Span { start, end } = slot.member.span();
-        let mut lines = self.line_start(start)..self.line_end(end);
+        let lines = self.line_start(start)..self.line_end(end);
         let is_users =
             |said: &str| !said.starts_with(REVIEW) && !standard.iter().any(|it| it == said);
 
@@ -197,7 +197,7 @@ impl<'a> Edit<'a> {
             orphans
                 .push(format!("{REVIEW} {name} was here, and the comment above may be about it"));
         } else if self.is_blank(top.saturating_sub(1)) && self.is_blank(lines.end) {
-            lines.end = self.line_end(lines.end);
+            self.splice(self.line_start(top.saturating_sub(1))..top, String::new());
         }
         self.note(slot, orphans);
         self.splice(lines, String::new());

@@ -150,3 +150,58 @@ fn any_change_reaches_a_map_of_any_style() {
         }
     }
 }
+
+#[test]
+fn actions_move_and_whole_tools_go_without_a_new_layout() {
+    for seed in 0..60 {
+        let (map, mut rng) = (arbitrary(seed), fastrand::Rng::with_seed(seed));
+        let mut wanted = map.clone();
+        for tool in map.tools.iter().filter(|_| rng.bool()) {
+            for action in &tool.actions {
+                let name = format!("moved_{}", wanted.on_demand.len());
+                wanted.move_action((Some(&tool.name), &action.name), (None, &name));
+            }
+        }
+        for text in styles(&map) {
+            let editor = Editor::parse("map".into(), text.as_bytes()).unwrap();
+            let edited = editor.edited(&tree(&map), &tree(&wanted));
+            let edited = edited.unwrap_or_else(|| panic!("seed {seed}:\n{text}"));
+            assert_eq!(tree(&parse(&edited)).to_value(), tree(&wanted).to_value(), "{edited}");
+        }
+    }
+}
+
+#[test]
+fn the_last_tool_gives_way_to_a_new_section() {
+    let tools = "tools:\n  a:\n    actions: {a: GET /a}\n\n";
+    let rest = "exclude:\n  GET /c: why\n";
+    let mut editor = Editor::parse(
+        "map".into(),
+        format!("{PREAMBLE}{tools}  b:\n    actions: {{b: GET /b}}\n\n{rest}").as_bytes(),
+    )
+    .unwrap();
+    editor.apply(&parse(&format!("{PREAMBLE}{tools}on_demand: {{b: GET /b}}\n{rest}"))).unwrap();
+    assert!(editor.text().starts_with(&format!("{PREAMBLE}{tools}")), "{}", editor.text());
+    assert!(
+        editor.text().ends_with(&format!("on_demand:\n  b: GET /b\n\n{rest}")),
+        "{}",
+        editor.text()
+    );
+}
+
+#[test]
+fn no_valid_map_is_refused() {
+    let wanted = parse(&format!("{PREAMBLE}on_demand: {{b: GET /b, c: GET /c}}\n"));
+    for text in [
+        "version: 1\rspec: a # mine\ron_demand:\r  a: GET /a\r  b: GET /b\r",
+        "x-all: &all {on_demand: {a: GET /a}, exclude: [GET /d]} # mine\n<<: *all\nspec: a\n",
+        "spec: a\n? on_demand # mine\n: ? a\n  : GET /a\n",
+        "---\nspec: a\non_demand: !!map # mine\n  a: >-\n    GET /a\n...\n",
+    ] {
+        let mut editor = Editor::parse("map".into(), text.as_bytes()).unwrap();
+        editor.apply(&wanted).unwrap();
+        assert_eq!(editor.map(), &wanted);
+        assert!(editor.text().contains("# mine"), "{}", editor.text());
+        assert_eq!(editor.text().contains("x-all"), text.contains("x-all"));
+    }
+}

@@ -67,8 +67,13 @@ fn forbid_duplicate(warning: &Diagnostic) -> Diagnostic {
     problem
 }
 
+/// Whether a top-level key is the user's own.
+pub fn is_ignored(key: &str) -> bool {
+    key == "$schema" || key.starts_with("x-")
+}
+
 fn map(root: &Node, fields: &mut Fields) -> Map {
-    fields.ignore(|key| key == "$schema" || key.starts_with("x-"));
+    fields.ignore(is_ignored);
     match fields.get("version") {
         Some(version) => drop(version.count()),
         None => root.report(
@@ -129,25 +134,36 @@ fn budget(node: &Node) -> Budget {
 
 /// Patterns with their reasons, or a plain list of patterns.
 fn exclusions(node: &Node) -> Vec<Exclude> {
-    let exclusion = |node: &Node, written: &str, reason: Option<String>| {
+    let exclusion = |node: &Node, written: &str, (reason, except): (Option<String>, _)| {
         Some(Exclude {
             pattern: pattern(node, written)?,
             reason: reason.unwrap_or_else(|| "excluded by the map".into()),
+            except,
             origin: node.origin(),
         })
     };
     let mut found = Vec::new();
     for item in node.items() {
         if item.value.is_object() {
-            found.extend(item.entries("").iter().filter_map(|entry| {
-                let reason = (!entry.value.is_null()).then(|| entry.text()).flatten();
-                exclusion(entry, entry.key, reason)
-            }));
+            let entries = item.entries("");
+            found.extend(entries.iter().filter_map(|it| exclusion(it, it.key, terms(it))));
         } else if let Some(written) = item.text() {
-            found.extend(exclusion(&item, &written, None));
+            found.extend(exclusion(&item, &written, Default::default()));
         }
     }
     found
+}
+
+/// The reason for an exclusion, and its exceptions.
+fn terms(node: &Node) -> (Option<String>, Vec<Pattern>) {
+    if !node.value.is_object() {
+        return ((!node.value.is_null()).then(|| node.text()).flatten(), Vec::new());
+    }
+    node.fields("", |fields| {
+        let items = fields.get("except").map(|list| list.items()).unwrap_or_default();
+        let except = items.iter().filter_map(|item| pattern(item, &item.text()?));
+        (fields.text("reason"), except.collect())
+    })
 }
 
 fn pattern(node: &Node, written: &str) -> Option<Pattern> {

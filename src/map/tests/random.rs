@@ -96,7 +96,8 @@ impl Dice {
     fn exclusion(&mut self) -> Exclude {
         let name = self.name();
         let pattern = self.pick([Pattern::Glob(format!("* /{name}/{{id}}/*")), Pattern::Tag(name)]);
-        Exclude { pattern, reason: self.text(), origin: Origin::default() }
+        let except = self.pick([Vec::new(), vec![Pattern::Glob("GET /a/{id}".into())]]);
+        Exclude { pattern, reason: self.text(), except, origin: Origin::default() }
     }
 
     fn tool(&mut self) -> Tool {

@@ -129,7 +129,7 @@ fn find<'a>(argument: &Argument, value: &'a Value, format: BodyFormat) -> Vec<Fo
 }
 
 /// Where a whole body may be a file or an object of any names, only an evident upload is one.
-pub(super) fn is_given_as_file(argument: &Argument, value: &Value) -> bool {
+pub(crate) fn is_given_as_file(argument: &Argument, value: &Value) -> bool {
     let Argument { wire, schema, .. } = argument;
     is_file(schema, value)
         && (wire.place != Place::WholeBody

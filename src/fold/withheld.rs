@@ -1,0 +1,75 @@
+//! Keeps a placed operation from being served: it is excluded, or has lost an input that was confined.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use toolfold_runtime::surface::Exclusion;
+
+use super::coverage::overruling;
+use super::settings::{Layers, wire_of};
+use crate::api::{Api, Operation};
+use crate::diagnostic::Diagnostic;
+use crate::map::{ArgumentSettings, Lock, Locked, Map};
+
+pub(super) const OVERRULED: &str = "excluded-placement";
+pub(crate) const HELD: &str = "held-operation";
+
+/// The part of `map` that is served, and the placed operations that are not.
+pub(super) fn served<'m>(
+    api: &Api,
+    map: &'m Map,
+    lock: &Lock,
+    problems: &mut Vec<Diagnostic>,
+) -> (Cow<'m, Map>, Vec<Exclusion>) {
+    let mut withheld = Vec::new();
+    for (placement, layers) in Layers::of_placements(map) {
+        let endpoint = &placement.endpoint;
+        let Some(source) = api.operation(endpoint) else { continue };
+        let lost = || lost_input(source, lock.operations.get(endpoint)?, &layers);
+        let (reason, problem) = if let Some(exclude) = overruling(api, map, source) {
+            let message = format!(
+                "`{endpoint}` is placed, but not served: `{}` excludes it",
+                exclude.pattern
+            );
+            let remedy = "run `toolfold sync` to remove the placement; to serve it, give the \
+                          pattern `{reason: …, except: [OPERATION]}`";
+            (exclude.reason.clone(), Diagnostic::warning(OVERRULED, message).remedy(remedy))
+        } else if let Some((key, setting)) = lost() {
+            let reason = format!("its input `{key}` was {}, and is gone", setting.restraint());
+            let remedy = format!(
+                "restore the input, or move the setting to its new name; \
+                 `toolfold sync --lift {key}` serves the operation without it"
+            );
+            let message = format!("`{endpoint}` is not served: {reason}");
+            (reason, Diagnostic::warning(HELD, message).remedy(remedy))
+        } else {
+            continue;
+        };
+        problems.push(problem.at(placement.origin.clone()));
+        withheld.push(Exclusion { operation: endpoint.clone(), reason });
+    }
+    let mut served = Cow::Borrowed(map);
+    if !withheld.is_empty() {
+        let endpoints: HashSet<_> = withheld.iter().map(|it| &it.operation).collect();
+        served.to_mut().retain_placements(|_, _, placed| !endpoints.contains(&placed.endpoint));
+    }
+    (served, withheld)
+}
+
+/// A confined input that the lock knows and the spec lacks, unless its setting reaches a new one.
+fn lost_input<'a>(
+    source: &Operation,
+    locked: &'a Locked,
+    layers: &Layers<'a>,
+) -> Option<(&'a str, &'a ArgumentSettings)> {
+    locked.arguments.iter().find_map(|(key, name)| {
+        let setting = layers.confining(&wire_of(key), name)?;
+        let mut wires = source.inputs.iter().map(|input| &input.wire);
+        let still_holds = wires.any(|wire| {
+            let is_heir = !locked.arguments.contains_key(&wire.key())
+                && layers.confining(wire, "").is_some_and(|it| std::ptr::eq(it, setting));
+            is_heir || wire.key() == *key
+        });
+        (!still_holds).then_some((key.as_str(), setting))
+    })
+}
