@@ -92,7 +92,9 @@ fn from_yaml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| error.to_string())
+    // Pasted from a page, a no-break space would join a value, and a `deny` of it would stop nothing.
+    serde_saphyr::from_str_with_options(&text.replace('\u{a0}', " "), options)
+        .map_err(|error| error.to_string())
 }
 
 /// A misspelt name in a `deny` rule would let through the very call that it is meant to stop.

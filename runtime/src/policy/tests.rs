@@ -40,6 +40,7 @@ fn deny_beats_confirm_beats_allow_and_confirm_grants_nothing() {
     for (policy, expected) in [
         ("default: allow", Runs),
         ("default: deny", Denied),
+        ("default:\u{a0}allow, rules: [deny: {subject: ci-7\u{a0}}]", Denied),
         ("default: deny, rules: [confirm: {}]", Denied),
         ("default: deny, rules: [allow: {}, confirm: {effect: create}]", Asks),
         ("default: deny, rules: [allow: {}, confirm: {}, deny: {subject: ci-*}]", Denied),
