@@ -25,6 +25,9 @@ pub struct Args {
     /// Exit 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Report each `# review:` comment left in the map as an error
+    #[arg(long)]
+    deny_review: bool,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -41,6 +44,9 @@ pub fn run(args: Args) -> Result<Status> {
     let profile = lint::Profile { directory: args.profile == Some(Profile::Directory) };
     let mut findings = project.warnings;
     findings.extend(lint::lint(&project.surface, &project.map, profile));
+    if args.deny_review {
+        findings.extend(lint::review_marks(&project.map));
+    }
     findings.retain(|finding| !args.ignore.iter().any(|rule| rule == finding.rule));
     match args.format {
         Format::Text => term::out(text(&findings))?,

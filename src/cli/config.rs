@@ -29,6 +29,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let source = Path::new(&args.source);
+    if source.is_dir() && !args.options.options().selection.is_empty() {
+        let error =
+            Diagnostic::error("usage", "--only and --exclude do not change a generated crate");
+        return Err(error
+            .remedy("write the pattern under `exclude` in its map, and generate it again")
+            .into());
+    }
     let launch = if source.is_dir() { compiled(source)? } else { served(&args)? };
     let configuration = args.host.configuration(&launch);
     term::note(format_args!("For {}, {}:", configuration.title, configuration.place));

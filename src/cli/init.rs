@@ -14,7 +14,8 @@ use crate::project::MAP_FILE;
 #[command(after_help = "\
 Examples:
   toolfold init openapi.yaml
-  toolfold init openapi.yaml --map api/toolfold.yaml --max-tools 8")]
+  toolfold init openapi.yaml --map api/toolfold.yaml --max-tools 8
+  toolfold init openapi.yaml --only tag:orders --exclude effect:delete")]
 #[command(mut_arg("unfolded", |flag| flag.hide(true)))]
 pub struct Args {
     /// An OpenAPI description: a file, a URL, or - for standard input

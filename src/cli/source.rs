@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::paths::absolute;
 use super::term::{self, Progress};
 use crate::diagnostic::Result;
-use crate::project::{Options, Project};
+use crate::project::{Filter, Options, Project, Selection};
 use crate::spec::Permissions;
 
 /// Given to each flag, since a group's heading would carry on to whatever follows the group.
@@ -34,6 +34,12 @@ pub struct SourceOptions {
     /// The most tokens that the listing may cost [default: 5000]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     max_tokens: Option<usize>,
+    /// Keep only what matches tag:NAME, effect:NAME or "METHOD /path/*" (repeatable)
+    #[arg(long, value_name = "PATTERN", help_heading = HEADING)]
+    only: Vec<Filter>,
+    /// Leave out what matches such a pattern (repeatable)
+    #[arg(long, value_name = "PATTERN", help_heading = HEADING)]
+    exclude: Vec<Filter>,
     /// Make one tool per operation, for comparison
     #[arg(long, help_heading = HEADING)]
     unfolded: bool,
@@ -50,6 +56,7 @@ impl SourceOptions {
         Options {
             max_tools: self.max_tools,
             max_tokens: self.max_tokens,
+            selection: Selection { only: self.only.clone(), exclude: self.exclude.clone() },
             unfolded: self.unfolded,
             permissions: Permissions { roots: self.allow_dir.clone(), network: self.allow_network },
         }
@@ -60,6 +67,8 @@ impl SourceOptions {
         let mut words = Vec::new();
         words.extend(self.max_tools.map(|most| format!("--max-tools={most}")));
         words.extend(self.max_tokens.map(|most| format!("--max-tokens={most}")));
+        words.extend(self.only.iter().map(|filter| format!("--only={filter}")));
+        words.extend(self.exclude.iter().map(|filter| format!("--exclude={filter}")));
         words.extend(self.unfolded.then(|| "--unfolded".into()));
         words.extend(
             self.allow_dir.iter().map(|folder| format!("--allow-dir={}", absolute(folder))),

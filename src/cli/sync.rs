@@ -22,6 +22,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("unfolded", |flag| flag.hide(true).conflicts_with("map")))]
+#[command(mut_arg("only", |flag| flag.hide(true).conflicts_with("map")))]
+#[command(mut_arg("exclude", |flag| flag.hide(true).conflicts_with("map")))]
 pub struct Args {
     /// The map to edit. Its comments, order and choices are kept
     map: PathBuf,

@@ -47,6 +47,15 @@ pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagno
     findings
 }
 
+/// An error for each `# review:` comment, for those who want every doubt settled.
+pub(crate) fn review_marks(map: &Map) -> impl Iterator<Item = Diagnostic> {
+    map.review_marks().into_iter().map(|(said, place)| {
+        Diagnostic::error("review-mark", format!("left to review: {said}"))
+            .at(place)
+            .remedy("settle it in the map, then delete the comment")
+    })
+}
+
 /// A listed tool, and the part of the map that it came from, if any did.
 struct Subject<'a> {
     tool: &'a Tool,

@@ -16,6 +16,10 @@ impl Origin {
         Self(Some((Arc::clone(document), pointer.to_owned())))
     }
 
+    pub(super) fn document(&self) -> Option<&Document> {
+        self.0.as_ref().map(|(document, _)| &**document)
+    }
+
     pub fn locate(&self) -> Option<Location> {
         self.0.as_ref().map(|(document, pointer)| document.locate(pointer))
     }

@@ -1,6 +1,7 @@
 //! From what the user names as a source, a map or a bare spec, to its surface.
 
 mod git;
+mod selection;
 mod source;
 mod version;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use toolfold_runtime::surface::Surface;
 
+pub(crate) use selection::{Filter, Selection};
 pub(crate) use source::{MapFile, SpecAddress};
 pub(crate) use version::{Snapshot, Version};
 
@@ -25,6 +27,7 @@ pub(crate) const MAP_FILE: &str = "toolfold.yaml";
 pub(crate) struct Options {
     pub max_tools: Option<usize>,
     pub max_tokens: Option<usize>,
+    pub selection: Selection,
     /// Make one tool per operation instead of folding.
     pub unfolded: bool,
     pub permissions: Permissions,
@@ -67,11 +70,19 @@ impl Inputs {
     fn proposed(spec: SpecAddress, source: spec::Source, options: &Options) -> Result<Self> {
         let (api, warnings) = spec::read(source, &[], &options.permissions)?;
         let budget = options.budget(Budget::default());
-        let map = match options.unfolded {
-            true => Map { budget, ..Map::default() },
-            false => propose::propose(&api, budget)?,
+        let (map, lock) = if options.unfolded {
+            (Map { budget, ..Map::default() }, Lock::default())
+        } else if options.selection.is_empty() {
+            (propose::propose(&api, budget)?, Lock::default())
+        } else {
+            let (kept, exclusions) = options.selection.apply(&api)?;
+            let mut map = propose::propose(&kept, budget)?;
+            // The whole API might suggest other names than those that the proposal counts on.
+            let lock = fold::fold(&kept, &map, &Lock::default())?.lock;
+            map.exclude.extend(exclusions);
+            (map, lock)
         };
-        Ok(Self { api, spec, map, lock: Lock::default(), map_path: None, warnings })
+        Ok(Self { api, spec, map, lock, map_path: None, warnings })
     }
 
     /// `source` is the map's spec, where that has been read already.
@@ -82,6 +93,9 @@ impl Inputs {
         let MapFile { path, mut map, lock, mut warnings } = file;
         warnings.extend(spec_warnings);
         map.budget = options.budget(map.budget);
+        if !options.selection.is_empty() && !options.unfolded {
+            options.selection.check_heeded_by(&map, &api)?;
+        }
         Ok(Self { api, spec, map, lock, map_path: Some(path), warnings })
     }
 
@@ -133,7 +147,10 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
-        let inputs = Inputs::load(source, options)?;
+        let mut inputs = Inputs::load(source, options)?;
+        if options.unfolded && !options.selection.is_empty() {
+            (inputs.api, _) = options.selection.apply(&inputs.api)?;
+        }
         if options.unfolded { Ok(inputs.unfold()) } else { inputs.fold() }
     }
 

@@ -23,6 +23,7 @@ mod requests;
 mod review;
 mod routing;
 mod ruled_out;
+mod selection;
 mod support;
 mod sync;
 mod terminal;

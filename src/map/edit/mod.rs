@@ -3,6 +3,7 @@
 //! A caller changes the [`Map`] as plain data. The difference is then carried over to the text,
 //! and the text is read again to prove that it says what was wanted.
 
+mod marks;
 mod merge;
 mod splice;
 mod syntax;

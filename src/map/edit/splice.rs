@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::syntax::{Kind, Member, Span, Syntax, Written};
 use crate::map::yaml::{self, Context, Entry, Node};
 
-const REVIEW: &str = "review:";
+pub const REVIEW: &str = "review:";
 
 pub fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
