@@ -130,7 +130,6 @@ fn inferred(source: &api::Operation) -> Locked {
 fn repeats(source: &api::Operation, layers: &Layers<'_>, clues: &Clues, effect: Effect) -> Repeats {
     let stated = layers.find(|set| set.convergent);
     let convergent = stated.unwrap_or_else(|| clues.converges(effect));
-    let is_inferred_update = convergent && stated.is_none() && source.endpoint.method != "DELETE";
     let declared = || {
         let wire = &source.inputs.iter().find(|input| secrets::is_idempotency_key(input))?.wire;
         layers
@@ -140,7 +139,7 @@ fn repeats(source: &api::Operation, layers: &Layers<'_>, clues: &Clues, effect: 
     };
     Repeats {
         convergent,
-        unless: is_inferred_update.then(Vec::new),
+        unless: (convergent && stated.is_none()).then(Vec::new),
         may_be_question: !convergent && clues.may_be_question(),
         idempotency_key: layers.find(|set| set.idempotency_key.clone()).or_else(declared),
         key_window: layers.find(|set| set.key_window),

@@ -11,6 +11,11 @@ use crate::text::prose::head;
 /// Verbs that give an item values.
 static SETTING: Lexicon =
     Lexicon::new("change edit modify overwrite patch put rename replace save set update");
+/// Verbs that put an item in a state, from which another verb takes it again.
+static SWITCHES: Lexicon = Lexicon::new(
+    "activate archive close deactivate disable enable lock mute pause reopen resume suspend \
+     unarchive unlock unmute unpause unsuspend",
+);
 /// Verbs whose every repeat does something more.
 static CUMULATIVE: Lexicon = Lexicon::new(
     "adjust append capture decrease decrement deploy exec execute extend increase increment invoke \
@@ -86,10 +91,16 @@ impl<'a> Clues<'a> {
             && match method {
                 "DELETE" => self.has_parameter,
                 "PUT" if self.has_parameter => is_plain(),
+                "PUT" | "PATCH" | "POST" if self.is_switch() => is_update && is_plain(),
                 "PUT" | "PATCH" => is_update && is_plain() && self.sets_values(true),
                 "POST" => is_update && is_plain() && self.sets_values(false),
                 _ => false,
             }
+    }
+
+    /// Whether it is addressed like `/issues/{id}/close`.
+    fn is_switch(&self) -> bool {
+        self.has_parameter && matches!(&self.ending[..], [verb] if SWITCHES.has(verb))
     }
 
     /// Whether it takes named values and says that it sets them, or may be silent and is.
@@ -99,7 +110,10 @@ impl<'a> Clues<'a> {
         let takes_values = !body.as_ref().is_some_and(|body| is_opaque(body.format))
             && inputs.iter().any(|it| !matches!(it.wire.place, Place::Path | Place::Header));
         let says_so = match self.wording.leading().next() {
-            Some(verb) if SETTING.has(&verb.word) => true,
+            // Generators call any POST to an item an update, whatever its summary says.
+            Some(verb) if SETTING.has(&verb.word) => {
+                may_be_silent || summary.is_empty() || self.wording.prose.is_some()
+            }
             // `Close or reopen an issue` is addressed to the item itself.
             Some(verb) => may_be_silent && self.ending.is_empty() && verb.effect == Effect::Update,
             None => may_be_silent && self.ending.is_empty() && summary.is_empty(),
@@ -116,8 +130,14 @@ impl<'a> Clues<'a> {
         let is_remark = name == "comment"
             || matches!(name.as_str(), "note" | "notes") && !response.fields.is_empty();
         let own = input.schema["description"].as_str().unwrap_or_default();
+        // Closing a part of a position is not like closing it.
+        let qualifies_switch =
+            self.is_switch() && endpoint.method == "POST" && input.wire.place != Place::Header;
         input.wire.place != Place::Path
-            && (is_remark && !is_kept || is_relative(&input.description) || is_relative(own))
+            && (qualifies_switch
+                || is_remark && !is_kept
+                || is_relative(&input.description)
+                || is_relative(own))
     }
 
     /// Whether it is filed as a write only because nothing shows that it reads.

@@ -3,39 +3,21 @@
 use serde_json::Value;
 
 use super::Intent;
+use crate::json::text;
 use crate::search::words;
-use crate::surface::Place;
+use crate::surface::{Argument, Place};
+use crate::words::has;
 
 /// Words in the name of a value that is applied to what is there, and does not replace it.
-const RELATIVE: [&str; 24] = [
-    "add",
-    "adjust",
-    "adjustment",
-    "append",
-    "concat",
-    "decr",
-    "decrease",
-    "decrement",
-    "delta",
-    "divide",
-    "extend",
-    "inc",
-    "incr",
-    "increase",
-    "increment",
-    "insert",
-    "mul",
-    "multiply",
-    "pop",
-    "prepend",
-    "push",
-    "regenerate",
-    "subtract",
-    "toggle",
-];
+const RELATIVE: &str = "add adjust adjustment append concat decr decrease decrement delta divide \
+    extend incr increase increment insert multiply prepend regenerate subtract toggle";
+/// Names that say so only when they stand alone: `$push`, but not `push_url`.
+const RELATIVE_ALONE: &str = "inc mul pop push";
 /// Names of a member that says what to do, as in JSON Patch, and those of its values that only set.
-const OPERATORS: [&str; 4] = ["action", "op", "operation", "operator"];
-const SETTING: [&str; 4] = ["replace", "set", "test", "update"];
+const OPERATORS: &str = "action op operation operator";
+const SETTING: &str = "replace set test update";
+/// Ids that name another item once the first has changed or gone.
+const MOVING_TARGETS: &str = "first front last latest newest next oldest top";
 
 impl Intent<'_> {
     /// Whether it is sent however often it is asked for.
@@ -44,33 +26,33 @@ impl Intent<'_> {
         let Some(cumulative) = &repeats.unless else {
             return repeats.convergent;
         };
-        let arguments = self.operation.arguments.iter();
-        let mut given = (arguments
-            .filter(|it| !matches!(it.wire.place, Place::Path | Place::Cookie)))
-        .filter_map(|it| Some((it, self.arguments.get(&it.name)?)));
+        let only_sets = |argument: &Argument| match self.arguments.get(&argument.name) {
+            None => true,
+            Some(id) if argument.wire.place == Place::Path => !has(MOVING_TARGETS, &text(id)),
+            Some(value) => {
+                !cumulative.contains(&argument.name) && is_plain(&argument.wire.name, value)
+            }
+        };
         // A program's own key says outright that a repeat is not wanted.
         repeats.convergent
             && self.explicit_key.is_none()
-            && given
-                .all(|(it, value)| !cumulative.contains(&it.name) && is_plain(&it.wire.name, value))
+            && self.operation.arguments.iter().all(only_sets)
     }
 }
 
 /// Its depth is bounded by the parser's.
 fn is_plain(name: &str, value: &Value) -> bool {
     let words = words(name);
-    let is_operator = matches!(&words[..], [word] if OPERATORS.contains(&word.as_str()));
-    // `allow_push` is a setting, while `push` and `view_increment` are not.
-    let is_relative = |word: &String| RELATIVE.contains(&word.as_str());
-    let is_flag = value.is_boolean() && words.len() > 1;
-    if words.iter().take(if is_flag { 1 } else { words.len() }).any(is_relative) {
+    let is_just = |names| matches!(&words[..], [word] if has(names, word));
+    // `allow_insert` is a setting, while `view_increment` is not.
+    let telling = if value.is_boolean() { 1 } else { words.len() };
+    if is_just(RELATIVE_ALONE) || words.iter().take(telling).any(|word| has(RELATIVE, word)) {
         return false;
     }
     match value {
-        Value::String(text) if is_operator => SETTING.contains(&text.to_lowercase().as_str()),
+        Value::String(text) if is_just(OPERATORS) => has(SETTING, text),
         // A step such as `+5`; a telephone number is longer.
-        Value::String(text) => !text
-            .strip_prefix('+')
+        Value::String(text) => !(text.strip_prefix('+'))
             .is_some_and(|step| step.len() < 6 && step.parse::<f64>().is_ok()),
         Value::Array(items) => items.iter().all(|item| is_plain("", item)),
         Value::Object(members) => members.iter().all(|(name, member)| {

@@ -9,38 +9,16 @@ use crate::json::{is_blank, text};
 use crate::ledger::{Intent, Item, Presence};
 use crate::reply::Reply;
 use crate::routing::{Kinship, Made, record};
-use crate::words::plain_name;
+use crate::search::words;
+use crate::words::{has, plain_name};
 use crate::{Code, Effect, Failure, Request, arguments};
 
 /// Collections in which only the latest item counts, so that an earlier one's presence says nothing.
-const OVERRULING: [&str; 12] = [
-    "action",
-    "approval",
-    "assignment",
-    "command",
-    "decision",
-    "deployment",
-    "rating",
-    "review",
-    "state",
-    "status",
-    "transition",
-    "vote",
-];
+const OVERRULING: &str = "actions approvals assignments commands decisions deployments ratings \
+    reviews state states status statuses transitions votes";
 /// What an API that keeps a removed item says of it, as a member's name or as its status.
-const REMOVED: [&str; 11] = [
-    "archived",
-    "canceled",
-    "cancelled",
-    "deleted",
-    "deleting",
-    "intrash",
-    "removed",
-    "revoked",
-    "terminated",
-    "trashed",
-    "voided",
-];
+const REMOVED: &str = "archived canceled cancelled deleted deleting intrash removed revoked \
+    terminated trashed voided";
 
 impl Passage<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
@@ -51,10 +29,8 @@ impl Passage<'_> {
             return Item::default();
         }
         let made = Made::new(prepared.target, &prepared.request.arguments, reply);
-        let noun = plain_name(made.collection.last().unwrap_or(&""));
-        let noun = [noun.strip_suffix('s'), noun.strip_suffix("es")];
-        let overrules =
-            noun.iter().flatten().any(|it| OVERRULING.iter().any(|end| it.ends_with(end)));
+        let overrules = made.collection.last().and_then(|it| words(it).pop());
+        let overrules = overrules.is_some_and(|noun| has(OVERRULING, &noun));
         let operations = |effect| {
             let operations = made.operations(effect).into_iter();
             operations.filter(move |(kinship, _)| !is_final || *kinship == Kinship::Member)
@@ -111,12 +87,12 @@ fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
 
 fn is_removed(record: &Value) -> bool {
     record.as_object().into_iter().flatten().any(|(name, value)| match plain_name(name).as_str() {
-        "state" | "status" => REMOVED.contains(&plain_name(&text(value)).as_str()),
+        "state" | "status" => has(REMOVED, &plain_name(&text(value))),
         name => {
             let name = name.trim_start_matches("is").trim_end_matches("at");
             // Some APIs write a time that is not set as the start of their calendar.
             let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
-            REMOVED.contains(&name) && !is_blank(value) && value != false && !is_unset
+            has(REMOVED, name) && !is_blank(value) && value != false && !is_unset
         }
     })
 }

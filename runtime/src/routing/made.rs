@@ -102,13 +102,15 @@ impl<'a> Made<'a> {
     /// The arguments with which `other` addresses the item, if request and reply tell them all.
     pub fn address(&self, kinship: Kinship, other: &Operation) -> Option<Map<String, Value>> {
         let create = self.create.operation;
-        let given = |name: &str| {
-            let argument = create.arguments.iter().find(|it| it.wire.name == name)?;
-            self.arguments.get(&argument.name).cloned()
+        let ours = || {
+            let arguments = create.arguments.iter();
+            arguments.filter_map(|it| Some((&it.wire, self.arguments.get(&it.name)?)))
         };
+        let content = || ours().filter(|(wire, _)| wire.place != Place::Path);
+        let given = |name: &str| Some(ours().find(|(wire, _)| wire.name == name)?.1.clone());
         // What the request named itself may have been there before: a user who joins a group.
-        let id = &self.record["id"];
-        if kinship == Kinship::Elsewhere && self.arguments.values().any(|it| text(it) == text(id)) {
+        let id = text(&self.record["id"]);
+        if kinship == Kinship::Elsewhere && content().any(|(_, value)| text(value) == id) {
             return None;
         }
         let demanded = || other.arguments.iter().filter(|it| it.is_demanded());
@@ -119,10 +121,13 @@ impl<'a> Made<'a> {
         let mut arguments = Map::new();
         for argument in demanded() {
             let name = argument.wire.name.as_str();
-            let ours = slots(other).zip(slots(create)).find(|(theirs, _)| *theirs == name);
-            let value = match ours.filter(|_| argument.wire.place == Place::Path) {
-                Some((_, ours)) if kinship != Kinship::Elsewhere => given(ours),
-                _ if name == key => self.identifier(argument).or_else(|| given(name)),
+            let shared = slots(other).zip(slots(create)).find(|(theirs, _)| *theirs == name);
+            let value = match shared.filter(|_| argument.wire.place == Place::Path) {
+                Some((_, slot)) if kinship != Kinship::Elsewhere => given(slot),
+                _ if name == key => {
+                    let chosen = content().find(|(wire, _)| wire.name == name);
+                    self.identifier(argument, chosen.map(|(_, value)| value))
+                }
                 _ => given(name).or_else(|| name_of(&self.record[name])),
             };
             arguments.insert(argument.name.clone(), value?);
@@ -131,8 +136,8 @@ impl<'a> Made<'a> {
         demanded().any(|it| it.wire.name == key).then_some(arguments)
     }
 
-    /// The value for the argument that picks the item.
-    fn identifier(&self, argument: &Argument) -> Option<Value> {
+    /// The value for the argument that picks the item, which the request may have `chosen`.
+    fn identifier(&self, argument: &Argument, chosen: Option<&Value>) -> Option<Value> {
         let members = || self.record.as_object().into_iter().flatten();
         let member = |name: &str| {
             let (_, value) = members().find(|(known, _)| plain_name(known) == name)?;
@@ -149,6 +154,7 @@ impl<'a> Made<'a> {
         let is_bare = !is_nested(&self.record) && !is_filler(&self.record);
         (self.located.clone())
             .or_else(|| endings.next())
+            .or_else(|| chosen.cloned())
             .or_else(|| member("id").filter(|id| id.is_string() && !is_number))
             .or_else(|| usual.iter().find_map(|name| member(name)))
             .or_else(|| is_bare.then(|| self.record.clone()))

@@ -7,22 +7,9 @@ use crate::{Code, Failure};
 
 /// How much of a reply is searched for the kind of its failure.
 const SEARCHED_BYTES: usize = 4096;
-const SERVER_FAULTS: [&str; 14] = [
-    "backenderror",
-    "badgateway",
-    "codeinternal",
-    "deadlineexceeded",
-    "fatalerror",
-    "internalerror",
-    "internalfailure",
-    "servererror",
-    "serviceunavailable",
-    "systemerror",
-    "timedout",
-    "timeout",
-    "unexpectederror",
-    "unknownerror",
-];
+const SERVER_FAULTS: &str = "backenderror badgateway deadlineexceeded fatalerror internalerror \
+    internalfailure servererror serviceunavailable systemerror timedout timeout unexpectederror \
+    unknownerror";
 const SIGN_IN: [&str; 3] = ["login", "signin", "sso"];
 
 /// Whether a failure inside a successful reply is the server's own, which may come after the effect.
@@ -37,7 +24,7 @@ pub(super) fn is_server_fault(reply: &Reply) -> bool {
         }
         _ => false,
     };
-    SERVER_FAULTS.iter().any(|it| letters.contains(it)) || words.windows(2).any(states_a_fault)
+    SERVER_FAULTS.split(' ').any(|it| letters.contains(it)) || words.windows(2).any(states_a_fault)
 }
 
 /// The failure that a redirect means if it leads to a page for signing in.

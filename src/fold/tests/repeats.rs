@@ -29,6 +29,7 @@ fn only_setting_or_deleting_one_item_converges() {
         ("PATCH /orders/{id} | Close or reopen an order", true),
         ("PATCH /user/settings | Update the settings", true),
         ("POST /customers/{id} | Update a customer", true),
+        ("POST /issues/{id}/close | Close an issue", true),
         ("PUT /invoices | Creates invoices", false),
         ("PUT /logs/{id} | Append to a log", false),
         ("PUT /hosts/{id}/restart", false),
@@ -51,6 +52,8 @@ fn inputs_that_add_are_named() {
     let mut unless = write("PATCH /bugs/{id}", properties, &[200]).repeats.unless.unwrap();
     unless.sort();
     assert_eq!(unless, ["comment", "points"]);
+    let close = write("POST /positions/{id}/close", "quantity: {type: integer}", &[200]);
+    assert_eq!(close.repeats.unless.unwrap(), ["quantity"]);
 }
 
 #[test]

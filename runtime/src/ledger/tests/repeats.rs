@@ -126,7 +126,7 @@ fn an_inferred_update_converges_only_with_plain_values() {
     };
     for plain in [
         json!({"state": "closed", "address": {"city": "Bern"}, "tags": ["a"]}),
-        json!({"allow_push": true, "phone": "+41790000000", "offset": -5}),
+        json!({"allow_insert": true, "push_url": "a", "phone": "+41790000000", "offset": -5}),
         json!({"body": [{"op": "replace", "path": "/state", "value": "closed"}]}),
     ] {
         assert!(converges(plain.clone()), "{plain}");
@@ -134,6 +134,7 @@ fn an_inferred_update_converges_only_with_plain_values() {
     for cumulative in [
         json!({"state": "closed", "remark": "Done."}),
         json!({"addLabels": ["a"]}),
+        json!({"id": "latest", "state": "closed"}),
         json!({"stock_delta": 1}),
         json!({"stock": "+5"}),
         json!({"body": {"$inc": {"views": 1}}}),
