@@ -107,6 +107,10 @@ impl LedgerArgs {
             Some(_) => Vec::new(),
             None => store.list(service, "", unknown, limit.saturating_add(1)).await?,
         };
+        if absent.is_none() {
+            store.sweep_if_due(0);
+            store.swept().await;
+        }
         let more = entries.len() > limit as usize;
         entries.truncate(limit as usize);
         Ok(match self.format {

@@ -25,7 +25,7 @@ pub(super) struct Schedule {
 
 impl Store {
     /// Notes that the store has grown, and starts a sweep in the background if it is time.
-    pub(super) fn sweep_if_due(&self, added_bytes: usize) {
+    pub fn sweep_if_due(&self, added_bytes: usize) {
         if !self.0.sweeps.is_due(added_bytes) {
             return;
         }
