@@ -19,6 +19,7 @@ mod policy;
 mod protocol;
 mod recheck;
 mod regenerate;
+mod replies;
 mod requests;
 mod review;
 mod routing;

@@ -179,3 +179,20 @@ async fn only_a_deliberate_repeat_of_a_hand_written_tool_repeats_its_writes() {
     let repeated = server.call(serde_json::from_value(again).unwrap()).await.unwrap();
     assert_eq!(repeated["data"].get("replayed"), None, "{repeated}");
 }
+
+#[tokio::test]
+async fn a_result_hook_that_was_left_out_gets_no_tree() {
+    struct Bare;
+
+    impl Hooks for Bare {
+        type Action = Id;
+    }
+
+    let (context, _folder) = start(Till::default()).await;
+    let mut catalog = Catalog::embedded(&SERVER).unwrap();
+    let hooks = Installed::new(Bare, vec![Id::Get], &mut catalog).unwrap();
+    // A tree would keep only the last of the two.
+    let mut data = crate::shape::Compact::parse(r#"{"a":1,"a":2}"#).unwrap();
+    hooks.result(&catalog.entries[0], &mut data, &context).await.unwrap();
+    assert_eq!(data.text(), r#"{"a":1,"a":2}"#);
+}

@@ -2,10 +2,11 @@
 //! so a reply is narrowed and cut as text, and only the page that is answered becomes a tree.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::de::{IgnoredAny, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -37,7 +38,7 @@ pub(super) struct Entry<'a> {
 
 impl Compact {
     /// A number that neither a 64-bit integer nor a float can hold becomes a string.
-    pub(super) fn parse(json: &str) -> Option<Self> {
+    pub fn parse(json: &str) -> Option<Self> {
         let json = json.trim_start_matches('\u{feff}');
         serde_json::from_str::<IgnoredAny>(json).ok()?;
         // `1e15` grows fourfold. Room that is never written costs nothing, and growing would copy.
@@ -218,13 +219,30 @@ pub(crate) fn sample(json: &[u8]) -> Option<Value> {
     Some(Compact::parse(str::from_utf8(json).ok()?)?.root().sample())
 }
 
-/// The text of a JSON string.
+/// The text of a JSON string. Half a surrogate pair, as cutting an emoji leaves it, is replaced.
 pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
+    struct Lossy;
+
+    impl Visitor<'_> for Lossy {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+            Ok(String::from_utf8_lossy(bytes).into_owned())
+        }
+    }
+
     let inner = json.strip_prefix('"')?.strip_suffix('"')?;
-    if inner.contains('\\') { serde_json::from_str(json).ok() } else { Some(inner.into()) }
+    if !inner.contains('\\') {
+        return Some(inner.into());
+    }
+    serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok().map(Cow::Owned)
 }
 
-/// Splits JSON, valid or not, into strings, bare words or numbers, and single other bytes.
+/// Splits JSON into strings, bare words or numbers, and single other bytes.
 pub(crate) fn tokens(mut json: &str) -> impl Iterator<Item = &str> {
     let is_bare =
         |byte: u8| !matches!(byte, b'"' | b'[' | b']' | b'{' | b'}' | b',' | b':' | ..=b' ');

@@ -55,7 +55,7 @@ pub(super) fn without_markup(markup: &str, max_chars: usize) -> String {
     shortened(&words.join(" – "), if is_page { max_chars / 2 } else { max_chars })
 }
 
-fn unescaped(text: &str) -> String {
+pub(super) fn unescaped(text: &str) -> String {
     let entities = [
         ("&nbsp;", " "),
         ("&lt;", "<"),

@@ -11,6 +11,7 @@ use super::names::{
 use crate::json::text;
 use crate::reply::Reply;
 use crate::shape::compact::Node;
+use crate::shape::prose::unescaped;
 use crate::words::plain_name;
 
 const MAX_DEPTH: usize = 3;
@@ -33,12 +34,12 @@ impl Clues {
         let mut clues = Self(Vec::new());
         for (name, value) in &reply.headers {
             let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-")).unwrap_or(name);
-            let own = own.rfind("next").map_or(own, |at| &own[at..]);
+            let own = own.find("has-").or(own.find("next-")).map_or(own, |at| &own[at..]);
             let (name, value) = match value.rsplit_once('/') {
                 Some((range, total)) if name == "content-range" && !range.starts_with("bytes") => {
                     ("totalcount", total)
                 }
-                _ if own.contains("ratelimit") => continue,
+                _ if own.starts_with("nextjs") => continue,
                 _ => (own, value.as_str()),
             };
             clues.0.push(Clue { name: plain_name(name), value: value.trim().into() });
@@ -51,6 +52,18 @@ impl Clues {
         clues
     }
 
+    /// Adds the elements of an XML document that speak of a next page.
+    pub fn add_xml(&mut self, xml: &str) {
+        let elements =
+            xml.split('<').filter_map(|it| it.split_once('>').filter(|it| !it.0.starts_with('/')));
+        let clues = elements.filter_map(|(tag, text)| {
+            let name = plain_name(tag.split_whitespace().next()?.rsplit(':').next()?);
+            let is_telling = is_next_position(&name) || MORE_FLAGS.contains(&&*name);
+            is_telling.then(|| Clue { name, value: unescaped(text.trim()).into() })
+        });
+        self.0.extend(clues.take(MAX_MEMBERS[1]));
+    }
+
     /// Adds the plain members of an object, and returns the objects in it.
     fn add<'a>(&mut self, object: Node<'a>, is_next: bool, most: usize) -> Vec<(bool, Node<'a>)> {
         let mut inner = Vec::new();
@@ -61,6 +74,7 @@ impl Clues {
             }
             for (start, usual) in [
                 ("odatanext", "next"),
+                ("hydra", ""),
                 ("nextpagestart", "nextstart"),
                 ("lastevaluated", "nextexclusivestart"),
             ] {
@@ -75,8 +89,8 @@ impl Clues {
                 let total = value.child("value").map(Node::sample).unwrap_or_default();
                 self.0.push(Clue { name: "totalcount".into(), value: total });
             } else if value.is_object() {
-                inner.push((name.starts_with("next"), value));
-            } else if name == "links" || name == "link" {
+                inner.push((name.starts_with("next") || name == "continue", value));
+            } else if name.ends_with("links") || name == "link" {
                 let is_next =
                     |it: &Node| ["rel", "relation"].iter().any(|key| says(*it, key, "\"next\""));
                 inner.extend(value.items().find(is_next).map(|next| (true, next)));
@@ -90,10 +104,10 @@ impl Clues {
 
     pub fn has_more(&self) -> Option<bool> {
         let flags = self.0.iter().filter(|clue| {
-            ["hasmore", "hasnext"].iter().any(|start| clue.name.starts_with(start))
-                || MORE_FLAGS.contains(&&*clue.name)
-                // These say nothing of a next page when they are false.
-                || (clue.value == true && matches!(&*clue.name, "next" | "nextpage" | "truncated"))
+            // Some names say nothing of a next page when they are false.
+            let may_promise = clue.name.starts_with("hasmore")
+                || matches!(&*clue.name, "next" | "nextpage" | "truncated");
+            MORE_FLAGS.contains(&&*clue.name) || (may_promise && clue.value == true)
         });
         (flags.map(Clue::text).find_map(|flag| flag.to_ascii_lowercase().parse().ok()))
             .or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
@@ -167,7 +181,7 @@ const LINKS: [&str; 5] = ["href", "link", "path", "uri", "url"];
 
 /// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
 fn is_next_position(name: &str) -> bool {
-    const STARTS: [&str; 6] = ["after", "continuation", "cursor", "exclusive", "page", "starting"];
+    const STARTS: [&str; 6] = ["after", "continu", "cursor", "exclusive", "page", "starting"];
     const ENDS: [&str; 4] = ["cursor", "marker", "offset", "token"];
     (name.strip_prefix("next").filter(|rest| !rest.contains("sync"))).is_some_and(|rest| {
         matches!(rest, "" | "batch" | "key" | "start")
@@ -179,7 +193,7 @@ fn is_next_position(name: &str) -> bool {
 /// Whether a position leads anywhere: APIs end a list with null, `""`, `false`, 0 or -1.
 pub(super) fn is_live(position: &Value) -> bool {
     match position {
-        Value::String(text) => !matches!(text.as_str(), "" | "0" | "-1"),
+        Value::String(text) => !matches!(text.as_str(), "" | "0" | "-1" | "false" | "null"),
         Value::Number(number) => number.as_f64().is_some_and(|number| number > 0.0),
         Value::Array(parts) => !parts.is_empty(),
         Value::Object(parts) => parts.values().any(|part| !crate::json::is_blank(part)),

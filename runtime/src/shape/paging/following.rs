@@ -65,8 +65,11 @@ impl<'a> Pager<'a> {
         for Clue { name, value } in self.clues.said_to_be_next() {
             let stem = name.strip_prefix("next").unwrap_or(name);
             let names = [name, stem, &format!("start{stem}"), &format!("from{stem}")];
+            // Where there is a cursor, a plain `token` or `from` is something else.
+            let is_vague = matches!(stem, "" | "key" | "token") && self.inputs.have_any(&[CURSORS]);
+            let names = &names[..if is_vague { 1 } else { names.len() }];
             let is_part = !value.is_null() && !value.as_str().is_some_and(link::is_url);
-            let argument = self.inputs.named(&names).filter(|_| is_part && !SIZES.contains(&stem));
+            let argument = self.inputs.named(names).filter(|_| is_part && !SIZES.contains(&stem));
             if let Some(change) = argument.and_then(|it| self.inputs.change(it, value)) {
                 moves |= clues::is_live(value);
                 changes.extend(change);
@@ -86,9 +89,11 @@ impl<'a> Pager<'a> {
                 "" => &[CURSORS, PAGES, OFFSETS],
                 _ if is_number && PAGES.contains(&stem) => &[PAGES],
                 _ if is_number && OFFSETS.contains(&stem) => &[OFFSETS],
+                // The position is an id, which an offset takes only if it is no number.
+                "pageoffset" => &[CURSORS, &["offset"]],
                 _ => &[CURSORS],
             };
-            let argument = (self.stated().or_else(|| self.inputs.named(&[name, stem])))
+            let argument = (self.stated().or_else(|| self.inputs.named(&[name])))
                 .or_else(|| kinds.iter().find_map(|names| self.inputs.named(names)))?;
             // The members of `next_page` are clues of their own.
             let is_holder = is_nested(value) && matches!(stem, "" | "page");

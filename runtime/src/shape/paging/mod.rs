@@ -14,12 +14,12 @@ mod nested;
 
 use serde_json::{Map, Value};
 
-use self::clues::Clues;
+use self::clues::{Clue, Clues};
 use self::inputs::Inputs;
 pub(super) use self::link::links_to_pages;
 use self::names::{AFTER_ID, BEFORE_ID, CURSORS, PAGES, POSITIONS, SIZES, SURELY_IDS};
 pub(super) use self::nested::overlay;
-use super::compact::Node;
+use super::compact::{Compact, Node};
 use super::list::List;
 use crate::json::text;
 use crate::reply::Reply;
@@ -68,13 +68,20 @@ pub(super) fn sequel(
         return Sequel::default();
     }
     let is_paged = inputs.have_any(&POSITIONS) || inputs.have_any(&[SIZES]);
+    // A page may be XML, or JSON that is labelled as text.
+    let document = is_paged.then(|| data.as_str()).flatten();
+    let parsed = document.as_deref().and_then(Compact::parse);
+    let data = parsed.as_ref().map_or(data, Compact::root);
     let list = List::find(data, rules.items.as_deref()).map(|list| list.node);
     // Some APIs leave an empty list out.
     let is_page = list.is_some() || is_paged || rules.next.is_some();
     if !is_page && link::in_headers(reply).next.is_none() {
         return Sequel::default();
     }
-    let clues = Clues::gather(reply, is_page.then_some(data));
+    let mut clues = Clues::gather(reply, is_page.then_some(data));
+    if let Some(xml) = document.filter(|it| it.trim_start().starts_with('<')) {
+        clues.add_xml(&xml);
+    }
     let shown = list.map_or(0, |list| list.items().count() as u64);
     let stated = |path: &str| data.at(path).map(Node::sample);
     let total = (rules.total.as_deref().and_then(|path| text(&stated(path)?).parse().ok()))
@@ -152,11 +159,16 @@ impl<'a> Pager<'a> {
 
     /// Whether the reply says where its next page starts.
     fn names_a_position(&self) -> bool {
-        let mut positions = self.clues.positions().filter(|it| clues::is_live(&it.value));
         // A list that is called `next` may be the items themselves.
-        positions.any(|it| it.name != "next" || !it.value.is_array())
-            // The token of a call's own page may be echoed, but not if it gave none.
-            || (!self.inputs.are_positioned() && self.clues.cursors(false).any(|it| it.name.ends_with("token")))
+        let is_position =
+            |it: &Clue| clues::is_live(&it.value) && (it.name != "next" || !it.value.is_array());
+        // A cursor may be an echo of the call's, but not if that gave none.
+        let is_cursor =
+            |it: &Clue| ["cursor", "marker", "token"].iter().any(|end| it.name.ends_with(end));
+        self.clues.positions().any(is_position)
+            || (self.clues.has_more().is_none()
+                && !self.inputs.are_positioned()
+                && self.clues.cursors(false).any(is_cursor))
     }
 
     /// For lists that go on from the id of an item, in the direction that the call took.

@@ -21,6 +21,7 @@ pub(super) const CURSORS: &[&str] = &[
     "scrollid",
     "skiptoken",
     "cursormark",
+    "xmscontinuation",
     "exclusivestartkey",
     "searchafter",
     "startingafter",
@@ -68,10 +69,29 @@ pub(super) const TOTALS: &[&str] = &[
     "paginationtotalcount",
     "wptotal",
 ];
-pub(super) const PAGE_COUNTS: &[&str] =
-    &["totalpages", "pagecount", "pages", "lastpage", "numpages", "nbpages", "wptotalpages"];
-pub(super) const MORE_FLAGS: &[&str] =
-    &["more", "moreresults", "morerecords", "moreitemsincollection", "istruncated"];
+pub(super) const PAGE_COUNTS: &[&str] = &[
+    "totalpages",
+    "pagecount",
+    "paginationpagecount",
+    "pages",
+    "lastpage",
+    "numpages",
+    "nbpages",
+    "wptotalpages",
+];
+pub(super) const MORE_FLAGS: &[&str] = &[
+    "hasmore",
+    "hasmoreitems",
+    "hasmorepages",
+    "hasmoreresults",
+    "hasnext",
+    "hasnextpage",
+    "more",
+    "moreresults",
+    "morerecords",
+    "moreitemsincollection",
+    "istruncated",
+];
 pub(super) const LAST_FLAGS: &[&str] = &["islast", "islastpage", "lastpage", "last", "endofstream"];
 /// Cursors that do not say "next", yet are there only while more is left.
 pub(super) const SURE_CURSORS: &[&str] = &["continuation", "continue"];

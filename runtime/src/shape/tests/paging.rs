@@ -217,6 +217,8 @@ fn headers_give_totals_and_cursors() {
     assert_eq!(next("#page", ("x-total-count", "3")), json!({"page": 2}));
     assert_eq!(next("#offset", ("content-range", "items 0-0/3")), json!({"offset": 1}));
     assert_eq!(next("#offset", ("content-range", "bytes 0-2/3")), json!(null));
+    assert_eq!(next("#page", ("x-has-next-page", "false")), json!(null));
+    assert_eq!(next("#page", ("x-nextjs-matched-path", "/api/t")), json!(null));
     assert_eq!(next("cursor", ("next-cursor", "c")), json!({"cursor": "c"}));
     assert_eq!(next("cursor", ("x-ms-continuationtoken", "c")), json!({"cursor": "c"}));
 }
@@ -352,6 +354,37 @@ fn what_a_reply_says_of_its_next_page_wins_over_counting() {
             json!({"items": [1], "next_page_params": {"block": 7, "index": 0}}),
             json!({"block": 7, "index": 0}),
         ),
+        ("token cursor", json!({"rows": [1], "next_token": "t"}), json!({"cursor": "t"})),
+        ("from cursor", json!({"rows": [1], "next": "t"}), json!({"cursor": "t"})),
+        ("#limit", json!({"rows": [1], "cursor": "c"}), far()),
+        (
+            "marker",
+            json!({"a": [1], "a_links": [{"rel": "next", "href": "/a?marker=m"}]}),
+            json!({"marker": "m"}),
+        ),
+        (
+            "#page",
+            json!({"hydra:member": [1], "hydra:view": {"hydra:next": "/t?page=2"}}),
+            json!({"page": 2}),
+        ),
+        (
+            "continue ccontinue",
+            json!({"all": [1], "continue": {"ccontinue": "c", "continue": "-"}}),
+            json!({"ccontinue": "c", "continue": "-"}),
+        ),
+        (
+            "cursor",
+            json!({"rows": [1], "has_next_bill": false, "next_cursor": "c"}),
+            json!({"cursor": "c"}),
+        ),
+        ("cursor", json!(r#"{"rows": [1], "next_cursor": "c"}"#), json!({"cursor": "c"})),
+        (
+            "marker",
+            json!("<All><Blob/><NextMarker>a&amp;b</NextMarker></All>"),
+            json!({"marker": "a&b"}),
+        ),
+        ("marker", json!("<All><Blob/><NextMarker /></All>"), json!(null)),
+        ("marker", json!("<All><IsTruncated>true</IsTruncated></All>"), far()),
         ("", json!({"tree": [1], "truncated": true}), far()),
         ("", json!({"rows": [1], "page": 1, "total_pages": 2}), far()),
     ];

@@ -130,9 +130,10 @@ fn json_is_spelled_as_its_tree_would_be() {
         r#" { "a\/b" : [ 1e3, -0, 2.50, "\u00e9\ud83d\ude00\u0001\\u" , { } ] , "c" : null } "#;
     let tree: Value = serde_json::from_str(json).unwrap();
     assert_eq!(Compact::parse(json).unwrap().text(), tree.to_string());
+    assert!(Compact::parse(r#"["cut \ud83d"]"#).unwrap().text().starts_with("[\"cut \u{fffd}"));
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert!(Compact::parse(&nested(127)).unwrap().value().is_array());
-    for not_json in [&nested(128), "[1,]", r#""\ud800""#, ""] {
+    for not_json in [&nested(128), "[1,]", ""] {
         assert_eq!(Compact::parse(not_json), None);
     }
 }

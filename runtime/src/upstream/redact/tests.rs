@@ -23,17 +23,20 @@ fn with(add: impl FnOnce(&mut Secrets)) -> Secrets {
 fn data_that_resembles_a_secret_is_left_alone() {
     let uuid = "0b9c1f52-7d3e-4a61-9f20-5c8e7a41d6b3";
     let secrets = with(|it| {
-        ["123456", "postgres", "true", "team-42"].iter().for_each(|password| it.add(password));
+        ["123456", "postgres", "true", "team-42", "administrator", "my-company"]
+            .iter()
+            .for_each(|password| it.add(password));
         it.add_fixed("X-Tier", "enterprise-plus");
         it.add_fixed("X-Company-Id", uuid);
         it.add_header("sid=0123456789abcdef; theme=high-contrast");
-        it.add_pin("owner OWNER", "acme");
-        it.add_pin("projectKey PROJECT_KEY", "web-shop-2");
+        it.add_pin(["owner", "OWNER"], "acme");
+        it.add_pin(["projectKey", "PROJECT_KEY"], "web-shop-2");
     });
     let data = json!({
         "id": 9_123_456, "zip": "123456", "n": [123_456, 0.123_456], "engine": "postgres",
         "has_token": true, "slug": "team-421", "tier": "enterprise-plus", "company": uuid,
-        "theme": "high-contrast", "full_name": "acme/web-shop-2",
+        "theme": "high-contrast", "token": "acme", "role": "administrator", "site": "my-company-eu",
+        "full_name": "acme/web-shop-2",
     });
     assert_eq!(json_after(&secrets, 200, &data), data);
 }
@@ -63,15 +66,15 @@ fn a_real_secret_is_masked_in_any_escape_and_charset() {
     let wide: Vec<u8> = "é pä55<word>".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let reply = scrubbed(&secrets, 200, "text/plain; charset=utf-16le", wide);
     assert_eq!(crate::shape::text(&reply).unwrap(), "é REDACTED");
-    let log = scrubbed(&secrets, 200, "text/plain", "[info] \"sent k7f3a91c2e\n[info] k7f3a91c2e");
+    let log = scrubbed(&secrets, 200, "text/plain", "[info] \"sent k7f3a91c2e\n[info] pä55<word>");
     assert_eq!(log.body, "[info] \"sent REDACTED\n[info] REDACTED");
 }
 
 #[test]
 fn a_pin_is_masked_in_errors_and_in_data_only_if_it_is_a_credential() {
     let secrets = with(|it| {
-        it.add_pin("owner OWNER", "acme");
-        it.add_pin("token BOT_TOKEN", "12:AAH-x9");
+        it.add_pin(["owner", "OWNER"], "acme");
+        it.add_pin(["token", "BOT_TOKEN"], "12:AAH-x9");
     });
     let echo = json!(["/repos/acme/acme-site", "12:AAH-x9"]);
     assert_eq!(json_after(&secrets, 200, &echo), json!(["/repos/acme/acme-site", "REDACTED"]));

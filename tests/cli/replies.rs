@@ -1,0 +1,51 @@
+//! What of a reply reaches the caller, by the spec's word and the operator's.
+
+use serde_json::json;
+
+use crate::support::{Answer, Api, Client, Scratch};
+
+const SPEC: &str = r##"
+openapi: 3.1.0
+info: {title: Forge, version: "1"}
+components:
+  responses:
+    Repository:
+      description: A repository.
+      headers: {X-Revision: {schema: {type: string}}}
+paths:
+  /{owner}/{name}:
+    get:
+      parameters:
+        - {name: owner, in: path, required: true, schema: {type: string}}
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses: {"200": {$ref: "#/components/responses/Repository"}}
+"##;
+
+const MAP: &str = r#"
+version: 1
+spec: forge.yaml
+tools:
+  read_forge:
+    description: Read the forge.
+    actions:
+      get:
+        operation: "GET /{owner}/{name}"
+        arguments: {owner: {pin_env: OWNER}, name: {name: name}}
+"#;
+
+#[test]
+fn declared_headers_and_a_pinned_owner_are_shown_but_errors_do_not_echo_the_pin() {
+    let api = Api::start(|request| {
+        let status = if request.target.ends_with("/site") { 200 } else { 404 };
+        let answer = Answer::json(status, &json!({"message": request.target}));
+        Some(answer.with("x-revision", "7").with("etag", "v7").with("x-served-by", "a"))
+    });
+    let scratch = Scratch::new();
+    scratch.write("forge.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut host = Client::start(scratch.server("toolfold.yaml", &api.url).env("OWNER", "acme"));
+    let mut get = |name| host.call("read_forge", json!({"action": "get", "name": name}));
+
+    let headers = json!({"x-revision": "7", "etag": "v7"});
+    assert_eq!(get("site"), json!({"data": {"message": "/acme/site"}, "headers": headers}));
+    assert_eq!(get("gone")["message"], "The API answered 404 Not Found: /REDACTED/gone.");
+}
