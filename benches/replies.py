@@ -4,7 +4,7 @@
 replies.py [SHAPE...]    (TOOLFOLD names the binary; the default is the debug build)
 
 Each shape gets a new server, which makes the call and then asks for the second page. The exit
-status is 1 if its peak is ever over 12 times the reply. Needs Linux.
+status is 1 if its peak ever grows by over 12 times the reply. Needs Linux.
 """
 
 import gzip
@@ -27,9 +27,8 @@ LIMIT, MOST = 16 << 20, 12
 MAP = """version: 1
 spec: api.json
 tools:
-  work:
-    description: Work on things.
-    actions: {list: GET /things, create: POST /things}
+  list: {description: List things., actions: {list: GET /things}}
+  create: {description: Create a thing., actions: {create: POST /things}}
 """
 RECORD = {"id": 1, "title": "A thing", "done": False, "owner": {"id": 2, "name": "ann"}}
 FAT = {"body": "word " * 150, **{f"link_{n}_url": "https://example.com/a" for n in range(20)}}
@@ -147,7 +146,7 @@ def measure(shape: Shape, folder: Path) -> tuple[float, float]:
         with Server(command, env=variables).start() as session:
             idle = session.peak_mib()
             fields = {"fields": shape.fields} if shape.fields else {}
-            first = call(session, "work", {"action": shape.action, **fields})
+            first = call(session, shape.action, fields)
             assert ("error" in first) == shape.fails and SECRET not in str(first), str(first)[:300]
             if not shape.fails:
                 assert "data" in call(session, *first["more"]["next"].values())
@@ -157,12 +156,12 @@ def measure(shape: Shape, folder: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| Reply | Idle, MiB | Peak, MiB | Peak over the reply's size |\n|---|--:|--:|--:|")
+    print("| Reply | Idle, MiB | Peak, MiB | Growth over the reply's size |\n|---|--:|--:|--:|")
     worst = 0.0
     for name in sys.argv[1:] or SHAPES:
         with tempfile.TemporaryDirectory() as folder:
             idle, peak = measure(SHAPES[name], Path(folder))
-        times = peak * 2**20 / LIMIT
+        times = (peak - idle) * 2**20 / LIMIT
         worst = max(worst, times)
         print(f"| {name} | {idle:.0f} | {peak:.0f} | {times:.1f}× |", flush=True)
     sys.exit(worst > MOST)

@@ -118,7 +118,7 @@ impl Transport {
                 (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
             })
             .collect();
-        let mut body = Vec::new();
+        let mut body = Vec::with_capacity(stated.min(limit as u64) as usize);
         loop {
             match response.chunk().await {
                 Ok(Some(chunk)) if body.len() + chunk.len() <= limit => {
