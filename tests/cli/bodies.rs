@@ -152,6 +152,10 @@ fn a_whole_body_gets_round_no_pin_and_no_rule() {
         let action = format!("{{operation: POST /teas, arguments: {{id: {{{setting}}}}}}}");
         Rig::new(&action).gives(text.clone(), &["the server decides a part"]);
     }
+    let policy = "version: 1\ndefault: allow\nrules: [{deny: {arguments: {id: 9}}}]";
+    let mut rig = Rig::with("POST /teas", policy, Api::always(200, json!({})));
+    rig.gives(text, &["forbidden"]);
+    rig.gives(json!({"name": "a"}), &[XML]);
 }
 
 #[test]

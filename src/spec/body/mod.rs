@@ -150,6 +150,13 @@ impl<'a> Reader<'a> {
         let mut inputs = Vec::new();
         for (name, schema) in shape.properties {
             let mut input = schema::input(wire(Place::Body, &name), self.schemas.resolve(schema));
+            // A list of files must be known as one in every media type.
+            if let Some(items) = input.schema.get_mut("items").filter(|it| it["$ref"].is_number()) {
+                let resolved = self.schemas.resolve(items.clone());
+                if is_file(&resolved) {
+                    *items = resolved;
+                }
+            }
             input.required = shape.required.contains(&name);
             let encoding = declared.encoding.as_ref().and_then(|all| all.get(&name));
             self.encode(&mut input, body.format, encoding.as_ref());
