@@ -21,6 +21,7 @@ mod map;
 mod model;
 mod project;
 mod propose;
+mod refine;
 mod review;
 mod spec;
 mod sync;

@@ -12,6 +12,7 @@ mod inspect;
 mod layout;
 mod model;
 mod paths;
+mod refine;
 mod review;
 mod schema;
 mod serve;
@@ -58,6 +59,8 @@ struct Cli {
 enum Command {
     /// Propose a map for a spec
     Init(init::Args),
+    /// Have a language model improve a map
+    Refine(Box<refine::Args>),
     /// Show what a model will see, with token costs
     Inspect(inspect::Args),
     /// Lint the tools
@@ -121,6 +124,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     let status = match command {
         Command::Init(args) => init::run(args),
+        Command::Refine(args) => refine::run(*args),
         Command::Inspect(args) => inspect::run(args),
         Command::Check(args) => check::run(args),
         Command::Generate(args) => generate::run(args),

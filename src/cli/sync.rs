@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<Status> {
     Ok(if is_held { Status::Findings } else { Status::Fine })
 }
 
-fn refuse_other_files(path: &Path) -> Result<()> {
+pub fn refuse_other_files(path: &Path) -> Result<()> {
     if map::is_map(&Document::read(path)?) {
         return Ok(());
     }
@@ -85,7 +85,7 @@ fn refuse_other_files(path: &Path) -> Result<()> {
 }
 
 /// Until the map is written the lock serves both its versions, so an interruption loses no name.
-fn save(path: &Path, edited: Option<&Editor>, old: &Lock, new: &Lock) -> Result<()> {
+pub fn save(path: &Path, edited: Option<&Editor>, old: &Lock, new: &Lock) -> Result<()> {
     let lock_path = Lock::path_beside(path);
     if let Some(editor) = edited {
         let mut both = old.clone();

@@ -87,7 +87,7 @@ impl Exclude {
 
 impl Settings {
     /// Fills in what is unset from the level above.
-    fn inherit(&mut self, above: &Self) {
+    pub fn inherit(&mut self, above: &Self) {
         fill(&mut self.effect, &above.effect);
         fill(&mut self.listed, &above.listed);
         fill(&mut self.convergent, &above.convergent);

@@ -7,15 +7,17 @@ mod lock;
 mod model;
 pub mod names;
 mod origin;
+mod proposed;
 mod read;
 #[cfg(test)]
 mod tests;
 mod write;
 pub mod yaml;
 
-pub use edit::Editor;
+pub use edit::{Comments, Editor};
 pub use model::*;
 pub use origin::Origin;
+pub use proposed::{Edits, Proposed};
 pub use read::{is_map, read};
 pub use write::write;
 

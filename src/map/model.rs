@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolfold_runtime::surface::{Effect, Endpoint, FailureRule, HeaderSource, KeySlot, Paging};
 
-use super::Origin;
+use super::{Origin, Proposed};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Map {
@@ -220,6 +220,8 @@ pub struct Lock {
     /// The tag that excludes an operation, so that it stays excluded if it loses the tag.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded_by_tag: BTreeMap<Endpoint, String>,
+    #[serde(skip_serializing_if = "Proposed::is_empty")]
+    pub proposed: Proposed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -15,7 +15,7 @@ pub(crate) use version::{Snapshot, Version};
 
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::map::{Budget, Lock, Map};
+use crate::map::{Budget, Lock, Map, Proposed};
 use crate::spec::{self, Permissions};
 use crate::{files, fold, propose};
 use source::Opened;
@@ -82,6 +82,7 @@ impl Inputs {
             map.exclude.extend(exclusions);
             (map, lock)
         };
+        let lock = Lock { proposed: Proposed::of(&map), ..lock };
         Ok(Self { api, spec, map, lock, map_path: None, warnings })
     }
 

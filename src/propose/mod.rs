@@ -10,7 +10,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use outline::{Outline, Row};
+pub(crate) use outline::{Outline, Row, action};
 pub(crate) use pack::pack;
 pub(crate) use rules::{Placed, features, outline, place};
 

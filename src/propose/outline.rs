@@ -57,7 +57,7 @@ impl Row {
 }
 
 /// The action that `rows` make together, as `on_demand` holds it. The first row speaks for all.
-pub(in crate::propose) fn action(rows: &[&Row]) -> Action {
+pub(crate) fn action(rows: &[&Row]) -> Action {
     let Some(lead) = rows.first() else { return Action::default() };
     let mut placements: Vec<Placement> = rows.iter().copied().map(placement).collect();
     placements.sort_by(|a, b| a.case.cmp(&b.case));

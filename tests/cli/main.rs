@@ -18,6 +18,7 @@ mod pins;
 mod policy;
 mod protocol;
 mod recheck;
+mod refine;
 mod regenerate;
 mod replies;
 mod requests;

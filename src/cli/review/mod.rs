@@ -12,6 +12,8 @@ use crate::eval::report::view::View;
 use crate::project::{Snapshot, Version};
 use crate::review::{self, Review, Subject};
 
+pub use text::text;
+
 const REVIEW_EXAMPLES: &str = "\
 Examples:
   toolfold review toolfold.yaml
@@ -105,7 +107,7 @@ fn print(mut review: Review, output: &Output) -> Result<Status> {
         review.evaluation = Some(View::of(&Report::read(path)?));
     }
     match output.format {
-        Format::Text => term::out(text::text(&review))?,
+        Format::Text => term::out(text(&review))?,
         Format::Markdown => term::out(review::markdown(&review))?,
         Format::Json => term::json(&review.json())?,
         Format::Html => term::out(review::html(&review)?)?,

@@ -3,6 +3,7 @@
 //! A caller changes the [`Map`] as plain data. The difference is then carried over to the text,
 //! and the text is read again to prove that it says what was wanted.
 
+mod comments;
 mod marks;
 mod merge;
 mod splice;
@@ -13,6 +14,7 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::comments::Comments;
 use self::syntax::Syntax;
 use super::yaml::{self, Entry, Node};
 use super::{Map, read, write};
@@ -21,6 +23,7 @@ use crate::document::Document;
 use crate::files;
 
 /// A map's file as it is being edited.
+#[derive(Clone)]
 pub struct Editor {
     document: Arc<Document>,
     map: Map,
@@ -48,6 +51,10 @@ impl Editor {
 
     pub fn text(&self) -> &str {
         &self.document.text
+    }
+
+    pub fn comments(&self) -> Comments {
+        Syntax::parse(self.text()).map(|it| Comments::of(self.text(), &it)).unwrap_or_default()
     }
 
     /// Makes the text say `wanted`, and writes each placement's `review` as a comment.

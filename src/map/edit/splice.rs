@@ -203,6 +203,13 @@ impl<'a> Edit<'a> {
         self.splice(lines, String::new());
     }
 
+    /// The comments right above a member and on its lines, in order.
+    pub fn comments_on(&self, member: &Member) -> Vec<Span> {
+        let Span { start, end } = member.span();
+        let within = self.syntax.comments(start..self.line_end(end)).iter().cloned();
+        self.comments_above(start).into_iter().rev().chain(within).collect()
+    }
+
     /// The comments on the lines right above `offset`, the nearest first.
     fn comments_above(&self, offset: usize) -> Vec<Span> {
         let above = |offset: usize| {
@@ -217,7 +224,7 @@ impl<'a> Edit<'a> {
         self.syntax.comments(span).iter().map(|comment| self.said(comment)).collect()
     }
 
-    fn said(&self, comment: &Span) -> &'a str {
+    pub fn said(&self, comment: &Span) -> &'a str {
         self.slice(comment.start + 1..comment.end).trim()
     }
 
