@@ -10,59 +10,28 @@
 
 #![warn(missing_docs)]
 
-mod arguments;
-mod audit;
+mod api;
 mod call;
-mod caller;
-mod capabilities;
-mod catalog;
-mod failure;
-mod hooks;
-#[cfg(feature = "http")]
-mod http;
-mod ids;
-mod json;
-mod ledger;
-mod mcp;
-mod media;
-mod pipeline;
-mod policy;
-mod reply;
+mod common;
+mod model;
 mod request;
-mod routing;
+mod result;
 mod run;
-mod schemas;
-mod search;
-mod settings;
-mod shape;
-mod signals;
-mod stdio;
-mod store;
-mod text_file;
-mod tls;
-mod upstream;
-mod validation;
-mod wire;
-mod words;
-
-#[doc(hidden)]
-pub mod embedded;
-#[cfg(feature = "source")]
-#[doc(hidden)]
-pub mod source;
-#[doc(hidden)]
-pub mod surface;
+mod state;
 #[doc(hidden)]
 pub mod tooling;
+mod transport;
 
-pub use call::Call;
-pub use caller::Caller;
-pub use failure::{Code, Failure};
-pub use hooks::{Context, CustomTool, Hooks};
+pub use call::hooks::{Context, CustomTool, Hooks};
+pub use model::call::Call;
+pub use model::caller::Caller;
+pub use model::failure::{Code, Failure};
+pub use model::surface::Effect;
+#[doc(hidden)]
+pub use model::{embedded, surface};
 pub use request::Request;
-pub use run::run;
-pub use serde_json;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
-pub use shape::fuzzing;
-pub use surface::Effect;
+pub use result::fuzzing;
+pub use run::run;
+pub use serde_json;

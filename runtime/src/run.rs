@@ -8,11 +8,14 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::catalog::Catalog;
-use crate::hooks::Installed;
-use crate::pipeline::Engine;
-use crate::settings::ServerArgs;
-use crate::{Hooks, embedded, ledger, stdio};
+use crate::Hooks;
+use crate::call::hooks::Installed;
+use crate::call::pipeline::Engine;
+use crate::call::settings::ServerArgs;
+use crate::model::catalog::Catalog;
+use crate::model::embedded;
+use crate::state::ledger;
+use crate::transport::stdio;
 
 #[derive(clap::Parser)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -71,7 +74,7 @@ fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), St
     let engine = Engine::new(catalog, hooks, args)?;
     #[cfg(feature = "http")]
     if let Some(address) = &args.http.address {
-        return crate::http::run(address, args, engine);
+        return crate::transport::http::run(address, args, engine);
     }
     // One host needs one thread, and no call pays for a hand-over between threads.
     let mut builder = tokio::runtime::Builder::new_current_thread();

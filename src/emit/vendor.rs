@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Key, Value};
-use toolfold_runtime::source;
+use toolfold_runtime::tooling::source;
 
 use super::cargo::{Package, RUST_VERSION};
 use super::templates::Templates;

@@ -1,0 +1,159 @@
+//! The API as the server reaches it: where it is, with which credentials, and what came of asking.
+
+mod credentials;
+mod environment;
+mod exchange;
+mod fault;
+mod headers;
+mod oauth;
+mod origin;
+mod outgoing;
+mod proof;
+mod redact;
+mod scheme;
+mod server;
+#[cfg(test)]
+mod tests;
+mod transport;
+mod unclear;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::CONTENT_TYPE;
+use serde_json::{Map, Value, json};
+use tokio::time::Instant;
+
+use self::credentials::Credentials;
+use self::environment::Environment;
+use self::exchange::Exchange;
+pub(crate) use self::redact::MASK;
+use self::server::Servers;
+use self::transport::Transport;
+use crate::model::reply::Delivery;
+use crate::model::surface::{Operation, Service};
+use crate::request::Encoded;
+use crate::{Caller, Failure};
+
+/// The operator's choices about the network.
+#[derive(Clone)]
+pub(crate) struct Options {
+    /// Replaces the whole server URL.
+    pub base_url: Option<String>,
+    /// The limit for one request, with its retries, redirects and token renewal.
+    pub timeout: Duration,
+    /// PEM certificates to trust besides the system's.
+    pub ca_file: Option<PathBuf>,
+    /// Replaces the proxies that the environment names.
+    pub proxy: Option<String>,
+    /// The largest reply to accept, after decompression.
+    pub max_reply_bytes: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            base_url: None,
+            timeout: Duration::from_secs(30),
+            ca_file: None,
+            proxy: None,
+            max_reply_bytes: 16 << 20,
+        }
+    }
+}
+
+/// What the ledger has decided about a request.
+pub(crate) struct Sending {
+    /// The API's idempotency key.
+    pub key: Option<String>,
+    /// Whether sending it twice does no more than sending it once.
+    pub is_repeatable: bool,
+}
+
+impl Sending {
+    pub const REPEATABLE: Self = Self { key: None, is_repeatable: true };
+}
+
+pub(crate) struct Upstream {
+    servers: Servers,
+    credentials: Credentials,
+    transport: Arc<Transport>,
+    timeout: Duration,
+}
+
+impl Upstream {
+    /// Checks the settings. Nothing is opened until the first request.
+    pub fn new(service: &Service, options: Options) -> Result<Self, String> {
+        Self::with_environment(service, options, Environment::of_process())
+    }
+
+    fn with_environment(
+        service: &Service,
+        options: Options,
+        environment: Environment,
+    ) -> Result<Self, String> {
+        Ok(Self {
+            transport: Arc::new(Transport::new(service, &options)?),
+            credentials: Credentials::new(service, &environment)?,
+            servers: Servers::new(service, options.base_url.as_deref(), &environment)?,
+            timeout: options.timeout.min(Duration::from_secs(86_400)),
+        })
+    }
+
+    pub fn base_url(&self, operation: &Operation) -> Result<String, Failure> {
+        self.servers.base_url(operation)
+    }
+
+    /// A fingerprint of the API account, which stays the same when a token is renewed.
+    pub fn account(&self) -> &str {
+        self.credentials.account()
+    }
+
+    /// What only those can know who have the credentials with which this caller's requests go.
+    pub fn private_account(&self, caller: &Caller) -> String {
+        // That of an anonymous caller stands for the API token that they bring.
+        self.credentials.private_account() + &caller.issuer
+    }
+
+    /// Sends a request, and more than once only if it is repeatable.
+    pub async fn send(
+        &self,
+        operation: &Operation,
+        encoded: &Encoded,
+        caller: &Caller,
+        sending: Sending,
+    ) -> Delivery {
+        let exchange = Exchange {
+            upstream: self,
+            operation,
+            encoded,
+            caller,
+            sending,
+            deadline: Instant::now() + self.timeout,
+        };
+        exchange.run().await
+    }
+
+    /// The request that `send` would make, with secrets masked.
+    pub fn preview(
+        &self,
+        operation: &Operation,
+        mut encoded: Encoded,
+        caller: &Caller,
+    ) -> Result<Value, Failure> {
+        self.credentials.masked(operation, caller).apply(&mut encoded)?;
+        let url = server::join(&self.base_url(operation)?, &encoded.target())?;
+        let mut headers: Map<_, _> = (encoded.headers.iter())
+            .map(|(name, value)| {
+                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
+            })
+            .collect();
+        let body = encoded.payload().map(|(content_type, bytes)| {
+            headers.insert(CONTENT_TYPE.to_string(), content_type.into());
+            String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| format!("({} bytes)", bytes.len()))
+        });
+        let method = encoded.method.as_str();
+        Ok(json!({"method": method, "url": url.as_str(), "headers": headers, "body": body}))
+    }
+}

@@ -1,0 +1,118 @@
+//! Keeps secrets out of what the API says back, and leaves data that only resembles them alone.
+
+mod judge;
+mod mask;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use self::judge::{Reach, is_distinctive};
+pub(super) use self::judge::{only_picks, proves};
+use crate::model::surface::{Binding, Operation};
+use crate::request::escape;
+
+pub(crate) const MASK: &str = "REDACTED";
+/// A shorter value turns up everywhere, and hides nothing.
+const LEAST_BYTES: usize = 3;
+
+/// Secrets in each spelling that an echo may take, the longest first.
+#[derive(Clone, Default)]
+pub(super) struct Secrets(Vec<Spelling>);
+
+#[derive(Clone)]
+struct Spelling {
+    text: Arc<str>,
+    reach: Reach,
+    /// Whether it is an echo even as part of a longer word.
+    is_distinctive: bool,
+}
+
+impl Secrets {
+    pub fn add(&mut self, credential: &str) {
+        self.insert(credential, judge::of_credential(credential));
+    }
+
+    /// Adds the token of a value such as `Bearer abc`, and each part of one such as `a=1; b="2"`.
+    pub fn add_header(&mut self, value: &str) {
+        let is_scheme =
+            |word: &str| word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
+        let token = match value.split_once(' ') {
+            Some((scheme, token)) if is_scheme(scheme) => token.trim(),
+            _ => value,
+        };
+        self.add(token);
+        for (name, part) in token.split([';', ',']).filter_map(|pair| pair.split_once('=')) {
+            let part = part.trim().trim_matches('"');
+            // Beside a session, a cookie holds such things as `theme=high-contrast`.
+            let is_credential =
+                judge::seems_credential(name, part) || name.ends_with("sid") || part.len() >= 16;
+            for part in [part, &percent_decode_str(part).decode_utf8_lossy()] {
+                match is_credential {
+                    _ if only_picks(name) => {}
+                    true => self.add(part),
+                    false => self.insert(part, Reach::Errors),
+                }
+            }
+        }
+    }
+
+    /// Adds a header of the operator's, which may as well hold a name that data holds too.
+    pub fn add_fixed(&mut self, name: &str, value: &str) {
+        match judge::seems_credential(name, value) {
+            true => self.add_header(value),
+            false => self.insert(value, Reach::Errors),
+        }
+    }
+
+    /// Adds the values that are pinned to variables.
+    pub fn add_pins(&mut self, operation: &Operation) {
+        for argument in &operation.arguments {
+            if let Binding::PinEnv(variable) = &argument.binding {
+                let value = std::env::var(variable).unwrap_or_default();
+                self.add_pin([&argument.wire.name, variable], value.trim());
+            }
+        }
+    }
+
+    fn add_pin(&mut self, names: [&str; 2], value: &str) {
+        self.insert(value, Reach::Errors);
+        if names.iter().any(|name| judge::seems_pinned_credential(name, value)) {
+            self.add_header(value);
+        }
+    }
+
+    fn insert(&mut self, secret: &str, reach: Reach) {
+        if secret.len() < LEAST_BYTES {
+            return;
+        }
+        let quoted = Value::from(secret).to_string();
+        let in_json = quoted.get(1..quoted.len() - 1).unwrap_or(secret);
+        let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        let is_no_name = secret.len() >= 16
+            || secret.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let is_distinctive = is_distinctive(secret) || (reach == Reach::Everywhere && is_no_name);
+        for text in [
+            secret,
+            in_json,
+            // JSON writers each escape some characters that they need not.
+            &in_json.replace('/', "\\/"),
+            &in_json.replace('+', "\\u002B"),
+            &in_json.replace('=', "\\u003d"),
+            &in_json.replace('&', "\\u0026"),
+            &secret.replace('&', "&amp;"),
+            &escape(secret),
+            &escape(secret).replace("%3A", ":"),
+            &in_form,
+        ] {
+            if !self.0.iter().any(|known| *known.text == *text && known.reach == reach) {
+                self.0.push(Spelling { text: text.into(), reach, is_distinctive });
+            }
+        }
+        self.0.sort_by_key(|spelling| Reverse(spelling.text.len()));
+    }
+}

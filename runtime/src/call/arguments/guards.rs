@@ -1,0 +1,91 @@
+//! Holds the properties inside values to the pins, hides and enums of their names.
+
+use serde_json::{Map, Value};
+
+use crate::common::json::text;
+use crate::common::words::{clip, listed};
+use crate::model::surface::{Allowed, Argument, Guard, Operation, Place, spelling};
+use crate::request::{is_given_as_file, names_within};
+
+/// One problem for each argument and guard that do not agree.
+pub(super) fn breaches(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
+    let mut problems = Vec::new();
+    for guard in &operation.guards {
+        for carrier in &operation.arguments {
+            let breach =
+                given.get(&carrier.name).and_then(|it| guard.breach(operation, carrier, it));
+            problems.extend(breach.map(|name| guard.problem(&carrier.name, &clip(&name, 64))));
+        }
+    }
+    problems
+}
+
+impl Guard {
+    /// The name under which `value` holds what is not allowed.
+    fn breach(&self, operation: &Operation, carrier: &Argument, value: &Value) -> Option<String> {
+        let wire = &carrier.wire;
+        let is_body = matches!(wire.place, Place::WholeBody | Place::ExtraFields);
+        if !(self.any_depth || is_body) || is_given_as_file(carrier, value) {
+            return None;
+        }
+        // An input of the very name has a binding of its own, unlike `filter[owner]`.
+        if spelling(&wire.name) != spelling(&self.name) && self.refuses(&wire.name, value) {
+            return Some(wire.name.clone());
+        }
+        let Value::String(written) = value else { return self.within(value) };
+        // A body or a query may be given as the text of JSON or of a form.
+        let is_document = wire.name.is_empty() || wire.media_type.is_some();
+        let in_json = || self.within(&serde_json::from_str(written).ok().filter(|_| is_document)?);
+        let (_, names) = names_within(operation, carrier, value).unwrap_or_default();
+        names.into_iter().find(|name| self.is_named(name)).or_else(in_json)
+    }
+
+    fn within(&self, value: &Value) -> Option<String> {
+        match value {
+            Value::Array(items) => items.iter().find_map(|item| self.within(item)),
+            Value::Object(members) => {
+                // A step of a JSON Patch names its property in a value.
+                let pointer = value["path"].as_str().filter(|_| value["op"].is_string());
+                let patched = pointer.map(|pointer| (pointer, &value["value"]));
+                let mut named = members.iter().map(|(name, it)| (name.as_str(), it)).chain(patched);
+                named.find_map(|(name, member)| match self.refuses(name, member) {
+                    true => Some(name.to_owned()),
+                    false => self.any_depth.then(|| self.within(member)).flatten(),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn refuses(&self, name: &str, value: &Value) -> bool {
+        self.is_named(name) && !self.allows(value)
+    }
+
+    /// Whether `name` is the guarded one, or a way through it such as `into[owner]` or `/owner/0`.
+    fn is_named(&self, name: &str) -> bool {
+        let steps = name.split(['[', ']', '.', '/']).filter(|step| !step.is_empty());
+        let steps = steps.take(if self.any_depth { usize::MAX } else { 1 });
+        let wanted = spelling(&self.name);
+        steps.chain([name]).any(|it| spelling(it) == wanted)
+    }
+
+    fn allows(&self, value: &Value) -> bool {
+        let is_allowed = |value: &Value| match &self.allowed {
+            Allowed::Values(values) => values.iter().any(|it| text(it) == text(value)),
+            Allowed::Env(variable) => std::env::var(variable).is_ok_and(|set| {
+                !set.is_empty() && set.trim_end_matches(['\r', '\n']) == text(value)
+            }),
+        };
+        let items = value.as_array().filter(|items| !items.is_empty());
+        is_allowed(value) || items.is_some_and(|items| items.iter().all(is_allowed))
+    }
+
+    fn problem(&self, carrier: &str, name: &str) -> String {
+        let rule = match &self.allowed {
+            Allowed::Values(values) if values.is_empty() => "leave it out".into(),
+            Allowed::Values(values) => format!("it may only be {}", listed(values, 200)),
+            Allowed::Env(_) => "it may only have the value that the operator has set".into(),
+        };
+        format!("`{carrier}` cannot hold `{name}` as given; {rule}.")
+    }
+}

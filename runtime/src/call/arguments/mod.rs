@@ -1,0 +1,189 @@
+//! From the arguments of a call to those of a request: understood, checked and completed.
+
+mod bindings;
+mod guards;
+mod names;
+mod repair;
+pub(crate) mod signature;
+
+use serde_json::{Map, Value};
+
+pub(crate) use bindings::{bind, pinned_from_environment};
+
+use crate::common::json::is_filler;
+use crate::common::words::{clip, listed, quoted};
+use crate::model::catalog::{Entry, Extras, Target};
+use crate::model::surface::{Argument, FIELDS, Operation, Place, REPEAT_TOKEN};
+use crate::request::body_for;
+use crate::{Effect, Failure};
+
+/// The room for the list of problems in a message, which leaves some for the corrected call.
+const PROBLEMS_ROOM: usize = 1300;
+/// Bounds the work of narrowing a result, which looks for each field in each item.
+const MOST_FIELDS: usize = 500;
+
+type MaySee<'a> = dyn Fn(&Entry) -> bool + 'a;
+
+/// The arguments of a valid call, freed of its host's habits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Checked {
+    pub given: Map<String, Value>,
+    pub extras: Extras,
+}
+
+/// What one pass over a call's arguments found.
+#[derive(Default)]
+struct Review {
+    /// The arguments, with every evident correction made.
+    arguments: Map<String, Value>,
+    problems: Vec<String>,
+}
+
+/// Validates a call, reporting all its problems at once. Its messages name only the actions that
+/// the caller `may_see`.
+pub(crate) fn check(
+    target: &Target,
+    mut given: Map<String, Value>,
+    may_see: &MaySee,
+) -> Result<Checked, Failure> {
+    let (extras, extras_problem) = take_extras(target.operation, &mut given);
+    let Review { arguments, mut problems } = review(target, given, may_see);
+    problems.extend(extras_problem.clone());
+    if problems.is_empty() {
+        return Ok(Checked { given: arguments, extras });
+    }
+    let corrected = review(target, arguments, may_see);
+    if corrected.problems.is_empty() && extras_problem.is_none() {
+        let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
+        return Err(failure.with_next(target.call(corrected.arguments, &extras)));
+    }
+    let summary = summary(&problems);
+    let advice = signature::advice(target, PROBLEMS_ROOM.saturating_sub(summary.len()).max(260));
+    Err(Failure::invalid(summary + &advice))
+}
+
+fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {
+    let mut review = Review::default();
+    let operation = target.operation;
+    let (named, strays) = names::sort(target, given, may_see, &mut review.problems);
+    for (index, argument, value) in named {
+        let checked = repair::check_value(target, index, argument, value, &mut review.problems);
+        (review.arguments).extend(checked.map(|value| (argument.name.clone(), value)));
+    }
+    for argument in operation.arguments.iter().filter(|it| it.is_demanded()) {
+        if !review.arguments.contains_key(&argument.name) {
+            review.problems.push(missing(argument));
+        }
+    }
+    let smuggled = bindings::smuggled(operation, &review.arguments);
+    review.problems.extend(match smuggled.is_empty() {
+        true => guards::breaches(operation, &review.arguments),
+        false => smuggled,
+    });
+    if review.problems.is_empty() {
+        review.problems = body_problems(target, &review.arguments);
+    }
+    // Strays stay, so that a call which has lost a real value is never offered as corrected.
+    review.arguments.extend(strays);
+    review
+}
+
+fn missing(argument: &Argument) -> String {
+    let schema = &argument.schema;
+    let hint = match (schema["enum"].as_array(), schema["type"].as_str()) {
+        (Some(values), _) => format!(" (one of {})", listed(values, 200)),
+        (None, Some(kind)) => format!(" ({kind})"),
+        (None, None) => String::new(),
+    };
+    let usual = (schema.get("default").filter(|it| !it.is_null()))
+        .map_or_else(String::new, |it| format!("; the usual value is {}", quoted(it)));
+    format!("`{}` is required{hint}{usual}.", argument.name)
+}
+
+/// Checks the rules that bind several properties of the body together.
+fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
+    let operation = target.operation;
+    let (Some(body), Some(validators)) = (&operation.body, target.validators()) else {
+        return Vec::new();
+    };
+    if body.constraint.is_none() && body.alternatives.is_empty() {
+        return Vec::new();
+    }
+    // A variable that is not set is reported when the request is made.
+    let Ok(bound) = bind(operation, given.clone()) else {
+        return Vec::new();
+    };
+    let body = match body_for(operation, &bound) {
+        Ok(chosen) => chosen.unwrap_or(body),
+        Err(problem) => return vec![problem],
+    };
+    let mut object = Map::new();
+    for argument in &operation.arguments {
+        match (argument.wire.place, bound.get(&argument.name)) {
+            (Place::Body, Some(value)) => {
+                drop(object.insert(argument.wire.name.clone(), value.clone()))
+            }
+            (Place::ExtraFields, Some(Value::Object(extra))) => object.extend(extra.clone()),
+            _ => {}
+        }
+    }
+    if object.is_empty() && !body.required {
+        return Vec::new();
+    }
+    let object = Value::Object(object);
+    let found = validators.body_flaws(&target.catalog.schemas, operation, body, &object);
+    (found.iter().filter(|flaw| !flaw.is_cosmetic()))
+        .map(|flaw| flaw.describe_in_body(operation))
+        .collect()
+}
+
+fn take_extras(operation: &Operation, given: &mut Map<String, Value>) -> (Extras, Option<String>) {
+    let token = given.shift_remove(REPEAT_TOKEN).filter(|it| !is_filler(it));
+    let fields = (!means_own_fields(operation, given)).then(|| given.shift_remove(FIELDS));
+    let fields = fields.flatten().map_or(Some(Vec::new()), field_paths);
+    let problem = (fields.is_none()).then(|| {
+        format!("`{FIELDS}` must list up to {MOST_FIELDS} names, such as [\"id\", \"user.name\"].")
+    });
+    let extras = Extras {
+        fields: fields.unwrap_or_default(),
+        repeat_token: token.and_then(|token| token.as_str().map(str::to_owned)),
+    };
+    (extras, problem)
+}
+
+/// Whether `fields` is evidently meant for the API's argument of that name, which was renamed.
+fn means_own_fields(operation: &Operation, given: &Map<String, Value>) -> bool {
+    let is_unset = |it: &&Argument| given.get(&it.name).is_none_or(is_filler);
+    let own = operation.arguments.iter().filter(|it| it.is_open() && it.wire.name == FIELDS);
+    given.get(FIELDS).is_some_and(|value| {
+        own.filter(is_unset).any(|own| {
+            let is_written = operation.effect != Effect::Read && own.wire.place == Place::Body;
+            own.is_demanded() || is_written || field_paths(value.clone()).is_none()
+        })
+    })
+}
+
+fn field_paths(value: Value) -> Option<Vec<String>> {
+    let paths: Vec<String> = match value {
+        Value::Null => Vec::new(),
+        Value::String(text) if text.starts_with('[') => serde_json::from_str(&text).ok()?,
+        Value::String(text) => text.split(',').map(|path| path.trim().into()).collect(),
+        other => serde_json::from_value(other).ok()?,
+    };
+    (paths.len() <= MOST_FIELDS).then(|| paths.into_iter().filter(|it| !it.is_empty()).collect())
+}
+
+/// As many problems as there is room for, each given a fair share of it.
+fn summary(problems: &[String]) -> String {
+    const MOST: usize = 12;
+    let share = PROBLEMS_ROOM / problems.len().clamp(1, MOST);
+    let whole = problems.iter().map(String::len).sum::<usize>() <= PROBLEMS_ROOM;
+    let mut shown: Vec<String> = (problems.iter())
+        .take(if whole { usize::MAX } else { MOST })
+        .map(|problem| clip(problem, if whole { usize::MAX } else { share }))
+        .collect();
+    if shown.len() < problems.len() {
+        shown.push(format!("There are {} more.", problems.len() - shown.len()));
+    }
+    format!("Nothing was sent. {}", shown.join(" "))
+}

@@ -1,0 +1,158 @@
+//! A crate's hooks as the pipeline runs them: without their types, and unable to take it down.
+
+use std::any::type_name;
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::custom::Handler;
+use super::{Context, Hooks, Unchanged};
+use crate::model::catalog::{Catalog, Entry};
+use crate::result::Compact;
+use crate::{Code, Failure, Request};
+
+#[derive(Default)]
+pub(crate) struct Installed {
+    hooks: Option<Box<dyn Erased>>,
+    /// By the index of the tool's entry.
+    handlers: BTreeMap<usize, Handler>,
+}
+
+impl Installed {
+    /// `ids` name the catalog's entries, in their order. Hand-written tools are added after them.
+    pub fn new<H: Hooks>(
+        hooks: H,
+        ids: Vec<H::Action>,
+        catalog: &mut Catalog,
+    ) -> Result<Self, String> {
+        let handlers = (hooks.tools().into_iter())
+            .map(|tool| Ok((catalog.entries.len(), tool.install(catalog)?)))
+            .collect::<Result<_, String>>()?;
+        Ok(Self { hooks: Some(Box::new(Typed { hooks, ids })), handlers })
+    }
+
+    pub async fn request(
+        &self,
+        entry: &Entry,
+        request: &mut Request,
+        context: &Context,
+    ) -> Result<(), Failure> {
+        let Some(hooks) = &self.hooks else {
+            return Ok(());
+        };
+        let ran = caught(hooks.request(entry.index, request, context)).await;
+        ran.unwrap_or_else(|| Err(broke(Code::Rejected, "before anything was sent")))
+    }
+
+    pub async fn result(
+        &self,
+        entry: &Entry,
+        data: &mut Compact,
+        context: &Context,
+    ) -> Result<(), Failure> {
+        // A tree takes many times the memory of its text, so only a hook that exists gets one.
+        let Some(hooks) =
+            self.hooks.as_ref().filter(|hooks| hooks.has_result(entry.index, context))
+        else {
+            return Ok(());
+        };
+        let mut tree = data.value();
+        let ran = caught(hooks.result(entry.index, &mut tree, context)).await;
+        *data = Compact::of(&tree);
+        ran.unwrap_or_else(|| Err(broke(Code::Rejected, "on the API's reply")))
+    }
+
+    pub fn is_hand_written(&self, entry: &Entry) -> bool {
+        self.handlers.contains_key(&entry.index)
+    }
+
+    /// Runs a hand-written tool. A panic leaves its outcome unknown.
+    pub async fn run_tool(
+        &self,
+        entry: &Entry,
+        request: Request,
+        context: Context,
+    ) -> Result<Value, Failure> {
+        let ran = match self.handlers.get(&entry.index) {
+            Some(handler) => caught(async { handler(request, context).await }).await,
+            None => None,
+        };
+        ran.unwrap_or_else(|| Err(broke(Code::OutcomeUnknown, "while this tool ran")))
+    }
+}
+
+/// None after a panic, whose message has gone to standard error and is not for the model.
+async fn caught<T>(work: impl Future<Output = T>) -> Option<T> {
+    AssertUnwindSafe(work).catch_unwind().await.ok()
+}
+
+fn broke(code: Code, when: &str) -> Failure {
+    let message = format!(
+        "The server's own code failed {when}. Retrying will not help; the operator can \
+         find the cause in its log."
+    );
+    Failure::new(code, message)
+}
+
+type Running<'a> = BoxFuture<'a, Result<(), Failure>>;
+
+trait Erased: Send + Sync {
+    fn request<'a>(
+        &'a self,
+        entry: usize,
+        request: &'a mut Request,
+        context: &'a Context,
+    ) -> Running<'a>;
+    fn result<'a>(&'a self, entry: usize, data: &'a mut Value, context: &'a Context)
+    -> Running<'a>;
+    fn has_result(&self, entry: usize, context: &Context) -> bool;
+}
+
+struct Typed<H: Hooks> {
+    hooks: H,
+    ids: Vec<H::Action>,
+}
+
+impl<H: Hooks> Erased for Typed<H> {
+    fn request<'a>(
+        &'a self,
+        entry: usize,
+        request: &'a mut Request,
+        context: &'a Context,
+    ) -> Running<'a> {
+        Box::pin(async move {
+            match self.ids.get(entry) {
+                Some(id) => self.hooks.request(*id, request, context).await,
+                None => Ok(()),
+            }
+        })
+    }
+
+    fn result<'a>(
+        &'a self,
+        entry: usize,
+        data: &'a mut Value,
+        context: &'a Context,
+    ) -> Running<'a> {
+        Box::pin(async move {
+            match self.ids.get(entry) {
+                Some(id) => self.hooks.result(*id, data, context).await,
+                None => Ok(()),
+            }
+        })
+    }
+
+    /// The trait's own `result` is known by the type of its future. It is not called for that.
+    fn has_result(&self, entry: usize, context: &Context) -> bool {
+        fn returned<F>(_: impl FnOnce() -> F) -> &'static str {
+            type_name::<F>()
+        }
+        let data = &mut Value::Null;
+        (self.ids.get(entry)).is_some_and(|id| {
+            returned(|| self.hooks.result(*id, data, context)) != type_name::<Unchanged>()
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! What the ledger needs to tell whether the item that a create made is still there.
+
+use futures_util::FutureExt;
+use serde_json::Value;
+
+use super::{Passage, Prepared};
+use crate::call::arguments;
+use crate::call::routing::{Kinship, Made, record};
+use crate::common::json::{is_blank, text};
+use crate::common::split::words;
+use crate::common::words::{has, plain_name};
+use crate::model::catalog::Extras;
+use crate::model::reply::Reply;
+use crate::state::ledger::{Intent, Item, Presence};
+use crate::{Code, Effect, Failure, Request};
+
+/// Collections in which only the latest item counts, so that an earlier one's presence says nothing.
+const OVERRULING: &str = "actions approvals assignments commands decisions deployments ratings \
+    reviews state states status statuses transitions votes";
+/// What an API that keeps a removed item says of it, as a member's name or as its status.
+const REMOVED: &str = "archived canceled cancelled deleted deleting intrash removed revoked \
+    terminated trashed voided";
+
+impl Passage<'_> {
+    pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
+        let operation = intent.operation;
+        // A refund is filed as a delete, and is an item all the same.
+        let is_final = operation.effect == Effect::Delete && operation.endpoint.method == "POST";
+        if operation.effect != Effect::Create && !is_final {
+            return Item::default();
+        }
+        let made = Made::new(prepared.target, &prepared.request.arguments, reply);
+        let overrules = made.collection.last().and_then(|it| words(it).pop());
+        let overrules = overrules.is_some_and(|noun| has(OVERRULING, &noun));
+        let operations = |effect| {
+            let operations = made.operations(effect).into_iter();
+            operations.filter(move |(kinship, _)| !is_final || *kinship == Kinship::Member)
+        };
+
+        let deletion = operations(Effect::Delete).find_map(|(kinship, delete)| {
+            let (operation, given) = (delete.operation, made.address(kinship, delete.operation)?);
+            let checked = arguments::check(&delete, given, &|_| false).ok()?;
+            let arguments = &arguments::bind(operation, checked.given).ok()?;
+            let request =
+                &Request { headers: intent.request.headers.clone(), ..Request::default() };
+            Some(Intent { operation, request, arguments, explicit_key: None, ..intent }.key())
+        });
+
+        let reads: Vec<_> = operations(Effect::Read).collect();
+        // Those of this call are narrowed to the tool that it named.
+        let grants = self.engine.grants(&self.context.caller);
+        let mut allowed = reads.iter().filter(|(_, read)| grants.shows_operation(read));
+        let presence = allowed.find_map(|(kinship, read)| {
+            let whole = Extras { fields: vec!["*".into()], repeat_token: None };
+            let call = read.call(made.address(*kinship, read.operation)?, &whole);
+            let (context, first) = (self.context.clone(), made.record.clone());
+            let can_prove = !overrules && *kinship != Kinship::Same;
+            let reading = async move {
+                match presence(&first, context.call(call).await) {
+                    Presence::There if !can_prove => Presence::Unproven,
+                    found => found,
+                }
+            };
+            Some(reading.boxed())
+        });
+        let has_members = reads.iter().any(|(kinship, _)| *kinship == Kinship::Member);
+        Item { deletion, presence, is_one_of_many: has_members && !overrules }
+    }
+}
+
+/// What the answer to a read says of the item whose record was `first` when it was made.
+fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
+    let now = match answer {
+        Ok(mut envelope) => record(envelope["data"].take()),
+        Err(failure) if failure.code == Code::NotFound => return Presence::Gone,
+        Err(failure) if failure.code.is_retryable() => return Presence::Unreadable,
+        Err(_) => return Presence::Unproven,
+    };
+    let is_another = (first.get("id").zip(now.get("id"))).is_some_and(|(a, b)| text(a) != text(b));
+    match &now {
+        _ if is_blank(&now) || is_another || is_removed(&now) && !is_removed(first) => {
+            Presence::Gone
+        }
+        Value::Array(_) => Presence::Unproven,
+        _ => Presence::There,
+    }
+}
+
+fn is_removed(record: &Value) -> bool {
+    record.as_object().into_iter().flatten().any(|(name, value)| match plain_name(name).as_str() {
+        "state" | "status" => has(REMOVED, &plain_name(&text(value))),
+        name => {
+            let name = name.trim_start_matches("is").trim_end_matches("at");
+            // Some APIs write a time that is not set as the start of their calendar.
+            let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
+            has(REMOVED, name) && !is_blank(value) && value != false && !is_unset
+        }
+    })
+}

@@ -1,0 +1,53 @@
+//! What only the HTTP transport asks of an engine.
+
+use super::Engine;
+use crate::call::arguments;
+use crate::call::audit::Record;
+use crate::call::policy::Standing;
+use crate::call::routing::{self, Destination};
+use crate::{Call, Caller, Code};
+
+impl Engine {
+    /// Every scope that the policy gives a meaning.
+    pub fn scopes(&self) -> Vec<String> {
+        self.standing().scopes()
+    }
+
+    /// The scopes that would let a denied call through; none if it is allowed, or beyond help.
+    /// A call that lacks some is recorded as denied, since a challenge ends it.
+    pub fn missing_scopes(&self, caller: &Caller, call: &Call) -> Vec<String> {
+        if !self.has_policy() {
+            return Vec::new();
+        }
+        let grants = self.grants(caller).via(&call.tool);
+        let Ok(Destination::Action(picked)) = routing::route(&grants, call.clone()) else {
+            return Vec::new();
+        };
+        let Ok((target, given)) = picked.choose(&self.catalog) else {
+            return Vec::new();
+        };
+        let checked = arguments::check(&target, given, &|entry| grants.shows(entry));
+        let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
+        let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
+        if !missing.is_empty() {
+            let mut record = Record::open(caller, &call.tool);
+            record.concerns(&target);
+            (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
+            self.report(record);
+        }
+        missing
+    }
+
+    /// Has `observer` told of every call from now on. Only the first one is kept.
+    pub fn observe(&self, observer: impl Fn(&Record) + Send + Sync + 'static) {
+        let _ = self.observer.set(Box::new(observer));
+    }
+
+    /// Whether every kind of call can be served.
+    pub async fn ready(&self) -> Result<(), String> {
+        if let Standing::Broken(fault) = self.standing() {
+            return Err(fault.to_string());
+        }
+        self.store.check().await.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,121 @@
+//! Answers to calls that name no action, or one that is not where they look for it.
+
+use serde_json::{Map, Value};
+
+use super::find;
+use crate::call::policy::Grants;
+use crate::common::words::{by_likeness, clip, listed, nearest};
+use crate::model::catalog::{Entry, ListedTool, call_of};
+use crate::model::surface::{ACTION, Access, Builtin};
+use crate::{Call, Failure};
+
+pub(super) fn in_tool(
+    grants: &Grants,
+    tool: &ListedTool,
+    name: Option<&str>,
+    mut arguments: Map<String, Value>,
+) -> Failure {
+    let catalog = grants.catalog;
+    let shown = || (catalog.entries_of(tool).iter()).filter(|entry| grants.shows(entry));
+    let names: Vec<&str> = shown().map(|entry| entry.name.as_ref()).collect();
+    let resolve = |name: &str| {
+        let own = |name: &str| shown().find(|entry| entry.name == name);
+        let former = super::aliased(catalog, Some(&tool.listing.name), Some(name));
+        own(name)
+            .or(former.map(|(it, _)| it).filter(|entry| grants.shows(entry)))
+            .or_else(|| known_as(grants, name))
+            .or_else(|| own(nearest(name, names.iter().copied())?))
+    };
+    let meant = name.map_or_else(|| take_misplaced(&mut arguments, resolve), resolve);
+    suggest(among(&tool.listing.name, name, names), grants, meant, arguments)
+}
+
+pub(super) fn among(tool: &str, name: Option<&str>, names: Vec<&str>) -> Failure {
+    let problem = match name {
+        Some(name) => format!("`{tool}` has no action `{}`", clip(name, 80)),
+        None => format!("`{ACTION}` is required"),
+    };
+    if names.is_empty() {
+        return Failure::invalid(format!("{problem}, and none of its actions is granted."));
+    }
+    let names = listed(by_likeness(name.unwrap_or(""), names), 900);
+    Failure::invalid(format!("{problem}. Valid actions: {names}."))
+}
+
+pub(super) fn on_demand(
+    grants: &Grants,
+    access: Access,
+    name: Option<&str>,
+    mut arguments: Map<String, Value>,
+) -> Failure {
+    let (catalog, search) = (grants.catalog, Builtin::Search.name());
+    let Some(name) = name else {
+        let meant = take_misplaced(&mut arguments, |name| known_as(grants, name));
+        let advice =
+            if meant.is_some() { String::new() } else { format!(" Find one with {search}.") };
+        let failure = Failure::invalid(format!("`{ACTION}` is required.{advice}"));
+        return suggest(failure.with_next(Call::of(search, [])), grants, meant, arguments);
+    };
+    let names: Vec<String> = (catalog.entries.iter())
+        .filter(|entry| entry.effect.access() == access && grants.shows(entry))
+        .map(|entry| catalog.full_name(entry))
+        .collect();
+    let meant = known_as(grants, name)
+        .or_else(|| catalog.named(nearest(name, names.iter().map(String::as_str))?));
+    let name = clip(name, 80);
+    let mut message = format!("There is no {} action `{name}`.", access.as_str());
+    if !names.is_empty() {
+        let closest = by_likeness(&name, names).into_iter().take(5);
+        message += &format!(" The nearest names: {}.", listed(closest, 400));
+    }
+    let query = name.replace(['_', '.'], " ");
+    let failure = Failure::invalid(message).with_next(Call::of(search, [("query", query.into())]));
+    suggest(failure, grants, meant, arguments)
+}
+
+/// An action was asked of the dispatcher of another effect.
+pub(super) fn elsewhere(grants: &Grants, entry: &Entry, arguments: Map<String, Value>) -> Failure {
+    let (catalog, effect) = (grants.catalog, entry.effect);
+    let (name, home) = (catalog.full_name(entry), catalog.home_of(entry));
+    Failure::invalid(format!(
+        "`{name}` has the effect `{effect}`, which this tool does not run. Call it through {home}."
+    ))
+    .with_next(call_of(catalog, entry, arguments))
+}
+
+/// The action with this name, or with this method and path, which search results show first.
+fn known_as<'c>(grants: &Grants<'c>, name: &str) -> Option<&'c Entry> {
+    let by_endpoint = || {
+        let (method, path) = name.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
+        let wanted = format!("{} {path}", method.to_ascii_uppercase());
+        let mut entries = grants.catalog.entries.iter();
+        entries.find(|entry| entry.outline().iter().any(|(endpoint, _)| *endpoint == wanted))
+    };
+    let named = find(grants.catalog, name).map(|(entry, _)| entry);
+    named.or_else(by_endpoint).filter(|entry| grants.shows(entry))
+}
+
+/// Takes out an argument that names an action under another key than `action`.
+fn take_misplaced<'c>(
+    arguments: &mut Map<String, Value>,
+    resolve: impl Fn(&str) -> Option<&'c Entry>,
+) -> Option<&'c Entry> {
+    const KEYS: [&str; 6] = ["operation", "op", "method", "command", "tool", "name"];
+    KEYS.into_iter().find_map(|key| {
+        let entry = resolve(arguments.get(key)?.as_str()?).filter(|it| !it.action().takes(key))?;
+        arguments.shift_remove(key);
+        Some(entry)
+    })
+}
+
+fn suggest(
+    mut failure: Failure,
+    grants: &Grants,
+    meant: Option<&Entry>,
+    arguments: Map<String, Value>,
+) -> Failure {
+    let Some(entry) = meant else { return failure };
+    let home = grants.catalog.home_of(entry);
+    failure.message += &format!(" Did you mean `{}` of {home}?", entry.name);
+    failure.with_next(call_of(grants.catalog, entry, arguments))
+}

@@ -1,0 +1,179 @@
+//! The item that a create made, and the operations that address it, found by their paths.
+
+use serde_json::{Map, Value};
+
+use super::neighbours::{SLOT, slots, steps};
+use crate::Effect;
+use crate::common::json::{is_filler, is_nested, text, types};
+use crate::common::split::words;
+use crate::common::words::plain_name;
+use crate::model::catalog::Target;
+use crate::model::reply::Reply;
+use crate::model::surface::{Argument, Operation, Place};
+
+/// Endings of a path in RPC style, as in `/notes.create` and `/notes.info`.
+const CREATING: [&str; 3] = ["add", "create", "new"];
+const ADDRESSING: [&str; 5] = ["delete", "get", "info", "retrieve", "show"];
+/// Members that wrap a record.
+const WRAPPERS: [&str; 4] = ["data", "item", "record", "result"];
+
+pub(crate) struct Made<'a> {
+    create: Target<'a>,
+    /// Those of the create's request.
+    arguments: &'a Map<String, Value>,
+    /// The steps of the path that was posted to.
+    pub collection: Vec<&'a str>,
+    /// What the reply says of the item.
+    pub record: Value,
+    /// The end of the reply's `Location`, if that lies in the collection.
+    located: Option<Value>,
+}
+
+/// How an operation's path stands to the one that was posted to. The surest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kinship {
+    /// `/notes`, then `/notes/{id}`.
+    Member,
+    /// `/files/{name}` both times.
+    Same,
+    /// `/issues/{index}/comments`, then `/issues/comments/{id}`.
+    Elsewhere,
+}
+
+impl<'a> Made<'a> {
+    pub fn new(create: Target<'a>, arguments: &'a Map<String, Value>, reply: &Reply) -> Self {
+        let mut collection = steps(&create.operation.endpoint.path);
+        collection.pop_if(|last| CREATING.contains(last));
+        let located = reply.header("location").and_then(|location| {
+            let mut segments = location.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/');
+            let id = percent_encoding::percent_decode_str(segments.next()?).decode_utf8().ok()?;
+            (segments.next() == collection.last().copied())
+                .then(|| id.trim_end_matches(".json").into())
+        });
+        let data = crate::result::sample(&reply.body).unwrap_or_default();
+        Self { create, arguments, collection, record: record(data), located }
+    }
+
+    /// The operations of this effect on one such item, the surest first.
+    pub fn operations(&self, effect: Effect) -> Vec<(Kinship, Target<'a>)> {
+        let catalog = self.create.catalog;
+        let mut found = Vec::new();
+        for entry in catalog.entries.iter().filter(|it| it.effect == effect) {
+            for (index, (endpoint, _)) in entry.outline().iter().enumerate() {
+                let (method, path) = endpoint.split_once(' ').unwrap_or_default();
+                let path = steps(path);
+                let deletes = method == "DELETE" || path.last() == Some(&"delete");
+                if let Some(kinship) = self.kinship(&path)
+                    && (deletes || effect == Effect::Read && method != "HEAD")
+                {
+                    let length = std::cmp::Reverse(path.len());
+                    found
+                        .extend(Target::new(catalog, entry, index).map(|it| (kinship, length, it)));
+                }
+            }
+        }
+        found.sort_by_key(|(kinship, length, _)| (*kinship, *length));
+        // Another collection of the same name stands in only for the one that is most like it.
+        let nearest = found.first().map(|(kinship, length, _)| (*kinship, *length));
+        found.retain(|(kinship, length, _)| {
+            *kinship != Kinship::Elsewhere || Some((*kinship, *length)) == nearest
+        });
+        found.into_iter().map(|(kinship, _, target)| (kinship, target)).collect()
+    }
+
+    fn kinship(&self, path: &[&str]) -> Option<Kinship> {
+        let collection = &self.collection[..];
+        if collection.last() == Some(&SLOT) {
+            return (path == collection).then_some(Kinship::Same);
+        }
+        match path.strip_prefix(collection) {
+            Some([last]) if *last == SLOT || ADDRESSING.contains(last) => Some(Kinship::Member),
+            _ => {
+                let mut nouns = path.iter().filter(|step| **step != SLOT);
+                let mut ours = collection.iter();
+                let is_kin = path.last() == Some(&SLOT)
+                    && nouns.clone().next_back() == collection.last()
+                    && nouns.all(|noun| ours.any(|step| step == noun));
+                is_kin.then_some(Kinship::Elsewhere)
+            }
+        }
+    }
+
+    /// The arguments with which `other` addresses the item, if request and reply tell them all.
+    pub fn address(&self, kinship: Kinship, other: &Operation) -> Option<Map<String, Value>> {
+        let create = self.create.operation;
+        let ours = || {
+            let arguments = create.arguments.iter();
+            arguments.filter_map(|it| Some((&it.wire, self.arguments.get(&it.name)?)))
+        };
+        let content = || ours().filter(|(wire, _)| wire.place != Place::Path);
+        let given = |name: &str| Some(ours().find(|(wire, _)| wire.name == name)?.1.clone());
+        // What the request named itself may have been there before: a user who joins a group.
+        let id = text(&self.record["id"]);
+        if kinship == Kinship::Elsewhere && content().any(|(_, value)| text(value) == id) {
+            return None;
+        }
+        let demanded = || other.arguments.iter().filter(|it| it.is_demanded());
+        let key = match steps(&other.endpoint.path).last() {
+            Some(&SLOT) => slots(other).last()?,
+            _ => &demanded().rfind(|it| given(&it.wire.name).is_none())?.wire.name,
+        };
+        let mut arguments = Map::new();
+        for argument in demanded() {
+            let name = argument.wire.name.as_str();
+            let shared = slots(other).zip(slots(create)).find(|(theirs, _)| *theirs == name);
+            let value = match shared.filter(|_| argument.wire.place == Place::Path) {
+                Some((_, slot)) if kinship != Kinship::Elsewhere => given(slot),
+                _ if name == key => {
+                    let chosen = content().find(|(wire, _)| wire.name == name);
+                    self.identifier(argument, chosen.map(|(_, value)| value))
+                }
+                _ => given(name).or_else(|| name_of(&self.record[name])),
+            };
+            arguments.insert(argument.name.clone(), value?);
+        }
+        // A pinned key addresses one item, whichever was made.
+        demanded().any(|it| it.wire.name == key).then_some(arguments)
+    }
+
+    /// The value for the argument that picks the item, which the request may have `chosen`.
+    fn identifier(&self, argument: &Argument, chosen: Option<&Value>) -> Option<Value> {
+        let members = || self.record.as_object().into_iter().flatten();
+        let member = |name: &str| {
+            let (_, value) = members().find(|(known, _)| plain_name(known) == name)?;
+            Some(value.clone()).filter(|it| !is_nested(it) && !is_filler(it))
+        };
+        // `issue_number` is the member of that name, or else `number`.
+        let words = words(&argument.wire.name);
+        let mut endings = (0..words.len()).filter_map(|at| member(&words.get(at..)?.concat()));
+        let is_number = types(&argument.schema).any(|kind| kind == "integer");
+        let usual: &[&str] = match is_number || words.last().is_some_and(|it| it.ends_with("id")) {
+            true => &["number", "id"],
+            false => &["slug", "login", "name", "id"],
+        };
+        let is_bare = !is_nested(&self.record) && !is_filler(&self.record);
+        (self.located.clone())
+            .or_else(|| endings.next())
+            .or_else(|| chosen.cloned())
+            .or_else(|| member("id").filter(|id| id.is_string() && !is_number))
+            .or_else(|| usual.iter().find_map(|name| member(name)))
+            .or_else(|| is_bare.then(|| self.record.clone()))
+    }
+}
+
+/// The record in a reply, out of a wrapper such as `{"data": …}` or `{"ok": true, "note": …}`.
+pub(crate) fn record(mut data: Value) -> Value {
+    let Some(members) = data.as_object_mut().filter(|it| !it.contains_key("id")) else {
+        return data;
+    };
+    let is_small = members.len() <= 2 && !members.contains_key("name");
+    let mut inner = members.iter_mut().filter(|(_, member)| member.is_object());
+    let wrapped = inner.find(|(name, _)| is_small || WRAPPERS.contains(&name.as_str()));
+    wrapped.map(|(_, record)| record.take()).unwrap_or(data)
+}
+
+/// What a path calls a member such as `owner`, which may be a record itself.
+fn name_of(member: &Value) -> Option<Value> {
+    let names = ["login", "slug", "name", "id"].map(|key| &member[key]);
+    [member].into_iter().chain(names).find(|it| !is_nested(it) && !is_filler(it)).cloned()
+}

@@ -1,0 +1,222 @@
+//! Reads a request: what its verb asks for, and which terms of the API its words may stand for.
+
+use std::collections::BTreeMap;
+
+use super::Index;
+use super::entry::Entry;
+use super::lexicon::{self, ASKING, CHANGES, MANY, MAY_UNDO, UNDOES, WRAPPERS};
+use super::terms::{self, Forms, Term, Vocabulary};
+use super::tokens::{Token, tokens};
+use crate::model::surface::Effect;
+
+const MAX_CHARS: usize = 2000;
+
+/// How nearly a term stands for a word that has its stem, or that is half of it, or a synonym.
+const BY_STEM: f32 = 0.9;
+const BY_COMPOUND: f32 = 0.8;
+const BY_SYNONYM: f32 = 0.7;
+const BY_CLIPPING: f32 = 0.6;
+
+/// The weight of a value, such as a quoted title, against a word of the verb's object.
+const VALUE: f32 = 0.15;
+/// The weight of the first phrase after the object, and how much of it each further one keeps.
+const CIRCUMSTANCE: f32 = 0.85;
+const FADING: f32 = 0.85;
+/// The weight of a verb that only asks to read, which the effect says already.
+const BARE_VERB: f32 = 0.3;
+
+pub(super) struct Query {
+    pub words: Vec<Word>,
+    /// The effects that its verb may ask for.
+    pub effects: Option<&'static [Effect]>,
+    pub wants_many: Option<bool>,
+    /// Whether it only names a thing of the API, which is to ask for it.
+    pub is_bare: bool,
+}
+
+pub(super) struct Word {
+    pub senses: Vec<Sense>,
+    pub weight: f32,
+    /// Whether it is the verb or part of the verb's object.
+    pub is_head: bool,
+    pub is_verb: bool,
+    pub is_plural: bool,
+    pub is_value: bool,
+}
+
+/// A term that may stand for a word.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Sense {
+    pub term: Term,
+    pub nearness: f32,
+    pub is_synonym: bool,
+}
+
+impl Query {
+    pub(super) fn parse(text: &str, index: &Index) -> Self {
+        let text: String = text.chars().take(MAX_CHARS).collect();
+        let tokens = tokens(&text, &index.vocabulary);
+        let head = tokens.iter().filter(|it| it.is_head());
+        let head: Vec<&str> = head.map(|it| it.text.as_str()).collect();
+        let is_opening = |it: &&str| !lexicon::is_filler(it) || lexicon::effects_of(it).is_some();
+        let request = head.get(head.iter().position(is_opening).unwrap_or(0)..).unwrap_or_default();
+        let effects = effects(request, index);
+        let verb = request.first().copied().filter(|_| effects.is_some());
+        Self {
+            words: words(&tokens, verb, index),
+            effects,
+            wants_many: wants_many(&head, &text.to_lowercase()),
+            is_bare: effects.is_none() && matches!(request, [word] if index.has_things(word)),
+        }
+    }
+
+    /// Whether the operation goes by its verb. A `DELETE` does not: its path names what it undoes.
+    pub(super) fn has_verb_of(&self, entry: &Entry) -> bool {
+        let mut own =
+            entry.name.first().into_iter().chain(entry.summary.first()).chain(&entry.subject);
+        let verb = self.words.iter().find(|word| word.is_verb);
+        !entry.removes && verb.is_some_and(|verb| own.any(|it| verb.nearness(it) > 0.0))
+    }
+}
+
+impl Word {
+    /// How nearly it means a word of an operation.
+    pub(super) fn nearness(&self, to: &Forms) -> f32 {
+        self.senses_of(to).map(|sense| sense.nearness).fold(0.0, f32::max)
+    }
+
+    /// Whether it is that very word, in any form.
+    pub(super) fn is_form_of(&self, other: &Forms) -> bool {
+        self.senses_of(other).any(|sense| !sense.is_synonym)
+    }
+
+    fn senses_of(&self, other: &Forms) -> impl Iterator<Item = &Sense> {
+        self.senses.iter().filter(|it| it.term == other.singular || it.term == other.stem)
+    }
+}
+
+fn weight(token: &Token) -> f32 {
+    match token.phrase {
+        _ if token.is_value => VALUE,
+        0 if ASKING.has(&token.text) => BARE_VERB,
+        0 => 1.0,
+        phrase => CIRCUMSTANCE * FADING.powi(phrase - 1),
+    }
+}
+
+/// The words that the API knows in some sense, each once.
+fn words(tokens: &[Token], verb: Option<&str>, index: &Index) -> Vec<Word> {
+    let mut words: Vec<Word> = Vec::new();
+    for (at, token) in tokens.iter().enumerate().filter(|(_, it)| !lexicon::is_filler(&it.text)) {
+        // A path may spell "gift card" as `giftcards`.
+        let pairs = tokens.windows(2).take(at + 1).skip(at.saturating_sub(1));
+        let compounds = pairs.map(|pair| pair.iter().map(|it| it.text.as_str()).collect());
+        let is_verb = words.is_empty() && verb == Some(&token.text);
+        let senses = senses(&token.text, is_verb, compounds, &index.vocabulary);
+        for senses in spelled_out(token, index).unwrap_or_else(|| vec![senses]) {
+            if !senses.is_empty() && !words.iter().any(|word| word.senses == senses) {
+                words.push(Word {
+                    senses,
+                    weight: weight(token),
+                    is_head: token.is_head(),
+                    is_verb,
+                    is_value: token.is_value,
+                    is_plural: terms::is_plural(&token.text),
+                });
+            }
+        }
+    }
+    words
+}
+
+fn senses(
+    word: &str,
+    is_verb: bool,
+    compounds: impl Iterator<Item = String>,
+    vocabulary: &Vocabulary,
+) -> Vec<Sense> {
+    let mut senses = Vec::new();
+    let mut offer = |term: Option<Term>, nearness, is_synonym| {
+        senses.extend(term.map(|term| Sense { term, nearness, is_synonym }));
+    };
+    offer(vocabulary.singular_of(word), 1.0, false);
+    offer(vocabulary.stem_of(word), BY_STEM, false);
+    for compound in compounds {
+        offer(vocabulary.singular_of(&compound), BY_COMPOUND, false);
+    }
+    for synonym in lexicon::synonyms(&terms::singular(word)) {
+        offer(vocabulary.singular_of(synonym), BY_SYNONYM, true);
+    }
+    if is_verb {
+        offer(vocabulary.singular_of("list").filter(|_| ASKING.has(word)), BY_SYNONYM, true);
+        offer(unprefixed(word).and_then(|it| vocabulary.stem_of(it)), BY_SYNONYM, true);
+    } else {
+        vocabulary.clippings_of(word).into_iter().for_each(|it| offer(Some(it), BY_CLIPPING, true));
+    }
+    senses
+}
+
+/// The words of the phrase that the API's summaries have most often with these initials, if it is
+/// commoner than the token itself.
+fn spelled_out(token: &Token, index: &Index) -> Option<Vec<Vec<Sense>>> {
+    const FEWEST_USES: usize = 3;
+    let initials: Vec<char> = terms::singular(&token.text).chars().collect();
+    let own_uses =
+        index.vocabulary.singular_of(&token.text).map_or(0, |it| index.postings_of(it).len());
+    let is_word = own_uses > 0 && token.text.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    if token.is_value || is_word || !token.text.is_ascii() || !(2..=3).contains(&initials.len()) {
+        return None;
+    }
+    let mut uses = BTreeMap::<_, usize>::new();
+    let phrases = index.entries.iter().flat_map(|entry| entry.summary.windows(initials.len()));
+    for phrase in phrases.filter(|phrase| phrase.iter().map(|it| &it.initial).eq(&initials)) {
+        *uses.entry(phrase).or_default() += 1;
+    }
+    let usual =
+        uses.into_iter().filter(|it| it.1 >= FEWEST_USES.max(own_uses)).max_by_key(|it| it.1);
+    let sense = |it: &Forms| Sense { term: it.singular, nearness: BY_COMPOUND, is_synonym: false };
+    Some(usual?.0.iter().map(|it| vec![sense(it)]).collect())
+}
+
+/// The verb within `unpin` or `reopen`.
+fn unprefixed(verb: &str) -> Option<&str> {
+    verb.strip_prefix("un").or(verb.strip_prefix("re")).filter(|base| base.len() >= 3)
+}
+
+fn effects(request: &[&str], index: &Index) -> Option<&'static [Effect]> {
+    let (verb, rest) = request.split_first()?;
+    let derived = || {
+        let base = unprefixed(verb).filter(|base| !base.ends_with("ed"))?;
+        let is_verb = match lexicon::effects_of(base) {
+            Some(effects) => effects != [Effect::Read],
+            // Before a plural it is an adjective, as in "unpaid invoices".
+            None => {
+                verb.starts_with("un")
+                    && index.vocabulary.singular_of(base).is_some()
+                    && !rest.iter().any(|it| terms::is_plural(it))
+            }
+        };
+        is_verb.then_some(if verb.starts_with("un") { UNDOES } else { &[Effect::Update] })
+    };
+    // The verbs of reading are few, so any other that takes an object changes something.
+    let takes_object = matches!(rest.first(), Some(&("a" | "an" | "the" | "this")));
+    let undoes = || (MAY_UNDO.has(verb) && !index.has_things(verb)).then_some(UNDOES);
+    (lexicon::effects_of(verb).or_else(derived).or_else(undoes)).or(takes_object.then_some(CHANGES))
+}
+
+fn wants_many(head: &[&str], text: &str) -> Option<bool> {
+    let gives_count = |lead: &str| {
+        let mut rests = text.split(lead).skip(1);
+        rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    if head.iter().take(3).any(|word| MANY.has(word))
+        || lexicon::COUNTING.into_iter().any(gives_count)
+    {
+        return Some(true);
+    }
+    let is_noun = |word: &&str| {
+        !lexicon::is_filler(word) && !WRAPPERS.has(word) && lexicon::effects_of(word).is_none()
+    };
+    let nouns = head.iter().copied().filter(is_noun);
+    nouns.map(terms::is_plural).reduce(|any, this| any || this)
+}

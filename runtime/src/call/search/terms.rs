@@ -1,0 +1,117 @@
+//! Splits prose and identifiers into words, and numbers their forms.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::lexicon;
+use crate::common::split::words;
+
+pub(super) type Term = u32;
+
+/// The stem joins `archived` to `archive`; the singular keeps `dependent` from `dependency`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Forms {
+    pub singular: Term,
+    pub stem: Term,
+    pub initial: char,
+}
+
+#[derive(Default)]
+pub(super) struct Vocabulary {
+    /// None for a word that carries no meaning.
+    words: HashMap<Box<str>, Option<Forms>>,
+    singulars: BTreeMap<Box<str>, Term>,
+    stems: HashMap<Box<str>, Term>,
+}
+
+impl Vocabulary {
+    /// The words of a text that carry meaning.
+    pub(super) fn learn(&mut self, text: &str) -> Vec<Forms> {
+        words(text).into_iter().filter_map(|word| self.learn_word(word)).collect()
+    }
+
+    fn learn_word(&mut self, word: String) -> Option<Forms> {
+        if let Some(forms) = self.words.get(word.as_str()) {
+            return *forms;
+        }
+        let initial = word.chars().next().filter(|_| !lexicon::is_filler(&word));
+        let forms = initial.map(|initial| {
+            let base = singular(&word);
+            let next = (self.singulars.len() + self.stems.len()) as Term;
+            let stem = *self.stems.entry(stem(&base).into()).or_insert(next);
+            let next = (self.singulars.len() + self.stems.len()) as Term;
+            Forms { singular: *self.singulars.entry(base.into()).or_insert(next), stem, initial }
+        });
+        *self.words.entry(word.into()).or_insert(forms)
+    }
+
+    pub(super) fn singular_of(&self, word: &str) -> Option<Term> {
+        self.singulars.get(singular(word).as_str()).copied()
+    }
+
+    pub(super) fn stem_of(&self, word: &str) -> Option<Term> {
+        self.stems.get(stem(&singular(word)).as_str()).copied()
+    }
+
+    /// The words that shorten `word` or that it shortens, as `env` does `environment`.
+    pub(super) fn clippings_of(&self, word: &str) -> Vec<Term> {
+        const SHORTEST: usize = 3;
+        const LEAST_CUT: usize = 4;
+        let word = singular(word);
+        if word.chars().count() < SHORTEST {
+            return Vec::new();
+        }
+        let shorter = (SHORTEST..=word.len().saturating_sub(LEAST_CUT))
+            .filter_map(|end| self.singulars.get(word.get(..end)?));
+        let longer = (self.singulars.range::<str, _>((Bound::Excluded(&*word), Bound::Unbounded)))
+            .map_while(|(long, term)| Some((long.strip_prefix(&word)?, term)))
+            .filter_map(|(cut, term)| (cut.len() >= LEAST_CUT).then_some(term));
+        shorter.chain(longer).copied().collect()
+    }
+}
+
+pub(super) fn is_plural(word: &str) -> bool {
+    singular(word) != word
+}
+
+pub(super) fn singular(word: &str) -> String {
+    const ENDINGS: [(&str, &str); 16] = [
+        ("people", "person"),
+        ("children", "child"),
+        ("indices", "index"),
+        ("movies", "movie"),
+        ("series", "series"),
+        ("aliases", "alias"),
+        ("alias", "alias"),
+        ("tuses", "tus"),
+        ("sses", "ss"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("xes", "x"),
+        ("ies", "y"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("s", ""),
+    ];
+    let mut endings = ENDINGS.iter().filter(|_| word.len() > 2);
+    endings
+        .find_map(|(plural, singular)| Some(format!("{}{singular}", word.strip_suffix(plural)?)))
+        .unwrap_or_else(|| word.to_owned())
+}
+
+/// Outside the Latin script a stem is also cut short, which serves languages that have no stemmer.
+fn stem(word: &str) -> String {
+    const SHORT: usize = 4;
+    let (algorithm, most) = match word.chars().next() {
+        Some('\u{370}'..='\u{3FF}') => (Algorithm::Greek, SHORT),
+        Some('\u{400}'..='\u{52F}') => (Algorithm::Russian, SHORT),
+        // Arabic joins its article to the word.
+        Some('\u{530}'..) => {
+            return word.strip_prefix("ال").unwrap_or(word).chars().take(SHORT).collect();
+        }
+        _ => (Algorithm::English, usize::MAX),
+    };
+    Stemmer::create(algorithm).stem(word).chars().take(most).collect()
+}

@@ -1,0 +1,90 @@
+//! One operation of one action, and the ready calls that reach it.
+
+use serde_json::{Map, Value};
+
+use super::{Catalog, Entry};
+use crate::Call;
+use crate::model::surface::{ACTION, Argument, FIELDS, NESTED, Operation, REPEAT_TOKEN};
+use crate::model::validation::Validators;
+
+/// What joins an action's name to one of its cases, as in `export:csv`.
+pub(crate) const CASE_MARK: char = ':';
+
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'c> {
+    pub catalog: &'c Catalog,
+    pub entry: &'c Entry,
+    pub operation: &'c Operation,
+    index: usize,
+}
+
+/// What a call says to the server rather than to the API.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Extras {
+    pub fields: Vec<String>,
+    pub repeat_token: Option<String>,
+}
+
+impl<'c> Target<'c> {
+    pub fn new(catalog: &'c Catalog, entry: &'c Entry, index: usize) -> Option<Self> {
+        Some(Self { catalog, entry, operation: entry.action().operations.get(index)?, index })
+    }
+
+    pub fn all(catalog: &'c Catalog, entry: &'c Entry) -> impl Iterator<Item = Self> {
+        (0..).map_while(move |index| Self::new(catalog, entry, index))
+    }
+
+    pub fn validators(&self) -> Option<&'c Validators> {
+        self.entry.validators().get(self.index)
+    }
+
+    /// The arguments that a call may give, the required ones first.
+    pub fn open_arguments(&self) -> Vec<&'c Argument> {
+        let mut open: Vec<_> = self.operation.arguments.iter().filter(|it| it.is_open()).collect();
+        open.sort_by_key(|argument| !argument.is_demanded());
+        open
+    }
+
+    /// The name by which `list_capabilities` and the dispatchers find it.
+    pub fn name(&self) -> String {
+        let name = self.catalog.full_name(self.entry);
+        match &self.operation.case {
+            Some(case) => format!("{name}{CASE_MARK}{case}"),
+            None => name,
+        }
+    }
+
+    /// Whether its calls go through a dispatcher, which nests their arguments.
+    pub fn is_nested(&self) -> bool {
+        self.catalog.tool_of(self.entry).is_none()
+    }
+
+    /// The call that runs this operation with these arguments.
+    pub fn call(&self, arguments: Map<String, Value>, extras: &Extras) -> Call {
+        let case = (self.entry.action().by.clone()).zip(self.operation.case.clone());
+        let case = case.map(|(by, case)| (by, case.into()));
+        let arguments = case.into_iter().chain(arguments).collect();
+        let mut call = call_of(self.catalog, self.entry, arguments);
+        if !extras.fields.is_empty() {
+            (call.arguments).insert(FIELDS.into(), extras.fields.clone().into());
+        }
+        if let Some(token) = &extras.repeat_token {
+            (call.arguments).insert(REPEAT_TOKEN.into(), token.clone().into());
+        }
+        call
+    }
+}
+
+/// The call that gives these arguments to an action.
+pub(crate) fn call_of(catalog: &Catalog, entry: &Entry, arguments: Map<String, Value>) -> Call {
+    let action = (ACTION, entry.name.as_ref().into());
+    let home = catalog.home_of(entry);
+    match catalog.tool_of(entry) {
+        None => Call::of(home, [action, (NESTED, arguments.into())]),
+        Some(tool) => {
+            let mut call = Call::of(home, tool.has_selector.then_some(action));
+            call.arguments.extend(arguments);
+            call
+        }
+    }
+}

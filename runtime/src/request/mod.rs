@@ -1,0 +1,242 @@
+//! The form of a request on the wire, as a pure function of an operation and its values.
+//!
+//! Whatever a value holds, it stays in its place: it cannot add a path segment, a parameter, a
+//! header or a part.
+
+mod body;
+mod choice;
+mod multipart;
+mod names;
+mod path;
+mod style;
+#[cfg(test)]
+mod tests;
+mod upload;
+mod values;
+mod xml;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use serde_json::{Map, Value};
+
+use self::body::Payload;
+pub(crate) use self::choice::body_for;
+pub(crate) use self::names::names_within;
+pub(crate) use self::style::escape;
+pub(crate) use self::upload::{UploadFolders, Uploads, is_given_as_file};
+pub use self::values::Request;
+use crate::common::json::whole_float;
+use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Place, Wire};
+use crate::{Code, Failure};
+
+/// Headers that frame or route a message, which only the HTTP client may set.
+const FRAMING_HEADERS: [&str; 5] =
+    ["connection", "content-length", "host", "transfer-encoding", "upgrade"];
+
+/// Gives a request its form on the wire.
+pub(crate) fn encode(
+    operation: &Operation,
+    request: &Request,
+    uploads: &Uploads,
+) -> Result<Encoded, Failure> {
+    let body = body_for(operation, &request.arguments).map_err(|problem| invalid(&problem))?;
+    let inputs = inputs(operation, body, request);
+    let (path, query) = path::expand(&operation.endpoint.path, &inputs)?;
+    let method = &operation.endpoint.method;
+    let mut encoded = Encoded {
+        method: Method::from_bytes(method.as_bytes())
+            .map_err(|_| Failure::new(Code::Rejected, format!("`{method}` is no HTTP method.")))?,
+        headers: HeaderMap::new(),
+        path,
+        query,
+        payload: Payload::new(body, &inputs, uploads)?,
+    };
+    if let Some(accept) = &operation.accept {
+        // A list of media types that is no header value is not worth failing the call for.
+        let accept = HeaderValue::from_str(accept).ok();
+        encoded.headers.extend(accept.map(|value| (ACCEPT, value)));
+    }
+    for input in inputs.iter().filter(|input| !input.value.is_null()) {
+        (encoded.place(input.wire(), &input.value)).map_err(|fault| input.invalid(&fault))?;
+    }
+    for (name, value) in &request.headers {
+        (encoded.set_header(name, value))
+            .map_err(|fault| invalid(&format!("The header `{name}` {fault}.")))?;
+    }
+    Ok(encoded)
+}
+
+/// The escaped path of a request, unless its values do not make one.
+pub(crate) fn path_of(operation: &Operation, request: &Request) -> Option<String> {
+    let inputs = inputs(operation, None, request);
+    path::expand(&operation.endpoint.path, &inputs).ok().map(|(path, _)| path)
+}
+
+/// A request that lacks only its server and credentials.
+#[derive(Clone, Debug)]
+pub(crate) struct Encoded {
+    pub method: Method,
+    pub headers: HeaderMap,
+    path: String,
+    /// Escaped `name=value` pairs.
+    query: Vec<String>,
+    payload: Payload,
+}
+
+impl Encoded {
+    /// The path and query, to follow the server's URL.
+    pub fn target(&self) -> String {
+        if self.query.is_empty() {
+            return self.path.clone();
+        }
+        format!("{}?{}", self.path, self.query.join("&"))
+    }
+
+    /// The body and its content type.
+    pub fn payload(&self) -> Option<(String, Bytes)> {
+        let (content_type, bytes) = self.payload.render()?;
+        // A boundary is ours to name, so only other bodies may be relabelled by a header.
+        let label = (self.headers.get(CONTENT_TYPE))
+            .filter(|_| !self.payload.is_multipart())
+            .and_then(|label| label.to_str().ok());
+        Some((label.map_or(content_type, str::to_owned), bytes))
+    }
+
+    /// Adds a value that the server supplies: a credential or an idempotency key.
+    pub fn supply(&mut self, place: Place, name: &str, value: &str) -> Result<(), Fault> {
+        match place {
+            Place::Header => self.set_header(name, value),
+            // A session cookie must come back exactly as it was issued.
+            Place::Cookie => self.add_cookie(&style::verbatim_cookie(name, value)?),
+            Place::Body | Place::ExtraFields | Place::WholeBody => self.payload.supply(name, value),
+            Place::Query | Place::QueryString => {
+                style::set_pair(&mut self.query, name, value);
+                Ok(())
+            }
+            Place::Path => Err("cannot be sent in the path".into()),
+        }
+    }
+
+    fn place(&mut self, wire: &Wire, value: &Value) -> Result<(), Fault> {
+        match wire.place {
+            Place::Query => self.query.extend(style::query(wire, value)),
+            Place::QueryString => self.query.extend(style::query_string(wire, value)),
+            Place::Header => self.set_header(&wire.name, &style::header(wire, value))?,
+            Place::Cookie => {
+                for cookie in style::cookies(wire, value)? {
+                    self.add_cookie(&cookie)?;
+                }
+            }
+            Place::Path | Place::Body | Place::ExtraFields | Place::WholeBody => {}
+        }
+        Ok(())
+    }
+
+    fn set_header(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        let name = HeaderName::try_from(name).map_err(|_| "has a name that no header may have")?;
+        if name == COOKIE {
+            return self.add_cookie(value);
+        }
+        let value = header_value(value)?;
+        if !FRAMING_HEADERS.contains(&name.as_str()) {
+            self.headers.insert(name, value);
+        }
+        Ok(())
+    }
+
+    fn add_cookie(&mut self, cookie: &str) -> Result<(), Fault> {
+        let all = match self.headers.get(COOKIE) {
+            Some(earlier) => format!("{}; {cookie}", String::from_utf8_lossy(earlier.as_bytes())),
+            None => cookie.to_owned(),
+        };
+        self.headers.insert(COOKIE, header_value(&all)?);
+        Ok(())
+    }
+}
+
+/// What is wrong with a value, worded to follow its name.
+type Fault = String;
+
+/// An argument with its value.
+struct Input<'a> {
+    argument: &'a Argument,
+    value: Value,
+}
+
+impl Input<'_> {
+    fn wire(&self) -> &Wire {
+        &self.argument.wire
+    }
+
+    fn invalid(&self, fault: &str) -> Failure {
+        invalid_argument(self.argument, fault)
+    }
+}
+
+fn inputs<'a>(operation: &'a Operation, body: Option<&Body>, request: &Request) -> Vec<Input<'a>> {
+    let is_sent = |argument: &&Argument| {
+        argument.binding != Binding::Hidden && body.is_none_or(|it| choice::takes(it, argument))
+    };
+    let inputs = operation.arguments.iter().filter(is_sent).filter_map(|argument| {
+        let mut value = request.arguments.get(&argument.name)?.clone();
+        match spelling(body, argument, &value, request) {
+            Some(spelling) => value = spelling.into(),
+            None => drop_zero_fractions(&mut value),
+        }
+        Some(Input { argument, value })
+    });
+    inputs.collect()
+}
+
+/// Notes the decimals that a call gives as strings, before validation makes numbers of them.
+pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)> {
+    (arguments.iter().filter_map(|(name, value)| Some((name, value.as_str()?.trim()))))
+        .filter(|(_, text)| text.contains('.') && text.parse::<f64>().is_ok())
+        .map(|(name, text)| (name.clone(), text.to_owned()))
+        .collect()
+}
+
+/// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
+/// `1.120` is not `1.12`.
+fn spelling<'a>(
+    body: Option<&Body>,
+    argument: &Argument,
+    value: &Value,
+    request: &'a Request,
+) -> Option<&'a str> {
+    let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
+    let is_in_json = argument.wire.media_type.is_some()
+        || (argument.wire.place.is_in_body()
+            && body.is_some_and(|it| it.format == BodyFormat::Json));
+    let is_unchanged = value.as_f64() == text.parse().ok();
+    (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
+}
+
+/// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,
+/// and one that wants a number takes both.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(whole) = whole_float(value) {
+                *value = whole.into();
+            }
+        }
+    }
+}
+
+fn header_value(text: &str) -> Result<HeaderValue, Fault> {
+    HeaderValue::from_bytes(text.as_bytes()).map_err(|_| {
+        "travels in a header, so it cannot hold line breaks or control characters".into()
+    })
+}
+
+fn invalid_argument(argument: &Argument, fault: &str) -> Failure {
+    invalid(&format!("`{}` {fault}.", argument.name))
+}
+
+fn invalid(problem: &str) -> Failure {
+    Failure::invalid(format!("{problem} Nothing was sent."))
+}

@@ -1,0 +1,131 @@
+//! Path templates, filled so that no value can reach another endpoint.
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use super::{Input, invalid, style};
+use crate::Failure;
+use crate::model::surface::Place;
+
+/// What the literal text of a template cannot keep. Its own `%` escapes stand.
+const LITERAL: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'"').add(b'<').add(b'>');
+
+/// Returns the path, and the pairs of a `?query` in the template.
+pub(super) fn expand(template: &str, inputs: &[Input]) -> Result<(String, Vec<String>), Failure> {
+    // Specs add a fragment to tell apart operations that share a path. It is never sent.
+    let template = template.split('#').next().unwrap_or_default();
+    let (path, query) = split_query(template);
+    let path = segments(path.strip_prefix('/').unwrap_or(path))
+        .map(|segment| Ok(format!("/{}", fill_segment(segment, inputs)?)))
+        .collect::<Result<_, Failure>>()?;
+    let pairs = (query.split('&')).filter_map(|pair| fill_pair(pair, inputs)).collect();
+    Ok((path, pairs))
+}
+
+/// Splits off a literal `?query`, and drops a URI template's `{?a,b}`, whose names are parameters.
+fn split_query(template: &str) -> (&str, &str) {
+    match template.split_once('?') {
+        Some((path, query)) => path.strip_suffix('{').map_or((path, query), |path| (path, "")),
+        None => (template, ""),
+    }
+}
+
+/// Splits at the slashes outside braces.
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    let mut in_braces = false;
+    path.split(move |c| {
+        in_braces = c == '{' || (in_braces && c != '}');
+        c == '/' && !in_braces
+    })
+}
+
+fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
+    let mut filled = String::new();
+    let mut last = None;
+    for piece in pieces(segment) {
+        match piece {
+            Piece::Literal(text) => filled.extend(utf8_percent_encode(text, LITERAL)),
+            Piece::Variable(name) => {
+                let input = find(inputs, Place::Path, name)
+                    .ok_or_else(|| invalid(&format!("The path needs a value for `{name}`.")))?;
+                let value = style::path(input.wire(), &input.value);
+                if value.is_empty() {
+                    return Err(input.invalid("is part of the path, so it cannot be empty"));
+                }
+                if climbs(&value) {
+                    return Err(input.invalid(DOTS));
+                }
+                filled.push_str(&value);
+                last = Some(input);
+            }
+        }
+    }
+    match last {
+        Some(input) if filled.split('/').any(str::is_empty) => {
+            Err(input
+                .invalid("is part of the path, so it cannot start or end with `/`, or hold `//`"))
+        }
+        Some(input) if climbs(&filled) || filled.split('/').any(is_dots) => {
+            Err(input.invalid(DOTS))
+        }
+        _ => Ok(filled),
+    }
+}
+
+const DOTS: &str = "is part of the path, so it cannot be `.` or `..`, or hold them between slashes";
+
+/// Whether text names a parent folder even to a server or proxy that decodes before it routes.
+fn climbs(escaped: &str) -> bool {
+    let decoded = percent_decode_str(escaped).decode_utf8_lossy();
+    (decoded.split(['/', '\\'])).any(|step| step.split(';').next() == Some(".."))
+}
+
+fn is_dots(segment: &str) -> bool {
+    matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | "..")
+}
+
+/// A pair of the template's query, unless a parameter takes its place or its variable has no value.
+fn fill_pair(pair: &str, inputs: &[Input]) -> Option<String> {
+    let name = pair.split('=').next()?;
+    if pair.is_empty() || find(inputs, Place::Query, name).is_some() {
+        return None;
+    }
+    pieces(pair)
+        .map(|piece| match piece {
+            Piece::Literal(text) => Some(utf8_percent_encode(text, LITERAL).to_string()),
+            Piece::Variable(name) => {
+                let input = find(inputs, Place::Path, name)?;
+                Some(style::path(input.wire(), &input.value))
+            }
+        })
+        .collect()
+}
+
+fn find<'a>(inputs: &'a [Input], place: Place, name: &str) -> Option<&'a Input<'a>> {
+    let named = |name: &str| {
+        let fits = |input: &&Input| input.wire().place == place && input.wire().name == name;
+        inputs.iter().filter(fits).find(|input| !input.value.is_null())
+    };
+    // `{+path}`, `{path*}`, `{name=files/*}` and `{file:path}` mark a value that may hold slashes.
+    named(name).or_else(|| named(name.split(['=', ':']).next()?.trim_matches(['+', '*'])))
+}
+
+enum Piece<'a> {
+    Literal(&'a str),
+    Variable(&'a str),
+}
+
+fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
+    std::iter::from_fn(move || {
+        let (piece, after) = match rest.strip_prefix('{').and_then(|open| open.split_once('}')) {
+            Some((name, after)) => (Piece::Variable(name), after),
+            None if rest.is_empty() => return None,
+            None => {
+                let brace = rest.match_indices('{').map(|(at, _)| at).find(|&at| at > 0);
+                let (text, after) = rest.split_at(brace.unwrap_or(rest.len()));
+                (Piece::Literal(text), after)
+            }
+        };
+        rest = after;
+        Some(piece)
+    })
+}

@@ -1,0 +1,66 @@
+//! Finds the list that a result is about: the result itself, or one that it wraps.
+
+use super::compact::Node;
+use crate::common::words::plain_name;
+
+const MAX_DEPTH: usize = 3;
+/// Names that mark the list even inside an object with an identity of its own.
+const LIST_NAMES: [&str; 9] =
+    ["data", "edges", "entries", "entry", "hits", "records", "results", "value", "values"];
+/// Names of lists that stand beside the one that was asked for.
+const ASIDES: [&str; 8] =
+    ["errors", "facets", "included", "includes", "link", "links", "schemas", "warnings"];
+
+pub(super) struct List<'a> {
+    /// The keys that lead to it; none for a bare one.
+    pub keys: Vec<String>,
+    pub node: Node<'a>,
+}
+
+impl<'a> List<'a> {
+    /// Takes the path that the map states if a list is there, and otherwise the largest list.
+    pub fn find(data: Node<'a>, stated: Option<&str>) -> Option<Self> {
+        let stated = stated.and_then(|path| {
+            let node = data.at(path).filter(|node| node.is_list())?;
+            Some(Self { keys: path.split('.').map(str::to_owned).collect(), node })
+        });
+        stated.or_else(|| Self::largest(data, MAX_DEPTH))
+    }
+
+    /// Whether it has a name that pages give their lists.
+    pub fn has_usual_name(&self) -> bool {
+        let name = self.keys.last().map(|key| plain_name(key)).unwrap_or_default();
+        name == "items" || LIST_NAMES.contains(&&*name)
+    }
+
+    fn largest(value: Node<'a>, depth: usize) -> Option<Self> {
+        if value.is_list() {
+            return Some(Self { keys: Vec::new(), node: value });
+        }
+        let depth = depth.checked_sub(1)?;
+        let (mut is_item, mut any, mut named) = (false, None::<Self>, None::<Self>);
+        for member in value.members() {
+            let key = member.key();
+            is_item |= matches!(&*key, "id" | "gid" | "uuid" | "sha");
+            if !member.value.is_nested() {
+                continue;
+            }
+            let name = plain_name(&key);
+            let is_named = LIST_NAMES.contains(&&*name);
+            if !ASIDES.contains(&&*name)
+                && (is_named || !is_item)
+                && let Some(mut list) = Self::largest(member.value, depth)
+            {
+                list.keys.insert(0, key.into_owned());
+                let best = if is_named { &mut named } else { &mut any };
+                *best = Self::larger(best.take(), Some(list));
+            }
+        }
+        // The labels of an issue are not what a call for that issue is about.
+        Self::larger(named, any.filter(|_| !is_item))
+    }
+
+    fn larger(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        second.into_iter().chain(first).max_by_key(|list| list.node.size())
+    }
+}

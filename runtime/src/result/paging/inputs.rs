@@ -1,0 +1,94 @@
+//! What a call may give, looked up by the names that paging parameters have.
+
+use serde_json::{Map, Value};
+
+use super::names::POSITIONS;
+use super::nested::Member;
+use crate::Request;
+use crate::common::json::{self, text};
+use crate::common::words::plain_name;
+use crate::model::surface::{Argument, Operation, Place};
+
+/// The open arguments, with the paging members of an object in place of the object.
+pub(super) struct Inputs<'a>(Vec<Input<'a>>);
+
+struct Input<'a> {
+    argument: &'a Argument,
+    /// The API's name for it, in its plain form.
+    name: String,
+    given: Option<&'a Value>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(operation: &'a Operation, members: &'a [Member], request: &'a Request) -> Self {
+        let outer = (operation.arguments.iter())
+            .filter(|it| it.is_open() && !members.iter().any(|member| member.is_inside(it)))
+            .map(|argument| (argument, request.arguments.get(&argument.name)));
+        let inner = members.iter().map(|member| (&member.argument, member.given.as_ref()));
+        let inputs = outer.chain(inner).map(|(argument, given)| Input {
+            argument,
+            name: plain_name(&argument.wire.name),
+            given: given.filter(|value| !value.is_null()),
+        });
+        Self(inputs.collect())
+    }
+
+    pub fn find(&self, test: impl Fn(&Argument) -> bool) -> Option<&'a Argument> {
+        self.0.iter().map(|input| input.argument).find(|argument| test(argument))
+    }
+
+    /// The argument with the earliest of these names, or else such a member of one.
+    pub fn named(&self, names: &[&str]) -> Option<&'a Argument> {
+        let ranked = (self.0.iter().filter(|it| it.argument.wire.place != Place::Path))
+            .filter_map(|it| Some((names.iter().position(|name| *name == it.name)?, it.argument)));
+        ranked
+            .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
+            .map(|(_, argument)| argument)
+    }
+
+    pub fn have_any(&self, kinds: &[&[&str]]) -> bool {
+        kinds.iter().any(|names| self.named(names).is_some())
+    }
+
+    pub fn given(&self, argument: &Argument) -> Option<&'a Value> {
+        self.0.iter().find(|input| input.argument.name == argument.name)?.given
+    }
+
+    /// Whether the call asks for a certain place in the list.
+    pub fn are_positioned(&self) -> bool {
+        let arguments = POSITIONS.map(|names| self.named(names));
+        arguments.into_iter().flatten().any(|argument| self.given(argument).is_some())
+    }
+
+    pub fn has_value(&self, argument: &Argument, value: &Value) -> bool {
+        self.given(argument).is_some_and(|given| text(given) == text(value))
+    }
+
+    /// Sets an argument to a value in its own type, unless it has that value already.
+    pub fn change(&self, argument: &Argument, value: &Value) -> Option<Map<String, Value>> {
+        if self.has_value(argument, value) {
+            return None;
+        }
+        let parsed =
+            || serde_json::from_str::<Value>(value.as_str().filter(|it| it.len() < 64)?).ok();
+        let typed = kinds(argument).find_map(|kind| match kind {
+            "integer" | "number" => parsed().or(Some(value.clone())).filter(Value::is_number),
+            "boolean" => parsed().or(Some(value.clone())).filter(Value::is_boolean),
+            "string" => (!json::is_nested(value)).then(|| text(value).into()),
+            _ => json::is_nested(value).then(|| value.clone()),
+        });
+        let value = typed.or_else(|| kind(argument).is_empty().then(|| value.clone()))?;
+        Some(Map::from_iter([(argument.name.clone(), value)]))
+    }
+}
+
+/// The JSON type of an argument, looking past a null alternative.
+pub(super) fn kind(argument: &Argument) -> &str {
+    kinds(argument).next().unwrap_or_default()
+}
+
+fn kinds(argument: &Argument) -> impl Iterator<Item = &str> {
+    let schema = &argument.schema;
+    let types = std::iter::once(schema).chain(json::branches(schema)).flat_map(json::types);
+    types.filter(|name| *name != "null")
+}

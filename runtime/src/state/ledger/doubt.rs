@@ -1,0 +1,121 @@
+//! Whether a finished write still holds, so that replaying its success would be true.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+
+use super::related;
+use super::write::Write;
+use crate::Effect;
+use crate::model::reply::Reply;
+use crate::state::store::{Entry, State, StoreError};
+
+/// After this, someone else may well have undone a write that no read can vouch for.
+const HOLDS_UNCHECKED: Duration = Duration::from_secs(60);
+const MOST_CHANGES_WEIGHED: u16 = 1000;
+
+/// The ways to learn what became of the item that a write made.
+#[derive(Default)]
+pub(crate) struct Item {
+    /// The ledger's key for this caller's deletion of it.
+    pub deletion: Option<String>,
+    /// Reads it when awaited.
+    pub presence: Option<BoxFuture<'static, Presence>>,
+    /// Whether a later write to the same path only makes another item.
+    pub is_one_of_many: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    There,
+    Gone,
+    /// The read failed, and might not next time.
+    Unreadable,
+    /// The read is not allowed, or its answer proves nothing.
+    Unproven,
+}
+
+pub(super) enum Standing {
+    Holds,
+    /// This caller deleted what it made.
+    Deleted,
+    InDoubt(Doubt),
+}
+
+pub(super) enum Doubt {
+    Foreign,
+    Question,
+    Gone,
+    Unreadable,
+    Aged,
+    Overruled,
+    Changed(String),
+    ManyChanges,
+}
+
+impl Write<'_> {
+    /// A call that `overlapped` the write is as fresh as it is, unless a read shows otherwise.
+    pub(super) async fn standing(
+        &self,
+        entry: &Entry,
+        reply: &Reply,
+        overlapped: bool,
+    ) -> Result<Standing, StoreError> {
+        if entry.is_foreign {
+            return Ok(Standing::InDoubt(Doubt::Foreign));
+        }
+        if self.intent.operation.repeats.may_be_question && reply.status != 201 && !overlapped {
+            return Ok(Standing::InDoubt(Doubt::Question));
+        }
+        let item = (self.item)(reply);
+        if let Some(key) = &item.deletion
+            && let Some(deletion) = self.ledger.store.latest(key).await?
+            && matches!(deletion.state, State::Done(_))
+            && deletion.started > entry.started
+        {
+            return Ok(Standing::Deleted);
+        }
+        let presence = match item.presence {
+            Some(read) => read.await,
+            None => Presence::Unproven,
+        };
+        let doubt = match presence {
+            Presence::There => None,
+            Presence::Gone => Some(Doubt::Gone),
+            Presence::Unreadable => Some(Doubt::Unreadable),
+            Presence::Unproven if overlapped => None,
+            Presence::Unproven => self.doubt_unchecked(entry, reply, item.is_one_of_many).await?,
+        };
+        Ok(doubt.map_or(Standing::Holds, Standing::InDoubt))
+    }
+
+    /// What the ledger alone knows that may have undone the write.
+    async fn doubt_unchecked(
+        &self,
+        entry: &Entry,
+        reply: &Reply,
+        is_one_of_many: bool,
+    ) -> Result<Option<Doubt>, StoreError> {
+        let (store, owner) = (&self.ledger.store, self.intent.owner);
+        let effect = self.intent.operation.effect;
+        // A hand-written tool that failed halfway goes on after the writes that it had made.
+        let resumes = !entry.job.is_empty() && entry.job == self.intent.job;
+        if entry.age > HOLDS_UNCHECKED && (!resumes || effect == Effect::Update) {
+            return Ok(Some(Doubt::Aged));
+        }
+        if !resumes && !is_one_of_many && store.is_written_over(owner, entry).await? {
+            return Ok(Some(Doubt::Overruled));
+        }
+        // What undoes a removal is an addition: unfollow, follow, unfollow.
+        let with_creations = effect == Effect::Delete;
+        let changes =
+            store.changed_since(owner, entry, with_creations, MOST_CHANGES_WEIGHED).await?;
+        if changes.len() >= MOST_CHANGES_WEIGHED.into() {
+            return Ok(Some(Doubt::ManyChanges));
+        }
+        let body = String::from_utf8_lossy(&reply.body);
+        let mentioned = [&self.identity.values, &*body, reply.header("location").unwrap_or("")];
+        let may_undo = |later: &String| related::may_undo(later, &self.resource, &mentioned);
+        Ok(changes.into_iter().find(may_undo).map(Doubt::Changed))
+    }
+}

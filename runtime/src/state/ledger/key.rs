@@ -1,0 +1,131 @@
+//! Which writes are the same: the canonical form of a request, and the key derived from it.
+//!
+//! Servers of different ages must agree on a key, so the canonical form never changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use serde_json::{Number, Value};
+
+use super::Intent;
+use crate::common::ids::digest;
+use crate::state::store::{Lookup, Owner, Seal};
+
+/// Parts of the names of headers that prove or trace a request, and do not say what it does.
+const INCIDENTAL_HEADERS: [&str; 13] = [
+    "api-key",
+    "apikey",
+    "authorization",
+    "correlation",
+    "cookie",
+    "date",
+    "nonce",
+    "request-id",
+    "secret",
+    "signature",
+    "timestamp",
+    "token",
+    "trace",
+];
+
+/// A decimal with more digits may share its float, and so its key, with another.
+const EXACT_DIGITS: usize = 15;
+
+pub(super) struct Identity {
+    /// What the ledger files the write under.
+    pub key: String,
+    /// The digest of the request. Only an explicit key can meet a different one.
+    pub request: String,
+    /// The canonical text of the values.
+    pub values: String,
+    /// Opens the outcome, for the same request with the same API credentials.
+    pub seal: Seal,
+}
+
+impl Identity {
+    pub fn of(intent: &Intent<'_>) -> Self {
+        let (owner, base_url) = (&intent.owner.id, intent.base_url.trim_end_matches('/'));
+        let values = values(intent);
+        let request = digest(&[base_url, &intent.operation.endpoint.to_string(), &values]);
+        let key = match intent.explicit_key {
+            Some(given) => digest(&[owner, base_url, given]),
+            None => digest(&[owner, &request]),
+        };
+        let mut facts = vec![intent.account, base_url, &values];
+        facts.extend(long_decimals(intent));
+        Self { key, request, seal: Seal::of(&facts), values }
+    }
+
+    pub fn lookup<'a>(&'a self, owner: &'a Owner) -> Lookup<'a> {
+        Lookup { key: &self.key, request: &self.request, owner, seal: &self.seal }
+    }
+}
+
+/// One line a value, by its name on the wire, since the model's name for it may change.
+fn values(intent: &Intent<'_>) -> String {
+    let mut lines = BTreeMap::<_, String>::new();
+    for (name, value) in intent.arguments {
+        let declared = (intent.operation.arguments.iter()).find(|argument| argument.name == *name);
+        let place = declared.map_or_else(|| format!("argument:{name}"), |known| known.wire.key());
+        write_canonical(lines.entry(place).or_default(), value);
+    }
+    for (name, value) in &intent.request.headers {
+        let name = name.to_ascii_lowercase();
+        if !is_incidental(&name) {
+            lines.insert(format!("hook:{name}"), quoted(value));
+        }
+    }
+    lines.iter().fold(String::new(), |mut text, (place, value)| {
+        let _ = writeln!(text, "{}={value}", quoted(place));
+        text
+    })
+}
+
+fn long_decimals<'a>(intent: &Intent<'a>) -> BTreeSet<&'a str> {
+    let spellings = intent.request.spellings.iter().map(|(_, text)| text.as_str());
+    spellings.filter(|text| text.matches(char::is_numeric).count() > EXACT_DIGITS).collect()
+}
+
+fn is_incidental(header: &str) -> bool {
+    let words = format!("-{header}");
+    (INCIDENTAL_HEADERS.iter()).any(|part| words.contains(&format!("-{part}")))
+}
+
+/// JSON with sorted keys and plain decimals. Its depth is bounded by the parser's.
+fn write_canonical(text: &mut String, value: &Value) {
+    match value {
+        Value::Number(number) => text.push_str(&decimal(number)),
+        Value::Array(items) => {
+            text.push('[');
+            for item in items {
+                write_canonical(text, item);
+                text.push(',');
+            }
+            text.push(']');
+        }
+        Value::Object(fields) => {
+            text.push('{');
+            for (name, field) in fields.iter().collect::<BTreeMap<_, _>>() {
+                text.push_str(&quoted(name));
+                text.push(':');
+                write_canonical(text, field);
+                text.push(',');
+            }
+            text.push('}');
+        }
+        other => text.push_str(&other.to_string()),
+    }
+}
+
+/// Integers never pass through a float, and floats print with no exponent or trailing zero.
+fn decimal(number: &Number) -> String {
+    match number.as_f64().filter(|_| number.is_f64()) {
+        Some(0.0) => "0".into(),
+        Some(float) => float.to_string(),
+        None => number.to_string(),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}

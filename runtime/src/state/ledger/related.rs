@@ -1,0 +1,159 @@
+//! Whether one write may have undone another, judged by their paths. In doubt, it may have.
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::Value;
+
+use super::Intent;
+use crate::common::split::words;
+use crate::model::surface::{Argument, Binding, Place};
+
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'{').add(b'}').add(b'%');
+const LONGEST_ID: usize = 200;
+/// Ids that stand for some other id.
+const ALIASES: [&str; 6] = ["me", "self", "current", "default", "latest", "primary"];
+/// What a path calls a value that grants access, in the singular.
+const SECRETS: [&str; 9] =
+    ["code", "credential", "invitation", "invite", "key", "password", "secret", "session", "token"];
+const SHORTEST_SECRET: usize = 12;
+/// Stands for a value that is not stored, and so may be any.
+const WITHHELD: &str = "*";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Segment<'a> {
+    Word(&'a str),
+    Id(&'a str),
+}
+
+/// The path that a write addresses, with its ids kept in braces: `/orders/{o1}/cancel`.
+pub(super) fn resource(intent: &Intent<'_>) -> String {
+    let mut path = intent.operation.endpoint.path.clone();
+    for argument in &intent.operation.arguments {
+        let given = intent.request.arguments.get(&argument.name);
+        if let (Place::Path, Some(value)) = (argument.wire.place, given) {
+            let id = match value {
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            let is_secret = is_secret(&intent.operation.endpoint.path, argument, &id);
+            let id: String =
+                if is_secret { WITHHELD.into() } else { id.chars().take(LONGEST_ID).collect() };
+            // The mark keeps an id from being taken for the next parameter's name.
+            let filled = format!("{{\0{}}}", utf8_percent_encode(&id, ESCAPED));
+            path = path.replace(&format!("{{{}}}", argument.wire.name), &filled);
+        }
+    }
+    path.replace('\0', "")
+}
+
+/// Whether the operator pinned it from the environment, or the path calls it a secret: by the
+/// parameter's name, or by the segment before it.
+fn is_secret(template: &str, argument: &Argument, value: &str) -> bool {
+    let name = &argument.wire.name;
+    let before = template.split(&format!("{{{name}}}")).next().unwrap_or_default();
+    let segment = before.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let names_a_secret = |word: &String| SECRETS.contains(&word.trim_end_matches('s'));
+    matches!(argument.binding, Binding::PinEnv(_))
+        || value.len() >= SHORTEST_SECRET
+            && words(&format!("{segment} {name}")).iter().any(names_a_secret)
+}
+
+/// Whether a change to `later` may have undone the write to `earlier`, whose request and reply
+/// hold the texts `mentioned`.
+pub(super) fn may_undo(later: &str, earlier: &str, mentioned: &[&str]) -> bool {
+    let (later, earlier) = (segments(later), segments(earlier));
+    let (mut later, mut earlier) = (later.as_slice(), earlier.as_slice());
+    let mut within_one_item = false;
+    while let ([left, later_rest @ ..], [right, earlier_rest @ ..]) = (later, earlier) {
+        match (left, right) {
+            (Segment::Id(left), Segment::Id(right)) if are_distinct(left, right) => return false,
+            (Segment::Id(_), Segment::Id(_)) => within_one_item = true,
+            (Segment::Word(_), Segment::Word(_)) if left == right => {}
+            (Segment::Word(_), Segment::Word(_)) if !within_one_item => {
+                return !are_separate_collections(later, earlier, mentioned);
+            }
+            _ => return true,
+        }
+        (later, earlier) = (later_rest, earlier_rest);
+    }
+    // One path leads to the other.
+    true
+}
+
+fn segments(path: &str) -> Vec<Segment<'_>> {
+    let parts = path.split('/').flat_map(|part| part.split_inclusive('}'));
+    parts
+        .flat_map(|part| match part.split_once('{') {
+            Some((word, id)) => [Segment::Word(word), Segment::Id(id.trim_end_matches('}'))],
+            None => [Segment::Word(part), Segment::Word("")],
+        })
+        .filter(|segment| *segment != Segment::Word(""))
+        .collect()
+}
+
+/// A number and a name may be one item, as may `me` and anyone, or a list and its member.
+fn are_distinct(left: &str, right: &str) -> bool {
+    let is_number = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
+    let is_vague = |id: &str| ALIASES.contains(&id) || id.contains([',', '*', '[']);
+    !left.eq_ignore_ascii_case(right)
+        && is_number(left) == is_number(right)
+        && !is_vague(left)
+        && !is_vague(right)
+}
+
+/// Whether the change is to a named item of one collection, and the write to another collection
+/// and silent about that item.
+fn are_separate_collections(later: &[Segment], earlier: &[Segment], mentioned: &[&str]) -> bool {
+    let is_mentioned =
+        |id: &str| id.contains('%') || mentioned.iter().any(|text| text.contains(id));
+    let names_an_item = |path: &[Segment]| path.iter().any(|part| matches!(part, Segment::Id(_)));
+    let is_collection = matches!(earlier, [Segment::Word(noun)] if noun.ends_with('s'));
+    let touches = |segment: &Segment| match segment {
+        Segment::Id(id) => is_mentioned(id),
+        Segment::Word(word) => earlier.iter().any(|other| share_a_stem(word, *other)),
+    };
+    names_an_item(later) && (is_collection || names_an_item(earlier)) && !later.iter().any(touches)
+}
+
+fn share_a_stem(word: &str, other: Segment) -> bool {
+    let stem = |word: &str| word.trim_end_matches('s').to_ascii_lowercase();
+    matches!(other, Segment::Word(other)
+        if stem(word).contains(&stem(other)) || stem(other).contains(&stem(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_undo;
+
+    #[test]
+    fn in_doubt_it_is_related() {
+        for (earlier, later) in [
+            ("/orders", "/orders/{o1}"),
+            ("/orders/{o1}", "/orders/{O1}"),
+            ("/orders/{o1}/close", "/orders/{o1}/reopen"),
+            ("/orders/{o1}:close", "/orders/{o1}:reopen"),
+            ("/orders/{o1}/notes", "/orders"),
+            ("/issues/{1}/comments", "/issues/comments/{5}"),
+            ("/user/repos", "/repos/{ann}/{site}"),
+            ("/users/{ann}", "/users/{42}"),
+            ("/users/{me}", "/users/{ann}"),
+            ("/chat.postMessage", "/chat.delete"),
+            ("/charges", "/refunds"),
+            ("/signup", "/users/{7}"),
+            ("/checkouts", "/orders/{mentioned}"),
+        ] {
+            assert!(may_undo(later, earlier, &["is mentioned"]), "{earlier} then {later}");
+        }
+    }
+
+    #[test]
+    fn other_items_and_other_collections_are_not() {
+        for (earlier, later) in [
+            ("/orders/{o1}", "/orders/{o2}"),
+            ("/repos/{ann}/{site}/issues", "/repos/{ann}/{blog}"),
+            ("/v1/charges", "/v1/orders/{o1}"),
+            ("/users/{7}/keys", "/orders/{o1}/cancel"),
+        ] {
+            assert!(!may_undo(later, earlier, &["ch_1"]), "{earlier} then {later}");
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! One write on its way through the ledger: claim it and send it, or follow whoever has.
+
+use std::time::{Duration, Instant};
+
+use super::decide::{Decision, Question, decide, refusal_settles};
+use super::doubt::{Item, Standing};
+use super::key::Identity;
+use super::{DONE_WINDOW, Intent, Ledger, UNKNOWN_WINDOW, Verdict, related, wording};
+use crate::common::ids::random_id;
+use crate::model::reply::{Delivery, Reply};
+use crate::state::store::{Attempt, Claim, Entry, Outcome, State, StoreError};
+use crate::{Code, Effect};
+
+/// How long past the timeout a sender has to record its outcome.
+const LEASE_GRACE: Duration = Duration::from_secs(1);
+/// How long an API is taken to know an idempotency key. Some forget one after six minutes.
+const KEY_WINDOW: Duration = Duration::from_secs(5 * 60);
+const SHORTEST_POLL: Duration = Duration::from_millis(2);
+const LONGEST_POLL: Duration = Duration::from_millis(100);
+const RESEND_PAUSE: Duration = Duration::from_millis(100);
+
+pub(super) struct Write<'a> {
+    pub ledger: &'a Ledger,
+    pub intent: Intent<'a>,
+    pub identity: Identity,
+    pub resource: String,
+    pub item: &'a (dyn Fn(&Reply) -> Item + Sync),
+    converges: bool,
+    began: Instant,
+}
+
+/// Whose move it is.
+enum Turn {
+    Send(Attempt),
+    /// Send an attempt of unknown outcome again, under the API's own key.
+    Resend(Attempt),
+    Answer(Verdict),
+    /// Another call has the attempt with this id in hand.
+    Await(String),
+    /// Another call was quicker to repeat the attempt with this id, or to make the first if empty.
+    Lost(String),
+}
+
+impl<'a> Write<'a> {
+    pub fn new(
+        ledger: &'a Ledger,
+        intent: Intent<'a>,
+        item: &'a (dyn Fn(&Reply) -> Item + Sync),
+    ) -> Self {
+        Self {
+            ledger,
+            identity: Identity::of(&intent),
+            resource: related::resource(&intent),
+            converges: intent.converges(),
+            intent,
+            item,
+            began: Instant::now(),
+        }
+    }
+
+    /// Fails only before anything has been sent.
+    pub async fn run<F>(&self, send: impl Fn(Option<String>) -> F) -> Result<Verdict, StoreError>
+    where
+        F: Future<Output = Delivery>,
+    {
+        let deliver =
+            |attempt: &Attempt| send(Some(attempt.api_key.clone()).filter(|key| !key.is_empty()));
+        let (attempt, delivery) = match self.take_turn().await? {
+            Turn::Answer(verdict) => return Ok(verdict),
+            Turn::Await(_) | Turn::Lost(_) => return Ok(Verdict::Failed(wording::in_progress())),
+            Turn::Resend(attempt) => {
+                let delivery = as_resent(deliver(&attempt).await);
+                (attempt, delivery)
+            }
+            Turn::Send(mut attempt) => {
+                let mut delivery = deliver(&attempt).await;
+                if matches!(delivery, Delivery::Unclear(_)) && self.renew(&mut attempt).await {
+                    delivery = as_resent(deliver(&attempt).await);
+                }
+                (attempt, delivery)
+            }
+        };
+        Ok(self.conclude(attempt, delivery).await)
+    }
+
+    /// Waits for other calls until the timeout.
+    async fn take_turn(&self) -> Result<Turn, StoreError> {
+        // Most writes are new, and cost one statement. A token means that this one is not.
+        let Intent { repeat_token, explicit_key, owner, .. } = self.intent;
+        let needs_history = if self.converges { explicit_key } else { repeat_token }.is_some();
+        if !needs_history && let turn @ Turn::Send(_) = self.claim("").await? {
+            return Ok(turn);
+        }
+
+        let (write, mut token) = (self.identity.lookup(owner), repeat_token.map(str::to_owned));
+        let (mut awaited, mut pause) = (None, SHORTEST_POLL);
+        loop {
+            let (request, awaited_id) = (write.request, awaited.as_deref());
+            let question = Question { request, token: token.as_deref(), awaited: awaited_id };
+            let history = self.ledger.store.history(&write, question.token, awaited_id).await?;
+            let turn = match decide(&history, &question) {
+                Decision::Conflict => Turn::Answer(Verdict::Failed(wording::conflict())),
+                _ if self.converges => self.claim("").await?,
+                Decision::Attempt { repeats } => self.claim(repeats).await?,
+                Decision::Follow(entry) => {
+                    self.follow(entry, awaited_id == Some(&entry.attempt.id)).await?
+                }
+            };
+            match turn {
+                Turn::Await(id) if !self.is_overdue() => awaited = Some(id),
+                Turn::Lost(id) if !self.is_overdue() => token = Some(id),
+                turn => return Ok(turn),
+            }
+            tokio::time::sleep(pause).await;
+            pause = LONGEST_POLL.min(pause * 2);
+        }
+    }
+
+    /// What an existing attempt means for this call.
+    async fn follow(&self, entry: &Entry, overlapped: bool) -> Result<Turn, StoreError> {
+        let token = entry.attempt.id.clone();
+        let verdict = match &entry.state {
+            State::InFlight => return Ok(Turn::Await(token)),
+            // An API knows an idempotency key only within one account.
+            State::Unknown(_) if entry.is_foreign => {
+                Verdict::Unknown { failure: wording::unknown_under_another_key(), token }
+            }
+            State::Unknown(_) if self.can_resend(&entry.attempt, entry.since_started) => {
+                let taken = self.take_over(&entry.attempt).await?;
+                return Ok(taken.map_or(Turn::Await(token), Turn::Resend));
+            }
+            State::Unknown(cause) => {
+                Verdict::Unknown { failure: wording::unknown(cause.as_ref()), token }
+            }
+            State::Refused(Some(status), failure) => {
+                Verdict::Refused { status: *status, failure: failure.clone() }
+            }
+            State::Refused(None, failure) => Verdict::Failed(failure.clone()),
+            State::Done(reply) => {
+                let reply = reply.clone().unwrap_or_else(wording::missing_reply);
+                // A program's own key says outright that this is the same write.
+                let standing = match self.intent.explicit_key {
+                    Some(_) => Standing::Holds,
+                    None => self.standing(entry, &reply, overlapped).await?,
+                };
+                match standing {
+                    Standing::Holds => {
+                        Verdict::Replayed { reply, note: wording::replayed(entry.age), token }
+                    }
+                    Standing::Deleted => return self.claim(&token).await,
+                    Standing::InDoubt(doubt) => {
+                        let failure = wording::possible_duplicate(&doubt, entry.age);
+                        Verdict::PossibleDuplicate { failure, first: reply, token }
+                    }
+                }
+            }
+        };
+        Ok(Turn::Answer(verdict))
+    }
+
+    async fn claim(&self, repeats: &str) -> Result<Turn, StoreError> {
+        let operation = self.intent.operation;
+        let id = random_id();
+        let attempt = Attempt {
+            key: self.identity.key.clone(),
+            // Posing as its own repeat, a convergent write meets no other in the store.
+            repeats: if self.converges { &id } else { repeats }.to_owned(),
+            api_key: (operation.repeats.idempotency_key.as_ref())
+                .map_or_else(String::new, |_| uuid()),
+            holder: id.clone(),
+            id,
+        };
+        let lifetime = match self.converges {
+            true => self.done_window(),
+            false => (operation.repeats.unknown_window).map_or(UNKNOWN_WINDOW, Duration::from_secs),
+        };
+        let claim = Claim {
+            attempt: &attempt,
+            request: &self.identity.request,
+            owner: self.intent.owner,
+            service: &self.ledger.service,
+            operation: &operation.endpoint.to_string(),
+            resource: &self.resource,
+            effect: operation.effect,
+            job: self.intent.job,
+            seal: &self.identity.seal,
+            lease: self.lease(),
+            lifetime,
+        };
+        let claimed = self.ledger.store.claim(&claim).await.inspect_err(|error| {
+            if error.in_doubt {
+                let unsent = Outcome::refused(None, &wording::never_left());
+                self.ledger.recorder.record_later(&attempt, unsent);
+            }
+        })?;
+        Ok(if claimed { Turn::Send(attempt) } else { Turn::Lost(repeats.into()) })
+    }
+
+    async fn take_over(&self, attempt: &Attempt) -> Result<Option<Attempt>, StoreError> {
+        let holder = random_id();
+        let taken = self.ledger.store.take_over(attempt, &holder, self.lease()).await?;
+        Ok(taken.then(|| Attempt { holder, ..attempt.clone() }))
+    }
+
+    /// Renews the lease, if sending once more within this call could settle an unclear answer.
+    async fn renew(&self, attempt: &mut Attempt) -> bool {
+        if !self.can_resend(attempt, self.began.elapsed()) || self.converges || self.is_overdue() {
+            return false;
+        }
+        tokio::time::sleep(RESEND_PAUSE).await;
+        let renewed = self.take_over(attempt).await.ok().flatten();
+        renewed.map(|renewed| *attempt = renewed).is_some()
+    }
+
+    async fn conclude(&self, attempt: Attempt, delivery: Delivery) -> Verdict {
+        let outcome = match &delivery {
+            Delivery::Done(reply) => {
+                let replayable = Some(reply).filter(|_| !self.converges);
+                Outcome::done(replayable, self.done_window())
+            }
+            Delivery::Refused { status, failure } => Outcome::refused(Some(*status), failure),
+            Delivery::NotSent(failure) => Outcome::refused(None, failure),
+            Delivery::Unclear(failure) => Outcome::unknown(failure),
+        };
+        self.ledger.recorder.record(&attempt, outcome.sealed(&self.identity.seal)).await;
+        let unknown =
+            |cause| Verdict::Unknown { failure: wording::unknown(Some(&cause)), token: attempt.id };
+        match delivery {
+            Delivery::Done(reply) => Verdict::Done(reply),
+            Delivery::Refused { status, failure } => match self.earlier_cause(status).await {
+                Some(Entry { state: State::Unknown(_), .. }) if failure.code == Code::Conflict => {
+                    unknown(failure)
+                }
+                Some(earlier) => {
+                    let is_gone = self.intent.operation.effect == Effect::Delete
+                        && failure.code == Code::NotFound;
+                    let failure = wording::sent_earlier(failure, &earlier, is_gone);
+                    Verdict::Refused { status, failure }
+                }
+                None => Verdict::Refused { status, failure },
+            },
+            Delivery::NotSent(failure) => Verdict::Failed(failure),
+            // A conflict that the write's own first sending may have caused would only come again.
+            Delivery::Unclear(cause) if self.converges && cause.code != Code::Conflict => {
+                Verdict::Failed(wording::unclear_but_harmless(cause))
+            }
+            Delivery::Unclear(cause) => unknown(cause),
+        }
+    }
+
+    /// An earlier sending of this write, if the refusal is one that its effect could bring about.
+    async fn earlier_cause(&self, status: u16) -> Option<Entry> {
+        let may_be_caused = matches!(status, 404 | 409 | 410 | 412);
+        let key = may_be_caused.then_some(&self.identity.key)?;
+        self.ledger.store.latest(key).await.ok()?
+    }
+
+    /// Whether the API will still know the key of an attempt of this age when it arrives. The
+    /// attempt may come from a server with another map, which knew of a key where we do not.
+    fn can_resend(&self, attempt: &Attempt, age: Duration) -> bool {
+        let repeats = &self.intent.operation.repeats;
+        let window = repeats.key_window.map_or(KEY_WINDOW, Duration::from_secs);
+        let on_arrival = age.saturating_add(self.ledger.timeout.min(window / 2));
+        !attempt.api_key.is_empty() && repeats.idempotency_key.is_some() && on_arrival < window
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.began.elapsed() >= self.ledger.timeout
+    }
+
+    fn lease(&self) -> Duration {
+        self.ledger.timeout.saturating_add(LEASE_GRACE)
+    }
+
+    fn done_window(&self) -> Duration {
+        (self.intent.operation.repeats.done_window).map_or(DONE_WINDOW, Duration::from_secs)
+    }
+}
+
+/// A second sending that fails leaves the first as unclear as it was.
+fn as_resent(delivery: Delivery) -> Delivery {
+    match delivery {
+        Delivery::Refused { status, failure } if !refusal_settles(status, &failure) => {
+            Delivery::Unclear(failure)
+        }
+        Delivery::NotSent(failure) => Delivery::Unclear(failure),
+        settled => settled,
+    }
+}
+
+/// A version 4 UUID, the one form of key that every API accepts.
+fn uuid() -> String {
+    let mut digits = random_id().into_bytes().into_iter().map(char::from);
+    ("xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx".chars())
+        .filter_map(|mark| if mark == 'x' { digits.next() } else { Some(mark) })
+        .collect()
+}

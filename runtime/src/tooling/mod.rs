@@ -1,0 +1,170 @@
+//! What the generator needs of the runtime. None of it is a stable interface.
+
+#[cfg(feature = "source")]
+pub mod source;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+pub use crate::call::routing::{Route, routes};
+pub use crate::call::settings::ServerArgs;
+pub use crate::common::ids::hex;
+pub use crate::common::json::one_or_many;
+pub use crate::common::media::essence;
+pub use crate::common::words::shortened;
+pub use crate::state::ledger::{LedgerArgs, command as ledger};
+
+use crate::call::capabilities::Capabilities;
+use crate::call::hooks::Installed;
+use crate::call::pipeline::{Circumstances, Engine, Stop, error_envelope};
+use crate::call::policy::Grants;
+use crate::call::routing::{self, Destination, Picked};
+use crate::call::{arguments, search};
+use crate::model::catalog::Catalog;
+use crate::model::schemas::Schemas;
+use crate::model::surface::{Action, Definitions, Endpoint, Listing, Surface};
+use crate::{Call, Caller, Code, Effect, Failure};
+
+/// Runs a surface as a generated binary would, without hooks.
+pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
+    crate::run::serve(surface.into(), Installed::default(), &args)
+}
+
+/// To be called before an HTTPS client is made.
+pub fn install_cryptography() {
+    crate::common::tls::provider();
+}
+
+/// Says where calls would lead. It sends nothing and opens nothing.
+pub struct Router {
+    catalog: Catalog,
+    capabilities: Capabilities,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Resolution {
+    UnknownTool,
+    /// The result of `list_capabilities`.
+    Answered(Value),
+    /// A call of `continue_result`.
+    Continuation,
+    /// `answer` is the error that a model would get.
+    Invalid {
+        operation: Option<Endpoint>,
+        answer: Value,
+    },
+    /// `arguments` are normalised, and without defaults and pins.
+    Valid {
+        operation: Endpoint,
+        effect: Effect,
+        arguments: Map<String, Value>,
+    },
+}
+
+impl Router {
+    pub fn new(surface: Surface) -> Self {
+        Self { catalog: surface.into(), capabilities: Capabilities::default() }
+    }
+
+    pub fn resolve(&self, call: &Call) -> Resolution {
+        let grants = Grants::unrestricted(&self.catalog);
+        let resolved =
+            routing::route(&grants, call.clone()).and_then(|destination| match destination {
+                Destination::Action(picked) => self.validate(picked),
+                Destination::Search(arguments) => {
+                    (self.capabilities.answer(&grants, arguments)).map(Resolution::Answered)
+                }
+                Destination::Continue(_) => Ok(Resolution::Continuation),
+                Destination::UnknownTool => Ok(Resolution::UnknownTool),
+            });
+        resolved.unwrap_or_else(|failure| Resolution::Invalid {
+            operation: None,
+            answer: error_envelope(&failure),
+        })
+    }
+
+    fn validate(&self, picked: Picked) -> Result<Resolution, Failure> {
+        let (target, given) = picked.choose(&self.catalog)?;
+        let operation = target.operation.endpoint.clone();
+        Ok(match arguments::check(&target, given, &|_| true) {
+            Ok(checked) => Resolution::Valid {
+                operation,
+                effect: target.operation.effect,
+                arguments: checked.given,
+            },
+            Err(failure) => {
+                Resolution::Invalid { operation: Some(operation), answer: error_envelope(&failure) }
+            }
+        })
+    }
+}
+
+/// The ranking of `list_capabilities`, over any actions.
+pub struct Ranker(search::Index);
+
+impl Ranker {
+    pub fn new(actions: impl IntoIterator<Item = Action>) -> Self {
+        let mut index = search::Index::builder();
+        let schemas = Schemas::from(Definitions::new());
+        actions.into_iter().for_each(|it| index.add(None, &it, &schemas));
+        Self(index.finish())
+    }
+
+    /// The position of the action that answers `query` best, if any shares a word with it.
+    pub fn best(&self, query: &str) -> Option<usize> {
+        self.0.rank(query).first().map(|hit| hit.action)
+    }
+}
+
+/// A server in this process, called as the local user by a client that cannot confirm.
+pub struct Session {
+    engine: Arc<Engine>,
+    caller: Arc<Caller>,
+}
+
+/// The envelope of a result or an error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub is_error: bool,
+    pub body: Value,
+}
+
+impl Session {
+    pub fn open(surface: Surface, args: &ServerArgs) -> Result<Self, String> {
+        let engine = Engine::new(surface.into(), Installed::default(), args)?;
+        Ok(Self { engine, caller: Arc::new(Caller::local()) })
+    }
+
+    pub fn tools(&self) -> Vec<Listing> {
+        self.engine.grants(&self.caller).listings()
+    }
+
+    /// None for an unknown tool.
+    pub async fn call(&self, call: Call) -> Option<Outcome> {
+        self.run(call, Circumstances::default()).await
+    }
+
+    /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
+    pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
+        let circumstances = Circumstances { dry_run: true, ..Circumstances::default() };
+        self.run(call, circumstances).await
+    }
+
+    /// Waits until every write has its outcome recorded.
+    pub async fn close(&self) {
+        self.engine.drain().await;
+    }
+
+    async fn run(&self, call: Call, circumstances: Circumstances) -> Option<Outcome> {
+        let context = self.engine.context(Arc::clone(&self.caller));
+        let (is_error, body) = match self.engine.run(context, call, circumstances).await {
+            Ok(answer) => (false, answer.envelope),
+            Err(Stop::Failed(failure)) => (true, error_envelope(&failure)),
+            Err(Stop::UnknownTool) => return None,
+            Err(_) => (true, error_envelope(&Failure::new(Code::Rejected, "The server failed."))),
+        };
+        Some(Outcome { is_error, body })
+    }
+}

@@ -1,0 +1,155 @@
+//! Who is calling, and with which credential the API is called for them.
+
+mod cache;
+mod exchange;
+mod issuer;
+mod jwt;
+mod keys;
+mod kind;
+mod signatures;
+mod tokens;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderName};
+
+use super::refusal::Refusal;
+use crate::Caller;
+use crate::call::settings::HttpArgs;
+use crate::common::ids::digest;
+use crate::model::caller::ANONYMOUS;
+use exchange::Exchange;
+use issuer::Issuer;
+use jwt::Verifier;
+use tokens::Tokens;
+
+pub(super) struct Identity {
+    verifier: Option<Verifier>,
+    tokens: Option<Tokens>,
+    api_token_header: Option<HeaderName>,
+    exchange: Option<Exchange>,
+}
+
+pub(super) struct Visitor {
+    pub caller: Caller,
+    pub proof: Proof,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Proof {
+    None,
+    Static,
+    Jwt,
+}
+
+pub(super) enum Denial {
+    NoToken,
+    BadToken(&'static str),
+    /// The fault is on our side, or the issuer's.
+    CannotTell(String),
+}
+
+impl Identity {
+    pub fn new(args: &HttpArgs, ca_file: Option<&Path>) -> Result<Self, String> {
+        if args.api_token_header == Some(AUTHORIZATION) {
+            return Err(
+                "--api-token-header cannot be Authorization: a token for this server never \
+                        goes to the API. Name another header, such as X-Api-Token"
+                    .into(),
+            );
+        }
+        let mut identity = Self {
+            verifier: None,
+            tokens: args.tokens.as_deref().map(Tokens::open).transpose()?,
+            api_token_header: args.api_token_header.clone(),
+            exchange: None,
+        };
+        if let Some(issuer) = &args.issuer {
+            let audience = args.audience.as_deref().filter(|audience| !audience.is_empty());
+            let audience = audience.ok_or("--issuer needs --audience")?;
+            let issuer = Arc::new(Issuer::new(issuer, ca_file)?);
+            identity.exchange = Exchange::new(args, &issuer)?;
+            identity.verifier = Some(Verifier::new(issuer, audience, args.jwks_url.clone()));
+        }
+        Ok(identity)
+    }
+
+    /// The issuer and the audience of access tokens.
+    pub fn authority(&self) -> Option<(&str, &str)> {
+        self.verifier.as_ref().map(Verifier::authority)
+    }
+
+    pub async fn ready(&self) -> Result<(), String> {
+        if let Some(verifier) = &self.verifier {
+            verifier.ready().await?;
+        }
+        self.tokens.as_ref().map_or(Ok(()), Tokens::ready)
+    }
+
+    pub async fn authenticate(&self, headers: &HeaderMap) -> Result<Visitor, Denial> {
+        if self.verifier.is_none() && self.tokens.is_none() {
+            return Ok(self.anonymous(headers));
+        }
+        let token = bearer(headers).ok_or(Denial::NoToken)?;
+        let listed = self.tokens.as_ref().map_or(Ok(None), |tokens| tokens.find(token));
+        let (caller, proof) = match (listed, &self.verifier) {
+            (Ok(Some(caller)), _) => (caller, Proof::Static),
+            (_, Some(verifier)) => (verifier.verify(token).await?, Proof::Jwt),
+            (Ok(None), None) => return Err(Denial::BadToken("The token is not known.")),
+            (Err(fault), None) => return Err(Denial::CannotTell(fault)),
+        };
+        Ok(Visitor { caller, proof })
+    }
+
+    /// Gives a caller their own credential for the API. Where callers are meant to have one, the
+    /// server's never stands in for it.
+    pub async fn equip(&self, visitor: &mut Visitor, headers: &HeaderMap) -> Result<(), Refusal> {
+        let own = bearer(headers);
+        let token = match (&self.exchange, &self.api_token_header) {
+            (Some(exchange), _) => exchange.token_for(own.unwrap_or_default()).await?,
+            (None, Some(name)) => self.api_token(headers).map(str::to_owned).ok_or_else(|| {
+                Refusal::bad_request(format!(
+                    "Send your credential for the API in the header {name}."
+                ))
+            })?,
+            (None, None) => return Ok(()),
+        };
+        if own.is_some() && own == token.split(' ').next_back() {
+            return Err(Refusal::forbidden("A token for this server is never sent to the API."));
+        }
+        visitor.caller.api_token = Some(token);
+        Ok(())
+    }
+
+    /// Leaves nothing for a log further on to show.
+    pub fn remove_credentials(&self, headers: &mut HeaderMap) {
+        for name in self.api_token_header.iter().chain([&AUTHORIZATION]) {
+            headers.remove(name);
+        }
+    }
+
+    /// People who bring their own credential for the API must not share entries and pages.
+    fn anonymous(&self, headers: &HeaderMap) -> Visitor {
+        let account = self.api_token(headers).map(|token| format!(":{}", digest(&[token])));
+        let caller = Caller {
+            issuer: ANONYMOUS.to_owned() + &account.unwrap_or_default(),
+            subject: ANONYMOUS.into(),
+            scopes: Some(Vec::new()),
+            ..Caller::default()
+        };
+        let proof = Proof::None;
+        Visitor { caller, proof }
+    }
+
+    fn api_token<'a>(&self, headers: &'a HeaderMap) -> Option<&'a str> {
+        let value = headers.get(self.api_token_header.as_ref()?)?.to_str().ok()?;
+        Some(value).filter(|value| !value.is_empty())
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}

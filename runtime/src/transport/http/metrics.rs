@@ -1,0 +1,81 @@
+//! Prometheus metrics. No label holds anything that a caller chose, so their number is bounded.
+
+use http::StatusCode;
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Registry, Unit};
+
+use crate::call::pipeline::Engine;
+
+pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labels = Vec<(&'static str, String)>;
+
+pub(super) struct Metrics {
+    registry: Registry,
+    responses: Family<Labels, Counter>,
+    in_flight: Gauge,
+    sessions: Gauge,
+}
+
+impl Metrics {
+    pub fn observing(engine: &Engine) -> Self {
+        let calls = Family::<Labels, Counter>::default();
+        let durations = Family::<Labels, Histogram>::new_with_constructor(|| {
+            Histogram::new(exponential_buckets(0.001, 2.0, 17))
+        });
+        let mut metrics = Self {
+            registry: Registry::with_prefix("toolfold"),
+            responses: Family::default(),
+            in_flight: Gauge::default(),
+            sessions: Gauge::default(),
+        };
+        let registry = &mut metrics.registry;
+        registry.register("calls", "Tool calls", calls.clone());
+        registry.register_with_unit(
+            "call_duration",
+            "Time to answer",
+            Unit::Seconds,
+            durations.clone(),
+        );
+        registry.register("http_responses", "Responses of /mcp", metrics.responses.clone());
+        registry.register(
+            "requests_in_flight",
+            "Requests being worked on",
+            metrics.in_flight.clone(),
+        );
+        registry.register("sessions", "Open sessions", metrics.sessions.clone());
+
+        engine.observe(move |record| {
+            let effect = record.effect.map_or("", |effect| effect.as_str());
+            let mut labels = vec![("effect", effect.to_owned())];
+            durations.get_or_create(&labels).observe(record.duration.as_secs_f64());
+            labels.extend([
+                ("tool", record.tool.clone()),
+                ("action", record.action.clone().unwrap_or_default()),
+                ("decision", record.decision.to_owned()),
+                ("outcome", record.outcome.to_owned()),
+                ("replayed", record.replayed.to_string()),
+            ]);
+            calls.get_or_create(&labels).inc();
+        });
+        metrics
+    }
+
+    pub fn count_response(&self, status: StatusCode) {
+        let labels = vec![("status", status.as_str().to_owned())];
+        self.responses.get_or_create(&labels).inc();
+    }
+
+    pub fn render(&self, in_flight: usize, sessions: usize) -> String {
+        self.in_flight.set(in_flight.try_into().unwrap_or(i64::MAX));
+        self.sessions.set(sessions.try_into().unwrap_or(i64::MAX));
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = encode(&mut text, &self.registry);
+        text
+    }
+}

@@ -1,0 +1,7 @@
+//! How a call arrives: the protocol, over standard streams or HTTP, and who the caller is.
+
+#[cfg(feature = "http")]
+pub(crate) mod http;
+mod mcp;
+mod signals;
+pub(crate) mod stdio;
