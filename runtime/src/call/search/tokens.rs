@@ -1,7 +1,8 @@
 //! Splits a request into phrases, and tells its words from the values that it quotes.
 
 use super::lexicon::{self, IDIOMS, JOINTS, WRAPPERS};
-use super::terms::{self, Vocabulary};
+use super::terms::Vocabulary;
+use crate::common::split::words;
 
 /// Whatever follows is detail, and bounds the work that one query can ask for.
 const MAX_WORDS: usize = 64;
@@ -29,7 +30,7 @@ pub(super) fn tokens(text: &str, vocabulary: &Vocabulary) -> Vec<Token> {
     let (mut phrase, mut subjects) = (0, 0);
     for (piece, is_quoted) in pieces(text) {
         let is_value = is_quoted || is_literal(piece, vocabulary);
-        for text in crate::common::split::words(piece) {
+        for text in words(piece) {
             // The first word is the verb, so the object has begun with the second.
             if !is_value && (JOINTS.has(&text) || text == "the") && subjects > 1 {
                 phrase += 1;
@@ -68,7 +69,5 @@ fn is_literal(piece: &str, vocabulary: &Vocabulary) -> bool {
             && (word.starts_with(char::is_numeric) || vocabulary.singular_of(word).is_none())
     };
     let is_address = piece.contains("://") || piece.contains('@');
-    is_address
-        || (!piece.starts_with('/')
-            && crate::common::split::words(piece).iter().any(is_unknown_code))
+    is_address || (!piece.starts_with('/') && words(piece).iter().any(is_unknown_code))
 }
