@@ -16,6 +16,6 @@ pub fn run(source: &SourceArgs) -> Result<Status> {
         let inputs: Map<_, _> = inputs.map(|(input, it)| (input.wire.key(), json!(it))).collect();
         json!({"operation": operation.endpoint, "features": features, "inputs": inputs})
     });
-    term::out(&json!(rows.collect::<Vec<_>>()).to_string())?;
+    term::out(json!(rows.collect::<Vec<_>>()).to_string())?;
     Ok(Status::Fine)
 }
