@@ -2,9 +2,8 @@
 
 use toolfold_runtime::surface::Effect;
 
-use super::verbs::Verb;
 use super::wording::Wording;
-use super::{Lexicon, Segment, is_plural, plural, segments, singular, words};
+use super::{Lexicon, Segment, Verb, is_plural, plural, segments, singular, words};
 use crate::api::Operation;
 use crate::text::prose::head;
 
@@ -13,7 +12,7 @@ static IRREVERSIBLE: Lexicon = Lexicon::new("cancellation eviction refund revers
 /// Things that come into being by being asked for.
 static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket token");
 /// Collections that are posted to in order to act on something else.
-static DEEDS: Lexicon = Lexicon::new("action operation transition");
+static COMMANDS: Lexicon = Lexicon::new("action operation transition");
 /// What a GET may do without changing anything, though a POST of that name would.
 static HARMLESS_IN_A_GET: Lexicon = Lexicon::new(
     "archive build connect convert export generate link ping pull record report request resolve test translate verify",
@@ -195,7 +194,9 @@ impl<'a> Clues<'a> {
         }
         let effect = match self.gravest(lead) {
             Effect::Update if self.is_collection() && ASSOCIATING.has(&lead.word) => Effect::Create,
-            Effect::Create if self.has_parameter && self.ends_in(&DEEDS) && lead.word != "add" => {
+            Effect::Create
+                if self.has_parameter && self.ends_in(&COMMANDS) && lead.word != "add" =>
+            {
                 Effect::Update
             }
             effect => effect,
@@ -276,7 +277,7 @@ impl<'a> Clues<'a> {
         let Wording { path, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         match lead.word.as_str() {
-            // `Returns the new order` describes the reply, and not the deed.
+            // `Returns the new order` describes the reply, and not what is done.
             "return" => {
                 path_agrees
                     || self.operation.response.is_list

@@ -2,8 +2,7 @@
 
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::verbs::Verb;
-use super::{Lexicon, Segment, plural, segments, words};
+use super::{Lexicon, Segment, Verb, plural, segments, words};
 use crate::api::Operation;
 use crate::text::prose::head;
 
@@ -82,7 +81,6 @@ fn opening(prose: &str) -> Vec<String> {
     let phrasal = match found.first().map(String::as_str) {
         Some("log" | "logs" | "sign" | "signs") if has("out") => "logout",
         Some("log" | "logs" | "sign" | "signs") if has("in") || has("into") => "signin",
-        Some("kick" | "kicks") if found.get(1).is_some_and(|word| word == "off") => "start",
         _ => return found,
     };
     found.insert(0, phrasal.to_owned());

@@ -345,7 +345,7 @@ fn keeps_the_core_resident_and_names_the_rest_in_full() {
         &map,
         &[
             ("GET /projects/{id}", "read_projects.get"),
-            ("DELETE /admin/hooks/{id}", "delete_admin_hook"),
+            ("GET /admin/hooks/{id}", "get_admin_hook"),
             ("GET /admin/secrets", "list_admin_secrets"),
             ("GET /projects/{project}/summary", "get_project_summary"),
         ],

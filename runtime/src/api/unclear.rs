@@ -1,6 +1,6 @@
 //! Replies that look like a clear answer to a write, and are none.
 
-use crate::common::split::words;
+use crate::common::english::words;
 use crate::common::words::plain_name;
 use crate::model::reply::Reply;
 use crate::{Code, Failure};

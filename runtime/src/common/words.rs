@@ -42,11 +42,6 @@ pub(crate) fn plain_name(name: &str) -> String {
     (name.chars().filter(|letter| letter.is_alphanumeric())).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether a word is in a list that has spaces between its words, whatever its case.
-pub(crate) fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
 /// Items with commas between them, ending in a count of those that `room` bytes cannot hold.
 pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, room: usize) -> String {
     let mut items = items.into_iter();

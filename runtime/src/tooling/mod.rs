@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 pub use crate::call::routing::{Route, routes};
 pub use crate::call::settings::ServerArgs;
+pub use crate::common::english;
 pub use crate::common::ids::hex;
 pub use crate::common::json::one_or_many;
 pub use crate::common::media::essence;

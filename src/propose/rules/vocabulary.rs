@@ -48,7 +48,7 @@ pub(super) fn nouns_in(name: &str) -> Vec<String> {
 /// Whether a segment picks some of the things before it, as `latest` and `top_rated` do.
 pub(super) fn is_adjective(segment: &str) -> bool {
     static ADJECTIVES: Lexicon = Lexicon::new(
-        "active current default ephemeral following latest new next pending popular previous private public random recent remote similar trending upcoming",
+        "active current default ephemeral following latest new next pending popular previous private public random recent remote similar upcoming",
     );
     ADJECTIVES.has(segment)
         || segment.len() > 5 && segment.ends_with("ed") && !segment.ends_with("eed")

@@ -6,20 +6,24 @@ use serde_json::Value;
 use super::{Passage, Prepared};
 use crate::call::arguments;
 use crate::call::routing::{Kinship, Made, record};
+use crate::common::english::{Lexicon, words};
 use crate::common::json::{is_blank, text};
-use crate::common::split::words;
-use crate::common::words::{has, plain_name};
+use crate::common::words::plain_name;
 use crate::model::catalog::Extras;
 use crate::model::reply::Reply;
 use crate::state::ledger::{Intent, Item, Presence};
 use crate::{Code, Effect, Failure, Request};
 
 /// Collections in which only the latest item counts, so that an earlier one's presence says nothing.
-const OVERRULING: &str = "actions approvals assignments commands decisions deployments ratings \
-    reviews state states status statuses transitions votes";
+static OVERRULING: Lexicon = Lexicon::new(
+    "actions approvals assignments commands decisions deployments ratings \
+    reviews state states status statuses transitions votes",
+);
 /// What an API that keeps a removed item says of it, as a member's name or as its status.
-const REMOVED: &str = "archived canceled cancelled deleted deleting intrash removed revoked \
-    terminated trashed voided";
+static REMOVED: Lexicon = Lexicon::new(
+    "archived canceled cancelled deleted deleting intrash removed revoked \
+    terminated trashed voided",
+);
 
 impl Passage<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
@@ -31,7 +35,7 @@ impl Passage<'_> {
         }
         let made = Made::new(prepared.target, &prepared.request.arguments, reply);
         let overrules = made.collection.last().and_then(|it| words(it).pop());
-        let overrules = overrules.is_some_and(|noun| has(OVERRULING, &noun));
+        let overrules = overrules.is_some_and(|noun| OVERRULING.has(&noun));
         let operations = |effect| {
             let operations = made.operations(effect).into_iter();
             operations.filter(move |(kinship, _)| !is_final || *kinship == Kinship::Member)
@@ -88,12 +92,12 @@ fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
 
 fn is_removed(record: &Value) -> bool {
     record.as_object().into_iter().flatten().any(|(name, value)| match plain_name(name).as_str() {
-        "state" | "status" => has(REMOVED, &plain_name(&text(value))),
+        "state" | "status" => REMOVED.has(&plain_name(&text(value))),
         name => {
             let name = name.trim_start_matches("is").trim_end_matches("at");
             // Some APIs write a time that is not set as the start of their calendar.
             let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
-            has(REMOVED, name) && !is_blank(value) && value != false && !is_unset
+            REMOVED.has(name) && !is_blank(value) && value != false && !is_unset
         }
     })
 }

@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::neighbours::{SLOT, slots, steps};
 use crate::Effect;
+use crate::common::english::words;
 use crate::common::json::{is_filler, is_nested, text, types};
-use crate::common::split::words;
 use crate::common::words::plain_name;
 use crate::model::catalog::Target;
 use crate::model::reply::Reply;

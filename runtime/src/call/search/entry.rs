@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Hit;
 use super::terms::{self, Forms, Term, Vocabulary};
+use crate::common::english::is_plural;
 use crate::common::json::branches;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Action, Effect, Operation, reference};
@@ -138,8 +139,8 @@ impl Source<'_> {
     }
 
     fn is_many(&self, subject: &str) -> Option<bool> {
-        let last = crate::common::split::words(subject);
-        let opening = crate::common::split::words(self.summary()).into_iter().take(1);
+        let last = terms::words(subject);
+        let opening = terms::words(self.summary()).into_iter().take(1);
         let says_list = |word: &str| matches!(word, "list" | "lists" | "search" | "searches");
         let is_bulk = last.iter().any(|word| matches!(&**word, "all" | "bulk" | "batch"));
         if is_bulk || opening.chain(last.first().cloned()).any(|word| says_list(&word)) {
@@ -149,7 +150,7 @@ impl Source<'_> {
         } else if ends_in_variable(&self.operation.endpoint.path) {
             Some(false)
         } else {
-            last.last().is_some_and(|word| terms::is_plural(word)).then_some(true)
+            last.last().is_some_and(|word| is_plural(word)).then_some(true)
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What search knows of English and of the way APIs name things. Nothing here is about one API.
 
+use crate::common::english::{Lexicon, Verb};
 use crate::model::surface::Effect::{self, Create, Delete, Read, Update};
 
 /// Groups of words for one thing.
@@ -82,20 +83,22 @@ pub(super) const IDIOMS: [(&str, &str); 5] = [
 pub(super) const COUNTING: [&str; 5] = ["first ", "last ", "top ", "up to ", "at most "];
 
 /// Verbs that ask to read and say no more.
-pub(super) const ASKING: Words = Words("get retrieve fetch show return obtain give display");
+pub(super) static ASKING: Lexicon =
+    Lexicon::new("get retrieve fetch show return obtain give display");
 
-pub(super) const MANY: Words = Words("list all every search browse enumerate which");
+pub(super) static MANY: Lexicon = Lexicon::new("list all every search browse enumerate which");
 
 /// Words that speak of an answer rather than name its subject: "details of the order".
-pub(super) const WRAPPERS: Words = Words("list information info detail details record data");
+pub(super) static WRAPPERS: Lexicon =
+    Lexicon::new("list information info detail details record data");
 
-/// Words that end the object of a request and start its circumstances.
-pub(super) const JOINTS: Words = Words(
+/// Words that end the object of a request and start a further phrase.
+pub(super) static JOINTS: Lexicon = Lexicon::new(
     "for from in into on to of with by at as that where whose using within under across named \
      called titled",
 );
 
-const FILLERS: Words = Words(
+static FILLERS: Lexicon = Lexicon::new(
     "a an the and or is are was be been it its this these those their s i we you your can do \
      does has have will should would please want need about what which who how if all",
 );
@@ -104,53 +107,43 @@ const FILLERS: Words = Words(
 pub(super) const CHANGES: &[Effect] = &[Create, Update];
 pub(super) const UNDOES: &[Effect] = &[Delete, Update];
 
-/// Verbs of removal, unless the API has things of that name.
-pub(super) const MAY_UNDO: Words = Words("release leave drop void kill trash empty");
-
-const VERBS: [(Words, &[Effect]); 6] = [
-    (
-        Words(
-            "get list retrieve fetch read show view find search look lookup query browse display \
-             describe inspect count download see what which who when where many is are does give \
-             check filter",
-        ),
-        &[Read],
-    ),
-    (Words("create new register generate buy"), &[Create]),
-    (
-        Words(
-            "add make post send open upload invite attach submit write put publish assign set \
-             start block insert upsert save restore run trigger import grant",
-        ),
-        CHANGES,
-    ),
-    (
-        Words(
-            "update edit modify change rename patch replace stop enable disable close move merge \
-             archive approve reject lock mark pause resume switch",
-        ),
-        &[Update],
-    ),
-    (Words("delete destroy erase purge wipe discard prune"), &[Delete]),
-    (Words("remove revoke cancel clear detach terminate withdraw dismiss"), UNDOES),
-];
-
-/// Words with spaces between them.
-pub(super) struct Words(&'static str);
-
-impl Words {
-    pub(super) fn has(&self, word: &str) -> bool {
-        self.0.split(' ').any(|it| it == word)
-    }
-}
+/// Words that open a request to read, though no operation is named so.
+static QUESTIONS: Lexicon =
+    Lexicon::new("are does give is many see what when where which who filter");
+/// Verbs that could be nouns, but seldom are where they open a request.
+static MOSTLY_VERBS: Lexicon = Lexicon::new(
+    "archive block change check count display download grant import invite list lock mark merge new open patch post query run set start stop switch trigger upload view",
+);
+/// Verbs that can only ask for something new, or only for a delete.
+static CREATING: Lexicon = Lexicon::new("buy create generate new register");
+static DELETING: Lexicon = Lexicon::new("delete destroy discard erase prune purge wipe");
+/// Verbs of change that may as well bring a thing into being.
+static WRITING: Lexicon =
+    Lexicon::new("assign attach block grant publish put restore run save set start upsert write");
 
 pub(super) fn synonyms(word: &str) -> impl Iterator<Item = &'static str> {
-    SYNONYMS.iter().filter(move |group| Words(group).has(word)).flat_map(|group| group.split(' '))
+    let groups = SYNONYMS.iter().map(|group| group.split(' '));
+    groups.filter(move |group| group.clone().any(|it| it == word)).flatten()
 }
 
-/// The effects that a verb may ask for.
-pub(super) fn effects_of(verb: &str) -> Option<&'static [Effect]> {
-    VERBS.iter().find_map(|(verbs, effects)| verbs.has(verb).then_some(*effects))
+/// The effects that a word may ask for, if it is surely a verb.
+pub(super) fn effects_of(word: &str) -> Option<&'static [Effect]> {
+    let may_be_noun = Verb::named(word).is_some_and(|verb| verb.is_also_noun());
+    effects_as_verb(word).filter(|_| !may_be_noun || MOSTLY_VERBS.has(word))
+}
+
+pub(super) fn effects_as_verb(word: &str) -> Option<&'static [Effect]> {
+    let effect = if QUESTIONS.has(word) { Read } else { Verb::named(word)?.effect };
+    Some(match effect {
+        Read => &[Read],
+        Create if CREATING.has(word) => &[Create],
+        Create => CHANGES,
+        Update if WRITING.has(word) => CHANGES,
+        Update if word.starts_with("un") || word.starts_with("dis") || word == "release" => UNDOES,
+        Update => &[Update],
+        Delete if DELETING.has(word) => &[Delete],
+        Delete => UNDOES,
+    })
 }
 
 pub(super) fn is_filler(word: &str) -> bool {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Index;
 use super::entry::Entry;
-use super::lexicon::{self, ASKING, CHANGES, MANY, MAY_UNDO, UNDOES, WRAPPERS};
-use super::terms::{self, Forms, Term, Vocabulary};
+use super::lexicon::{self, ASKING, CHANGES, MANY, UNDOES, WRAPPERS};
+use super::terms::{Forms, Term, Vocabulary};
 use super::tokens::{Token, tokens};
+use crate::common::english::{is_plural, singular};
 use crate::model::surface::Effect;
 
 const MAX_CHARS: usize = 2000;
@@ -20,7 +21,7 @@ const BY_CLIPPING: f32 = 0.6;
 /// The weight of a value, such as a quoted title, against a word of the verb's object.
 const VALUE: f32 = 0.15;
 /// The weight of the first phrase after the object, and how much of it each further one keeps.
-const CIRCUMSTANCE: f32 = 0.85;
+const LATER_PHRASE: f32 = 0.85;
 const FADING: f32 = 0.85;
 /// The weight of a verb that only asks to read, which the effect says already.
 const BARE_VERB: f32 = 0.3;
@@ -100,7 +101,7 @@ fn weight(token: &Token) -> f32 {
         _ if token.is_value => VALUE,
         0 if ASKING.has(&token.text) => BARE_VERB,
         0 => 1.0,
-        phrase => CIRCUMSTANCE * FADING.powi(phrase - 1),
+        phrase => LATER_PHRASE * FADING.powi(phrase - 1),
     }
 }
 
@@ -121,7 +122,7 @@ fn words(tokens: &[Token], verb: Option<&str>, index: &Index) -> Vec<Word> {
                     is_head: token.is_head(),
                     is_verb,
                     is_value: token.is_value,
-                    is_plural: terms::is_plural(&token.text),
+                    is_plural: is_plural(&token.text),
                 });
             }
         }
@@ -144,7 +145,7 @@ fn senses(
     for compound in compounds {
         offer(vocabulary.singular_of(&compound), BY_COMPOUND, false);
     }
-    for synonym in lexicon::synonyms(&terms::singular(word)) {
+    for synonym in lexicon::synonyms(&singular(word)) {
         offer(vocabulary.singular_of(synonym), BY_SYNONYM, true);
     }
     if is_verb {
@@ -160,7 +161,7 @@ fn senses(
 /// commoner than the token itself.
 fn spelled_out(token: &Token, index: &Index) -> Option<Vec<Vec<Sense>>> {
     const FEWEST_USES: usize = 3;
-    let initials: Vec<char> = terms::singular(&token.text).chars().collect();
+    let initials: Vec<char> = singular(&token.text).chars().collect();
     let own_uses =
         index.vocabulary.singular_of(&token.text).map_or(0, |it| index.postings_of(it).len());
     let is_word = own_uses > 0 && token.text.contains(['a', 'e', 'i', 'o', 'u', 'y']);
@@ -193,15 +194,17 @@ fn effects(request: &[&str], index: &Index) -> Option<&'static [Effect]> {
             None => {
                 verb.starts_with("un")
                     && index.vocabulary.singular_of(base).is_some()
-                    && !rest.iter().any(|it| terms::is_plural(it))
+                    && !rest.iter().any(|it| is_plural(it))
             }
         };
         is_verb.then_some(if verb.starts_with("un") { UNDOES } else { &[Effect::Update] })
     };
     // The verbs of reading are few, so any other that takes an object changes something.
     let takes_object = matches!(rest.first(), Some(&("a" | "an" | "the" | "this")));
-    let undoes = || (MAY_UNDO.has(verb) && !index.has_things(verb)).then_some(UNDOES);
-    (lexicon::effects_of(verb).or_else(derived).or_else(undoes)).or(takes_object.then_some(CHANGES))
+    // "Release notes" are no request to release, where the API has releases.
+    let doubtful = || lexicon::effects_as_verb(verb).filter(|_| !index.has_things(verb));
+    let known = lexicon::effects_of(verb).or_else(derived).or_else(doubtful);
+    known.or(takes_object.then_some(CHANGES))
 }
 
 fn wants_many(head: &[&str], text: &str) -> Option<bool> {
@@ -218,5 +221,5 @@ fn wants_many(head: &[&str], text: &str) -> Option<bool> {
         !lexicon::is_filler(word) && !WRAPPERS.has(word) && lexicon::effects_of(word).is_none()
     };
     let nouns = head.iter().copied().filter(is_noun);
-    nouns.map(terms::is_plural).reduce(|any, this| any || this)
+    nouns.map(is_plural).reduce(|any, this| any || this)
 }

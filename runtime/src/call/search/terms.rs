@@ -6,7 +6,7 @@ use std::ops::Bound;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::lexicon;
-use crate::common::split::words;
+use crate::common::english::{self, singular};
 
 pub(super) type Term = u32;
 
@@ -72,33 +72,20 @@ impl Vocabulary {
     }
 }
 
-pub(super) fn is_plural(word: &str) -> bool {
-    singular(word) != word
+/// Where a script does not set its words apart, each letter and each pair of letters stands for one.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let mut found = english::words(&text.replace(is_unspaced, " "));
+    for run in text.split(|letter| !is_unspaced(letter)) {
+        let letters: Vec<char> = run.chars().collect();
+        found.extend(letters.windows(1).chain(letters.windows(2)).map(String::from_iter));
+    }
+    found
 }
 
-pub(super) fn singular(word: &str) -> String {
-    const ENDINGS: [(&str, &str); 16] = [
-        ("people", "person"),
-        ("children", "child"),
-        ("indices", "index"),
-        ("movies", "movie"),
-        ("series", "series"),
-        ("aliases", "alias"),
-        ("alias", "alias"),
-        ("tuses", "tus"),
-        ("sses", "ss"),
-        ("ches", "ch"),
-        ("shes", "sh"),
-        ("xes", "x"),
-        ("ies", "y"),
-        ("ss", "ss"),
-        ("us", "us"),
-        ("s", ""),
-    ];
-    let mut endings = ENDINGS.iter().filter(|_| word.len() > 2);
-    endings
-        .find_map(|(plural, singular)| Some(format!("{}{singular}", word.strip_suffix(plural)?)))
-        .unwrap_or_else(|| word.to_owned())
+/// Thai and Lao, Burmese, Khmer, Japanese, Chinese, and Korean, which joins particles to its words.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}'
+        | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
 }
 
 /// Outside the Latin script a stem is also cut short, which serves languages that have no stemmer.

@@ -1,8 +1,7 @@
 //! Splits a request into phrases, and tells its words from the values that it quotes.
 
 use super::lexicon::{self, IDIOMS, JOINTS, WRAPPERS};
-use super::terms::Vocabulary;
-use crate::common::split::words;
+use super::terms::{Vocabulary, words};
 
 /// Whatever follows is detail, and bounds the work that one query can ask for.
 const MAX_WORDS: usize = 64;

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::Intent;
-use crate::common::split::words;
+use crate::common::english::words;
 use crate::model::surface::{Argument, Binding, Place};
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'{').add(b'}').add(b'%');

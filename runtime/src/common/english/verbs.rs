@@ -1,8 +1,7 @@
 //! The verbs of APIs, by what they do.
 
-use toolfold_runtime::surface::Effect;
-
-use super::Lexicon;
+use super::{Lexicon, singular};
+use crate::Effect;
 
 static READS: Lexicon = Lexicon::new(
     "autocomplete browse calculate check compare compute count describe discover display download \
@@ -34,12 +33,12 @@ static UPDATES: Lexicon = Lexicon::new(
 
 static DELETES: Lexicon = Lexicon::new(
     "abort cancel clear delete deprovision deregister destroy detach discard disconnect drop \
-     empty erase evict expire flush forget invalidate kick leave logoff logout prune purge redact \
+     empty erase evict expire flush forget invalidate leave logoff logout prune purge redact \
      refund remove reverse revoke signout terminate transfer trash truncate unassign unfollow \
      uninstall unlink unpin unregister unset unstar unsubscribe void wipe",
 );
 
-/// Verbs that name things as often as deeds, so that only their place in a phrase can tell.
+/// Verbs that name things as often as acts, so that only their place in a phrase can tell.
 static ALSO_NOUNS: Lexicon = Lexicon::new(
     "archive ban block book build capture change charge check clone comment commit complete \
      connect copy count deploy dispatch display download drop duplicate email empty end estimate \
@@ -51,14 +50,14 @@ static ALSO_NOUNS: Lexicon = Lexicon::new(
 
 /// A verb in its base form, with what it does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Verb {
+pub struct Verb {
     pub word: String,
     pub effect: Effect,
 }
 
 impl Verb {
     /// The verb that `word` is, as an identifier would spell it.
-    pub(crate) fn named(word: &str) -> Option<Self> {
+    pub fn named(word: &str) -> Option<Self> {
         let lists = [&READS, &CREATES, &UPDATES, &DELETES];
         let (effect, _) = (Effect::ALL.into_iter().zip(lists)).find(|(_, list)| list.has(word))?;
         let word = word.to_owned();
@@ -66,11 +65,11 @@ impl Verb {
     }
 
     /// The verb that `word` is in prose, where `deletes` stands for `delete`.
-    pub(crate) fn in_prose(word: &str) -> Option<Self> {
-        Self::named(word).or_else(|| Self::named(&super::singular(word)))
+    pub fn in_prose(word: &str) -> Option<Self> {
+        Self::named(word).or_else(|| Self::named(&singular(word)))
     }
 
-    pub(crate) fn is_also_noun(&self) -> bool {
+    pub fn is_also_noun(&self) -> bool {
         ALSO_NOUNS.has(&self.word)
     }
 }

@@ -5,17 +5,17 @@ use std::sync::OnceLock;
 const BUCKETS: usize = 64;
 
 /// A set of words, written with spaces between them.
-pub(crate) struct Lexicon {
+pub struct Lexicon {
     text: &'static str,
     words: OnceLock<[Vec<&'static str>; BUCKETS]>,
 }
 
 impl Lexicon {
-    pub(crate) const fn new(text: &'static str) -> Self {
+    pub const fn new(text: &'static str) -> Self {
         Self { text, words: OnceLock::new() }
     }
 
-    pub(crate) fn has(&self, word: &str) -> bool {
+    pub fn has(&self, word: &str) -> bool {
         let buckets = self.words.get_or_init(|| {
             let words = || self.text.split_whitespace();
             std::array::from_fn(|at| words().filter(|word| bucket(word) == at).collect())
@@ -23,7 +23,7 @@ impl Lexicon {
         buckets.get(bucket(word)).is_some_and(|words| words.contains(&word))
     }
 
-    pub(crate) fn has_any(&self, words: &[String]) -> bool {
+    pub fn has_any(&self, words: &[String]) -> bool {
         words.iter().any(|word| self.has(word))
     }
 }
