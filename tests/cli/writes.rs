@@ -12,7 +12,7 @@ use crate::support::{Answer, Api, Client, Scratch, repository};
 pub fn till() -> Scratch {
     let scratch = Scratch::new();
     for file in ["openapi.yaml", "toolfold.yaml"] {
-        scratch.write(file, std::fs::read(repository("interop/team").join(file)).unwrap());
+        scratch.write(file, std::fs::read(repository("interop/deployment").join(file)).unwrap());
     }
     scratch
 }

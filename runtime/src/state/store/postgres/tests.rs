@@ -1,4 +1,4 @@
-//! How an address is read. `interop/postgres_tls.sh` holds the handshakes against `psql`.
+//! How an address is read. `interop/deployment/postgres_tls.sh` holds the handshakes against `psql`.
 
 use std::fs;
 use std::path::Path;

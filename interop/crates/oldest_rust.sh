@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Type-checks both packages and their tests with the oldest Rust that they promise to build on.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 cd "$ROOT"
 
 oldest=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)

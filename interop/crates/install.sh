@@ -2,7 +2,7 @@
 # Installs toolfold outside the checkout, from a git URL and from its packages. Each install must
 # generate the same crate, which must build; a build script must be able to use the library.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 cd "$WORK"
 cp -r "$ROOT/specs/notes" .
 

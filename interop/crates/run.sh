@@ -2,7 +2,7 @@
 # Generated crates as their users meet them: outside this checkout, several in one workspace,
 # under rustfmt and clippy, on the locked dependencies, and with hooks.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 python=$(pip_env mcp==2.4.1)/bin/python
 
 for crate in "$ROOT"/generated/*/; do

@@ -2,7 +2,7 @@
 # Connects to a real PostgreSQL with every sslmode, many kinds of certificate and the PG* variables.
 # Each time toolfold must fare as psql does: refused, connected in the clear, or connected with TLS.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 
 start_postgres "log_connections = on"
 unset "${!PG@}"

@@ -2,7 +2,7 @@
 # A real PostgreSQL, over verified TLS: the store's and the ledger's own tests, and the fault run on
 # two HTTP replicas. The full form is `--writes 10000`.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 
 db=$WORK/db
 mkdir "$db"
@@ -14,4 +14,4 @@ chmod +x "$WORK/outage"
 
 state="postgres://toolfold:hunter2@localhost:$DB_PORT/postgres?sslmode=verify-full&sslrootcert=$db/server.crt"
 (cd "$ROOT" && TOOLFOLD_TEST_POSTGRES=$state cargo test --quiet --lib -- --test-threads 4 store:: ledger::)
-python3 "$ROOT/interop/team/faults.py" --http --servers 2 --state "$state" --outage "$WORK/outage" "$@"
+python3 "$ROOT/interop/deployment/faults.py" --http --servers 2 --state "$state" --outage "$WORK/outage" "$@"

@@ -2,9 +2,9 @@
 # A real local model calls a generated tool, then plays tasks through `toolfold eval`.
 # It downloads 3.4 GB and takes seconds a task, so CI leaves it out.
 #
-#   interop/local_model.sh [EXAMPLE [EVAL FLAG...]]    such as: shop --sample 20
+#   interop/local_model/run.sh [EXAMPLE [EVAL FLAG...]]    such as: shop --sample 20
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 
 HERE=$ROOT/interop/local_model
 MODEL=HuggingFaceTB/SmolLM2-1.7B-Instruct

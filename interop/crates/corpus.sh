@@ -2,7 +2,7 @@
 # Usage: corpus.sh SPEC...
 # Generates a crate from each spec and fails unless rustfmt, clippy and the compiler accept it.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 
 for spec in "$@"; do
   rm -rf "$WORK/server"

@@ -2,7 +2,7 @@
 # The review's page in headless Chromium: its filter, its escaping, and that it loads nothing.
 # With SCREENSHOTS set to a folder, pictures of each page are saved there, light and dark.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 
 command -v chromium >/dev/null || apt_install chromium
 packages=$(npm_env playwright-core@1.64.1)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # From the spec that a real Gitea serves to a compiled crate, driven by the official Python client.
 # shellcheck source=interop/lib.sh
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib.sh"
 # shellcheck source=interop/gitea/start.sh
 source "$ROOT/interop/gitea/start.sh"
 python=$(pip_env mcp==2.4.1)/bin/python
