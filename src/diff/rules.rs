@@ -25,7 +25,7 @@ enum Power {
 
 macro_rules! rules {
     ($($rule:ident: $name:literal, $severity:ident, $power:ident;)*) => {
-        /// A kind of change. `docs/review.md` explains each.
+        /// A kind of change. `docs/changes.md` explains each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Rule { $($rule,)* }
 

@@ -203,10 +203,10 @@ fn each_rule_has_a_pair_and_a_row_in_the_manual() {
     assert_eq!(Vec::from_iter(covered), Rule::ALL);
 
     let manual =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.md")).unwrap();
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/changes.md")).unwrap();
     for rule in Rule::ALL {
         let row = format!("| `{}` | {} |", rule.name(), json!(rule.severity()).as_str().unwrap());
-        assert!(manual.contains(&row), "docs/review.md lacks {row}");
+        assert!(manual.contains(&row), "docs/changes.md lacks {row}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scores each operation against a query.
 //!
 //! Each sign of a good answer is a value with a weight in points. One word of middling rarity earns
-//! about three. The weights are rounded from a fit to the queries that `docs/discovery.md` names.
+//! about three. The weights are rounded from a fit to the queries that `docs/benchmarks.md` names.
 
 use super::Index;
 use super::entry::Entry;
