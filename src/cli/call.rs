@@ -85,7 +85,7 @@ fn unknown_tool<'a>(name: &str, tools: impl Iterator<Item = &'a str>) -> Diagnos
     let tools: Vec<&str> = tools.collect();
     let remedy = match prose::nearest(name, &tools) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("the tools are {}", prose::cut(&prose::list(&tools), 600)),
+        None => format!("the tools are {}", prose::listed(&tools, 600)),
     };
     Diagnostic::error("unknown-tool", format!("there is no tool `{name}`")).remedy(remedy)
 }

@@ -168,11 +168,7 @@ fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
 }
 
 fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
-    let mut named: Vec<String> =
-        unplaced.iter().take(MAX_NAMED).map(|endpoint| format!("`{endpoint}`")).collect();
-    if unplaced.len() > MAX_NAMED {
-        named.push(format!("{} more", unplaced.len() - MAX_NAMED));
-    }
+    let named = prose::first_few(unplaced, MAX_NAMED);
     (!named.is_empty()).then(|| {
         let message = format!("not in the map, and so not exposed: {}", prose::list(&named));
         Diagnostic::warning("unplaced-operation", message)

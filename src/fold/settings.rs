@@ -201,7 +201,7 @@ fn unknown_input(key: &str, whose: &str, inputs: &[&Input]) -> Diagnostic {
     let remedy = match prose::nearest(key, keys.iter().chain(bare_names)) {
         Some(nearest) => format!("inputs go by the API's names here; did you mean `{nearest}`?"),
         None if keys.is_empty() => "remove the setting".to_owned(),
-        None => format!("inputs go by the API's names here: {}", prose::cut(&keys.join(", "), 300)),
+        None => format!("inputs go by the API's names here: {}", prose::listed(&keys, 300)),
     };
     Diagnostic::error("unknown-input", format!("{whose} has no input `{key}`")).remedy(remedy)
 }

@@ -57,9 +57,7 @@ pub(super) fn check(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
 impl Door<'_> {
     fn finding(mut self, name: &str, path: &str) -> Diagnostic {
         self.endpoints.dedup();
-        let named = self.endpoints.iter().take(MAX_NAMED).map(|it| format!("`{it}`"));
-        let more = self.endpoints.len().saturating_sub(MAX_NAMED);
-        let calls = prose::either(named.chain((more > 0).then(|| format!("{more} more"))));
+        let calls = prose::either(prose::first_few(&self.endpoints, MAX_NAMED));
         let state = self.setting.restraint();
         let message = format!("`{name}` is {state}, but a call of {calls} can still give `{path}`");
         let (rule, remedy) = match self.is_namesake {

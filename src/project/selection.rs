@@ -107,9 +107,7 @@ impl Filter {
         if known.is_empty() || matches!(self, Self::Pattern(Pattern::Glob(_))) {
             known.extend(paths);
         }
-        let (mut known, given) = (Vec::from_iter(known), self.to_string().to_lowercase());
-        let likeness = |other: &String| strsim::sorensen_dice(&given, &other.to_lowercase());
-        known.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+        let known = prose::by_likeness(&self.to_string(), Vec::from_iter(known));
         let nearest = known.iter().take(MOST).map(|it| format!("`{it}`"));
         let remedy = match self {
             Self::Effect(_) => "drop the pattern".into(),

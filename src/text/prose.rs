@@ -1,5 +1,9 @@
 //! Prose for a model or a person: one plain line, cut where a reader would cut it.
 
+use std::fmt::Display;
+
+pub(crate) use toolfold_runtime::tooling::{by_likeness, head, listed, nearest};
+
 use super::markup;
 
 /// How far past the wanted length the source is read, to allow for long links and asides.
@@ -84,15 +88,6 @@ fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The first `chars` characters of `text`.
-pub(crate) fn head(text: &str, chars: usize) -> &str {
-    if text.len() <= chars {
-        return text;
-    }
-    let end = text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
-    text.get(..end).unwrap_or(text)
-}
-
 /// `text` with a full stop, unless it is empty or has an ending already.
 pub(crate) fn sentence(text: &str) -> String {
     let text = text.trim_end_matches([' ', ',', ':', ';']);
@@ -119,6 +114,12 @@ pub(crate) fn either(items: impl IntoIterator<Item = String>) -> String {
     joined(&Vec::from_iter(items), "or")
 }
 
+/// The first `most` items as code, then how many more there are: parts for [`list`] or [`either`].
+pub(crate) fn first_few(items: &[impl Display], most: usize) -> Vec<String> {
+    let named = items.iter().take(most).map(|item| format!("`{item}`"));
+    named.chain((items.len() > most).then(|| format!("{} more", items.len() - most))).collect()
+}
+
 fn joined(items: &[impl AsRef<str>], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match items.split_last() {
@@ -140,20 +141,6 @@ pub(crate) fn grouped(number: usize) -> String {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
-}
-
-/// The candidate that `wanted` is most likely a slip for.
-pub(crate) fn nearest<T: AsRef<str>>(
-    wanted: &str,
-    candidates: impl IntoIterator<Item = T>,
-) -> Option<T> {
-    let wanted = wanted.to_lowercase();
-    let likeness =
-        |other: &T| strsim::normalized_levenshtein(&wanted, &other.as_ref().to_lowercase());
-    (candidates.into_iter().map(|candidate| (likeness(&candidate), candidate)))
-        .filter(|(likeness, _)| *likeness >= 0.55)
-        .min_by(|a, b| b.0.total_cmp(&a.0))
-        .map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]
@@ -219,11 +206,5 @@ mod tests {
         ] {
             assert_eq!(sentences(source, max), expected);
         }
-    }
-
-    #[test]
-    fn nearest_needs_a_likeness() {
-        assert_eq!(nearest("ordr", ["owner", "order"]), Some("order"));
-        assert_eq!(nearest("zebra", ["owner", "order"]), None);
     }
 }

@@ -5,6 +5,7 @@ pub mod english;
 pub(crate) mod ids;
 pub(crate) mod json;
 pub(crate) mod media;
+pub(crate) mod suggest;
 pub(crate) mod text_file;
 pub(crate) mod tls;
 pub(crate) mod words;

@@ -14,7 +14,8 @@ pub use crate::common::english;
 pub use crate::common::ids::hex;
 pub use crate::common::json::one_or_many;
 pub use crate::common::media::essence;
-pub use crate::common::words::shortened;
+pub use crate::common::suggest::{by_likeness, nearest};
+pub use crate::common::words::{head, listed, shortened};
 pub use crate::state::ledger::{LedgerArgs, command as ledger};
 
 use crate::call::capabilities::Capabilities;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use serde_json::Value;
+use toolfold_runtime::tooling::nearest;
 
 use crate::diagnostic::{Diagnostic, Location};
 use crate::document::{Document, child};
@@ -193,7 +194,7 @@ impl<'a> Fields<'a> {
 
     /// Whether an unread key looks like a slip for `key`, which is then reported just once.
     pub fn has_slip_for(&self, key: &'static str) -> bool {
-        (self.unread.iter()).any(|node| nearest(node.key, &[key]).is_some())
+        (self.unread.iter()).any(|node| nearest(node.key, [key]).is_some())
     }
 
     pub fn ignore(&mut self, ignored: impl Fn(&str) -> bool) {
@@ -212,18 +213,6 @@ impl<'a> Fields<'a> {
             node.error("unknown-key", format!("unknown key `{}`", node.key), remedy);
         }
     }
-}
-
-/// The valid key that `given` most likely stands for, if any is close.
-fn nearest(given: &str, known: &[&'static str]) -> Option<&'static str> {
-    let given = heck::AsSnakeCase(given).to_string();
-    let distance = |key: &str| strsim::osa_distance(&given, key);
-    let is_close = |key: &str| {
-        distance(key) <= key.len().div_ceil(4)
-            || given.split('_').any(|word| word == key)
-            || (given.len() >= 3 && key.starts_with(&given))
-    };
-    (known.iter().copied().filter(|key| is_close(key))).min_by_key(|key| distance(key))
 }
 
 /// The text of an entry such as `write_orders: changing an order`.

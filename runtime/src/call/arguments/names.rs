@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::MaySee;
 use crate::common::json::{is_blank, is_filler};
-use crate::common::words::{clip, listed, nearest};
+use crate::common::suggest::evidently_meant;
+use crate::common::words::{clip, listed};
 use crate::model::catalog::Target;
 use crate::model::surface::{Argument, Place};
 
@@ -60,7 +61,7 @@ fn meant<'c>(name: &str, free: Vec<(usize, &'c Argument)>) -> Option<(usize, &'c
     if let (Some(only), None) = (by_wire_name.next(), by_wire_name.next()) {
         return Some(*only);
     }
-    let close = nearest(name, free.iter().map(|(_, it)| it.name.as_str()))?;
+    let close = evidently_meant(name, free.iter().map(|(_, it)| it.name.as_str()))?;
     free.into_iter().find(|(_, it)| it.name == close)
 }
 

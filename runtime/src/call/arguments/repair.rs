@@ -9,7 +9,7 @@ use jsonschema::JsonType;
 use serde_json::Value;
 
 use crate::common::json::{is_filler, whole_float};
-use crate::common::words::nearest;
+use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
 use crate::model::surface::Argument;
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted, unescape};
@@ -135,7 +135,7 @@ fn guess(root: &mut Value, flaw: &Flaw) {
     };
     match (&flaw.fault, value.as_str()) {
         (Fault::Choice(valid), Some(given)) => {
-            if let Some(meant) = nearest(given, valid.iter().filter_map(Value::as_str)) {
+            if let Some(meant) = evidently_meant(given, valid.iter().filter_map(Value::as_str)) {
                 *value = meant.into();
             }
         }

@@ -13,7 +13,8 @@ use serde_json::{Map, Value, json};
 use crate::call::policy::Grants;
 use crate::call::search;
 use crate::common::json::is_filler;
-use crate::common::words::{by_likeness, clip, listed, nearest};
+use crate::common::suggest::{by_likeness, evidently_meant};
+use crate::common::words::{clip, listed};
 use crate::model::catalog::{Catalog, Entry, Target};
 use crate::model::surface::Builtin;
 use crate::{Call, Failure};
@@ -112,7 +113,7 @@ impl Directory {
             return Ok(area);
         }
         let corrected = Inquiry {
-            area: nearest(name, areas.iter().copied()).map(str::to_owned),
+            area: evidently_meant(name, areas.iter().copied()).map(str::to_owned),
             ..inquiry.clone()
         };
         let known = listed(by_likeness(name, areas), 1000);

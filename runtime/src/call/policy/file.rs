@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::Standing;
 use super::rules::{Matcher, Policy};
+use crate::common::suggest::by_likeness;
 use crate::common::text_file::read;
-use crate::common::words::by_likeness;
 use crate::model::catalog::{Catalog, Entry};
 use crate::model::surface::Builtin;
 

@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 use super::Picked;
 use crate::call::arguments::signature;
 use crate::common::json::is_filler;
-use crate::common::words::{listed, nearest, quoted};
+use crate::common::suggest::evidently_meant;
+use crate::common::words::{listed, quoted};
 use crate::model::catalog::{Catalog, Target, call_of};
 use crate::model::surface::{Action, Operation};
 use crate::{Code, Failure};
@@ -74,7 +75,7 @@ fn no_such_case(
         None => format!("`{by}` is required"),
     };
     let valid = listed(cases(), 900);
-    let meant = given.and_then(|value| nearest(value.as_str()?, cases()));
+    let meant = given.and_then(|value| evidently_meant(value.as_str()?, cases()));
     let corrected = meant.map(|case| {
         arguments.insert(by.into(), case.into());
         arguments

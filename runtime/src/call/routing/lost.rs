@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::find;
 use crate::call::policy::Grants;
-use crate::common::words::{by_likeness, clip, listed, nearest};
+use crate::common::suggest::{by_likeness, evidently_meant};
+use crate::common::words::{clip, listed};
 use crate::model::catalog::{Entry, ListedTool, call_of};
 use crate::model::surface::{ACTION, Access, Builtin};
 use crate::{Call, Failure};
@@ -24,7 +25,7 @@ pub(super) fn in_tool(
         own(name)
             .or(former.map(|(it, _)| it).filter(|entry| grants.shows(entry)))
             .or_else(|| known_as(grants, name))
-            .or_else(|| own(nearest(name, names.iter().copied())?))
+            .or_else(|| own(evidently_meant(name, names.iter().copied())?))
     };
     let meant = name.map_or_else(|| take_misplaced(&mut arguments, resolve), resolve);
     suggest(among(&tool.listing.name, name, names), grants, meant, arguments)
@@ -61,7 +62,7 @@ pub(super) fn on_demand(
         .map(|entry| catalog.full_name(entry))
         .collect();
     let meant = known_as(grants, name)
-        .or_else(|| catalog.named(nearest(name, names.iter().map(String::as_str))?));
+        .or_else(|| catalog.named(evidently_meant(name, names.iter().map(String::as_str))?));
     let name = clip(name, 80);
     let mut message = format!("There is no {} action `{name}`.", access.as_str());
     if !names.is_empty() {

@@ -5,7 +5,8 @@ use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 use serde_json::Value;
 
 use super::EXACT_INTEGER;
-use crate::common::words::{by_likeness, clip, listed};
+use crate::common::suggest::by_likeness;
+use crate::common::words::{clip, listed};
 use crate::model::surface::{Operation, Place};
 
 /// Bounds the work that a long list of wrong items can cause.

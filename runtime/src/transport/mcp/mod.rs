@@ -16,7 +16,8 @@ use serde_json::Value;
 
 use crate::call::pipeline::{Answer, Circumstances, Engine, Stop, error_envelope};
 use crate::call::policy::Consent;
-use crate::common::words::{clip, nearest};
+use crate::common::suggest::nearest;
+use crate::common::words::clip;
 use crate::model::surface::Listing;
 use crate::result::MediaKind;
 use crate::state::ledger;
