@@ -10,8 +10,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::Hooks;
 use crate::call::hooks::Installed;
-use crate::call::pipeline::Engine;
-use crate::call::settings::ServerArgs;
+use crate::call::pipeline::{Engine, EngineArgs};
 use crate::model::catalog::Catalog;
 use crate::model::embedded;
 use crate::state::ledger;
@@ -32,6 +31,20 @@ enum Command {
     Serve(Box<ServerArgs>),
     /// List recorded writes, and resolve those of unknown outcome
     Ledger(ledger::LedgerArgs),
+}
+
+/// The settings of a server, the same for `toolfold serve` and a generated binary.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Server", about = None, long_about = None)]
+pub struct ServerArgs {
+    #[command(flatten)]
+    pub(crate) engine: EngineArgs,
+    /// What to log on standard error: off, error, warn, info or debug
+    #[arg(long, env = "TOOLFOLD_LOG", value_name = "LEVEL", default_value = "warn")]
+    log: LevelFilter,
+    #[cfg(feature = "http")]
+    #[command(flatten)]
+    http: crate::transport::http::HttpArgs,
 }
 
 /// The whole `main` of a generated crate: reads the command line, and serves.
@@ -63,7 +76,7 @@ fn parse(catalog: &Catalog) -> Cli {
 }
 
 pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> ExitCode {
-    log_to_stderr(args.log.unwrap_or(LevelFilter::WARN));
+    log_to_stderr(args.log);
     match start(catalog, hooks, args) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => could_not_run(&fault),
@@ -71,18 +84,12 @@ pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Ex
 }
 
 fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), String> {
-    let engine = Engine::new(catalog, hooks, args)?;
+    let engine = Engine::new(catalog, hooks, &args.engine)?;
     #[cfg(feature = "http")]
     if let Some(address) = &args.http.address {
-        return crate::transport::http::run(address, args, engine);
+        return crate::transport::http::run(address, &args.http, &args.engine.api, engine);
     }
-    // One host needs one thread, and no call pays for a hand-over between threads.
-    let mut builder = tokio::runtime::Builder::new_current_thread();
-    let runtime = builder.enable_all().build().map_err(|it| it.to_string())?;
-    let served = runtime.block_on(stdio::serve(engine));
-    // A read of standard input that blocks a thread cannot be cancelled, only left behind.
-    runtime.shutdown_background();
-    served
+    stdio::run(engine)
 }
 
 /// Libraries stay at warnings, because their detail holds URLs, headers and arguments.

@@ -13,8 +13,9 @@ pub(crate) use effect::{Inferred, effect, effect_by};
 pub(crate) use needs::{Field, InputUsage};
 pub(crate) use path::{Segment, segments};
 pub(crate) use snake::snake;
+pub(crate) use toolfold_runtime::tooling::Verb;
 pub(crate) use toolfold_runtime::tooling::english::{
-    Lexicon, Verb, gerund, is_plural, plural, singular, words,
+    Lexicon, gerund, is_plural, plural, singular, words,
 };
 pub(crate) use weights::{Features, WEIGHTS};
 pub(crate) use wording::Wording;

@@ -6,6 +6,7 @@ mod exchange;
 mod fault;
 mod headers;
 mod oauth;
+mod options;
 mod origin;
 mod outgoing;
 mod proof;
@@ -17,7 +18,6 @@ mod tests;
 mod transport;
 mod unclear;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,6 +28,7 @@ use tokio::time::Instant;
 use self::credentials::Credentials;
 use self::environment::Environment;
 use self::exchange::Exchange;
+pub(crate) use self::options::Options;
 pub(crate) use self::redact::MASK;
 use self::server::Servers;
 use self::transport::Transport;
@@ -35,33 +36,6 @@ use crate::model::reply::Delivery;
 use crate::model::surface::{Operation, Service};
 use crate::request::Encoded;
 use crate::{Caller, Failure};
-
-/// The operator's choices about the network.
-#[derive(Clone)]
-pub(crate) struct Options {
-    /// Replaces the whole server URL.
-    pub base_url: Option<String>,
-    /// The limit for one request, with its retries, redirects and token renewal.
-    pub timeout: Duration,
-    /// PEM certificates to trust besides the system's.
-    pub ca_file: Option<PathBuf>,
-    /// Replaces the proxies that the environment names.
-    pub proxy: Option<String>,
-    /// The largest reply to accept, after decompression.
-    pub max_reply_bytes: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            base_url: None,
-            timeout: Duration::from_secs(30),
-            ca_file: None,
-            proxy: None,
-            max_reply_bytes: 16 << 20,
-        }
-    }
-}
 
 /// What the ledger has decided about a request.
 pub(crate) struct Sending {

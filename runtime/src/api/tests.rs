@@ -80,6 +80,13 @@ fn token(name: &str, life: u32) -> Vec<u8> {
     )
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        let timeout = Duration::from_secs(30);
+        Self { base_url: None, timeout, ca_file: None, proxy: None, max_reply_bytes: 16 << 20 }
+    }
+}
+
 fn build(server: Value, options: Options, variables: &[(&str, &str)]) -> Result<Upstream, String> {
     let key = |name: &str, place: &str| json!({"name": name, "kind": "key", "env": name.to_uppercase(), "place": place, "wire_name": name});
     let service = json!({"name": "shop", "env_prefix": "SHOP", "server": server,

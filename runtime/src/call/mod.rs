@@ -6,6 +6,6 @@ pub(crate) mod capabilities;
 pub(crate) mod hooks;
 pub(crate) mod pipeline;
 pub(crate) mod policy;
+mod related;
 pub(crate) mod routing;
 pub(crate) mod search;
-pub(crate) mod settings;

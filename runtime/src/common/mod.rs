@@ -9,3 +9,10 @@ pub(crate) mod suggest;
 pub(crate) mod text_file;
 pub(crate) mod tls;
 pub(crate) mod words;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks a mutex even if a call panicked while it held it, so that other calls go on.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -11,3 +11,5 @@ pub(crate) mod schemas;
 #[doc(hidden)]
 pub mod surface;
 pub(crate) mod validation;
+#[doc(hidden)]
+pub mod verb;

@@ -1,5 +1,6 @@
 //! What the generator needs of the runtime. None of it is a stable interface.
 
+mod routes;
 #[cfg(feature = "source")]
 pub mod source;
 
@@ -8,19 +9,20 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-pub use crate::call::routing::{Route, routes};
-pub use crate::call::settings::ServerArgs;
+pub use self::routes::{Route, routes};
 pub use crate::common::english;
 pub use crate::common::ids::hex;
 pub use crate::common::json::one_or_many;
 pub use crate::common::media::essence;
 pub use crate::common::suggest::{by_likeness, nearest};
 pub use crate::common::words::{head, listed, shortened};
+pub use crate::model::verb::Verb;
+pub use crate::run::ServerArgs;
 pub use crate::state::ledger::{LedgerArgs, command as ledger};
 
 use crate::call::capabilities::Capabilities;
 use crate::call::hooks::Installed;
-use crate::call::pipeline::{Circumstances, Engine, Stop, error_envelope};
+use crate::call::pipeline::{CallOptions, Engine, Stop, error_envelope};
 use crate::call::policy::Grants;
 use crate::call::routing::{self, Destination, Picked};
 use crate::call::{arguments, search};
@@ -71,7 +73,8 @@ impl Router {
     }
 
     pub fn resolve(&self, call: &Call) -> Resolution {
-        let grants = Grants::unrestricted(&self.catalog);
+        let caller = Caller::default();
+        let grants = Grants::new(&self.catalog, &caller, None, false);
         let resolved =
             routing::route(&grants, call.clone()).and_then(|destination| match destination {
                 Destination::Action(picked) => self.validate(picked),
@@ -108,10 +111,8 @@ pub struct Ranker(search::Index);
 
 impl Ranker {
     pub fn new(actions: impl IntoIterator<Item = Action>) -> Self {
-        let mut index = search::Index::builder();
-        let schemas = Schemas::from(Definitions::new());
-        actions.into_iter().for_each(|it| index.add(None, &it, &schemas));
-        Self(index.finish())
+        let actions = actions.into_iter().map(|action| (None, action));
+        Self(search::Index::new(actions, &Schemas::from(Definitions::new())))
     }
 
     /// The position of the action that answers `query` best, if any shares a word with it.
@@ -135,7 +136,7 @@ pub struct Outcome {
 
 impl Session {
     pub fn open(surface: Surface, args: &ServerArgs) -> Result<Self, String> {
-        let engine = Engine::new(surface.into(), Installed::default(), args)?;
+        let engine = Engine::new(surface.into(), Installed::default(), &args.engine)?;
         Ok(Self { engine, caller: Arc::new(Caller::local()) })
     }
 
@@ -145,13 +146,13 @@ impl Session {
 
     /// None for an unknown tool.
     pub async fn call(&self, call: Call) -> Option<Outcome> {
-        self.run(call, Circumstances::default()).await
+        self.run(call, CallOptions::default()).await
     }
 
     /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
     pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
-        let circumstances = Circumstances { dry_run: true, ..Circumstances::default() };
-        self.run(call, circumstances).await
+        let options = CallOptions { dry_run: true, ..CallOptions::default() };
+        self.run(call, options).await
     }
 
     /// Waits until every write has its outcome recorded.
@@ -159,9 +160,9 @@ impl Session {
         self.engine.drain().await;
     }
 
-    async fn run(&self, call: Call, circumstances: Circumstances) -> Option<Outcome> {
+    async fn run(&self, call: Call, options: CallOptions) -> Option<Outcome> {
         let context = self.engine.context(Arc::clone(&self.caller));
-        let (is_error, body) = match self.engine.run(context, call, circumstances).await {
+        let (is_error, body) = match self.engine.run(context, call, options).await {
             Ok(answer) => (false, answer.envelope),
             Err(Stop::Failed(failure)) => (true, error_envelope(&failure)),
             Err(Stop::UnknownTool) => return None,

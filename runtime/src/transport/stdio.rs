@@ -11,13 +11,20 @@ use crate::transport::mcp::Handler;
 use crate::transport::signals::stop_requested;
 
 /// Serves until the host hangs up or the process is asked to stop, then lets writes finish.
-pub(crate) async fn serve(engine: Arc<Engine>) -> Result<(), String> {
-    let served = tokio::select! {
-        biased;
-        () = stop_requested() => Ok(()),
-        served = converse(Handler::new(Arc::clone(&engine))) => served,
-    };
-    engine.drain().await;
+pub(crate) fn run(engine: Arc<Engine>) -> Result<(), String> {
+    // One host needs one thread, and no call pays for a hand-over between threads.
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_all().build().map_err(|it| it.to_string())?;
+    let served = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            () = stop_requested() => Ok(()),
+            served = converse(Handler::new(Arc::clone(&engine))) => served,
+        }
+    });
+    runtime.block_on(engine.drain());
+    // A read of standard input that blocks a thread cannot be cancelled, only left behind.
+    runtime.shutdown_background();
     served
 }
 

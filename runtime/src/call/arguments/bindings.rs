@@ -35,42 +35,46 @@ pub(crate) fn pinned_from_environment(operation: &Operation) -> impl Iterator<It
         .map(|argument| argument.name.as_str())
 }
 
-/// A pin confines the call, so a missing one stops it even where the API could do without.
-fn from_environment(argument: &Argument, variable: &str) -> Result<Value, Failure> {
-    let value = std::env::var(variable).unwrap_or_default();
+/// The value of a variable that the operator has set to something.
+pub(super) fn variable(name: &str) -> Option<String> {
     // A file or a paste leaves a line end on it.
-    let text = value.trim_end_matches(['\r', '\n']);
-    if text.is_empty() {
+    let value = std::env::var(name).ok()?.trim_end_matches(['\r', '\n']).to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+/// A pin confines the call, so a missing one stops it even where the API could do without.
+fn from_environment(argument: &Argument, name: &str) -> Result<Value, Failure> {
+    let text = variable(name).ok_or_else(|| {
         let message = format!(
-            "Nothing was sent: the operator must set the environment variable {variable} for this \
+            "Nothing was sent: the operator must set the environment variable {name} for this \
              server. Retrying will not help until then."
         );
-        return Err(Failure::new(Code::Rejected, message));
-    }
+        Failure::new(Code::Rejected, message)
+    })?;
     let schema = &argument.schema;
     let is_text = schema["type"].is_null() || json::types(schema).any(|kind| kind == "string");
-    let parsed = (!is_text).then(|| serde_json::from_str(text).ok());
+    let parsed = (!is_text).then(|| serde_json::from_str(&text).ok());
     Ok(parsed.flatten().unwrap_or_else(|| text.into()))
 }
 
 /// Finds names inside values that the API would take for another argument, and that would so get
 /// round its pin or a policy's rule about it.
-pub(super) fn smuggled(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
+pub(super) fn overrides(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
     let mut problems = Vec::new();
-    for carrier in &operation.arguments {
-        let within = (given.get(&carrier.name)).and_then(|it| names_within(operation, carrier, it));
+    for outer in &operation.arguments {
+        let within = (given.get(&outer.name)).and_then(|it| names_within(operation, outer, it));
         let Some((place, names)) = within else {
             continue;
         };
         for name in names {
-            let remedy = match impersonated(operation, carrier, place, &name) {
+            let remedy = match read_as(operation, outer, place, &name) {
                 Some(other) if other.is_open() => format!("give it as `{}`", other.name),
                 Some(_) => "the server sets it".into(),
                 None if spelling(&name) == METHOD_OVERRIDE => "it would change the action".into(),
                 None => continue,
             };
-            let (carrier, name) = (&carrier.name, clip(&name, 64));
-            problems.push(format!("`{carrier}` cannot hold `{name}`; {remedy}."));
+            let (outer, name) = (&outer.name, clip(&name, 64));
+            problems.push(format!("`{outer}` cannot hold `{name}`; {remedy}."));
         }
     }
     problems.dedup();
@@ -78,21 +82,19 @@ pub(super) fn smuggled(operation: &Operation, given: &Map<String, Value>) -> Vec
 }
 
 /// The other argument that a name in this place may be read as.
-fn impersonated<'o>(
+fn read_as<'o>(
     operation: &'o Operation,
-    carrier: &Argument,
+    outer: &Argument,
     place: Place,
     name: &str,
 ) -> Option<&'o Argument> {
     // Many APIs read `name[…]` as `name`, and pool the query with the body.
-    let stem = name.split('[').next().filter(|it| *it != carrier.wire.name);
+    let stem = name.split('[').next().filter(|it| *it != outer.wire.name);
     let readings = [Some(name), stem].map(|it| it.map(spelling));
     let is_pooled = |place| matches!(place, Place::Query | Place::Body);
     operation.arguments.iter().find(|other| {
         let is_near = other.wire.place == place
             || (!other.is_open() && is_pooled(place) && is_pooled(other.wire.place));
-        is_near
-            && other.name != carrier.name
-            && readings.contains(&Some(spelling(&other.wire.name)))
+        is_near && other.name != outer.name && readings.contains(&Some(spelling(&other.wire.name)))
     })
 }

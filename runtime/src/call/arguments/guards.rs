@@ -2,19 +2,20 @@
 
 use serde_json::{Map, Value};
 
+use super::bindings::variable;
 use crate::common::json::text;
 use crate::common::words::{clip, listed};
 use crate::model::surface::{Allowed, Argument, Guard, Operation, Place, spelling};
 use crate::request::{is_given_as_file, names_within};
 
 /// One problem for each argument and guard that do not agree.
-pub(super) fn breaches(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
+pub(super) fn violations(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
     let mut problems = Vec::new();
     for guard in &operation.guards {
-        for carrier in &operation.arguments {
-            let breach =
-                given.get(&carrier.name).and_then(|it| guard.breach(operation, carrier, it));
-            problems.extend(breach.map(|name| guard.problem(&carrier.name, &clip(&name, 64))));
+        for outer in &operation.arguments {
+            let violation =
+                given.get(&outer.name).and_then(|it| guard.violation(operation, outer, it));
+            problems.extend(violation.map(|name| guard.problem(&outer.name, &clip(&name, 64))));
         }
     }
     problems
@@ -22,10 +23,10 @@ pub(super) fn breaches(operation: &Operation, given: &Map<String, Value>) -> Vec
 
 impl Guard {
     /// The name under which `value` holds what is not allowed.
-    fn breach(&self, operation: &Operation, carrier: &Argument, value: &Value) -> Option<String> {
-        let wire = &carrier.wire;
+    fn violation(&self, operation: &Operation, outer: &Argument, value: &Value) -> Option<String> {
+        let wire = &outer.wire;
         let is_body = matches!(wire.place, Place::WholeBody | Place::ExtraFields);
-        if !(self.any_depth || is_body) || is_given_as_file(carrier, value) {
+        if !(self.any_depth || is_body) || is_given_as_file(outer, value) {
             return None;
         }
         // An input of the very name has a binding of its own, unlike `filter[owner]`.
@@ -36,7 +37,7 @@ impl Guard {
         // A body or a query may be given as the text of JSON or of a form.
         let is_document = wire.name.is_empty() || wire.media_type.is_some();
         let in_json = || self.within(&serde_json::from_str(written).ok().filter(|_| is_document)?);
-        let (_, names) = names_within(operation, carrier, value).unwrap_or_default();
+        let (_, names) = names_within(operation, outer, value).unwrap_or_default();
         names.into_iter().find(|name| self.is_named(name)).or_else(in_json)
     }
 
@@ -72,20 +73,18 @@ impl Guard {
     fn allows(&self, value: &Value) -> bool {
         let is_allowed = |value: &Value| match &self.allowed {
             Allowed::Values(values) => values.iter().any(|it| text(it) == text(value)),
-            Allowed::Env(variable) => std::env::var(variable).is_ok_and(|set| {
-                !set.is_empty() && set.trim_end_matches(['\r', '\n']) == text(value)
-            }),
+            Allowed::Env(name) => variable(name).is_some_and(|set| set == text(value)),
         };
         let items = value.as_array().filter(|items| !items.is_empty());
         is_allowed(value) || items.is_some_and(|items| items.iter().all(is_allowed))
     }
 
-    fn problem(&self, carrier: &str, name: &str) -> String {
+    fn problem(&self, outer: &str, name: &str) -> String {
         let rule = match &self.allowed {
             Allowed::Values(values) if values.is_empty() => "leave it out".into(),
             Allowed::Values(values) => format!("it may only be {}", listed(values, 200)),
             Allowed::Env(_) => "it may only have the value that the operator has set".into(),
         };
-        format!("`{carrier}` cannot hold `{name}` as given; {rule}.")
+        format!("`{outer}` cannot hold `{name}` as given; {rule}.")
     }
 }

@@ -9,10 +9,11 @@ pub(crate) mod signature;
 use serde_json::{Map, Value};
 
 pub(crate) use bindings::{bind, pinned_from_environment};
+use names::MaySee;
 
 use crate::common::json::is_filler;
 use crate::common::words::{clip, listed, quoted};
-use crate::model::catalog::{Entry, Extras, Target};
+use crate::model::catalog::{Extras, Target};
 use crate::model::surface::{Argument, FIELDS, Operation, Place, REPEAT_TOKEN};
 use crate::request::body_for;
 use crate::{Effect, Failure};
@@ -21,8 +22,6 @@ use crate::{Effect, Failure};
 const PROBLEMS_ROOM: usize = 1300;
 /// Bounds the work of narrowing a result, which looks for each field in each item.
 const MOST_FIELDS: usize = 500;
-
-type MaySee<'a> = dyn Fn(&Entry) -> bool + 'a;
 
 /// The arguments of a valid call, freed of its host's habits.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +64,7 @@ pub(crate) fn check(
 fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {
     let mut review = Review::default();
     let operation = target.operation;
-    let (named, strays) = names::sort(target, given, may_see, &mut review.problems);
+    let (named, unmatched) = names::sort(target, given, may_see, &mut review.problems);
     for (index, argument, value) in named {
         let checked = repair::check_value(target, index, argument, value, &mut review.problems);
         (review.arguments).extend(checked.map(|value| (argument.name.clone(), value)));
@@ -75,16 +74,16 @@ fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Revie
             review.problems.push(missing(argument));
         }
     }
-    let smuggled = bindings::smuggled(operation, &review.arguments);
-    review.problems.extend(match smuggled.is_empty() {
-        true => guards::breaches(operation, &review.arguments),
-        false => smuggled,
+    let overrides = bindings::overrides(operation, &review.arguments);
+    review.problems.extend(match overrides.is_empty() {
+        true => guards::violations(operation, &review.arguments),
+        false => overrides,
     });
     if review.problems.is_empty() {
         review.problems = body_problems(target, &review.arguments);
     }
-    // Strays stay, so that a call which has lost a real value is never offered as corrected.
-    review.arguments.extend(strays);
+    // Unmatched values stay, so that a call which has lost a real value is never offered as corrected.
+    review.arguments.extend(unmatched);
     review
 }
 
@@ -121,7 +120,7 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
     for argument in &operation.arguments {
         match (argument.wire.place, bound.get(&argument.name)) {
             (Place::Body, Some(value)) => {
-                drop(object.insert(argument.wire.name.clone(), value.clone()))
+                object.insert(argument.wire.name.clone(), value.clone());
             }
             (Place::ExtraFields, Some(Value::Object(extra))) => object.extend(extra.clone()),
             _ => {}
@@ -176,12 +175,11 @@ fn field_paths(value: Value) -> Option<Vec<String>> {
 /// As many problems as there is room for, each given a fair share of it.
 fn summary(problems: &[String]) -> String {
     const MOST: usize = 12;
-    let share = PROBLEMS_ROOM / problems.len().clamp(1, MOST);
-    let whole = problems.iter().map(String::len).sum::<usize>() <= PROBLEMS_ROOM;
-    let mut shown: Vec<String> = (problems.iter())
-        .take(if whole { usize::MAX } else { MOST })
-        .map(|problem| clip(problem, if whole { usize::MAX } else { share }))
-        .collect();
+    if problems.iter().map(String::len).sum::<usize>() <= PROBLEMS_ROOM {
+        return format!("Nothing was sent. {}", problems.join(" "));
+    }
+    let share = PROBLEMS_ROOM / problems.len().min(MOST);
+    let mut shown: Vec<_> = problems.iter().take(MOST).map(|it| clip(it, share)).collect();
     if shown.len() < problems.len() {
         shown.push(format!("There are {} more.", problems.len() - shown.len()));
     }

@@ -2,17 +2,19 @@
 
 use serde_json::{Map, Value};
 
-use super::MaySee;
 use crate::common::json::{is_blank, is_filler};
 use crate::common::suggest::evidently_meant;
 use crate::common::words::{clip, listed};
-use crate::model::catalog::Target;
+use crate::model::catalog::{Entry, Target};
 use crate::model::surface::{Argument, Place};
+
+/// Whether the caller may learn of an action.
+pub(super) type MaySee<'a> = dyn Fn(&Entry) -> bool + 'a;
 
 /// A value, with the argument that it is for and that argument's place in its operation.
 pub(super) type Named<'c> = (usize, &'c Argument, Value);
 
-/// Sorts values into those that have an argument, perhaps under a corrected name, and strays.
+/// Sorts values into those that have an argument, perhaps under a corrected name, and the rest.
 pub(super) fn sort<'c>(
     target: &Target<'c>,
     given: Map<String, Value>,
@@ -31,14 +33,14 @@ pub(super) fn sort<'c>(
             None => unknown.push((name, value)),
         }
     }
-    let mut strays = Map::new();
+    let mut unmatched = Map::new();
     for (name, value) in unknown.into_iter().take(MOST_EXPLAINED) {
         let is_free = |index: usize| !(named.iter()).any(|it| it.0 == index && !is_filler(&it.2));
         let free = || arguments().filter(|(index, it)| it.is_open() && is_free(*index));
         let shown = clip(&name, 64);
         if arguments().any(|(_, it)| it.name == name) {
             problems.push(format!("`{shown}` is set by the server and cannot be given."));
-            strays.insert(name, value);
+            unmatched.insert(name, value);
         } else if let Some((index, argument)) = meant(&name, free().collect()) {
             let meant = &argument.name;
             problems.push(match argument.wire.name == name {
@@ -49,10 +51,10 @@ pub(super) fn sort<'c>(
             named.push((index, argument, value));
         } else {
             problems.push(misplaced(target, &name, may_see));
-            strays.insert(name, value);
+            unmatched.insert(name, value);
         }
     }
-    (named, strays)
+    (named, unmatched)
 }
 
 /// The argument that a wrong name evidently stands for: by its spelling, or by the API's own name.

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::hit;
+use super::inquiry::{ANSWER_BYTES, Inquiry, size};
 use super::outline::{Detail, outline, property, schema_of};
-use super::{ANSWER_BYTES, Inquiry, hit, size};
 use crate::Failure;
 use crate::call::policy::Grants;
 use crate::call::routing;
-use crate::common::suggest::by_likeness;
-use crate::common::words::{clip, listed};
+use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
 use crate::model::surface::Argument;
@@ -20,13 +20,14 @@ const DEEPEST: usize = 8;
 /// Shows the action `name`. A query that is the path of an argument shows that part alone.
 pub(super) fn show(grants: &Grants, name: &str, inquiry: &Inquiry) -> Result<Value, Failure> {
     let catalog = grants.catalog;
-    let found = routing::find(catalog, name).into_iter().flat_map(|(entry, only)| {
-        let all = Target::all(catalog, entry).enumerate();
-        all.filter_map(move |(index, it)| only.is_none_or(|only| only == index).then_some(it))
+    let found = routing::find(catalog, name).into_iter().flat_map(|named| {
+        named.operations().filter_map(move |index| Target::new(catalog, named.entry, index))
     });
     let targets: Vec<_> = found.filter(|it| grants.shows_operation(it)).collect();
     if targets.is_empty() {
-        return Err(unknown(grants, name));
+        let shown = catalog.entries.iter().filter(|entry| grants.shows(entry));
+        let names = shown.map(|entry| catalog.full_name(entry)).collect();
+        return Err(routing::no_such_action("action", name, names));
     }
     let part = |path| targets.iter().find_map(|target| part(target, path));
     Ok(match inquiry.query.as_deref().and_then(part) {
@@ -144,14 +145,4 @@ fn deepest(schemas: &Schemas, schema: &Value, room: usize) -> (Value, bool) {
         }
     }
     (best, false)
-}
-
-fn unknown(grants: &Grants, name: &str) -> Failure {
-    let catalog = grants.catalog;
-    let shown = catalog.entries.iter().filter(|entry| grants.shows(entry));
-    let names = by_likeness(name, shown.map(|entry| catalog.full_name(entry)).collect());
-    let search = Inquiry { query: Some(name.replace(['_', '.'], " ")), ..Inquiry::default() };
-    let (name, nearest) = (clip(name, 80), listed(names.iter().take(5), 400));
-    Failure::invalid(format!("There is no action `{name}`. The nearest names: {nearest}."))
-        .with_next(search.call())
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::inquiry::{Inquiry, size};
 use super::outline::{Detail, outline, schema_of};
-use super::{Inquiry, size};
 use crate::common::words::{clip, listed, shortened};
 use crate::model::catalog::{Extras, Target};
 use crate::model::surface::Argument;
@@ -16,7 +16,7 @@ pub(super) fn most_bytes(place: usize) -> usize {
     if place == 0 { 2000 } else { 1000 }
 }
 
-/// The fullest account that fits in `room` bytes, or else the least that a call needs.
+/// The fullest hit that fits in `room` bytes, or else the least that a call needs.
 pub(super) fn with_schema(target: &Target, room: usize) -> Value {
     const BARE: Detail = Detail { depth: 0, prose: 0 };
     let all = target.open_arguments();
@@ -25,13 +25,13 @@ pub(super) fn with_schema(target: &Target, room: usize) -> Value {
     let whole = details.map(|detail| (all.len(), detail));
     let counts = [12, 8, 4].into_iter().filter(|it| (demanded..all.len()).contains(it));
     (whole.into_iter().chain(counts.map(|count| (count, BARE))))
-        .map(|(count, detail)| account(target, &all, count, detail))
+        .map(|(count, detail)| describe(target, &all, count, detail))
         .find(|hit| size(hit) <= room)
-        .unwrap_or_else(|| account(target, &all, demanded, BARE))
+        .unwrap_or_else(|| describe(target, &all, demanded, BARE))
 }
 
-/// Shows the first `count` arguments. An account that leaves something out says how to get it.
-fn account(target: &Target, arguments: &[&Argument], count: usize, detail: Detail) -> Value {
+/// Shows the first `count` arguments. A hit that leaves something out says how to get it.
+fn describe(target: &Target, arguments: &[&Argument], count: usize, detail: Detail) -> Value {
     let (shown, rest) = arguments.split_at_checked(count).unwrap_or((arguments, &[]));
     let mut is_whole = rest.is_empty();
     let described = shown.iter().map(|argument| {
@@ -47,7 +47,8 @@ fn account(target: &Target, arguments: &[&Argument], count: usize, detail: Detai
         hit["also_takes"] = listed(rest.iter().map(|it| &it.name), 150).into();
     }
     if !is_whole {
-        hit["details"] = json!(details(target).call());
+        let in_full = Inquiry { action: Some(target.name()), ..Inquiry::default() };
+        hit["details"] = json!(in_full.call());
     }
     hit
 }
@@ -81,7 +82,7 @@ fn summary<'c>(target: &Target<'c>) -> &'c str {
     own.unwrap_or(&target.entry.action().summary)
 }
 
-/// What every account of an operation begins with.
+/// What every hit begins with.
 pub(super) fn head(target: &Target) -> Value {
     let operation = target.operation;
     let mut hit = json!({
@@ -108,9 +109,4 @@ pub(super) fn assemble<'a>(arguments: impl IntoIterator<Item = (&'a Argument, Va
         schema["required"] = json!(required);
     }
     schema
-}
-
-/// The inquiry that shows an action in full.
-fn details(target: &Target) -> Inquiry {
-    Inquiry { action: Some(target.name()), ..Inquiry::default() }
 }

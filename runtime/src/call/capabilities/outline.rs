@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::size;
+use super::inquiry::size;
 use crate::common::json::branches;
 use crate::common::words::clip;
 use crate::model::schemas::{Nesting, Schemas};
@@ -12,7 +12,7 @@ use crate::model::surface::{Argument, Binding, reference};
 const MOST_NODES: usize = 2000;
 const MOST_NESTING: usize = 40;
 const FILE_FORMS: &str = "a file: its text, or {text|base64|path, filename?, media_type?}";
-/// How many values of an enum an account without depth shows.
+/// How many values of an enum an outline without depth shows.
 const FEW_VALUES: usize = 12;
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -16,8 +17,8 @@ use crate::{Code, Failure, Request};
 
 #[derive(Default)]
 pub(crate) struct Installed {
-    hooks: Option<Box<dyn Erased>>,
-    /// By the index of the tool's entry.
+    /// Both by the index of the catalog's entry.
+    hooks: Vec<Box<dyn ActionHooks>>,
     handlers: BTreeMap<usize, Handler>,
 }
 
@@ -31,7 +32,10 @@ impl Installed {
         let handlers = (hooks.tools().into_iter())
             .map(|tool| Ok((catalog.entries.len(), tool.install(catalog)?)))
             .collect::<Result<_, String>>()?;
-        Ok(Self { hooks: Some(Box::new(Typed { hooks, ids })), handlers })
+        let hooks = Arc::new(hooks);
+        let bind =
+            |action| Box::new(Bound { hooks: hooks.clone(), action }) as Box<dyn ActionHooks>;
+        Ok(Self { hooks: ids.into_iter().map(bind).collect(), handlers })
     }
 
     pub async fn request(
@@ -40,11 +44,9 @@ impl Installed {
         request: &mut Request,
         context: &Context,
     ) -> Result<(), Failure> {
-        let Some(hooks) = &self.hooks else {
-            return Ok(());
-        };
-        let ran = caught(hooks.request(entry.index, request, context)).await;
-        ran.unwrap_or_else(|| Err(broke(Code::Rejected, "before anything was sent")))
+        let Some(hooks) = self.hooks.get(entry.index) else { return Ok(()) };
+        let ran = caught(hooks.request(request, context)).await;
+        ran.unwrap_or_else(|| Err(panicked(Code::Rejected, "before anything was sent")))
     }
 
     pub async fn result(
@@ -54,15 +56,12 @@ impl Installed {
         context: &Context,
     ) -> Result<(), Failure> {
         // A tree takes many times the memory of its text, so only a hook that exists gets one.
-        let Some(hooks) =
-            self.hooks.as_ref().filter(|hooks| hooks.has_result(entry.index, context))
-        else {
-            return Ok(());
-        };
+        let hooks = self.hooks.get(entry.index).filter(|hooks| hooks.has_result(context));
+        let Some(hooks) = hooks else { return Ok(()) };
         let mut tree = data.value();
-        let ran = caught(hooks.result(entry.index, &mut tree, context)).await;
+        let ran = caught(hooks.result(&mut tree, context)).await;
         *data = Compact::of(&tree);
-        ran.unwrap_or_else(|| Err(broke(Code::Rejected, "on the API's reply")))
+        ran.unwrap_or_else(|| Err(panicked(Code::Rejected, "on the API's reply")))
     }
 
     pub fn is_hand_written(&self, entry: &Entry) -> bool {
@@ -80,7 +79,7 @@ impl Installed {
             Some(handler) => caught(async { handler(request, context).await }).await,
             None => None,
         };
-        ran.unwrap_or_else(|| Err(broke(Code::OutcomeUnknown, "while this tool ran")))
+        ran.unwrap_or_else(|| Err(panicked(Code::OutcomeUnknown, "while this tool ran")))
     }
 }
 
@@ -89,7 +88,7 @@ async fn caught<T>(work: impl Future<Output = T>) -> Option<T> {
     AssertUnwindSafe(work).catch_unwind().await.ok()
 }
 
-fn broke(code: Code, when: &str) -> Failure {
+fn panicked(code: Code, when: &str) -> Failure {
     let message = format!(
         "The server's own code failed {when}. Retrying will not help; the operator can \
          find the cause in its log."
@@ -99,60 +98,33 @@ fn broke(code: Code, when: &str) -> Failure {
 
 type Running<'a> = BoxFuture<'a, Result<(), Failure>>;
 
-trait Erased: Send + Sync {
-    fn request<'a>(
-        &'a self,
-        entry: usize,
-        request: &'a mut Request,
-        context: &'a Context,
-    ) -> Running<'a>;
-    fn result<'a>(&'a self, entry: usize, data: &'a mut Value, context: &'a Context)
-    -> Running<'a>;
-    fn has_result(&self, entry: usize, context: &Context) -> bool;
+/// The hooks of one action.
+trait ActionHooks: Send + Sync {
+    fn request<'a>(&'a self, request: &'a mut Request, context: &'a Context) -> Running<'a>;
+    fn result<'a>(&'a self, data: &'a mut Value, context: &'a Context) -> Running<'a>;
+    fn has_result(&self, context: &Context) -> bool;
 }
 
-struct Typed<H: Hooks> {
-    hooks: H,
-    ids: Vec<H::Action>,
+struct Bound<H: Hooks> {
+    hooks: Arc<H>,
+    action: H::Action,
 }
 
-impl<H: Hooks> Erased for Typed<H> {
-    fn request<'a>(
-        &'a self,
-        entry: usize,
-        request: &'a mut Request,
-        context: &'a Context,
-    ) -> Running<'a> {
-        Box::pin(async move {
-            match self.ids.get(entry) {
-                Some(id) => self.hooks.request(*id, request, context).await,
-                None => Ok(()),
-            }
-        })
+impl<H: Hooks> ActionHooks for Bound<H> {
+    fn request<'a>(&'a self, request: &'a mut Request, context: &'a Context) -> Running<'a> {
+        Box::pin(async move { self.hooks.request(self.action, request, context).await })
     }
 
-    fn result<'a>(
-        &'a self,
-        entry: usize,
-        data: &'a mut Value,
-        context: &'a Context,
-    ) -> Running<'a> {
-        Box::pin(async move {
-            match self.ids.get(entry) {
-                Some(id) => self.hooks.result(*id, data, context).await,
-                None => Ok(()),
-            }
-        })
+    fn result<'a>(&'a self, data: &'a mut Value, context: &'a Context) -> Running<'a> {
+        Box::pin(async move { self.hooks.result(self.action, data, context).await })
     }
 
     /// The trait's own `result` is known by the type of its future. It is not called for that.
-    fn has_result(&self, entry: usize, context: &Context) -> bool {
+    fn has_result(&self, context: &Context) -> bool {
         fn returned<F>(_: impl FnOnce() -> F) -> &'static str {
             type_name::<F>()
         }
         let data = &mut Value::Null;
-        (self.ids.get(entry)).is_some_and(|id| {
-            returned(|| self.hooks.result(*id, data, context)) != type_name::<Unchanged>()
-        })
+        returned(|| self.hooks.result(self.action, data, context)) != type_name::<Unchanged>()
     }
 }

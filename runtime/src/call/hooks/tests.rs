@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::http::{HeaderMap, Uri};
+use clap::{Args, Command, FromArgMatches};
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
-use crate::call::pipeline::Engine;
-use crate::call::settings::ServerArgs;
+use crate::call::pipeline::{Engine, EngineArgs};
 use crate::model::catalog::Catalog;
 use crate::model::catalog::sample::{Id, SERVER};
 use crate::{Code, Effect};
@@ -88,12 +88,13 @@ async fn start(hooks: Till) -> (Context, TempDir) {
     let policy = "{version: 1, default: allow, rules: [
         deny: {arguments: {to: mallory}}, deny: {tool: ring, arguments: {times: 99}}]}";
     std::fs::write(folder.path().join("policy"), policy).unwrap();
-    let args = ServerArgs {
-        base_url: Some(format!("http://{}", listener.local_addr().unwrap())),
-        state: Some(folder.path().join("state").display().to_string()),
-        policy: Some(folder.path().join("policy")),
-        ..ServerArgs::default()
-    };
+    let flags = EngineArgs::augment_args(Command::new("till")).get_matches_from([
+        "till".to_owned(),
+        format!("--base-url=http://{}", listener.local_addr().unwrap()),
+        format!("--state={}", folder.path().join("state").display()),
+        format!("--policy={}", folder.path().join("policy").display()),
+    ]);
+    let args = EngineArgs::from_arg_matches(&flags).unwrap();
     tokio::spawn(axum::serve(listener, axum::Router::new().fallback(echo)).into_future());
     let mut catalog = Catalog::embedded(&SERVER).unwrap();
     let hooks = Installed::new(hooks, SERVER.ids(), &mut catalog).unwrap();

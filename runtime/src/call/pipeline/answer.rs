@@ -1,7 +1,8 @@
-//! The envelopes in which results and errors reach a model.
+//! How a call ends, and the envelopes in which results and errors reach a model.
 
 use serde_json::{Value, json};
 
+use crate::call::policy::Question;
 use crate::common::json::size;
 use crate::common::words::clip;
 use crate::model::surface::REPEAT_TOKEN;
@@ -13,7 +14,7 @@ const ERROR_BYTES: usize = 2000;
 /// The part of a message that the calls beside it cannot displace.
 const MESSAGE_KEPT: usize = 700;
 
-/// A result, or an error that a model can act on.
+/// The result of a call.
 #[derive(Debug)]
 pub(crate) struct Answer {
     pub envelope: Value,
@@ -25,6 +26,24 @@ pub(crate) struct Answer {
 impl From<Page> for Answer {
     fn from(page: Page) -> Self {
         Self { text: page.envelope.to_string(), envelope: page.envelope, media: page.media }
+    }
+}
+
+/// Why a call has no result.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Failed(Failure),
+    /// It waits for a person's consent.
+    Ask(Question),
+    UnknownTool,
+    Cancelled,
+    /// The server itself went wrong.
+    Fault,
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
     }
 }
 
@@ -44,7 +63,10 @@ pub(crate) fn error_envelope(failure: &Failure) -> Value {
     if let Some(repeat) = &failure.repeat
         && !add_if_room(&mut envelope, "repeat", repeat)
     {
-        ending += &format!(" {}", repeat_in_words(repeat));
+        let token = repeat.arguments.get(REPEAT_TOKEN).unwrap_or(&Value::Null);
+        ending += &format!(
+            " `repeat` is too long to show: it is this same call with {REPEAT_TOKEN} {token}."
+        );
     }
     let mut room = ERROR_BYTES;
     loop {
@@ -64,9 +86,4 @@ fn add_if_room(envelope: &mut Value, key: &str, call: &Call) -> bool {
         envelope[key] = call;
     }
     fits
-}
-
-fn repeat_in_words(repeat: &Call) -> String {
-    let token = repeat.arguments.get(REPEAT_TOKEN).unwrap_or(&Value::Null);
-    format!("`repeat` is too long to show: it is this same call with {REPEAT_TOKEN} {token}.")
 }

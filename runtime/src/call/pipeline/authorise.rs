@@ -1,125 +1,49 @@
-//! The policy's step of a call, and of the continuation of its result.
+//! The policy's step of a call.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Passage, Prepared, Stop};
-use crate::call::arguments::{bind, pinned_from_environment};
-use crate::call::policy::{Clearance, Proposal};
-use crate::common::json::is_filler;
-use crate::common::words::clip;
+use super::{Invocation, Stop};
+use crate::Failure;
+use crate::call::policy::{Confirmation, Permission};
 use crate::model::catalog::Target;
-use crate::model::surface::Endpoint;
-use crate::result::Page;
-use crate::state::store::Owner;
-use crate::{Code, Failure};
 
-const CURSOR: &str = "cursor";
-const CONFIRMED: &str = "confirmed";
+pub(super) const CONFIRMED: &str = "confirmed";
 
-/// The call that a stored page came from, so that the policy of a later moment can judge it.
-#[derive(Serialize, Deserialize)]
-struct Origin {
-    action: String,
-    operation: Endpoint,
-    arguments: Map<String, Value>,
-    confirmed: bool,
-}
-
-impl Passage<'_> {
+impl Invocation<'_> {
+    /// Passes if the policy allows the call, and a person has consented where it asks for that.
     pub(super) async fn authorise(
         &mut self,
         target: &Target<'_>,
         arguments: &Map<String, Value>,
         repeat_token: Option<&str>,
     ) -> Result<(), Stop> {
-        let reason = match self.clear(target, Some(arguments))? {
-            Clearance::Confirm(reason) if !self.circumstances.dry_run => reason,
-            _ => return Ok(()),
+        let Permission::Confirm(reason) = self.check_policy(target, Some(arguments))? else {
+            return Ok(());
         };
-        let proposal =
-            Proposal { target, caller: &self.context.caller, arguments, repeat_token, reason };
-        let settled = (proposal.settle(&self.circumstances.consent, &self.engine.store)).await;
-        let (decision, result) = match settled {
-            Ok(None) => (CONFIRMED, Ok(())),
-            Ok(Some(question)) => ("ask", Err(Stop::Ask(question))),
-            Err(failure) => ("unconfirmed", Err(failure.into())),
-        };
+        let caller = &self.context.caller;
+        let confirmation = Confirmation { target, caller, arguments, repeat_token, reason };
+        let (decision, result) =
+            match confirmation.seek(&self.options.consent, &self.engine.store).await {
+                Ok(None) => (CONFIRMED, Ok(())),
+                Ok(Some(question)) => ("ask", Err(Stop::Ask(question))),
+                Err(failure) => ("unconfirmed", Err(failure.into())),
+            };
         self.record.decision = decision;
         result
     }
 
     /// Asks the policy, and records a decision if it has made one.
-    pub(super) fn clear(
+    pub(super) fn check_policy(
         &mut self,
         target: &Target,
         arguments: Option<&Map<String, Value>>,
-    ) -> Result<Clearance, Failure> {
-        let cleared = self.grants.clear(target, arguments);
-        match (&cleared, arguments) {
+    ) -> Result<Permission, Failure> {
+        let permission = self.grants.check(target, arguments);
+        match (&permission, arguments) {
             (Err(_), _) => self.record.decision = "deny",
             (Ok(_), Some(_)) => self.record.decision = "allow",
             (Ok(_), None) => {}
         }
-        cleared
-    }
-
-    pub(super) fn owner(&self) -> Owner {
-        let caller = &self.context.caller;
-        let account = caller.is_known_by_account().then(|| self.engine.upstream.account());
-        Owner::new(caller, account.unwrap_or(""))
-    }
-
-    /// What to keep with the rest of a result. The operator's secrets stay out of the store.
-    pub(super) fn origin(&self, prepared: &Prepared) -> Value {
-        let Prepared { target, request, .. } = prepared;
-        let mut arguments = request.arguments.clone();
-        for name in pinned_from_environment(target.operation) {
-            arguments.shift_remove(name);
-        }
-        json!(Origin {
-            action: target.catalog.full_name(target.entry),
-            operation: target.operation.endpoint.clone(),
-            arguments,
-            confirmed: self.record.decision == CONFIRMED,
-        })
-    }
-
-    /// The built-in `continue_result`.
-    pub(super) async fn resume(&mut self, arguments: Map<String, Value>) -> Result<Page, Stop> {
-        let cursor = cursor_of(arguments)?;
-        let (page, origin) = self.engine.pages.resume(&cursor, &self.owner()).await?;
-        let catalog = &self.engine.catalog;
-        let found = Origin::deserialize(&origin).ok().and_then(|origin| {
-            let mut targets = Target::all(catalog, catalog.named(&origin.action)?);
-            Some((targets.find(|it| it.operation.endpoint == origin.operation)?, origin))
-        });
-        let Some((target, origin)) = found else {
-            let message = "This cursor belongs to an action that this server does not have.";
-            return Err(Failure::new(Code::NotFound, message).into());
-        };
-        self.record.concerns(&target);
-        let mut arguments = bind(target.operation, Map::new())?;
-        arguments.extend(origin.arguments);
-        if origin.confirmed {
-            self.clear(&target, Some(&arguments))?;
-        } else {
-            self.authorise(&target, &arguments, None).await?;
-        }
-        Ok(page)
-    }
-}
-
-fn cursor_of(mut arguments: Map<String, Value>) -> Result<String, Failure> {
-    let cursor = arguments.shift_remove(CURSOR);
-    if let Some((stray, _)) = arguments.iter().find(|(_, value)| !is_filler(value)) {
-        let stray = clip(stray, 64);
-        return Err(Failure::invalid(format!("This tool takes only `{CURSOR}`, not `{stray}`.")));
-    }
-    match cursor {
-        Some(Value::String(cursor)) if !cursor.is_empty() => Ok(cursor),
-        _ => Err(Failure::invalid(format!(
-            "`{CURSOR}` is required. Send the `more.next` of a result that was cut, as it is."
-        ))),
+        permission
     }
 }

@@ -1,23 +1,54 @@
 //! The parts of a running server, which all its calls and transports share.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use tokio_util::task::TaskTracker;
 
-use crate::api::Upstream;
+use crate::api::{self, Upstream};
 use crate::call::audit::{AuditLog, Record};
 use crate::call::capabilities::Capabilities;
 use crate::call::hooks::Installed;
-use crate::call::policy::{Grants, PolicyFile, Standing};
-use crate::call::settings::ServerArgs;
+use crate::call::policy::{Grants, PolicyFile};
 use crate::model::catalog::Catalog;
-use crate::model::surface::Service;
 use crate::request::UploadFolders;
 use crate::result::{self, Pages};
 use crate::state::ledger::Ledger;
 use crate::state::store::Store;
 use crate::{Caller, Context};
+
+/// The flags that hold on every transport.
+#[derive(Clone, clap::Args)]
+pub(crate) struct EngineArgs {
+    #[command(flatten)]
+    pub api: api::Options,
+    /// Where the ledger and cut results are kept: a file, or postgres://… [default: a file in the
+    /// platform's state folder]
+    #[arg(long, env = "TOOLFOLD_STATE", value_name = "FILE|URL", hide_env_values = true)]
+    state: Option<String>,
+    /// List and run only actions that change nothing
+    #[arg(long, env = "TOOLFOLD_READ_ONLY", value_parser = BoolishValueParser::new())]
+    read_only: bool,
+    /// A file of allow, deny and confirm rules, read again when it changes
+    #[arg(long, env = "TOOLFOLD_POLICY", value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Append a line of JSON to this file for each call
+    #[arg(long, env = "TOOLFOLD_AUDIT", value_name = "FILE")]
+    audit: Option<PathBuf>,
+    /// The `run` of the audit log's lines [default: new for each process]
+    #[arg(long, env = "TOOLFOLD_RUN_ID", value_name = "ID")]
+    run_id: Option<String>,
+    /// A folder whose files calls may upload by path; may be repeated
+    #[arg(long, env = "TOOLFOLD_UPLOAD_DIR", value_name = "DIR")]
+    upload_dir: Vec<PathBuf>,
+    /// The size at which a result is cut, to be continued
+    #[arg(long, env = "TOOLFOLD_MAX_RESULT_BYTES", value_name = "BYTES")]
+    #[arg(default_value_t = result::DEFAULT_MAX_BYTES)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(result::LEAST_MAX_BYTES as u64..))]
+    max_result_bytes: usize,
+}
 
 type Observer = Box<dyn Fn(&Record) + Send + Sync>;
 
@@ -33,8 +64,9 @@ pub(crate) struct Engine {
     /// The calls that may write.
     pub(super) writes: TaskTracker,
     pub(super) timeout: Duration,
-    base_url: Option<String>,
-    policy: Option<PolicyFile>,
+    /// Stands for the base URL in the key of a hand-written tool, which may call the API too.
+    pub(super) hand_written_base: String,
+    pub(super) policy: Option<PolicyFile>,
     read_only: bool,
     audit: Option<AuditLog>,
     pub(super) observer: OnceLock<Observer>,
@@ -42,24 +74,23 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// Checks the settings. The network and the store are not touched until a call needs them.
-    pub fn new(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<Arc<Self>, String> {
+    pub fn new(catalog: Catalog, hooks: Installed, args: &EngineArgs) -> Result<Arc<Self>, String> {
         let store = Store::new(args.state.as_deref());
         if let Some(fault) = store.misconfiguration() {
             return Err(fault.to_string());
         }
-        let options = args.upstream();
+        let (service, base_url) = (&catalog.service, args.api.base_url.as_deref().unwrap_or(""));
         let policy = (args.policy.as_deref()).map(|path| PolicyFile::open(path, &catalog));
         let audit = (args.audit.as_deref()).map(|path| AuditLog::open(path, args.run_id.clone()));
-        let cap = args.max_result_bytes.unwrap_or(result::DEFAULT_MAX_BYTES);
         Ok(Arc::new(Self {
             hooks,
             capabilities: Capabilities::default(),
             upload_folders: UploadFolders::new(&args.upload_dir)?,
-            ledger: Ledger::new(store.clone(), &catalog.service.name, options.timeout),
-            timeout: options.timeout,
-            base_url: options.base_url.clone(),
-            upstream: Upstream::new(&catalog.service, options)?,
-            pages: Pages::new(store.clone(), cap),
+            ledger: Ledger::new(store.clone(), &service.name, args.api.timeout),
+            timeout: args.api.timeout,
+            hand_written_base: format!("tool:{}/{base_url}", service.name),
+            upstream: Upstream::new(service, args.api.clone())?,
+            pages: Pages::new(store.clone(), args.max_result_bytes),
             store,
             writes: TaskTracker::new(),
             policy: policy.transpose()?,
@@ -72,22 +103,14 @@ impl Engine {
 
     /// What calls by this caller start from.
     pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
-        Context {
-            server: Arc::<Self>::clone(self),
-            caller,
-            depth: 0,
-            repetition: None,
-            job: String::new(),
-        }
-    }
-
-    pub fn service(&self) -> &Service {
-        &self.catalog.service
+        let server = Arc::<Self>::clone(self);
+        Context { server, caller, depth: 0, repetition: None, job: String::new() }
     }
 
     /// What the caller may do under the policy as it stands now.
     pub fn grants<'a>(&'a self, caller: &'a Caller) -> Grants<'a> {
-        Grants::new(&self.catalog, caller, self.standing(), self.read_only)
+        let policy = self.policy.as_ref().map(|file| file.current(&self.catalog));
+        Grants::new(&self.catalog, caller, policy, self.read_only)
     }
 
     /// Whether the tool list can differ between callers, and over time.
@@ -102,24 +125,14 @@ impl Engine {
         self.ledger.flush().await;
     }
 
-    /// What stands for the base URL in the key of a hand-written tool, which may call the API too.
-    pub(super) fn hand_written_base(&self) -> String {
-        let base_url = self.base_url.as_deref().unwrap_or("");
-        format!("tool:{}/{base_url}", self.service().name)
-    }
-
-    pub(super) fn report(&self, record: Record) {
+    pub(super) fn report(&self, record: &Record) {
         let (action, took) = (record.action.as_deref(), record.duration);
         tracing::debug!(tool = record.tool, action, outcome = record.outcome, ?took, "call");
         if let Some(audit) = &self.audit {
-            audit.append(&record);
+            audit.append(record);
         }
         if let Some(observer) = self.observer.get() {
-            observer(&record);
+            observer(record);
         }
-    }
-
-    pub(super) fn standing(&self) -> Standing {
-        (self.policy.as_ref()).map_or_else(Standing::default, |file| file.current(&self.catalog))
     }
 }

@@ -1,14 +1,26 @@
-//! The path of one call: identify the caller, pick the action, normalise and validate, request
-//! hook, policy, ledger, send, shape the result.
+//! The journey of one call, which [`Invocation::answer`] lists step by step.
+//!
+//! | Step | Does |
+//! |---|---|
+//! | [`routing`] | finds the operation that the call names |
+//! | [`prepare`] | validates the arguments, adds defaults and pins, and runs the request hook |
+//! | [`authorise`] | asks the policy, and a person if the policy says so |
+//! | [`send`] | takes the request to the API, through the ledger if it writes |
+//! | [`outcome`] | reads the reply, runs the result hook, and makes the first page |
+//!
+//! An [`Invocation`] is one request and one line of the audit log. To make further requests on a
+//! caller's behalf, `begin` one for each, `prepare` and `execute` it, and `finish` it.
 
 mod answer;
 mod authorise;
-mod destination;
 mod engine;
-mod perform;
-mod recheck;
 #[cfg(feature = "http")]
-mod team;
+mod http;
+mod outcome;
+mod prepare;
+mod recheck;
+mod resume;
+mod send;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -19,26 +31,27 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use answer::{Answer, error_envelope};
-pub(crate) use engine::Engine;
+pub(crate) use answer::{Answer, Stop, error_envelope};
+pub(crate) use engine::{Engine, EngineArgs};
+use outcome::Outcome;
+use prepare::Prepared;
 
-use crate::call::arguments::{self, Checked};
 use crate::call::audit::Record;
 use crate::call::hooks;
-use crate::call::policy::{Consent, Grants, Question};
-use crate::call::routing::{self, Destination, Picked};
+use crate::call::policy::{Consent, Grants};
+use crate::call::routing::{self, Destination};
 use crate::common::ids::digest;
 use crate::common::json::size;
-use crate::model::catalog::{Entry, Target};
 use crate::result::Page;
-use crate::{Call, Code, Context, Failure, Request};
+use crate::state::store::Owner;
+use crate::{Call, Code, Context, Failure};
 
 /// How deep hooks may call tools whose hooks call tools.
 const DEEPEST_HOOK: u8 = 8;
 
 /// What comes with a call besides its arguments.
 #[derive(Clone, Default)]
-pub(crate) struct Circumstances {
+pub(crate) struct CallOptions {
     pub consent: Consent,
     /// A program's own idempotency key.
     pub key: Option<String>,
@@ -48,42 +61,6 @@ pub(crate) struct Circumstances {
     pub dry_run: bool,
 }
 
-/// Why a call has no result.
-#[derive(Debug)]
-pub(crate) enum Stop {
-    Failed(Failure),
-    /// It waits for a person's consent.
-    Ask(Question),
-    UnknownTool,
-    Cancelled,
-    /// The server itself went wrong.
-    Fault,
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
-/// One call on its way.
-struct Passage<'a> {
-    engine: &'a Engine,
-    context: &'a Context,
-    circumstances: &'a Circumstances,
-    grants: Grants<'a>,
-    record: &'a mut Record,
-}
-
-/// A call that has passed validation and the request hook.
-struct Prepared<'a> {
-    target: Target<'a>,
-    checked: Checked,
-    request: Request,
-    /// Other actions for which the API may take the request.
-    lookalikes: Vec<&'a Entry>,
-}
-
 impl Engine {
     /// Runs a call. One that may write runs detached, so that its outcome is recorded even if
     /// nobody waits for it any more.
@@ -91,39 +68,99 @@ impl Engine {
         self: &Arc<Self>,
         context: Context,
         call: Call,
-        circumstances: Circumstances,
+        options: CallOptions,
     ) -> Result<Answer, Stop> {
         let listed = self.catalog.tool(&call.tool);
         let only_reads = listed.is_some_and(|tool| tool.listing.annotations.read_only_hint);
+        let (engine, tool) = (Arc::clone(self), call.tool.clone());
         // The future is large, and each task that it is part of would copy it.
-        let work = Box::pin(Arc::clone(self).run_recorded(context, call, circumstances));
+        let work = Box::pin(async move {
+            let mut invocation = Invocation::begin(&engine, &context, &options, &tool);
+            let answered = AssertUnwindSafe(invocation.answer(call)).catch_unwind().await;
+            let result = answered.unwrap_or(Err(Stop::Fault)).map(Answer::from);
+            invocation.finish(result.as_ref().map(|answer| answer.text.len()));
+            result
+        });
         if only_reads {
             return work.await;
         }
         self.writes.spawn(work).await.unwrap_or(Err(Stop::Fault))
     }
+}
 
-    async fn run_recorded(
-        self: Arc<Self>,
-        context: Context,
-        call: Call,
-        circumstances: Circumstances,
-    ) -> Result<Answer, Stop> {
-        let (started, tool) = (Instant::now(), call.tool.clone());
-        let mut record = Record::open(&context.caller, &tool);
-        record.nested = context.depth > 0;
-        let mut passage = Passage {
-            engine: &self,
-            context: &context,
-            circumstances: &circumstances,
-            grants: self.grants(&context.caller).via(&tool),
-            record: &mut record,
+/// One call while it runs.
+struct Invocation<'a> {
+    engine: &'a Engine,
+    context: &'a Context,
+    options: &'a CallOptions,
+    /// Narrowed by the rules about the tool that the call names.
+    grants: Grants<'a>,
+    record: Record,
+    started: Instant,
+}
+
+impl<'a> Invocation<'a> {
+    fn begin(
+        engine: &'a Engine,
+        context: &'a Context,
+        options: &'a CallOptions,
+        tool: &'a str,
+    ) -> Self {
+        let started = Instant::now();
+        let record = Record { nested: context.depth > 0, ..Record::open(&context.caller, tool) };
+        let grants = engine.grants(&context.caller).via(tool);
+        Self { engine, context, options, grants, record, started }
+    }
+
+    async fn answer(&mut self, call: Call) -> Result<Page, Stop> {
+        let (target, given) = match routing::route(&self.grants, call)? {
+            Destination::Action(picked) => picked.choose(&self.engine.catalog)?,
+            Destination::Search(arguments) => {
+                let envelope = self.engine.capabilities.answer(&self.grants, arguments)?;
+                self.record.decision = "allow";
+                return Ok(envelope.into());
+            }
+            Destination::Continue(arguments) => return self.resume(arguments).await,
+            Destination::UnknownTool => return Err(Stop::UnknownTool),
         };
-        let passed = AssertUnwindSafe(passage.follow(call)).catch_unwind().await;
-        let result = passed.unwrap_or(Err(Stop::Fault)).map(Answer::from);
-        record.duration = started.elapsed();
-        self.report(record.closed_by(&result));
-        result
+        let prepared = self.prepare(target, given).await?;
+        if self.options.dry_run {
+            return Ok(json!({"data": self.preview(&prepared).await?}).into());
+        }
+        let outcome = self.execute(&prepared).await?;
+        Ok(self.first_page(&prepared, outcome).await)
+    }
+
+    /// Takes a request through policy and the ledger to the API, and returns all of its data.
+    async fn execute(&mut self, prepared: &Prepared<'_>) -> Result<Outcome, Stop> {
+        let Prepared { target, request, .. } = prepared;
+        self.authorise(target, &request.arguments, prepared.repeat_token()).await?;
+        let verdict = self.send(prepared).await?;
+        Ok(self.outcome(prepared, verdict).await?)
+    }
+
+    /// Tells the audit log and the metrics how it ended, and in how many bytes if it succeeded.
+    fn finish(self, result: Result<usize, &Stop>) {
+        let mut record = Record { duration: self.started.elapsed(), ..self.record };
+        (record.outcome, record.result_bytes) = match result {
+            Ok(bytes) => ("ok", bytes),
+            Err(Stop::Failed(failure)) => (failure.code.as_str(), size(&error_envelope(failure))),
+            Err(Stop::Ask(_)) => ("input_required", 0),
+            Err(Stop::UnknownTool) => ("unknown_tool", 0),
+            Err(Stop::Cancelled) => ("cancelled", 0),
+            Err(Stop::Fault) => ("fault", 0),
+        };
+        if let Err(Stop::UnknownTool) = result {
+            record.tool.clear();
+        }
+        self.engine.report(&record);
+    }
+
+    /// Whose ledger entries and stored pages these are.
+    fn owner(&self) -> Owner {
+        let caller = &self.context.caller;
+        let account = caller.is_known_by_account().then(|| self.engine.upstream.account());
+        Owner::new(caller, account.unwrap_or(""))
     }
 }
 
@@ -142,76 +179,12 @@ impl hooks::Server for Engine {
             }
             let key = (context.repetition.as_ref())
                 .map(|token| digest(&[token, &json!(call).to_string()]));
-            let circumstances = Circumstances { key, ..Circumstances::default() };
-            match self.run(context, call, circumstances).await {
+            match self.run(context, call, CallOptions { key, ..CallOptions::default() }).await {
                 Ok(answer) => Ok(answer.envelope),
                 Err(Stop::Failed(failure)) => Err(failure),
                 Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),
                 Err(_) => Err(Failure { code: Code::OutcomeUnknown, ..fault("failed") }),
             }
         })
-    }
-}
-
-impl<'a> Passage<'a> {
-    async fn follow(&mut self, call: Call) -> Result<Page, Stop> {
-        match routing::route(&self.grants, call)? {
-            Destination::Action(picked) => {
-                let prepared = self.prepare(picked).await?;
-                let token = prepared.checked.extras.repeat_token.as_deref();
-                self.authorise(&prepared.target, &prepared.request.arguments, token).await?;
-                self.perform(&prepared).await
-            }
-            Destination::Search(arguments) => {
-                let envelope = self.engine.capabilities.answer(&self.grants, arguments)?;
-                self.record.decision = "allow";
-                Ok(envelope.into())
-            }
-            Destination::Continue(arguments) => self.resume(arguments).await,
-            Destination::UnknownTool => Err(Stop::UnknownTool),
-        }
-    }
-
-    async fn prepare(&mut self, picked: Picked<'a>) -> Result<Prepared<'a>, Failure> {
-        let (target, given) = picked.choose(&self.engine.catalog)?;
-        self.record.concerns(&target);
-        // What no arguments could make allowed shows no schema and runs no hook.
-        self.clear(&target, None)?;
-        let spellings = crate::request::spellings(&given);
-        let checked = arguments::check(&target, given, &|entry| self.grants.shows(entry))?;
-        let mut request = Request {
-            spellings,
-            arguments: arguments::bind(target.operation, checked.given.clone())?,
-            ..Request::default()
-        };
-        (self.engine.hooks.request(target.entry, &mut request, self.context)).await?;
-        let lookalikes = self.check_destination(&target, &request)?;
-        for entry in &lookalikes {
-            self.engine.hooks.request(entry, &mut request.clone(), self.context).await?;
-        }
-        Ok(Prepared { target, checked, request, lookalikes })
-    }
-}
-
-impl Record {
-    fn closed_by(mut self, result: &Result<Answer, Stop>) -> Self {
-        self.outcome = match result {
-            Ok(answer) => {
-                self.result_bytes = answer.text.len();
-                "ok"
-            }
-            Err(Stop::Failed(failure)) => {
-                self.result_bytes = size(&error_envelope(failure));
-                failure.code.as_str()
-            }
-            Err(Stop::Ask(_)) => "input_required",
-            Err(Stop::UnknownTool) => {
-                self.tool.clear();
-                "unknown_tool"
-            }
-            Err(Stop::Cancelled) => "cancelled",
-            Err(Stop::Fault) => "fault",
-        };
-        self
     }
 }

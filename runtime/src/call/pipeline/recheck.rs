@@ -3,9 +3,9 @@
 use futures_util::FutureExt;
 use serde_json::Value;
 
-use super::{Passage, Prepared};
+use super::{Invocation, Prepared};
 use crate::call::arguments;
-use crate::call::routing::{Kinship, Made, record};
+use crate::call::related::{CreatedItem, Relation, unwrap_record};
 use crate::common::english::{Lexicon, words};
 use crate::common::json::{is_blank, text};
 use crate::common::words::plain_name;
@@ -25,7 +25,7 @@ static REMOVED: Lexicon = Lexicon::new(
     terminated trashed voided",
 );
 
-impl Passage<'_> {
+impl Invocation<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
         let operation = intent.operation;
         // A refund is filed as a delete, and is an item all the same.
@@ -33,16 +33,17 @@ impl Passage<'_> {
         if operation.effect != Effect::Create && !is_final {
             return Item::default();
         }
-        let made = Made::new(prepared.target, &prepared.request.arguments, reply);
-        let overrules = made.collection.last().and_then(|it| words(it).pop());
+        let created = CreatedItem::new(prepared.target, &prepared.request.arguments, reply);
+        let overrules = created.collection.last().and_then(|it| words(it).pop());
         let overrules = overrules.is_some_and(|noun| OVERRULING.has(&noun));
         let operations = |effect| {
-            let operations = made.operations(effect).into_iter();
-            operations.filter(move |(kinship, _)| !is_final || *kinship == Kinship::Member)
+            let operations = created.operations(effect).into_iter();
+            operations.filter(move |(relation, _)| !is_final || *relation == Relation::Member)
         };
 
-        let deletion = operations(Effect::Delete).find_map(|(kinship, delete)| {
-            let (operation, given) = (delete.operation, made.address(kinship, delete.operation)?);
+        let deletion = operations(Effect::Delete).find_map(|(relation, delete)| {
+            let (operation, given) =
+                (delete.operation, created.address(relation, delete.operation)?);
             let checked = arguments::check(&delete, given, &|_| false).ok()?;
             let arguments = &arguments::bind(operation, checked.given).ok()?;
             let request =
@@ -51,14 +52,14 @@ impl Passage<'_> {
         });
 
         let reads: Vec<_> = operations(Effect::Read).collect();
-        // Those of this call are narrowed to the tool that it named.
+        // The rules about this call's tool do not bear on a call of another.
         let grants = self.engine.grants(&self.context.caller);
         let mut allowed = reads.iter().filter(|(_, read)| grants.shows_operation(read));
-        let presence = allowed.find_map(|(kinship, read)| {
+        let presence = allowed.find_map(|(relation, read)| {
             let whole = Extras { fields: vec!["*".into()], repeat_token: None };
-            let call = read.call(made.address(*kinship, read.operation)?, &whole);
-            let (context, first) = (self.context.clone(), made.record.clone());
-            let can_prove = !overrules && *kinship != Kinship::Same;
+            let call = read.call(created.address(*relation, read.operation)?, &whole);
+            let (context, first) = (self.context.clone(), created.record.clone());
+            let can_prove = !overrules && *relation != Relation::Same;
             let reading = async move {
                 match presence(&first, context.call(call).await) {
                     Presence::There if !can_prove => Presence::Unproven,
@@ -67,15 +68,15 @@ impl Passage<'_> {
             };
             Some(reading.boxed())
         });
-        let has_members = reads.iter().any(|(kinship, _)| *kinship == Kinship::Member);
+        let has_members = reads.iter().any(|(relation, _)| *relation == Relation::Member);
         Item { deletion, presence, is_one_of_many: has_members && !overrules }
     }
 }
 
-/// What the answer to a read says of the item whose record was `first` when it was made.
+/// What the answer to a read says of the item whose record was `first` when it was created.
 fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
     let now = match answer {
-        Ok(mut envelope) => record(envelope["data"].take()),
+        Ok(mut envelope) => unwrap_record(envelope["data"].take()),
         Err(failure) if failure.code == Code::NotFound => return Presence::Gone,
         Err(failure) if failure.code.is_retryable() => return Presence::Unreadable,
         Err(_) => return Presence::Unproven,

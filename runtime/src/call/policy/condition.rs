@@ -74,17 +74,27 @@ impl<T> Several<T> {
 /// Names in which `*` stands for any text and `?` for one character.
 #[derive(Default, Deserialize)]
 #[serde(from = "Several<String>")]
-pub(super) struct Patterns(pub Several<WildMatch>);
+pub(super) struct Patterns(Vec<WildMatch>);
 
 impl From<Several<String>> for Patterns {
     fn from(written: Several<String>) -> Self {
-        Self(Several(written.0.iter().map(|it| WildMatch::new(it)).collect()))
+        Self(written.0.iter().map(|it| WildMatch::new(it)).collect())
     }
 }
 
 impl Patterns {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether one of them matches, or none was asked for.
     pub fn admit(&self, name: &str) -> bool {
-        self.0.admit(|pattern| pattern.matches(name))
+        self.is_empty() || self.0.iter().any(|pattern| pattern.matches(name))
+    }
+
+    pub fn first_unmatched(&self, names: &[String]) -> Option<String> {
+        let unmatched = self.0.iter().find(|it| !names.iter().any(|name| it.matches(name)));
+        unmatched.map(ToString::to_string)
     }
 }
 

@@ -10,6 +10,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use ring::hmac;
 use serde_json::{Map, Value, json};
 
+use super::rules::in_brackets;
 use crate::call::arguments::pinned_from_environment;
 use crate::common::ids::random_id;
 use crate::common::words::clip;
@@ -50,8 +51,8 @@ impl Question {
     pub const LIFETIME: Duration = Duration::from_secs(600);
 }
 
-/// A call that needs consent.
-pub(crate) struct Proposal<'a> {
+/// What a person is asked to consent to.
+pub(crate) struct Confirmation<'a> {
     pub target: &'a Target<'a>,
     pub caller: &'a Caller,
     pub arguments: &'a Map<String, Value>,
@@ -59,9 +60,9 @@ pub(crate) struct Proposal<'a> {
     pub reason: Option<String>,
 }
 
-impl Proposal<'_> {
+impl Confirmation<'_> {
     /// None once consent is given, or else the question to ask.
-    pub async fn settle(
+    pub async fn seek(
         &self,
         consent: &Consent,
         store: &Store,
@@ -134,13 +135,12 @@ impl Proposal<'_> {
             operation.endpoint,
         )];
         lines.extend(self.reason.clone());
-        let secret: Vec<_> = pinned_from_environment(operation).collect();
-        lines.extend(self.arguments.iter().map(
-            |(name, value)| match secret.contains(&name.as_str()) {
+        for (name, value) in self.arguments {
+            lines.push(match pinned_from_environment(operation).any(|secret| secret == name) {
                 true => format!("{name}: (set by the operator)"),
                 false => format!("{name}: {}", clip(&value.to_string(), 1000)),
-            },
-        ));
+            });
+        }
         if self.repeat_token.is_some() {
             lines.push("The call asks to repeat an earlier one.".into());
         }
@@ -149,8 +149,7 @@ impl Proposal<'_> {
 
     fn unconfirmed(&self, why: &str) -> Failure {
         let name = self.target.catalog.full_name(self.target.entry);
-        let reason =
-            (self.reason.as_ref()).map_or_else(String::new, |it| format!(" ({})", clip(it, 500)));
+        let reason = in_brackets(self.reason.as_deref());
         let message =
             format!("Nothing was sent: `{name}` needs a person's confirmation{reason}, and {why}.");
         Failure::new(Code::ConfirmationRequired, message)

@@ -1,12 +1,12 @@
 //! Reads the policy file, and reads it again whenever it has changed.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
-use super::Standing;
 use super::rules::{Matcher, Policy};
+use crate::common::lock;
 use crate::common::suggest::by_likeness;
 use crate::common::text_file::read;
 use crate::model::catalog::{Catalog, Entry};
@@ -14,49 +14,42 @@ use crate::model::surface::Builtin;
 
 const VERSION: u32 = 1;
 
+/// The rules, or what is wrong with the file, under which nothing is allowed.
+pub(crate) type Loaded = Result<Arc<Policy>, String>;
+
 pub(crate) struct PolicyFile {
     path: PathBuf,
-    last: Mutex<Reading>,
-}
-
-struct Reading {
-    text: Result<String, String>,
-    standing: Standing,
+    /// The text as last read, and what came of it.
+    last: Mutex<(Result<String, String>, Loaded)>,
 }
 
 impl PolicyFile {
     /// A server does not start on a faulty policy.
     pub fn open(path: &Path, catalog: &Catalog) -> Result<Self, String> {
-        let reading = Reading::of(path, read(path), catalog);
-        if let Standing::Broken(fault) = &reading.standing {
-            return Err(fault.to_string());
-        }
-        Ok(Self { path: path.to_owned(), last: Mutex::new(reading) })
+        let text = read(path);
+        let policy = load(path, text.clone(), catalog)?;
+        Ok(Self { path: path.to_owned(), last: Mutex::new((text, Ok(policy))) })
     }
 
     /// Compares the text itself, as two edits can share a size and a timestamp.
-    pub fn current(&self, catalog: &Catalog) -> Standing {
+    pub fn current(&self, catalog: &Catalog) -> Loaded {
         let text = read(&self.path);
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        if last.text != text {
-            *last = Reading::of(&self.path, text, catalog);
-            match &last.standing {
-                Standing::Broken(fault) => tracing::error!("every call is refused: {fault}"),
-                _ => tracing::info!(path = %self.path.display(), "policy reloaded"),
+        let (last_text, policy) = &mut *lock(&self.last);
+        if *last_text != text {
+            *policy = load(&self.path, text.clone(), catalog);
+            *last_text = text;
+            match policy {
+                Ok(_) => tracing::info!(path = %self.path.display(), "policy reloaded"),
+                Err(fault) => tracing::error!("every call is refused: {fault}"),
             }
         }
-        last.standing.clone()
+        policy.clone()
     }
 }
 
-impl Reading {
-    fn of(path: &Path, text: Result<String, String>, catalog: &Catalog) -> Self {
-        let standing = match text.clone().and_then(|text| parse(&text, catalog)) {
-            Ok(policy) => Standing::Rules(Arc::new(policy)),
-            Err(fault) => Standing::Broken(format!("policy {}: {fault}", path.display()).into()),
-        };
-        Self { text, standing }
-    }
+fn load(path: &Path, text: Result<String, String>, catalog: &Catalog) -> Loaded {
+    let policy = text.and_then(|text| parse(&text, catalog));
+    policy.map(Arc::new).map_err(|fault| format!("policy {}: {fault}", path.display()))
 }
 
 pub(super) fn parse(text: &str, catalog: &Catalog) -> Result<Policy, String> {
@@ -64,18 +57,12 @@ pub(super) fn parse(text: &str, catalog: &Catalog) -> Result<Policy, String> {
     struct Head {
         version: Option<u32>,
     }
-    match from_yaml::<Option<Head>>(text)?.and_then(|head| head.version) {
-        Some(VERSION) => {}
-        Some(other) => {
-            return Err(format!(
-                "has version {other}, but this server reads only version {VERSION}"
-            ));
-        }
-        None => {
-            return Err(format!(
-                "must begin with `version: {VERSION}` and `default: allow` or `default: deny`"
-            ));
-        }
+    let version =
+        from_yaml::<Option<Head>>(text)?.and_then(|head| head.version).ok_or_else(|| {
+            format!("must begin with `version: {VERSION}` and `default: allow` or `default: deny`")
+        })?;
+    if version != VERSION {
+        return Err(format!("has version {version}, but this server reads only version {VERSION}"));
     }
     let policy: Policy = from_yaml(text)?;
     for rule in &policy.rules {
@@ -99,12 +86,8 @@ fn from_yaml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
 
 /// A misspelt name in a `deny` rule would let through the very call that it is meant to stop.
 fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
-    let tools = |entry: &Entry| {
-        vec![
-            catalog.home_of(entry).to_owned(),
-            Builtin::Dispatch(entry.effect.access()).name().to_owned(),
-        ]
-    };
+    let dispatcher = |entry: &Entry| Builtin::Dispatch(entry.effect.access()).name();
+    let tools = |entry: &Entry| vec![catalog.home_of(entry).to_owned(), dispatcher(entry).into()];
     let actions = |entry: &Entry| vec![entry.name.to_string(), catalog.full_name(entry)];
     let endpoints =
         |entry: &Entry| entry.outline().into_iter().map(|(it, _)| it.into_owned()).collect();
@@ -114,12 +97,10 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
         ("operation", &matcher.operation, &endpoints),
     ];
     let mut reached: Vec<&Entry> = catalog.entries.iter().collect();
-    for (kind, patterns, names_of) in kinds.into_iter().filter(|(_, it, _)| !it.0.0.is_empty()) {
+    for (kind, patterns, names_of) in kinds.into_iter().filter(|(_, it, _)| !it.is_empty()) {
         let names: Vec<String> = reached.iter().flat_map(|it| names_of(it)).collect();
-        if let Some(pattern) =
-            (patterns.0.0.iter()).find(|it| !names.iter().any(|name| it.matches(name)))
-        {
-            return Err(unknown(kind, &pattern.to_string(), names));
+        if let Some(pattern) = patterns.first_unmatched(&names) {
+            return Err(unknown(kind, &pattern, names));
         }
         reached.retain(|entry| names_of(entry).iter().any(|name| patterns.admit(name)));
     }
@@ -142,10 +123,6 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
 type NamesOf<'a> = dyn Fn(&Entry) -> Vec<String> + 'a;
 
 fn unknown(kind: &str, written: &str, known: Vec<String>) -> String {
-    match by_likeness(written, known).first() {
-        Some(nearest) => {
-            format!("`{written}` names no {kind} that this rule covers; the nearest is `{nearest}`")
-        }
-        None => format!("`{written}` names no {kind} that this rule covers"),
-    }
+    let nearest = by_likeness(written, known).first().map(|it| format!("; the nearest is `{it}`"));
+    format!("`{written}` names no {kind} that this rule covers{}", nearest.unwrap_or_default())
 }

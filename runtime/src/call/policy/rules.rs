@@ -75,7 +75,7 @@ pub(super) struct Matcher {
 /// What rules can see of a call.
 #[derive(Clone, Copy)]
 pub(super) struct Facts<'a> {
-    pub caller: Option<&'a Caller>,
+    pub caller: &'a Caller,
     pub scopes: &'a BTreeSet<String>,
     pub tool: &'a str,
     pub via: Option<&'a str>,
@@ -95,38 +95,35 @@ pub(super) enum Values<'a> {
     Worst,
 }
 
-pub(super) enum Ruling<'p> {
-    Allow,
-    Confirm(Option<&'p str>),
-    Deny(String),
+/// What a call that is allowed still needs.
+pub(crate) enum Permission {
+    Free,
+    /// A person's consent, perhaps for a stated reason.
+    Confirm(Option<String>),
 }
 
 impl Policy {
-    /// Doubt counts against a call, but for an action that is only being listed.
-    pub(super) fn rule_on(&self, facts: &Facts) -> Ruling<'_> {
+    /// Doubt counts against a call, but for an action that is only being listed. The error is the
+    /// reason for a denial, as a sentence.
+    pub(super) fn judge(&self, facts: &Facts) -> Result<Permission, String> {
         let (to_grant, to_restrict) = match facts.arguments {
             Values::Given(..) | Values::Worst => (Truth::Yes, Truth::Doubtful),
             Values::Best => (Truth::Doubtful, Truth::Yes),
         };
         let first = |kind, least| self.of_kind(kind).find(|rule| rule.test(facts) >= least);
         if let Some(rule) = first(Kind::Deny, to_restrict) {
-            return Ruling::Deny(rule.denial());
+            return Err(rule.denial());
         }
         if self.default == Fallback::Deny && first(Kind::Allow, to_grant).is_none() {
-            return Ruling::Deny(self.lack_of_grant(facts));
+            return Err(self.lack_of_grant(facts));
         }
-        match first(Kind::Confirm, to_restrict) {
-            Some(rule) => Ruling::Confirm(rule.reason.as_deref()),
-            None => Ruling::Allow,
-        }
+        let confirm = first(Kind::Confirm, to_restrict);
+        Ok(confirm.map_or(Permission::Free, |rule| Permission::Confirm(rule.reason.clone())))
     }
 
     /// These scopes and all that they include.
-    pub(super) fn implied_by<'s>(
-        &self,
-        scopes: impl IntoIterator<Item = &'s String>,
-    ) -> BTreeSet<String> {
-        let mut pending: Vec<String> = scopes.into_iter().cloned().collect();
+    pub(super) fn implied_by(&self, scopes: &[String]) -> BTreeSet<String> {
+        let mut pending = scopes.to_vec();
         let mut all = BTreeSet::new();
         while let Some(scope) = pending.pop() {
             let included = self.scopes.get(&scope);
@@ -139,7 +136,7 @@ impl Policy {
 
     /// The scopes that can only widen what a caller may do.
     #[cfg(feature = "http")]
-    pub(super) fn granting_scopes(&self) -> Vec<String> {
+    pub fn granting_scopes(&self) -> Vec<String> {
         let allowing = self.of_kind(Kind::Allow).map(|rule| &rule.when);
         let exempting = self.of_kind(Kind::Deny).filter_map(|it| it.unless.as_ref());
         let named = allowing.chain(exempting).flat_map(|it| &it.scope.0);
@@ -170,31 +167,25 @@ impl Rule {
     fn test(&self, facts: &Facts) -> Truth {
         let exempt = (self.unless.as_ref()).map_or(Truth::No, |it| it.test(facts));
         // Moving an action, as `usage` does, must not free it from a rule about its former place.
-        let former = facts
-            .aliases
-            .iter()
-            .filter(|it| self.kind != Kind::Allow && it.operation.is_none())
-            .map(|alias| {
-                let (tool, action) = (alias.tool.as_deref(), alias.action.as_deref());
-                let (tool, action) =
-                    (tool.unwrap_or(facts.tool), action.unwrap_or(facts.action[0]));
-                self.when.test(&Facts {
-                    tool,
-                    action: [action, &format!("{tool}.{action}")],
-                    ..*facts
-                })
-            });
+        let aliases = if self.kind == Kind::Allow { &[] } else { facts.aliases };
+        let former = aliases.iter().filter(|alias| alias.operation.is_none()).map(|alias| {
+            let tool = alias.tool.as_deref().unwrap_or(facts.tool);
+            let name = alias.action.as_deref().unwrap_or(facts.action[0]);
+            self.when.test(&Facts { tool, action: [name, &format!("{tool}.{name}")], ..*facts })
+        });
         former.fold(self.when.test(facts), Truth::max).min(!exempt)
     }
 
     fn denial(&self) -> String {
         let names = (self.when.argument_names()).or_else(|| self.unless.as_ref()?.argument_names());
         let values = names.map_or_else(String::new, |it| format!(" with these values of {it}"));
-        match &self.reason {
-            Some(reason) => format!("the policy denies it{values} ({}).", clip(reason, 500)),
-            None => format!("the policy denies it{values}."),
-        }
+        format!("the policy denies it{values}{}.", in_brackets(self.reason.as_deref()))
     }
+}
+
+/// A rule's reason, as a message quotes it.
+pub(super) fn in_brackets(reason: Option<&str>) -> String {
+    reason.map_or_else(String::new, |reason| format!(" ({})", clip(reason, 500)))
 }
 
 impl TryFrom<WrittenRule> for Rule {
@@ -218,10 +209,8 @@ impl Matcher {
     fn test(&self, facts: &Facts) -> Truth {
         let values = (self.arguments.iter()).map(|(path, condition)| match facts.arguments {
             Values::Given(arguments, operation) => {
-                let absent = operation
-                    .arguments
-                    .iter()
-                    .find(|it| it.name == *path && !arguments.contains_key(path));
+                let declared = operation.arguments.iter().find(|it| it.name == *path);
+                let absent = declared.filter(|_| !arguments.contains_key(path));
                 let assumed = absent.and_then(|it| it.schema.get("default"));
                 condition.test(arguments, path).max(condition.test_assumed(assumed))
             }
@@ -232,9 +221,7 @@ impl Matcher {
     }
 
     fn test_identity(&self, facts: &Facts) -> bool {
-        let caller = facts.caller.map(|it| (&*it.subject, &*it.issuer));
-        let (subject, issuer) = caller.unwrap_or_default();
-        self.subject.admit(subject) && self.issuer.admit(issuer)
+        self.subject.admit(&facts.caller.subject) && self.issuer.admit(&facts.caller.issuer)
     }
 
     fn test_scope(&self, facts: &Facts) -> bool {

@@ -1,9 +1,11 @@
 //! Verdicts of policies on one action, and the faults of a policy file.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
+use crate::Caller;
 use crate::model::catalog::sample::SERVER;
+use crate::model::catalog::{Catalog, Target};
 
 #[derive(Debug, PartialEq)]
 enum Verdict {
@@ -23,14 +25,14 @@ fn under<T>(policy: &str, scopes: Option<&[&str]>, judge: impl FnOnce(&Grants, &
         scopes: scopes.map(|scopes| scopes.iter().map(|it| (*it).into()).collect()),
         ..Caller::default()
     };
-    let grants = Grants::new(&catalog, &caller, Standing::Rules(policy.into()), false);
+    let grants = Grants::new(&catalog, &caller, Some(Ok(policy.into())), false);
     judge(&grants, &Target::new(&catalog, catalog.named("pay").unwrap(), 0).unwrap())
 }
 
 fn verdict(policy: &str, arguments: &Value) -> Verdict {
-    under(policy, Some(&["write"]), |grants, pay| match grants.clear(pay, arguments.as_object()) {
-        Ok(Clearance::Free) => Runs,
-        Ok(Clearance::Confirm(_)) => Asks,
+    under(policy, Some(&["write"]), |grants, pay| match grants.check(pay, arguments.as_object()) {
+        Ok(Permission::Free) => Runs,
+        Ok(Permission::Confirm(_)) => Asks,
         Err(_) => Denied,
     })
 }

@@ -4,44 +4,40 @@ use std::cmp::Reverse;
 
 use serde_json::{Map, Value};
 
-use super::Picked;
+use super::names::{Named, position_of};
 use crate::call::arguments::signature;
 use crate::common::json::is_filler;
 use crate::common::suggest::evidently_meant;
 use crate::common::words::{listed, quoted};
-use crate::model::catalog::{Catalog, Target, call_of};
+use crate::model::catalog::{Catalog, Entry, Target, call_of};
 use crate::model::surface::{Action, Operation};
 use crate::{Code, Failure};
+
+/// An action, and the arguments that were not spent on finding it.
+pub(crate) struct Picked<'c> {
+    pub(super) named: Named<'c>,
+    pub(super) arguments: Map<String, Value>,
+}
 
 impl<'c> Picked<'c> {
     /// The operation, and the arguments that are left for it.
     pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Map<String, Value>), Failure> {
-        let Self { entry, operation, mut arguments } = self;
+        let Self { named: Named { entry, operation }, mut arguments } = self;
         let action = entry.action();
-        let index = match (operation, &action.by) {
-            (Some(index), by) => {
-                // A case that agrees is redundant; any other is left for validation to report.
-                if let Some(by) = by
-                    && case_given(action, &arguments, by) == Some(index)
-                {
-                    arguments.shift_remove(by);
-                }
-                index
-            }
-            (None, Some(by)) => {
-                let Some(index) = case_given(action, &arguments, by) else {
-                    let (mut failure, corrected) = no_such_case(action, by, arguments);
-                    if let (None, Some(first)) = (&corrected, Target::new(catalog, entry, 0)) {
-                        failure.message += &signature::advice(&first, 600);
-                    }
-                    let next = corrected.map(|it| Box::new(call_of(catalog, entry, it)));
-                    return Err(Failure { next, ..failure });
-                };
-                arguments.shift_remove(by);
-                index
-            }
+        let given = action.by.as_ref().and_then(|by| arguments.get(by));
+        let case = given.and_then(|given| match given {
+            Value::String(case) => position_of(action, case),
+            other => position_of(action, &other.to_string()),
+        });
+        let index = match (operation.or(case), &action.by) {
+            (Some(index), _) => index,
+            (None, Some(by)) => return Err(no_such_case(catalog, entry, by, arguments)),
             (None, None) => best_served(action, &arguments),
         };
+        // A case that disagrees with the action's name is left for validation to report.
+        if let Some(by) = action.by.as_ref().filter(|_| case == Some(index)) {
+            arguments.shift_remove(by);
+        }
         let target = Target::new(catalog, entry, index).ok_or_else(|| {
             let message =
                 "This action's definition is damaged. The operator must regenerate the server.";
@@ -51,37 +47,26 @@ impl<'c> Picked<'c> {
     }
 }
 
-pub(super) fn position_of(action: &Action, case: &str) -> Option<usize> {
-    (action.operations.iter()).position(|operation| operation.case.as_deref() == Some(case))
-}
-
-fn case_given(action: &Action, arguments: &Map<String, Value>, by: &str) -> Option<usize> {
-    match arguments.get(by)? {
-        Value::String(case) => position_of(action, case),
-        other => position_of(action, &other.to_string()),
-    }
-}
-
-/// The failure, and the corrected arguments where one case was evidently meant.
+/// Offers the corrected call where one case was evidently meant.
 fn no_such_case(
-    action: &Action,
+    catalog: &Catalog,
+    entry: &Entry,
     by: &str,
     mut arguments: Map<String, Value>,
-) -> (Failure, Option<Map<String, Value>>) {
-    let cases = || action.operations.iter().filter_map(|it| it.case.as_deref());
+) -> Failure {
+    let cases = || entry.action().operations.iter().filter_map(|it| it.case.as_deref());
     let given = arguments.get(by).filter(|value| !is_filler(value));
     let problem = match given {
         Some(value) => format!("`{by}` cannot be {}", quoted(value)),
         None => format!("`{by}` is required"),
     };
-    let valid = listed(cases(), 900);
-    let meant = given.and_then(|value| evidently_meant(value.as_str()?, cases()));
-    let corrected = meant.map(|case| {
-        arguments.insert(by.into(), case.into());
-        arguments
-    });
-    let failure = Failure::invalid(format!("{problem}. Valid values: {valid}."));
-    (failure, corrected)
+    let message = format!("{problem}. Valid values: {}.", listed(cases(), 900));
+    if let Some(meant) = given.and_then(|value| evidently_meant(value.as_str()?, cases())) {
+        arguments.insert(by.into(), meant.into());
+        return Failure::invalid(message).with_next(call_of(catalog, entry, arguments));
+    }
+    let advice = Target::new(catalog, entry, 0).map(|first| signature::advice(&first, 600));
+    Failure::invalid(message + &advice.unwrap_or_default())
 }
 
 /// The operation with the most required arguments, all of them given. Where none has them all, the

@@ -1,7 +1,7 @@
 //! Tells whether the words of a query ask for a delete, in any language.
 
-use super::Index;
 use super::entry::Entry;
+use super::index::Index;
 use super::query::{Query, Word};
 use super::terms::Forms;
 use crate::model::surface::Effect;
@@ -9,29 +9,29 @@ use crate::model::surface::Effect;
 pub(super) struct Asked<'q> {
     query: &'q Query,
     /// The words that this API uses mostly for its deletes.
-    telling: Vec<&'q Word>,
+    delete_words: Vec<&'q Word>,
 }
 
 impl<'q> Asked<'q> {
     pub(super) fn by(query: &'q Query, index: &Index) -> Self {
-        let is_telling = |word: &&Word| {
+        let means_delete = |word: &&Word| {
             let users = index.entries.iter().filter(|entry| is_worded_with(entry, word));
             users.map(|entry| if entry.effect == Effect::Delete { 1 } else { -1 }).sum::<i32>() > 0
         };
         let words = query.words.iter().filter(|word| !word.is_value);
-        Self { query, telling: words.filter(is_telling).collect() }
+        Self { query, delete_words: words.filter(means_delete).collect() }
     }
 
     /// True for all that is not a delete.
     pub(super) fn covers(&self, entry: &Entry) -> bool {
-        let is_told = || self.telling.iter().any(|word| is_worded_with(entry, word));
+        let has_its_word = || self.delete_words.iter().any(|word| is_worded_with(entry, word));
         match self.query.effects {
             _ if entry.effect != Effect::Delete => true,
             Some([Effect::Read]) => false,
             Some(effects) => {
-                effects.contains(&Effect::Delete) || self.query.has_verb_of(entry) || is_told()
+                effects.contains(&Effect::Delete) || self.query.has_verb_of(entry) || has_its_word()
             }
-            None => is_told(),
+            None => has_its_word(),
         }
     }
 }

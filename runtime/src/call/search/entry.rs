@@ -4,12 +4,21 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Hit;
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::common::english::is_plural;
 use crate::common::json::branches;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Action, Effect, Operation, reference};
+
+/// One operation of one action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Hit {
+    /// Counted in the order in which actions were added.
+    pub action: usize,
+    pub operation: usize,
+    /// Whether it is a delete that the words do not ask for, which must not come first.
+    pub is_unasked: bool,
+}
 
 pub(super) struct Entry {
     pub hit: Hit,

@@ -1,7 +1,8 @@
 //! What search knows of English and of the way APIs name things. Nothing here is about one API.
 
-use crate::common::english::{Lexicon, Verb};
+use crate::common::english::Lexicon;
 use crate::model::surface::Effect::{self, Create, Delete, Read, Update};
+use crate::model::verb::Verb;
 
 /// Groups of words for one thing.
 const SYNONYMS: &[&str] = &[

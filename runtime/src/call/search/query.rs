@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Index;
 use super::entry::Entry;
+use super::index::Index;
 use super::lexicon::{self, ASKING, CHANGES, MANY, UNDOES, WRAPPERS};
 use super::terms::{Forms, Term, Vocabulary};
 use super::tokens::{Token, tokens};

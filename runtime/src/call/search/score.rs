@@ -3,8 +3,8 @@
 //! Each sign of a good answer is a value with a weight in points. One word of middling rarity earns
 //! about three. The weights are rounded from a fit to the queries that `docs/benchmarks.md` names.
 
-use super::Index;
 use super::entry::Entry;
+use super::index::Index;
 use super::query::{Query, Word};
 use super::terms::{Forms, Term};
 use crate::model::surface::Effect;
@@ -20,7 +20,7 @@ pub(super) fn all<'i>(index: &'i Index, query: &Query) -> Vec<(f32, &'i Entry)> 
     let related = index.entries.iter().zip(relevance(index, query)).filter(|(_, it)| *it > 0.0);
     let score = |(entry, relevance): (&'i Entry, f32)| {
         let signs = wording(index, query, entry).into_iter().chain(intent(query, entry));
-        let signs = signs.chain(standing(entry));
+        let signs = signs.chain(generality(entry));
         (relevance + signs.map(|(weight, value)| weight * value).sum::<f32>(), entry)
     };
     related.map(score).collect()
@@ -77,7 +77,7 @@ fn intent(query: &Query, entry: &Entry) -> [(f32, f32); 6] {
 }
 
 /// Of two that fit alike, the more general one needs fewer identifiers and has more options.
-fn standing(entry: &Entry) -> [(f32, f32); 4] {
+fn generality(entry: &Entry) -> [(f32, f32); 4] {
     [
         (-0.3, entry.variables as f32),
         (0.2, (entry.options as f32).ln_1p()),

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::model::surface::Definitions;
+use crate::model::schemas::Schemas;
+use crate::model::surface::{Action, Definitions};
 
 const API: &[(&str, &str, &str)] = &[
     ("GET /orders", "read", "List orders"),
@@ -41,8 +42,7 @@ const API: &[(&str, &str, &str)] = &[
 fn ranked(query: &str) -> Vec<&'static str> {
     let stage = ("Stage".to_owned(), json!({"enum": ["draft", "shipped"]}));
     let schemas = Schemas::from(Definitions::from([stage]));
-    let mut index = Index::builder();
-    for (endpoint, effect, summary) in API {
+    let actions = API.iter().map(|(endpoint, effect, summary)| {
         let operation = json!({"endpoint": endpoint, "effect": effect, "summary": summary});
         let mut action =
             json!({"name": "", "summary": "", "effect": effect, "operations": [operation]});
@@ -52,9 +52,9 @@ fn ranked(query: &str) -> Vec<&'static str> {
             action["operations"][0]["arguments"] =
                 json!([{"name": "due_date", "wire": {"place": "body"}, "schema": schema}]);
         }
-        index.add(None, &serde_json::from_value(action).unwrap(), &schemas);
-    }
-    let hits = index.finish().rank(query);
+        (None, serde_json::from_value::<Action>(action).unwrap())
+    });
+    let hits = Index::new(actions, &schemas).rank(query);
     hits.iter().filter(|hit| !hit.is_unasked).map(|hit| API[hit.action].0).collect()
 }
 

@@ -3,9 +3,7 @@
 mod forms;
 mod lexicon;
 mod split;
-mod verbs;
 
 pub use forms::{gerund, is_plural, plural, singular};
 pub use lexicon::Lexicon;
 pub use split::{words, written_words};
-pub use verbs::Verb;

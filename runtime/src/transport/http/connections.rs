@@ -1,4 +1,4 @@
-//! Accepting connections. `axum::serve` bounds neither their number nor how long they may dawdle.
+//! Accepting connections. `axum::serve` bounds neither their number nor how long they may stay idle.
 
 use std::net::IpAddr;
 use std::pin::pin;
@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 
 /// How long a connection may go without a whole request head. It exceeds the minute for which
 /// load balancers keep an idle connection, so that they are the ones to close it.
-const HEAD_PATIENCE: Duration = Duration::from_secs(75);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 const LARGEST_HEAD: usize = 64 << 10;
 
 /// The address that a request came from, which is among its extensions.
@@ -56,9 +56,10 @@ impl Connections {
         while let Ok(place) = room.clone().acquire_owned().await {
             match listener.accept().await {
                 Ok((stream, from)) => {
-                    let talk = talk(stream, Peer(from.ip()), router.clone(), self.closing.clone());
+                    let serving =
+                        serve(stream, Peer(from.ip()), router.clone(), self.closing.clone());
                     self.tasks.spawn(async move {
-                        talk.await;
+                        serving.await;
                         drop(place);
                     });
                 }
@@ -72,7 +73,7 @@ impl Connections {
     }
 }
 
-async fn talk(stream: TcpStream, peer: Peer, router: Router, closing: CancellationToken) {
+async fn serve(stream: TcpStream, peer: Peer, router: Router, closing: CancellationToken) {
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: http::Request<_>| {
@@ -81,7 +82,7 @@ async fn talk(stream: TcpStream, peer: Peer, router: Router, closing: Cancellati
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(HEAD_PATIENCE)
+        .header_read_timeout(HEAD_TIMEOUT)
         .max_buf_size(LARGEST_HEAD)
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = pin!(connection);

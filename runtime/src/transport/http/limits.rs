@@ -10,20 +10,34 @@ use futures_util::StreamExt;
 use http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::lock;
 use super::refusal::Refusal;
-use crate::call::settings::HttpArgs;
+use crate::common::lock;
 
 const RATE: u32 = 6000;
-const CONCURRENCY: u32 = 512;
 const MOST_CONCURRENCY: u32 = 1 << 20;
-const BODY_BYTES: usize = 4 << 20;
 /// What is read without a slot, since a cancellation or a confirmation must get through.
 const SMALL_BODY_BYTES: usize = 16 << 10;
-const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// For connections that are idle or only listen.
 const SPARE_CONNECTIONS: usize = 8192;
 const MINUTE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, clap::Args)]
+pub(super) struct LimitArgs {
+    /// Requests a minute for each caller, or 0 for no limit [default: 6000; no limit on
+    /// loopback without authentication]
+    #[arg(long, env = "TOOLFOLD_RATE_LIMIT", value_name = "N")]
+    rate_limit: Option<u32>,
+    /// The most requests to work on at once
+    #[arg(long, env = "TOOLFOLD_MAX_CONCURRENCY", value_name = "N", default_value = "512")]
+    max_concurrency: NonZeroU32,
+    /// The largest request to accept
+    #[arg(long, env = "TOOLFOLD_MAX_BODY_BYTES", value_name = "N", default_value_t = 4 << 20)]
+    max_body_bytes: usize,
+    /// The most sessions to keep for clients of protocols before 2026-07-28
+    #[arg(long, env = "TOOLFOLD_MAX_SESSIONS", value_name = "N", default_value = "2048")]
+    pub max_sessions: NonZeroU32,
+}
 
 pub(super) struct Limits {
     body_bytes: usize,
@@ -43,14 +57,14 @@ struct Rate {
 }
 
 impl Limits {
-    pub fn new(args: &HttpArgs, is_local: bool) -> Self {
-        let concurrency = args.max_concurrency.map_or(CONCURRENCY, NonZeroU32::get);
-        let concurrency = concurrency.min(MOST_CONCURRENCY);
-        // Without tokens, all the programs of one machine would share one caller's allowance.
-        let usual_rate = if is_local && !args.authenticates() { 0 } else { RATE };
+    /// On loopback without tokens, all the programs of a machine would be one caller, so
+    /// `is_one_machine` lifts the usual rate.
+    pub fn new(args: &LimitArgs, is_one_machine: bool) -> Self {
+        let concurrency = args.max_concurrency.get().min(MOST_CONCURRENCY);
+        let usual_rate = if is_one_machine { 0 } else { RATE };
         let cost = MINUTE.checked_div(args.rate_limit.unwrap_or(usual_rate));
         Self {
-            body_bytes: args.max_body_bytes.unwrap_or(BODY_BYTES),
+            body_bytes: args.max_body_bytes,
             concurrency,
             slots: Arc::new(Semaphore::new(concurrency as usize)),
             rate: cost.map(|cost| Mutex::new(Rate::new(cost))),
@@ -88,17 +102,16 @@ impl Limits {
     }
 
     pub async fn read(&self, body: Body, slot: Option<&Slot>) -> Result<Bytes, Refusal> {
+        let broken = |_| Refusal::invalid(StatusCode::BAD_REQUEST, "The request broke off.");
+        let slow =
+            |_| Refusal::invalid(StatusCode::REQUEST_TIMEOUT, "The request came too slowly.");
         let collect = async {
             let (mut chunks, mut whole) = (body.into_data_stream(), Vec::new());
             while let Some(chunk) = chunks.next().await {
-                whole.extend(chunk.map_err(|_| Refusal::bad_request("The request broke off."))?);
+                whole.extend(chunk.map_err(broken)?);
                 if whole.len() > self.body_bytes {
                     let description = format!("The request is over {} bytes.", self.body_bytes);
-                    return Err(Refusal::new(
-                        StatusCode::PAYLOAD_TOO_LARGE,
-                        "invalid_request",
-                        description,
-                    ));
+                    return Err(Refusal::invalid(StatusCode::PAYLOAD_TOO_LARGE, description));
                 }
                 if slot.is_none() && whole.len() > SMALL_BODY_BYTES {
                     return Err(busy());
@@ -106,13 +119,7 @@ impl Limits {
             }
             Ok(whole.into())
         };
-        (tokio::time::timeout(BODY_PATIENCE, collect).await).map_err(|_| {
-            Refusal::new(
-                StatusCode::REQUEST_TIMEOUT,
-                "invalid_request",
-                "The request came too slowly.",
-            )
-        })?
+        tokio::time::timeout(BODY_TIMEOUT, collect).await.map_err(slow)?
     }
 }
 

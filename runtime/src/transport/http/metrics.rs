@@ -13,41 +13,29 @@ use crate::call::pipeline::Engine;
 pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Labels = Vec<(&'static str, String)>;
+type Counters = Family<Labels, Counter>;
 
 pub(super) struct Metrics {
     registry: Registry,
-    responses: Family<Labels, Counter>,
+    responses: Counters,
     in_flight: Gauge,
     sessions: Gauge,
 }
 
 impl Metrics {
     pub fn observing(engine: &Engine) -> Self {
-        let calls = Family::<Labels, Counter>::default();
+        let (calls, responses) = <(Counters, Counters)>::default();
+        let (in_flight, sessions) = <(Gauge, Gauge)>::default();
         let durations = Family::<Labels, Histogram>::new_with_constructor(|| {
             Histogram::new(exponential_buckets(0.001, 2.0, 17))
         });
-        let mut metrics = Self {
-            registry: Registry::with_prefix("toolfold"),
-            responses: Family::default(),
-            in_flight: Gauge::default(),
-            sessions: Gauge::default(),
-        };
-        let registry = &mut metrics.registry;
+        let mut registry = Registry::with_prefix("toolfold");
         registry.register("calls", "Tool calls", calls.clone());
-        registry.register_with_unit(
-            "call_duration",
-            "Time to answer",
-            Unit::Seconds,
-            durations.clone(),
-        );
-        registry.register("http_responses", "Responses of /mcp", metrics.responses.clone());
-        registry.register(
-            "requests_in_flight",
-            "Requests being worked on",
-            metrics.in_flight.clone(),
-        );
-        registry.register("sessions", "Open sessions", metrics.sessions.clone());
+        let help = "Time to answer";
+        registry.register_with_unit("call_duration", help, Unit::Seconds, durations.clone());
+        registry.register("http_responses", "Responses of /mcp", responses.clone());
+        registry.register("requests_in_flight", "Requests being worked on", in_flight.clone());
+        registry.register("sessions", "Open sessions", sessions.clone());
 
         engine.observe(move |record| {
             let effect = record.effect.map_or("", |effect| effect.as_str());
@@ -62,7 +50,7 @@ impl Metrics {
             ]);
             calls.get_or_create(&labels).inc();
         });
-        metrics
+        Self { registry, responses, in_flight, sessions }
     }
 
     pub fn count_response(&self, status: StatusCode) {

@@ -17,34 +17,50 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use connections::Connections;
+use routes::Gateway;
 
 use crate::api::Options;
 use crate::call::pipeline::Engine;
-use crate::call::settings::{HttpArgs, ServerArgs};
 use crate::transport::signals::stop_requested;
 
 /// How long past the API's timeout a shutdown waits for calls to be answered.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// All that the routes share.
-struct Gateway {
-    engine: Arc<Engine>,
-    site: site::Site,
-    identity: identity::Identity,
-    limits: limits::Limits,
-    sessions: sessions::Sessions,
-    metrics: metrics::Metrics,
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "HTTP")]
+pub(crate) struct HttpArgs {
+    /// Serve Streamable HTTP at /mcp on this address (HOST:PORT, or a port on loopback)
+    #[arg(long = "http", env = "TOOLFOLD_HTTP", value_name = "ADDR")]
+    pub address: Option<String>,
+    /// Also serve /metrics on this address, to anyone who can reach it
+    #[arg(long, env = "TOOLFOLD_METRICS", value_name = "ADDR")]
+    metrics: Option<String>,
+    /// Listen beyond loopback although callers are not authenticated
+    #[arg(long, env = "TOOLFOLD_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
+    allow_unauthenticated: bool,
+    #[command(flatten)]
+    site: site::SiteArgs,
+    #[command(flatten)]
+    identity: identity::IdentityArgs,
+    #[command(flatten)]
+    limits: limits::LimitArgs,
 }
 
 /// Serves on `address` until the process is asked to stop, then lets the calls in flight finish.
-pub(crate) fn run(address: &str, args: &ServerArgs, engine: Arc<Engine>) -> Result<(), String> {
+pub(crate) fn run(
+    address: &str,
+    args: &HttpArgs,
+    api: &Options,
+    engine: Arc<Engine>,
+) -> Result<(), String> {
     let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
-    runtime.block_on(serve(address, &args.http, &args.upstream(), engine))
+    runtime.block_on(serve(address, args, api, engine))
 }
 
 async fn serve(
@@ -55,7 +71,8 @@ async fn serve(
 ) -> Result<(), String> {
     let addresses = resolve(address).await?;
     let is_local = addresses.iter().all(|address| address.ip().is_loopback());
-    if !is_local && !args.authenticates() && !args.allow_unauthenticated {
+    let is_open = args.identity.issuer.is_none() && args.identity.tokens.is_none();
+    if !is_local && is_open && !args.allow_unauthenticated {
         return Err(format!(
             "--http {address} would let anyone who can reach this machine use the API with this \
              server's credentials. Pass --issuer and --audience, or --tokens; or, if something \
@@ -65,10 +82,10 @@ async fn serve(
 
     let streams = CancellationToken::new();
     let gateway = Arc::new(Gateway {
-        site: site::Site::new(args, is_local),
-        identity: identity::Identity::new(args, api.ca_file.as_deref())?,
-        limits: limits::Limits::new(args, is_local),
-        sessions: sessions::Sessions::new(args, &engine, &streams),
+        site: Arc::new(site::Site::new(&args.site, args.identity.audience.as_deref(), is_local)),
+        identity: identity::Identity::new(&args.identity, api.ca_file.as_deref())?,
+        limits: limits::Limits::new(&args.limits, is_local && is_open),
+        sessions: sessions::Sessions::new(args.limits.max_sessions, &engine, &streams),
         metrics: metrics::Metrics::observing(&engine),
         engine,
     });
@@ -104,8 +121,4 @@ async fn listen(addresses: &[std::net::SocketAddr], path: &str) -> Result<TcpLis
     let address = listener.local_addr().map_err(explain)?;
     let _ = writeln!(std::io::stderr(), "Listening on http://{address}/{path}");
     Ok(listener)
-}
-
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

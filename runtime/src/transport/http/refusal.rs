@@ -22,8 +22,8 @@ impl Refusal {
         Self { status, error, description: description.into(), header: None }
     }
 
-    pub fn bad_request(description: impl Into<String>) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, "invalid_request", description)
+    pub fn invalid(status: StatusCode, description: impl Into<String>) -> Self {
+        Self::new(status, "invalid_request", description)
     }
 
     pub fn forbidden(description: impl Into<String>) -> Self {

@@ -15,18 +15,30 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest};
 use serde_json::{Value, json};
 
 use super::connections::Peer;
-use super::identity::{Denial, Proof, Visitor};
-use super::limits::{Slot, busy};
+use super::identity::{Denial, Identity, Proof};
+use super::limits::{Limits, Slot, busy};
+use super::metrics::{self, Metrics};
 use super::refusal::Refusal;
-use super::site::{self, METADATA_PATH};
-use super::{Gateway, metrics};
-use crate::Call;
+use super::sessions::Sessions;
+use super::site::{self, METADATA_PATH, Site};
+use crate::call::pipeline::Engine;
 use crate::state::store::Owner;
+use crate::{Call, Caller};
+
+/// All that the routes share.
+pub(super) struct Gateway {
+    pub engine: Arc<Engine>,
+    pub site: Arc<Site>,
+    pub identity: Identity,
+    pub limits: Limits,
+    pub sessions: Sessions,
+    pub metrics: Metrics,
+}
 
 type Shared = State<Arc<Gateway>>;
 
 pub(super) fn all(gateway: &Arc<Gateway>) -> Router {
-    let guard = from_fn_with_state(gateway.clone(), site::guard);
+    let guard = from_fn_with_state(gateway.site.clone(), site::guard);
     let counted = map_response_with_state(gateway.clone(), count);
     Router::new()
         .route(METADATA_PATH, get(metadata))
@@ -50,9 +62,9 @@ async fn mcp(
     request: Request,
 ) -> Result<Response, Refusal> {
     let (mut head, body) = request.into_parts();
-    let mut visitor = gateway.authenticate(&head.headers).await?;
-    let owner = Owner::new(&visitor.caller, "").id;
-    match visitor.proof {
+    let (mut caller, proof) = gateway.authenticate(&head.headers).await?;
+    let owner = Owner::new(&caller, "").id;
+    match proof {
         Proof::None => gateway.limits.charge(&peer.to_string())?,
         Proof::Static | Proof::Jwt => gateway.limits.charge(&owner)?,
     }
@@ -68,8 +80,10 @@ async fn mcp(
                     tool: call.params.name.into_owned(),
                     arguments: call.params.arguments.unwrap_or_default(),
                 };
-                gateway.check_scopes(&visitor, &call, &head.headers)?;
-                gateway.identity.equip(&mut visitor, &head.headers).await?;
+                if let Proof::Jwt = proof {
+                    gateway.check_scopes(&caller, &call, &head.headers)?;
+                }
+                gateway.identity.add_api_token(&mut caller, &head.headers).await?;
                 // The handler holds these for as long as it runs, even if the client leaves.
                 head.extensions.insert(slot.clone());
                 Some(slot)
@@ -81,7 +95,7 @@ async fn mcp(
     };
 
     gateway.identity.remove_credentials(&mut head.headers);
-    head.extensions.insert(visitor.caller);
+    head.extensions.insert(caller);
     let request = Request::from_parts(head, body.into());
     let response = gateway.sessions.handle(&owner, request).await?;
     Ok(response.map(|body| holding(slot, body)))
@@ -108,7 +122,7 @@ async fn metadata(State(gateway): Shared, headers: HeaderMap) -> Result<Json<Val
         (gateway.site.resource(&headers)).filter(|url| audience.parse().as_ref() != Ok(url));
     let mut metadata = json!({
         "resource": resource.as_ref().map_or(audience, url::Url::as_str),
-        "resource_name": gateway.engine.service().title,
+        "resource_name": gateway.engine.catalog.service.title,
         "authorization_servers": [issuer],
         "bearer_methods_supported": ["header"],
     });
@@ -120,8 +134,7 @@ async fn metadata(State(gateway): Shared, headers: HeaderMap) -> Result<Json<Val
 }
 
 async fn ready(State(gateway): Shared) -> (StatusCode, &'static str) {
-    let ready = async { gateway.engine.ready().await.and(gateway.identity.ready().await) };
-    match ready.await {
+    match gateway.engine.ready().await.and(gateway.identity.ready().await) {
         Ok(()) => (StatusCode::OK, "ready\n"),
         Err(reason) => {
             tracing::warn!("not ready: {reason}");
@@ -141,19 +154,17 @@ async fn open_metrics(State(gateway): Shared) -> Response {
 }
 
 impl Gateway {
-    async fn authenticate(&self, headers: &HeaderMap) -> Result<Visitor, Refusal> {
-        let unauthorized = |error, description: &str| {
+    async fn authenticate(&self, headers: &HeaderMap) -> Result<(Caller, Proof), Refusal> {
+        let refusal = |error, why| Refusal::new(StatusCode::UNAUTHORIZED, error, why);
+        self.identity.authenticate(headers).await.map_err(|denial| match denial {
             // A request without a token gets a challenge without an error (RFC 6750, 3.1).
-            let explained = if error == "invalid_token" { [error, description] } else { [""; 2] };
-            Refusal::new(StatusCode::UNAUTHORIZED, error, description).challenge(&[
-                ("error", explained[0]),
-                ("error_description", explained[1]),
+            Denial::NoToken => refusal("unauthorized", "This server needs a bearer token.")
+                .challenge(&[("resource_metadata", &self.metadata_url(headers))]),
+            Denial::BadToken(why) => refusal("invalid_token", why).challenge(&[
+                ("error", "invalid_token"),
+                ("error_description", why),
                 ("resource_metadata", &self.metadata_url(headers)),
-            ])
-        };
-        (self.identity.authenticate(headers).await).map_err(|denial| match denial {
-            Denial::NoToken => unauthorized("unauthorized", "This server needs a bearer token."),
-            Denial::BadToken(why) => unauthorized("invalid_token", why),
+            ]),
             Denial::CannotTell(why) => {
                 tracing::error!("a token could not be checked: {why}");
                 Refusal::unavailable("Tokens cannot be checked just now.")
@@ -164,14 +175,11 @@ impl Gateway {
     /// Asks for more scopes where the caller could get them. Any other denial is the pipeline's.
     fn check_scopes(
         &self,
-        visitor: &Visitor,
+        caller: &Caller,
         call: &Call,
         headers: &HeaderMap,
     ) -> Result<(), Refusal> {
-        let missing = match visitor.proof {
-            Proof::Jwt => self.engine.missing_scopes(&visitor.caller, call),
-            Proof::Static | Proof::None => Vec::new(),
-        };
+        let missing = self.engine.missing_scopes(caller, call);
         if missing.is_empty() {
             return Ok(());
         }
@@ -181,7 +189,7 @@ impl Gateway {
         );
         // A client asks for exactly these, and would otherwise lose those that it has.
         let mut scopes = self.engine.scopes();
-        scopes.retain(|scope| visitor.caller.scopes.iter().flatten().any(|held| held == scope));
+        scopes.retain(|scope| caller.scopes.iter().flatten().any(|held| held == scope));
         scopes.extend(missing);
         let refusal = Refusal::new(StatusCode::FORBIDDEN, "insufficient_scope", description);
         Err(refusal.challenge(&[

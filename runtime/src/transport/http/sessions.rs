@@ -19,15 +19,13 @@ use rmcp::transport::streamable_http_server::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::lock;
 use super::refusal::Refusal;
 use crate::call::pipeline::Engine;
-use crate::call::settings::HttpArgs;
 use crate::common::ids::random_id;
+use crate::common::lock;
 use crate::transport::mcp::Handler;
 
 const SESSION_ID: &str = "mcp-session-id";
-const SESSIONS: u32 = 2048;
 const IDLE_LIFETIME: Duration = Duration::from_secs(8 * 60 * 60);
 /// How long an answer is kept for a client whose stream broke.
 const RESUMABLE_FOR: Duration = Duration::from_secs(5);
@@ -48,7 +46,7 @@ struct Session {
 
 impl Sessions {
     /// Cancelling `streams` ends every session and stream.
-    pub fn new(args: &HttpArgs, engine: &Arc<Engine>, streams: &CancellationToken) -> Self {
+    pub fn new(most: NonZeroU32, engine: &Arc<Engine>, streams: &CancellationToken) -> Self {
         let mut manager = LocalSessionManager::default();
         manager.session_config.keep_alive = Some(IDLE_LIFETIME);
         manager.session_config.completed_cache_ttl = RESUMABLE_FOR;
@@ -64,7 +62,7 @@ impl Sessions {
         let stateless = config.clone().with_legacy_session_mode(false);
         Self {
             process: random_id(),
-            most: args.max_sessions.map_or(SESSIONS, NonZeroU32::get) as usize,
+            most: most.get() as usize,
             known: Mutex::default(),
             without: StreamableHttpService::new(handler.clone(), Arc::default(), stateless),
             with_sessions: StreamableHttpService::new(handler, manager.clone(), config),
@@ -90,11 +88,7 @@ impl Sessions {
                 }
                 _ => {
                     let description = "There is no such session. Initialize a new one.";
-                    return Err(Refusal::new(
-                        StatusCode::NOT_FOUND,
-                        "invalid_request",
-                        description,
-                    ));
+                    return Err(Refusal::invalid(StatusCode::NOT_FOUND, description));
                 }
             }
         }
@@ -102,7 +96,7 @@ impl Sessions {
         if let Some(opened) = response.headers_mut().remove(SESSION_ID)
             && let Ok(id) = opened.to_str()
         {
-            self.adopt(id, owner).await;
+            self.register(id, owner).await;
             set_id(response.headers_mut(), &format!("{}.{id}", self.process));
         }
         Ok(response)
@@ -115,7 +109,7 @@ impl Sessions {
         session.map(|session| session.used = Instant::now()).is_some()
     }
 
-    async fn adopt(&self, id: &str, owner: &str) {
+    async fn register(&self, id: &str, owner: &str) {
         let evicted = {
             let open = self.manager.sessions.read().await;
             let mut known = lock(&self.known);

@@ -10,11 +10,23 @@ use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use url::{Host, Origin, Url};
 use wildmatch::WildMatch;
 
-use super::Gateway;
 use super::refusal::Refusal;
-use crate::call::settings::HttpArgs;
 
 pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
+
+#[derive(Clone, clap::Args)]
+pub(super) struct SiteArgs {
+    /// The URL of /mcp as clients reach it [default: the audience, if that is a URL]
+    #[arg(long, env = "TOOLFOLD_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
+    public_url: Option<Url>,
+    /// A further name under which the server may be reached; * is a wildcard
+    #[arg(long, env = "TOOLFOLD_ALLOW_HOST", value_name = "HOST", value_delimiter = ',')]
+    allow_host: Vec<String>,
+    /// A web origin whose pages may call the server
+    #[arg(long, env = "TOOLFOLD_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(value_parser = web_url)]
+    allow_origin: Vec<Url>,
+}
 
 pub(super) struct Site {
     public_url: Option<Url>,
@@ -26,12 +38,12 @@ pub(super) struct Site {
 
 /// Middleware that refuses a foreign Host or Origin, and speaks CORS to the named origins.
 pub(super) async fn guard(
-    State(gateway): State<Arc<Gateway>>,
+    State(site): State<Arc<Site>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    gateway.site.check_host(request.headers())?;
-    let Some(origin) = gateway.site.check_origin(request.headers())? else {
+    site.check_host(request.headers())?;
+    let Some(origin) = site.check_origin(request.headers())? else {
         return Ok(next.run(request).await);
     };
     let mut response = match *request.method() {
@@ -47,20 +59,16 @@ pub(super) async fn guard(
 }
 
 impl Site {
-    pub fn new(args: &HttpArgs, is_local: bool) -> Self {
-        let public_url = args.public_url();
+    pub fn new(args: &SiteArgs, audience: Option<&str>, is_local: bool) -> Self {
+        let public_url = args.public_url.clone().or_else(|| web_url(audience?).ok());
         let hosts = (args.allow_host.iter().map(String::as_str))
             .chain(public_url.as_ref().and_then(Url::host_str))
             .chain(["localhost"])
             // Ports do not matter: whoever controls a name controls it on all of them.
             .map(|host| WildMatch::new_case_insensitive(host.split(':').next().unwrap_or(host)))
             .collect();
-        Self {
-            public_url,
-            hosts,
-            origins: args.allow_origin.iter().map(Url::origin).collect(),
-            is_local,
-        }
+        let origins = args.allow_origin.iter().map(Url::origin).collect();
+        Self { public_url, hosts, origins, is_local }
     }
 
     /// The URL of `/mcp` as the client knows it.
@@ -103,6 +111,12 @@ impl Site {
             )),
         }
     }
+}
+
+/// `localhost:3000` is a URL too, of the scheme `localhost`.
+fn web_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("give a URL that starts with https:// or http://")
 }
 
 pub(super) fn is_loopback(url: &Url) -> bool {

@@ -21,10 +21,7 @@ pub(super) fn is_legacy(context: &RequestContext<RoleServer>) -> bool {
 }
 
 /// What a request brings by way of consent.
-pub(super) fn brought(
-    request: &CallToolRequestParams,
-    context: &RequestContext<RoleServer>,
-) -> Consent {
+pub(super) fn of(request: &CallToolRequestParams, context: &RequestContext<RoleServer>) -> Consent {
     let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
     if !elicitation.is_some_and(|it| it.supports_form()) {
         return Consent::Unobtainable;

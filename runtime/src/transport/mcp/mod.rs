@@ -14,7 +14,7 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use crate::call::pipeline::{Answer, Circumstances, Engine, Stop, error_envelope};
+use crate::call::pipeline::{Answer, CallOptions, Engine, Stop, error_envelope};
 use crate::call::policy::Consent;
 use crate::common::suggest::nearest;
 use crate::common::words::clip;
@@ -76,7 +76,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let service = self.engine.service();
+        let service = &self.engine.catalog.service;
         let tools = ServerCapabilities::builder().enable_tools();
         let capabilities = match self.engine.has_policy() {
             true => tools.enable_tool_list_changed().build(),
@@ -115,54 +115,41 @@ impl ServerHandler for Handler {
             arguments: request.arguments.take().unwrap_or_default(),
         };
         let may_ask = self.engine.has_policy();
-        let circumstances = Circumstances {
-            consent: if may_ask {
-                consent::brought(&request, &context)
-            } else {
-                Consent::default()
-            },
-            key: idempotency_key(&context)?,
-            cancel: context.ct.clone(),
-            dry_run: false,
+        let consent = if may_ask { consent::of(&request, &context) } else { Consent::Unobtainable };
+        let (key, cancel) = (idempotency_key(&context)?, context.ct.clone());
+        let options = CallOptions { consent, key, cancel, dry_run: false };
+        let again =
+            (may_ask && consent::is_legacy(&context)).then(|| (call.clone(), options.clone()));
+        let run = |call, options| {
+            self.engine.run(self.engine.context(Arc::clone(&caller)), call, options)
         };
-        let again = (may_ask && consent::is_legacy(&context))
-            .then(|| (call.clone(), circumstances.clone()));
-        let run = |call, circumstances| {
-            self.engine.run(self.engine.context(Arc::clone(&caller)), call, circumstances)
-        };
-        let result = match (run(call, circumstances).await, again) {
-            (Err(Stop::Ask(question)), Some((call, circumstances))) => {
+        let result = match (run(call, options).await, again) {
+            (Err(Stop::Ask(question)), Some((call, options))) => {
                 // Boxed, or every call's task would have room for it.
                 let consent = Box::pin(consent::ask_now(question, &context)).await;
-                run(call, Circumstances { consent, ..circumstances }).await
+                run(call, CallOptions { consent, ..options }).await
             }
             (result, _) => result,
         };
+        let internal = |message| Err(ErrorData::internal_error(message, None));
         match result {
             Ok(answer) => Ok(success(answer).into()),
             Err(Stop::Failed(failure)) => {
                 Ok(CallToolResult::structured_error(error_envelope(&failure)).into())
             }
-            Err(Stop::Ask(question)) if !consent::is_legacy(&context) => {
-                Ok(consent::ask_later(question).into())
+            Err(Stop::Ask(_)) if consent::is_legacy(&context) => {
+                internal("the call changed while it was being confirmed; nothing was sent")
             }
-            Err(Stop::Ask(_)) => Err(ErrorData::internal_error(
-                "the call changed while it was being confirmed; nothing was sent",
-                None,
-            )),
+            Err(Stop::Ask(question)) => Ok(consent::ask_later(question).into()),
             Err(Stop::UnknownTool) => Err(self.unknown_tool(&caller, &request.name)),
-            Err(Stop::Cancelled) => Err(ErrorData::internal_error("the call was cancelled", None)),
-            Err(Stop::Fault) => {
-                Err(ErrorData::internal_error("the server failed; its log has the cause", None))
-            }
+            Err(Stop::Cancelled) => internal("the call was cancelled"),
+            Err(Stop::Fault) => internal("the server failed; its log has the cause"),
         }
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let (true, Ok(caller)) = (self.engine.has_policy(), self.caller(&context.extensions))
-        else {
-            return;
-        };
+        let caller = self.caller(&context.extensions).ok();
+        let Some(caller) = caller.filter(|_| self.engine.has_policy()) else { return };
         let (handler, peer) = (self.clone(), context.peer);
         let mut known = self.engine.grants(&caller).listings();
         tokio::spawn(async move {

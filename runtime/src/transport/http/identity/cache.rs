@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use crate::common::ids::digest;
-use crate::transport::http::lock;
+use crate::common::lock;
 
 const CAPACITY: usize = 4096;
 

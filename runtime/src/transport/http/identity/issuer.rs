@@ -10,7 +10,7 @@ use url::Url;
 use crate::common::tls;
 use crate::transport::http::site::is_loopback;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const LARGEST_REPLY: usize = 1 << 20;
 
 pub(super) struct Issuer {
@@ -25,12 +25,11 @@ impl Issuer {
         let url = secure_url(name).ok_or("--issuer must be an https URL, or http on loopback")?;
         tls::provider();
         let roots = ca_file.map_or(Ok(Vec::new()), tls::roots)?;
-        let builder = Client::builder().timeout(PATIENCE).redirect(redirect::Policy::none());
+        let builder = Client::builder().timeout(TIMEOUT).redirect(redirect::Policy::none());
         let builder = if is_loopback(&url) { builder.no_proxy() } else { builder };
         let client = (builder.tls_certs_merge(roots).build())
             .map_err(|error| format!("no client for --issuer can be made: {error}"))?;
-        let name = name.to_owned();
-        Ok(Self { name, client, url })
+        Ok(Self { name: name.to_owned(), client, url })
     }
 
     /// The name with and without a final slash, which operators and issuers often differ on.
@@ -52,11 +51,9 @@ impl Issuer {
             if !status.is_success() || !metadata.is_object() {
                 continue;
             }
-            if !self.spellings().iter().any(|name| metadata["issuer"] == *name) {
-                return Err(format!(
-                    "{place} is of the issuer {}, not --issuer",
-                    metadata["issuer"]
-                ));
+            let named = &metadata["issuer"];
+            if !self.spellings().iter().any(|name| named == name) {
+                return Err(format!("{place} is of the issuer {named}, not --issuer"));
             }
             return (metadata[field].as_str().and_then(secure_url))
                 .ok_or_else(|| format!("{place} gives no https `{field}`"));

@@ -30,12 +30,8 @@ pub(super) struct Verifier {
 impl Verifier {
     pub fn new(issuer: Arc<Issuer>, audience: &str, jwks_url: Option<Url>) -> Self {
         super::signatures::install();
-        Self {
-            keys: Keys::new(issuer.clone(), jwks_url),
-            issuer,
-            audience: audience.to_owned(),
-            checked: Cache::new(),
-        }
+        let keys = Keys::new(issuer.clone(), jwks_url);
+        Self { issuer, audience: audience.to_owned(), keys, checked: Cache::new() }
     }
 
     pub fn authority(&self) -> (&str, &str) {
@@ -77,17 +73,16 @@ impl Verifier {
         (rules.leeway, rules.reject_tokens_expiring_in_less_than) = (SKEW, SKEW);
 
         for key in keys.candidates(header) {
-            return Err(
-                match jsonwebtoken::decode(token, key, &rules).map_err(|e| e.into_kind()) {
-                    Ok(data) => return Ok(data.claims),
-                    Err(ErrorKind::InvalidSignature) => continue,
-                    Err(ErrorKind::ExpiredSignature) => "The token has expired.",
-                    Err(ErrorKind::ImmatureSignature) => "The token is not valid yet.",
-                    Err(ErrorKind::InvalidIssuer) => "The token is from another issuer.",
-                    Err(ErrorKind::MissingRequiredClaim(_)) => "The token lacks iss, exp or sub.",
-                    Err(_) => "The token is malformed.",
-                },
-            );
+            let why = match jsonwebtoken::decode(token, key, &rules).map_err(|e| e.into_kind()) {
+                Ok(data) => return Ok(data.claims),
+                Err(ErrorKind::InvalidSignature) => continue,
+                Err(ErrorKind::ExpiredSignature) => "The token has expired.",
+                Err(ErrorKind::ImmatureSignature) => "The token is not valid yet.",
+                Err(ErrorKind::InvalidIssuer) => "The token is from another issuer.",
+                Err(ErrorKind::MissingRequiredClaim(_)) => "The token lacks iss, exp or sub.",
+                Err(_) => "The token is malformed.",
+            };
+            return Err(why);
         }
         Err("The token is not signed with one of the issuer's keys.")
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::issuer::{Issuer, fetch};
-use crate::transport::http::lock;
+use crate::common::lock;
 
 const FRESH_FOR: Duration = Duration::from_secs(5 * 60);
 /// How long keys serve while the issuer cannot be reached.

@@ -9,21 +9,42 @@ mod kind;
 mod signatures;
 mod tokens;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use http::header::AUTHORIZATION;
-use http::{HeaderMap, HeaderName};
+use http::{HeaderMap, HeaderName, StatusCode};
+use url::Url;
 
 use super::refusal::Refusal;
 use crate::Caller;
-use crate::call::settings::HttpArgs;
 use crate::common::ids::digest;
 use crate::model::caller::ANONYMOUS;
-use exchange::Exchange;
+use exchange::{Exchange, ExchangeArgs};
 use issuer::Issuer;
 use jwt::Verifier;
 use tokens::Tokens;
+
+#[derive(Clone, clap::Args)]
+pub(super) struct IdentityArgs {
+    /// Accept access tokens (JWTs) from this OAuth authorization server
+    #[arg(long, env = "TOOLFOLD_ISSUER", value_name = "URL", requires = "audience")]
+    pub issuer: Option<String>,
+    /// The audience that tokens must name, usually this server's public URL
+    #[arg(long, env = "TOOLFOLD_AUDIENCE", value_name = "URI", requires = "issuer")]
+    pub audience: Option<String>,
+    /// Where the issuer's keys are [default: as the issuer's metadata says]
+    #[arg(long, env = "TOOLFOLD_JWKS_URL", value_name = "URL", requires = "issuer")]
+    jwks_url: Option<Url>,
+    /// Accept the static tokens in this file
+    #[arg(long, env = "TOOLFOLD_TOKENS", value_name = "FILE")]
+    pub tokens: Option<PathBuf>,
+    /// Call the API with the credential that each caller sends in this header
+    #[arg(long, env = "TOOLFOLD_API_TOKEN_HEADER", value_name = "NAME")]
+    api_token_header: Option<HeaderName>,
+    #[command(flatten)]
+    exchange: ExchangeArgs,
+}
 
 pub(super) struct Identity {
     verifier: Option<Verifier>,
@@ -32,11 +53,7 @@ pub(super) struct Identity {
     exchange: Option<Exchange>,
 }
 
-pub(super) struct Visitor {
-    pub caller: Caller,
-    pub proof: Proof,
-}
-
+/// What a caller has shown.
 #[derive(Clone, Copy)]
 pub(super) enum Proof {
     None,
@@ -52,13 +69,11 @@ pub(super) enum Denial {
 }
 
 impl Identity {
-    pub fn new(args: &HttpArgs, ca_file: Option<&Path>) -> Result<Self, String> {
+    pub fn new(args: &IdentityArgs, ca_file: Option<&Path>) -> Result<Self, String> {
         if args.api_token_header == Some(AUTHORIZATION) {
-            return Err(
-                "--api-token-header cannot be Authorization: a token for this server never \
-                        goes to the API. Name another header, such as X-Api-Token"
-                    .into(),
-            );
+            let fault = "--api-token-header cannot be Authorization: a token for this server never \
+                goes to the API. Name another header, such as X-Api-Token";
+            return Err(fault.into());
         }
         let mut identity = Self {
             verifier: None,
@@ -70,7 +85,7 @@ impl Identity {
             let audience = args.audience.as_deref().filter(|audience| !audience.is_empty());
             let audience = audience.ok_or("--issuer needs --audience")?;
             let issuer = Arc::new(Issuer::new(issuer, ca_file)?);
-            identity.exchange = Exchange::new(args, &issuer)?;
+            identity.exchange = Exchange::new(&args.exchange, &issuer)?;
             identity.verifier = Some(Verifier::new(issuer, audience, args.jwks_url.clone()));
         }
         Ok(identity)
@@ -85,41 +100,43 @@ impl Identity {
         if let Some(verifier) = &self.verifier {
             verifier.ready().await?;
         }
-        self.tokens.as_ref().map_or(Ok(()), Tokens::ready)
+        self.tokens.as_ref().map_or(Ok(()), |tokens| tokens.current().map(drop))
     }
 
-    pub async fn authenticate(&self, headers: &HeaderMap) -> Result<Visitor, Denial> {
+    pub async fn authenticate(&self, headers: &HeaderMap) -> Result<(Caller, Proof), Denial> {
         if self.verifier.is_none() && self.tokens.is_none() {
-            return Ok(self.anonymous(headers));
+            return Ok((self.anonymous(headers), Proof::None));
         }
         let token = bearer(headers).ok_or(Denial::NoToken)?;
         let listed = self.tokens.as_ref().map_or(Ok(None), |tokens| tokens.find(token));
-        let (caller, proof) = match (listed, &self.verifier) {
-            (Ok(Some(caller)), _) => (caller, Proof::Static),
-            (_, Some(verifier)) => (verifier.verify(token).await?, Proof::Jwt),
-            (Ok(None), None) => return Err(Denial::BadToken("The token is not known.")),
-            (Err(fault), None) => return Err(Denial::CannotTell(fault)),
-        };
-        Ok(Visitor { caller, proof })
+        match (listed, &self.verifier) {
+            (Ok(Some(caller)), _) => Ok((caller, Proof::Static)),
+            (_, Some(verifier)) => Ok((verifier.verify(token).await?, Proof::Jwt)),
+            (Ok(None), None) => Err(Denial::BadToken("The token is not known.")),
+            (Err(fault), None) => Err(Denial::CannotTell(fault)),
+        }
     }
 
     /// Gives a caller their own credential for the API. Where callers are meant to have one, the
     /// server's never stands in for it.
-    pub async fn equip(&self, visitor: &mut Visitor, headers: &HeaderMap) -> Result<(), Refusal> {
+    pub async fn add_api_token(
+        &self,
+        caller: &mut Caller,
+        headers: &HeaderMap,
+    ) -> Result<(), Refusal> {
         let own = bearer(headers);
         let token = match (&self.exchange, &self.api_token_header) {
             (Some(exchange), _) => exchange.token_for(own.unwrap_or_default()).await?,
             (None, Some(name)) => self.api_token(headers).map(str::to_owned).ok_or_else(|| {
-                Refusal::bad_request(format!(
-                    "Send your credential for the API in the header {name}."
-                ))
+                let remedy = format!("Send your credential for the API in the header {name}.");
+                Refusal::invalid(StatusCode::BAD_REQUEST, remedy)
             })?,
             (None, None) => return Ok(()),
         };
         if own.is_some() && own == token.split(' ').next_back() {
             return Err(Refusal::forbidden("A token for this server is never sent to the API."));
         }
-        visitor.caller.api_token = Some(token);
+        caller.api_token = Some(token);
         Ok(())
     }
 
@@ -131,16 +148,14 @@ impl Identity {
     }
 
     /// People who bring their own credential for the API must not share entries and pages.
-    fn anonymous(&self, headers: &HeaderMap) -> Visitor {
+    fn anonymous(&self, headers: &HeaderMap) -> Caller {
         let account = self.api_token(headers).map(|token| format!(":{}", digest(&[token])));
-        let caller = Caller {
+        Caller {
             issuer: ANONYMOUS.to_owned() + &account.unwrap_or_default(),
             subject: ANONYMOUS.into(),
             scopes: Some(Vec::new()),
             ..Caller::default()
-        };
-        let proof = Proof::None;
-        Visitor { caller, proof }
+        }
     }
 
     fn api_token<'a>(&self, headers: &'a HeaderMap) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ring::digest::{SHA256, digest};
@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use crate::Caller;
 use crate::common::ids::hex;
+use crate::common::lock;
 use crate::common::text_file;
-use crate::transport::http::lock;
 
 const VERSION: u32 = 1;
 const ISSUER: &str = "static";
@@ -20,7 +20,8 @@ const READ_EVERY: Duration = Duration::from_secs(1);
 
 pub(super) struct Tokens {
     path: PathBuf,
-    last: Mutex<(Instant, Result<Callers, String>)>,
+    /// When the file was last read, and what came of it.
+    last: Mutex<(Instant, Result<Arc<Callers>, String>)>,
 }
 
 /// By the SHA-256 of the token, so the time that a lookup takes says nothing of any token.
@@ -50,26 +51,21 @@ impl Tokens {
 
     /// A file that has gone bad admits nobody: the edit may have been meant to revoke a token.
     pub fn find(&self, token: &str) -> Result<Option<Caller>, String> {
-        let name = sha256(token);
-        Ok(self.current().1.as_ref()?.get(&name).cloned())
+        Ok(self.current()?.get(&sha256(token)).cloned())
     }
 
-    pub fn ready(&self) -> Result<(), String> {
-        self.current().1.as_ref().map(drop).map_err(Clone::clone)
-    }
-
-    fn current(&self) -> MutexGuard<'_, (Instant, Result<Callers, String>)> {
-        let mut last = lock(&self.last);
-        if last.0.elapsed() > READ_EVERY {
-            *last = (Instant::now(), read(&self.path));
+    pub fn current(&self) -> Result<Arc<Callers>, String> {
+        let (read_at, callers) = &mut *lock(&self.last);
+        if read_at.elapsed() > READ_EVERY {
+            (*read_at, *callers) = (Instant::now(), read(&self.path));
         }
-        last
+        callers.clone()
     }
 }
 
-fn read(path: &Path) -> Result<Callers, String> {
-    (text_file::read(path).and_then(|text| parse(&text)))
-        .map_err(|fault| format!("--tokens {}: {fault}", path.display()))
+fn read(path: &Path) -> Result<Arc<Callers>, String> {
+    let callers = text_file::read(path).and_then(|text| parse(&text));
+    callers.map(Arc::new).map_err(|fault| format!("--tokens {}: {fault}", path.display()))
 }
 
 fn parse(text: &str) -> Result<Callers, String> {

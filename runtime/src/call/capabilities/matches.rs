@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{ANSWER_BYTES, FEWEST_HITS, FRAME_BYTES, Inquiry, hit, size};
+use super::hit;
+use super::inquiry::{ANSWER_BYTES, FEWEST_HITS, FRAME_BYTES, Inquiry, size};
 use crate::call::policy::Grants;
 use crate::call::routing;
 use crate::call::search::Hit;
@@ -18,13 +19,9 @@ pub(super) fn named(catalog: &Catalog, query: &str) -> Vec<Hit> {
     let words = query.split_whitespace().map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
     let is_alone = !query.contains(char::is_whitespace);
     let names = words.filter(|word| is_alone || word.contains(['_', '.', '-'])).take(MOST);
-    let hits = names.filter_map(|name| routing::find(catalog, name)).flat_map(|(entry, only)| {
-        let all = 0..entry.action().operations.len();
-        (all.filter(move |at| only.is_none_or(|only| only == *at))).map(|operation| Hit {
-            action: entry.index,
-            operation,
-            is_unasked: false,
-        })
+    let hits = names.filter_map(|name| routing::find(catalog, name)).flat_map(|named| {
+        let action = named.entry.index;
+        named.operations().map(move |operation| Hit { action, operation, is_unasked: false })
     });
     hits.collect()
 }

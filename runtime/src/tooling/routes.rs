@@ -8,7 +8,6 @@ use crate::model::surface::{ACTION, Action, Builtin, Endpoint, NESTED, Operation
 use crate::{Call, Effect};
 
 /// A call is `select` plus the arguments, which go under the key `nest` where that is set.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Route {
     pub operation: Endpoint,
@@ -21,7 +20,6 @@ pub struct Route {
     pub arguments: Map<String, Value>,
 }
 
-#[doc(hidden)]
 impl Route {
     pub fn call(&self, given: Map<String, Value>) -> Call {
         let mut arguments = self.select.clone();
@@ -29,12 +27,10 @@ impl Route {
             Some(key) => drop(arguments.insert(key.into(), given.into())),
             None => arguments.extend(given),
         }
-        let tool = self.tool.clone();
-        Call { tool, arguments }
+        Call { tool: self.tool.clone(), arguments }
     }
 }
 
-#[doc(hidden)]
 pub fn routes(surface: &Surface) -> Vec<Route> {
     (surface.actions())
         .flat_map(|(tool, action)| {

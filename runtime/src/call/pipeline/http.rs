@@ -3,14 +3,14 @@
 use super::Engine;
 use crate::call::arguments;
 use crate::call::audit::Record;
-use crate::call::policy::Standing;
 use crate::call::routing::{self, Destination};
 use crate::{Call, Caller, Code};
 
 impl Engine {
     /// Every scope that the policy gives a meaning.
     pub fn scopes(&self) -> Vec<String> {
-        self.standing().scopes()
+        let policy = self.policy.as_ref().and_then(|file| file.current(&self.catalog).ok());
+        policy.map(|policy| policy.granting_scopes()).unwrap_or_default()
     }
 
     /// The scopes that would let a denied call through; none if it is allowed, or beyond help.
@@ -33,7 +33,7 @@ impl Engine {
             let mut record = Record::open(caller, &call.tool);
             record.concerns(&target);
             (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
-            self.report(record);
+            self.report(&record);
         }
         missing
     }
@@ -45,8 +45,8 @@ impl Engine {
 
     /// Whether every kind of call can be served.
     pub async fn ready(&self) -> Result<(), String> {
-        if let Standing::Broken(fault) = self.standing() {
-            return Err(fault.to_string());
+        if let Some(file) = &self.policy {
+            file.current(&self.catalog)?;
         }
         self.store.check().await.map_err(|error| error.to_string())
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::find;
+use super::names::{aliased, find};
 use crate::call::policy::Grants;
 use crate::common::suggest::{by_likeness, evidently_meant};
 use crate::common::words::{clip, listed};
@@ -21,9 +21,9 @@ pub(super) fn in_tool(
     let names: Vec<&str> = shown().map(|entry| entry.name.as_ref()).collect();
     let resolve = |name: &str| {
         let own = |name: &str| shown().find(|entry| entry.name == name);
-        let former = super::aliased(catalog, Some(&tool.listing.name), Some(name));
+        let former = aliased(catalog, Some(&tool.listing.name), Some(name));
         own(name)
-            .or(former.map(|(it, _)| it).filter(|entry| grants.shows(entry)))
+            .or(former.map(|it| it.entry).filter(|entry| grants.shows(entry)))
             .or_else(|| known_as(grants, name))
             .or_else(|| own(evidently_meant(name, names.iter().copied())?))
     };
@@ -43,7 +43,7 @@ pub(super) fn among(tool: &str, name: Option<&str>, names: Vec<&str>) -> Failure
     Failure::invalid(format!("{problem}. Valid actions: {names}."))
 }
 
-pub(super) fn on_demand(
+pub(super) fn in_dispatcher(
     grants: &Grants,
     access: Access,
     name: Option<&str>,
@@ -63,19 +63,28 @@ pub(super) fn on_demand(
         .collect();
     let meant = known_as(grants, name)
         .or_else(|| catalog.named(evidently_meant(name, names.iter().map(String::as_str))?));
+    let failure = no_such_action(&format!("{} action", access.as_str()), name, names);
+    suggest(failure, grants, meant, arguments)
+}
+
+/// Lists the nearest of `names`, and offers a search for the words of `name`.
+pub(crate) fn no_such_action(kind: &str, name: &str, names: Vec<String>) -> Failure {
     let name = clip(name, 80);
-    let mut message = format!("There is no {} action `{name}`.", access.as_str());
+    let mut message = format!("There is no {kind} `{name}`.");
     if !names.is_empty() {
         let closest = by_likeness(&name, names).into_iter().take(5);
         message += &format!(" The nearest names: {}.", listed(closest, 400));
     }
-    let query = name.replace(['_', '.'], " ");
-    let failure = Failure::invalid(message).with_next(Call::of(search, [("query", query.into())]));
-    suggest(failure, grants, meant, arguments)
+    let query = ("query", name.replace(['_', '.'], " ").into());
+    Failure::invalid(message).with_next(Call::of(Builtin::Search.name(), [query]))
 }
 
 /// An action was asked of the dispatcher of another effect.
-pub(super) fn elsewhere(grants: &Grants, entry: &Entry, arguments: Map<String, Value>) -> Failure {
+pub(super) fn wrong_dispatcher(
+    grants: &Grants,
+    entry: &Entry,
+    arguments: Map<String, Value>,
+) -> Failure {
     let (catalog, effect) = (grants.catalog, entry.effect);
     let (name, home) = (catalog.full_name(entry), catalog.home_of(entry));
     Failure::invalid(format!(
@@ -88,11 +97,11 @@ pub(super) fn elsewhere(grants: &Grants, entry: &Entry, arguments: Map<String, V
 fn known_as<'c>(grants: &Grants<'c>, name: &str) -> Option<&'c Entry> {
     let by_endpoint = || {
         let (method, path) = name.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
-        let wanted = format!("{} {path}", method.to_ascii_uppercase());
-        let mut entries = grants.catalog.entries.iter();
-        entries.find(|entry| entry.outline().iter().any(|(endpoint, _)| *endpoint == wanted))
+        let method = method.to_ascii_uppercase();
+        let has_it = |entry: &&Entry| entry.endpoints().any(|it| it == (method.as_str(), path));
+        grants.catalog.entries.iter().find(has_it)
     };
-    let named = find(grants.catalog, name).map(|(entry, _)| entry);
+    let named = find(grants.catalog, name).map(|it| it.entry);
     named.or_else(by_endpoint).filter(|entry| grants.shows(entry))
 }
 

@@ -1,8 +1,10 @@
 //! The item that a create made, and the operations that address it, found by their paths.
 
+use std::cmp::Reverse;
+
 use serde_json::{Map, Value};
 
-use super::neighbours::{SLOT, slots, steps};
+use super::steps::{SLOT, ranked, slots, steps};
 use crate::Effect;
 use crate::common::english::words;
 use crate::common::json::{is_filler, is_nested, text, types};
@@ -17,7 +19,7 @@ const ADDRESSING: [&str; 5] = ["delete", "get", "info", "retrieve", "show"];
 /// Members that wrap a record.
 const WRAPPERS: [&str; 4] = ["data", "item", "record", "result"];
 
-pub(crate) struct Made<'a> {
+pub(crate) struct CreatedItem<'a> {
     create: Target<'a>,
     /// Those of the create's request.
     arguments: &'a Map<String, Value>,
@@ -31,7 +33,7 @@ pub(crate) struct Made<'a> {
 
 /// How an operation's path stands to the one that was posted to. The surest comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kinship {
+pub(crate) enum Relation {
     /// `/notes`, then `/notes/{id}`.
     Member,
     /// `/files/{name}` both times.
@@ -40,7 +42,7 @@ pub(crate) enum Kinship {
     Elsewhere,
 }
 
-impl<'a> Made<'a> {
+impl<'a> CreatedItem<'a> {
     pub fn new(create: Target<'a>, arguments: &'a Map<String, Value>, reply: &Reply) -> Self {
         let mut collection = steps(&create.operation.endpoint.path);
         collection.pop_if(|last| CREATING.contains(last));
@@ -51,56 +53,42 @@ impl<'a> Made<'a> {
                 .then(|| id.trim_end_matches(".json").into())
         });
         let data = crate::result::sample(&reply.body).unwrap_or_default();
-        Self { create, arguments, collection, record: record(data), located }
+        Self { create, arguments, collection, record: unwrap_record(data), located }
     }
 
     /// The operations of this effect on one such item, the surest first.
-    pub fn operations(&self, effect: Effect) -> Vec<(Kinship, Target<'a>)> {
-        let catalog = self.create.catalog;
-        let mut found = Vec::new();
-        for entry in catalog.entries.iter().filter(|it| it.effect == effect) {
-            for (index, (endpoint, _)) in entry.outline().iter().enumerate() {
-                let (method, path) = endpoint.split_once(' ').unwrap_or_default();
-                let path = steps(path);
-                let deletes = method == "DELETE" || path.last() == Some(&"delete");
-                if let Some(kinship) = self.kinship(&path)
-                    && (deletes || effect == Effect::Read && method != "HEAD")
-                {
-                    let length = std::cmp::Reverse(path.len());
-                    found
-                        .extend(Target::new(catalog, entry, index).map(|it| (kinship, length, it)));
-                }
-            }
-        }
-        found.sort_by_key(|(kinship, length, _)| (*kinship, *length));
-        // Another collection of the same name stands in only for the one that is most like it.
-        let nearest = found.first().map(|(kinship, length, _)| (*kinship, *length));
-        found.retain(|(kinship, length, _)| {
-            *kinship != Kinship::Elsewhere || Some((*kinship, *length)) == nearest
+    pub fn operations(&self, effect: Effect) -> Vec<(Relation, Target<'a>)> {
+        let mut found = ranked(self.create.catalog, effect, |method, path| {
+            let deletes = method == "DELETE" || path.last() == Some(&"delete");
+            let fits = deletes || effect == Effect::Read && method != "HEAD";
+            self.relation(path).filter(|_| fits).map(|relation| (relation, Reverse(path.len())))
         });
-        found.into_iter().map(|(kinship, _, target)| (kinship, target)).collect()
+        // Another collection of the same name stands in only for the one that is most like it.
+        let nearest = found.first().map(|(rank, _)| *rank);
+        found.retain(|(rank, _)| rank.0 != Relation::Elsewhere || Some(*rank) == nearest);
+        found.into_iter().map(|((relation, _), target)| (relation, target)).collect()
     }
 
-    fn kinship(&self, path: &[&str]) -> Option<Kinship> {
+    fn relation(&self, path: &[&str]) -> Option<Relation> {
         let collection = &self.collection[..];
         if collection.last() == Some(&SLOT) {
-            return (path == collection).then_some(Kinship::Same);
+            return (path == collection).then_some(Relation::Same);
         }
         match path.strip_prefix(collection) {
-            Some([last]) if *last == SLOT || ADDRESSING.contains(last) => Some(Kinship::Member),
+            Some([last]) if *last == SLOT || ADDRESSING.contains(last) => Some(Relation::Member),
             _ => {
                 let mut nouns = path.iter().filter(|step| **step != SLOT);
                 let mut ours = collection.iter();
-                let is_kin = path.last() == Some(&SLOT)
+                let is_related = path.last() == Some(&SLOT)
                     && nouns.clone().next_back() == collection.last()
                     && nouns.all(|noun| ours.any(|step| step == noun));
-                is_kin.then_some(Kinship::Elsewhere)
+                is_related.then_some(Relation::Elsewhere)
             }
         }
     }
 
     /// The arguments with which `other` addresses the item, if request and reply tell them all.
-    pub fn address(&self, kinship: Kinship, other: &Operation) -> Option<Map<String, Value>> {
+    pub fn address(&self, relation: Relation, other: &Operation) -> Option<Map<String, Value>> {
         let create = self.create.operation;
         let ours = || {
             let arguments = create.arguments.iter();
@@ -110,7 +98,7 @@ impl<'a> Made<'a> {
         let given = |name: &str| Some(ours().find(|(wire, _)| wire.name == name)?.1.clone());
         // What the request named itself may have been there before: a user who joins a group.
         let id = text(&self.record["id"]);
-        if kinship == Kinship::Elsewhere && content().any(|(_, value)| text(value) == id) {
+        if relation == Relation::Elsewhere && content().any(|(_, value)| text(value) == id) {
             return None;
         }
         let demanded = || other.arguments.iter().filter(|it| it.is_demanded());
@@ -123,7 +111,7 @@ impl<'a> Made<'a> {
             let name = argument.wire.name.as_str();
             let shared = slots(other).zip(slots(create)).find(|(theirs, _)| *theirs == name);
             let value = match shared.filter(|_| argument.wire.place == Place::Path) {
-                Some((_, slot)) if kinship != Kinship::Elsewhere => given(slot),
+                Some((_, slot)) if relation != Relation::Elsewhere => given(slot),
                 _ if name == key => {
                     let chosen = content().find(|(wire, _)| wire.name == name);
                     self.identifier(argument, chosen.map(|(_, value)| value))
@@ -162,7 +150,7 @@ impl<'a> Made<'a> {
 }
 
 /// The record in a reply, out of a wrapper such as `{"data": …}` or `{"ok": true, "note": …}`.
-pub(crate) fn record(mut data: Value) -> Value {
+pub(crate) fn unwrap_record(mut data: Value) -> Value {
     let Some(members) = data.as_object_mut().filter(|it| !it.contains_key("id")) else {
         return data;
     };

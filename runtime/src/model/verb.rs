@@ -1,7 +1,7 @@
 //! The verbs of APIs, by what they do.
 
-use super::{Lexicon, singular};
 use crate::Effect;
+use crate::common::english::{Lexicon, singular};
 
 static READS: Lexicon = Lexicon::new(
     "autocomplete browse calculate check compare compute count describe discover display download \

@@ -1,15 +1,66 @@
-//! Judges a request by the operation that the API may take it for.
+//! From the arguments of a call to a request that the policy can judge.
 
-use super::Passage;
-use crate::call::routing::{Lookalike, lookalikes};
-use crate::model::catalog::{Entry, Target};
+use serde_json::{Map, Value};
+
+use super::Invocation;
+use crate::call::arguments::{self, Checked};
+use crate::call::related::{Lookalike, lookalikes};
+use crate::model::catalog::{Entry, Extras, Target};
 use crate::model::surface::{Argument, Operation, Place};
-use crate::{Code, Effect, Failure, Request};
+use crate::{Call, Code, Effect, Failure, Request};
 
-impl<'a> Passage<'a> {
+/// A call that has passed validation and the request hook.
+pub(super) struct Prepared<'a> {
+    pub target: Target<'a>,
+    pub checked: Checked,
+    pub request: Request,
+    /// Other actions for which the API may take the request, and whose hooks apply too.
+    pub lookalikes: Vec<&'a Entry>,
+}
+
+impl Prepared<'_> {
+    pub fn repeat_token(&self) -> Option<&str> {
+        self.checked.extras.repeat_token.as_deref()
+    }
+
+    /// This call in its plainest form.
+    pub fn call(&self, repeat_token: Option<String>) -> Call {
+        let fields = self.checked.extras.fields.clone();
+        let mut given = self.checked.given.clone();
+        // As a number, a decimal would lose the digits that it was given with.
+        for (name, spelling) in &self.request.spellings {
+            if let Some(value) = given.get_mut(name).filter(|it| it.is_number()) {
+                *value = spelling.as_str().into();
+            }
+        }
+        self.target.call(given, &Extras { fields, repeat_token })
+    }
+}
+
+impl<'a> Invocation<'a> {
+    pub(super) async fn prepare(
+        &mut self,
+        target: Target<'a>,
+        given: Map<String, Value>,
+    ) -> Result<Prepared<'a>, Failure> {
+        self.record.concerns(&target);
+        // What no arguments could make allowed shows no schema and runs no hook.
+        self.check_policy(&target, None)?;
+        let spellings = crate::request::spellings(&given);
+        let checked = arguments::check(&target, given, &|entry| self.grants.shows(entry))?;
+        let arguments = arguments::bind(target.operation, checked.given.clone())?;
+        let mut request = Request { spellings, arguments, ..Request::default() };
+        self.engine.hooks.request(target.entry, &mut request, self.context).await?;
+        let lookalikes = self.check_lookalikes(&target, &request)?;
+        for entry in &lookalikes {
+            self.engine.hooks.request(entry, &mut request.clone(), self.context).await?;
+        }
+        Ok(Prepared { target, checked, request, lookalikes })
+    }
+
     /// Lets a request pass for another operation only where that would change nothing, and
-    /// returns the actions of those, whose hooks apply too.
-    pub(super) fn check_destination(
+    /// returns the actions of those.
+    fn check_lookalikes(
         &mut self,
         own: &Target<'a>,
         request: &Request,
