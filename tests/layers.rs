@@ -1,4 +1,5 @@
-//! Imports flow down the tables of modules in `docs/architecture.md`.
+//! Imports flow down the tables of modules in `docs/architecture.md`, and within the runtime they
+//! never lead in a circle.
 
 // A failed expectation in a test's helper should fail the test.
 #![allow(clippy::expect_used, clippy::unwrap_used)]
@@ -7,64 +8,65 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Ident, Item, Token, UseTree, braced, bracketed, parenthesized, token};
+use syn::{
+    Attribute, Ident, Item, ItemUse, Token, UseTree, braced, bracketed, parenthesized, token,
+};
 
 #[test]
 fn the_generator_keeps_to_its_table() {
-    check("src");
+    check_table("src");
 }
 
 #[test]
 fn the_runtime_keeps_to_its_table() {
-    check("runtime/src");
+    check_table("runtime/src");
+    assert!(table("runtime/src").len() <= 10, "put a new module into one of the folders");
 }
 
 #[test]
 fn imports_are_found_in_every_spelling_but_not_in_tests() {
-    let source = r#"
-        use crate::{a, b::{self, Inner}, C as Renamed};
-        pub(crate) fn f() { println!("crate::text {}", crate::d::g(super::e::X)); }
-        mod inline { use super::own; use super::super::h; }
-        #[cfg(test)]
-        mod tests { use crate::hidden; }
-    "#;
-    let mut imports = Imports::default();
-    imports.read_text(source, Path::new("module"), 1);
-    assert_eq!(Vec::from_iter(imports.0), ["C", "a", "b", "d", "e", "h"]);
+    let source = Source::of_text(
+        r#"
+        pub use c::C;
+        mod a {} mod b {} mod c {} mod d {} mod e {} mod h {} mod text {} mod hidden {}
+        mod user {
+            use crate::{a, b::{self, Inner}, C as Renamed};
+            pub(crate) fn f() { println!("crate::text {}", crate::d::g(super::e::X)); }
+            mod inline { use super::own; use super::super::h; }
+            #[cfg(test)]
+            mod tests { use crate::hidden; }
+        }"#,
+    );
+    let imported: Vec<_> = source.imports().into_iter().map(|(_, to)| to).collect();
+    assert_eq!(imported, ["a", "b", "c", "d", "e", "h"]);
 }
 
-fn check(folder: &str) {
-    let (rows, root) = (table(folder), repository(folder));
-    let (mut modules, mut homes) = (BTreeSet::new(), BTreeMap::new());
-    for item in syn::parse_file(&read(&root.join("lib.rs"))).unwrap().items {
-        match item {
-            Item::Mod(module) => drop(modules.insert(module.ident.to_string())),
-            Item::Use(export) => {
-                if let UseTree::Path(path) = export.tree {
-                    let home = |name| (name, path.ident.to_string());
-                    homes.extend(first_names(&path.tree).into_iter().map(home));
-                }
-            }
-            _ => {}
-        }
-    }
-    let named: BTreeSet<_> = rows.keys().cloned().collect();
+#[test]
+fn a_cycle_is_found_at_any_depth_and_through_what_a_parent_passes_on() {
+    let source = Source::of_text(
+        "mod top {
+            use self::a::A;
+            mod a { mod deep { use crate::top::b::B; } }
+            mod b { fn f() { super::c::g() } }
+            mod c { use super::{A, Shared}; }
+            mod d { use super::a; }
+        }",
+    );
+    assert_eq!(source.cyclic_imports(), ["top::a → top::b", "top::b → top::c", "top::c → top::a"]);
+}
+
+fn check_table(folder: &str) {
+    let (rows, source) = (table(folder), Source::of(folder));
+    let modules = source.modules.iter().filter(|module| module.len() == 1).map(|it| it.concat());
+    let (modules, named) = (BTreeSet::from_iter(modules), rows.keys().cloned().collect());
     let strays: Vec<_> = modules.symmetric_difference(&named).collect();
     assert!(strays.is_empty(), "in only one of {folder}/lib.rs and its table: {strays:?}");
 
-    let mut faults = Vec::new();
-    for (module, row) in &rows {
-        let mut imports = Imports::default();
-        imports.read_module(&root.join(module), 1);
-        for name in &imports.0 {
-            let home = homes.get(name).unwrap_or(name);
-            if home != module && rows.get(home).is_some_and(|other| other <= row) {
-                faults.push(format!("`{module}` imports `crate::{name}`"));
-            }
-        }
-    }
-    assert!(faults.is_empty(), "these imports in {folder} go sideways or up: {faults:#?}");
+    let mut faults = source.imports();
+    faults.retain(|(from, to)| rows.contains_key(from) && rows[to] <= rows[from]);
+    assert!(faults.is_empty(), "these imports in {folder} go sideways or up: {faults:?}");
 }
 
 /// The row of each module, in the table under the heading that names `folder`.
@@ -81,86 +83,152 @@ fn table(folder: &str) -> BTreeMap<String, usize> {
         .collect()
 }
 
-/// The names at the crate's root that a module uses outside its tests.
+/// The path of a module or an item, from the root of its crate.
+type Name = Vec<String>;
+
+/// What the modules of a crate name, outside their tests.
 ///
 /// Source is walked as tokens, since a syntax tree would not show the paths inside macros.
 #[derive(Default)]
-struct Imports(BTreeSet<String>);
+struct Source {
+    folder: PathBuf,
+    modules: BTreeSet<Name>,
+    /// A module, and a path that it names.
+    mentions: Vec<(Name, Name)>,
+    /// What each name that a `use` brings in stands for.
+    aliases: BTreeMap<Name, Name>,
+}
 
-impl Imports {
-    /// `module` is a path without `.rs` or `/mod.rs`, and lies `depth` modules below the root.
-    fn read_module(&mut self, module: &Path, depth: usize) {
-        let files = [module.with_extension("rs"), module.join("mod.rs")];
+impl Source {
+    fn of(folder: &str) -> Self {
+        let mut source = Self { folder: repository(folder), ..Self::default() };
+        source.read_text(&read(&source.folder.join("lib.rs")), &[]);
+        source
+    }
+
+    fn of_text(text: &str) -> Self {
+        let mut source = Self::default();
+        source.read_text(text, &[]);
+        source
+    }
+
+    /// The pairs of siblings of which the first, or a module inside it, names the second.
+    fn imports(&self) -> BTreeSet<(String, String)> {
+        const MOST_ALIASES: usize = 8;
+        let mut imports = BTreeSet::new();
+        for (module, path) in &self.mentions {
+            let names = std::iter::successors(Some(path.clone()), |path| self.follow_alias(path));
+            for name in names.take(MOST_ALIASES) {
+                if let Some(fork) =
+                    module.iter().zip(&name).position(|(ours, theirs)| ours != theirs)
+                    && self.modules.contains(&name[..=fork])
+                {
+                    imports.insert((module[..=fork].join("::"), name[..=fork].join("::")));
+                }
+            }
+        }
+        imports
+    }
+
+    fn follow_alias(&self, path: &[String]) -> Option<Name> {
+        let item = (1..=path.len()).find(|&length| !self.modules.contains(&path[..length]))?;
+        Some([self.aliases.get(&path[..item])?.as_slice(), &path[item..]].concat())
+    }
+
+    fn cyclic_imports(&self) -> Vec<String> {
+        let imports = self.imports();
+        let leads_back = |(from, to): &&(String, String)| {
+            let (mut seen, mut pending) = (BTreeSet::new(), vec![to]);
+            while let Some(module) = pending.pop() {
+                let next = imports.iter().filter(|(it, _)| it == module).map(|(_, next)| next);
+                pending.extend(next.filter(|next| seen.insert(*next)));
+            }
+            seen.contains(from)
+        };
+        imports.iter().filter(leads_back).map(|(from, to)| format!("{from} → {to}")).collect()
+    }
+
+    fn read_module(&mut self, module: &[String]) {
+        let path = self.folder.join(module.join("/"));
+        let files = [path.with_extension("rs"), path.join("mod.rs")];
         let file = files.iter().find(|file| file.exists()).expect("a file for each module");
-        self.read_text(&read(file), module, depth);
+        self.read_text(&read(file), module);
     }
 
-    fn read_text(&mut self, text: &str, module: &Path, depth: usize) {
-        (|input: ParseStream| self.walk(input, module, depth)).parse_str(text).unwrap();
+    fn read_text(&mut self, text: &str, module: &[String]) {
+        (|input: ParseStream| self.walk(input, module)).parse_str(text).unwrap();
     }
 
-    fn walk(&mut self, input: ParseStream, module: &Path, depth: usize) -> syn::Result<()> {
+    fn walk(&mut self, input: ParseStream, module: &[String]) -> syn::Result<()> {
         while !input.is_empty() {
             let inner;
+            // What does not parse, as in the body of a macro, is walked like other code.
             if input.peek(Token![#]) && input.peek2(token::Bracket) {
                 let attributes = input.call(Attribute::parse_outer)?;
-                // What does not parse, as in the body of a macro, is walked like other code.
                 if attributes.iter().any(is_for_tests) && input.fork().parse::<Item>().is_ok() {
                     input.parse::<Item>()?;
                 }
+            } else if input.peek(Token![use]) && input.fork().parse::<ItemUse>().is_ok() {
+                self.read_use(&input.parse::<ItemUse>()?.tree, module, module.to_vec());
             } else if input.parse::<Option<Token![mod]>>()?.is_some() {
-                let child = module.join(input.parse::<Ident>()?.to_string());
+                let child = step(module.to_vec(), &input.parse::<Ident>()?);
+                self.modules.insert(child.clone());
                 if input.peek(Token![;]) {
-                    self.read_module(&child, depth + 1);
+                    self.read_module(&child);
                 } else {
                     braced!(inner in input);
-                    self.walk(&inner, &child, depth + 1)?;
+                    self.walk(&inner, &child)?;
                 }
-            } else if climbs_to_root(input, depth)? {
-                match input.parse::<Option<Ident>>()? {
-                    Some(name) => self.0.extend([name.to_string()]),
-                    None => self.0.extend(first_names(&input.parse()?)),
+            } else if input.peek(Token![crate]) || input.peek(Token![super]) {
+                let mut path = step(module.to_vec(), &input.call(Ident::parse_any)?);
+                while input.parse::<Option<Token![::]>>()?.is_some() && input.peek(Ident::peek_any)
+                {
+                    path = step(path, &input.call(Ident::parse_any)?);
                 }
+                self.mentions.push((module.to_vec(), path));
             } else if input.peek(token::Brace) {
                 braced!(inner in input);
-                self.walk(&inner, module, depth)?;
+                self.walk(&inner, module)?;
             } else if input.peek(token::Bracket) {
                 bracketed!(inner in input);
-                self.walk(&inner, module, depth)?;
+                self.walk(&inner, module)?;
             } else if input.peek(token::Paren) {
                 parenthesized!(inner in input);
-                self.walk(&inner, module, depth)?;
+                self.walk(&inner, module)?;
             } else {
                 input.step(|at| Ok(((), at.token_tree().map_or(*at, |(_, rest)| rest))))?;
             }
         }
         Ok(())
     }
+
+    fn read_use(&mut self, tree: &UseTree, module: &[String], prefix: Name) {
+        let (path, alias) = match tree {
+            UseTree::Path(it) => return self.read_use(&it.tree, module, step(prefix, &it.ident)),
+            UseTree::Group(group) => {
+                return group.items.iter().for_each(|it| self.read_use(it, module, prefix.clone()));
+            }
+            UseTree::Name(it) => (step(prefix, &it.ident), Some(&it.ident)),
+            UseTree::Rename(it) => (step(prefix, &it.ident), Some(&it.rename)),
+            UseTree::Glob(_) => (prefix, None),
+        };
+        self.aliases.extend(alias.map(|alias| (step(module.to_vec(), alias), path.clone())));
+        self.mentions.push((module.to_vec(), path));
+    }
 }
 
-/// Takes any `crate::` or run of `super::`, and says whether it leads to the root.
-fn climbs_to_root(input: ParseStream, depth: usize) -> syn::Result<bool> {
-    let mut climbed = 0;
-    while (input.peek(Token![crate]) || input.peek(Token![super])) && input.peek2(Token![::]) {
-        climbed += if input.peek(Token![crate]) { depth } else { 1 };
-        input.call(<Ident as syn::ext::IdentExt>::parse_any)?;
-        input.parse::<Token![::]>()?;
+fn step(mut path: Name, segment: &Ident) -> Name {
+    match segment.to_string().as_str() {
+        "crate" => path.clear(),
+        "super" => drop(path.pop()),
+        "self" => {}
+        name => path.push(name.to_owned()),
     }
-    Ok(climbed == depth)
+    path
 }
 
 fn is_for_tests(attribute: &Attribute) -> bool {
     attribute.path().is_ident("cfg") && attribute.parse_args::<Ident>().is_ok_and(|it| it == "test")
-}
-
-fn first_names(tree: &UseTree) -> Vec<String> {
-    match tree {
-        UseTree::Path(it) => vec![it.ident.to_string()],
-        UseTree::Name(it) => vec![it.ident.to_string()],
-        UseTree::Rename(it) => vec![it.ident.to_string()],
-        UseTree::Group(it) => it.items.iter().flat_map(first_names).collect(),
-        UseTree::Glob(_) => Vec::new(),
-    }
 }
 
 fn repository(path: &str) -> PathBuf {
