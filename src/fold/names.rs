@@ -167,6 +167,8 @@ fn spelled(wire: &Wire) -> String {
         (_, name) if wire.name.ends_with('>') => {
             format!("{name}_{}", if is_moment { "after" } else { "above" })
         }
+        // An underscore sets a control such as `_count` apart from the fields of the data.
+        (Place::Query, name) if wire.name.starts_with('_') => format!("_{name}"),
         (_, name) if wire.name.starts_with('+') => format!("plus_{name}"),
         (_, name) if wire.name.starts_with('-') => format!("minus_{name}"),
         (_, name) => match name.strip_prefix("id_") {

@@ -274,9 +274,14 @@ impl<'a> Clues<'a> {
     }
 
     fn is_plainly_a_read(&self, lead: &Verb) -> bool {
-        let Wording { path, prose, predicate, .. } = self.wording;
+        let Wording { path, id, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         match lead.word.as_str() {
+            // `answerShippingQuery` asks nothing.
+            word if prose.is_none() && lead.is_also_noun() && self.ends_a_phrase(word) => false,
+            "return" if id.as_ref().is_some_and(|id| matches!(&*id.word, "query" | "search")) => {
+                true
+            }
             // `Returns the new order` describes the reply, and not what is done.
             "return" => {
                 path_agrees
@@ -298,6 +303,12 @@ impl<'a> Clues<'a> {
             word if PRODUCING.has(word) => !self.is_collection(),
             _ => true,
         }
+    }
+
+    /// Whether the path ends in three or more words, of which `word` is not the first.
+    fn ends_a_phrase(&self, word: &str) -> bool {
+        matches!(segments(&self.operation.endpoint.path).last(), Some(Segment::Literal(text))
+            if matches!(&words(text)[..], [first, _, _, ..] if first != word))
     }
 
     fn admits_a_change(&self) -> bool {

@@ -62,7 +62,7 @@ fn edit(scratch: &Scratch, operation: &str, change: impl FnOnce(&mut Value, &str
     let route = route(&surface(scratch), operation);
     let mut map: Value = serde_saphyr::from_str(&scratch.read("toolfold.yaml")).unwrap();
     change(&mut map, route["tool"].as_str().unwrap(), route["select"]["action"].as_str().unwrap());
-    scratch.write("toolfold.yaml", format!("{map:#}"));
+    scratch.write("toolfold.yaml", format!("# A comment makes this YAML.\n{map:#}"));
 }
 
 #[test]

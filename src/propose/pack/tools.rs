@@ -58,17 +58,19 @@ struct Plan<'a> {
 impl Plan<'_> {
     fn description(&self) -> String {
         let has = |effect| self.residents.iter().any(|it| it.candidate.effect == effect);
+        let is_http_delete = |it: &Resident<'_>| it.candidate.lead.operation.method == "DELETE";
         let verbs = match self.access {
             Access::Read => "Find and read",
             Access::Write if !has(Effect::Update) => "Create or add to",
             Access::Write if !has(Effect::Create) => "Change or act on",
             Access::Write => "Add, change or act on",
+            Access::Delete if self.residents.iter().all(is_http_delete) => "Delete or remove",
             Access::Delete => "Delete, or act irreversibly on,",
         };
         // An area that is no thing itself, such as `billing`, heads the things in it.
         let area = self.area.map(|area| area.replace('_', " "));
         let mut subjects = Vec::from_iter(self.subjects());
-        let is_listed = |area: &String| subjects.contains(&area.as_str());
+        let is_listed = |area: &String| subjects.iter().any(|it| it.starts_with(area));
         let heading = area.filter(|area| !is_listed(area)).map(|area| format!(" ({area})"));
         if subjects.len() > MAX_SUBJECTS + 1 {
             subjects.splice(MAX_SUBJECTS.., ["more"]);
@@ -95,6 +97,7 @@ impl Plan<'_> {
                     let is_adjacent = [self.access, other.access].contains(&Access::Write);
                     (1, shared * (1 + usize::from(is_adjacent) + 2 * usize::from(is_same_area)))
                 }
+                (true, _) => (0, usize::from(other.area.is_none())),
                 _ => (0, 0),
             }
         };
@@ -114,7 +117,14 @@ impl Plan<'_> {
         let is_telling = |it: &&&str| theirs.contains(**it) == (self.access != asker.access);
         let telling = own.iter().filter(is_telling).take(2).map(|subject| (*subject).to_owned());
         let topic = match (self.area, either(telling)) {
-            (Some(area), _) => area.replace('_', " "),
+            (Some(area), _) => {
+                let area = area.replace('_', " ");
+                let subject = own.iter().find(|subject| subject.starts_with(&area));
+                subject.map_or_else(
+                    || either(own.iter().take(2).map(|it| (*it).to_owned())),
+                    |it| (*it).to_owned(),
+                )
+            }
             (None, telling) if telling.is_empty() => "other records".to_owned(),
             (None, telling) => telling,
         };

@@ -15,61 +15,64 @@ static TAG_FILLER: Lexicon = Lexicon::new(
 
 pub(super) struct Areas<'s> {
     resources: &'s Resources,
-    /// The tag of each family's most wanted operation, if it tells one part of the API from others.
-    tags: HashMap<&'s [String], Option<String>>,
+    /// The tags that tell one part of the API from others, each as a name.
+    tags: HashMap<&'s String, String>,
 }
 
 impl<'s> Areas<'s> {
     pub fn of(survey: &'s Survey<'s>) -> Self {
-        let resources = &survey.resources;
         let mut sizes: HashMap<&String, usize> = HashMap::new();
         for tag in survey.readings.iter().filter_map(|it| it.operation.tags.first()) {
             *sizes.entry(tag).or_default() += 1;
         }
-        let is_telling = |tag: &&String| {
-            sizes.get(tag).is_some_and(|size| size * 2 <= survey.readings.len())
-                && !tag.contains(char::is_numeric)
-        };
-        let mut tags = HashMap::new();
-        for reading in &survey.readings {
-            let tag = reading.operation.tags.first().filter(is_telling);
-            let family = resources.major(&reading.phrase.trail);
-            tags.entry(family).or_insert_with(|| tag.and_then(|tag| tag_name(tag)));
-        }
-        Self { resources, tags }
+        sizes.retain(|tag, size| {
+            *size * 2 <= survey.readings.len() && !tag.contains(char::is_numeric)
+        });
+        let tags = sizes.into_keys().filter_map(|tag| Some((tag, tag_name(tag)?))).collect();
+        Self { resources: &survey.resources, tags }
     }
 
     /// A large resource is an area. A small one goes with its tag, or with the resource that its
     /// name opens with, as `invoice_items` do with `invoices`.
     pub fn area(&self, action: &Action<'_>) -> String {
-        let family = self.resources.major(&action.phrase.trail);
-        let tag = self.tags.get(family).cloned().flatten();
+        let trail = &action.phrase.trail;
+        let family = self.resources.major(trail);
+        let tag = action.lead.operation.tags.first().and_then(|tag| self.tags.get(tag));
         let first_word = || split(root(family).first()?).into_iter().next();
         let as_root = |word: &str| {
             let trail = [abbreviated(one(word))];
             (self.resources.size(&trail) > 0).then(|| self.name(&trail))
         };
+        // All kinds of things belong to the caller, and are no part of its account.
+        let is_owned = action.lead.route.is_own && family.len() < trail.len();
         let wider = match tag {
-            _ if self.resources.is_major(family) => None,
-            Some(tag) => as_root(&tag).or(Some(tag)),
+            _ if self.resources.is_major(family) && !is_owned => None,
+            Some(tag) => as_root(tag).or_else(|| Some(tag.clone())),
             None => first_word().and_then(|word| as_root(&word)),
         };
         wider.unwrap_or_else(|| self.name(family))
     }
 
-    /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`.
+    /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`. What
+    /// has no plural is `billing data`.
     pub fn subject(&self, action: &Action<'_>) -> String {
-        let trail = &action.phrase.trail;
+        let (trail, steps) = (&action.phrase.trail, &action.lead.route.steps);
         let starts = (1..=trail.len()).rev().filter_map(|length| trail.get(..length));
         let mut things = starts.filter(|start| {
             self.resources.is_counted(start) && (start.len() == 1 || self.resources.is_thing(start))
         });
-        let noun = things.find_map(|start| start.last().filter(|noun| !is_adjective(noun)));
-        let spelled = |noun: &String| {
-            let step = action.lead.route.steps.iter().find(|it| it.noun == *noun && it.is_plural());
-            step.map_or_else(|| many(noun), |step| step.spelling.clone())
+        let spelled = |start: &[String]| {
+            let noun = start.last().filter(|noun| !is_adjective(noun))?;
+            let step = steps.iter().find(|it| it.noun == *noun && it.is_plural());
+            // A parameter may follow a word that names nothing: `/tree/{branch}`.
+            let is_noun = || start.len() == 1 || self.resources.size(start) > 2;
+            step.map(|step| step.spelling.clone()).or_else(|| is_noun().then(|| many(noun)))
         };
-        noun.map_or_else(|| self.area(action), spelled).replace('_', " ")
+        let subject = things.find_map(spelled).unwrap_or_else(|| self.area(action));
+        let is_noun = one(&subject) != subject
+            || subject.ends_with("data")
+            || steps.iter().any(|step| step.is_foreign);
+        subject.replace('_', " ") + if is_noun { "" } else { " data" }
     }
 
     fn name(&self, family: &[String]) -> String {

@@ -3,7 +3,7 @@
 use toolfold_runtime::surface::Effect;
 
 use super::route::{Route, Step};
-use super::stated;
+use super::stated::Stated;
 use super::vocabulary::{MANY, many, noun_phrase, one, split};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, Wording, snake};
@@ -19,6 +19,8 @@ pub(super) struct Context<'a> {
     pub operation: &'a Operation,
     pub wording: &'a Wording,
     pub effect: Effect,
+    /// Whether most paths of the API are a verb and its object.
+    pub is_rpc: bool,
     /// Whether some GET has the same nouns.
     pub is_fetched: bool,
     /// Whether some path goes on from what this path ends in.
@@ -36,7 +38,14 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
     }
     let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && Verb::named(&verb.spelling).is_some());
     let manner = route.steps.pop_if(|last| has_verb_before && MANY.has(&last.noun));
-    if let Some(words) = route.steps.last().and_then(|last| context.command(last, route)) {
+    if let [step] = route.steps.as_slice()
+        && context.is_rpc
+        && !step.is_identified
+        && step.spelling.contains('_')
+    {
+        route.method = route.steps.pop().map(|step| step.spelling);
+        route.command = route.method.as_deref().map(split).unwrap_or_default();
+    } else if let Some(words) = route.steps.last().and_then(|last| context.command(last, route)) {
         route.command = words;
         route.command.extend(manner.map(|step| step.noun));
         route.steps.pop();
@@ -47,12 +56,10 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         let object = noun_phrase(route.command.get(1..).unwrap_or_default());
         route.command.retain(|word| !object.contains(word));
         route.is_bare = route.command.is_empty();
-        let noun = if object.is_empty() {
-            context.stated_object(!route.is_bare)
-        } else {
-            object.join("_")
-        };
-        route.steps.push(Step::new(noun));
+        let noun = Some(object.join("_")).filter(|noun| !noun.is_empty());
+        let noun = noun.or_else(|| context.stated_object(!route.is_bare));
+        route.is_nameless = noun.is_none() && !route.is_bare;
+        route.steps.push(Step::new(noun.unwrap_or_else(|| "record".to_owned())));
     }
 }
 
@@ -127,17 +134,19 @@ impl Context<'_> {
 
     /// Whether a lone word that nothing reads is posted to as a verb would be.
     fn is_unknown_verb(&self, last: &Step, route: &Route) -> bool {
-        let is_posted = self.operation.endpoint.method == "POST" && self.effect != Effect::Read;
+        let method = self.operation.endpoint.method.as_str();
         let is_lone = !last.spelling.contains('_') && !last.is_plural() && !last.is_identified;
         let is_unexplained = self.wording.leading().next().is_none() && route.steps.len() > 1;
         let opens_summary = split(&snake(&self.operation.summary))
             .first()
             .is_some_and(|first| one(first) == last.noun);
-        is_posted
+        let undoes = last.noun.starts_with("un") && route.steps.len() > 1;
+        (method == "POST" || method == "PUT" && opens_summary && route.steps.len() > 1)
+            && self.effect != Effect::Read
             && is_lone
             && !route.has_items
             && !self.is_fetched
-            && (route.is_dotted || is_unexplained || opens_summary)
+            && (route.is_dotted || is_unexplained || opens_summary || undoes)
     }
 
     fn stated_phrase(&self) -> Vec<String> {
@@ -145,14 +154,14 @@ impl Context<'_> {
     }
 
     /// What is acted on, where the path does not say.
-    fn stated_object(&self, is_command: bool) -> String {
+    fn stated_object(&self, is_command: bool) -> Option<String> {
         let operation = self.operation;
         // There can be more than one of "a model".
         let number = |noun: String| {
             if is_command && self.wording.speaks_of_one() { many(&noun) } else { noun }
         };
-        let stated = stated::object(operation).pop().map(number);
+        let stated = Stated::of(operation).and_then(|mut it| it.object.pop()).map(number);
         let tagged = || operation.tags.first().map(|tag| snake(tag)).filter(|tag| !tag.is_empty());
-        stated.or_else(tagged).unwrap_or_else(|| "record".to_owned())
+        stated.or_else(tagged)
     }
 }

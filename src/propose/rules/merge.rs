@@ -8,7 +8,7 @@ use toolfold_runtime::surface::{Effect, Place};
 use super::command::SEARCH;
 use super::phrase::Phrase;
 use super::survey::{Reading, Survey};
-use super::vocabulary::{distinct, many};
+use super::vocabulary::{distinct, is_adjective, many};
 use crate::fold::Draft;
 use crate::infer::snake;
 
@@ -185,9 +185,14 @@ fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
         let inputs = it.operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
         inputs.map(|input| &input.wire.name).collect::<BTreeSet<_>>()
     };
+    // "Saved albums" are not the albums that have some ids.
+    let object = |it: &'r Reading<'_>| it.stated.as_ref().map(|it| &it.object);
+    let qualifiers = |it| object(it).and_then(|all| all.split_last()).map(|(_, rest)| rest);
+    let is_selection = |it| qualifiers(it).is_some_and(|all| all.iter().any(|it| is_adjective(it)));
     // `/pulls/{n}.{format}` and `/cards/{id}/{field}` ask for something else than the item.
     same_entity
         && (a.route.keys == b.route.keys && a.route.keys <= 1 || a.route.is_own || b.route.is_own)
+        && (qualifiers(a) == qualifiers(b) || !is_selection(a) && !is_selection(b))
         && a.route.view == b.route.view
         && body(a) == body(b)
         && one.response.is_list == other.response.is_list

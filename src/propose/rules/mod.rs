@@ -1,14 +1,16 @@
 //! Writes an outline offline, from the structure of an API and the English in its spec.
 //!
 //! A [`survey`] reads each path as a [`route`] of nouns and perhaps a [`command`], which gives
-//! the [`phrase`] that names an operation, and its [`rank`]. Those that ask the same thing
-//! [`merge`] into one action, which gets its [`names`] and one of the [`areas`].
+//! the [`phrase`] that names an operation, and its [`rank`]. Where that reads badly, what is
+//! [`stated`] in its prose gives it its [`own_name`]. Those that ask the same thing [`merge`] into
+//! one action, which gets its [`names`] and one of the [`areas`].
 
 mod areas;
 mod command;
 mod merge;
 mod names;
 mod nouns;
+mod own_name;
 mod phrase;
 mod place;
 mod rank;

@@ -55,6 +55,10 @@ impl<'s> Namer<'s> {
             }
         }
         let name = phrase.name(&nouns);
+        let own = action.lead.own_name.as_ref().filter(|_| action.members.len() == 1);
+        if let Some(own) = own {
+            return self.claim(action.lead, own.clone(), vec![name]);
+        }
         match &action.lead.route.view {
             Some(view) => self.claim(action.lead, format!("{name}_by_{view}"), Vec::new()),
             None => self.claim(action.lead, name, vec![full]),
@@ -109,6 +113,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     let (route, operation) = (&reading.route, reading.operation);
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&reading.phrase.verb, verb, 1);
+    let stated = reading.stated.as_ref().map(|it| it.names(&it.verb)).unwrap_or_default();
     let mut found =
         Vec::from_iter(rival.is_none().then(|| reading.phrase.name(&reading.phrase.trail)));
     // The prose may call a `timeline` a list of comments, which another path is.
@@ -130,7 +135,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
             "PUT" if reading.phrase.verb == "update" => found.push(reverbed("replace")),
             "PATCH" if reading.phrase.verb == "update" => found.push(reverbed("patch")),
             _ if !route.command.is_empty() => {}
-            _ => found.extend(stated::name(operation)),
+            _ => found.extend(stated.clone()),
         }
         found.push(suffixed(&format!("via_{}", snake(&operation.endpoint.method))));
     }
@@ -172,7 +177,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     } else if reading.phrase.verb == "list" && parameters(reading).len() < known.len() {
         found.push(reverbed("list_all"));
     }
-    found.extend(stated::name(operation));
+    found.extend(stated);
     found.extend(stated::identifier(operation, &reading.phrase.verb));
     let own = parameters(reading);
     found.push(suffixed(&format!("by_{}", own.join("_and_"))).trim_end_matches("_by_").to_owned());

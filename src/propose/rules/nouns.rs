@@ -14,10 +14,29 @@ static APPENDAGES: Lexicon = Lexicon::new("detail info instance object resource 
 
 /// `operations` are those of `routes`, in the same order.
 pub(super) fn even_out(routes: &mut [Route], operations: &[&Operation]) {
+    spell_out(routes, operations);
     abbreviate(routes);
     split_compounds(routes);
     while drop_scope(routes) {}
     complete(routes, operations);
+}
+
+/// Replaces an initial with the word that most of its summaries have: `t` becomes `topic`.
+fn spell_out(routes: &mut [Route], operations: &[&Operation]) {
+    let mut meanings: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (route, operation) in routes.iter().zip(operations) {
+        for step in route.steps.iter().filter(|step| step.noun.len() == 1) {
+            let said = words(&operation.summary).into_iter().skip(1).map(|word| one(&word));
+            let said = said.filter(|word| word.len() > 3 && word.starts_with(&step.noun));
+            meanings.entry(step.noun.clone()).or_default().extend(said.filter(|it| it.is_ascii()));
+        }
+    }
+    for step in routes.iter_mut().flat_map(|route| &mut route.steps) {
+        let Some(said) = meanings.get(&step.noun) else { continue };
+        if let Some(word) = said.iter().max_by_key(|it| said.iter().filter(|x| x == it).count()) {
+            (step.spelling, step.noun) = (word.clone(), word.clone());
+        }
+    }
 }
 
 /// Adds to a noun the word that nearly always follows it in summaries: `pull` becomes `pull_request`.

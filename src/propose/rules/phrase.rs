@@ -5,7 +5,7 @@ use toolfold_runtime::surface::Effect;
 use super::command::SEARCH;
 use super::resources::Trail;
 use super::route::{Route, Step};
-use super::stated;
+use super::stated::Stated;
 use super::vocabulary::{
     MANY, MASS_NOUNS, PREPOSITIONS, abbreviated, is_adjective, many, noun_phrase, one, plain_verb,
     split,
@@ -52,6 +52,8 @@ impl Phrase {
                 let object = if is_many { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
+            _ if route.is_nameless => (None, String::new()),
+            _ if rest == ["all"] => (rest.pop(), many(&last.noun)),
             _ => {
                 let may_select = verb == "list" || rest.len() == 1 && !MAKING_SO.has(&verb);
                 let adjective = rest.pop_if(|word| may_select && is_adjective(word));
@@ -83,6 +85,11 @@ impl Phrase {
             let repeated = (1..=next.len().min(words.len() - start)).rfind(is_repeat);
             words.truncate(words.len() - repeated.unwrap_or(0));
             words.extend(next);
+        }
+        if let [verb, noun, _, ..] = words.as_mut_slice()
+            && (verb == "list" && noun == "list")
+        {
+            "get".clone_into(verb);
         }
         words.join("_")
     }
@@ -284,7 +291,7 @@ impl Clues<'_> {
 
     /// Whom `PUT /orgs/{org}/blocks/{name}` blocks, unless the path has said so already.
     fn stated_target(&self) -> Option<String> {
-        let mut phrase = stated::object(self.operation);
+        let mut phrase = Stated::of(self.operation)?.object;
         let is_word = phrase.len() == 1;
         phrase.pop().filter(|word| is_word && !self.parents_say(&singular(word)))
     }

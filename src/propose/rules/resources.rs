@@ -110,7 +110,9 @@ fn count(routes: &[Route]) -> HashMap<Trail, Node> {
             node.size = node.size.max(*size);
             node.is_foreign |= step.is_foreign;
             node.has_items |= step.is_identified;
-            node.is_plural |= step.is_plural() || command.is_some_and(|verb| verb == "list");
+            let counts =
+                |verb: &String| verb == "list" || verb == "delete" && route.method.is_some();
+            node.is_plural |= step.is_plural() || command.is_some_and(counts);
             node.commands += usize::from(command.is_some());
         }
     }

@@ -51,10 +51,14 @@ pub(super) struct Route {
     pub format: Option<String>,
     /// The words of a segment that says what to do, the verb first.
     pub command: Vec<String>,
+    /// The whole path, if it is one such segment: `send_message`.
+    pub method: Option<String>,
     /// Whether the last segment follows a dot or a colon, as a method of an RPC API does.
     pub is_dotted: bool,
     /// Whether the path names nothing, so that its one step comes from the prose.
     pub is_bare: bool,
+    /// Whether the prose names nothing either, so that a command must stand alone.
+    pub is_nameless: bool,
     /// Whether the path picks the caller, as `/me` does.
     pub is_own: bool,
     /// Whether some path picks one of what this path ends in.
@@ -120,6 +124,12 @@ impl Route {
 
     pub fn nouns(&self) -> Vec<String> {
         self.steps.iter().map(|step| step.noun.clone()).collect()
+    }
+
+    /// Whether its one step is a known verb with an object, as in `/sendMessage`.
+    pub fn is_method(&self) -> bool {
+        let [step] = self.steps.as_slice() else { return false };
+        step.spelling.split_once('_').is_some_and(|(verb, _)| Verb::named(verb).is_some())
     }
 
     fn push(&mut self, noun: &str, spelled: &[String]) {

@@ -6,7 +6,8 @@ use super::command::{self, Context};
 use super::phrase::Phrase;
 use super::resources::{Resources, Trail};
 use super::route::Route;
-use super::{nouns, rank};
+use super::stated::Stated;
+use super::{nouns, own_name, rank};
 use crate::api::{Api, Operation};
 use crate::infer::{self, Inferred, Wording, snake};
 use crate::propose::exclude;
@@ -23,6 +24,9 @@ pub(super) struct Reading<'a> {
     pub inferred: Inferred,
     pub route: Route,
     pub phrase: Phrase,
+    pub stated: Option<Stated>,
+    /// A name in the API's own words, if that is better than the phrase.
+    pub own_name: Option<String>,
     /// In proportion to how often it is asked for.
     pub weight: f64,
 }
@@ -46,6 +50,8 @@ impl<'a> Survey<'a> {
         let mut readings: Vec<Reading<'a>> = (worded.into_iter().zip(routes))
             .map(|((operation, inferred, wording), route)| Reading {
                 phrase: Phrase::of(operation, &route, &wording, inferred.effect),
+                stated: Stated::of(operation),
+                own_name: None,
                 operation,
                 inferred,
                 route,
@@ -53,6 +59,7 @@ impl<'a> Survey<'a> {
             })
             .collect();
         rehome(&mut readings, &resources);
+        own_name::choose(&mut readings, &resources);
         rank::rank(&mut readings, &resources);
         Self { resources, readings }
     }
@@ -86,6 +93,7 @@ fn routes(worded: &[Worded<'_>]) -> Vec<Route> {
         }
         parents.extend(route.steps.iter().rev().skip(1).map(|step| step.noun.clone()));
     }
+    let is_rpc = routes.iter().filter(|route| route.is_method()).count() * 2 > routes.len();
     for (route, (operation, inferred, wording)) in routes.iter_mut().zip(worded) {
         let nouns = route.nouns();
         route.has_items = with_items.contains(&nouns);
@@ -93,6 +101,7 @@ fn routes(worded: &[Worded<'_>]) -> Vec<Route> {
             operation,
             wording,
             effect: inferred.effect,
+            is_rpc,
             is_fetched: fetched.contains(&nouns),
             is_parent: nouns.last().is_some_and(|noun| parents.contains(noun)),
         };

@@ -4,12 +4,12 @@ use crate::infer::{Lexicon, plural, singular, words};
 
 /// Words that end a noun phrase.
 pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
-    "about and as at between by for from if in into of on or that to using via whether which with within",
+    "about across and as at based between by for from if in inside into of on onto or that to under using via when where whether which who with within without",
 );
 
 /// Words that add nothing to a name.
 pub(super) static FILLER: Lexicon = Lexicon::new(
-    "a all an existing given its my new one p s single specific specified the their this your",
+    "a all an any existing given its multiple new one p particular s several single specific specified the their this your",
 );
 
 /// Words that say that a verb applies to many items.
@@ -33,6 +33,13 @@ pub(super) fn abbreviated(noun: String) -> String {
     short.map_or(noun, |(short, _)| (*short).to_owned())
 }
 
+/// Whether two words are forms of one, or open alike, as `repo` and `repositories` do.
+pub(super) fn are_kin(a: &str, b: &str) -> bool {
+    let (a, b) = (singular(a), singular(b));
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    a == b || shared >= a.len().min(b.len()).clamp(3, 5)
+}
+
 /// The words of a name in snake case.
 pub(super) fn split(name: &str) -> Vec<String> {
     name.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -51,7 +58,10 @@ pub(super) fn is_adjective(segment: &str) -> bool {
         "active current default ephemeral following latest new next pending popular previous private public random recent remote similar upcoming",
     );
     ADJECTIVES.has(segment)
-        || segment.len() > 5 && segment.ends_with("ed") && !segment.ends_with("eed")
+        || segment.len() > 4
+            && segment.ends_with("ed")
+            && !segment.ends_with("eed")
+            && segment != "embed"
 }
 
 /// The verb that a model would reach for in place of `verb`.

@@ -7,8 +7,9 @@ use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 
 use super::condition::{Condition, Patterns, Several, Truth};
+use crate::common::json::is_blank;
 use crate::common::words::{clip, listed};
-use crate::model::surface::{Alias, Operation};
+use crate::model::surface::{Alias, Operation, Place};
 use crate::{Caller, Effect};
 
 #[derive(Deserialize)]
@@ -205,6 +206,13 @@ impl TryFrom<WrittenRule> for Rule {
     }
 }
 
+/// Whether `path` names a field of a body that the call gives whole, where no rule can read it.
+fn may_be_in_document(path: &str, given: &Map<String, Value>, operation: &Operation) -> bool {
+    let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
+    at(Place::Body).any(|field| path == field.name || path.split('.').next() == Some(&field.name))
+        && at(Place::WholeBody).any(|whole| given.get(&whole.name).is_some_and(|it| !is_blank(it)))
+}
+
 impl Matcher {
     fn test(&self, facts: &Facts) -> Truth {
         let values = (self.arguments.iter()).map(|(path, condition)| match facts.arguments {
@@ -212,6 +220,9 @@ impl Matcher {
                 let declared = operation.arguments.iter().find(|it| it.name == *path);
                 let absent = declared.filter(|_| !arguments.contains_key(path));
                 let assumed = absent.and_then(|it| it.schema.get("default"));
+                if may_be_in_document(path, arguments, operation) {
+                    return Truth::Doubtful;
+                }
                 condition.test(arguments, path).max(condition.test_assumed(assumed))
             }
             Values::Best | Values::Worst => Truth::Doubtful,

@@ -1,0 +1,76 @@
+//! Chooses the API's own words for an operation whose path would name it badly.
+
+use std::collections::HashMap;
+
+use toolfold_runtime::surface::Effect;
+
+use super::resources::Resources;
+use super::survey::Reading;
+use super::vocabulary::{are_kin, plain_verb, split};
+use crate::infer::{Verb, snake, words};
+use crate::text::prose::head;
+
+const OPENING_CHARACTERS: usize = 160;
+
+/// Sets `own_name` wherever the path is irregular and the prose has a name for that operation alone.
+pub(super) fn choose(readings: &mut [Reading<'_>], resources: &Resources) {
+    let offered: Vec<Vec<String>> = readings.iter().map(stated_names).collect();
+    let mut bearers: HashMap<&str, usize> = HashMap::new();
+    for name in offered.iter().flatten() {
+        *bearers.entry(name).or_default() += 1;
+    }
+    for (reading, names) in readings.iter_mut().zip(&offered) {
+        let path = split(&snake(&reading.operation.endpoint.path));
+        let path = || path.iter().chain(&reading.phrase.trail);
+        let is_about_it = |name: &&String| {
+            split(name).iter().skip(1).any(|word| path().any(|noun| are_kin(word, noun)))
+        };
+        let mut names = names.iter().filter(|name| bearers.get(name.as_str()) == Some(&1));
+        let stated = names.find(is_about_it).filter(|_| !is_regular(reading, resources));
+        reading.own_name = method_name(reading).or(stated.cloned());
+    }
+}
+
+/// `get_queue_attributes` for a path that is nothing but `GetQueueAttributes`.
+fn method_name(reading: &Reading<'_>) -> Option<String> {
+    let (verb, rest) = reading.route.method.as_ref()?.split_once('_')?;
+    Some(format!("{}_{rest}", plain_verb(verb)))
+}
+
+/// None if the verb of the prose belies the effect.
+fn stated_names(reading: &Reading<'_>) -> Vec<String> {
+    let Some(stated) = &reading.stated else { return Vec::new() };
+    let said = Verb::named(&stated.verb).map(|verb| verb.effect);
+    match (reading.inferred.effect, said) {
+        (Effect::Read, _) if matches!(&*stated.verb, "get" | "list") => {
+            stated.names(&reading.phrase.verb)
+        }
+        (Effect::Read, Some(Effect::Read)) => stated.names(&stated.verb),
+        (Effect::Read, _) | (_, Some(Effect::Read)) => Vec::new(),
+        (Effect::Delete, Some(Effect::Create)) => Vec::new(),
+        _ => stated.names(&stated.verb),
+    }
+}
+
+/// Whether the path reads as a known verb on things within things, and the prose agrees.
+fn is_regular(reading: &Reading<'_>, resources: &Resources) -> bool {
+    let Reading { operation, route, phrase, stated, .. } = reading;
+    let Some((stated, last)) = stated.as_ref().zip(route.steps.last()) else { return true };
+    let prose =
+        if operation.summary.is_empty() { &operation.description } else { &operation.summary };
+    let prose = words(head(prose, OPENING_CHARACTERS));
+    let noun = split(&last.noun).pop().unwrap_or_default();
+    let is_object = stated.object.last().is_some_and(|object| are_kin(object, &noun));
+    let is_mentioned = prose.iter().any(|word| are_kin(word, &noun));
+    let is_thing = last.is_identified || last.is_plural() || route.has_items;
+    let mut parents = (2..phrase.trail.len()).filter_map(|length| phrase.trail.get(..length));
+    let verb = split(&phrase.verb).pop().unwrap_or_default();
+    let has_known_verb = verb == stated.verb || Verb::named(&verb).is_some();
+    let is_bare_command = !route.command.is_empty() && phrase.rest.is_empty();
+    // `POST /channels/{id}/invite` invites no channel.
+    let has_right_object = match is_bare_command {
+        true => is_object || stated.object.is_empty() || stated.verb != verb && is_mentioned,
+        false => is_object || is_thing && is_mentioned || !phrase.rest.is_empty(),
+    };
+    has_known_verb && has_right_object && parents.all(|parent| resources.is_thing(parent))
+}
