@@ -174,6 +174,29 @@ fn tells_a_verb_from_a_noun_that_holds_one() {
 }
 
 #[test]
+fn an_irregular_path_is_named_in_the_words_of_its_summary() {
+    check_names(&[
+        ("POST /me/player/next | Skip To Next", "skip_to_next"),
+        ("PUT /t/{id}/bookmark | Bookmark a topic", "bookmark_topic"),
+        ("GET /t/{id} | Get a single topic", "get_topic"),
+        ("POST /rooms.eject | Removes a user from a room.", "remove_user_from_room"),
+        ("GET /bots.info | Gets information about a bot.", "get_bot"),
+        ("POST /people/{id}/impersonation | Impersonate the person", "impersonate_person"),
+        ("POST /shops/{id}/favourite | Add a shop to your favourites", "add_shop_to_favourites"),
+    ]);
+}
+
+#[test]
+fn an_api_of_methods_keeps_their_names() {
+    let methods = ["sendMessage", "deleteMessage", "getChatMembers", "answerShippingQuery"];
+    let map = proposed_within(&api(methods.map(|it| format!("POST /{it}"))), Budget::default());
+    let name = |method| action(&map, &format!("POST /{method}"));
+    assert_eq!(name("getChatMembers").1.name, "get");
+    assert!(name("answerShippingQuery").0.unwrap().starts_with("write_"));
+    assert_eq!(name("deleteMessage").0, Some("delete_messages"));
+}
+
+#[test]
 fn a_name_that_is_taken_gives_way_to_a_short_one() {
     check_names(&[
         ("PATCH /pulls/{id}", "update_pull"),
@@ -274,7 +297,7 @@ fn packs_any_outline_into_three_tiers_by_weight() {
     let mut outline = outline(&draft);
     for (rank, row) in (0..).zip(&mut outline.rows) {
         row.weight = 0.9_f64.powi(rank);
-        if row.action == "delete_admin_queue" {
+        if row.action == "delete_queue_as_admin" {
             (row.weight, row.needs) = (1.0, [("query:b".to_owned(), 1.0)].into());
         }
     }
@@ -345,8 +368,8 @@ fn keeps_the_core_resident_and_names_the_rest_in_full() {
         &map,
         &[
             ("GET /projects/{id}", "read_projects.get"),
-            ("GET /admin/hooks/{id}", "get_admin_hook"),
-            ("GET /admin/secrets", "list_admin_secrets"),
+            ("GET /admin/hooks/{id}", "get_hook_as_admin"),
+            ("GET /admin/secrets", "list_secrets_as_admin"),
             ("GET /projects/{project}/summary", "get_project_summary"),
         ],
     );

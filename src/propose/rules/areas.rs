@@ -57,7 +57,9 @@ impl<'s> Areas<'s> {
     /// has no plural is `billing data`.
     pub fn subject(&self, action: &Action<'_>) -> String {
         let (trail, steps) = (&action.phrase.trail, &action.lead.route.steps);
-        let starts = (1..=trail.len()).rev().filter_map(|length| trail.get(..length));
+        // What the caller owns is not the caller.
+        let shortest = if action.lead.route.is_own { trail.len().min(2) } else { 1 };
+        let starts = (shortest..=trail.len()).rev().filter_map(|length| trail.get(..length));
         let mut things = starts.filter(|start| {
             self.resources.is_counted(start) && (start.len() == 1 || self.resources.is_thing(start))
         });

@@ -108,7 +108,7 @@ impl Context<'_> {
                     && (READING_COMMANDS.has(&verb.word) && is_certain
                         || verb.effect == Effect::Read && is_stated)
             }
-            (true, false, false) => false,
+            (true, false, false) => is_free && has_object,
             (false, true, _) => {
                 // `POST /read-progress` that "marks" it.
                 let is_contradicted =

@@ -7,10 +7,11 @@ use toolfold_runtime::surface::Effect;
 use super::resources::Resources;
 use super::survey::Reading;
 use super::vocabulary::{are_kin, plain_verb, split};
-use crate::infer::{Verb, snake, words};
+use crate::infer::{Lexicon, Verb, is_plural, words};
 use crate::text::prose::head;
 
 const OPENING_CHARACTERS: usize = 160;
+static VAGUE_VERBS: Lexicon = Lexicon::new("add create delete enable get list remove set update");
 
 /// Sets `own_name` wherever the path is irregular and the prose has a name for that operation alone.
 pub(super) fn choose(readings: &mut [Reading<'_>], resources: &Resources) {
@@ -20,15 +21,26 @@ pub(super) fn choose(readings: &mut [Reading<'_>], resources: &Resources) {
         *bearers.entry(name).or_default() += 1;
     }
     for (reading, names) in readings.iter_mut().zip(&offered) {
-        let path = split(&snake(&reading.operation.endpoint.path));
-        let path = || path.iter().chain(&reading.phrase.trail);
-        let is_about_it = |name: &&String| {
-            split(name).iter().skip(1).any(|word| path().any(|noun| are_kin(word, noun)))
-        };
         let mut names = names.iter().filter(|name| bearers.get(name.as_str()) == Some(&1));
-        let stated = names.find(is_about_it).filter(|_| !is_regular(reading, resources));
+        let stated =
+            names.find(|name| tells_all(name, reading)).filter(|_| !is_regular(reading, resources));
         reading.own_name = method_name(reading).or(stated.cloned());
     }
+}
+
+/// Whether `name` is about the path, and does not pass for a plain operation on a parent in it, as
+/// `add_account` would for `/accounts/{id}/pin`.
+fn tells_all(name: &str, reading: &Reading<'_>) -> bool {
+    let words = split(name);
+    let Some((verb, nouns)) = words.split_first() else { return false };
+    let is_in = |known: &[String], word: &String| known.iter().any(|it| are_kin(it, word));
+    let steps: Vec<_> = reading.route.steps.iter().map(|step| split(&step.noun)).collect();
+    let own_steps = usize::from(reading.route.command.is_empty());
+    let parents = steps.get(..steps.len().saturating_sub(own_steps)).unwrap_or_default().concat();
+    let path = [steps.concat(), reading.route.command.clone()].concat();
+    let is_of_a_parent = nouns.iter().all(|word| is_in(&parents, word));
+    let is_vague = VAGUE_VERBS.has(verb) && !is_in(&reading.route.command, verb);
+    nouns.iter().any(|word| is_in(&path, word)) && !(is_vague && is_of_a_parent)
 }
 
 /// `get_queue_attributes` for a path that is nothing but `GetQueueAttributes`.
@@ -43,7 +55,11 @@ fn stated_names(reading: &Reading<'_>) -> Vec<String> {
     let said = Verb::named(&stated.verb).map(|verb| verb.effect);
     match (reading.inferred.effect, said) {
         (Effect::Read, _) if matches!(&*stated.verb, "get" | "list") => {
-            stated.names(&reading.phrase.verb)
+            let is_many = stated.object.iter().any(|word| is_plural(word));
+            match &*reading.phrase.verb {
+                "list" if !is_many => Vec::new(),
+                verb => stated.names(verb),
+            }
         }
         (Effect::Read, Some(Effect::Read)) => stated.names(&stated.verb),
         (Effect::Read, _) | (_, Some(Effect::Read)) => Vec::new(),

@@ -70,6 +70,10 @@ impl Phrase {
         let object = nouns.last().filter(|noun| !is_heading(noun)).map(|_| &self.object);
         let mut parents: Vec<_> =
             nouns.iter().rev().skip(1).rev().filter(|noun| !is_heading(noun)).collect();
+        // An `admin_user` would be an administrator.
+        let is_for_admins = parents.len() + 1 == self.trail.len()
+            && parents.first().is_some_and(|root| *root == "admin");
+        parents.drain(..usize::from(is_for_admins));
         // The `git_hooks` of a `hook`.
         parents.pop_if(|parent| {
             self.trail.len() > 2 && one(&self.object).ends_with(&format!("_{}", one(parent)))
@@ -91,7 +95,7 @@ impl Phrase {
         {
             "get".clone_into(verb);
         }
-        words.join("_")
+        words.join("_") + if is_for_admins { "_as_admin" } else { "" }
     }
 }
 
@@ -271,6 +275,9 @@ impl Clues<'_> {
     fn without_echo(&self, verb: &str, object: String) -> String {
         if !self.route.command.is_empty() || verb == "list" {
             return object;
+        }
+        if object.replace('_', "") == verb && self.route.steps.len() > 1 {
+            return self.stated_target().unwrap_or_default();
         }
         let mut words = split(&object);
         let may_go = words.len() > 1 || self.route.steps.len() > 1;

@@ -2,12 +2,15 @@
 
 use super::vocabulary::{FILLER, PREPOSITIONS, noun_phrase, plain_verb, split};
 use crate::api::Operation;
-use crate::infer::{Verb, singular, snake};
+use crate::infer::{Lexicon, Verb, is_plural, singular, snake};
 use crate::text::prose::head;
 
 /// A longer phrase is a sentence, and no name.
-const MAX_PHRASE_WORDS: usize = 3;
+const MAX_WORDS: usize = 5;
 const OPENING_CHARACTERS: usize = 160;
+/// Words that speak of an answer rather than name its subject.
+static WRAPPERS: Lexicon =
+    Lexicon::new("array basic detailed details info information list paginated");
 
 /// A command such as "Remove a user from a channel", without its filler.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,33 +42,50 @@ impl Stated {
         if !is_verb || is_method && !text.contains(' ') {
             return None;
         }
-        // "A list of orders" are orders.
-        let opens = rest.iter().take(3).position(|word| word == "of").filter(|at| {
-            rest.get(..*at).and_then(<[_]>::last).is_some_and(|it| it == "list" || it == "set")
+        let mut phrases = rest.chunk_by(|_, next| !PREPOSITIONS.has(next)).peekable();
+        let opens_with =
+            |phrase: &[String], test: fn(&str) -> bool| phrase.first().is_some_and(|it| test(it));
+        let first_phrase = phrases.next_if(|it| !opens_with(it, |word| PREPOSITIONS.has(word)));
+        let mut object = nouns(first_phrase.unwrap_or_default());
+        // "Information about a file" is the file, and "all of the admins" are the admins.
+        if object.iter().all(|word| WRAPPERS.has(word))
+            && let Some([_, inner @ ..]) =
+                phrases.next_if(|it| opens_with(it, |word| matches!(word, "about" | "of")))
+        {
+            object = nouns(inner);
+        }
+        let has_other_noun = object.len() > 1;
+        object.pop_if(|last| has_other_noun && last.starts_with("info"));
+        let tail = phrases.next().and_then(|phrase| {
+            let (joint, after) = phrase.split_first()?;
+            Some([vec![joint.clone()], nouns(after)].concat()).filter(|tail| tail.len() > 1)
         });
-        let rest = rest.get(opens.map_or(0, |at| at + 1)..)?;
-        let end = rest.iter().position(|word| PREPOSITIONS.has(word)).unwrap_or(rest.len());
-        let (phrase, after) = rest.split_at_checked(end)?;
-        let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
-        let mut object = noun_phrase(owned.unwrap_or_default());
-        let has_noun = object.len() > 1 && !after.is_empty();
-        object.pop_if(|last| has_noun && (last.ends_with("ed") || last.ends_with("ing")));
-        let tail = after.split_first().map(|(joint, after)| (joint, noun_phrase(after)));
-        let tail = tail.filter(|(_, nouns)| (1..=MAX_PHRASE_WORDS).contains(&nouns.len()));
-        let tail = tail.map(|(joint, nouns)| [vec![joint.clone()], nouns].concat());
         let verb = plain_verb(&singular(first)).to_owned();
         Some(Self { verb, object, tail: tail.unwrap_or_default() })
     }
 
     /// Its names with `verb` as the verb, the shorter first.
     pub fn names(&self, verb: &str) -> Vec<String> {
-        let with =
-            |tail: &[String]| [&[verb.to_owned()], &self.object[..], tail].concat().join("_");
+        let short = [&[verb.to_owned()], &self.object[..]].concat();
+        let long = [&short[..], &self.tail].concat();
         let needs_tail = self.tail.first().is_some_and(|it| matches!(&**it, "and" | "or" | "of"));
-        let short = (!self.object.is_empty() && !needs_tail).then(|| with(&[]));
-        let long = (!self.tail.is_empty()).then(|| with(&self.tail));
-        short.into_iter().chain(long).filter(|_| self.object.len() <= MAX_PHRASE_WORDS).collect()
+        let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
+        let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
+        names.filter(|words| words.len() <= MAX_WORDS).map(|words| words.join("_")).collect()
     }
+}
+
+/// The nouns of a phrase, without their owner and without what follows to qualify them.
+fn nouns(phrase: &[String]) -> Vec<String> {
+    let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
+    let mut nouns = noun_phrase(owned.unwrap_or_default());
+    if let Some(plural) = nouns.iter().position(|word| is_plural(word)) {
+        nouns.truncate(plural + 1);
+    }
+    let has_other_noun = nouns.len() > 1;
+    nouns
+        .pop_if(|last| has_other_noun && ["ed", "ing", "ly"].iter().any(|end| last.ends_with(end)));
+    nouns
 }
 
 /// A name made of the identifier, with `verb` put first unless it has a better one there.

@@ -4,7 +4,7 @@ use crate::infer::{Lexicon, plural, singular, words};
 
 /// Words that end a noun phrase.
 pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
-    "about across and as at based between by for from if in inside into of on onto or that to under using via when where whether which who with within without",
+    "about across against and as at based between by for from if in inside into of on onto or so that to under using via when where whether which who with within without",
 );
 
 /// Words that add nothing to a name.
