@@ -263,7 +263,9 @@ impl<'a> Clues<'a> {
         }
         let is_accepted =
             (self.operation.response.statuses.iter()).any(|status| matches!(status, 201 | 202));
-        let is_issued = self.ends_in(&ISSUED)
+        let gets_one =
+            word == "get" && self.wording.predicate.iter().take(3).any(|it| it == "token");
+        let is_issued = (self.ends_in(&ISSUED) || gets_one)
             && !matches!(word.as_str(), "count" | "list" | "query" | "search");
         if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
             let acts_on_an_item = self.has_parameter && !self.is_collection() && !is_issued;

@@ -182,6 +182,14 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
         ("POST /rooms.eject | Removes a user from a room.", "remove_user_from_room"),
         ("GET /bots.info | Gets information about a bot.", "get_bot"),
         ("POST /people/{id}/impersonation | Impersonate the person", "impersonate_person"),
+        ("DELETE /posts/{id}/approve | Unapprove a post", "unapprove_post"),
+        ("DELETE /pages/{id}/publish", "undo_publish_page"),
+        ("POST /crates/{id}/add | Add to a crate", "add_to_crate"),
+        ("GET /crates/external_id/{id}", "get_crate_by_external_id"),
+        ("GET /flags/{project} | List feature flags", "list_flags"),
+        ("POST /email | Send a single email", "send_email"),
+        ("OPTIONS /crates/{id}", "preflight_crate"),
+        ("GET /members/me", "get_current_member"),
         ("POST /shops/{id}/favourite | Add a shop to your favourites", "add_shop_to_favourites"),
     ]);
 }

@@ -1,4 +1,4 @@
-//! Turns an outline into a map whose listing keeps to a budget. It reads no words.
+//! Turns an outline into a map whose listing keeps to a budget. It reads no prose.
 //!
 //! All that can be listed has a worth, which is how often it would be used, and a size. What is
 //! worth at least some price for each byte is listed, and the lowest price that fits is sought.

@@ -3,15 +3,20 @@
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
-use toolfold_runtime::surface::{Access, Builtin, Effect};
+use toolfold_runtime::surface::{Access, Builtin};
 
 use super::select::{Resident, Selection};
+use crate::infer::{Lexicon, Verb, singular};
 use crate::map::{Action, Settings, Tool};
-use crate::text::prose::{either, list};
+use crate::text::prose::{capitalise, either, list};
 
 const MAX_TOOL_NAME: usize = 40;
 /// How many subjects a description names.
 const MAX_SUBJECTS: usize = 5;
+const MAX_VERBS: usize = 3;
+/// Verbs whose object is the thing itself, and no part of it.
+static TRANSITIVE: Lexicon =
+    Lexicon::new("cancel create delete merge post refund revoke run send start stop update upload");
 
 /// `has_more` is whether other actions are on demand.
 pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
@@ -57,16 +62,7 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn description(&self) -> String {
-        let has = |effect| self.residents.iter().any(|it| it.candidate.effect == effect);
-        let is_http_delete = |it: &Resident<'_>| it.candidate.lead.operation.method == "DELETE";
-        let verbs = match self.access {
-            Access::Read => "Find and read",
-            Access::Write if !has(Effect::Update) => "Create or add to",
-            Access::Write if !has(Effect::Create) => "Change or act on",
-            Access::Write => "Add, change or act on",
-            Access::Delete if self.residents.iter().all(is_http_delete) => "Delete or remove",
-            Access::Delete => "Delete, or act irreversibly on,",
-        };
+        let verbs = self.verbs();
         // An area that is no thing itself, such as `billing`, heads the things in it.
         let area = self.area.map(|area| area.replace('_', " "));
         let mut subjects = Vec::from_iter(self.subjects());
@@ -76,6 +72,23 @@ impl Plan<'_> {
             subjects.splice(MAX_SUBJECTS.., ["more"]);
         }
         format!("{verbs} {}{}.", list(&subjects), heading.unwrap_or_default())
+    }
+
+    /// The verbs of its most wanted actions: `Create, update or merge`.
+    fn verbs(&self) -> String {
+        let names = self.residents.iter().map(|it| it.candidate.action.name.split('_'));
+        let verbs = names.filter_map(|mut words| words.find(|word| Verb::named(word).is_some()));
+        let verbs: IndexSet<&str> = verbs.collect();
+        let rest = match self.access {
+            Access::Read => return "Find and read".to_owned(),
+            Access::Write => "otherwise act on",
+            Access::Delete => "otherwise act irreversibly on",
+        };
+        let plain = verbs.iter().copied().filter(|verb| TRANSITIVE.has(verb)).take(MAX_VERBS);
+        let plain: Vec<&str> = plain.collect();
+        let rest = if plain.is_empty() { rest.trim_start_matches("otherwise ") } else { rest };
+        let rest = (plain.is_empty() || plain.len() < verbs.len()).then_some(rest);
+        capitalise(&either(plain.into_iter().chain(rest).map(str::to_owned)))
     }
 
     fn subjects(&self) -> IndexSet<&str> {
@@ -129,11 +142,21 @@ impl Plan<'_> {
             (None, telling) => telling,
         };
         match self.access {
+            access if access == asker.access && asker.touches(&topic) => {
+                format!("other actions on {topic}")
+            }
             access if access == asker.access => topic,
             Access::Read => format!("reading {topic}"),
             Access::Write => format!("changing {topic}"),
             Access::Delete => format!("irreversible actions on {topic}"),
         }
+    }
+
+    /// Whether it has actions of its own on `topic`.
+    fn touches(&self, topic: &str) -> bool {
+        let noun = singular(topic).replace(' ', "_");
+        let mut leads = self.residents.iter().map(|it| it.candidate.lead);
+        leads.any(|lead| lead.subject == topic || lead.action.contains(&noun))
     }
 
     fn short_names(&self) -> HashSet<String> {

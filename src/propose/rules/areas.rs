@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::merge::Action;
 use super::resources::{Resources, root};
+use super::route::Step;
 use super::survey::Survey;
 use super::vocabulary::{abbreviated, is_adjective, many, one, split};
 use crate::infer::{Lexicon, snake};
@@ -41,7 +42,8 @@ impl<'s> Areas<'s> {
         let first_word = || split(root(family).first()?).into_iter().next();
         let as_root = |word: &str| {
             let trail = [abbreviated(one(word))];
-            (self.resources.size(&trail) > 0).then(|| self.name(&trail))
+            let root = (self.resources.size(&trail) > 0).then(|| self.name(&trail));
+            root.or_else(|| self.resources.spelled_apart(&one(word)).map(|noun| many(noun)))
         };
         // All kinds of things belong to the caller, and are no part of its account.
         let is_owned = action.lead.route.is_own && family.len() < trail.len();
@@ -66,11 +68,14 @@ impl<'s> Areas<'s> {
         let spelled = |start: &[String]| {
             let noun = start.last().filter(|noun| !is_adjective(noun))?;
             let step = steps.iter().find(|it| it.noun == *noun && it.is_plural());
-            // A parameter may follow a word that names nothing: `/tree/{branch}`.
-            let is_noun = || start.len() == 1 || self.resources.size(start) > 2;
-            step.map(|step| step.spelling.clone()).or_else(|| is_noun().then(|| many(noun)))
+            step.map(|step| step.spelling.clone())
+                .or_else(|| (start.len() == 1).then(|| many(noun)))
         };
-        let subject = things.find_map(spelled).unwrap_or_else(|| self.area(action));
+        let area = self.area(action);
+        let own = steps.iter().rfind(|step| step.is_plural() && step.noun == one(&area));
+        let is_innermost = |step: &&Step| trail.last() == Some(&step.noun);
+        let own = own.filter(is_innermost).map(|step| step.spelling.clone());
+        let subject = own.or_else(|| things.find_map(spelled)).unwrap_or(area);
         let is_noun = one(&subject) != subject
             || subject.ends_with("data")
             || steps.iter().any(|step| step.is_foreign);

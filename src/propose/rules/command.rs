@@ -120,8 +120,12 @@ impl Context<'_> {
             (false, false, true) => {
                 let is_only_clue = stated.is_none() && !last.is_plural();
                 // `POST /commit` that "creates an image" makes no commit.
-                let makes_one = matches!(stated, Some("add" | "create"))
-                    && (route.steps.len() > 1 || self.stated_phrase().contains(&verb.word));
+                let is_object = self.stated_phrase().last() == Some(&verb.word);
+                let is_only_set = method != "POST" && matches!(stated, Some("set" | "update"));
+                let makes_one = is_object
+                    || is_only_set
+                    || matches!(stated, Some("add" | "create"))
+                        && (route.steps.len() > 1 || self.stated_phrase().contains(&verb.word));
                 let reads_as_verb =
                     (has_object || is_alone && method == "POST") && !self.is_fetched && !makes_one;
                 is_free

@@ -41,7 +41,7 @@ pub(crate) fn outline(draft: &Draft<'_>) -> Outline {
     // Of two that want one name, the plainer path keeps it, unless that would delete everything.
     actions.sort_by_key(|Action { lead, .. }| {
         let is_of_one = lead.route.keys == 1 && lead.inferred.effect != Effect::Delete;
-        (lead.route.keys > 1, !lead.route.command.is_empty(), is_of_one)
+        (lead.route.keys.max(1), !lead.route.command.is_empty(), is_of_one)
     });
     let names: Vec<_> = actions.iter().map(|it| namer.name(it, &survey.resources)).collect();
     let named = actions.par_iter().zip(names);

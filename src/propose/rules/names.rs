@@ -59,6 +59,8 @@ impl<'s> Namer<'s> {
         if let Some(own) = own {
             return self.claim(action.lead, own.clone(), vec![name]);
         }
+        let is_caller = action.lead.route.is_own && action.members.len() == 1 && trail.len() == 1;
+        let name = if is_caller { name.replacen('_', "_current_", 1) } else { name };
         match &action.lead.route.view {
             Some(view) => self.claim(action.lead, format!("{name}_by_{view}"), Vec::new()),
             None => self.claim(action.lead, name, vec![full]),

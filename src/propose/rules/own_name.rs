@@ -62,7 +62,8 @@ fn stated_names(reading: &Reading<'_>) -> Vec<String> {
             }
         }
         (Effect::Read, Some(Effect::Read)) => stated.names(&stated.verb),
-        (Effect::Read, _) | (_, Some(Effect::Read)) => Vec::new(),
+        (Effect::Read, _) => Vec::new(),
+        (_, Some(Effect::Read)) if VAGUE_VERBS.has(&stated.verb) => Vec::new(),
         (Effect::Delete, Some(Effect::Create)) => Vec::new(),
         _ => stated.names(&stated.verb),
     }
@@ -81,12 +82,21 @@ fn is_regular(reading: &Reading<'_>, resources: &Resources) -> bool {
     let is_thing = last.is_identified || last.is_plural() || route.has_items;
     let mut parents = (2..phrase.trail.len()).filter_map(|length| phrase.trail.get(..length));
     let verb = split(&phrase.verb).pop().unwrap_or_default();
-    let has_known_verb = verb == stated.verb || Verb::named(&verb).is_some();
+    let says_less = VAGUE_VERBS.has(&verb) && !VAGUE_VERBS.has(&stated.verb) && !is_thing;
+    let has_known_verb = verb == stated.verb || Verb::named(&verb).is_some() && !says_less;
     let is_bare_command = !route.command.is_empty() && phrase.rest.is_empty();
     // `POST /channels/{id}/invite` invites no channel.
     let has_right_object = match is_bare_command {
-        true => is_object || stated.object.is_empty() || stated.verb != verb && is_mentioned,
-        false => is_object || is_thing && is_mentioned || !phrase.rest.is_empty(),
+        true => {
+            is_object
+                || stated.object.is_empty() && stated.tail.is_empty()
+                || stated.verb != verb && is_mentioned
+        }
+        false => {
+            is_object
+                || is_thing && is_mentioned && VAGUE_VERBS.has(&verb)
+                || !phrase.rest.is_empty()
+        }
     };
     has_known_verb && has_right_object && parents.all(|parent| resources.is_thing(parent))
 }

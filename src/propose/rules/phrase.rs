@@ -90,6 +90,11 @@ impl Phrase {
             words.truncate(words.len() - repeated.unwrap_or(0));
             words.extend(next);
         }
+        if let Some(at) = words.iter().rposition(|word| *word == self.verb).filter(|at| *at > 0)
+            && matches!(&*self.verb, "download" | "search")
+        {
+            words.remove(at);
+        }
         if let [verb, noun, _, ..] = words.as_mut_slice()
             && (verb == "list" && noun == "list")
         {
@@ -97,6 +102,17 @@ impl Phrase {
         }
         words.join("_") + if is_for_admins { "_as_admin" } else { "" }
     }
+}
+
+/// Whether it is only there for browsers to ask what they may send.
+pub(super) fn is_preflight(operation: &Operation) -> bool {
+    operation.endpoint.method == "OPTIONS" && operation.response.fields.is_empty()
+}
+
+fn undoes(verb: &str) -> bool {
+    ["un", "dis"].iter().any(|prefix| verb.starts_with(prefix))
+        || Verb::named(verb)
+            .is_some_and(|verb| verb.effect == Effect::Delete || verb.word == "stop")
 }
 
 /// Whether `noun` only names the act of `verb`: the `lock` of `unlock`, a `dismissal`, `starred`.
@@ -119,6 +135,12 @@ impl Clues<'_> {
     fn verb(&self) -> String {
         let stated = self.wording.prose.as_ref().map(|verb| verb.word.as_str());
         match self.route.command.iter().find(|word| !MANY.has(word)) {
+            _ if is_preflight(self.operation) => "preflight",
+            // `DELETE …/approve` takes an approval back.
+            Some(command) if self.operation.endpoint.method == "DELETE" && !undoes(command) => {
+                let said = Stated::of(self.operation).map(|it| it.verb).filter(|it| undoes(it));
+                return said.unwrap_or_else(|| format!("undo_{command}"));
+            }
             // A write that is called `return` gets nothing.
             Some(command) if plain_verb(command) == "get" && self.effect != Effect::Read => command,
             Some(command) if plain_verb(command) == "get" && stated == Some("export") => "export",
@@ -145,7 +167,14 @@ impl Clues<'_> {
             {
                 "list"
             }
-            _ if self.last.is_identified || MASS_NOUNS.has(&self.last.spelling) => "get",
+            _ if MASS_NOUNS.has(&self.last.spelling) => "get",
+            // The parameter of `/flags/{project}` picks no flag.
+            _ if self.last.is_identified => {
+                let said = Stated::of(self.operation).and_then(|mut it| it.object.pop());
+                let is_of_many =
+                    said.is_some_and(|it| is_plural(&it) && self.last.spelling.ends_with(&it));
+                if is_of_many && self.last.is_plural() { "list" } else { "get" }
+            }
             _ if self.route.has_items && (self.is_list() || self.last.is_foreign) => "list",
             Some("get")
                 if self.wording.has_article()
@@ -171,11 +200,7 @@ impl Clues<'_> {
         let id_updates =
             self.last.is_identified && id.as_ref().is_some_and(|id| id.word == "update");
         let suits = |verb: &&Verb| match verb.effect {
-            _ if is_delete => {
-                verb.effect == Effect::Delete
-                    || verb.word.starts_with("un")
-                    || verb.word.starts_with("dis")
-            }
+            _ if is_delete => undoes(&verb.word),
             Effect::Read => false,
             Effect::Create
                 if self.effect == Effect::Update

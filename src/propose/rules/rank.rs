@@ -6,7 +6,7 @@ use std::hash::Hash;
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Effect, Place};
 
-use super::phrase::Phrase;
+use super::phrase::{Phrase, is_preflight};
 use super::resources::{Resources, root};
 use super::route::is_version;
 use super::survey::{Reading, Survey};
@@ -45,7 +45,10 @@ pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
 
 fn is_retired(operation: &Operation) -> bool {
     let summary = operation.summary.to_lowercase();
-    operation.deprecated || summary.contains("deprecated") || summary.contains("(legacy)")
+    operation.deprecated
+        || is_preflight(operation)
+        || summary.contains("deprecated")
+        || summary.contains("(legacy)")
 }
 
 /// What the whole API says about its parts.

@@ -58,6 +58,11 @@ impl Resources {
         self.homes.get(noun)
     }
 
+    /// The noun that `word` is when run together: `pull_request` for `pullrequest`.
+    pub fn spelled_apart(&self, word: &str) -> Option<&String> {
+        self.homes.keys().filter(|noun| noun.replace('_', "") == word).min()
+    }
+
     /// The start of `trail` that a tool could be about: its root, or the first thing below that.
     pub fn family<'t>(&self, trail: &'t [String]) -> &'t [String] {
         let mut starts = (2..=trail.len().min(3)).filter_map(|length| trail.get(..length));

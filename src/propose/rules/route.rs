@@ -65,7 +65,7 @@ pub(super) struct Route {
     pub has_items: bool,
     /// How many parameters the path ends in.
     pub keys: usize,
-    /// The last of those, if it chooses a view of the thing and not the thing: `/cards/{filter}`.
+    /// What the last of those is, if not the thing's own key: `/cards/{filter}`, `/by-name/{name}`.
     pub view: Option<String>,
 }
 
@@ -98,6 +98,13 @@ impl Route {
             route.keys += 1;
             parts.pop();
         }
+        if let [.., Segment::Literal(_), Segment::Literal(key), Segment::Parameter(_)] = parts[..]
+            && let Some(key) =
+                Some(snake(key)).filter(|it| it.starts_with("by_") || it.ends_with("_id"))
+        {
+            route.view = Some(key.trim_start_matches("by_").to_owned());
+            parts.remove(parts.len() - 2);
+        }
         route.keys +=
             parts.iter().rev().take_while(|it| matches!(it, Segment::Parameter(_))).count();
         let spelled = spellings(operation);
@@ -112,6 +119,7 @@ impl Route {
                     });
                     route.steps.truncate(MAX_STEPS);
                 }
+                Segment::Literal(text) if is_sample_id(text) => route.identify(),
                 Segment::Literal(text) => route.push(&snake(text), &spelled),
                 Segment::Parameter(_) => route.identify(),
             }
@@ -164,6 +172,11 @@ fn split_edition(template: &str) -> (Vec<String>, &str) {
     let labels = labels.filter(|label| !label.is_empty() && !MOUNTS.has(label));
     let length = start().map(|part| part.len()).sum();
     (labels.collect(), template.get(length..).unwrap_or_default())
+}
+
+/// Specs that are made from recorded requests have values where parameters belong.
+fn is_sample_id(segment: &str) -> bool {
+    segment.len() >= 16 && segment.bytes().filter(u8::is_ascii_digit).count() * 3 >= segment.len()
 }
 
 /// Whether a segment in snake case is like `v2`, `v1beta1` or `2010_04_01`.

@@ -37,7 +37,14 @@ impl Stated {
         let rest = if rest.first().is_some_and(|it| it == "up") { rest.get(1..)? } else { rest };
         let is_method = first.eq_ignore_ascii_case(&operation.endpoint.method);
         let has_article = rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the" | "to"));
-        let is_verb = Verb::in_prose(first).is_some() || has_article && !FILLER.has(first);
+        let opens_id = operation
+            .id
+            .as_ref()
+            .is_some_and(|id| *id != text && snake(id).starts_with(&format!("{first}_")));
+        let is_in_path = || snake(&operation.endpoint.path).contains(&format!("{first}s"));
+        let is_verb = Verb::in_prose(first).is_some()
+            || has_article && !FILLER.has(first)
+            || opens_id && !is_plural(first) && !is_in_path() && operation.endpoint.method != "GET";
         // An identifier made from the method and the path says nothing of its own.
         if !is_verb || is_method && !text.contains(' ') {
             return None;

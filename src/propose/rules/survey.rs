@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::command::{self, Context};
-use super::phrase::Phrase;
+use super::phrase::{Phrase, is_preflight};
 use super::resources::{Resources, Trail};
 use super::route::Route;
 use super::stated::Stated;
@@ -50,7 +50,7 @@ impl<'a> Survey<'a> {
         let mut readings: Vec<Reading<'a>> = (worded.into_iter().zip(routes))
             .map(|((operation, inferred, wording), route)| Reading {
                 phrase: Phrase::of(operation, &route, &wording, inferred.effect),
-                stated: Stated::of(operation),
+                stated: Stated::of(operation).filter(|_| !is_preflight(operation)),
                 own_name: None,
                 operation,
                 inferred,

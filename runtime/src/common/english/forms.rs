@@ -3,9 +3,10 @@
 use super::Lexicon;
 
 /// Singular and plural forms that no rule gives.
-const IRREGULAR: [(&str, &str); 13] = [
+const IRREGULAR: [(&str, &str); 14] = [
     ("person", "people"),
     ("child", "children"),
+    ("index", "indexes"),
     ("index", "indices"),
     ("matrix", "matrices"),
     ("vertex", "vertices"),
