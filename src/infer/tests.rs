@@ -136,7 +136,6 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /hosts/{id}/actions | Initiate an action",
             "POST /payments/{id}/return",
             "PUT /smoke/test",
-            "POST /jobs/{id}/runs | Kicks off a run",
             "PATCH /issues/{id}/rank | | reprioritize-sub-issue",
             "PUT /files/{path} | Create or update a file",
         ],

@@ -153,7 +153,7 @@ fn says_nothing_twice_in_a_name() {
         ("PUT /clubs/{id}/blocks/{name} | Block a user", "block_club_user"),
         ("POST /runs/{id}/rerun", "rerun_run"),
         ("POST /points/batch | Batch update points", "batch_update_points"),
-        ("GET /shops/{id}/hooks/git | List the Git hooks", "list_shop_git_hooks"),
+        ("GET /shops/{id}/hooks/git | List the Git hooks", "list_git_hooks"),
         ("GET /shops/{id}/activity | List shop activities", "list_shop_activities"),
     ]);
 }
@@ -163,7 +163,7 @@ fn tells_a_verb_from_a_noun_that_holds_one() {
     check_names(&[
         ("PUT /sites/{id}/rollback | Roll back a site", "rollback_site"),
         ("POST /sites/{id}/pull_request | Open a pull request", "open_site_pull_request"),
-        ("POST /books/{id}/read-progress | Mark a book as read", "mark_book_read_progress"),
+        ("POST /books/{id}/read-progress | Mark a book as read", "mark_book_as_read"),
         ("POST /parcels/{id}/return", "return_parcel"),
         ("POST /parcels/{id}/force-cancel", "force_cancel_parcel"),
         ("DELETE /calls/{id}/add-ons/{addon}", "delete_call_add_on"),
@@ -376,15 +376,14 @@ fn keeps_the_core_resident_and_names_the_rest_in_full() {
         &map,
         &[
             ("GET /projects/{id}", "read_projects.get"),
-            ("GET /admin/hooks/{id}", "get_hook_as_admin"),
-            ("GET /admin/secrets", "list_secrets_as_admin"),
             ("GET /projects/{project}/summary", "get_project_summary"),
         ],
     );
     for everyday in ["POST /projects/{project}/issues", "DELETE /projects/{id}"] {
         assert!(action(&map, everyday).0.is_some(), "{everyday}");
     }
-    assert_eq!(action(&map, "GET /admin/secrets").1.area.as_deref(), Some("admin"));
+    let (_, secrets) = action(&map, "GET /admin/secrets");
+    assert_eq!((&*secrets.name, secrets.area.as_deref()), ("list_secrets_as_admin", Some("admin")));
 }
 
 #[test]

@@ -75,7 +75,8 @@ impl Stated {
     pub fn names(&self, verb: &str) -> Vec<String> {
         let short = [&[verb.to_owned()], &self.object[..]].concat();
         let long = [&short[..], &self.tail].concat();
-        let needs_tail = self.tail.first().is_some_and(|it| matches!(&**it, "and" | "or" | "of"));
+        let needs_tail =
+            self.tail.first().is_some_and(|it| matches!(&**it, "and" | "as" | "of" | "or"));
         let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
         let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
         names.filter(|words| words.len() <= MAX_WORDS).map(|words| words.join("_")).collect()

@@ -136,8 +136,11 @@ fn rehome(readings: &mut [Reading<'_>], resources: &Resources) {
 /// Where the things live that `reading` lists or creates, if that is somewhere else.
 fn home_of_a_stray<'r>(reading: &Reading<'_>, resources: &'r Resources) -> Option<&'r Trail> {
     let phrase = &reading.phrase;
-    let last = reading.route.steps.last()?;
-    let is_stray = phrase.trail.len() <= 2
+    let (last, parents) = reading.route.steps.split_last()?;
+    // `/archived/orders` are other orders, and not those of some owner.
+    let has_owner = reading.route.is_own || parents.iter().all(|parent| parent.is_identified);
+    let is_stray = has_owner
+        && phrase.trail.len() <= 2
         && !resources.is_thing(&phrase.trail)
         && last.is_plural()
         && phrase.rest.is_empty()
