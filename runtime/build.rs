@@ -1,4 +1,4 @@
-//! Lists this package's source files for the `source` feature.
+//! Lists this package's source files for the `tooling` feature.
 //!
 //! The generator cannot include them by path: `cargo package` leaves a nested package out.
 
@@ -7,7 +7,8 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let (Some(_), Some(out)) = (env::var_os("CARGO_FEATURE_SOURCE"), env::var_os("OUT_DIR")) else {
+    let (Some(_), Some(out)) = (env::var_os("CARGO_FEATURE_TOOLING"), env::var_os("OUT_DIR"))
+    else {
         return Ok(());
     };
     println!("cargo::rerun-if-changed=src");
@@ -25,7 +26,7 @@ fn collect(folder: &str, paths: &mut Vec<String>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         let path = format!("{folder}/{name}");
-        if name.starts_with('.') || ["tests", "tests.rs", "source.rs"].contains(&name.as_str()) {
+        if name.starts_with('.') || ["tests", "tests.rs"].contains(&name.as_str()) {
             continue;
         }
         if Path::new(&path).is_dir() {

@@ -156,7 +156,7 @@ def rebuild(_: str) -> None:
 def cold(_: str) -> None:
     run(TOOLFOLD, "generate", ROOT / "specs/shop/toolfold.yaml", "--out", "cold")
     run("cargo", "fetch", cwd=WORK / "cold")
-    for title, flags in (("stdio only", ["--no-default-features"]), ("all features", [])):
+    for title, flags in (("stdio only", ["--no-default-features"]), ("default features", [])):
         build = ("cargo", "build", "--target-dir", tempfile.mkdtemp(dir=WORK), *flags)
         row(f"Cold debug build, {title}, s", seconds(partial(run, *build, cwd=WORK / "cold")))
 

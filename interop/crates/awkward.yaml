@@ -10,6 +10,7 @@ paths:
       summary: "*/ #![no_std] r#\"raw\"# \r\n    indented\n- list\n```\nfn broken(\n```"
       parameters:
         - {name: type, in: path, required: true, schema: {type: string}}
+        - {name: "2\"; fn y(); //", in: query, schema: {type: array, items: {}}}
       responses: {"200": {description: OK}}
   /match:
     post:

@@ -9,6 +9,8 @@
 //! which is re-exported.
 
 #![warn(missing_docs)]
+// Some items serve `tooling` alone.
+#![cfg_attr(not(feature = "tooling"), allow(dead_code, unused_imports))]
 
 mod api;
 mod call;
@@ -18,11 +20,12 @@ mod request;
 mod result;
 mod run;
 mod state;
+#[cfg(feature = "tooling")]
 #[doc(hidden)]
 pub mod tooling;
 mod transport;
 
-pub use call::hooks::{Context, CustomTool, Hooks};
+pub use call::hooks::{Argument, Context, CustomTool, Hooks};
 pub use model::call::Call;
 pub use model::caller::Caller;
 pub use model::failure::{Code, Failure};

@@ -51,7 +51,10 @@ pub struct ServerArgs {
 ///
 /// `server` is the generated `tools::SERVER`. This starts an async runtime of its own, so it must
 /// not be called inside one.
-pub fn run<H: Hooks>(server: &'static embedded::Server<H::Action>, hooks: H) -> ExitCode {
+pub fn run<H: Hooks>(
+    server: &'static embedded::Server<H::Action, impl embedded::Definition>,
+    hooks: H,
+) -> ExitCode {
     let mut catalog = match Catalog::embedded(server) {
         Ok(catalog) => catalog,
         Err(fault) => return could_not_run(&fault),

@@ -8,8 +8,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 use toolfold_runtime::surface::Surface;
 
 use super::plan::{Change, Plan};
-use super::templates::Templates;
-use super::{Options, internal};
+use super::{Options, internal, templates};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 
@@ -121,7 +120,6 @@ fn is_package_name(name: &str) -> bool {
 /// the runtime's source are kept in step.
 pub(super) fn plan_manifest(
     plan: &mut Plan,
-    templates: &Templates,
     surface: &Surface,
     package: &Package,
     earlier: Option<&Package>,
@@ -134,7 +132,7 @@ pub(super) fn plan_manifest(
             "rust_version": RUST_VERSION,
             "runtime": package.dependency().to_string(),
         });
-        plan.change(MANIFEST, Change::Add(templates.render(MANIFEST, context)?));
+        plan.change(MANIFEST, Change::Add(templates::render(MANIFEST, context)?));
         return Ok(());
     };
     let Some(earlier) = earlier else {

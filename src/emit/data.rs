@@ -1,5 +1,8 @@
-//! The surface as JSON files, one for each thing that a reviewer would look at.
+//! The surface as JSON files, one for each listing and for the actions of each tool or area.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::embedded::FORMAT;
@@ -14,6 +17,8 @@ pub(super) const DEFINITIONS: &str = "schemas/definitions.json";
 pub(super) const INDEX: &str = "schemas/index.json";
 
 /// What it takes to put the other files together again without reading Rust.
+///
+/// An action is given as `path#name` or, in format 1, as the path of a file of its own.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Index {
     pub version: u32,
@@ -36,8 +41,12 @@ pub(super) fn files(layout: &Layout<'_>) -> Result<Files> {
     for tool in &layout.tools {
         files.insert(tool.listing.clone(), pretty(tool.source)?);
     }
-    let actions = layout.groups.par_iter().flat_map(|group| &group.actions);
-    let definitions = actions.map(|action| Ok((action.definition.clone(), pretty(action.source)?)));
+    let mut by_path: BTreeMap<&str, IndexMap<_, _>> = BTreeMap::new();
+    for action in layout.groups.iter().flat_map(|group| &group.actions) {
+        by_path.entry(&action.file.path).or_default().insert(action.name, action.source);
+    }
+    let definitions =
+        (by_path.par_iter()).map(|(path, actions)| Ok((path.to_string(), pretty(actions)?)));
     files.extend(definitions.collect::<Result<Vec<_>>>()?);
     Ok(files)
 }
@@ -45,7 +54,7 @@ pub(super) fn files(layout: &Layout<'_>) -> Result<Files> {
 fn index(layout: &Layout<'_>) -> Index {
     let paths = |group: Option<&Group<'_>>| -> Vec<String> {
         let actions = group.into_iter().flat_map(|group| &group.actions);
-        actions.map(|action| action.definition.clone()).collect()
+        actions.map(|action| format!("{}#{}", action.file.path, action.name)).collect()
     };
     let mut groups = layout.groups.iter();
     let tools = layout.tools.iter().map(|tool| IndexedTool {

@@ -1,8 +1,10 @@
 //! Where each part of a surface goes in the crate, and what Rust calls it.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use toolfold_runtime::surface::{Action, Effect, Listing, Surface};
 
+use super::arguments::{self, TypedArgument};
 use super::names::Names;
 
 const ON_DEMAND: &str = "on_demand";
@@ -31,7 +33,16 @@ pub(super) struct Group<'a> {
     pub about: String,
     pub module: String,
     pub variant: String,
+    pub files: Vec<ActionFile>,
     pub actions: Vec<PlacedAction<'a>>,
+}
+
+/// The JSON file that defines the actions of a tool, or those on demand of an area.
+#[derive(Clone, Serialize)]
+pub(super) struct ActionFile {
+    pub path: String,
+    /// The static that holds it.
+    pub constant: String,
 }
 
 #[derive(Serialize)]
@@ -44,8 +55,10 @@ pub(super) struct PlacedAction<'a> {
     pub operations: Vec<String>,
     pub aliased: bool,
     pub variant: String,
-    /// The path of its JSON.
-    pub definition: String,
+    pub file: ActionFile,
+    /// The module of its arguments.
+    pub module: String,
+    pub arguments: Vec<TypedArgument<'a>>,
 }
 
 impl<'a> Layout<'a> {
@@ -54,7 +67,7 @@ impl<'a> Layout<'a> {
         let mut variants = Names::reserving(&["OnDemand"]);
         let (mut tools, mut groups) = (Vec::new(), Vec::new());
         for tool in &surface.tools {
-            let (source, module) = (&tool.listing, modules.module(tool.name()));
+            let (source, module) = (&tool.listing, modules.module(tool.name(), "tool"));
             let has_actions = !tool.actions.is_empty();
             tools.push(PlacedTool {
                 source,
@@ -63,22 +76,27 @@ impl<'a> Layout<'a> {
             });
             if has_actions {
                 let opening = source.description.lines().next().unwrap_or_default();
+                let path = format!("schemas/actions/{module}.json");
+                let file = ActionFile { path, constant: "DEFINITIONS".into() };
                 groups.push(Group {
                     title: &source.title,
                     about: opening.to_owned(),
                     variant: variants.variant(tool.name()),
-                    actions: place(&tool.actions, &module),
+                    actions: place(surface, &tool.actions, |_| file.clone()),
+                    files: vec![file],
                     module,
                 });
             }
         }
         if !surface.on_demand.is_empty() {
+            let areas = area_files(&surface.on_demand);
             groups.push(Group {
                 title: "On demand",
                 about: "Actions that are found by search and run through a dispatcher.".into(),
                 module: ON_DEMAND.into(),
                 variant: "OnDemand".into(),
-                actions: place(&surface.on_demand, ON_DEMAND),
+                actions: place(surface, &surface.on_demand, |it| areas[&*it.area].clone()),
+                files: areas.into_values().collect(),
             });
         }
         Self { surface, tools, groups }
@@ -89,8 +107,26 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn place<'a>(actions: &'a [Action], module: &str) -> Vec<PlacedAction<'a>> {
-    let (mut variants, mut stems) = (Names::default(), Names::default());
+fn area_files(actions: &[Action]) -> IndexMap<&str, ActionFile> {
+    let (mut files, mut stems) = (IndexMap::new(), Names::default());
+    for action in actions {
+        files.entry(&*action.area).or_insert_with(|| {
+            let stem = stems.file_stem(&action.area);
+            let constant = format!("AREA_{}", stem.to_uppercase());
+            ActionFile { path: format!("schemas/areas/{stem}.json"), constant }
+        });
+    }
+    files.sort_keys();
+    files
+}
+
+fn place<'a>(
+    surface: &Surface,
+    actions: &'a [Action],
+    file: impl Fn(&Action) -> ActionFile,
+) -> Vec<PlacedAction<'a>> {
+    let mut variants = Names::default();
+    let mut modules = Names::reserving(&["embedded", "toolfold_runtime"]);
     let place = |action: &'a Action| PlacedAction {
         source: action,
         name: &action.name,
@@ -99,7 +135,9 @@ fn place<'a>(actions: &'a [Action], module: &str) -> Vec<PlacedAction<'a>> {
         operations: action.operations.iter().map(|op| op.endpoint.to_string()).collect(),
         aliased: !action.aliases.is_empty(),
         variant: variants.variant(&action.name),
-        definition: format!("schemas/actions/{module}/{}.json", stems.file_stem(&action.name)),
+        file: file(action),
+        module: modules.module(&action.name, "action"),
+        arguments: arguments::typed(action, &surface.definitions),
     };
     actions.iter().map(place).collect()
 }

@@ -3,6 +3,7 @@
 //! Rendering is pure and gives [`Files`] in memory. A [`Plan`] then holds them against the folder,
 //! so that every conflict is known before the first byte is written.
 
+mod arguments;
 mod cargo;
 mod data;
 mod layout;
@@ -28,7 +29,6 @@ use crate::diagnostic::Result;
 use cargo::Package;
 use layout::Layout;
 use record::Record;
-use templates::Templates;
 
 /// File contents by their path in the crate, with forward slashes.
 type Files = BTreeMap<String, String>;
@@ -47,31 +47,32 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
     let recorded = Record::read(folder)?;
     let earlier = recorded.as_ref().and_then(|record| record.package.clone());
     let package = Package::choose(surface, folder, options, earlier.as_ref())?;
-    let (templates, layout) = (Templates::new()?, Layout::new(surface));
+    let layout = Layout::new(surface);
 
-    let mut generated = tools(&templates, &layout)?;
-    generated.insert("src/main.rs".into(), rust::main(&templates, &layout)?);
-    generated.insert("README.md".into(), readme::render(&templates, surface, &package.name)?);
+    let mut generated = tools(&layout)?;
+    generated.insert("src/main.rs".into(), rust::main(&layout)?);
+    generated.insert("README.md".into(), readme::render(surface, &package.name)?);
     if package.runtime == Runtime::Copy {
-        generated.extend(vendor::files(&templates, &package)?);
+        generated.extend(vendor::files(&package)?);
     }
 
     let mut plan = Plan::new(folder, recorded, options.force);
     plan.generate(generated)?;
-    plan.seed("src/hooks.rs", rust::hooks(&templates, &layout)?);
+    plan.seed("src/hooks.rs", rust::hooks(&layout)?);
+    plan.seed(".gitattributes", include_str!("../../templates/crate/gitattributes").into());
     if earlier.is_none() || plan.resumes() {
         plan.seed("Cargo.lock", cargo::lock(&package)?);
-        plan.seed("Dockerfile", templates.render("Dockerfile", &package)?);
+        plan.seed("Dockerfile", templates::render("Dockerfile", &package)?);
         plan.seed(".dockerignore", "target\n".into());
         plan.seed(".gitignore", "/target\n".into());
     }
-    cargo::plan_manifest(&mut plan, &templates, surface, &package, earlier.as_ref())?;
+    cargo::plan_manifest(&mut plan, surface, &package, earlier.as_ref())?;
     plan.finish(Some(package))
 }
 
 /// Plans the `tools` module alone, with a `tools.rs` for a crate of the user's to `include!`.
 pub(crate) fn plan_module(surface: &Surface, folder: &Path) -> Result<Plan> {
-    let mut generated = tools(&Templates::new()?, &Layout::new(surface))?;
+    let mut generated = tools(&Layout::new(surface))?;
     generated.insert("tools.rs".into(), "#[path = \"src/tools/mod.rs\"]\nmod tools;\n".into());
     let mut plan = Plan::new(folder, Record::read(folder)?, false);
     plan.generate(generated)?;
@@ -83,8 +84,8 @@ pub(crate) fn package_name(folder: &Path) -> Result<Option<String>> {
     Ok(Record::read(folder)?.and_then(|record| Some(record.package?.name)))
 }
 
-fn tools(templates: &Templates, layout: &Layout<'_>) -> Result<Files> {
-    let (code, data) = rayon::join(|| rust::tools(templates, layout), || data::files(layout));
+fn tools(layout: &Layout<'_>) -> Result<Files> {
+    let (code, data) = rayon::join(|| rust::tools(layout), || data::files(layout));
     Ok(code?.into_iter().chain(data?).collect())
 }
 

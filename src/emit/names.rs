@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+
+const MAX_STEM_CHARS: usize = 60;
 
 /// Hands out names that are distinct even where case is ignored, as some file systems do.
 #[derive(Default)]
@@ -13,11 +15,11 @@ impl Names {
         Self(taken.iter().map(|name| name.to_lowercase()).collect())
     }
 
-    /// A name for a module, and so for its file.
-    pub(super) fn module(&mut self, name: &str) -> String {
+    /// A name for a module, and so for its file. One that cannot stand alone gets `prefix`.
+    pub(super) fn module(&mut self, name: &str, prefix: &str) -> String {
         let snake = ascii(name).to_snake_case();
         let usable = is_identifier(&snake) && !is_device(&snake);
-        self.distinct(if usable { snake } else { format!("tool_{snake}") }, "_")
+        self.distinct(if usable { snake } else { format!("{prefix}_{snake}") }, "_")
     }
 
     pub(super) fn variant(&mut self, name: &str) -> String {
@@ -26,9 +28,16 @@ impl Names {
         self.distinct(if usable { camel } else { format!("Action{camel}") }, "")
     }
 
+    pub(super) fn constant(&mut self, name: &str) -> String {
+        let shouty = ascii(name).to_shouty_snake_case();
+        let usable = shouty.starts_with(|c: char| c.is_ascii_alphabetic());
+        self.distinct(if usable { shouty } else { format!("ARGUMENT_{shouty}") }, "_")
+    }
+
     pub(super) fn file_stem(&mut self, name: &str) -> String {
-        let stem = ascii(name);
-        self.distinct(if is_device(&stem) { format!("{stem}_") } else { stem }, "_")
+        let mut stem = ascii(name).to_snake_case();
+        stem.truncate(MAX_STEM_CHARS);
+        self.distinct(if stem.is_empty() || is_device(&stem) { stem + "_area" } else { stem }, "_")
     }
 
     fn distinct(&mut self, name: String, separator: &str) -> String {
@@ -43,7 +52,7 @@ impl Names {
 }
 
 fn ascii(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    deunicode::deunicode(name).replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
 fn is_identifier(name: &str) -> bool {
@@ -68,7 +77,7 @@ mod tests {
         let given = ["match", "gen", "2fa", "aux", "tools", "read-x", "readX"];
         let made =
             ["tool_match", "tool_gen", "tool_2fa", "tool_aux", "tools_2", "read_x", "read_x_2"];
-        assert_eq!(given.map(|name| names.module(name)), made);
+        assert_eq!(given.map(|name| names.module(name, "tool")), made);
     }
 
     #[test]
@@ -79,11 +88,18 @@ mod tests {
     }
 
     #[test]
+    fn constants_are_identifiers() {
+        let mut names = Names::default();
+        let made = ["PAGE_SIZE", "PAGE_SIZE_2", "ARGUMENT_2FA", "GROSSE"];
+        assert_eq!(["page[size]", "pageSize", "2fa", "größe"].map(|it| names.constant(it)), made);
+    }
+
+    #[test]
     fn files_differ_by_more_than_case() {
         let mut names = Names::default();
         assert_eq!(
             ["get", "GET", "com1"].map(|name| names.file_stem(name)),
-            ["get", "GET_2", "com1_"]
+            ["get", "get_2", "com1_area"]
         );
     }
 }

@@ -1,5 +1,6 @@
 //! Reads the surface out of a generated crate.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -25,8 +26,9 @@ pub(crate) fn read_back(folder: &Path) -> Result<Surface> {
     }
     let index: Index = read(folder, INDEX)?;
     record::check_version(index.version, FORMAT, &folder.join(INDEX))?;
-    let actions = |paths: &[String]| -> Result<Vec<Action>> {
-        paths.iter().map(|path| read(folder, path)).collect()
+    let mut opened = HashMap::new();
+    let mut actions = |listed: &[String]| -> Result<Vec<Action>> {
+        listed.iter().map(|action| read_action(folder, action, &mut opened)).collect()
     };
     let tools = index.tools.iter().map(|tool| {
         Ok(Tool { listing: read(folder, &tool.listing)?, actions: actions(&tool.actions)? })
@@ -38,6 +40,23 @@ pub(crate) fn read_back(folder: &Path) -> Result<Surface> {
         definitions: read(folder, DEFINITIONS)?,
         excluded: index.excluded,
     })
+}
+
+/// `opened` has the actions that are yet to be taken from each file that was read.
+fn read_action(
+    folder: &Path,
+    listed: &str,
+    opened: &mut HashMap<String, HashMap<String, Action>>,
+) -> Result<Action> {
+    let Some((path, name)) = listed.split_once('#') else {
+        return read(folder, listed);
+    };
+    if !opened.contains_key(path) {
+        opened.insert(path.to_owned(), read(folder, path)?);
+    }
+    let action = opened.get_mut(path).and_then(|actions| actions.remove(name));
+    let place = Location::file(folder.join(path).display());
+    action.ok_or_else(|| record::damaged(format!("it lacks `{name}`"), place).into())
 }
 
 fn read<T: DeserializeOwned>(folder: &Path, path: &str) -> Result<T> {

@@ -4,11 +4,11 @@ use clap::ValueEnum;
 use serde_json::json;
 use toolfold_runtime::surface::Surface;
 
-use super::templates::Templates;
+use super::templates;
 use crate::diagnostic::Result;
 use crate::hosts::{self, Host, Launch};
 
-pub(super) fn render(templates: &Templates, surface: &Surface, name: &str) -> Result<String> {
+pub(super) fn render(surface: &Surface, name: &str) -> Result<String> {
     let launch = Launch::new(surface, name.to_owned(), Vec::new());
     let hosts = Host::value_variants().iter().map(|host| host.configuration(&launch));
     let tools = surface.tools.iter().map(|tool| {
@@ -23,5 +23,5 @@ pub(super) fn render(templates: &Templates, surface: &Surface, name: &str) -> Re
         "hosts": hosts.collect::<Vec<_>>(),
         "tools": tools.collect::<Vec<_>>(),
     });
-    templates.render("README.md", context)
+    templates::render("README.md", context)
 }

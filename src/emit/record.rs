@@ -90,7 +90,7 @@ pub(super) fn check_inside(path: &str, listed_in: &Path) -> Result<()> {
         .into())
 }
 
-fn damaged(how: String, place: Location) -> Diagnostic {
+pub(super) fn damaged(how: String, place: Location) -> Diagnostic {
     Diagnostic::error("damaged-crate", format!("a generated file is damaged: {how}"))
         .at(place)
         .remedy("restore it from version control, or generate into an empty folder")

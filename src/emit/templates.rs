@@ -1,52 +1,43 @@
 //! The crate's templates, with the filters that keep foreign text inert in each language.
 
+use std::sync::LazyLock;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use minijinja::{AutoEscape, Environment, Error, UndefinedBehavior};
 use serde::Serialize;
 
 use super::internal;
 use crate::diagnostic::Result;
 use crate::text::markdown;
 
-macro_rules! templates {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../templates/crate/", $name, ".jinja")))),*]
-    };
+const SOURCES: [(&str, &str); 9] = [
+    ("Cargo.toml", include_str!("../../templates/crate/Cargo.toml.jinja")),
+    ("Dockerfile", include_str!("../../templates/crate/Dockerfile.jinja")),
+    ("README.md", include_str!("../../templates/crate/README.md.jinja")),
+    ("actions.rs", include_str!("../../templates/crate/actions.rs.jinja")),
+    ("hooks.rs", include_str!("../../templates/crate/hooks.rs.jinja")),
+    ("main.rs", include_str!("../../templates/crate/main.rs.jinja")),
+    ("runtime.toml", include_str!("../../templates/crate/runtime.toml.jinja")),
+    ("table.rs", include_str!("../../templates/crate/table.rs.jinja")),
+    ("tools.rs", include_str!("../../templates/crate/tools.rs.jinja")),
+];
+
+pub(super) fn render(name: &str, context: impl Serialize) -> Result<String> {
+    static ENVIRONMENT: LazyLock<Result<Environment<'_>, Error>> = LazyLock::new(environment);
+    let template = ENVIRONMENT.as_ref().map_err(internal)?.get_template(name);
+    template.and_then(|template| template.render(Serde(context))).map_err(internal)
 }
 
-pub(super) struct Templates(Environment<'static>);
-
-impl Templates {
-    pub(super) fn new() -> Result<Self> {
-        let mut environment = Environment::new();
-        let syntax = SyntaxConfig::builder().keep_trailing_newline(true).build();
-        environment.set_syntax(syntax.map_err(internal)?);
-        environment.set_undefined_behavior(UndefinedBehavior::Strict);
-        environment.set_auto_escape_callback(|_| AutoEscape::None);
-        environment.add_filter("literal", |text: &str| format!("{text:?}"));
-        environment.add_filter("toml", |text: &str| toml_edit::Value::from(text).to_string());
-        environment.add_filter("markdown", |text: &str| markdown::escape(text));
-        environment.add_filter("code", |text: &str| markdown::code(text));
-        let sources = templates![
-            "Cargo.toml",
-            "Dockerfile",
-            "README.md",
-            "actions.rs",
-            "hooks.rs",
-            "main.rs",
-            "rows.rs",
-            "runtime.toml",
-            "tools.rs"
-        ];
-        for (name, source) in sources {
-            environment.add_template(name, source).map_err(internal)?;
-        }
-        Ok(Self(environment))
-    }
-
-    pub(super) fn render(&self, name: &str, context: impl Serialize) -> Result<String> {
-        let template = self.0.get_template(name).map_err(internal)?;
-        template.render(Serde(context)).map_err(internal)
-    }
+fn environment() -> Result<Environment<'static>, Error> {
+    let mut environment = Environment::new();
+    environment.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build()?);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.add_filter("literal", |text: &str| format!("{text:?}"));
+    environment.add_filter("toml", |text: &str| toml_edit::Value::from(text).to_string());
+    environment.add_filter("markdown", |text: &str| markdown::escape(text));
+    environment.add_filter("code", |text: &str| markdown::code(text));
+    SOURCES.iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
+    Ok(environment)
 }

@@ -14,6 +14,18 @@ fn a_bare_spec_gives_a_crate_a_map_and_the_next_steps() {
 }
 
 #[test]
+fn actions_on_demand_share_a_file_for_each_area_and_read_back_whole() {
+    let scratch = Scratch::with_example("shop");
+    scratch.run("generate openapi.yaml --out server --max-tokens 900", 0);
+    let module = scratch.read("server/src/tools/on_demand.rs");
+    let areas = scratch.snapshot("server/schemas/areas");
+    assert!(areas.len() < module.matches("definition: &AREA_").count());
+    assert!(areas.keys().all(|file| module.contains(&format!("schemas/areas/{file}"))));
+    assert!(module.contains("_ID: Argument<String> = Argument::new("));
+    scratch.run("diff server server/toolfold.yaml", 0).says(&["No changes"]);
+}
+
+#[test]
 fn the_committed_crates_are_current() {
     for name in ["notes", "shop"] {
         let mut check = Scratch::new().command("generate --check");

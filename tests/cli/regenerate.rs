@@ -21,7 +21,7 @@ fn add_a_parameter(scratch: &Scratch) {
 }
 
 #[test]
-fn one_new_parameter_changes_a_few_lines_of_two_files() {
+fn one_new_parameter_changes_a_few_lines_of_three_files() {
     let scratch = generated();
     let before = scratch.snapshot("server");
     let written = || fs::metadata(scratch.path("server/src/main.rs")).unwrap().modified().unwrap();
@@ -33,8 +33,12 @@ fn one_new_parameter_changes_a_few_lines_of_two_files() {
     scratch.run(GENERATE, 0);
     let mut changed = scratch.snapshot("server");
     changed.retain(|path, content| before[path] != *content);
-    let paths =
-        [".toolfold.json", "schemas/actions/read_notes/list.json", "schemas/tools/read_notes.json"];
+    let paths = [
+        ".toolfold.json",
+        "schemas/actions/read_notes.json",
+        "schemas/tools/read_notes.json",
+        "src/tools/read_notes.rs",
+    ];
     assert_eq!(changed.keys().collect::<Vec<_>>(), paths);
     for (path, content) in &changed {
         assert!(content.lines().count() - before[path].lines().count() <= 10, "{path}");
@@ -50,7 +54,7 @@ fn stale_files_go_and_the_users_stay() {
     scratch.edit("toolfold.yaml", "read_notes", "look_up");
     scratch.run(&format!("{GENERATE} --runtime-version 0.1"), 0);
 
-    for stale in ["src/tools/read_notes.rs", "schemas/actions/read_notes", "runtime"] {
+    for stale in ["src/tools/read_notes.rs", "schemas/actions/read_notes.json", "runtime"] {
         assert!(!scratch.path("server").join(stale).exists(), "{stale}");
     }
     assert_eq!(scratch.read("server/src/hooks.rs"), "// mine");
@@ -58,6 +62,34 @@ fn stale_files_go_and_the_users_stay() {
     let manifest = scratch.read("server/Cargo.toml");
     assert!(manifest.contains("itoa = \"1\" # mine") && manifest.contains("{ version = \"0.1\""));
     scratch.run(CHECK, 0);
+}
+
+#[test]
+fn a_crate_keeps_the_features_that_it_has() {
+    let scratch = generated();
+    scratch.edit("server/Cargo.toml", r#"default = ["http"]"#, r#"default = ["http", "postgres"]"#);
+    scratch.run(&format!("{GENERATE} --name other"), 0);
+    assert!(scratch.read("server/Cargo.toml").contains(r#"default = ["http", "postgres"]"#));
+}
+
+#[test]
+fn schemas_with_a_file_for_each_action_are_still_read() {
+    let scratch = generated();
+    let read = |path: &str| -> Value {
+        serde_json::from_str(&scratch.read(&format!("server/{path}"))).unwrap()
+    };
+    let mut index = read("schemas/index.json");
+    index["version"] = json!(1);
+    for tool in index["tools"].as_array_mut().unwrap() {
+        for listed in tool["actions"].as_array_mut().unwrap() {
+            let (path, name) = listed.as_str().unwrap().split_once('#').unwrap();
+            let own = path.replace(".json", &format!("/{name}.json"));
+            scratch.write(&format!("server/{own}"), read(path)[name].to_string());
+            *listed = json!(own);
+        }
+    }
+    scratch.write("server/schemas/index.json", index.to_string());
+    scratch.run("diff server toolfold.yaml", 0).says(&["No changes"]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! What the generator needs of the runtime. None of it is a stable interface.
 
 mod routes;
-#[cfg(feature = "source")]
 pub mod source;
 
 use std::process::ExitCode;

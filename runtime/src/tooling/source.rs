@@ -3,5 +3,5 @@
 /// The manifest, as written in a checkout or as rewritten by `cargo package`.
 pub const MANIFEST: &str = include_str!("../../Cargo.toml");
 
-/// The path and content of each file under `src`, but for this one and the tests.
+/// The path and content of each file under `src`, but for the tests.
 pub const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));

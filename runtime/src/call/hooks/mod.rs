@@ -1,5 +1,6 @@
 //! The places where a generated crate's own code joins in.
 
+mod argument;
 mod custom;
 mod installed;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::task::{self, Poll};
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
+pub use argument::Argument;
 pub use custom::CustomTool;
 pub(crate) use installed::Installed;
 

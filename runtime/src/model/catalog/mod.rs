@@ -51,7 +51,7 @@ pub(crate) struct Entry {
 struct Text {
     endpoints: &'static [&'static str],
     aliased: bool,
-    json: &'static str,
+    definition: &'static dyn embedded::Definition,
 }
 
 impl From<Surface> for Catalog {
@@ -67,7 +67,9 @@ impl From<Surface> for Catalog {
 
 impl Catalog {
     /// Reads the tables of a generated crate. Entries keep the order of [`embedded::Server::ids`].
-    pub fn embedded<A>(server: &embedded::Server<A>) -> Result<Self, String> {
+    pub fn embedded<A>(
+        server: &embedded::Server<A, impl embedded::Definition>,
+    ) -> Result<Self, String> {
         if server.format > embedded::FORMAT {
             return Err("this crate was generated for a newer toolfold runtime".into());
         }
@@ -192,7 +194,7 @@ impl Entry {
 
     /// A damaged definition gives an action without operations, and spares the rest of the server.
     fn parse(&self) -> Action {
-        let json = self.text.as_ref().map_or("", |text| text.json);
+        let json = self.text.as_ref().map_or("", |text| text.definition.json(&self.name));
         parse(json).unwrap_or_else(|error| {
             tracing::error!(action = %self.name, "{error}");
             Action {
@@ -229,13 +231,13 @@ impl From<Action> for Entry {
     }
 }
 
-impl<A> From<&embedded::Action<A>> for Entry {
-    fn from(action: &embedded::Action<A>) -> Self {
+impl<A, D: embedded::Definition> From<&'static embedded::Action<A, D>> for Entry {
+    fn from(action: &'static embedded::Action<A, D>) -> Self {
         Self {
             text: Some(Text {
                 endpoints: action.operations,
                 aliased: action.aliased,
-                json: action.definition,
+                definition: &action.definition,
             }),
             ..Self::unplaced(action.name.into(), action.effect)
         }

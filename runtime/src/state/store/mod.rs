@@ -129,7 +129,8 @@ impl Backend {
     #[cfg(not(feature = "postgres"))]
     fn postgres(_: &str) -> Result<Self, StoreError> {
         Err(StoreError::new(
-            "--state names PostgreSQL, but this server was built without the `postgres` feature",
+            "--state names PostgreSQL, but this server was built without it; build it again with \
+             `--features postgres`",
         ))
     }
 }
