@@ -1,4 +1,4 @@
-//! Lists this package's source files for the `tooling` feature.
+//! Lists this package's own files for the `tooling` feature.
 //!
 //! The generator cannot include them by path: `cargo package` leaves a nested package out.
 
@@ -11,6 +11,9 @@ fn main() -> io::Result<()> {
     else {
         return Ok(());
     };
+    // `cargo package` rewrites the manifest, and keeps the original beside it.
+    let original = Some("Cargo.toml.orig").filter(|it| Path::new(it).exists());
+    println!("cargo::rustc-env=ORIGINAL_MANIFEST={}", original.unwrap_or("Cargo.toml"));
     println!("cargo::rerun-if-changed=src");
     let mut paths = Vec::new();
     collect("src", &mut paths)?;

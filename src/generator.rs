@@ -98,7 +98,7 @@ impl Generator {
     pub fn generate_module(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
         let project = Project::load(&self.source, &self.reading)?;
         let plan = emit::plan_module(&project.surface, folder.as_ref())?;
-        Prepared { project, plan, bookkeeping: None }.apply().map(|(report, _)| report)
+        Prepared { project, plan, map_change: None }.apply().map(|(report, _)| report)
     }
 
     pub(crate) fn prepare(&self, folder: &Path) -> Result<Prepared> {
@@ -110,34 +110,36 @@ impl Generator {
         }
         text::tokens::preload();
         let saved = folder.join(MAP_FILE);
-        let (project, bookkeeping) = if self.reading.unfolded {
+        let (project, map_change) = if self.reading.unfolded {
             (Project::load(&self.source, &self.reading)?, None)
         } else {
             let mut project = Inputs::resume(&self.source, &saved, &self.reading)?.fold()?;
             project.warnings.extend(fold::overrun(&project.surface, &project.map));
-            let bookkeeping = Bookkeeping::needed(&project, saved)?;
-            (project, bookkeeping)
+            let change = map_change(&project, saved);
+            (project, change)
         };
         let plan = emit::plan_crate(&project.surface, folder, &self.writing)?;
-        Ok(Prepared { project, plan, bookkeeping })
+        Ok(Prepared { project, plan, map_change })
     }
+}
+
+/// A proposed map is to be `saved`, and the lock of any other kept current.
+fn map_change(project: &Project, saved: PathBuf) -> Option<(PathBuf, Change)> {
+    let Some(lock) = project.map_path.as_deref().map(Lock::path_beside) else {
+        return Some((saved, Change::Added));
+    };
+    let change = if lock.exists() { Change::Updated } else { Change::Added };
+    project.lock_is_stale.then_some((lock, change))
 }
 
 /// What a run changed or, for a check, found out of date.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
-    pub(crate) changes: Vec<(PathBuf, Outcome)>,
+    pub(crate) changes: Vec<(PathBuf, Change)>,
     /// What a check found, besides files that would change.
     pub(crate) findings: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     inputs: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Added,
-    Updated,
-    Removed,
 }
 
 impl Report {
@@ -166,61 +168,34 @@ impl Report {
 pub(crate) struct Prepared {
     project: Project,
     plan: Plan,
-    bookkeeping: Option<Bookkeeping>,
-}
-
-/// What is to be written besides the crate.
-enum Bookkeeping {
-    ProposedMap(PathBuf),
-    Lock(PathBuf, Outcome),
-}
-
-impl Bookkeeping {
-    fn needed(project: &Project, saved: PathBuf) -> Result<Option<Self>> {
-        let Some(map_path) = &project.map_path else {
-            return Ok(Some(Self::ProposedMap(saved)));
-        };
-        let path = Lock::path_beside(map_path);
-        let outcome = if path.exists() { Outcome::Updated } else { Outcome::Added };
-        Ok(project.lock_is_stale.then_some(Self::Lock(path, outcome)))
-    }
+    /// The proposed map or the lock, if one is to be written besides the crate.
+    map_change: Option<(PathBuf, Change)>,
 }
 
 impl Prepared {
     /// Gives the project back as it was loaded, so a proposed map still has no path.
     pub(crate) fn apply(self) -> Result<(Report, Project)> {
         let report = self.report();
-        Error::check(self.plan.conflicts().to_vec())?;
-        match &self.bookkeeping {
-            Some(Bookkeeping::ProposedMap(path)) => self.project.save_map(path)?,
-            Some(Bookkeeping::Lock(path, _)) => {
-                files::write_atomic(path, self.project.lock.render())?
-            }
+        Error::check(self.plan.conflicts.clone())?;
+        match &self.map_change {
+            Some((map, _)) if self.project.map_path.is_none() => self.project.save_map(map)?,
+            Some((lock, _)) => files::write_atomic(lock, self.project.lock.render())?,
             None => {}
         }
         self.plan.apply()?;
         Ok((report, self.project))
     }
 
-    fn drift(&self) -> Report {
+    fn drift(self) -> Report {
         let mut report = self.report();
-        report.findings = self.plan.conflicts().to_vec();
+        report.findings = self.plan.conflicts;
         report.findings.extend(report.warnings.extract_if(.., |warning| fold::is_drift(warning)));
         report
     }
 
     fn report(&self) -> Report {
-        let in_crate = self.plan.changes().map(|(path, change)| match change {
-            Change::Add(_) => (path, Outcome::Added),
-            Change::Update(_) => (path, Outcome::Updated),
-            Change::Remove => (path, Outcome::Removed),
-        });
-        let beside = self.bookkeeping.iter().map(|bookkeeping| match bookkeeping {
-            Bookkeeping::ProposedMap(path) => (path.clone(), Outcome::Added),
-            Bookkeeping::Lock(path, outcome) => (path.clone(), *outcome),
-        });
         Report {
-            changes: beside.chain(in_crate).collect(),
+            changes: self.map_change.iter().cloned().chain(self.plan.changes()).collect(),
             findings: Vec::new(),
             warnings: self.project.warnings.clone(),
             inputs: self.inputs(),

@@ -1,5 +1,6 @@
 //! `toolfold check`: lints a surface.
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::values::Format;
@@ -48,10 +49,7 @@ pub fn run(args: Args) -> Result<Status> {
         findings.extend(lint::review_marks(&project.map));
     }
     findings.retain(|finding| !args.ignore.iter().any(|rule| rule == finding.rule));
-    match args.format {
-        Format::Text => term::out(text(&findings))?,
-        Format::Json => term::json(&json!({"findings": findings}))?,
-    }
+    args.format.print(json!({"findings": findings}), || text(&findings))?;
     let fails = findings.iter().any(|finding| args.deny_warnings || finding.is_error());
     Ok(if fails { Status::Findings } else { Status::Fine })
 }
@@ -60,5 +58,5 @@ fn text(findings: &[Diagnostic]) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let summary =
         format!("{}, {}", counted(errors, "error"), counted(findings.len() - errors, "warning"));
-    findings.iter().map(term::styled).chain([summary]).collect::<Vec<_>>().join("\n\n")
+    findings.iter().map(term::styled).chain([summary]).join("\n\n")
 }

@@ -37,9 +37,8 @@ pub fn run(args: Args) -> Result<Status> {
             .into());
     }
     let launch = if source.is_dir() { compiled(source)? } else { served(&args)? };
-    let configuration = args.host.configuration(&launch);
-    term::note(format_args!("For {}, {}:", configuration.title, configuration.place));
-    term::out(configuration.text)?;
+    term::note(format_args!("For {}, {}:", args.host.title, args.host.place));
+    term::out((args.host.configuration)(&launch))?;
     Ok(Status::Fine)
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::layout::columns;
 use super::term::{self, BOLD, DIM, Progress, plain};
 use super::{SourceArgs, Status, paths, summary};
 use crate::diagnostic::Result;
-use crate::emit::{self, Runtime};
-use crate::generator::{Generator, Outcome, Report};
+use crate::emit::{self, Change, Runtime};
+use crate::generator::{Generator, Report};
 use crate::hosts;
 use crate::project::{MAP_FILE, Project};
 
@@ -130,11 +131,11 @@ fn checked(report: &Report, out: &Path) -> Result<Status> {
 }
 
 fn changes(report: &Report, [added, updated, removed]: [&str; 3]) -> String {
-    let line = |(path, outcome): &(PathBuf, Outcome)| {
-        let word = match outcome {
-            Outcome::Added => added,
-            Outcome::Updated => updated,
-            Outcome::Removed => removed,
+    let line = |(path, change): &(PathBuf, Change)| {
+        let word = match change {
+            Change::Added => added,
+            Change::Updated => updated,
+            Change::Removed => removed,
         };
         format!("  {DIM}{word:8}{DIM:#} {}", path.display())
     };
@@ -146,18 +147,17 @@ fn changes(report: &Report, [added, updated, removed]: [&str; 3]) -> String {
 }
 
 fn next_steps(project: &Project, out: &Path) -> String {
-    let mut variables = hosts::variables(&project.surface);
-    variables.retain(|variable| variable.usual);
-    let width = variables.iter().map(|variable| variable.name.len()).max().unwrap_or_default();
-    let mut text = if variables.is_empty() {
-        "\nThe API needs no credentials.\n".to_owned()
-    } else {
-        format!("\n{BOLD}Set{BOLD:#} what the API needs of these\n")
+    let variables = hosts::variables(&project.surface).into_iter().filter(|it| it.usual);
+    let rows =
+        columns(variables.map(|it| format!("  {}\t{DIM}{}{DIM:#}", it.name, plain(&it.purpose))));
+    let settings = match rows.is_empty() {
+        true => "The API needs no credentials.".to_owned(),
+        false => format!("{BOLD}Set{BOLD:#} what the API needs of these\n{rows}"),
     };
-    for variable in variables {
-        text += &format!("  {:width$}  {DIM}{}{DIM:#}\n", variable.name, plain(&variable.purpose));
-    }
-    let manifest = paths::shell_word(&out.join("Cargo.toml"));
-    text += &format!("{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {manifest}\n");
-    text + &format!("Host configuration and other settings: {}", out.join("README.md").display())
+    let (manifest, readme) = (paths::shell_word(&out.join("Cargo.toml")), out.join("README.md"));
+    format!(
+        "\n{settings}\n{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {manifest}\n\
+         Host configuration and other settings: {}",
+        readme.display()
+    )
 }

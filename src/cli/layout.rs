@@ -1,40 +1,43 @@
 //! Text in columns.
 
+use std::io::Write;
+
+use itertools::Itertools;
 use similar::TextDiff;
+use tabwriter::TabWriter;
 
 use super::term::{DIM, GREEN, RED, plain};
 use crate::text::prose;
 use crate::text::wrap::wrap;
 
-const GAP: &str = "  ";
 const SIDE_WIDTH: usize = 46;
 
+/// Lines up the cells of each line, which tabs part. They may hold styles.
+pub fn columns(lines: impl IntoIterator<Item = String>) -> String {
+    let mut writer = TabWriter::new(Vec::new()).minwidth(0).ansi(true);
+    // A write to memory cannot fail.
+    let _ = writer.write_all(lines.into_iter().join("\n").as_bytes());
+    let aligned = writer.into_inner().unwrap_or_default();
+    String::from_utf8_lossy(&aligned).lines().map(str::trim_end).join("\n")
+}
+
 /// The first row is the header.
-pub fn table(rows: &[Vec<String>]) -> String {
-    let clean = |row: &Vec<String>| row.iter().map(|cell| prose::line(cell)).collect();
-    let rows: Vec<Vec<String>> = rows.iter().map(clean).collect();
-    let width = |column: usize| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let mut lines = rows.iter().map(|row| aligned(row.iter().zip(widths.iter().copied())));
+pub fn table(rows: impl IntoIterator<Item: AsRef<[String]>>) -> String {
+    let mut lines =
+        (rows.into_iter()).map(|row| row.as_ref().iter().map(|it| prose::line(it)).join("\t"));
     let header = lines.next().map(|header| format!("{DIM}{header}{DIM:#}"));
-    header.into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+    columns(header.into_iter().chain(lines))
 }
 
 /// Texts under their titles, each wrapped in a column of its own.
 pub fn side_by_side(sides: &[(String, String)]) -> String {
-    let column = |(title, text): &(String, String)| {
+    let wrapped = |(title, text): &(String, String)| {
         let text = format!("{title}\n{}\n{text}", "-".repeat(SIDE_WIDTH));
-        text.lines().flat_map(|line| wrap(&plain(line), SIDE_WIDTH)).collect()
+        text.lines().flat_map(|line| wrap(&plain(line), SIDE_WIDTH)).collect_vec()
     };
-    let columns: Vec<Vec<String>> = sides.iter().map(column).collect();
-    let blank = String::new();
-    let line =
-        |at: usize| aligned(columns.iter().map(|it| (it.get(at).unwrap_or(&blank), SIDE_WIDTH)));
-    let height = columns.iter().map(Vec::len).max().unwrap_or(0);
-    (0..height).map(line).collect::<Vec<_>>().join("\n")
+    let sides = sides.iter().map(wrapped).collect_vec();
+    let height = sides.iter().map(Vec::len).max().unwrap_or(0);
+    columns((0..height).map(|at| sides.iter().map(|it| it.get(at).map_or("", |it| it)).join("\t")))
 }
 
 /// A unified diff, in colour.
@@ -52,14 +55,5 @@ pub fn patch(name: &str, before: &str, after: &str) -> String {
 }
 
 pub fn indent(text: &str, spaces: usize) -> String {
-    let lines = text.lines().map(|line| format!("{:spaces$}{line}", ""));
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-fn aligned<'a>(cells: impl Iterator<Item = (&'a String, usize)>) -> String {
-    let padded = cells.map(|(cell, width)| {
-        let room = width.saturating_sub(cell.chars().count());
-        format!("{cell}{}{GAP}", " ".repeat(room))
-    });
-    padded.collect::<String>().trim_end().to_owned()
+    text.lines().map(|line| format!("{:spaces$}{line}", "")).join("\n")
 }

@@ -102,9 +102,7 @@ impl ModelArgs {
         let client = Client::new(model, self.key()?, limits)?;
         let total = all.len();
         let progress = Progress::start(format!("asking {}", model.name));
-        model.converse(all, cache, &client, |done| {
-            progress.step(format!("{done} of {total} done"), done, total);
-        })
+        model.converse(all, cache, &client, |done| progress.step(done, total))
     }
 
     /// None without `--model`.
@@ -113,7 +111,8 @@ impl ModelArgs {
             return Ok(None);
         };
         // Parsed here, as clap would quote a URL that may hold a password.
-        let url = Url::parse(self.provider_url.as_deref().unwrap_or(self.provider.default_url()));
+        let url =
+            Url::parse(self.provider_url.as_deref().unwrap_or(self.provider.format().default_url));
         let base_url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base_url = base_url.ok_or_else(|| {
             Diagnostic::error("provider", "--provider-url is no http or https URL")
@@ -123,17 +122,13 @@ impl ModelArgs {
             let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(&**text));
             (name.clone(), value)
         });
-        Ok(Some(Model {
-            provider: self.provider,
-            name,
-            base_url,
-            parameters: parameters.collect(),
-        }))
+        let parameters = parameters.collect();
+        Ok(Some(Model { provider: self.provider, name, base_url, parameters }))
     }
 
     /// A provider's key goes to another URL only when it is named.
     fn key(&self) -> Result<Option<String>> {
-        let usual = self.provider_url.is_none().then(|| self.provider.key_variable());
+        let usual = self.provider_url.is_none().then(|| self.provider.format().key_variable);
         let Some(variable) = self.key_env.as_deref().or(usual) else {
             return Ok(None);
         };

@@ -14,7 +14,7 @@ pub fn absolute(path: &Path) -> String {
 
 /// A path in a command that the user is to type.
 pub fn shell_word(path: &Path) -> String {
-    let word = plain(&path.to_string_lossy());
+    let word = plain(path.display());
     let is_bare = |c: char| c.is_alphanumeric() || path::is_separator(c) || "_-.:".contains(c);
     match word {
         word if word.chars().all(is_bare) => word,

@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Result<Status> {
 fn report(refined: &Refined, questions: &[Question]) -> Result<()> {
     let Refined { tally, held, reviews, .. } = refined;
     for (endpoint, review) in reviews {
-        term::out(plain(&format!("review: {endpoint}: {review}")))?;
+        term::out(plain(format!("review: {endpoint}: {review}")))?;
     }
     let spent = questions.iter().map(Question::spent).fold(Billed::default(), Billed::plus);
     term::out(format_args!(

@@ -1,5 +1,7 @@
 //! What a first consolidation came to, in a few lines.
 
+use toolfold_runtime::surface::Surface;
+
 use super::term::{BOLD, DIM, plain};
 use crate::fold;
 use crate::project::Project;
@@ -19,11 +21,7 @@ pub fn folding(project: &Project) -> String {
 
 pub fn counts(project: &Project) -> String {
     let surface = &project.surface;
-    let (mut resident, mut on_demand) = (0, 0);
-    for (tool, action) in surface.actions() {
-        *(if tool.is_some() { &mut resident } else { &mut on_demand }) += action.operations.len();
-    }
-    let excluded = surface.excluded.len();
+    let [resident, on_demand, excluded] = operations(surface);
     format!(
         "{BOLD}{}{BOLD:#}: {} operations → {BOLD}{} tools{BOLD:#} \
          {DIM}({resident} resident, {on_demand} on demand, {excluded} excluded){DIM:#}",
@@ -31,4 +29,11 @@ pub fn counts(project: &Project) -> String {
         resident + on_demand + excluded,
         surface.tools.len(),
     )
+}
+
+/// How many are resident, on demand and excluded.
+pub fn operations(surface: &Surface) -> [usize; 3] {
+    let resident = surface.tools.iter().flat_map(|tool| &tool.actions);
+    let on_demand = surface.on_demand.iter().map(|action| action.operations.len());
+    [resident.map(|action| action.operations.len()).sum(), on_demand.sum(), surface.excluded.len()]
 }

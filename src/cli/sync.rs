@@ -112,5 +112,5 @@ fn line(step: &Step) -> String {
             (YELLOW, "excluded", endpoint.to_string(), reason.clone())
         }
     };
-    format!("{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}", plain(&what), plain(&detail))
+    format!("{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}", plain(what), plain(detail))
 }

@@ -1,7 +1,7 @@
 //! `toolfold trace`: follows one call, and plays three hosts through a lost reply.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use serde_json::json;
 use toolfold_runtime::surface::Hints;
@@ -12,9 +12,9 @@ use super::layout::{indent, table};
 use super::term::{self, BOLD, DIM, Progress, plain, plain_lines};
 use super::values::Format;
 use super::{SourceArgs, Status};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::files;
-use crate::trace::{self, Exchange, Hops, Host, Loss, Play, Scene, Trace};
+use crate::trace::{self, Exchange, Hops, Loss, Play, Scenario, Trace};
 
 const HOSTS: &str = "\
 careful  confirms destructive tools and retries idempotent ones
@@ -52,18 +52,8 @@ pub struct ServerStart {
 pub fn run(args: Args) -> Result<Status> {
     let surface = args.source.load()?.surface;
     let call = args.tool.map(|tool| args.arguments.call(&tool));
-    let program = std::env::current_exe()
-        .map_err(|why| Diagnostic::error("trace", format!("cannot find this program: {why}")))?;
-    let launcher = |surface: &Path| {
-        let mut command = Command::new(&program);
-        command.arg("traced-server").arg(surface);
-        command
-    };
-    let trace = Progress::during("playing the hosts", || trace::trace(surface, call, &launcher))?;
-    match args.format {
-        Format::Text => term::out(text(&trace))?,
-        Format::Json => term::json(&json!(trace))?,
-    }
+    let trace = Progress::during("playing the hosts", || trace::trace(surface, call))?;
+    args.format.print(&trace, || text(&trace))?;
     Ok(Status::Fine)
 }
 
@@ -76,7 +66,7 @@ pub fn serve(args: ServerStart) -> Result<ExitCode> {
 fn text(trace: &Trace) -> String {
     let mut parts = hops(&trace.hops);
     parts.push(section("Three hosts, each losing the first reply", HOSTS));
-    parts.extend(trace.scenes.iter().map(scene));
+    parts.extend(trace.scenes.iter().map(scenario));
     let skipped = |kind| format!("{DIM}No {kind} was played: none takes made-up arguments.{DIM:#}");
     parts.extend(trace.skipped.iter().map(skipped));
     parts.join("\n\n")
@@ -94,14 +84,11 @@ fn hops(hops: &Hops) -> Vec<String> {
     );
     let http: Vec<String> = hops.http.iter().map(exchange).collect();
     let call = json!({"name": hops.call.tool, "arguments": hops.call.arguments});
+    let forwarded =
+        format!("2. host → provider: {tokens} tokens each turn, without titles or annotations");
     vec![
         section(&format!("1. server → host: tools/list has {tools} tools, among them"), &entry),
-        section(
-            &format!(
-                "2. host → provider: {tokens} tokens each turn, without titles or annotations"
-            ),
-            &hops.forwarded.to_string(),
-        ),
+        section(&forwarded, &hops.forwarded.to_string()),
         section("3. model → host → server: tools/call", &call.to_string()),
         section("4. server → API", &http.join("\n\n")),
         section("5. server → host → model", &hops.result.to_string()),
@@ -116,31 +103,26 @@ fn exchange(it: &Exchange) -> String {
     lines.join("\n")
 }
 
-fn scene(scene: &Scene) -> String {
+fn scenario(scenario: &Scenario) -> String {
     let header =
         ["Reply lost", "Host", "Asked first", "Its calls came to", "Requests", "Side effects"];
-    let rows = [header.map(str::to_owned).to_vec()].into_iter();
-    let rows: Vec<_> = rows.chain(scene.plays.iter().map(row)).collect();
-    let annotations = scene.plays.first().map(|play| hints(play.annotations));
-    let title = format!("A {}: {} through {}", scene.kind, scene.operation, scene.call.tool);
+    let rows = table([header.map(String::from)].into_iter().chain(scenario.plays.iter().map(row)));
+    let annotations = scenario.plays.first().map(|play| hints(play.annotations));
+    let title =
+        format!("A {}: {} through {}", scenario.kind, scenario.operation, scenario.call.tool);
     let head = section(&title, &annotations.unwrap_or_default());
-    format!("{head}\n{}", indent(&table(&rows), 3))
+    format!("{head}\n{}", indent(&rows, 3))
 }
 
-fn row(play: &Play) -> Vec<String> {
+fn row(play: &Play) -> [String; 6] {
     let lost = match play.lost {
         Loss::ServerToHost => "server → host",
         Loss::ApiToServer => "API → server",
     };
-    let host = match play.host {
-        Host::Careful => "careful",
-        Host::Eager => "eager",
-        Host::Bare => "bare",
-    };
-    let outcomes = play.outcomes.join(", ");
-    let words = [lost, host, if play.confirmed { "yes" } else { "no" }, &outcomes];
-    let counts = [play.requests, play.side_effects].map(|count| count.to_string());
-    words.map(str::to_owned).into_iter().chain(counts).collect()
+    let host = format!("{:?}", play.host).to_lowercase();
+    let asked = if play.confirmed { "yes" } else { "no" };
+    let [requests, effects] = [play.requests, play.side_effects].map(|count| count.to_string());
+    [lost.into(), host, asked.into(), play.outcomes.join(", "), requests, effects]
 }
 
 fn hints(hints: Hints) -> String {

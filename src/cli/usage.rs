@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::layout::{patch, table};
 use super::term::{self, Progress};
 use super::values::{Format, share};
@@ -65,12 +63,8 @@ pub fn run(args: Args) -> Result<Status> {
     if args.apply && editor.text() != before {
         editor.save(path)?;
     }
-    match args.format {
-        Format::Json => term::json(&json!(proposal))?,
-        Format::Text => {
-            term::out(text(&proposal, &patch(&args.map, &before, editor.text()), &args))?
-        }
-    }
+    args.format
+        .print(&proposal, || text(&proposal, &patch(&args.map, &before, editor.text()), &args))?;
     Ok(Status::Fine)
 }
 
@@ -80,12 +74,12 @@ fn text(proposal: &Proposal, patch: &str, args: &Args) -> String {
     if proposal.moves.is_empty() {
         parts.push(format!("After {runs} there is nothing to move."));
     } else {
-        let header = ["Action", "Runs", "Moves", "As"].map(str::to_owned).to_vec();
+        let header = ["Action", "Runs", "Moves", "As"].map(String::from);
         let rows = proposal.moves.iter().map(|it| row(it, proposal.runs));
         let (before, after) = (proposal.tokens_before, proposal.tokens_after);
         let state = if args.apply { "The map was edited" } else { "--apply edits the map" };
         parts.extend([
-            table(&[header].into_iter().chain(rows).collect::<Vec<_>>()),
+            table([header].into_iter().chain(rows)),
             patch.trim_end().to_owned(),
             format!(
                 "The listing goes from {before} to {after} tokens. {state}; old names keep working."
@@ -98,7 +92,7 @@ fn text(proposal: &Proposal, patch: &str, args: &Args) -> String {
     parts.join("\n\n")
 }
 
-fn row(it: &Move, runs: usize) -> Vec<String> {
+fn row(it: &Move, runs: usize) -> [String; 4] {
     let way = if it.resident { "in" } else { "on demand" };
-    vec![it.from.clone(), format!("{}/{runs}", it.runs), way.into(), it.to.clone()]
+    [it.from.clone(), format!("{}/{runs}", it.runs), way.into(), it.to.clone()]
 }

@@ -1,10 +1,25 @@
 //! Kinds of value that several commands take.
 
+use serde::Serialize;
+use serde_json::json;
+
+use super::term;
+use crate::diagnostic::Result;
+
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+impl Format {
+    pub fn print(self, data: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        match self {
+            Self::Text => term::out(text()),
+            Self::Json => term::json(&json!(data)),
+        }
+    }
 }
 
 pub fn share(text: &str) -> Result<f64, &'static str> {

@@ -4,10 +4,11 @@
 //! so that every conflict is known before the first byte is written.
 
 mod arguments;
-mod cargo;
 mod data;
 mod layout;
+mod manifest;
 mod names;
+mod package;
 mod plan;
 mod read_back;
 mod readme;
@@ -21,13 +22,13 @@ use std::path::Path;
 
 use toolfold_runtime::surface::Surface;
 
-pub use cargo::Runtime;
+pub use package::Runtime;
 pub(crate) use plan::{Change, Plan};
 pub(crate) use read_back::{is_crate, read_back};
 
-use crate::diagnostic::Result;
-use cargo::Package;
+use crate::diagnostic::{Diagnostic, Error, Result};
 use layout::Layout;
+use package::Package;
 use record::Record;
 
 /// File contents by their path in the crate, with forward slashes.
@@ -46,7 +47,8 @@ pub(crate) struct Options {
 pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) -> Result<Plan> {
     let recorded = Record::read(folder)?;
     let earlier = recorded.as_ref().and_then(|record| record.package.clone());
-    let package = Package::choose(surface, folder, options, earlier.as_ref())?;
+    let (name, runtime) = (options.name.as_deref(), options.runtime.as_ref());
+    let package = Package::choose(&surface.service.name, folder, name, runtime, earlier.as_ref())?;
     let layout = Layout::new(surface);
 
     let mut generated = tools(&layout)?;
@@ -58,15 +60,18 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
 
     let mut plan = Plan::new(folder, recorded, options.force);
     plan.generate(generated)?;
-    plan.seed("src/hooks.rs", rust::hooks(&layout)?);
-    plan.seed(".gitattributes", include_str!("../../templates/crate/gitattributes").into());
+    plan.add_if_absent("src/hooks.rs", rust::hooks(&layout)?);
+    plan.add_if_absent(
+        ".gitattributes",
+        include_str!("../../templates/crate/gitattributes").into(),
+    );
     if earlier.is_none() || plan.resumes() {
-        plan.seed("Cargo.lock", cargo::lock(&package)?);
-        plan.seed("Dockerfile", templates::render("Dockerfile", &package)?);
-        plan.seed(".dockerignore", "target\n".into());
-        plan.seed(".gitignore", "/target\n".into());
+        plan.add_if_absent("Cargo.lock", package::lock(&package)?);
+        plan.add_if_absent("Dockerfile", templates::render("Dockerfile", &package)?);
+        plan.add_if_absent(".dockerignore", "target\n".into());
+        plan.add_if_absent(".gitignore", "/target\n".into());
     }
-    cargo::plan_manifest(&mut plan, surface, &package, earlier.as_ref())?;
+    manifest::plan(&mut plan, &surface.service.title, &package, earlier.as_ref())?;
     plan.finish(Some(package))
 }
 
@@ -90,8 +95,8 @@ fn tools(layout: &Layout<'_>) -> Result<Files> {
 }
 
 /// A fault that no input should be able to cause.
-fn internal(error: impl std::fmt::Display) -> crate::diagnostic::Error {
-    crate::diagnostic::Diagnostic::error("internal", format!("cannot render the crate: {error}"))
+fn internal(error: impl std::fmt::Display) -> Error {
+    Diagnostic::error("internal", format!("cannot render the crate: {error}"))
         .remedy("this is a fault in toolfold; please report it with the spec and the map")
         .into()
 }

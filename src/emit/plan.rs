@@ -6,40 +6,34 @@ use std::{fs, io, mem};
 
 use rayon::prelude::*;
 
-use super::cargo::Package;
+use super::package::Package;
 use super::record::{self, Record, fingerprint};
 use super::{Files, data};
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::files;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
-    Add(String),
-    Update(String),
-    Remove,
+    Added,
+    Updated,
+    Removed,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Plan {
     folder: PathBuf,
     force: bool,
     before: Option<Record>,
     after: Record,
-    changes: BTreeMap<String, Change>,
+    /// Each with the content to write, of which a removal has none.
+    changes: BTreeMap<String, (Change, Option<String>)>,
     /// Files that stand in the way. A plan with any cannot be applied.
-    conflicts: Vec<Diagnostic>,
+    pub conflicts: Vec<Diagnostic>,
 }
 
 impl Plan {
     pub(super) fn new(folder: &Path, before: Option<Record>, force: bool) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            force,
-            before,
-            after: Record::default(),
-            changes: BTreeMap::new(),
-            conflicts: Vec::new(),
-        }
+        Self { folder: folder.to_owned(), force, before, ..Self::default() }
     }
 
     /// Whether the last run in this folder was cut short.
@@ -56,62 +50,58 @@ impl Plan {
             })
             .collect();
         for ((path, content), (wanted, found)) in generated.into_iter().zip(fingerprints) {
-            let own = known.remove(&path);
-            match found? {
-                None => self.change(&path, Change::Add(content)),
-                Some(found) if found == wanted => {}
-                Some(found) => self.replace(&path, &found, own.as_ref(), Change::Update(content)),
+            match (found?, known.remove(&path)) {
+                (None, _) => self.add(&path, content),
+                (Some(found), _) if found == wanted => {}
+                (Some(found), Some(own)) => {
+                    self.replace(&path, Some(content), !own.contains(&found))
+                }
+                (Some(_), None) => self.refuse_foreign(&path),
             }
             self.after.files.insert(path, wanted);
         }
         for (stale, own) in known {
             if let Some(found) = self.fingerprint_on_disk(&stale)? {
-                self.replace(&stale, &found, Some(&own), Change::Remove);
+                self.replace(&stale, None, !own.contains(&found));
             }
         }
         Ok(())
     }
 
     /// Adds a file that is the user's from then on.
-    pub(super) fn seed(&mut self, path: &str, content: String) {
-        if fs::symlink_metadata(self.folder.join(path)).is_err() {
-            self.change(path, Change::Add(content));
+    pub(super) fn add_if_absent(&mut self, path: &str, content: String) {
+        if fs::symlink_metadata(self.path(path)).is_err() {
+            self.add(path, content);
         }
     }
 
-    pub(super) fn change(&mut self, path: &str, change: Change) {
-        self.changes.insert(path.to_owned(), change);
+    fn add(&mut self, path: &str, content: String) {
+        self.changes.insert(path.to_owned(), (Change::Added, Some(content)));
+    }
+
+    /// Updates a file or, without content, removes it. It takes force to lose an edit.
+    pub(super) fn replace(&mut self, path: &str, content: Option<String>, was_edited: bool) {
+        if was_edited && !self.force {
+            let remedy =
+                "move the edit to the map or src/hooks.rs; then pass --force to discard it here";
+            let edited = Diagnostic::error("edited-file", "this generated file was edited by hand");
+            return self.refuse(path, edited.remedy(remedy));
+        }
+        let change = if content.is_some() { Change::Updated } else { Change::Removed };
+        self.changes.insert(path.to_owned(), (change, content));
+    }
+
+    pub(super) fn refuse_foreign(&mut self, path: &str) {
+        let foreign = Diagnostic::error("foreign-file", "toolfold did not write this file");
+        self.refuse(path, foreign.remedy("move it away, or generate into another folder"));
+    }
+
+    fn refuse(&mut self, path: &str, why: Diagnostic) {
+        self.conflicts.push(why.at(Location::file(self.path(path).display())));
     }
 
     pub(super) fn path(&self, path: &str) -> PathBuf {
         self.folder.join(path)
-    }
-
-    /// Notes that `path` holds something that toolfold did not write.
-    pub(super) fn foreign(&mut self, path: &str) {
-        let foreign = Diagnostic::error("foreign-file", "toolfold did not write this file")
-            .remedy("move it away, or generate into another folder");
-        self.conflicts.push(foreign.at(Location::file(self.path(path).display())));
-    }
-
-    /// Makes a change that would lose an edit, if forced to.
-    pub(super) fn overrule(&mut self, path: &str, change: Change) {
-        if self.force {
-            return self.change(path, change);
-        }
-        let edited = Diagnostic::error("edited-file", "this generated file was edited by hand")
-            .remedy(
-                "move the edit to the map or src/hooks.rs; then pass --force to discard it here",
-            );
-        self.conflicts.push(edited.at(Location::file(self.path(path).display())));
-    }
-
-    fn replace(&mut self, path: &str, found: &str, own: Option<&BTreeSet<String>>, change: Change) {
-        match own {
-            Some(own) if own.contains(found) => self.change(path, change),
-            Some(_) => self.overrule(path, change),
-            None => self.foreign(path),
-        }
     }
 
     fn fingerprint_on_disk(&self, path: &str) -> Result<Option<String>> {
@@ -120,19 +110,16 @@ impl Plan {
 
     pub(super) fn finish(mut self, package: Option<Package>) -> Result<Self> {
         self.after.package = package;
-        if self.before.as_ref() != Some(&self.after) {
-            let change = if self.before.is_some() { Change::Update } else { Change::Add };
-            self.change(record::FILE, change(data::pretty(&self.after)?));
+        match &self.before {
+            Some(before) if *before == self.after => {}
+            Some(_) => self.replace(record::FILE, Some(data::pretty(&self.after)?), false),
+            None => self.add(record::FILE, data::pretty(&self.after)?),
         }
         Ok(self)
     }
 
-    pub(crate) fn changes(&self) -> impl Iterator<Item = (PathBuf, &Change)> {
-        self.changes.iter().map(|(path, change)| (self.path(path), change))
-    }
-
-    pub(crate) fn conflicts(&self) -> &[Diagnostic] {
-        &self.conflicts
+    pub(crate) fn changes(&self) -> impl Iterator<Item = (PathBuf, Change)> {
+        self.changes.iter().map(|(path, (change, _))| (self.path(path), *change))
     }
 
     /// Changes the folder. The record announces the change first and confirms it last, so a run
@@ -152,7 +139,7 @@ impl Plan {
         let record_path = self.path(record::FILE);
         files::write_atomic(&record_path, data::pretty(&announced)?)?;
         // Removals go first, as they may take away a folder that a new file needs.
-        let mut removals = self.changes.iter().filter(|(_, change)| **change == Change::Remove);
+        let mut removals = self.changes.iter().filter(|(_, (_, content))| content.is_none());
         removals.try_for_each(|(path, _)| self.remove(path))?;
         for (folder, contents) in self.writes_by_folder() {
             let folder = self.path(folder);
@@ -170,10 +157,10 @@ impl Plan {
     /// The names and contents to write in each folder, with a folder before those inside it.
     fn writes_by_folder(&self) -> BTreeMap<&str, Vec<(&str, &str)>> {
         let mut folders = BTreeMap::<_, Vec<_>>::new();
-        for (path, change) in self.changes.iter().filter(|(path, _)| *path != record::FILE) {
-            if let Change::Add(content) | Change::Update(content) = change {
+        for (path, (_, content)) in &self.changes {
+            if let Some(content) = content.as_deref().filter(|_| path != record::FILE) {
                 let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-                folders.entry(folder).or_default().push((name, content.as_str()));
+                folders.entry(folder).or_default().push((name, content));
             }
         }
         folders

@@ -1,16 +1,18 @@
 //! The crate's README.
 
-use clap::ValueEnum;
 use serde_json::json;
 use toolfold_runtime::surface::Surface;
 
 use super::templates;
 use crate::diagnostic::Result;
-use crate::hosts::{self, Host, Launch};
+use crate::hosts::{self, HOSTS, Launch};
 
 pub(super) fn render(surface: &Surface, name: &str) -> Result<String> {
     let launch = Launch::new(surface, name.to_owned(), Vec::new());
-    let hosts = Host::value_variants().iter().map(|host| host.configuration(&launch));
+    let hosts = HOSTS.iter().map(|host| {
+        let text = (host.configuration)(&launch);
+        json!({"title": host.title, "place": host.place, "language": host.language, "text": text})
+    });
     let tools = surface.tools.iter().map(|tool| {
         let actions: Vec<_> = tool.actions.iter().map(|action| &action.name).collect();
         json!({"name": tool.name(), "actions": actions})

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
-use ring::digest::{SHA256, digest};
+use ring::digest::{Context, SHA256};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use toolfold_runtime::tooling::hex;
 
-use super::cargo::Package;
+use super::package::Package;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 
@@ -56,13 +57,9 @@ impl Record {
 
 /// Carriage returns do not count, since git adds them on some systems.
 pub(super) fn fingerprint(content: &[u8]) -> String {
-    let hash = if content.contains(&b'\r') {
-        digest(&SHA256, &content.iter().copied().filter(|&b| b != b'\r').collect::<Vec<_>>())
-    } else {
-        digest(&SHA256, content)
-    };
-    let opening = hash.as_ref().first_chunk().copied().unwrap_or_default();
-    format!("{:016x}", u64::from_be_bytes(opening))
+    let mut hash = Context::new(&SHA256);
+    content.split(|byte| *byte == b'\r').for_each(|part| hash.update(part));
+    hex(hash.finish().as_ref().iter().take(8))
 }
 
 pub(super) fn parse<T: DeserializeOwned>(content: &[u8], path: &Path) -> Result<T> {

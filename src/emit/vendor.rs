@@ -1,12 +1,10 @@
 //! The copy of the runtime that a crate carries: what a server runs, in a file for each folder.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
-use toml_edit::{DocumentMut, Item, Key, Value};
+use toml_edit::{DocumentMut, Item};
 use toolfold_runtime::tooling::source;
 
-use super::cargo::{Package, RUST_VERSION};
+use super::package::{Package, RUST_VERSION};
 use super::{Files, internal, templates};
 use crate::diagnostic::Result;
 
@@ -77,53 +75,17 @@ fn trimmed(content: &str) -> String {
     kept.join("\n") + "\n"
 }
 
-/// The runtime's features and dependencies, the same whether or not `cargo package` rewrote them.
+/// A package of its own name, with the runtime's features and dependencies.
 fn manifest(package: &Package) -> Result<String> {
-    let original: DocumentMut = source::MANIFEST.parse().map_err(internal)?;
-    let mut features = entries(original.get("features"));
-    features.retain(|(name, _)| name != "tooling");
-    let mut tables = vec![
-        ("features".to_owned(), features),
-        ("dependencies".to_owned(), entries(original.get("dependencies"))),
-    ];
-    for (target, item) in members(original.get("target")) {
-        let header = format!("target.{}.dependencies", Key::new(target));
-        tables.push((header, entries(item.get("dependencies"))));
-    }
+    let mut tables: DocumentMut = source::MANIFEST.parse().map_err(internal)?;
+    tables.retain(|name, _| ["features", "dependencies", "target"].contains(&name));
+    tables["features"]["tooling"] = Item::None;
     let context = json!({
         "name": package.runtime_name(),
         "version": env!("CARGO_PKG_VERSION"),
         "rust_version": RUST_VERSION,
-        "tables": tables,
     });
-    templates::render("runtime.toml", context)
-}
-
-fn members(table: Option<&Item>) -> BTreeMap<&str, &Item> {
-    table.and_then(Item::as_table_like).map(|table| table.iter().collect()).unwrap_or_default()
-}
-
-fn entries(table: Option<&Item>) -> Vec<(String, String)> {
-    members(table).into_iter().map(|(key, item)| (key.to_owned(), inline(item))).collect()
-}
-
-fn inline(item: &Item) -> String {
-    match item.as_value() {
-        Some(Value::Array(values)) => {
-            let values: Vec<_> = values.iter().map(|value| inline(&value.into())).collect();
-            format!("[{}]", values.join(", "))
-        }
-        Some(Value::InlineTable(_)) | None => match entries(Some(item)).as_slice() {
-            [(key, version)] if key == "version" => version.clone(),
-            entries => {
-                // In reverse, the version comes first.
-                let pairs: Vec<_> =
-                    entries.iter().rev().map(|(k, v)| format!("{k} = {v}")).collect();
-                format!("{{ {} }}", pairs.join(", "))
-            }
-        },
-        Some(scalar) => scalar.clone().decorated("", "").to_string(),
-    }
+    Ok(templates::render("runtime.toml", context)? + &tables.to_string())
 }
 
 #[cfg(test)]
@@ -149,11 +111,11 @@ mod tests {
     }
 
     #[test]
-    fn a_packaged_manifest_reads_like_the_original() {
-        let read = |text: &str| entries(text.parse::<DocumentMut>().unwrap().get("dependencies"));
-        let original = "[dependencies]\nb = { version = '1', features = ['x', 'y'] }\na = '2'";
-        let packaged = "[dependencies.a]\nversion = '2'\n[dependencies.b]\nfeatures = [\n  'x',\n  'y',\n]\nversion = '1'";
-        assert_eq!(read(original), read(packaged));
-        assert_eq!(read(original)[1].1, "{ version = '1', features = ['x', 'y'] }");
+    fn the_manifest_has_the_features_of_a_server_and_nothing_of_this_workspace() {
+        let text = manifest(&Package { name: "x".into(), runtime: Default::default() }).unwrap();
+        let manifest: DocumentMut = text.parse().unwrap();
+        assert!(manifest["features"]["postgres"].is_array() && manifest["dependencies"].is_table());
+        assert!(manifest["features"].get("tooling").is_none());
+        assert!(!text.contains("workspace = ") && !text.contains("dev-dependencies"));
     }
 }

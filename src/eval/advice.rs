@@ -1,10 +1,10 @@
 //! Why a tool is seldom chosen, and the edit to the map that should help.
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::{Builtin, Operation, Tool};
 
-use super::report::Confusion;
+use super::confusion::Confusion;
 use super::{Contender, Episode};
 use crate::fold::NEGATIVE_CLAUSE;
 use crate::infer::{self, Verb};
@@ -55,7 +55,8 @@ fn advise(row: &Confusion, episodes: &[&Episode<'_>]) -> Option<Advice> {
     let tool = contender.tool(&row.tool)?;
     let mut winners = row.lost.iter();
     let rival = winners.find_map(|loss| Some((contender.tool(loss.to.as_ref()?)?, loss.tasks)));
-    let lost = (episodes.iter()).filter(|it| it.home() == Some(&row.tool) && !it.trial.right_tool);
+    let lost = (episodes.iter())
+        .filter(|it| it.expected_tool() == Some(&row.tool) && !it.trial.right_tool);
     let clause = rival.and_then(|(rival, _)| {
         let taken = lost.filter(|it| it.chosen_tool() == Some(rival.name()));
         let operations = taken.filter_map(|it| contender.operation(&it.task.gold));
@@ -88,9 +89,7 @@ fn negative_clause<'a>(
     let neighbour = loser.builtin().map_or(loser.name(), |_| Builtin::Search.name());
     contender.tool(neighbour)?;
     let summaries = taken.map(|operation| as_purpose(&operation.summary));
-    let purposes: IndexSet<String> = summaries.filter(|it| !it.is_empty()).collect();
-    let purposes: Vec<String> = purposes.into_iter().take(MAX_PURPOSES).collect();
-    let purpose = purposes.join(" or ");
+    let purpose = summaries.filter(|it| !it.is_empty()).unique().take(MAX_PURPOSES).join(" or ");
     // An empty purpose is contained in any description.
     let helps = is_mapped(rival) && !rival.listing.description.contains(&purpose);
     helps.then(|| Edit::NotFor {
@@ -108,8 +107,8 @@ fn fuller_description(tool: &Tool) -> Option<Edit> {
         let sentence = prose::sentence(first.unwrap_or(&operation.summary).trim());
         (!tool.listing.description.contains(&sentence)).then_some(sentence)
     });
-    let added: IndexSet<String> = sentences.collect();
-    let text = added.iter().fold(purpose_of(tool).to_owned(), |text, it| format!("{text} {it}"));
+    let added = sentences.unique().join(" ");
+    let text = format!("{} {added}", purpose_of(tool));
     (is_mapped(tool) && !added.is_empty()).then(|| Edit::Description {
         tool: tool.name().to_owned(),
         text: prose::sentences(&text, 400),

@@ -11,7 +11,7 @@ use crate::fold;
 use crate::text::prose;
 
 /// Without this, models ask for what a short task leaves out, and choose nothing.
-const BRIEFING: &str = "Carry out the user's request with the tools. Do not ask questions.";
+const INSTRUCTION: &str = "Carry out the user's request with the tools. Do not ask questions.";
 
 pub(crate) struct Contender {
     pub name: String,
@@ -34,8 +34,8 @@ impl Contender {
             listing_tokens: fold::listing_tokens(&tools),
             tools,
             system_prompt: match &surface.service.instructions {
-                Some(instructions) => format!("{BRIEFING}\n\n{instructions}"),
-                None => BRIEFING.to_owned(),
+                Some(instructions) => format!("{INSTRUCTION}\n\n{instructions}"),
+                None => INSTRUCTION.to_owned(),
             },
             routes: routes.map(|it| (it.operation.clone(), it)).collect(),
             router: Router::new(surface.clone()),

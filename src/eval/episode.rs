@@ -62,17 +62,15 @@ impl<'a> Episode<'a> {
     }
 
     fn new(contender: &'a Contender, task: &'a Task, turns_left: usize) -> Self {
-        let mut episode = Self {
+        let asked = tokens::count(&contender.system_prompt) + tokens::count(&task.query);
+        Self {
             contender,
             task,
             exchanges: Vec::new(),
-            trial: Trial::default(),
+            trial: Trial { line: task.line, ..Trial::default() },
             turns_left,
-            prompt_tokens: contender.listing_tokens + tokens::count(&task.query),
-        };
-        episode.trial.line = task.line;
-        episode.prompt_tokens += tokens::count(&contender.system_prompt);
-        episode
+            prompt_tokens: contender.listing_tokens + asked,
+        }
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -80,7 +78,7 @@ impl<'a> Episode<'a> {
     }
 
     /// The tool that the task belongs to.
-    pub(super) fn home(&self) -> Option<&str> {
+    pub(super) fn expected_tool(&self) -> Option<&str> {
         let mut routes = (self.task.accepted()).filter_map(|it| self.contender.route(it));
         routes.next().map(|route| route.tool.as_str())
     }
@@ -163,7 +161,7 @@ impl Conversation for Episode<'_> {
 
     /// Searches and faulty calls are answered as the server would answer them; any other reply
     /// ends the episode.
-    fn hear(&mut self, reply: Reply) {
+    fn receive(&mut self, reply: Reply) {
         let calls = reply.calls.iter();
         let said = calls.map(|call| tokens::count(&format!("{} {}", call.tool, call.arguments)));
         self.prompt_tokens += tokens::count(&reply.text) + said.sum::<usize>();

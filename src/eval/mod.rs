@@ -1,18 +1,19 @@
 //! Measures whether a model picks the right tool. Nothing here calls the API.
 //!
 //! Each [`Task`] is played against each [`Contender`] as an [`Episode`], in which a model or the
-//! lexical proxy replies and the runtime's own router says where the reply leads.
+//! check of wording replies and the runtime's own router says where the reply leads.
 
 mod advice;
 mod competitors;
+mod confusion;
 mod contender;
 mod episode;
-pub(crate) mod proxy;
 pub(crate) mod report;
 mod tasks;
 #[cfg(test)]
 mod tests;
 pub(crate) mod usage;
+pub(crate) mod wording;
 
 pub(crate) use competitors::Competitor;
 pub(crate) use contender::Contender;

@@ -80,8 +80,8 @@ fn task(line: Line, location: &Location, known: &HashSet<&Endpoint>) -> Result<T
         gold: gold.ok_or_else(|| malformed("`gold` names no operation"))?,
         also: line.also,
     };
-    let stranger = task.accepted().find(|it| !known.contains(it)).cloned();
-    stranger.map_or(Ok(task), |stranger| Err(unknown(&stranger, known)))
+    let absent = task.accepted().find(|it| !known.contains(it)).cloned();
+    absent.map_or(Ok(task), |absent| Err(unknown(&absent, known)))
 }
 
 fn malformed(reason: impl std::fmt::Display) -> Diagnostic {

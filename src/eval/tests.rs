@@ -25,7 +25,7 @@ fn play(task: Task, turns: Value) -> Trial {
             tool: call[0].as_str().unwrap().into(),
             arguments: call[1].clone(),
         });
-        episode.hear(Reply { calls: calls.collect(), ..Reply::default() });
+        episode.receive(Reply { calls: calls.collect(), ..Reply::default() });
     }
     assert!(episode.is_over());
     episode.trial

@@ -1,7 +1,6 @@
 //! The environment variables that a server reads.
 
-use std::collections::{BTreeMap, HashSet};
-
+use itertools::Itertools;
 use serde::Serialize;
 use toolfold_runtime::surface::{Binding, Credential, CredentialKind, HeaderSource, Surface};
 
@@ -41,20 +40,15 @@ pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
         }
     }
     found.sort_by_key(|variable| !variable.usual);
-    let mut seen = HashSet::new();
-    found.retain(|variable| seen.insert(variable.name.clone()));
-    found
+    found.into_iter().unique_by(|variable| variable.name.clone()).collect()
 }
 
 /// The credentials that most operations would rather have.
 fn usual_credentials(surface: &Surface) -> Vec<&str> {
-    let mut counts: BTreeMap<Vec<&str>, usize> = BTreeMap::new();
     let operations = surface.actions().flat_map(|(_, action)| &action.operations);
-    for together in operations.filter_map(|operation| operation.security.first()) {
-        let names = together.iter().map(|needed| needed.credential.as_str());
-        *counts.entry(names.collect()).or_default() += 1;
-    }
-    let commonest = counts.into_iter().max_by_key(|(_, count)| *count);
+    let preferred = operations.filter_map(|operation| operation.security.first());
+    let counts = preferred.counts_by(|all| all.iter().map(|it| &*it.credential).collect_vec());
+    let commonest = counts.into_iter().max_by_key(|(names, count)| (*count, names.clone()));
     commonest.map(|(names, _)| names).unwrap_or_default()
 }
 
@@ -66,11 +60,8 @@ fn credential_variables(credential: &Credential) -> Vec<(&str, String, bool)> {
             (password_env, "the password for basic authentication".into(), true),
         ],
         CredentialKind::Key { env, place, wire_name, .. } => {
-            vec![(
-                env,
-                format!("the credential sent as {wire_name} in the {}", place.label()),
-                true,
-            )]
+            let purpose = format!("the credential sent as {wire_name} in the {}", place.label());
+            vec![(env, purpose, true)]
         }
         CredentialKind::OAuth2 {
             token_env,

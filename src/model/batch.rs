@@ -1,12 +1,12 @@
 //! The files of the providers' batch services. A batch takes each conversation one turn further.
 
-use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Cache, Conversation, Model, Provider, Request};
+use super::{Cache, Conversation, Model};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::{self, lines};
 
@@ -20,31 +20,20 @@ struct Line {
 
 /// Writes the requests that have no answer yet, and says how many.
 pub(crate) fn export(model: &Model, all: &[impl Conversation], path: &Path) -> Result<usize> {
-    let mut seen = HashSet::new();
-    let requests = all.iter().filter_map(|it| model.request(it));
-    let lines = (requests.filter(|request| seen.insert(request.id.clone())))
-        .map(|request| format!("{}\n", line(model.provider, request)));
-    files::write_atomic(path, lines.collect::<String>())?;
-    Ok(seen.len())
-}
-
-fn line(provider: Provider, Request { id, body }: Request) -> Value {
-    match provider {
-        Provider::Openai | Provider::OpenaiResponses => {
-            let url = format!("/v1{}", provider.path());
-            json!({"custom_id": id, "method": "POST", "url": url, "body": body})
-        }
-        Provider::Anthropic => json!({"custom_id": id, "params": body}),
-    }
+    let format = model.provider.format();
+    let requests = all.iter().filter_map(|it| model.request(it)).unique_by(|it| it.id.clone());
+    let lines = requests.map(|it| (format.batch_line)(it.id, format.path, it.body)).collect_vec();
+    files::write_atomic(path, lines.iter().map(|line| format!("{line}\n")).join(""))?;
+    Ok(lines.len())
 }
 
 /// Takes a service's results into the cache. Requests that failed stay open, with a warning.
 pub(crate) fn import(model: &Model, path: &Path, cache: &Cache) -> Result<Vec<Diagnostic>> {
     let (mut answers, mut found) = (Vec::new(), Vec::new());
     lines::read(path, |location, line: Result<Line, _>| match line {
-        Ok(line) => match answer(model.provider, &line.response) {
-            Some(body) => answers.push((line.custom_id, body.clone())),
-            None => found.push(unanswered().at(location)),
+        Ok(line) => match &line.response[model.provider.format().batch_body] {
+            body if model.reply(body).is_some() => answers.push((line.custom_id, body.clone())),
+            _ => found.push(unanswered().at(location)),
         },
         Err(reason) => found.push(malformed(&reason).at(location)),
     })?;
@@ -57,14 +46,6 @@ pub(crate) fn import(model: &Model, path: &Path, cache: &Cache) -> Result<Vec<Di
         }
     }
     Ok(warnings)
-}
-
-fn answer(provider: Provider, response: &Value) -> Option<&Value> {
-    let body = match provider {
-        Provider::Openai | Provider::OpenaiResponses => &response["body"],
-        Provider::Anthropic => &response["message"],
-    };
-    provider.reply(body).map(|_| body)
 }
 
 fn unanswered() -> Diagnostic {

@@ -5,11 +5,12 @@ use std::error::Error as _;
 use std::time::{Duration, SystemTime};
 
 use reqwest::StatusCode;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Model, Provider, anthropic, failure};
+use super::providers::{Format, Provider};
+use super::{Model, failure};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
@@ -55,13 +56,13 @@ pub(super) enum Delivery {
 }
 
 /// Why an attempt brought no answer.
-struct Setback {
+struct FailedAttempt {
     /// None if no reply came.
     status: Option<StatusCode>,
     reason: String,
     wait: Option<Duration>,
     /// The remedy for a fault that neither a wait nor another request gets past.
-    lasting: Option<&'static str>,
+    remedy_if_permanent: Option<&'static str>,
 }
 
 impl<'a> Client<'a> {
@@ -87,13 +88,13 @@ impl<'a> Client<'a> {
         let mut retries = 0;
         loop {
             self.await_turn().await;
-            let setback = match self.attempt(body).await {
+            let failed = match self.attempt(body).await {
                 Ok(delivery) => return Ok(delivery),
-                Err(setback) => setback,
+                Err(failed) => failed,
             };
-            let wait = setback.wait.unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
-            if !setback.is_passing() || retries == self.limits.retries || wait > LONGEST_WAIT {
-                return self.give_up(setback);
+            let wait = failed.wait.unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
+            if !failed.is_transient() || retries == self.limits.retries || wait > LONGEST_WAIT {
+                return self.give_up(failed);
             }
             retries += 1;
             (self.next_start).set(self.next_start.get().max(Instant::now() + wait));
@@ -109,13 +110,13 @@ impl<'a> Client<'a> {
         (self.next_start).set(Instant::now() + gap.unwrap_or_default());
     }
 
-    async fn attempt(&self, body: &Value) -> Result<Delivery, Setback> {
+    async fn attempt(&self, body: &Value) -> Result<Delivery, FailedAttempt> {
         let request = self.http.post(self.model.url()).json(body);
-        let response = request.send().await.map_err(Setback::silence)?;
+        let response = request.send().await.map_err(FailedAttempt::without_reply)?;
         let (status, wait) = (response.status(), retry_after(response.headers()));
-        let text = self.masked(response.text().await.map_err(Setback::silence)?);
+        let text = self.masked(response.text().await.map_err(FailedAttempt::without_reply)?);
         let body = serde_json::from_str(&text).unwrap_or(Value::Null);
-        if self.model.provider.reply(&body).is_some() {
+        if self.model.reply(&body).is_some() {
             return Ok(Delivery::Answered(body));
         }
         let said = body["error"]["message"].as_str().or(body["error"].as_str());
@@ -123,15 +124,15 @@ impl<'a> Client<'a> {
         // A fault that arises once the model has begun comes with the status already sent.
         let has_failed =
             status.is_success() && (body["error"].is_object() || body["choices"].is_array());
-        Err(Setback {
+        Err(FailedAttempt {
             status: Some(if has_failed { StatusCode::BAD_GATEWAY } else { status }),
             reason: format!("{}: {said}", status.as_u16()),
             wait,
-            lasting: self.lasting_fault(status, &text),
+            remedy_if_permanent: self.remedy_if_permanent(status, &text),
         })
     }
 
-    fn lasting_fault(&self, status: StatusCode, text: &str) -> Option<&'static str> {
+    fn remedy_if_permanent(&self, status: StatusCode, text: &str) -> Option<&'static str> {
         let text = text.to_lowercase().replace('_', " ");
         if status == StatusCode::PAYMENT_REQUIRED
             || EMPTY_ACCOUNT.iter().any(|it| text.contains(it))
@@ -145,10 +146,10 @@ impl<'a> Client<'a> {
             .then_some("reach this model with --provider openai-responses")
     }
 
-    fn give_up(&self, setback: Setback) -> Result<Delivery> {
-        let Setback { status, reason, lasting, .. } = setback;
+    fn give_up(&self, failed: FailedAttempt) -> Result<Delivery> {
+        let FailedAttempt { status, reason, remedy_if_permanent, .. } = failed;
         let address = self.model.address();
-        let remedy = match (lasting, status.map(|status| status.as_u16())) {
+        let remedy = match (remedy_if_permanent, status.map(|status| status.as_u16())) {
             (Some(remedy), _) => remedy,
             // Local servers answer 500 when they cannot parse what their model wrote.
             (_, Some(400 | 413 | 422 | 500)) => return Ok(Delivery::Refused(reason)),
@@ -172,34 +173,30 @@ impl<'a> Client<'a> {
     }
 }
 
-impl Setback {
-    fn silence(error: reqwest::Error) -> Self {
+impl FailedAttempt {
+    fn without_reply(error: reqwest::Error) -> Self {
         let error = error.without_url();
         let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         Self {
             status: None,
             reason: cause.map_or_else(|| error.to_string(), ToString::to_string),
             wait: None,
-            lasting: None,
+            remedy_if_permanent: None,
         }
     }
 
-    fn is_passing(&self) -> bool {
+    fn is_transient(&self) -> bool {
         let is_busy = |status: StatusCode| matches!(status.as_u16(), 408 | 409 | 429 | 500..);
-        self.lasting.is_none() && self.status.is_none_or(is_busy)
+        self.remedy_if_permanent.is_none() && self.status.is_none_or(is_busy)
     }
 }
 
 fn headers(provider: Provider, key: Option<&str>) -> Result<HeaderMap, Diagnostic> {
     let mut headers = HeaderMap::new();
-    let (name, scheme) = match provider {
-        Provider::Openai | Provider::OpenaiResponses => (AUTHORIZATION, "Bearer "),
-        Provider::Anthropic => {
-            let version = HeaderValue::from_static(anthropic::VERSION);
-            headers.insert("anthropic-version", version);
-            (HeaderName::from_static("x-api-key"), "")
-        }
-    };
+    let Format { key_header: (name, scheme), fixed_header, .. } = *provider.format();
+    if let Some((name, value)) = fixed_header {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
     if let Some(key) = key {
         let mut value = HeaderValue::try_from(format!("{scheme}{key}"))
             .map_err(|_| failure("the key holds characters that no header can".into()))?;

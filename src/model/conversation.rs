@@ -11,7 +11,7 @@ pub(crate) trait Conversation {
     fn prompt(&self) -> Option<Prompt<'_>>;
 
     /// Takes the model's whole reply to the prompt.
-    fn hear(&mut self, reply: Reply);
+    fn receive(&mut self, reply: Reply);
 
     /// Ends it, as the provider refused the prompt or cut the reply off.
     fn abandon(&mut self, reason: String, billed: Option<Billed>);

@@ -1,13 +1,10 @@
 //! Holds conversations with a language model: from the cache, over HTTP, or through a batch service.
 
-mod anthropic;
 pub(crate) mod batch;
 mod cache;
 mod client;
 mod conversation;
-mod openai;
-mod provider;
-mod responses;
+mod providers;
 
 use std::cell::Cell;
 
@@ -20,7 +17,7 @@ use url::Url;
 pub(crate) use cache::Cache;
 pub(crate) use client::{Client, Limits};
 pub(crate) use conversation::{Answer, Billed, Conversation, Exchange, Prompt, Reply, ToolCall};
-pub(crate) use provider::Provider;
+pub(crate) use providers::Provider;
 
 use crate::diagnostic::{Diagnostic, Result};
 use client::Delivery;
@@ -91,11 +88,11 @@ impl Model {
     fn catch_up(&self, conversation: &mut impl Conversation, cache: &Cache) -> Option<Request> {
         loop {
             let request = self.request(conversation)?;
-            match cache.answer(&request.id).and_then(|body| self.provider.reply(&body)) {
+            match cache.answer(&request.id).and_then(|body| self.reply(&body)) {
                 Some(Reply { cut_off: Some(why), billed, .. }) => {
                     conversation.abandon(format!("the reply was cut off ({why})"), billed);
                 }
-                Some(reply) => conversation.hear(reply),
+                Some(reply) => conversation.receive(reply),
                 None => return Some(request),
             }
         }
@@ -103,7 +100,7 @@ impl Model {
 
     /// None for a conversation that is over.
     fn request(&self, conversation: &impl Conversation) -> Option<Request> {
-        let mut body = self.provider.request(&self.name, &conversation.prompt()?);
+        let mut body = (self.provider.format().request)(&self.name, &conversation.prompt()?);
         if let Some(fields) = body.as_object_mut() {
             fields.extend(self.parameters.clone());
             // Providers refuse an empty list of tools.
@@ -115,14 +112,18 @@ impl Model {
         Some(Request { id: hex(hash.as_ref().iter().take(20)), body })
     }
 
+    fn reply(&self, body: &Value) -> Option<Reply> {
+        (self.provider.format().reply)(body)
+    }
+
     fn url(&self) -> Url {
         let mut url = self.base_url.clone();
         let base = self.base_url.path().trim_end_matches('/');
-        let base = match base.strip_suffix(self.provider.path()).unwrap_or(base) {
+        let base = match base.strip_suffix(self.provider.format().path).unwrap_or(base) {
             "" => "/v1",
             base => base,
         };
-        url.set_path(&format!("{base}{}", self.provider.path()));
+        url.set_path(&format!("{base}{}", self.provider.format().path));
         url
     }
 

@@ -76,7 +76,7 @@ impl Conversation for Question {
         })
     }
 
-    fn hear(&mut self, reply: Reply) {
+    fn receive(&mut self, reply: Reply) {
         (self.reply, self.billed) = (Some(Ok(reply.text)), reply.billed);
     }
 

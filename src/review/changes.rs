@@ -1,8 +1,7 @@
 //! Changes arranged for reading: by what they mean, with equal ones told once.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Serialize;
 use toolfold_runtime::surface::{Effect, Endpoint};
 
@@ -31,7 +30,7 @@ impl Summary {
 }
 
 /// Each change is told under the first of these that fits it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Breaking,
@@ -71,21 +70,17 @@ pub struct Place {
 }
 
 pub(super) fn sections(changes: &[Change]) -> Vec<Section> {
-    let mut topics: BTreeMap<Topic, (usize, IndexMap<_, Entry>)> = BTreeMap::new();
-    for change in changes {
-        let (count, entries) = topics.entry(Topic::of(change)).or_default();
-        *count += 1;
-        let Change { rule, subject, message, before, after, .. } = change;
-        let entry = entries.entry((rule.name(), &subject.argument, message, before, after));
-        entry.or_insert_with(|| Entry::of(change)).places.extend(Place::of(subject));
-    }
-    let section = |(topic, (count, entries)): (Topic, (usize, IndexMap<_, Entry>))| Section {
-        topic,
-        title: topic.title(),
-        count,
-        entries: entries.into_values().collect(),
+    let section = |(topic, changes): (Topic, Vec<&Change>)| {
+        let mut entries = IndexMap::new();
+        for change @ Change { rule, subject, message, before, after, .. } in &changes {
+            let entry = entries.entry((rule.name(), &subject.argument, message, before, after));
+            entry.or_insert_with(|| Entry::of(change)).places.extend(Place::of(subject));
+        }
+        let entries = entries.into_values().collect();
+        Section { topic, title: topic.title(), count: changes.len(), entries }
     };
-    topics.into_iter().map(section).collect()
+    let by_topic = changes.iter().into_group_map_by(|change| Topic::of(change));
+    by_topic.into_iter().map(section).sorted_by_key(|section| section.topic).collect()
 }
 
 impl Topic {

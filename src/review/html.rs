@@ -13,20 +13,14 @@ use crate::text::prose::{counted, grouped, is_invisible};
 const STYLE: &str = include_str!("../../templates/review/page.css");
 const SCRIPT: &str = include_str!("../../templates/review/page.js");
 
-macro_rules! templates {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../templates/review/", $name, ".jinja")))),*]
-    };
-}
-
 /// The `.html` of each name turns escaping on.
-const TEMPLATES: [(&str, &str); 6] = templates![
-    "page.html",
-    "parts.html",
-    "overview.html",
-    "evaluation.html",
-    "changes.html",
-    "tools.html"
+const TEMPLATES: [(&str, &str); 6] = [
+    ("page.html", include_str!("../../templates/review/page.html.jinja")),
+    ("parts.html", include_str!("../../templates/review/parts.html.jinja")),
+    ("overview.html", include_str!("../../templates/review/overview.html.jinja")),
+    ("evaluation.html", include_str!("../../templates/review/evaluation.html.jinja")),
+    ("changes.html", include_str!("../../templates/review/changes.html.jinja")),
+    ("tools.html", include_str!("../../templates/review/tools.html.jinja")),
 ];
 
 pub fn html(review: &Review) -> Result<String> {

@@ -1,5 +1,8 @@
 //! The review as a comment on a pull request.
 
+use std::fmt::Display;
+
+use itertools::Itertools;
 use toolfold_runtime::tooling::shortened;
 
 use super::changes::Place;
@@ -34,6 +37,7 @@ pub fn markdown(review: &Review) -> String {
 }
 
 /// Items between an opening and a close. Only the items are ever left out.
+#[derive(Default)]
 struct Block {
     open: String,
     items: Vec<String>,
@@ -47,15 +51,9 @@ impl Block {
 
     /// Shown on a click, and not at all if it is empty.
     fn folded(summary: &str, items: impl Iterator<Item = String>) -> Self {
-        let mut items = items.peekable();
-        match items.peek() {
-            Some(_) => Self::new(
-                format!("\n<details><summary>{summary}</summary>\n\n"),
-                items,
-                "\n</details>\n",
-            ),
-            None => Self::new(String::new(), [], ""),
-        }
+        let open = format!("\n<details><summary>{summary}</summary>\n\n");
+        let block = Self::new(open, items, "\n</details>\n");
+        if block.items.is_empty() { Self::default() } else { block }
     }
 }
 
@@ -140,31 +138,24 @@ fn piece(piece: &Piece, is_prose: bool) -> String {
 }
 
 fn place(place: &Place) -> String {
-    let operation = place.operation.as_ref().map(|it| format!(" ← {}", code(&it.to_string())));
+    let operation = place.operation.as_ref().map(|it| format!(" ← {}", code(it)));
     format!("\n  - {}{}", code(&place.name), operation.unwrap_or_default())
 }
 
 fn finding(finding: &Diagnostic) -> String {
-    let location = finding.location.as_ref().map(|it| format!(" ({})", code(&it.to_string())));
-    format!(
-        "- **{}**: {}{}\n",
-        finding.rule,
-        message(&finding.message),
-        location.unwrap_or_default()
-    )
+    let location = finding.location.as_ref().map(|it| format!(" ({})", code(it)));
+    let (rule, location) = (finding.rule, location.unwrap_or_default());
+    format!("- **{rule}**: {}{location}\n", message(&finding.message))
 }
 
 fn tool_table(review: &Review) -> Block {
     let rows = review.tools.iter().map(|tool| {
         let (name, tokens) = (markdown::code(&tool.listing.name), grouped(tool.tokens));
-        let effects: Vec<&str> = tool.effects.iter().map(|effect| effect.as_str()).collect();
+        let effects = tool.effects.iter().map(|effect| effect.as_str()).join(", ");
+        let before = grouped(tool.tokens_before);
         match tool.operations {
             0 => format!("| {name} | built in | | | {tokens} |\n"),
-            count => format!(
-                "| {name} | {} | {count} | {} | {tokens} |\n",
-                effects.join(", "),
-                grouped(tool.tokens_before)
-            ),
+            count => format!("| {name} | {effects} | {count} | {before} | {tokens} |\n"),
         }
     });
     let head =
@@ -175,16 +166,12 @@ fn tool_table(review: &Review) -> Block {
 fn placements(review: &Review) -> [Block; 3] {
     let tools = review.tools.iter().filter(|tool| tool.operations > 0).map(|tool| {
         let actions: String = tool.actions.iter().map(action).collect();
-        let description: Vec<String> = tool.listing.description.lines().map(whole_text).collect();
-        format!(
-            "#### {}\n\n> {}\n\n{actions}\n",
-            code(&tool.listing.name),
-            description.join("<br>")
-        )
+        let description = tool.listing.description.lines().map(whole_text).join("<br>");
+        format!("#### {}\n\n> {description}\n\n{actions}\n", code(&tool.listing.name))
     });
     let on_demand: usize = review.on_demand.iter().map(|area| area.operations).sum();
     let excluded = (review.excluded.iter())
-        .map(|it| format!("- {}: {}\n", code(&it.operation.to_string()), text(&it.reason)));
+        .map(|it| format!("- {}: {}\n", code(&it.operation), text(&it.reason)));
     [
         Block::folded("What the model sees, and the endpoints behind it", tools),
         Block::folded(&format!("{} excluded", grouped(review.excluded.len())), excluded),
@@ -196,9 +183,8 @@ fn placements(review: &Review) -> [Block; 3] {
 }
 
 fn action(action: &ActionView) -> String {
-    let endpoints: Vec<String> =
-        action.operations.iter().map(|it| code(&it.operation.to_string())).collect();
-    format!("- {} ← {}\n", code(&action.name), endpoints.join(", "))
+    let endpoints = action.operations.iter().map(|it| code(&it.operation)).join(", ");
+    format!("- {} ← {endpoints}\n", code(&action.name))
 }
 
 /// One of our messages, in which backticks set off names and values.
@@ -229,6 +215,6 @@ fn whole_text(foreign: &str) -> String {
 }
 
 /// A code span outside a table, where a bar needs no escape.
-fn code(foreign: &str) -> String {
-    markdown::code(&shortened(foreign, MAX_VALUE)).replace("\\|", "|")
+fn code(foreign: impl Display) -> String {
+    markdown::code(&shortened(&foreign.to_string(), MAX_VALUE)).replace("\\|", "|")
 }

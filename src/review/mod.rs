@@ -118,6 +118,7 @@ impl Review {
     ) -> Self {
         let Subject { label, surface, map } = subject;
         let service = &surface.service;
+        let findings = map.iter().flat_map(|map| lint::lint(surface, map, Profile::default()));
         Self {
             title: if service.title.is_empty() { &service.name } else { &service.title }.clone(),
             before,
@@ -127,10 +128,7 @@ impl Review {
             tools: surface.tools.iter().map(|tool| ToolView::of(tool, cost_before(tool))).collect(),
             on_demand: tools::areas(&surface.on_demand),
             excluded: surface.excluded.clone(),
-            findings: map
-                .iter()
-                .flat_map(|map| lint::lint(surface, map, Profile::default()))
-                .collect(),
+            findings: findings.collect(),
         }
     }
 
@@ -160,17 +158,12 @@ impl Review {
             false => format!("{} → {}", grouped(old), counted(new, noun)),
         };
         let tokens = step(before.tokens, after.tokens, "token");
-        match self.comparison {
-            None => format!(
-                "{} → {}, {tokens}",
-                counted(after.operations, "operation"),
-                counted(after.tools, "tool")
-            ),
-            Some(_) => {
-                let operations = step(before.operations, after.operations, "operation");
-                format!("{operations}, {}, {tokens}", step(before.tools, after.tools, "tool"))
-            }
+        if self.comparison.is_none() {
+            let operations = counted(after.operations, "operation");
+            return format!("{operations} → {}, {tokens}", counted(after.tools, "tool"));
         }
+        let operations = step(before.operations, after.operations, "operation");
+        format!("{operations}, {}, {tokens}", step(before.tools, after.tools, "tool"))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which endpoints went into which tool.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde::Serialize;
 use toolfold_runtime::surface::{Action, Effect, Endpoint, Listing, Tool};
 
@@ -73,16 +74,13 @@ impl ActionView {
 }
 
 pub(super) fn areas(on_demand: &[Action]) -> Vec<Area> {
-    let mut areas: BTreeMap<&str, Vec<ActionView>> = BTreeMap::new();
-    for action in on_demand {
-        areas.entry(&action.area).or_default().push(ActionView::of(action));
-    }
-    let area = |(name, actions): (&str, Vec<ActionView>)| Area {
-        name: name.to_owned(),
+    let area = |(name, actions): (&String, Vec<&Action>)| Area {
+        name: name.clone(),
         operations: actions.iter().map(|action| action.operations.len()).sum(),
-        actions,
+        actions: actions.into_iter().map(ActionView::of).collect(),
     };
-    areas.into_iter().map(area).collect()
+    let by_area = on_demand.iter().into_group_map_by(|action| &action.area);
+    by_area.into_iter().sorted_by_key(|(name, _)| *name).map(area).collect()
 }
 
 pub(super) fn cost(tool: &Tool) -> usize {

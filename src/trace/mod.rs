@@ -1,37 +1,31 @@
 //! Shows what hosts do with a surface, by driving a real server against a stand-in API.
 
-mod hosts;
-mod rig;
+mod calls;
+mod lost_reply;
 mod sample;
+mod sandbox;
 mod stand_in;
-mod subjects;
-
-use std::path::Path;
-use std::process::Command;
 
 use serde::Serialize;
 use serde_json::Value;
 use toolfold_runtime::Call;
-use toolfold_runtime::surface::{Endpoint, Listing, Surface, Tool};
+use toolfold_runtime::surface::{Effect, Endpoint, Listing, Surface, Tool};
 
-pub(crate) use hosts::{Host, Loss, Play};
+pub(crate) use lost_reply::{Habit, Loss, Play};
 pub(crate) use stand_in::Exchange;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold::{self, providers};
-use rig::Rig;
-use subjects::{Subject, Subjects};
+use calls::{Calls, ValidCall};
+use sandbox::Sandbox;
 
 const VERSION: u32 = 1;
-
-/// Makes the command that serves, over stdio, the surface that is stored in a file.
-pub(crate) type Launcher<'a> = &'a dyn Fn(&Path) -> Command;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Trace {
     pub version: u32,
     pub hops: Hops,
-    pub scenes: Vec<Scene>,
+    pub scenes: Vec<Scenario>,
     /// The kinds of call for which the surface has no action that takes made-up arguments.
     pub skipped: Vec<&'static str>,
 }
@@ -53,7 +47,7 @@ pub(crate) struct Hops {
 
 /// One call, made by each host with each way of losing its reply.
 #[derive(Debug, Serialize)]
-pub(crate) struct Scene {
+pub(crate) struct Scenario {
     pub kind: &'static str,
     pub operation: Endpoint,
     pub call: Call,
@@ -61,46 +55,43 @@ pub(crate) struct Scene {
 }
 
 /// Follows `call`, or else one that it makes up, and then plays the hosts.
-pub(crate) fn trace(surface: Surface, call: Option<Call>, launcher: Launcher<'_>) -> Result<Trace> {
-    let subjects = Subjects::of(&surface);
-    let followed = call.map_or_else(|| subjects.any(), |call| subjects.given(call))?;
-    let rig = Rig::new(&surface, launcher)?;
-    let mut trace = Trace {
-        version: VERSION,
-        hops: hops(&rig, &followed)?,
-        scenes: Vec::new(),
-        skipped: Vec::new(),
-    };
-    for (kind, subject) in subjects.kinds() {
-        match subject {
-            Some(subject) => trace.scenes.push(Scene {
+pub(crate) fn trace(surface: Surface, call: Option<Call>) -> Result<Trace> {
+    let calls = Calls::of(&surface);
+    let followed = call.map_or_else(|| calls.any(), |call| calls.given(call))?;
+    let sandbox = Sandbox::new(&surface)?;
+    let hops = hops(&sandbox, &followed)?;
+    let (mut scenes, mut skipped) = (Vec::new(), Vec::new());
+    for effect in [Effect::Read, Effect::Create, Effect::Delete] {
+        let kind = effect.as_str();
+        match calls.with(effect) {
+            Some(valid) => scenes.push(Scenario {
                 kind,
-                plays: hosts::play_all(&rig, &subject)?,
-                operation: subject.operation.endpoint.clone(),
-                call: subject.call,
+                plays: lost_reply::play_all(&sandbox, &valid)?,
+                operation: valid.operation.endpoint.clone(),
+                call: valid.call,
             }),
-            None => trace.skipped.push(kind),
+            None => skipped.push(kind),
         }
     }
-    Ok(trace)
+    Ok(Trace { version: VERSION, hops, scenes, skipped })
 }
 
-fn hops(rig: &Rig<'_>, subject: &Subject<'_>) -> Result<Hops> {
-    let mut stage = rig.stage(subject.operation, false)?;
+fn hops(sandbox: &Sandbox, valid: &ValidCall<'_>) -> Result<Hops> {
+    let mut server = sandbox.start(valid.operation, false)?;
     let as_tool = |listing: &Listing| Tool { listing: listing.clone(), actions: Vec::new() };
-    let tools: Vec<Tool> = stage.listings.iter().map(as_tool).collect();
-    let listing = stage.listing(&subject.call.tool)?.clone();
+    let tools: Vec<Tool> = server.listings.iter().map(as_tool).collect();
+    let listing = server.listing(&valid.call.tool)?.clone();
     Ok(Hops {
         tools: tools.len(),
         tokens: fold::listing_tokens(&tools),
         forwarded: providers::openai(&[as_tool(&listing)])[0].take(),
         listing,
-        call: subject.call.clone(),
-        result: stage.call(&subject.call)?,
-        http: stage.api.exchanges(),
+        call: valid.call.clone(),
+        result: server.call(&valid.call)?,
+        http: server.api.exchanges(),
     })
 }
 
-fn broken(what: &str, why: impl std::fmt::Display) -> Diagnostic {
+fn cannot(what: &str, why: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("trace", format!("cannot {what}: {why}"))
 }

@@ -1,7 +1,7 @@
 //! An API on loopback that plays one operation, counts what it changes, and can lose a reply.
 
 use std::collections::HashSet;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Operation, Place, Repeats};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADERS: usize = 200;
 
 pub(super) struct StandIn {
@@ -112,8 +112,8 @@ impl State {
 }
 
 fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
-    stream.set_read_timeout(Some(PATIENCE))?;
-    let request = read(&mut stream)?;
+    stream.set_read_timeout(Some(TIMEOUT))?;
+    let request = read(&stream)?;
     let mut state = lock(state);
     let Exchange { status, reply, .. } = state.carry_out(request);
     if std::mem::take(&mut state.loses_reply) {
@@ -125,38 +125,27 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())
 }
 
-fn read(stream: &mut TcpStream) -> io::Result<Exchange> {
-    let (mut received, mut chunk) = (Vec::new(), [0; 8192]);
-    loop {
-        let count = stream.read(&mut chunk)?;
-        received.extend(chunk.iter().take(count));
-        match parse(&received).map_err(io::Error::other)? {
-            Some(request) => return Ok(request),
-            None if count == 0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            None => {}
-        }
-    }
-}
-
-/// None until the whole request is there.
-fn parse(received: &[u8]) -> Result<Option<Exchange>, httparse::Error> {
+fn read(stream: &TcpStream) -> io::Result<Exchange> {
+    let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
+    while !head.ends_with(b"\r\n\r\n") && reader.read_until(b'\n', &mut head)? > 0 {}
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-    let mut head = httparse::Request::new(&mut headers);
-    let httparse::Status::Complete(start) = head.parse(received)? else {
-        return Ok(None);
-    };
+    let mut request = httparse::Request::new(&mut headers);
+    if request.parse(&head).map_err(io::Error::other)?.is_partial() {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let headers = head.headers.iter().map(|it| (it.name.to_lowercase(), text(it.value)));
-    let headers: IndexMap<_, _> = headers.collect();
+    let headers: IndexMap<_, _> =
+        request.headers.iter().map(|it| (it.name.to_lowercase(), text(it.value))).collect();
     let length = headers.get("content-length").and_then(|it| it.parse().ok());
-    let body = received.get(start..start.saturating_add(length.unwrap_or(0)));
-    Ok(body.map(|body| Exchange {
-        method: head.method.unwrap_or_default().to_owned(),
-        target: head.path.unwrap_or_default().to_owned(),
+    let mut body = Vec::new();
+    reader.take(length.unwrap_or(0)).read_to_end(&mut body)?;
+    Ok(Exchange {
+        method: request.method.unwrap_or_default().to_owned(),
+        target: request.path.unwrap_or_default().to_owned(),
         headers,
-        body: text(body),
+        body: text(&body),
         ..Exchange::default()
-    }))
+    })
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {

@@ -4,15 +4,13 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
 use super::model::ModelArgs;
 use super::term::Progress;
 use super::values::{Format, share};
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::report::Scores;
-use crate::eval::{self, Competitor, Contender, Episode, Report, proxy};
+use crate::eval::{self, Competitor, Contender, Episode, Report, wording};
 use crate::fold;
 use crate::map::Editor;
 use crate::project::Project;
@@ -97,16 +95,13 @@ pub fn run(args: Args) -> Result<Status> {
     match &model {
         Some(model) if !args.model.converse(model, &mut episodes)? => return Ok(Status::Fine),
         Some(_) => {}
-        None => Progress::during("checking the wording", || proxy::play(&mut episodes)),
+        None => Progress::during("checking the wording", || wording::play(&mut episodes)),
     }
     let report = Report::new(model.map(|it| it.name), &episodes);
     // A gate must not pass for want of a figure to compare with.
     let needed = if args.outcome.max_drop.is_some() { 2 } else { 1 };
     report.surfaces.iter().take(needed).try_for_each(check_answered)?;
-    match args.outcome.format {
-        Format::Text => term::out(text::render(&report, args.outcome.misses))?,
-        Format::Json => term::json(&json!(report))?,
-    }
+    args.outcome.format.print(&report, || text::render(&report, args.outcome.misses))?;
     if let Some(path) = edited {
         apply(&report, path)?;
     }

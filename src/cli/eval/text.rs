@@ -8,7 +8,7 @@ use crate::eval::report::view::{Case, View};
 pub(super) fn render(report: &Report, with_misses: bool) -> String {
     let view = View::of(report);
     let legend = format!("{DIM}{}{DIM:#}", view.legend);
-    let remarks = view.remarks.iter().map(|remark| plain(remark));
+    let remarks = view.remarks.iter().map(plain);
     let mut parts = vec![
         format!("{BOLD}{}: {}{BOLD:#}", view.title, plain(&view.heading)),
         table(&view.scores),

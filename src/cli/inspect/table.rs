@@ -1,58 +1,60 @@
 //! A surface as text for a terminal.
 
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Surface, Tool};
 
+use crate::cli::layout::columns;
+use crate::cli::summary;
 use crate::cli::term::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::fold;
 use crate::map::Budget;
 use crate::text::wrap::wrap;
 
 const WIDTH: usize = 100;
-const EFFECT_WIDTH: usize = "create, update".len();
+/// What the table takes of it, but for the tools' names and their actions.
+const FIXED_WIDTH: usize = "  create, update  TOKENS  ".len();
 
 pub(super) fn render(surface: &Surface, budget: Budget, full: bool) -> String {
     let service = &surface.service;
+    let (tools, tokens) = (surface.tools.len(), fold::listing_tokens(&surface.tools));
+    let [resident, on_demand, excluded] = summary::operations(surface);
     let mut lines = vec![
-        format!("{BOLD}{}{BOLD:#} {}", plain(&service.title), plain(&service.version)),
-        String::new(),
+        format!("{BOLD}{}{BOLD:#} {}\n", plain(&service.title), plain(&service.version)),
+        table(surface),
+        format!(
+            "\nListing:    {BOLD}{tools} tools, about {tokens} tokens{BOLD:#} (budget: {} and {})",
+            budget.max_tools, budget.max_tokens
+        ),
+        format!("Operations: {resident} resident, {on_demand} on demand, {excluded} excluded"),
     ];
-    lines.extend(table(surface));
-    lines.push(String::new());
-    lines.extend(totals(surface, budget));
     if full {
         lines.extend(surface.tools.iter().flat_map(in_full));
         lines.extend(section("On demand", surface.on_demand.iter().flat_map(routes)));
-        let excluded = surface
-            .excluded
-            .iter()
-            .map(|gone| plain(&format!("{}: {}", gone.operation, gone.reason)));
-        lines.extend(section("Excluded", excluded));
+        let excluded = surface.excluded.iter().map(|it| format!("{}: {}", it.operation, it.reason));
+        lines.extend(section("Excluded", excluded.map(plain)));
     } else {
         lines.push(format!("{DIM}Add --full for descriptions, arguments and routes.{DIM:#}"));
     }
     lines.join("\n")
 }
 
-fn table(surface: &Surface) -> Vec<String> {
-    let width = surface.tools.iter().map(|tool| tool.name().len()).fold("TOOL".len(), usize::max);
-    let indent = width + EFFECT_WIDTH + "  ".len() * 3 + "TOKENS".len();
-    let mut lines =
-        vec![format!("{DIM}{:width$}  {:EFFECT_WIDTH$}  TOKENS  ACTIONS{DIM:#}", "TOOL", "EFFECT")];
-    for tool in &surface.tools {
+fn table(surface: &Surface) -> String {
+    let names = surface.tools.iter().map(|tool| tool.name().len()).max().unwrap_or(0);
+    let room = WIDTH.saturating_sub(names + FIXED_WIDTH).max(30);
+    let rows = surface.tools.iter().map(|tool| {
         let hints = tool.listing.annotations;
         let style = match (hints.read_only_hint, hints.destructive_hint) {
             (true, _) => GREEN,
             (_, true) => RED,
             _ => YELLOW,
         };
-        let (name, effects, tokens) =
-            (tool.name(), effects(tool), fold::listing_tokens(std::slice::from_ref(tool)));
-        let actions = wrap(&actions(tool, surface), WIDTH.saturating_sub(indent).max(30))
-            .join(&format!("\n{:indent$}", ""));
-        lines.push(format!("{BOLD}{name:width$}{BOLD:#}  {style}{effects:EFFECT_WIDTH$}{style:#}  {tokens:>6}  {actions}"));
-    }
-    lines
+        let (name, effects) = (tool.name(), effects(tool));
+        let tokens = fold::listing_tokens(std::slice::from_ref(tool));
+        let actions = wrap(&actions(tool, surface), room).join("\n\t\t\t");
+        format!("{BOLD}{name}{BOLD:#}\t{style}{effects}{style:#}\t{tokens:>6}\t{actions}")
+    });
+    columns([format!("{DIM}TOOL\tEFFECT\tTOKENS\tACTIONS{DIM:#}")].into_iter().chain(rows))
 }
 
 fn effects(tool: &Tool) -> String {
@@ -62,41 +64,18 @@ fn effects(tool: &Tool) -> String {
         None => (tool.actions.iter().flat_map(|action| &action.operations))
             .any(|operation| operation.effect == *effect),
     };
-    Effect::ALL.into_iter().filter(holds).map(Effect::as_str).collect::<Vec<_>>().join(", ")
+    Effect::ALL.into_iter().filter(holds).map(Effect::as_str).join(", ")
 }
 
 fn actions(tool: &Tool, surface: &Surface) -> String {
     match tool.builtin() {
         Some(Builtin::Dispatch(access)) => {
-            let count =
-                surface.on_demand.iter().filter(|action| action.effect.access() == access).count();
-            format!("(built in; runs {count} on demand)")
+            let run = surface.on_demand.iter().filter(|it| it.effect.access() == access);
+            format!("(built in; runs {} on demand)", run.count())
         }
         Some(_) => "(built in)".into(),
-        None => {
-            tool.actions.iter().map(|action| action.name.as_str()).collect::<Vec<_>>().join(", ")
-        }
+        None => tool.actions.iter().map(|action| &action.name).join(", "),
     }
-}
-
-fn totals(surface: &Surface, budget: Budget) -> [String; 2] {
-    let count = |is_resident: bool| -> usize {
-        let actions = surface.actions().filter(|(tool, _)| tool.is_some() == is_resident);
-        actions.map(|(_, action)| action.operations.len()).sum()
-    };
-    let (tools, tokens) = (surface.tools.len(), fold::listing_tokens(&surface.tools));
-    [
-        format!(
-            "Listing:    {BOLD}{tools} tools, about {tokens} tokens{BOLD:#} (budget: {} and {})",
-            budget.max_tools, budget.max_tokens
-        ),
-        format!(
-            "Operations: {} resident, {} on demand, {} excluded",
-            count(true),
-            count(false),
-            surface.excluded.len()
-        ),
-    ]
 }
 
 fn in_full(tool: &Tool) -> Vec<String> {
@@ -105,37 +84,28 @@ fn in_full(tool: &Tool) -> Vec<String> {
     let properties = tool.listing.input_schema["properties"].as_object().into_iter().flatten();
     let arguments = properties.map(|(name, schema)| {
         let note = plain(schema["description"].as_str().unwrap_or_default());
-        format!("{CYAN}{name}{CYAN:#} {DIM}{}{DIM:#} {note}", plain(&shape(schema)))
-            .trim_end()
-            .to_owned()
+        format!("{CYAN}{name}{CYAN:#} {DIM}{}{DIM:#} {note}", plain(shape(schema)))
     });
-    let parts: [Vec<String>; 3] = [
-        description.collect(),
-        arguments.collect(),
-        tool.actions.iter().flat_map(routes).collect(),
-    ];
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    let routes = tool.actions.iter().flat_map(routes);
+    let mut parts = vec![description.collect_vec(), arguments.collect(), routes.collect()];
+    parts.retain(|part| !part.is_empty());
     section(tool.name(), parts.join(&String::new()))
 }
 
 /// A listed schema in brief: `open|closed`, `[string]`, `{city, street}`.
 fn shape(schema: &Value) -> String {
-    let joined = |parts: Vec<String>, separator| parts.join(separator);
-    match (
-        schema["enum"].as_array().or(schema["anyOf"].as_array()),
-        schema["properties"].as_object(),
-    ) {
-        (Some(choices), _) => joined(choices.iter().map(shape).collect(), "|"),
-        (_, Some(fields)) => format!("{{{}}}", joined(fields.keys().cloned().collect(), ", ")),
+    let choices = schema["enum"].as_array().or(schema["anyOf"].as_array());
+    match (choices, schema["properties"].as_object()) {
+        (Some(choices), _) => choices.iter().map(shape).join("|"),
+        (_, Some(fields)) => format!("{{{}}}", fields.keys().join(", ")),
         _ if schema["type"] == "array" => format!("[{}]", shape(&schema["items"])),
         _ => schema.as_str().or(schema["type"].as_str()).unwrap_or("any").to_owned(),
     }
 }
 
 fn routes(action: &Action) -> impl Iterator<Item = String> {
-    (action.operations.iter()).map(|operation| {
-        format!("{} {DIM}→ {}{DIM:#}", action.name, plain(&operation.endpoint.to_string()))
-    })
+    (action.operations.iter())
+        .map(|operation| format!("{} {DIM}→ {}{DIM:#}", action.name, plain(&operation.endpoint)))
 }
 
 fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! The review for a terminal.
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 
 use crate::cli::term::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::review::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
@@ -43,12 +44,8 @@ fn changes(comparison: &Comparison, lines: &mut Vec<String>) {
 fn change(entry: &Entry, colour: Style, lines: &mut Vec<String>) {
     let argument =
         (entry.argument.as_deref()).map(|name| format!("{BOLD}{}{BOLD:#} ", plain(name)));
-    let mut line = format!(
-        "  {colour}{}{colour:#}  {}{}",
-        entry.rule.name(),
-        argument.unwrap_or_default(),
-        plain(&entry.message)
-    );
+    let (rule, argument) = (entry.rule.name(), argument.unwrap_or_default());
+    let mut line = format!("  {colour}{rule}{colour:#}  {argument}{}", plain(&entry.message));
     let pieces: String = entry.brief().iter().map(|each| piece(each, entry.is_prose)).collect();
     if !entry.is_prose && !pieces.is_empty() {
         line += &format!(": {pieces}");
@@ -59,7 +56,7 @@ fn change(entry: &Entry, colour: Style, lines: &mut Vec<String>) {
         let name = plain(&place.name);
         lines.push(match &place.operation {
             Some(operation) => {
-                format!("      {name:width$}  {DIM}{}{DIM:#}", plain(&operation.to_string()))
+                format!("      {name:width$}  {DIM}{}{DIM:#}", plain(operation))
             }
             None => format!("      {name}"),
         });
@@ -83,11 +80,11 @@ fn piece(piece: &Piece, is_prose: bool) -> String {
 
 fn placements(review: &Review, lines: &mut Vec<String>) {
     for tool in &review.tools {
-        let effects: Vec<&str> = tool.effects.iter().map(|effect| effect.as_str()).collect();
+        let effects = tool.effects.iter().map(|effect| effect.as_str()).join(" and ");
         let (name, tokens) = (plain(&tool.listing.name), counted(tool.tokens, "token"));
         let about = match tool.operations {
             0 => format!("built in, {tokens}"),
-            _ => format!("{}, {} → {tokens}", effects.join(" and "), grouped(tool.tokens_before)),
+            _ => format!("{effects}, {} → {tokens}", grouped(tool.tokens_before)),
         };
         lines.push(format!("\n{BOLD}{name}{BOLD:#}  {CYAN}{about}{CYAN:#}"));
         actions(&tool.actions, lines);
@@ -99,12 +96,8 @@ fn placements(review: &Review, lines: &mut Vec<String>) {
     if !review.excluded.is_empty() {
         lines.push(format!("\n{BOLD}excluded{BOLD:#}"));
     }
-    for excluded in &review.excluded {
-        lines.push(format!(
-            "  {}  {DIM}{}{DIM:#}",
-            plain(&excluded.operation.to_string()),
-            plain(&excluded.reason)
-        ));
+    for it in &review.excluded {
+        lines.push(format!("  {}  {DIM}{}{DIM:#}", plain(&it.operation), plain(&it.reason)));
     }
     lines.extend(review.findings.iter().map(|finding| format!("\n{}", term::styled(finding))));
 }
@@ -115,11 +108,8 @@ fn actions(actions: &[ActionView], lines: &mut Vec<String>) {
         for (index, each) in action.operations.iter().enumerate() {
             let name = if index == 0 { plain(&action.name) } else { String::new() };
             let case = each.case.as_deref().map(|case| format!("  {DIM}{}{DIM:#}", plain(case)));
-            lines.push(format!(
-                "  {name:width$} {DIM}←{DIM:#} {}{}",
-                plain(&each.operation.to_string()),
-                case.unwrap_or_default()
-            ));
+            let (operation, case) = (plain(&each.operation), case.unwrap_or_default());
+            lines.push(format!("  {name:width$} {DIM}←{DIM:#} {operation}{case}"));
         }
     }
 }

@@ -10,6 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use serde_json::Value;
 
 pub use progress::Progress;
@@ -71,7 +72,7 @@ pub fn styled(diagnostic: &Diagnostic) -> String {
     let colour = if diagnostic.is_error() { RED.bold() } else { YELLOW.bold() };
     let mut text = format!("{colour}{severity}[{rule}]{colour:#}: {}", plain(message));
     if let Some(location) = location {
-        text += &format!("\n  {CYAN}-->{CYAN:#} {}", plain(&location.to_string()));
+        text += &format!("\n  {CYAN}-->{CYAN:#} {}", plain(location));
     }
     if let Some(remedy) = remedy {
         text += &format!("\n  {BOLD}help{BOLD:#}: {}", plain(remedy));
@@ -80,14 +81,15 @@ pub fn styled(diagnostic: &Diagnostic) -> String {
 }
 
 /// Foreign text on one line, with nothing left in it that a terminal would obey or hide.
-pub fn plain(text: &str) -> String {
+pub fn plain(text: impl Display) -> String {
+    let text = text.to_string();
     let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
     spaced.filter(|c| !is_invisible(*c)).collect()
 }
 
 /// Like [`plain`], for text that keeps its lines.
 pub fn plain_lines(text: &str) -> String {
-    text.lines().map(plain).collect::<Vec<_>>().join("\n")
+    text.lines().map(plain).join("\n")
 }
 
 /// Writes as escapes what [`plain`] would drop, so that the data stays whole.

@@ -1,71 +1,37 @@
 //! Shows that long work goes on.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::fmt::Display;
+use std::time::Duration;
 
-use toolfold_runtime::tooling::shortened;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{note, plain};
 
-const QUIET_START: Duration = Duration::from_millis(500);
-/// A line that wraps cannot be written over, so it has to fit 80 columns.
-const MAX_LABEL_CHARS: usize = 66;
-
-/// A line on the terminal that shows during long work, and goes when this is dropped.
-pub struct Progress(Option<(Sender<String>, JoinHandle<()>)>);
+/// A line on the terminal that goes when this is dropped.
+pub struct Progress(ProgressBar);
 
 impl Progress {
     /// Shows `label` while `work` runs.
-    pub fn during<T>(label: impl Into<String>, work: impl FnOnce() -> T) -> T {
+    pub fn during<T>(label: impl Display, work: impl FnOnce() -> T) -> T {
         let _shown = Self::start(label);
         work()
     }
 
-    pub fn start(label: impl Into<String>) -> Self {
-        let label = label.into();
-        Self(io::stderr().is_terminal().then(|| {
-            let (labels, updates) = mpsc::channel();
-            (labels, thread::spawn(move || Self::show(label, &updates)))
-        }))
+    pub fn start(label: impl Display) -> Self {
+        let bar = ProgressBar::new_spinner().with_message(plain(label));
+        if let Ok(style) = ProgressStyle::with_template("{elapsed:>3} {wide_msg}") {
+            bar.set_style(style);
+        }
+        bar.enable_steady_tick(Duration::from_millis(500));
+        Self(bar)
     }
 
-    /// Changes the label. Where there is no terminal each tenth of the work gets a line.
-    pub fn step(&self, label: String, done: usize, total: usize) {
+    /// Says how far the work is. Where there is no terminal each tenth of it gets a line.
+    pub fn step(&self, done: usize, total: usize) {
         let tenth = |done: usize| done.saturating_mul(10).checked_div(total);
-        match &self.0 {
-            Some((labels, _)) => drop(labels.send(label)),
-            None if tenth(done) != tenth(done.saturating_sub(1)) => note(label),
-            None => {}
-        }
-    }
-
-    fn show(mut label: String, updates: &mpsc::Receiver<String>) {
-        let started = Instant::now();
-        let mut width = 0;
-        loop {
-            match updates.recv_timeout(QUIET_START) {
-                Ok(newer) => label = newer,
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-            if started.elapsed() >= QUIET_START {
-                let shown = shortened(&plain(&label), MAX_LABEL_CHARS);
-                let line = format!("{shown} ({} s)", started.elapsed().as_secs());
-                width = width.max(line.chars().count());
-                let _ = write!(io::stderr(), "\r{line:width$}");
-            }
-        }
-        let _ = write!(io::stderr(), "\r{:width$}\r", "");
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((labels, thread)) = self.0.take() {
-            drop(labels);
-            let _ = thread.join();
+        self.0.set_message(format!("{done} of {total} done"));
+        if self.0.is_hidden() && tenth(done) != tenth(done.saturating_sub(1)) {
+            note(self.0.message());
         }
     }
 }

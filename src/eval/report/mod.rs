@@ -3,14 +3,13 @@
 mod statistics;
 pub(crate) mod view;
 
-use std::cmp::Reverse;
 use std::path::Path;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::Endpoint;
 
 use super::advice::{self, Advice};
+use super::confusion::{Confusion, confusion};
 use super::episode::{Episode, Trial};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
@@ -62,23 +61,6 @@ pub(crate) struct Comparison {
     pub wins: usize,
     pub losses: usize,
     pub p_value: f64,
-}
-
-/// Where the tasks of one tool went.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Confusion {
-    pub tool: String,
-    pub tasks: usize,
-    pub kept: usize,
-    /// The greatest loss first.
-    pub lost: Vec<Loss>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Loss {
-    /// None where no tool was chosen.
-    pub to: Option<String>,
-    pub tasks: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,26 +156,6 @@ fn compare(subject: &[Episode<'_>], other: &[Episode<'_>]) -> Option<Comparison>
         losses,
         p_value: p_value(wins, losses),
     })
-}
-
-fn confusion(episodes: &[&Episode<'_>]) -> Vec<Confusion> {
-    let tools = episodes.first().map(|it| &it.contender.tools);
-    let rows = tools.into_iter().flatten().map(|tool| {
-        let own = episodes.iter().filter(|it| it.home() == Some(tool.name()));
-        let mut lost = IndexMap::<_, usize>::new();
-        for episode in own.clone().filter(|it| !it.trial.right_tool) {
-            *lost.entry(episode.chosen_tool()).or_default() += 1;
-        }
-        lost.sort_by_key(|to, tasks| (Reverse(*tasks), to.is_none()));
-        let loss = |(to, tasks): (Option<&str>, _)| Loss { to: to.map(str::to_owned), tasks };
-        Confusion {
-            tool: tool.name().to_owned(),
-            tasks: own.clone().count(),
-            kept: own.filter(|it| it.trial.right_tool).count(),
-            lost: lost.into_iter().map(loss).collect(),
-        }
-    });
-    rows.filter(|row| row.tasks > 0).collect()
 }
 
 fn miss(episode: &Episode<'_>) -> Option<Miss> {

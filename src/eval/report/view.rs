@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Comparison, Confusion, Miss, Rate, Report, Scores};
+use super::{Comparison, Miss, Rate, Report, Scores};
 use crate::eval::advice::{Advice, Edit};
+use crate::eval::confusion::Confusion;
 use crate::text::prose::counted;
 
 #[derive(Debug, Serialize)]

@@ -80,19 +80,15 @@ impl Proposal {
         let name = free_name(&standalone_name(tool, action), &self.map.on_demand);
         let from = (Some(&*tool.name), &*action.name);
         if self.map.move_action(from, (None, &name)).is_some() {
-            self.moves.push(Move {
-                from: format!("{}.{}", tool.name, action.name),
-                to: name,
-                resident: false,
-                runs,
-            });
+            let from = format!("{}.{}", tool.name, action.name);
+            self.moves.push(Move { from, to: name, resident: false, runs });
         }
     }
 
     fn list(&mut self, project: &Project, action: &Action, runs: usize) -> Result<()> {
         tidy(&mut self.map, project);
         let mut map = self.map.clone();
-        let tool = home(&folded(project, &map)?, action).unwrap_or_default();
+        let tool = fitting_tool(&folded(project, &map)?, action).unwrap_or_default();
         if map.tools.iter().all(|known| known.name != tool) {
             let name = tool.clone();
             map.tools.push(Tool { name, ..Tool::default() });
@@ -106,12 +102,8 @@ impl Proposal {
             return Ok(());
         }
         self.map = map;
-        self.moves.push(Move {
-            from: action.name.clone(),
-            to: format!("{tool}.{name}"),
-            resident: true,
-            runs,
-        });
+        let (from, to) = (action.name.clone(), format!("{tool}.{name}"));
+        self.moves.push(Move { from, to, resident: true, runs });
         Ok(())
     }
 }
@@ -121,7 +113,7 @@ fn folded(project: &Project, map: &Map) -> Result<Surface> {
 }
 
 /// The tool of the same access whose paths are most like the action's, or else a new one.
-fn home(surface: &Surface, action: &Action) -> Option<String> {
+fn fitting_tool(surface: &Surface, action: &Action) -> Option<String> {
     let action = surface.on_demand.iter().find(|it| it.name == action.name)?;
     let (access, endpoint) = (action.effect.access(), &action.operations.first()?.endpoint);
     // A prefix that the whole API shares makes no two paths alike.

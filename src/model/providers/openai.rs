@@ -2,12 +2,25 @@
 
 use serde_json::{Value, json};
 
-use super::{Billed, Prompt, Reply, ToolCall};
+use super::Format;
 use crate::fold::providers;
+use crate::model::conversation::{Billed, Prompt, Reply, ToolCall};
+
+pub(super) const FORMAT: Format = Format {
+    default_url: "https://api.openai.com/v1",
+    key_variable: "OPENAI_API_KEY",
+    path: "/chat/completions",
+    key_header: ("authorization", "Bearer "),
+    fixed_header: None,
+    request,
+    reply,
+    batch_line: |id, path, body| json!({"custom_id": id, "method": "POST", "url": format!("/v1{path}"), "body": body}),
+    batch_body: "body",
+};
 
 const CUT_OFF: [&str; 3] = ["length", "model_length", "content_filter"];
 
-pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
+fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     let mut messages = vec![
         json!({"role": "system", "content": prompt.system}),
         json!({"role": "user", "content": prompt.user}),
@@ -22,7 +35,7 @@ pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     json!({"model": model, "tools": tools, "messages": messages})
 }
 
-pub(super) fn reply(body: &Value) -> Option<Reply> {
+fn reply(body: &Value) -> Option<Reply> {
     let choice = &body["choices"][0];
     let message = choice.get("message").filter(|_| choice["finish_reason"] != "error")?;
     let calls = message["tool_calls"].as_array().into_iter().flatten();

@@ -2,13 +2,25 @@
 
 use serde_json::{Value, json};
 
-use super::{Billed, Exchange, Prompt, Reply, ToolCall};
+use super::Format;
 use crate::fold::providers;
+use crate::model::conversation::{Billed, Exchange, Prompt, Reply, ToolCall};
 
-pub(super) const VERSION: &str = "2023-06-01";
+pub(super) const FORMAT: Format = Format {
+    default_url: "https://api.anthropic.com/v1",
+    key_variable: "ANTHROPIC_API_KEY",
+    path: "/messages",
+    key_header: ("x-api-key", ""),
+    fixed_header: Some(("anthropic-version", "2023-06-01")),
+    request,
+    reply,
+    batch_line: |id, _, body| json!({"custom_id": id, "params": body}),
+    batch_body: "message",
+};
+
 const CUT_OFF: [&str; 4] = ["max_tokens", "model_context_window_exceeded", "pause_turn", "refusal"];
 
-pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
+fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     let mut messages = vec![json!({"role": "user", "content": prompt.user})];
     for exchange in prompt.exchanges {
         messages.extend_from_slice(&exchange.reply.messages);
@@ -41,7 +53,7 @@ fn results(exchange: &Exchange) -> Value {
     results.collect()
 }
 
-pub(super) fn reply(body: &Value) -> Option<Reply> {
+fn reply(body: &Value) -> Option<Reply> {
     let content = body["content"].as_array()?;
     let blocks = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
     Some(Reply {

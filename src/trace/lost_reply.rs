@@ -1,18 +1,20 @@
 //! Three ways to treat annotations, each put through a lost reply.
 
+use itertools::iproduct;
 use serde::Serialize;
 use serde_json::Value;
 use toolfold_runtime::surface::Hints;
 
-use super::rig::Rig;
-use super::subjects::Subject;
+use super::calls::ValidCall;
+use super::sandbox::Sandbox;
 use crate::diagnostic::Result;
 
 const MAX_CALLS: usize = 3;
 
+/// How a made-up host behaves. Real ones are in `crate::hosts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Host {
+pub(crate) enum Habit {
     /// Confirms destructive tools and retries idempotent ones.
     Careful,
     /// Retries everything.
@@ -31,7 +33,7 @@ pub(crate) enum Loss {
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Play {
-    pub host: Host,
+    pub host: Habit,
     pub lost: Loss,
     pub annotations: Hints,
     /// Whether the host asked its user first.
@@ -43,9 +45,7 @@ pub(crate) struct Play {
     pub side_effects: usize,
 }
 
-impl Host {
-    const ALL: [Self; 3] = [Self::Careful, Self::Eager, Self::Bare];
-
+impl Habit {
     fn confirms(self, hints: Hints) -> bool {
         self == Self::Careful && hints.destructive_hint && !hints.read_only_hint
     }
@@ -59,18 +59,18 @@ impl Host {
     }
 }
 
-pub(super) fn play_all(rig: &Rig<'_>, subject: &Subject<'_>) -> Result<Vec<Play>> {
-    let losses = [Loss::ServerToHost, Loss::ApiToServer].into_iter();
-    let casts = losses.flat_map(|lost| Host::ALL.map(|host| (host, lost)));
-    casts.map(|(host, lost)| play(rig, subject, host, lost)).collect()
+pub(super) fn play_all(sandbox: &Sandbox, valid: &ValidCall<'_>) -> Result<Vec<Play>> {
+    iproduct!([Loss::ServerToHost, Loss::ApiToServer], [Habit::Careful, Habit::Eager, Habit::Bare])
+        .map(|(lost, host)| play(sandbox, valid, host, lost))
+        .collect()
 }
 
-fn play(rig: &Rig<'_>, subject: &Subject<'_>, host: Host, lost: Loss) -> Result<Play> {
-    let mut stage = rig.stage(subject.operation, lost == Loss::ApiToServer)?;
-    let annotations = stage.listing(&subject.call.tool)?.annotations;
+fn play(sandbox: &Sandbox, valid: &ValidCall<'_>, host: Habit, lost: Loss) -> Result<Play> {
+    let mut server = sandbox.start(valid.operation, lost == Loss::ApiToServer)?;
+    let annotations = server.listing(&valid.call.tool)?.annotations;
     let mut outcomes = Vec::new();
     for attempt in 0..if host.retries(annotations) { MAX_CALLS } else { 1 } {
-        let result = stage.call(&subject.call)?;
+        let result = server.call(&valid.call)?;
         let is_lost = attempt == 0 && lost == Loss::ServerToHost;
         outcomes.push(if is_lost { "lost" } else { outcome(&result) }.to_owned());
         if !is_lost && result["isError"] != true {
@@ -83,8 +83,8 @@ fn play(rig: &Rig<'_>, subject: &Subject<'_>, host: Host, lost: Loss) -> Result<
         annotations,
         confirmed: host.confirms(annotations),
         outcomes,
-        requests: stage.api.exchanges().len(),
-        side_effects: stage.api.side_effects(),
+        requests: server.api.exchanges().len(),
+        side_effects: server.api.side_effects(),
     })
 }
 

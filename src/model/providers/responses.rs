@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Billed, Prompt, Reply, openai};
+use super::{Format, openai};
 use crate::fold::providers;
+use crate::model::conversation::{Billed, Prompt, Reply};
 
-pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
+pub(super) const FORMAT: Format = Format { path: "/responses", request, reply, ..openai::FORMAT };
+
+fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     let mut input = vec![json!({"role": "user", "content": prompt.user})];
     for exchange in prompt.exchanges {
         input.extend_from_slice(&exchange.reply.messages);
@@ -24,7 +27,7 @@ pub(super) fn request(model: &str, prompt: &Prompt<'_>) -> Value {
     })
 }
 
-pub(super) fn reply(body: &Value) -> Option<Reply> {
+fn reply(body: &Value) -> Option<Reply> {
     let output = body["output"].as_array()?;
     let cut_off = match body["status"].as_str() {
         None | Some("completed") => None,

@@ -68,11 +68,12 @@ impl<'a> Reader<'a> {
         if !self.contender.surface.on_demand.is_empty()
             && !best.is_some_and(|best| self.plainly_fits(best, query))
         {
-            episode.hear(reply(Some(Call::new(Builtin::Search.name(), json!({"query": query})))));
+            episode
+                .receive(reply(Some(Call::new(Builtin::Search.name(), json!({"query": query})))));
             choice = first_hit(episode).map(|hit| self.call("", Some(&hit))).or(choice);
         }
         if !episode.is_over() {
-            episode.hear(reply(choice));
+            episode.receive(reply(choice));
             episode.end();
         }
     }
