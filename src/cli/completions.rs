@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status, term};
+use super::{Cli, term};
 use crate::diagnostic::Result;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     // The generators would offer hidden commands too.
     let all = Cli::command();
     let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
@@ -26,6 +26,5 @@ pub fn run(args: Args) -> Result<Status> {
         clap::Command::new("toolfold").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "toolfold", &mut script);
-    term::out(String::from_utf8_lossy(&script).trim_end())?;
-    Ok(Status::Fine)
+    term::out(String::from_utf8_lossy(&script).trim_end())
 }

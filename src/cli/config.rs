@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::paths::{absolute, shell_word};
-use super::{SourceOptions, Status, term};
+use super::{SourceOptions, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit;
 use crate::hosts::{Host, Launch};
@@ -27,7 +27,7 @@ pub struct Args {
     options: SourceOptions,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     let source = Path::new(&args.source);
     if source.is_dir() && !args.options.options().selection.is_empty() {
         let error =
@@ -38,8 +38,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let launch = if source.is_dir() { compiled(source)? } else { served(&args)? };
     term::note(format_args!("For {}, {}:", args.host.title, args.host.place));
-    term::out((args.host.configuration)(&launch))?;
-    Ok(Status::Fine)
+    term::out((args.host.configuration)(&launch))
 }
 
 fn compiled(folder: &Path) -> Result<Launch> {

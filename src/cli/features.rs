@@ -3,12 +3,12 @@
 use serde_json::{Map, json};
 
 use super::source::SourceArgs;
-use super::{Status, term};
+use super::term;
 use crate::diagnostic::Result;
 use crate::infer::InputUsage;
 use crate::propose;
 
-pub fn run(source: &SourceArgs) -> Result<Status> {
+pub fn run(source: &SourceArgs) -> Result<()> {
     let project = source.options.load_quietly(&source.source)?;
     let usage = InputUsage::of(&project.api);
     let rows = propose::features(&project.api).into_iter().map(|(operation, features)| {
@@ -16,6 +16,5 @@ pub fn run(source: &SourceArgs) -> Result<Status> {
         let inputs: Map<_, _> = inputs.map(|(input, it)| (input.wire.key(), json!(it))).collect();
         json!({"operation": operation.endpoint, "features": features, "inputs": inputs})
     });
-    term::out(json!(rows.collect::<Vec<_>>()).to_string())?;
-    Ok(Status::Fine)
+    term::out(json!(rows.collect::<Vec<_>>()).to_string())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::paths::shell_word;
 use super::term::{self, Progress};
-use super::{SourceOptions, Status, summary};
+use super::{SourceOptions, summary};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 use crate::map::Lock;
@@ -30,7 +30,7 @@ pub struct Args {
     options: SourceOptions,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     check_destination(&args)?;
     if args.options.options().unfolded {
         let pointless = Diagnostic::error("usage", "an unfolded surface has no map")
@@ -47,8 +47,7 @@ pub fn run(args: Args) -> Result<Status> {
     project.save_map(&args.map)?;
     let map = shell_word(&args.map);
     term::out(Progress::during("counting tokens", || summary::folding(&project)))?;
-    term::out(format_args!("Wrote {map}. Next: toolfold generate {map} --out server"))?;
-    Ok(Status::Fine)
+    term::out(format_args!("Wrote {map}. Next: toolfold generate {map} --out server"))
 }
 
 fn check_destination(args: &Args) -> Result<()> {

@@ -24,7 +24,7 @@ mod trace;
 mod usage;
 mod values;
 
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use clap::{Parser, Subcommand};
 use toolfold_runtime::tooling;
@@ -100,16 +100,15 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a command ended, if it could run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a command that judges something ended, if it could run.
 enum Status {
-    Fine,
-    Findings,
+    Fine = 0,
+    Findings = 1,
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(u8::from(status == Status::Findings))
+impl Termination for Status {
+    fn report(self) -> ExitCode {
+        ExitCode::from(self as u8)
     }
 }
 
@@ -122,26 +121,25 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    let status = match command {
-        Command::Init(args) => init::run(args),
-        Command::Refine(args) => refine::run(*args),
-        Command::Inspect(args) => inspect::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Generate(args) => generate::run(args),
-        Command::Serve(args) => return serve::run(*args),
-        Command::Ledger(args) => return Ok(tooling::ledger(args, None)),
-        Command::Config(args) => config::run(args),
-        Command::Sync(args) => sync::run(args),
-        Command::Diff(args) => review::diff(args),
-        Command::Review(args) => review::review(args),
-        Command::Schema => schema::run(),
-        Command::Eval(args) => eval::run(*args),
-        Command::Usage(args) => usage::run(args),
-        Command::Trace(args) => trace::run(args),
-        Command::Call(args) => call::run(*args),
-        Command::Features(source) => features::run(&source),
-        Command::TracedServer(args) => return trace::serve(*args),
-        Command::Completions(args) => completions::run(args),
-    };
-    status.map(ExitCode::from)
+    Ok(match command {
+        Command::Init(args) => init::run(args)?.report(),
+        Command::Refine(args) => refine::run(*args)?.report(),
+        Command::Inspect(args) => inspect::run(args)?.report(),
+        Command::Check(args) => check::run(args)?.report(),
+        Command::Generate(args) => generate::run(args)?.report(),
+        Command::Serve(args) => serve::run(*args)?,
+        Command::Ledger(args) => tooling::ledger(args, None),
+        Command::Config(args) => config::run(args)?.report(),
+        Command::Sync(args) => sync::run(args)?.report(),
+        Command::Diff(args) => review::diff(args)?.report(),
+        Command::Review(args) => review::review(args)?.report(),
+        Command::Schema => schema::run()?.report(),
+        Command::Eval(args) => eval::run(*args)?.report(),
+        Command::Usage(args) => usage::run(args)?.report(),
+        Command::Trace(args) => trace::run(args)?.report(),
+        Command::Call(args) => call::run(*args)?.report(),
+        Command::Features(source) => features::run(&source)?.report(),
+        Command::TracedServer(args) => trace::serve(*args)?,
+        Command::Completions(args) => completions::run(args)?.report(),
+    })
 }

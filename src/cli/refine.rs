@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::model::ModelArgs;
 use super::paths::shell_word;
 use super::term::{self, Progress, plain};
-use super::{SourceOptions, Status, review, sync};
+use super::{SourceOptions, review, sync};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold;
 use crate::map::Editor;
@@ -39,7 +39,7 @@ pub struct Args {
     model: ModelArgs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     let model = args.model.model()?.ok_or_else(|| {
         Diagnostic::error("usage", "refining takes a language model")
             .remedy("name one with --model, also for --export and --import")
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Status> {
     let refinement = Progress::during("outlining", || Refinement::new(&project, &editor));
     let mut questions = refinement.questions();
     if !args.model.converse(&model, &mut questions)? {
-        return Ok(Status::Fine);
+        return Ok(());
     }
     let refined = Progress::during("packing", || refinement.finish(&questions))?;
 
@@ -82,8 +82,7 @@ pub fn run(args: Args) -> Result<Status> {
         (false, _) => format!("There is nothing to change in {name}."),
         (true, false) => "Nothing was written; add --apply to write it.".into(),
         (true, true) => format!("Updated {name} and its lock."),
-    })?;
-    Ok(Status::Fine)
+    })
 }
 
 fn report(refined: &Refined, questions: &[Question]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `toolfold schema`: the JSON Schema of a map.
 
-use super::{Status, term};
+use super::term;
 use crate::diagnostic::Result;
 use crate::map;
 
@@ -8,7 +8,6 @@ pub const EXAMPLES: &str = "\
 Examples:
   toolfold schema > toolfold.schema.json";
 
-pub fn run() -> Result<Status> {
-    term::out(map::SCHEMA.trim_end())?;
-    Ok(Status::Fine)
+pub fn run() -> Result<()> {
+    term::out(map::SCHEMA.trim_end())
 }

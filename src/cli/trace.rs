@@ -7,11 +7,11 @@ use serde_json::json;
 use toolfold_runtime::surface::Hints;
 use toolfold_runtime::tooling::{self, ServerArgs};
 
+use super::SourceArgs;
 use super::call::CallArguments;
 use super::layout::{indent, table};
-use super::term::{self, BOLD, DIM, Progress, plain, plain_lines};
+use super::term::{BOLD, DIM, Progress, plain, plain_lines};
 use super::values::Format;
-use super::{SourceArgs, Status};
 use crate::diagnostic::Result;
 use crate::files;
 use crate::trace::{self, Exchange, Hops, Loss, Play, Scenario, Trace};
@@ -49,12 +49,11 @@ pub struct ServerStart {
     server: ServerArgs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     let surface = args.source.load()?.surface;
     let call = args.tool.map(|tool| args.arguments.call(&tool));
     let trace = Progress::during("playing the hosts", || trace::trace(surface, call))?;
-    args.format.print(&trace, || text(&trace))?;
-    Ok(Status::Fine)
+    args.format.print(&trace, || text(&trace))
 }
 
 pub fn serve(args: ServerStart) -> Result<ExitCode> {

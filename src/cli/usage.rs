@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::SourceOptions;
 use super::layout::{patch, table};
 use super::term::{self, Progress};
 use super::values::{Format, share};
-use super::{SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::usage::{self, Move, Proposal, Thresholds, Usage};
 use crate::map::Editor;
@@ -41,7 +41,7 @@ pub struct Args {
     options: SourceOptions,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     let project = args.options.load(&args.map)?;
     let path = project.map_file()?;
     let (usage, warnings) = Progress::during("reading the logs", || Usage::read(&args.logs))?;
@@ -64,8 +64,7 @@ pub fn run(args: Args) -> Result<Status> {
         editor.save(path)?;
     }
     args.format
-        .print(&proposal, || text(&proposal, &patch(&args.map, &before, editor.text()), &args))?;
-    Ok(Status::Fine)
+        .print(&proposal, || text(&proposal, &patch(&args.map, &before, editor.text()), &args))
 }
 
 fn text(proposal: &Proposal, patch: &str, args: &Args) -> String {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use toolfold_runtime::Call;
 use toolfold_runtime::surface::{Effect, Endpoint, Listing, Surface, Tool};
 
-pub(crate) use lost_reply::{Habit, Loss, Play};
+pub(crate) use lost_reply::{Loss, Play};
 pub(crate) use stand_in::Exchange;
 
 use crate::diagnostic::{Diagnostic, Result};

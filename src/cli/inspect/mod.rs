@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use toolfold_runtime::surface::Surface;
 use toolfold_runtime::tooling;
 
-use super::{SourceArgs, Status, term};
+use super::{SourceArgs, term};
 use crate::diagnostic::Result;
 use crate::fold::{self, providers};
 
@@ -43,18 +43,17 @@ enum Format {
     Gemini,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args) -> Result<()> {
     let project = args.source.load()?;
     let surface = &project.surface;
     match args.format {
-        Format::Text => term::out(table::render(surface, project.map.budget, args.full))?,
-        Format::Json => term::json(&report(surface))?,
-        Format::Anthropic => term::json(&providers::anthropic(&surface.tools))?,
-        Format::Openai => term::json(&providers::openai(&surface.tools))?,
-        Format::OpenaiResponses => term::json(&providers::openai_responses(&surface.tools))?,
-        Format::Gemini => term::json(&providers::gemini(&surface.tools))?,
+        Format::Text => term::out(table::render(surface, project.map.budget, args.full)),
+        Format::Json => term::json(&report(surface)),
+        Format::Anthropic => term::json(&providers::anthropic(&surface.tools)),
+        Format::Openai => term::json(&providers::openai(&surface.tools)),
+        Format::OpenaiResponses => term::json(&providers::openai_responses(&surface.tools)),
+        Format::Gemini => term::json(&providers::gemini(&surface.tools)),
     }
-    Ok(Status::Fine)
 }
 
 fn report(surface: &Surface) -> Value {
