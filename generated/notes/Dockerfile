@@ -6,7 +6,8 @@ RUN cargo build --release && mkdir /state
 FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /src/target/release/notes-mcp /usr/local/bin/notes-mcp
 COPY --from=build --chown=nonroot:nonroot /state /state
-# The ledger must outlive the container: mount this volume, or set a postgres:// address.
+# The ledger must outlive the container: mount this volume, or build with --features postgres
+# and set a postgres:// address.
 VOLUME /state
 ENV TOOLFOLD_STATE=/state/ledger.db
 EXPOSE 8080

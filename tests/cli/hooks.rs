@@ -21,7 +21,7 @@ impl toolfold_runtime::Hooks for Hooks {
         context: &Context,
     ) -> Result<(), Failure> {
         if action == Action::WriteOrders(write_orders::Action::Create) {
-            if request.arguments["items"].as_array().is_some_and(|items| items.len() > 20) {
+            if request.get(write_orders::create::ITEMS)?.is_some_and(|items| items.len() > 20) {
                 return Err(Failure::new(Code::Forbidden, "Large orders go through Sales."));
             }
             request.headers.insert("X-Placed-By".into(), context.caller().subject.clone());

@@ -13,6 +13,7 @@ impl toolfold_runtime::Hooks for Hooks {
     ///
     /// ```ignore
     /// if let Action::ReadNotes(crate::tools::read_notes::Action::List) = action {
+    ///     let given = request.get(crate::tools::read_notes::list::CONTAINS)?;
     ///     request.headers.insert("x-origin".into(), "agent".into());
     /// }
     /// ```

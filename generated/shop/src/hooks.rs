@@ -13,6 +13,7 @@ impl toolfold_runtime::Hooks for Hooks {
     ///
     /// ```ignore
     /// if let Action::ReadOrders(crate::tools::read_orders::Action::Get) = action {
+    ///     let given = request.get(crate::tools::read_orders::get::ORDER_ID)?;
     ///     request.headers.insert("x-origin".into(), "agent".into());
     /// }
     /// ```

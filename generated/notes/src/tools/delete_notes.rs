@@ -2,7 +2,7 @@
 
 //! Remove a note for good, so that it cannot be brought back. Do NOT use for archiving a note; use write_notes. Returns a confirmation.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -10,13 +10,22 @@ pub enum Action {
     Delete,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/delete_notes.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::DeleteNotes(Action::Delete),
         name: "delete",
         effect: Effect::Delete,
         operations: &["DELETE /notes/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/delete_notes/delete.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Delete`].
+pub mod delete {
+    use super::Argument;
+
+    pub const NOTE_ID: Argument<i64> = Argument::new("note_id");
+}

@@ -2,7 +2,7 @@
 
 //! Find notes by their words, or read one by its ID. Do NOT use for adding, editing or archiving a note; use write_notes. Returns notes with their ID, title and text.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -12,14 +12,16 @@ pub enum Action {
     Get,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/read_notes.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::ReadNotes(Action::List),
         name: "list",
         effect: Effect::Read,
         operations: &["GET /notes"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_notes/list.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadNotes(Action::Get),
@@ -27,6 +29,21 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /notes/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_notes/get.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::List`].
+pub mod list {
+    use super::Argument;
+
+    pub const CONTAINS: Argument<String> = Argument::new("contains");
+    pub const ARCHIVED: Argument<bool> = Argument::new("archived");
+}
+
+/// The arguments of [`Action::Get`].
+pub mod get {
+    use super::Argument;
+
+    pub const NOTE_ID: Argument<i64> = Argument::new("note_id");
+}

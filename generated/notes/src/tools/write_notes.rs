@@ -2,7 +2,7 @@
 
 //! Add a note, edit one, or move one to the archive. Do NOT use for looking a note up; use read_notes. For removing a note for good, use delete_notes. Returns the note as it now is.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -12,14 +12,16 @@ pub enum Action {
     Update,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/write_notes.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::WriteNotes(Action::Create),
         name: "create",
         effect: Effect::Create,
         operations: &["POST /notes"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_notes/create.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteNotes(Action::Update),
@@ -27,6 +29,24 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PATCH /notes/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_notes/update.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Create`].
+pub mod create {
+    use super::Argument;
+
+    pub const TITLE: Argument<String> = Argument::new("title");
+    pub const TEXT: Argument<String> = Argument::new("text");
+}
+
+/// The arguments of [`Action::Update`].
+pub mod update {
+    use super::Argument;
+
+    pub const NOTE_ID: Argument<i64> = Argument::new("note_id");
+    pub const TITLE: Argument<String> = Argument::new("title");
+    pub const TEXT: Argument<String> = Argument::new("text");
+    pub const ARCHIVED: Argument<bool> = Argument::new("archived");
+}

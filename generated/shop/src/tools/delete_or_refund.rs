@@ -2,7 +2,7 @@
 
 //! Cancel an order, refund a charge, or delete a record for good. Do NOT use for changing a quantity; use write_orders. Returns the order or charge, or a confirmation.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -18,16 +18,16 @@ pub enum Action {
     DeleteProduct,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/delete_or_refund.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::DeleteOrRefund(Action::CancelOrder),
         name: "cancel_order",
         effect: Effect::Delete,
         operations: &["POST /orders/{id}/cancel"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/delete_or_refund/cancel_order.json"
-        ),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::DeleteOrRefund(Action::RemoveOrderItem),
@@ -35,9 +35,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Delete,
         operations: &["DELETE /orders/{id}/items/{item_id}"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/delete_or_refund/remove_order_item.json"
-        ),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::DeleteOrRefund(Action::RefundCharge),
@@ -45,9 +43,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Delete,
         operations: &["POST /charges/{id}/refund"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/delete_or_refund/refund_charge.json"
-        ),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::DeleteOrRefund(Action::DeleteCustomer),
@@ -55,9 +51,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Delete,
         operations: &["DELETE /customers/{id}"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/delete_or_refund/delete_customer.json"
-        ),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::DeleteOrRefund(Action::DeleteProduct),
@@ -65,8 +59,46 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Delete,
         operations: &["DELETE /products/{id}"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/delete_or_refund/delete_product.json"
-        ),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::CancelOrder`].
+pub mod cancel_order {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const FORCE: Argument<bool> = Argument::new("force");
+    pub const REASON: Argument<String> = Argument::new("reason");
+}
+
+/// The arguments of [`Action::RemoveOrderItem`].
+pub mod remove_order_item {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const ITEM_ID: Argument<String> = Argument::new("item_id");
+}
+
+/// The arguments of [`Action::RefundCharge`].
+pub mod refund_charge {
+    use super::Argument;
+
+    pub const CHARGE_ID: Argument<String> = Argument::new("charge_id");
+    pub const AMOUNT: Argument<i64> = Argument::new("amount");
+    pub const REASON: Argument<String> = Argument::new("reason");
+}
+
+/// The arguments of [`Action::DeleteCustomer`].
+pub mod delete_customer {
+    use super::Argument;
+
+    pub const CUSTOMER_ID: Argument<String> = Argument::new("customer_id");
+}
+
+/// The arguments of [`Action::DeleteProduct`].
+pub mod delete_product {
+    use super::Argument;
+
+    pub const PRODUCT_ID: Argument<String> = Argument::new("product_id");
+}

@@ -2,7 +2,7 @@
 
 //! Look up card charges and invoices. Do NOT use for taking a payment; use write_orders. For refunds, use delete_or_refund. Returns charges, invoices or an invoice's file.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -16,14 +16,16 @@ pub enum Action {
     DownloadInvoice,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/read_billing.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::ReadBilling(Action::GetCharge),
         name: "get_charge",
         effect: Effect::Read,
         operations: &["GET /charges/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_billing/get_charge.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadBilling(Action::ListCharges),
@@ -31,7 +33,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /charges"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_billing/list_charges.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadBilling(Action::ListInvoices),
@@ -39,7 +41,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /invoices"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_billing/list_invoices.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadBilling(Action::DownloadInvoice),
@@ -47,8 +49,42 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /invoices/{id}.csv", "GET /invoices/{id}.pdf"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/read_billing/download_invoice.json"
-        ),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::GetCharge`].
+pub mod get_charge {
+    use super::Argument;
+
+    pub const CHARGE_ID: Argument<String> = Argument::new("charge_id");
+}
+
+/// The arguments of [`Action::ListCharges`].
+pub mod list_charges {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const CREATED_AFTER: Argument<String> = Argument::new("created_after");
+    pub const CREATED_BEFORE: Argument<String> = Argument::new("created_before");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::ListInvoices`].
+pub mod list_invoices {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const CREATED_AFTER: Argument<String> = Argument::new("created_after");
+    pub const CREATED_BEFORE: Argument<String> = Argument::new("created_before");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::DownloadInvoice`].
+pub mod download_invoice {
+    use super::Argument;
+
+    pub const INVOICE_ID: Argument<String> = Argument::new("invoice_id");
+}

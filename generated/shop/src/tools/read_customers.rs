@@ -2,7 +2,7 @@
 
 //! Find customers and read their contact details. Do NOT use for what a customer bought; use read_orders. Returns customers.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -14,14 +14,16 @@ pub enum Action {
     Search,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/read_customers.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::ReadCustomers(Action::Get),
         name: "get",
         effect: Effect::Read,
         operations: &["GET /customers/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_customers/get.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadCustomers(Action::List),
@@ -29,7 +31,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /customers"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_customers/list.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadCustomers(Action::Search),
@@ -37,6 +39,33 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /customers/search"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_customers/search.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Get`].
+pub mod get {
+    use super::Argument;
+
+    pub const CUSTOMER_ID: Argument<String> = Argument::new("customer_id");
+}
+
+/// The arguments of [`Action::List`].
+pub mod list {
+    use super::Argument;
+
+    pub const EMAIL: Argument<String> = Argument::new("email");
+    pub const CREATED_AFTER: Argument<String> = Argument::new("created_after");
+    pub const CREATED_BEFORE: Argument<String> = Argument::new("created_before");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::Search`].
+pub mod search {
+    use super::Argument;
+
+    pub const QUERY: Argument<String> = Argument::new("query");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}

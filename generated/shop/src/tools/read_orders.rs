@@ -2,7 +2,7 @@
 
 //! Find orders, read their details and history, and track their parcels. Do NOT use for changing an order; use write_orders. For charges and invoices, use read_billing. Returns orders, events or shipments.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -20,14 +20,16 @@ pub enum Action {
     TrackShipment,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/read_orders.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::ReadOrders(Action::Get),
         name: "get",
         effect: Effect::Read,
         operations: &["GET /orders/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/get.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadOrders(Action::List),
@@ -35,7 +37,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /orders", "GET /customers/{id}/orders"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/list.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadOrders(Action::Search),
@@ -43,7 +45,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /orders/search"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/search.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadOrders(Action::ListEvents),
@@ -51,7 +53,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /orders/{id}/events"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/list_events.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadOrders(Action::ListShipments),
@@ -59,7 +61,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /shipments"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/list_shipments.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadOrders(Action::TrackShipment),
@@ -67,6 +69,62 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /shipments/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_orders/track_shipment.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Get`].
+pub mod get {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+}
+
+/// The arguments of [`Action::List`].
+pub mod list {
+    use super::Argument;
+
+    pub const STATUS: Argument<String> = Argument::new("status");
+    pub const CREATED_AFTER: Argument<String> = Argument::new("created_after");
+    pub const CREATED_BEFORE: Argument<String> = Argument::new("created_before");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+    pub const CUSTOMER_ID: Argument<String> = Argument::new("customer_id");
+}
+
+/// The arguments of [`Action::Search`].
+pub mod search {
+    use super::Argument;
+
+    pub const QUERY: Argument<String> = Argument::new("query");
+    pub const STATUS: Argument<String> = Argument::new("status");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::ListEvents`].
+pub mod list_events {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::ListShipments`].
+pub mod list_shipments {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const CREATED_AFTER: Argument<String> = Argument::new("created_after");
+    pub const CREATED_BEFORE: Argument<String> = Argument::new("created_before");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::TrackShipment`].
+pub mod track_shipment {
+    use super::Argument;
+
+    pub const SHIPMENT_ID: Argument<String> = Argument::new("shipment_id");
+}

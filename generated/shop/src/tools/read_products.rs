@@ -2,7 +2,7 @@
 
 //! Find products with their price and stock. Do NOT use for changing a price or the stock; use write_products. Returns products.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -14,14 +14,16 @@ pub enum Action {
     Search,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/read_products.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::ReadProducts(Action::Get),
         name: "get",
         effect: Effect::Read,
         operations: &["GET /products/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_products/get.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadProducts(Action::List),
@@ -29,7 +31,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /products"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_products/list.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::ReadProducts(Action::Search),
@@ -37,6 +39,32 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Read,
         operations: &["GET /products/search"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/read_products/search.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Get`].
+pub mod get {
+    use super::Argument;
+
+    pub const PRODUCT_ID: Argument<String> = Argument::new("product_id");
+}
+
+/// The arguments of [`Action::List`].
+pub mod list {
+    use super::Argument;
+
+    pub const CATEGORY: Argument<String> = Argument::new("category");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}
+
+/// The arguments of [`Action::Search`].
+pub mod search {
+    use super::Argument;
+
+    pub const QUERY: Argument<String> = Argument::new("query");
+    pub const CATEGORY: Argument<String> = Argument::new("category");
+    pub const LIMIT: Argument<i64> = Argument::new("limit");
+    pub const CURSOR: Argument<String> = Argument::new("cursor");
+}

@@ -2,7 +2,7 @@
 
 //! Register a customer, or change their details. Do NOT use for the address of one order; use write_orders. Returns the customer.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -12,14 +12,16 @@ pub enum Action {
     Update,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/write_customers.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::WriteCustomers(Action::Create),
         name: "create",
         effect: Effect::Create,
         operations: &["POST /customers"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_customers/create.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteCustomers(Action::Update),
@@ -27,6 +29,27 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PATCH /customers/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_customers/update.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Create`].
+pub mod create {
+    use super::Argument;
+
+    pub const NAME: Argument<String> = Argument::new("name");
+    pub const EMAIL: Argument<String> = Argument::new("email");
+    pub const PHONE: Argument<String> = Argument::new("phone");
+    pub const SHIPPING_ADDRESS: Argument<super::Value> = Argument::new("shipping_address");
+}
+
+/// The arguments of [`Action::Update`].
+pub mod update {
+    use super::Argument;
+
+    pub const CUSTOMER_ID: Argument<String> = Argument::new("customer_id");
+    pub const NAME: Argument<String> = Argument::new("name");
+    pub const EMAIL: Argument<String> = Argument::new("email");
+    pub const PHONE: Argument<String> = Argument::new("phone");
+    pub const SHIPPING_ADDRESS: Argument<super::Value> = Argument::new("shipping_address");
+}

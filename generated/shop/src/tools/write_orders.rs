@@ -2,7 +2,7 @@
 
 //! Place an order, change it, take payment for it, or ship it. Do NOT use for cancelling, refunding or removing an item; use delete_or_refund. Returns the order, charge or shipment.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -20,14 +20,16 @@ pub enum Action {
     Ship,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/write_orders.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::WriteOrders(Action::Create),
         name: "create",
         effect: Effect::Create,
         operations: &["POST /orders"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_orders/create.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteOrders(Action::Update),
@@ -35,7 +37,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PATCH /orders/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_orders/update.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteOrders(Action::AddItem),
@@ -43,7 +45,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Create,
         operations: &["POST /orders/{id}/items"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_orders/add_item.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteOrders(Action::SetItemQuantity),
@@ -51,9 +53,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PATCH /orders/{id}/items/{item_id}"],
         aliased: false,
-        definition: include_str!(
-            "../../schemas/actions/write_orders/set_item_quantity.json"
-        ),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteOrders(Action::Charge),
@@ -61,7 +61,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Create,
         operations: &["POST /charges"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_orders/charge.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteOrders(Action::Ship),
@@ -69,6 +69,59 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Create,
         operations: &["POST /shipments"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_orders/ship.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Create`].
+pub mod create {
+    use super::Argument;
+
+    pub const CUSTOMER_ID: Argument<String> = Argument::new("customer_id");
+    pub const ITEMS: Argument<Vec<super::Value>> = Argument::new("items");
+    pub const SHIPPING_ADDRESS: Argument<super::Value> = Argument::new("shipping_address");
+    pub const NOTE: Argument<String> = Argument::new("note");
+}
+
+/// The arguments of [`Action::Update`].
+pub mod update {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const SHIPPING_ADDRESS: Argument<super::Value> = Argument::new("shipping_address");
+    pub const NOTE: Argument<String> = Argument::new("note");
+}
+
+/// The arguments of [`Action::AddItem`].
+pub mod add_item {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const PRODUCT_ID: Argument<String> = Argument::new("product_id");
+    pub const QUANTITY: Argument<i64> = Argument::new("quantity");
+}
+
+/// The arguments of [`Action::SetItemQuantity`].
+pub mod set_item_quantity {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const ITEM_ID: Argument<String> = Argument::new("item_id");
+    pub const QUANTITY: Argument<i64> = Argument::new("quantity");
+}
+
+/// The arguments of [`Action::Charge`].
+pub mod charge {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const AMOUNT: Argument<i64> = Argument::new("amount");
+}
+
+/// The arguments of [`Action::Ship`].
+pub mod ship {
+    use super::Argument;
+
+    pub const ORDER_ID: Argument<String> = Argument::new("order_id");
+    pub const SERVICE: Argument<String> = Argument::new("service");
+}

@@ -2,7 +2,7 @@
 
 //! Add a product, change it, or set its stock. Do NOT use for adding a product to an order; use write_orders. Returns the product.
 
-use toolfold_runtime::{Effect, embedded};
+use toolfold_runtime::{Argument, Effect, embedded, embedded::File, serde_json::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -14,14 +14,16 @@ pub enum Action {
     SetStock,
 }
 
-pub static ACTIONS: &[embedded::Action<super::Action>] = &[
+static DEFINITIONS: File = File::new(include_str!("../../schemas/actions/write_products.json"));
+
+pub static ACTIONS: &[embedded::Action<super::Action, &File>] = &[
     embedded::Action {
         id: super::Action::WriteProducts(Action::Create),
         name: "create",
         effect: Effect::Create,
         operations: &["POST /products"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_products/create.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteProducts(Action::Update),
@@ -29,7 +31,7 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PATCH /products/{id}"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_products/update.json"),
+        definition: &DEFINITIONS,
     },
     embedded::Action {
         id: super::Action::WriteProducts(Action::SetStock),
@@ -37,6 +39,35 @@ pub static ACTIONS: &[embedded::Action<super::Action>] = &[
         effect: Effect::Update,
         operations: &["PUT /products/{id}/stock"],
         aliased: false,
-        definition: include_str!("../../schemas/actions/write_products/set_stock.json"),
+        definition: &DEFINITIONS,
     },
 ];
+
+/// The arguments of [`Action::Create`].
+pub mod create {
+    use super::Argument;
+
+    pub const NAME: Argument<String> = Argument::new("name");
+    pub const DESCRIPTION: Argument<String> = Argument::new("description");
+    pub const CATEGORY: Argument<String> = Argument::new("category");
+    pub const PRICE: Argument<i64> = Argument::new("price");
+}
+
+/// The arguments of [`Action::Update`].
+pub mod update {
+    use super::Argument;
+
+    pub const PRODUCT_ID: Argument<String> = Argument::new("product_id");
+    pub const NAME: Argument<String> = Argument::new("name");
+    pub const DESCRIPTION: Argument<String> = Argument::new("description");
+    pub const CATEGORY: Argument<String> = Argument::new("category");
+    pub const PRICE: Argument<i64> = Argument::new("price");
+}
+
+/// The arguments of [`Action::SetStock`].
+pub mod set_stock {
+    use super::Argument;
+
+    pub const PRODUCT_ID: Argument<String> = Argument::new("product_id");
+    pub const QUANTITY: Argument<i64> = Argument::new("quantity");
+}
