@@ -18,9 +18,7 @@ impl toolfold_runtime::Hooks for Hooks {
     ) -> Result<(), Failure> {
         match action {
             Action::WriteNotes(write_notes::Action::Create) => {
-                if request.get(write_notes::create::TITLE)?.is_some() {
-                    request.set(write_notes::create::TEXT, "signed");
-                }
+                request.set(write_notes::create::TEXT, "signed");
             }
             Action::DeleteNotes(delete_notes::Action::Delete) => {
                 return Err(Failure::new(Code::Forbidden, "Notes are kept."));
