@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Brings the lock that generated crates start with, and the crates in generated/, up to date.
-# Run it after changing the runtime's dependencies, a template, or what a map folds into.
+# Brings the lock that generated crates start with, the map's schema and the crates in generated/, up to date.
+# Run it after changing the runtime's dependencies, a template, the map's keys, or what a map folds into.
 # shellcheck source=interop/lib.sh
 source "$(dirname "$0")/../interop/lib.sh"
 cd "$ROOT"
@@ -13,7 +13,7 @@ crate_cargo "$WORK/server" metadata --format-version 1 >/dev/null
 cmp -s "$WORK/server/Cargo.lock" templates/crate/dependencies.lock ||
   cp "$WORK/server/Cargo.lock" templates/crate/dependencies.lock
 
-cargo build --quiet
+cargo run --quiet -- schema >schema/map.schema.json
 for map in specs/*/toolfold.yaml; do
   crate=generated/$(basename "$(dirname "$map")")
   rm -rf "$crate"

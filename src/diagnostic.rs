@@ -120,6 +120,10 @@ impl Error {
         &self.0
     }
 
+    pub(crate) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
+        Self(self.0.into_iter().map(change).collect())
+    }
+
     /// Fails with the errors among `found`, or else hands back the warnings.
     pub(crate) fn check(mut found: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
         if !found.iter().any(Diagnostic::is_error) {

@@ -163,7 +163,7 @@ impl Source {
         while !input.is_empty() {
             let inner;
             // What does not parse, as in the body of a macro, is walked like other code.
-            if input.peek(Token![#]) && input.peek2(token::Bracket) {
+            if input.peek(Token![#]) && input.fork().call(Attribute::parse_outer).is_ok() {
                 let attributes = input.call(Attribute::parse_outer)?;
                 if attributes.iter().any(is_for_tests) && input.fork().parse::<Item>().is_ok() {
                     input.parse::<Item>()?;

@@ -9,5 +9,5 @@ Examples:
   toolfold schema > toolfold.schema.json";
 
 pub fn run() -> Result<()> {
-    term::out(map::SCHEMA.trim_end())
+    term::json(&map::schema())
 }

@@ -1,11 +1,9 @@
 //! Reads JSON at full speed, and finds places in it only when asked.
 
 use std::fmt;
-use std::ops::Range;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::limits::{Limit, MAX_DEPTH, MAX_VALUES, MAX_WARNINGS};
@@ -68,7 +66,7 @@ impl Builder {
         Ok(())
     }
 
-    fn file_under(&mut self, since: usize, key: impl fmt::Display) {
+    fn prefix_duplicates(&mut self, since: usize, key: impl fmt::Display) {
         for (pointer, _) in self.duplicates.iter_mut().skip(since) {
             pointer.insert_str(0, &child("", &key.to_string()));
         }
@@ -123,7 +121,7 @@ impl<'de> Visitor<'de> for &mut Builder {
         let mut items = Vec::new();
         let mut since = self.duplicates.len();
         while let Some(item) = access.next_element_seed(&mut *self)? {
-            self.file_under(since, items.len());
+            self.prefix_duplicates(since, items.len());
             since = self.duplicates.len();
             items.push(item);
         }
@@ -137,7 +135,7 @@ impl<'de> Visitor<'de> for &mut Builder {
         while let Some(key) = access.next_key::<String>()? {
             let since = self.duplicates.len();
             let value = access.next_value_seed(&mut *self)?;
-            self.file_under(since, &key);
+            self.prefix_duplicates(since, &key);
             self.members.push((key, value));
         }
         let mut members = Map::with_capacity(self.members.len() - first);
@@ -156,46 +154,5 @@ impl<'de> Visitor<'de> for &mut Builder {
         }
         self.depth -= 1;
         Ok(Value::Object(members))
-    }
-}
-
-/// The places of the members or items of the value at `range`, one level deep.
-pub(super) fn scan(text: &str, range: Range<usize>) -> Vec<(String, Mark)> {
-    let mut parser = serde_json::Deserializer::from_str(text.get(range).unwrap_or_default());
-    parser.deserialize_any(Scanner(text)).unwrap_or_default()
-}
-
-struct Scanner<'a>(&'a str);
-
-impl Scanner<'_> {
-    fn range_of(&self, raw: &RawValue) -> Range<usize> {
-        let start = (raw.get().as_ptr().addr()).saturating_sub(self.0.as_ptr().addr());
-        start..start + raw.get().len()
-    }
-}
-
-impl<'de> Visitor<'de> for Scanner<'de> {
-    type Value = Vec<(String, Mark)>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
-        let mut marks = Vec::new();
-        while let Some(item) = access.next_element()? {
-            let range = self.range_of(item);
-            marks.push((marks.len().to_string(), Mark::unscanned(range.start, range)));
-        }
-        Ok(marks)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
-        let mut marks = Vec::new();
-        while let Some((key, value)) = access.next_entry::<&RawValue, &RawValue>()? {
-            let mark = Mark::unscanned(self.range_of(key).start, self.range_of(value));
-            marks.push((serde_json::from_str(key.get()).unwrap_or_default(), mark));
-        }
-        Ok(marks)
     }
 }

@@ -1,10 +1,13 @@
 //! Finds the place in the text that a value came from.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{json, segments};
-use crate::diagnostic::Location;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::segments;
 
 /// The place of one value, and of those inside it.
 #[derive(Debug, Default)]
@@ -32,7 +35,7 @@ impl Mark {
 
     /// The last of the children with this key, which is the one that counts.
     fn child(&self, text: &str, key: &str) -> Option<&Self> {
-        let children = (self.children).get_or_init(|| sorted(json::scan(text, self.value.clone())));
+        let children = (self.children).get_or_init(|| sorted(scan(text, self.value.clone())));
         let end = children.partition_point(|(name, _)| name.as_str() <= key);
         let (name, mark) = children.get(end.checked_sub(1)?)?;
         (name == key).then_some(mark)
@@ -45,49 +48,43 @@ fn sorted(mut children: Vec<(String, Mark)>) -> Vec<(String, Mark)> {
     children
 }
 
-/// Turns byte offsets into lines and columns, in constant time even on one endless line.
-#[derive(Debug, Default)]
-pub(super) struct Lines(OnceLock<Vec<Position>>);
+/// The places of the members or items of the JSON at `range`, one level deep.
+fn scan(text: &str, range: Range<usize>) -> Vec<(String, Mark)> {
+    let mut parser = serde_json::Deserializer::from_str(text.get(range).unwrap_or_default());
+    parser.deserialize_any(Scanner(text)).unwrap_or_default()
+}
 
-/// Bytes between two remembered positions.
-const STRIDE: usize = 2048;
+struct Scanner<'a>(&'a str);
 
-impl Lines {
-    pub(super) fn locate(&self, name: &str, text: &str, offset: usize) -> Location {
-        let bytes = text.as_bytes();
-        let known = self.0.get_or_init(|| {
-            let mut positions = vec![Position::START];
-            positions.extend(bytes.chunks(STRIDE).scan(Position::START, |at, chunk| {
-                *at = at.after(chunk);
-                Some(*at)
-            }));
-            positions
-        });
-        let offset = offset.min(bytes.len());
-        let from = known.get(offset / STRIDE).unwrap_or(&Position::START);
-        let rest = bytes.get(offset - offset % STRIDE..offset);
-        let position = from.after(rest.unwrap_or_default());
-        Location { file: name.to_owned(), line: Some(position.line), column: Some(position.column) }
+impl Scanner<'_> {
+    fn range_of(&self, raw: &RawValue) -> Range<usize> {
+        let start = (raw.get().as_ptr().addr()).saturating_sub(self.0.as_ptr().addr());
+        start..start + raw.get().len()
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Position {
-    line: usize,
-    column: usize,
-}
+impl<'de> Visitor<'de> for Scanner<'de> {
+    type Value = Vec<(String, Mark)>;
 
-impl Position {
-    const START: Self = Self { line: 1, column: 1 };
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or an array")
+    }
 
-    fn after(self, bytes: &[u8]) -> Self {
-        let breaks = bytes.iter().filter(|byte| **byte == b'\n').count();
-        let last_line = bytes.iter().rev().take_while(|byte| **byte != b'\n');
-        let starts_character = |byte: &&u8| **byte & 0xC0 != 0x80;
-        let column = if breaks == 0 { self.column } else { 1 };
-        Self {
-            line: self.line + breaks,
-            column: column + last_line.filter(starts_character).count(),
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
+        let mut marks = Vec::new();
+        while let Some(item) = access.next_element()? {
+            let range = self.range_of(item);
+            marks.push((marks.len().to_string(), Mark::unscanned(range.start, range)));
         }
+        Ok(marks)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
+        let mut marks = Vec::new();
+        while let Some((key, value)) = access.next_entry::<&RawValue, &RawValue>()? {
+            let mark = Mark::unscanned(self.range_of(key).start, self.range_of(value));
+            marks.push((serde_json::from_str(key.get()).unwrap_or_default(), mark));
+        }
+        Ok(marks)
     }
 }

@@ -2,6 +2,7 @@
 
 mod json;
 pub(crate) mod limits;
+mod lines;
 mod marks;
 #[cfg(test)]
 mod tests;
@@ -13,9 +14,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use serde_json::Value;
+use toolfold_runtime::tooling::decode;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use marks::{Lines, Mark};
+use lines::Lines;
+use marks::Mark;
 
 /// One parsed file.
 #[derive(Debug)]
@@ -46,13 +49,8 @@ impl Document {
 
     /// Reads a file that the user may know by another name.
     pub(crate) fn read_as(path: &Path, name: String, syntax: Syntax) -> Result<Self> {
-        match read_bounded(path) {
-            Ok(bytes) => Self::parse_as(name, bytes, syntax),
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
-                Err(limits::Limit::Size.error().at(Location::file(name)).into())
-            }
-            Err(error) => Err(unreadable(&name, &error).into()),
-        }
+        let bytes = read_bounded(path).map_err(|error| unreadable(&name, &error))?;
+        Self::parse_as(name, bytes, syntax)
     }
 
     pub(crate) fn parse(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
@@ -63,7 +61,8 @@ impl Document {
         if bytes.len() > limits::MAX_BYTES {
             return Err(limits::Limit::Size.error().at(Location::file(name)).into());
         }
-        let (text, malformed) = decode(bytes);
+        let (text, malformed) = decode(&bytes);
+        drop(bytes);
         let stray = malformed.then(|| Problem::stray_bytes(&text));
         let lines = Lines::default();
         let place = |problem: Problem| {
@@ -167,18 +166,6 @@ impl Problem {
     }
 }
 
-/// The text, and whether some bytes were not valid. Plain UTF-8 is taken over without a copy.
-fn decode(bytes: Vec<u8>) -> (String, bool) {
-    let bytes = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{FEFF}') => return (text, false),
-        Ok(marked) => marked.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    // A byte-order mark overrides the encoding that is named here.
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    (text.into_owned(), malformed)
-}
-
 fn parse_text(text: &str) -> Result<Tree, Problem> {
     let Some(inside) = text.trim_start().strip_prefix(['{', '[']) else {
         return yaml::parse(text);
@@ -207,6 +194,7 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
     let (reason, remedy) = match error.kind() {
+        io::ErrorKind::FileTooLarge => return limits::Limit::Size.error().at(Location::file(name)),
         io::ErrorKind::NotFound => ("there is no such file".into(), "check the path"),
         io::ErrorKind::IsADirectory => ("it is a folder".into(), "name a file inside it"),
         _ => (error.to_string(), "check that you may read the file"),

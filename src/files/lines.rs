@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Location, Result};
@@ -17,9 +18,12 @@ pub(crate) fn read<T: DeserializeOwned>(
     mut each: impl FnMut(Location, Result<T, String>),
 ) -> Result<()> {
     let unreadable = |error| super::io_error("read", path, error);
-    let file = BufReader::new(File::open(path).map_err(unreadable)?);
+    // A log may be larger than memory, so it is decoded as a stream.
+    let file = File::open(path).map_err(unreadable)?;
+    let file = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file));
     for (index, line) in file.split(b'\n').enumerate() {
         let line = line.map_err(unreadable)?;
+        // Files that were joined may each have brought a byte order mark.
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         if !line.trim_ascii().is_empty() {
             let location = Location { line: Some(index + 1), ..Location::file(path.display()) };
@@ -34,4 +38,19 @@ fn reason(error: serde_json::Error) -> String {
     let text = error.to_string();
     let reason = text.rsplit_once(" at line ").map(|(reason, _)| reason);
     reason.unwrap_or(&text).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_encoding_gives_the_same_lines() {
+        let text = "\u{feff}\"é\"\r\n\r\n\"b\"\r\n";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &utf16] {
+            let (file, mut found) = (tempfile::NamedTempFile::new().unwrap(), Vec::new());
+            std::fs::write(&file, bytes).unwrap();
+            super::read::<String>(file.path(), |at, line| found.push((at.line, line))).unwrap();
+            assert_eq!(found, [(Some(1), Ok("é".into())), (Some(3), Ok("b".into()))]);
+        }
+    }
 }

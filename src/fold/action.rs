@@ -28,7 +28,7 @@ pub(super) fn fold_tool<'a>(
     layers: &Layers<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<FoldedAction<'a>> {
-    let actions = fold_all(draft, &tool.actions, &layers.under(&tool.settings), problems);
+    let actions = fold_all(draft, &tool.actions, &Layers { tool: Some(tool), ..*layers }, problems);
     let known = actions.iter().filter(|action| !action.operations.is_empty());
     let members: Vec<_> = known
         .map(|action| (action.plan.name.clone(), action.effect(), &action.plan.origin))
@@ -45,7 +45,7 @@ pub(super) fn fold_all<'a>(
 ) -> Vec<FoldedAction<'a>> {
     let folded = plans.par_iter().with_min_len(ACTIONS_AT_ONCE).map(|plan| {
         let mut own = Vec::new();
-        (fold(draft, plan, &layers.under(&plan.settings), &mut own), own)
+        (fold(draft, plan, layers, &mut own), own)
     });
     let (actions, found): (_, Vec<_>) = folded.unzip();
     problems.extend(found.into_iter().flatten());
@@ -64,7 +64,7 @@ fn fold<'a>(
         let Some(source) = draft.api.operation(&placement.endpoint) else {
             continue;
         };
-        let layers = layers.under(&placement.settings);
+        let layers = layers.at(plan, placement);
         let mut folded = operation::fold(draft, source, &layers, plan.by.as_deref(), problems);
         if layers.find(|set| set.effect).is_none() {
             let is_read =

@@ -8,7 +8,7 @@ use super::names::{Namer, RESERVED};
 use super::schema;
 use crate::api::Operation;
 use crate::diagnostic::Diagnostic;
-use crate::map::{ArgumentSettings, Pin};
+use crate::map::ArgumentSettings;
 use crate::text::prose;
 
 /// Gives the map's names to the arguments that have one, and moves others out of their way.
@@ -110,11 +110,14 @@ impl Binder<'_> {
     }
 
     fn bind(&mut self, set: &ArgumentSettings) {
+        if let Some(variable) = &set.pin_env {
+            self.argument.binding = Binding::PinEnv(variable.clone());
+            return;
+        }
         let schema = self.argument.schema.clone();
         self.argument.binding = match (&set.pin, set.hide == Some(true), &set.default) {
-            (Some(Pin::Env(variable)), ..) => Binding::PinEnv(variable.clone()),
             // A default that the model cannot change is a pin.
-            (Some(Pin::Value(value)), ..) | (None, true, Some(value)) => {
+            (Some(value), ..) | (None, true, Some(value)) => {
                 self.check("pin", value, &schema, set);
                 Binding::Pin(value.clone())
             }

@@ -98,7 +98,7 @@ impl<'a> Draft<'a> {
             let source = self.api.operation(&first.endpoint);
             needs.add_area(action::area(action, source));
             if let Some(source) = source.filter(|_| action.named) {
-                let effect = (first.settings.effect.or(action.settings.effect))
+                let effect = (Layers::of(map).at(action, first).find(|set| set.effect))
                     .or(self.locked(&source.endpoint).map(|locked| locked.effect))
                     .unwrap_or_else(|| infer::effect(source).effect);
                 needs.add_action(effect.access(), action);

@@ -32,7 +32,9 @@ pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUS
 pub(crate) use operation::may_hold_names;
 pub(crate) use schema::{fault, properties_within};
 pub(crate) use service::service_name;
-pub(crate) use settings::{Layers, applies, lock_has, names_input, spells_input, split, wire_of};
+pub(crate) use settings::{
+    Layers, applies, has_input, lock_has, names_input, spells_input, split, wire_of,
+};
 pub(crate) use unfolded::unfolded;
 pub(crate) use withheld::HELD;
 
@@ -58,7 +60,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let (mut excluded, unplaced) = coverage::account(api, map, &mut problems);
     let (served, withheld) = withheld::served(api, map, lock, &mut problems);
     let map = &*served;
-    let defaults = Layers::default().under(&map.defaults);
+    let defaults = Layers::of(map);
     let resident: Vec<_> = (map.tools.iter())
         .map(|tool| action::fold_tool(&draft, tool, &defaults, &mut problems))
         .collect();

@@ -1,4 +1,4 @@
-//! Finds the setting that applies: an operation's, else its action's, its tool's or the map's.
+//! Finds the inputs that a map's settings speak of, and reports those that speak of none.
 
 use std::collections::HashSet;
 
@@ -7,37 +7,11 @@ use toolfold_runtime::surface::{Allowed, Endpoint, Guard, Place, Wire, spelling}
 use super::schema;
 use crate::api::{Api, Input, Operation};
 use crate::diagnostic::Diagnostic;
-use crate::map::{ArgumentSettings, Lock, Map, Pin, Placement, Settings};
+pub(crate) use crate::map::Layers;
+use crate::map::{ArgumentSettings, Lock, Map, Settings};
 use crate::text::prose;
 
-/// Settings from the most particular to the most general.
-#[derive(Clone, Default)]
-pub(crate) struct Layers<'a>(Vec<&'a Settings>);
-
 impl<'a> Layers<'a> {
-    pub(crate) fn of_placements(map: &'a Map) -> impl Iterator<Item = (&'a Placement, Self)> {
-        map.actions().flat_map(move |(tool, action)| {
-            action.placements.iter().map(move |placement| {
-                let own = [&placement.settings, &action.settings].into_iter();
-                let shared = tool.map(|tool| &tool.settings).into_iter().chain([&map.defaults]);
-                (placement, Self(own.chain(shared).collect()))
-            })
-        })
-    }
-
-    /// These layers, overruled by `settings`.
-    pub(crate) fn under(&self, settings: &'a Settings) -> Self {
-        Self([settings].into_iter().chain(self.0.iter().copied()).collect())
-    }
-
-    pub(super) fn find<T>(&self, setting: impl Fn(&'a Settings) -> Option<T>) -> Option<T> {
-        self.0.iter().copied().find_map(setting)
-    }
-
-    pub(crate) fn arguments(&self) -> impl Iterator<Item = (&'a String, &'a ArgumentSettings)> {
-        self.0.iter().flat_map(|layer| &layer.arguments)
-    }
-
     /// All that is said of one input in its own spelling, the most particular first.
     pub(super) fn of_input(&self, wire: &Wire) -> Vec<&'a ArgumentSettings> {
         self.matching(wire, |key| names_input(key, wire))
@@ -65,11 +39,11 @@ impl<'a> Layers<'a> {
         let guard = |(key, _): (&String, _)| {
             let alike = self.arguments().filter(|(other, _)| identity(other) == identity(key));
             let set = in_force(&alike.map(|(_, set)| set).collect::<Vec<_>>())?;
-            let allowed = match &set.pin {
-                Some(Pin::Env(variable)) => Allowed::Env(variable.clone()),
-                Some(Pin::Value(value)) => Allowed::Values(vec![value.clone()]),
-                None if set.withholds() => Allowed::Values(Vec::from_iter(set.default.clone())),
-                None => Allowed::Values(set.values.clone()?),
+            let allowed = match (&set.pin_env, &set.pin) {
+                (Some(variable), _) => Allowed::Env(variable.clone()),
+                (_, Some(value)) => Allowed::Values(vec![value.clone()]),
+                _ if set.withholds() => Allowed::Values(Vec::from_iter(set.default.clone())),
+                _ => Allowed::Values(set.values.clone()?),
             };
             let (place, name) = split(key);
             Some(Guard { name: name.into(), any_depth: place.is_none(), allowed })
@@ -78,12 +52,12 @@ impl<'a> Layers<'a> {
     }
 
     fn matching(&self, wire: &Wire, fits: impl Fn(&str) -> bool) -> Vec<&'a ArgumentSettings> {
-        let of_layer = |layer: &&'a Settings| {
+        let of_layer = |layer: &'a Settings| {
             let mut found: Vec<_> = layer.arguments.iter().filter(|(key, _)| fits(key)).collect();
             found.sort_by_key(|(key, _)| (!names_input(key, wire), split(key).0.is_none()));
             found.into_iter().map(|(_, settings)| settings)
         };
-        self.0.iter().flat_map(of_layer).collect()
+        self.settings().flat_map(of_layer).collect()
     }
 }
 
@@ -134,57 +108,59 @@ pub(crate) fn applies(api: &Api, key: &str, set: &ArgumentSettings, operation: &
     // `hide: false` reaches as far as what it overrules.
     let reaches_far = set.confines() || set.hide.is_some();
     operation.inputs.iter().any(|input| match reaches_far {
-        true => spells_input(key, &input.wire, "") || set.pin.is_none() && is_inside(input),
+        true => spells_input(key, &input.wire, "") || !set.is_pinned() && is_inside(input),
         false => names_input(key, &input.wire),
     })
 }
 
-/// Reports each argument setting that applies to no input within its reach.
+/// Whether one of `operations` has an input that `key` names.
+pub(crate) fn has_input(operations: &[&Operation], key: &str) -> bool {
+    operations.iter().flat_map(|it| &it.inputs).any(|input| names_input(key, &input.wire))
+}
+
+/// Reports each argument setting and `listed` name that applies to no input within its reach.
 pub(super) fn check_inputs_exist(
     api: &Api,
     map: &Map,
     lock: &Lock,
     problems: &mut Vec<Diagnostic>,
 ) {
-    let mut check =
-        |settings: &Settings, reach: &mut dyn Iterator<Item = &Placement>, whose: &str| {
-            if settings.arguments.is_empty() {
-                return;
+    for level in map.levels() {
+        let names_any = |it: &&Settings| !it.arguments.is_empty() || it.listed.is_some();
+        let Some(settings) = level.settings().next().filter(names_any) else { continue };
+        let operations = level.reach(map).into_iter().map(|it| api.operation(&it.endpoint));
+        // An unknown operation has its own error, and may be the one that has the input.
+        let Some(operations) = operations.collect::<Option<Vec<_>>>() else { continue };
+
+        for (key, set) in &settings.arguments {
+            let has = |operation: &Operation| applies(api, key, set, operation);
+            let is_locked = || operations.iter().any(|it| lock_has(lock, &it.endpoint, key));
+            // A default also confines the operations that are yet to be placed.
+            let has_unplaced = || level.is_top() && api.operations.iter().any(has);
+            let is_used = operations.iter().copied().any(has)
+                || set.confines() && (is_locked() || has_unplaced());
+            if !is_used {
+                let message = format!("{} has no input `{key}`", owner(level));
+                let error = Diagnostic::error("unknown-input", message).at(set.origin.clone());
+                problems.push(error.remedy(valid_inputs(key, &operations)));
             }
-            let operations: Option<Vec<_>> =
-                reach.map(|placement| api.operation(&placement.endpoint)).collect();
-            // An unknown operation has its own error, and may be the one that has the input.
-            let Some(operations) = operations else { return };
-            let inputs: Vec<&Input> =
-                operations.iter().flat_map(|operation| &operation.inputs).collect();
-            // A default stays on guard for operations that are not placed.
-            let is_default = std::ptr::eq(settings, &map.defaults);
-            for (key, set) in &settings.arguments {
-                let has = |operation: &Operation| applies(api, key, set, operation);
-                let is_held = || operations.iter().any(|it| lock_has(lock, &it.endpoint, key));
-                let is_on_guard = || is_default && api.operations.iter().any(has);
-                if !(operations.iter().copied().any(has)
-                    || set.confines() && (is_held() || is_on_guard()))
-                {
-                    problems.push(unknown_input(key, whose, &inputs).at(set.origin.clone()));
-                }
+        }
+        for (index, key) in settings.listed.iter().flatten().enumerate() {
+            if !has_input(&operations, key) {
+                let message = format!("{} has no input `{key}` to list", owner(level));
+                let warning = Diagnostic::warning("unknown-listed", message)
+                    .at(settings.origin.child("listed").child(index));
+                problems.push(warning.remedy(valid_inputs(key, &operations)));
             }
-        };
-    check(&map.defaults, &mut map.placements(), "the map");
-    for tool in &map.tools {
-        let mut reach = tool.actions.iter().flat_map(|action| &action.placements);
-        check(&tool.settings, &mut reach, &format!("`{}`", tool.name));
-    }
-    for (_, action) in map.actions() {
-        check(&action.settings, &mut action.placements.iter(), &format!("`{}`", action.name));
-        for placement in &action.placements {
-            check(
-                &placement.settings,
-                &mut [placement].into_iter(),
-                &format!("`{}`", placement.endpoint),
-            );
         }
     }
+}
+
+fn owner(level: Layers) -> String {
+    let name = (level.placement.map(|it| it.endpoint.to_string()))
+        .or(level.action.map(|it| it.name.clone()))
+        .or(level.tool.map(|it| it.name.clone()));
+    name.map_or("the map".into(), |name| format!("`{name}`"))
 }
 
 /// Whether `key` names an input that an operation had when the lock was written.
@@ -193,15 +169,16 @@ pub(crate) fn lock_has(lock: &Lock, endpoint: &Endpoint, key: &str) -> bool {
     keys.any(|known| spells_input(key, &wire_of(known), ""))
 }
 
-fn unknown_input(key: &str, whose: &str, inputs: &[&Input]) -> Diagnostic {
-    let mut keys: Vec<String> = inputs.iter().map(|input| input.wire.key()).collect();
+/// The remedy for a `key` that names no input.
+fn valid_inputs(key: &str, operations: &[&Operation]) -> String {
+    let inputs = operations.iter().flat_map(|operation| &operation.inputs);
+    let mut keys: Vec<String> = inputs.clone().map(|input| input.wire.key()).collect();
     keys.sort();
     keys.dedup();
-    let bare_names = inputs.iter().map(|input| &input.wire.name);
-    let remedy = match prose::nearest(key, keys.iter().chain(bare_names)) {
+    let bare_names = inputs.map(|input| &input.wire.name);
+    match prose::nearest(key, keys.iter().chain(bare_names)) {
         Some(nearest) => format!("inputs go by the API's names here; did you mean `{nearest}`?"),
         None if keys.is_empty() => "remove the setting".to_owned(),
         None => format!("inputs go by the API's names here: {}", prose::listed(&keys, 300)),
-    };
-    Diagnostic::error("unknown-input", format!("{whose} has no input `{key}`")).remedy(remedy)
+    }
 }

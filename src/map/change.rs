@@ -1,8 +1,8 @@
 //! Changes to a map as data. [`Editor`](super::Editor) carries them over to its file.
 
-use toolfold_runtime::surface::{Access, Builtin, Endpoint};
+use toolfold_runtime::surface::{Access, Builtin};
 
-use super::{Action, ArgumentSettings, Exclude, Map, Origin, Pattern, Placement, Settings};
+use super::{Action, Map, Origin, Placement};
 
 impl Map {
     /// The actions of a tool or, for none, those on demand.
@@ -69,92 +69,19 @@ impl Map {
         self.tools.retain(|tool| !tool.actions.is_empty());
         Some(())
     }
-}
 
-impl Placement {
-    pub fn of(endpoint: Endpoint) -> Self {
-        let (aliases, settings, origin) = Default::default();
-        Self { endpoint, case: None, aliases, settings, review: None, origin }
-    }
-}
-
-impl Exclude {
-    pub fn endpoint(endpoint: &Endpoint, reason: String) -> Self {
-        let pattern = Pattern::Glob(endpoint.to_string());
-        Self { pattern, reason, except: Vec::new(), origin: Origin::default() }
-    }
-}
-
-impl Settings {
-    /// Fills in what is unset from the level above.
-    pub fn inherit(&mut self, above: &Self) {
-        fill(&mut self.effect, &above.effect);
-        fill(&mut self.listed, &above.listed);
-        fill(&mut self.convergent, &above.convergent);
-        fill(&mut self.idempotency_key, &above.idempotency_key);
-        fill(&mut self.key_window, &above.key_window);
-        fill(&mut self.done_window, &above.done_window);
-        fill(&mut self.unknown_window, &above.unknown_window);
-        fill(&mut self.fields, &above.fields);
-        fill(&mut self.max_bytes, &above.max_bytes);
-        fill(&mut self.paging, &above.paging);
-        fill(&mut self.failure, &above.failure);
-        let own = self.arguments.clone();
-        for (key, argument) in &above.arguments {
-            // On one level `path:id` wins over `id`, which until now was the nearer.
-            let nearer = key.split_once(':').and_then(|(_, name)| own.get(name));
-            let merged = self.arguments.entry(key.clone()).or_default();
-            nearer.into_iter().chain([argument]).for_each(|it| merged.inherit(it));
+    /// The same map with no places, for when its file is about to go.
+    pub fn without_origins(mut self) -> Self {
+        let forget = |origin: &mut Origin| *origin = Origin::default();
+        forget(&mut self.origin);
+        self.exclude.iter_mut().for_each(|exclude| forget(&mut exclude.origin));
+        self.tools.iter_mut().for_each(|tool| forget(&mut tool.origin));
+        self.actions_mut().for_each(|action| forget(&mut action.origin));
+        self.placements_mut().for_each(|placement| forget(&mut placement.origin));
+        for settings in self.settings_mut() {
+            forget(&mut settings.origin);
+            settings.arguments.values_mut().for_each(|argument| forget(&mut argument.origin));
         }
+        self
     }
-}
-
-impl ArgumentSettings {
-    /// Fills in what is unset from the level above.
-    pub fn inherit(&mut self, above: &Self) {
-        if self.is_empty() {
-            self.origin = above.origin.clone();
-        }
-        fill(&mut self.name, &above.name);
-        fill(&mut self.description, &above.description);
-        fill(&mut self.values, &above.values);
-        fill(&mut self.listed, &above.listed);
-        fill(&mut self.slashes, &above.slashes);
-        if !self.binds() {
-            (self.pin, self.hide, self.default) =
-                (above.pin.clone(), above.hide, above.default.clone());
-        }
-    }
-
-    /// Whether it says who decides the value, which is one choice however it is spelled.
-    pub fn binds(&self) -> bool {
-        self.pin.is_some() || self.hide.is_some() || self.default.is_some()
-    }
-
-    /// Whether it keeps a call from giving any value.
-    pub fn withholds(&self) -> bool {
-        self.pin.is_some() || self.hide == Some(true)
-    }
-
-    /// Whether it keeps a call from giving some value.
-    pub fn confines(&self) -> bool {
-        self.withholds() || self.values.is_some()
-    }
-
-    /// What it does to its input, if it [confines](Self::confines) it.
-    pub fn restraint(&self) -> &'static str {
-        match (&self.pin, self.hide) {
-            (Some(_), _) => "pinned",
-            (None, Some(true)) => "hidden",
-            _ => "held to an enum",
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-}
-
-fn fill<T: Clone>(unset: &mut Option<T>, above: &Option<T>) {
-    *unset = unset.take().or_else(|| above.clone());
 }

@@ -1,17 +1,56 @@
 //! The lock file: JSON with one line for each operation, so that a change is a small diff.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::Lock;
+use super::proposed::Proposed;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::document::Document;
 
 const VERSION: u64 = 1;
 const ABOUT: &str = "Written by toolfold, to keep names and effects as they are. \
                      Commit it with the map, and make changes there.";
+
+/// What was decided without the user, kept so that it is never decided differently.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lock {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub env_prefix: Option<String>,
+    /// The stem of each credential's environment variables.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub credentials: BTreeMap<String, String>,
+    pub operations: BTreeMap<Endpoint, Locked>,
+    /// The `operationId` of each excluded operation, so that it stays excluded if it moves.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded: BTreeMap<Endpoint, Option<String>>,
+    /// The tag that excludes an operation, so that it stays excluded if it loses the tag.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded_by_tag: BTreeMap<Endpoint, String>,
+    #[serde(skip_serializing_if = "Proposed::is_empty")]
+    pub proposed: Proposed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Locked {
+    /// The `operationId`, by which a moved path is recognised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The operation's name in an unfolded surface, once it serves as an alias.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
+    pub effect: Effect,
+    /// Argument names by `place:name`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(with = "argument_names")]
+    pub arguments: BTreeMap<String, String>,
+}
 
 impl Lock {
     /// Where the lock of a map is kept: `toolfold.yaml` has `toolfold.lock`.
@@ -69,7 +108,7 @@ fn member(key: &str, value: &Value) -> String {
 }
 
 /// Stores argument names as `path:id=order_id`, or as `query:page` where the API's name is kept.
-pub(super) mod argument_names {
+mod argument_names {
     use std::collections::BTreeMap;
 
     use serde::{Deserialize, Deserializer, Serializer};

@@ -1,28 +1,35 @@
 //! The consolidation map and its lock: the user's choices, as data and as files.
+//!
+//! The map's keys are declared in `model`, `actions`, `settings` and `exclude`; see [`format`].
 
+mod actions;
 mod change;
 mod duration;
 mod edit;
+mod exclude;
+mod format;
+mod layers;
 mod lock;
 mod model;
 pub mod names;
-mod origin;
 mod proposed;
 mod read;
+mod schema;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod write;
 pub mod yaml;
 
+pub use actions::{Action, Placement, Tool};
 pub use edit::{Comments, Editor};
-pub use model::*;
-pub use origin::Origin;
+pub use exclude::{Exclude, Pattern};
+pub use format::Origin;
+pub use layers::Layers;
+pub use lock::{Lock, Locked};
+pub use model::{Budget, Map};
 pub use proposed::{Edits, Proposed};
 pub use read::{is_map, read};
+pub use schema::schema;
+pub use settings::{ArgumentSettings, Settings};
 pub use write::write;
-
-/// The version of the map's format that this toolfold writes, and the newest that it reads.
-const VERSION: u64 = 1;
-
-/// The JSON Schema of a map, for editors.
-pub const SCHEMA: &str = include_str!("../../schema/map.schema.json");

@@ -62,6 +62,20 @@ impl Proposed {
         self.0.insert(key(action), words.join(" "));
     }
 
+    /// Keeps a `listed` that toolfold wrote in `before` its own, now that it has pruned it.
+    pub fn follow_listed(&mut self, before: &Map, after: &Map) {
+        let pruned: BTreeMap<_, _> = after.actions().map(|(_, it)| (key(it), it)).collect();
+        for (tool, old) in before.actions() {
+            if let Some(new) = pruned.get(&key(old))
+                && new.settings.listed != old.settings.listed
+                && self.0.contains_key(&key(old))
+            {
+                let kept = Action { settings: new.settings.clone(), ..old.clone() };
+                self.add_action(tool, &kept, self.edits(tool, old), self.suggested(old));
+            }
+        }
+    }
+
     /// Whether the name and all that `tool` says of itself are toolfold's.
     pub fn has_tool(&self, tool: &Tool) -> bool {
         let words = self.words(&tool.name);

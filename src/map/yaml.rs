@@ -119,7 +119,7 @@ pub fn block(entries: &[Entry], indent: usize) -> String {
         if entry.apart {
             text.push('\n');
         }
-        text.extend(entry.comments.iter().map(|said| comment(said, indent)));
+        text.extend(entry.comments.iter().map(|remark| comment(remark, indent)));
         let key = scalar(&entry.key, Context::Key);
         text += &format!("{:indent$}{key}:", "");
         text += &after_key(&entry.value, indent, key.len());
@@ -127,9 +127,9 @@ pub fn block(entries: &[Entry], indent: usize) -> String {
     text
 }
 
-/// One whole line of comment. Nothing in `said` can end it early.
-pub fn comment(said: &str, indent: usize) -> String {
-    format!("{:indent$}# {}\n", "", said.replace(|c| !is_printable(c), " ").trim())
+/// One whole line of comment. Nothing in `remark` can end it early.
+pub fn comment(remark: &str, indent: usize) -> String {
+    format!("{:indent$}# {}\n", "", remark.replace(|c| !is_printable(c), " ").trim())
 }
 
 /// A value on one line, fit to stand inside `{…}` or `[…]`.

@@ -26,36 +26,26 @@ pub(super) struct Export {
 impl Export {
     /// An empty export of `revision`, in the repository that holds the folder `inside`.
     pub(super) fn of(revision: &str, inside: &Path) -> Result<Self> {
-        let line = |output: Vec<u8>| String::from_utf8_lossy(&output).trim_end().to_owned();
-        let root =
-            git(inside, &["rev-parse", "--show-toplevel"], Stdio::null()).map_err(|why| {
-                failure(why, "name two files to compare, or run this in a git repository")
-            })?;
-        let repository = files::resolved(Path::new(&line(root)));
+        let root = ask(inside, &["rev-parse", "--show-toplevel"]).map_err(|why| {
+            failure(why, "name two files to compare, or run this in a git repository")
+        })?;
+        let repository = files::resolved(Path::new(&root));
         let wanted = format!("{revision}^{{commit}}");
-        let commit = git(
-            &repository,
-            &["rev-parse", "--verify", "--end-of-options", &wanted],
-            Stdio::null(),
-        )
-        .map_err(|_| {
-            failure(
-                format!("git knows no commit `{revision}`"),
-                "check the name; in a shallow clone, fetch it first",
-            )
+        let commit = ask(&repository, &["rev-parse", "--verify", "--end-of-options", &wanted]);
+        let commit = commit.map_err(|_| {
+            let message = format!("git knows no commit `{revision}`");
+            failure(message, "check the name; in a shallow clone, fetch it first")
         })?;
         let folder =
             TempDir::new().map_err(|why| files::io_error("create", &std::env::temp_dir(), why))?;
-        Ok(Self { repository, revision: revision.to_owned(), commit: line(commit), folder })
+        Ok(Self { repository, revision: revision.to_owned(), commit, folder })
     }
 
     /// The first of some absolute paths that the commit has.
     pub(super) fn find(&self, guesses: &[PathBuf]) -> Result<PathBuf> {
         let is_there = |path: &&PathBuf| {
             let object = self.name(path).map(|name| format!("{}:{name}", self.commit));
-            object.is_some_and(|it| {
-                git(&self.repository, &["cat-file", "-e", &it], Stdio::null()).is_ok()
-            })
+            object.is_some_and(|it| ask(&self.repository, &["cat-file", "-e", &it]).is_ok())
         };
         let found = guesses.iter().find(is_there).map(|path| files::resolved(path));
         found.ok_or_else(|| {
@@ -72,18 +62,9 @@ impl Export {
             return Ok(None);
         };
         let pathspec = format!("./{wanted}");
-        let arguments = [
-            "--literal-pathspecs",
-            "ls-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            &self.commit,
-            "--",
-            &pathspec,
-        ];
-        let listing = git(&self.repository, &arguments, Stdio::null()).map_err(unreadable)?;
-        let listing = String::from_utf8_lossy(&listing);
+        let command = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only"];
+        let arguments = [&command[..], &[&self.commit, "--", &pathspec]].concat();
+        let listing = ask(&self.repository, &arguments).map_err(unreadable)?;
         let names: Vec<&str> = (listing.split_terminator('\0'))
             .filter(|name| *name == wanted || is_data(name))
             .filter(|name| is_contained(name) && !self.folder.path().join(name).exists())
@@ -151,6 +132,12 @@ fn is_data(name: &str) -> bool {
 fn is_contained(name: &str) -> bool {
     !name.contains('\n')
         && Path::new(name).components().all(|it| matches!(it, Component::Normal(_)))
+}
+
+/// The text that git prints, without its last line break.
+fn ask(folder: &Path, arguments: &[&str]) -> Result<String, String> {
+    let output = git(folder, arguments, Stdio::null())?;
+    Ok(String::from_utf8_lossy(&output).trim_end().to_owned())
 }
 
 /// What git prints, or why it failed.

@@ -8,7 +8,7 @@ use toolfold_runtime::surface::Effect;
 
 use crate::api::{Api, Operation};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::map::{Exclude, Map, Origin, Pattern};
+use crate::map::{Exclude, Map, Pattern};
 use crate::text::prose;
 use crate::{fold, infer};
 
@@ -31,18 +31,12 @@ impl Selection {
 
     /// The API without what is left out, and the exclusions that say so.
     pub(super) fn apply(&self, api: &Api) -> Result<(Api, Vec<Exclude>)> {
-        let exclusion = |pattern, reason, except| Exclude {
-            pattern,
-            reason,
-            except,
-            origin: Origin::default(),
-        };
         let mut exclusions: Vec<Exclude> = Vec::new();
         for filter in &self.exclude {
             for pattern in filter.patterns(api)? {
                 if exclusions.iter().all(|known| known.pattern != pattern) {
                     let reason = format!("left out with --exclude {filter}");
-                    exclusions.push(exclusion(pattern, reason, Vec::new()));
+                    exclusions.push(Exclude::new(pattern, reason));
                 }
             }
         }
@@ -50,7 +44,8 @@ impl Selection {
             let kept = self.only.iter().map(|it| it.patterns(api)).collect::<Result<Vec<_>>>()?;
             let wanted = prose::either(self.only.iter().map(Filter::to_string));
             let reason = format!("not selected with --only {wanted}");
-            exclusions.push(exclusion(Pattern::Glob("*".into()), reason, kept.concat()));
+            let all = Exclude::new(Pattern::Glob("*".into()), reason);
+            exclusions.push(Exclude { except: kept.concat(), ..all });
         }
 
         let mut kept = api.clone();

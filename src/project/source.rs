@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::document::Document;
 use crate::files;
 use crate::map::{self, Lock, Map};
@@ -119,7 +119,7 @@ impl MapFile {
         }
         let message = format!("the map's spec, {}, does not exist", path.display());
         let missing = Diagnostic::error("missing-spec", message)
-            .at(self.spec_line())
+            .at(self.map.origin.child("spec"))
             .remedy("set `spec` to the description's URL, or to its path from the map's folder");
         Err(missing.into())
     }
@@ -131,16 +131,12 @@ impl MapFile {
         }
         let message = format!("the map in the output folder is for `{}`", self.map.spec);
         let other = Diagnostic::error("other-spec", message)
-            .at(self.spec_line())
+            .at(self.map.origin.child("spec"))
             .remedy("change `spec` if the description has moved, or choose another folder");
         Err(other.into())
     }
 
     fn beside(&self, name: &str) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(name)
-    }
-
-    fn spec_line(&self) -> Option<Location> {
-        Document::read(&self.path).ok().map(|document| document.locate("/spec"))
     }
 }

@@ -8,7 +8,7 @@ use toolfold_runtime::surface::Surface;
 use super::git::Export;
 use super::source::web_address;
 use super::{Options, Project};
-use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
 use crate::map::{self, Map};
 use crate::{emit, files};
@@ -69,11 +69,9 @@ impl<'a> Version<'a> {
                 (export, path)
             }
         };
-        let mut snapshot = load_exported(&export, &path, options).map_err(|error| {
-            let relabelled = error.diagnostics().iter().map(|it| export.relabel(it.clone()));
-            Error::check(relabelled.collect()).err().unwrap_or(error)
-        })?;
-        snapshot.warnings = snapshot.warnings.into_iter().map(|it| export.relabel(it)).collect();
+        let relabel = |problem| export.relabel(problem);
+        let mut snapshot = load_exported(&export, &path, options).map_err(|it| it.map(relabel))?;
+        snapshot.warnings = snapshot.warnings.into_iter().map(relabel).collect();
         Ok(snapshot)
     }
 }
@@ -132,10 +130,8 @@ fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Snap
 }
 
 fn unversioned(name: &str, map: &Path) -> Diagnostic {
-    Diagnostic::warning(
-        Version::UNVERSIONED,
-        format!("`{name}` is not in git, so it was read as it is now"),
-    )
-    .at(Location::file(map.display()))
-    .remedy("commit the spec and name it by a relative path, or compare the generated crates")
+    let message = format!("`{name}` is not in git, so it was read as it is now");
+    Diagnostic::warning(Version::UNVERSIONED, message)
+        .at(Location::file(map.display()))
+        .remedy("commit the spec and name it by a relative path, or compare the generated crates")
 }

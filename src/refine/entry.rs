@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::{Effect, Surface};
 
-use crate::fold::{Draft, Property, names_input};
-use crate::map::{Action, Comments, Edits, Map, Proposed, Tool};
+use crate::fold::{Draft, Property, has_input};
+use crate::map::{Action, Comments, Edits, Layers, Map, Proposed, Tool};
 use crate::propose::{self, Row};
 use crate::text::prose::head;
 
@@ -69,10 +69,9 @@ impl<'a> Entry<'a> {
             if let Some(tool) = tool.filter(|_| !is_in_own_tool) {
                 take_settings(&mut action, tool, draft);
             }
-            let layers = (action.placements.iter().map(|placed| &placed.settings))
-                .chain([&action.settings, &map.defaults])
-                .chain(tool.map(|tool| &tool.settings));
-            let states_effect = { layers }.any(|settings| settings.effect.is_some());
+            let layers = Layers { tool, ..Layers::of(map) };
+            let states_effect = (action.placements.iter())
+                .any(|placed| layers.at(&action, placed).find(|set| set.effect).is_some());
             let inherits_listed = action.settings.listed.is_none() && map.defaults.listed.is_some()
                 || tool.is_some_and(|tool| tool.settings.listed.is_some());
             Self {
@@ -129,9 +128,10 @@ pub(super) fn numbered(name: &str) -> impl Iterator<Item = String> + use<> {
 /// A setting for an input that the action lacks would be an error there.
 fn take_settings(action: &mut Action, tool: &Tool, draft: &Draft<'_>) {
     let operations = action.placements.iter().filter_map(|it| draft.api().operation(&it.endpoint));
-    let inputs: Vec<_> = operations.flat_map(|operation| &operation.inputs).collect();
+    let operations = Vec::from_iter(operations);
     let mut above = tool.settings.clone();
-    above.arguments.retain(|key, _| inputs.iter().any(|input| names_input(key, &input.wire)));
+    above.arguments.retain(|key, _| has_input(&operations, key));
+    above.listed.iter_mut().for_each(|keys| keys.retain(|key| has_input(&operations, key)));
     action.settings.inherit(&above);
 }
 

@@ -16,7 +16,7 @@ type Renames<'a> = HashMap<&'a Endpoint, BTreeMap<&'a str, &'a str>>;
 pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
     let renames: Renames =
         moves.iter().map(|(from, to)| (to, renamed(&from.path, &to.path))).collect();
-    for placement in map.actions_mut().flat_map(|action| &mut action.placements) {
+    for placement in map.placements_mut() {
         if let Some(to) = moves.get(&placement.endpoint) {
             placement.review = Some(format!("moved from {}", placement.endpoint));
             placement.endpoint = to.clone();

@@ -7,20 +7,14 @@ use toolfold_runtime::surface::Endpoint;
 use super::Step;
 use super::moves::Moves;
 use crate::api::{Api, Operation};
-use crate::fold::{self, Layers};
-use crate::map::{Exclude, Lock, Map, Pattern};
+use crate::fold;
+use crate::map::{Exclude, Layers, Lock, Map, Pattern};
 
-/// The operations that the map is known to have excluded.
-pub fn known(map: &Map, lock: &Lock) -> BTreeSet<Endpoint> {
-    let named = map.exclude.iter().filter_map(|exclude| literal(&exclude.pattern));
-    named.chain(lock.excluded.keys().cloned()).collect()
-}
-
-/// Gives each pattern its twin for the new paths, which replaces it if nothing else needs it.
+/// Gives each pattern a copy for the new paths, which replaces it if nothing else needs it.
 pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
     let placed: BTreeSet<Endpoint> = map.placements().map(|it| it.endpoint.clone()).collect();
     for except in map.exclude.iter_mut().flat_map(|exclude| &mut exclude.except) {
-        if let Some(to) = literal(except).and_then(|from| moves.get(&from)) {
+        if let Some(to) = except.endpoint().and_then(|from| moves.get(&from)) {
             *except = Pattern::Glob(to.to_string());
         }
     }
@@ -32,17 +26,17 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
         let Some(operation) = api.operation(to).filter(|it| !is_covered(it)) else {
             continue;
         };
-        let former = map.exclude.iter().position(|it| fold::matches(&it.pattern, from, &[]));
-        let Some((index, former)) = former.and_then(|index| Some((index, map.exclude.get(index)?)))
+        let mut all = map.exclude.iter().enumerate();
+        let Some((index, former)) = all.find(|(_, it)| fold::matches(&it.pattern, from, &[]))
         else {
             // It was a tag that excluded it.
             let reason = format!("excluded as {from} before it moved");
             map.exclude.push(Exclude::endpoint(to, reason));
             continue;
         };
-        let twin =
-            twin(&former.pattern, from, to).filter(|it| fold::matches(it, to, &operation.tags));
-        let pattern = twin.unwrap_or_else(|| Pattern::Glob(to.to_string()));
+        let moved = moved_pattern(&former.pattern, from, to)
+            .filter(|it| fold::matches(it, to, &operation.tags));
+        let pattern = moved.unwrap_or_else(|| Pattern::Glob(to.to_string()));
         superseded.push(former.pattern.clone());
         map.exclude.insert(index + 1, Exclude { pattern, ..former.clone() });
     }
@@ -54,11 +48,11 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
 
 /// Excludes the operations that would arrive as new, but that the owner had ruled on. `before` is
 /// the map with the placements that are gone.
-pub fn hold_back(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mut Vec<Step>) {
+pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mut Vec<Step>) {
     let placed: BTreeSet<&Endpoint> = before.placements().map(|it| &it.endpoint).collect();
     let gone: Vec<_> =
         Layers::of_placements(before).filter(|(it, _)| !api.has(&it.endpoint)).collect();
-    let defaults = Layers::default().under(&before.defaults);
+    let defaults = Layers::of(before);
     let untagged = |new: &Operation| {
         let tag = lock.excluded_by_tag.get(&new.endpoint)?;
         let exclude = before.exclude.iter().find(|it| it.pattern == Pattern::Tag(tag.clone()))?;
@@ -68,8 +62,9 @@ pub fn hold_back(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mu
     };
     // A move that was not recognised must not shed the settings of its action.
     let unconfined = |new: &Operation| {
-        let mut kin = gone.iter().filter(|(old, _)| old.endpoint.method == new.endpoint.method);
-        kin.find_map(|(old, layers)| {
+        let mut same_method =
+            gone.iter().filter(|(old, _)| old.endpoint.method == new.endpoint.method);
+        same_method.find_map(|(old, layers)| {
             let wires = new.inputs.iter().map(|input| &input.wire);
             let mut open = wires.filter(|wire| defaults.confining(wire, "").is_none());
             let (wire, set) = open.find_map(|wire| Some((wire, layers.confining(wire, "")?)))?;
@@ -89,7 +84,7 @@ pub fn hold_back(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mu
 }
 
 /// `pattern`, with the segments before its first star moved as `from` was to `to`.
-fn twin(pattern: &Pattern, from: &Endpoint, to: &Endpoint) -> Option<Pattern> {
+fn moved_pattern(pattern: &Pattern, from: &Endpoint, to: &Endpoint) -> Option<Pattern> {
     let Pattern::Glob(glob) = pattern else {
         return None;
     };
@@ -103,22 +98,15 @@ fn twin(pattern: &Pattern, from: &Endpoint, to: &Endpoint) -> Option<Pattern> {
     Some(Pattern::Glob(format!("{method} {}", segments.join("/"))))
 }
 
-/// Removes exclusions of single operations that are gone. A pattern with a star stays on guard.
+/// Removes exclusions of single operations that are gone. A pattern with a star stays, for later ones.
 pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
     map.exclude.retain(|exclude| {
         // One that never matched is a slip, for its author to mend.
         let is_gone = |it: &Endpoint| !api.has(it) && lock.excluded.contains_key(it);
-        let Some(gone) = literal(&exclude.pattern).filter(is_gone) else {
+        let Some(gone) = exclude.pattern.endpoint().filter(is_gone) else {
             return true;
         };
         steps.push(Step::Removed { endpoint: gone, place: "exclude".into() });
         false
     });
-}
-
-fn literal(pattern: &Pattern) -> Option<Endpoint> {
-    match pattern {
-        Pattern::Glob(glob) if !glob.contains('*') => glob.parse().ok(),
-        _ => None,
-    }
 }

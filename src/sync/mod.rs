@@ -1,6 +1,6 @@
 //! Brings a map up to date with its spec, and changes nothing else in it.
 
-mod arrivals;
+mod additions;
 mod carry;
 mod exclusions;
 mod moves;
@@ -13,9 +13,7 @@ use toolfold_runtime::surface::Endpoint;
 use crate::api::Api;
 use crate::diagnostic::Result;
 use crate::fold::Folded;
-use crate::map::{Action, Budget, Editor, Lock, Map, Settings, Tool};
-
-const DEFAULTS: &str = "defaults";
+use crate::map::{Budget, Editor, Layers, Lock, Map, Settings};
 
 /// One thing that was done to the map.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,10 +67,11 @@ pub fn sync(
     let before = map.clone();
     prune::prune(api, lock, &mut carried, lifted, &mut map, &mut steps);
     exclusions::prune(api, lock, &mut map, &mut steps);
+    carried.proposed.follow_listed(&before, &map);
     let after_removals = snapshot(&mut map);
 
-    exclusions::hold_back(api, lock, &before, &mut map, &mut steps);
-    let folded = arrivals::place(api, &carried, budget, &mut map, &mut steps)?;
+    exclusions::exclude_new(api, lock, &before, &mut map, &mut steps);
+    let folded = additions::place(api, &carried, budget, &mut map, &mut steps)?;
     [after_moves, after_removals, map].iter().try_for_each(|stage| editor.apply(stage))?;
     Ok(Synced { steps, folded })
 }
@@ -80,8 +79,7 @@ pub fn sync(
 /// The map as it stands. It takes the notes for review along, so that each is written once.
 fn snapshot(map: &mut Map) -> Map {
     let stage = map.clone();
-    let placements = map.actions_mut().flat_map(|action| &mut action.placements);
-    placements.for_each(|placement| placement.review = None);
+    map.placements_mut().for_each(|placement| placement.review = None);
     stage
 }
 
@@ -93,35 +91,23 @@ fn place_of(tool: Option<&str>, action: &str) -> String {
 /// Settings of the map, with the operations that they apply to.
 struct Scope<'a> {
     name: String,
+    is_default: bool,
     settings: &'a mut Settings,
     reach: Vec<Endpoint>,
 }
 
 /// Every set of settings in the map, the general before the particular.
 fn scopes(map: &mut Map) -> Vec<Scope<'_>> {
-    let everything = map.placements().map(|placed| placed.endpoint.clone()).collect();
-    let mut scopes =
-        vec![Scope { name: DEFAULTS.into(), settings: &mut map.defaults, reach: everything }];
-    for Tool { name, settings, actions, .. } in &mut map.tools {
-        let reach = actions.iter().flat_map(endpoints).collect();
-        scopes.push(Scope { name: name.clone(), settings, reach });
-        scopes.extend(actions.iter_mut().flat_map(|action| action_scopes(Some(name), action)));
-    }
-    scopes.extend(map.on_demand.iter_mut().flat_map(|action| action_scopes(None, action)));
-    scopes
-}
-
-fn action_scopes<'a>(tool: Option<&str>, action: &'a mut Action) -> Vec<Scope<'a>> {
-    let (name, reach) = (place_of(tool, &action.name), endpoints(action));
-    let own = action.placements.iter_mut().map(|placed| Scope {
-        name: name.clone(),
-        reach: vec![placed.endpoint.clone()],
-        settings: &mut placed.settings,
-    });
-    let whole = Scope { name: name.clone(), settings: &mut action.settings, reach };
-    [whole].into_iter().chain(own).collect()
-}
-
-fn endpoints(action: &Action) -> Vec<Endpoint> {
-    action.placements.iter().map(|placed| placed.endpoint.clone()).collect()
+    let describe = |level: Layers| {
+        let tool = level.tool.map(|tool| &*tool.name);
+        let name = match level.action {
+            Some(action) => place_of(tool, &action.name),
+            None => tool.unwrap_or("defaults").to_owned(),
+        };
+        let reach = level.reach(map).into_iter().map(|placed| placed.endpoint.clone());
+        (name, level.is_top(), reach.collect())
+    };
+    let levels: Vec<_> = map.levels().into_iter().map(describe).collect();
+    let scope = |((name, is_default, reach), settings)| Scope { name, is_default, settings, reach };
+    levels.into_iter().zip(map.settings_mut()).map(scope).collect()
 }

@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use toolfold_runtime::surface::Endpoint;
 
-use super::exclusions;
-use crate::api::Api;
+use crate::api::{Api, Operation};
 use crate::fold::{self, Draft};
 use crate::map::{Lock, Map};
 
@@ -16,20 +15,21 @@ use crate::map::{Lock, Map};
 pub type Moves = BTreeMap<Endpoint, Endpoint>;
 
 pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
-    let placed: BTreeSet<Endpoint> = map.placements().map(|it| it.endpoint.clone()).collect();
-    let known = &placed | &exclusions::known(map, lock);
+    let placed = map.placements().map(|it| &it.endpoint).chain(lock.excluded.keys()).cloned();
+    let excluded = map.exclude.iter().filter_map(|exclude| exclude.pattern.endpoint());
+    let known: BTreeSet<Endpoint> = placed.chain(excluded).collect();
     let old = (known.iter().filter(|endpoint| !api.has(endpoint)))
-        .map(|endpoint| Known::from_lock(endpoint, lock));
+        .map(|endpoint| Candidate::from_lock(endpoint, lock));
     let mut search = Search { old: old.collect(), ..Search::default() };
     if search.old.is_empty() {
         return search.moves;
     }
     let draft = Draft::new(api);
-    let unknown = || api.operations.iter().filter(|it| !known.contains(&it.endpoint));
-    search.new = unknown()
+    let unknown = api.operations.iter().filter(|it| !known.contains(&it.endpoint));
+    search.new = unknown
         .map(|operation| {
             let keys = draft.arguments(operation).iter().map(|it| it.wire.key()).collect();
-            Known::new(&operation.endpoint, operation.id.as_deref(), keys)
+            Candidate::new(&operation.endpoint, operation.id.as_deref(), keys)
         })
         .collect();
 
@@ -37,19 +37,16 @@ pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
     search.pair_by(|it| Vec::from_iter(it.id));
 
     // What follows is a guess, and a guess must not expose what the map excludes.
-    let excluded: HashSet<&Endpoint> = (unknown()
-        .filter(|it| fold::excluding(api, map, it).is_some()))
-    .map(|it| &it.endpoint)
-    .collect();
-    search.new.retain(|it| !excluded.contains(it.endpoint));
-    search.pair_by(|it| vec![essence(&it.shape)]);
+    let is_excluded = |it: &Operation| fold::excluding(api, map, it).is_some();
+    search.new.retain(|it| !api.operation(it.endpoint).is_some_and(is_excluded));
+    search.pair_by(|it| vec![normalised(&it.shape)]);
     search.pair_by(|it| if it.inputs.is_empty() { Vec::new() } else { near_shapes(it) });
-    search.pair_by_precedent();
+    search.pair_by_prefix();
     search.moves
 }
 
-/// What can be known of an operation on either side.
-struct Known<'a> {
+/// An operation that is gone or new, with what can be known of either.
+struct Candidate<'a> {
     endpoint: &'a Endpoint,
     id: Option<&'a str>,
     shape: Vec<String>,
@@ -57,7 +54,7 @@ struct Known<'a> {
     inputs: BTreeSet<String>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> Candidate<'a> {
     fn new(endpoint: &'a Endpoint, id: Option<&'a str>, mut inputs: BTreeSet<String>) -> Self {
         inputs.retain(|key| !key.starts_with("path:"));
         Self { endpoint, id, shape: shape(&endpoint.path), inputs }
@@ -73,35 +70,35 @@ impl<'a> Known<'a> {
 
 #[derive(Default)]
 struct Search<'a> {
-    old: Vec<Known<'a>>,
-    new: Vec<Known<'a>>,
+    old: Vec<Candidate<'a>>,
+    new: Vec<Candidate<'a>>,
     moves: Moves,
 }
 
 impl<'a> Search<'a> {
-    /// Pairs operations of one method that share a mark which no other has.
-    fn pair_by<M: Ord>(&mut self, marks: impl Fn(&Known<'a>) -> Vec<M>) {
-        self.pair_across(&marks, &marks);
+    /// Pairs operations of one method that share a key which no other has.
+    fn pair_by<M: Ord>(&mut self, keys: impl Fn(&Candidate<'a>) -> Vec<M>) {
+        self.pair_across(&keys, &keys);
     }
 
     fn pair_across<M: Ord>(
         &mut self,
-        old: impl Fn(&Known<'a>) -> Vec<M>,
-        new: impl Fn(&Known<'a>) -> Vec<M>,
+        old: impl Fn(&Candidate<'a>) -> Vec<M>,
+        new: impl Fn(&Candidate<'a>) -> Vec<M>,
     ) {
-        let mut bearers: BTreeMap<_, (Vec<&Endpoint>, Vec<&Endpoint>)> = BTreeMap::new();
+        let mut by_key: BTreeMap<_, (Vec<&Endpoint>, Vec<&Endpoint>)> = BTreeMap::new();
         for it in &self.old {
-            for mark in old(it) {
-                bearers.entry((&it.endpoint.method, mark)).or_default().0.push(it.endpoint);
+            for key in old(it) {
+                by_key.entry((&it.endpoint.method, key)).or_default().0.push(it.endpoint);
             }
         }
         for it in &self.new {
-            for mark in new(it) {
-                bearers.entry((&it.endpoint.method, mark)).or_default().1.push(it.endpoint);
+            for key in new(it) {
+                by_key.entry((&it.endpoint.method, key)).or_default().1.push(it.endpoint);
             }
         }
         let mut taken = HashSet::new();
-        for (old, new) in bearers.into_values() {
+        for (old, new) in by_key.into_values() {
             if let (&[from], &[to]) = (old.as_slice(), new.as_slice())
                 && !self.moves.contains_key(from)
                 && taken.insert(to)
@@ -114,8 +111,8 @@ impl<'a> Search<'a> {
     }
 
     /// Where `/orders` has become `/purchases`, so has the rest of what starts with it.
-    fn pair_by_precedent(&mut self) {
-        let precedents: BTreeSet<_> = (self.moves.iter())
+    fn pair_by_prefix(&mut self) {
+        let prefixes: BTreeSet<_> = (self.moves.iter())
             .map(|(from, to)| {
                 let (mut from, mut to) = (shape(&from.path), shape(&to.path));
                 while !from.is_empty() && from.last() == to.last() {
@@ -125,13 +122,13 @@ impl<'a> Search<'a> {
                 (from, to)
             })
             .collect();
-        let foreseen = |it: &Known| {
+        let expected = |it: &Candidate| {
             let moved = |(from, to): &(Vec<String>, Vec<String>)| {
                 Some([to, it.shape.strip_prefix(from.as_slice())?].concat())
             };
-            precedents.iter().filter_map(moved).collect()
+            prefixes.iter().filter_map(moved).collect()
         };
-        self.pair_across(foreseen, |it| vec![it.shape.clone()]);
+        self.pair_across(expected, |it| vec![it.shape.clone()]);
     }
 }
 
@@ -143,7 +140,7 @@ fn shape(path: &str) -> Vec<String> {
 }
 
 /// A shape without its version, its case and its punctuation.
-fn essence(shape: &[String]) -> Vec<String> {
+fn normalised(shape: &[String]) -> Vec<String> {
     let is_version = |segment: &String| {
         segment == "api"
             || segment.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
@@ -155,9 +152,9 @@ fn essence(shape: &[String]) -> Vec<String> {
 /// A path without one of its words, the place of that word, the inputs, and the id.
 type NearShape<'a> = (Vec<String>, usize, BTreeSet<String>, Option<&'a str>);
 
-/// The marks that an operation shares with one of the same inputs and a single other word in its
+/// The keys that an operation shares with one of the same inputs and a single other word in its
 /// path. Where operations have ids, another id means another operation.
-fn near_shapes<'a>(it: &Known<'a>) -> Vec<NearShape<'a>> {
+fn near_shapes<'a>(it: &Candidate<'a>) -> Vec<NearShape<'a>> {
     let words = it.shape.iter().enumerate().filter(|(_, segment)| *segment != "{}");
     let without = |(index, _)| {
         let mut rest = it.shape.clone();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toolfold_runtime::surface::{Definitions, Endpoint};
 
-use super::{DEFAULTS, Scope, Step, place_of, scopes};
+use super::{Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
 use crate::fold;
 use crate::map::{ArgumentSettings, Lock, Map};
@@ -27,7 +27,7 @@ pub fn prune(
     };
     let all = Vec::from_iter(former.operations.keys().cloned());
     for scope in scopes(map) {
-        let (is_default, reach) = (scope.name == DEFAULTS, scope.reach.clone());
+        let (is_default, reach) = (scope.is_default, scope.reach.clone());
         let may_go = |key: &str, setting: &ArgumentSettings| {
             let mut excluded = removed.iter().filter_map(|it| api.operation(it));
             let went_along = excluded.any(|it| fold::applies(api, key, setting, it))
@@ -49,16 +49,15 @@ fn prune_placements(api: &Api, map: &mut Map, steps: &mut Vec<Step>) -> Vec<Endp
     let mut removed = Vec::new();
     let emptied = map.retain_placements(|tool, action, placed| {
         let (endpoint, place) = (placed.endpoint.clone(), place_of(tool, action));
-        steps.push(
-            match api.operation(&endpoint).and_then(|it| fold::overruling(api, &before, it)) {
-                Some(exclude) => {
-                    let reason = format!("was in {place}, but `{}` excludes it", exclude.pattern);
-                    Step::Excluded { endpoint, reason }
-                }
-                None if api.has(&endpoint) => return true,
-                None => Step::Removed { endpoint, place },
-            },
-        );
+        let overruling = api.operation(&endpoint).and_then(|it| fold::overruling(api, &before, it));
+        steps.push(match overruling {
+            Some(exclude) => {
+                let reason = format!("was in {place}, but `{}` excludes it", exclude.pattern);
+                Step::Excluded { endpoint, reason }
+            }
+            None if api.has(&endpoint) => return true,
+            None => Step::Removed { endpoint, place },
+        });
         removed.push(placed.endpoint.clone());
         false
     });
@@ -110,16 +109,21 @@ fn prune_settings(
     scope.settings.arguments.retain(|key, setting| {
         let is_idle = !operations.iter().any(|it| fold::applies(api, key, setting, it));
         if is_idle && may_go(key, setting) {
-            let what = if setting.pin.is_some() { "pin on" } else { "settings of" };
+            let what = if setting.is_pinned() { "pin on" } else { "settings of" };
             report(format!("the {what} {key}"), "the input is gone");
             return false;
         }
         let invalid = prune_values(setting, &named(key), &api.schemas);
-        invalid
-            .iter()
-            .for_each(|what| report(format!("{what} of {key}"), "the API no longer takes it"));
+        for what in &invalid {
+            report(format!("{what} of {key}"), "the API no longer takes it");
+        }
         invalid.is_empty() || !setting.is_empty()
     });
+    if let Some(listed) = scope.settings.listed.as_mut().filter(|_| !api.has_gaps) {
+        for key in listed.extract_if(.., |key| !fold::has_input(&operations, key)) {
+            report(format!("{key} in listed"), "there is no such input");
+        }
+    }
     let parameter = scope.settings.paging.as_ref().and_then(|paging| paging.parameter.clone());
     let is_gone = |name: &String| named(name).is_empty() && may_go(name, &Default::default());
     if let Some(gone) = parameter.filter(is_gone) {
@@ -145,19 +149,12 @@ fn prune_values(
     };
     let mut invalid = Vec::new();
     if let Some(values) = setting.values.as_mut().filter(|values| values.iter().any(is_taken)) {
-        invalid.extend(
-            values
-                .extract_if(.., |value| !is_taken(value))
-                .map(|value| format!("the value {value}")),
-        );
+        let refused = values.extract_if(.., |value| !is_taken(value));
+        invalid.extend(refused.map(|value| format!("the value {value}")));
     }
-    if setting.hide != Some(true) {
-        invalid.extend(
-            setting
-                .default
-                .take_if(|value| !is_taken(value))
-                .map(|value| format!("the default {value}")),
-        );
+    let is_hidden = setting.hide == Some(true);
+    if let Some(value) = setting.default.take_if(|value| !is_hidden && !is_taken(value)) {
+        invalid.push(format!("the default {value}"));
     }
     invalid
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::api::Api;
 use crate::diff::{self, Severity};
+use crate::map::Proposed;
 use crate::{fold, spec};
 
 /// An API from lines such as `GET /orders/{id} #operationId ?query=a,b`.
@@ -139,6 +140,34 @@ fn settings_that_no_longer_apply_are_dropped_and_reported() {
     let outcome = synced(&tuned, &["GET /orders ?force ?state=a,b,c"], &["GET /orders ?state=a,c"]);
     assert_eq!(outcome.text, map("      state: {enum: [a]}\n"));
     assert_eq!(outcome.steps.len(), 3);
+}
+
+#[test]
+fn a_listed_name_without_an_input_is_a_warning_until_it_is_pruned() {
+    let listing = |names: &str| {
+        format!(
+            "tools:\n  read:\n    actions:\n      list:\n        operation: GET /a\n        listed:\n{names}"
+        )
+    };
+    let (old, new) = (api(&["GET /a ?state ?tag"]), api(&["GET /a ?state ?tags"]));
+    let (mut editor, mut lock) = opened(&listing("          - state\n          - tag\n"), &old);
+    lock.proposed = Proposed::of(editor.map());
+
+    let warnings = fold::fold(&new, editor.map(), &lock).unwrap().warnings;
+    let [warning] = warnings.as_slice() else { panic!("{warnings:?}") };
+    assert_eq!(
+        (warning.rule, warning.location.as_ref().unwrap().line),
+        ("unknown-listed", Some(10))
+    );
+    assert!(warning.to_string().contains("did you mean `tags`?"), "{warning}");
+
+    let Synced { steps, folded } = sync(&new, &lock, Budget::default(), &[], &mut editor).unwrap();
+    assert!(editor.text().ends_with(&listing("          - state\n")), "{}", editor.text());
+    assert!(
+        matches!(&steps[..], [Step::Dropped { what, .. }] if what == "read.list: tag in listed")
+    );
+    assert_eq!(folded.warnings, []);
+    assert_eq!(folded.lock.proposed, Proposed::of(editor.map()));
 }
 
 fn served(folded: &Folded) -> Vec<String> {

@@ -14,6 +14,7 @@ pub use crate::common::ids::hex;
 pub use crate::common::json::one_or_many;
 pub use crate::common::media::essence;
 pub use crate::common::suggest::{by_likeness, nearest};
+pub use crate::common::text_file::decode;
 pub use crate::common::words::{head, listed, shortened};
 pub use crate::model::verb::Verb;
 pub use crate::run::ServerArgs;

@@ -10,7 +10,7 @@ use toolfold_runtime::surface::{Builtin, Endpoint, Surface};
 pub(crate) use log::Usage;
 
 use crate::diagnostic::Result;
-use crate::map::{Action, ArgumentSettings, Map, Placement, Tool};
+use crate::map::{Action, ArgumentSettings, Map, Placement, Settings, Tool};
 use crate::project::Project;
 use crate::{fold, infer};
 
@@ -164,12 +164,16 @@ fn tidy(map: &mut Map, Project { api, lock, .. }: &Project) {
                 || set.confines() && fold::lock_has(lock, endpoint, key)
         })
     };
+    let prune = |settings: &mut Settings, placements: &[Placement]| {
+        settings.arguments.retain(|key, set| has_input(placements, key, set));
+        let is_known = |key: &String| has_input(placements, key, &ArgumentSettings::default());
+        settings.listed.iter_mut().for_each(|keys| keys.retain(is_known));
+    };
     for Tool { not_for, settings, actions, .. } in &mut map.tools {
         not_for.retain(|name, _| tools.contains(name) || Builtin::named(name).is_some());
-        (settings.arguments)
-            .retain(|key, set| actions.iter().any(|it| has_input(&it.placements, key, set)));
+        prune(settings, &Vec::from_iter(actions.iter().flat_map(|it| it.placements.clone())));
     }
     for Action { settings, placements, .. } in &mut map.on_demand {
-        settings.arguments.retain(|key, set| has_input(placements, key, set));
+        prune(settings, placements);
     }
 }

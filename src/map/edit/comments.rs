@@ -4,13 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::splice::{Edit, REVIEW};
 use super::syntax::{Member, Span, Syntax, Written};
+use crate::diagnostic::Location;
+use crate::map::{Map, Placement};
 
 /// By tool, or none for on demand, and by action, or none for the tool's own.
 #[derive(Default)]
-pub struct Comments(HashMap<(Option<String>, Option<String>), Said>);
+pub struct Comments(HashMap<(Option<String>, Option<String>), Remarks>);
 
 #[derive(Clone, Default)]
-pub struct Said {
+pub struct Remarks {
     /// What follows each `# review:`.
     pub reviews: Vec<String>,
     /// Whether there is any other comment.
@@ -23,12 +25,12 @@ impl Comments {
         let mut seen: HashSet<Span> = HashSet::new();
         let mut add = |tool: Option<&Member>, action: Option<&Member>| {
             let key = [tool, action].map(|member| member.map(|it| it.key.clone()));
-            let said = comments.0.entry(key.into()).or_default();
+            let remarks = comments.0.entry(key.into()).or_default();
             let spans = action.or(tool).map(|member| edit.comments_on(member)).unwrap_or_default();
             for span in spans.into_iter().filter(|span| seen.insert(span.clone())) {
-                match edit.said(&span).strip_prefix(REVIEW) {
-                    Some(review) => said.reviews.push(review.trim().to_owned()),
-                    None => said.is_users = true,
+                match edit.comment_text(&span).strip_prefix(REVIEW) {
+                    Some(review) => remarks.reviews.push(review.trim().to_owned()),
+                    None => remarks.is_users = true,
                 }
             }
         };
@@ -40,12 +42,33 @@ impl Comments {
         comments
     }
 
-    pub fn on_tool(&self, tool: &str) -> Said {
+    pub fn on_tool(&self, tool: &str) -> Remarks {
         self.0.get(&(Some(tool.into()), None)).cloned().unwrap_or_default()
     }
 
-    pub fn on_action(&self, tool: Option<&str>, action: &str) -> Said {
+    pub fn on_action(&self, tool: Option<&str>, action: &str) -> Remarks {
         self.0.get(&(tool.map(Into::into), Some(action.into()))).cloned().unwrap_or_default()
+    }
+}
+
+impl Map {
+    /// What each `# review:` comment says, with its place unless the map was proposed in memory.
+    pub fn review_marks(&self) -> Vec<(String, Option<Location>)> {
+        let Some(document) = self.origin.document() else {
+            let doubt = |it: &Placement| Some(format!("{}: {}", it.endpoint, it.review.as_ref()?));
+            return self.placements().filter_map(doubt).map(|remark| (remark, None)).collect();
+        };
+        let text = &document.text;
+        let syntax = Syntax::parse(text);
+        let comments = syntax.iter().flat_map(|syntax| syntax.comments(0..text.len()));
+        let marks = comments.filter_map(|span| {
+            let remark =
+                text.get(span.clone())?.trim_start_matches(['#', ' ']).strip_prefix(REVIEW)?;
+            let line = Some(text.get(..span.end)?.lines().count());
+            let location = Location { line, ..Location::file(&document.name) };
+            Some((remark.trim().to_owned(), Some(location)))
+        });
+        marks.collect()
     }
 }
 

@@ -4,7 +4,6 @@
 //! and the text is read again to prove that it says what was wanted.
 
 mod comments;
-mod marks;
 mod merge;
 mod splice;
 mod syntax;

@@ -18,16 +18,16 @@ pub struct Slot<'a> {
     pub member: &'a Member,
     parent: &'a Written,
     /// An offset in the line above which its comments go, as brackets have no room for them.
-    home: usize,
+    comments_at: usize,
 }
 
 impl<'a> Slot<'a> {
     pub fn new(parent: &'a Written, member: &'a Member, outer: Option<&Slot>) -> Self {
-        let home = match parent.is_flow {
-            true => outer.map_or(parent.span.start, |outer| outer.home),
+        let comments_at = match parent.is_flow {
+            true => outer.map_or(parent.span.start, |outer| outer.comments_at),
             false => member.head.start,
         };
-        Self { member, parent, home }
+        Self { member, parent, comments_at }
     }
 }
 
@@ -83,8 +83,8 @@ impl<'a> Edit<'a> {
 
     /// Puts comments above a member.
     pub fn note(&mut self, slot: &Slot, notes: impl IntoIterator<Item = impl AsRef<str>>) {
-        let start = self.line_start(slot.home);
-        let lead = self.slice(start..slot.home);
+        let start = self.line_start(slot.comments_at);
+        let lead = self.slice(start..slot.comments_at);
         let indent = lead.len() - lead.trim_start().len();
         let lines: String =
             (notes.into_iter()).map(|note| yaml::comment(note.as_ref(), indent)).collect();
@@ -121,7 +121,7 @@ impl<'a> Edit<'a> {
             };
             (start..self.line_end(value.span.end), lines)
         };
-        self.note(slot, self.said_in(span.clone()));
+        self.note(slot, self.comments_in(span.clone()));
         self.splice(span, replacement);
     }
 
@@ -168,7 +168,7 @@ impl<'a> Edit<'a> {
                 true => start..parent.members.get(index + 1)?.head.start,
                 false => parent.members.get(index.checked_sub(1)?)?.span().end..end,
             };
-            self.note(&slot, self.said_in(span.clone()));
+            self.note(&slot, self.comments_in(span.clone()));
             self.splice(span, String::new());
         }
         Some(())
@@ -178,28 +178,27 @@ impl<'a> Edit<'a> {
         let Span { start, end } = slot.member.span();
         let lines = self.line_start(start)..self.line_end(end);
         let is_users =
-            |said: &str| !said.starts_with(REVIEW) && !standard.iter().any(|it| it == said);
+            |text: &str| !text.starts_with(REVIEW) && !standard.iter().any(|it| it == text);
 
         let (mut top, mut had_comments) = (lines.start, false);
         for comment in self.comments_above(start) {
             top = self.line_start(comment.start);
-            match is_users(self.said(&comment)) {
+            match is_users(self.comment_text(&comment)) {
                 true => had_comments = true,
                 false => self.splice(top..self.line_end(comment.end), String::new()),
             }
         }
-        let mut orphans: Vec<String> = (self.said_in(lines.clone()).into_iter())
-            .filter(|said| is_users(said))
+        let mut kept: Vec<String> = (self.comments_in(lines.clone()).into_iter())
+            .filter(|text| is_users(text))
             .map(str::to_owned)
             .collect();
-        if had_comments || !orphans.is_empty() {
+        if had_comments || !kept.is_empty() {
             let name = if slot.member.key.is_empty() { "an operation" } else { &slot.member.key };
-            orphans
-                .push(format!("{REVIEW} {name} was here, and the comment above may be about it"));
+            kept.push(format!("{REVIEW} {name} was here, and the comment above may be about it"));
         } else if self.is_blank(top.saturating_sub(1)) && self.is_blank(lines.end) {
             self.splice(self.line_start(top.saturating_sub(1))..top, String::new());
         }
-        self.note(slot, orphans);
+        self.note(slot, kept);
         self.splice(lines, String::new());
     }
 
@@ -220,11 +219,11 @@ impl<'a> Edit<'a> {
         std::iter::successors(above(offset), |comment| above(comment.start)).collect()
     }
 
-    fn said_in(&self, span: Span) -> Vec<&'a str> {
-        self.syntax.comments(span).iter().map(|comment| self.said(comment)).collect()
+    fn comments_in(&self, span: Span) -> Vec<&'a str> {
+        self.syntax.comments(span).iter().map(|comment| self.comment_text(comment)).collect()
     }
 
-    pub fn said(&self, comment: &Span) -> &'a str {
+    pub fn comment_text(&self, comment: &Span) -> &'a str {
         self.slice(comment.start + 1..comment.end).trim()
     }
 

@@ -59,8 +59,8 @@ on_demand:
     let slot = KeySlot { place: Place::Header, name: "Idempotency-Key".into() };
     assert_eq!((cancel.effect, cancel.done_window), (Some(Effect::Delete), Some(600)));
     assert_eq!(cancel.idempotency_key, Some(slot));
-    assert_eq!(cancel.arguments["query:force"].pin, Some(Pin::Value(json!(false))));
-    assert_eq!(cancel.arguments["owner"].pin, Some(Pin::Env("OWNER".into())));
+    assert_eq!(cancel.arguments["query:force"].pin, Some(json!(false)));
+    assert_eq!(cancel.arguments["owner"].pin_env, Some("OWNER".into()));
     assert_eq!(cancel.arguments["why"].values, Some(vec![json!("a"), json!(1)]));
 }
 
@@ -128,7 +128,7 @@ fn an_action_that_leaves_its_tool_keeps_its_pin_over_the_tools_default() {
     );
     map.move_action((Some("a"), "b"), (None, "b")).unwrap();
     let merged = &map.on_demand[0].settings.arguments["query:x"];
-    assert_eq!((&merged.pin, &merged.default), (&Some(Pin::Value(json!(2))), &None));
+    assert_eq!((&merged.pin, &merged.default), (&Some(json!(2)), &None));
 }
 
 #[test]

@@ -68,6 +68,7 @@ struct Dice {
 impl Dice {
     fn map(&mut self) -> Map {
         Map {
+            version: (),
             spec: self.text(),
             overlays: self.some(0, Self::text),
             name: self.maybe(Self::text),
@@ -166,6 +167,7 @@ impl Dice {
             paging: dice.maybe(Self::paging),
             failure: dice.maybe(Self::failure),
             arguments: dice.some(0, |dice| (dice.key(), dice.argument())),
+            origin: Origin::default(),
         });
         settings.unwrap_or_default()
     }
@@ -191,15 +193,18 @@ impl Dice {
     }
 
     fn argument(&mut self) -> ArgumentSettings {
-        let pins = [Pin::Value(self.value()), Pin::Env(self.name())];
+        let pins = [(Some(self.value()), None), (None, Some(self.name()))];
         let (pin, hide) = (self.maybe(|dice| dice.pick(pins)), self.flag());
+        let binds = pin.is_some() || hide.is_some();
+        let (pin, pin_env) = pin.unwrap_or_default();
         ArgumentSettings {
             name: self.maybe(Self::name),
             description: self.maybe(Self::text),
-            default: self.maybe(Self::value).filter(|_| pin.is_none() && hide.is_none()),
+            default: self.maybe(Self::value).filter(|_| !binds),
             values: self.maybe(|dice| dice.some(1, Self::value)),
             hide,
             pin,
+            pin_env,
             listed: self.flag(),
             slashes: self.flag(),
             origin: Origin::default(),

@@ -8,24 +8,27 @@ use serde_json::{Value, json};
 
 use super::faults::problems;
 use super::{arbitrary, document, parse};
-use crate::map::{SCHEMA, write};
+use crate::map::{schema, write};
 
 /// Each mapping with fixed keys, and a map that has the unknown key `zzz` there.
 const MAPPINGS: [(&str, &str); 10] = [
     ("", "zzz: 1"),
-    ("/definitions/budget", "budget: {zzz: 1}"),
-    ("/definitions/defaults", "defaults: {zzz: 1}"),
-    ("/definitions/header_source", "headers: {A: {zzz: 1}}"),
-    ("/definitions/tool", "tools: {a: {zzz: 1}}"),
-    ("/definitions/long_action", "on_demand: {a: {zzz: 1}}"),
-    ("/definitions/long_placement", "on_demand: {a: [{zzz: 1}]}"),
-    ("/definitions/argument", "defaults: {arguments: {a: {zzz: 1}}}"),
-    ("/definitions/paging_rule", "defaults: {paging: {zzz: 1}}"),
-    ("/definitions/failure_rule", "defaults: {failure: {zzz: 1}}"),
+    ("/definitions/Budget", "budget: {zzz: 1}"),
+    ("/definitions/Settings", "defaults: {zzz: 1}"),
+    ("/definitions/HeaderVariable", "headers: {A: {zzz: 1}}"),
+    ("/definitions/Tool", "tools: {a: {zzz: 1}}"),
+    ("/definitions/Action", "on_demand: {a: {zzz: 1}}"),
+    ("/definitions/Placement", "on_demand: {a: [{zzz: 1}]}"),
+    ("/definitions/ArgumentSettings", "defaults: {arguments: {a: {zzz: 1}}}"),
+    ("/definitions/Paging", "defaults: {paging: {zzz: 1}}"),
+    ("/definitions/Failure", "defaults: {failure: {zzz: 1}}"),
 ];
 
-fn schema() -> Value {
-    serde_json::from_str(SCHEMA).unwrap()
+#[test]
+fn the_stored_schema_is_current() {
+    let stored: Value =
+        serde_json::from_str(include_str!("../../../schema/map.schema.json")).unwrap();
+    assert!(stored == schema(), "run `toolfold schema > schema/map.schema.json`");
 }
 
 fn keys_that_are_read(faulty: &str) -> BTreeSet<String> {

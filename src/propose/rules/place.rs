@@ -10,7 +10,7 @@ use super::names::Namer;
 use super::survey::{Reading, Survey};
 use crate::api::Api;
 use crate::fold::Draft;
-use crate::map::{self, Lock, Map, Tool};
+use crate::map::{self, Layers, Lock, Map, Tool};
 use crate::propose::{exclude, outline};
 
 /// Where a new operation belongs. Each action is new and holds only that operation, since
@@ -37,7 +37,7 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
     let readings =
         (survey.readings.iter().map(|reading| (&reading.operation.endpoint, reading))).collect();
     let mut hosts: Vec<Host<'_>> =
-        map.tools.iter().filter_map(|tool| Host::of(tool, &readings, lock)).collect();
+        map.tools.iter().filter_map(|tool| Host::of(map, tool, &readings, lock)).collect();
     let mut on_demand = Namer::avoiding(names(&map.on_demand));
     let is_new: HashSet<&Endpoint> = new.iter().collect();
     let mut placed = Vec::new();
@@ -85,6 +85,7 @@ struct Host<'s> {
 
 impl<'s> Host<'s> {
     fn of(
+        map: &Map,
         tool: &'s Tool,
         readings: &HashMap<&Endpoint, &'s Reading<'s>>,
         lock: &Lock,
@@ -95,8 +96,8 @@ impl<'s> Host<'s> {
             })
         };
         let effect = placements().find_map(|(action, placement)| {
-            let chosen =
-                placement.settings.effect.or(action.settings.effect).or(tool.settings.effect);
+            let layers = Layers { tool: Some(tool), ..Layers::of(map) }.at(action, placement);
+            let chosen = layers.find(|set| set.effect);
             let locked = lock.operations.get(&placement.endpoint).map(|locked| locked.effect);
             chosen
                 .or(locked)

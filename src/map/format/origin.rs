@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::diagnostic::Location;
-use crate::document::Document;
+use crate::document::{Document, child};
 
 /// A place whose line is looked up only when a problem needs it. The default is nowhere, as for a
 /// map that was proposed in memory.
@@ -16,8 +16,14 @@ impl Origin {
         Self(Some((Arc::clone(document), pointer.to_owned())))
     }
 
-    pub(super) fn document(&self) -> Option<&Document> {
+    pub(crate) fn document(&self) -> Option<&Document> {
         self.0.as_ref().map(|(document, _)| &**document)
+    }
+
+    /// The place of a key or an item within. One that is not written has the place of its owner.
+    pub fn child(&self, key: impl fmt::Display) -> Self {
+        let Some((document, pointer)) = &self.0 else { return Self(None) };
+        Self::new(document, &child(pointer, &key.to_string()))
     }
 
     pub fn locate(&self) -> Option<Location> {

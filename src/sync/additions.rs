@@ -29,14 +29,15 @@ pub fn place(
         return fold::fold(api, map, lock);
     }
     let mut plan =
-        Plan { api, lock, budget, base: map, arrivals: propose::place(api, map, lock, &new) };
-    plan.mark();
+        Plan { api, lock, budget, base: map, additions: propose::place(api, map, lock, &new) };
+    plan.confine_overflow();
+    plan.mark_for_review();
     if let Err(error) = plan.fold() {
-        plan.exclude_misfits(&error);
+        plan.exclude_faulty(&error);
     }
     plan.keep_to_budget()?;
     let folded = plan.fold()?;
-    steps.extend(plan.arrivals.iter().filter_map(step));
+    steps.extend(plan.additions.iter().filter_map(step));
     *map = plan.map();
     Ok(folded)
 }
@@ -47,33 +48,35 @@ struct Plan<'a> {
     budget: Budget,
     base: &'a Map,
     /// The most important first.
-    arrivals: Vec<Placed>,
+    additions: Vec<Placed>,
 }
 
 impl Plan<'_> {
-    fn mark(&mut self) {
-        for arrival in &mut self.arrivals {
-            // What its tool confines stays confined if there is no room for it there.
-            if let Placed::Resident { tool, overflow, .. } = arrival {
-                let tools = self.base.tools.iter().filter(|it| it.name == *tool);
-                let source =
-                    overflow.placements.first().and_then(|it| self.api.operation(&it.endpoint));
-                let confining =
-                    tools.flat_map(|it| it.settings.arguments.clone()).filter(|(key, set)| {
-                        set.confines()
-                            && source.is_some_and(|it| fold::applies(self.api, key, set, it))
-                    });
-                overflow.settings.arguments.extend(confining);
-            }
-            let inferred = (endpoint(arrival).and_then(|it| self.api.operation(it)))
+    /// What its tool confines stays confined if there is no room for an action there.
+    fn confine_overflow(&mut self) {
+        for addition in &mut self.additions {
+            let Some(source) = endpoint(addition).and_then(|it| self.api.operation(it)) else {
+                continue;
+            };
+            let Placed::Resident { tool, overflow, .. } = addition else { continue };
+            let tools = self.base.tools.iter().filter(|it| it.name == *tool);
+            let confining = (tools.flat_map(|it| it.settings.arguments.clone()))
+                .filter(|(key, set)| set.confines() && fold::applies(self.api, key, set, source));
+            overflow.settings.arguments.extend(confining);
+        }
+    }
+
+    fn mark_for_review(&mut self) {
+        for addition in &mut self.additions {
+            let inferred = (endpoint(addition).and_then(|it| self.api.operation(it)))
                 .map(|it| infer::effect(it).effect);
             // A default effect was chosen for the operations that its author knew.
             let own_effect =
                 inferred.filter(|own| self.base.defaults.effect.is_some_and(|set| set != *own));
             if own_effect.is_some() {
-                put_on_demand(arrival);
+                put_on_demand(addition);
             }
-            let actions = match arrival {
+            let actions = match addition {
                 Placed::Resident { action, overflow, .. } => vec![action, &mut **overflow],
                 Placed::OnDemand(action) => vec![action],
                 Placed::Excluded { .. } => Vec::new(),
@@ -86,10 +89,10 @@ impl Plan<'_> {
         }
     }
 
-    /// A shared setting, such as a pin, may not suit a newcomer. That one waits for a person.
-    fn exclude_misfits(&mut self, error: &Error) {
-        for arrival in &mut self.arrivals {
-            let Some(endpoint) = endpoint(arrival).cloned() else {
+    /// A shared setting, such as a pin, may not suit a new operation. That one waits for a person.
+    fn exclude_faulty(&mut self, error: &Error) {
+        for addition in &mut self.additions {
+            let Some(endpoint) = endpoint(addition).cloned() else {
                 continue;
             };
             let named = format!("`{endpoint}`");
@@ -97,29 +100,29 @@ impl Plan<'_> {
             {
                 let reason =
                     format!("new in the spec, and needs settings of its own: {}", problem.message);
-                *arrival = Placed::Excluded { endpoint, reason };
+                *addition = Placed::Excluded { endpoint, reason };
             }
         }
     }
 
-    /// Keeps as many of the most important newcomers resident as fit.
+    /// Keeps as many of the most important additions resident as fit.
     fn keep_to_budget(&mut self) -> Result<()> {
         if self.fits(&self.fold()?.surface) {
             return Ok(());
         }
-        let wished = self.arrivals.clone();
+        let proposed = self.additions.clone();
         let with_resident = |count: usize| {
-            let mut arrivals = wished.clone();
-            let resident = arrivals.iter_mut().filter(|it| matches!(it, Placed::Resident { .. }));
+            let mut additions = proposed.clone();
+            let resident = additions.iter_mut().filter(|it| matches!(it, Placed::Resident { .. }));
             resident.skip(count).for_each(put_on_demand);
-            arrivals
+            additions
         };
-        let wishes = wished.iter().filter(|it| matches!(it, Placed::Resident { .. })).count();
-        let fitting = Vec::from_iter(1..wishes).partition_point(|count| {
-            self.arrivals = with_resident(*count);
+        let resident = proposed.iter().filter(|it| matches!(it, Placed::Resident { .. })).count();
+        let fitting = Vec::from_iter(1..resident).partition_point(|count| {
+            self.additions = with_resident(*count);
             self.fold().is_ok_and(|folded| self.fits(&folded.surface))
         });
-        self.arrivals = with_resident(fitting);
+        self.additions = with_resident(fitting);
         Ok(())
     }
 
@@ -138,8 +141,8 @@ impl Plan<'_> {
 
     fn map(&self) -> Map {
         let mut map = self.base.clone();
-        for arrival in self.arrivals.iter().cloned() {
-            match arrival {
+        for addition in self.additions.iter().cloned() {
+            match addition {
                 Placed::Resident { tool, action, .. } => {
                     map.actions_of(Some(&tool)).into_iter().for_each(|it| it.push(action.clone()))
                 }
@@ -153,28 +156,28 @@ impl Plan<'_> {
     }
 }
 
-fn put_on_demand(arrival: &mut Placed) {
-    if let Placed::Resident { overflow, .. } = arrival {
-        *arrival = Placed::OnDemand(std::mem::take(overflow));
+fn put_on_demand(addition: &mut Placed) {
+    if let Placed::Resident { overflow, .. } = addition {
+        *addition = Placed::OnDemand(std::mem::take(overflow));
     }
 }
 
-fn action(arrival: &Placed) -> Option<(Option<&str>, &Action)> {
-    match arrival {
+fn action(addition: &Placed) -> Option<(Option<&str>, &Action)> {
+    match addition {
         Placed::Resident { tool, action, .. } => Some((Some(tool), action)),
         Placed::OnDemand(action) => Some((None, action)),
         Placed::Excluded { .. } => None,
     }
 }
 
-fn endpoint(arrival: &Placed) -> Option<&Endpoint> {
-    Some(&action(arrival)?.1.placements.first()?.endpoint)
+fn endpoint(addition: &Placed) -> Option<&Endpoint> {
+    Some(&action(addition)?.1.placements.first()?.endpoint)
 }
 
-fn step(arrival: &Placed) -> Option<Step> {
-    if let Placed::Excluded { endpoint, reason } = arrival.clone() {
+fn step(addition: &Placed) -> Option<Step> {
+    if let Placed::Excluded { endpoint, reason } = addition.clone() {
         return Some(Step::Excluded { endpoint, reason });
     }
-    let (tool, action) = action(arrival)?;
-    Some(Step::Added { endpoint: endpoint(arrival)?.clone(), place: place_of(tool, &action.name) })
+    let (tool, action) = action(addition)?;
+    Some(Step::Added { endpoint: endpoint(addition)?.clone(), place: place_of(tool, &action.name) })
 }

@@ -1,0 +1,252 @@
+//! The settings that the map, a tool, an action and an operation can each carry.
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Effect, FailureRule, KeySlot, Paging, PagingStyle, Place};
+
+use super::duration;
+use super::format::{
+    Always, ByName, COUNT, Choice, Cursor, Custom, FLAG, Form, Keys, LITERAL, List, ORIGIN, Origin,
+    Required, TEXT, keys,
+};
+use super::names::{ARGUMENT_NAME, VARIABLE};
+use super::yaml::Node;
+
+keys! {
+    /// Choices about operations. What is unset comes from the level above, the lock, or the spec.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Settings {
+        /// What the operation does. It decides the tool's annotations and how repeats are handled.
+        pub effect: Option<Effect> as Choice(&Effect::ALL),
+        /// Whether the API itself makes a repeat harmless, so that it always goes through.
+        pub convergent: Option<bool> as FLAG,
+        /// Where the API takes an idempotency key, such as `header:Idempotency-Key`.
+        pub idempotency_key: Option<KeySlot> as KEY_SLOT,
+        /// How long the API knows such a key, so that a write may be sent again. The default is 5m.
+        pub key_window: Option<u64> as DURATION,
+        /// How long a finished write is remembered, such as 90s, 10m, 2h or 1d. The default is 1h.
+        #[key = "window"]
+        pub done_window: Option<u64> as DURATION,
+        /// How long a write of unknown outcome is remembered. The default is 1d.
+        pub unknown_window: Option<u64> as DURATION,
+        /// The fields of a result to keep when a call names none, as dotted paths.
+        pub fields: Option<Vec<String>> as FIELDS,
+        /// The size at which a result is cut. The default is 20000.
+        pub max_bytes: Option<usize> as COUNT,
+        /// How the API pages a list, where that is not recognised.
+        pub paging: Option<Paging> as PAGING,
+        /// How the API reports a failure inside a successful reply.
+        pub failure: Option<FailureRule> as FAILURE,
+        /// The optional inputs that the tool's schema shows. The others are still accepted.
+        pub listed: Option<Vec<String>> as List(TEXT),
+        /// Settings for inputs, by `place:name`, or by the API's bare name for any place.
+        pub arguments: IndexMap<String, ArgumentSettings>
+            as ByName(ARGUMENT, "each argument under the API's name for it"),
+        pub origin: Origin as ORIGIN,
+    }
+}
+
+keys! {
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct ArgumentSettings {
+        /// The name that the model uses.
+        pub name: Option<String> as ARGUMENT_NAME,
+        /// What the model is told about it.
+        pub description: Option<String> as TEXT,
+        /// The value to send when a call gives none.
+        pub default: Option<Value> as LITERAL,
+        /// The only values that a call may give.
+        #[key = "enum"]
+        pub values: Option<Vec<Value>> as VALUES,
+        /// Never send it, and let no call give it.
+        pub hide: Option<bool> as FLAG,
+        /// Always send this value, and let no call give another.
+        pub pin: Option<Value> as LITERAL,
+        /// Always send the value of this environment variable.
+        pub pin_env: Option<String> as VARIABLE,
+        /// Whether the tool's schema shows it. An unlisted argument is still accepted.
+        pub listed: Option<bool> as FLAG,
+        /// Whether a path value may span segments.
+        pub slashes: Option<bool> as FLAG,
+        pub origin: Origin as ORIGIN,
+    }
+}
+
+keys! {
+    impl Paging {
+        /// How a later page is asked for.
+        style: PagingStyle as Always(PAGING_STYLE, PagingStyle::Auto),
+        /// The parameter that asks for a later page.
+        parameter: Option<String> as TEXT,
+        /// The field that holds the next cursor.
+        next: Option<String> as TEXT,
+        /// The field that holds the list.
+        items: Option<String> as TEXT,
+        /// The field that holds the size of the whole list.
+        total: Option<String> as TEXT,
+    }
+}
+
+keys! {
+    struct Failure {
+        /// The field that tells.
+        pub field: String as Required(TEXT, "add it, as in `{field: ok, equals: false}`"),
+        /// The value that means failure. Without one, any but null, false or empty does.
+        pub equals: Option<Value> as LITERAL,
+        /// The field that holds the explanation.
+        pub message: Option<String> as TEXT,
+    }
+}
+
+impl Settings {
+    /// Fills in what is unset from the level above.
+    pub fn inherit(&mut self, above: &Self) {
+        let own = self.arguments.clone();
+        self.fill(above);
+        for (key, argument) in &above.arguments {
+            // On one level `path:id` wins over `id`, which until now was the nearer.
+            let nearer = key.split_once(':').and_then(|(_, name)| own.get(name));
+            let merged = self.arguments.entry(key.clone()).or_default();
+            nearer.into_iter().chain([argument]).for_each(|it| merged.inherit(it));
+        }
+    }
+}
+
+impl ArgumentSettings {
+    /// Fills in what is unset from the level above.
+    pub fn inherit(&mut self, above: &Self) {
+        if self.is_empty() {
+            self.origin = above.origin.clone();
+        }
+        let mut above = above.clone();
+        if self.binds() {
+            (above.pin, above.pin_env, above.hide, above.default) = (None, None, None, None);
+        }
+        self.fill(&above);
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pin.is_some() || self.pin_env.is_some()
+    }
+
+    /// Whether it says who decides the value, which is one choice however it is spelled.
+    pub fn binds(&self) -> bool {
+        self.is_pinned() || self.hide.is_some() || self.default.is_some()
+    }
+
+    /// Whether it keeps a call from giving any value.
+    pub fn withholds(&self) -> bool {
+        self.is_pinned() || self.hide == Some(true)
+    }
+
+    /// Whether it keeps a call from giving some value.
+    pub fn confines(&self) -> bool {
+        self.withholds() || self.values.is_some()
+    }
+
+    /// What it does to its input, if it [confines](Self::confines) it.
+    pub fn restraint(&self) -> &'static str {
+        match (self.is_pinned(), self.hide) {
+            (true, _) => "pinned",
+            (false, Some(true)) => "hidden",
+            _ => "held to an enum",
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+const KEY_SLOT: Custom<KeySlot> = Custom {
+    read: |cursor| {
+        cursor.parsed("`header:Idempotency-Key`, `query:NAME` or `body:NAME`", |text| {
+            let (label, name) = text.split_once(':').unwrap_or(("header", text));
+            let mut places = [Place::Header, Place::Query, Place::Body].into_iter();
+            let place = places.find(|place| place.label().eq_ignore_ascii_case(label))?;
+            let name = name.trim().to_owned();
+            (!name.is_empty() && cursor.value.is_string()).then_some(KeySlot { place, name })
+        })
+    },
+    write: |slot| TEXT.write(&format!("{}:{}", slot.place.label(), slot.name)),
+    schema: || json!({"type": "string", "pattern": "^((header|query|body):.+|[^:]+)$"}),
+};
+
+/// In seconds.
+const DURATION: Custom<u64> = Custom {
+    read: |it| it.parsed("a length of time such as `90s`, `10m`, `2h` or `1d`", duration::parse),
+    write: |seconds| TEXT.write(&duration::spell(*seconds)),
+    schema: || json!({"type": ["string", "integer"], "minimum": 0, "pattern": "^[0-9][0-9a-z. ]*$"}),
+};
+
+/// A list, or one text with commas between the fields.
+const FIELDS: Custom<Vec<String>> = Custom {
+    read: |cursor| match cursor.given()?.value {
+        Value::String(text) => Some(text.split(',').map(|it| it.trim().to_owned()).collect()),
+        _ => List(TEXT).read(cursor),
+    },
+    write: |fields| List(TEXT).write(fields),
+    schema: || List(TEXT).schema(),
+};
+
+const PAGING_STYLE: Choice<PagingStyle> = {
+    use PagingStyle as Style;
+    Choice(&[Style::Auto, Style::None, Style::Cursor, Style::Page, Style::Offset])
+};
+
+const PAGING: Custom<Paging> = Custom {
+    read: |cursor| match cursor.given()?.value {
+        Value::Object(_) => Paging::read(cursor),
+        _ => Some(Paging { style: PAGING_STYLE.read(cursor)?, ..Paging::default() }),
+    },
+    write: |paging| Node::fitted(paging.shortest().to_value()),
+    schema: || json!({"anyOf": [PAGING_STYLE.schema(), Paging::schema()]}),
+};
+
+const NEVER: &str = "never";
+
+const FAILURE: Custom<FailureRule> = Custom {
+    read: |cursor| {
+        if !cursor.given()?.value.is_object() {
+            let wanted = "`never`, or a rule such as `{field: ok, equals: false, message: error}`";
+            return cursor.parsed(wanted, |word| (word == NEVER).then_some(FailureRule::Never));
+        }
+        let Failure { field, equals, message } = Failure::read(cursor)?;
+        Some(FailureRule::When { field, equals, message })
+    },
+    write: |rule| match rule.clone() {
+        FailureRule::Never => Node::Inline(NEVER.into()),
+        FailureRule::When { field, equals, message } => {
+            Failure::FORM.write(&Failure { field, equals, message })
+        }
+    },
+    schema: || json!({"anyOf": [{"const": NEVER}, Failure::schema()]}),
+};
+
+const VALUES: Custom<Vec<Value>> = Custom {
+    read: |cursor| match cursor.value {
+        Value::Array(values) if !values.is_empty() => Some(values.clone()),
+        _ => cursor.mismatch("the values that may be given, as in `[open, closed]`"),
+    },
+    write: |values| List(LITERAL).write(values),
+    schema: || json!({"type": "array", "minItems": 1}),
+};
+
+const ARGUMENT: Custom<ArgumentSettings> = Custom { read: argument, ..ArgumentSettings::FORM };
+
+/// Only one party can decide a value, so a second choice would be dropped in silence.
+fn argument(cursor: &Cursor) -> Option<ArgumentSettings> {
+    if !cursor.value.is_object() {
+        return cursor.mismatch("what to do with it: `{name: …}`, `{default: …}`, `{pin: …}`");
+    }
+    let argument = ArgumentSettings::read(cursor)?;
+    if argument.pin.is_some() && argument.pin_env.is_some() {
+        let message = "an argument cannot have both `pin` and `pin_env`";
+        cursor.get("pin_env")?.error("conflicting-settings", message, "keep one of them");
+    } else if argument.default.is_some() && argument.is_pinned() {
+        let message = format!("`{}` has a default, but no call can give it", cursor.key);
+        let remedy = "keep `pin` to always send a value, or `default` to let a call choose";
+        cursor.error("conflicting-settings", message, remedy);
+    }
+    Some(argument)
+}
