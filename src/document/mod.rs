@@ -8,7 +8,6 @@ mod marks;
 mod tests;
 mod yaml;
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -19,6 +18,7 @@ use toolfold_runtime::tooling::decode;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use lines::Lines;
 use marks::Mark;
+pub(crate) use toolfold_runtime::tooling::pointer::{child, segments};
 
 /// One parsed file.
 #[derive(Debug)]
@@ -114,19 +114,6 @@ impl Document {
             Value::Null | Value::Array(_) | Value::Object(_) => None,
         }
     }
-}
-
-/// Extends a JSON pointer by one key.
-pub(crate) fn child(pointer: &str, key: &str) -> String {
-    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
-/// The keys that a JSON pointer passes through.
-pub(crate) fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    pointer.split('/').skip(1).map(|segment| match segment.contains('~') {
-        true => segment.replace("~1", "/").replace("~0", "~").into(),
-        false => segment.into(),
-    })
 }
 
 /// A member of an object, with its key. Most objects have so few that a search beats a hash.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use toolfold_runtime::surface::{Endpoint, Exclusion};
+use toolfold_runtime::tooling::template;
 use wildmatch::WildMatchPattern;
 
 use crate::api::{Api, Operation};
@@ -122,7 +123,7 @@ fn holds(api: &Api, exclude: &Exclude, operation: &Operation) -> bool {
 fn outline(path: &str) -> String {
     let unnamed = |segment: &str| match segment.starts_with(':') {
         true => "{}".into(),
-        false => segment.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}"),
+        false => template::fill(segment, |_| "{}"),
     };
     path.to_lowercase().trim_end_matches('/').split('/').map(unnamed).collect::<Vec<_>>().join("/")
 }

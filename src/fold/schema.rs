@@ -4,56 +4,26 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Map, Value};
 use toolfold_runtime::surface::{Body, DEFINITION_PREFIX, Definitions, Surface, reference};
-use toolfold_runtime::tooling::one_or_many;
+use toolfold_runtime::tooling::{each_subschema, one_or_many};
 
 use crate::text::prose;
 
 const NESTED_DESCRIPTION_CHARS: usize = 200;
-/// Keywords that hold a schema, or a list of them.
-const APPLICATORS: [&str; 14] = [
-    "items",
-    "additionalProperties",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "prefixItems",
-    "contains",
-    "propertyNames",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-];
-/// Keywords that hold schemas by name.
-const TABLES: [&str; 3] = ["properties", "patternProperties", "dependentSchemas"];
 
 /// A copy of `schema` whose prose is short and plain.
 pub(super) fn tidied(schema: &Value) -> Value {
-    let mut tidy = schema.clone();
-    let mut pending = vec![&mut tidy];
-    while let Some(next) = pending.pop() {
-        let keywords = match next {
-            Value::Object(keywords) => keywords,
-            Value::Array(schemas) => {
-                pending.extend(schemas);
-                continue;
-            }
-            _ => continue,
-        };
-        for (keyword, value) in keywords {
-            let keyword = keyword.as_str();
-            if TABLES.contains(&keyword) {
-                pending.extend(value.as_object_mut().into_iter().flat_map(Map::values_mut));
-            } else if APPLICATORS.contains(&keyword) {
-                pending.push(value);
-            } else if let ("description" | "title", Value::String(text)) = (keyword, value) {
-                *text = prose::sentences(text, NESTED_DESCRIPTION_CHARS);
-            }
+    let mut copy = schema.clone();
+    tidy(&mut copy);
+    copy
+}
+
+fn tidy(schema: &mut Value) {
+    for keyword in ["description", "title"] {
+        if let Some(Value::String(text)) = schema.get_mut(keyword) {
+            *text = prose::sentences(text, NESTED_DESCRIPTION_CHARS);
         }
     }
-    tidy
+    each_subschema(schema, |_, inner| tidy(inner));
 }
 
 /// The definitions that the operations of `surface` refer to, directly or not.

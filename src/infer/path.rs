@@ -1,5 +1,7 @@
 //! The parts of a path template, in REST and RPC styles alike.
 
+use toolfold_runtime::tooling::template::{Piece, pieces};
+
 /// One part of a path template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Segment<'a> {
@@ -14,16 +16,12 @@ pub(crate) enum Segment<'a> {
 /// values, or its bare keys, count as further segments.
 pub(crate) fn segments(template: &str) -> Vec<Segment<'_>> {
     let mut found = Vec::new();
-    let mut rest = template;
-    while let Some((before, after)) = rest.split_once('{') {
-        let Some((name, tail)) = after.split_once('}') else {
-            break;
-        };
-        found.extend(literals(before));
-        found.push(Segment::Parameter(name));
-        rest = tail;
+    for piece in pieces(template) {
+        match piece {
+            Piece::Literal(text) => found.extend(literals(text)),
+            Piece::Variable(name) => found.push(Segment::Parameter(name)),
+        }
     }
-    found.extend(literals(rest));
     found
 }
 

@@ -1,27 +1,17 @@
 //! Lengths of time as a map spells them: `90s`, `10m`, `2h`, `1d`.
 
-/// Each unit's seconds and spellings, the shortest spelling first.
-const UNITS: [(u64, &[&str]); 4] = [
-    (86_400, &["d", "day", "days"]),
-    (3_600, &["h", "hr", "hour", "hours"]),
-    (60, &["m", "min", "mins", "minute", "minutes"]),
-    (1, &["s", "", "sec", "secs", "second", "seconds"]),
-];
+use toolfold_runtime::tooling::time;
 
-/// The seconds that `text` stands for. A bare number counts seconds.
+/// The whole seconds that `text` stands for. A bare number counts seconds.
 pub fn parse(text: &str) -> Option<u64> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    let (number, unit) = text.split_at_checked(digits)?;
-    let (seconds, _) = (UNITS.iter()).find(|(_, spellings)| spellings.contains(&unit.trim()))?;
-    number.parse::<u64>().ok()?.checked_mul(*seconds)
+    let length = || time::duration(text).filter(|it| it.subsec_nanos() == 0);
+    text.strip_suffix('s').unwrap_or(text).parse().ok().or_else(|| Some(length()?.as_secs()))
 }
 
 /// Spells `seconds` in the largest unit that divides it.
 pub fn spell(seconds: u64) -> String {
-    let fitting =
-        (UNITS.iter()).find(|(unit, _)| seconds >= *unit && seconds.is_multiple_of(*unit));
-    match fitting {
-        Some((unit, [symbol, ..])) => format!("{}{symbol}", seconds / unit),
-        _ => format!("{seconds}s"),
-    }
+    let divides = |&(unit, _): &(u64, char)| seconds >= unit && seconds.is_multiple_of(unit);
+    let units = [(86_400, 'd'), (3_600, 'h'), (60, 'm')];
+    let (unit, symbol) = units.into_iter().find(divides).unwrap_or((1, 's'));
+    format!("{}{symbol}", seconds / unit)
 }

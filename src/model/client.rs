@@ -8,6 +8,7 @@ use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
+use toolfold_runtime::tooling::time;
 
 use super::providers::{Format, Provider};
 use super::{Model, failure};
@@ -208,11 +209,6 @@ fn headers(provider: Provider, key: Option<&str>) -> Result<HeaderMap, Diagnosti
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = |name: &str| headers.get(name)?.to_str().ok();
-    let seconds = |name, unit: f64| {
-        let number: f64 = text(name)?.parse().ok()?;
-        Duration::try_from_secs_f64(number * unit).ok()
-    };
-    let date = || httpdate::parse_http_date(text("retry-after")?).ok();
-    (seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)))
-        .or_else(|| date()?.duration_since(SystemTime::now()).ok())
+    let millis = text("retry-after-ms").and_then(|it| time::duration(&format!("{it}ms")));
+    millis.or_else(|| time::wait(text("retry-after")?, SystemTime::now()))
 }

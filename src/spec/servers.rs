@@ -1,11 +1,12 @@
 //! Where an API is served.
 
 use toolfold_runtime::surface::Server;
+use toolfold_runtime::tooling::template;
 use url::Url;
 
+use super::fetch;
 use super::node::Node;
 use super::origin::Origin;
-use super::{fetch, template};
 
 pub(super) fn of_api(root: &Node<'_>) -> Option<Server> {
     let url = || from_swagger(root).or_else(|| home(root).map(|_| "/".into()));

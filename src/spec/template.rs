@@ -1,9 +1,6 @@
 //! The variables of a path template, in the notations that specs borrow from their routers.
 
-/// What stands between each pair of braces.
-pub(super) fn variables(template: &str) -> impl Iterator<Item = &str> {
-    (template.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
-}
+use toolfold_runtime::tooling::template::{bare_name, path_and_query, variables};
 
 pub(super) struct Variable<'a> {
     /// All that is between the braces.
@@ -16,13 +13,12 @@ pub(super) struct Variable<'a> {
 }
 
 pub(super) fn of_path(template: &str) -> Vec<Variable<'_>> {
-    let sent = template.split('#').next().unwrap_or_default();
-    let (path, query) = sent.split_once('?').unwrap_or((sent, ""));
+    let (path, query) = path_and_query(template);
     let in_path = variables(path).map(|spelling| (spelling, false));
     let all = in_path.chain(variables(query).map(|spelling| (spelling, true)));
     all.map(|(spelling, in_query)| {
         let (marked, pattern) = spelling.split_once(['=', ':']).unwrap_or((spelling, ""));
-        let name = marked.trim_matches(['+', '*']);
+        let name = bare_name(spelling);
         let open_pattern = matches!(pattern, "path" | "**" | ".*" | ".+")
             || pattern.contains("*/")
             || pattern.contains("/*");

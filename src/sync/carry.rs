@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use toolfold_runtime::surface::{Endpoint, Place};
+use toolfold_runtime::tooling::template;
 
 use super::moves::Moves;
 use super::{Scope, scopes};
@@ -42,7 +43,7 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
 
 fn renamed<'a>(from: &'a str, to: &'a str) -> BTreeMap<&'a str, &'a str> {
     let [mut old, mut new]: [Vec<&str>; 2] =
-        [from, to].map(|path| path.split(['{', '}']).skip(1).step_by(2).collect());
+        [from, to].map(|path| template::variables(path).collect());
     let (all_old, all_new) = (old.clone(), new.clone());
     // Parameters are matched by position, unless they have only changed places or their number.
     if old.len() != new.len() || old.iter().all(|name| new.contains(name)) {

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use toolfold_runtime::surface::Endpoint;
+use toolfold_runtime::tooling::template;
 
 use crate::api::{Api, Operation};
 use crate::fold::{self, Draft};
@@ -134,8 +135,7 @@ impl<'a> Search<'a> {
 
 /// The segments of a path, without the names of its parameters.
 fn shape(path: &str) -> Vec<String> {
-    let erased =
-        |segment: &str| segment.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}");
+    let erased = |segment: &str| template::fill(segment, |_| "{}");
     path.split('/').filter(|segment| !segment.is_empty()).map(erased).collect()
 }
 

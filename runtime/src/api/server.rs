@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use super::environment::Environment;
+use crate::common::template;
 use crate::common::words::plain_name;
 use crate::model::surface::{Operation, Server, Service};
 use crate::{Code, Failure};
@@ -67,24 +68,14 @@ impl Servers {
     }
 
     fn fill(&self, server: &Server) -> Result<String, String> {
-        let mut filled = String::new();
-        let mut rest = server.url.trim();
-        while let Some((before, open)) = rest.split_once('{')
-            && let Some((name, after)) = open.split_once('}')
-        {
-            let value = (self.variables.get(&plain_name(name)))
-                .or_else(|| server.variables.get(name))
-                .ok_or_else(|| {
-                    let variable = name.to_ascii_uppercase().replace(['-', '.'], "_");
-                    let prefix = &self.prefix;
-                    format!(
-                        "The API's server URL needs `{name}`, and {prefix}{variable} is not set."
-                    )
-                })?;
-            filled.extend([before, value]);
-            rest = after;
+        let value =
+            |name: &str| self.variables.get(&plain_name(name)).or(server.variables.get(name));
+        if let Some(name) = template::variables(&server.url).find(|name| value(name).is_none()) {
+            let variable =
+                self.prefix.clone() + &name.to_ascii_uppercase().replace(['-', '.'], "_");
+            return Err(format!("The API's server URL needs `{name}`, and {variable} is not set."));
         }
-        Ok(filled + rest)
+        Ok(template::fill(server.url.trim(), |name| value(name).cloned().unwrap_or_default()))
     }
 }
 

@@ -6,8 +6,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
-use tracing_subscriber::fmt::format::Writer;
-use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 
 use crate::common::ids;
 use crate::model::catalog::Target;
@@ -85,8 +83,8 @@ impl AuditLog {
 
     /// A line is appended in one write, so several processes can share a file.
     pub fn append(&self, record: &Record) {
-        let mut line = Line { version: VERSION, time: String::new(), run: &self.run, record };
-        let _ = SystemTime.format_time(&mut Writer::new(&mut line.time));
+        let time = format!("{:.6}", jiff::Timestamp::now());
+        let line = Line { version: VERSION, time, run: &self.run, record };
         let written = (serde_json::to_string(&line).map_err(std::io::Error::from))
             .and_then(|text| (&self.file).write_all((text + "\n").as_bytes()));
         if let Err(error) = written {

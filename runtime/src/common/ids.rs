@@ -1,7 +1,7 @@
 //! Names that are derived from what they stand for, or drawn at random.
 
 use ring::digest::{Context, SHA256};
-use ring::rand::{SecureRandom, SystemRandom};
+use uuid::Uuid;
 
 /// A name of 160 bits for a sequence of texts, which no other way of splitting them shares.
 pub(crate) fn digest(parts: &[&str]) -> String {
@@ -13,16 +13,9 @@ pub(crate) fn digest(parts: &[&str]) -> String {
     hex(context.finish().as_ref().iter().take(20))
 }
 
-/// A name of 128 random bits, in hexadecimal.
+/// 32 random hexadecimal digits.
 pub(crate) fn random_id() -> String {
-    let mut bytes = [0; 16];
-    if SystemRandom::new().fill(&mut bytes).is_err() {
-        // Uniqueness is all that the ledger needs, and the standard library's seed gives that.
-        use std::hash::{BuildHasher, RandomState};
-        let half = || u128::from(RandomState::new().hash_one(std::time::SystemTime::now()));
-        bytes = (half() << 64 | half()).to_be_bytes();
-    }
-    hex(&bytes)
+    Uuid::new_v4().simple().to_string()
 }
 
 /// Two lower-case digits for each byte.

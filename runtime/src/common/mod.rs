@@ -5,8 +5,12 @@ pub mod english;
 pub(crate) mod ids;
 pub(crate) mod json;
 pub(crate) mod media;
+pub mod pointer;
+pub(crate) mod subschemas;
 pub(crate) mod suggest;
+pub mod template;
 pub(crate) mod text_file;
+pub mod time;
 pub(crate) mod tls;
 pub(crate) mod words;
 

@@ -42,23 +42,3 @@ fn split(json: &'static str) -> Unparsed {
     });
     (raw.into_iter()).map(|(name, raw)| (name, (raw, OnceLock::new()))).collect()
 }
-
-/// How a keyword holds further schemas, as against data that only looks like one.
-pub(crate) enum Nesting {
-    One,
-    List,
-    Named,
-}
-
-impl Nesting {
-    pub fn of(keyword: &str) -> Option<Self> {
-        match keyword {
-            "allOf" | "anyOf" | "oneOf" | "prefixItems" => Some(Self::List),
-            "properties" | "patternProperties" | "dependentSchemas" => Some(Self::Named),
-            "items" | "contains" | "additionalProperties" | "propertyNames" => Some(Self::One),
-            "unevaluatedItems" | "unevaluatedProperties" => Some(Self::One),
-            "not" | "if" | "then" | "else" => Some(Self::One),
-            _ => None,
-        }
-    }
-}

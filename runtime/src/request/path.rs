@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 
 use super::{Input, invalid, style};
 use crate::Failure;
+use crate::common::template::{Piece, bare_name, path_and_query, pieces};
 use crate::model::surface::Place;
 
 /// What the literal text of a template cannot keep. Its own `%` escapes stand.
@@ -11,22 +12,12 @@ const LITERAL: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'"').add(b'<').ad
 
 /// Returns the path, and the pairs of a `?query` in the template.
 pub(super) fn expand(template: &str, inputs: &[Input]) -> Result<(String, Vec<String>), Failure> {
-    // Specs add a fragment to tell apart operations that share a path. It is never sent.
-    let template = template.split('#').next().unwrap_or_default();
-    let (path, query) = split_query(template);
+    let (path, query) = path_and_query(template);
     let path = segments(path.strip_prefix('/').unwrap_or(path))
         .map(|segment| Ok(format!("/{}", fill_segment(segment, inputs)?)))
         .collect::<Result<_, Failure>>()?;
     let pairs = (query.split('&')).filter_map(|pair| fill_pair(pair, inputs)).collect();
     Ok((path, pairs))
-}
-
-/// Splits off a literal `?query`, and drops a URI template's `{?a,b}`, whose names are parameters.
-fn split_query(template: &str) -> (&str, &str) {
-    match template.split_once('?') {
-        Some((path, query)) => path.strip_suffix('{').map_or((path, query), |path| (path, "")),
-        None => (template, ""),
-    }
 }
 
 /// Splits at the slashes outside braces.
@@ -105,27 +96,5 @@ fn find<'a>(inputs: &'a [Input], place: Place, name: &str) -> Option<&'a Input<'
         let fits = |input: &&Input| input.wire().place == place && input.wire().name == name;
         inputs.iter().filter(fits).find(|input| !input.value.is_null())
     };
-    // `{+path}`, `{path*}`, `{name=files/*}` and `{file:path}` mark a value that may hold slashes.
-    named(name).or_else(|| named(name.split(['=', ':']).next()?.trim_matches(['+', '*'])))
-}
-
-enum Piece<'a> {
-    Literal(&'a str),
-    Variable(&'a str),
-}
-
-fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
-    std::iter::from_fn(move || {
-        let (piece, after) = match rest.strip_prefix('{').and_then(|open| open.split_once('}')) {
-            Some((name, after)) => (Piece::Variable(name), after),
-            None if rest.is_empty() => return None,
-            None => {
-                let brace = rest.match_indices('{').map(|(at, _)| at).find(|&at| at > 0);
-                let (text, after) = rest.split_at(brace.unwrap_or(rest.len()));
-                (Piece::Literal(text), after)
-            }
-        };
-        rest = after;
-        Some(piece)
-    })
+    named(name).or_else(|| named(bare_name(name)))
 }

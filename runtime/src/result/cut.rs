@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::compact::{Compact, Entry, Node};
 use crate::common::json::size;
+use crate::common::pointer;
 
 /// A value in pieces.
 pub(super) struct Cut {
@@ -35,7 +36,7 @@ struct Frame {
     /// The label of the one member that the frame holds a part of.
     label: String,
     closing: char,
-    /// The step of a JSON pointer to that member or item.
+    /// The JSON pointer from the frame to that member or item.
     step: String,
 }
 
@@ -65,7 +66,7 @@ impl Piece {
 
     /// The JSON pointer of the list, object or string that the next piece continues.
     pub fn continues(&self) -> String {
-        self.frames.iter().rev().take(self.continued).flat_map(|it| ["/", &it.step]).collect()
+        self.frames.iter().rev().take(self.continued).map(|it| &*it.step).collect()
     }
 }
 
@@ -170,10 +171,8 @@ impl Cutter<'_> {
 
     /// Cuts one entry, and puts each part alone in the frame.
     fn cut_inside(&self, entry: Entry<'_>, around: &Frame, budget: usize) -> Option<Cut> {
-        let step = match entry.label {
-            "" => "0".into(),
-            _ => entry.key().replace('~', "~0").replace('/', "~1"),
-        };
+        let step =
+            pointer::child("", &if entry.label.is_empty() { "0".into() } else { entry.key() });
         let (opening, label) = (Arc::clone(&around.opening), entry.label.to_owned());
         let frame = Arc::new(Frame { opening, label, closing: around.closing, step });
         let mut cut =

@@ -1,16 +1,14 @@
 //! How long the API asks a caller to wait.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
 use super::compact::sample;
 use crate::common::json::text;
+use crate::common::time;
 use crate::common::words::plain_name;
 use crate::model::reply::Reply;
-
-/// A number of seconds above this (September 2001) is a time, not a delay.
-const EPOCH_SECONDS: f64 = 1e9;
 
 /// One of the API's rate limits.
 struct Limit {
@@ -102,52 +100,8 @@ fn in_body(value: &Value, reply: &Reply) -> Option<Duration> {
     })
 }
 
-/// Reads seconds, a Unix time in seconds or milliseconds, a date, or a span such as `1m30s`.
+/// Counts by the API's own clock, as ours may be off.
 fn until(value: &str, reply: &Reply) -> Option<Duration> {
-    let value = value.trim();
-    let time = match value.parse::<f64>() {
-        Ok(seconds) if seconds < EPOCH_SECONDS => return Duration::try_from_secs_f64(seconds).ok(),
-        Ok(time) => {
-            let seconds = if time < EPOCH_SECONDS * 1e3 { time } else { time / 1e3 };
-            UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(seconds).ok()?)?
-        }
-        Err(_) => match httpdate::parse_http_date(value).ok().or_else(|| utc_time(value)) {
-            Some(time) => time,
-            None => return span(value),
-        },
-    };
-    // The API's own clock, as ours may be off.
-    let now = (reply.header("date").and_then(|date| httpdate::parse_http_date(date).ok()))
-        .unwrap_or_else(SystemTime::now);
-    Some(time.duration_since(now).unwrap_or_default())
-}
-
-/// Reads `2030-01-31T12:00:00Z`, with or without seconds and their fraction.
-fn utc_time(text: &str) -> Option<SystemTime> {
-    let text = text.strip_suffix('Z').or(text.strip_suffix("+00:00"))?;
-    let mut fields = text.split(['-', 'T', ':', '.']).map(|field| field.parse::<u16>().ok());
-    let mut next = || fields.next().flatten().map(u64::from);
-    let [year, month, day, hour, minute] = [next()?, next()?, next()?, next()?, next()?];
-    // Counting from March puts the leap day last.
-    let (year, month) =
-        if month > 2 { (year, month - 3) } else { (year.checked_sub(1)?, month + 9) };
-    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
-    let minutes = (days.checked_sub(719_469)? * 24 + hour) * 60 + minute;
-    UNIX_EPOCH.checked_add(Duration::from_secs(minutes * 60 + next().unwrap_or(0)))
-}
-
-fn span(text: &str) -> Option<Duration> {
-    let units = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|unit| !unit.is_empty());
-    let amounts = text.split(|c: char| c.is_ascii_alphabetic()).filter(|it| !it.is_empty());
-    let parts = amounts.zip(units).map(|(amount, unit)| {
-        let seconds = match unit {
-            "h" => 3600.0,
-            "m" => 60.0,
-            "s" => 1.0,
-            "ms" => 0.001,
-            _ => return None,
-        };
-        Some(amount.parse::<f64>().ok()? * seconds)
-    });
-    Duration::try_from_secs_f64(parts.reduce(|a, b| Some(a? + b?))??).ok()
+    let now = reply.header("date").and_then(|date| httpdate::parse_http_date(date).ok());
+    time::wait(value, now.unwrap_or_else(SystemTime::now))
 }

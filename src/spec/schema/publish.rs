@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
+use toolfold_runtime::tooling::each_subschema;
 
 use super::subtypes::has_closed_part;
 use super::{Definition, Schemas, cost, name_of};
@@ -108,15 +109,8 @@ fn safe(name: &str) -> String {
 
 /// Visits the value of each `$ref` keyword, and no property or literal of that name.
 fn each_reference(schema: &mut Value, visit: &mut impl FnMut(&mut Value)) {
-    for (key, value) in schema.as_object_mut().into_iter().flatten() {
-        match (key.as_str(), value) {
-            ("$ref", reference) => visit(reference),
-            ("enum" | "default" | "dependentRequired", _) => {}
-            ("properties" | "patternProperties" | "dependentSchemas", Value::Object(named)) => {
-                named.values_mut().for_each(|it| each_reference(it, visit));
-            }
-            (_, Value::Array(listed)) => listed.iter_mut().for_each(|it| each_reference(it, visit)),
-            (_, single) => each_reference(single, visit),
-        }
+    if let Some(reference) = schema.get_mut("$ref") {
+        visit(reference);
     }
+    each_subschema(schema, |_, inner| each_reference(inner, visit));
 }

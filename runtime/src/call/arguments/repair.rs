@@ -9,10 +9,11 @@ use jsonschema::JsonType;
 use serde_json::Value;
 
 use crate::common::json::{is_filler, whole_float};
+use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
 use crate::model::surface::Argument;
-use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted, unescape};
+use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
 const MOST_ROUNDS: usize = 16;
@@ -88,7 +89,7 @@ fn drop_filler(root: &mut Value, at: &str) -> bool {
     };
     root.pointer(at).is_some_and(is_filler)
         && (root.pointer_mut(parent).and_then(Value::as_object_mut))
-            .is_some_and(|object| object.shift_remove(&unescape(key)).is_some())
+            .is_some_and(|object| object.shift_remove(&*unescape(key)).is_some())
 }
 
 /// Replaces a value with the same one in the type that the schema asks for.

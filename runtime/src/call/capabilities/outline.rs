@@ -4,8 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::inquiry::size;
 use crate::common::json::branches;
+use crate::common::subschemas::Nesting;
 use crate::common::words::clip;
-use crate::model::schemas::{Nesting, Schemas};
+use crate::model::schemas::Schemas;
 use crate::model::surface::{Argument, Binding, reference};
 
 /// Bounds the work on schemas whose references fan out or loop.

@@ -3,7 +3,7 @@
 //! The question and its answer travel in the protocol's elicitation, which the host handles. No
 //! argument of a tool bears on it, so a model cannot consent for itself.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::rules::in_brackets;
 use crate::call::arguments::pinned_from_environment;
 use crate::common::ids::random_id;
+use crate::common::time::since_epoch;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::state::store::{Store, StoreError};
@@ -164,5 +165,5 @@ fn unavailable(error: StoreError) -> Failure {
 }
 
 fn now() -> u64 {
-    (SystemTime::now().duration_since(UNIX_EPOCH)).map_or(0, |since| since.as_secs())
+    since_epoch().as_secs()
 }

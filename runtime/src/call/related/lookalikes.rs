@@ -6,6 +6,7 @@ use wildmatch::WildMatchPattern;
 
 use crate::Request;
 use crate::common::json::text;
+use crate::common::template::{fill, path_and_query};
 use crate::model::catalog::Target;
 use crate::model::surface::{Operation, Place};
 use crate::request;
@@ -54,11 +55,11 @@ impl Sent<'_> {
         let own = &self.operation.endpoint;
         let is_routed =
             [&own.method, "*"].contains(&method) || own.method == "HEAD" && method == "GET";
-        let (path, query) = parts(is_routed.then_some(template)?);
+        let (path, query) = path_and_query(is_routed.then_some(template)?);
         if !self.has_words_of(path) {
             return None;
         }
-        let (own_path, own_query) = parts(&own.path);
+        let (own_path, own_query) = path_and_query(&own.path);
         let mut pairs = (query.split('&'))
             .filter(|pair| !pair.is_empty() && !own_query.split('&').any(|own| own == *pair))
             .peekable();
@@ -99,21 +100,8 @@ impl Sent<'_> {
             let mut wires = self.operation.arguments.iter().map(|it| &it.wire);
             name.contains(['+', '*']) || wires.any(|it| it.name == name && it.allow_reserved)
         };
-        let mut pieces = template.split('{');
-        let mut marked = pieces.next().unwrap_or_default().to_owned();
-        for (name, literal) in pieces.filter_map(|piece| piece.split_once('}')) {
-            marked.push(if spans(name) { MANY } else { ONE });
-            marked.push_str(literal);
-        }
-        marked
+        fill(template, |name| if spans(name) { MANY } else { ONE })
     }
-}
-
-/// The path and the literal query of a template.
-fn parts(template: &str) -> (&str, &str) {
-    let template = template.split('#').next().unwrap_or_default();
-    let (path, query) = template.split_once('?').unwrap_or((template, ""));
-    path.strip_suffix('{').map_or((path, query), |path| (path, ""))
 }
 
 /// One way in which servers and proxies read a path.

@@ -1,6 +1,7 @@
 //! Paths in a form in which those of two operations can be compared.
 
 use crate::Effect;
+use crate::common::template;
 use crate::model::catalog::{Catalog, Target};
 use crate::model::surface::Operation;
 
@@ -23,7 +24,7 @@ pub(super) fn steps(path: &str) -> Vec<&str> {
 
 /// The names of an operation's path parameters, from left to right.
 pub(super) fn slots(operation: &Operation) -> impl Iterator<Item = &str> {
-    (operation.endpoint.path.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
+    template::variables(&operation.endpoint.path)
 }
 
 /// The operations of the actions of one effect to whose method and steps `rank` gives a rank, the

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::common::english::is_plural;
 use crate::common::json::branches;
+use crate::common::template::{self, Piece};
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Action, Effect, Operation, reference};
 
@@ -122,7 +123,7 @@ impl Source<'_> {
         let Self { action, operation, .. } = self;
         let mut parents = fixed_segments(&operation.endpoint.path);
         let subject = parents.pop().unwrap_or_default();
-        let variables = operation.endpoint.path.matches('{').count();
+        let variables = template::variables(&operation.endpoint.path).count();
         Entry {
             hit,
             effect: operation.effect,
@@ -177,7 +178,8 @@ fn join<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 fn fixed_segments(path: &str) -> Vec<&str> {
     let is_version =
         |segment: &str| segment.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    let fixed = path.split('{').map(|part| part.rsplit('}').next().unwrap_or(part));
+    let fixed =
+        template::pieces(path).map(|piece| if let Piece::Literal(it) = piece { it } else { "" });
     (fixed.flat_map(|part| part.split(['/', '.', ':'])))
         .filter(|segment| !matches!(*segment, "" | "api" | "apis" | "json") && !is_version(segment))
         .collect()

@@ -5,6 +5,7 @@ use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 use serde_json::Value;
 
 use super::EXACT_INTEGER;
+use crate::common::pointer::{child, segments, unescape};
 use crate::common::suggest::by_likeness;
 use crate::common::words::{clip, listed};
 use crate::model::surface::{Operation, Place};
@@ -156,7 +157,7 @@ impl Flaw {
                 format!("{place} must be one of {}{instead}", listed(values, 500))
             }
             Fault::Inexact => format!("{place} {TOO_LARGE}"),
-            Fault::Missing(name) => format!("{} is required", path(&format!("{}/{name}", self.at))),
+            Fault::Missing(name) => format!("{} is required", path(&child(&self.at, name))),
             Fault::NoForm(forms) => {
                 let needs = forms.iter().map(|form| {
                     format!("({})", listed(form.iter().map(|it| it.clause(path, None)), 160))
@@ -174,12 +175,8 @@ pub(crate) const TOO_LARGE: &str =
 
 /// A pointer as a model would write the path: `items.0.sku`, in backticks.
 pub(crate) fn dotted(pointer: &str) -> String {
-    let steps: Vec<_> = pointer.split('/').filter(|it| !it.is_empty()).map(unescape).collect();
+    let steps: Vec<_> = segments(pointer).filter(|it| !it.is_empty()).collect();
     format!("`{}`", clip(&steps.join("."), 100))
-}
-
-pub(crate) fn unescape(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
 }
 
 fn spelled(value: &Value) -> String {

@@ -8,9 +8,10 @@ use std::sync::OnceLock;
 use jsonschema::{Draft, Validator};
 use serde_json::{Map, Number, Value, json};
 
-pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted, unescape};
+pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted};
 
-use crate::model::schemas::{Nesting, Schemas};
+use crate::common::subschemas::each_subschema;
+use crate::model::schemas::Schemas;
 use crate::model::surface::{Argument, Body, Operation, Place, reference};
 
 /// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
@@ -153,23 +154,13 @@ fn adapt(schema: &mut Value, patterns: Patterns, wanted: &mut Vec<String>) {
     }
     wanted.extend(reference(schema).map(str::to_owned));
     let is_integer = names_type(schema, "integer") && !names_type(schema, "number");
-    let Some(keywords) = schema.as_object_mut() else {
-        return;
-    };
-    for (keyword, value) in keywords.iter_mut() {
-        let mut descend = |inner: &mut Value| {
-            if matches!(keyword.as_str(), "properties" | "items") {
-                leniency::widen_bare_object(inner);
-            }
-            adapt(inner, patterns, wanted);
-        };
-        match (Nesting::of(keyword), value) {
-            (Some(Nesting::One), inner) => descend(inner),
-            (Some(Nesting::List), Value::Array(list)) => list.iter_mut().for_each(descend),
-            (Some(Nesting::Named), Value::Object(named)) => named.values_mut().for_each(descend),
-            _ => {}
+    each_subschema(schema, |keyword, inner| {
+        if matches!(keyword, "properties" | "items") {
+            leniency::widen_bare_object(inner);
         }
-    }
+        adapt(inner, patterns, wanted);
+    });
+    let Some(keywords) = schema.as_object_mut() else { return };
     // The API is the judge of formats, which specs use loosely.
     keywords.shift_remove("format");
     if is_integer {

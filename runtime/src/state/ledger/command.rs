@@ -3,12 +3,13 @@
 use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
 use super::{UNKNOWN_WINDOW, wording};
+use crate::common::time::since_epoch;
 use crate::state::store::{Entry, Outcome, State, Store};
 
 /// How much of an id the text listing shows.
@@ -158,7 +159,7 @@ fn table(entries: &[Entry], more: bool) -> String {
     let mut rows = vec![["ID", "STATE", "AGE", "SERVER", "CALLER", "REQUEST"].map(String::from)];
     rows.extend(entries.iter().map(|entry| {
         let started = Duration::from_micros(entry.started.unsigned_abs());
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let now = since_epoch();
         [
             entry.attempt.id.chars().take(SHORT_ID).collect(),
             state(entry).into(),

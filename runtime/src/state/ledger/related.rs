@@ -1,11 +1,12 @@
 //! Whether one write may have undone another, judged by their paths. In doubt, it may have.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use serde_json::Value;
 
 use super::Intent;
 use crate::common::english::words;
-use crate::model::surface::{Argument, Binding, Place};
+use crate::common::template;
+use crate::common::template::Piece::{self, Literal, Variable};
+use crate::model::surface::{Argument, Binding, Operation, Place};
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'{').add(b'}').add(b'%');
 const LONGEST_ID: usize = 200;
@@ -18,31 +19,21 @@ const SHORTEST_SECRET: usize = 12;
 /// Stands for a value that is not stored, and so may be any.
 const WITHHELD: &str = "*";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Segment<'a> {
-    Word(&'a str),
-    Id(&'a str),
-}
-
 /// The path that a write addresses, with its ids kept in braces: `/orders/{o1}/cancel`.
 pub(super) fn resource(intent: &Intent<'_>) -> String {
-    let mut path = intent.operation.endpoint.path.clone();
-    for argument in &intent.operation.arguments {
-        let given = intent.request.arguments.get(&argument.name);
-        if let (Place::Path, Some(value)) = (argument.wire.place, given) {
-            let id = match value {
-                Value::String(text) => text.clone(),
-                other => other.to_string(),
-            };
-            let is_secret = is_secret(&intent.operation.endpoint.path, argument, &id);
-            let id: String =
-                if is_secret { WITHHELD.into() } else { id.chars().take(LONGEST_ID).collect() };
-            // The mark keeps an id from being taken for the next parameter's name.
-            let filled = format!("{{\0{}}}", utf8_percent_encode(&id, ESCAPED));
-            path = path.replace(&format!("{{{}}}", argument.wire.name), &filled);
+    let Operation { endpoint, arguments, .. } = intent.operation;
+    let id = |name: &str| {
+        let argument =
+            arguments.iter().find(|it| it.wire.place == Place::Path && it.wire.name == name)?;
+        let value = intent.request.arguments.get(&argument.name)?;
+        let id = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        if is_secret(&endpoint.path, argument, &id) {
+            return Some(WITHHELD.into());
         }
-    }
-    path.replace('\0', "")
+        let start: String = id.chars().take(LONGEST_ID).collect();
+        Some(utf8_percent_encode(&start, ESCAPED).to_string())
+    };
+    template::fill(&endpoint.path, |name| format!("{{{}}}", id(name).unwrap_or(name.into())))
 }
 
 /// Whether the operator pinned it from the environment, or the path calls it a secret: by the
@@ -65,10 +56,10 @@ pub(super) fn may_undo(later: &str, earlier: &str, mentioned: &[&str]) -> bool {
     let mut within_one_item = false;
     while let ([left, later_rest @ ..], [right, earlier_rest @ ..]) = (later, earlier) {
         match (left, right) {
-            (Segment::Id(left), Segment::Id(right)) if are_distinct(left, right) => return false,
-            (Segment::Id(_), Segment::Id(_)) => within_one_item = true,
-            (Segment::Word(_), Segment::Word(_)) if left == right => {}
-            (Segment::Word(_), Segment::Word(_)) if !within_one_item => {
+            (Variable(left), Variable(right)) if are_distinct(left, right) => return false,
+            (Variable(_), Variable(_)) => within_one_item = true,
+            (Literal(_), Literal(_)) if left == right => {}
+            (Literal(_), Literal(_)) if !within_one_item => {
                 return !are_separate_collections(later, earlier, mentioned);
             }
             _ => return true,
@@ -79,15 +70,15 @@ pub(super) fn may_undo(later: &str, earlier: &str, mentioned: &[&str]) -> bool {
     true
 }
 
-fn segments(path: &str) -> Vec<Segment<'_>> {
-    let parts = path.split('/').flat_map(|part| part.split_inclusive('}'));
-    parts
-        .flat_map(|part| match part.split_once('{') {
-            Some((word, id)) => [Segment::Word(word), Segment::Id(id.trim_end_matches('}'))],
-            None => [Segment::Word(part), Segment::Word("")],
-        })
-        .filter(|segment| *segment != Segment::Word(""))
-        .collect()
+fn segments(path: &str) -> Vec<Piece<'_>> {
+    let mut found = Vec::new();
+    for piece in template::pieces(path) {
+        match piece {
+            Literal(text) => found.extend(text.split('/').filter(|it| !it.is_empty()).map(Literal)),
+            id => found.push(id),
+        }
+    }
+    found
 }
 
 /// A number and a name may be one item, as may `me` and anyone, or a list and its member.
@@ -102,21 +93,21 @@ fn are_distinct(left: &str, right: &str) -> bool {
 
 /// Whether the change is to a named item of one collection, and the write to another collection
 /// and silent about that item.
-fn are_separate_collections(later: &[Segment], earlier: &[Segment], mentioned: &[&str]) -> bool {
+fn are_separate_collections(later: &[Piece], earlier: &[Piece], mentioned: &[&str]) -> bool {
     let is_mentioned =
         |id: &str| id.contains('%') || mentioned.iter().any(|text| text.contains(id));
-    let names_an_item = |path: &[Segment]| path.iter().any(|part| matches!(part, Segment::Id(_)));
-    let is_collection = matches!(earlier, [Segment::Word(noun)] if noun.ends_with('s'));
-    let touches = |segment: &Segment| match segment {
-        Segment::Id(id) => is_mentioned(id),
-        Segment::Word(word) => earlier.iter().any(|other| share_a_stem(word, *other)),
+    let names_an_item = |path: &[Piece]| path.iter().any(|part| matches!(part, Variable(_)));
+    let is_collection = matches!(earlier, [Literal(noun)] if noun.ends_with('s'));
+    let touches = |segment: &Piece| match segment {
+        Variable(id) => is_mentioned(id),
+        Literal(word) => earlier.iter().any(|other| share_a_stem(word, *other)),
     };
     names_an_item(later) && (is_collection || names_an_item(earlier)) && !later.iter().any(touches)
 }
 
-fn share_a_stem(word: &str, other: Segment) -> bool {
+fn share_a_stem(word: &str, other: Piece) -> bool {
     let stem = |word: &str| word.trim_end_matches('s').to_ascii_lowercase();
-    matches!(other, Segment::Word(other)
+    matches!(other, Literal(other)
         if stem(word).contains(&stem(other)) || stem(other).contains(&stem(word)))
 }
 

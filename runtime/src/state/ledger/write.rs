@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use uuid::Uuid;
+
 use super::decide::{Decision, Question, decide, refusal_settles};
 use super::doubt::{Item, Standing};
 use super::key::Identity;
@@ -165,8 +167,9 @@ impl<'a> Write<'a> {
             key: self.identity.key.clone(),
             // Posing as its own repeat, a convergent write meets no other in the store.
             repeats: if self.converges { &id } else { repeats }.to_owned(),
+            // A UUID is the one form of key that every API accepts.
             api_key: (operation.repeats.idempotency_key.as_ref())
-                .map_or_else(String::new, |_| uuid()),
+                .map_or_else(String::new, |_| Uuid::new_v4().to_string()),
             holder: id.clone(),
             id,
         };
@@ -286,12 +289,4 @@ fn as_resent(delivery: Delivery) -> Delivery {
         Delivery::NotSent(failure) => Delivery::Unclear(failure),
         settled => settled,
     }
-}
-
-/// A version 4 UUID, the one form of key that every API accepts.
-fn uuid() -> String {
-    let mut digits = random_id().into_bytes().into_iter().map(char::from);
-    ("xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx".chars())
-        .filter_map(|mark| if mark == 'x' { digits.next() } else { Some(mark) })
-        .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use bytes::Bytes;
@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::sql::{NOW, Row, Statement, Value};
 use super::{StoreError, schema};
+use crate::common::time::since_epoch;
 
 /// How long another process may hold the file before it counts as locked.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
@@ -117,7 +118,7 @@ fn execute(connection: &Connection, statement: &Statement) -> rusqlite::Result<V
     let clock = statement.values.len() + 1;
     let text = (statement.text.replace('$', "?")).replace(NOW, &format!("?{clock}"));
     let mut prepared = connection.prepare_cached(&text)?;
-    let now = Value::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+    let now = Value::from(since_epoch());
     for (index, value) in
         (1..=prepared.parameter_count()).zip(statement.values.iter().chain([&now]))
     {

@@ -1,7 +1,7 @@
 //! Checking an access token: signature, algorithm, issuer, expiry, audience and kind.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{AlgorithmFamily, Header, Validation};
@@ -14,6 +14,7 @@ use super::issuer::Issuer;
 use super::keys::{KeySet, Keys};
 use super::kind::is_access_token;
 use crate::Caller;
+use crate::common::time::since_epoch;
 
 /// How far the issuer's clock may be ahead of ours, in seconds.
 const SKEW: u64 = 60;
@@ -56,7 +57,7 @@ impl Verifier {
         let claims = self.claims(token, &header, &keys).map_err(Denial::BadToken)?;
         let caller = self.caller(&header, &claims).map_err(Denial::BadToken)?;
 
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let now = since_epoch();
         let left = Duration::from_secs(claims["exp"].as_u64().unwrap_or(0)).saturating_sub(now);
         self.checked.put(token, caller.clone(), left.min(CHECKED_FOR));
         Ok(caller)
