@@ -1,14 +1,15 @@
 //! One request from start to end: its attempts, and what each says about the API's state.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::fault::Fault;
-use super::outgoing::Outgoing;
-use super::proof::Proof;
-use super::{Sending, Upstream, oauth, server, unclear};
+use super::auth::{Auth, Credentials, Renewal};
+use super::client::{Fault, HttpClient, Outgoing};
+use super::server::{self, Servers};
+use super::unclear;
 use crate::common::media;
 use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::Operation;
@@ -23,14 +24,29 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 const STALE_TOKEN: &str = "The API no longer accepts the access token, so nothing was done. Repeat the call: a new token will be fetched.";
 
+/// What the ledger has decided about a request.
+pub(crate) struct Sending {
+    /// The API's idempotency key.
+    pub key: Option<String>,
+    /// Whether sending it twice does no more than sending it once.
+    pub is_repeatable: bool,
+}
+
+impl Sending {
+    pub const REPEATABLE: Self = Self { key: None, is_repeatable: true };
+}
+
 /// One request on its way.
 pub(super) struct Exchange<'a> {
-    pub upstream: &'a Upstream,
+    pub servers: &'a Servers,
+    pub credentials: &'a Credentials,
+    pub client: &'a Arc<HttpClient>,
     pub operation: &'a Operation,
     pub encoded: &'a Encoded,
     pub caller: &'a Caller,
     pub sending: Sending,
-    pub deadline: Instant,
+    pub started: Instant,
+    pub timeout: Duration,
 }
 
 impl Exchange<'_> {
@@ -40,12 +56,8 @@ impl Exchange<'_> {
             return attempt.outcome;
         }
         for backoff in BACKOFF {
-            let Some(pause) = attempt.pause(backoff) else {
-                break;
-            };
-            if Instant::now() + pause >= self.deadline {
-                break;
-            }
+            let is_in_time = |pause: &Duration| Instant::now() + *pause < self.deadline();
+            let Some(pause) = attempt.pause(backoff).filter(is_in_time) else { break };
             tracing::debug!(operation = %self.operation.endpoint, ?pause, "trying again");
             tokio::time::sleep(pause).await;
             let later = self.attempt().await;
@@ -55,40 +67,37 @@ impl Exchange<'_> {
     }
 
     async fn attempt(&self) -> Attempt {
-        let (request, mut proof) = match self.prepare().await {
+        let (request, mut auth) = match self.prepare().await {
             Ok(prepared) => prepared,
             Err(failure) => return Attempt::last(Delivery::NotSent(failure)),
         };
-        let answer = self.upstream.transport.send(request, self.deadline).await;
-        proof.secrets.add_pins(self.operation);
+        let answer = self.client.send(request, self.deadline()).await;
+        auth.secrets.add_pins(self.operation);
         let mut attempt = match answer {
             Ok(mut reply) => {
                 reply.headers.retain(|(name, _)| result::bears_on_result(self.operation, name));
-                self.judge(proof.secrets.scrub_reply(reply), &proof)
+                self.judge(auth.secrets.scrub_reply(reply), &auth)
             }
             Err(fault) => self.judge_fault(fault),
         };
         if let Some(failure) = attempt.failure_mut() {
-            failure.message = proof.secrets.scrub(&failure.message).into_owned();
+            failure.message = auth.secrets.scrub(&failure.message).into_owned();
         }
         attempt
     }
 
-    async fn prepare(&self) -> Result<(Outgoing, Proof), Failure> {
-        let Upstream { credentials, transport, .. } = self.upstream;
-        let base_url = self.upstream.base_url(self.operation)?;
-        let renewal = oauth::Renewal { transport, base_url: &base_url, deadline: self.deadline };
-        let proof = credentials.prove(self.operation, self.caller, &renewal).await?;
+    async fn prepare(&self) -> Result<(Outgoing, Auth), Failure> {
+        let base_url = self.servers.base_url(self.operation)?;
+        let renewal =
+            Renewal { client: self.client, base_url: &base_url, deadline: self.deadline() };
+        let auth = self.credentials.for_request(self.operation, self.caller, &renewal).await?;
         let mut encoded = self.encoded.clone();
-        proof.apply(&mut encoded)?;
-        if let Some((slot, key)) =
-            self.operation.repeats.idempotency_key.as_ref().zip(self.sending.key.as_deref())
-        {
+        auth.apply(&mut encoded)?;
+        let slot = self.operation.repeats.idempotency_key.as_ref();
+        if let Some((slot, key)) = slot.zip(self.sending.key.as_deref()) {
             encoded.supply(slot.place, &slot.name, key).map_err(|fault| {
-                Failure::new(
-                    Code::Rejected,
-                    format!("The idempotency key {fault}. Nothing was sent."),
-                )
+                let message = format!("The idempotency key {fault}. Nothing was sent.");
+                Failure::new(Code::Rejected, message)
             })?;
         }
         let request = Outgoing {
@@ -97,16 +106,20 @@ impl Exchange<'_> {
             method: encoded.method,
             headers: encoded.headers,
             is_read: !self.is_write(),
-            secrets: proof.secrets.clone(),
+            secrets: auth.secrets.clone(),
         };
-        Ok((request, proof))
+        Ok((request, auth))
+    }
+
+    fn deadline(&self) -> Instant {
+        self.started + self.timeout
     }
 
     fn is_write(&self) -> bool {
         self.operation.effect != Effect::Read || self.operation.suspected.is_some()
     }
 
-    fn judge(&self, mut reply: Reply, proof: &Proof) -> Attempt {
+    fn judge(&self, mut reply: Reply, auth: &Auth) -> Attempt {
         let status = reply.status;
         tracing::debug!(operation = %self.operation.endpoint, status, "the API answered");
         if self.is_write() && (status == 303 || self.operation.result.redirects.contains(&status)) {
@@ -122,18 +135,18 @@ impl Exchange<'_> {
         let Some(mut failure) = result::failure(self.operation, &reply) else {
             return Attempt::last(Delivery::Done(reply));
         };
-        let mut is_passing = matches!(status, 408 | 429 | 500 | 502..=504 | 529);
+        let mut is_transient = matches!(status, 408 | 429 | 500 | 502..=504 | 529);
         match failure.code {
             Code::Unauthenticated => {
-                is_passing = proof.discard();
-                if proof.predates(self.deadline - self.upstream.timeout) {
+                is_transient = auth.discard();
+                if auth.predates(self.started) {
                     failure = Failure::new(Code::Unavailable, STALE_TOKEN);
                 } else {
-                    failure.message += &self.upstream.credentials.advice(self.operation, proof);
+                    failure.message += &self.credentials.advice(self.operation, auth);
                 }
             }
-            Code::Forbidden if proof.is_anonymous() && !self.operation.security.is_empty() => {
-                failure.message += &self.upstream.credentials.advice(self.operation, proof);
+            Code::Forbidden if auth.is_anonymous() && !self.operation.security.is_empty() => {
+                failure.message += &self.credentials.advice(self.operation, auth);
             }
             _ => {}
         }
@@ -147,7 +160,7 @@ impl Exchange<'_> {
             499.. => Delivery::Unclear(failure),
             _ => Delivery::Refused { status, failure },
         };
-        Attempt { outcome, is_passing }
+        Attempt { outcome, is_transient }
     }
 
     fn judge_fault(&self, fault: Fault) -> Attempt {
@@ -157,12 +170,12 @@ impl Exchange<'_> {
                 Attempt::last(Delivery::NotSent(Failure::new(Code::Rejected, message)))
             }
             Fault::Unreachable(message) => {
-                Attempt::passing(Delivery::NotSent(unavailable(message)))
+                Attempt::transient(Delivery::NotSent(unavailable(message)))
             }
-            Fault::Broken(message) => Attempt::passing(Delivery::Unclear(unavailable(message))),
+            Fault::Broken(message) => Attempt::transient(Delivery::Unclear(unavailable(message))),
             Fault::TimedOut => Attempt::last(Delivery::Unclear(unavailable(format!(
                 "The API did not answer within {} s.",
-                self.upstream.timeout.as_secs_f64()
+                self.timeout.as_secs_f64()
             )))),
             Fault::TooLarge { status, limit } => Attempt::last(self.too_large(status, limit)),
         }
@@ -186,16 +199,16 @@ impl Exchange<'_> {
 struct Attempt {
     outcome: Delivery,
     /// Whether the trouble may be over in a moment.
-    is_passing: bool,
+    is_transient: bool,
 }
 
 impl Attempt {
     fn last(outcome: Delivery) -> Self {
-        Self { outcome, is_passing: false }
+        Self { outcome, is_transient: false }
     }
 
-    fn passing(outcome: Delivery) -> Self {
-        Self { outcome, is_passing: true }
+    fn transient(outcome: Delivery) -> Self {
+        Self { outcome, is_transient: true }
     }
 
     fn failure_mut(&mut self) -> Option<&mut Failure> {
@@ -210,7 +223,7 @@ impl Attempt {
     /// How long to wait before another attempt, if one is worth making.
     fn pause(&mut self, backoff: Duration) -> Option<Duration> {
         let asked = self.failure_mut()?.retry_after.unwrap_or_default();
-        (self.is_passing && asked <= LONGEST_PAUSE).then(|| asked.max(jittered(backoff)))
+        (self.is_transient && asked <= LONGEST_PAUSE).then(|| asked.max(jittered(backoff)))
     }
 
     /// Adds a later attempt at a write. Once one may have taken effect, no refusal says that none did.

@@ -1,21 +1,17 @@
 //! The API as the server reaches it: where it is, with which credentials, and what came of asking.
+//!
+//! An [`exchange`] finds the [`server`], adds [`auth`], sends through the [`client`], and has
+//! [`redact`] take secrets out of the reply.
 
-mod credentials;
+mod auth;
+mod client;
 mod environment;
 mod exchange;
-mod fault;
-mod headers;
-mod oauth;
 mod options;
-mod origin;
-mod outgoing;
-mod proof;
 mod redact;
-mod scheme;
 mod server;
 #[cfg(test)]
 mod tests;
-mod transport;
 mod unclear;
 
 use std::sync::Arc;
@@ -25,34 +21,23 @@ use http::header::CONTENT_TYPE;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use self::credentials::Credentials;
+use self::auth::Credentials;
+use self::client::HttpClient;
 use self::environment::Environment;
 use self::exchange::Exchange;
+pub(crate) use self::exchange::Sending;
 pub(crate) use self::options::Options;
 pub(crate) use self::redact::MASK;
 use self::server::Servers;
-use self::transport::Transport;
 use crate::model::reply::Delivery;
 use crate::model::surface::{Operation, Service};
 use crate::request::Encoded;
 use crate::{Caller, Failure};
 
-/// What the ledger has decided about a request.
-pub(crate) struct Sending {
-    /// The API's idempotency key.
-    pub key: Option<String>,
-    /// Whether sending it twice does no more than sending it once.
-    pub is_repeatable: bool,
-}
-
-impl Sending {
-    pub const REPEATABLE: Self = Self { key: None, is_repeatable: true };
-}
-
 pub(crate) struct Upstream {
     servers: Servers,
     credentials: Credentials,
-    transport: Arc<Transport>,
+    client: Arc<HttpClient>,
     timeout: Duration,
 }
 
@@ -68,7 +53,7 @@ impl Upstream {
         environment: Environment,
     ) -> Result<Self, String> {
         Ok(Self {
-            transport: Arc::new(Transport::new(service, &options)?),
+            client: Arc::new(HttpClient::new(service, &options)?),
             credentials: Credentials::new(service, &environment)?,
             servers: Servers::new(service, options.base_url.as_deref(), &environment)?,
             timeout: options.timeout.min(Duration::from_secs(86_400)),
@@ -98,13 +83,17 @@ impl Upstream {
         caller: &Caller,
         sending: Sending,
     ) -> Delivery {
+        let Self { servers, credentials, client, timeout } = self;
         let exchange = Exchange {
-            upstream: self,
+            servers,
+            credentials,
+            client,
             operation,
             encoded,
             caller,
             sending,
-            deadline: Instant::now() + self.timeout,
+            started: Instant::now(),
+            timeout: *timeout,
         };
         exchange.run().await
     }

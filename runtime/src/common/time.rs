@@ -32,3 +32,24 @@ pub fn wait(text: &str, now: SystemTime) -> Option<Duration> {
     };
     time.map(|time| time.duration_since(now).unwrap_or_default()).or_else(|| duration(text))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_take_every_usual_spelling() {
+        for text in ["1d", "1 day", "24h", "24hr", "24 hours", "1440m", "1440 mins", "86400secs"] {
+            assert_eq!(duration(text), Some(Duration::from_secs(86_400)), "{text}");
+        }
+        assert_eq!(duration("1m0.5s"), Some(Duration::from_millis(60_500)));
+        assert_eq!(["-1s", "1 month", "soon", ""].map(duration), [None; 4]);
+    }
+
+    #[test]
+    fn a_time_may_have_any_offset() {
+        for text in ["1970-01-01T00:01Z", "1970-01-01T02:01:00.000+02:00"] {
+            assert_eq!(wait(text, UNIX_EPOCH), Some(Duration::from_secs(60)), "{text}");
+        }
+    }
+}

@@ -1,15 +1,16 @@
 //! Errors as a model reads them: what is true, whether to try again, and what to call next.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::Call;
 
 /// The kind of a [`Failure`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
     /// The call does not fit its action.
@@ -41,20 +42,7 @@ pub enum Code {
 impl Code {
     /// The code as a result spells it.
     pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::InvalidArguments => "invalid_arguments",
-            Self::Unauthenticated => "unauthenticated",
-            Self::Forbidden => "forbidden",
-            Self::NotFound => "not_found",
-            Self::Conflict => "conflict",
-            Self::Rejected => "rejected",
-            Self::RateLimited => "rate_limited",
-            Self::Unavailable => "unavailable",
-            Self::InProgress => "in_progress",
-            Self::OutcomeUnknown => "outcome_unknown",
-            Self::PossibleDuplicate => "possible_duplicate",
-            Self::ConfirmationRequired => "confirmation_required",
-        }
+        self.into()
     }
 
     /// Whether the same call may succeed later.
@@ -64,7 +52,8 @@ impl Code {
 }
 
 /// A call that did not succeed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
 pub struct Failure {
     pub(crate) code: Code,
     pub(crate) message: String,
@@ -108,11 +97,3 @@ impl Failure {
         &self.message
     }
 }
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failure {}

@@ -3,9 +3,11 @@
 use bytes::Bytes;
 use serde_json::{Map, Value};
 
+use super::file::Upload;
+use super::input::{Fault, Input, invalid};
 use super::multipart::{self, Part};
-use super::upload::{Upload, Uploads};
-use super::{Fault, Input, invalid, style, xml};
+use super::uploads::Uploads;
+use super::{style, xml};
 use crate::Failure;
 use crate::common::json::{is_nested, text};
 use crate::common::media::{FORM, JSON, OCTET_STREAM, essence};
@@ -41,14 +43,10 @@ struct Field<'a> {
 impl Payload {
     pub fn new(body: Option<&Body>, inputs: &[Input], uploads: &Uploads) -> Result<Self, Failure> {
         let Some(body) = body else {
-            return Ok(Self {
-                media_type: FORM.into(),
-                pieces: Pieces::Form(Vec::new()),
-                present: false,
-            });
+            let pieces = Pieces::Form(Vec::new());
+            return Ok(Self { media_type: FORM.into(), pieces, present: false });
         };
-        let placed = |place| inputs.iter().find(|input| input.wire().place == place);
-        let whole = placed(Place::WholeBody);
+        let whole = inputs.iter().find(|input| input.wire().place == Place::WholeBody);
         let fields = fields(inputs, uploads)?;
         let file = whole.and_then(|whole| uploads.of(whole.argument, None)?.first());
         let loose = whole.filter(|whole| !whole.value.is_object() && !whole.value.is_null());
@@ -142,31 +140,22 @@ fn media_type(body: &Body, file: Option<&Upload>) -> String {
 
 fn fields<'a>(inputs: &'a [Input], uploads: &'a Uploads) -> Result<Vec<Field<'a>>, Failure> {
     let mut fields = Vec::new();
+    let declared = || inputs.iter().map(Input::wire).filter(|wire| wire.place == Place::Body);
     for input in inputs {
+        let files = |member| uploads.of(input.argument, member);
         match (input.wire().place, &input.value) {
-            (Place::Body, value) => fields.push(Field {
-                input,
-                wire: input.wire().clone(),
-                value,
-                files: uploads.of(input.argument, None),
-            }),
+            (Place::Body, value) => {
+                fields.push(Field { input, wire: input.wire().clone(), value, files: files(None) });
+            }
             (Place::ExtraFields | Place::WholeBody, Value::Object(members)) => {
                 for (name, value) in members {
                     // Otherwise a free field could overrule a pinned or validated one.
-                    let is_taken = |other: &Input| {
-                        other.wire().place == Place::Body && other.wire().name == *name
-                    };
-                    if inputs.iter().any(is_taken) {
-                        return Err(
-                            input.invalid(&format!("cannot hold `{name}`, which is already set"))
-                        );
+                    if declared().any(|wire| wire.name == *name) {
+                        let fault = format!("cannot hold `{name}`, which is already set");
+                        return Err(input.invalid(&fault));
                     }
-                    fields.push(Field {
-                        input,
-                        wire: style::free_field(name, value),
-                        value,
-                        files: uploads.of(input.argument, Some(name)),
-                    });
+                    let wire = style::free_field(name, value);
+                    fields.push(Field { input, wire, value, files: files(Some(name.as_str())) });
                 }
             }
             _ => {}
@@ -178,9 +167,7 @@ fn fields<'a>(inputs: &'a [Input], uploads: &'a Uploads) -> Result<Vec<Field<'a>
 impl Field<'_> {
     /// The value for a body that is text throughout, where a file is its text.
     fn inline(&self) -> Result<Value, Failure> {
-        let Some(files) = self.files else {
-            return Ok(self.value.clone());
-        };
+        let Some(files) = self.files else { return Ok(self.value.clone()) };
         let texts = (files.iter())
             .map(|file| str::from_utf8(&file.content).map(Value::from))
             .collect::<Result<Vec<_>, _>>()

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::upload;
+use super::file::is_given_as_file;
 use crate::common::json::is_blank;
 use crate::common::words::listed;
 use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Place};
@@ -26,7 +26,7 @@ pub(crate) fn body_for<'o>(
         })
     };
     let fitting: Vec<&Body> =
-        usual.with_alternatives().filter(|body| meant().all(|(it, _)| takes(body, it))).collect();
+        usual.with_alternatives().filter(|body| meant().all(|(it, _)| body.carries(it))).collect();
     let is_whole = |argument: &Argument| argument.wire.place == Place::WholeBody;
     // A body that is given whole could set what the map has decided.
     if let Some((whole, _)) = meant().find(|(it, _)| is_whole(it) && it.is_open())
@@ -42,7 +42,7 @@ pub(crate) fn body_for<'o>(
     };
     let is_called_for = |body: &&&Body| match body.format {
         BodyFormat::Multipart | BodyFormat::Binary => {
-            meant().any(|(it, value)| upload::is_given_as_file(it, value))
+            meant().any(|(it, value)| is_given_as_file(it, value))
         }
         _ if body.is_json_patch() => meant().any(|(it, value)| is_whole(it) && value.is_array()),
         _ => body.is_merge_patch() && given.iter().any(|(_, value)| holds_null(value)),
@@ -51,7 +51,7 @@ pub(crate) fn body_for<'o>(
     let Some(chosen) = fitting.iter().find(is_called_for).or_else(complete).or(fitting.first())
     else {
         let parts = usual.with_alternatives().filter_map(|body| {
-            let own = meant().filter(|(it, _)| takes(body, it)).map(|(it, _)| &it.name);
+            let own = meant().filter(|(it, _)| body.carries(it)).map(|(it, _)| &it.name);
             let own = listed(own, 120);
             (!own.is_empty()).then(|| format!("({own}) as {}", body.media_type))
         });
@@ -63,12 +63,6 @@ pub(crate) fn body_for<'o>(
         [only] => Err(format!("{only} is required.")),
         several => Err(format!("{} are required.", listed(several, 200))),
     }
-}
-
-pub(super) fn takes(body: &Body, argument: &Argument) -> bool {
-    !argument.wire.place.is_in_body()
-        || body.takes.is_empty()
-        || body.takes.contains_key(&argument.wire.key())
 }
 
 fn holds_null(value: &Value) -> bool {

@@ -5,29 +5,35 @@
 
 mod body;
 mod choice;
+mod file;
+mod folders;
+mod input;
 mod multipart;
 mod names;
 mod path;
 mod style;
 #[cfg(test)]
 mod tests;
-mod upload;
-mod values;
+mod uploads;
 mod xml;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use self::body::Payload;
 pub(crate) use self::choice::body_for;
+pub(crate) use self::file::is_given_as_file;
+pub(crate) use self::folders::UploadFolders;
+pub use self::input::Request;
+pub(crate) use self::input::spellings;
+use self::input::{Fault, inputs, invalid};
 pub(crate) use self::names::names_within;
 pub(crate) use self::style::escape;
-pub(crate) use self::upload::{UploadFolders, Uploads, is_given_as_file};
-pub use self::values::Request;
-use crate::common::json::whole_float;
-use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Place, Wire};
+use self::style::header_value;
+pub(crate) use self::uploads::Uploads;
+use crate::model::surface::{Operation, Place, Wire};
 use crate::{Code, Failure};
 
 /// Headers that frame or route a message, which only the HTTP client may set.
@@ -153,90 +159,4 @@ impl Encoded {
         self.headers.insert(COOKIE, header_value(&all)?);
         Ok(())
     }
-}
-
-/// What is wrong with a value, worded to follow its name.
-type Fault = String;
-
-/// An argument with its value.
-struct Input<'a> {
-    argument: &'a Argument,
-    value: Value,
-}
-
-impl Input<'_> {
-    fn wire(&self) -> &Wire {
-        &self.argument.wire
-    }
-
-    fn invalid(&self, fault: &str) -> Failure {
-        invalid_argument(self.argument, fault)
-    }
-}
-
-fn inputs<'a>(operation: &'a Operation, body: Option<&Body>, request: &Request) -> Vec<Input<'a>> {
-    let is_sent = |argument: &&Argument| {
-        argument.binding != Binding::Hidden && body.is_none_or(|it| choice::takes(it, argument))
-    };
-    let inputs = operation.arguments.iter().filter(is_sent).filter_map(|argument| {
-        let mut value = request.arguments.get(&argument.name)?.clone();
-        match spelling(body, argument, &value, request) {
-            Some(spelling) => value = spelling.into(),
-            None => drop_zero_fractions(&mut value),
-        }
-        Some(Input { argument, value })
-    });
-    inputs.collect()
-}
-
-/// Notes the decimals that a call gives as strings, before validation makes numbers of them.
-pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)> {
-    (arguments.iter().filter_map(|(name, value)| Some((name, value.as_str()?.trim()))))
-        .filter(|(_, text)| text.contains('.') && text.parse::<f64>().is_ok())
-        .map(|(name, text)| (name.clone(), text.to_owned()))
-        .collect()
-}
-
-/// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
-/// `1.120` is not `1.12`.
-fn spelling<'a>(
-    body: Option<&Body>,
-    argument: &Argument,
-    value: &Value,
-    request: &'a Request,
-) -> Option<&'a str> {
-    let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
-    let is_in_json = argument.wire.media_type.is_some()
-        || (argument.wire.place.is_in_body()
-            && body.is_some_and(|it| it.format == BodyFormat::Json));
-    let is_unchanged = value.as_f64() == text.parse().ok();
-    (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
-}
-
-/// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,
-/// and one that wants a number takes both.
-fn drop_zero_fractions(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
-        Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
-        _ => {
-            if let Some(whole) = whole_float(value) {
-                *value = whole.into();
-            }
-        }
-    }
-}
-
-fn header_value(text: &str) -> Result<HeaderValue, Fault> {
-    HeaderValue::from_bytes(text.as_bytes()).map_err(|_| {
-        "travels in a header, so it cannot hold line breaks or control characters".into()
-    })
-}
-
-fn invalid_argument(argument: &Argument, fault: &str) -> Failure {
-    invalid(&format!("`{}` {fault}.", argument.name))
-}
-
-fn invalid(problem: &str) -> Failure {
-    Failure::invalid(format!("{problem} Nothing was sent."))
 }

@@ -4,8 +4,9 @@ use bytes::Bytes;
 use ring::digest::{Context, SHA256};
 use serde_json::Value;
 
-use super::upload::Upload;
-use super::{Fault, style};
+use super::file::Upload;
+use super::input::Fault;
+use super::style;
 use crate::common::ids::hex;
 use crate::common::json::{self, is_nested, one_or_many};
 use crate::common::media::{JSON, is_json};
@@ -62,7 +63,7 @@ impl Part {
             head += &format!("; filename={}", quoted(filename)?);
         }
         if let Some(media_type) = media_type {
-            super::header_value(media_type)?;
+            style::header_value(media_type)?;
             head += &format!("\r\nContent-Type: {media_type}");
         }
         Ok(Self { head: head + "\r\n", content })

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::{choice, style, upload};
+use super::{file, style};
 use crate::model::surface::{Argument, Body, BodyFormat, Operation, Place, Wire};
 
 /// The place in which a value may travel under names of its own choosing, and those names.
@@ -14,8 +14,7 @@ pub(crate) fn names_within(
 ) -> Option<(Place, Vec<String>)> {
     let wire = &argument.wire;
     let has_fields = (operation.body.iter().flat_map(Body::with_alternatives)).any(|body| {
-        matches!(body.format, BodyFormat::Form | BodyFormat::Multipart)
-            && choice::takes(body, argument)
+        matches!(body.format, BodyFormat::Form | BodyFormat::Multipart) && body.carries(argument)
     });
     let is_styled = wire.style.is_some() || wire.explode.is_some();
     let spread =
@@ -28,7 +27,7 @@ pub(crate) fn names_within(
             (Place::Query, in_form(&style::query_string(wire, value).join("&")))
         }
         (Place::Body, Value::Object(_))
-            if has_fields && is_styled && !upload::is_file(&argument.schema, value) =>
+            if has_fields && is_styled && !file::is_file(&argument.schema, value) =>
         {
             (Place::Body, spread(wire.clone(), value).collect())
         }
@@ -38,7 +37,7 @@ pub(crate) fn names_within(
             (Place::Body, members.keys().cloned().chain(nested).collect())
         }
         (Place::ExtraFields | Place::WholeBody, Value::Object(members))
-            if !upload::is_given_as_file(argument, value) =>
+            if !file::is_given_as_file(argument, value) =>
         {
             (Place::Body, members.keys().cloned().collect())
         }

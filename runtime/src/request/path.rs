@@ -2,7 +2,8 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::{Input, invalid, style};
+use super::input::{Input, invalid};
+use super::style;
 use crate::Failure;
 use crate::common::template::{Piece, bare_name, path_and_query, pieces};
 use crate::model::surface::Place;
@@ -42,7 +43,7 @@ fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
                 if value.is_empty() {
                     return Err(input.invalid("is part of the path, so it cannot be empty"));
                 }
-                if climbs(&value) {
+                if names_parent(&value) {
                     return Err(input.invalid(DOTS));
                 }
                 filled.push_str(&value);
@@ -55,7 +56,7 @@ fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
             Err(input
                 .invalid("is part of the path, so it cannot start or end with `/`, or hold `//`"))
         }
-        Some(input) if climbs(&filled) || filled.split('/').any(is_dots) => {
+        Some(input) if names_parent(&filled) || filled.split('/').any(is_dots) => {
             Err(input.invalid(DOTS))
         }
         _ => Ok(filled),
@@ -65,7 +66,7 @@ fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
 const DOTS: &str = "is part of the path, so it cannot be `.` or `..`, or hold them between slashes";
 
 /// Whether text names a parent folder even to a server or proxy that decodes before it routes.
-fn climbs(escaped: &str) -> bool {
+fn names_parent(escaped: &str) -> bool {
     let decoded = percent_decode_str(escaped).decode_utf8_lossy();
     (decoded.split(['/', '\\'])).any(|step| step.split(';').next() == Some(".."))
 }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use http::HeaderValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::Fault;
+use super::input::Fault;
 use crate::common::json::{is_nested, text};
 use crate::common::media::{FORM, essence, is_json};
 use crate::model::surface::{Style, Wire};
@@ -248,4 +249,10 @@ fn escape_with(text: &str, set: &'static AsciiSet) -> String {
 
 fn present(items: &[Value]) -> impl Iterator<Item = &Value> {
     items.iter().filter(|item| !item.is_null())
+}
+
+pub(super) fn header_value(text: &str) -> Result<HeaderValue, Fault> {
+    HeaderValue::from_bytes(text.as_bytes()).map_err(|_| {
+        "travels in a header, so it cannot hold line breaks or control characters".into()
+    })
 }

@@ -6,7 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use serde_json::Value;
 
-use super::Fault;
+use super::input::Fault;
 use crate::common::json::{is_nested, one_or_many, text};
 use crate::common::words::clip;
 use crate::model::surface::{XmlKind, XmlNode};
@@ -21,8 +21,8 @@ const fn plain(kind: XmlKind) -> XmlNode {
 }
 
 pub(super) fn document(layout: &[XmlNode], value: &Value) -> Result<Vec<u8>, Fault> {
-    let mut root = Element::default();
-    root.element(layout, layout.first().unwrap_or(&ELEMENT), "root", value)?;
+    let mut root = Element { layout, ..Element::default() };
+    root.element(layout.first().unwrap_or(&ELEMENT), "root", value)?;
     let mut writer = Writer::new(Vec::new());
     let declaration = Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None));
     for event in std::iter::once(declaration).chain(root.content) {
@@ -33,20 +33,15 @@ pub(super) fn document(layout: &[XmlNode], value: &Value) -> Result<Vec<u8>, Fau
 
 /// What has been gathered for one element.
 #[derive(Default)]
-struct Element {
+struct Element<'a> {
+    layout: &'a [XmlNode],
     attributes: BTreeMap<String, String>,
     content: Vec<Event<'static>>,
 }
 
-impl Element {
+impl Element<'_> {
     /// Adds a value in the way that its node asks for. `key` names it if the node does not.
-    fn add(
-        &mut self,
-        layout: &[XmlNode],
-        node: &XmlNode,
-        key: &str,
-        value: &Value,
-    ) -> Result<(), Fault> {
+    fn add(&mut self, node: &XmlNode, key: &str, value: &Value) -> Result<(), Fault> {
         match node.kind {
             _ if value.is_null() => Ok(()),
             XmlKind::Attribute => {
@@ -55,21 +50,15 @@ impl Element {
                 self.attributes.extend(binding(node).filter(|_| node.prefix.is_some()));
                 Ok(())
             }
-            XmlKind::Content => self.fill(layout, node, key, value),
-            XmlKind::Element if value.is_array() => self.fill(layout, node, key, value),
-            XmlKind::Element | XmlKind::Wrapper => self.element(layout, node, key, value),
+            XmlKind::Content => self.fill(node, key, value),
+            XmlKind::Element if value.is_array() => self.fill(node, key, value),
+            XmlKind::Element | XmlKind::Wrapper => self.element(node, key, value),
         }
     }
 
-    fn element(
-        &mut self,
-        layout: &[XmlNode],
-        node: &XmlNode,
-        key: &str,
-        value: &Value,
-    ) -> Result<(), Fault> {
-        let mut inner = Self::default();
-        inner.fill(layout, node, node.name.as_deref().unwrap_or(key), value)?;
+    fn element(&mut self, node: &XmlNode, key: &str, value: &Value) -> Result<(), Fault> {
+        let mut inner = Self { layout: self.layout, ..Self::default() };
+        inner.fill(node, node.name.as_deref().unwrap_or(key), value)?;
         inner.attributes.extend(binding(node));
         let attributes = inner.attributes.iter().map(|(name, value)| (&**name, &**value));
         let start = BytesStart::new(qualified(node, key)?).with_attributes(attributes);
@@ -81,22 +70,17 @@ impl Element {
     }
 
     /// Adds the items, members or text of a value.
-    fn fill(
-        &mut self,
-        layout: &[XmlNode],
-        node: &XmlNode,
-        key: &str,
-        value: &Value,
-    ) -> Result<(), Fault> {
+    fn fill(&mut self, node: &XmlNode, key: &str, value: &Value) -> Result<(), Fault> {
+        let layout = self.layout;
         let at = |index: &usize| layout.get(*index).unwrap_or(&ELEMENT);
         if !is_nested(value) {
             self.content.push(Event::Text(BytesText::new(checked(&text(value))?).into_owned()));
         }
         for item in value.as_array().into_iter().flatten() {
-            self.add(layout, node.items.as_ref().map_or(&ELEMENT, at), key, item)?;
+            self.add(node.items.as_ref().map_or(&ELEMENT, at), key, item)?;
         }
         for (key, index) in &node.members {
-            self.add(layout, at(index), key, &value[key])?;
+            self.add(at(index), key, &value[key])?;
         }
         let declared = || node.members.iter();
         for (key, member) in value.as_object().into_iter().flatten() {
@@ -116,7 +100,7 @@ impl Element {
             if let Some((known, _)) = declared().find(is_same) {
                 return Err(format!("cannot hold `{key}`, which is given as `{known}`"));
             }
-            self.add(layout, free, name, member)?;
+            self.add(free, name, member)?;
         }
         Ok(())
     }

@@ -2,15 +2,14 @@
 //! so a reply is narrowed and cut as text, and only the page that is answered becomes a tree.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 
-use serde::de::{IgnoredAny, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::numbers;
+use super::tokens::{exact_number, tokens, unquoted};
 use crate::common::json::size;
 
 /// As deep as `serde_json` builds a tree.
@@ -51,7 +50,7 @@ impl Compact {
                 [b']' | b'}'] => depth -= 1,
                 [b' ' | b'\t' | b'\r' | b'\n'] => continue,
                 [b'-' | b'0'..=b'9', ..] => {
-                    compact += &numbers::exact(token);
+                    compact += &exact_number(token);
                     continue;
                 }
                 [b'"', ..] if token.split('\\').skip(1).any(|it| it.starts_with(['u', '/'])) => {
@@ -217,50 +216,4 @@ impl<'a> Entry<'a> {
 /// The [sample](Node::sample) of a body, if it is JSON.
 pub(crate) fn sample(json: &[u8]) -> Option<Value> {
     Some(Compact::parse(str::from_utf8(json).ok()?)?.root().sample())
-}
-
-/// The text of a JSON string. Half a surrogate pair, as cutting an emoji leaves it, is replaced.
-pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
-    struct Lossy;
-
-    impl Visitor<'_> for Lossy {
-        type Value = String;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a string")
-        }
-
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-            Ok(String::from_utf8_lossy(bytes).into_owned())
-        }
-    }
-
-    let inner = json.strip_prefix('"')?.strip_suffix('"')?;
-    if !inner.contains('\\') {
-        return Some(inner.into());
-    }
-    serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok().map(Cow::Owned)
-}
-
-/// Splits JSON into strings, bare words or numbers, and single other bytes.
-pub(crate) fn tokens(mut json: &str) -> impl Iterator<Item = &str> {
-    let is_bare =
-        |byte: u8| !matches!(byte, b'"' | b'[' | b']' | b'{' | b'}' | b',' | b':' | ..=b' ');
-    std::iter::from_fn(move || {
-        let (bytes, mut end) = (json.as_bytes(), 1);
-        let first = *bytes.first()?;
-        if first == b'"' {
-            while end < bytes.len() && bytes[end] != b'"' {
-                end += if bytes[end] == b'\\' { 2 } else { 1 };
-            }
-            end = bytes.len().min(end + 1);
-        } else if is_bare(first) {
-            while end < bytes.len() && is_bare(bytes[end]) {
-                end += 1;
-            }
-        }
-        let token;
-        (token, json) = json.split_at_checked(end)?;
-        Some(token)
-    })
 }

@@ -8,12 +8,11 @@ use serde_json::{Map, Value, json};
 use super::compact::Compact;
 use super::content::Content;
 use super::cut::{self, Cut};
-use super::list::List;
-use super::narrow::narrow;
-use super::paging::{Next, Sequel, overlay};
+use super::narrow::{View, narrow};
+use super::paging::{Next, Remainder, overlay};
 use crate::Call;
 use crate::common::json::size;
-use crate::model::surface::{NESTED, REPEAT_TOKEN, ResultRules};
+use crate::model::surface::{NESTED, REPEAT_TOKEN};
 
 /// Room for `more` with its counts and a call to continue.
 const MORE_BYTES: usize = 220;
@@ -23,43 +22,23 @@ const OUT_OF_REACH: &str =
 const MAYBE_MORE: &str = "The list fills a page, so the API may have more. To see, ask for a \
     larger or later page, or narrow the call.";
 
-/// How a call wants its result.
-#[derive(Default)]
-pub(crate) struct View<'a> {
-    pub rules: Option<&'a ResultRules>,
-    pub fields: &'a [String],
-    /// The call as it was made, from which the call for the API's next page is derived.
-    pub call: Option<&'a Call>,
-    /// Whether the call is a dispatcher's, with the action's arguments under one key.
-    pub nested: bool,
-    /// Further keys of the envelope, which count against the cap.
-    pub extra: Map<String, Value>,
-}
-
-impl View<'_> {
-    pub(super) fn list<'d>(&self, data: &'d Compact) -> Option<List<'d>> {
-        let stated = self.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
-        List::find(data.root(), stated)
-    }
-}
-
 /// The JSON of the envelopes after the first, each made when it is asked for.
-pub(super) type Later = Box<dyn ExactSizeIterator<Item = String> + Send>;
+pub(super) type LaterPages = Box<dyn ExactSizeIterator<Item = String> + Send>;
 
 /// The first envelope, and any that follow. All but the last still lack `more.next`.
 pub(super) fn envelopes(
     mut content: Content,
     mut view: View<'_>,
     cap: usize,
-) -> (Value, Option<Later>) {
+) -> (Value, Option<LaterPages>) {
     let omitted = narrow(&mut content, &view, cap / 16);
-    let Content { data, sequel, headers, .. } = content;
+    let Content { data, remainder, headers, .. } = content;
     let mut beside = std::mem::take(&mut view.extra);
     beside.extend(omitted.map(|omitted| ("omitted".to_owned(), omitted)));
     beside.extend((!headers.is_empty()).then(|| ("headers".into(), fitted(headers, cap / 4))));
-    let onward = onward(&sequel.next, &view, cap / 2);
-    let more = (!onward.is_empty() && data.text().len() <= cap).then(|| {
-        more(view.list(&data).map(|list| list.node.items().count()), sequel.total, &onward)
+    let to_next_page = to_next_page(&remainder.next, &view, cap / 2);
+    let more = (!to_next_page.is_empty() && data.text().len() <= cap).then(|| {
+        more(view.list(&data).map(|list| list.node.items().count()), remainder.total, &to_next_page)
     });
 
     let bytes = data.text().len() + size(&more) + r#"{"data":,"more":}"#.len();
@@ -71,8 +50,8 @@ pub(super) fn envelopes(
         envelope.extend(more.map(|more| ("more".to_owned(), more)).into_iter().chain(beside));
         return (envelope.into(), None);
     }
-    let budget = cap.saturating_sub(size(&beside) + size(&onward) + MORE_BYTES);
-    let mut pages = paginate(data, budget, &sequel, onward);
+    let budget = cap.saturating_sub(size(&beside) + size(&to_next_page) + MORE_BYTES);
+    let mut pages = paginate(data, budget, &remainder, to_next_page);
     let mut first = pages.next().and_then(|page| read(page.as_bytes())).unwrap_or_default();
     beside.into_iter().for_each(|(key, value)| first[key] = value);
     (first, Some(pages).filter(|pages| pages.len() > 0))
@@ -88,15 +67,15 @@ pub(super) fn read(envelope: &[u8]) -> Option<Value> {
 fn paginate(
     mut data: Compact,
     budget: usize,
-    sequel: &Sequel,
-    onward: Map<String, Value>,
-) -> Later {
+    remainder: &Remainder,
+    to_next_page: Map<String, Value>,
+) -> LaterPages {
     let mut encoding = String::new();
     let Cut { pieces, total, is_list } = cut::cut(&data, budget).unwrap_or_else(|| {
         (data, encoding) = (Compact::of(data.text()), format!(r#","encoding":"{AS_TEXT}""#));
         cut::cut_text(&data, budget.saturating_sub(encoding.len()))
     });
-    let total = match (sequel.total, &sequel.next) {
+    let total = match (remainder.total, &remainder.next) {
         (Some(known), _) if is_list => Some(known),
         // The length of one of the API's pages is not the total.
         (None, next) if *next != Next::None && is_list => None,
@@ -104,7 +83,7 @@ fn paginate(
     };
     let last = pieces.len().saturating_sub(1);
     Box::new(pieces.into_iter().enumerate().map(move |(index, piece)| {
-        let mut details = if index == last { onward.clone() } else { Map::new() };
+        let mut details = if index == last { to_next_page.clone() } else { Map::new() };
         let continues = Some(piece.continues()).filter(|pointer| !pointer.is_empty());
         details.extend(continues.map(|pointer| ("continues".into(), pointer.into())));
         let more = (index < last || !details.is_empty())
@@ -136,7 +115,7 @@ fn more(shown: Option<usize>, total: Option<u64>, details: &Map<String, Value>) 
 }
 
 /// The part of `more` that leads to the API's next page, within `room` bytes.
-fn onward(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
+fn to_next_page(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
     let ways = match next {
         Next::None => return Map::new(),
         Next::OutOfReach => [None, None],

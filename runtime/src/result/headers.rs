@@ -2,41 +2,23 @@
 
 use serde_json::{Map, Value};
 
-use super::paging::links_to_pages;
+use super::paging::links;
+use crate::common::english::Lexicon;
 use crate::model::reply::Reply;
 use crate::model::surface::Operation;
 
 /// Whether a header is of any use. Replies are stored in the ledger, so the others are dropped.
 pub(crate) fn bears_on_result(operation: &Operation, name: &str) -> bool {
-    const NAMES: [&str; 8] = [
-        "content-disposition",
-        "content-length",
-        "content-range",
-        "content-type",
-        "date",
-        "last-modified",
-        "link",
-        "www-authenticate",
-    ];
-    const CLUES: [&str; 13] = [
-        "accepted-",
-        "continuation",
-        "cursor",
-        "has-more",
-        "hasmore",
-        "next",
-        "page",
-        "pagination",
-        "rate-limit",
-        "ratelimit",
-        "retry-after",
-        "scopes",
-        "total",
-    ];
-    NAMES.contains(&name)
+    static NAMES: Lexicon = Lexicon::new(
+        "content-disposition content-length content-range content-type date last-modified link www- \
+    authenticate",
+    );
+    const PARTS: &str = "accepted- continuation cursor has-more hasmore next page pagination \
+        rate-limit ratelimit retry-after scopes total";
+    NAMES.has(name)
         || is_needed(operation, name)
         || explains(name)
-        || CLUES.iter().any(|clue| name.contains(clue))
+        || PARTS.split(' ').any(|part| name.contains(part))
 }
 
 /// Whether a header may say why a request failed.
@@ -53,7 +35,7 @@ pub(super) fn shown(operation: &Operation, reply: &Reply) -> Map<String, Value> 
             _ if operation.endpoint.method == "HEAD" => true,
             "content-encoding" | "content-length" | "content-type" => false,
             // `more` says the same.
-            "link" if links_to_pages(reply) => false,
+            "link" if links::in_headers(reply).is_paged => false,
             _ => is_needed(operation, name),
         };
         if is_shown {

@@ -1,15 +1,16 @@
 //! Finds the list that a result is about: the result itself, or one that it wraps.
 
 use super::compact::Node;
+use crate::common::english::Lexicon;
 use crate::common::words::plain_name;
 
 const MAX_DEPTH: usize = 3;
 /// Names that mark the list even inside an object with an identity of its own.
-const LIST_NAMES: [&str; 9] =
-    ["data", "edges", "entries", "entry", "hits", "records", "results", "value", "values"];
+static LIST_NAMES: Lexicon =
+    Lexicon::new("data edges entries entry hits records results value values");
 /// Names of lists that stand beside the one that was asked for.
-const ASIDES: [&str; 8] =
-    ["errors", "facets", "included", "includes", "link", "links", "schemas", "warnings"];
+static OTHER_LISTS: Lexicon =
+    Lexicon::new("errors facets included includes link links schemas warnings");
 
 pub(super) struct List<'a> {
     /// The keys that lead to it; none for a bare one.
@@ -30,7 +31,7 @@ impl<'a> List<'a> {
     /// Whether it has a name that pages give their lists.
     pub fn has_usual_name(&self) -> bool {
         let name = self.keys.last().map(|key| plain_name(key)).unwrap_or_default();
-        name == "items" || LIST_NAMES.contains(&&*name)
+        name == "items" || LIST_NAMES.has(&name)
     }
 
     fn largest(value: Node<'a>, depth: usize) -> Option<Self> {
@@ -46,8 +47,8 @@ impl<'a> List<'a> {
                 continue;
             }
             let name = plain_name(&key);
-            let is_named = LIST_NAMES.contains(&&*name);
-            if !ASIDES.contains(&&*name)
+            let is_named = LIST_NAMES.has(&name);
+            if !OTHER_LISTS.has(&name)
                 && (is_named || !is_item)
                 && let Some(mut list) = Self::largest(member.value, depth)
             {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use encoding_rs::Encoding;
-use quick_xml::escape::resolve_xml_entity;
+use quick_xml::escape::{resolve_xml_entity, unescape_with};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -27,11 +27,15 @@ pub(super) fn is_data(label: &str) -> bool {
 
 /// The encoding that a document declares for itself.
 pub(super) fn encoding(body: &[u8]) -> Option<&'static Encoding> {
-    let Ok(Event::Decl(declaration)) = Reader::from_reader(body).read_event() else {
-        return None;
-    };
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(body).read_event() else { return None };
     // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
     Some(Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?.output_encoding())
+}
+
+/// The text of XML or HTML with its entities resolved, or as it is if some are not understood.
+pub(super) fn unescaped(text: &str) -> String {
+    let resolve = |entity: &str| resolve_xml_entity(entity).or((entity == "nbsp").then_some(" "));
+    unescape_with(text, resolve).map_or_else(|_| text.to_owned(), String::from)
 }
 
 /// The document as the text of JSON. No tree is built, as one takes many times the reply's size.

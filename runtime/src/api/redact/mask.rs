@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
-use super::judge::{Reach, is_label};
+use super::classify::{Scope, is_label};
 use super::{MASK, Secrets};
 use crate::common::media;
 use crate::model::reply::Reply;
@@ -99,13 +99,13 @@ impl Secrets {
                     || (kind == Kind::Error && found.len() >= 8)
                     || stands_alone(before, after);
                 let is_labelled = || is_label(if before.is_empty() { name } else { before });
-                let reaches = match secret.reach {
-                    Reach::Errors => kind == Kind::Error,
-                    Reach::Labels => is_labelled(),
-                    Reach::LabelsAndErrors => kind == Kind::Error || is_labelled(),
-                    Reach::Everywhere => true,
+                let is_in_scope = match secret.scope {
+                    Scope::Errors => kind == Kind::Error,
+                    Scope::Labels => is_labelled(),
+                    Scope::LabelsAndErrors => kind == Kind::Error || is_labelled(),
+                    Scope::Everywhere => true,
                 };
-                if is_echo && reaches {
+                if is_echo && is_in_scope {
                     clean.extend([&text[copied..start], MASK]);
                     copied = start + found.len();
                 }

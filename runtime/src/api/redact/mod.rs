@@ -1,6 +1,6 @@
 //! Keeps secrets out of what the API says back, and leaves data that only resembles them alone.
 
-mod judge;
+mod classify;
 mod mask;
 #[cfg(test)]
 mod tests;
@@ -11,8 +11,8 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use self::judge::{Reach, is_distinctive};
-pub(super) use self::judge::{only_picks, proves};
+use self::classify::{Scope, is_distinctive};
+pub(super) use self::classify::{names_a_credential, names_a_setting};
 use crate::model::surface::{Binding, Operation};
 use crate::request::escape;
 
@@ -27,14 +27,14 @@ pub(super) struct Secrets(Vec<Spelling>);
 #[derive(Clone)]
 struct Spelling {
     text: Arc<str>,
-    reach: Reach,
+    scope: Scope,
     /// Whether it is an echo even as part of a longer word.
     is_distinctive: bool,
 }
 
 impl Secrets {
     pub fn add(&mut self, credential: &str) {
-        self.insert(credential, judge::of_credential(credential));
+        self.insert(credential, classify::of_credential(credential));
     }
 
     /// Adds the token of a value such as `Bearer abc`, and each part of one such as `a=1; b="2"`.
@@ -50,12 +50,12 @@ impl Secrets {
             let part = part.trim().trim_matches('"');
             // Beside a session, a cookie holds such things as `theme=high-contrast`.
             let is_credential =
-                judge::seems_credential(name, part) || name.ends_with("sid") || part.len() >= 16;
+                classify::seems_credential(name, part) || name.ends_with("sid") || part.len() >= 16;
             for part in [part, &percent_decode_str(part).decode_utf8_lossy()] {
                 match is_credential {
-                    _ if only_picks(name) => {}
+                    _ if names_a_setting(name) => {}
                     true => self.add(part),
-                    false => self.insert(part, Reach::Errors),
+                    false => self.insert(part, Scope::Errors),
                 }
             }
         }
@@ -63,9 +63,9 @@ impl Secrets {
 
     /// Adds a header of the operator's, which may as well hold a name that data holds too.
     pub fn add_fixed(&mut self, name: &str, value: &str) {
-        match judge::seems_credential(name, value) {
+        match classify::seems_credential(name, value) {
             true => self.add_header(value),
-            false => self.insert(value, Reach::Errors),
+            false => self.insert(value, Scope::Errors),
         }
     }
 
@@ -80,13 +80,13 @@ impl Secrets {
     }
 
     fn add_pin(&mut self, names: [&str; 2], value: &str) {
-        self.insert(value, Reach::Errors);
-        if names.iter().any(|name| judge::seems_pinned_credential(name, value)) {
+        self.insert(value, Scope::Errors);
+        if names.iter().any(|name| classify::seems_pinned_credential(name, value)) {
             self.add_header(value);
         }
     }
 
-    fn insert(&mut self, secret: &str, reach: Reach) {
+    fn insert(&mut self, secret: &str, scope: Scope) {
         if secret.len() < LEAST_BYTES {
             return;
         }
@@ -95,7 +95,7 @@ impl Secrets {
         let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         let is_no_name = secret.len() >= 16
             || secret.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-        let is_distinctive = is_distinctive(secret) || (reach == Reach::Everywhere && is_no_name);
+        let is_distinctive = is_distinctive(secret) || (scope == Scope::Everywhere && is_no_name);
         for text in [
             secret,
             in_json,
@@ -109,8 +109,8 @@ impl Secrets {
             &escape(secret).replace("%3A", ":"),
             &in_form,
         ] {
-            if !self.0.iter().any(|known| *known.text == *text && known.reach == reach) {
-                self.0.push(Spelling { text: text.into(), reach, is_distinctive });
+            if !self.0.iter().any(|known| *known.text == *text && known.scope == scope) {
+                self.0.push(Spelling { text: text.into(), scope, is_distinctive });
             }
         }
         self.0.sort_by_key(|spelling| Reverse(spelling.text.len()));

@@ -51,7 +51,7 @@ impl Directory {
     fn of(catalog: &Catalog) -> Self {
         let mut areas = Vec::new();
         let actions = catalog.entries.iter().map(|entry| {
-            let action = entry.glimpse();
+            let action = entry.action_uncached();
             let tool = catalog.tool_of(entry).map(|it| it.listing.name.as_str());
             let area = Some(action.area.as_str()).filter(|area| !area.is_empty());
             areas.push(area.or(tool).unwrap_or("other").to_owned());

@@ -105,7 +105,7 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
         reached.retain(|entry| names_of(entry).iter().any(|name| patterns.admit(name)));
     }
     let arguments = |entry: &&Entry| -> Vec<String> {
-        let action = entry.glimpse();
+        let action = entry.action_uncached();
         let all = action.operations.iter().flat_map(|it| &it.arguments);
         all.map(|argument| argument.name.clone()).collect()
     };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::is_default;
 
 /// One input of an operation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     /// The name that the model uses, unique within the operation.
     pub name: String,

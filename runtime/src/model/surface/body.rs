@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::is_default;
+use super::{Argument, is_default};
 use crate::common::media::essence;
 
 /// The request body. Its content comes from the arguments placed in it.
@@ -35,6 +35,12 @@ pub struct Body {
 impl Body {
     pub fn with_alternatives(&self) -> impl Iterator<Item = &Self> + Clone {
         std::iter::once(self).chain(&self.alternatives)
+    }
+
+    /// Whether a request with this body has a place for the argument.
+    pub fn carries(&self, argument: &Argument) -> bool {
+        let wire = &argument.wire;
+        !wire.place.is_in_body() || self.takes.is_empty() || self.takes.contains_key(&wire.key())
     }
 
     /// Whether it is a list of changes (RFC 6902).

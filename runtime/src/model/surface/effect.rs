@@ -1,7 +1,5 @@
 //! What an action does to the data behind the API.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// What an action does, from the mildest to the gravest.
@@ -9,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// Every action has one of these four, and no release will add another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Effect {
     /// Changes nothing.
     Read,
@@ -26,12 +26,7 @@ impl Effect {
 
     #[doc(hidden)]
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Create => "create",
-            Self::Update => "update",
-            Self::Delete => "delete",
-        }
+        self.into()
     }
 
     #[doc(hidden)]
@@ -49,15 +44,11 @@ impl Effect {
     }
 }
 
-impl fmt::Display for Effect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
 /// The effects that may share a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Access {
     Read,
     Write,
@@ -68,10 +59,6 @@ impl Access {
     pub const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Delete];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Delete => "delete",
-        }
+        self.into()
     }
 }

@@ -4,12 +4,13 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 use serde_json::Value;
 
-use super::EXACT_INTEGER;
 use crate::common::pointer::{child, segments, unescape};
 use crate::common::suggest::by_likeness;
 use crate::common::words::{clip, listed};
 use crate::model::surface::{Operation, Place};
 
+/// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
+pub(super) const EXACT_INTEGER: &str = "exact-integer";
 /// Bounds the work that a long list of wrong items can cause.
 const MOST_FLAWS: usize = 1000;
 
@@ -68,12 +69,12 @@ fn narrow(at: String, forms: Vec<Vec<Flaw>>) -> Vec<Flaw> {
         }
     }
     // A wrong constant inside an object is taken for the discriminator of another form.
-    let is_disowned = |form: &Vec<Flaw>| {
+    let is_other_form = |form: &Vec<Flaw>| {
         (form.iter())
             .any(|it| it.at != at && matches!(&it.fault, Fault::Choice(one) if one.len() == 1))
     };
-    if !alike.iter().all(is_disowned) {
-        alike.retain(|form| !is_disowned(form));
+    if !alike.iter().all(is_other_form) {
+        alike.retain(|form| !is_other_form(form));
     }
     let mut flaws = match alike.len() {
         0 => Vec::new(),
@@ -129,9 +130,7 @@ impl Flaw {
     pub fn describe_in_body(&self, operation: &Operation) -> String {
         let path = |at: &str| {
             let mut steps = at.splitn(3, '/').skip(1);
-            let Some(property) = steps.next() else {
-                return "the body".to_owned();
-            };
+            let Some(property) = steps.next() else { return "the body".to_owned() };
             let argument = (operation.arguments.iter())
                 .find(|it| it.wire.place == Place::Body && it.wire.name == unescape(property));
             let name = argument.map_or(property, |it| &it.name);

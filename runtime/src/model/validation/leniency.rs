@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Fault, Flaw};
+use super::flaws::{Fault, Flaw};
 use crate::common::json::types;
 
 /// Words in the name of a format that has no empty value.
@@ -42,9 +42,7 @@ pub(super) fn widen_bare_object(schema: &mut Value) {
 
 /// What a merge patch sets. A list is replaced whole, so its nulls are values.
 pub(super) fn without_nulls(patch: &Value) -> Value {
-    let Value::Object(members) = patch else {
-        return patch.clone();
-    };
+    let Value::Object(members) = patch else { return patch.clone() };
     let set = members.iter().filter(|(_, member)| !member.is_null());
     set.map(|(name, member)| (name, without_nulls(member))).collect()
 }

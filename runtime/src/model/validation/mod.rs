@@ -8,14 +8,12 @@ use std::sync::OnceLock;
 use jsonschema::{Draft, Validator};
 use serde_json::{Map, Number, Value, json};
 
+use flaws::EXACT_INTEGER;
 pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted};
 
 use crate::common::subschemas::each_subschema;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Argument, Body, Operation, Place, reference};
-
-/// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
-const EXACT_INTEGER: &str = "exact-integer";
 
 /// None where the schema does not compile: a fault of the spec must not block a call.
 type Lazy = OnceLock<Option<Box<Validator>>>;
@@ -75,9 +73,7 @@ impl Validators {
     ) -> Vec<Flaw> {
         let mut bodies = operation.body.iter().flat_map(Body::with_alternatives).zip(&self.bodies);
         let lazy = bodies.find(|(it, _)| std::ptr::eq(*it, body)).map(|(_, lazy)| lazy);
-        let Some((lazy, rule)) = lazy.zip(body.constraint.as_ref()) else {
-            return Vec::new();
-        };
+        let Some((lazy, rule)) = lazy.zip(body.constraint.as_ref()) else { return Vec::new() };
         let mut flaws = run(lazy, schemas, rule, Place::WholeBody, object);
         flaws.retain(|flaw| !(body.is_merge_patch() && leniency::is_left_unchanged(flaw, object)));
         flaws

@@ -38,15 +38,17 @@ impl<'a> Inputs<'a> {
     }
 
     /// The argument with the earliest of these names, or else such a member of one.
-    pub fn named(&self, names: &[&str]) -> Option<&'a Argument> {
-        let ranked = (self.0.iter().filter(|it| it.argument.wire.place != Place::Path))
-            .filter_map(|it| Some((names.iter().position(|name| *name == it.name)?, it.argument)));
+    pub fn named(&self, names: &str) -> Option<&'a Argument> {
+        let ranked =
+            (self.0.iter().filter(|it| it.argument.wire.place != Place::Path)).filter_map(|it| {
+                Some((names.split(' ').position(|name| name == it.name)?, it.argument))
+            });
         ranked
             .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
             .map(|(_, argument)| argument)
     }
 
-    pub fn have_any(&self, kinds: &[&[&str]]) -> bool {
+    pub fn have_any(&self, kinds: &[&str]) -> bool {
         kinds.iter().any(|names| self.named(names).is_some())
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::names::{CURSORS, OFFSETS, PAGES, SIZES};
+use super::names::{CURSORS, OFFSETS, PAGES, SIZES, has};
 use crate::Request;
 use crate::common::json::{at, branches};
 use crate::common::words::plain_name;
@@ -35,10 +35,8 @@ pub(super) fn members(
 ) -> Vec<Member> {
     let mut members = Vec::new();
     for holder in operation.arguments.iter().filter(|it| it.is_open()) {
-        let mut found = Vec::new();
-        if holder.wire.place == Place::WholeBody || may_hold(&holder.name) {
-            found = search(holder, schemas);
-        }
+        let is_searched = holder.wire.place == Place::WholeBody || may_hold(&holder.name);
+        let mut found = if is_searched { search(holder, schemas) } else { Vec::new() };
         let stated =
             stated.filter(|path| path.split_once('.').is_some_and(|it| it.0 == holder.name));
         if let Some(path) = stated.filter(|path| found.iter().all(|(known, _)| known != path)) {
@@ -46,21 +44,11 @@ pub(super) fn members(
         }
         members.extend(found.into_iter().map(|(path, schema)| {
             let inner = path.split_once('.').map_or("", |(_, inner)| inner);
-            Member {
-                given: (request.arguments.get(&holder.name)).and_then(|it| at(it, inner).cloned()),
-                argument: Argument {
-                    wire: Wire {
-                        place: holder.wire.place,
-                        name: known_as(&path),
-                        ..Wire::default()
-                    },
-                    name: path,
-                    required: false,
-                    description: String::new(),
-                    schema: schema.clone(),
-                    binding: Binding::Open,
-                },
-            }
+            let given = request.arguments.get(&holder.name).and_then(|it| at(it, inner).cloned());
+            let wire = Wire { place: holder.wire.place, name: known_as(&path), ..Wire::default() };
+            let argument =
+                Argument { name: path, wire, schema: schema.clone(), ..Argument::default() };
+            Member { argument, given }
         }));
     }
     members
@@ -110,14 +98,12 @@ fn search<'s>(holder: &'s Argument, schemas: &'s Schemas) -> Vec<(String, &'s Va
     let mut objects = vec![(holder.name.clone(), &holder.schema)];
     let mut found = Vec::new();
     for index in 0..MOST_SCHEMAS {
-        let Some((path, schema)) = objects.get(index).cloned() else {
-            break;
-        };
+        let Some((path, schema)) = objects.get(index).cloned() else { break };
         objects.extend(branches(schema).chain(resolve(schema)).map(|it| (path.clone(), it)));
         for (key, member) in schema["properties"].as_object().into_iter().flatten() {
             let (path, member) = (format!("{path}.{key}"), resolve(member).unwrap_or(member));
             let name = plain_name(&known_as(&path));
-            let is_input = [CURSORS, PAGES, OFFSETS, SIZES].iter().any(|it| it.contains(&&*name));
+            let is_input = [CURSORS, PAGES, OFFSETS, SIZES].iter().any(|names| has(names, &name));
             if is_input && member.get("properties").is_none() {
                 found.push((path, member));
             } else if may_hold(key) {

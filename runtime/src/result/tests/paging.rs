@@ -35,7 +35,7 @@ fn next_by(
         &request,
         &reply(200, headers, body.to_string()),
     )
-    .sequel
+    .remainder
     .next
     {
         Next::None => Value::Null,

@@ -144,7 +144,7 @@ async fn pages_of_any_shape_join_up_to_the_whole() {
     let (store, mut cut) = (scratch.store(), 0);
     for _ in 0..120 {
         let (data, cap) = (any_value(&mut random, 12_000), random.usize(2000..3000));
-        let pages = pages(store.clone(), Compact::of(&data).into(), View::default(), cap).await;
+        let pages = pages(store.clone(), content(Compact::of(&data)), View::default(), cap).await;
         cut += usize::from(pages.len() > 1);
         assert_eq!(joined(&pages), data);
     }
@@ -198,7 +198,7 @@ async fn a_page_belongs_to_its_caller() {
     let pages = Pages::new(scratch.store(), 2000);
     let provenance = || (owner("ann"), json!("list"));
     let first =
-        pages.first(Compact::of(&"a".repeat(3000)).into(), View::default(), provenance).await;
+        pages.first(content(Compact::of(&"a".repeat(3000))), View::default(), provenance).await;
     let cursor = first.envelope["more"]["next"]["arguments"]["cursor"].as_str().unwrap();
     assert_eq!(pages.resume(cursor, &owner("ann")).await.unwrap().1, "list");
     let (id, _) = cursor.rsplit_once('.').unwrap();
@@ -219,7 +219,7 @@ fn a_repeat_that_cannot_fit_is_reduced_to_its_token() {
         json!({"tool": "t", "arguments": {"file": "a".repeat(30_000), "repeat_token": "r"}});
     let view = View { extra: Map::from_iter([("repeat".into(), repeat)]), ..View::default() };
     assert_eq!(
-        envelopes(Compact::of(&1).into(), view, 20_000).0,
+        envelopes(content(Compact::of(&1)), view, 20_000).0,
         json!({"data": 1, "repeat_token": "r"})
     );
 }
@@ -324,4 +324,8 @@ fn fat_rows_are_abridged_and_say_so() {
     assert_eq!(envelope["omitted"]["shortened"], json!(["body", "labels", "user"]));
     assert_eq!(shown(&list, &["*"]), json!({"data": list}));
     assert_eq!(shown(&item, &[]), json!({"data": item}));
+}
+
+fn content(data: Compact) -> Content {
+    Content { data, is_read: false, ..read("application/json", "0") }
 }

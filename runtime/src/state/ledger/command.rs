@@ -8,7 +8,8 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{UNKNOWN_WINDOW, wording};
+use super::intent::UNKNOWN_WINDOW;
+use super::wording;
 use crate::common::time::since_epoch;
 use crate::state::store::{Entry, Outcome, State, Store};
 

@@ -4,7 +4,7 @@ use crate::state::store::Entry;
 use crate::{Code, Failure};
 
 /// What the call gave, and what it has seen so far.
-pub(super) struct Question<'a> {
+pub(super) struct Asked<'a> {
     /// The digest of the request.
     pub request: &'a str,
     pub token: Option<&'a str>,
@@ -23,14 +23,14 @@ pub(super) enum Decision<'a> {
 }
 
 /// `history` is newest first.
-pub(super) fn decide<'a>(history: &'a [Entry], question: &Question<'_>) -> Decision<'a> {
+pub(super) fn decide<'a>(history: &'a [Entry], asked: &Asked<'_>) -> Decision<'a> {
     let with_id = |id: Option<&str>| history.iter().find(|entry| id == Some(&entry.attempt.id));
-    let token = question.token.filter(|token| !token.is_empty());
+    let token = asked.token.filter(|token| !token.is_empty());
     let made_with_token = (history.iter()).find(|entry| token == Some(&entry.attempt.repeats));
 
-    if history.iter().any(|entry| entry.request != question.request) {
+    if history.iter().any(|entry| entry.request != asked.request) {
         Decision::Conflict
-    } else if let Some(own) = with_id(question.awaited).or(made_with_token) {
+    } else if let Some(own) = with_id(asked.awaited).or(made_with_token) {
         Decision::Follow(own)
     } else if let Some(issuer) = with_id(token) {
         let repeats = &issuer.attempt.id;
@@ -42,7 +42,7 @@ pub(super) fn decide<'a>(history: &'a [Entry], question: &Question<'_>) -> Decis
 }
 
 /// Whether the refusal of a request that was sent again under its key also speaks for the first
-/// sending. It does not if the API turned it away at the door, or objects to the key.
+/// sending. It does not if the API refused it before looking at it, or objects to the key.
 pub(super) fn refusal_settles(status: u16, failure: &Failure) -> bool {
     !matches!(status, 401 | 403 | 404 | 408..=410 | 412 | 423 | 425 | 429)
         && !matches!(failure.code, Code::Unauthenticated | Code::RateLimited)

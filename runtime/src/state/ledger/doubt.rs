@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
+use super::intent::Intent;
+use super::key::Identity;
 use super::related;
-use super::write::Write;
 use crate::Effect;
 use crate::model::reply::Reply;
-use crate::state::store::{Entry, State, StoreError};
+use crate::state::store::{Entry, State, Store, StoreError};
 
 /// After this, someone else may well have undone a write that no read can vouch for.
 const HOLDS_UNCHECKED: Duration = Duration::from_secs(60);
@@ -25,6 +26,9 @@ pub(crate) struct Item {
     pub is_one_of_many: bool,
 }
 
+/// Finds the item from the reply to an earlier sending.
+pub(super) type FindItem<'a> = &'a (dyn Fn(&Reply) -> Item + Sync);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     There,
@@ -35,7 +39,7 @@ pub(crate) enum Presence {
     Unproven,
 }
 
-pub(super) enum Standing {
+pub(super) enum Validity {
     Holds,
     /// This caller deleted what it made.
     Deleted,
@@ -53,27 +57,36 @@ pub(super) enum Doubt {
     ManyChanges,
 }
 
-impl Write<'_> {
-    /// A call that `overlapped` the write is as fresh as it is, unless a read shows otherwise.
-    pub(super) async fn standing(
-        &self,
-        entry: &Entry,
-        reply: &Reply,
-        overlapped: bool,
-    ) -> Result<Standing, StoreError> {
+/// A finished write, and the call that asks for it again.
+pub(super) struct Retry<'a> {
+    pub store: &'a Store,
+    pub intent: Intent<'a>,
+    pub entry: &'a Entry,
+    pub reply: &'a Reply,
+    /// A call that overlapped the write is as fresh as it is, unless a read shows otherwise.
+    pub overlapped: bool,
+}
+
+impl Retry<'_> {
+    pub async fn validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
+        let Self { store, intent, entry, reply, overlapped } = *self;
+        // A program's own key says outright that this is the same write.
+        if intent.explicit_key.is_some() {
+            return Ok(Validity::Holds);
+        }
         if entry.is_foreign {
-            return Ok(Standing::InDoubt(Doubt::Foreign));
+            return Ok(Validity::InDoubt(Doubt::Foreign));
         }
-        if self.intent.operation.repeats.may_be_question && reply.status != 201 && !overlapped {
-            return Ok(Standing::InDoubt(Doubt::Question));
+        if intent.operation.repeats.may_be_question && reply.status != 201 && !overlapped {
+            return Ok(Validity::InDoubt(Doubt::Question));
         }
-        let item = (self.item)(reply);
+        let item = item(reply);
         if let Some(key) = &item.deletion
-            && let Some(deletion) = self.ledger.store.latest(key).await?
+            && let Some(deletion) = store.latest(key).await?
             && matches!(deletion.state, State::Done(_))
             && deletion.started > entry.started
         {
-            return Ok(Standing::Deleted);
+            return Ok(Validity::Deleted);
         }
         let presence = match item.presence {
             Some(read) => read.await,
@@ -84,22 +97,17 @@ impl Write<'_> {
             Presence::Gone => Some(Doubt::Gone),
             Presence::Unreadable => Some(Doubt::Unreadable),
             Presence::Unproven if overlapped => None,
-            Presence::Unproven => self.doubt_unchecked(entry, reply, item.is_one_of_many).await?,
+            Presence::Unproven => self.doubt_unchecked(item.is_one_of_many).await?,
         };
-        Ok(doubt.map_or(Standing::Holds, Standing::InDoubt))
+        Ok(doubt.map_or(Validity::Holds, Validity::InDoubt))
     }
 
     /// What the ledger alone knows that may have undone the write.
-    async fn doubt_unchecked(
-        &self,
-        entry: &Entry,
-        reply: &Reply,
-        is_one_of_many: bool,
-    ) -> Result<Option<Doubt>, StoreError> {
-        let (store, owner) = (&self.ledger.store, self.intent.owner);
-        let effect = self.intent.operation.effect;
+    async fn doubt_unchecked(&self, is_one_of_many: bool) -> Result<Option<Doubt>, StoreError> {
+        let Self { store, intent, entry, reply, .. } = *self;
+        let (owner, effect) = (intent.owner, intent.operation.effect);
         // A hand-written tool that failed halfway goes on after the writes that it had made.
-        let resumes = !entry.job.is_empty() && entry.job == self.intent.job;
+        let resumes = !entry.job.is_empty() && entry.job == intent.job;
         if entry.age > HOLDS_UNCHECKED && (!resumes || effect == Effect::Update) {
             return Ok(Some(Doubt::Aged));
         }
@@ -114,8 +122,9 @@ impl Write<'_> {
             return Ok(Some(Doubt::ManyChanges));
         }
         let body = String::from_utf8_lossy(&reply.body);
-        let mentioned = [&self.identity.values, &*body, reply.header("location").unwrap_or("")];
-        let may_undo = |later: &String| related::may_undo(later, &self.resource, &mentioned);
+        let (values, resource) = (Identity::of(&intent).values, related::resource(&intent));
+        let mentioned = [&*values, &*body, reply.header("location").unwrap_or("")];
+        let may_undo = |later: &String| related::may_undo(later, &resource, &mentioned);
         Ok(changes.into_iter().find(may_undo).map(Doubt::Changed))
     }
 }

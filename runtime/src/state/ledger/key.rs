@@ -3,30 +3,16 @@
 //! Servers of different ages must agree on a key, so the canonical form never changes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 use serde_json::{Number, Value};
 
-use super::Intent;
+use super::intent::Intent;
 use crate::common::ids::digest;
 use crate::state::store::{Lookup, Owner, Seal};
 
 /// Parts of the names of headers that prove or trace a request, and do not say what it does.
-const INCIDENTAL_HEADERS: [&str; 13] = [
-    "api-key",
-    "apikey",
-    "authorization",
-    "correlation",
-    "cookie",
-    "date",
-    "nonce",
-    "request-id",
-    "secret",
-    "signature",
-    "timestamp",
-    "token",
-    "trace",
-];
+const INCIDENTAL_HEADERS: &str = "api-key apikey authorization correlation cookie date nonce \
+    request-id secret signature timestamp token trace";
 
 /// A decimal with more digits may share its float, and so its key, with another.
 const EXACT_DIGITS: usize = 15;
@@ -40,6 +26,12 @@ pub(super) struct Identity {
     pub values: String,
     /// Opens the outcome, for the same request with the same API credentials.
     pub seal: Seal,
+}
+
+impl Intent<'_> {
+    pub fn key(&self) -> String {
+        Identity::of(self).key
+    }
 }
 
 impl Identity {
@@ -75,10 +67,7 @@ fn values(intent: &Intent<'_>) -> String {
             lines.insert(format!("hook:{name}"), quoted(value));
         }
     }
-    lines.iter().fold(String::new(), |mut text, (place, value)| {
-        let _ = writeln!(text, "{}={value}", quoted(place));
-        text
-    })
+    lines.iter().map(|(place, value)| format!("{}={value}\n", quoted(place))).collect()
 }
 
 fn long_decimals<'a>(intent: &Intent<'a>) -> BTreeSet<&'a str> {
@@ -88,7 +77,7 @@ fn long_decimals<'a>(intent: &Intent<'a>) -> BTreeSet<&'a str> {
 
 fn is_incidental(header: &str) -> bool {
     let words = format!("-{header}");
-    (INCIDENTAL_HEADERS.iter()).any(|part| words.contains(&format!("-{part}")))
+    INCIDENTAL_HEADERS.split(' ').any(|part| words.contains(&format!("-{part}")))
 }
 
 /// JSON with sorted keys and plain decimals. Its depth is bounded by the parser's.

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
-use super::UNKNOWN_WINDOW;
+use super::intent::UNKNOWN_WINDOW;
 use crate::state::store::{Attempt, Outcome, Store};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Recorder {
     store: Store,
@@ -48,7 +48,7 @@ impl Recorder {
     }
 
     pub async fn flush(&self) {
-        if timeout(SHUTDOWN_PATIENCE, self.late.wait()).await.is_err() {
+        if timeout(SHUTDOWN_TIMEOUT, self.late.wait()).await.is_err() {
             let count = self.late.len();
             tracing::error!("{count} outcomes were not recorded, and will count as unknown");
         }

@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::Intent;
+use super::intent::Intent;
 use crate::common::english::words;
 use crate::common::template;
 use crate::common::template::Piece::{self, Literal, Variable};

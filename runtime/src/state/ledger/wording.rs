@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::META_KEY;
 use super::doubt::Doubt;
+use super::intent::META_KEY;
 use crate::common::words::shortened;
 use crate::model::reply::Reply;
 use crate::state::store::{Entry, State, StoreError};

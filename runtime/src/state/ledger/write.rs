@@ -4,14 +4,15 @@ use std::time::{Duration, Instant};
 
 use uuid::Uuid;
 
-use super::decide::{Decision, Question, decide, refusal_settles};
-use super::doubt::{Item, Standing};
+use super::decide::{Asked, Decision, decide, refusal_settles};
+use super::doubt::{FindItem, Retry, Validity};
+use super::intent::Intent;
 use super::key::Identity;
-use super::{DONE_WINDOW, Intent, Ledger, UNKNOWN_WINDOW, Verdict, related, wording};
+use super::{Ledger, related, wording};
 use crate::common::ids::random_id;
 use crate::model::reply::{Delivery, Reply};
 use crate::state::store::{Attempt, Claim, Entry, Outcome, State, StoreError};
-use crate::{Code, Effect};
+use crate::{Code, Effect, Failure};
 
 /// How long past the timeout a sender has to record its outcome.
 const LEASE_GRACE: Duration = Duration::from_secs(1);
@@ -21,18 +22,53 @@ const SHORTEST_POLL: Duration = Duration::from_millis(2);
 const LONGEST_POLL: Duration = Duration::from_millis(100);
 const RESEND_PAUSE: Duration = Duration::from_millis(100);
 
-pub(super) struct Write<'a> {
-    pub ledger: &'a Ledger,
-    pub intent: Intent<'a>,
-    pub identity: Identity,
-    pub resource: String,
-    pub item: &'a (dyn Fn(&Reply) -> Item + Sync),
+/// The answer to a write. A `token` lets the caller repeat it on purpose.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    /// It was sent just now, and took effect.
+    Done(Reply),
+    /// It had been done already.
+    Replayed { reply: Reply, note: String, token: String },
+    /// It had been done, but may have been undone since.
+    PossibleDuplicate { failure: Failure, first: Reply, token: String },
+    /// It was sent, and nobody knows whether it took effect.
+    Unknown { failure: Failure, token: String },
+    /// The API said no.
+    Refused { status: u16, failure: Failure },
+    /// Anything else; asking again does no harm.
+    Failed(Failure),
+}
+
+impl Ledger {
+    /// Makes the write unless it has been made. `send` gets the API's idempotency key, if it takes
+    /// one. Dropping the future after it has sent leaves the outcome unknown.
+    pub async fn write<F: Future<Output = Delivery>>(
+        &self,
+        intent: Intent<'_>,
+        send: impl Fn(Option<String>) -> F,
+        item: FindItem<'_>,
+    ) -> Verdict {
+        let (identity, converges) = (Identity::of(&intent), intent.converges());
+        let write =
+            Write { ledger: self, intent, identity, item, converges, began: Instant::now() };
+        write.run(send).await.unwrap_or_else(|error| {
+            tracing::error!("a write was refused: {error}");
+            Verdict::Failed(wording::store_failed(&error))
+        })
+    }
+}
+
+struct Write<'a> {
+    ledger: &'a Ledger,
+    intent: Intent<'a>,
+    identity: Identity,
+    item: FindItem<'a>,
     converges: bool,
     began: Instant,
 }
 
-/// Whose move it is.
-enum Turn {
+/// What a call does next.
+enum Step {
     Send(Attempt),
     /// Send an attempt of unknown outcome again, under the API's own key.
     Resend(Attempt),
@@ -43,38 +79,22 @@ enum Turn {
     Lost(String),
 }
 
-impl<'a> Write<'a> {
-    pub fn new(
-        ledger: &'a Ledger,
-        intent: Intent<'a>,
-        item: &'a (dyn Fn(&Reply) -> Item + Sync),
-    ) -> Self {
-        Self {
-            ledger,
-            identity: Identity::of(&intent),
-            resource: related::resource(&intent),
-            converges: intent.converges(),
-            intent,
-            item,
-            began: Instant::now(),
-        }
-    }
-
+impl Write<'_> {
     /// Fails only before anything has been sent.
-    pub async fn run<F>(&self, send: impl Fn(Option<String>) -> F) -> Result<Verdict, StoreError>
+    async fn run<F>(&self, send: impl Fn(Option<String>) -> F) -> Result<Verdict, StoreError>
     where
         F: Future<Output = Delivery>,
     {
         let deliver =
             |attempt: &Attempt| send(Some(attempt.api_key.clone()).filter(|key| !key.is_empty()));
-        let (attempt, delivery) = match self.take_turn().await? {
-            Turn::Answer(verdict) => return Ok(verdict),
-            Turn::Await(_) | Turn::Lost(_) => return Ok(Verdict::Failed(wording::in_progress())),
-            Turn::Resend(attempt) => {
+        let (attempt, delivery) = match self.next_step().await? {
+            Step::Answer(verdict) => return Ok(verdict),
+            Step::Await(_) | Step::Lost(_) => return Ok(Verdict::Failed(wording::in_progress())),
+            Step::Resend(attempt) => {
                 let delivery = as_resent(deliver(&attempt).await);
                 (attempt, delivery)
             }
-            Turn::Send(mut attempt) => {
+            Step::Send(mut attempt) => {
                 let mut delivery = deliver(&attempt).await;
                 if matches!(delivery, Delivery::Unclear(_)) && self.renew(&mut attempt).await {
                     delivery = as_resent(deliver(&attempt).await);
@@ -86,32 +106,32 @@ impl<'a> Write<'a> {
     }
 
     /// Waits for other calls until the timeout.
-    async fn take_turn(&self) -> Result<Turn, StoreError> {
+    async fn next_step(&self) -> Result<Step, StoreError> {
         // Most writes are new, and cost one statement. A token means that this one is not.
         let Intent { repeat_token, explicit_key, owner, .. } = self.intent;
         let needs_history = if self.converges { explicit_key } else { repeat_token }.is_some();
-        if !needs_history && let turn @ Turn::Send(_) = self.claim("").await? {
-            return Ok(turn);
+        if !needs_history && let step @ Step::Send(_) = self.claim("").await? {
+            return Ok(step);
         }
 
         let (write, mut token) = (self.identity.lookup(owner), repeat_token.map(str::to_owned));
         let (mut awaited, mut pause) = (None, SHORTEST_POLL);
         loop {
             let (request, awaited_id) = (write.request, awaited.as_deref());
-            let question = Question { request, token: token.as_deref(), awaited: awaited_id };
-            let history = self.ledger.store.history(&write, question.token, awaited_id).await?;
-            let turn = match decide(&history, &question) {
-                Decision::Conflict => Turn::Answer(Verdict::Failed(wording::conflict())),
+            let asked = Asked { request, token: token.as_deref(), awaited: awaited_id };
+            let history = self.ledger.store.history(&write, asked.token, awaited_id).await?;
+            let step = match decide(&history, &asked) {
+                Decision::Conflict => Step::Answer(Verdict::Failed(wording::conflict())),
                 _ if self.converges => self.claim("").await?,
                 Decision::Attempt { repeats } => self.claim(repeats).await?,
                 Decision::Follow(entry) => {
                     self.follow(entry, awaited_id == Some(&entry.attempt.id)).await?
                 }
             };
-            match turn {
-                Turn::Await(id) if !self.is_overdue() => awaited = Some(id),
-                Turn::Lost(id) if !self.is_overdue() => token = Some(id),
-                turn => return Ok(turn),
+            match step {
+                Step::Await(id) if !self.is_overdue() => awaited = Some(id),
+                Step::Lost(id) if !self.is_overdue() => token = Some(id),
+                step => return Ok(step),
             }
             tokio::time::sleep(pause).await;
             pause = LONGEST_POLL.min(pause * 2);
@@ -119,17 +139,17 @@ impl<'a> Write<'a> {
     }
 
     /// What an existing attempt means for this call.
-    async fn follow(&self, entry: &Entry, overlapped: bool) -> Result<Turn, StoreError> {
+    async fn follow(&self, entry: &Entry, overlapped: bool) -> Result<Step, StoreError> {
         let token = entry.attempt.id.clone();
         let verdict = match &entry.state {
-            State::InFlight => return Ok(Turn::Await(token)),
+            State::InFlight => return Ok(Step::Await(token)),
             // An API knows an idempotency key only within one account.
             State::Unknown(_) if entry.is_foreign => {
                 Verdict::Unknown { failure: wording::unknown_under_another_key(), token }
             }
             State::Unknown(_) if self.can_resend(&entry.attempt, entry.since_started) => {
                 let taken = self.take_over(&entry.attempt).await?;
-                return Ok(taken.map_or(Turn::Await(token), Turn::Resend));
+                return Ok(taken.map_or(Step::Await(token), Step::Resend));
             }
             State::Unknown(cause) => {
                 Verdict::Unknown { failure: wording::unknown(cause.as_ref()), token }
@@ -140,27 +160,24 @@ impl<'a> Write<'a> {
             State::Refused(None, failure) => Verdict::Failed(failure.clone()),
             State::Done(reply) => {
                 let reply = reply.clone().unwrap_or_else(wording::missing_reply);
-                // A program's own key says outright that this is the same write.
-                let standing = match self.intent.explicit_key {
-                    Some(_) => Standing::Holds,
-                    None => self.standing(entry, &reply, overlapped).await?,
-                };
-                match standing {
-                    Standing::Holds => {
+                let (store, intent) = (&self.ledger.store, self.intent);
+                let retry = Retry { store, intent, entry, reply: &reply, overlapped };
+                match retry.validity(self.item).await? {
+                    Validity::Holds => {
                         Verdict::Replayed { reply, note: wording::replayed(entry.age), token }
                     }
-                    Standing::Deleted => return self.claim(&token).await,
-                    Standing::InDoubt(doubt) => {
+                    Validity::Deleted => return self.claim(&token).await,
+                    Validity::InDoubt(doubt) => {
                         let failure = wording::possible_duplicate(&doubt, entry.age);
                         Verdict::PossibleDuplicate { failure, first: reply, token }
                     }
                 }
             }
         };
-        Ok(Turn::Answer(verdict))
+        Ok(Step::Answer(verdict))
     }
 
-    async fn claim(&self, repeats: &str) -> Result<Turn, StoreError> {
+    async fn claim(&self, repeats: &str) -> Result<Step, StoreError> {
         let operation = self.intent.operation;
         let id = random_id();
         let attempt = Attempt {
@@ -174,8 +191,8 @@ impl<'a> Write<'a> {
             id,
         };
         let lifetime = match self.converges {
-            true => self.done_window(),
-            false => (operation.repeats.unknown_window).map_or(UNKNOWN_WINDOW, Duration::from_secs),
+            true => self.intent.done_window(),
+            false => self.intent.unknown_window(),
         };
         let claim = Claim {
             attempt: &attempt,
@@ -183,7 +200,7 @@ impl<'a> Write<'a> {
             owner: self.intent.owner,
             service: &self.ledger.service,
             operation: &operation.endpoint.to_string(),
-            resource: &self.resource,
+            resource: &related::resource(&self.intent),
             effect: operation.effect,
             job: self.intent.job,
             seal: &self.identity.seal,
@@ -196,7 +213,7 @@ impl<'a> Write<'a> {
                 self.ledger.recorder.record_later(&attempt, unsent);
             }
         })?;
-        Ok(if claimed { Turn::Send(attempt) } else { Turn::Lost(repeats.into()) })
+        Ok(if claimed { Step::Send(attempt) } else { Step::Lost(repeats.into()) })
     }
 
     async fn take_over(&self, attempt: &Attempt) -> Result<Option<Attempt>, StoreError> {
@@ -219,7 +236,7 @@ impl<'a> Write<'a> {
         let outcome = match &delivery {
             Delivery::Done(reply) => {
                 let replayable = Some(reply).filter(|_| !self.converges);
-                Outcome::done(replayable, self.done_window())
+                Outcome::done(replayable, self.intent.done_window())
             }
             Delivery::Refused { status, failure } => Outcome::refused(Some(*status), failure),
             Delivery::NotSent(failure) => Outcome::refused(None, failure),
@@ -273,10 +290,6 @@ impl<'a> Write<'a> {
 
     fn lease(&self) -> Duration {
         self.ledger.timeout.saturating_add(LEASE_GRACE)
-    }
-
-    fn done_window(&self) -> Duration {
-        (self.intent.operation.repeats.done_window).map_or(DONE_WINDOW, Duration::from_secs)
     }
 }
 

@@ -4,11 +4,13 @@
 //! its database and runs one statement at a time, atomically and durably.
 
 mod entries;
+mod memory;
 mod outcome;
 mod owner;
 mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod schedule;
 mod schema;
 mod seal;
 mod secrets;
@@ -27,6 +29,7 @@ pub(crate) use entries::{Attempt, Claim, Entry, Lookup};
 pub(crate) use outcome::{Outcome, State};
 pub(crate) use owner::Owner;
 pub(crate) use seal::Seal;
+pub(crate) use sql::StoreError;
 use sql::{Row, Statement};
 
 /// A handle on the shared state. Nothing is opened until it is first used.
@@ -36,8 +39,8 @@ pub(crate) struct Store(Arc<Inner>);
 struct Inner {
     backend: Result<Backend, StoreError>,
     secret: OnceCell<[u8; 32]>,
-    spare_pages: pages::Spare,
-    sweeps: sweep::Schedule,
+    unstored_pages: memory::Pages,
+    sweeps: schedule::Schedule,
 }
 
 enum Backend {
@@ -46,23 +49,14 @@ enum Backend {
     Postgres(Box<postgres::Postgres>),
 }
 
-/// Why the store could not be used, in words that are safe to show to anyone.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub(crate) struct StoreError {
-    message: String,
-    /// Whether the statement may have been committed all the same.
-    pub in_doubt: bool,
-}
-
 impl Store {
     /// The store that `--state` names: a file, a `postgres://` URL, or the platform's default.
     pub fn new(state: Option<&str>) -> Self {
         Self(Arc::new(Inner {
             backend: Backend::at(state),
             secret: OnceCell::new(),
-            spare_pages: pages::Spare::default(),
-            sweeps: sweep::Schedule::default(),
+            unstored_pages: memory::Pages::default(),
+            sweeps: schedule::Schedule::default(),
         }))
     }
 
@@ -139,10 +133,4 @@ fn default_file() -> Result<PathBuf, StoreError> {
     let folder = (dirs::state_dir().or_else(dirs::data_local_dir))
         .ok_or_else(|| StoreError::new("this user has no state folder; pass --state FILE"))?;
     Ok(folder.join("toolfold").join("state.db"))
-}
-
-impl StoreError {
-    fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), in_doubt: false }
-    }
 }

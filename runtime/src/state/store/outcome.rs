@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::Seal;
+use super::seal::Seal;
 use crate::model::reply::Reply;
 use crate::{Call, Code, Failure};
 
@@ -80,9 +80,7 @@ impl Outcome {
         if self.detail != SEALED {
             return true;
         }
-        let Some(opened) = seal.open(&self.body) else {
-            return false;
-        };
+        let Some(opened) = seal.open(&self.body) else { return false };
         let line = opened.split(|byte| *byte == b'\n').next().unwrap_or_default();
         self.detail = String::from_utf8_lossy(line).into();
         self.body = opened.slice(opened.len().min(line.len() + 1)..);

@@ -1,39 +1,27 @@
 //! The rest of a result that was cut, kept for the caller who may ask for it.
 
-use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
+use super::memory::Page;
 use super::sql::Statement;
 use super::{Owner, Seal, Store, StoreError};
 use crate::common::ids::{digest, random_id};
 
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// How long a read waits for the store before it goes on without it.
-const PATIENCE: Duration = Duration::from_secs(1);
-const SPARE_BYTES: usize = 32 << 20;
-
-/// Pages that the store could not take, oldest first.
-#[derive(Default)]
-pub(super) struct Spare(Mutex<VecDeque<Page>>);
-
-struct Page {
-    name: String,
-    kept: Instant,
-    body: Bytes,
-}
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
     pub async fn put_page(&self, owner: &Owner, body: Bytes) -> String {
-        self.put_page_within(PATIENCE, owner, body).await
+        self.put_page_within(TIMEOUT, owner, body).await
     }
 
     pub(super) async fn put_page_within(
         &self,
-        patience: Duration,
+        timeout: Duration,
         owner: &Owner,
         body: Bytes,
     ) -> String {
@@ -47,8 +35,9 @@ impl Store {
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });
-        if !matches!(tokio::time::timeout(patience, putting).await, Ok(Ok(Ok(_)))) {
-            self.0.spare_pages.keep(name, body.clone());
+        if !matches!(tokio::time::timeout(timeout, putting).await, Ok(Ok(Ok(_)))) {
+            let expires = Instant::now() + LIFETIME;
+            self.0.unstored_pages.keep(Page { name, expires, body: body.clone() });
         }
         self.sweep_if_due(body.len());
         id
@@ -58,37 +47,12 @@ impl Store {
     pub async fn page(&self, owner: &Owner, id: &str) -> Result<Option<Bytes>, StoreError> {
         const GET: &str = "SELECT body FROM toolfold_pages WHERE id = $1 AND expires > {now}";
         let name = digest(&[&owner.id, id]);
-        if let Some(body) = self.0.spare_pages.find(&name) {
+        if let Some(body) = self.0.unstored_pages.find(&name) {
             return Ok(Some(body));
         }
         let mut rows = self.run(Statement::read(GET).bind(&name)).await?;
         let stored = rows.pop().map(|mut row| row.blob()).transpose()?;
         // A server from before seals kept its pages as they were.
         Ok(stored.map(|body| Seal::of(&[&owner.id, id]).open(&body).unwrap_or(body)))
-    }
-}
-
-impl Spare {
-    fn keep(&self, name: String, body: Bytes) {
-        let mut pages = self.pages();
-        let mut total = body.len() + pages.iter().map(|page| page.body.len()).sum::<usize>();
-        while total > SPARE_BYTES
-            && let Some(oldest) = pages.pop_front()
-        {
-            total -= oldest.body.len();
-        }
-        let kept = Instant::now();
-        pages.push_back(Page { name, kept, body });
-    }
-
-    fn find(&self, name: &str) -> Option<Bytes> {
-        let pages = self.pages();
-        Some(pages.iter().find(|page| page.name == name)?.body.clone())
-    }
-
-    fn pages(&self) -> MutexGuard<'_, VecDeque<Page>> {
-        let mut pages = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        pages.retain(|page| page.kept.elapsed() < LIFETIME);
-        pages
     }
 }

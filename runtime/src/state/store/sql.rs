@@ -1,10 +1,8 @@
-//! Statements and rows in the dialect that both databases understand.
+//! Statements, rows and errors, in the dialect that both databases understand.
 
 use std::time::Duration;
 
 use bytes::Bytes;
-
-use super::StoreError;
 
 /// Stands in a statement for the database's clock, in microseconds since the Unix epoch.
 pub(super) const NOW: &str = "{now}";
@@ -29,6 +27,21 @@ pub(super) enum Value {
 
 /// The columns of a row, taken from left to right.
 pub(super) struct Row(std::vec::IntoIter<Value>);
+
+/// Why the store could not be used, in words that are safe to show to anyone.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct StoreError {
+    pub(super) message: String,
+    /// Whether the statement may have been committed all the same.
+    pub in_doubt: bool,
+}
+
+impl StoreError {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), in_doubt: false }
+    }
+}
 
 impl Statement {
     pub fn read(text: &'static str) -> Self {

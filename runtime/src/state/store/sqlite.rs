@@ -10,12 +10,12 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use tokio::sync::oneshot;
 
-use super::sql::{NOW, Row, Statement, Value};
-use super::{StoreError, schema};
+use super::schema;
+use super::sql::{NOW, Row, Statement, StoreError, Value};
 use crate::common::time::since_epoch;
 
 /// How long another process may hold the file before it counts as locked.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LARGEST_BATCH: usize = 256;
 
 pub(super) struct Sqlite {
@@ -160,7 +160,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     let started = Instant::now();
     loop {
         match prepare(&mut connection, path) {
-            Err(Fault::Sqlite(error)) if is_busy(&error) && started.elapsed() < LOCK_PATIENCE => {
+            Err(Fault::Sqlite(error)) if is_busy(&error) && started.elapsed() < LOCK_TIMEOUT => {
                 thread::sleep(Duration::from_millis(5));
             }
             result => return result.map(|()| connection),
@@ -253,7 +253,7 @@ fn format(connection: &Connection) -> Result<i64, Fault> {
 fn wait_for_lock(tries: i32) -> bool {
     const PAUSE: Duration = Duration::from_millis(2);
     thread::sleep(PAUSE);
-    PAUSE * tries.unsigned_abs() < LOCK_PATIENCE
+    PAUSE * tries.unsigned_abs() < LOCK_TIMEOUT
 }
 
 fn is_busy(error: &rusqlite::Error) -> bool {

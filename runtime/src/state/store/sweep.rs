@@ -1,27 +1,16 @@
 //! Keeping the store small: what has expired goes, and bulky data has a budget.
 
-use std::sync::{Arc, Mutex, Once, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use tokio_util::task::TaskTracker;
-
+use super::schedule::INTERVAL;
 use super::sql::{Statement, damaged};
 use super::{Store, StoreError};
 
-const INTERVAL: Duration = Duration::from_secs(60);
 /// The most that stored replies may take, and likewise pages.
 const BUDGET_BYTES: i64 = 256 << 20;
-/// How much a process may add before it sweeps ahead of time.
-const GROWTH_BYTES: usize = 32 << 20;
 /// An expired write is kept for at most this long, to raise doubt about one that it may have undone.
-const WITNESS_TIME: Duration = Duration::from_secs(120);
-
-pub(super) struct Schedule {
-    /// When this process last swept, and the bytes that it has added since.
-    last: Mutex<Option<(Instant, usize)>>,
-    timer: Once,
-    running: TaskTracker,
-}
+const KEPT_AFTER_EXPIRY: Duration = Duration::from_secs(120);
 
 impl Store {
     /// Notes that the store has grown, and starts a sweep in the background if it is time.
@@ -36,7 +25,7 @@ impl Store {
             }
         });
         // What an idle server stored expires too.
-        self.0.sweeps.timer.call_once(|| {
+        self.0.sweeps.timer.get_or_init(|| {
             let store = Arc::downgrade(&self.0);
             tokio::spawn(async move {
                 while let Some(store) = store.upgrade() {
@@ -98,32 +87,12 @@ impl Store {
                     AND (settled < $1 OR settled < {now} - $2 OR state = 'refused')
                 LIMIT 1000)";
         let horizon = self.number(HORIZON).await?;
-        while self.change(Statement::write(REMOVE).bind(horizon).bind(WITNESS_TIME)).await? {}
+        while self.change(Statement::write(REMOVE).bind(horizon).bind(KEPT_AFTER_EXPIRY)).await? {}
         Ok(())
     }
 
     async fn number(&self, query: &'static str) -> Result<i64, StoreError> {
         let mut rows = self.run(Statement::read(query)).await?;
         rows.pop().ok_or_else(damaged)?.integer()
-    }
-}
-
-impl Default for Schedule {
-    fn default() -> Self {
-        Self { last: Mutex::default(), timer: Once::new(), running: TaskTracker::new() }
-    }
-}
-
-impl Schedule {
-    pub(super) fn is_due(&self, added_bytes: usize) -> bool {
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        let due = last.as_mut().is_none_or(|(swept, grown)| {
-            *grown = grown.saturating_add(added_bytes);
-            swept.elapsed() >= INTERVAL || *grown > GROWTH_BYTES
-        });
-        if due {
-            *last = Some((Instant::now(), 0));
-        }
-        due
     }
 }

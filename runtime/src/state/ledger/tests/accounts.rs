@@ -5,28 +5,28 @@ use crate::Caller;
 use crate::model::surface::Binding;
 
 /// The write as the local user makes it with this API key.
-fn under(account: &'static str, write: &Wish) -> Wish {
-    write.with(|wish| (wish.owner, wish.account) = (Owner::new(&Caller::local(), account), account))
+fn under(account: &'static str, write: &Case) -> Case {
+    write.with(|case| (case.owner, case.account) = (Owner::new(&Caller::local(), account), account))
 }
 
 #[tokio::test]
 async fn an_unknown_write_stays_unknown_under_a_new_key() {
-    let world = World::new([]).await;
+    let fixture = Fixture::new([]).await;
     let (old, new) = (under("old", &payout(1)), under("new", &payout(1)));
-    world.die_sending(&old).await;
-    world.scratch.let_pass(MINUTE).await;
-    let verdict = world.ask(&new).await;
-    assert_eq!((kind(&verdict).as_str(), world.sent()), ("outcome_unknown", 1));
+    fixture.die_sending(&old).await;
+    fixture.scratch.let_pass(MINUTE).await;
+    let verdict = fixture.ask(&new).await;
+    assert_eq!((kind(&verdict).as_str(), fixture.sent()), ("outcome_unknown", 1));
 
     let again = &new.repeating(token(&verdict));
-    world.check(&[(again, "done"), (again, "replayed"), (&new, "replayed")]).await;
+    fixture.check(&[(again, "done"), (again, "replayed"), (&new, "replayed")]).await;
 }
 
 #[tokio::test]
 async fn finished_writes_of_two_accounts_stay_apart() {
     let (first, second) = (&under("first", &charge(1)), &under("second", &charge(1)));
     // A caller with a token is the same caller whichever account the server uses.
-    let with_token = |account| charge(2).with(|wish| wish.account = account);
+    let with_token = |account| charge(2).with(|case| case.account = account);
     let steps = [
         (first, "done"),
         (second, "done"),
@@ -34,17 +34,17 @@ async fn finished_writes_of_two_accounts_stay_apart() {
         (&with_token("first"), "done"),
         (&with_token("second"), "possible_duplicate"),
     ];
-    World::new([]).await.check(&steps).await;
+    Fixture::new([]).await.check(&steps).await;
 }
 
 #[tokio::test]
 async fn decimals_that_share_a_float_are_not_taken_for_one_write() {
     let pay = |amount: &str| {
-        charge(1).with(|wish| wish.request.spellings = vec![("amount".into(), amount.into())])
+        charge(1).with(|case| case.request.spellings = vec![("amount".into(), amount.into())])
     };
     let (first, second) = (&pay("1.000000000000000001"), &pay("1.000000000000000002"));
     let steps = [(first, "done"), (first, "replayed"), (second, "possible_duplicate")];
-    World::new([]).await.check(&steps).await;
+    Fixture::new([]).await.check(&steps).await;
 }
 
 #[tokio::test]
@@ -52,16 +52,16 @@ async fn no_reply_error_or_secret_in_a_path_is_stored_in_the_clear() {
     const SECRET: &str = "made-up-secret-7f3a";
     let said = Failure::new(Code::Unavailable, SECRET);
     let script = [Delivery::Done(Reply::json(201, &json!(SECRET))), Delivery::Unclear(said)];
-    let mut world = World::new(script).await;
-    world.scratch = Scratch::file();
-    let pinned = wish("POST /bot{id}/send", "create", json!({"id": SECRET}))
-        .with(|wish| wish.operation.arguments[0].binding = Binding::PinEnv("BOT".into()));
-    let revoke = wish("DELETE /api-keys/{id}", "delete", json!({"id": SECRET}));
+    let mut fixture = Fixture::new(script).await;
+    fixture.scratch = Scratch::file();
+    let pinned = case("POST /bot{id}/send", "create", json!({"id": SECRET}))
+        .with(|case| case.operation.arguments[0].binding = Binding::PinEnv("BOT".into()));
+    let revoke = case("DELETE /api-keys/{id}", "delete", json!({"id": SECRET}));
     for write in [&charge(1), &charge(2), &pinned, &revoke] {
-        world.ask(write).await;
+        fixture.ask(write).await;
     }
-    assert!(!world.scratch.shows(SECRET) && world.scratch.shows("/bot{*}/send"));
+    assert!(!fixture.scratch.shows(SECRET) && fixture.scratch.shows("/bot{*}/send"));
     for write in [&charge(1), &charge(2)] {
-        assert!(format!("{:?}", world.ask(write).await).contains(SECRET));
+        assert!(format!("{:?}", fixture.ask(write).await).contains(SECRET));
     }
 }

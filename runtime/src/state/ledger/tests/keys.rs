@@ -5,17 +5,17 @@ use crate::Caller;
 use crate::model::surface::Binding;
 use crate::state::ledger::key::Identity;
 
-fn key(wish: &Wish) -> String {
-    Identity::of(&wish.intent()).key
+fn key(case: &Case) -> String {
+    Identity::of(&case.intent()).key
 }
 
 fn key_of(value: &str) -> String {
     let value: Value = serde_json::from_str(value).unwrap();
-    key(&wish("POST /charges", "create", json!({"value": value})))
+    key(&case("POST /charges", "create", json!({"value": value})))
 }
 
-fn with_header(name: &str) -> Wish {
-    charge(1).with(|wish| drop(wish.request.headers.insert(name.into(), "x".into())))
+fn with_header(name: &str) -> Case {
+    charge(1).with(|case| drop(case.request.headers.insert(name.into(), "x".into())))
 }
 
 #[test]
@@ -57,15 +57,15 @@ fn values_do() {
 fn it_depends_on_operation_base_url_caller_account_pins_and_headers() {
     let pinned = |amount| {
         charge(amount)
-            .with(|wish| wish.operation.arguments[0].binding = Binding::Pin(json!(amount)))
+            .with(|case| case.operation.arguments[0].binding = Binding::Pin(json!(amount)))
     };
-    let account = |name| charge(1).with(|wish| wish.owner = Owner::new(&Caller::default(), name));
+    let account = |name| charge(1).with(|case| case.owner = Owner::new(&Caller::default(), name));
     let keys = [
         charge(1),
-        wish("POST /refunds", "create", json!({"amount": 1})),
-        wish("PUT /charges", "create", json!({"amount": 1})),
-        charge(1).with(|wish| wish.base_url = "http://staging.test"),
-        charge(1).with(|wish| wish.owner = owner("bob")),
+        case("POST /refunds", "create", json!({"amount": 1})),
+        case("PUT /charges", "create", json!({"amount": 1})),
+        charge(1).with(|case| case.base_url = "http://staging.test"),
+        charge(1).with(|case| case.owner = owner("bob")),
         account("first"),
         account("second"),
         pinned(2),
@@ -78,8 +78,8 @@ fn it_depends_on_operation_base_url_caller_account_pins_and_headers() {
 
 #[test]
 fn it_survives_a_renewed_token_a_renamed_argument_and_a_repeat_token() {
-    let renamed = wish("POST /charges", "create", json!({"cents": 1}))
-        .with(|wish| wish.operation.arguments[0].wire.name = "amount".into());
+    let renamed = case("POST /charges", "create", json!({"cents": 1}))
+        .with(|case| case.operation.arguments[0].wire.name = "amount".into());
     let caller = Caller {
         subject: "ann".into(),
         scopes: Some(vec!["more".into()]),
@@ -88,8 +88,8 @@ fn it_survives_a_renewed_token_a_renamed_argument_and_a_repeat_token() {
     };
     for same in [
         renamed,
-        charge(1).with(|wish| wish.owner = Owner::new(&caller, "")),
-        charge(1).with(|wish| wish.base_url = "http://shop.test/"),
+        charge(1).with(|case| case.owner = Owner::new(&caller, "")),
+        charge(1).with(|case| case.base_url = "http://shop.test/"),
         charge(1).repeating("anything"),
         with_header("Authorization"),
         with_header("X-Request-Id"),
@@ -100,7 +100,7 @@ fn it_survives_a_renewed_token_a_renamed_argument_and_a_repeat_token() {
 
 #[tokio::test]
 async fn a_programs_own_key_says_which_writes_are_the_same() {
-    let keyed = |wish: Wish, key| wish.with(|wish| wish.explicit_key = Some(key));
+    let keyed = |case: Case, key| case.with(|case| case.explicit_key = Some(key));
     let close = keyed(set_status("o1", "closed"), "a");
     let steps = [
         (&close, "done"),
@@ -109,7 +109,7 @@ async fn a_programs_own_key_says_which_writes_are_the_same() {
         (&close, "replayed"),
         (&keyed(charge(1), "a"), "conflict"),
         (&keyed(delete("o1"), "a"), "conflict"),
-        (&keyed(charge(1), "a").with(|wish| wish.owner = owner("bob")), "done"),
+        (&keyed(charge(1), "a").with(|case| case.owner = owner("bob")), "done"),
     ];
-    World::new([]).await.check(&steps).await;
+    Fixture::new([]).await.check(&steps).await;
 }

@@ -9,19 +9,21 @@ mod repeats;
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
-use crate::Code;
-use crate::model::surface::{KeySlot, Place};
+use crate::model::reply::{Delivery, Reply};
+use crate::model::surface::{KeySlot, Operation, Place};
+use crate::state::store::Owner;
 use crate::state::store::tests::{Scratch, owner};
+use crate::{Code, Failure, Request};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MINUTE: Duration = Duration::from_secs(60);
 
 /// All that an [`Intent`] borrows.
 #[derive(Clone)]
-struct Wish {
+struct Case {
     owner: Owner,
     account: &'static str,
     base_url: &'static str,
@@ -33,7 +35,7 @@ struct Wish {
 }
 
 /// A write whose argument `id` goes in the path, and whose others go in the body.
-fn wish(endpoint: &str, effect: &str, arguments: Value) -> Wish {
+fn case(endpoint: &str, effect: &str, arguments: Value) -> Case {
     let arguments = arguments.as_object().unwrap().clone();
     let declare = |name: &String| {
         let place = if name == "id" { "path" } else { "body" };
@@ -41,7 +43,7 @@ fn wish(endpoint: &str, effect: &str, arguments: Value) -> Wish {
     };
     let declared: Vec<Value> = arguments.keys().map(declare).collect();
     let operation = json!({"endpoint": endpoint, "effect": effect, "arguments": declared});
-    Wish {
+    Case {
         owner: owner("ann"),
         account: "",
         base_url: "http://shop.test",
@@ -53,26 +55,26 @@ fn wish(endpoint: &str, effect: &str, arguments: Value) -> Wish {
     }
 }
 
-fn charge(amount: u32) -> Wish {
-    wish("POST /charges", "create", json!({"amount": amount}))
+fn charge(amount: u32) -> Case {
+    case("POST /charges", "create", json!({"amount": amount}))
 }
 
-fn payout(amount: u32) -> Wish {
+fn payout(amount: u32) -> Case {
     let (place, name) = (Place::Header, "Idempotency-Key".into());
     charge(amount)
-        .with(|wish| wish.operation.repeats.idempotency_key = Some(KeySlot { place, name }))
+        .with(|case| case.operation.repeats.idempotency_key = Some(KeySlot { place, name }))
 }
 
-fn set_status(order: &str, status: &str) -> Wish {
-    wish("PATCH /orders/{id}", "update", json!({"id": order, "status": status}))
+fn set_status(order: &str, status: &str) -> Case {
+    case("PATCH /orders/{id}", "update", json!({"id": order, "status": status}))
 }
 
-fn delete(order: &str) -> Wish {
-    wish("DELETE /orders/{id}", "delete", json!({"id": order}))
-        .with(|wish| wish.operation.repeats.convergent = true)
+fn delete(order: &str) -> Case {
+    case("DELETE /orders/{id}", "delete", json!({"id": order}))
+        .with(|case| case.operation.repeats.convergent = true)
 }
 
-impl Wish {
+impl Case {
     fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut changed = self.clone();
         change(&mut changed);
@@ -80,7 +82,7 @@ impl Wish {
     }
 
     fn repeating(&self, token: &str) -> Self {
-        self.with(|wish| wish.token = Some(token.into()))
+        self.with(|case| case.token = Some(token.into()))
     }
 
     fn intent(&self) -> Intent<'_> {
@@ -99,14 +101,14 @@ impl Wish {
 }
 
 /// An API that answers from a script, and then with the number of the request.
-struct World {
+struct Fixture {
     scratch: Scratch,
     script: Mutex<VecDeque<Delivery>>,
     /// The idempotency key of each request that was sent.
     seen: Mutex<Vec<Option<String>>>,
 }
 
-impl World {
+impl Fixture {
     async fn new(script: impl IntoIterator<Item = Delivery>) -> Self {
         Self {
             scratch: Scratch::new().await,
@@ -120,13 +122,13 @@ impl World {
     }
 
     /// Asks a server that has just started, so that nothing can rest on a process's memory.
-    async fn ask(&self, wish: &Wish) -> Verdict {
+    async fn ask(&self, case: &Case) -> Verdict {
         let send = async |key| self.answer(key);
-        self.server(TIMEOUT).write(wish.intent(), send, &no_item).await
+        self.server(TIMEOUT).write(case.intent(), send, &no_item).await
     }
 
     /// Sends, and is killed before the answer comes.
-    async fn die_sending(&self, wish: &Wish) {
+    async fn die_sending(&self, case: &Case) {
         let (server, sent) = (self.server(TIMEOUT), tokio::sync::Notify::new());
         let send = async |key| {
             self.seen.lock().unwrap().push(key);
@@ -134,7 +136,7 @@ impl World {
             std::future::pending().await
         };
         tokio::select! {
-            verdict = server.write(wish.intent(), send, &no_item) => panic!("nothing was sent: {verdict:?}"),
+            verdict = server.write(case.intent(), send, &no_item) => panic!("nothing was sent: {verdict:?}"),
             () = sent.notified() => {}
         }
     }
@@ -150,9 +152,9 @@ impl World {
     }
 
     /// Asks for each write in turn, and checks the kind of its verdict.
-    async fn check(&self, steps: &[(&Wish, &str)]) {
-        for (index, (wish, expected)) in steps.iter().enumerate() {
-            assert_eq!(kind(&self.ask(wish).await), *expected, "step {index}");
+    async fn check(&self, steps: &[(&Case, &str)]) {
+        for (index, (case, expected)) in steps.iter().enumerate() {
+            assert_eq!(kind(&self.ask(case).await), *expected, "step {index}");
         }
     }
 }

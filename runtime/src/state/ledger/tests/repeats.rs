@@ -4,88 +4,90 @@ use super::*;
 
 #[tokio::test]
 async fn a_token_buys_exactly_one_more_write() {
-    let (world, write) = (World::new([]).await, charge(1));
-    world.ask(&write).await;
-    let replay = world.ask(&write).await;
-    assert_eq!(token(&world.ask(&write).await), token(&replay));
+    let (fixture, write) = (Fixture::new([]).await, charge(1));
+    fixture.ask(&write).await;
+    let replay = fixture.ask(&write).await;
+    assert_eq!(token(&fixture.ask(&write).await), token(&replay));
 
     let second = write.repeating(token(&replay));
-    assert_eq!(world.ask(&second).await, Verdict::Done(reply(2)));
-    let second_replay = world.ask(&second).await;
-    assert_eq!(token(&world.ask(&write).await), token(&second_replay));
+    assert_eq!(fixture.ask(&second).await, Verdict::Done(reply(2)));
+    let second_replay = fixture.ask(&second).await;
+    assert_eq!(token(&fixture.ask(&write).await), token(&second_replay));
 
     let third = write.repeating(token(&second_replay));
-    assert_eq!(world.ask(&third).await, Verdict::Done(reply(3)));
-    assert_eq!(token(&world.ask(&second).await), token(&second_replay));
-    assert_eq!(world.sent(), 3);
+    assert_eq!(fixture.ask(&third).await, Verdict::Done(reply(3)));
+    assert_eq!(token(&fixture.ask(&second).await), token(&second_replay));
+    assert_eq!(fixture.sent(), 3);
 }
 
 #[tokio::test]
 async fn a_token_that_is_not_this_writes_counts_as_absent() {
-    let world = World::new([]).await;
-    world.ask(&charge(2)).await;
-    let foreign = world.ask(&charge(2)).await;
-    world.check(&[(&charge(1).repeating("first-try"), "done")]).await;
+    let fixture = Fixture::new([]).await;
+    fixture.ask(&charge(2)).await;
+    let foreign = fixture.ask(&charge(2)).await;
+    fixture.check(&[(&charge(1).repeating("first-try"), "done")]).await;
     for token in ["second-try", "", "-", "\0", token(&foreign)] {
-        world.check(&[(&charge(1).repeating(token), "replayed")]).await;
+        fixture.check(&[(&charge(1).repeating(token), "replayed")]).await;
     }
 }
 
 #[tokio::test]
 async fn a_token_is_not_used_up_by_a_refusal() {
-    let world = World::new([unclear(), refused(429)]).await;
-    let again = &charge(1).repeating(token(&world.ask(&charge(1)).await));
-    world.check(&[(again, "rejected"), (again, "done"), (again, "replayed")]).await;
+    let fixture = Fixture::new([unclear(), refused(429)]).await;
+    let again = &charge(1).repeating(token(&fixture.ask(&charge(1)).await));
+    fixture.check(&[(again, "rejected"), (again, "done"), (again, "replayed")]).await;
 }
 
 #[tokio::test]
 async fn closing_and_reopening_is_never_swallowed() {
-    let world = World::new([]).await;
+    let fixture = Fixture::new([]).await;
     let writes = [set_status("o1", "closed"), set_status("o1", "open")];
-    world.check(&[(&writes[0], "done"), (&writes[1], "done"), (&writes[1], "replayed")]).await;
+    fixture.check(&[(&writes[0], "done"), (&writes[1], "done"), (&writes[1], "replayed")]).await;
     for write in writes.iter().cycle().take(4) {
-        let doubt = world.ask(write).await;
+        let doubt = fixture.ask(write).await;
         assert_eq!(kind(&doubt), "possible_duplicate");
-        world.check(&[(&write.repeating(token(&doubt)), "done"), (write, "replayed")]).await;
+        fixture.check(&[(&write.repeating(token(&doubt)), "done"), (write, "replayed")]).await;
     }
-    assert_eq!(world.sent(), 6);
+    assert_eq!(fixture.sent(), 6);
 }
 
 #[tokio::test]
 async fn only_this_callers_later_related_changes_raise_doubt() {
-    let world = World::new([]).await;
-    let order = &wish("POST /orders", "create", json!({"sku": "a"}));
+    let fixture = Fixture::new([]).await;
+    let order = &case("POST /orders", "create", json!({"sku": "a"}));
     let close = &set_status("o2", "closed");
-    let by_bob = &delete("o1").with(|wish| wish.owner = owner("bob"));
-    world.check(&[(close, "done"), (order, "done"), (&charge(1), "done"), (by_bob, "done")]).await;
+    let by_bob = &delete("o1").with(|case| case.owner = owner("bob"));
+    fixture
+        .check(&[(close, "done"), (order, "done"), (&charge(1), "done"), (by_bob, "done")])
+        .await;
 
-    world.script.lock().unwrap().extend([refused(403), unclear()]);
-    world.check(&[(&delete("o1"), "rejected"), (order, "replayed")]).await;
-    world.check(&[(&delete("o1"), "unavailable"), (order, "possible_duplicate")]).await;
-    world.check(&[(close, "replayed"), (&charge(1), "replayed")]).await;
+    fixture.script.lock().unwrap().extend([refused(403), unclear()]);
+    fixture.check(&[(&delete("o1"), "rejected"), (order, "replayed")]).await;
+    fixture.check(&[(&delete("o1"), "unavailable"), (order, "possible_duplicate")]).await;
+    fixture.check(&[(close, "replayed"), (&charge(1), "replayed")]).await;
 }
 
 #[tokio::test]
 async fn adding_again_raises_doubt_about_a_removal() {
-    let unfollow = &wish("POST /users/{id}/unfollow", "delete", json!({"id": "bob"}));
-    let follow = &wish("POST /users/{id}/follow", "create", json!({"id": "bob"}));
+    let unfollow = &case("POST /users/{id}/unfollow", "delete", json!({"id": "bob"}));
+    let follow = &case("POST /users/{id}/follow", "create", json!({"id": "bob"}));
     let steps = [(unfollow, "done"), (follow, "done"), (unfollow, "possible_duplicate")];
-    World::new([]).await.check(&steps).await;
+    Fixture::new([]).await.check(&steps).await;
 }
 
 #[tokio::test]
 async fn an_update_is_in_doubt_after_a_minute() {
-    let (world, close) = (World::new([]).await, &set_status("o1", "closed"));
-    world.check(&[(close, "done"), (close, "replayed")]).await;
-    world.scratch.let_pass(MINUTE * 2).await;
-    let verdict = world.ask(close).await;
+    let (fixture, close) = (Fixture::new([]).await, &set_status("o1", "closed"));
+    fixture.check(&[(close, "done"), (close, "replayed")]).await;
+    fixture.scratch.let_pass(MINUTE * 2).await;
+    let verdict = fixture.ask(close).await;
     assert!(matches!(verdict, Verdict::PossibleDuplicate { first, .. } if first == reply(1)));
 }
 
 #[tokio::test]
 async fn a_later_write_to_the_same_path_raises_doubt() {
-    let command = |to| wish("POST /lamps/{id}/commands", "create", json!({"id": "1", "to": to}));
-    let by_bob = |write: Wish| write.with(|wish| wish.owner = owner("bob"));
+    let command = |to| case("POST /lamps/{id}/commands", "create", json!({"id": "1", "to": to}));
+    let by_bob = |write: Case| write.with(|case| case.owner = owner("bob"));
     let steps = [
         (&command("on"), "done"),
         (&charge(1), "done"),
@@ -96,30 +98,30 @@ async fn a_later_write_to_the_same_path_raises_doubt() {
         (&charge(3), "done"),
         (&charge(1), "possible_duplicate"),
     ];
-    World::new([]).await.check(&steps).await;
+    Fixture::new([]).await.check(&steps).await;
 }
 
 #[tokio::test]
 async fn a_tool_that_failed_halfway_gets_its_own_writes_replayed() {
-    let step = |amount, job| charge(amount).with(|wish| wish.job = job);
-    let world = World::new([]).await;
-    world.check(&[(&step(1, "a"), "done"), (&step(2, "a"), "done")]).await;
-    world.scratch.let_pass(MINUTE * 10).await;
-    world.check(&[(&step(1, "a"), "replayed"), (&step(1, "b"), "possible_duplicate")]).await;
+    let step = |amount, job| charge(amount).with(|case| case.job = job);
+    let fixture = Fixture::new([]).await;
+    fixture.check(&[(&step(1, "a"), "done"), (&step(2, "a"), "done")]).await;
+    fixture.scratch.let_pass(MINUTE * 10).await;
+    fixture.check(&[(&step(1, "a"), "replayed"), (&step(1, "b"), "possible_duplicate")]).await;
 }
 
 #[tokio::test]
 async fn what_may_be_a_question_is_replayed_only_if_it_made_something() {
-    let ask = |amount| charge(amount).with(|wish| wish.operation.repeats.may_be_question = true);
-    let world = World::new([Delivery::Done(Reply { status: 200, ..reply(1) })]).await;
-    world.check(&[(&ask(1), "done"), (&ask(1), "possible_duplicate")]).await;
-    world.check(&[(&ask(2), "done"), (&ask(2), "replayed")]).await;
+    let ask = |amount| charge(amount).with(|case| case.operation.repeats.may_be_question = true);
+    let fixture = Fixture::new([Delivery::Done(Reply { status: 200, ..reply(1) })]).await;
+    fixture.check(&[(&ask(1), "done"), (&ask(1), "possible_duplicate")]).await;
+    fixture.check(&[(&ask(2), "done"), (&ask(2), "replayed")]).await;
 }
 
 #[test]
 fn an_inferred_update_converges_only_with_plain_values() {
     let converges = |values: Value| {
-        let mut update = wish("PATCH /orders/{id}", "update", values);
+        let mut update = case("PATCH /orders/{id}", "update", values);
         update.operation.repeats.convergent = true;
         update.operation.repeats.unless = Some(vec!["remark".into()]);
         update.intent().converges()

@@ -21,12 +21,12 @@ use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{NOW, Row, Statement, Value};
-use super::{StoreError, schema};
+use super::schema;
+use super::sql::{NOW, Row, Statement, StoreError, Value};
 use address::Address;
 use parameters::Parameters;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const CONNECTIONS: usize = 8;
 const CLOCK: &str = "(extract(epoch FROM statement_timestamp()) * 1000000)::bigint";
 
@@ -48,8 +48,8 @@ impl Postgres {
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
-        let client = (within_patience(self.connection()).await).map_err(|f| error(&f, false))?;
-        match within_patience(execute(&client, &statement)).await {
+        let client = (within_timeout(self.connection()).await).map_err(|f| error(&f, false))?;
+        match within_timeout(execute(&client, &statement)).await {
             Ok(rows) => Ok(rows),
             Err(fault) => {
                 // It may be stuck, or lead to a primary that has become a standby.
@@ -100,8 +100,8 @@ impl Connect for Connector {
     }
 }
 
-async fn within_patience<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
-    (timeout(PATIENCE, work).await).map_err(|_| format!("no answer within {PATIENCE:?}"))?
+async fn within_timeout<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    (timeout(TIMEOUT, work).await).map_err(|_| format!("no answer within {TIMEOUT:?}"))?
 }
 
 async fn execute(client: &Object, statement: &Statement) -> Result<Vec<Row>, Fault> {
@@ -147,7 +147,7 @@ async fn prepare(client: &mut Object) -> Result<(), Fault> {
         SET default_transaction_isolation = 'read committed';
         SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'";
-    const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(hashtext('toolfold_migrations'))";
+    const LOCK: &str = "SELECT pg_advisory_xact_lock(hashtext('toolfold_migrations'))";
 
     client.batch_execute(SESSION).await?;
     // Asking first spares the lock, and lets a role that cannot create tables use those there are.
@@ -155,7 +155,7 @@ async fn prepare(client: &mut Object) -> Result<(), Fault> {
         return Ok(());
     }
     let transaction = client.transaction().await?;
-    transaction.batch_execute(TAKE_TURN).await?;
+    transaction.batch_execute(LOCK).await?;
     for script in pending_scripts(&transaction).await? {
         transaction.batch_execute(&script).await?;
     }

@@ -14,11 +14,12 @@ use rustls::version::{TLS12, TLS13};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::Fault;
 use super::address::{Roots, Tls, Trust};
 use super::certificate::Parsed;
 
-pub(super) fn connector(tls: &Tls) -> Result<MakeRustlsConnect, Fault> {
+pub(super) fn connector(
+    tls: &Tls,
+) -> Result<MakeRustlsConnect, Box<dyn std::error::Error + Send + Sync>> {
     let provider = crate::common::tls::provider();
     let verifier = Verifier {
         roots: match &tls.trust {
@@ -108,9 +109,7 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let Some(roots) = &self.roots else {
-            return Ok(ServerCertVerified::assertion());
-        };
+        let Some(roots) = &self.roots else { return Ok(ServerCertVerified::assertion()) };
         let (algorithms, name) = (self.algorithms.all, self.checks_name.then_some(name));
         let mut store = RootCertStore::empty();
         store.add_parsable_certificates(roots.iter().cloned());

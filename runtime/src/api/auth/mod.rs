@@ -1,0 +1,194 @@
+//! Credentials from the environment, chosen by each operation's security alternatives.
+
+mod grant;
+mod headers;
+mod oauth;
+mod scheme;
+mod sent;
+mod token;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use ring::digest::{SHA256, digest};
+use serde_json::json;
+
+pub(super) use self::grant::Renewal;
+use self::headers::fixed_headers;
+use self::scheme::{Scheme, Source};
+pub(super) use self::sent::Auth;
+use self::sent::{AuthValue, Provider};
+use super::environment::Environment;
+use super::redact::{MASK, Secrets};
+use crate::model::surface::{Operation, Requirement, Service};
+use crate::{Caller, Failure};
+
+/// All that the operator has set to say who is asking.
+pub(super) struct Credentials {
+    known: BTreeMap<String, Scheme>,
+    /// Headers that go with every request.
+    fixed: Vec<AuthValue>,
+    headers_variable: String,
+    secrets: Secrets,
+    account: String,
+}
+
+impl Credentials {
+    pub fn new(service: &Service, environment: &Environment) -> Result<Self, String> {
+        let mut secrets = Secrets::default();
+        let mut known = BTreeMap::new();
+        for credential in &service.credentials {
+            let scheme = Scheme::new(&credential.kind, environment, &mut secrets)?;
+            known.insert(credential.name.clone(), scheme);
+        }
+        let headers_variable = format!("{}_HEADERS", service.env_prefix);
+        let fixed = fixed_headers(service, environment, &headers_variable)?;
+        for header in fixed.iter().filter(|header| header.is_secret) {
+            secrets.add_fixed(&header.name, &header.value);
+        }
+        Ok(Self { account: fingerprint(&known, &fixed), known, fixed, headers_variable, secrets })
+    }
+
+    pub fn account(&self) -> &str {
+        &self.account
+    }
+
+    /// The account with its OAuth clients' secrets, since their ids are public.
+    pub fn private_account(&self) -> String {
+        let secrets = self.known.values().filter_map(|scheme| match scheme.source.as_ref()? {
+            Source::Renewed(client) => client.secret.as_deref(),
+            Source::Static(_) => None,
+        });
+        secrets.fold(self.account.clone(), |all, secret| all + secret)
+    }
+
+    pub async fn for_request(
+        &self,
+        operation: &Operation,
+        caller: &Caller,
+        renewal: &Renewal<'_>,
+    ) -> Result<Auth, Failure> {
+        let mut auth = self.anonymous();
+        if let Some(token) = &caller.api_token {
+            auth.secrets.add_header(token);
+            auth.values.push(self.callers_value(operation, token));
+            auth.provider = Provider::Caller;
+            return Ok(auth);
+        }
+        let chosen = self.choose(operation);
+        for (requirement, scheme) in self.named(chosen) {
+            let value = match &scheme.source {
+                Some(Source::Static(value)) => value.clone(),
+                Some(Source::Renewed(client)) => {
+                    let token = client.token(&requirement.scopes, renewal).await?;
+                    auth.secrets.add(&token.value);
+                    auth.fetched.push(token.clone());
+                    token.value
+                }
+                None => continue,
+            };
+            auth.values.push(scheme.placed(&value));
+        }
+        if !chosen.is_empty() {
+            auth.provider = Provider::Operator(self.variables(chosen));
+        }
+        Ok(auth)
+    }
+
+    /// Of the same form as the real thing, with no secret in it.
+    pub fn masked(&self, operation: &Operation, caller: &Caller) -> Auth {
+        let mut auth = self.anonymous();
+        for header in auth.values.iter_mut().filter(|header| header.is_secret) {
+            header.value = MASK.into();
+        }
+        if caller.api_token.is_some() {
+            auth.values.push(self.callers_value(operation, MASK));
+        } else {
+            let chosen = self.named(self.choose(operation));
+            auth.values.extend(chosen.map(|(_, scheme)| scheme.placed(MASK)));
+        }
+        auth
+    }
+
+    /// What to do about an API that does not know who is asking.
+    pub fn advice(&self, operation: &Operation, auth: &Auth) -> String {
+        match &auth.provider {
+            Provider::Caller => " The API did not accept the caller's own token.".into(),
+            Provider::Operator(variables) => {
+                format!(" The operator must check {variables} and restart the server.")
+            }
+            Provider::Nobody => {
+                let mut ways: Vec<_> = operation.security.iter().collect();
+                ways.retain(|way| !way.is_empty());
+                ways.sort_by_key(|way| way.len());
+                let mut options: Vec<_> = ways.iter().map(|way| self.variables(way)).collect();
+                if options.is_empty() {
+                    options.extend(self.known.values().map(Scheme::variables));
+                }
+                let mut seen = BTreeSet::new();
+                options.retain(|option| !option.is_empty() && seen.insert(option.clone()));
+                options.truncate(3);
+                if options.is_empty() {
+                    options
+                        .push(format!("{} (as `Authorization: Bearer …`)", self.headers_variable));
+                }
+                let options = options.join(", or ");
+                format!(
+                    " No credential is set: the operator must set {options} and restart the server."
+                )
+            }
+        }
+    }
+
+    fn anonymous(&self) -> Auth {
+        Auth {
+            values: self.fixed.clone(),
+            provider: Provider::Nobody,
+            fetched: Vec::new(),
+            secrets: self.secrets.clone(),
+        }
+    }
+
+    /// The first alternative that is fully set. An empty one, which allows anonymous calls, is last.
+    fn choose<'a>(&self, operation: &'a Operation) -> &'a [Requirement] {
+        let is_set = |requirement: &Requirement| {
+            (self.known.get(&requirement.credential)).is_some_and(|it| it.source.is_some())
+        };
+        (operation.security.iter())
+            .find(|way| !way.is_empty() && way.iter().all(is_set))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// A caller's token goes where the operation takes a single token, or else as a bearer token.
+    fn callers_value(&self, operation: &Operation, token: &str) -> AuthValue {
+        let singles = operation.security.iter().filter(|way| way.len() == 1);
+        (singles.flat_map(|way| self.named(way)))
+            .find(|(_, scheme)| scheme.takes_a_token())
+            .map_or_else(|| AuthValue::bearer(token), |(_, it)| it.placed(token))
+    }
+
+    fn named<'a>(
+        &'a self,
+        way: &'a [Requirement],
+    ) -> impl Iterator<Item = (&'a Requirement, &'a Scheme)> {
+        (way.iter())
+            .filter_map(|requirement| Some((requirement, self.known.get(&requirement.credential)?)))
+    }
+
+    fn variables(&self, way: &[Requirement]) -> String {
+        let variables: Vec<_> = self.named(way).map(|(_, it)| it.variables()).collect();
+        variables.join(" and ")
+    }
+}
+
+/// Any fixed header may pick a tenant, so all of them count toward the account.
+fn fingerprint(known: &BTreeMap<String, Scheme>, fixed: &[AuthValue]) -> String {
+    let identities = known.values().filter_map(|scheme| match scheme.source.as_ref()? {
+        Source::Static(value) => Some(value.clone()),
+        Source::Renewed(client) => Some(client.identity.clone()),
+    });
+    let headers =
+        (fixed.iter()).map(|it| format!("{}: {}", it.name.to_ascii_lowercase(), it.value));
+    let all: BTreeSet<_> = identities.chain(headers).collect();
+    BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, json!(all).to_string().as_bytes()))
+}

@@ -1,0 +1,96 @@
+//! OAuth2 access tokens, shared by all calls and renewed in time.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::time::{Instant, timeout_at};
+
+use super::grant::{Grant, Renewal, unavailable};
+use super::token::Token;
+use crate::Failure;
+use crate::api::environment::Environment;
+use crate::api::redact::Secrets;
+use crate::model::surface::CredentialKind;
+
+/// The least time that an issuer gets to answer, however little the call has left.
+const LEAST_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) struct Client {
+    /// Names the account. Later refresh tokens do not change it.
+    pub identity: String,
+    pub secret: Option<String>,
+    /// Held during a fetch, so that calls at the same time share one.
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    grant: Grant,
+    /// By the scopes that were asked for.
+    tokens: BTreeMap<String, Token>,
+    /// The last fetch that failed and when, for the calls that were waiting on it.
+    failed: Option<(Instant, Failure)>,
+}
+
+impl Client {
+    /// The client that the environment sets up, if it does.
+    pub fn new(
+        kind: &CredentialKind,
+        environment: &Environment,
+        secrets: &mut Secrets,
+    ) -> Result<Option<Self>, String> {
+        Ok(Grant::new(kind, environment)?.map(|grant| {
+            grant.add_secrets(secrets);
+            let (identity, secret) = (grant.identity(), grant.secret.clone());
+            let state = State { grant, tokens: BTreeMap::new(), failed: None };
+            Self { identity, secret, state: Arc::new(Mutex::new(state)) }
+        }))
+    }
+
+    /// A live access token.
+    pub async fn token(&self, scopes: &[String], renewal: &Renewal<'_>) -> Result<Token, Failure> {
+        let asked_at = Instant::now();
+        let locking = Arc::clone(&self.state).lock_owned();
+        let state = timeout_at(renewal.deadline, locking).await.map_err(|_| too_late())?;
+        let scope = state.grant.scope(scopes);
+        let old = match state.tokens.get(&scope).cloned() {
+            Some(token) if token.is_fresh() => return Ok(token),
+            old => old,
+        };
+        let renewed = match &state.failed {
+            Some((at, failure)) if *at > asked_at => Err(failure.clone()),
+            _ => renew(state, scope, renewal).await,
+        };
+        // An early renewal that fails does not stop a token that still lives.
+        renewed.or_else(|failure| old.filter(Token::is_alive).ok_or(failure))
+    }
+}
+
+/// The fetch outlives a call that is cancelled or runs out of time: the issuer may have spent the
+/// refresh token by then, and only its answer holds the next one.
+async fn renew(
+    mut state: OwnedMutexGuard<State>,
+    scope: String,
+    renewal: &Renewal<'_>,
+) -> Result<Token, Failure> {
+    let (client, base_url) = (Arc::clone(renewal.client), renewal.base_url.to_owned());
+    let deadline = renewal.deadline.max(Instant::now() + LEAST_TIMEOUT);
+    let fetching = tokio::spawn(async move {
+        let renewal = Renewal { client: &client, base_url: &base_url, deadline };
+        let fetched = state.grant.fetch(&scope, &renewal).await;
+        match &fetched {
+            Ok(token) => drop(state.tokens.insert(scope, token.clone())),
+            Err(failure) => state.failed = Some((Instant::now(), failure.clone())),
+        }
+        fetched
+    });
+    match timeout_at(renewal.deadline, fetching).await {
+        Ok(Ok(fetched)) => fetched,
+        Ok(Err(_)) | Err(_) => Err(too_late()),
+    }
+}
+
+fn too_late() -> Failure {
+    unavailable("The token endpoint did not answer in time.")
+}

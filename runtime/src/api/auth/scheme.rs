@@ -1,0 +1,89 @@
+//! One way to authenticate, with what the environment sets for it.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::oauth::Client;
+use super::sent::AuthValue;
+use crate::api::environment::Environment;
+use crate::api::redact::Secrets;
+use crate::model::surface::CredentialKind;
+
+pub(super) struct Scheme {
+    kind: CredentialKind,
+    /// None if its variables are not set.
+    pub source: Option<Source>,
+}
+
+pub(super) enum Source {
+    Static(String),
+    Renewed(Client),
+}
+
+impl Scheme {
+    pub fn new(
+        kind: &CredentialKind,
+        environment: &Environment,
+        secrets: &mut Secrets,
+    ) -> Result<Self, String> {
+        Ok(Self { kind: kind.clone(), source: source(kind, environment, secrets)? })
+    }
+
+    pub fn takes_a_token(&self) -> bool {
+        !matches!(self.kind, CredentialKind::Basic { .. })
+    }
+
+    pub fn placed(&self, value: &str) -> AuthValue {
+        match &self.kind {
+            CredentialKind::Basic { .. } => AuthValue::authorization("Basic ", value),
+            CredentialKind::OAuth2 { .. } => AuthValue::bearer(value),
+            CredentialKind::Key { place, wire_name, prefix, .. } => {
+                AuthValue::new(*place, wire_name, prefix, value)
+            }
+        }
+    }
+
+    pub fn variables(&self) -> String {
+        match &self.kind {
+            CredentialKind::Basic { username_env, password_env } => {
+                format!("{username_env} and {password_env}")
+            }
+            CredentialKind::Key { env, .. } => env.clone(),
+            CredentialKind::OAuth2 { token_env, client_id_env, client_secret_env, .. } => {
+                format!("{token_env} (or {client_id_env} and {client_secret_env})")
+            }
+        }
+    }
+}
+
+fn source(
+    kind: &CredentialKind,
+    environment: &Environment,
+    secrets: &mut Secrets,
+) -> Result<Option<Source>, String> {
+    match kind {
+        CredentialKind::Basic { username_env, password_env } => {
+            let password = environment.exact(password_env);
+            let Some((username, password)) = environment.get(username_env).zip(password) else {
+                return Ok(None);
+            };
+            let plain = format!("{username}:{password}");
+            let pair = BASE64_STANDARD.encode(&plain);
+            // With no password, the user name is the key.
+            secrets.add(if password.is_empty() { username } else { password });
+            secrets.add(plain.trim_end_matches(':'));
+            secrets.add(&pair);
+            Ok(Some(Source::Static(pair)))
+        }
+        CredentialKind::Key { env, .. } | CredentialKind::OAuth2 { token_env: env, .. } => {
+            let Some(value) = environment.get(env) else {
+                let client = Client::new(kind, environment, secrets)?;
+                return Ok(client.map(Source::Renewed));
+            };
+            if value.contains(char::is_control) {
+                return Err(format!("{env} holds a line break or another control character"));
+            }
+            secrets.add_header(value);
+            Ok(Some(Source::Static(value.to_owned())))
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Failures that an API reports inside a successful reply.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::explain;
+use crate::Effect;
+use crate::common::english::Lexicon;
+use crate::common::json::{is_blank, text};
+use crate::common::media;
+use crate::common::words::plain_name;
+use crate::model::reply::Reply;
+use crate::model::surface::{FailureRule, Operation};
+use crate::result::compact::{Compact, sample};
+
+/// For a failure inside a successful reply, its explanation, which may be none.
+pub(super) fn failure(operation: &Operation, reply: &Reply) -> Option<Option<String>> {
+    let parse = || sample(&reply.body);
+    match &operation.result.failure {
+        Some(FailureRule::Never) => None,
+        Some(FailureRule::When { field, equals, message }) => {
+            let json = Compact::parse(str::from_utf8(&reply.body).ok()?)?;
+            let value = &json.root().at(field)?.sample();
+            let has_failed = match equals {
+                Some(equals) => {
+                    value == equals || value.as_f64().is_some_and(|n| Some(n) == equals.as_f64())
+                }
+                None => !is_blank(value) && value != false,
+            };
+            let named = || explain::of_json(&json.root().at(message.as_deref()?)?.sample());
+            has_failed.then(|| named().or_else(|| explain::of_json(&json.root().sample())))
+        }
+        None => {
+            let is_json = reply.header("content-type").is_none_or(media::is_json);
+            if !is_json || !reply.body.trim_ascii_start().starts_with(b"{") {
+                return None;
+            }
+            let flags: Flags = serde_json::from_slice(&reply.body).ok()?;
+            let has_failed = flags.mean_failure(operation.effect)
+                || (flags.has_error() && parse().is_some_and(|json| is_only_an_error(&json)));
+            has_failed.then(|| explain::of_json(&parse()?))
+        }
+    }
+}
+
+/// Whether an object holds an error and no result, as those of GraphQL and JSON-RPC do.
+fn is_only_an_error(json: &Value) -> bool {
+    static AROUND: Lexicon =
+        Lexicon::new("error errors errordescription message code extensions jsonrpc requestid");
+    // Some APIs fill `error` on success too.
+    static NO_ERROR: Lexicon = Lexicon::new("0 200 ok none noerror success false null");
+    let denies_error = |said: &Value| NO_ERROR.has(&plain_name(&text(said)));
+    let tells_of_error = match &json["error"] {
+        // A list of errors alone may be what was asked for, or the part of a batch that failed.
+        Value::Null => json.get("data").is_some_and(Value::is_null),
+        error @ Value::String(_) => !denies_error(error),
+        error @ Value::Object(members) => {
+            !members.values().all(is_blank) && !denies_error(&error["code"])
+        }
+        _ => false,
+    };
+    let is_around =
+        |key: &str| AROUND.has(&plain_name(key)) || (key == "id" && json.get("jsonrpc").is_some());
+    let mut members = json.as_object().into_iter().flatten();
+    tells_of_error && members.all(|(key, value)| value.is_null() || is_around(key))
+}
+
+/// The members by which APIs commonly report a failure. Reading only these builds no tree.
+#[derive(Deserialize)]
+struct Flags<'a> {
+    #[serde(borrow)]
+    ok: Option<&'a RawValue>,
+    success: Option<&'a RawValue>,
+    status: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
+    error: Option<&'a RawValue>,
+    errors: Option<&'a RawValue>,
+    message: Option<&'a RawValue>,
+}
+
+impl Flags<'_> {
+    /// A record of something that failed, such as a job or a check, is a result and not a failure.
+    fn mean_failure(&self, effect: Effect) -> bool {
+        let is_explained = self.has_error() || self.message.is_some();
+        let is_flagged = [self.ok, self.success].iter().flatten().any(|it| it.get() == "false");
+        let has_error_status = self.status.is_some_and(|status| status.get() == r#""error""#);
+        self.id.is_none()
+            && match effect {
+                Effect::Read => is_flagged && is_explained,
+                _ => is_flagged || (has_error_status && is_explained),
+            }
+    }
+
+    fn has_error(&self) -> bool {
+        let errors = [self.error, self.errors].into_iter().flatten();
+        errors.filter_map(|it| sample(it.get().as_bytes())).any(|it| !is_blank(&it) && it != false)
+    }
+}

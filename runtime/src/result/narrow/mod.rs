@@ -1,0 +1,75 @@
+//! Chooses the fields of a result, and says which it left out.
+
+mod fields;
+mod names;
+mod rows;
+
+use serde_json::{Map, Value, json};
+
+use self::names::Names;
+use super::compact::Compact;
+use super::content::Content;
+use super::list::List;
+use crate::Call;
+use crate::model::surface::ResultRules;
+
+const HOW: &str = "To get these, repeat the call with `fields` naming all you need, or [\"*\"].";
+
+/// How a call wants its result.
+#[derive(Default)]
+pub(crate) struct View<'a> {
+    pub rules: Option<&'a ResultRules>,
+    pub fields: &'a [String],
+    /// The call as it was made, from which the call for the API's next page is derived.
+    pub call: Option<&'a Call>,
+    /// Whether the call is a dispatcher's, with the action's arguments under one key.
+    pub nested: bool,
+    /// Further keys of the envelope, which count against the cap.
+    pub extra: Map<String, Value>,
+}
+
+impl View<'_> {
+    pub(super) fn list<'d>(&self, data: &'d Compact) -> Option<List<'d>> {
+        let stated = self.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
+        List::find(data.root(), stated)
+    }
+}
+
+/// Applies the call's fields, or else the map's, or else the default rows. Returns `omitted`.
+pub(super) fn narrow(content: &mut Content, view: &View<'_>, room: usize) -> Option<Value> {
+    let in_map = view.rules.map_or(&[][..], |rules| &rules.fields);
+    let wanted = if view.fields.is_empty() { in_map } else { view.fields };
+    if wanted.iter().any(|field| field.trim() == fields::ALL) {
+        return None;
+    }
+    if wanted.is_empty() {
+        return abridge(content, view, room);
+    }
+    let fields::Selected { data, unknown, others } =
+        fields::select(&content.data, view.list(&content.data).as_ref(), wanted);
+    let has_dropped = data.as_ref().is_some_and(|data| *data != content.data);
+    if let Some(data) = data {
+        content.data = data;
+    }
+    if view.fields.is_empty() {
+        return has_dropped.then(|| json!({"fields": others.within(room), "note": HOW}));
+    }
+    let mut names = Names::default();
+    unknown.iter().for_each(|field| names.add(field));
+    let (unknown, others) = (names.within(room / 2), others.within(room));
+    (!names.is_empty()).then(|| json!({"unknown_fields": unknown, "other_fields": others}))
+}
+
+fn abridge(content: &mut Content, view: &View<'_>, room: usize) -> Option<Value> {
+    if !content.is_read || content.data.text().len() < rows::LARGE_LIST_BYTES {
+        return None;
+    }
+    let abridged;
+    (content.data, abridged) = rows::abridge(&content.data, view.list(&content.data)?.node)?;
+    let mut omitted = Map::new();
+    for (key, paths) in [("fields", abridged.dropped), ("shortened", abridged.shortened)] {
+        omitted.extend((!paths.is_empty()).then(|| (key.to_owned(), paths.within(room))));
+    }
+    omitted.insert("note".into(), format!("Empty values are left out too. {HOW}").into());
+    Some(omitted.into())
+}

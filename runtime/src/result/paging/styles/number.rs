@@ -1,0 +1,68 @@
+//! A page number or an offset, which follows from the counts in a reply.
+
+use crate::common::json::text;
+use crate::common::words::plain_name;
+use crate::model::surface::{Argument, PagingStyle};
+use crate::result::paging::inputs::kind;
+use crate::result::paging::names::{OFFSETS, PAGES};
+use crate::result::paging::page::{Next, Page};
+
+pub(super) fn next_page(page: &Page) -> Option<Next> {
+    let argument = counter(page, PagingStyle::Page, PAGES)?;
+    // Beside a count of pages, a plain `number` is that of the page.
+    let numbered = || page.metadata.page_count().and(page.metadata.number("number"));
+    let echoed = page.metadata.number(PAGES).or_else(numbered);
+    let echoed = echoed.filter(|_| page.inputs.given(argument).is_none());
+    let first = echoed.or(argument.schema["default"].as_u64()).map_or(1, |first| first.min(1));
+    let first = if page.given_number(argument) == Some(0) { 0 } else { first };
+    let current = page.given_number(argument).or(echoed).unwrap_or(first);
+    let (before, shown) = (current.saturating_sub(first), page.shown);
+    let has_more = match (page.metadata.page_count(), page.total) {
+        _ if page.promises_more() => true,
+        (Some(pages), _) => before.saturating_add(1) < pages,
+        // The API may use a smaller size than was asked for, so only an exact fit ends the list.
+        (None, Some(total)) => {
+            let ends_here = |size: u64| before.saturating_mul(size).saturating_add(shown) == total;
+            before.saturating_add(1).saturating_mul(shown) < total
+                && !page.stated_size().or(page.asked_size()).is_some_and(ends_here)
+        }
+        (None, None) => page.is_full(),
+    };
+    Some(step(page, argument, current.checked_add(1).filter(|_| has_more)))
+}
+
+pub(super) fn next_offset(page: &Page) -> Option<Next> {
+    let argument = counter(page, PagingStyle::Offset, OFFSETS)?;
+    let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
+    // SCIM and OpenSearch, which answer with these two names, count items from 1.
+    let echoed = page.metadata.number("totalresults").and(page.metadata.number("startindex"));
+    let first = bounds[0].or(bounds[1]).or(echoed).map_or(0, |first| first.min(1));
+    let next = page.given_number(argument).unwrap_or(first).checked_add(page.shown)?;
+    let has_more = page.promises_more()
+        || page.total.map_or(page.is_full(), |total| next.saturating_sub(first) < total);
+    Some(step(page, argument, has_more.then_some(next)))
+}
+
+fn step(page: &Page, argument: &Argument, position: Option<u64>) -> Next {
+    (position.and_then(|position| page.inputs.change(argument, &position.into())))
+        .map_or(Next::None, Next::Arguments)
+}
+
+/// The argument that counts pages or items.
+fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a Argument> {
+    if page.rules.style == style {
+        return page.stated_argument().or_else(|| page.inputs.named(names));
+    }
+    // `start` and `from` are as often times, and a `page` that is a string is a cursor unless
+    // it is seen to hold numbers.
+    let counts = |argument: &&Argument| {
+        let name = plain_name(&argument.wire.name);
+        let is_vague = matches!(&*name, "start" | "from");
+        let is_number = matches!(kind(argument), "integer" | "number");
+        let holds_numbers = text(&argument.schema["default"]).parse::<u64>().is_ok()
+            || (style == PagingStyle::Page && page.metadata.page_count().is_some())
+            || (page.total.is_some() && page.metadata.number(&name).is_some());
+        if is_vague { is_number && page.total.is_some() } else { is_number || holds_numbers }
+    };
+    page.inputs.named(names).filter(|_| page.rules.style == PagingStyle::Auto).filter(counts)
+}

@@ -1,0 +1,71 @@
+//! The tokens of JSON text: its strings, and numbers that keep every digit.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, Visitor};
+use serde_json::Number;
+
+/// Splits JSON into strings, bare words or numbers, and single other bytes.
+pub(crate) fn tokens(mut json: &str) -> impl Iterator<Item = &str> {
+    let is_bare =
+        |byte: u8| !matches!(byte, b'"' | b'[' | b']' | b'{' | b'}' | b',' | b':' | ..=b' ');
+    std::iter::from_fn(move || {
+        let (bytes, mut end) = (json.as_bytes(), 1);
+        let first = *bytes.first()?;
+        if first == b'"' {
+            while end < bytes.len() && bytes[end] != b'"' {
+                end += if bytes[end] == b'\\' { 2 } else { 1 };
+            }
+            end = bytes.len().min(end + 1);
+        } else if is_bare(first) {
+            while end < bytes.len() && is_bare(bytes[end]) {
+                end += 1;
+            }
+        }
+        let token;
+        (token, json) = json.split_at_checked(end)?;
+        Some(token)
+    })
+}
+
+/// The text of a JSON string. Half a surrogate pair, as cutting an emoji leaves it, is replaced.
+pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
+    struct Lossy;
+
+    impl Visitor<'_> for Lossy {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+            Ok(String::from_utf8_lossy(bytes).into_owned())
+        }
+    }
+
+    let inner = json.strip_prefix('"')?.strip_suffix('"')?;
+    if !inner.contains('\\') {
+        return Some(inner.into());
+    }
+    serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok().map(Cow::Owned)
+}
+
+/// The number as `serde_json` writes it, or in quotes if neither a 64-bit integer nor a float holds it.
+pub(super) fn exact_number(number: &str) -> Cow<'_, str> {
+    if number != "-0" && (number.parse::<i64>().is_ok() || number.parse::<u64>().is_ok()) {
+        return number.into();
+    }
+    let is_float = number.contains(['.', 'e', 'E']) || number == "-0";
+    let float = number.parse().ok().filter(|_| is_float).and_then(Number::from_f64);
+    (float.map(|float| float.to_string()))
+        .filter(|float| float == number || significant_digits(float) == significant_digits(number))
+        .unwrap_or_else(|| format!("\"{number}\""))
+        .into()
+}
+
+fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
+}

@@ -1,0 +1,99 @@
+//! A write that is asked for: how long it is remembered, and whether a repeat of it is harmless.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::Request;
+use crate::common::english::{Lexicon, words};
+use crate::common::json::text;
+use crate::model::surface::{Argument, Operation, Place};
+use crate::state::store::Owner;
+
+/// The key in a request's `_meta` under which a program may give its own idempotency key.
+pub(crate) const META_KEY: &str = "toolfold/idempotency-key";
+
+const DONE_WINDOW: Duration = Duration::from_secs(60 * 60);
+pub(super) const UNKNOWN_WINDOW: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Words in the name of a value that is applied to what is there, and does not replace it.
+static RELATIVE: Lexicon = Lexicon::new(
+    "add adjust adjustment append concat decr decrease decrement delta divide \
+    extend incr increase increment insert multiply prepend regenerate subtract toggle",
+);
+/// Names that say so only when they stand alone: `$push`, but not `push_url`.
+static RELATIVE_ALONE: Lexicon = Lexicon::new("inc mul pop push");
+/// Names of a member that says what to do, as in JSON Patch, and those of its values that only set.
+static OPERATORS: Lexicon = Lexicon::new("action op operation operator");
+static SETTING: Lexicon = Lexicon::new("replace set test update");
+/// Ids that name another item once the first has changed or gone.
+static POSITIONAL_IDS: Lexicon = Lexicon::new("first front last latest newest next oldest top");
+
+/// A write that has passed validation, hooks and policy.
+#[derive(Clone, Copy)]
+pub(crate) struct Intent<'a> {
+    pub owner: &'a Owner,
+    /// Stands for the API credentials, and is as secret as they are.
+    pub account: &'a str,
+    pub base_url: &'a str,
+    pub operation: &'a Operation,
+    pub request: &'a Request,
+    /// The request's arguments, with each upload replaced by its digest.
+    pub arguments: &'a Map<String, Value>,
+    pub repeat_token: Option<&'a str>,
+    pub explicit_key: Option<&'a str>,
+    /// The key of the hand-written tool's call that makes this write, or empty.
+    pub job: &'a str,
+}
+
+impl Intent<'_> {
+    pub(super) fn done_window(&self) -> Duration {
+        self.operation.repeats.done_window.map_or(DONE_WINDOW, Duration::from_secs)
+    }
+
+    pub(super) fn unknown_window(&self) -> Duration {
+        self.operation.repeats.unknown_window.map_or(UNKNOWN_WINDOW, Duration::from_secs)
+    }
+
+    /// Whether it only sets values, and so is sent however often it is asked for.
+    pub fn converges(&self) -> bool {
+        let repeats = &self.operation.repeats;
+        let Some(cumulative) = &repeats.unless else { return repeats.convergent };
+        let only_sets = |argument: &Argument| match self.arguments.get(&argument.name) {
+            None => true,
+            Some(id) if argument.wire.place == Place::Path => {
+                !POSITIONAL_IDS.has(&text(id).to_lowercase())
+            }
+            Some(value) => {
+                !cumulative.contains(&argument.name) && is_plain(&argument.wire.name, value)
+            }
+        };
+        // A program's own key says outright that a repeat is not wanted.
+        repeats.convergent
+            && self.explicit_key.is_none()
+            && self.operation.arguments.iter().all(only_sets)
+    }
+}
+
+/// Its depth is bounded by the parser's.
+fn is_plain(name: &str, value: &Value) -> bool {
+    let words = words(name);
+    let is_just = |names: &Lexicon| matches!(&words[..], [word] if names.has(word));
+    // `allow_insert` is a setting, while `view_increment` is not.
+    let weighed = if value.is_boolean() { 1 } else { words.len() };
+    if is_just(&RELATIVE_ALONE) || words.iter().take(weighed).any(|word| RELATIVE.has(word)) {
+        return false;
+    }
+    match value {
+        Value::String(text) if is_just(&OPERATORS) => SETTING.has(&text.to_lowercase()),
+        // A step such as `+5`; a telephone number is longer.
+        Value::String(text) => !(text.strip_prefix('+'))
+            .is_some_and(|step| step.len() < 6 && step.parse::<f64>().is_ok()),
+        Value::Array(items) => items.iter().all(|item| is_plain("", item)),
+        Value::Object(members) => members.iter().all(|(name, member)| {
+            // A comment within a ticket is a new one each time.
+            !(name == "comment" && member.is_object()) && is_plain(name, member)
+        }),
+        _ => true,
+    }
+}
