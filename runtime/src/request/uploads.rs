@@ -22,7 +22,7 @@ struct Slot {
     member: Option<String>,
     files: Vec<Upload>,
     /// The rest of a free-form argument, which its digest must cover too.
-    beside: String,
+    other_members: String,
 }
 
 impl Uploads {
@@ -49,7 +49,7 @@ impl Uploads {
                     argument: argument.name.clone(),
                     member: member.map(str::to_owned),
                     files,
-                    beside: member.map(|_| beside(value, &found)).unwrap_or_default(),
+                    other_members: member.map(|_| other_members(value, &found)).unwrap_or_default(),
                 });
             }
         }
@@ -83,7 +83,8 @@ fn digest(slots: &[Slot]) -> Option<(String, [u8; 32])> {
     for slot in slots {
         for file in &slot.files {
             let Upload { filename, stated_type, content } = file;
-            let about = json!([slot.member, slot.beside, filename, stated_type, content.len()]);
+            let about =
+                json!([slot.member, slot.other_members, filename, stated_type, content.len()]);
             digest.update(about.to_string().as_bytes());
             digest.update(content);
         }
@@ -122,7 +123,7 @@ fn find<'a>(argument: &Argument, value: &'a Value, format: BodyFormat) -> Vec<Fo
     }
 }
 
-fn beside(value: &Value, files: &[Found]) -> String {
+fn other_members(value: &Value, files: &[Found]) -> String {
     let mut rest = value.clone();
     if let Some(members) = rest.as_object_mut() {
         members.retain(|name, _| files.iter().all(|(file, _)| *file != Some(name)));

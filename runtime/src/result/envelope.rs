@@ -33,27 +33,27 @@ pub(super) fn envelopes(
 ) -> (Value, Option<LaterPages>) {
     let omitted = narrow(&mut content, &view, cap / 16);
     let Content { data, remainder, headers, .. } = content;
-    let mut beside = std::mem::take(&mut view.extra);
-    beside.extend(omitted.map(|omitted| ("omitted".to_owned(), omitted)));
-    beside.extend((!headers.is_empty()).then(|| ("headers".into(), fitted(headers, cap / 4))));
+    let mut extra = std::mem::take(&mut view.extra);
+    extra.extend(omitted.map(|omitted| ("omitted".to_owned(), omitted)));
+    extra.extend((!headers.is_empty()).then(|| ("headers".into(), fitted(headers, cap / 4))));
     let to_next_page = to_next_page(&remainder.next, &view, cap / 2);
     let more = (!to_next_page.is_empty() && data.text().len() <= cap).then(|| {
         more(view.list(&data).map(|list| list.node.items().count()), remainder.total, &to_next_page)
     });
 
     let bytes = data.text().len() + size(&more) + r#"{"data":,"more":}"#.len();
-    if bytes + size(&beside) > cap && size(&beside) > cap / 2 {
-        shrink_repeat(&mut beside);
+    if bytes + size(&extra) > cap && size(&extra) > cap / 2 {
+        shrink_repeat(&mut extra);
     }
-    if bytes + size(&beside) <= cap {
+    if bytes + size(&extra) <= cap {
         let mut envelope = Map::from_iter([("data".to_owned(), data.value())]);
-        envelope.extend(more.map(|more| ("more".to_owned(), more)).into_iter().chain(beside));
+        envelope.extend(more.map(|more| ("more".to_owned(), more)).into_iter().chain(extra));
         return (envelope.into(), None);
     }
-    let budget = cap.saturating_sub(size(&beside) + size(&to_next_page) + MORE_BYTES);
+    let budget = cap.saturating_sub(size(&extra) + size(&to_next_page) + MORE_BYTES);
     let mut pages = paginate(data, budget, &remainder, to_next_page);
     let mut first = pages.next().and_then(|page| read(page.as_bytes())).unwrap_or_default();
-    beside.into_iter().for_each(|(key, value)| first[key] = value);
+    extra.into_iter().for_each(|(key, value)| first[key] = value);
     (first, Some(pages).filter(|pages| pages.len() > 0))
 }
 
@@ -116,7 +116,7 @@ fn more(shown: Option<usize>, total: Option<u64>, details: &Map<String, Value>) 
 
 /// The part of `more` that leads to the API's next page, within `room` bytes.
 fn to_next_page(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
-    let ways = match next {
+    let offers = match next {
         Next::None => return Map::new(),
         Next::OutOfReach => [None, None],
         Next::Unknown => [None, Some(("note", MAYBE_MORE.into()))],
@@ -126,9 +126,9 @@ fn to_next_page(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value>
             [call.map(|call| ("next", call)), Some(("note", note.into()))]
         }
     };
-    let (key, way) = (ways.into_iter().flatten().find(|(_, way)| size(way) <= room))
+    let (key, offer) = (offers.into_iter().flatten().find(|(_, offer)| size(offer) <= room))
         .unwrap_or(("note", OUT_OF_REACH.into()));
-    Map::from_iter([(key.to_owned(), way)])
+    Map::from_iter([(key.to_owned(), offer)])
 }
 
 fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {
@@ -147,8 +147,8 @@ fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {
 }
 
 /// A call that is too large to hand back is replaced by the one argument that it adds.
-fn shrink_repeat(beside: &mut Map<String, Value>) {
-    if let Some(repeat) = beside.shift_remove("repeat") {
-        beside.insert(REPEAT_TOKEN.into(), repeat["arguments"][REPEAT_TOKEN].clone());
+fn shrink_repeat(extra: &mut Map<String, Value>) {
+    if let Some(repeat) = extra.shift_remove("repeat") {
+        extra.insert(REPEAT_TOKEN.into(), repeat["arguments"][REPEAT_TOKEN].clone());
     }
 }

@@ -38,8 +38,8 @@ impl Credentials {
         let mut secrets = Secrets::default();
         let mut known = BTreeMap::new();
         for credential in &service.credentials {
-            let scheme = Scheme::new(&credential.kind, environment, &mut secrets)?;
-            known.insert(credential.name.clone(), scheme);
+            let source = scheme::source(&credential.kind, environment, &mut secrets)?;
+            known.insert(credential.name.clone(), Scheme { kind: credential.kind.clone(), source });
         }
         let headers_variable = format!("{}_HEADERS", service.env_prefix);
         let fixed = fixed_headers(service, environment, &headers_variable)?;
@@ -117,26 +117,27 @@ impl Credentials {
             Provider::Operator(variables) => {
                 format!(" The operator must check {variables} and restart the server.")
             }
-            Provider::Nobody => {
-                let mut ways: Vec<_> = operation.security.iter().collect();
-                ways.retain(|way| !way.is_empty());
-                ways.sort_by_key(|way| way.len());
-                let mut options: Vec<_> = ways.iter().map(|way| self.variables(way)).collect();
-                if options.is_empty() {
-                    options.extend(self.known.values().map(Scheme::variables));
-                }
-                let mut seen = BTreeSet::new();
-                options.retain(|option| !option.is_empty() && seen.insert(option.clone()));
-                options.truncate(3);
-                if options.is_empty() {
-                    options
-                        .push(format!("{} (as `Authorization: Bearer …`)", self.headers_variable));
-                }
-                let options = options.join(", or ");
-                format!(
-                    " No credential is set: the operator must set {options} and restart the server."
-                )
-            }
+            Provider::Nobody => format!(
+                " No credential is set: the operator must set {} and restart the server.",
+                self.what_to_set(operation)
+            ),
+        }
+    }
+
+    /// The variables of the simplest few ways to authenticate.
+    fn what_to_set(&self, operation: &Operation) -> String {
+        let mut ways: Vec<_> = operation.security.iter().filter(|way| !way.is_empty()).collect();
+        ways.sort_by_key(|way| way.len());
+        let mut options: Vec<_> = ways.iter().map(|way| self.variables(way)).collect();
+        if options.is_empty() {
+            options.extend(self.known.values().map(Scheme::variables));
+        }
+        let mut seen = BTreeSet::new();
+        options.retain(|option| !option.is_empty() && seen.insert(option.clone()));
+        options.truncate(3);
+        match options.is_empty() {
+            true => format!("{} (as `Authorization: Bearer …`)", self.headers_variable),
+            false => options.join(", or "),
         }
     }
 

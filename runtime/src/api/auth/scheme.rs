@@ -9,7 +9,7 @@ use crate::api::redact::Secrets;
 use crate::model::surface::CredentialKind;
 
 pub(super) struct Scheme {
-    kind: CredentialKind,
+    pub kind: CredentialKind,
     /// None if its variables are not set.
     pub source: Option<Source>,
 }
@@ -20,14 +20,6 @@ pub(super) enum Source {
 }
 
 impl Scheme {
-    pub fn new(
-        kind: &CredentialKind,
-        environment: &Environment,
-        secrets: &mut Secrets,
-    ) -> Result<Self, String> {
-        Ok(Self { kind: kind.clone(), source: source(kind, environment, secrets)? })
-    }
-
     pub fn takes_a_token(&self) -> bool {
         !matches!(self.kind, CredentialKind::Basic { .. })
     }
@@ -55,7 +47,8 @@ impl Scheme {
     }
 }
 
-fn source(
+/// What the environment sets for a credential, whose secrets join `secrets`.
+pub(super) fn source(
     kind: &CredentialKind,
     environment: &Environment,
     secrets: &mut Secrets,

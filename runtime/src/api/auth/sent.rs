@@ -8,8 +8,6 @@ use crate::model::surface::Place;
 use crate::request::Encoded;
 use crate::{Code, Failure};
 
-const AUTHORIZATION: &str = "Authorization";
-
 /// A credential or a fixed header, and where it goes.
 #[derive(Clone)]
 pub(in crate::api) struct AuthValue {
@@ -52,7 +50,7 @@ impl AuthValue {
     }
 
     pub fn authorization(scheme: &str, value: &str) -> Self {
-        Self::new(Place::Header, AUTHORIZATION, scheme, value)
+        Self::new(Place::Header, "Authorization", scheme, value)
     }
 }
 

@@ -116,7 +116,7 @@ impl Secrets {
 }
 
 fn changed(text: Cow<'_, str>) -> Option<String> {
-    matches!(text, Cow::Owned(_)).then(|| text.into_owned())
+    if let Cow::Owned(changed) = text { Some(changed) } else { None }
 }
 
 /// Whether what lies between two texts is a word of its own.

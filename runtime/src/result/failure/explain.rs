@@ -80,9 +80,7 @@ fn gather(value: &Value, depth: usize, sentences: &mut Vec<String>) {
         Value::Array(items) => {
             items.iter().take(10).for_each(|it| gather(it, depth + 1, sentences))
         }
-        Value::Object(_) => {
-            sentences.extend(of_object(value, depth, sentences.join("; ").as_str()))
-        }
+        Value::Object(_) => sentences.extend(of_object(value, depth, &sentences.join("; "))),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
@@ -99,8 +97,9 @@ fn of_object(object: &Value, depth: usize, said: &str) -> Option<String> {
     };
     let mut sentences = Vec::new();
     for name in EXPLAINING.split(' ') {
-        let value = take(name, &|value| !(value.is_array() && ALSO_FIELDS.contains(&name)));
-        value.into_iter().for_each(|value| gather(value, depth + 1, &mut sentences));
+        if let Some(value) = take(name, &|it| !(it.is_array() && ALSO_FIELDS.contains(&name))) {
+            gather(value, depth + 1, &mut sentences);
+        }
     }
     // A number in the range of statuses only repeats the status.
     let is_code = |value: &Value| match value {

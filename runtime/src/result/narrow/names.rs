@@ -25,8 +25,12 @@ impl Names {
     }
 
     /// As many as fit, then how many more there are.
-    pub fn within(&self, mut room: usize) -> Value {
-        let fits = |name: &&String| room.checked_sub(size(name) + 1).map(|it| room = it).is_some();
+    pub fn within(&self, room: usize) -> Value {
+        let mut used = 0;
+        let fits = |name: &&String| {
+            used += size(name) + 1;
+            used <= room
+        };
         let mut names: Vec<_> = self.0.iter().take_while(fits).cloned().collect();
         match self.0.len() - names.len() {
             _ if self.0.len() == Self::MOST => names.push("and many more".into()),

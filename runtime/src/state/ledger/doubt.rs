@@ -46,8 +46,9 @@ pub(super) enum Validity {
     InDoubt(Doubt),
 }
 
+/// Why a finished write may no longer hold. Each has its sentence in `wording`.
 pub(super) enum Doubt {
-    Foreign,
+    OtherKey,
     Question,
     Gone,
     Unreadable,
@@ -75,7 +76,7 @@ impl Retry<'_> {
             return Ok(Validity::Holds);
         }
         if entry.is_foreign {
-            return Ok(Validity::InDoubt(Doubt::Foreign));
+            return Ok(Validity::InDoubt(Doubt::OtherKey));
         }
         if intent.operation.repeats.may_be_question && reply.status != 201 && !overlapped {
             return Ok(Validity::InDoubt(Doubt::Question));

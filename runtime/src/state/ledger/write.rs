@@ -228,8 +228,9 @@ impl Write<'_> {
             return false;
         }
         tokio::time::sleep(RESEND_PAUSE).await;
-        let renewed = self.take_over(attempt).await.ok().flatten();
-        renewed.map(|renewed| *attempt = renewed).is_some()
+        let Ok(Some(renewed)) = self.take_over(attempt).await else { return false };
+        *attempt = renewed;
+        true
     }
 
     async fn conclude(&self, attempt: Attempt, delivery: Delivery) -> Verdict {

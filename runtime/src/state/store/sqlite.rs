@@ -59,16 +59,15 @@ impl Sqlite {
         let statement = Arc::new(statement);
         let job = Job { statement: Arc::clone(&statement), answer };
         // Without a thread the job is dropped, which the wait below reports.
-        let _ = self.jobs.get_or_init(|| self.start()).send(job);
+        let _ = self.jobs.get_or_init(|| start(self.path.clone())).send(job);
         (answered.await).map_err(|_| StoreError::new("the ledger's thread is not running"))?
     }
+}
 
-    fn start(&self) -> mpsc::Sender<Job> {
-        let (sender, jobs) = mpsc::channel();
-        let path = self.path.clone();
-        let _ = (thread::Builder::new().name("ledger".into())).spawn(move || work(&path, &jobs));
-        sender
-    }
+fn start(path: PathBuf) -> mpsc::Sender<Job> {
+    let (sender, jobs) = mpsc::channel();
+    let _ = thread::Builder::new().name("ledger".into()).spawn(move || work(&path, &jobs));
+    sender
 }
 
 fn work(path: &Path, jobs: &mpsc::Receiver<Job>) {
@@ -158,6 +157,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     connection.busy_handler(Some(wait_for_lock))?;
     // Processes that turn a fresh file to WAL together are refused at once, not made to wait.
     let started = Instant::now();
+    let is_busy = |it: &rusqlite::Error| it.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
     loop {
         match prepare(&mut connection, path) {
             Err(Fault::Sqlite(error)) if is_busy(&error) && started.elapsed() < LOCK_TIMEOUT => {
@@ -254,10 +254,6 @@ fn wait_for_lock(tries: i32) -> bool {
     const PAUSE: Duration = Duration::from_millis(2);
     thread::sleep(PAUSE);
     PAUSE * tries.unsigned_abs() < LOCK_TIMEOUT
-}
-
-fn is_busy(error: &rusqlite::Error) -> bool {
-    error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
 }
 
 fn explain(error: &rusqlite::Error) -> String {

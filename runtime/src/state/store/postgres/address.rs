@@ -61,14 +61,14 @@ impl Address {
         let address = given.values.get("hostaddr").cloned();
         let is_socket = |hosts: &String| hosts.split(',').all(|host| host.starts_with('/'));
         let is_local = address.is_none() && given.values.get("host").is_none_or(is_socket);
-        given.or("host", address.unwrap_or("/var/run/postgresql".into()));
-        given.or("user", whoami::username().unwrap_or_default());
-        given.or("application_name", "toolfold".into());
+        given.set_default("host", address.unwrap_or("/var/run/postgresql".into()));
+        given.set_default("user", whoami::username().unwrap_or_default());
+        given.set_default("application_name", "toolfold".into());
         if given.values.get("host").is_some_and(|hosts| hosts.contains(',')) {
-            given.or("target_session_attrs", "read-write".into());
+            given.set_default("target_session_attrs", "read-write".into());
         }
         let password = given.stored_password();
-        given.or("password", password.unwrap_or_default());
+        given.set_default("password", password.unwrap_or_default());
         if is_local {
             given.values.insert("sslmode".into(), "disable".into());
         }

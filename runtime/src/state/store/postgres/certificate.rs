@@ -19,9 +19,9 @@ const LONGEST_CHAIN: u8 = 8;
 
 type Algorithm = &'static dyn SignatureVerificationAlgorithm;
 
-pub(super) struct Parsed(Certificate);
+pub(super) struct LibpqCertificate(Certificate);
 
-impl Parsed {
+impl LibpqCertificate {
     pub fn new(certificate: &CertificateDer<'_>) -> Result<Self, Flaw> {
         Certificate::from_der(certificate).map(Self).map_err(|_| Flaw::BadEncoding)
     }
@@ -84,14 +84,14 @@ impl Parsed {
         let info = &self.0.tbs_certificate.subject_public_key_info;
         let key = info.subject_public_key.raw_bytes();
         let mut fitting =
-            algorithms.iter().filter(|it| is(&info.algorithm, &it.public_key_alg_id()));
+            algorithms.iter().filter(|it| is_algorithm(&info.algorithm, &it.public_key_alg_id()));
         fitting.any(|it| it.verify_signature(key, message, signature).is_ok())
     }
 
     fn issued(&self, other: &Self, algorithms: &[Algorithm]) -> bool {
         let Certificate { tbs_certificate: body, signature_algorithm, signature } = &other.0;
         let mut named = algorithms.to_vec();
-        named.retain(|it| is(signature_algorithm, &it.signature_alg_id()));
+        named.retain(|it| is_algorithm(signature_algorithm, &it.signature_alg_id()));
         body.issuer == self.0.tbs_certificate.subject
             && body.to_der().is_ok_and(|body| self.signed(&body, signature.raw_bytes(), &named))
     }
@@ -135,7 +135,7 @@ impl Parsed {
     }
 }
 
-fn is(identifier: &AlgorithmIdentifierOwned, encoded: &[u8]) -> bool {
+fn is_algorithm(identifier: &AlgorithmIdentifierOwned, encoded: &[u8]) -> bool {
     let mut own = Vec::new();
     identifier.encode_value(&mut own).is_ok() && own == encoded
 }

@@ -44,16 +44,16 @@ impl Parameters {
             for (name, value) in
                 section.ok_or("the service of --state or PGSERVICE is in no service file")?
             {
-                all.or(&name, value);
+                all.set_default(&name, value);
             }
         }
         let regular = (REGULAR.split_whitespace())
             .map(|name| (name, format!("PG{}", name.replace('_', "").to_uppercase())));
         for (name, key) in regular.chain(IRREGULAR.map(|(name, key)| (name, key.into()))) {
-            all.or(name, variable(&key).unwrap_or_default());
+            all.set_default(name, variable(&key).unwrap_or_default());
         }
         if all.take("requiressl").is_some_and(|it| it == "1") || has_roots {
-            all.or("sslmode", "require".into());
+            all.set_default("sslmode", "require".into());
         }
         Ok(all)
     }
@@ -63,7 +63,7 @@ impl Parameters {
     }
 
     /// Gives a parameter a value unless it has one.
-    pub fn or(&mut self, name: &str, value: String) {
+    pub fn set_default(&mut self, name: &str, value: String) {
         if !value.is_empty() {
             self.values.entry(name.into()).or_insert(value);
         }

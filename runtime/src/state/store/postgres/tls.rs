@@ -15,7 +15,7 @@ use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, Signatur
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::{Roots, Tls, Trust};
-use super::certificate::Parsed;
+use super::certificate::LibpqCertificate;
 
 pub(super) fn connector(
     tls: &Tls,
@@ -91,7 +91,7 @@ impl Verifier {
         {
             return Err(refusal);
         }
-        let parsed = Parsed::new(certificate)?;
+        let parsed = LibpqCertificate::new(certificate)?;
         let mut named = self.algorithms.mapping.iter().filter(|it| it.0 == signature.scheme);
         let is_signed = named.any(|(_, all)| parsed.signed(message, signature.signature(), all));
         is_signed
@@ -113,12 +113,12 @@ impl ServerCertVerifier for Verifier {
         let (algorithms, name) = (self.algorithms.all, self.checks_name.then_some(name));
         let mut store = RootCertStore::empty();
         store.add_parsable_certificates(roots.iter().cloned());
-        let by_the_web = ParsedCertificate::try_from(certificate).and_then(|parsed| {
+        let by_webpki = ParsedCertificate::try_from(certificate).and_then(|parsed| {
             verify_server_cert_signed_by_trust_anchor(&parsed, &store, chain, now, algorithms)?;
             name.map_or(Ok(()), |name| verify_server_name(&parsed, name))
         });
-        if by_the_web.is_err() {
-            let parsed = Parsed::new(certificate)?;
+        if by_webpki.is_err() {
+            let parsed = LibpqCertificate::new(certificate)?;
             parsed.check_chain(chain, roots, now, algorithms)?;
             name.map_or(Ok(()), |name| parsed.check_name(name))?;
         }
