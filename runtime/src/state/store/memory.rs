@@ -1,10 +1,12 @@
 //! Pages that the store could not take, kept in this process instead.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use bytes::Bytes;
+
+use crate::common::lock;
 
 const MAX_BYTES: usize = 32 << 20;
 
@@ -35,7 +37,7 @@ impl Pages {
     }
 
     fn live(&self) -> MutexGuard<'_, VecDeque<Page>> {
-        let mut pages = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pages = lock(&self.0);
         pages.retain(|page| Instant::now() < page.expires);
         pages
     }

@@ -1,9 +1,11 @@
 //! When this process sweeps the store.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use tokio_util::task::TaskTracker;
+
+use crate::common::lock;
 
 pub(super) const INTERVAL: Duration = Duration::from_secs(60);
 /// How much a process may add before it sweeps ahead of time.
@@ -19,7 +21,7 @@ pub(super) struct Schedule {
 
 impl Schedule {
     pub fn is_due(&self, added_bytes: usize) -> bool {
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = lock(&self.last);
         let due = last.as_mut().is_none_or(|(swept, grown)| {
             *grown = grown.saturating_add(added_bytes);
             swept.elapsed() >= INTERVAL || *grown > GROWTH_BYTES
