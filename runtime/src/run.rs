@@ -11,6 +11,7 @@ use tracing_subscriber::prelude::*;
 use crate::Hooks;
 use crate::call::hooks::Installed;
 use crate::call::pipeline::{Engine, EngineArgs};
+use crate::common::jq::worker;
 use crate::model::catalog::Catalog;
 use crate::model::embedded;
 use crate::state::ledger;
@@ -51,10 +52,16 @@ pub struct ServerArgs {
 ///
 /// `server` is the generated `tools::SERVER`. This starts an async runtime of its own, so it must
 /// not be called inside one.
+///
+/// A caller's `jq` runs in a further process of the same binary, so whatever `main` does before it
+/// calls this is done again there.
 pub fn run<H: Hooks>(
     server: &'static embedded::Server<H::Action, impl embedded::Definition>,
     hooks: H,
 ) -> ExitCode {
+    if let Some(status) = worker::work_if_asked() {
+        return status;
+    }
     let mut catalog = match Catalog::embedded(server) {
         Ok(catalog) => catalog,
         Err(fault) => return could_not_run(&fault),

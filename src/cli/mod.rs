@@ -114,6 +114,9 @@ impl Termination for Status {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    if let Some(status) = tooling::jq::worker::work_if_asked() {
+        return status;
+    }
     run(Cli::parse().command).unwrap_or_else(|error| {
         term::diagnostics(error.diagnostics());
         ExitCode::from(2)

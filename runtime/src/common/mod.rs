@@ -3,6 +3,7 @@
 #[doc(hidden)]
 pub mod english;
 pub(crate) mod ids;
+pub mod jq;
 pub(crate) mod json;
 pub(crate) mod media;
 pub mod pointer;

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::tokens::{exact_number, tokens, unquoted};
 use crate::common::json::size;
+use crate::common::words::{clip, listed};
 
 /// As deep as `serde_json` builds a tree.
 const MAX_DEPTH: usize = 127;
@@ -70,12 +71,27 @@ impl Compact {
         Self(String::from_utf8(json).unwrap_or_default())
     }
 
+    /// For JSON that was put together from the parts of others.
+    pub(super) fn written(json: String) -> Self {
+        Self(json)
+    }
+
     pub fn text(&self) -> &str {
         &self.0
     }
 
     pub fn value(&self) -> Value {
         self.root().value()
+    }
+
+    /// Its kind and the names in it, for one who has not seen it.
+    pub fn outline(&self) -> String {
+        let names = |node: Node| listed(node.members().take(100).map(Entry::key), 400);
+        match self.root().items().next() {
+            Some(first) if first.is_object() => format!("a list of objects with {}", names(first)),
+            _ if self.root().is_object() => format!("an object with {}", names(self.root())),
+            _ => clip(self.text(), 80),
+        }
     }
 
     pub(super) fn root(&self) -> Node<'_> {

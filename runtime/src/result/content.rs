@@ -4,13 +4,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::compact::Compact;
+use super::list::List;
 use super::paging::{self, Next, Remainder};
 use super::text::text;
 use super::{headers, xml};
 use crate::common::media::{self, OCTET_STREAM};
 use crate::model::reply::Reply;
 use crate::model::schemas::Schemas;
-use crate::model::surface::Operation;
+use crate::model::surface::{Operation, ResultRules};
 use crate::{Effect, Request};
 
 /// Hosts refuse an image whose base64 is over 5 MB. A larger one is paged like any other bytes.
@@ -26,6 +27,12 @@ pub(crate) struct Content {
     pub(super) headers: Map<String, Value>,
     pub media: Option<Media>,
     pub(super) remainder: Remainder,
+    /// What `more` says of the remainder, such as why it was not read.
+    pub note: Option<String>,
+    /// How many of the API's items the data was computed from, if it is not those items.
+    pub(super) derived_from: Option<usize>,
+    /// Whether the caller has said just what it wants, so that nothing is left out for it.
+    pub is_chosen: bool,
     /// Whether asking again is free of effect, so that fields may be left for later.
     pub(super) is_read: bool,
 }
@@ -59,12 +66,59 @@ impl Content {
             (Compact::of(&summary), None)
         });
         let remainder = paging::remainder(operation, schemas, request, reply, data.root());
-        Self { data, headers, media, remainder, is_read: operation.effect == Effect::Read }
+        let is_read = operation.effect == Effect::Read;
+        Self { headers, media, remainder, is_read, ..data.into() }
+    }
+
+    /// Replaces the data with what was computed from it. What the API has left stays as it is.
+    pub fn derive(&mut self, data: Compact, rules: &ResultRules) {
+        self.derived_from = self.derived_from.or_else(|| Some(self.items(rules).unwrap_or(1)));
+        (self.data, self.media) = (data, None);
+        self.note = self.shortfall().map(str::to_owned);
+    }
+
+    /// The length of the list that the data is or holds.
+    pub fn items(&self, rules: &ResultRules) -> Option<usize> {
+        Some(List::find(self.data.root(), rules.items())?.node.items().count())
+    }
+
+    /// Why the API has, or may have, more of the list than this.
+    pub fn shortfall(&self) -> Option<&str> {
+        let usual = match self.remainder.next {
+            Next::None => return None,
+            Next::Unknown | Next::OutOfReach => "Perhaps only part of the list was read",
+            Next::Arguments(_) => "Only one page was read; `all_pages` reads all",
+        };
+        Some(self.note.as_deref().unwrap_or(usual))
+    }
+
+    /// Changes a call's arguments to those for the API's next page, if there are any.
+    pub fn turn_page(&self, arguments: &mut Map<String, Value>) -> bool {
+        if let Next::Arguments(changes) = &self.remainder.next {
+            paging::overlay(arguments, changes);
+        }
+        self.has_next_page()
     }
 
     /// Whether other arguments would get the API's next page.
     pub fn has_next_page(&self) -> bool {
         matches!(self.remainder.next, Next::Arguments(_))
+    }
+}
+
+/// For data of the server's own making.
+impl From<Compact> for Content {
+    fn from(data: Compact) -> Self {
+        Self {
+            data,
+            headers: Map::new(),
+            media: None,
+            remainder: Remainder::default(),
+            note: None,
+            derived_from: None,
+            is_chosen: false,
+            is_read: false,
+        }
     }
 }
 

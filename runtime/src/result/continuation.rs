@@ -63,9 +63,15 @@ impl Pages {
         view: View<'_>,
         owner_and_origin: impl FnOnce() -> (Owner, Value),
     ) -> Page {
-        let media = content.media.take();
+        let mut media = content.media.take();
         let cap = view.rules.and_then(|rules| rules.max_bytes).unwrap_or(self.max_bytes);
-        let (mut envelope, rest) = envelopes(content, view, cap.max(LEAST_MAX_BYTES));
+        let cap = if view.whole { usize::MAX } else { cap.max(LEAST_MAX_BYTES) };
+        // A hook has no content blocks.
+        let base64 = media.take_if(|_| view.whole).map(|media| media.base64);
+        let (mut envelope, rest) = envelopes(content, view, cap);
+        if let Some((data, base64)) = envelope["data"].as_object_mut().zip(base64) {
+            data.insert("base64".into(), base64.into());
+        }
         if let Some(rest) = rest {
             let (owner, origin) = owner_and_origin();
             offer_next(&mut envelope, &self.keep(rest, origin, &owner).await, 0);

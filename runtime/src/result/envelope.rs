@@ -32,13 +32,19 @@ pub(super) fn envelopes(
     cap: usize,
 ) -> (Value, Option<LaterPages>) {
     let omitted = narrow(&mut content, &view, cap / 16);
-    let Content { data, remainder, headers, .. } = content;
+    let Content { data, remainder, headers, note, derived_from, .. } = content;
     let mut extra = std::mem::take(&mut view.extra);
     extra.extend(omitted.map(|omitted| ("omitted".to_owned(), omitted)));
     extra.extend((!headers.is_empty()).then(|| ("headers".into(), fitted(headers, cap / 4))));
-    let to_next_page = to_next_page(&remainder.next, &view, cap / 2);
+    let mut to_next_page = to_next_page(&remainder.next, &view, cap / 2);
+    if let Some(note) = note.filter(|_| !to_next_page.is_empty()) {
+        let way = to_next_page.get("note").and_then(Value::as_str).unwrap_or_default();
+        let note = format!("{}. {way}", note.trim_end_matches('.'));
+        to_next_page.insert("note".into(), note.trim_end().into());
+    }
     let more = (!to_next_page.is_empty() && data.text().len() <= cap).then(|| {
-        more(view.list(&data).map(|list| list.node.items().count()), remainder.total, &to_next_page)
+        let shown = derived_from.or_else(|| Some(view.list(&data)?.node.items().count()));
+        more(shown, remainder.total, &to_next_page)
     });
 
     let bytes = data.text().len() + size(&more) + r#"{"data":,"more":}"#.len();
@@ -51,6 +57,9 @@ pub(super) fn envelopes(
         return (envelope.into(), None);
     }
     let budget = cap.saturating_sub(size(&extra) + size(&to_next_page) + MORE_BYTES);
+    // The API's total does not count the items of what was computed from them.
+    let remainder =
+        Remainder { total: remainder.total.filter(|_| derived_from.is_none()), ..remainder };
     let mut pages = paginate(data, budget, &remainder, to_next_page);
     let mut first = pages.next().and_then(|page| read(page.as_bytes())).unwrap_or_default();
     extra.into_iter().for_each(|(key, value)| first[key] = value);

@@ -5,6 +5,7 @@
 //! | Tell a failure, and why | [`mod@failure`] |
 //! | Decode the body, for hooks to rewrite | [`content`], through [`mod@text`] and [`xml`] |
 //! | Find the way to the API's next page | [`paging`] |
+//! | Make one list of several pages | [`join`] |
 //! | Keep the fields that matter | [`narrow`] |
 //! | Fit the cap | [`envelope`], through [`cut`] |
 //! | Keep the rest for `continue_result` | [`continuation`] |
@@ -20,6 +21,7 @@ mod failure;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod headers;
+mod join;
 mod list;
 mod narrow;
 mod paging;

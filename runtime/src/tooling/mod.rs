@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 pub use self::routes::{Route, routes};
 pub use crate::common::english;
 pub use crate::common::ids::hex;
+pub use crate::common::jq;
 pub use crate::common::json::one_or_many;
 pub use crate::common::media::essence;
 pub use crate::common::subschemas::each_subschema;

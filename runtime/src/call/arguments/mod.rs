@@ -1,6 +1,7 @@
 //! From the arguments of a call to those of a request: understood, checked and completed.
 
 mod bindings;
+mod extras;
 mod guards;
 mod names;
 mod repair;
@@ -11,17 +12,14 @@ use serde_json::{Map, Value};
 pub(crate) use bindings::{bind, pinned_from_environment};
 use names::MaySee;
 
-use crate::common::json::is_filler;
+use crate::Failure;
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
-use crate::model::surface::{Argument, FIELDS, Operation, Place, REPEAT_TOKEN};
+use crate::model::surface::{Argument, Place};
 use crate::request::body_for;
-use crate::{Effect, Failure};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
-/// Bounds the work of narrowing a result, which looks for each field in each item.
-const MOST_FIELDS: usize = 500;
 
 /// The arguments of a valid call, freed of its host's habits.
 #[derive(Clone, Debug, Default)]
@@ -45,14 +43,14 @@ pub(crate) fn check(
     mut given: Map<String, Value>,
     may_see: &MaySee,
 ) -> Result<Checked, Failure> {
-    let (extras, extras_problem) = take_extras(target.operation, &mut given);
+    let (extras, extras_problems) = extras::take(target, &mut given);
     let Review { arguments, mut problems } = review(target, given, may_see);
-    problems.extend(extras_problem.clone());
+    problems.extend(extras_problems.clone());
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras });
     }
     let corrected = review(target, arguments, may_see);
-    if corrected.problems.is_empty() && extras_problem.is_none() {
+    if corrected.problems.is_empty() && extras_problems.is_empty() {
         let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
     }
@@ -134,42 +132,6 @@ fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
     (found.iter().filter(|flaw| !flaw.is_cosmetic()))
         .map(|flaw| flaw.describe_in_body(operation))
         .collect()
-}
-
-fn take_extras(operation: &Operation, given: &mut Map<String, Value>) -> (Extras, Option<String>) {
-    let token = given.shift_remove(REPEAT_TOKEN).filter(|it| !is_filler(it));
-    let fields = (!means_own_fields(operation, given)).then(|| given.shift_remove(FIELDS));
-    let fields = fields.flatten().map_or(Some(Vec::new()), field_paths);
-    let problem = (fields.is_none()).then(|| {
-        format!("`{FIELDS}` must list up to {MOST_FIELDS} names, such as [\"id\", \"user.name\"].")
-    });
-    let extras = Extras {
-        fields: fields.unwrap_or_default(),
-        repeat_token: token.and_then(|token| token.as_str().map(str::to_owned)),
-    };
-    (extras, problem)
-}
-
-/// Whether `fields` is evidently meant for the API's argument of that name, which was renamed.
-fn means_own_fields(operation: &Operation, given: &Map<String, Value>) -> bool {
-    let is_unset = |it: &&Argument| given.get(&it.name).is_none_or(is_filler);
-    let own = operation.arguments.iter().filter(|it| it.is_open() && it.wire.name == FIELDS);
-    given.get(FIELDS).is_some_and(|value| {
-        own.filter(is_unset).any(|own| {
-            let is_written = operation.effect != Effect::Read && own.wire.place == Place::Body;
-            own.is_demanded() || is_written || field_paths(value.clone()).is_none()
-        })
-    })
-}
-
-fn field_paths(value: Value) -> Option<Vec<String>> {
-    let paths: Vec<String> = match value {
-        Value::Null => Vec::new(),
-        Value::String(text) if text.starts_with('[') => serde_json::from_str(&text).ok()?,
-        Value::String(text) => text.split(',').map(|path| path.trim().into()).collect(),
-        other => serde_json::from_value(other).ok()?,
-    };
-    (paths.len() <= MOST_FIELDS).then(|| paths.into_iter().filter(|it| !it.is_empty()).collect())
 }
 
 /// As many problems as there is room for, each given a fair share of it.

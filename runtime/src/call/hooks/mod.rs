@@ -117,7 +117,15 @@ impl Context {
     ///
     /// The answer is the object that a model would get, with the API's reply under `data`.
     pub async fn call(&self, call: Call) -> Result<Value, Failure> {
-        Arc::clone(&self.server).call_from_hook(self, call).await
+        Arc::clone(&self.server).call_from_hook(self, call, false).await
+    }
+
+    /// As [`call`](Self::call), but `data` is the API's whole reply: the map's `fields` and `result`
+    /// do not apply, and nothing is abridged or cut.
+    ///
+    /// `more` is there only if the API has further pages, which `"all_pages": true` reads too.
+    pub async fn call_whole(&self, call: Call) -> Result<Value, Failure> {
+        Arc::clone(&self.server).call_from_hook(self, call, true).await
     }
 }
 
@@ -127,6 +135,7 @@ pub(crate) trait Server: Send + Sync {
         self: Arc<Self>,
         context: &Context,
         call: Call,
+        whole: bool,
     ) -> BoxFuture<'static, Result<Value, Failure>>;
 }
 

@@ -7,10 +7,13 @@
 //! | [`authorise`] | asks the policy, and a person if the policy says so |
 //! | [`send`] | takes the request to the API, through the ledger if it writes |
 //! | [`outcome`] | reads the reply, runs the result hook, and makes the first page |
+//! | [`all_pages`] | repeats the steps above for the API's later pages, if the call asks |
+//! | [`reshape`] | runs jq over the data, before that first page is cut from it |
 //!
 //! An [`Invocation`] is one request and one line of the audit log. To make further requests on a
 //! caller's behalf, `begin` one for each, `prepare` and `execute` it, and `finish` it.
 
+mod all_pages;
 mod answer;
 mod authorise;
 mod engine;
@@ -18,7 +21,9 @@ mod engine;
 mod http;
 mod outcome;
 mod prepare;
+mod progress;
 mod recheck;
+mod reshape;
 mod resume;
 mod send;
 
@@ -35,6 +40,7 @@ pub(crate) use answer::{Answer, Stop, error_envelope};
 pub(crate) use engine::{Engine, EngineArgs};
 use outcome::Outcome;
 use prepare::Prepared;
+pub(crate) use progress::Progress;
 
 use crate::call::audit::Record;
 use crate::call::hooks;
@@ -57,6 +63,9 @@ pub(crate) struct CallOptions {
     pub key: Option<String>,
     /// Stops a read. A write always runs to its outcome.
     pub cancel: CancellationToken,
+    pub progress: Progress,
+    /// Answers with the reply itself: not reshaped or narrowed by the map, abridged or cut.
+    pub whole: bool,
     /// Answers with the request in place of sending it.
     pub dry_run: bool,
 }
@@ -124,10 +133,18 @@ impl<'a> Invocation<'a> {
             Destination::UnknownTool => return Err(Stop::UnknownTool),
         };
         let prepared = self.prepare(target, given).await?;
+        let all_pages = prepared.checked.extras.all_pages;
+        if all_pages || self.options.dry_run {
+            self.check_program(&prepared).await?;
+        }
         if self.options.dry_run {
             return Ok(json!({"data": self.preview(&prepared).await?}).into());
         }
-        let outcome = self.execute(&prepared).await?;
+        let mut outcome = match all_pages {
+            true => Box::pin(self.execute_all_pages(&prepared)).await?,
+            false => self.execute(&prepared).await?,
+        };
+        self.reshape(&prepared, &mut outcome.content).await?;
         Ok(self.first_page(&prepared, outcome).await)
     }
 
@@ -169,6 +186,7 @@ impl hooks::Server for Engine {
         self: Arc<Self>,
         context: &Context,
         call: Call,
+        whole: bool,
     ) -> BoxFuture<'static, Result<Value, Failure>> {
         let context = Context { depth: context.depth.saturating_add(1), ..context.clone() };
         Box::pin(async move {
@@ -179,7 +197,8 @@ impl hooks::Server for Engine {
             }
             let key = (context.repetition.as_ref())
                 .map(|token| digest(&[token, &json!(call).to_string()]));
-            match self.run(context, call, CallOptions { key, ..CallOptions::default() }).await {
+            let options = CallOptions { key, whole, ..CallOptions::default() };
+            match self.run(context, call, options).await {
                 Ok(answer) => Ok(answer.envelope),
                 Err(Stop::Failed(failure)) => Err(failure),
                 Err(Stop::UnknownTool) => Err(fault("called a tool that does not exist")),

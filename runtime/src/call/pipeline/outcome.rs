@@ -89,6 +89,7 @@ impl Invocation<'_> {
             fields: &checked.extras.fields,
             call: call.as_ref(),
             nested: target.is_nested(),
+            whole: self.options.whole,
             extra: outcome.remarks,
         };
         let provenance = || (self.owner(), self.origin(prepared));

@@ -25,7 +25,11 @@ impl Prepared<'_> {
 
     /// This call in its plainest form.
     pub fn call(&self, repeat_token: Option<String>) -> Call {
-        let fields = self.checked.extras.fields.clone();
+        self.target.call(self.given(), &Extras { repeat_token, ..self.checked.extras.clone() })
+    }
+
+    /// The arguments that would make this request again.
+    pub fn given(&self) -> Map<String, Value> {
         let mut given = self.checked.given.clone();
         // As a number, a decimal would lose the digits that it was given with.
         for (name, spelling) in &self.request.spellings {
@@ -33,7 +37,7 @@ impl Prepared<'_> {
                 *value = spelling.as_str().into();
             }
         }
-        self.target.call(given, &Extras { fields, repeat_token })
+        given
     }
 }
 

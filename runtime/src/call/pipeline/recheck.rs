@@ -56,12 +56,11 @@ impl Invocation<'_> {
         let grants = self.engine.grants(&self.context.caller);
         let mut allowed = reads.iter().filter(|(_, read)| grants.shows_operation(read));
         let presence = allowed.find_map(|(relation, read)| {
-            let whole = Extras { fields: vec!["*".into()], repeat_token: None };
-            let call = read.call(created.address(*relation, read.operation)?, &whole);
+            let call = read.call(created.address(*relation, read.operation)?, &Extras::default());
             let (context, first) = (self.context.clone(), created.record.clone());
             let can_prove = !overrules && *relation != Relation::Same;
             let reading = async move {
-                match presence(&first, context.call(call).await) {
+                match presence(&first, context.call_whole(call).await) {
                     Presence::There if !can_prove => Presence::Unproven,
                     found => found,
                 }

@@ -1,10 +1,14 @@
 //! One operation of one action, and the ready calls that reach it.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use super::{Catalog, Entry};
 use crate::Call;
-use crate::model::surface::{ACTION, Argument, FIELDS, NESTED, Operation, REPEAT_TOKEN};
+use crate::model::surface::{
+    ACTION, ALL_PAGES, Argument, FIELDS, JQ, NESTED, Operation, REPEAT_TOKEN,
+};
 use crate::model::validation::Validators;
 
 /// What joins an action's name to one of its cases, as in `export:csv`.
@@ -23,6 +27,8 @@ pub(crate) struct Target<'c> {
 pub(crate) struct Extras {
     pub fields: Vec<String>,
     pub repeat_token: Option<String>,
+    pub all_pages: bool,
+    pub jq: Option<String>,
 }
 
 impl<'c> Target<'c> {
@@ -59,6 +65,11 @@ impl<'c> Target<'c> {
         self.catalog.tool_of(self.entry).is_none()
     }
 
+    /// What one of the server's own arguments is called here: the action's own keep their names.
+    pub fn free_name(&self, name: &'static str) -> Cow<'static, str> {
+        if self.entry.action().takes(name) { format!("_{name}").into() } else { name.into() }
+    }
+
     /// The call that runs this operation with these arguments.
     pub fn call(&self, arguments: Map<String, Value>, extras: &Extras) -> Call {
         let case = (self.entry.action().by.clone()).zip(self.operation.case.clone());
@@ -68,6 +79,9 @@ impl<'c> Target<'c> {
         if !extras.fields.is_empty() {
             (call.arguments).insert(FIELDS.into(), extras.fields.clone().into());
         }
+        call.arguments
+            .extend(extras.all_pages.then(|| (self.free_name(ALL_PAGES).into(), true.into())));
+        call.arguments.extend(extras.jq.clone().map(|it| (self.free_name(JQ).into(), it.into())));
         if let Some(token) = &extras.repeat_token {
             (call.arguments).insert(REPEAT_TOKEN.into(), token.clone().into());
         }

@@ -33,8 +33,14 @@ pub const ACTION: &str = "action";
 pub const NESTED: &str = "arguments";
 /// The argument that asks for part of a result.
 pub const FIELDS: &str = "fields";
+/// The argument that asks for every page of a list.
+pub const ALL_PAGES: &str = "all_pages";
+/// The argument that holds a jq program for a read's data.
+pub const JQ: &str = "jq";
 /// The argument that marks a write as a deliberate repeat.
 pub const REPEAT_TOKEN: &str = "repeat_token";
+/// The variable that holds a call's arguments in the map's expressions.
+pub const INPUTS: &str = "inputs";
 /// What opens the line of a dispatcher's description that has its named actions.
 pub const NAMED_ACTIONS: &str = "Some names (wrong arguments get the signature): ";
 /// What precedes a name from [`Definitions`] in a `$ref`.

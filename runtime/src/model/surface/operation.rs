@@ -111,6 +111,9 @@ pub struct KeySlot {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ResultRules {
+    /// The map's `result`: jq that makes the action's data of the reply.
+    #[serde(skip_serializing_if = "is_default")]
+    pub expression: Option<String>,
     /// The fields to keep when a call names none, as dotted paths.
     #[serde(skip_serializing_if = "is_default")]
     pub fields: Vec<String>,
@@ -126,6 +129,13 @@ pub struct ResultRules {
     /// The headers that the spec declares for a success, in lower case.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<String>,
+}
+
+impl ResultRules {
+    /// The field that holds the list, if the map says.
+    pub fn items(&self) -> Option<&str> {
+        self.paging.as_ref()?.items.as_deref()
+    }
 }
 
 /// How the API pages a list. Fields of the reply are dotted paths.

@@ -24,19 +24,23 @@ pub(crate) struct View<'a> {
     pub call: Option<&'a Call>,
     /// Whether the call is a dispatcher's, with the action's arguments under one key.
     pub nested: bool,
+    /// Whether to leave out nothing but what `fields` does not name, however large the rest is.
+    pub whole: bool,
     /// Further keys of the envelope, which count against the cap.
     pub extra: Map<String, Value>,
 }
 
 impl View<'_> {
     pub(super) fn list<'d>(&self, data: &'d Compact) -> Option<List<'d>> {
-        let stated = self.rules.and_then(|rules| rules.paging.as_ref()?.items.as_deref());
-        List::find(data.root(), stated)
+        List::find(data.root(), self.rules.and_then(ResultRules::items))
     }
 }
 
 /// Applies the call's fields, or else the map's, or else the default rows. Returns `omitted`.
 pub(super) fn narrow(content: &mut Content, view: &View<'_>, room: usize) -> Option<Value> {
+    if view.fields.is_empty() && (view.whole || content.is_chosen) {
+        return None;
+    }
     let in_map = view.rules.map_or(&[][..], |rules| &rules.fields);
     let wanted = if view.fields.is_empty() { in_map } else { view.fields };
     if wanted.iter().any(|field| field.trim() == fields::ALL) {

@@ -1,6 +1,7 @@
 //! The Model Context Protocol, in both its eras, over an [`Engine`].
 
 mod consent;
+mod progress;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -117,7 +118,8 @@ impl ServerHandler for Handler {
         let may_ask = self.engine.has_policy();
         let consent = if may_ask { consent::of(&request, &context) } else { Consent::Unobtainable };
         let (key, cancel) = (idempotency_key(&context)?, context.ct.clone());
-        let options = CallOptions { consent, key, cancel, dry_run: false };
+        let progress = progress::of(&context);
+        let options = CallOptions { consent, key, cancel, progress, ..CallOptions::default() };
         let again =
             (may_ask && consent::is_legacy(&context)).then(|| (call.clone(), options.clone()));
         let run = |call, options| {

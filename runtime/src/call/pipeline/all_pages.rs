@@ -1,0 +1,117 @@
+//! Follows the API's paging to the end of a list, or to a limit.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::authorise::CONFIRMED;
+use super::{Invocation, Outcome, Prepared, Stop};
+use crate::Code;
+use crate::call::audit::Record;
+use crate::common::words::clip;
+use crate::model::catalog::Target;
+use crate::result::{Compact, Content};
+
+const MOST_PAGES: usize = 100;
+const MOST_BYTES: usize = 32 << 20;
+/// The wait at a rate limit that names none.
+const USUAL_WAIT: Duration = Duration::from_secs(1);
+
+impl<'a> Invocation<'a> {
+    /// As `execute`, for a read and all the pages after it. Each has a line in the audit log.
+    ///
+    /// At a limit, or if a later page fails, the content is what was read, and says why it is
+    /// [incomplete](Content::shortfall).
+    pub(super) async fn execute_all_pages(
+        &mut self,
+        prepared: &Prepared<'a>,
+    ) -> Result<Outcome, Stop> {
+        let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
+        let deadline = Instant::now() + self.engine.timeout;
+        let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
+        let mut asked = vec![given.clone()];
+        let stopped = loop {
+            if !last.turn_page(&mut given) {
+                break None;
+            }
+            let bytes: usize = earlier.iter().chain([&last.data]).map(|it| it.text().len()).sum();
+            if asked.contains(&given) {
+                break Some("the API leads back to an earlier page".into());
+            } else if asked.len() == MOST_PAGES {
+                break Some(format!("the limit is {MOST_PAGES} pages"));
+            } else if bytes >= MOST_BYTES {
+                break Some(format!("the limit is {} MiB", MOST_BYTES >> 20));
+            } else if Instant::now() >= deadline {
+                break Some(format!("the limit is {} s", self.engine.timeout.as_secs_f64()));
+            }
+            self.options.progress.report(format!("Reading page {}", asked.len() + 1)).await;
+            let page = match self.later_page(prepared.target, &given, deadline).await {
+                Ok(page) => page,
+                Err(Stop::Failed(failure)) => {
+                    break Some(format!("the next failed: {}", clip(&failure.message, 200)));
+                }
+                Err(stop) => return Err(stop),
+            };
+            let is_repeat = earlier.iter().chain([&last.data]).any(|it| *it == page.data);
+            if is_repeat && page.items(&prepared.target.operation.result) != Some(0) {
+                break Some("the API gave the same page again".into());
+            }
+            asked.push(given.clone());
+            earlier.push(std::mem::replace(&mut last, page).data);
+        };
+        let mut content = last.joined_to(&earlier, &prepared.target.operation.result);
+        content.note = stopped.map(|why| format!("Stopped after page {}: {why}", asked.len()));
+        Ok(Outcome { content, remarks })
+    }
+
+    /// Waits out a rate limit that ends before the deadline.
+    async fn later_page(
+        &mut self,
+        target: Target<'a>,
+        given: &Map<String, Value>,
+        deadline: Instant,
+    ) -> Result<Content, Stop> {
+        loop {
+            let record = Record::open(&self.context.caller, &self.record.tool);
+            let mut page = Invocation {
+                record: Record { nested: true, ..record },
+                grants: self.grants.clone(),
+                started: Instant::now(),
+                ..*self
+            };
+            let read = page.read_page(target, given, self.record.decision == CONFIRMED).await;
+            if page.record.decision == CONFIRMED {
+                self.record.decision = CONFIRMED;
+            }
+            page.finish(read.as_ref().map(|content| content.data.text().len()));
+            let wait = match &read {
+                Err(Stop::Failed(failure)) if failure.code == Code::RateLimited => {
+                    failure.retry_after.unwrap_or_default().max(USUAL_WAIT)
+                }
+                _ => return read,
+            };
+            if wait >= deadline.saturating_duration_since(Instant::now()) {
+                return read;
+            }
+            self.options.progress.report("Waiting for the API's rate limit".into()).await;
+            let waited = self.options.cancel.run_until_cancelled(tokio::time::sleep(wait)).await;
+            waited.ok_or(Stop::Cancelled)?;
+        }
+    }
+
+    /// A person who has consented to one page is not asked about the next.
+    async fn read_page(
+        &mut self,
+        target: Target<'a>,
+        given: &Map<String, Value>,
+        is_confirmed: bool,
+    ) -> Result<Content, Stop> {
+        let prepared = self.prepare(target, given.clone()).await?;
+        if !is_confirmed {
+            return Ok(self.execute(&prepared).await?.content);
+        }
+        self.check_policy(&target, Some(&prepared.request.arguments))?;
+        let verdict = self.send(&prepared).await?;
+        Ok(self.outcome(&prepared, verdict).await?.content)
+    }
+}

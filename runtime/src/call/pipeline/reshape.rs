@@ -1,0 +1,66 @@
+//! What jq makes of a result: the map's `result`, and then the caller's own program.
+
+use serde_json::Value;
+
+use super::{Invocation, Prepared, Stop};
+use crate::common::jq::worker::{self, Fault};
+use crate::common::jq::{Program, one_or_list};
+use crate::model::surface::INPUTS;
+use crate::result::{Compact, Content};
+use crate::{Code, Effect, Failure};
+
+impl Invocation<'_> {
+    /// Finds a mistake in the caller's program without any data.
+    pub(super) async fn check_program(&self, prepared: &Prepared<'_>) -> Result<(), Stop> {
+        if let Some(program) = &prepared.checked.extras.jq {
+            self.run_program(program, None).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn reshape(
+        &self,
+        prepared: &Prepared<'_>,
+        content: &mut Content,
+    ) -> Result<(), Stop> {
+        let Prepared { target, checked, .. } = prepared;
+        let rules = &target.operation.result;
+        if let Some(expression) = rules.expression.as_ref().filter(|_| !self.options.whole) {
+            let data = evaluate(expression, prepared, content.data.value())?;
+            content.derive(Compact::of(&data), rules);
+        }
+        if let Some(program) = &checked.extras.jq {
+            let output = self.run_program(program, Some(&content.data)).await?;
+            content.derive(Compact::parse(&output).ok_or(Stop::Fault)?, rules);
+            content.is_chosen = true;
+        }
+        Ok(())
+    }
+
+    async fn run_program(&self, program: &str, data: Option<&Compact>) -> Result<String, Stop> {
+        let running = Box::pin(worker::run(program, data.map(Compact::text)));
+        let ran = self.options.cancel.run_until_cancelled(running).await.ok_or(Stop::Cancelled)?;
+        Ok(ran.map_err(|fault| match (fault, data) {
+            (Fault::Program(why), None) => Failure::invalid(format!("`jq` failed: {why}.")),
+            (Fault::Program(why), Some(data)) => {
+                Failure::invalid(format!("`jq` failed: {why}. Its input is {}.", data.outline()))
+            }
+            (Fault::Start(error), _) => {
+                let message = format!("This server cannot run `jq` ({error}). Call without it.");
+                Failure::new(Code::Rejected, message)
+            }
+        })?)
+    }
+}
+
+fn evaluate(expression: &str, prepared: &Prepared, reply: Value) -> Result<Value, Failure> {
+    let inputs = vec![prepared.checked.given.clone().into()];
+    let outputs = Program::compile(expression, &[INPUTS]).and_then(|it| it.run(reply, inputs));
+    outputs.map(one_or_list).map_err(|why| {
+        let done = match prepared.target.operation.effect {
+            Effect::Read => "The API answered",
+            _ => "The write took effect",
+        };
+        Failure::new(Code::Rejected, format!("{done}, but the action's `result` failed: {why}."))
+    })
+}
