@@ -1,7 +1,8 @@
 //! Folds actions and the tools that hold them, and checks that each is unambiguous.
 
 use rayon::prelude::*;
-use toolfold_runtime::surface::{Action, Argument, Effect};
+use toolfold_runtime::surface::{Action, Argument, Effect, INPUTS};
+use toolfold_runtime::tooling::jq::Program;
 
 use super::Draft;
 use super::names::{self, RESERVED};
@@ -83,12 +84,20 @@ fn fold<'a>(
         .collect();
     problems.extend(mixed_effects(&format!("the action `{}`", plan.name), &members));
     problems.extend(ties(plan, &placed));
+    problems.extend(faulty_result(plan).filter(|_| !placed.is_empty()));
     if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
         let message = format!("the server keeps the name `{by}` for an argument of its own");
         let problem = Diagnostic::error("duplicate-argument", message).at(plan.origin.clone());
         problems.push(problem.remedy("give `by` another name"));
     }
     FoldedAction { plan, operations: placed.into_iter().map(|(_, folded)| folded).collect() }
+}
+
+fn faulty_result(plan: &map::Action) -> Option<Diagnostic> {
+    let fault = Program::compile(plan.result.as_ref()?, &[INPUTS]).err()?;
+    let message = format!("the `result` of `{}` is not valid jq: {fault}", plan.name);
+    let problem = Diagnostic::error("invalid-expression", message).at(plan.origin.child("result"));
+    Some(problem.remedy("correct it; `.` is the reply, and `$inputs` holds the call's arguments"))
 }
 
 fn stale_read(placement: &Placement, effect: Effect) -> Diagnostic {

@@ -156,6 +156,7 @@ fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {
 
 fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
     ResultRules {
+        expression: layers.action.and_then(|action| action.result.clone()),
         fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),
         max_bytes: layers.find(|set| set.max_bytes),
         paging: layers.find(|set| set.paging.clone()),

@@ -43,6 +43,8 @@ keys! {
         pub placements: Vec<Placement> as AsOperations,
         /// One line on what the action does.
         pub description: Option<String> as TEXT,
+        /// A jq expression for what the action returns, in which `.` is the reply.
+        pub result: Option<String> as TEXT,
         /// The part of the API under which `list_capabilities` files it.
         pub area: Option<String> as TEXT,
         /// Whether the listing gives its name, although it is on demand.

@@ -14,6 +14,9 @@ use crate::map::{Action, Map};
 /// The most that the names of areas may add to a listing.
 const MAX_AREA_BYTES: usize = 160;
 
+/// Said once, in the one tool that is always listed.
+const READS_TAKE: &str = "Any read takes result fields, all_pages:true and jq.";
+
 /// What there is for the built-in tools to do.
 #[derive(Default)]
 pub(in crate::fold) struct Needs {
@@ -136,7 +139,7 @@ fn dispatcher(access: Access, names: &[String], hints: Hints) -> Listing {
 }
 
 fn continuation(clause: &str) -> Listing {
-    let description = format!("Get the rest of a cut result. {clause}");
+    let description = format!("Get the rest of a cut result. {clause} {READS_TAKE}");
     let properties = schema([("cursor", json!({"type": "string"}))]);
     local(
         Builtin::Continue,

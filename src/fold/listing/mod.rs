@@ -14,7 +14,9 @@ mod signature;
 mod union;
 
 use serde_json::{Map as Object, json};
-use toolfold_runtime::surface::{Access, Builtin, Effect, Hints, Listing, Operation};
+use toolfold_runtime::surface::{
+    ALL_PAGES, Access, Builtin, Effect, FIELDS, Hints, JQ, Listing, Operation,
+};
 
 pub(super) use builtins::Needs;
 pub(crate) use description::NEGATIVE_CLAUSE;
@@ -82,7 +84,33 @@ pub(super) fn list_all(
         let all = resident.iter().flatten().chain(on_demand);
         hints(operations(all.filter(|action| action.effect().access() == access)))
     }));
+    declare_questions(&mut listings, map.budget.max_tokens);
     listings
+}
+
+/// Adds `jq` and `all_pages` to the schemas of the tools that read, if the budget surely has room.
+/// Like any argument, they are accepted where they are not listed.
+fn declare_questions(listings: &mut [Listing], max_tokens: usize) {
+    /// Listings take about four. Counting would have every server load the tokenizer.
+    const LEAST_BYTES_PER_TOKEN: usize = 3;
+    let mut declared = listings.to_vec();
+    for listing in &mut declared {
+        let mut schema = listing.input_schema.clone();
+        let properties = schema["properties"].as_object_mut();
+        let Some(properties) = properties.filter(|it| it.contains_key(FIELDS)) else { continue };
+        for (name, kind) in [(ALL_PAGES, "boolean"), (JQ, "string")] {
+            properties.entry(name).or_insert(json!({"type": kind}));
+        }
+        if schema.to_string().len() < MAX_SCHEMA_BYTES {
+            listing.input_schema = schema;
+        }
+    }
+    let text: String = declared.iter().map(|it| super::forwarded(it).to_string()).collect();
+    // Outside ASCII, a byte can be a token.
+    let weight = |byte: u8| if byte.is_ascii() { 1 } else { LEAST_BYTES_PER_TOKEN };
+    if text.bytes().map(weight).sum::<usize>() / LEAST_BYTES_PER_TOKEN <= max_tokens {
+        listings.clone_from_slice(&declared);
+    }
 }
 
 /// Lists one tool in as much detail as its share of tokens and the limits of hosts allow.

@@ -202,7 +202,7 @@ fn is_upload(outline: &Schema) -> bool {
 /// The server's own argument that a tool has use for: one to trim reads, one to repeat writes.
 pub(super) fn own_argument(hints: Hints) -> Option<(String, Value)> {
     if hints.read_only_hint {
-        let schema = json!({"type": "array", "items": {"type": "string"}, "description": "Result fields to keep"});
+        let schema = json!({"type": "array", "items": {"type": "string"}});
         return Some((FIELDS.into(), schema));
     }
     let schema = json!({"type": "string", "description": "Only from a result's repeat"});

@@ -123,6 +123,7 @@ impl Dice {
             only.settings = Settings::default();
         }
         Action {
+            result: None,
             name: self.name(),
             description: self.maybe(Self::text),
             area: self.maybe(Self::text),
