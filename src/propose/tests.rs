@@ -323,6 +323,23 @@ fn packs_any_outline_into_three_tiers_by_weight() {
 }
 
 #[test]
+fn a_wanted_action_with_more_arguments_than_a_tool_can_hold_loses_only_some() {
+    let values: Vec<_> = (0..12).map(|n| format!("a_rather_long_value_of_an_enum_{n}")).collect();
+    let input = |n| json!({"name": format!("n{n}"), "in": "query", "schema": {"enum": values}});
+    let wide = json!({"parameters": (0..12).map(input).collect::<Vec<_>>()});
+    let api = api(with(large(), &[&format!("POST /orders | | {wide}")]));
+    let draft = Draft::new(&api);
+    let mut outline = outline(&draft);
+    for row in &mut outline.rows {
+        row.weight = if row.action == "create_order" { 1.0 } else { 0.1 };
+        (1..).zip(row.needs.values_mut()).for_each(|(n, chance)| *chance = 0.5 / f64::from(n));
+    }
+    let map = pack(&outline, &draft, Budget { max_tools: 9, max_tokens: 5000 }).unwrap();
+    let (tool, wanted) = action(&map, "POST /orders");
+    assert!(tool.is_some() && wanted.settings.listed.as_ref().unwrap().len() < 12);
+}
+
+#[test]
 fn names_in_another_script_are_transliterated() {
     let map = proposed(crud("/заказы"));
     check(&map, &[("GET /заказы", "read_zakazy.list"), ("POST /заказы", "write_zakazy.create")]);

@@ -19,6 +19,9 @@ const MAX_OPTIONAL: usize = 12;
 const MAX_ACTIONS: usize = 36;
 /// What a description and a schema need beside their signatures and properties.
 const RESERVED_BYTES: usize = 420;
+/// By how much, and how often, a crowded tool's price is raised.
+const PRICE_STEP: f64 = 1.2;
+const MAX_PRICE_STEPS: usize = 100;
 /// The punctuation around a name in a signature or an enum.
 const PUNCTUATION: usize = 3;
 
@@ -67,15 +70,17 @@ impl<'a> Selection<'a> {
         let wanted: Vec<_> = all.residents.iter().map(|resident| resident.candidate).collect();
         let layout = Layout::of(&wanted, slots);
 
-        let mut selection = Self::default();
-        let mut rest = Vec::new();
-        for candidate in candidates {
-            let tool =
-                layout.tool_for(candidate).map(|key| selection.tools.entry(key).or_default());
-            if !tool.is_some_and(|tool| tool.offer(candidate, price, true)) {
-                rest.push(candidate);
+        let mut applicants: IndexMap<ToolKey<'a>, Vec<&Candidate<'a>>> = IndexMap::new();
+        for candidate in candidates.iter().filter(|it| it.is_sized()) {
+            if let Some(tool) = layout.tool_for(candidate) {
+                applicants.entry(tool).or_default().push(candidate);
             }
         }
+        let tools = applicants.into_iter().map(|(key, all)| (key, Contents::best(&all, price)));
+        let mut selection = Self { tools: tools.collect(), named: HashSet::new() };
+        let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
+        let mut rest = Vec::from_iter(candidates);
+        rest.retain(|candidate| !resident.contains(&*candidate.action.name));
         rest.extend(selection.update_for_the_dispatcher(&rest));
         selection.tools.retain(|_, tool| !tool.residents.is_empty());
         let mut used: HashMap<Access, usize> = HashMap::new();
@@ -122,19 +127,47 @@ impl<'a> Selection<'a> {
 }
 
 impl<'a> Contents<'a> {
+    /// The best of `candidates` that one tool can hold. Where the limits of hosts leave less room
+    /// than the budget does, bytes cost more, lest the first actions spend all on their arguments.
+    fn best(candidates: &[&'a Candidate<'a>], least_price: f64) -> Self {
+        let within_limits = |price: f64| {
+            let mut tool = Self::default();
+            let mut sizes = candidates.iter().map(|candidate| {
+                if tool.residents.len() < MAX_ACTIONS {
+                    tool.offer(candidate, price, false);
+                }
+                tool.size
+            });
+            sizes.all(Size::fits).then_some(tool)
+        };
+        let prices = std::iter::successors(Some(least_price), |price| Some(price * PRICE_STEP));
+        let mut tool = prices.take(MAX_PRICE_STEPS).find_map(within_limits).unwrap_or_default();
+        for &candidate in candidates {
+            if !tool.residents.iter().any(|it| std::ptr::eq(it.candidate, candidate)) {
+                tool.offer(candidate, least_price, true);
+            }
+        }
+        tool.residents.sort_by(|a, b| b.candidate.worth.total_cmp(&a.candidate.worth));
+        tool
+    }
+
     /// Takes `candidate`, with those of its arguments that are worth their bytes, if the whole is.
-    fn offer(&mut self, candidate: &'a Candidate<'a>, price: f64, is_limited: bool) -> bool {
-        let Some(arguments) = &candidate.arguments else { return false };
+    fn offer(&mut self, candidate: &'a Candidate<'a>, price: f64, is_limited: bool) {
+        let Some(arguments) = &candidate.arguments else { return };
         let Candidate { action, worth, .. } = candidate;
         let name = action.name.len() + PUNCTUATION;
         let mut size = Size(name + action.description.as_ref().map_or(0, String::len), name);
         let (mut shown, mut readiness, mut room) = (Vec::new(), 1.0, MAX_OPTIONAL);
+        let mut optional_bytes = 0;
         for (property, chance) in arguments {
             let is_new = !self.properties.contains(&*property.name);
             let own = Size(property.name.len() + PUNCTUATION, usize::from(is_new) * property.bytes);
             let is_worth_it = room > 0 && worth * chance >= price * own.total() as f64;
             if property.is_always_listed || is_worth_it {
-                room -= usize::from(!property.is_always_listed);
+                if !property.is_always_listed {
+                    room -= 1;
+                    optional_bytes += own.total();
+                }
                 // Paging and the arguments that most actions take are mostly said once for all.
                 let is_said_once = property.is_always_listed && !is_new;
                 size = size.plus(if is_said_once { Size(own.0 / 2, 0) } else { own });
@@ -143,26 +176,31 @@ impl<'a> Contents<'a> {
                 readiness *= 1.0 - chance;
             }
         }
-        let worth = worth * (UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness);
+        // Its optional arguments have each paid their way, so many of them must not sink it.
+        let pays = |share: f64, bytes: usize| worth * share >= price * bytes as f64;
+        let is_worth_it = pays(UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness, size.total())
+            || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional_bytes);
         let grown = self.size.plus(size);
-        let has_room = self.residents.len() < MAX_ACTIONS
-            && grown.0 + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
-            && grown.1 + RESERVED_BYTES <= MAX_SCHEMA_BYTES;
-        if worth < price * size.total() as f64 || is_limited && !has_room {
-            return false;
+        let has_room = self.residents.len() < MAX_ACTIONS && grown.fits();
+        if !is_worth_it || is_limited && !has_room {
+            return;
         }
         self.size = grown;
         self.properties.extend(shown.iter().map(|property| property.name.as_str()));
         shown.retain(|property| !property.is_always_listed);
         let has_choice = arguments.iter().any(|(property, _)| !property.is_always_listed);
         self.residents.push(Resident { candidate, listed: has_choice.then_some(shown) });
-        true
     }
 }
 
 impl Size {
     fn plus(self, other: Self) -> Self {
         Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    fn fits(self) -> bool {
+        self.0 + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
+            && self.1 + RESERVED_BYTES <= MAX_SCHEMA_BYTES
     }
 
     fn total(self) -> usize {
