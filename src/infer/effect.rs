@@ -279,6 +279,8 @@ impl<'a> Clues<'a> {
         let Wording { path, id, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         match lead.word.as_str() {
+            // "Display ads" is only the path in words.
+            "display" | "view" if self.is_collection() && path_agrees => false,
             // `answerShippingQuery` asks nothing.
             word if prose.is_none() && lead.is_also_noun() && self.ends_a_phrase(word) => false,
             "return" if id.as_ref().is_some_and(|id| matches!(&*id.word, "query" | "search")) => {

@@ -45,12 +45,18 @@ impl Row {
         let mut words: Vec<&str> = self.action.split('_').collect();
         let is_area = |run: &[&str]| run.iter().map(|word| singular(word)).eq(area.iter().cloned());
         // Only straight after the verb: `list_pinned_issues` cannot do without its noun.
-        if words.get(1..=area.len()).is_some_and(is_area) {
+        let is_qualified = words.get(area.len() + 1) == Some(&"as");
+        if words.get(1..=area.len()).is_some_and(is_area) && !is_qualified {
             // `delete_orders` must not pass for the `delete` of one.
             let is_plural = words.get(area.len()).is_some_and(|noun| singular(noun) != *noun);
             let is_of_many =
                 is_plural && self.effect > Effect::Create && words.len() == area.len() + 1;
             words.splice(1..=area.len(), is_of_many.then_some("many"));
+        }
+        if let [_, _, .., "for" | "in" | "of", noun] = words[..]
+            && matches!(&area[..], [area] if noun.starts_with(area))
+        {
+            words.truncate(words.len() - 2);
         }
         words.join("_")
     }

@@ -19,13 +19,14 @@ use crate::fold::Draft;
 use crate::map::{Budget, Map};
 use candidate::Candidate;
 use layout::Layout;
-use select::Selection;
+use select::{RESERVED_BYTES, Selection};
 
 /// No resident action costs fewer tokens than these.
 const LEAST_ACTION_TOKENS: usize = 12;
 /// The prices that are tried, as powers of two. The most wanted action is worth 1.
 const PRICES: (f64, f64) = (-22.0, -2.0);
 const BISECTIONS: usize = 10;
+const MOST_RESERVED_BYTES: usize = 1200;
 /// No listing has more bytes to a token, so past this there is no need to count.
 const MAX_BYTES_PER_TOKEN: usize = 5;
 
@@ -33,6 +34,14 @@ pub(crate) fn pack(outline: &Outline, draft: &Draft<'_>, budget: Budget) -> Resu
     let candidates = Candidate::all(outline, draft, budget.max_tokens / LEAST_ACTION_TOKENS);
     let packer = Packer { candidates: &candidates, draft, budget };
     packer.whole().map_or_else(|| packer.partial(), Ok)
+}
+
+#[derive(PartialEq, Eq)]
+enum Fit {
+    Good,
+    OverBudget,
+    /// Within the budget, but one tool is too large for hosts.
+    CrowdedTool,
 }
 
 struct Packer<'a> {
@@ -52,7 +61,7 @@ impl Packer<'_> {
         let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
         let tries = [few, slots].into_iter().filter(|_| all.iter().all(|it| it.is_sized()));
         let selections = tries.filter_map(|slots| Selection::whole(&all, &Layout::of(&all, slots)));
-        selections.map(|selection| self.map(&selection)).find(|map| self.fits(map, &[]))
+        selections.map(|selection| self.map(&selection)).find(|map| self.fit(map, &[]) == Fit::Good)
     }
 
     fn partial(&self) -> Result<Map> {
@@ -60,19 +69,27 @@ impl Packer<'_> {
         let accesses = Vec::from_iter(accesses);
         let mut best = self.map(&Selection::default());
         let (tools, tokens) = self.draft.price_builtins(&best, &accesses);
-        if !self.fits(&best, &accesses) {
+        if self.fit(&best, &accesses) != Fit::Good {
             return Err(self.too_small(tools, tokens).into());
         }
         let (slots, room) = (self.budget.max_tools - tools, self.budget.max_tokens - tokens);
         let (mut too_low, mut enough) = PRICES;
-        for _ in 0..BISECTIONS {
+        let (mut reserved, mut bisections) = (RESERVED_BYTES, 0);
+        while bisections < BISECTIONS {
             let middle = f64::midpoint(too_low, enough);
-            let selection = Selection::at(middle.exp2(), self.candidates, slots);
+            let selection = Selection::at(middle.exp2(), self.candidates, slots, reserved);
             let is_hopeless = selection.bytes() > room.saturating_mul(MAX_BYTES_PER_TOKEN);
-            match (!is_hopeless).then(|| self.map(&selection)) {
-                Some(map) if self.fits(&map, &accesses) => (best, enough) = (map, middle),
+            let map = (!is_hopeless).then(|| self.map(&selection));
+            match map.map(|map| (self.fit(&map, &accesses), map)) {
+                Some((Fit::Good, map)) => (best, enough) = (map, middle),
+                // Sizes are estimates. A higher price would starve the tools that have room.
+                Some((Fit::CrowdedTool, _)) if reserved < MOST_RESERVED_BYTES => {
+                    reserved += RESERVED_BYTES / 2;
+                    continue;
+                }
                 _ => too_low = middle,
             }
+            bisections += 1;
         }
         Ok(best)
     }
@@ -90,12 +107,17 @@ impl Packer<'_> {
         Map { tools, on_demand, budget: self.budget, ..Map::default() }
     }
 
-    fn fits(&self, map: &Map, accesses: &[Access]) -> bool {
+    fn fit(&self, map: &Map, accesses: &[Access]) -> Fit {
         let prices: Vec<_> = map.tools.par_iter().map(|tool| self.draft.price(tool)).collect();
         let (tools, tokens) = self.draft.price_builtins(map, accesses);
-        tools + map.tools.len() <= self.budget.max_tools
-            && prices.iter().map(|it| it.tokens).sum::<usize>() + tokens <= self.budget.max_tokens
-            && prices.iter().all(|price| price.fits)
+        let tokens = tokens + prices.iter().map(|it| it.tokens).sum::<usize>();
+        if tools + map.tools.len() > self.budget.max_tools || tokens > self.budget.max_tokens {
+            Fit::OverBudget
+        } else if prices.iter().all(|price| price.fits) {
+            Fit::Good
+        } else {
+            Fit::CrowdedTool
+        }
     }
 
     fn too_small(&self, tools: usize, tokens: usize) -> Diagnostic {

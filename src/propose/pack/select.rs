@@ -17,8 +17,8 @@ const UNREADY_WORTH: f64 = 0.5;
 const MAX_OPTIONAL: usize = 12;
 /// More actions than these make a tool hard to choose within.
 const MAX_ACTIONS: usize = 36;
-/// What a description and a schema need beside their signatures and properties.
-const RESERVED_BYTES: usize = 420;
+/// What a description and a schema usually need beside their signatures and properties.
+pub(super) const RESERVED_BYTES: usize = 420;
 /// By how much, and how often, a crowded tool's price is raised.
 const PRICE_STEP: f64 = 1.2;
 const MAX_PRICE_STEPS: usize = 100;
@@ -60,8 +60,9 @@ impl<'a> Selection<'a> {
         selection.tools.values().all(|it| it.residents.len() <= MAX_ACTIONS).then_some(selection)
     }
 
-    /// All that is worth `price` for each byte, in at most `slots` tools.
-    pub fn at(price: f64, candidates: &'a [Candidate<'a>], slots: usize) -> Self {
+    /// All that is worth `price` for each byte, in at most `slots` tools that each keep `reserved`
+    /// bytes free.
+    pub fn at(price: f64, candidates: &'a [Candidate<'a>], slots: usize, reserved: usize) -> Self {
         // What would be resident in one tool without limits tells which areas deserve a tool.
         let mut all = Contents::default();
         for candidate in candidates {
@@ -76,7 +77,8 @@ impl<'a> Selection<'a> {
                 applicants.entry(tool).or_default().push(candidate);
             }
         }
-        let tools = applicants.into_iter().map(|(key, all)| (key, Contents::best(&all, price)));
+        let tools =
+            applicants.into_iter().map(|(key, all)| (key, Contents::best(&all, price, reserved)));
         let mut selection = Self { tools: tools.collect(), named: HashSet::new() };
         let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
         let mut rest = Vec::from_iter(candidates);
@@ -129,9 +131,9 @@ impl<'a> Selection<'a> {
 impl<'a> Contents<'a> {
     /// The best of `candidates` that one tool can hold. Where the limits of hosts leave less room
     /// than the budget does, bytes cost more, lest the first actions spend all on their arguments.
-    fn best(candidates: &[&'a Candidate<'a>], least_price: f64) -> Self {
+    fn best(candidates: &[&'a Candidate<'a>], least_price: f64, reserved: usize) -> Self {
         let within_limits = |price: f64| {
-            let mut tool = Self::default();
+            let mut tool = Self { size: Size(reserved, reserved), ..Self::default() };
             let mut sizes = candidates.iter().map(|candidate| {
                 if tool.residents.len() < MAX_ACTIONS {
                     tool.offer(candidate, price, false);
@@ -147,6 +149,8 @@ impl<'a> Contents<'a> {
                 tool.offer(candidate, least_price, true);
             }
         }
+        tool.size =
+            Size(tool.size.0.saturating_sub(reserved), tool.size.1.saturating_sub(reserved));
         tool.residents.sort_by(|a, b| b.candidate.worth.total_cmp(&a.candidate.worth));
         tool
     }
@@ -199,8 +203,7 @@ impl Size {
     }
 
     fn fits(self) -> bool {
-        self.0 + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
-            && self.1 + RESERVED_BYTES <= MAX_SCHEMA_BYTES
+        self.0 <= MAX_DESCRIPTION_BYTES && self.1 <= MAX_SCHEMA_BYTES
     }
 
     fn total(self) -> usize {

@@ -15,8 +15,9 @@ const MAX_TOOL_NAME: usize = 40;
 const MAX_SUBJECTS: usize = 5;
 const MAX_VERBS: usize = 3;
 /// Verbs whose object is the thing itself, and no part of it.
-static TRANSITIVE: Lexicon =
-    Lexicon::new("cancel create delete merge post refund revoke run send start stop update upload");
+static TRANSITIVE: Lexicon = Lexicon::new(
+    "cancel create delete merge post publish refund revoke run send start stop update upload",
+);
 
 /// `has_more` is whether other actions are on demand.
 pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
@@ -79,8 +80,12 @@ impl Plan<'_> {
         let names = self.residents.iter().map(|it| it.candidate.action.name.split('_'));
         let verbs = names.filter_map(|mut words| words.find(|word| Verb::named(word).is_some()));
         let verbs: IndexSet<&str> = verbs.collect();
+        let is_http_delete = |it: &Resident<'_>| it.candidate.lead.operation.method == "DELETE";
         let rest = match self.access {
             Access::Read => return "Find and read".to_owned(),
+            Access::Delete if self.residents.iter().all(is_http_delete) => {
+                return "Delete or remove".to_owned();
+            }
             Access::Write => "otherwise act on",
             Access::Delete => "otherwise act irreversibly on",
         };
@@ -154,7 +159,7 @@ impl Plan<'_> {
 
     /// Whether it has actions of its own on `topic`.
     fn touches(&self, topic: &str) -> bool {
-        let noun = singular(topic).replace(' ', "_");
+        let noun = singular(topic.trim_end_matches(" data")).replace(' ', "_");
         let mut leads = self.residents.iter().map(|it| it.candidate.lead);
         leads.any(|lead| lead.subject == topic || lead.action.contains(&noun))
     }

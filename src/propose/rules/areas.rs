@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::merge::Action;
 use super::resources::{Resources, root};
-use super::route::Step;
 use super::survey::Survey;
 use super::vocabulary::{abbreviated, is_adjective, many, one, split};
 use crate::infer::{Lexicon, snake};
@@ -72,9 +71,8 @@ impl<'s> Areas<'s> {
                 .or_else(|| (start.len() == 1).then(|| many(noun)))
         };
         let area = self.area(action);
-        let own = steps.iter().rfind(|step| step.is_plural() && step.noun == one(&area));
-        let is_innermost = |step: &&Step| trail.last() == Some(&step.noun);
-        let own = own.filter(is_innermost).map(|step| step.spelling.clone());
+        let own = steps.last().filter(|step| step.is_plural() && trail.last() == Some(&step.noun));
+        let own = own.map(|step| step.spelling.clone());
         let subject = own.or_else(|| things.find_map(spelled)).unwrap_or(area);
         let is_noun = one(&subject) != subject
             || subject.ends_with("data")
@@ -89,7 +87,8 @@ impl<'s> Areas<'s> {
 }
 
 fn tag_name(tag: &str) -> Option<String> {
-    let mut words = split(&snake(tag));
+    // Of `Videos\Tags`, the first level is the area.
+    let mut words = split(&snake(tag.split(['\\', '>']).next()?));
     words.retain(|word| !TAG_FILLER.has(word));
     (1..=3).contains(&words.len()).then(|| words.join("_"))
 }

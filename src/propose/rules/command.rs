@@ -73,7 +73,10 @@ impl Context<'_> {
         {
             return None;
         }
-        let ends = [words.iter().position(|word| !MANY.has(word)), words.len().checked_sub(1)];
+        let mut ends = [words.iter().position(|word| !MANY.has(word)), words.len().checked_sub(1)];
+        if self.wording.prose.as_ref().is_some_and(|said| words.last() == Some(&said.word)) {
+            ends.reverse();
+        }
         let is_verb = |at: &usize| {
             let verb = words.get(*at).and_then(|word| Verb::named(word));
             verb.is_some_and(|verb| {

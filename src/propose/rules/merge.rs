@@ -116,9 +116,15 @@ impl Variant {
         } else {
             return None;
         };
-        let verb = route.command.first().map_or("list", |_| &phrase.verb).to_owned();
-        let phrase =
-            Phrase { verb, trail: trail.to_vec(), object: many(&parent.noun), ..Phrase::default() };
+        let (verb, trail) = match (route.command.is_empty(), trail) {
+            (true, [searched @ .., _]) if parent.noun == SEARCH && !searched.is_empty() => {
+                (SEARCH, searched)
+            }
+            (true, _) => ("list", trail),
+            (false, _) => (&*phrase.verb, trail),
+        };
+        let (verb, object) = (verb.to_owned(), many(trail.last()?));
+        let phrase = Phrase { verb, trail: trail.to_vec(), object, ..Phrase::default() };
         let case = if parent.noun == SEARCH {
             snake(path.rsplit(['/', '.']).next()?)
         } else {

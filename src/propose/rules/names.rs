@@ -55,7 +55,10 @@ impl<'s> Namer<'s> {
             }
         }
         let name = phrase.name(&nouns);
-        let own = action.lead.own_name.as_ref().filter(|_| action.members.len() == 1);
+        let own =
+            action.lead.own_name.as_ref().filter(|own| {
+                action.members.iter().all(|(_, it)| it.own_name.as_ref() == Some(own))
+            });
         if let Some(own) = own {
             return self.claim(action.lead, own.clone(), vec![name]);
         }
@@ -120,8 +123,10 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
         Vec::from_iter(rival.is_none().then(|| reading.phrase.name(&reading.phrase.trail)));
     // The prose may call a `timeline` a list of comments, which another path is.
     let object = &reading.phrase.object;
-    if let Some(last) =
-        route.steps.last().filter(|last| one(object) != last.noun && route.command.is_empty())
+    if let Some(last) = route
+        .steps
+        .last()
+        .filter(|last| !object.is_empty() && one(object) != last.noun && route.command.is_empty())
     {
         found.extend(
             wanted.strip_suffix(object.as_str()).map(|start| format!("{start}{}", last.spelling)),

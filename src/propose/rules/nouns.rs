@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::route::{Route, Step};
 use super::vocabulary::{ABBREVIATIONS, PREPOSITIONS, many, one};
 use crate::api::Operation;
-use crate::infer::{Lexicon, words};
+use crate::infer::{Lexicon, Verb, words};
 
 /// The fewest kinds of thing that a mere scope holds.
 const SCOPE_CHILDREN: usize = 6;
@@ -56,7 +56,9 @@ fn complete(routes: &mut [Route], operations: &[&Operation]) {
             count >= 3 && count * 4 >= next.len() * 3
         };
         let is_noun = |word: &&String| {
-            word.is_ascii() && !word.is_empty() && !PREPOSITIONS.has(word) && !APPENDAGES.has(word)
+            let is_verb = Verb::named(word).is_some_and(|verb| !verb.is_also_noun());
+            let is_word = word.is_ascii() && !word.is_empty();
+            is_word && !is_verb && !PREPOSITIONS.has(word) && !APPENDAGES.has(word)
         };
         let Some(word) = next.iter().take(3).filter(is_noun).find(is_usual) else { continue };
         for step in routes.iter_mut().flat_map(|it| &mut it.steps).filter(|it| it.noun == noun) {

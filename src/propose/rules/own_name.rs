@@ -1,10 +1,12 @@
 //! Chooses the API's own words for an operation whose path would name it badly.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::Effect;
 
+use super::phrase::Phrase;
 use super::resources::Resources;
+use super::route::Step;
 use super::survey::Reading;
 use super::vocabulary::{are_kin, plain_verb, split};
 use crate::infer::{Lexicon, Verb, is_plural, words};
@@ -16,12 +18,17 @@ static VAGUE_VERBS: Lexicon = Lexicon::new("add create delete enable get list re
 /// Sets `own_name` wherever the path is irregular and the prose has a name for that operation alone.
 pub(super) fn choose(readings: &mut [Reading<'_>], resources: &Resources) {
     let offered: Vec<Vec<String>> = readings.iter().map(stated_names).collect();
-    let mut bearers: HashMap<&str, usize> = HashMap::new();
-    for name in offered.iter().flatten() {
-        *bearers.entry(name).or_default() += 1;
+    // `/me/likes` and `/users/{id}/likes` have one phrase, and so may have one name.
+    let mut bearers: HashMap<&str, HashSet<Phrase>> = HashMap::new();
+    for (reading, names) in readings.iter().zip(&offered) {
+        for name in names {
+            bearers.entry(name).or_default().insert(reading.phrase.clone());
+        }
     }
     for (reading, names) in readings.iter_mut().zip(&offered) {
-        let mut names = names.iter().filter(|name| bearers.get(name.as_str()) == Some(&1));
+        let is_its_own =
+            |name: &&String| bearers.get(name.as_str()).is_some_and(|it| it.len() == 1);
+        let mut names = names.iter().filter(is_its_own);
         let stated =
             names.find(|name| tells_all(name, reading)).filter(|_| !is_regular(reading, resources));
         reading.own_name = method_name(reading).or(stated.cloned());
@@ -40,7 +47,7 @@ fn tells_all(name: &str, reading: &Reading<'_>) -> bool {
     let path = [steps.concat(), reading.route.command.clone()].concat();
     let is_of_a_parent = nouns.iter().all(|word| is_in(&parents, word));
     let is_vague = VAGUE_VERBS.has(verb) && !is_in(&reading.route.command, verb);
-    nouns.iter().any(|word| is_in(&path, word)) && !(is_vague && is_of_a_parent)
+    !is_vague || nouns.iter().any(|word| is_in(&path, word)) && !is_of_a_parent
 }
 
 /// `get_queue_attributes` for a path that is nothing but `GetQueueAttributes`.
@@ -82,7 +89,14 @@ fn is_regular(reading: &Reading<'_>, resources: &Resources) -> bool {
     let is_thing = last.is_identified || last.is_plural() || route.has_items;
     let mut parents = (2..phrase.trail.len()).filter_map(|length| phrase.trail.get(..length));
     let verb = split(&phrase.verb).pop().unwrap_or_default();
-    let says_less = VAGUE_VERBS.has(&verb) && !VAGUE_VERBS.has(&stated.verb) && !is_thing;
+    let makes_it = is_thing && is_object && stated.object.len() >= split(&last.noun).len();
+    let says_less = VAGUE_VERBS.has(&verb) && !VAGUE_VERBS.has(&stated.verb) && !makes_it;
+    // "Add a user to a group" adds no group.
+    let is_of_parent = |step: &Step| stated.object.last().is_some_and(|it| are_kin(it, &step.noun));
+    let is_joining = !is_object
+        && stated.tail.first().is_some_and(|joint| matches!(&**joint, "from" | "if" | "to"))
+        && stated.tail.iter().any(|word| are_kin(word, &noun))
+        && (verb == "check" || route.steps.iter().any(is_of_parent));
     let has_known_verb = verb == stated.verb || Verb::named(&verb).is_some() && !says_less;
     let is_bare_command = !route.command.is_empty() && phrase.rest.is_empty();
     // `POST /channels/{id}/invite` invites no channel.
@@ -98,5 +112,8 @@ fn is_regular(reading: &Reading<'_>, resources: &Resources) -> bool {
                 || !phrase.rest.is_empty()
         }
     };
-    has_known_verb && has_right_object && parents.all(|parent| resources.is_thing(parent))
+    has_known_verb
+        && !is_joining
+        && has_right_object
+        && parents.all(|parent| resources.is_thing(parent))
 }

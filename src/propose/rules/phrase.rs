@@ -11,7 +11,7 @@ use super::vocabulary::{
     split,
 };
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, is_plural, singular};
+use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, words};
 
 /// Commands that are about many things.
 static COLLECTIVE: Lexicon = Lexicon::new("count discover find list prune query scroll search");
@@ -39,10 +39,15 @@ impl Phrase {
         let Some((last, parents)) = route.steps.split_last() else {
             return Self::default();
         };
-        let clues = Clues { operation, route, wording, effect, last };
+        let said = Stated::of(operation).and_then(|mut stated| stated.object.pop());
+        let said = said.filter(|word| last.noun.ends_with(&singular(word)));
+        let said_many = said.filter(|_| operation.summary.contains(' ')).map(|it| is_plural(&it));
+        let clues = Clues { operation, route, wording, effect, last, said_many };
         let verb = clues.verb();
         let mut rest = clues.rest();
-        let batch = route.command.iter().find(|word| MANY.has(word)).cloned();
+        let is_of_all = effect > Effect::Create && route.has_items && !last.is_identified;
+        let id = operation.id.as_deref().filter(|_| is_of_all).map(words).unwrap_or_default();
+        let batch = route.command.iter().chain(&id).find(|word| MANY.has(word)).cloned();
         let manner = batch.or_else(|| rest.pop_if(|word| word == "force"));
         let mut trail = route.nouns();
         let (adjective, object) = match parents.last() {
@@ -84,7 +89,7 @@ impl Phrase {
             let next = split(part);
             let is_repeat = |length: &usize| {
                 let said = words.iter().skip(words.len() - length);
-                said.zip(&next).all(|(said, word)| said == word || *said == singular(word))
+                said.zip(&next).all(|(said, word)| singular(said) == singular(word))
             };
             let repeated = (1..=next.len().min(words.len() - start)).rfind(is_repeat);
             words.truncate(words.len() - repeated.unwrap_or(0));
@@ -129,6 +134,8 @@ struct Clues<'a> {
     wording: &'a Wording,
     effect: Effect,
     last: &'a Step,
+    /// Whether the summary has the last noun in the plural, if it has it as its object.
+    said_many: Option<bool>,
 }
 
 impl Clues<'_> {
@@ -162,19 +169,18 @@ impl Clues<'_> {
             }
             Some(verb @ ("compare" | "download" | "preview" | "render" | "validate")) => verb,
             Some("search") if !self.last.is_identified => "search",
+            // The parameter of `/flags/{project}` picks no flag.
+            _ if self.last.is_identified => {
+                let is_many = self.said_many == Some(true) && !MASS_NOUNS.has(&self.last.spelling);
+                if is_many && self.last.is_plural() { "list" } else { "get" }
+            }
             Some("list")
                 if self.is_list() && (self.last.is_plural() || self.stated_items().is_some()) =>
             {
                 "list"
             }
             _ if MASS_NOUNS.has(&self.last.spelling) => "get",
-            // The parameter of `/flags/{project}` picks no flag.
-            _ if self.last.is_identified => {
-                let said = Stated::of(self.operation).and_then(|mut it| it.object.pop());
-                let is_of_many =
-                    said.is_some_and(|it| is_plural(&it) && self.last.spelling.ends_with(&it));
-                if is_of_many && self.last.is_plural() { "list" } else { "get" }
-            }
+            _ if self.route.has_items && self.said_many == Some(true) => "list",
             _ if self.route.has_items && (self.is_list() || self.last.is_foreign) => "list",
             Some("get")
                 if self.wording.has_article()
@@ -269,24 +275,25 @@ impl Clues<'_> {
         let is_command = !self.route.command.is_empty();
         let has_own_object =
             rest.first().is_some_and(|word| !PREPOSITIONS.has(word) && !is_adjective(word));
-        let is_said_of_many = || {
-            let said = noun_phrase(&self.wording.predicate);
-            self.operation.summary.contains(' ')
-                && said.last().is_some_and(|word| is_plural(word) && last.spelling.ends_with(word))
-        };
         let is_batch = self.route.command.iter().any(|word| MANY.has(word));
         match verb {
             _ if has_own_object => last.noun.clone(),
             _ if MASS_NOUNS.has(&last.spelling) => last.spelling.clone(),
+            "list" if self.said_many == Some(true) && self.route.has_items && !last.is_foreign => {
+                many(&last.noun)
+            }
             "list" if !is_command && !last.is_plural() => {
                 self.listed().unwrap_or_else(|| last.spelling.clone())
             }
             "list" if !is_command => last.spelling.clone(),
             _ if last.is_identified => last.noun.clone(),
+            _ if self.said_many == Some(false) && self.effect != Effect::Read && !is_batch => {
+                last.noun.clone()
+            }
             _ if !is_command && self.is_posted() && self.wording.speaks_of_one() => {
                 last.noun.clone()
             }
-            _ if is_command && COLLECTIVE.has(verb) || is_batch || is_said_of_many() => {
+            _ if is_command && COLLECTIVE.has(verb) || is_batch || self.said_many == Some(true) => {
                 many(&last.noun)
             }
             _ if is_command || self.effect == Effect::Create || verb == "create" => {
@@ -342,7 +349,8 @@ impl Clues<'_> {
         let phrase = noun_phrase(&self.wording.predicate);
         let length = phrase.iter().take(2).position(|word| is_plural(word))? + 1;
         let items = phrase.get(..length)?.join("_");
-        (items.is_ascii() && !is_adjective(&self.last.spelling)).then_some(items)
+        (items.is_ascii() && !items.ends_with("objects") && !is_adjective(&self.last.spelling))
+            .then_some(items)
     }
 
     /// The stated items, without what the path has said before its last step.

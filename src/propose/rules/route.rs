@@ -1,6 +1,6 @@
 //! One path, read as nouns and perhaps a closing command.
 
-use super::vocabulary::{many, one};
+use super::vocabulary::{PREPOSITIONS, many, one};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Segment, Verb, is_plural, segments, snake, words};
 
@@ -90,6 +90,10 @@ impl Route {
         }
         if let Some(Segment::Literal(last)) = parts.last() {
             route.is_dotted = ['.', ':', '='].into_iter().any(|mark| follows(mark, last));
+        }
+        let is_joint = |pair: &[Segment<'_>]| matches!(pair, [Segment::Literal(text), Segment::Parameter(_)] if PREPOSITIONS.has(text));
+        if let Some(at) = parts.windows(2).position(is_joint) {
+            parts.remove(at);
         }
         if let [_, .., Segment::Parameter(name)] = parts.as_slice()
             && VIEWS.has(&snake(name))

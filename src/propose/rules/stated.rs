@@ -1,6 +1,6 @@
 //! The names that an operation's summary and identifier give it, in the API's own words.
 
-use super::vocabulary::{FILLER, PREPOSITIONS, noun_phrase, plain_verb, split};
+use super::vocabulary::{FILLER, MANY, PREPOSITIONS, noun_phrase, plain_verb, split};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, is_plural, singular, snake};
 use crate::text::prose::head;
@@ -33,8 +33,13 @@ impl Stated {
     fn parse(text: &str, operation: &Operation) -> Option<Self> {
         let mut clauses = head(text, OPENING_CHARACTERS).split(['.', ',', ';', ':', '(', '\n']);
         let words = split(&snake(clauses.next().filter(|clause| clause.is_ascii())?));
-        let (first, rest) = words.split_first()?;
-        let rest = if rest.first().is_some_and(|it| it == "up") { rest.get(1..)? } else { rest };
+        // "Causes a user to like a post" likes it.
+        let is_caused = words.first().is_some_and(|it| matches!(&*singular(it), "allow" | "cause"));
+        let start = words.iter().position(|it| is_caused && it == "to").map_or(0, |at| at + 1);
+        let (first, rest) = words.get(start..)?.split_first()?;
+        let is_particle =
+            |word: &String| word == "up" || word == "for" && singular(first) == "search";
+        let rest = rest.get(usize::from(rest.first().is_some_and(is_particle))..)?;
         let is_method = first.eq_ignore_ascii_case(&operation.endpoint.method);
         let has_article = rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the" | "to"));
         let opens_id = operation
@@ -43,10 +48,14 @@ impl Stated {
             .is_some_and(|id| *id != text && snake(id).starts_with(&format!("{first}_")));
         let is_in_path = || snake(&operation.endpoint.path).contains(&format!("{first}s"));
         let is_verb = Verb::in_prose(first).is_some()
+            || start > 0
+            || operation.endpoint.method == "POST"
+                && operation.endpoint.path.contains(&format!("/{first}/"))
+                && !is_plural(first)
             || has_article && !FILLER.has(first)
             || opens_id && !is_plural(first) && !is_in_path() && operation.endpoint.method != "GET";
         // An identifier made from the method and the path says nothing of its own.
-        if !is_verb || is_method && !text.contains(' ') {
+        if !is_verb || MANY.has(first) || is_method && !text.contains(' ') {
             return None;
         }
         let mut phrases = rest.chunk_by(|_, next| !PREPOSITIONS.has(next)).peekable();
@@ -62,10 +71,11 @@ impl Stated {
             object = nouns(inner);
         }
         let has_other_noun = object.len() > 1;
-        object.pop_if(|last| has_other_noun && last.starts_with("info"));
+        object.pop_if(|last| has_other_noun && (last.starts_with("info") || last == "objects"));
         let tail = phrases.next().and_then(|phrase| {
             let (joint, after) = phrase.split_first()?;
-            Some([vec![joint.clone()], nouns(after)].concat()).filter(|tail| tail.len() > 1)
+            let after = if joint == "if" { noun_phrase(after) } else { nouns(after) };
+            Some([vec![joint.clone()], after].concat()).filter(|tail| tail.len() > 1)
         });
         let verb = plain_verb(&singular(first)).to_owned();
         Some(Self { verb, object, tail: tail.unwrap_or_default() })
