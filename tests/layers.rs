@@ -26,6 +26,12 @@ fn the_runtime_keeps_to_its_table() {
 }
 
 #[test]
+fn no_sibling_modules_of_the_runtime_import_each_other() {
+    let cycles = Source::of("runtime/src").cyclic_imports();
+    assert!(cycles.is_empty(), "these imports are part of a cycle: {cycles:#?}");
+}
+
+#[test]
 fn imports_are_found_in_every_spelling_but_not_in_tests() {
     let source = Source::of_text(
         r#"
