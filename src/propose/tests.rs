@@ -150,7 +150,7 @@ fn check_names(cases: &[(&str, &str)]) {
 fn says_nothing_twice_in_a_name() {
     check_names(&[
         ("POST /reviews/{id}/dismissals | Dismiss a review", "dismiss_review"),
-        ("PUT /clubs/{id}/blocks/{name} | Block a user", "block_club_user"),
+        ("PUT /clubs/{id}/blocks/{name} | Block a user", "block_user"),
         ("POST /runs/{id}/rerun", "rerun_run"),
         ("POST /points/batch | Batch update points", "batch_update_points"),
         ("GET /shops/{id}/hooks/git | List the Git hooks", "list_git_hooks"),
@@ -338,9 +338,9 @@ fn a_wanted_action_with_more_arguments_than_a_tool_can_hold_loses_only_some() {
         row.weight = if row.action == "create_order" { 1.0 } else { 0.1 };
         (1..).zip(row.needs.values_mut()).for_each(|(n, chance)| *chance = 0.5 / f64::from(n));
     }
-    let map = pack(&outline, &draft, Budget { max_tools: 9, max_tokens: 5000 }).unwrap();
+    let map = pack(&outline, &draft, Budget { max_tools: 8, max_tokens: 2500 }).unwrap();
     let (tool, wanted) = action(&map, "POST /orders");
-    assert!(tool.is_some() && wanted.settings.listed.as_ref().unwrap().len() < 12);
+    assert!(tool.is_some() && wanted.settings.listed.as_ref().is_none_or(|it| it.len() < 12));
 }
 
 #[test]

@@ -68,7 +68,10 @@ impl Plan<'_> {
         let area = self.area.map(|area| area.replace('_', " "));
         let mut subjects = Vec::from_iter(self.subjects());
         let is_listed = |area: &String| subjects.iter().any(|it| it.starts_with(area));
-        let heading = area.filter(|area| !is_listed(area)).map(|area| format!(" ({area})"));
+        let heading = area.filter(|area| !is_listed(area)).map(|area| format!(" in {area}"));
+        // A bare `list` is taken to be about the first.
+        subjects
+            .sort_by_key(|subject| self.area.is_none_or(|area| subject.replace(' ', "_") != area));
         if subjects.len() > MAX_SUBJECTS + 1 {
             subjects.splice(MAX_SUBJECTS.., ["more"]);
         }

@@ -49,6 +49,13 @@ impl<'s> Areas<'s> {
         let wider = match tag {
             _ if self.resources.is_major(family) && !is_owned => None,
             Some(tag) => as_root(tag).or_else(|| Some(tag.clone())),
+            // `/archived/orders` is too little for an area of its own.
+            None if !self.resources.is_thing(family)
+                && self.resources.size(family) < 3
+                && trail.len() > 1 =>
+            {
+                trail.last().and_then(|noun| as_root(noun))
+            }
             None => first_word().and_then(|word| as_root(&word)),
         };
         wider.unwrap_or_else(|| self.name(family))
@@ -72,6 +79,7 @@ impl<'s> Areas<'s> {
         };
         let area = self.area(action);
         let own = steps.last().filter(|step| step.is_plural() && trail.last() == Some(&step.noun));
+        let own = own.filter(|step| step.spelling != "details");
         let own = own.map(|step| step.spelling.clone());
         let subject = own.or_else(|| things.find_map(spelled)).unwrap_or(area);
         let is_noun = one(&subject) != subject

@@ -11,7 +11,7 @@ use super::vocabulary::{
     split,
 };
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, words};
+use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake, words};
 
 /// Commands that are about many things.
 static COLLECTIVE: Lexicon = Lexicon::new("count discover find list prune query scroll search");
@@ -278,7 +278,7 @@ impl Clues<'_> {
         let is_batch = self.route.command.iter().any(|word| MANY.has(word));
         match verb {
             _ if has_own_object => last.noun.clone(),
-            _ if MASS_NOUNS.has(&last.spelling) => last.spelling.clone(),
+            _ if MASS_NOUNS.has(&last.spelling) && !self.is_one_of_many() => last.spelling.clone(),
             "list" if self.said_many == Some(true) && self.route.has_items && !last.is_foreign => {
                 many(&last.noun)
             }
@@ -377,6 +377,13 @@ impl Clues<'_> {
         let adds =
             self.effect == Effect::Create || self.effect == Effect::Delete && self.is_posted();
         adds && self.last.is_plural() && !self.last.is_identified
+    }
+
+    /// Whether an id or the summary picks one of what is mostly a mass: `/settings/{settingId}`.
+    fn is_one_of_many(&self) -> bool {
+        let id = format!("{}_id", self.last.noun);
+        self.said_many == Some(false)
+            || self.last.is_identified && snake(&self.operation.endpoint.path).ends_with(&id)
     }
 
     fn is_posted(&self) -> bool {
