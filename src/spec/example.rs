@@ -12,7 +12,7 @@ const MAX_VALUES: usize = 200;
 /// The names of the fields, at any depth, in the first example of the request's body.
 pub(super) fn fields(operation: &Node<'_>) -> BTreeSet<String> {
     let content = operation.get("requestBody").map(|body| body.entries("content"));
-    let example = content.into_iter().flatten().find_map(|(_, media)| {
+    let example = content.iter().flatten().find_map(|(_, media)| {
         let named = || media.entries("examples").first()?.1.followed()?.raw("value");
         media.raw("example").or_else(named).or_else(|| media.get("schema")?.raw("example"))
     });

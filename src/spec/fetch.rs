@@ -12,21 +12,21 @@ use crate::document::limits::MAX_BYTES;
 use crate::document::{Document, Syntax};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
-const SILENCE: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+const FORMATS: &str = "application/json, application/yaml, */*;q=0.5";
 const MAX_REDIRECTS: usize = 10;
 
-/// The document, and the URL that it turned out to have. No redirect leads out of `fence`.
-pub(super) fn document(url: &Url, fence: Option<&Url>, syntax: Syntax) -> Result<(Url, Document)> {
+/// The document, and the URL that it turned out to have. No redirect leads out of the folder `within`.
+pub(super) fn document(url: &Url, within: Option<&Url>, syntax: Syntax) -> Result<(Url, Document)> {
     let name = name_of(url);
     // A thread of its own lets this block whether or not the caller is inside a runtime.
     let outcome = std::thread::scope(|scope| {
         let worker = scope.spawn(|| {
             let mut builder = tokio::runtime::Builder::new_current_thread();
             let runtime = builder.enable_all().build().map_err(|e| e.to_string())?;
-            let download = runtime.block_on(download(url, fence.cloned()));
-            download.map_err(explain)
+            runtime.block_on(download(url, within.cloned())).map_err(explain)
         });
-        (worker.join()).unwrap_or_else(|_| Err("the download broke off".into()))
+        worker.join().unwrap_or_else(|_| Err("the download broke off".into()))
     });
     let (url, bytes) = outcome.map_err(|reason| {
         Diagnostic::error("unreadable-url", format!("cannot fetch `{name}`: {reason}"))
@@ -51,10 +51,10 @@ pub(super) fn is_under(url: &Url, folder: &Url) -> bool {
     url.origin() == folder.origin() && rest.is_some_and(|rest| !hides_separator(rest))
 }
 
-async fn download(url: &Url, fence: Option<Url>) -> reqwest::Result<(Url, Vec<u8>)> {
+async fn download(url: &Url, within: Option<Url>) -> reqwest::Result<(Url, Vec<u8>)> {
     toolfold_runtime::tooling::install_cryptography();
-    let redirects = Policy::custom(move |attempt| match &fence {
-        Some(fence) if !is_under(attempt.url(), fence) => {
+    let redirects = Policy::custom(move |attempt| match &within {
+        Some(folder) if !is_under(attempt.url(), folder) => {
             attempt.error("it leads out of the spec's folder, which needs `--allow-network`")
         }
         _ => Policy::limited(MAX_REDIRECTS).redirect(attempt),
@@ -63,13 +63,12 @@ async fn download(url: &Url, fence: Option<Url>) -> reqwest::Result<(Url, Vec<u8
         .user_agent(concat!("toolfold/", env!("CARGO_PKG_VERSION")))
         .redirect(redirects)
         .referer(false)
-        .connect_timeout(SILENCE)
-        .read_timeout(SILENCE)
+        .connect_timeout(IDLE_TIMEOUT)
+        .read_timeout(IDLE_TIMEOUT)
         .timeout(TIMEOUT)
         .build()?;
-    let request =
-        (client.get(url.clone())).header(ACCEPT, "application/json, application/yaml, */*;q=0.5");
-    let mut response = request.send().await?.error_for_status()?;
+    let mut response = client.get(url.clone()).header(ACCEPT, FORMATS).send().await?;
+    response.error_for_status_ref()?;
     let mut bytes = Vec::new();
     while bytes.len() <= MAX_BYTES
         && let Some(chunk) = response.chunk().await?

@@ -4,29 +4,30 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::Permissions;
-use super::origin::{Origin, Sandbox};
+use super::origin::{Origin, Permissions, Sandbox};
 use super::report::Report;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
 use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES};
 
+/// The index of the file that the user named.
+pub(super) const MAIN: usize = 0;
+
 pub(super) struct File {
-    /// None for the main file.
-    pub slot: Option<usize>,
+    pub index: usize,
     pub origin: Origin,
     pub document: Document,
     /// The pointer to each `$id` and `$anchor`, found if a reference may need them.
-    pub landmarks: OnceCell<HashMap<String, String>>,
+    pub anchors: OnceCell<HashMap<String, String>>,
 }
 
 pub(super) struct Files {
     main: File,
-    /// Filled from the front. Nothing ever moves, so earlier files stay borrowed as more arrive.
+    /// By index. Nothing ever moves, so earlier files stay borrowed as more arrive.
     others: Box<[OnceCell<Box<File>>]>,
-    /// The slot of each origin that was tried; none for the main file.
-    slots: RefCell<HashMap<Origin, Result<Option<usize>>>>,
-    loaded: Cell<usize>,
+    /// The index of each origin that was tried, or why it has none.
+    indexes: RefCell<HashMap<Origin, Result<usize>>>,
+    last_index: Cell<usize>,
     bytes: Cell<usize>,
     steps: Cell<usize>,
     refused: Cell<bool>,
@@ -40,15 +41,15 @@ impl Files {
     pub(super) fn new(origin: Origin, main: Document, permissions: &Permissions) -> Result<Self> {
         Ok(Self {
             sandbox: Sandbox::new(&origin, &main.name, permissions)?,
-            others: (1..MAX_FILES).map(|_| OnceCell::new()).collect(),
-            slots: RefCell::new(HashMap::from([(origin.clone(), Ok(None))])),
-            loaded: Cell::new(0),
+            others: (0..MAX_FILES).map(|_| OnceCell::new()).collect(),
+            indexes: RefCell::new(HashMap::from([(origin.clone(), Ok(MAIN))])),
+            last_index: Cell::new(MAIN),
             bytes: Cell::new(main.text.len()),
             steps: Cell::new(0),
             refused: Cell::new(false),
             report: RefCell::default(),
             has_gaps: Cell::new(false),
-            main: File::new(None, origin, main),
+            main: File { index: MAIN, origin, document: main, anchors: OnceCell::new() },
         })
     }
 
@@ -57,13 +58,10 @@ impl Files {
     }
 
     /// A document for an overlay to change.
-    pub(super) fn edit(&mut self, slot: Option<usize>) -> Option<&mut Document> {
-        let file = match slot {
-            Some(slot) => self.others.get_mut(slot)?.get_mut()?,
-            None => &mut self.main,
-        };
-        file.landmarks.take();
-        Some(&mut file.document)
+    pub(super) fn edit(&mut self, index: usize) -> &mut Document {
+        let file = self.others[index].get_mut().map_or(&mut self.main, |file| file);
+        file.anchors.take();
+        &mut file.document
     }
 
     /// Counts anew, for a walk that is no part of the last one.
@@ -73,47 +71,46 @@ impl Files {
 
     /// The local files that have been read so far.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
-        let others = self.others.iter().take(self.loaded.get()).filter_map(OnceCell::get);
-        let all = std::iter::once(&self.main).chain(others.map(|file| &**file));
-        all.filter_map(|file| match &file.origin {
+        let path = |file: &File| match &file.origin {
             Origin::File(path) => Some(path.clone()),
             Origin::Url(_) | Origin::Stdin => None,
-        })
-        .collect()
+        };
+        (MAIN..=self.last_index.get())
+            .filter_map(|index| self.get(index))
+            .filter_map(path)
+            .collect()
     }
 
     pub(super) fn open(&self, origin: Origin) -> Result<&File> {
-        let slot = self.remembered(origin, |origin| {
-            let real = self.sandbox.admit(origin.clone())?;
-            self.remembered(real, |real| self.load(real))
-        })?;
-        let other = slot.and_then(|slot| self.others.get(slot)?.get());
-        Ok(other.map_or(&self.main, |file| file))
+        let load = |real| self.load(real);
+        let index = self.cached(origin, |origin| self.cached(self.sandbox.admit(origin)?, load))?;
+        Ok(self.get(index).unwrap_or(&self.main))
     }
 
-    fn remembered(
-        &self,
-        origin: Origin,
-        find: impl FnOnce(&Origin) -> Result<Option<usize>>,
-    ) -> Result<Option<usize>> {
-        if let Some(known) = self.slots.borrow().get(&origin) {
+    fn get(&self, index: usize) -> Option<&File> {
+        if index == MAIN { Some(&self.main) } else { Some(self.others.get(index)?.get()?) }
+    }
+
+    fn cached(&self, origin: Origin, find: impl FnOnce(Origin) -> Result<usize>) -> Result<usize> {
+        if let Some(known) = self.indexes.borrow().get(&origin) {
             return known.clone();
         }
-        let found = find(&origin);
-        self.slots.borrow_mut().insert(origin, found.clone());
+        let found = find(origin.clone());
+        self.indexes.borrow_mut().insert(origin, found.clone());
         found
     }
 
-    fn load(&self, origin: &Origin) -> Result<Option<usize>> {
-        let slot = self.loaded.replace(self.loaded.get() + 1);
-        let place = self.others.get(slot).ok_or_else(|| Limit::Files.error())?;
+    fn load(&self, origin: Origin) -> Result<usize> {
+        let index = self.last_index.get() + 1;
+        let place = self.others.get(index).ok_or_else(|| Limit::Files.error())?;
+        self.last_index.set(index);
         let (origin, document) = self.sandbox.load(origin)?;
         self.bytes.set(self.bytes.get() + document.text.len());
         if self.bytes.get() > MAX_BYTES {
             return Err(Limit::Size.error().into());
         }
-        place.get_or_init(|| Box::new(File::new(Some(slot), origin, document)));
-        Ok(Some(slot))
+        place.get_or_init(|| Box::new(File { index, origin, document, anchors: OnceCell::new() }));
+        Ok(index)
     }
 
     /// Counts values that are visited or copied, and tells whether reading may go on.
@@ -123,7 +120,7 @@ impl Files {
     pub(super) fn spend(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() > limits::max_expansion(self.bytes.get()) {
-            let whole = || Some(Location::file(&self.main.document.name));
+            let whole = || Some(Location::file(&self.main().document.name));
             self.refuse(Limit::Expansion.error(), whole);
         }
         !self.refused.get()
@@ -141,22 +138,14 @@ impl Files {
     }
 
     pub(super) fn finish(self) -> Vec<Diagnostic> {
-        let others = self.others.into_iter().filter_map(OnceCell::into_inner);
-        let mut files: Vec<File> = others.map(|file| *file).collect();
-        files.insert(0, self.main);
-        let of_files =
-            (files.iter_mut()).flat_map(|file| std::mem::take(&mut file.document.warnings));
+        let others = self.others.into_iter().filter_map(|file| Some(*file.into_inner()?));
+        let mut files: Vec<File> = std::iter::once(self.main).chain(others).collect();
+        let of_files = files.iter_mut().flat_map(|it| std::mem::take(&mut it.document.warnings));
         let found = of_files.chain(self.report.into_inner().finish()).collect();
         // Freeing a large tree takes a third as long as parsing it, and nobody needs to wait.
         if self.bytes.get() > 1 << 20 {
             drop(std::thread::Builder::new().spawn(move || drop(files)));
         }
         found
-    }
-}
-
-impl File {
-    fn new(slot: Option<usize>, origin: Origin, document: Document) -> Self {
-        Self { slot, origin, document, landmarks: OnceCell::new() }
     }
 }

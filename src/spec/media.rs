@@ -3,6 +3,8 @@
 use toolfold_runtime::surface::BodyFormat;
 use toolfold_runtime::tooling::essence;
 
+use super::node::Node;
+
 pub(super) const JSON: &str = "application/json";
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
@@ -27,6 +29,18 @@ pub(super) fn format_of(media_type: &str) -> Option<BodyFormat> {
         ) => BodyFormat::Text,
         _ => BodyFormat::Binary,
     })
+}
+
+/// The `content` of a body, a parameter or a reply by media type, the best first.
+pub(super) fn content<'a>(owner: &Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+    let mut content = owner.entries("content");
+    content.sort_by_cached_key(|(media_type, _)| rank(media_type));
+    content
+}
+
+/// The schema of one entry of a `content`, as it is written.
+pub(super) fn schema<'a>(entry: &Node<'a>) -> Option<Node<'a>> {
+    entry.followed()?.raw("schema")
 }
 
 /// Lower is better: structure before text, and what a model writes best before the rest.

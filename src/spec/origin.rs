@@ -6,11 +6,28 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Permissions, Source, fetch};
+use super::fetch;
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::document::{Document, Syntax};
 
 pub(super) const FORBIDDEN: &str = "forbidden-reference";
+
+/// Where a spec comes from.
+#[derive(Debug)]
+pub(crate) enum Source {
+    File(PathBuf),
+    /// A file that has already been read.
+    Parsed(PathBuf, Box<Document>),
+    Stdin(Vec<u8>),
+    Url(Url),
+}
+
+/// What a spec's references may reach beyond its own folder.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Permissions {
+    pub roots: Vec<PathBuf>,
+    pub network: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
@@ -92,29 +109,30 @@ fn take_step(mut path: PathBuf, step: Component<'_>) -> PathBuf {
 /// The spec's own folder, on disk or on the web, and what the user added to it.
 pub(super) struct Sandbox {
     /// The spec's folder, as it really is and as the user spelled it.
-    home: Option<(PathBuf, PathBuf)>,
-    home_url: Option<Url>,
+    folder: Option<(PathBuf, PathBuf)>,
+    web_folder: Option<Url>,
     roots: Vec<PathBuf>,
     network: bool,
 }
 
 impl Sandbox {
     pub(super) fn new(main: &Origin, name: &str, permissions: &Permissions) -> Result<Self> {
-        let mut sandbox =
-            Self { home: None, home_url: None, roots: Vec::new(), network: permissions.network };
+        let mut roots = Vec::new();
         for root in &permissions.roots {
-            sandbox.roots.push(real_folder(root)?);
-            sandbox.roots.extend(std::path::absolute(root));
+            roots.push(root.canonicalize().map_err(|error| {
+                Diagnostic::error("unreadable-file", format!("cannot open the folder: {error}"))
+                    .at(Location::file(root.display()))
+                    .remedy("check the value of `--allow-dir`")
+            })?);
+            roots.extend(std::path::absolute(root));
         }
-        match main {
-            Origin::File(path) => {
-                let folders = path.parent().zip(Path::new(name).parent());
-                sandbox.home = folders.map(|(real, spelled)| (real.into(), spelled.into()));
-            }
-            Origin::Url(url) => sandbox.home_url = url.join(".").ok(),
-            Origin::Stdin => {}
-        }
-        Ok(sandbox)
+        let (folder, web_folder) = match main {
+            Origin::File(path) => (path.parent().zip(Path::new(name).parent()), None),
+            Origin::Url(url) => (None, url.join(".").ok()),
+            Origin::Stdin => (None, None),
+        };
+        let folder = folder.map(|(real, spelled)| (real.into(), spelled.into()));
+        Ok(Self { folder, web_folder, roots, network: permissions.network })
     }
 
     /// Follows links, so that one file has one identity and a link is no way out.
@@ -141,16 +159,16 @@ impl Sandbox {
     }
 
     /// Reads what has been admitted.
-    pub(super) fn load(&self, origin: &Origin) -> Result<(Origin, Document)> {
+    pub(super) fn load(&self, origin: Origin) -> Result<(Origin, Document)> {
         match origin {
             Origin::File(path) => {
-                Ok((origin.clone(), Document::read_as(path, self.name_of(path), syntax_of(path))?))
+                let document = Document::read_as(&path, self.name_of(&path), syntax_of(&path))?;
+                Ok((Origin::File(path), document))
             }
             Origin::Url(url) => {
-                let fence = self.home_url.as_ref().filter(|_| !self.network);
-                let (url, document) =
-                    fetch::document(url, fence, syntax_of(Path::new(url.path())))?;
-                Ok((Origin::Url(url), document))
+                let within = self.web_folder.as_ref().filter(|_| !self.network);
+                let syntax = syntax_of(Path::new(url.path()));
+                fetch::document(&url, within, syntax).map(|(url, it)| (Origin::Url(url), it))
             }
             Origin::Stdin => Origin::open(Source::Stdin(Vec::new())),
         }
@@ -159,29 +177,21 @@ impl Sandbox {
     /// A spec often lies in a project's top folder, beside an `.env` that is none of its business.
     fn holds(&self, path: &Path) -> bool {
         let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-        let at_home = (self.home.as_ref()).and_then(|(home, _)| path.strip_prefix(home).ok());
-        at_home.is_some_and(|rest| !rest.iter().any(is_hidden))
+        let below = (self.folder.as_ref()).and_then(|(folder, _)| path.strip_prefix(folder).ok());
+        below.is_some_and(|rest| !rest.iter().any(is_hidden))
             || self.roots.iter().any(|root| path.starts_with(root))
     }
 
     fn reaches(&self, url: &Url) -> bool {
-        self.network || (self.home_url.as_ref()).is_some_and(|home| fetch::is_under(url, home))
+        self.network
+            || (self.web_folder.as_ref()).is_some_and(|folder| fetch::is_under(url, folder))
     }
 
     fn name_of(&self, path: &Path) -> String {
-        let near = (self.home.as_ref())
+        let near = (self.folder.as_ref())
             .and_then(|(real, spelled)| Some(spelled.join(path.strip_prefix(real).ok()?)));
         near.as_deref().unwrap_or(path).display().to_string()
     }
-}
-
-fn real_folder(root: &Path) -> Result<PathBuf> {
-    root.canonicalize().map_err(|error| {
-        Diagnostic::error("unreadable-file", format!("cannot open the folder: {error}"))
-            .at(Location::file(root.display()))
-            .remedy("check the value of `--allow-dir`")
-            .into()
-    })
 }
 
 fn outside(path: &Path) -> Error {

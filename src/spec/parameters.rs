@@ -1,18 +1,23 @@
 //! Turns parameters into inputs, and holds them to the path that they belong to.
 
+use std::collections::HashSet;
+
 use heck::ToSnakeCase;
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::json;
-use toolfold_runtime::surface::{Place, Wire};
+use toolfold_runtime::surface::Place;
 
 use super::dialect::Dialect;
+use super::media;
 use super::node::Node;
+use super::schema::{self, Schemas};
 use super::style::{read_collection_format, read_style};
 use super::template::{self, Variable};
-use super::{Reader, media, schema};
 use crate::api::Input;
 
 const RULE: &str = "parameter";
+const PATH_RULE: &str = "path-parameter";
 /// Stands for a missing `in`; no declared parameter has this place.
 const UNPLACED: Place = Place::ExtraFields;
 /// Headers that follow from the request itself.
@@ -26,29 +31,119 @@ pub(super) struct Parameter<'a> {
 }
 
 /// Those of a path item and an operation together, by place and name.
-pub(super) struct Parameters<'a>(IndexMap<(Place, String), Parameter<'a>>);
+pub(super) struct Parameters<'a> {
+    pub operation: Node<'a>,
+    all: IndexMap<(Place, String), Parameter<'a>>,
+}
 
 impl<'a> Parameters<'a> {
     pub(super) fn of(item: &Node<'a>, operation: &Node<'a>) -> Self {
         let mut all = declared(item);
         all.extend(declared(operation));
-        Self(all)
+        Self { operation: operation.clone(), all }
     }
 
     pub(super) fn at(&self, place: Place) -> impl Iterator<Item = &Parameter<'a>> {
-        self.0.values().filter(move |it| it.place == place)
+        self.all.values().filter(move |it| it.place == place)
     }
 
     /// The value that a header parameter suggests, by its name in lower case.
     pub(super) fn header_value(&self, name: &str) -> Option<String> {
         let node = &self.find(Place::Header, name)?.node;
-        let schema = node.get("schema").unwrap_or_else(|| node.clone());
-        let only = || schema.texts("enum").into_iter().next();
-        schema.text("default").or_else(only)
+        node.get("schema").as_ref().unwrap_or(node).suggested_value()
+    }
+
+    /// The variables of the path in their order, then the other parameters outside the body.
+    /// `continued` has the starts of paths that some path goes on from.
+    pub(super) fn inputs(
+        &self,
+        schemas: &mut Schemas<'a>,
+        path: &str,
+        continued: &HashSet<&str>,
+    ) -> Vec<Input> {
+        let (mut inputs, mut used) = (Vec::new(), HashSet::new());
+        for variable in template::of_path(path) {
+            if variable.in_query && self.find(Place::Query, variable.name).is_some() {
+                continue;
+            }
+            let parameter = self.declaration(&variable);
+            used.extend(parameter.map(|it| it.node.identity()));
+            let mut input = match parameter {
+                Some(parameter) => parameter.input(schemas, Place::Path),
+                None => {
+                    let message = format!("the path parameter `{}` is not declared", variable.name);
+                    self.operation.warn(PATH_RULE, message, "it was read as a required string");
+                    schema::input(Place::Path, "", json!({"type": "string"}))
+                }
+            };
+            if let Some(Parameter { node, .. }) = parameter.filter(|_| !input.required) {
+                let message = "a path parameter should have `required: true`";
+                node.warn(PATH_RULE, message, "it was read as required");
+            }
+            (input.required, input.wire.name) = (true, variable.name.to_owned());
+            let braced = format!("{{{}}}", variable.spelling);
+            let is_last = !continued.contains(path.split_inclusive(&braced).next().unwrap_or(path));
+            input.wire.allow_reserved |= variable.spans || is_path_itself(&input, is_last);
+            inputs.push(input);
+        }
+        for parameter in self.all.values().filter(|it| !used.contains(&it.node.identity())) {
+            let Parameter { name, node, place } = parameter;
+            match *place {
+                Place::Body | Place::WholeBody => {}
+                Place::Header if !is_settable_header(name, node) => {}
+                Place::Path => {
+                    let message = format!("the path has no `{{{name}}}` for this parameter");
+                    node.warn(PATH_RULE, message, "it was left out");
+                }
+                UNPLACED => inputs.push(parameter.input(schemas, Place::Query)),
+                place => inputs.push(parameter.input(schemas, place)),
+            }
+        }
+        inputs.into_iter().unique_by(|input| input.wire.key()).collect()
+    }
+
+    /// The parameter behind a variable, though its case or its place may have been mistyped.
+    fn declaration(&self, Variable { spelling, name, .. }: &Variable) -> Option<&Parameter<'a>> {
+        let keys = [(Place::Path, spelling), (Place::Path, name), (UNPLACED, name)];
+        keys.into_iter().find_map(|(place, name)| self.find(place, name)).or_else(|| {
+            let snake = name.to_snake_case();
+            let mut in_path = self.at(Place::Path).take_while(|it| it.node.files.spend(1));
+            let near = in_path.find(|it| it.name.to_snake_case() == snake)?;
+            let message = format!("the path spells `{}` as `{name}`", near.name);
+            near.node.warn(PATH_RULE, message, "they were read as one");
+            Some(near)
+        })
     }
 
     fn find(&self, place: Place, name: &str) -> Option<&Parameter<'a>> {
-        self.0.get(&(place, name.to_owned()))
+        self.all.get(&(place, name.to_owned()))
+    }
+}
+
+impl<'a> Parameter<'a> {
+    pub(super) fn input(&self, schemas: &mut Schemas<'a>, place: Place) -> Input {
+        let Self { name, node, .. } = self;
+        let content = media::content(node).into_iter().next();
+        let schema = match (&content, node.raw("schema")) {
+            (Some((_, media)), _) => schemas.input(media::schema(media)),
+            (None, None) => schemas.of_parameter(node),
+            (None, schema) => schemas.input(schema),
+        };
+        let name = if place == Place::QueryString { "" } else { name };
+        let mut input = schema::input(place, name, schema);
+        if let Some((media_type, _)) = content {
+            input.wire.media_type = Some(media_type.to_owned());
+        } else {
+            let is_swagger = schemas.dialect == Dialect::Swagger2 || node.has("collectionFormat");
+            if is_swagger && schema::is_type(&input.schema, "array") {
+                read_collection_format(node, &mut input.wire);
+            }
+            read_style(node, &mut input.wire);
+        }
+        input.required = node.is("required");
+        input.deprecated |= node.is("deprecated");
+        input.description = node.stated("description").unwrap_or(input.description);
+        input
     }
 }
 
@@ -90,127 +185,6 @@ fn identify(node: Node<'_>) -> Option<Parameter<'_>> {
         return None;
     }
     Some(Parameter { place, name, node })
-}
-
-impl<'a> Reader<'a> {
-    /// The variables of the path in their order, then the other parameters outside the body.
-    pub(super) fn parameter_inputs(
-        &mut self,
-        path: &str,
-        parameters: &Parameters<'a>,
-        operation: &Node<'a>,
-    ) -> Vec<Input> {
-        let mut inputs = IndexMap::new();
-        let mut used = std::collections::HashSet::new();
-        for variable in template::of_path(path) {
-            if variable.in_query && parameters.find(Place::Query, variable.name).is_some() {
-                continue;
-            }
-            let parameter = declaration(&variable, parameters);
-            used.extend(parameter.map(|it| it.node.identity()));
-            let mut input = self.path_input(&variable, parameter, operation);
-            let braced = format!("{{{}}}", variable.spelling);
-            let start = path.split_inclusive(&braced).next().unwrap_or(path);
-            let is_last = !self.continued.contains(start);
-            input.wire.allow_reserved |= variable.spans || is_path_itself(&input, is_last);
-            inputs.entry(input.wire.key()).or_insert(input);
-        }
-        for parameter in parameters.0.values() {
-            let Parameter { name, node, .. } = parameter;
-            let place = match parameter.place {
-                _ if used.contains(&node.identity()) => continue,
-                Place::Body | Place::WholeBody => continue,
-                Place::Header if !is_settable_header(name, node) => continue,
-                Place::Path => {
-                    let message = format!("the path has no `{{{name}}}` for this parameter");
-                    node.warn("path-parameter", message, "it was left out");
-                    continue;
-                }
-                UNPLACED => Place::Query,
-                place => place,
-            };
-            let input = self.input(place, parameter);
-            inputs.entry(input.wire.key()).or_insert(input);
-        }
-        inputs.into_values().collect()
-    }
-
-    fn path_input(
-        &mut self,
-        variable: &Variable<'_>,
-        parameter: Option<&Parameter<'a>>,
-        operation: &Node<'a>,
-    ) -> Input {
-        let mut input = match parameter {
-            Some(parameter) => self.input(Place::Path, parameter),
-            None => {
-                let message = format!("the path parameter `{}` is not declared", variable.name);
-                operation.warn("path-parameter", message, "it was read as a required string");
-                schema::input(Wire::default(), json!({"type": "string"}))
-            }
-        };
-        if let Some(Parameter { node, .. }) = parameter.filter(|_| !input.required) {
-            let message = "a path parameter should have `required: true`";
-            node.warn("path-parameter", message, "it was read as required");
-        }
-        input.required = true;
-        input.wire.place = Place::Path;
-        input.wire.name = variable.name.to_owned();
-        input
-    }
-
-    pub(super) fn input(&mut self, place: Place, parameter: &Parameter<'a>) -> Input {
-        let Parameter { name, node, .. } = parameter;
-        let content = (node.entries("content").into_iter())
-            .min_by_key(|(media_type, _)| media::rank(media_type));
-        let schema = match (&content, node.raw("schema")) {
-            (Some((_, media)), _) => {
-                (self.schemas).input(media.followed().and_then(|it| it.raw("schema")))
-            }
-            (None, Some(schema)) => self.schemas.input(Some(schema)),
-            (None, None) => self.schemas.of_parameter(node),
-        };
-        let mut wire = Wire {
-            place,
-            name: if place == Place::QueryString { String::new() } else { name.clone() },
-            ..Wire::default()
-        };
-        match content {
-            Some((media_type, _)) => wire.media_type = Some(media_type.to_owned()),
-            None if self.dialect == Dialect::Swagger2 || node.has("collectionFormat") => {
-                if schema::is_type(&schema, "array") {
-                    read_collection_format(node, &mut wire);
-                }
-                read_style(node, &mut wire);
-            }
-            None => read_style(node, &mut wire),
-        }
-        let mut input = schema::input(wire, schema);
-        input.required = node.is("required");
-        input.deprecated |= node.is("deprecated");
-        if let Some(description) = node.text("description").filter(|text| !text.is_empty()) {
-            input.description = description;
-        }
-        input
-    }
-}
-
-/// The parameter behind a variable, though its case or its place may have been mistyped.
-fn declaration<'p, 'a>(
-    variable: &Variable<'_>,
-    parameters: &'p Parameters<'a>,
-) -> Option<&'p Parameter<'a>> {
-    (parameters.find(Place::Path, variable.spelling))
-        .or_else(|| parameters.find(Place::Path, variable.name))
-        .or_else(|| parameters.find(UNPLACED, variable.name))
-        .or_else(|| {
-            let name = variable.name.to_snake_case();
-            let near = (parameters.at(Place::Path))
-                .find(|it| it.node.allows(0) && it.name.to_snake_case() == name)?;
-            let message = format!("the path spells `{}` as `{}`", near.name, variable.name);
-            near.node.warn("path-parameter", message, "they were read as one");
-            Some(near)
-        })
 }
 
 fn is_settable_header(name: &str, node: &Node<'_>) -> bool {

@@ -49,9 +49,8 @@ impl Outlines {
         let mut schema = None;
         let successes = replies.iter().filter(|(status, _)| (200..300).contains(status));
         for reply in successes.filter_map(|(_, node)| node.followed()) {
-            let mut content = reply.entries("content");
-            content.sort_by_cached_key(|(media_type, _)| media::rank(media_type));
-            let best = || content.first()?.1.followed()?.raw("schema");
+            let content = media::content(&reply);
+            let best = || media::schema(&content.first()?.1);
             schema = schema.or_else(best).or_else(|| reply.raw("schema"));
             (response.media_types).extend(content.iter().map(|(name, _)| (*name).to_owned()));
         }
@@ -119,7 +118,7 @@ fn paged_items<'a>(properties: &IndexMap<&str, Node<'a>>) -> Option<Node<'a>> {
 /// The properties of a schema and of all that it is composed of.
 fn properties<'a>(schema: &Node<'a>) -> IndexMap<&'a str, Node<'a>> {
     let mut found = IndexMap::new();
-    for part in schema::family(schema, &schema::COMPOSING) {
+    for part in schema::parts_of(schema, &schema::COMPOSING) {
         found.extend(part.entries("properties"));
     }
     found

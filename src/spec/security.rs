@@ -1,10 +1,8 @@
 //! Security schemes, and which of them an operation asks for.
 
-use openapiv3::{APIKeyLocation, SecurityScheme as Declared};
-use serde_json::json;
+use itertools::Itertools;
 use toolfold_runtime::surface::{Place, Requirement};
 
-use super::Reader;
 use super::node::Node;
 use crate::api::{SchemeKind, SecurityScheme};
 
@@ -12,63 +10,37 @@ const RULE: &str = "security";
 
 /// Sorted by name.
 pub(super) fn schemes(root: &Node<'_>) -> Vec<SecurityScheme> {
-    let mut declared = root.entries("securityDefinitions");
-    if let Some(components) = root.get("components") {
-        declared.extend(components.entries("securitySchemes"));
-    }
-    let schemes = declared.iter().filter_map(|(name, node)| {
+    let declared = root.components("securityDefinitions", "securitySchemes").into_iter();
+    let schemes = declared.filter_map(|(name, node)| {
         let node = node.followed()?;
-        let kind = kind(&node);
-        if kind.is_none() {
+        let Some(kind) = kind(&node) else {
             let message = format!("the security scheme `{name}` is not of a kind that can be used");
             node.warn(RULE, message, "send its credential as a fixed header instead");
-        }
-        Some(SecurityScheme {
-            name: (*name).to_owned(),
-            description: node.prose("description"),
-            kind: kind?,
-        })
+            return None;
+        };
+        Some(SecurityScheme { name: name.into(), description: node.prose("description"), kind })
     });
-    let mut schemes: Vec<_> = schemes.collect();
-    schemes.sort_by(|left, right| left.name.cmp(&right.name));
-    schemes.dedup_by(|left, right| left.name == right.name);
-    schemes
+    schemes.unique_by(|it| it.name.clone()).sorted_by(|a, b| a.name.cmp(&b.name)).collect()
 }
 
 fn kind(node: &Node<'_>) -> Option<SchemeKind> {
-    Some(match as_openapi3(node)? {
-        Declared::APIKey { location, name, .. } => SchemeKind::ApiKey {
-            place: match location {
-                APIKeyLocation::Query => Place::Query,
-                APIKeyLocation::Header => Place::Header,
-                APIKeyLocation::Cookie => Place::Cookie,
-            },
-            name,
-        },
-        Declared::HTTP { scheme, .. } => match scheme.to_ascii_lowercase().as_str() {
-            "basic" => SchemeKind::Basic,
-            "bearer" => SchemeKind::Http("Bearer".into()),
-            _ => SchemeKind::Http(scheme),
-        },
-        Declared::OAuth2 { .. } | Declared::OpenIDConnect { .. } => {
+    let lower = |key| node.prose(key).to_ascii_lowercase();
+    Some(match (lower("type").as_str(), lower("scheme").as_str()) {
+        ("basic", _) | ("http", "basic") => SchemeKind::Basic,
+        ("bearer", _) | ("http", "bearer") => SchemeKind::Http("Bearer".into()),
+        ("http", _) => SchemeKind::Http(node.text("scheme")?),
+        ("apikey", _) => {
+            let mut places = [Place::Query, Place::Header, Place::Cookie].into_iter();
+            let place = places.find(|place| place.label() == lower("in"))?;
+            SchemeKind::ApiKey { place, name: node.text("name")? }
+        }
+        ("oauth2" | "openidconnect", _) => {
             let token_url = token_url(node);
             let refresh_url = refresh_url(node).filter(|it| Some(it) != token_url.as_ref());
             SchemeKind::OAuth2 { token_url, refresh_url }
         }
-    })
-}
-
-/// The scheme as OpenAPI 3.0 would have it, with only what a client needs.
-fn as_openapi3(node: &Node<'_>) -> Option<Declared> {
-    let lower = |key| node.text(key).map(|text| text.to_ascii_lowercase());
-    let scheme = match lower("type")?.as_str() {
-        "apikey" => json!({"type": "apiKey", "in": lower("in"), "name": node.text("name")}),
-        "http" => json!({"type": "http", "scheme": node.text("scheme")}),
-        scheme @ ("basic" | "bearer") => json!({"type": "http", "scheme": scheme}),
-        "oauth2" | "openidconnect" => json!({"type": "oauth2", "flows": {}}),
         _ => return None,
-    };
-    serde_json::from_value(scheme).ok()
+    })
 }
 
 /// The flow that a server can run unattended comes first.
@@ -88,37 +60,25 @@ fn refresh_url(node: &Node<'_>) -> Option<String> {
     })
 }
 
-impl Reader<'_> {
-    /// The alternatives of an operation. An empty one means that it also works with none.
-    pub(super) fn security(&self, operation: &Node<'_>) -> Vec<Vec<Requirement>> {
-        let alternatives = if operation.has("security") {
-            operation.list("security")
-        } else {
-            self.root.list("security")
-        };
-        let usable = alternatives.iter().filter_map(|alternative| {
-            let mut named = alternative.members();
-            named.extend(alternative.as_str().map(|name| (name, alternative.clone())));
-            let known = named.iter().filter_map(|(name, node)| self.requirement(name, node));
-            let mut known: Vec<_> = known.collect();
-            known.sort_by(|left, right| left.credential.cmp(&right.credential));
-            (named.is_empty() || !known.is_empty()).then_some(known)
-        });
-        usable.collect()
-    }
+/// The alternatives under `security`. An empty one means that a call also works with none.
+pub(super) fn alternatives(owner: &Node<'_>, schemes: &[SecurityScheme]) -> Vec<Vec<Requirement>> {
+    let usable = |alternative: &Node<'_>| {
+        let mut named = alternative.members();
+        named.extend(alternative.as_str().map(|name| (name, alternative.clone())));
+        let known = named.iter().filter_map(|(name, node)| requirement(name, node, schemes));
+        let known = known.sorted_by(|a, b| a.credential.cmp(&b.credential)).collect_vec();
+        (named.is_empty() || !known.is_empty()).then_some(known)
+    };
+    owner.list("security").iter().filter_map(usable).collect()
+}
 
-    fn requirement(&self, name: &str, node: &Node<'_>) -> Option<Requirement> {
-        let known =
-            (self.security_schemes).binary_search_by(|scheme| scheme.name.as_str().cmp(name));
-        if known.is_err() {
-            let message = format!("there is no usable security scheme `{name}`");
-            node.warn(RULE, message, "the requirement was ignored");
-            return None;
-        }
-        let scopes = node.items().into_iter().filter(|_| node.value.is_array());
-        Some(Requirement {
-            credential: name.to_owned(),
-            scopes: scopes.filter_map(|scope| scope.as_text()).collect(),
-        })
+fn requirement(name: &str, node: &Node<'_>, schemes: &[SecurityScheme]) -> Option<Requirement> {
+    if schemes.binary_search_by_key(&name, |scheme| &scheme.name).is_err() {
+        let message = format!("there is no usable security scheme `{name}`");
+        node.warn(RULE, message, "the requirement was ignored");
+        return None;
     }
+    let scopes = node.items().into_iter().filter(|_| node.value.is_array());
+    let scopes = scopes.filter_map(|scope| scope.as_text()).collect();
+    Some(Requirement { credential: name.to_owned(), scopes })
 }

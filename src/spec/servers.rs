@@ -9,7 +9,7 @@ use super::node::Node;
 use super::origin::Origin;
 
 pub(super) fn of_api(root: &Node<'_>) -> Option<Server> {
-    let url = || from_swagger(root).or_else(|| home(root).map(|_| "/".into()));
+    let url = || from_swagger(root).or_else(|| spec_url(root).map(|_| "/".into()));
     declared(root).or_else(|| Some(Server { url: absolute(root, url()?), ..Server::default() }))
 }
 
@@ -19,9 +19,7 @@ pub(super) fn declared(owner: &Node<'_>) -> Option<Server> {
     let url = node.text("url").or_else(|| node.as_text())?;
     let variables = node.get("variables");
     let defaults = template::variables(&url).filter_map(|name| {
-        let variable = variables.as_ref().and_then(|all| all.get(name));
-        let default = variable
-            .and_then(|it| it.text("default").or_else(|| it.texts("enum").into_iter().next()));
+        let default = variables.as_ref().and_then(|all| all.get(name)?.suggested_value());
         if default.is_none() {
             let message = format!("the server variable `{name}` has no default");
             node.warn("server", message, "set it, or `--base-url`, when you run the server");
@@ -33,14 +31,14 @@ pub(super) fn declared(owner: &Node<'_>) -> Option<Server> {
 
 fn from_swagger(root: &Node<'_>) -> Option<String> {
     let base = (root.text("basePath")).map(|base| format!("/{}", base.trim_start_matches('/')));
-    let Some(host) = root.text("host").filter(|host| !host.is_empty()) else {
+    let Some(host) = root.stated("host") else {
         return base;
     };
     let schemes = root.texts("schemes");
     let offers = |scheme: &str| schemes.iter().any(|it| it.eq_ignore_ascii_case(scheme));
-    let scheme = match home(root) {
+    let scheme = match spec_url(root) {
         _ if host.contains("://") => "",
-        Some(home) if schemes.is_empty() && home.scheme() == "http" => "http://",
+        Some(spec_url) if schemes.is_empty() && spec_url.scheme() == "http" => "http://",
         _ if offers("http") && !offers("https") => "http://",
         _ => "https://",
     };
@@ -49,7 +47,7 @@ fn from_swagger(root: &Node<'_>) -> Option<String> {
 }
 
 /// The URL that the spec was fetched from.
-fn home<'a>(node: &Node<'a>) -> Option<&'a Url> {
+fn spec_url<'a>(node: &Node<'a>) -> Option<&'a Url> {
     match &node.files.main().origin {
         Origin::Url(url) => Some(url),
         Origin::File(_) | Origin::Stdin => None,
@@ -61,7 +59,7 @@ fn absolute(node: &Node<'_>, url: String) -> String {
     if url.contains("://") || url.starts_with('{') {
         return url;
     }
-    match home(node).and_then(|home| home.join(&url).ok()) {
+    match spec_url(node).and_then(|spec_url| spec_url.join(&url).ok()) {
         Some(joined) => fetch::name_of(&joined).replace("%7B", "{").replace("%7D", "}"),
         None if url.starts_with("//") => format!("https:{url}"),
         None => url,

@@ -1,7 +1,5 @@
 //! How a value is laid out in a path, a query, a header, a cookie or a form.
 
-use openapiv3::{CookieStyle, HeaderStyle, PathStyle, QueryStyle};
-use serde::de::{DeserializeOwned, IntoDeserializer};
 use toolfold_runtime::surface::{Place, Style, Wire};
 
 use super::node::Node;
@@ -9,37 +7,30 @@ use super::node::Node;
 /// Reads the keys that a parameter shares with the `encoding` of a form field.
 pub(super) fn read_style(node: &Node<'_>, wire: &mut Wire) {
     if let Some(name) = node.text("style") {
-        wire.style = style(wire.place, &name);
+        wire.style = style(&name, wire.place);
         if wire.style.is_none() {
             let message = format!("`{name}` is no style for the {}", wire.place.label());
             node.warn("style", message, "the default style is used");
         }
     }
     wire.explode = node.flag("explode").or(wire.explode);
-    wire.allow_reserved = ["allowReserved", "x-multi-segment", "x-ms-skip-url-encoding"]
-        .iter()
-        .any(|key| node.is(key));
+    let unescaped = ["allowReserved", "x-multi-segment", "x-ms-skip-url-encoding"];
+    wire.allow_reserved = unescaped.iter().any(|key| node.is(key));
 }
 
-fn style(place: Place, name: &str) -> Option<Style> {
-    fn parse<T: DeserializeOwned>(name: &str) -> Option<T> {
-        T::deserialize(IntoDeserializer::<serde::de::value::Error>::into_deserializer(name)).ok()
-    }
-    Some(match place {
-        Place::Path => match parse(name)? {
-            PathStyle::Simple => Style::Simple,
-            PathStyle::Label => Style::Label,
-            PathStyle::Matrix => Style::Matrix,
-        },
-        Place::Header => parse(name).map(|HeaderStyle::Simple| Style::Simple)?,
-        Place::Cookie if name == "cookie" => Style::Cookie,
-        Place::Cookie => parse(name).map(|CookieStyle::Form| Style::Form)?,
-        _ => match parse(name)? {
-            QueryStyle::Form => Style::Form,
-            QueryStyle::SpaceDelimited => Style::SpaceDelimited,
-            QueryStyle::PipeDelimited => Style::PipeDelimited,
-            QueryStyle::DeepObject => Style::DeepObject,
-        },
+fn style(name: &str, place: Place) -> Option<Style> {
+    Some(match (name, place) {
+        ("simple", Place::Path | Place::Header) => Style::Simple,
+        ("label", Place::Path) => Style::Label,
+        ("matrix", Place::Path) => Style::Matrix,
+        (_, Place::Path | Place::Header) => return None,
+        ("form", _) => Style::Form,
+        ("cookie", Place::Cookie) => Style::Cookie,
+        (_, Place::Cookie) => return None,
+        ("spaceDelimited", _) => Style::SpaceDelimited,
+        ("pipeDelimited", _) => Style::PipeDelimited,
+        ("deepObject", _) => Style::DeepObject,
+        _ => return None,
     })
 }
 

@@ -3,16 +3,16 @@
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Body, BodyFormat, Place};
 
-use super::parts::holds_files;
+use super::uploads::holds_files;
 use crate::api::Input;
 
 /// A body in one media type or several, with its inputs.
-pub(super) struct Offer {
+pub(in crate::spec) struct BodyInputs {
     pub body: Body,
     pub inputs: Vec<Input>,
 }
 
-impl Offer {
+impl BodyInputs {
     /// Takes in another media type, if that makes a further request possible.
     pub(super) fn join(&mut self, Self { mut body, inputs }: Self) {
         if body.format == BodyFormat::Binary
@@ -21,15 +21,14 @@ impl Offer {
             known.media_type += &format!(", {}", body.media_type);
             return;
         }
-        let is_news = |input: &Input| match self.position(input).and_then(|at| self.inputs.get(at))
-        {
-            Some(known) => {
-                known.schema != input.schema && (is_upload(&input.schema) || body.is_json_patch())
-            }
-            None => true,
+        let is_wider = |known: &Input, input: &Input| {
+            known.schema != input.schema && (is_upload(&input.schema) || body.is_json_patch())
         };
-        let news: Vec<bool> = inputs.iter().map(is_news).collect();
-        if !news.contains(&true) && !body.is_merge_patch() {
+        let adds = |input| {
+            self.inputs.iter().find(|it| is_same(it, input)).is_none_or(|it| is_wider(it, input))
+        };
+        let additions: Vec<bool> = inputs.iter().map(adds).collect();
+        if !additions.contains(&true) && !body.is_merge_patch() {
             return;
         }
         let takes = |all: &[Input]| all.iter().map(|it| (it.wire.key(), it.required)).collect();
@@ -40,14 +39,14 @@ impl Offer {
         for known in &mut self.inputs {
             known.required &= body.takes.get(&known.wire.key()) == Some(&true);
         }
-        for (input, is_news) in inputs.into_iter().zip(news) {
-            self.add(input, is_news, body.format);
+        for (input, is_addition) in inputs.into_iter().zip(additions) {
+            self.add(input, is_addition, body.format);
         }
         self.body.alternatives.push(body);
     }
 
-    fn add(&mut self, mut input: Input, is_news: bool, format: BodyFormat) {
-        let Some(known) = self.position(&input).and_then(|at| self.inputs.get_mut(at)) else {
+    fn add(&mut self, mut input: Input, is_addition: bool, format: BodyFormat) {
+        let Some(known) = self.inputs.iter_mut().find(|it| is_same(it, &input)) else {
             if input.wire.place == Place::WholeBody {
                 let told = format!("In place of the body's other fields. {}", input.description);
                 input.description = told.trim_end().to_owned();
@@ -59,14 +58,9 @@ impl Offer {
         if self.body.format == BodyFormat::Json && format != BodyFormat::Json {
             known.wire = input.wire;
         }
-        if is_news {
+        if is_addition {
             known.schema = either(known.schema.take(), input.schema);
         }
-    }
-
-    fn position(&self, input: &Input) -> Option<usize> {
-        let Input { wire, .. } = input;
-        self.inputs.iter().position(|it| it.wire.place == wire.place && it.wire.name == wire.name)
     }
 
     fn binary(&mut self) -> Option<&mut Body> {
@@ -75,6 +69,10 @@ impl Offer {
         }
         self.body.alternatives.iter_mut().find(|it| it.format == BodyFormat::Binary)
     }
+}
+
+fn is_same(one: &Input, other: &Input) -> bool {
+    one.wire.place == other.wire.place && one.wire.name == other.wire.name
 }
 
 fn is_upload(schema: &Value) -> bool {

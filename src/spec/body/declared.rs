@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toolfold_runtime::surface::{BodyFormat, Place};
 
-use super::parts::{is_file, is_untyped};
+use super::uploads::{is_file, is_untyped};
 use crate::spec::node::Node;
 use crate::spec::parameters::Parameters;
 use crate::spec::{media, schema};
@@ -15,8 +15,6 @@ pub(super) struct Declared<'a> {
     pub media_type: String,
     pub schema: Option<Node<'a>>,
     pub encoding: Option<Node<'a>>,
-    /// Whether the body has no other media type.
-    pub is_alone: bool,
 }
 
 /// The best first.
@@ -24,8 +22,7 @@ pub(super) fn request_body<'a>(operation: &Node<'a>) -> Option<Vec<Declared<'a>>
     let written = operation.raw("requestBody").filter(Node::is_object)?;
     // Behind a broken reference there is still a body to send.
     let owner = written.followed().unwrap_or(written);
-    let mut offered = owner.entries("content");
-    offered.sort_by_cached_key(|(name, _)| media::rank(name));
+    let mut offered = media::content(&owner);
     if offered.is_empty() && (owner.reference().is_some() || owner.has("schema")) {
         if owner.reference().is_none() {
             let message = "the schema of a `requestBody` belongs under `content` and a media type";
@@ -33,15 +30,11 @@ pub(super) fn request_body<'a>(operation: &Node<'a>) -> Option<Vec<Declared<'a>>
         }
         offered.push((media::JSON, owner.clone()));
     }
-    let declared = offered.iter().map(|(media_type, content)| {
-        let content = content.followed();
-        Declared {
-            owner: owner.clone(),
-            media_type: (*media_type).into(),
-            schema: content.as_ref().and_then(|it| it.raw("schema")),
-            encoding: content.and_then(|it| it.get("encoding")),
-            is_alone: offered.len() == 1,
-        }
+    let declared = offered.iter().map(|(media_type, entry)| Declared {
+        owner: owner.clone(),
+        media_type: (*media_type).into(),
+        schema: media::schema(entry),
+        encoding: entry.followed().and_then(|it| it.get("encoding")),
     });
     (!offered.is_empty()).then(|| declared.collect())
 }
@@ -69,29 +62,24 @@ pub(super) fn body_parameter<'a>(
         media_type: (*media_type).into(),
         schema: owner.raw("schema"),
         encoding: None,
-        is_alone: offered.len() == 1,
     });
     Some(declared.collect())
 }
 
 /// The format of a body and the media type to send, where a wildcard leaves it to the schema.
-pub(super) fn settle_format(media_type: &str, whole: &Value) -> (BodyFormat, String) {
-    let declared = media::format_of(media_type);
-    let is_wildcard = media_type.contains('*');
+pub(super) fn format_and_media_type(media_type: &str, whole: &Value) -> (BodyFormat, String) {
     let is_text = schema::is_type(whole, "string");
-    let (format, replacement) = match declared {
-        None if is_file(whole) => (BodyFormat::Binary, Some(media::BYTES)),
-        None => (BodyFormat::Json, Some(media::JSON)),
+    let (format, for_wildcard) = match media::format_of(media_type) {
+        None if is_file(whole) => return (BodyFormat::Binary, media::BYTES.into()),
+        None => return (BodyFormat::Json, media::JSON.into()),
         Some(_) if is_file(whole) => (BodyFormat::Binary, None),
         Some(BodyFormat::Form) if is_text => (BodyFormat::Text, None),
         Some(BodyFormat::Xml) if is_text || is_untyped(whole) => (BodyFormat::Text, None),
-        Some(BodyFormat::Xml) => (BodyFormat::Xml, is_wildcard.then_some("application/xml")),
-        Some(BodyFormat::Json) => (BodyFormat::Json, is_wildcard.then_some(media::JSON)),
-        Some(BodyFormat::Text) => (BodyFormat::Text, is_wildcard.then_some("text/plain")),
-        Some(BodyFormat::Multipart) => {
-            (BodyFormat::Multipart, is_wildcard.then_some(media::MULTIPART))
-        }
+        Some(BodyFormat::Xml) => (BodyFormat::Xml, Some("application/xml")),
+        Some(BodyFormat::Json) => (BodyFormat::Json, Some(media::JSON)),
+        Some(BodyFormat::Text) => (BodyFormat::Text, Some("text/plain")),
+        Some(BodyFormat::Multipart) => (BodyFormat::Multipart, Some(media::MULTIPART)),
         Some(format) => (format, None),
     };
-    (format, replacement.unwrap_or(media_type.trim()).to_owned())
+    (format, for_wildcard.filter(|_| media_type.contains('*')).unwrap_or(media_type.trim()).into())
 }

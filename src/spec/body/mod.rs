@@ -2,70 +2,74 @@
 
 mod alternatives;
 mod declared;
+mod fields;
 mod parts;
 mod shape;
+mod uploads;
 mod xml;
 
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{Body, BodyFormat, Endpoint, Place, Wire};
+use toolfold_runtime::surface::{Body, BodyFormat, Place};
 
-use super::node::Node;
+use super::media;
 use super::parameters::Parameters;
-use super::schema::{self, Seen};
-use super::{Reader, media};
-use crate::api::Input;
-use alternatives::Offer;
-use declared::{Declared, body_parameter, request_body, settle_format};
-use parts::{file, is_file, is_untyped};
+use super::schema::{self, Schemas, Seen};
+use alternatives::BodyInputs;
+use declared::{Declared, body_parameter, format_and_media_type, request_body};
 use shape::Shape;
+use uploads::{file, is_file, is_untyped};
 
-impl<'a> Reader<'a> {
-    pub(super) fn body(
-        &mut self,
-        endpoint: &Endpoint,
-        operation: &Node<'a>,
-        parameters: &Parameters<'a>,
-    ) -> Option<(Body, Vec<Input>)> {
-        let method = endpoint.method.as_str();
-        let mut consumes = self.inherited(operation, "consumes");
-        consumes.extend(parameters.header_value("content-type"));
-        let offered = request_body(operation).or_else(|| body_parameter(parameters, &consumes));
-        let Offer { body, inputs } = match offered.as_deref() {
-            Some([best, others @ ..]) => {
-                let mut offer = self.declared_body(method, best);
-                for other in others {
-                    if self.may_add(method, other, best, &offer) {
-                        offer.join(self.declared_body(method, other));
-                    }
+/// `consumes` has the media types that Swagger lists apart from the body.
+pub(super) fn read<'a>(
+    schemas: &mut Schemas<'a>,
+    method: &str,
+    parameters: &Parameters<'a>,
+    consumes: &[String],
+) -> Option<BodyInputs> {
+    let offered =
+        request_body(&parameters.operation).or_else(|| body_parameter(parameters, consumes));
+    let all = match offered.as_deref() {
+        Some([best, others @ ..]) => {
+            let mut reader = Reader { schemas, method, best, is_alone: others.is_empty() };
+            let mut all = reader.read(best);
+            for other in others {
+                if reader.may_add(other, &all.body) {
+                    all.join(reader.read(other));
                 }
-                offer
             }
-            _ => self.form_parameters(parameters, &consumes)?,
-        };
-        // Some generators give every operation a body, with nothing in it.
-        let needs_empty = body.required && !matches!(method, "GET" | "HEAD");
-        (!inputs.is_empty() || needs_empty).then_some((body, inputs))
-    }
+            all
+        }
+        _ => parts::form_parameters(schemas, parameters, consumes)?,
+    };
+    // Some generators give every operation a body, with nothing in it.
+    let needs_empty = all.body.required && !matches!(method, "GET" | "HEAD");
+    (!all.inputs.is_empty() || needs_empty).then_some(all)
+}
 
-    /// Whether a further media type may carry what the best cannot. Generators list every type that
-    /// their framework reads, each with the same schema.
-    fn may_add(
-        &mut self,
-        method: &str,
-        other: &Declared<'a>,
-        best: &Declared<'a>,
-        offer: &Offer,
-    ) -> bool {
-        let [theirs, ours] = [other, best].map(|it| it.schema.as_ref().map(|it| it.value));
+/// Reads the media types of one body.
+struct Reader<'r, 'a> {
+    schemas: &'r mut Schemas<'a>,
+    method: &'r str,
+    best: &'r Declared<'a>,
+    /// Whether the body has no media type but the best.
+    is_alone: bool,
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// Whether a further media type may carry what those `known` cannot. Generators list every type
+    /// that their framework reads, each with the same schema.
+    fn may_add(&mut self, other: &Declared<'a>, known: &Body) -> bool {
+        let [theirs, ours] = [other, self.best].map(|it| it.schema.as_ref().map(|it| it.value));
         let body = Body { media_type: other.media_type.clone(), ..Body::default() };
         let mut whole = || self.schemas.input(other.schema.clone());
         match media::format_of(&other.media_type) {
             Some(BodyFormat::Json) => {
-                let is_first = || !offer.body.with_alternatives().any(Body::is_merge_patch);
-                method == "PATCH" && (body.is_json_patch() || body.is_merge_patch() && is_first())
+                let is_first = || !known.with_alternatives().any(Body::is_merge_patch);
+                let is_patch = body.is_json_patch() || body.is_merge_patch() && is_first();
+                self.method == "PATCH" && is_patch
             }
-            Some(BodyFormat::Multipart) => offer.body.format != BodyFormat::Multipart,
-            format if offer.body.format == BodyFormat::Binary => {
+            Some(BodyFormat::Multipart) => known.format != BodyFormat::Multipart,
+            format if known.format == BodyFormat::Binary => {
                 format == Some(BodyFormat::Binary) || is_file(&whole())
             }
             _ if theirs == ours => false,
@@ -78,13 +82,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn declared_body(&mut self, method: &str, declared: &Declared<'a>) -> Offer {
-        let written =
-            (declared.schema.as_ref()).map_or_else(|| json!({}), |it| self.schemas.body(it));
-        let shape = Shape::of(&mut self.schemas, written.clone(), Seen::default(), &declared.owner);
+    fn read(&mut self, declared: &Declared<'a>) -> BodyInputs {
+        let written = declared.schema.as_ref().map_or(json!({}), |it| self.schemas.body(it));
+        let shape = Shape::of(self.schemas, written.clone(), Seen::default(), &declared.owner);
         let is_flat = shape.is_flat();
         let whole = if is_flat { Value::Null } else { self.schemas.resolve(written.clone()) };
-        let (format, media_type) = settle_format(&declared.media_type, &whole);
+        let (format, media_type) = format_and_media_type(&declared.media_type, &whole);
         let required = declared.owner.is("required");
         let mut body = Body { media_type, format, required, ..Body::default() };
         if let (BodyFormat::Xml, Some(schema)) = (format, &declared.schema) {
@@ -94,9 +97,9 @@ impl<'a> Reader<'a> {
         // Generators describe a JSON Patch as the class that holds it, as one change or as what is
         // patched. ASP.NET also lists its media type for bodies that are none.
         let is_patch = body.is_json_patch() && shape.may_be_object && !shape.may_be_other;
-        let is_patch_evident = match method {
-            "PATCH" => declared.is_alone || !is_flat || has("operations"),
-            _ => declared.is_alone && !is_flat && shape.extra.is_none(),
+        let is_patch_evident = match self.method {
+            "PATCH" => self.is_alone || !is_flat || has("operations"),
+            _ => self.is_alone && !is_flat && shape.extra.is_none(),
         };
         let whole = match format {
             _ if is_patch && has("op") && has("path") => json!({"type": "array", "items": written}),
@@ -108,12 +111,12 @@ impl<'a> Reader<'a> {
             }
             _ if is_flat => {
                 let as_text = Body { format: BodyFormat::Text, xml: Vec::new(), ..body.clone() };
-                let inputs = self.fields(shape, declared, &mut body);
-                let mut offer = Offer { body, inputs };
+                let inputs = fields::inputs(self.schemas, shape, declared, &mut body);
+                let mut all = BodyInputs { body, inputs };
                 if format == BodyFormat::Xml {
-                    offer.join(whole_body(method, declared, as_text, json!({"type": "string"})));
+                    all.join(self.whole_body(declared, as_text, json!({"type": "string"})));
                 }
-                return offer;
+                return all;
             }
             BodyFormat::Xml => {
                 let as_text = json!({"type": "string", "pattern": r"^\s*<"});
@@ -121,82 +124,24 @@ impl<'a> Reader<'a> {
             }
             _ => whole,
         };
-        whole_body(method, declared, body, whole)
+        self.whole_body(declared, body, whole)
     }
 
-    fn fields(&mut self, mut shape: Shape, declared: &Declared<'a>, body: &mut Body) -> Vec<Input> {
-        let read_only = declared.schema.as_ref().map(schema::read_only_names).unwrap_or_default();
-        shape.required.retain(|name| !read_only.contains(name.as_str()));
-        shape.properties.retain(|name, _| !read_only.contains(name.as_str()));
-        for name in &shape.required {
-            shape.properties.entry(name.clone()).or_insert_with(|| json!({}));
+    /// A body that is one input.
+    fn whole_body(&self, declared: &Declared<'_>, body: Body, schema: Value) -> BodyInputs {
+        let mut input = schema::input(Place::WholeBody, "", schema);
+        // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
+        let may_be_empty =
+            body.format == BodyFormat::Json && input.schema == json!({"type": "object"});
+        input.required = body.required && !(may_be_empty && self.method == "POST");
+        input.description = declared.owner.stated("description").unwrap_or(input.description);
+        // Nothing else tells a model to write XML or CSV into the string.
+        if body.format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
+            let told = format!("Text in {}. {}", body.media_type, input.description);
+            input.description = told.trim_end().to_owned();
         }
-        if body.is_merge_patch() {
-            self.make_partial(&mut shape);
-        }
-        // Most specs that need a body forget to say so; one that denies it is believed.
-        let is_optional = declared.owner.flag("required") == Some(false);
-        if is_optional && !shape.required.is_empty() {
-            shape.constraints.push(json!({"required": std::mem::take(&mut shape.required)}));
-        }
-        body.constraint = match shape.constraints.len() {
-            0 | 1 => shape.constraints.pop(),
-            _ => Some(json!({"allOf": shape.constraints})),
-        };
-        if is_optional {
-            let once_begun = |rule| json!({"if": {"minProperties": 1}, "then": rule});
-            body.constraint = body.constraint.take().map(once_begun);
-        }
-        let mut inputs = Vec::new();
-        for (name, schema) in shape.properties {
-            let mut input = schema::input(wire(Place::Body, &name), self.schemas.resolve(schema));
-            // A list of files must be known as one in every media type.
-            if let Some(items) = input.schema.get_mut("items").filter(|it| it["$ref"].is_number()) {
-                let resolved = self.schemas.resolve(items.clone());
-                if is_file(&resolved) {
-                    *items = resolved;
-                }
-            }
-            input.required = shape.required.contains(&name);
-            let encoding = declared.encoding.as_ref().and_then(|all| all.get(&name));
-            self.encode(&mut input, body.format, encoding.as_ref());
-            inputs.push(input);
-        }
-        inputs.extend(shape.extra.map(extra_fields));
-        inputs
+        BodyInputs { body, inputs: vec![input] }
     }
-
-    /// A merge patch may leave out any property, and may delete those that are optional.
-    fn make_partial(&mut self, shape: &mut Shape) {
-        let mut kept = schema::Keywords::new();
-        for (name, property) in &mut shape.properties {
-            *property = self.schemas.resolve(property.take());
-            if shape.required.contains(name) {
-                kept.extend(property.get("type").map(|it| (name.clone(), json!({"type": it}))));
-            } else if let Value::Object(keywords) = property {
-                schema::allow_null(keywords);
-            }
-        }
-        shape.required.clear();
-        shape.constraints.extend((!kept.is_empty()).then(|| json!({"properties": kept})));
-    }
-}
-
-/// A body that is one input.
-fn whole_body(method: &str, declared: &Declared<'_>, body: Body, schema: Value) -> Offer {
-    let mut input = schema::input(wire(Place::WholeBody, ""), schema);
-    // A bare object is how RPC gateways describe a message with no fields, and `{}` is sent unasked.
-    let may_be_empty = body.format == BodyFormat::Json && input.schema == json!({"type": "object"});
-    input.required = body.required && !(may_be_empty && method == "POST");
-    if let Some(description) = declared.owner.text("description").filter(|it| !it.is_empty()) {
-        input.description = description;
-    }
-    // Nothing else tells a model to write XML or CSV into the string.
-    if body.format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
-        let told = format!("Text in {}. {}", body.media_type, input.description);
-        input.description = told.trim_end().to_owned();
-    }
-    Offer { body, inputs: vec![input] }
 }
 
 /// RFC 6902. Some APIs add operations of their own.
@@ -205,19 +150,6 @@ fn json_patch() -> Value {
     let pointer = json!({"type": "string", "description": "A JSON pointer, such as /tags/0"});
     let properties = json!({"op": op, "path": pointer, "value": {}, "from": pointer});
     json!({"type": "array", "items": {"type": "object", "required": ["op", "path"], "properties": properties}})
-}
-
-fn wire(place: Place, name: &str) -> Wire {
-    Wire { place, name: name.into(), ..Wire::default() }
-}
-
-fn extra_fields(values: Value) -> Input {
-    let schema = json!({
-        "type": "object",
-        "additionalProperties": values,
-        "description": "Further fields of the body, by name.",
-    });
-    schema::input(wire(Place::ExtraFields, ""), schema)
 }
 
 fn described_as(original: &Value, mut schema: Value) -> Value {

@@ -3,8 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
+use super::uploads::holds_files;
 use crate::spec::node::Node;
-use crate::spec::schema::{Keywords, Schemas, Seen, alternatives, distinct, strings};
+use crate::spec::schema::{ANNOTATIONS, Keywords, Schemas, Seen, alternatives, distinct, strings};
 
 /// The rules about an object as a whole, which no single argument can carry.
 const RULES: [&str; 8] = [
@@ -34,25 +35,19 @@ pub(super) struct Shape {
 
 impl Shape {
     /// `place` is where a schema that nests too deeply is reported.
-    pub(super) fn of(
-        schemas: &mut Schemas<'_>,
-        schema: Value,
-        mut seen: Seen,
-        place: &Node<'_>,
-    ) -> Self {
+    pub(super) fn of(schemas: &mut Schemas, schema: Value, mut seen: Seen, place: &Node) -> Self {
         let mut keywords = schemas.open(schema, &mut seen);
         let mut unions = vec![alternatives(keywords.shift_remove("anyOf"))];
         let further = alternatives(keywords.shift_remove("allOf")).into_iter();
         unions.extend(further.map(|mut part| alternatives(part.get_mut("anyOf").map(Value::take))));
         let mut shape = Self::plain(keywords);
         for union in unions {
-            let branches =
-                (union.into_iter()).take_while(|_| place.allows(seen.depth())).map(|branch| {
-                    let seen = schemas.branch(&seen);
-                    Self::of(schemas, branch, seen, place)
-                });
-            let branches = branches.collect();
-            shape.admit(branches, schemas);
+            let affordable = union.into_iter().take_while(|_| place.may_descend(seen.depth));
+            let branches = affordable.map(|branch| {
+                let seen = schemas.branch(&seen);
+                Self::of(schemas, branch, seen, place)
+            });
+            shape.add_union(branches.collect(), schemas);
         }
         shape
     }
@@ -94,7 +89,7 @@ impl Shape {
     }
 
     /// Offers the properties of every branch, and keeps what tells the branches apart as a rule.
-    fn admit(&mut self, mut branches: Vec<Self>, schemas: &mut Schemas<'_>) {
+    fn add_union(&mut self, mut branches: Vec<Self>, schemas: &mut Schemas<'_>) {
         if branches.is_empty() {
             return;
         }
@@ -118,8 +113,7 @@ impl Shape {
             self.properties.entry(name).or_insert_with(|| either(variants));
         }
         let offered =
-            (self.properties.iter()).map(|(name, schema)| (name.clone(), bare(schema.clone())));
-        let offered = offered.collect();
+            self.properties.clone().into_iter().map(|(name, it)| (name, bare(it))).collect();
         let rules = distinct(branches.into_iter().map(|it| self.rule_for(it, &offered)));
         match rules.as_slice() {
             _ if rules.is_empty() || rules.contains(&json!({})) => {}
@@ -130,26 +124,20 @@ impl Shape {
 
     /// What a branch asks for beyond the arguments' own schemas.
     fn rule_for(&mut self, branch: Self, offered: &Keywords) -> Value {
-        let mut rule = Keywords::new();
         let narrower: Keywords = (branch.properties.into_iter())
             .map(|(name, schema)| (name, bare(schema)))
-            .filter(|(name, schema)| {
-                !super::parts::holds_files(schema) && offered.get(name) != Some(schema)
-            })
+            .filter(|(name, schema)| !holds_files(schema) && offered.get(name) != Some(schema))
             .collect();
         let required: Vec<String> = branch.required.difference(&self.required).cloned().collect();
         for name in &required {
             self.properties.entry(name.clone()).or_insert_with(|| json!({}));
         }
-        if !narrower.is_empty() {
-            rule.insert("properties".into(), narrower.into());
-        }
-        if !required.is_empty() {
-            rule.insert("required".into(), required.into());
-        }
-        if !branch.constraints.is_empty() {
-            rule.insert("allOf".into(), branch.constraints.into());
-        }
+        let mut rule = Keywords::from_iter([
+            ("properties".into(), narrower.into()),
+            ("required".into(), required.into()),
+            ("allOf".into(), branch.constraints.into()),
+        ]);
+        rule.retain(|_, asked| *asked != json!({}) && *asked != json!([]));
         rule.into()
     }
 }
@@ -173,7 +161,7 @@ fn either(variants: Vec<Value>) -> Value {
 /// A schema without what makes no difference to the values that it allows.
 fn bare(mut schema: Value) -> Value {
     if let Some(keywords) = schema.as_object_mut() {
-        keywords.retain(|key, _| !matches!(key.as_str(), "description" | "default" | "deprecated"));
+        keywords.retain(|key, _| !ANNOTATIONS.contains(&key.as_str()));
     }
     schema
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use toolfold_runtime::surface::{XmlKind, XmlNode};
 
 use crate::spec::node::Node;
-use crate::spec::schema::{COMPOSING, family, name_of};
+use crate::spec::schema::{COMPOSING, name_of, parts_of};
 
 pub(super) fn layout<'a>(root: &Node<'a>) -> Vec<XmlNode> {
     let mut schemas = IndexMap::from([(0, root.clone())]);
@@ -16,7 +16,7 @@ pub(super) fn layout<'a>(root: &Node<'a>) -> Vec<XmlNode> {
             let identity = inner.followed().filter(|_| is_bare).unwrap_or(inner.clone()).identity();
             schemas.insert_full(identity, inner).0
         };
-        let parts = family(&schema, &COMPOSING);
+        let parts = parts_of(&schema, &COMPOSING);
         let mut node = hints(&parts);
         node.items = parts.iter().find_map(|it| it.raw("items")).map(&mut index_of);
         let mut members = IndexMap::new();
@@ -54,11 +54,6 @@ fn hints(parts: &[Node<'_>]) -> XmlNode {
         _ if is("x-ms-text") || is("x-text") => XmlKind::Content,
         _ => XmlKind::Element,
     };
-    XmlNode {
-        kind,
-        name: text("name"),
-        prefix: text("prefix"),
-        namespace: text("namespace"),
-        ..XmlNode::default()
-    }
+    let [name, prefix, namespace] = ["name", "prefix", "namespace"].map(text);
+    XmlNode { kind, name, prefix, namespace, ..XmlNode::default() }
 }

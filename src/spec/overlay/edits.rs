@@ -5,15 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::{RULE, view};
+use super::view;
 use crate::diagnostic::Diagnostic;
 use crate::document;
 use crate::document::limits::{Limit, MAX_COPIES, MAX_DEPTH, Size};
 use crate::spec::files::{File, Files};
 use crate::spec::node::Node;
 
-/// The slot of a file, and a pointer into it.
-type Place = (Option<usize>, String);
+pub(super) const RULE: &str = "overlay";
+
+/// The index of a file, and a pointer into it.
+type Place = (usize, String);
+type Outcome = Result<(), Diagnostic>;
 
 #[derive(Default)]
 pub(super) struct Edits {
@@ -34,60 +37,44 @@ impl Edits {
     pub(super) fn remove(&mut self, target: &Node<'_>) {
         let pointer = target.pointer();
         if let Some((parent, _)) = pointer.rsplit_once('/') {
-            self.removals.entry((target.file.slot, parent.into())).or_default().insert(pointer);
+            self.removals.entry((target.file.index, parent.into())).or_default().insert(pointer);
         }
     }
 
-    /// `home` is the file from which the references in `update` start.
-    pub(super) fn update(
-        &mut self,
-        target: &Node<'_>,
-        update: &Value,
-        home: &File,
-    ) -> Result<(), Diagnostic> {
+    /// `source` is the file from which the references in `update` start.
+    pub(super) fn update(&mut self, target: &Node, update: &Value, source: &File) -> Outcome {
         if view::content(target).value.is_array() && !update.is_array() {
-            return self.merge(target, &vec![update.clone()].into(), home);
+            return self.merge(target, &vec![update.clone()].into(), source);
         }
-        self.merge(target, update, home)
+        self.merge(target, update, source)
     }
 
-    fn merge(&mut self, target: &Node<'_>, update: &Value, home: &File) -> Result<(), Diagnostic> {
+    fn merge(&mut self, target: &Node<'_>, update: &Value, source: &File) -> Outcome {
         let content = view::content(target);
         match (content.value, update) {
             (Value::Object(_), Value::Object(changes)) => {
                 changes.iter().try_for_each(|(key, change)| match view::child(target, key) {
-                    Some(member) => self.merge(&member, change, home),
-                    None => self.note(&content, Some(key), change, home),
+                    Some(member) => self.merge(&member, change, source),
+                    None => self.record(&content, Some(key), change, source),
                 })
             }
             // A key with nothing after it, as YAML allows, has no value to lose.
-            (old, new)
-                if old.is_null()
-                    || kind(old) == kind(new)
-                    || (self.may_replace_scalars && kind(old) == SCALAR) =>
-            {
-                self.note(&content, None, update, home)
+            (old, new) if old.is_null() || kind(old) == kind(new) => {
+                self.record(&content, None, new, source)
+            }
+            (old, new) if self.may_replace_scalars && kind(old) == SCALAR => {
+                self.record(&content, None, new, source)
             }
             (old, new) => {
-                let message = format!(
-                    "`{}` is {}, and its update is {}",
-                    content.pointer(),
-                    kind(old),
-                    kind(new)
-                );
+                let (pointer, old, new) = (content.pointer(), kind(old), kind(new));
+                let message = format!("`{pointer}` is {old}, and its update is {new}");
                 let remedy = "an overlay merges only like with like; `remove` it in an action before this one";
                 Err(Diagnostic::error(RULE, message).remedy(remedy))
             }
         }
     }
 
-    fn note(
-        &mut self,
-        at: &Node<'_>,
-        key: Option<&String>,
-        value: &Value,
-        home: &File,
-    ) -> Result<(), Diagnostic> {
+    fn record(&mut self, at: &Node, key: Option<&str>, value: &Value, source: &File) -> Outcome {
         let (pointer, size) = (at.pointer(), Size::of(value));
         self.copies += size.weight;
         if self.copies > MAX_COPIES {
@@ -97,30 +84,27 @@ impl Edits {
             return Err(Limit::Depth.error());
         }
         let mut value = value.clone();
-        if at.file.slot != home.slot {
+        if at.file.index != source.index {
             let is_reference = key.map_or(pointer.ends_with("/$ref"), |key| key == "$ref");
-            make_absolute(&mut value, is_reference, home);
+            make_absolute(&mut value, is_reference, source);
         }
-        self.changes.insert(((at.file.slot, pointer), key.cloned()), value);
+        self.changes.insert(((at.file.index, pointer), key.map(str::to_owned)), value);
         Ok(())
     }
 
     pub(super) fn make(&mut self, files: &mut Files) {
-        for (((slot, pointer), key), value) in self.changes.drain(..) {
-            let target = files.edit(slot).and_then(|it| it.root.pointer_mut(&pointer));
+        for (((file, pointer), key), value) in self.changes.drain(..) {
+            let Some(target) = files.edit(file).root.pointer_mut(&pointer) else { continue };
             match (target, key, value) {
-                (Some(Value::Object(members)), Some(key), value) => {
-                    drop(members.insert(key, value))
-                }
-                (Some(Value::Array(items)), _, Value::Array(more)) => items.extend(more),
-                (Some(target), _, value) => *target = value,
-                (None, ..) => {}
+                (Value::Object(members), Some(key), value) => drop(members.insert(key, value)),
+                (Value::Array(items), _, Value::Array(more)) => items.extend(more),
+                (target, _, value) => *target = value,
             }
         }
         // Deepest first, so that no removal shifts the pointer of another.
-        for ((slot, parent), doomed) in std::mem::take(&mut self.removals).into_iter().rev() {
-            let stays = |key: &str| !doomed.contains(&document::child(&parent, key));
-            match files.edit(slot).and_then(|it| it.root.pointer_mut(&parent)) {
+        for ((file, parent), removed) in std::mem::take(&mut self.removals).into_iter().rev() {
+            let stays = |key: &str| !removed.contains(&document::child(&parent, key));
+            match files.edit(file).root.pointer_mut(&parent) {
                 Some(Value::Object(members)) => members.retain(|key, _| stays(key)),
                 Some(Value::Array(items)) => {
                     let mut indexes = 0_usize..;
@@ -143,16 +127,16 @@ pub(super) fn kind(value: &Value) -> &'static str {
 }
 
 /// Keeps the references in a value pointing where they did, though it moves to another file.
-fn make_absolute(value: &mut Value, is_reference: bool, home: &File) {
+fn make_absolute(value: &mut Value, is_reference: bool, source: &File) {
     match value {
         Value::String(reference) if is_reference => {
-            if let Some(absolute) = home.origin.address().and_then(|it| it.join(reference).ok()) {
+            if let Some(absolute) = source.origin.address().and_then(|it| it.join(reference).ok()) {
                 *reference = absolute.into();
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|it| make_absolute(it, false, home)),
+        Value::Array(items) => items.iter_mut().for_each(|it| make_absolute(it, false, source)),
         Value::Object(members) => {
-            members.iter_mut().for_each(|(key, it)| make_absolute(it, key == "$ref", home));
+            members.iter_mut().for_each(|(key, it)| make_absolute(it, key == "$ref", source));
         }
         _ => {}
     }

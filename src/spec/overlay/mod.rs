@@ -3,17 +3,17 @@
 mod edits;
 mod view;
 
+use itertools::Itertools;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use super::files::Files;
+use super::files::{Files, MAIN};
 use super::node::Node;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::document::Document;
-use edits::Edits;
+use edits::{Edits, RULE};
 use view::View;
 
-const RULE: &str = "overlay";
 /// The parser of JSONPath backtracks, so its work doubles with each level of brackets.
 const MAX_BRACKETS: usize = 8;
 
@@ -37,9 +37,7 @@ pub(super) fn apply(overlay: &Document, files: &mut Files) -> Result<()> {
         edits.make(files);
         files.restart_count();
     }
-    if let Some(main) = files.edit(None) {
-        main.warnings.extend(warnings);
-    }
+    files.edit(MAIN).warnings.extend(warnings);
     Ok(())
 }
 
@@ -50,14 +48,13 @@ fn plan(action: &Value, root: &Node<'_>, edits: &mut Edits) -> Result<bool, Diag
         targets.iter().for_each(|target| edits.remove(target));
         return Ok(!targets.is_empty());
     }
-    let (update, home) = match (action.get("update"), action.get("copy")) {
+    let (update, source) = match (action.get("update"), action.get("copy")) {
         (Some(update), _) => (update, root.file),
         (None, Some(source)) => match select(root, Some(source))?.as_slice() {
             [only] => (view::content(only).value, view::content(only).file),
             found => {
-                let error =
-                    Diagnostic::error(RULE, format!("`copy` matches {} values", found.len()));
-                return Err(error.remedy("make it match exactly one"));
+                let message = format!("`copy` matches {} values", found.len());
+                return Err(Diagnostic::error(RULE, message).remedy("make it match exactly one"));
             }
         },
         (None, None) => {
@@ -65,14 +62,12 @@ fn plan(action: &Value, root: &Node<'_>, edits: &mut Edits) -> Result<bool, Diag
             return Err(error.remedy("give it `update`, `copy` or `remove: true`"));
         }
     };
-    let mut kinds = targets.iter().map(|it| edits::kind(view::content(it).value));
-    if let Some(first) = kinds.next()
-        && let Some(other) = kinds.find(|it| *it != first)
-    {
+    let kinds = targets.iter().map(|it| edits::kind(view::content(it).value));
+    if let Some((first, other)) = kinds.dedup().next_tuple() {
         let error = Diagnostic::error(RULE, format!("the target matches both {first} and {other}"));
         return Err(error.remedy("give each kind an action of its own"));
     }
-    targets.iter().try_for_each(|target| edits.update(target, update, home))?;
+    targets.iter().try_for_each(|target| edits.update(target, update, source))?;
     Ok(!targets.is_empty())
 }
 
@@ -90,8 +85,7 @@ fn select<'a>(root: &Node<'a>, path: Option<&Value>) -> Result<Vec<Node<'a>>, Di
     let view = View::of(root, text);
     let found = path.query_located(view.as_ref().unwrap_or(root.value));
     let nodes = found.locations().filter_map(|place| view::locate(root, &place.to_json_pointer()));
-    let distinct: indexmap::IndexMap<_, _> = nodes.map(|it| (it.identity(), it)).collect();
-    Ok(distinct.into_values().collect())
+    Ok(nodes.unique_by(Node::identity).collect())
 }
 
 /// How deep brackets nest outside quotes.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::document::{self, limits::MAX_DEPTH};
+use crate::spec::files::MAIN;
 use crate::spec::node::Node;
 
 /// As much of the tree as one JSONPath can reach.
@@ -67,7 +68,7 @@ pub(super) fn content<'a>(node: &Node<'a>) -> Node<'a> {
 fn layers<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
     let next = |node: &Node<'a>| {
         let target = node.find(node.reference()?).ok()?;
-        (target.file.slot.is_some() && node.allows(0)).then_some(target)
+        (target.file.index != MAIN && node.files.spend(1)).then_some(target)
     };
     let mut seen = HashSet::new();
     let chain = std::iter::successors(Some(node.clone()), next);

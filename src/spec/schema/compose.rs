@@ -4,13 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::keywords::{admit_listed, distinct, set_types, type_of};
-use super::translate::{combine, require};
-use super::{Keywords, Schemas, strings};
+use super::merge::{allow_null, alternatives, conjoin, enumerate, is_null, values_of};
+use super::types::{Keywords, admit_listed, infer_type};
+use super::{Schemas, index_in};
 use crate::document::limits::Size;
 
-/// Keywords that say something about a value, and nothing about which values are allowed.
-const ANNOTATIONS: [&str; 3] = ["description", "default", "deprecated"];
 /// Unions of unions are opened so far to find that they are a plain enum or a nullable value.
 const UNION_LEVELS: usize = 3;
 
@@ -19,7 +17,7 @@ const UNION_LEVELS: usize = 3;
 #[derive(Clone, Default)]
 pub(in crate::spec) struct Seen {
     definitions: HashSet<usize>,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl Schemas<'_> {
@@ -47,25 +45,40 @@ impl Schemas<'_> {
                 infer_type(&mut schema);
                 allow_null(&mut schema);
             }
-        } else if let Some(branches) = self.enum_branches(written, seen, levels) {
-            schema.insert("anyOf".into(), branches.into());
+            return schema;
+        }
+        let constants = written.iter().map(|branch| {
+            let branch = self.simplify(branch.clone(), &mut self.branch(seen), levels - 1).into();
+            values_of(&branch).is_some().then_some(branch)
+        });
+        if let Some(branches) = constants.collect::<Option<Value>>() {
+            schema.insert("anyOf".into(), branches);
             enumerate(&mut schema);
         }
         schema
     }
 
-    fn enum_branches(
-        &mut self,
-        written: &[Value],
-        seen: &Seen,
-        levels: usize,
-    ) -> Option<Vec<Value>> {
-        let opened = written.iter().map(|branch| {
-            let mut seen = self.branch(seen);
-            let branch = self.simplify(branch.clone(), &mut seen, levels - 1).into();
-            values_of(&branch).is_some().then_some(branch)
-        });
-        opened.collect()
+    /// Lets the closed branches of a union hold the properties beside it, and the reverse.
+    fn share_properties(&mut self, schema: &mut Keywords, seen: &Seen) {
+        let Some(Value::Object(shared)) = schema.get("properties") else { return };
+        let Some(Value::Array(branches)) = schema.get("anyOf") else { return };
+        let (mut branches, mut adds_names) = (branches.clone(), false);
+        for branch in &mut branches {
+            let mut opened = self.open(branch.clone(), &mut self.branch(seen));
+            let is_closed = opened.contains_key("additionalProperties");
+            adds_names |= opened.contains_key("anyOf");
+            if let Value::Object(own) = opened.entry("properties").or_insert_with(|| json!({})) {
+                adds_names |= own.keys().any(|name| !shared.contains_key(name));
+                if is_closed && self.files.spend(shared.len()) {
+                    shared.keys().for_each(|name| _ = own.entry(name).or_insert(json!({})));
+                    *branch = opened.into();
+                }
+            }
+        }
+        schema.insert("anyOf".into(), branches.into());
+        if adds_names && schema.get("additionalProperties").is_some_and(|it| it == false) {
+            schema.shift_remove("additionalProperties");
+        }
     }
 
     /// The keywords of a schema together with those of its reference and its `allOf`.
@@ -93,11 +106,11 @@ impl Schemas<'_> {
     }
 
     fn copy_of(&mut self, index: &Value, seen: &mut Seen) -> Option<Value> {
-        let index = usize::try_from(index.as_u64()?).ok()?;
-        let definition = self.definition(index).filter(|_| seen.definitions.insert(index))?;
+        let definition =
+            self.definition(index_in(index).filter(|it| seen.definitions.insert(*it))?);
         let (node, schema) = (&definition.node, definition.schema.as_ref()?);
         let affordable = node.files.spend(Size::of(schema).weight);
-        (affordable && node.allows(seen.depth)).then(|| schema.clone())
+        (affordable && node.may_descend(seen.depth)).then(|| schema.clone())
     }
 
     /// For one branch of a union, which takes in nothing from the others.
@@ -105,135 +118,4 @@ impl Schemas<'_> {
         self.files.spend(seen.definitions.len());
         Seen { definitions: seen.definitions.clone(), depth: seen.depth + 1 }
     }
-}
-
-impl Seen {
-    pub(in crate::spec) fn depth(&self) -> usize {
-        self.depth
-    }
-}
-
-/// The schemas under a keyword that lists some.
-pub(in crate::spec) fn alternatives(listed: Option<Value>) -> Vec<Value> {
-    match listed {
-        Some(Value::Array(parts)) => parts,
-        _ => Vec::new(),
-    }
-}
-
-/// Adds what `base` asks for. Where both cannot be said at once, `schema` refines it and wins.
-fn conjoin(schema: &mut Keywords, base: Keywords) {
-    for (key, theirs) in base {
-        let Some(ours) = schema.get_mut(&key) else {
-            schema.insert(key, theirs);
-            continue;
-        };
-        match (key.as_str(), ours, theirs) {
-            (_, ours, theirs) if *ours == theirs => {}
-            ("properties", Value::Object(ours), Value::Object(mut all)) => {
-                for (name, refined) in std::mem::take(ours) {
-                    match all.get_mut(&name) {
-                        Some(base) if *base != refined => refine(base, refined),
-                        _ => drop(all.insert(name, refined)),
-                    }
-                }
-                *ours = all;
-            }
-            ("items", ours, theirs) => {
-                let refined = std::mem::replace(ours, theirs);
-                refine(ours, refined);
-            }
-            ("required", ours, theirs) => {
-                let later = std::mem::replace(ours, theirs);
-                require(schema, strings(Some(&later)).map(str::to_owned));
-            }
-            ("allOf" | "anyOf", _, Value::Array(parts)) => combine(schema, &key, parts),
-            ("enum", Value::Array(ours), Value::Array(theirs)) => {
-                let allowed: HashSet<&Value> = theirs.iter().collect();
-                if ours.iter().any(|value| allowed.contains(value)) {
-                    ours.retain(|value| allowed.contains(value));
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Makes a schema ask for a second one too, without nesting deeper each time.
-fn refine(base: &mut Value, refined: Value) {
-    let is_bare = base.as_object().is_some_and(|keywords| keywords.len() == 1);
-    match base.get_mut("allOf") {
-        Some(Value::Array(parts)) if is_bare => parts.push(refined),
-        _ => *base = Value::from_iter([("allOf", vec![base.take(), refined])]),
-    }
-}
-
-pub(in crate::spec) fn allow_null(schema: &mut Keywords) {
-    if ["$ref", "allOf", "not"].iter().any(|key| schema.contains_key(*key)) {
-        let mut inner = std::mem::take(schema);
-        schema.extend(ANNOTATIONS.iter().filter_map(|key| inner.shift_remove_entry(*key)));
-        schema.insert("anyOf".into(), json!([inner, {"type": "null"}]));
-        return;
-    }
-    if let Some(declared) = schema.get("type").cloned() {
-        let mut types: Vec<&str> = strings(Some(&declared)).filter(|it| *it != "null").collect();
-        types.push("null");
-        set_types(schema, &types);
-    }
-    for (key, null) in [("enum", Value::Null), ("anyOf", json!({"type": "null"}))] {
-        if let Some(Value::Array(listed)) = schema.get_mut(key)
-            && !listed.contains(&null)
-        {
-            listed.push(null);
-        }
-    }
-}
-
-/// Turns a union of constants into the enum that it is, keeping what each number stands for.
-pub(super) fn enumerate(schema: &mut Keywords) {
-    let Some(Value::Array(branches)) = schema.get("anyOf") else {
-        return;
-    };
-    let Some(values) = branches.iter().map(values_of).collect::<Option<Vec<_>>>() else {
-        return;
-    };
-    let meanings = branches.iter().zip(&values).filter_map(|(branch, values)| {
-        let meaning = branch.get("description")?.as_str()?;
-        matches!(values, [Value::Number(_)])
-            .then(|| format!("{}: {meaning}", json!(values.first())))
-    });
-    let meanings = meanings.collect::<Vec<_>>().join("; ");
-    let values = distinct(values.into_iter().flatten().cloned());
-    schema.shift_remove("anyOf");
-    conjoin(schema, Keywords::from_iter([("enum".into(), values.into())]));
-    if !meanings.is_empty() {
-        let about = strings(schema.get("description")).chain([meanings.as_str()]);
-        let about = about.collect::<Vec<_>>().join("\n\n");
-        schema.insert("description".into(), about.into());
-    }
-    infer_type(schema);
-}
-
-fn values_of(branch: &Value) -> Option<&[Value]> {
-    const NULL: &[Value] = &[Value::Null];
-    let listed = branch.get("enum").and_then(Value::as_array).map(Vec::as_slice);
-    listed.or(is_null(branch).then_some(NULL))
-}
-
-fn is_null(schema: &Value) -> bool {
-    strings(schema.get("type")).eq(["null"])
-        || schema.get("enum").is_some_and(|it| *it == json!([null]))
-}
-
-pub(super) fn infer_type(schema: &mut Keywords) {
-    let mut types: Vec<&str> = match schema.get("enum") {
-        _ if schema.contains_key("type") || schema.contains_key("anyOf") => return,
-        Some(Value::Array(values)) => values.iter().map(type_of).collect(),
-        _ if schema.contains_key("properties") => vec!["object"],
-        _ if schema.contains_key("items") => vec!["array"],
-        _ => return,
-    };
-    types.sort_by_key(|name| (*name == "null", *name));
-    types.dedup();
-    set_types(schema, &types);
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use super::publish::index_in;
+use super::index_in;
 use crate::document::limits::{Limit, MAX_DEPTH};
 
 /// Schemas that one definition may apply to one value.

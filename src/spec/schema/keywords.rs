@@ -1,11 +1,11 @@
 //! Reads the keywords that hold plain values, so that whatever comes out is valid.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use serde_json::{Number, Value, json};
 
-use super::compose::infer_type;
-use super::{Keywords, Schemas, strings};
+use super::Schemas;
+use super::merge::distinct;
+use super::types::{Keywords, admit_listed, fits, set_types, strings, type_named};
 use crate::document::limits::Size;
 use crate::spec::dialect::Dialect;
 use crate::spec::media;
@@ -14,34 +14,36 @@ use crate::spec::node::Node;
 const IGNORED: &str = "it was ignored";
 
 impl Schemas<'_> {
-    /// Keeps a keyword that constrains or explains a value. Examples and extensions are dropped.
-    pub(super) fn assertion(
+    /// The value of a keyword that constrains or explains. Examples and extensions have none.
+    pub(super) fn plain_keyword(
         &mut self,
-        owner: &Node<'_>,
+        owner: &Node,
         key: &str,
-        member: &Node<'_>,
-        schema: &mut Keywords,
-    ) {
-        let value = match key {
+        schema: &Keywords,
+    ) -> Option<Value> {
+        Some(match key {
             "description" | "contentMediaType" | "contentEncoding" | "format" => {
-                (owner.text(key).filter(|text| !text.is_empty())).map(Value::from)
+                owner.stated(key)?.into()
             }
-            "pattern" => {
-                (owner.text(key).filter(|it| self.is_pattern(it, member))).map(Value::from)
-            }
-            "deprecated" | "uniqueItems" => owner.is(key).then_some(true.into()),
-            "minimum" | "maximum" => number(key, member).map(Value::from),
-            "multipleOf" => {
-                (number(key, member).filter(|it| it.as_f64() > Some(0.0))).map(Value::from)
-            }
+            "pattern" => owner.text(key).filter(|it| self.is_pattern(it, &owner.at(key)))?.into(),
+            "deprecated" | "uniqueItems" if owner.is(key) => true.into(),
+            "minimum" | "maximum" => number(owner, key)?.into(),
+            "multipleOf" => number(owner, key).filter(|it| it.as_f64() > Some(0.0))?.into(),
             "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties"
-            | "maxProperties" | "minContains" | "maxContains" => count(key, member),
-            "enum" => values(owner.list(key), schema),
-            "default" => literal(member, schema).filter(|value| fits(value, schema)),
-            "dependentRequired" => owner.get(key).map(|all| dependencies(&all)),
-            _ => None,
-        };
-        schema.extend(value.map(|value| (key.to_owned(), value)));
+            | "maxProperties" | "minContains" | "maxContains" => count(owner, key)?.into(),
+            "enum" => {
+                let values = distinct(owner.list(key).iter().filter_map(|it| literal(it, schema)));
+                // An empty list is a generator's way of saying that it knows no values.
+                (!values.is_empty()).then_some(values)?.into()
+            }
+            "default" => literal(&owner.at(key), schema).filter(|value| fits(value, schema))?,
+            "dependentRequired" => {
+                let all = owner.get(key)?;
+                let needs = |name| Value::from_iter(all.texts(name).into_iter().unique());
+                all.members().into_iter().map(|(name, _)| (name, needs(name))).collect()
+            }
+            _ => return None,
+        })
     }
 
     pub(super) fn is_pattern(&mut self, pattern: &str, node: &Node<'_>) -> bool {
@@ -57,23 +59,8 @@ impl Schemas<'_> {
     }
 }
 
-pub(super) fn type_named(name: &str) -> Option<&'static str> {
-    Some(match name.to_ascii_lowercase().as_str() {
-        "string" | "str" | "text" | "file" | "date" | "datetime" | "date-time" | "uuid" => "string",
-        "integer" | "int" | "long" | "int32" | "int64" => "integer",
-        "number" | "float" | "double" | "decimal" => "number",
-        "boolean" | "bool" => "boolean",
-        "array" | "list" => "array",
-        "object" | "dict" | "map" => "object",
-        "null" => "null",
-        _ => return None,
-    })
-}
-
 pub(super) fn read_type(owner: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
-    let Some(declared) = owner.get("type") else {
-        return;
-    };
+    let Some(declared) = owner.get("type") else { return };
     if declared.value.is_array() && dialect != Dialect::OpenApi31 {
         let message = "a list of types needs OpenAPI 3.1";
         declared.warn("wrong-version", message, "each of them is allowed");
@@ -90,23 +77,13 @@ pub(super) fn read_type(owner: &Node<'_>, dialect: Dialect, schema: &mut Keyword
             node.warn("unknown-type", format!("`{name}` is not a type"), &reading);
         }
         let Some(known) = known else { return };
-        if !types.contains(&known) {
-            types.push(known);
-        }
+        types.push(known);
     }
-    set_types(schema, &types);
-}
-
-pub(super) fn set_types(schema: &mut Keywords, types: &[&str]) {
-    match types {
-        [] => None,
-        [only] => schema.insert("type".into(), (*only).into()),
-        several => schema.insert("type".into(), several.into()),
-    };
+    set_types(schema, types.into_iter().unique().collect());
 }
 
 /// Reads the keywords that depend on others.
-pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
+pub(super) fn read_dependent(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
     exclusive_bound(node, dialect, ["exclusiveMinimum", "minimum"], schema);
     exclusive_bound(node, dialect, ["exclusiveMaximum", "maximum"], schema);
     if let Some(only) = node.raw("const").and_then(|it| literal(&it, schema)) {
@@ -118,7 +95,7 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
         schema.entry("contentMediaType").or_insert(media::BYTES.into());
     }
     if strings(schema.get("type")).eq(["array"]) {
-        settle_array(schema);
+        complete_array(schema);
     } else if schema.contains_key("type") && !strings(schema.get("type")).any(|it| it == "array") {
         schema.shift_remove("uniqueItems");
     }
@@ -126,10 +103,8 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
         node.warn("wrong-type", "`enum` lists values of another `type`", "they are allowed");
     }
     // A title mostly repeats the name, but some generators put the explanation there.
-    let is_constant = schema
-        .get("enum")
-        .and_then(Value::as_array)
-        .is_some_and(|it| it.len() == 1 && !it.iter().any(Value::is_string));
+    let listed = schema.get("enum").and_then(Value::as_array);
+    let is_constant = listed.is_some_and(|it| matches!(&it[..], [only] if !only.is_string()));
     let explains = |title: &String| is_constant || title.split_whitespace().count() > 4;
     if let Some(title) = node.text("title").filter(explains) {
         schema.entry("description").or_insert(title.into());
@@ -137,40 +112,20 @@ pub(super) fn settle(node: &Node<'_>, dialect: Dialect, schema: &mut Keywords) {
 }
 
 /// Swagger's writers often list the values of the items on the array itself.
-fn settle_array(schema: &mut Keywords) {
+fn complete_array(schema: &mut Keywords) {
     let listed = schema.get("enum").and_then(Value::as_array);
     let misplaced = listed.is_some_and(|values| !values.iter().any(Value::is_array));
     let values = misplaced.then(|| schema.shift_remove("enum")).flatten();
-    if let (Value::Object(items), Some(values)) =
-        (schema.entry("items").or_insert(json!({})), values)
-    {
+    let items = schema.entry("items").or_insert(json!({}));
+    if let (Value::Object(items), Some(values)) = (items, values) {
         items.entry("enum").or_insert(values);
         admit_listed(items);
     }
 }
 
-/// Makes `type` admit every value of `enum`, and tells whether it refused one besides null.
-pub(super) fn admit_listed(schema: &mut Keywords) -> bool {
-    let listed = schema.get("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-    let strays: Vec<_> = listed.iter().filter(|it| !fits(it, schema)).map(type_of).collect();
-    if strays.is_empty() {
-        return false;
-    }
-    let is_wrong = strays.iter().any(|it| *it != "null");
-    schema.shift_remove("type");
-    if is_wrong {
-        schema.shift_remove("format");
-    }
-    infer_type(schema);
-    is_wrong
-}
-
-fn exclusive_bound(
-    owner: &Node<'_>,
-    dialect: Dialect,
-    [key, inclusive]: [&str; 2],
-    schema: &mut Keywords,
-) {
+/// Reads a bound that is a number since OpenAPI 3.1, and was a flag on `inclusive` before.
+fn exclusive_bound(owner: &Node, dialect: Dialect, keys: [&str; 2], schema: &mut Keywords) {
+    let [key, inclusive] = keys;
     let Some(node) = owner.get(key) else { return };
     let flag = node.as_flag().filter(|_| !node.value.is_number());
     if flag.is_some() == (dialect == Dialect::OpenApi31) {
@@ -180,48 +135,28 @@ fn exclusive_bound(
     let bound = match flag {
         Some(true) => schema.shift_remove(inclusive),
         Some(false) => None,
-        None => number(key, &node).map(Value::from),
+        None => number(owner, key).map(Value::from),
     };
     schema.extend(bound.map(|bound| (key.to_owned(), bound)));
 }
 
-fn number(key: &str, node: &Node<'_>) -> Option<Number> {
-    match node.followed()?.value {
-        Value::Number(number) => Some(number.clone()),
-        Value::Null => None,
-        other => {
-            let parsed = other.as_str().and_then(|text| text.trim().parse().ok());
-            let reading = if parsed.is_some() { "it was read without its quotes" } else { IGNORED };
-            node.mistyped(key, "a number", reading);
-            parsed
-        }
-    }
+fn number(owner: &Node<'_>, key: &str) -> Option<Number> {
+    let value = owner.get(key)?.value;
+    value.as_number().cloned().or_else(|| {
+        let parsed = value.as_str().and_then(|text| text.trim().parse().ok());
+        let reading = if parsed.is_some() { "it was read without its quotes" } else { IGNORED };
+        owner.at(key).mistyped(key, "a number", reading);
+        parsed
+    })
 }
 
-fn count(key: &str, node: &Node<'_>) -> Option<Value> {
-    let number = number(key, node)?;
+fn count(owner: &Node<'_>, key: &str) -> Option<u64> {
+    let number = number(owner, key)?;
     let whole = number.as_u64().or_else(|| number.to_string().strip_suffix(".0")?.parse().ok());
     if whole.is_none() {
-        node.mistyped(key, "a whole number, zero or more", IGNORED);
+        owner.at(key).mistyped(key, "a whole number, zero or more", IGNORED);
     }
-    whole.map(Value::from)
-}
-
-fn dependencies(all: &Node<'_>) -> Value {
-    let names = |name: &str| all.texts(name).into_iter().collect::<indexmap::IndexSet<_>>();
-    let members = all.members().into_iter();
-    members.map(|(name, _)| (name, names(name).into_iter().collect::<Value>())).collect()
-}
-
-/// An empty list is a generator's way of saying that it knows no values.
-fn values(nodes: Vec<Node<'_>>, schema: &Keywords) -> Option<Value> {
-    let values = distinct(nodes.iter().filter_map(|node| literal(node, schema)));
-    (!values.is_empty()).then(|| values.into())
-}
-
-pub(in crate::spec) fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
-    let mut seen = HashSet::new();
-    values.into_iter().filter(|value| seen.insert(value.to_string())).collect()
+    whole
 }
 
 /// A value in the type of its schema: `1.10` among strings is text, and `"3"` among integers is not.
@@ -239,25 +174,4 @@ fn literal(node: &Node<'_>, schema: &Keywords) -> Option<Value> {
         _ => None,
     };
     Some(converted.unwrap_or_else(|| node.value.clone()))
-}
-
-fn fits(value: &Value, schema: &Keywords) -> bool {
-    let actual = type_of(value);
-    let is_whole = value.as_f64().is_some_and(|number| number.fract() == 0.0);
-    let fits = |name| {
-        name == actual || (name == "number" && value.is_number()) || (name == "integer" && is_whole)
-    };
-    !schema.contains_key("type") || strings(schema.get("type")).any(fits)
-}
-
-pub(super) fn type_of(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(number) if number.is_f64() => "number",
-        Value::Number(_) => "integer",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
-    }
 }

@@ -6,36 +6,35 @@
 mod compose;
 mod cost;
 mod keywords;
+mod merge;
 mod publish;
 mod subtypes;
 mod translate;
+mod types;
+mod written;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use serde_json::{Map, Value, json};
-use toolfold_runtime::surface::Wire;
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+use toolfold_runtime::surface::{Place, Wire};
 
 use super::dialect::Dialect;
 use super::files::Files;
 use super::node::Node;
 use crate::api::Input;
-use crate::document;
-pub(super) use compose::{Seen, allow_null, alternatives};
-pub(super) use keywords::distinct;
-pub(super) use translate::read_only_names;
-
-pub(super) type Keywords = Map<String, Value>;
-
-pub(super) const COMPOSING: [&str; 3] = ["allOf", "oneOf", "anyOf"];
+pub(super) use compose::Seen;
+pub(super) use merge::{ANNOTATIONS, allow_null, alternatives, distinct};
+pub(super) use types::{Keywords, is_type, strings};
+pub(super) use written::{COMPOSING, name_of, parts_of, read_only_names};
 
 /// The schemas that references lead to, each translated when it is first needed.
 pub(super) struct Schemas<'a> {
-    dialect: Dialect,
+    pub dialect: Dialect,
     files: &'a Files,
-    /// Until they are published, a `$ref` is a number: the index here.
-    definitions: Vec<Definition<'a>>,
-    /// By the identity of the node, and whether its subtypes are meant too.
-    indexes: HashMap<(usize, bool), usize>,
+    /// By the identity of the node, and whether its subtypes are meant too. Until they are
+    /// published, a `$ref` is a number: the index here.
+    definitions: IndexMap<(usize, bool), Definition<'a>>,
     /// The schemas that extend each one, found once a discriminator needs them.
     extenders: Option<HashMap<usize, Vec<Node<'a>>>>,
     patterns: HashMap<String, bool>,
@@ -49,29 +48,14 @@ struct Definition<'a> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn new(dialect: Dialect, files: &'a Files) -> Self {
-        Self {
-            dialect,
-            files,
-            definitions: Vec::new(),
-            indexes: HashMap::new(),
-            extenders: None,
-            patterns: HashMap::new(),
-        }
+        let (definitions, patterns) = Default::default();
+        Self { dialect, files, definitions, extenders: None, patterns }
     }
 
     /// The schema of an input, with its top level resolved.
     pub(super) fn input(&mut self, node: Option<Node<'a>>) -> Value {
         let schema = node.map_or_else(|| json!({}), |node| self.translate(&node));
         self.resolve(schema)
-    }
-
-    /// Swagger writes the keywords of a schema among the parameter's own.
-    pub(super) fn of_parameter(&mut self, parameter: &Node<'a>) -> Value {
-        let mut keywords = self.translate_parameter(parameter);
-        if keywords.is_empty() {
-            keywords.insert("type".into(), "string".into());
-        }
-        self.resolve(keywords.into())
     }
 
     /// The schema of a body, which may be a base that is written in place.
@@ -81,73 +65,34 @@ impl<'a> Schemas<'a> {
             .unwrap_or_else(|| self.translate(node))
     }
 
-    fn index_of(&mut self, node: Node<'a>) -> usize {
-        self.index(node, false)
+    /// The value of a `$ref` to this schema.
+    fn refer(&mut self, node: Node<'a>, with_subtypes: bool) -> Value {
+        let entry = self.definitions.entry((node.identity(), with_subtypes));
+        let index = entry.index();
+        entry.or_insert(Definition { node, with_subtypes, schema: None });
+        index.into()
     }
 
-    fn index(&mut self, node: Node<'a>, with_subtypes: bool) -> usize {
-        let next = self.definitions.len();
-        let index = *self.indexes.entry((node.identity(), with_subtypes)).or_insert(next);
-        if index == next {
-            self.definitions.push(Definition { node, with_subtypes, schema: None });
-        }
-        index
-    }
-
-    fn definition(&mut self, index: usize) -> Option<&mut Definition<'a>> {
-        let definition = self.definitions.get(index)?;
-        if definition.schema.is_none() {
-            let (node, with_subtypes) = (definition.node.clone(), definition.with_subtypes);
+    /// A definition with its schema translated.
+    fn definition(&mut self, index: usize) -> &Definition<'a> {
+        if let Definition { node, with_subtypes, schema: None } = &self.definitions[index] {
+            let (node, with_subtypes) = (node.clone(), *with_subtypes);
             let union = with_subtypes.then(|| self.any_subtype(&node)).flatten();
-            let schema = union.unwrap_or_else(|| self.translate(&node));
-            self.definitions.get_mut(index)?.schema = Some(schema);
+            self.definitions[index].schema = Some(union.unwrap_or_else(|| self.translate(&node)));
         }
-        self.definitions.get_mut(index)
+        &self.definitions[index]
     }
+}
+
+/// The definition that the value of a `$ref` stands for.
+fn index_in(reference: &Value) -> Option<usize> {
+    reference.as_u64()?.try_into().ok()
 }
 
 /// An optional input, with what its schema says about it moved out of the schema.
-pub(super) fn input(wire: Wire, mut schema: Value) -> Input {
+pub(super) fn input(place: Place, name: &str, mut schema: Value) -> Input {
     let mut take = |key| schema.as_object_mut()?.shift_remove(key);
-    let description = match take("description") {
-        Some(Value::String(text)) => text,
-        _ => String::new(),
-    };
+    let description = strings(take("description").as_ref()).collect();
+    let wire = Wire { place, name: name.into(), ..Wire::default() };
     Input { wire, required: false, deprecated: take("deprecated").is_some(), description, schema }
-}
-
-/// The text of a keyword such as `type` or `required`, be it one string or a list.
-pub(super) fn strings(declared: Option<&Value>) -> impl Iterator<Item = &str> {
-    let several = declared.and_then(Value::as_array).into_iter().flatten();
-    declared.into_iter().chain(several).filter_map(Value::as_str)
-}
-
-pub(super) fn is_type(schema: &Value, name: &str) -> bool {
-    strings(schema.get("type")).any(|it| it == name)
-}
-
-/// What the spec calls a schema: its key, or the file that it has to itself.
-pub(super) fn name_of(node: &Node<'_>) -> String {
-    let is_name = |key: &str| !matches!(key, "schema" | "items") && key.parse::<usize>().is_err();
-    let pointer = node.pointer();
-    let name = document::segments(&pointer).filter(|key| is_name(key)).last();
-    name.map(String::from).unwrap_or_else(|| {
-        let file = std::path::Path::new(&node.file.document.name).file_stem();
-        file.unwrap_or_default().to_string_lossy().into_owned()
-    })
-}
-
-/// A schema and all that it takes in through references and the given keywords, each once.
-pub(super) fn family<'a>(schema: &Node<'a>, keywords: &[&str]) -> Vec<Node<'a>> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let mut pending = vec![schema.clone()];
-    while let Some(node) = pending.pop() {
-        if seen.insert(node.identity()) && node.allows(0) {
-            let parts = keywords.iter().filter_map(|keyword| node.get(keyword));
-            pending.extend(parts.flat_map(|parts| parts.items()).rev());
-            pending.extend(node.reference().and_then(|it| node.target(it).ok()));
-            found.push(node);
-        }
-    }
-    found
 }

@@ -1,25 +1,25 @@
 //! Keeps the definitions that inputs can reach, under names that reordering cannot change.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
+use itertools::{Itertools, chain};
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
 use toolfold_runtime::tooling::each_subschema;
 
-use super::subtypes::has_closed_part;
-use super::{Definition, Schemas, cost, name_of};
+use super::written::{has_closed_part, name_of};
+use super::{Definition, Schemas, cost, index_in};
 use crate::api::Operation;
 use crate::document::limits::MAX_DEPTH;
+use crate::spec::files::MAIN;
 
 impl Schemas<'_> {
     /// Gives every `$ref` in the operations its final form, and returns what they refer to.
     pub(in crate::spec) fn publish(mut self, operations: &mut [Operation]) -> Definitions {
         let mut roots: Vec<&mut Value> = operations.iter_mut().flat_map(schemas_of).collect();
         let mut reached = self.reach(&mut roots);
-        if let Some((index, limit)) = cost::excess(&reached)
-            && let Some(definition) = self.definitions.get(index)
-        {
-            definition.node.note(limit.error());
+        if let Some((index, limit)) = cost::excess(&reached) {
+            self.definitions[index].node.note(limit.error());
         }
         let names = self.names(reached.keys().copied());
         for schema in roots.into_iter().chain(reached.values_mut()) {
@@ -28,9 +28,7 @@ impl Schemas<'_> {
                 *reference = name.map(|name| format!("{DEFINITION_PREFIX}{name}")).into();
             });
         }
-        (reached.into_iter())
-            .filter_map(|(index, schema)| Some((names.get(&index)?.clone(), schema)))
-            .collect()
+        reached.into_iter().map(|(index, schema)| (names[&index].clone(), schema)).collect()
     }
 
     /// Level by level, since what lies deeper than any value can nest need not be kept.
@@ -54,7 +52,7 @@ impl Schemas<'_> {
 
     /// A definition as it is written, unless its parts must be merged to admit any value.
     fn published(&mut self, index: usize) -> Option<Value> {
-        let definition = self.definition(index)?;
+        let definition = self.definition(index);
         if definition.with_subtypes || has_closed_part(&definition.node) {
             return Some(self.resolve(json!({"$ref": index})));
         }
@@ -63,27 +61,20 @@ impl Schemas<'_> {
 
     /// Where two want one name, the one nearest the top of the main file keeps it.
     fn names(&self, indexes: impl Iterator<Item = usize>) -> HashMap<usize, String> {
-        let mut claims: Vec<_> = indexes
-            .filter_map(|index| {
-                let Definition { node, with_subtypes, .. } = self.definitions.get(index)?;
-                let any = if *with_subtypes { "Any" } else { "" };
-                let elsewhere = !std::ptr::eq(node.file, node.files.main());
-                let pointer = node.pointer();
-                let rank = (elsewhere, pointer.matches('/').count(), &node.file.document.name);
-                Some((format!("{any}{}", safe(&name_of(node))), rank, pointer, index))
-            })
-            .collect();
-        claims.sort();
-        let wanted: HashSet<&String> = claims.iter().map(|(name, ..)| name).collect();
+        let by_name = indexes.into_group_map_by(|index| {
+            let Definition { node, with_subtypes, .. } = &self.definitions[*index];
+            format!("{}{}", if *with_subtypes { "Any" } else { "" }, safe(&name_of(node)))
+        });
+        let rank = |index: &&usize| {
+            let node = &self.definitions[**index].node;
+            let (file, pointer) = (node.file, node.pointer());
+            (file.index != MAIN, pointer.matches('/').count(), &file.document.name, pointer)
+        };
         let mut names = HashMap::new();
-        for rivals in claims.chunk_by(|left, right| left.0 == right.0) {
-            let Some((name, ..)) = rivals.first() else {
-                continue;
-            };
+        for (name, indexes) in &by_name {
             let numbered = (2_usize..).map(|number| format!("{name}_{number}"));
-            let free =
-                std::iter::once(name.clone()).chain(numbered.filter(|it| !wanted.contains(it)));
-            names.extend(rivals.iter().map(|(.., index)| *index).zip(free));
+            let free = chain([name.clone()], numbered.filter(|it| !by_name.contains_key(it)));
+            names.extend(indexes.iter().sorted_by_cached_key(rank).copied().zip(free));
         }
         names
     }
@@ -97,14 +88,10 @@ fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
     (operation.inputs.iter_mut()).map(|input| &mut input.schema).chain(constraints)
 }
 
-pub(super) fn index_in(reference: &Value) -> Option<usize> {
-    reference.as_u64()?.try_into().ok()
-}
-
 fn safe(name: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
-    let words: Vec<&str> = name.split(|c| !is_safe(c)).filter(|it| !it.is_empty()).collect();
-    if words.is_empty() { "Schema".into() } else { words.join("_") }
+    let joined = name.split(|c| !is_safe(c)).filter(|it| !it.is_empty()).join("_");
+    if joined.is_empty() { "Schema".into() } else { joined }
 }
 
 /// Visits the value of each `$ref` keyword, and no property or literal of that name.

@@ -1,12 +1,14 @@
 //! Inheritance as generators write it: discriminators, and closed schemas that extend each other.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::compose::Seen;
-use super::{COMPOSING, Keywords, Schemas, family, name_of};
+use super::Schemas;
+use super::types::Keywords;
+use super::written::{discriminator, is_union, name_of, parts_of};
 use crate::spec::node::Node;
 
 /// The tags that a description lists.
@@ -21,7 +23,7 @@ impl<'a> Schemas<'a> {
         }
         // Without a mapping, nothing says that the base cannot stand alone.
         let alone = mapping(base).is_empty().then(|| base.clone());
-        let mut refer = |node| json!({"$ref": self.index_of(node)});
+        let mut refer = |node| json!({"$ref": self.refer(node, false)});
         let branches: Vec<_> = subtypes.into_iter().chain(alone).map(&mut refer).collect();
         Some(json!({"allOf": [refer(base.clone())], "anyOf": branches}))
     }
@@ -31,20 +33,18 @@ impl<'a> Schemas<'a> {
         if !base.has("discriminator") && !base.has("allOf") {
             return Vec::new();
         }
-        let bases = family(base, &["allOf"]);
-        if !bases.iter().any(|it| it.has("discriminator"))
-            || bases.iter().any(|it| it.has("oneOf") || it.has("anyOf"))
-        {
+        let bases = parts_of(base, &["allOf"]);
+        if !bases.iter().any(|it| it.has("discriminator")) || bases.iter().any(is_union) {
             return Vec::new();
         }
         let mapped = mapping(base).into_iter().map(|(_, it)| (it.identity(), it));
         let mut found: IndexMap<_, _> = mapped.collect();
         let extenders = self.extenders.get_or_insert_with(|| extenders(&Node::root(base.files)));
         let mut pending = vec![base.identity()];
-        let mut seen = IndexSet::from([base.identity()]);
+        let mut seen = HashSet::from([base.identity()]);
         while let Some(next) = pending.pop() {
             for extender in extenders.get(&next).into_iter().flatten() {
-                if extender.allows(0) && seen.insert(extender.identity()) {
+                if extender.files.spend(1) && seen.insert(extender.identity()) {
                     pending.push(extender.identity());
                     found.entry(extender.identity()).or_insert_with(|| extender.clone());
                 }
@@ -57,7 +57,7 @@ impl<'a> Schemas<'a> {
     pub(super) fn offer_discriminator(&mut self, node: &Node<'a>, schema: &mut Keywords) {
         let Some(name) = discriminator(node) else { return };
         let lists = |schema: &Node<'a>| {
-            let parts = family(schema, &["allOf"]);
+            let parts = parts_of(schema, &["allOf"]);
             let mut listed = parts.iter().filter_map(|it| it.get("properties")?.raw(name));
             listed.next().is_some_and(|it| !it.is("readOnly"))
         };
@@ -72,7 +72,7 @@ impl<'a> Schemas<'a> {
             .filter(|it| !it.pointer().starts_with(&format!("{}/", node.pointer())))
             .map(|it| tag_of(&it));
         let tags = mapped.iter().map(|(tag, _)| (*tag).to_owned()).chain(unmapped);
-        let tags: Vec<_> = tags.take(MAX_TAGS).collect();
+        let tags = tags.take(MAX_TAGS).collect_vec();
         let properties = schema.entry("properties").or_insert_with(|| json!({}));
         let Some(properties) = properties.as_object_mut() else { return };
         let property = properties.entry(name).or_insert_with(|| json!({"type": "string"}));
@@ -81,53 +81,6 @@ impl<'a> Schemas<'a> {
             property["description"] = format!("The subtype, such as {}.", tags.join(", ")).into();
         }
     }
-
-    /// Lets the closed branches of a union hold the properties beside it, and the reverse.
-    pub(super) fn share_properties(&mut self, schema: &mut Keywords, seen: &Seen) {
-        let (Some(Value::Object(shared)), Some(Value::Array(branches))) =
-            (schema.get("properties"), schema.get("anyOf"))
-        else {
-            return;
-        };
-        let (mut branches, mut adds_names) = (branches.clone(), false);
-        for branch in &mut branches {
-            let mut opened = self.open(branch.clone(), &mut self.branch(seen));
-            let is_closed = opened.contains_key("additionalProperties");
-            adds_names |= opened.contains_key("anyOf");
-            if let Value::Object(own) = opened.entry("properties").or_insert_with(|| json!({})) {
-                adds_names |= own.keys().any(|name| !shared.contains_key(name));
-                if is_closed && self.files.spend(shared.len()) {
-                    shared.keys().for_each(|name| _ = own.entry(name).or_insert(json!({})));
-                    *branch = opened.into();
-                }
-            }
-        }
-        schema.insert("anyOf".into(), branches.into());
-        if adds_names && schema.get("additionalProperties").is_some_and(|it| it == false) {
-            schema.shift_remove("additionalProperties");
-        }
-    }
-}
-
-/// Whether a schema is put together from several, one of which would refuse the others' properties.
-pub(super) fn has_closed_part(schema: &Node<'_>) -> bool {
-    let lists = |it: &Node<'_>| it.has("properties") || it.has("discriminator");
-    let unites = |it: &Node<'_>| it.has("oneOf") || it.has("anyOf");
-    let is_composed =
-        schema.has("allOf") || (lists(schema) && (unites(schema) || schema.has("$ref")));
-    if !is_composed {
-        return false;
-    }
-    let closes = |it: &Node<'_>| it.raw("additionalProperties").is_some_and(|it| it.value != true);
-    let weigh = |it: &Node<'_>| usize::from(lists(it) || closes(it)) + usize::from(unites(it));
-    family(schema, &["allOf"]).iter().map(weigh).sum::<usize>() > 1
-        && family(schema, &COMPOSING).iter().any(closes)
-}
-
-/// The name of the property. Swagger writes it alone.
-pub(super) fn discriminator<'a>(schema: &Node<'a>) -> Option<&'a str> {
-    let written = schema.get("discriminator")?;
-    written.as_str().or_else(|| written.get("propertyName")?.as_str())
 }
 
 fn mapping<'a>(schema: &Node<'a>) -> Vec<(&'a str, Node<'a>)> {
@@ -149,11 +102,9 @@ fn tag_of(subtype: &Node<'_>) -> String {
 /// faults are not reported.
 fn extenders<'a>(root: &Node<'a>) -> HashMap<usize, Vec<Node<'a>>> {
     let target = |node: &Node<'a>| node.find(node.reference()?).ok();
-    let mut named = root.entries("definitions");
-    named.extend(root.get("components").map(|it| it.entries("schemas")).unwrap_or_default());
-    named.sort_by_key(|(name, _)| *name);
+    let named = root.components("definitions", "schemas").into_iter();
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
-    for (_, written) in named {
+    for (_, written) in named.sorted_by_key(|(name, _)| *name) {
         let schema = target(&written).unwrap_or(written);
         for base in schema.raw("allOf").iter().flat_map(Node::items).filter_map(|it| target(&it)) {
             let base = target(&base).unwrap_or(base);

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::compose::{allow_null, enumerate, infer_type};
-use super::subtypes::{discriminator, has_closed_part};
-use super::{COMPOSING, Keywords, Schemas, family, keywords};
+use super::merge::{allow_null, combine, enumerate, require};
+use super::types::{Keywords, infer_type, type_named};
+use super::written::{COMPOSING, has_closed_part, is_any, parts_of, read_only_names};
+use super::{Schemas, keywords};
 use crate::spec::dialect::Dialect;
 use crate::spec::node::Node;
 
@@ -15,12 +16,23 @@ const MAX_INLINE_DEPTH: usize = 16;
 
 /// What a schema inherits from those around it.
 #[derive(Clone, Copy, Default)]
-struct Context<'c, 'a> {
+struct Context<'c> {
     depth: usize,
     /// The read-only properties of the object that it describes together with others.
-    read_only: Option<&'c HashSet<&'a str>>,
+    read_only: Option<&'c HashSet<&'c str>>,
     /// Whether it is a base that is being extended, and so stands for none of its subtypes.
     is_base: bool,
+}
+
+impl Context<'_> {
+    /// For a schema of another value, such as a property or an item.
+    fn inside(self) -> Self {
+        Self { depth: self.depth, ..Self::default() }
+    }
+
+    fn is_writable(self, name: &str) -> bool {
+        !self.read_only.is_some_and(|all| all.contains(name))
+    }
 }
 
 impl<'a> Schemas<'a> {
@@ -28,13 +40,15 @@ impl<'a> Schemas<'a> {
         self.schema(node, Context::default())
     }
 
-    pub(super) fn translate_parameter(&mut self, parameter: &Node<'a>) -> Keywords {
-        let mut members = parameter.members();
-        members.retain(|(key, _)| !matches!(*key, "required" | "description" | "deprecated"));
-        self.keywords(parameter, members, Context::default())
+    /// Swagger writes the keywords of a schema among the parameter's own.
+    pub(in crate::spec) fn of_parameter(&mut self, parameter: &Node<'a>) -> Value {
+        let mut keys = parameter.keys();
+        keys.retain(|key| !matches!(*key, "required" | "description" | "deprecated"));
+        let schema = self.keywords(parameter, &keys, Context::default());
+        self.resolve(if schema.is_empty() { json!({"type": "string"}) } else { schema.into() })
     }
 
-    fn schema(&mut self, node: &Node<'a>, context: Context<'_, 'a>) -> Value {
+    fn schema(&mut self, node: &Node<'a>, context: Context) -> Value {
         match node.value {
             _ if !self.files.spend(1) => json!({}),
             // Closed parts are merged when a definition is published.
@@ -42,13 +56,13 @@ impl<'a> Schemas<'a> {
                 if context.depth > MAX_INLINE_DEPTH
                     || (context.depth > 0 && has_closed_part(node)) =>
             {
-                json!({"$ref": self.index_of(node.clone())})
+                json!({"$ref": self.refer(node.clone(), false)})
             }
-            Value::Object(_) => self.keywords(node, node.members(), context).into(),
+            Value::Object(_) => self.keywords(node, &node.keys(), context).into(),
             Value::Bool(false) => json!({"not": {}}),
             Value::Bool(true) | Value::Null => json!({}),
             _ => {
-                let kind = node.as_str().and_then(keywords::type_named);
+                let kind = node.as_str().and_then(type_named);
                 let reading = kind.map_or("it allows any value", |_| "it was read as its `type`");
                 node.warn("wrong-type", "a schema should be an object", reading);
                 kind.map_or_else(|| json!({}), |kind| json!({"type": kind}))
@@ -56,68 +70,47 @@ impl<'a> Schemas<'a> {
         }
     }
 
-    fn keywords(
-        &mut self,
-        node: &Node<'a>,
-        members: Vec<(&'a str, Node<'a>)>,
-        context: Context<'_, 'a>,
-    ) -> Keywords {
-        let composes = |(key, _): &(&str, _)| {
-            matches!(*key, "required" | "properties" | "allOf" | "oneOf" | "anyOf")
-        };
+    fn keywords(&mut self, node: &Node<'a>, keys: &[&str], context: Context) -> Keywords {
         let mut read_only = HashSet::new();
-        if members.iter().any(composes) {
+        if keys
+            .iter()
+            .any(|key| matches!(*key, "required" | "properties") || COMPOSING.contains(key))
+        {
             read_only = read_only_names(node);
             read_only.extend(context.read_only.into_iter().flatten());
         }
         let beside = Context { depth: context.depth + 1, read_only: Some(&read_only), ..context };
         let mut schema = Keywords::new();
         keywords::read_type(node, self.dialect, &mut schema);
-        for (key, member) in members {
-            if !self.structure(node, key, &member, beside, &mut schema) {
-                self.assertion(node, key, &member, &mut schema);
-            }
+        for key in keys {
+            self.keyword(node, key, beside, &mut schema);
         }
         self.offer_discriminator(node, &mut schema);
         drop_contradicted_type(node, &mut schema);
-        keywords::settle(node, self.dialect, &mut schema);
+        keywords::read_dependent(node, self.dialect, &mut schema);
         enumerate(&mut schema);
-        if self.is_nullable(node) {
+        let is_nullable = node.is("nullable");
+        if is_nullable && self.dialect == Dialect::OpenApi31 {
+            let message = "`nullable` is not a keyword since OpenAPI 3.1";
+            let reading = "null is allowed; add \"null\" to `type` instead";
+            node.at("nullable").warn("wrong-version", message, reading);
+        }
+        if is_nullable || node.is("x-nullable") {
             infer_type(&mut schema);
             allow_null(&mut schema);
         }
         schema
     }
 
-    /// Reads a keyword that holds schemas or names of properties, and tells whether it was one.
-    fn structure(
-        &mut self,
-        owner: &Node<'a>,
-        key: &str,
-        member: &Node<'a>,
-        beside: Context<'_, 'a>,
-        schema: &mut Keywords,
-    ) -> bool {
-        let inside = Context { read_only: None, is_base: false, ..beside };
-        let is_writable = |name: &str| !beside.read_only.is_some_and(|all| all.contains(name));
-        match key {
-            "$ref" => {
-                let target = member.as_str().and_then(|it| owner.target(it).ok());
-                // A circle of bare references is found here, and stands for any value.
-                if let Some((end, target)) = target.and_then(|it| Some((it.followed()?, it))) {
-                    let is_extended = beside.is_base || owner.has("properties");
-                    let index = if is_extended || self.subtypes(&end).is_empty() {
-                        self.index_of(target)
-                    } else {
-                        self.index(end, true)
-                    };
-                    schema.insert(key.into(), index.into());
-                }
-            }
-            "properties" => self.properties(owner, inside, is_writable, schema),
-            "required" if member.value.is_array() || member.as_flag().is_none() => {
+    /// Adds one keyword to `schema`. `beside` is the context of those that describe the same value.
+    fn keyword(&mut self, owner: &Node<'a>, key: &str, beside: Context, schema: &mut Keywords) {
+        let inside = beside.inside();
+        let value = match key {
+            "properties" => return self.properties(owner, beside, schema),
+            "items" | "prefixItems" => return self.items(&owner.at(key), key, inside, schema),
+            "required" if owner.at(key).as_flag().is_none() => {
                 let names = owner.texts(key).into_iter();
-                require(schema, names.filter(|name| is_writable(name)));
+                return require(schema, names.filter(|name| beside.is_writable(name)));
             }
             // Real unions overlap far more often than they mean to exclude, so the API decides.
             "allOf" | "anyOf" | "oneOf" => {
@@ -126,56 +119,63 @@ impl<'a> Schemas<'a> {
                 let extends = beside.depth == 1 || parts.len() > 1 || owner.has("properties");
                 let context = Context { is_base: key == "allOf" && extends, ..beside };
                 let parts = parts.iter().map(|part| self.schema(part, context)).collect();
-                combine(schema, key, parts);
+                return combine(schema, key, parts);
             }
-            "items" | "prefixItems" => self.items(key, member, inside, schema),
-            "additionalProperties" if !member.is_object() => {
-                schema.extend(owner.flag(key).map(|flag| (key.into(), flag.into())));
+            "$ref" => self.reference(owner, beside.is_base),
+            "additionalProperties" if !owner.at(key).is_object() => {
+                owner.flag(key).map(Value::from)
             }
             "additionalProperties" | "propertyNames" | "contains" => {
-                let part = if is_any(member) { json!({}) } else { self.schema(member, inside) };
-                schema.insert(key.into(), part);
+                let part = owner.at(key);
+                Some(if is_any(&part) { json!({}) } else { self.schema(&part, inside) })
             }
+            // What could not be read allows anything, and its negation would allow nothing.
             "not" | "if" | "then" | "else" => {
-                let part = self.schema(member, inside);
-                // What could not be read allows anything, and its negation would allow nothing.
-                if part != json!({}) {
-                    schema.insert(key.into(), part);
-                }
+                Some(self.schema(&owner.at(key), inside)).filter(|part| *part != json!({}))
             }
             "patternProperties" | "dependentSchemas" => {
-                let mut parts = Keywords::new();
-                for (name, part) in owner.entries(key) {
-                    if key == "dependentSchemas" || self.is_pattern(name, &part) {
-                        parts.insert(name.into(), self.schema(&part, inside));
-                    }
-                }
-                schema.insert(key.into(), parts.into());
+                let mut parts = owner.entries(key);
+                parts.retain(|(name, it)| key == "dependentSchemas" || self.is_pattern(name, it));
+                Some(parts.iter().map(|(name, it)| (*name, self.schema(it, inside))).collect())
             }
-            _ => return false,
+            _ => self.plain_keyword(owner, key, schema),
+        };
+        if let Some(value) = value {
+            schema.insert(key.into(), value);
         }
-        true
     }
 
-    fn properties(
-        &mut self,
-        owner: &Node<'a>,
-        context: Context<'_, 'a>,
-        is_writable: impl Fn(&str) -> bool,
-        schema: &mut Keywords,
-    ) {
+    fn reference(&mut self, owner: &Node<'a>, is_base: bool) -> Option<Value> {
+        let target = owner.target(owner.reference()?).ok()?;
+        // A circle of bare references is found here, and stands for any value.
+        let end = target.followed()?;
+        let is_alone = is_base || owner.has("properties") || self.subtypes(&end).is_empty();
+        Some(if is_alone { self.refer(target, false) } else { self.refer(end, true) })
+    }
+
+    fn items(&mut self, node: &Node<'a>, key: &str, context: Context, schema: &mut Keywords) {
+        let mut parts: Vec<_> = node.items().iter().map(|it| self.schema(it, context)).collect();
+        if key == "items" && node.value.is_array() {
+            let reading = "one schema is read as that of every item, and several as `prefixItems`";
+            node.mistyped(key, "one schema", reading);
+        }
+        match &mut parts[..] {
+            [] => None,
+            [only] if key == "items" => schema.insert(key.into(), only.take()),
+            _ => schema.insert("prefixItems".into(), parts.into()),
+        };
+    }
+
+    fn properties(&mut self, owner: &Node<'a>, beside: Context, schema: &mut Keywords) {
         let (mut properties, mut required) = (Keywords::new(), Vec::new());
-        for (name, property) in owner.entries("properties") {
-            if !is_writable(name) {
-                continue;
-            }
-            let flag = (property.raw("required")).filter(|it| it.as_flag() == Some(true));
-            if let Some(flag) = flag {
+        let declared = owner.entries("properties").into_iter();
+        for (name, property) in declared.filter(|(name, _)| beside.is_writable(name)) {
+            if let Some(flag) = property.raw("required").filter(|it| it.as_flag() == Some(true)) {
                 let message = "`required` belongs in a list of names, beside `properties`";
                 flag.warn("wrong-version", message, "the property was read as required");
                 required.push(name.to_owned());
             }
-            let mut translated = self.schema(&property, context);
+            let mut translated = self.schema(&property, beside.inside());
             if let Value::Object(keywords) = &mut translated
                 && name == "value"
                 && is_any(&property)
@@ -187,46 +187,6 @@ impl<'a> Schemas<'a> {
         schema.insert("properties".into(), properties.into());
         require(schema, required);
     }
-
-    fn items(
-        &mut self,
-        key: &str,
-        node: &Node<'a>,
-        context: Context<'_, 'a>,
-        schema: &mut Keywords,
-    ) {
-        let mut parts: Vec<Value> =
-            (node.items().iter()).map(|it| self.schema(it, context)).collect();
-        if key == "items" && node.value.is_array() {
-            let reading = "one schema is read as that of every item, and several as `prefixItems`";
-            node.mistyped(key, "one schema", reading);
-        }
-        if key == "items" && parts.len() == 1 {
-            schema.extend(parts.pop().map(|only| (key.into(), only)));
-        } else if !parts.is_empty() {
-            schema.insert("prefixItems".into(), parts.into());
-        }
-    }
-
-    fn is_nullable(&self, node: &Node<'a>) -> bool {
-        let nullable = node.is("nullable");
-        if nullable && self.dialect == Dialect::OpenApi31 {
-            let message = "`nullable` is not a keyword since OpenAPI 3.1";
-            let reading = "null is allowed; add \"null\" to `type` instead";
-            (node.raw("nullable").as_ref().unwrap_or(node)).warn("wrong-version", message, reading);
-        }
-        nullable || node.is("x-nullable")
-    }
-}
-
-/// Whether a schema is the bare `type: object` that generators write for a value of any type.
-fn is_any(schema: &Node<'_>) -> bool {
-    let is_bare = |it: Node<'_>| {
-        let says_more =
-            ["properties", "additionalProperties", "patternProperties", "required", "enum"];
-        it.prose("type") == "object" && !says_more.iter().chain(&COMPOSING).any(|key| it.has(key))
-    };
-    schema.followed().is_some_and(is_bare)
 }
 
 /// Beside a reference or a composition, generators write `type: object` whatever it leads to.
@@ -234,49 +194,10 @@ fn drop_contradicted_type(node: &Node<'_>, schema: &mut Keywords) {
     let Some(own) = schema.get("type").and_then(Value::as_str) else { return };
     let is_composed = ["$ref", "allOf", "anyOf"].iter().any(|key| schema.contains_key(*key));
     let differs = |part: &Node<'_>| {
-        let theirs = part.get("type").and_then(|it| keywords::type_named(it.as_str()?));
+        let theirs = part.get("type").and_then(|it| type_named(it.as_str()?));
         theirs.is_some_and(|it| it != own && it != "null" && (own == "object" || part.has("enum")))
     };
-    if is_composed && !node.has("properties") && family(node, &COMPOSING).iter().any(differs) {
+    if is_composed && !node.has("properties") && parts_of(node, &COMPOSING).iter().any(differs) {
         schema.shift_remove("type");
-    }
-}
-
-/// The properties that a request must leave out, wherever in a composition they are declared.
-pub(in crate::spec) fn read_only_names<'a>(schema: &Node<'a>) -> HashSet<&'a str> {
-    let is_read_only = |property: &Node<'a>| match property.flag("readOnly") {
-        Some(flag) => flag,
-        None if property.reference().is_none() && !property.has("allOf") => false,
-        None => family(property, &["allOf"]).iter().any(|it| it.is("readOnly")),
-    };
-    let parts = family(schema, &["allOf"]);
-    let tags: Vec<_> = parts.iter().filter_map(discriminator).collect();
-    (parts.iter().flat_map(|part| part.entries("properties")))
-        .filter_map(|(name, property)| {
-            (is_read_only(&property) && !tags.contains(&name)).then_some(name)
-        })
-        .collect()
-}
-
-pub(super) fn require(schema: &mut Keywords, names: impl IntoIterator<Item = String>) {
-    let known = super::strings(schema.get("required")).map(str::to_owned);
-    let all: indexmap::IndexSet<String> = known.chain(names).collect();
-    if !all.is_empty() {
-        schema.insert("required".into(), all.into_iter().collect());
-    }
-}
-
-/// Adds the parts of an `allOf`, or a union; a second union joins the `allOf`.
-pub(super) fn combine(schema: &mut Keywords, key: &str, parts: Vec<Value>) {
-    if parts.is_empty() {
-        return;
-    }
-    if key != "allOf" && !schema.contains_key("anyOf") {
-        schema.insert("anyOf".into(), parts.into());
-    } else if let Value::Array(all) = schema.entry("allOf").or_insert_with(|| json!([])) {
-        match key {
-            "allOf" => all.extend(parts),
-            _ => all.push(json!({"anyOf": parts})),
-        }
     }
 }

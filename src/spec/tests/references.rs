@@ -4,6 +4,8 @@ use std::sync::mpsc::{self, Receiver};
 
 use tempfile::TempDir;
 
+use url::Url;
+
 use super::*;
 
 pub(super) fn folder(files: &[(&str, &str)]) -> TempDir {

@@ -1,7 +1,10 @@
 //! A cursor over a spec that knows where it is, sees through references and forgives wrong types.
 
+mod reference;
+
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::files::{File, Files};
@@ -34,17 +37,12 @@ enum Step<'a> {
 /// Moving about.
 impl<'a> Node<'a> {
     pub(super) fn root(files: &'a Files) -> Self {
-        Self {
-            value: &files.main().document.root,
-            file: files.main(),
-            files,
-            trail: None,
-            referrer: None,
-        }
+        let file = files.main();
+        Self { value: &file.document.root, file, files, trail: None, referrer: None }
     }
 
     /// The value at a JSON pointer in any file of the same spec.
-    pub(super) fn jump(&self, file: &'a File, pointer: &str) -> Option<Self> {
+    fn jump(&self, file: &'a File, pointer: &str) -> Option<Self> {
         let value = file.document.at(pointer)?;
         let top = Self { file, ..Self::root(self.files) };
         Some(top.below(Step::Pointer(pointer.to_owned()), value))
@@ -66,6 +64,11 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The place to report a fault in a member: that member, if it is there.
+    pub(super) fn at(&self, key: &str) -> Self {
+        self.raw(key).unwrap_or_else(|| self.clone())
+    }
+
     pub(super) fn has(&self, key: &str) -> bool {
         self.raw(key).is_some_and(|node| !node.value.is_null())
     }
@@ -80,8 +83,16 @@ impl<'a> Node<'a> {
         };
         let laid_over = referrer.members().into_iter();
         let all = own.chain(laid_over.filter(|(key, _)| *key != "$ref"));
-        let merged: indexmap::IndexMap<_, _> = all.collect();
-        merged.into_iter().collect()
+        all.collect::<IndexMap<_, _>>().into_iter().collect()
+    }
+
+    /// The keys of [`Self::members`].
+    pub(super) fn keys(&self) -> Vec<&'a str> {
+        if self.referrer.is_some() {
+            return self.members().into_iter().map(|(key, _)| key).collect();
+        }
+        let own = self.value.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+        own.take_while(|key| self.files.spend_on(key)).collect()
     }
 
     /// The members of the object under `key`, as they are written.
@@ -94,6 +105,13 @@ impl<'a> Node<'a> {
             node.mistyped(key, "an object", "it was ignored");
         }
         node.members()
+    }
+
+    /// The named things of one kind: under Swagger's key, and under that of `components`.
+    pub(super) fn components(&self, swagger: &str, openapi: &str) -> Vec<(&'a str, Self)> {
+        let mut named = self.entries(swagger);
+        named.extend(self.get("components").iter().flat_map(|it| it.entries(openapi)));
+        named
     }
 
     /// The items of a list as they are written. Anything else is a list of one.
@@ -118,21 +136,15 @@ impl<'a> Node<'a> {
     }
 
     /// This node, with the keys beside a reference to it laid over its own.
-    pub(super) fn under(mut self, referrer: Self) -> Self {
+    fn under(mut self, referrer: Self) -> Self {
         let has_siblings = referrer.value.as_object().is_some_and(|keys| keys.len() > 1);
         self.referrer = if has_siblings { Some(Rc::new(referrer)) } else { referrer.referrer };
         self
     }
 
     fn below(&self, step: Step<'a>, value: &'a Value) -> Self {
-        let above = self.trail.clone();
-        Self {
-            value,
-            file: self.file,
-            files: self.files,
-            trail: Some(Rc::new(Trail { step, above })),
-            referrer: None,
-        }
+        let trail = Some(Rc::new(Trail { step, above: self.trail.clone() }));
+        Self { value, trail, referrer: None, ..*self }
     }
 }
 
@@ -169,6 +181,16 @@ impl<'a> Node<'a> {
 
     pub(super) fn text(&self, key: &str) -> Option<String> {
         self.get(key)?.as_text()
+    }
+
+    /// As [`Self::text`], where an empty text counts as absent.
+    pub(super) fn stated(&self, key: &str) -> Option<String> {
+        self.text(key).filter(|text| !text.is_empty())
+    }
+
+    /// The `default` of a schema or a server's variable, or else the first of its `enum`.
+    pub(super) fn suggested_value(&self) -> Option<String> {
+        self.text("default").or_else(|| self.texts("enum").into_iter().next())
     }
 
     pub(super) fn prose(&self, key: &str) -> String {
@@ -232,13 +254,12 @@ impl Node<'_> {
         if diagnostic.is_error() {
             self.files.refuse(diagnostic, locate);
         } else if self.files.spend_on(&diagnostic.message) {
-            let mut report = self.files.report.borrow_mut();
-            report.add(diagnostic, self.identity(), locate);
+            self.files.report.borrow_mut().add(diagnostic, self.identity(), locate);
         }
     }
 
     /// Whether a walk through references may go on at this depth. If not, the spec is refused.
-    pub(super) fn allows(&self, depth: usize) -> bool {
+    pub(super) fn may_descend(&self, depth: usize) -> bool {
         if depth > MAX_DEPTH {
             self.note(Limit::Chain.error());
         }

@@ -5,31 +5,31 @@ use std::collections::HashMap;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::files::File;
-use super::node::Node;
-use super::origin::FORBIDDEN;
+use super::Node;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{self, limits};
+use crate::spec::files::File;
+use crate::spec::origin::FORBIDDEN;
 
 const DANGLING: &str = "dangling-reference";
 
 impl<'a> Node<'a> {
     /// What this node refers to. A property that is merely named `$ref` holds no string.
-    pub(super) fn reference(&self) -> Option<&'a str> {
+    pub(in crate::spec) fn reference(&self) -> Option<&'a str> {
         document::member(self.value, "$ref")?.1.as_str()
     }
 
     /// The end of the references that start here; none, with a warning, if there is no end.
-    pub(super) fn followed(&self) -> Option<Self> {
+    pub(in crate::spec) fn followed(&self) -> Option<Self> {
         self.follow().ok()
     }
 
     /// As [`Self::followed`], with the reason for a failure.
-    pub(super) fn follow(&self) -> Result<Self, String> {
+    pub(in crate::spec) fn follow(&self) -> Result<Self, String> {
         let mut node = self.clone();
         let mut passed = Vec::new();
         while let Some(reference) = node.reference() {
-            if passed.contains(&node.identity()) || !node.allows(passed.len()) {
+            if passed.contains(&node.identity()) || !node.may_descend(passed.len()) {
                 let message = format!("`{reference}` leads only to references, in a circle");
                 return Err(node.broken(dangling(message)));
             }
@@ -40,20 +40,20 @@ impl<'a> Node<'a> {
     }
 
     /// One step along a reference that is written in this node's file.
-    pub(super) fn target(&self, reference: &str) -> Result<Self, String> {
+    pub(in crate::spec) fn target(&self, reference: &str) -> Result<Self, String> {
         self.files.spend_on(reference);
         self.find(reference).map_err(|problem| self.broken(problem))
     }
 
     /// As [`Self::target`], but it reports nothing.
-    pub(super) fn find(&self, reference: &str) -> Result<Self, Diagnostic> {
+    pub(in crate::spec) fn find(&self, reference: &str) -> Result<Self, Diagnostic> {
         let reference = reference.trim();
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let (file, base) = self.resource(address)?;
         let decoded = percent_decode_str(fragment).decode_utf8_lossy();
         let at = |fragment: &str| self.jump(file, &format!("{base}{fragment}"));
         let found = (at(&decoded).or_else(|| at(fragment)))
-            .or_else(|| self.jump(file, landmarks(file).get(&format!("#{decoded}"))?))
+            .or_else(|| self.jump(file, anchors(file).get(&format!("#{decoded}"))?))
             .or_else(|| at(&format!("/{decoded}")))
             .or_else(|| self.embedded(&decoded).filter(|_| address.is_empty()));
         found.ok_or_else(|| dangling(format!("`{reference}` points to nothing")))
@@ -64,7 +64,7 @@ impl<'a> Node<'a> {
         if address.is_empty() {
             return Ok((self.file, ""));
         }
-        if let Some(pointer) = landmarks(self.file).get(address) {
+        if let Some(pointer) = anchors(self.file).get(address) {
             return Ok((self.file, pointer));
         }
         let nowhere = || dangling(format!("`{address}` is neither a file nor a web address"));
@@ -95,7 +95,7 @@ impl<'a> Node<'a> {
             *remedy +=
                 "; until then a schema there allows any value, and anything else is left out";
         }
-        self.raw("$ref").as_ref().unwrap_or(self).note(problem);
+        self.at("$ref").note(problem);
         // The problem may name a path on this machine, whereas the reason is stored.
         format!("`{}` cannot be followed", self.reference().unwrap_or("$ref"))
     }
@@ -105,18 +105,18 @@ fn dangling(message: String) -> Diagnostic {
     Diagnostic::warning(DANGLING, message).remedy("correct the reference")
 }
 
-fn landmarks(file: &File) -> &HashMap<String, String> {
-    file.landmarks.get_or_init(|| {
+fn anchors(file: &File) -> &HashMap<String, String> {
+    file.anchors.get_or_init(|| {
         let mut found = HashMap::new();
         let text = &file.document.text;
         if ["$id", "$anchor", "$self"].iter().any(|key| text.contains(key)) {
-            survey(&file.document.root, &mut Vec::new(), &mut found);
+            find_anchors(&file.document.root, &mut Vec::new(), &mut found);
         }
         found
     })
 }
 
-fn survey(value: &Value, keys: &mut Vec<String>, found: &mut HashMap<String, String>) {
+fn find_anchors(value: &Value, keys: &mut Vec<String>, found: &mut HashMap<String, String>) {
     for (keyword, prefix) in [("$id", ""), ("$self", ""), ("$anchor", "#")] {
         if let Some(name) = value.get(keyword).and_then(Value::as_str) {
             let pointer = keys.iter().map(|key| document::child("", key)).collect();
@@ -129,7 +129,7 @@ fn survey(value: &Value, keys: &mut Vec<String>, found: &mut HashMap<String, Str
         .chain(items.map(|(index, child)| (index.to_string(), child)));
     for (key, child) in children {
         keys.push(key);
-        survey(child, keys, found);
+        find_anchors(child, keys, found);
         keys.pop();
     }
 }
