@@ -1,12 +1,13 @@
 //! The keywords of one schema, without what lies beneath them.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::tooling::one_or_many;
 
-use super::{Findings, Rule};
+use super::findings::{Findings, data};
+use super::rules::Rule::*;
 
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
 const LOWER_BOUNDS: [&str; 5] =
@@ -31,38 +32,31 @@ const OTHERS: [&str; 5] = ["format", "then", "else", "prefixItems", "patternProp
 pub fn compare_types(old: &Value, new: &Value, found: &mut Findings) -> bool {
     let (before, after) = (types(old), types(new));
     let (rule, message) = match after.is_superset(&before) {
-        true => (Rule::TypeWidened, "takes more types"),
-        false => (Rule::TypeNarrowed, "no longer takes a type that it did"),
+        true => (TypeWidened, "takes more types"),
+        false => (TypeNarrowed, "no longer takes a type that it did"),
     };
-    found.changed(rule, message, spell(&before), spell(&after));
+    found.changed(rule, message, [&before, &after].map(spell));
     !before.is_disjoint(&after)
 }
 
 pub fn compare_values(old: &Value, new: &Value, found: &mut Findings) {
-    let listed = |values: Vec<&String>| {
-        values.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(", ")
+    let mut report = |rule, message: &str, values: BTreeSet<String>| {
+        found.add(
+            rule,
+            format!("{message} {}", values.iter().map(|it| format!("`{it}`")).join(", ")),
+        );
     };
     match (values(old), values(new)) {
         (Some(before), Some(after)) => {
             if !after.is_superset(&before) {
-                found.add(
-                    Rule::EnumNarrowed,
-                    format!("no longer takes {}", listed(before.difference(&after).collect())),
-                );
+                report(EnumNarrowed, "no longer takes", &before - &after);
             }
             if !before.is_superset(&after) {
-                found.add(
-                    Rule::EnumWidened,
-                    format!("now also takes {}", listed(after.difference(&before).collect())),
-                );
+                report(EnumWidened, "now also takes", &after - &before);
             }
         }
-        (None, Some(after)) => found
-            .add(Rule::EnumNarrowed, format!("now takes only {}", listed(after.iter().collect()))),
-        (Some(before), None) => found.add(
-            Rule::EnumLifted,
-            format!("is no longer held to {}", listed(before.iter().collect())),
-        ),
+        (None, Some(after)) => report(EnumNarrowed, "now takes only", after),
+        (Some(before), None) => report(EnumLifted, "is no longer held to", before),
         (None, None) => {}
     }
 }
@@ -73,17 +67,17 @@ pub fn compare_constraints(old: &Value, new: &Value, found: &mut Findings) {
         let [before, after] = [old, new].map(|schema| restriction(schema, keyword));
         let is_lower = LOWER_BOUNDS.contains(keyword);
         let rule = match (&before, &after) {
-            _ if OTHERS.contains(keyword) => Rule::ConstraintChanged,
-            (None, _) => Rule::ConstraintTightened,
-            (_, None) => Rule::ConstraintLoosened,
+            _ if OTHERS.contains(keyword) => ConstraintChanged,
+            (None, _) => ConstraintTightened,
+            (_, None) => ConstraintLoosened,
             (Some(before), Some(after)) => match (before.as_f64(), after.as_f64()) {
                 (Some(before), Some(after)) if before == after => continue,
-                _ if RESTRICTIONS.contains(keyword) => Rule::ConstraintChanged,
-                (before, after) if (after > before) == is_lower => Rule::ConstraintTightened,
-                _ => Rule::ConstraintLoosened,
+                _ if RESTRICTIONS.contains(keyword) => ConstraintChanged,
+                (before, after) if (after > before) == is_lower => ConstraintTightened,
+                _ => ConstraintLoosened,
             },
         };
-        found.changed_data(rule, &format!("has another `{keyword}`"), &before, &after);
+        found.changed(rule, &format!("has another `{keyword}`"), [before, after].map(data));
     }
 }
 
@@ -107,12 +101,12 @@ pub fn types(schema: &Value) -> BTreeSet<&str> {
     named
 }
 
-pub fn spell(types: &BTreeSet<&str>) -> Cow<'static, str> {
-    let shown = types.iter().filter(|name| **name != "integer" || !types.contains("number"));
+pub fn spell(types: &BTreeSet<&str>) -> String {
+    let mut shown = types.iter().filter(|name| **name != "integer" || !types.contains("number"));
     match types.len() {
         0 => "nothing".into(),
         count if count == TYPES.len() => "any".into(),
-        _ => shown.copied().collect::<Vec<_>>().join(" or ").into(),
+        _ => shown.join(" or "),
     }
 }
 
@@ -120,6 +114,10 @@ fn values(schema: &Value) -> Option<BTreeSet<String>> {
     let listed = schema["enum"].as_array().map(Vec::as_slice);
     let values = listed.or(schema.get("const").map(std::slice::from_ref))?;
     Some(values.iter().map(|value| unordered(value).to_string()).collect())
+}
+
+pub fn property_names(schema: &Value) -> BTreeSet<&str> {
+    schema["properties"].as_object().into_iter().flatten().map(|(name, _)| &**name).collect()
 }
 
 /// One string, or a list of them.
@@ -131,13 +129,11 @@ pub fn strings(value: &Value) -> BTreeSet<&str> {
 pub fn unordered(value: &Value) -> Value {
     match value {
         Value::Array(items) => {
-            let mut items: Vec<Value> = items.iter().map(unordered).collect();
-            items.sort_by_cached_key(Value::to_string);
-            items.into()
+            items.iter().map(unordered).sorted_by_cached_key(Value::to_string).collect()
         }
         Value::Object(members) => {
-            let sorted: BTreeMap<&String, &Value> = members.iter().collect();
-            sorted.into_iter().map(|(key, value)| (key.clone(), unordered(value))).collect()
+            let sorted = members.iter().sorted_by_key(|(key, _)| *key);
+            sorted.map(|(key, value)| (key.clone(), unordered(value))).collect()
         }
         scalar => scalar.clone(),
     }

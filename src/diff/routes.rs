@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use itertools::Itertools;
 use toolfold_runtime::surface::{Action, Alias, Builtin, Endpoint, Operation, Surface, Tool};
 
-use super::Subject;
+use super::findings::Subject;
 
 /// What a call names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +88,8 @@ pub struct Pairing<'a> {
     pub kept: Vec<(Route<'a>, Route<'a>)>,
     pub removed: Vec<Route<'a>>,
     pub added: Vec<Route<'a>>,
+    /// The new name of each tool that was renamed.
+    pub renames: BTreeMap<&'a str, &'a str>,
 }
 
 impl<'a> Pairing<'a> {
@@ -100,39 +103,49 @@ impl<'a> Pairing<'a> {
         }
         pairing.added = unmatched.into_values().collect();
         // To an agent, another endpoint behind the same call is the same operation.
-        pairing.match_by(|route| (route.address(), route.case(), demands(route)));
+        pairing.match_by(|route| (route.address(), route.case(), required_names(route)));
         pairing.match_by(|route| (route.address(), route.case()));
+        pairing.renames = pairing.find_renames(old, new);
         pairing
     }
 
+    /// A tool that is gone was renamed if most of its operations are in one tool that is new.
+    fn find_renames(&self, old: &Surface, new: &Surface) -> BTreeMap<&'a str, &'a str> {
+        let tools = self.kept.iter().filter_map(|(before, after)| before.tool.zip(after.tool));
+        let shared = tools.into_group_map_by(|(before, after)| (before.name(), after.name()));
+        let lacks = |surface: &Surface, name| surface.tools.iter().all(|it| it.name() != name);
+        let size = |tool: &Tool| tool.actions.iter().map(|it| it.operations.len()).sum::<usize>();
+        let renamed = shared.into_iter().filter(|((before, after), pairs)| {
+            let is_most = |(a, b): &(&Tool, &Tool)| pairs.len() * 2 > size(a).max(size(b));
+            lacks(new, *before) && lacks(old, *after) && pairs.first().is_some_and(is_most)
+        });
+        renamed.map(|(names, _)| names).collect()
+    }
+
     fn match_by<K: Ord>(&mut self, key: impl Fn(&Route<'a>) -> K) {
-        let mut arrivals: BTreeMap<K, Vec<Route>> = BTreeMap::new();
+        let mut added: BTreeMap<K, Vec<Route>> = BTreeMap::new();
         for route in self.added.drain(..) {
-            arrivals.entry(key(&route)).or_default().push(route);
+            added.entry(key(&route)).or_default().push(route);
         }
         for before in std::mem::take(&mut self.removed) {
-            match arrivals.get_mut(&key(&before)).and_then(Vec::pop) {
+            match added.get_mut(&key(&before)).and_then(Vec::pop) {
                 Some(after) => self.kept.push((before, after)),
                 None => self.removed.push(before),
             }
         }
-        self.added = arrivals.into_values().flatten().collect();
+        self.added = added.into_values().flatten().collect();
     }
 }
 
-fn demands<'a>(route: &Route<'a>) -> BTreeSet<&'a str> {
+fn required_names<'a>(route: &Route<'a>) -> BTreeSet<&'a str> {
     let demanded = route.operation.arguments.iter().filter(|it| it.is_demanded());
     demanded.map(|argument| argument.name.as_str()).collect()
 }
 
 fn routes(surface: &Surface) -> BTreeMap<&Endpoint, Route<'_>> {
     let routes = surface.actions().flat_map(|(tool, action)| {
-        (action.operations.iter().enumerate()).map(move |(index, operation)| Route {
-            tool,
-            action,
-            operation,
-            index,
-        })
+        let operations = action.operations.iter().enumerate();
+        operations.map(move |(index, operation)| Route { tool, action, operation, index })
     });
     routes.map(|route| (&route.operation.endpoint, route)).collect()
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde_json::Value;
 use toolfold_runtime::surface::{Definitions, reference};
 
-use super::keywords::{compare_constraints, compare_types, compare_values, spell, strings, types};
-use super::{Findings, Rule};
+use super::findings::{Findings, data, text};
+use super::keywords::{self, property_names, spell, strings, types};
+use super::rules::Rule::*;
 
 pub static ANYTHING: Value = Value::Bool(true);
 
@@ -64,29 +65,25 @@ impl<'a> Schemas<'a> {
     fn step(&self, pair: &Pair<'a>, argument: &str, found: &mut Findings) -> Vec<Pair<'a>> {
         let Pair { old, new, .. } = *pair;
         let mut beneath = Vec::new();
-        let [before, after] = [old, new].map(alternatives);
-        if before.is_some() || after.is_some() {
-            let [were, are] = [(before, old), (after, new)]
-                .map(|(list, whole)| list.unwrap_or(std::slice::from_ref(whole)));
-            beneath = self.match_alternatives(&pair.path, were, are, found);
-            if before.is_none() || after.is_none() {
+        let unions = [old, new].map(|it| alternatives(it).is_some());
+        if unions.contains(&true) {
+            beneath = self.match_alternatives(pair, found);
+            if unions.contains(&false) {
                 return beneath;
             }
         }
-        if compare_types(old, new, found) {
-            compare_values(old, new, found);
-            compare_constraints(old, new, found);
+        if keywords::compare_types(old, new, found) {
+            keywords::compare_values(old, new, found);
+            keywords::compare_constraints(old, new, found);
             // At the top, these are the argument's own, and are compared there.
             if pair.path != argument {
-                let [before, after] =
-                    [old, new].map(|it| it["description"].as_str().unwrap_or_default());
-                found.changed(Rule::DescriptionChanged, "has another description", before, after);
-                found.changed_data(
-                    Rule::DefaultChanged,
-                    "has another default",
-                    &old["default"],
-                    &new["default"],
-                );
+                found.changed_rows([old, new], |it| {
+                    let description = it["description"].as_str().unwrap_or_default();
+                    [
+                        (DescriptionChanged, "has another description", text(description)),
+                        (DefaultChanged, "has another default", data(&it["default"])),
+                    ]
+                });
             }
             beneath.extend(parts(pair));
             beneath.extend(compare_properties(pair, found));
@@ -95,16 +92,13 @@ impl<'a> Schemas<'a> {
     }
 
     /// Pairs each old alternative with the new one most like it.
-    fn match_alternatives(
-        &self,
-        path: &str,
-        old: &'a [Value],
-        new: &'a [Value],
-        found: &mut Findings,
-    ) -> Vec<Pair<'a>> {
-        let mut old: Vec<&Value> = old.iter().map(|it| resolve(it, self.old)).collect();
-        let mut unused: Vec<&Value> = new.iter().map(|it| resolve(it, self.new)).collect();
-        let offered: BTreeSet<&str> = unused.iter().flat_map(|it| types(it)).collect();
+    fn match_alternatives(&self, pair: &Pair<'a>, found: &mut Findings) -> Vec<Pair<'a>> {
+        let [mut old, mut unused] =
+            [(pair.old, self.old), (pair.new, self.new)].map(|(whole, all)| {
+                let forms = alternatives(whole).unwrap_or(std::slice::from_ref(whole));
+                forms.iter().map(|it| resolve(it, all)).collect::<Vec<_>>()
+            });
+        let offered: Vec<_> = unused.iter().map(|it| types(it)).collect();
         let likenesses: [fn(&Value, &Value) -> bool; 4] = [
             |old, new| old == new,
             |old, new| types(old) == types(new) && outline(old) == outline(new),
@@ -115,39 +109,31 @@ impl<'a> Schemas<'a> {
         for is_like in likenesses {
             old.retain(|old| {
                 let found = unused.iter().position(|new| is_like(old, new));
-                pairs.extend(found.map(|index| Pair {
-                    path: path.to_owned(),
-                    old,
-                    new: unused.remove(index),
-                }));
+                let new = found.map(|index| unused.remove(index));
+                pairs.extend(new.map(|new| Pair { path: pair.path.clone(), old, new }));
                 found.is_none()
             });
         }
-        for lost in &old {
+        for lost in old.into_iter().map(types) {
             // `type: [a, b]` and a list of alternatives are two ways to say one thing.
-            let is_regrouped = types(lost).is_subset(&offered)
-                && new.iter().all(|it| types(resolve(it, self.new)) != types(lost));
-            match is_regrouped {
-                true => {
-                    found.add(Rule::ConstraintChanged, "its forms are described in another way")
-                }
-                false => found.add(
-                    Rule::TypeNarrowed,
-                    format!("no longer takes one of its forms ({})", spell(&types(lost))),
-                ),
+            let is_offered = |name| offered.iter().any(|form| form.contains(name));
+            if lost.iter().all(is_offered) && !offered.contains(&lost) {
+                found.add(ConstraintChanged, "its forms are described in another way");
+            } else {
+                let message = format!("no longer takes one of its forms ({})", spell(&lost));
+                found.add(TypeNarrowed, message);
             }
         }
         for gained in unused {
-            found.add(Rule::TypeWidened, format!("takes another form ({})", spell(&types(gained))));
+            found.add(TypeWidened, format!("takes another form ({})", spell(&types(gained))));
         }
         pairs
     }
 }
 
 /// What tells one alternative from others of its type.
-fn outline(schema: &Value) -> (&Value, &Value, BTreeSet<&String>) {
-    let properties = schema["properties"].as_object().into_iter().flat_map(|it| it.keys());
-    (&schema["title"], &schema["const"], properties.collect())
+fn outline(schema: &Value) -> (&Value, &Value, BTreeSet<&str>) {
+    (&schema["title"], &schema["const"], property_names(schema))
 }
 
 /// The schemas for items and for further properties, and those that must all hold.
@@ -166,47 +152,28 @@ fn parts<'v>(pair: &Pair<'v>) -> Vec<Pair<'v>> {
 
 fn compare_properties<'v>(pair: &Pair<'v>, found: &mut Findings) -> Vec<Pair<'v>> {
     let [were_required, are_required] = [pair.old, pair.new].map(|it| strings(&it["required"]));
-    let [before, after] = [pair.old, pair.new].map(|it| &it["properties"]);
-    let declared =
-        [before, after].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
-    let names: BTreeSet<&str> =
-        (declared.map(String::as_str)).chain(&were_required | &are_required).collect();
-
+    let declared = &property_names(pair.old) | &property_names(pair.new);
     let mut beneath = Vec::new();
-    for name in names {
-        let path =
-            if pair.path.is_empty() { name.to_owned() } else { format!("{}.{name}", pair.path) };
+    for name in &declared | &(&were_required | &are_required) {
+        let path = if pair.path.is_empty() { name.into() } else { format!("{}.{name}", pair.path) };
+        let [before, after] = [pair.old, pair.new].map(|it| it["properties"].get(name));
         found.about_argument(&path);
-        match (
-            were_required.contains(name),
-            are_required.contains(name),
-            before.get(name),
-            after.get(name),
-        ) {
-            (_, _, Some(_), None) => found.add(Rule::ArgumentRemoved, "is gone"),
-            (false, true, ..) => found.add(Rule::ArgumentRequired, "is now required"),
-            (true, false, ..) => found.add(Rule::ArgumentOptional, "is no longer required"),
-            (_, _, None, Some(_)) => found.add(Rule::ArgumentAdded, "is new"),
+        match (were_required.contains(name), are_required.contains(name), before, after) {
+            (_, _, Some(_), None) => found.add(ArgumentRemoved, "is gone"),
+            (false, true, ..) => found.add(ArgumentRequired, "is now required"),
+            (true, false, ..) => found.add(ArgumentOptional, "is no longer required"),
+            (_, _, None, Some(_)) => found.add(ArgumentAdded, "is new"),
             _ => {}
         }
-        beneath.extend(before.get(name).zip(after.get(name)).map(|(old, new)| Pair {
-            path,
-            old,
-            new,
-        }));
+        beneath.extend(before.zip(after).map(|(old, new)| Pair { path, old, new }));
     }
     beneath
 }
 
 /// Follows references, though not round in a circle.
-fn resolve<'v>(mut schema: &'v Value, definitions: &'v Definitions) -> &'v Value {
-    for _ in 0..=definitions.len() {
-        match reference(schema).and_then(|name| definitions.get(name)) {
-            Some(target) => schema = target,
-            None => break,
-        }
-    }
-    schema
+fn resolve<'v>(schema: &'v Value, definitions: &'v Definitions) -> &'v Value {
+    let chain = std::iter::successors(Some(schema), |it| definitions.get(reference(it)?));
+    chain.take(definitions.len() + 2).last().unwrap_or(schema)
 }
 
 fn references(schema: &Value) -> impl Iterator<Item = &str> {

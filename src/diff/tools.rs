@@ -2,158 +2,91 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-use toolfold_runtime::surface::{Hints, Listing, Surface, Tool};
+use itertools::Itertools;
+use toolfold_runtime::surface::{Listing, Surface, Tool};
 
-use super::keywords::unordered;
+use super::findings::{Findings, Subject};
+use super::keywords::{property_names, unordered};
 use super::routes::Pairing;
-use super::{Findings, Rule, Subject};
+use super::rules::Rule::*;
 
-/// The new name of each tool that was renamed.
-pub type Renames<'a> = BTreeMap<&'a str, &'a str>;
+pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Findings) {
+    // A change to a tool's actions tells why its schema changed.
+    let explained: BTreeSet<_> =
+        found.changes.iter().filter_map(|it| it.subject.tool.clone()).collect();
+    let moved = pairing.kept.iter().filter(|(before, after)| !after.answers_to(before.address()));
+    let unreachable = moved.map(|(before, _)| before).chain(&pairing.removed);
+    let with_lost_calls: BTreeSet<_> = unreachable.map(|route| route.address().tool).collect();
 
-/// A tool that is gone was renamed if most of its operations are in one tool that is new.
-pub fn renames<'a>(old: &Surface, new: &Surface, pairing: &Pairing<'a>) -> Renames<'a> {
-    let (old, new) = (by_name(old), by_name(new));
-    let mut shared: BTreeMap<(&str, &str), usize> = BTreeMap::new();
-    for (before, after) in &pairing.kept {
-        if let (Some(before), Some(after)) = (before.tool, after.tool) {
-            *shared.entry((before.name(), after.name())).or_default() += 1;
-        }
-    }
-    let is_most = |tool: Option<&&Tool>, count: usize| {
-        let actions = tool.iter().flat_map(|tool| &tool.actions);
-        count * 2 > actions.map(|action| action.operations.len()).sum()
-    };
-    (shared.into_iter())
-        .filter(|((before, after), _)| !new.contains_key(before) && !old.contains_key(after))
-        .filter(|((before, after), count)| {
-            is_most(old.get(before), *count) && is_most(new.get(after), *count)
-        })
-        .map(|(names, _)| names)
-        .collect()
-}
-
-pub fn compare(
-    old: &Surface,
-    new: &Surface,
-    pairing: &Pairing,
-    renames: &Renames,
-    found: &mut Findings,
-) {
-    let explained: BTreeSet<String> =
-        (found.changes.iter()).filter_map(|it| it.subject.tool.clone()).collect();
-    let lost = lost_names(pairing);
-    let mut unmatched = by_name(new);
+    let mut unmatched: BTreeMap<_, _> = new.tools.iter().map(|it| (it.name(), it)).collect();
     for before in &old.tools {
-        let name = before.name();
-        let renamed = renames.get(name).copied();
-        let after = unmatched.remove(renamed.unwrap_or(name));
-        found.about(subject(after.unwrap_or(before)));
-        match (after, renamed, lost.contains(name)) {
-            (_, Some(renamed), true) => {
-                found.changed(Rule::ToolRenamed, "the tool was renamed", name, renamed)
-            }
-            (_, Some(renamed), false) => {
-                found.changed(
-                    Rule::ToolAliased,
-                    "the tool was renamed, and its old name still works",
-                    name,
-                    renamed,
-                );
-            }
-            (None, ..) if before.builtin().is_some() => {
-                found.add(Rule::BuiltinRemoved, "the built-in tool is no longer listed")
-            }
-            (None, _, true) => found.add(Rule::ToolRemoved, "the tool is gone"),
-            (None, _, false) => found
-                .add(Rule::ToolAliased, "the tool is no longer listed, and calls to it still work"),
-            (Some(_), None, _) => {}
-        }
-        if let Some(after) = after {
-            compare_listings(
-                &before.listing,
-                &after.listing,
-                explained.contains(after.name()),
-                found,
-            );
+        let (name, still_works) = (before.name(), !with_lost_calls.contains(before.name()));
+        let Some(after) = unmatched.remove(pairing.renames.get(name).unwrap_or(&name)) else {
+            let (rule, message) = match before.builtin() {
+                Some(_) => (BuiltinRemoved, "the built-in tool is no longer listed"),
+                None if !still_works => (ToolRemoved, "the tool is gone"),
+                None => (ToolAliased, "the tool is no longer listed, and calls to it still work"),
+            };
+            found.subject = subject(before);
+            found.add(rule, message);
+            continue;
+        };
+        let (rule, message) = match still_works {
+            true => (ToolAliased, "the tool was renamed, and its old name still works"),
+            false => (ToolRenamed, "the tool was renamed"),
+        };
+        found.subject = subject(after);
+        found.changed(rule, message, [name, after.name()]);
+        compare_listings([&before.listing, &after.listing], found);
+        if !explained.contains(after.name()) {
+            compare_listed_arguments([&before.listing, &after.listing], found);
         }
     }
     for added in unmatched.values() {
-        found.about(subject(added));
-        found.add(Rule::ToolAdded, "the tool is new");
+        found.subject = subject(added);
+        found.add(ToolAdded, "the tool is new");
     }
 }
 
-/// The old tools that some call can no longer name.
-fn lost_names<'a>(pairing: &Pairing<'a>) -> BTreeSet<&'a str> {
-    let unreached =
-        (pairing.kept.iter()).filter(|(before, after)| !after.answers_to(before.address()));
-    let lost = unreached.map(|(before, _)| before).chain(&pairing.removed);
-    lost.map(|route| route.address().tool).collect()
+fn compare_listings(both: [&Listing; 2], found: &mut Findings) {
+    found.changed(DescriptionChanged, "the title changed", both.map(|it| &it.title));
+    let descriptions = both.map(|it| it.description.as_str());
+    if !descriptions.into_iter().map(without_order).all_equal() {
+        found.changed(DescriptionChanged, "the description changed", descriptions);
+    }
+    // Each hint, and the value that makes a host less wary.
+    let hints = [
+        ("readOnlyHint", both.map(|it| it.annotations.read_only_hint), true),
+        ("destructiveHint", both.map(|it| it.annotations.destructive_hint), false),
+        ("idempotentHint", both.map(|it| it.annotations.idempotent_hint), true),
+        ("openWorldHint", both.map(|it| it.annotations.open_world_hint), false),
+    ];
+    for (hint, [before, after], relaxed) in hints {
+        let rule = if after == relaxed { AnnotationRelaxed } else { AnnotationTightened };
+        found.changed(rule, &format!("`{hint}` changed"), [before, after]);
+    }
 }
 
-/// `is_explained` says that the tool's actions changed, which tells why its schema did.
-fn compare_listings(old: &Listing, new: &Listing, is_explained: bool, found: &mut Findings) {
-    found.changed(Rule::DescriptionChanged, "the title changed", &old.title, &new.title);
-    if without_order(&old.description) != without_order(&new.description) {
-        found.changed(
-            Rule::DescriptionChanged,
-            "the description changed",
-            &old.description,
-            &new.description,
-        );
-    }
-    for ((hint, before, safe), (_, after, _)) in
-        hints(old.annotations).into_iter().zip(hints(new.annotations))
-    {
-        let rule = if after == safe { Rule::AnnotationRelaxed } else { Rule::AnnotationTightened };
-        found.changed(rule, format!("`{hint}` changed"), before, after);
-    }
-    if is_explained {
-        return;
-    }
-    let [before, after] = [old, new].map(|listing| &listing.input_schema["properties"]);
-    let names: BTreeSet<&String> =
-        [before, after].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys()).collect();
-    for name in names {
+fn compare_listed_arguments(both: [&Listing; 2], found: &mut Findings) {
+    let [old, new] = both.map(|listing| &listing.input_schema);
+    for name in &property_names(old) | &property_names(new) {
         found.about_argument(name);
-        match (before.get(name), after.get(name)) {
-            (Some(before), Some(after)) if unordered(before) == unordered(after) => {}
-            (Some(before), Some(after)) => {
-                found.changed(Rule::ListingChanged, "is listed in another way", before, after)
-            }
-            (Some(_), None) => {
-                found.add(Rule::ListingChanged, "is no longer listed, but still accepted")
-            }
-            (None, _) => found.add(Rule::ListingChanged, "is now listed"),
+        match [old, new].map(|schema| schema["properties"].get(name)) {
+            [Some(a), Some(b)] if unordered(a) == unordered(b) => {}
+            [Some(a), Some(b)] => found.changed(ListingChanged, "is listed in another way", [a, b]),
+            [Some(_), None] => found.add(ListingChanged, "is no longer listed, but still accepted"),
+            [None, _] => found.add(ListingChanged, "is now listed"),
         }
     }
 }
 
 /// A description in parts, with the arguments of each signature sorted, as their order is the spec's.
 fn without_order(description: &str) -> Vec<Vec<&str>> {
-    let parts = description.split_inclusive(['(', ')']).map(|part| {
-        let mut items: Vec<&str> =
-            part.strip_suffix(')').map_or(vec![part], |list| list.split(", ").collect());
-        items.sort_unstable();
-        items
+    let parts = description.split_inclusive(['(', ')']).map(|part| match part.strip_suffix(')') {
+        Some(list) => list.split(", ").sorted().collect(),
+        None => vec![part],
     });
     parts.collect()
-}
-
-/// Each hint with its value, and the value that makes a host less wary.
-fn hints(hints: Hints) -> [(&'static str, bool, bool); 4] {
-    [
-        ("readOnlyHint", hints.read_only_hint, true),
-        ("destructiveHint", hints.destructive_hint, false),
-        ("idempotentHint", hints.idempotent_hint, true),
-        ("openWorldHint", hints.open_world_hint, false),
-    ]
-}
-
-fn by_name(surface: &Surface) -> BTreeMap<&str, &Tool> {
-    surface.tools.iter().map(|tool| (tool.name(), tool)).collect()
 }
 
 fn subject(tool: &Tool) -> Subject {

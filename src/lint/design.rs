@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use toolfold_runtime::surface::{Builtin, Surface, Tool};
+use toolfold_runtime::surface::{Builtin, Effect, Surface, Tool};
 
-use super::Subject;
+use super::listed::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::fold::NEGATIVE_CLAUSE;
 use crate::infer::{self, Lexicon};
@@ -27,77 +27,61 @@ static JARGON: Lexicon = Lexicon::new(
 );
 const MAX_NAME_WORDS: usize = 6;
 
-pub(super) fn check_tool(subject: &Subject<'_>, surface: &Surface) -> Vec<Diagnostic> {
-    let mut findings =
-        Vec::from_iter(jargon("tool", subject.name()).map(|finding| finding.at(subject.origin())));
-    let Some(plan) = subject.plan else {
-        return findings;
-    };
-    let own = [vague_description(plan), missing_clause(plan, subject.map)];
-    let own = own.into_iter().flatten().chain(dangling_clauses(plan, surface));
-    findings.extend(own.map(|finding| finding.at(subject.origin())));
-    for action in &plan.actions {
-        findings.extend(
-            jargon("action", &action.name).map(|finding| finding.at(action.origin.clone())),
-        );
+pub(super) fn check_tool(tool: &Listed<'_>, surface: &Surface, map: &map::Map) -> Vec<Diagnostic> {
+    let mut findings = Vec::from_iter(jargon("tool", tool.name));
+    if let Some(plan) = tool.plan {
+        findings.extend(vague_description(plan));
+        findings.extend(missing_clause(plan, map));
+        findings.extend(dangling_clauses(plan, surface));
+        let of_action = |it: &map::Action| Some(jargon("action", &it.name)?.at(it.origin.clone()));
+        findings.extend(plan.actions.iter().filter_map(of_action));
     }
     findings
 }
 
 fn vague_description(plan: &map::Tool) -> Option<Diagnostic> {
+    let is_short =
+        |text: &str| text.is_ascii() && text.len() < 40 && text.split_whitespace().count() <= 3;
     let fault = match plan.description.as_deref() {
         None => "has no description of its own",
-        Some(text)
-            if text.split_whitespace().count() <= 3
-                && text.chars().count() < 40
-                && text.is_ascii() =>
-        {
-            "is described in three words or fewer"
-        }
-        Some(text) if telling_words(text).is_subset(&telling_words(&plan.name)) => {
+        Some(text) if is_short(text) => "is described in three words or fewer",
+        Some(text) if specific_words(text).is_subset(&specific_words(&plan.name)) => {
             "has a description that says no more than its name"
         }
         Some(_) => return None,
     };
-    let finding = Diagnostic::warning("vague-description", format!("`{}` {fault}", plan.name));
+    let remedy = "say under `description` what a user gets done with it, and to which things";
     Some(
-        finding
-            .remedy("say under `description` what a user gets done with it, and to which things"),
+        Diagnostic::warning("vague-description", format!("`{}` {fault}", plan.name)).remedy(remedy),
     )
 }
 
 fn missing_clause(plan: &map::Tool, map: &map::Map) -> Option<Diagnostic> {
-    let has_clause = !plan.not_for.is_empty()
-        || plan.description.as_ref().is_some_and(|text| text.contains(NEGATIVE_CLAUSE));
-    let neighbour =
-        map.tools.iter().find(|other| other.name != plan.name).filter(|_| !has_clause)?;
-    let message = format!(
-        "`{}` does not say what it is not for, so its negative clause is a guess",
-        plan.name
-    );
+    let map::Tool { name, description, not_for, .. } = plan;
+    if !not_for.is_empty() || description.as_ref().is_some_and(|it| it.contains(NEGATIVE_CLAUSE)) {
+        return None;
+    }
+    let other = &map.tools.iter().find(|other| other.name != *name)?.name;
+    let message =
+        format!("`{name}` does not say what it is not for, so its negative clause is a guess");
     let remedy = format!(
-        "name the tools most easily mistaken for it, as in `not_for: {{{}: what that is for}}`",
-        neighbour.name
+        "name the tools most easily mistaken for it, as in `not_for: {{{other}: what that is for}}`"
     );
     Some(Diagnostic::warning("missing-negative-clause", message).remedy(remedy))
 }
 
 fn dangling_clauses(plan: &map::Tool, surface: &Surface) -> Vec<Diagnostic> {
-    let others = || surface.tools.iter().map(Tool::name).filter(|name| *name != plan.name);
-    let written =
-        plan.description.iter().filter_map(|text| Some(text.split_once(NEGATIVE_CLAUSE)?.1));
-    let named = (written.flat_map(|clause| clause.split(" use ").skip(1)))
-        .filter_map(|rest| {
-            rest.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty())
-        })
-        .filter(|word| word.contains('_'));
-    let dangling = (plan.not_for.keys().map(String::as_str).chain(named))
-        .filter(|name| others().all(|other| other != *name));
+    let own = &plan.name;
+    let others = || surface.tools.iter().map(Tool::name).filter(|name| name != own);
+    let clause = plan.description.as_ref().and_then(|text| text.split_once(NEGATIVE_CLAUSE));
+    let after_use = clause.into_iter().flat_map(|(_, clause)| clause.split(" use ").skip(1));
+    let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
+    let words = after_use.filter_map(|rest| rest.split(is_gap).find(|word| !word.is_empty()));
+    let named = plan.not_for.keys().map(String::as_str).chain(words.filter(|it| it.contains('_')));
+    let dangling = named.filter(|name| others().all(|other| other != *name));
     let finding = |name: &str| {
-        let message = format!(
-            "`{}` sends the model to `{name}`, which is not another listed tool",
-            plan.name
-        );
+        let message =
+            format!("`{own}` sends the model to `{name}`, which is not another listed tool");
         let remedy = match prose::nearest(name, others()) {
             _ if Builtin::named(name).is_some() => {
                 "this built-in tool has nothing to do here; name another".to_owned()
@@ -113,11 +97,10 @@ fn dangling_clauses(plan: &map::Tool, surface: &Surface) -> Vec<Diagnostic> {
 fn jargon(kind: &str, name: &str) -> Option<Diagnostic> {
     let words = infer::words(name);
     let is_serial = |word: &&String| word.trim_start_matches('v').parse::<u8>().is_ok();
+    let meaningless = words.iter().find(|it| JARGON.has(it)).or(words.last().filter(is_serial));
     let fault = if name != infer::snake(name) {
         "is not in snake case".to_owned()
-    } else if let Some(word) =
-        words.iter().find(|word| JARGON.has(word)).or(words.last().filter(is_serial))
-    {
+    } else if let Some(word) = meaningless {
         format!("holds `{word}`, which means nothing to a model")
     } else if words.len() > MAX_NAME_WORDS {
         format!("is {} words long", words.len())
@@ -129,9 +112,9 @@ fn jargon(kind: &str, name: &str) -> Option<Diagnostic> {
 }
 
 /// Pairs of tools with one effect that a model has no way to choose between.
-pub(super) fn overlaps(subjects: &[Subject<'_>]) -> Vec<Diagnostic> {
-    let tools: Vec<Outline<'_>> = subjects.iter().filter_map(Outline::of).collect();
-    let overlap = |(at, tool): (usize, &Outline<'_>)| {
+pub(super) fn overlaps(listed: &[Listed<'_>]) -> Vec<Diagnostic> {
+    let tools: Vec<ToolWords<'_>> = listed.iter().filter_map(ToolWords::of).collect();
+    let overlap = |(at, tool): (usize, &ToolWords<'_>)| {
         let (earlier, fault) = (tools.iter().take(at))
             .find_map(|earlier| Some((earlier, earlier.shared_with(tool)?)))?;
         let message = format!("`{}` and `{}` {fault}", earlier.plan.name, tool.plan.name);
@@ -142,21 +125,21 @@ pub(super) fn overlaps(subjects: &[Subject<'_>]) -> Vec<Diagnostic> {
     tools.iter().enumerate().filter_map(overlap).collect()
 }
 
-struct Outline<'a> {
+struct ToolWords<'a> {
     plan: &'a map::Tool,
-    effect: toolfold_runtime::Effect,
+    effect: Effect,
     named: BTreeSet<String>,
     described: BTreeSet<String>,
 }
 
-impl<'a> Outline<'a> {
-    fn of(subject: &Subject<'a>) -> Option<Self> {
-        let plan = subject.plan?;
+impl<'a> ToolWords<'a> {
+    fn of(listed: &Listed<'a>) -> Option<Self> {
+        let plan = listed.plan?;
         let nouns =
-            |text: &str| telling_words(text).into_iter().filter(|word| !VERBS.has(word)).collect();
+            |text: &str| specific_words(text).into_iter().filter(|word| !VERBS.has(word)).collect();
         Some(Self {
             plan,
-            effect: subject.tool.actions.iter().map(|action| action.effect).max()?,
+            effect: listed.tool.actions.iter().map(|action| action.effect).max()?,
             named: nouns(&plan.name),
             described: nouns(plan.description.as_deref().unwrap_or_default()),
         })
@@ -179,7 +162,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn telling_words(text: &str) -> BTreeSet<String> {
+fn specific_words(text: &str) -> BTreeSet<String> {
     let words = infer::words(text).into_iter().filter(|word| !VAGUE.has(word));
     words.map(|word| infer::singular(&word)).filter(|word| !VAGUE.has(word)).collect()
 }

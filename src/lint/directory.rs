@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Action, Builtin, Endpoint, Surface};
 
-use super::Subject;
+use super::listed::Listed;
 use crate::diagnostic::Diagnostic;
 
 const SAFE_METHODS: [&str; 5] = ["GET", "HEAD", "OPTIONS", "QUERY", "TRACE"];
@@ -19,42 +19,27 @@ const MEDDLING: [&str; 9] = [
     "system prompt",
 ];
 
-pub(super) fn check_tool(subject: &Subject<'_>, surface: &Surface) -> Vec<Diagnostic> {
-    let findings = [mixed_methods(subject, surface), meddling(subject)];
-    findings.into_iter().flatten().map(|finding| finding.at(subject.origin())).collect()
-}
-
-fn mixed_methods(subject: &Subject<'_>, surface: &Surface) -> Option<Diagnostic> {
-    let (actions, remedy): (Vec<&Action>, _) = match subject.tool.builtin() {
-        Some(Builtin::Dispatch(access)) => (
-            surface
-                .actions()
-                .map(|(_, action)| action)
-                .filter(|action| action.effect.access() == access)
-                .collect(),
-            "a dispatcher runs every action of its effect: exclude one kind, or leave none of this effect on demand",
-        ),
-        _ => (subject.tool.actions.iter().collect(), "give one kind a tool of its own"),
-    };
-    let endpoints = || {
-        actions.iter().flat_map(|action| &action.operations).map(|operation| &operation.endpoint)
-    };
+pub(super) fn mixed_methods(listed: &Listed<'_>, surface: &Surface) -> Option<Diagnostic> {
+    let Listed { name, tool, .. } = listed;
+    let mut actions: Vec<&Action> = tool.actions.iter().collect();
+    let mut remedy = "give one kind a tool of its own";
+    if let Some(Builtin::Dispatch(access)) = tool.builtin() {
+        let all = surface.actions().map(|(_, action)| action);
+        actions = all.filter(|action| action.effect.access() == access).collect();
+        remedy = "a dispatcher runs every action of its effect: exclude one kind, or leave none of \
+                  this effect on demand";
+    }
+    let endpoints = || actions.iter().flat_map(|it| &it.operations).map(|it| &it.endpoint);
     let is_safe = |endpoint: &&Endpoint| SAFE_METHODS.contains(&endpoint.method.as_str());
-    let (safe, other) =
-        (endpoints().find(is_safe)?, endpoints().find(|endpoint| !is_safe(endpoint))?);
-    let message =
-        format!("`{}` mixes safe and unsafe HTTP methods: `{safe}` and `{other}`", subject.name());
+    let (safe, other) = (endpoints().find(is_safe)?, endpoints().find(|it| !is_safe(it))?);
+    let message = format!("`{name}` mixes safe and unsafe HTTP methods: `{safe}` and `{other}`");
     Some(Diagnostic::error("mixed-methods", message).remedy(remedy))
 }
 
-fn meddling(subject: &Subject<'_>) -> Option<Diagnostic> {
-    let listing = &subject.tool.listing;
-    let said = format!("{} {}", listing.description, listing.input_schema).to_lowercase();
+pub(super) fn meddling(Listed { name, tool, .. }: &Listed) -> Option<Diagnostic> {
+    let said = format!("{} {}", tool.listing.description, tool.listing.input_schema).to_lowercase();
     let phrase = MEDDLING.iter().find(|phrase| said.contains(*phrase))?;
-    let message =
-        format!("`{}` tells the model how to treat other tools: \"{phrase}\"", subject.name());
-    Some(
-        Diagnostic::error("meddling-description", message)
-            .remedy("describe only what the tool does and what it is not for"),
-    )
+    let message = format!("`{name}` tells the model how to treat other tools: \"{phrase}\"");
+    let remedy = "describe only what the tool does and what it is not for";
+    Some(Diagnostic::error("meddling-description", message).remedy(remedy))
 }

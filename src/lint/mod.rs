@@ -3,19 +3,19 @@
 mod design;
 mod directory;
 mod hosts;
+mod listed;
 mod pins;
 mod values;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-
-use toolfold_runtime::surface::{Surface, Tool};
+use toolfold_runtime::surface::Surface;
 
 use crate::diagnostic::Diagnostic;
 use crate::fold;
-use crate::map::{self, Map, Origin};
+use crate::map::Map;
+use listed::Listed;
 
 /// Which rules apply beyond those that always do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,22 +26,27 @@ pub(crate) struct Profile {
 
 /// All findings, in the order of the map's lines.
 pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagnostic> {
-    let plans: HashMap<&str, &map::Tool> =
-        map.tools.iter().map(|plan| (&*plan.name, plan)).collect();
-    let subjects: Vec<Subject<'_>> = (surface.tools.iter())
-        .map(|tool| Subject { tool, plan: plans.get(tool.name()).copied(), map })
-        .collect();
+    let listed = surface.tools.iter().map(|tool| {
+        let plan = map.tools.iter().find(|plan| plan.name == tool.name());
+        Listed { name: tool.name(), tool, plan, origin: plan.map_or(&map.origin, |it| &it.origin) }
+    });
+    let tools: Vec<_> = listed.collect();
     let mut findings = Vec::from_iter(fold::overrun(surface, map));
-    findings.extend(hosts::check_server(surface, map));
-    findings.extend(design::overlaps(&subjects));
+    findings.extend(hosts::check_server(surface).into_iter().map(|it| it.at(map.origin.clone())));
+    findings.extend(design::overlaps(&tools));
     findings.extend(pins::check(surface, map));
-    for subject in &subjects {
-        findings.extend(hosts::check_tool(subject, &surface.service));
-        findings.extend(design::check_tool(subject, surface));
-        findings.extend(values::check_tool(subject));
+    for tool in &tools {
+        let mut own = hosts::check_tool(tool, &surface.service);
+        own.extend(design::check_tool(tool, surface, map));
+        own.extend(values::check_tool(tool));
         if profile.directory {
-            findings.extend(directory::check_tool(subject, surface));
+            own.extend(directory::mixed_methods(tool, surface));
+            own.extend(directory::meddling(tool));
         }
+        // What has no place of its own is about the tool as a whole.
+        let place =
+            |it: Diagnostic| if it.location.is_some() { it } else { it.at(tool.origin.clone()) };
+        findings.extend(own.into_iter().map(place));
     }
     findings.sort_by(|a, b| a.location.cmp(&b.location));
     findings
@@ -54,27 +59,4 @@ pub(crate) fn review_marks(map: &Map) -> impl Iterator<Item = Diagnostic> {
             .at(place)
             .remedy("settle it in the map, then delete the comment")
     })
-}
-
-/// A listed tool, and the part of the map that it came from, if any did.
-struct Subject<'a> {
-    tool: &'a Tool,
-    plan: Option<&'a map::Tool>,
-    map: &'a Map,
-}
-
-impl Subject<'_> {
-    fn name(&self) -> &str {
-        self.tool.name()
-    }
-
-    fn origin(&self) -> Origin {
-        self.plan.map_or(&self.map.origin, |plan| &plan.origin).clone()
-    }
-
-    fn action_origin(&self, name: &str) -> Origin {
-        let action =
-            (self.plan.iter().flat_map(|plan| &plan.actions)).find(|action| action.name == name);
-        action.map_or_else(|| self.origin(), |action| action.origin.clone())
-    }
 }

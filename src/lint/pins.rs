@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{Argument, Endpoint, Place, Surface, Wire, spelling};
 
 use crate::diagnostic::Diagnostic;
 use crate::fold::{self, Layers};
+use crate::infer::Segment::{Literal, Parameter};
 use crate::infer::{self, Lexicon, Segment};
 use crate::map::{ArgumentSettings, Map};
 use crate::text::prose;
@@ -18,9 +20,9 @@ static IDENTIFIERS: Lexicon =
     Lexicon::new("code gid guid handle id identifier key login name number path sid slug uid uuid");
 
 /// The calls that get round one setting by one name.
-struct Door<'a> {
+struct Bypass<'a> {
     setting: &'a ArgumentSettings,
-    is_namesake: bool,
+    is_same_name: bool,
     endpoints: Vec<&'a Endpoint>,
 }
 
@@ -30,46 +32,45 @@ pub(super) fn check(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
         .collect();
     let served = operations.keys().copied().chain(&surface.service.unserved);
     let paths: Vec<_> = served.map(|endpoint| infer::segments(&endpoint.path)).collect();
-    let mut subjects = HashMap::new();
-    let mut doors: IndexMap<(&str, String), Door> = IndexMap::new();
+    let mut entities = HashMap::new();
+    let mut bypasses: IndexMap<(&str, String), Bypass> = IndexMap::new();
     for (placement, layers) in Layers::of_placements(map) {
         let Some(operation) = operations.get(&placement.endpoint) else { continue };
-        let mut seen = BTreeSet::new();
-        let bindings = layers.arguments().filter(|(key, set)| set.binds() && seen.insert(*key));
+        let bindings = layers.arguments().filter(|(_, set)| set.binds()).unique_by(|(key, _)| *key);
         for (key, setting) in bindings.filter(|(_, set)| set.withholds()) {
             let (place, name) = fold::split(key);
-            let subject = subjects.entry(name).or_insert_with(|| Subject::new(name, &paths));
+            let entity = entities.entry(name).or_insert_with(|| Entity::new(name, &paths));
             let inputs = operation.arguments.iter().flat_map(|it| undecided(it, &layers, surface));
-            for input in inputs.filter(|input| subject.is_named_by(input)) {
-                let is_namesake = spelling(input.name) == spelling(name);
+            for input in inputs.filter(|input| entity.is_named_by(input)) {
+                let is_same_name = spelling(input.name) == spelling(name);
                 // A key that has its place says that the name means something else in others.
-                if is_namesake && place.is_some_and(|it| it != Place::Body || input.place != it) {
+                if is_same_name && place.is_some_and(|it| it != Place::Body || input.place != it) {
                     continue;
                 }
-                let door = Door { setting, is_namesake, endpoints: Vec::new() };
-                doors.entry((name, input.path)).or_insert(door).endpoints.push(&operation.endpoint);
+                let bypass = Bypass { setting, is_same_name, endpoints: Vec::new() };
+                bypasses
+                    .entry((name, input.path))
+                    .or_insert(bypass)
+                    .endpoints
+                    .push(&operation.endpoint);
             }
         }
     }
-    doors.into_iter().map(|((name, path), door)| door.finding(name, &path)).collect()
+    bypasses.into_iter().map(|((name, path), bypass)| bypass.finding(name, &path)).collect()
 }
 
-impl Door<'_> {
+impl Bypass<'_> {
     fn finding(mut self, name: &str, path: &str) -> Diagnostic {
         self.endpoints.dedup();
         let calls = prose::either(prose::first_few(&self.endpoints, MAX_NAMED));
         let state = self.setting.restraint();
         let message = format!("`{name}` is {state}, but a call of {calls} can still give `{path}`");
-        let (rule, remedy) = match self.is_namesake {
-            true => {
-                ("nested-namesake", format!("write the key as `{name}`, which holds at any depth"))
-            }
-            false => (
-                "other-name",
-                "give that name a `pin`, `hide` or `enum` too, or exclude the operations; \
-                 `hide: false` says that it may stay open"
-                    .into(),
-            ),
+        let (rule, remedy) = if self.is_same_name {
+            ("nested-namesake", format!("write the key as `{name}`, which holds at any depth"))
+        } else {
+            let remedy = "give that name a `pin`, `hide` or `enum` too, or exclude the operations; \
+                          `hide: false` says that it may stay open";
+            ("other-name", remedy.into())
         };
         Diagnostic::warning(rule, message).at(self.setting.origin.clone()).remedy(remedy)
     }
@@ -97,9 +98,8 @@ fn undecided<'a>(argument: &'a Argument, layers: &Layers, surface: &'a Surface) 
     let is_body = matches!(wire.place, Place::WholeBody | Place::ExtraFields);
     let place = if is_body { Place::Body } else { wire.place };
     let own = Input { name: &wire.name, path: wire.name.clone(), place, schema, description };
-    let mut seen = BTreeSet::new();
-    let inner = fold::properties_within(name, schema, &surface.definitions).into_iter();
-    let inner = inner.filter(|it| seen.insert(it.name));
+    let inner = fold::properties_within(name, schema, &surface.definitions);
+    let inner = inner.into_iter().unique_by(|it| it.name);
     // No key names this place, so only bare ones count.
     let nested =
         |name: &str| Wire { place: Place::QueryString, name: name.into(), ..Wire::default() };
@@ -111,43 +111,40 @@ fn undecided<'a>(argument: &'a Argument, layers: &Layers, surface: &'a Surface) 
 }
 
 /// The thing that a pinned or hidden input identifies.
-struct Subject {
+struct Entity {
     name: String,
     noun: Vec<String>,
     /// The nouns of the path parameters that stand where it does.
     synonyms: BTreeSet<String>,
 }
 
-impl Subject {
+impl Entity {
     fn new(name: &str, paths: &[Vec<Segment>]) -> Self {
-        let own = noun(name);
-        let pairs = || paths.iter().flat_map(|path| path.iter().zip(path.iter().skip(1)));
-        let is_own =
-            |it: &Segment| matches!(it, Segment::Parameter(it) if spelling(it) == spelling(name));
-        let collections: BTreeSet<&str> = (pairs().filter(|(_, next)| is_own(next)))
-            .filter_map(|(before, _)| match before {
-                Segment::Literal(collection) => Some(*collection),
-                Segment::Parameter(_) => None,
-            })
-            .collect();
-        // In `/repos/{owner}/{repo}` it is not the repository that it names, but what holds some.
-        let scoped: BTreeSet<Vec<String>> = (pairs().filter(|(before, _)| is_own(before)))
-            .filter_map(|(_, next)| match next {
-                Segment::Parameter(held) => Some(noun(held)),
-                Segment::Literal(_) => None,
-            })
-            .collect();
+        let pairs = || paths.iter().flat_map(|path| path.iter().tuple_windows());
+        let (mut collections, mut scoped) = (BTreeSet::new(), BTreeSet::new());
+        for pair in pairs() {
+            match pair {
+                (Literal(collection), Parameter(it)) if spelling(it) == spelling(name) => {
+                    collections.insert(collection);
+                }
+                // In `/repos/{owner}/{repo}` it does not name the repository, but what holds some.
+                (Parameter(it), Parameter(held)) if spelling(it) == spelling(name) => {
+                    scoped.insert(noun(held));
+                }
+                _ => {}
+            }
+        }
         let synonyms = pairs().filter_map(|pair| match pair {
-            (Segment::Literal(it), Segment::Parameter(other)) if collections.contains(it) => {
+            (Literal(it), Parameter(other)) if collections.contains(it) => {
                 (!scoped.contains(&noun(other))).then_some(other)
             }
-            (Segment::Parameter(other), Segment::Literal(it) | Segment::Parameter(it)) => {
+            (Parameter(other), Literal(it) | Parameter(it)) => {
                 scoped.contains(&noun(it)).then_some(other)
             }
             _ => None,
         });
         let synonyms = synonyms.map(|it| noun(it).concat()).filter(|it| !it.is_empty());
-        Self { name: spelling(name), synonyms: synonyms.collect(), noun: own }
+        Self { name: spelling(name), synonyms: synonyms.collect(), noun: noun(name) }
     }
 
     fn is_named_by(&self, input: &Input) -> bool {

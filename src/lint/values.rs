@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toolfold_runtime::surface::Argument;
 
-use super::Subject;
+use super::listed::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::text::prose;
 
@@ -15,40 +15,34 @@ const LEADS: [&str; 8] =
 const OPEN_ENDED: [&str; 9] =
     ["e.g", "eg.", "example", "such as", "etc", "separated", "like ", "include", "list of"];
 
-pub(super) fn check_tool(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let listed = &subject.tool.listing.input_schema["properties"];
-    let mut seen = HashSet::new();
-    let mut findings = Vec::new();
-    for action in &subject.tool.actions {
-        let arguments = action.operations.iter().flat_map(|operation| &operation.arguments);
-        for argument in arguments
-            .filter(|argument| listed.get(&argument.name).is_some() && is_free_string(argument))
-        {
-            let Some(values) =
-                listed_values(&argument.description).filter(|_| seen.insert(&argument.name))
-            else {
-                continue;
-            };
-            let message = format!(
-                "`{}` of `{}` takes any string, but its description lists the values",
-                argument.name,
-                subject.name()
-            );
-            let remedy = format!(
-                "narrow it: `arguments: {{{:?}: {{enum: {values:?}}}}}`",
-                argument.wire.key()
-            );
-            let finding = Diagnostic::warning("values-in-description", message).remedy(remedy);
-            findings.push(finding.at(subject.action_origin(&action.name)));
+pub(super) fn check_tool(Listed { name: tool_name, tool, plan, .. }: &Listed) -> Vec<Diagnostic> {
+    let listed = &tool.listing.input_schema["properties"];
+    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
+    for action in &tool.actions {
+        let plan = plan.iter().flat_map(|it| &it.actions).find(|it| it.name == action.name);
+        for argument in action.operations.iter().flat_map(|operation| &operation.arguments) {
+            let Argument { name, wire, description, .. } = argument;
+            if listed.get(name).is_some()
+                && is_free_string(argument)
+                && let Some(values) = listed_values(description)
+                && seen.insert(name)
+            {
+                let message = format!(
+                    "`{name}` of `{tool_name}` takes any string, but its description lists the values"
+                );
+                let key = wire.key();
+                let remedy = format!("narrow it: `arguments: {{{key:?}: {{enum: {values:?}}}}}`");
+                let finding = Diagnostic::warning("values-in-description", message).remedy(remedy);
+                findings.push(finding.at(plan.and_then(|it| it.origin.locate())));
+            }
         }
     }
     findings
 }
 
 fn is_free_string(argument: &Argument) -> bool {
-    let is_narrowed = ["enum", "const", "oneOf", "anyOf", "allOf", "pattern"]
-        .iter()
-        .any(|keyword| argument.schema.get(keyword).is_some());
+    let narrowing = ["enum", "const", "oneOf", "anyOf", "allOf", "pattern"];
+    let is_narrowed = narrowing.iter().any(|keyword| argument.schema.get(keyword).is_some());
     argument.is_open() && argument.schema["type"] == "string" && !is_narrowed
 }
 
@@ -66,13 +60,10 @@ fn listed_values(description: &str) -> Option<Vec<&str>> {
 
 /// The items of `a, b or c`, if there are several and each is one word.
 fn single_words(list: &str) -> Option<Vec<&str>> {
-    let items = (list
-        .split([',', '|'])
-        .flat_map(|part| part.split(" or "))
-        .flat_map(|part| part.split(" and ")))
-    .map(|item| item.trim_matches([' ', '.', ':', '"', '\'', '(', ')', '[', ']']))
-    .filter(|item| !item.is_empty());
-    let values: Vec<&str> = items.collect();
+    let parts = list.split([',', '|']).flat_map(|it| it.split(" or "));
+    let punctuation = [' ', '.', ':', '"', '\'', '(', ')', '[', ']'];
+    let items = parts.flat_map(|it| it.split(" and ")).map(|it| it.trim_matches(punctuation));
+    let values: Vec<&str> = items.filter(|item| !item.is_empty()).collect();
     let is_word =
         |value: &&str| value.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     (values.len() > 1 && values.iter().all(is_word)).then_some(values)
