@@ -1,17 +1,19 @@
 //! Folds actions and the tools that hold them, and checks that each is unambiguous.
 
+use std::fmt::Display;
+
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Action, Argument, Effect, INPUTS};
 use toolfold_runtime::tooling::jq::Program;
 
-use super::Draft;
+use super::draft::Draft;
 use super::names::{self, RESERVED};
 use super::operation::{self, FoldedOperation};
 use super::settings::Layers;
 use crate::api;
 use crate::diagnostic::Diagnostic;
 use crate::infer;
-use crate::map::{self, Placement};
+use crate::map::{self, Origin, Placement};
 use crate::text::prose;
 
 const SUMMARY_CHARS: usize = 120;
@@ -31,10 +33,8 @@ pub(super) fn fold_tool<'a>(
 ) -> Vec<FoldedAction<'a>> {
     let actions = fold_all(draft, &tool.actions, &Layers { tool: Some(tool), ..*layers }, problems);
     let known = actions.iter().filter(|action| !action.operations.is_empty());
-    let members: Vec<_> = known
-        .map(|action| (action.plan.name.clone(), action.effect(), &action.plan.origin))
-        .collect();
-    problems.extend(mixed_effects(&format!("the tool `{}`", tool.name), &members));
+    let members = known.map(|it| (&it.plan.name, it.effect(), &it.plan.origin));
+    problems.extend(mixed_effects(&format!("the tool `{}`", tool.name), members.collect()));
     actions
 }
 
@@ -62,27 +62,20 @@ fn fold<'a>(
     let mut placed = Vec::new();
     for placement in &plan.placements {
         // One that the spec lacks is reported when all are accounted for.
-        let Some(source) = draft.api.operation(&placement.endpoint) else {
-            continue;
-        };
+        let Some(source) = draft.api.operation(&placement.endpoint) else { continue };
         let layers = layers.at(plan, placement);
         let mut folded = operation::fold(draft, source, &layers, plan.by.as_deref(), problems);
-        if layers.find(|set| set.effect).is_none() {
-            let is_read =
-                draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
-            let inferred = is_read.then(|| infer::effect(source).effect);
-            folded.operation.suspected = inferred.filter(|effect| *effect != Effect::Read);
-            problems.extend(folded.operation.suspected.map(|it| stale_read(placement, it)));
+        let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
+        if is_read && layers.find(|set| set.effect).is_none() {
+            let suspected = Some(infer::effect(source).effect).filter(|it| *it != Effect::Read);
+            problems.extend(suspected.map(|effect| stale_read(placement, effect)));
+            folded.operation.suspected = suspected;
         }
         folded.operation.case.clone_from(&placement.case);
         placed.push((placement, folded));
     }
-    let members: Vec<_> = (placed.iter())
-        .map(|(placement, folded)| {
-            (placement.endpoint.to_string(), folded.operation.effect, &placement.origin)
-        })
-        .collect();
-    problems.extend(mixed_effects(&format!("the action `{}`", plan.name), &members));
+    let members = placed.iter().map(|(at, it)| (&at.endpoint, it.operation.effect, &at.origin));
+    problems.extend(mixed_effects(&format!("the action `{}`", plan.name), members.collect()));
     problems.extend(ties(plan, &placed));
     problems.extend(faulty_result(plan).filter(|_| !placed.is_empty()));
     if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
@@ -100,55 +93,49 @@ fn faulty_result(plan: &map::Action) -> Option<Diagnostic> {
     Some(problem.remedy("correct it; `.` is the reply, and `$inputs` holds the call's arguments"))
 }
 
-fn stale_read(placement: &Placement, effect: Effect) -> Diagnostic {
-    let message = format!(
-        "`{}` is locked as a read, but the spec's wording now suggests `{effect}`",
-        placement.endpoint
-    );
-    Diagnostic::warning("stale-read", message).at(placement.origin.clone()).remedy(
+fn stale_read(Placement { endpoint, origin, .. }: &Placement, effect: Effect) -> Diagnostic {
+    let message =
+        format!("`{endpoint}` is locked as a read, but the spec's wording now suggests `{effect}`");
+    Diagnostic::warning("stale-read", message).at(origin.clone()).remedy(
         "state its `effect` in the map; until then `--read-only` and the policy take it for a write",
     )
 }
 
 /// An error for each member whose effect is not that of most others.
-fn mixed_effects(whole: &str, members: &[(String, Effect, &map::Origin)]) -> Vec<Diagnostic> {
-    let share = |effect: &Effect| {
-        members.iter().filter(|member| member.1.access() == effect.access()).count()
-    };
-    let commonest =
-        Effect::ALL.iter().rev().max_by_key(|effect| share(effect)).map(|effect| effect.access());
-    let Some((usual, usual_effect, _)) =
-        members.iter().find(|member| Some(member.1.access()) == commonest)
-    else {
-        return Vec::new();
-    };
-    let strays = members.iter().filter(|member| Some(member.1.access()) != commonest);
-    let error = |(name, effect, origin): &(String, Effect, &map::Origin)| {
+fn mixed_effects<T: Display>(whole: &str, members: Vec<(T, Effect, &Origin)>) -> Vec<Diagnostic> {
+    let count = |access| members.iter().filter(|member| member.1.access() == access).count();
+    let commonest = Effect::ALL.iter().rev().map(|it| it.access()).max_by_key(|it| count(*it));
+    let (usual, others): (Vec<_>, Vec<_>) =
+        members.iter().partition(|member| Some(member.1.access()) == commonest);
+    let error = |(name, effect, origin): &(T, Effect, &Origin)| {
+        let (usual, usual_effect, _) = usual.first()?;
         let message = format!(
             "{whole} mixes effects: `{name}` is `{effect}` and `{usual}` is `{usual_effect}`"
         );
-        Diagnostic::error("mixed-effects", message)
-            .at((*origin).clone())
-            .remedy(format!("move `{name}` among others of its effect, or correct its `effect`; only `create` and `update` go together"))
+        let remedy = format!(
+            "move `{name}` among others of its effect, or correct its `effect`; \
+             only `create` and `update` go together"
+        );
+        Some(Diagnostic::error("mixed-effects", message).at((*origin).clone()).remedy(remedy))
     };
-    strays.map(error).collect()
+    others.into_iter().filter_map(error).collect()
 }
 
 fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec<Diagnostic> {
     let tie = |(at, (placement, folded)): (usize, &(&Placement, FoldedOperation<'_>))| {
-        let (rival, _) = placed.iter().take(at).find(|(rival, other)| {
-            rival.case == placement.case
+        let (earlier, _) = placed.iter().take(at).find(|(earlier, other)| {
+            earlier.case == placement.case
                 && may_tie(&folded.operation.arguments, &other.operation.arguments)
         })?;
         let message = format!(
             "a call to `{}` could mean `{}` or `{}`, as their required arguments do not tell them apart",
-            plan.name, rival.endpoint, placement.endpoint
+            plan.name, earlier.endpoint, placement.endpoint
         );
-        let problem = Diagnostic::error("ambiguous-action", message).at(placement.origin.clone());
+        let remedy = "choose between them with `by` and `cases`, or give each an action of its own";
         Some(
-            problem.remedy(
-                "choose between them with `by` and `cases`, or give each an action of its own",
-            ),
+            Diagnostic::error("ambiguous-action", message)
+                .at(placement.origin.clone())
+                .remedy(remedy),
         )
     };
     placed.iter().enumerate().filter_map(tie).collect()
@@ -156,12 +143,10 @@ fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec
 
 /// Whether both demand equally many arguments, and a valid call to one has all that the other demands.
 pub(super) fn may_tie(one: &[Argument], other: &[Argument]) -> bool {
-    let demanded =
-        |arguments: &[Argument]| arguments.iter().filter(|argument| argument.is_demanded()).count();
+    let demanded = |all: &[Argument]| all.iter().filter(|it| it.is_demanded()).count();
     let covers = |taker: &[Argument], giver: &[Argument]| {
-        let is_taken = |given: &Argument| {
-            taker.iter().any(|taken| taken.is_open() && taken.name == given.name)
-        };
+        let is_taken =
+            |given: &Argument| taker.iter().any(|it| it.is_open() && it.name == given.name);
         giver.iter().filter(|given| given.is_demanded()).all(is_taken)
     };
     demanded(one) == demanded(other) && (covers(one, other) || covers(other, one))
@@ -171,12 +156,8 @@ pub(super) fn may_tie(one: &[Argument], other: &[Argument]) -> bool {
 pub(super) fn area(plan: &map::Action, source: Option<&api::Operation>) -> String {
     let tag = || Some(infer::snake(source?.tags.first()?)).filter(|tag| !tag.is_empty());
     let noun = || Some(infer::plural(names::nouns(source?).first()?));
-    plan.area
-        .as_deref()
-        .map(prose::line)
-        .or_else(tag)
-        .or_else(noun)
-        .unwrap_or_else(|| "general".into())
+    let stated = plan.area.as_deref().map(prose::line);
+    stated.or_else(tag).or_else(noun).unwrap_or_else(|| "general".into())
 }
 
 impl FoldedAction<'_> {
@@ -191,12 +172,9 @@ impl FoldedAction<'_> {
 
     /// What the spec says that the first operation does.
     pub(super) fn spec_summary(&self) -> String {
-        let Some(FoldedOperation { operation, .. }) = self.operations.first() else {
-            return String::new();
-        };
-        let text =
-            if operation.summary.is_empty() { &operation.description } else { &operation.summary };
-        prose::cut(prose::split(text).next().unwrap_or_default(), SUMMARY_CHARS)
+        let first = self.operations.iter().take(1).map(|folded| &folded.operation);
+        let text = first.flat_map(|it| [&it.summary, &it.description]).find(|it| !it.is_empty());
+        prose::cut(text.and_then(|it| prose::split(it).next()).unwrap_or_default(), SUMMARY_CHARS)
     }
 
     pub(super) fn into_action(self) -> Action {

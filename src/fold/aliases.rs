@@ -2,65 +2,46 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use toolfold_runtime::surface::{Access, Action, Alias, Builtin, Surface};
 
 use super::unfolded::ToolNames;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
-use crate::map::{self, Lock, Map, Origin};
+use crate::map::{self, Lock, Map, Origin, Placement};
 
 /// Gives each action the aliases that the map asks for.
-pub(super) fn attach(
-    api: &Api,
-    map: &Map,
-    surface: &mut Surface,
-    lock: &mut Lock,
-    problems: &mut Vec<Diagnostic>,
-) {
-    let mut calls = Calls::of(surface);
+pub(super) fn attach(map: &Map, lock: &Lock, surface: &mut Surface) -> Vec<Diagnostic> {
+    let (mut calls, mut problems) = (Calls::of(surface), Vec::new());
     let resident = surface.tools.iter_mut().flat_map(|tool| &mut tool.actions);
     let mut actions: Vec<&mut Action> = resident.chain(&mut surface.on_demand).collect();
     for ((tool, plan), action) in map.actions().zip(&mut actions) {
         for (alias, origin) in wanted(tool, plan) {
-            match calls.claim(&alias, action.effect.access()) {
-                Ok(()) => action.aliases.push(alias),
-                Err(message) => problems.push(
-                    Diagnostic::error("alias-clash", message)
-                        .at(origin.clone())
-                        .remedy("remove the alias, or give it another name"),
-                ),
+            if let Err(message) = calls.claim(alias, action) {
+                let problem = Diagnostic::error("alias-clash", message).at(origin.clone());
+                problems.push(problem.remedy("remove the alias, or give it another name"));
             }
         }
     }
-    if map.operation_aliases {
-        attach_operation_names(api, &mut actions, &mut calls, lock);
+    for action in actions.into_iter().filter(|_| map.operation_aliases) {
+        let locked =
+            action.operations.iter().map(|it| lock.operations.get(&it.endpoint)?.alias.clone());
+        for (index, tool) in locked.enumerate().filter(|(_, it)| it.is_some()).collect_vec() {
+            // A name that the user has put to another use keeps that use.
+            _ = calls.claim(Alias { tool, action: None, operation: Some(index) }, action);
+        }
     }
+    problems
 }
 
-fn attach_operation_names(
-    api: &Api,
-    actions: &mut [&mut Action],
-    calls: &mut Calls,
-    lock: &mut Lock,
-) {
-    let mut names =
-        ToolNames::besides(lock.operations.values().filter_map(|locked| locked.alias.clone()));
+/// Gives each locked operation the name of a tool of its own, if it has none yet.
+pub(super) fn lock_operation_names(api: &Api, lock: &mut Lock) {
+    let mut names = ToolNames::besides(lock.operations.values().filter_map(|it| it.alias.clone()));
     // In the order of the API, so that the names are those of the unfolded surface.
     for operation in &api.operations {
         match lock.operations.get_mut(&operation.endpoint) {
             Some(locked) => drop(locked.alias.get_or_insert_with(|| names.next(operation))),
             None => drop(names.next(operation)),
-        }
-    }
-    for action in actions {
-        for (index, operation) in action.operations.iter().enumerate() {
-            let tool =
-                lock.operations.get(&operation.endpoint).and_then(|locked| locked.alias.clone());
-            let alias = Alias { tool, action: None, operation: Some(index) };
-            // A name that the user has put to another use keeps that use.
-            if alias.tool.is_some() && calls.claim(&alias, action.effect.access()).is_ok() {
-                action.aliases.push(alias);
-            }
         }
     }
 }
@@ -84,25 +65,18 @@ fn wanted<'m>(tool: Option<&'m map::Tool>, plan: &'m map::Action) -> Vec<(Alias,
         aliases.push((named, &plan.origin));
     }
     if let Some(tool) = tool {
-        let own_names =
-            plan.aliases.iter().filter(|former| !former.contains('.')).chain([&plan.name]);
-        for name in own_names {
-            aliases.extend(
-                tool.aliases.iter().map(|former| (alias(Some(former), Some(name)), &tool.origin)),
-            );
+        let names = plan.aliases.iter().filter(|former| !former.contains('.')).chain([&plan.name]);
+        for (name, former) in names.cartesian_product(&tool.aliases) {
+            aliases.push((alias(Some(former), Some(name)), &tool.origin));
         }
     }
-    for (index, placement) in plan.placements.iter().enumerate() {
-        let whole_tool =
-            |former: &String| Alias { operation: Some(index), ..alias(Some(former), None) };
-        aliases
-            .extend(placement.aliases.iter().map(|former| (whole_tool(former), &placement.origin)));
+    for (index, Placement { aliases: formers, origin, .. }) in plan.placements.iter().enumerate() {
+        for former in formers {
+            aliases.push((Alias { operation: Some(index), ..alias(Some(former), None) }, origin));
+        }
     }
-    let mut seen = HashSet::new();
-    aliases.retain(|(alias, _)| {
-        seen.insert((alias.tool.clone(), alias.action.clone(), alias.operation))
-    });
-    aliases
+    let aliases = aliases.into_iter();
+    aliases.unique_by(|(it, _)| (it.tool.clone(), it.action.clone(), it.operation)).collect()
 }
 
 /// The tool and action names that already mean something.
@@ -122,23 +96,25 @@ impl Calls {
         calls
     }
 
-    fn claim(&mut self, alias: &Alias, access: Access) -> Result<(), String> {
-        let name = alias.tool.iter().chain(&alias.action).cloned().collect::<Vec<_>>().join(".");
+    /// Gives `action` the alias, or says why it cannot have it.
+    fn claim(&mut self, alias: Alias, action: &mut Action) -> Result<(), String> {
+        let name = alias.tool.iter().chain(&alias.action).join(".");
         if let Some(tool) = &alias.tool {
-            let listed = self.listed.get(tool);
+            let (listed, access) = (self.listed.get(tool), action.effect.access());
             if Builtin::named(tool).is_some() || listed.is_some() && alias.action.is_none() {
                 return Err(format!("the alias `{name}` would hide the tool `{tool}`"));
             }
             if listed.is_some_and(|own| *own != access) {
+                let verb = access.as_str();
                 return Err(format!(
-                    "the alias `{name}` would let `{tool}` {}, against its annotations",
-                    access.as_str()
+                    "the alias `{name}` would let `{tool}` {verb}, against its annotations"
                 ));
             }
         }
-        let is_new = self.taken.insert((alias.tool.clone(), alias.action.clone()));
-        is_new
-            .then_some(())
-            .ok_or_else(|| format!("the alias `{name}` already names another action"))
+        if !self.taken.insert((alias.tool.clone(), alias.action.clone())) {
+            return Err(format!("the alias `{name}` already names another action"));
+        }
+        action.aliases.push(alias);
+        Ok(())
     }
 }

@@ -25,9 +25,8 @@ pub(super) fn rename(
     }
     let mut others = Vec::new();
     for (argument, settings) in arguments.iter_mut().zip(settings) {
-        let Some((name, origin)) =
-            settings.iter().find_map(|set| Some((set.name.as_ref()?, &set.origin)))
-        else {
+        let stated = settings.iter().find_map(|set| Some((set.name.as_ref()?, &set.origin)));
+        let Some((name, origin)) = stated else {
             others.push(argument);
             continue;
         };
@@ -37,10 +36,8 @@ pub(super) fn rename(
             } else {
                 format!("`{}` would have two arguments named `{name}`", source.endpoint)
             };
-            let remedy = format!("give `{}` another name", argument.wire.key());
-            problems.push(
-                Diagnostic::error("duplicate-argument", message).at(origin.clone()).remedy(remedy),
-            );
+            let problem = Diagnostic::error("duplicate-argument", message).at(origin.clone());
+            problems.push(problem.remedy(format!("give `{}` another name", argument.wire.key())));
         }
         argument.name.clone_from(name);
     }
@@ -71,9 +68,8 @@ impl Binder<'_> {
             self.argument.wire.allow_reserved = slashes;
         }
         let assumed = self.argument.schema.get("default").filter(|it| !it.is_null()).cloned();
-        if let Some((values, set)) =
-            deciding.iter().find_map(|set| Some((set.values.as_ref()?, set)))
-        {
+        let narrowing = deciding.iter().find_map(|set| Some((set.values.as_ref()?, set)));
+        if let Some((values, set)) = narrowing {
             self.narrow(values, set);
         }
         if let Some(set) = deciding.iter().find(|set| set.binds()) {
@@ -82,9 +78,7 @@ impl Binder<'_> {
         // Left out, it would come to a value that the enum rules out. A patch leaves it as it is.
         let is_patched =
             self.source.endpoint.method == "PATCH" && self.argument.wire.place == Place::Body;
-        if let (Some(assumed), Some(values)) =
-            (assumed, deciding.iter().find_map(|set| set.values.as_ref()))
-        {
+        if let (Some(assumed), Some((values, _))) = (assumed, narrowing) {
             let is_allowed = values.contains(&assumed)
                 || one_or_many(&assumed).iter().all(|it| values.contains(it));
             self.argument.required |=
@@ -129,30 +123,22 @@ impl Binder<'_> {
             (None, false, None) => Binding::Open,
         };
         if self.argument.binding == Binding::Hidden && self.argument.required {
-            let message = format!(
-                "`{}` requires `{}`, which is hidden",
-                self.source.endpoint,
-                self.argument.wire.key()
-            );
+            let (key, endpoint) = (self.argument.wire.key(), &self.source.endpoint);
+            let message = format!("`{endpoint}` requires `{key}`, which is hidden");
             let problem = Diagnostic::error("hidden-required", message).at(set.origin.clone());
             self.problems.push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
         }
     }
 
     fn check(&mut self, what: &str, value: &Value, schema: &Value, set: &ArgumentSettings) {
-        let Some(fault) = schema::fault(value, schema, self.definitions) else {
-            return;
-        };
+        let Some(fault) = schema::fault(value, schema, self.definitions) else { return };
         let (key, endpoint) = (self.argument.wire.key(), &self.source.endpoint);
         let message = format!("the {what} {value} does not suit `{key}` of `{endpoint}`: {fault}");
-        let remedy = if schema::fault(&value.to_string().into(), schema, self.definitions).is_none()
-        {
-            "put it in quotes, as the API wants a string"
-        } else {
-            "give a value that the spec allows, or mend the spec with an overlay"
+        let remedy = match schema::fault(&value.to_string().into(), schema, self.definitions) {
+            None => "put it in quotes, as the API wants a string",
+            Some(_) => "give a value that the spec allows, or mend the spec with an overlay",
         };
-        self.problems.push(
-            Diagnostic::error("invalid-value", message).at(set.origin.clone()).remedy(remedy),
-        );
+        let problem = Diagnostic::error("invalid-value", message).at(set.origin.clone());
+        self.problems.push(problem.remedy(remedy));
     }
 }

@@ -1,12 +1,11 @@
 //! Accounts for every operation: placed, excluded with a reason, or reported as neither.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use toolfold_runtime::surface::{Endpoint, Exclusion};
-use toolfold_runtime::tooling::template;
-use wildmatch::WildMatchPattern;
 
-use crate::api::{Api, Operation};
+use super::patterns::{excluding, is_unused};
+use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::map::{Exclude, Lock, Map, Pattern, Placement};
 use crate::text::prose;
@@ -15,157 +14,61 @@ use crate::text::prose;
 const MAX_SUGGESTIONS: usize = 20;
 const MAX_NAMED: usize = 3;
 
-/// The operations that are excluded, and those of which the map says nothing.
-pub(super) fn account(
-    api: &Api,
-    map: &Map,
-    problems: &mut Vec<Diagnostic>,
-) -> (Vec<Exclusion>, Vec<Endpoint>) {
-    let unknown = map.placements().filter(|placement| api.operation(&placement.endpoint).is_none());
-    problems.extend(unknown.enumerate().map(|(earlier, it)| unknown_operation(api, it, earlier)));
-    let placed: HashSet<&Endpoint> =
-        map.placements().map(|placement| &placement.endpoint).collect();
-    let (mut excluded, mut unplaced) = (api.unreadable.clone(), Vec::new());
-    for operation in api.operations.iter().filter(|operation| !placed.contains(&operation.endpoint))
-    {
-        let endpoint = operation.endpoint.clone();
-        match excluding(api, map, operation) {
-            Some(exclude) => {
-                excluded.push(Exclusion { operation: endpoint, reason: exclude.reason.clone() })
-            }
-            None => unplaced.push(endpoint),
-        }
-    }
-    problems.extend(map.exclude.iter().filter_map(|exclude| idle_pattern(api, exclude)));
-    problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
-    (excluded, unplaced)
-}
-
-/// The excluded operations for the lock. One that is gone stays while it may be among the unplaced.
-pub(super) fn remembered(
-    api: &Api,
-    lock: &Lock,
-    excluded: &[Exclusion],
-    unplaced: &[Endpoint],
-) -> BTreeMap<Endpoint, Option<String>> {
-    let mut remembered = lock.excluded.clone();
-    remembered.retain(|endpoint, _| !unplaced.is_empty() && !api.has(endpoint));
-    let operations = excluded.iter().filter_map(|it| api.operation(&it.operation));
-    remembered.extend(operations.map(|it| (it.endpoint.clone(), it.id.clone())));
-    remembered
-}
-
-/// The tag that excludes each operation. One that has lost it keeps its entry until it is placed.
-pub(super) fn by_tag(
-    api: &Api,
-    map: &Map,
-    lock: &Lock,
-    unplaced: &[Endpoint],
-) -> BTreeMap<Endpoint, String> {
-    let mut tags = lock.excluded_by_tag.clone();
-    tags.retain(|endpoint, _| unplaced.contains(endpoint));
-    tags.extend(api.operations.iter().filter_map(|it| match &excluding(api, map, it)?.pattern {
-        Pattern::Tag(tag) => Some((it.endpoint.clone(), tag.clone())),
-        Pattern::Glob(_) => None,
-    }));
-    tags
-}
-
-/// All that the API has and no action runs.
-pub(super) fn unserved(
-    api: &Api,
-    excluded: &[Exclusion],
+/// The operations that the map does not place.
+pub(super) struct Coverage {
+    pub excluded: Vec<Exclusion>,
+    /// Those of which it says nothing.
     unplaced: Vec<Endpoint>,
-) -> Vec<Endpoint> {
-    let any_method = |path: &String| Endpoint { method: "*".into(), path: path.clone() };
-    let excluded = excluded.iter().map(|it| it.operation.clone());
-    excluded.chain(unplaced).chain(api.unreadable_paths.iter().map(any_method)).collect()
 }
 
-/// The first of the map's exclusions that holds for an operation which is not placed.
-pub(crate) fn excluding<'m>(api: &Api, map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
-    map.exclude.iter().find(|exclude| holds(api, exclude, operation))
-}
-
-/// The same for one that is placed. A pattern for everything can only mean all the rest.
-pub(crate) fn overruling<'m>(
-    api: &Api,
-    map: &'m Map,
-    operation: &Operation,
-) -> Option<&'m Exclude> {
-    let is_for_the_rest = |it: &Exclude| it.pattern.to_string().chars().all(|c| "* /".contains(c));
-    map.exclude.iter().find(|it| !is_for_the_rest(it) && holds(api, it, operation))
-}
-
-fn holds(api: &Api, exclude: &Exclude, operation: &Operation) -> bool {
-    let fits = |pattern: &Pattern| matches(pattern, &operation.endpoint, &operation.tags);
-    // A slip in the spelling must not leave the operation that was meant in reach.
-    let is_meant = || match &exclude.pattern {
-        Pattern::Glob(glob) => {
-            let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
-            let stem = path.split(['*', '{', ':']).next().unwrap_or_default().trim_end_matches('/');
-            (method == "*" || method == operation.endpoint.method)
-                && operation
-                    .endpoint
-                    .path
-                    .get(..stem.len())
-                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
-                && WildMatchPattern::<'*', '\0'>::new(&outline(path))
-                    .matches(&outline(&operation.endpoint.path))
-                && is_idle(api, &exclude.pattern)
+impl Coverage {
+    pub(super) fn of(api: &Api, map: &Map, problems: &mut Vec<Diagnostic>) -> Self {
+        let unknown = map.placements().filter(|it| api.operation(&it.endpoint).is_none());
+        problems.extend(unknown.zip(0..).map(|(it, earlier)| unknown_operation(api, it, earlier)));
+        let placed: HashSet<&Endpoint> = map.placements().map(|it| &it.endpoint).collect();
+        let (mut excluded, mut unplaced) = (api.unreadable.clone(), Vec::new());
+        for source in api.operations.iter().filter(|it| !placed.contains(&it.endpoint)) {
+            let operation = source.endpoint.clone();
+            match excluding(api, map, source) {
+                Some(it) => excluded.push(Exclusion { operation, reason: it.reason.clone() }),
+                None => unplaced.push(operation),
+            }
         }
-        Pattern::Tag(_) => false,
-    };
-    (fits(&exclude.pattern) || is_meant()) && !exclude.except.iter().any(fits)
-}
+        problems.extend(map.exclude.iter().filter(|it| is_unused(api, &it.pattern)).map(unused));
+        problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
+        Self { excluded, unplaced }
+    }
 
-/// A path without its case, its last slash and the names of its parameters.
-fn outline(path: &str) -> String {
-    let unnamed = |segment: &str| match segment.starts_with(':') {
-        true => "{}".into(),
-        false => template::fill(segment, |_| "{}"),
-    };
-    path.to_lowercase().trim_end_matches('/').split('/').map(unnamed).collect::<Vec<_>>().join("/")
-}
-
-pub(crate) fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
-    match pattern {
-        Pattern::Tag(tag) => tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
-        Pattern::Glob(glob) => {
-            let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
-            (method == "*" || method.eq_ignore_ascii_case(&endpoint.method))
-                && matches_path(path.trim_start(), &endpoint.path)
+    /// Brings what `lock` knows of excluded operations up to date.
+    pub(super) fn record(&self, api: &Api, map: &Map, lock: &mut Lock) {
+        // One that is gone stays while it may be among the unplaced.
+        lock.excluded.retain(|endpoint, _| !self.unplaced.is_empty() && !api.has(endpoint));
+        let operations = self.excluded.iter().filter_map(|it| api.operation(&it.operation));
+        lock.excluded.extend(operations.map(|it| (it.endpoint.clone(), it.id.clone())));
+        // One that has lost the tag which excluded it stays until it is placed.
+        lock.excluded_by_tag.retain(|endpoint, _| self.unplaced.contains(endpoint));
+        for operation in &api.operations {
+            if let Some(Pattern::Tag(tag)) = excluding(api, map, operation).map(|it| &it.pattern) {
+                lock.excluded_by_tag.insert(operation.endpoint.clone(), tag.clone());
+            }
         }
+    }
+
+    /// All that the API has and no action runs.
+    pub(super) fn unserved(&self, api: &Api) -> Vec<Endpoint> {
+        let any_method = |path: &String| Endpoint { method: "*".into(), path: path.clone() };
+        let known = self.excluded.iter().map(|it| &it.operation).chain(&self.unplaced).cloned();
+        known.chain(api.unreadable_paths.iter().map(any_method)).collect()
     }
 }
 
-fn matches_path(glob: &str, path: &str) -> bool {
-    match glob.split_once('*') {
-        // A question mark is part of some paths, so only the star is wild.
-        Some((start, _)) => {
-            path.starts_with(start) && WildMatchPattern::<'*', '\0'>::new(glob).matches(path)
-        }
-        None => glob == path,
-    }
-}
-
-fn is_idle(api: &Api, pattern: &Pattern) -> bool {
-    let readable =
-        api.operations.iter().map(|operation| (&operation.endpoint, operation.tags.as_slice()));
-    let unreadable = api.unreadable.iter().map(|unreadable| (&unreadable.operation, [].as_slice()));
-    !readable.chain(unreadable).any(|(endpoint, tags)| matches(pattern, endpoint, tags))
-}
-
-fn idle_pattern(api: &Api, exclude: &Exclude) -> Option<Diagnostic> {
-    is_idle(api, &exclude.pattern).then(|| {
-        let message = match &exclude.pattern {
-            Pattern::Glob(glob) => format!("no operation matches `{glob}`"),
-            Pattern::Tag(tag) => format!("no operation has the tag `{tag}`"),
-        };
-        Diagnostic::warning("unused-exclude", message)
-            .at(exclude.origin.clone())
-            .remedy("correct the pattern, or remove it")
-    })
+fn unused(exclude: &Exclude) -> Diagnostic {
+    let message = match &exclude.pattern {
+        Pattern::Glob(glob) => format!("no operation matches `{glob}`"),
+        Pattern::Tag(tag) => format!("no operation has the tag `{tag}`"),
+    };
+    let warning = Diagnostic::warning("unused-exclude", message).at(exclude.origin.clone());
+    warning.remedy("correct the pattern, or remove it")
 }
 
 fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {

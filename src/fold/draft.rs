@@ -1,35 +1,24 @@
-//! Folds and prices parts of a surface, for those who are still writing its map.
+//! What is known of an API as a whole, from which any one part can be folded.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use toolfold_runtime::surface::{Access, Argument, Builtin, Endpoint, Listing};
+use toolfold_runtime::surface::{Argument, Endpoint};
 
 use super::credentials::Credentials;
 use super::names::Vocabulary;
-use super::settings::Layers;
-use super::{action, forwarded, listing, operation};
-use crate::api::{self, Api};
-use crate::infer::{self, InputUsage};
-use crate::map::{self, Lock, Locked, Map};
-use crate::text::tokens;
+use crate::api::Api;
+use crate::infer::InputUsage;
+use crate::map::{Lock, Locked};
 
-/// What is known of an API as a whole, from which any one part can be folded.
 pub(crate) struct Draft<'a> {
     pub(super) api: &'a Api,
     pub(super) credentials: Credentials,
     pub(super) vocabulary: Vocabulary<'a>,
     usage: OnceLock<InputUsage>,
     lock: Option<&'a Lock>,
-    arguments: HashMap<&'a Endpoint, OnceLock<Vec<Argument>>>,
-}
-
-/// The cost of listing one tool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Price {
-    pub tokens: usize,
-    /// Whether it meets the limits of hosts without dropping what a model needs.
-    pub fits: bool,
+    /// Those of each operation while the map says nothing about them, folded on first use.
+    pub(super) arguments: HashMap<&'a Endpoint, OnceLock<Vec<Argument>>>,
 }
 
 impl<'a> Draft<'a> {
@@ -60,56 +49,4 @@ impl<'a> Draft<'a> {
     pub(super) fn locked(&self, endpoint: &Endpoint) -> Option<&'a Locked> {
         self.lock?.operations.get(endpoint)
     }
-
-    /// The arguments that `source` has while the map says nothing about them.
-    pub(crate) fn arguments(&self, source: &api::Operation) -> &[Argument] {
-        let fold = || {
-            let folded = operation::fold(self, source, &Layers::default(), None, &mut Vec::new());
-            folded.operation.arguments
-        };
-        self.arguments.get(&source.endpoint).map_or(&[], |known| known.get_or_init(fold))
-    }
-
-    /// Whether some call would fit both operations equally, so that they cannot share a list.
-    pub(crate) fn may_tie(&self, one: &api::Operation, other: &api::Operation) -> bool {
-        action::may_tie(self.arguments(one), self.arguments(other))
-    }
-
-    /// The arguments of an operation as a lean listing would show them.
-    pub(crate) fn properties(&self, endpoint: &Endpoint) -> Vec<listing::Property> {
-        let placements = vec![map::Placement::of(endpoint.clone())];
-        let plan = [map::Action { placements, ..map::Action::default() }];
-        let actions = action::fold_all(self, &plan, &Layers::default(), &mut Vec::new());
-        actions.iter().flat_map(|action| listing::properties(self, action)).collect()
-    }
-
-    pub(crate) fn price(&self, tool: &map::Tool) -> Price {
-        let actions = action::fold_tool(self, tool, &Layers::default(), &mut Vec::new());
-        let listed = listing::list_tool(self, tool, &actions, &[], Builtin::Search);
-        Price { fits: listed.fits, tokens: tokens_of(&listed.listing) }
-    }
-
-    /// How many built-in tools `map` needs at most, with a dispatcher for each of `dispatched`, and
-    /// their tokens.
-    pub(crate) fn price_builtins(&self, map: &Map, dispatched: &[Access]) -> (usize, usize) {
-        let mut needs = listing::Needs::searching(dispatched);
-        for action in &map.on_demand {
-            let Some(first) = action.placements.first() else { continue };
-            let source = self.api.operation(&first.endpoint);
-            needs.add_area(action::area(action, source));
-            if let Some(source) = source.filter(|_| action.named) {
-                let effect = (Layers::of(map).at(action, first).find(|set| set.effect))
-                    .or(self.locked(&source.endpoint).map(|locked| locked.effect))
-                    .unwrap_or_else(|| infer::effect(source).effect);
-                needs.add_action(effect.access(), action);
-            }
-        }
-        let listings = needs.listings(map, listing::hints_of_access);
-        (listings.len(), listings.iter().map(tokens_of).sum())
-    }
-}
-
-fn tokens_of(listing: &Listing) -> usize {
-    // One more for the comma or bracket beside it in the list.
-    tokens::count(&forwarded(listing).to_string()) + 1
 }

@@ -11,10 +11,11 @@ mod draft;
 mod listing;
 mod names;
 mod operation;
+mod patterns;
+mod pricing;
 pub(crate) mod providers;
 mod repeats;
 mod schema;
-mod secrets;
 mod service;
 mod settings;
 mod unfolded;
@@ -24,12 +25,12 @@ mod withheld;
 pub(crate) mod tests;
 
 use serde_json::Value;
-use toolfold_runtime::surface::{Action, Listing, Surface, Tool};
+use toolfold_runtime::surface::{Action, Surface, Tool};
 
-pub(crate) use coverage::{excluding, matches, overruling};
 pub(crate) use draft::Draft;
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use operation::may_hold_names;
+pub(crate) use patterns::{excluding, matches, overruling};
 pub(crate) use schema::{fault, properties_within};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
@@ -43,6 +44,7 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::map::{Lock, Map};
 use crate::text::tokens;
 use action::FoldedAction;
+use coverage::Coverage;
 
 #[derive(Debug)]
 pub(crate) struct Folded {
@@ -57,7 +59,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let draft = Draft::within(api, lock);
     let mut problems = Vec::new();
     settings::check_inputs_exist(api, map, lock, &mut problems);
-    let (mut excluded, unplaced) = coverage::account(api, map, &mut problems);
+    let mut coverage = Coverage::of(api, map, &mut problems);
     let (served, withheld) = withheld::served(api, map, lock, &mut problems);
     let map = &*served;
     let defaults = Layers::of(map);
@@ -66,22 +68,17 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         .collect();
     let on_demand = action::fold_all(&draft, &map.on_demand, &defaults, &mut problems);
 
-    let all = || resident.iter().flatten().chain(&on_demand);
+    let mut lock = lock.clone();
     // What is withheld stays as it was locked, which is how a lost input is known the next time.
-    let kept = withheld.iter().filter_map(|it| lock.operations.get_key_value(&it.operation));
-    let mut lock = Lock {
-        operations: (all().flat_map(|action| &action.operations))
-            .map(|folded| (folded.source.endpoint.clone(), folded.locked.clone()))
-            .chain(kept.map(|(endpoint, locked)| (endpoint.clone(), locked.clone())))
-            .collect(),
-        excluded: coverage::remembered(api, lock, &excluded, &unplaced),
-        excluded_by_tag: coverage::by_tag(api, map, lock, &unplaced),
-        ..lock.clone()
-    };
-    excluded.extend(withheld);
-    excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
+    lock.operations.retain(|endpoint, _| withheld.iter().any(|it| it.operation == *endpoint));
+    for folded in resident.iter().flatten().chain(&on_demand).flat_map(|it| &it.operations) {
+        lock.operations.insert(folded.source.endpoint.clone(), folded.locked.clone());
+    }
+    coverage.record(api, map, &mut lock);
+    coverage.excluded.extend(withheld);
+    coverage.excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
     let mut service = service::describe(&draft, map, &mut lock);
-    service.unserved = coverage::unserved(api, &excluded, unplaced);
+    service.unserved = coverage.unserved(api);
     let listings = listing::list_all(&draft, map, &resident, &on_demand, &mut problems);
     let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
     let mut surface = Surface {
@@ -90,14 +87,17 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
             .map(|(listing, actions)| Tool { listing, actions })
             .collect(),
         on_demand: into_actions(on_demand),
-        excluded,
+        excluded: coverage.excluded,
         ..Surface::default()
     };
     if map.base_url.is_some() {
         service::drop_own_servers(&mut surface);
     }
     surface.definitions = schema::definitions_of(&surface, &api.schemas);
-    aliases::attach(api, map, &mut surface, &mut lock, &mut problems);
+    if map.operation_aliases {
+        aliases::lock_operation_names(api, &mut lock);
+    }
+    problems.extend(aliases::attach(map, &lock, &mut surface));
     let warnings = Error::check(problems)?;
     Ok(Folded { surface, lock, warnings })
 }
@@ -114,13 +114,8 @@ fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {
 
 /// What a model pays on every turn for the names, descriptions and schemas of `tools`.
 pub(crate) fn listing_tokens(tools: &[Tool]) -> usize {
-    let forwarded = tools.iter().map(|tool| forwarded(&tool.listing)).collect();
+    let forwarded = tools.iter().map(|tool| providers::forwarded(&tool.listing)).collect();
     tokens::count(&Value::Array(forwarded).to_string())
-}
-
-/// The part of a listing that a host hands to its model.
-fn forwarded(listing: &Listing) -> Value {
-    providers::declaration(listing, "inputSchema")
 }
 
 /// A warning if `surface` is over the map's budget. This loads the tokenizer, as `fold` never does.

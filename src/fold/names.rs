@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{ACTION, FIELDS, NESTED, Place, REPEAT_TOKEN, Wire};
 
@@ -32,15 +33,12 @@ pub(super) struct Vocabulary<'a> {
 
 impl<'a> Vocabulary<'a> {
     pub(super) fn of(api: &'a Api) -> Self {
-        let mut uses: HashMap<(&str, &[Value]), (usize, usize)> = HashMap::new();
         let inputs = api.operations.iter().flat_map(|operation| &operation.inputs);
-        for (order, classifier) in inputs.filter_map(classifier).enumerate() {
-            uses.entry(classifier).or_insert((0, usize::MAX - order)).0 += 1;
-        }
-        let mut uses: Vec<_> = uses.into_iter().collect();
-        uses.sort_by_key(|(_, rank)| *rank);
-        // The last entry for a name is the one that stays.
-        Self { usual_values: uses.into_iter().map(|(classifier, _)| classifier).collect() }
+        let uses = inputs.filter_map(classifier).collect_vec();
+        let counts = uses.iter().counts();
+        // The last entry for a name stays: the commonest, and of several such the first in the API.
+        let ranked = uses.iter().rev().sorted_by_cached_key(|it| counts[it]);
+        Self { usual_values: ranked.copied().collect() }
     }
 
     /// A name for each of `inputs`. Locked names are handed out first, so none is displaced.
@@ -141,13 +139,11 @@ impl<'a> Namer<'a> {
             _ => None,
         };
         let place = infer::snake(wire.place.label());
-        let qualified =
-            qualifier.into_iter().chain([place]).map(|word| shortened(format!("{word}_{wanted}")));
-        let numbered =
-            (self.taken.len()..).map(|number| format!("{}_{number}", shortened(wanted.into())));
-        (qualified.chain([format!("{}_2", shortened(wanted.into()))]).chain(numbered))
-            .find(|name| self.claim(name))
-            .unwrap_or_default()
+        let words = qualifier.into_iter().chain([place]);
+        let qualified = words.map(|word| shortened(format!("{word}_{wanted}")));
+        let numbers = [2].into_iter().chain(self.taken.len()..);
+        let numbered = numbers.map(|number| format!("{}_{number}", shortened(wanted.into())));
+        qualified.chain(numbered).find(|name| self.claim(name)).unwrap_or_default()
     }
 }
 
@@ -155,18 +151,15 @@ impl<'a> Namer<'a> {
 fn spelled(wire: &Wire) -> String {
     let snake = infer::snake(&wire.name);
     let is_moment = snake.contains("date") || snake.contains("time");
+    let (less, more) = if is_moment { ("before", "after") } else { ("below", "above") };
     let name = match (wire.place, snake.as_str()) {
         (Place::WholeBody, _) => "body".into(),
         (Place::ExtraFields, _) => "extra_fields".into(),
         (Place::QueryString, _) => "query".into(),
         (_, "") => "value".into(),
         (Place::Header, name) => name.strip_prefix("x_").unwrap_or(name).into(),
-        (_, name) if wire.name.ends_with('<') => {
-            format!("{name}_{}", if is_moment { "before" } else { "below" })
-        }
-        (_, name) if wire.name.ends_with('>') => {
-            format!("{name}_{}", if is_moment { "after" } else { "above" })
-        }
+        (_, name) if wire.name.ends_with('<') => format!("{name}_{less}"),
+        (_, name) if wire.name.ends_with('>') => format!("{name}_{more}"),
         // An underscore sets a control such as `_count` apart from the fields of the data.
         (Place::Query, name) if wire.name.starts_with('_') => format!("_{name}"),
         (_, name) if wire.name.starts_with('+') => format!("plus_{name}"),
@@ -198,16 +191,14 @@ fn resource(operation: &Operation, wire: &Wire) -> Option<String> {
 }
 
 fn noun(segment: &Segment<'_>) -> Option<String> {
-    let Segment::Literal(literal) = segment else {
-        return None;
-    };
+    let Segment::Literal(literal) = segment else { return None };
     let snake = infer::snake(literal);
     let mut words: Vec<&str> = (snake.split('_').take_while(|word| *word != "by"))
         .skip_while(|word| CONNECTIVES.has(word))
         .collect();
-    let last = words
-        .pop()
-        .filter(|word| !word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()))?;
+    let is_version =
+        |it: &str| it.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let last = words.pop().filter(|word| !is_version(word))?;
     let last = Some(infer::singular(last)).filter(|last| !last.is_empty())?;
     Some(shortened(words.last().map_or_else(|| last.clone(), |word| format!("{word}_{last}"))))
 }

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{
     Argument, Binding, Effect, KeySlot, Operation, Place, Repeats, ResultRules,
 };
 
 use super::binding::{self, Binder};
-use super::repeats::{Clues, successful_redirects};
+use super::draft::Draft;
+use super::repeats::{Write, is_idempotency_key, successful_redirects};
+use super::schema;
 use super::settings::{Layers, names_input};
-use super::{Draft, schema, secrets};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
 use crate::infer;
@@ -50,14 +52,14 @@ pub(super) fn fold<'a>(
 ) -> FoldedOperation<'a> {
     let mut locked = draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
-    let clues = (effect != Effect::Read).then(|| Clues::of(source));
+    let write = (effect != Effect::Read).then(|| Write::of(source));
     let mut repeats =
-        clues.as_ref().map(|clues| repeats(source, layers, clues, effect)).unwrap_or_default();
+        write.as_ref().map(|write| repeats(source, layers, write, effect)).unwrap_or_default();
     let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
         .filter(|input| !fills(repeats.idempotency_key.as_ref(), input))
         // A map or a lock that speaks of an input overrules the guess that it is a credential.
         .partition(|input| {
-            draft.credentials.supplies(source, input)
+            draft.credentials.supplier(source, input).is_some()
                 && layers.of_input(&input.wire).is_empty()
                 && !locked.arguments.contains_key(&input.wire.key())
         });
@@ -77,8 +79,8 @@ pub(super) fn fold<'a>(
         Binder { source, definitions: &draft.api.schemas, argument, problems }
             .apply(settings, deciding);
     }
-    if let (Some(unless), Some(clues)) = (&mut repeats.unless, &clues) {
-        let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| clues.accumulates(it));
+    if let (Some(unless), Some(write)) = (&mut repeats.unless, &write) {
+        let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| write.accumulates(it));
         unless.extend(cumulative.map(|(_, argument)| argument.name.clone()));
     }
     let chosen = layers.find(|set| set.listed.as_ref());
@@ -108,7 +110,7 @@ pub(super) fn fold<'a>(
         accept: accept(&source.response.media_types),
         repeats,
         result: ResultRules {
-            redirects: clues.map(|_| successful_redirects(source)).unwrap_or_default(),
+            redirects: write.map(|_| successful_redirects(source)).unwrap_or_default(),
             ..result_rules(source, layers)
         },
     };
@@ -127,20 +129,18 @@ fn inferred(source: &api::Operation) -> Locked {
     Locked { id: None, alias: None, effect, arguments: BTreeMap::new() }
 }
 
-fn repeats(source: &api::Operation, layers: &Layers<'_>, clues: &Clues, effect: Effect) -> Repeats {
+fn repeats(source: &api::Operation, layers: &Layers<'_>, write: &Write, effect: Effect) -> Repeats {
     let stated = layers.find(|set| set.convergent);
-    let convergent = stated.unwrap_or_else(|| clues.converges(effect));
+    let convergent = stated.unwrap_or_else(|| write.converges(effect));
     let declared = || {
-        let wire = &source.inputs.iter().find(|input| secrets::is_idempotency_key(input))?.wire;
-        layers
-            .of_input(wire)
-            .is_empty()
-            .then(|| KeySlot { place: wire.place, name: wire.name.clone() })
+        let wire = &source.inputs.iter().find(|input| is_idempotency_key(input))?.wire;
+        let slot = KeySlot { place: wire.place, name: wire.name.clone() };
+        layers.of_input(wire).is_empty().then_some(slot)
     };
     Repeats {
         convergent,
         unless: (convergent && stated.is_none()).then(Vec::new),
-        may_be_question: !convergent && clues.may_be_question(),
+        may_be_question: !convergent && write.may_be_question(),
         idempotency_key: layers.find(|set| set.idempotency_key.clone()).or_else(declared),
         key_window: layers.find(|set| set.key_window),
         done_window: layers.find(|set| set.done_window),
@@ -197,9 +197,8 @@ fn only_value(input: &Input) -> Option<Value> {
 /// JSON if it is on offer, else whatever is.
 fn accept(offered: &[String]) -> Option<String> {
     let named =
-        || offered.iter().filter(|kind| !kind.starts_with('*') && !kind.contains(char::is_control));
+        || offered.iter().filter(|it| !it.starts_with('*') && !it.contains(char::is_control));
     let json = (named().find(|kind| *kind == "application/json"))
         .or_else(|| named().find(|kind| kind.contains("json")));
-    let all = || named().map(String::as_str).collect::<Vec<_>>().join(", ");
-    Some(json.cloned().unwrap_or_else(all)).filter(|accept| !accept.is_empty())
+    Some(json.cloned().unwrap_or_else(|| named().join(", "))).filter(|accept| !accept.is_empty())
 }

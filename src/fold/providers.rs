@@ -10,10 +10,7 @@ pub(crate) fn anthropic(tools: &[Tool]) -> Value {
 
 /// For OpenAI's Chat Completions API.
 pub(crate) fn openai(tools: &[Tool]) -> Value {
-    each(
-        tools,
-        |listing| json!({"type": "function", "function": declaration(listing, "parameters")}),
-    )
+    each(tools, |it| json!({"type": "function", "function": declaration(it, "parameters")}))
 }
 
 /// For OpenAI's Responses API, whose strict mode would make every optional argument required.
@@ -31,14 +28,16 @@ pub(crate) fn openai_responses(tools: &[Tool]) -> Value {
 
 /// For Gemini's `generateContent`, which refuses parameters that have no properties.
 pub(crate) fn gemini(tools: &[Tool]) -> Value {
-    let declarations = each(tools, |listing| {
-        if listing.input_schema["properties"] == json!({}) {
-            json!({"name": listing.name, "description": listing.description})
-        } else {
-            declaration(listing, "parameters")
-        }
+    let declarations = each(tools, |it| match it.input_schema["properties"] == json!({}) {
+        true => json!({"name": it.name, "description": it.description}),
+        false => declaration(it, "parameters"),
     });
     json!([{"functionDeclarations": declarations}])
+}
+
+/// The part of a listing that a host hands to its model.
+pub(super) fn forwarded(listing: &Listing) -> Value {
+    declaration(listing, "inputSchema")
 }
 
 fn each(tools: &[Tool], entry: impl Fn(&Listing) -> Value) -> Value {
@@ -46,6 +45,6 @@ fn each(tools: &[Tool], entry: impl Fn(&Listing) -> Value) -> Value {
 }
 
 /// A tool's name and description, with its schema under `schema_key`.
-pub(super) fn declaration(listing: &Listing, schema_key: &str) -> Value {
+fn declaration(listing: &Listing, schema_key: &str) -> Value {
     json!({"name": listing.name, "description": listing.description, schema_key: listing.input_schema})
 }

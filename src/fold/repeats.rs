@@ -37,7 +37,7 @@ const RELATIVE_PHRASES: [&str; 7] = [
     "creased by",
 ];
 /// Segments that name another item once the first is gone.
-static MOVING_TARGETS: Lexicon = Lexicon::new("first head last latest newest next oldest top");
+static POSITIONS: Lexicon = Lexicon::new("first head last latest newest next oldest top");
 /// Plurals that name one thing.
 static SINGLE: Lexicon = Lexicon::new("details options preferences properties settings");
 /// What a POST that only asks is often named for.
@@ -48,7 +48,8 @@ static ANSWERS: Lexicon = Lexicon::new(
 /// How much of a description is searched.
 const SEARCHED_CHARACTERS: usize = 400;
 
-pub(super) struct Clues<'a> {
+/// An operation that is no read, with its words.
+pub(super) struct Write<'a> {
     operation: &'a Operation,
     wording: Wording,
     /// The words of the path's last segment, unless that is a parameter.
@@ -56,7 +57,7 @@ pub(super) struct Clues<'a> {
     has_parameter: bool,
 }
 
-impl<'a> Clues<'a> {
+impl<'a> Write<'a> {
     pub fn of(operation: &'a Operation) -> Self {
         let mut parts = segments(&operation.endpoint.path);
         parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
@@ -75,8 +76,7 @@ impl<'a> Clues<'a> {
     pub fn converges(&self, effect: Effect) -> bool {
         let method = self.operation.endpoint.method.as_str();
         let is_one = self.ending.last().is_none_or(|noun| {
-            (!is_plural(noun) || SINGLE.has(noun) && method != "DELETE")
-                && !MOVING_TARGETS.has(noun)
+            (!is_plural(noun) || SINGLE.has(noun) && method != "DELETE") && !POSITIONS.has(noun)
         });
         let accumulates = |verb: &Verb| {
             verb.effect == Effect::Create && method != "DELETE" || CUMULATIVE.has(&verb.word)
@@ -180,4 +180,16 @@ pub(super) fn successful_redirects(operation: &Operation) -> Vec<u16> {
     let has_success = statuses.iter().any(|status| (200..300).contains(status));
     let succeeds = |status: &u16| *status == 302 || matches!(status, 300 | 301) && !has_success;
     statuses.iter().copied().filter(succeeds).collect()
+}
+
+/// Whether `input` is the key by which the API recognises a repeated request.
+pub(super) fn is_idempotency_key(input: &Input) -> bool {
+    let name = input.wire.name.to_ascii_lowercase();
+    let is_key = matches!(input.wire.place, Place::Header | Place::Query | Place::Body)
+        && ["key", "token", "id"].iter().any(|end| name.ends_with(end))
+        && input.schema.get("type").is_none_or(|kind| kind == "string");
+    let is_of_the_request =
+        name.contains("request") || name.starts_with("client") && name.ends_with("token");
+    let is_described = || input.description.to_lowercase().contains("idempoten");
+    is_key && (name.contains("idempoten") || is_of_the_request && is_described())
 }

@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Server, Service, Surface};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::api::Api;
 use crate::infer::Lexicon;
 use crate::map::{Lock, Map};
@@ -51,9 +51,9 @@ pub(super) fn drop_own_servers(surface: &mut Surface) {
 
 /// The API's title in kebab case, as in `github` for "GitHub v3 REST API", or else its domain.
 pub(crate) fn service_name(api: &Api) -> String {
-    let mut name = telling_words(&api.title);
+    let mut name = name_words(&api.title);
     if name.is_empty() {
-        name = telling_words(&domain(api).unwrap_or_default());
+        name = name_words(&domain(api).unwrap_or_default());
     }
     if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
         name.insert_str(0, "api-");
@@ -63,14 +63,14 @@ pub(crate) fn service_name(api: &Api) -> String {
 }
 
 /// The first run of words that are neither boilerplate nor a version, joined by hyphens.
-fn telling_words(title: &str) -> String {
+fn name_words(title: &str) -> String {
     let title = title.to_ascii_lowercase().replace("'s ", " ");
-    let is_telling = |word: &&str| !BOILERPLATE.has(word) && !is_version(word);
+    let is_specific = |word: &&str| !BOILERPLATE.has(word) && !is_version(word);
     let words = (title.split('(').next().unwrap_or_default())
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
-        .skip_while(|word| !is_telling(word))
-        .take_while(is_telling);
+        .skip_while(|word| !is_specific(word))
+        .take_while(is_specific);
     words.take(MAX_NAME_WORDS).collect::<Vec<_>>().join("-")
 }
 

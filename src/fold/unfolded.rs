@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use toolfold_runtime::surface::{Builtin, Surface, Tool};
 
 use super::action::FoldedAction;
+use super::draft::Draft;
 use super::settings::Layers;
-use super::{Draft, listing, operation, schema, service};
+use super::{listing, operation, schema, service};
 use crate::api::{Api, Operation};
 use crate::infer;
 use crate::map::{self, Lock, Map};

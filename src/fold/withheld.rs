@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use toolfold_runtime::surface::Exclusion;
 
-use super::coverage::overruling;
+use super::patterns::overruling;
 use super::settings::{Layers, wire_of};
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
@@ -27,10 +27,9 @@ pub(super) fn served<'m>(
         let Some(source) = api.operation(endpoint) else { continue };
         let lost = || lost_input(source, lock.operations.get(endpoint)?, &layers);
         let (reason, problem) = if let Some(exclude) = overruling(api, map, source) {
-            let message = format!(
-                "`{endpoint}` is placed, but not served: `{}` excludes it",
-                exclude.pattern
-            );
+            let pattern = &exclude.pattern;
+            let message =
+                format!("`{endpoint}` is placed, but not served: `{pattern}` excludes it");
             let remedy = "run `toolfold sync` to remove the placement; to serve it, give the \
                           pattern `{reason: …, except: [OPERATION]}`";
             (exclude.reason.clone(), Diagnostic::warning(OVERRULED, message).remedy(remedy))
@@ -66,9 +65,9 @@ fn lost_input<'a>(
         let setting = layers.confining(&wire_of(key), name)?;
         let mut wires = source.inputs.iter().map(|input| &input.wire);
         let still_holds = wires.any(|wire| {
-            let is_heir = !locked.arguments.contains_key(&wire.key())
+            let replaces_it = !locked.arguments.contains_key(&wire.key())
                 && layers.confining(wire, "").is_some_and(|it| std::ptr::eq(it, setting));
-            is_heir || wire.key() == *key
+            replaces_it || wire.key() == *key
         });
         (!still_holds).then_some((key.as_str(), setting))
     })

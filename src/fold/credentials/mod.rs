@@ -1,20 +1,22 @@
 //! The credentials of an API, and which of them each operation sends.
 
+mod inputs;
 mod scheme;
 mod variables;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use itertools::Itertools;
 use toolfold_runtime::surface::{Credential, HeaderSource, Place, Requirement};
 
-use super::secrets::Pervasive;
 use crate::api::{Api, Input, Operation};
+use inputs::CommonNames;
 use scheme::Scheme;
 
 pub(super) struct Credentials {
     /// In the order of preference.
     schemes: Vec<Scheme>,
-    pervasive: Pervasive,
+    common_names: CommonNames,
     /// What every operation takes, where the spec asks for credentials nowhere.
     assumed: Vec<Vec<Requirement>>,
     /// The schemes that some operation sends.
@@ -25,11 +27,19 @@ impl Credentials {
     pub(super) fn of(api: &Api) -> Self {
         let mut credentials = Self {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
-            pervasive: Pervasive::of(api),
+            common_names: CommonNames::of(api),
             assumed: Vec::new(),
             used: HashSet::new(),
         };
-        credentials.adopt_parameters(api);
+        for operation in &api.operations {
+            for input in &operation.inputs {
+                if credentials.common_names.is_credential(operation, input)
+                    && credentials.carrying(input).is_none()
+                {
+                    credentials.schemes.push(Scheme::parameter(input));
+                }
+            }
+        }
         if credentials.schemes.is_empty() {
             credentials.schemes.push(Scheme::bearer());
         }
@@ -39,46 +49,30 @@ impl Credentials {
             let declared = credentials.schemes.iter().filter(|scheme| !scheme.is_parameter);
             credentials.assumed = declared.map(|scheme| vec![scheme.requirement()]).collect();
         }
-        credentials.used = (api.operations.iter())
-            .flat_map(|operation| {
-                credentials.security(operation, &operation.inputs.iter().collect::<Vec<_>>())
-            })
-            .flatten()
-            .map(|requirement| requirement.credential)
-            .collect();
+        let security = |it: &Operation| credentials.security(it, &it.inputs.iter().collect_vec());
+        let sent = api.operations.iter().flat_map(security).flatten();
+        credentials.used = sent.map(|requirement| requirement.credential).collect();
         credentials
-    }
-
-    /// Adds a scheme for each parameter that is really a credential.
-    fn adopt_parameters(&mut self, api: &Api) {
-        for operation in &api.operations {
-            for input in &operation.inputs {
-                if self.pervasive.is_credential(operation, input) && self.carrying(input).is_none()
-                {
-                    self.schemes.push(Scheme::parameter(input));
-                }
-            }
-        }
     }
 
     fn carrying(&self, input: &Input) -> Option<&Scheme> {
         self.schemes.iter().find(|scheme| scheme.travels_as(&input.wire))
     }
 
-    fn named(&self, name: &str) -> Option<&Scheme> {
-        self.schemes.iter().find(|scheme| scheme.name == name)
+    fn schemes_of(&self, together: &[Requirement]) -> impl Iterator<Item = &Scheme> {
+        together.iter().filter_map(|asked| Some(&self.schemes[self.position(asked)?]))
     }
 
-    /// Whether a credential takes the place of `input`.
-    pub(super) fn supplies(&self, operation: &Operation, input: &Input) -> bool {
-        self.supplier(operation, input).is_some()
+    fn position(&self, asked: &Requirement) -> Option<usize> {
+        self.schemes.iter().position(|scheme| scheme.name == asked.credential)
     }
 
-    fn supplier(&self, operation: &Operation, input: &Input) -> Option<&Scheme> {
+    /// The credential that takes the place of `input`.
+    pub(super) fn supplier(&self, operation: &Operation, input: &Input) -> Option<&Scheme> {
         self.carrying(input).filter(|scheme| {
             let mut asked = operation.security.iter().flatten();
             input.wire.place == Place::Header
-                || self.pervasive.is_credential(operation, input)
+                || self.common_names.is_credential(operation, input)
                 || input.required && asked.any(|asked| asked.credential == scheme.name)
                 || input.required && operation.security.is_empty() && !scheme.is_parameter
         })
@@ -87,67 +81,47 @@ impl Credentials {
     /// The alternatives for `operation`, best first, given the inputs that no argument fills.
     pub(super) fn security(
         &self,
-        operation: &Operation,
+        source: &Operation,
         unfilled: &[&Input],
     ) -> Vec<Vec<Requirement>> {
-        let declared = self.declared(operation);
+        let declared = self.declared(source);
         let parameters: Vec<(&Scheme, bool)> = (unfilled.iter())
-            .filter_map(|input| Some((self.supplier(operation, input)?, input.required)))
+            .filter_map(|input| Some((self.supplier(source, input)?, input.required)))
             .filter(|(scheme, _)| !scheme.is_extra)
             .collect();
         let completed = |alternative: &[Requirement]| {
             let mut all = alternative.to_vec();
             for (scheme, is_required) in &parameters {
-                let is_sent =
-                    (all.iter().filter_map(|sent| self.named(&sent.credential))).any(|sent| {
-                        sent.slot() == scheme.slot()
-                            || !is_required && sent.variable() == scheme.variable()
-                    });
-                if !is_sent {
+                let replaces = |sent: &Scheme| {
+                    sent.slot() == scheme.slot()
+                        || !is_required && sent.variable() == scheme.variable()
+                };
+                if !self.schemes_of(&all).any(replaces) {
                     all.push(scheme.requirement());
                 }
             }
             all
         };
-        let mut alternatives: Vec<_> =
-            declared.iter().map(|declared| completed(declared)).collect();
+        let mut alternatives = declared.iter().map(|it| completed(it)).collect_vec();
         if declared.is_empty() {
             alternatives.push(completed(&[]));
         }
         alternatives.extend(declared);
-        self.without_shadowed(alternatives)
+        // One that reads the same variables as a better one would never win.
+        let variables = |together: &Vec<Requirement>| -> BTreeSet<_> {
+            self.schemes_of(together).map(|it| (it.variable(), it.is_oauth())).collect()
+        };
+        alternatives.into_iter().filter(|it| !it.is_empty()).unique_by(variables).collect()
     }
 
     fn declared(&self, operation: &Operation) -> Vec<Vec<Requirement>> {
-        let is_main = |asked: &&Requirement| {
-            self.named(&asked.credential).is_some_and(|scheme| !scheme.is_extra)
-        };
-        let mut alternatives: Vec<Vec<Requirement>> =
-            (operation.security.iter().chain(&self.assumed))
-                .map(|together| together.iter().filter(is_main).cloned().collect())
-                .filter(|together: &Vec<_>| !together.is_empty())
-                .collect();
-        alternatives.sort_by_key(|together| {
-            let place = |asked: &Requirement| {
-                self.schemes.iter().position(|scheme| scheme.name == asked.credential)
-            };
-            together.iter().filter_map(place).max()
-        });
-        alternatives
-    }
-
-    /// Drops each alternative that reads the same variables as a better one, and so never wins.
-    fn without_shadowed(&self, mut alternatives: Vec<Vec<Requirement>>) -> Vec<Vec<Requirement>> {
-        let mut seen = HashSet::new();
-        alternatives.retain(|together| {
-            let schemes = together.iter().filter_map(|asked| self.named(&asked.credential));
-            let mut sources: Vec<_> =
-                schemes.map(|scheme| (scheme.variable(), scheme.is_oauth())).collect();
-            sources.sort();
-            sources.dedup();
-            !sources.is_empty() && seen.insert(sources)
-        });
-        alternatives
+        let is_main =
+            |it: &&Requirement| self.position(it).is_some_and(|at| !self.schemes[at].is_extra);
+        (operation.security.iter().chain(&self.assumed))
+            .map(|together| together.iter().filter(is_main).cloned().collect_vec())
+            .filter(|together| !together.is_empty())
+            .sorted_by_key(|together| together.iter().filter_map(|it| self.position(it)).max())
+            .collect()
     }
 
     /// The credentials and the optional headers, with their variables. `stems` is the lock's.

@@ -11,7 +11,7 @@ const AUTHORIZATION: &str = "Authorization";
 static EXTRAS: Lexicon = Lexicon::new("2fa impersonate impersonation mfa otp sudo totp");
 
 #[derive(Clone, Debug)]
-pub(super) struct Scheme {
+pub(in crate::fold) struct Scheme {
     pub name: String,
     pub method: Method,
     /// The part of its variables' names that tells it from the API's other credentials.
@@ -21,7 +21,7 @@ pub(super) struct Scheme {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Method {
+pub(in crate::fold) enum Method {
     Basic,
     OAuth2 { token_url: Option<String>, refresh_url: Option<String> },
     Key { place: Place, wire_name: String, prefix: String },
@@ -139,9 +139,7 @@ impl Scheme {
 
 fn key(place: Place, name: &str, about: &str) -> Method {
     if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
-        return authorization(
-            scheme_word(about).map(|word| format!("{word} ")).unwrap_or_default(),
-        );
+        return authorization(scheme_word(about).map(|it| format!("{it} ")).unwrap_or_default());
     }
     Method::Key { place, wire_name: name.to_owned(), prefix: String::new() }
 }
@@ -169,8 +167,6 @@ fn scheme_word(about: &str) -> Option<&str> {
         _ => Some(text.trim()).filter(|word| is_prefix && is_word(word)),
     });
     let words = infer::words(about);
-    let named = ["Bearer", "Bot"]
-        .into_iter()
-        .find(|known| words.iter().any(|word| word.eq_ignore_ascii_case(known)));
+    let named = ["Bearer", "Bot"].into_iter().find(|it| words.contains(&it.to_lowercase()));
     shown.filter(is_word).or(told).or(named)
 }

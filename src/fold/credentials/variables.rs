@@ -1,6 +1,9 @@
 //! Names the environment variables of credentials.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+
+use itertools::Itertools;
 
 use super::scheme::{Method, Scheme};
 use crate::api::Api;
@@ -10,32 +13,21 @@ use crate::infer::{self, Lexicon};
 static GENERIC: Lexicon =
     Lexicon::new("api auth authentication authorization bearer header key scheme token");
 
-/// Gives each scheme the plainest stem that it can have, the most used first. Two ways of sending the same
-/// kind of secret share a variable, unless an operation wants both at once.
+/// Gives each scheme the plainest stem that it can have, the most used first. Two ways of sending
+/// the same kind of secret share a variable, unless an operation wants both at once.
 pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
     let brand = infer::words(&api.title);
-    let pairs: HashSet<(&str, &str)> =
-        (api.operations.iter().flat_map(|operation| &operation.security))
-            .flat_map(|together| {
-                together.iter().flat_map(move |a| {
-                    together.iter().map(move |b| (&*a.credential, &*b.credential))
-                })
-            })
-            .collect();
-    let mut schemes: Vec<&mut Scheme> = schemes.iter_mut().collect();
-    schemes.sort_by_cached_key(|scheme| {
-        let asked = api.operations.iter().flat_map(|operation| operation.security.iter().flatten());
-        std::cmp::Reverse(asked.filter(|asked| asked.credential == scheme.name).count())
-    });
+    let alternatives = || api.operations.iter().flat_map(|operation| &operation.security);
+    let pairs = alternatives().flat_map(|together| together.iter().cartesian_product(together));
+    let pairs: HashSet<_> = pairs.map(|(a, b)| (&a.credential, &b.credential)).collect();
+    let uses = alternatives().flatten().counts_by(|asked| asked.credential.as_str());
     let mut named: Vec<&Scheme> = Vec::new();
-    for scheme in schemes {
+    for scheme in schemes.iter_mut().sorted_by_key(|it| Reverse(uses.get(&*it.name).copied())) {
         scheme.stem = plain_stem(scheme, &brand);
         set_apart(scheme, |scheme| {
-            named.iter().any(|other| {
-                other.variable() == scheme.variable()
-                    && (other.slot() == scheme.slot()
-                        || pairs.contains(&(&*other.name, &*scheme.name)))
-            })
+            let mut sharing = named.iter().filter(|other| other.variable() == scheme.variable());
+            sharing
+                .any(|it| it.slot() == scheme.slot() || pairs.contains(&(&it.name, &scheme.name)))
         });
         named.push(scheme);
     }
@@ -61,11 +53,9 @@ pub(super) fn keep_locked_stems(schemes: &mut [Scheme], locked: &BTreeMap<String
 fn set_apart(scheme: &mut Scheme, clashes: impl Fn(&Scheme) -> bool) {
     let plain = scheme.stem.clone();
     let snake = infer::snake(&scheme.name);
-    let own: Vec<&str> = snake.split('_').filter(|word| !GENERIC.has(word)).collect();
-    let qualifiers = [own.join("_"), snake.clone()]
-        .into_iter()
-        .chain((2..).map(|n: usize| format!("{snake}_{n}")));
-    for qualifier in qualifiers {
+    let own = snake.split('_').filter(|word| !GENERIC.has(word)).join("_");
+    let numbered = (2_usize..).map(|number| format!("{snake}_{number}"));
+    for qualifier in [own, snake.clone()].into_iter().chain(numbered) {
         if !clashes(scheme) {
             return;
         }
@@ -74,9 +64,7 @@ fn set_apart(scheme: &mut Scheme, clashes: impl Fn(&Scheme) -> bool) {
 }
 
 fn plain_stem(scheme: &Scheme, brand: &[String]) -> String {
-    let Method::Key { wire_name, .. } = &scheme.method else {
-        return String::new();
-    };
+    let Method::Key { wire_name, .. } = &scheme.method else { return String::new() };
     let snake = infer::snake(wire_name);
     let is_noise =
         |word: &&str| *word == "x" || !GENERIC.has(word) && brand.iter().any(|own| own == word);

@@ -1,5 +1,4 @@
-//! Tells the inputs that are the server's business, not the model's: credentials and
-//! idempotency keys.
+//! Tells the inputs that are really credentials, and so are no business of the model.
 
 use std::collections::HashMap;
 
@@ -26,31 +25,28 @@ const CREDENTIAL_PHRASES: [&str; 7] = [
 ];
 const PAGING_PHRASES: [&str; 5] = ["page", "pagina", "cursor", "continu", "next"];
 /// With fewer operations than this, being in all of them proves nothing.
-const MIN_WITNESSES: usize = 5;
+const MIN_OPERATIONS: usize = 5;
 
 /// The names that an API asks for all over the place, as it would for a credential.
-pub(super) struct Pervasive(Vec<String>);
+pub(super) struct CommonNames(Vec<String>);
 
-impl Pervasive {
+impl CommonNames {
     pub(super) fn of(api: &Api) -> Self {
         let mut counts: HashMap<String, (usize, bool)> = HashMap::new();
         for input in api.operations.iter().flat_map(|operation| &operation.inputs) {
-            let Some(name) = suspect_name(input) else {
-                continue;
-            };
-            let is_vouched = SURE.has(&name) || mentions(input, &CREDENTIAL_PHRASES);
-            if is_vouched || input.description.is_empty() {
-                let (count, any_vouched) = counts.entry(name).or_default();
+            let Some((name, is_stated)) = candidate(input) else { continue };
+            if is_stated || input.description.is_empty() {
+                let (count, any_stated) = counts.entry(name).or_default();
                 *count += 1;
-                *any_vouched |= is_vouched;
+                *any_stated |= is_stated;
             }
         }
         let total = api.operations.len();
-        let names = counts.into_iter().filter(|&(_, (count, is_vouched))| {
-            if is_vouched {
+        let names = counts.into_iter().filter(|&(_, (count, is_stated))| {
+            if is_stated {
                 count >= 2 && count * 2 > total
             } else {
-                count >= MIN_WITNESSES && count * 10 >= total * 9
+                count >= MIN_OPERATIONS && count * 10 >= total * 9
             }
         });
         Self(names.map(|(name, _)| name).collect())
@@ -58,24 +54,21 @@ impl Pervasive {
 
     /// Whether `input` proves who the caller is, and is neither a page token nor the subject.
     pub(super) fn is_credential(&self, operation: &Operation, input: &Input) -> bool {
-        let Some(name) = suspect_name(input) else {
-            return false;
-        };
-        let is_vouched = SURE.has(&name) || mentions(input, &CREDENTIAL_PHRASES);
-        if !is_vouched && mentions(input, &PAGING_PHRASES) {
+        let Some((name, is_stated)) = candidate(input) else { return false };
+        if !is_stated && mentions(input, &PAGING_PHRASES) {
             return false;
         }
         match input.wire.place {
-            Place::Header | Place::Cookie => is_vouched || name != "key" || self.0.contains(&name),
-            _ if self.0.contains(&name) => !has_namesake_outside_the_body(operation, input),
-            Place::Query => is_vouched && !is_about(operation, &name),
+            Place::Header | Place::Cookie => is_stated || name != "key" || self.0.contains(&name),
+            _ if self.0.contains(&name) => !is_also_outside_the_body(operation, input),
+            Place::Query => is_stated && !is_about(operation, &name),
             _ => false,
         }
     }
 }
 
-/// The input's name in snake case, if a credential might go by it.
-fn suspect_name(input: &Input) -> Option<String> {
+/// The input's name in snake case if a credential might go by it, and whether it is said to be one.
+fn candidate(input: &Input) -> Option<(String, bool)> {
     let place = input.wire.place;
     let lower = input.wire.name.to_ascii_lowercase();
     let is_candidate = matches!(place, Place::Header | Place::Cookie | Place::Query | Place::Body)
@@ -86,9 +79,10 @@ fn suspect_name(input: &Input) -> Option<String> {
     // A header may carry its vendor's name first, as `X-Acme-Api-Key` does.
     let unbranded = name.split_once('_').map(|(_, rest)| rest);
     if let Some(rest) = unbranded.filter(|rest| place == Place::Header && SURE.has(rest)) {
-        return Some(rest.to_owned());
+        return Some((rest.to_owned(), true));
     }
-    (SURE.has(name) || DOUBTFUL.has(name)).then(|| name.to_owned())
+    let is_stated = || SURE.has(name) || mentions(input, &CREDENTIAL_PHRASES);
+    (SURE.has(name) || DOUBTFUL.has(name)).then(|| (name.to_owned(), is_stated()))
 }
 
 fn mentions(input: &Input, phrases: &[&str]) -> bool {
@@ -97,27 +91,15 @@ fn mentions(input: &Input, phrases: &[&str]) -> bool {
 }
 
 /// Where both the query and the body have a `key`, the one in the body is data.
-fn has_namesake_outside_the_body(operation: &Operation, input: &Input) -> bool {
-    let is_namesake = |other: &Input| {
-        matches!(other.wire.place, Place::Query | Place::Header)
-            && other.wire.name == input.wire.name
+fn is_also_outside_the_body(operation: &Operation, input: &Input) -> bool {
+    let is_same_name = |Input { wire, .. }: &Input| {
+        matches!(wire.place, Place::Query | Place::Header) && wire.name == input.wire.name
     };
-    input.wire.place == Place::Body && operation.inputs.iter().any(is_namesake)
+    input.wire.place == Place::Body && operation.inputs.iter().any(is_same_name)
 }
 
 /// Whether the path names the very thing, as `/tokens/check?access_token=` does.
 fn is_about(operation: &Operation, name: &str) -> bool {
     let thing = name.rsplit('_').next().unwrap_or(name);
     operation.endpoint.path.to_ascii_lowercase().contains(thing)
-}
-
-/// Whether `input` is the key by which the API recognises a repeated request.
-pub(super) fn is_idempotency_key(input: &Input) -> bool {
-    let name = input.wire.name.to_ascii_lowercase();
-    let is_key = matches!(input.wire.place, Place::Header | Place::Query | Place::Body)
-        && ["key", "token", "id"].iter().any(|end| name.ends_with(end))
-        && input.schema.get("type").is_none_or(|kind| kind == "string");
-    let is_of_the_request =
-        name.contains("request") || name.starts_with("client") && name.ends_with("token");
-    is_key && (name.contains("idempoten") || is_of_the_request && mentions(input, &["idempoten"]))
 }

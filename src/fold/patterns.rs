@@ -1,0 +1,69 @@
+//! Tells which operations a pattern of the map names.
+
+use itertools::Itertools;
+use toolfold_runtime::surface::Endpoint;
+use toolfold_runtime::tooling::template;
+use wildmatch::WildMatchPattern;
+
+use crate::api::{Api, Operation};
+use crate::map::{Exclude, Map, Pattern};
+
+/// A question mark is part of some paths, so only the star is wild.
+type Glob = WildMatchPattern<'*', '\0'>;
+
+/// The first of the map's exclusions that holds for an operation which is not placed.
+pub(crate) fn excluding<'m>(api: &Api, map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
+    map.exclude.iter().find(|exclude| holds(api, exclude, operation))
+}
+
+/// The same for one that is placed. A pattern for everything can only mean all the rest.
+pub(crate) fn overruling<'m>(api: &Api, map: &'m Map, placed: &Operation) -> Option<&'m Exclude> {
+    let is_for_the_rest = |it: &Exclude| it.pattern.to_string().chars().all(|c| "* /".contains(c));
+    map.exclude.iter().find(|it| !is_for_the_rest(it) && holds(api, it, placed))
+}
+
+fn holds(api: &Api, Exclude { pattern, except, .. }: &Exclude, operation: &Operation) -> bool {
+    let fits = |pattern: &Pattern| matches(pattern, &operation.endpoint, &operation.tags);
+    // A slip in the spelling must not leave the operation that was meant in reach.
+    let is_meant = || nearly_matches(pattern, &operation.endpoint) && is_unused(api, pattern);
+    (fits(pattern) || is_meant()) && !except.iter().any(fits)
+}
+
+pub(crate) fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
+    match pattern {
+        Pattern::Tag(tag) => tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
+        Pattern::Glob(glob) => path_for(glob, endpoint).is_some_and(|glob| {
+            // Most paths differ at their start, which is quicker to see.
+            let start = glob.split('*').next().unwrap_or_default();
+            endpoint.path.starts_with(start) && Glob::new(glob).matches(&endpoint.path)
+        }),
+    }
+}
+
+/// The path of a glob whose method is that of `endpoint`.
+fn path_for<'g>(glob: &'g str, endpoint: &Endpoint) -> Option<&'g str> {
+    let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
+    (method == "*" || method.eq_ignore_ascii_case(&endpoint.method)).then(|| path.trim_start())
+}
+
+fn nearly_matches(pattern: &Pattern, endpoint: &Endpoint) -> bool {
+    let Pattern::Glob(glob) = pattern else { return false };
+    let Some(glob) = path_for(glob, endpoint) else { return false };
+    let stem = glob.split(['*', '{', ':']).next().unwrap_or_default().trim_end_matches('/');
+    endpoint.path.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem))
+        && Glob::new(&outline(glob)).matches(&outline(&endpoint.path))
+}
+
+/// A path without its case, its last slash and the names of its parameters.
+fn outline(path: &str) -> String {
+    let unnamed = |segment: &str| match segment.starts_with(':') {
+        true => "{}".into(),
+        false => template::fill(segment, |_| "{}"),
+    };
+    path.to_lowercase().trim_end_matches('/').split('/').map(unnamed).join("/")
+}
+
+pub(super) fn is_unused(api: &Api, pattern: &Pattern) -> bool {
+    !api.operations.iter().any(|it| matches(pattern, &it.endpoint, &it.tags))
+        && !api.unreadable.iter().any(|it| matches(pattern, &it.operation, &[]))
+}
