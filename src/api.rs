@@ -1,7 +1,7 @@
 //! An API with the dialect of its description taken out.
 //!
-//! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`].
-//! Prose is as the spec has it, markup included.
+//! Every schema here is JSON Schema 2020-12, and every `$ref` names one of [`Api::schemas`], or in
+//! a reply one of [`Api::reply_schemas`]. Prose is as the spec has it, markup included.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -27,6 +27,8 @@ pub struct Api {
     pub has_gaps: bool,
     /// The schemas that inputs refer to, as a request may hold them: nothing read-only.
     pub schemas: Definitions,
+    /// The schemas that replies refer to, each with the spec's name for it as its `title`.
+    pub reply_schemas: Definitions,
     /// The local files that it was read from, the main one first.
     pub files: Vec<PathBuf>,
 }
@@ -81,7 +83,7 @@ pub struct Input {
     pub schema: Value,
 }
 
-/// An outline of a successful reply. Replies are never validated, so their schemas are not kept.
+/// A successful reply.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Response {
     /// The declared statuses below 400.
@@ -89,6 +91,10 @@ pub struct Response {
     pub media_types: Vec<String>,
     /// The names of the headers that those statuses declare, in lower case.
     pub headers: Vec<String>,
+    /// That of the first success to have one, in its best media type. Replies are never validated,
+    /// so it has only their structure, with `type`, `format`, `enum` and `readOnly`. The fields
+    /// below are its outline.
+    pub schema: Option<Value>,
     /// Whether it is a list, bare or wrapped in an object.
     pub is_list: bool,
     /// The name that the spec gives to the schema of the reply, or of each item of a list.

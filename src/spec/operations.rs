@@ -7,7 +7,7 @@ use toolfold_runtime::surface::{Endpoint, Exclusion};
 use super::dialect::Dialect;
 use super::node::Node;
 use super::parameters::Parameters;
-use super::response::Outlines;
+use super::response::{self, ReplySchemas};
 use super::schema::Schemas;
 use super::{body, example, paths, security, servers, template};
 use crate::api::{Api, Operation};
@@ -17,7 +17,7 @@ struct Reader<'r, 'a> {
     root: &'r Node<'a>,
     api: Api,
     schemas: Schemas<'a>,
-    outlines: Outlines,
+    replies: ReplySchemas<'a>,
     /// The starts of paths that end in a variable, and that some path goes on from.
     continued: HashSet<&'r str>,
 }
@@ -36,7 +36,7 @@ pub(super) fn read(root: &Node<'_>, dialect: Dialect) -> Api {
     let starts = entries.keys().flat_map(|it| template::continued_starts(&it.path));
     let continued = starts.take_while(|it| root.files.spend_on(it)).collect();
     let schemas = Schemas::new(dialect, root.files);
-    let mut reader = Reader { root, api, schemas, outlines: Outlines::default(), continued };
+    let mut reader = Reader { root, api, schemas, replies: ReplySchemas::default(), continued };
     let mut ids = HashMap::new();
     for (endpoint, paths::Entry { item, operation: written }) in &entries {
         let node = match open(endpoint, written) {
@@ -61,7 +61,13 @@ pub(super) fn read(root: &Node<'_>, dialect: Dialect) -> Api {
     }
     let mut api = reader.api;
     api.schemas = reader.schemas.publish(&mut api.operations);
-    Api { has_gaps: root.files.has_gaps.get(), files: root.files.paths(), ..api }
+    // A gap in a schema that only replies refer to hides no input.
+    api.has_gaps = root.files.has_gaps.get();
+    api.reply_schemas = reader.replies.finish();
+    for operation in &mut api.operations {
+        response::add_outline(&mut operation.response, &api.reply_schemas, root.files);
+    }
+    Api { files: root.files.paths(), ..api }
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -76,7 +82,7 @@ impl<'a> Reader<'_, 'a> {
         let (body, body_inputs) = body.map(|it| (it.body, it.inputs)).unzip();
         inputs.extend(body_inputs.into_iter().flatten());
 
-        let mut response = self.outlines.response(node);
+        let mut response = response::read(node, &mut self.replies);
         if response.media_types.is_empty() {
             response.media_types = owner_of("produces").texts("produces");
         }

@@ -142,6 +142,11 @@ impl<'a> Node<'a> {
         self
     }
 
+    /// This node as it is written, whatever reference led here.
+    pub(super) fn alone(&self) -> Self {
+        Self { referrer: None, ..self.clone() }
+    }
+
     fn below(&self, step: Step<'a>, value: &'a Value) -> Self {
         let trail = Some(Rc::new(Trail { step, above: self.trail.clone() }));
         Self { value, trail, referrer: None, ..*self }

@@ -25,6 +25,8 @@ use super::node::Node;
 use crate::api::Input;
 pub(super) use compose::Seen;
 pub(super) use merge::{ANNOTATIONS, allow_null, alternatives, distinct};
+pub(super) use publish::safe_name;
+pub(super) use translate::MAX_INLINE_DEPTH;
 pub(super) use types::{Keywords, is_type, strings};
 pub(super) use written::{COMPOSING, name_of, parts_of, read_only_names};
 

@@ -63,7 +63,7 @@ impl Schemas<'_> {
     fn names(&self, indexes: impl Iterator<Item = usize>) -> HashMap<usize, String> {
         let by_name = indexes.into_group_map_by(|index| {
             let Definition { node, with_subtypes, .. } = &self.definitions[*index];
-            format!("{}{}", if *with_subtypes { "Any" } else { "" }, safe(&name_of(node)))
+            format!("{}{}", if *with_subtypes { "Any" } else { "" }, safe_name(&name_of(node)))
         });
         let rank = |index: &&usize| {
             let node = &self.definitions[**index].node;
@@ -88,7 +88,8 @@ fn schemas_of(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
     (operation.inputs.iter_mut()).map(|input| &mut input.schema).chain(constraints)
 }
 
-fn safe(name: &str) -> String {
+/// A name that a `$ref` can hold without escapes.
+pub(in crate::spec) fn safe_name(name: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     let joined = name.split(|c| !is_safe(c)).filter(|it| !it.is_empty()).join("_");
     if joined.is_empty() { "Schema".into() } else { joined }

@@ -12,7 +12,7 @@ use crate::spec::dialect::Dialect;
 use crate::spec::node::Node;
 
 /// Anything deeper becomes a definition, so that every parser can read back what is stored.
-const MAX_INLINE_DEPTH: usize = 16;
+pub(in crate::spec) const MAX_INLINE_DEPTH: usize = 16;
 
 /// What a schema inherits from those around it.
 #[derive(Clone, Copy, Default)]

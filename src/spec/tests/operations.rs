@@ -210,6 +210,33 @@ fn a_reply_is_outlined() {
 }
 
 #[test]
+fn a_reply_keeps_its_structure_and_adds_nothing_to_requests() {
+    let reply = json!({"content": {"application/json": {"schema": {"items": named("An order")}}}});
+    let order = json!({"description": "Prose.", "properties": {
+        "id": {"type": "integer", "readOnly": true, "minimum": 1},
+        "state": {"type": "string", "enum": ["open"], "nullable": true},
+        "parent": named("An order"),
+        "buyer": named("Gone"),
+    }});
+    let operation = json!({"responses": {"200": reply}});
+    let spec = one_operation("3.0.3", operation, json!({"An order": order}));
+    let (api, warnings) = read_text(&spec).unwrap();
+
+    let reference = json!({"$ref": "#/$defs/An_order"});
+    assert_eq!(api.operations[0].response.schema, Some(json!({"items": reference})));
+    assert_eq!(api.operations[0].response.entity.as_deref(), Some("An order"));
+    let kept = json!({"title": "An order", "properties": {
+        "id": {"type": "integer", "readOnly": true},
+        "state": {"type": ["string", "null"], "enum": ["open", null]},
+        "parent": reference,
+        "buyer": {},
+    }});
+    assert_eq!(json!(api.reply_schemas), json!({"An_order": kept}));
+    assert_eq!(places(&warnings), [("dangling-reference", 1)]);
+    assert!(api.schemas.is_empty() && !api.has_gaps);
+}
+
+#[test]
 fn a_refresh_token_goes_to_the_flow_that_issued_it() {
     for (flow, expected) in [
         ("refreshUrl: /r, tokenUrl: /t", Some("/r")),
