@@ -8,6 +8,7 @@ use toolfold_runtime::surface::{Definitions, reference};
 use super::findings::{Findings, data, text};
 use super::keywords::{self, property_names, spell, strings, types};
 use super::rules::Rule::*;
+use crate::fold::references;
 
 pub static ANYTHING: Value = Value::Bool(true);
 
@@ -174,17 +175,6 @@ fn compare_properties<'v>(pair: &Pair<'v>, found: &mut Findings) -> Vec<Pair<'v>
 fn resolve<'v>(schema: &'v Value, definitions: &'v Definitions) -> &'v Value {
     let chain = std::iter::successors(Some(schema), |it| definitions.get(reference(it)?));
     chain.take(definitions.len() + 2).last().unwrap_or(schema)
-}
-
-fn references(schema: &Value) -> impl Iterator<Item = &str> {
-    let mut pending = vec![schema];
-    let values = std::iter::from_fn(move || {
-        let value = pending.pop()?;
-        pending.extend(value.as_array().into_iter().flatten());
-        pending.extend(value.as_object().into_iter().flat_map(|members| members.values()));
-        Some(value)
-    });
-    values.filter_map(reference)
 }
 
 fn alternatives(schema: &Value) -> Option<&[Value]> {

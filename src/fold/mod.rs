@@ -31,7 +31,7 @@ pub(crate) use draft::Draft;
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use operation::may_hold_names;
 pub(crate) use patterns::{excluding, matches, overruling};
-pub(crate) use schema::{fault, properties_within};
+pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
     Layers, applies, has_input, lock_has, names_input, spells_input, split, wire_of,

@@ -40,21 +40,26 @@ pub(super) fn definitions_of(surface: &Surface, all: &Definitions) -> Definition
 fn reachable<'a>(mut pending: Vec<&'a Value>, all: &'a Definitions) -> Definitions {
     let mut found = Definitions::new();
     while let Some(next) = pending.pop() {
-        match next {
-            Value::Array(items) => pending.extend(items),
-            Value::Object(members) => {
-                pending.extend(members.values());
-                if let Some((name, schema)) = referent(members, all)
-                    && !found.contains_key(name)
-                {
-                    found.insert(name.clone(), tidied(schema));
-                    pending.push(schema);
-                }
-            }
-            _ => {}
+        for (name, schema) in references(next).filter_map(|name| all.get_key_value(name)) {
+            found.entry(name.clone()).or_insert_with(|| {
+                pending.push(schema);
+                tidied(schema)
+            });
         }
     }
     found
+}
+
+/// The name in each `$ref` at any depth of `schema`.
+pub(crate) fn references(schema: &Value) -> impl Iterator<Item = &str> {
+    let mut pending = vec![schema];
+    let values = std::iter::from_fn(move || {
+        let value = pending.pop()?;
+        pending.extend(value.as_array().into_iter().flatten());
+        pending.extend(value.as_object().into_iter().flat_map(|members| members.values()));
+        Some(value)
+    });
+    values.filter_map(reference)
 }
 
 /// The definition that a schema's `$ref` names.

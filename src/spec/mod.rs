@@ -1,8 +1,8 @@
 //! Reads Swagger 2.0 and OpenAPI 3 into an [`Api`].
 //!
-//! The spec is walked as a tree, from its operations outward, so that only what a request needs
-//! is ever looked at. A fault is a located warning and a sensible reading; only a file that is no
-//! spec at all, or that passes a limit, is refused.
+//! The spec is walked as a tree, from its operations outward, so that only requests and successful
+//! replies are ever looked at. A fault is a located warning and a sensible reading; only a file
+//! that is no spec at all, or that passes a limit, is refused.
 
 mod body;
 mod dialect;
