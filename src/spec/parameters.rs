@@ -198,10 +198,11 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
 /// Whether a variable is a path itself, unless the API wants that as one segment. Where paths go
 /// on after it, a slash could lead to another endpoint, so its name is not enough.
 fn is_path_itself(input: &Input, is_last: bool) -> bool {
-    let name = input.wire.name.to_snake_case();
     let mentions = |hint: &str| input.description.to_lowercase().contains(hint);
-    let is_file = name.ends_with("filepath")
-        || matches!(name.rsplit('_').next(), Some("path" | "logpath" | "subpath"));
+    let is_file = input.wire.name.to_ascii_lowercase().contains("path") && {
+        let name = format!("_{}", input.wire.name.to_snake_case());
+        ["filepath", "_path", "_logpath", "_subpath"].iter().any(|end| name.ends_with(end))
+    };
     // RPC gateways turn `{name=shelves/*}` into `{name}` with the pattern `shelves/[^/]+`.
     let pattern = input.schema["pattern"].as_str().unwrap_or_default();
     let has_segments = pattern.contains("/[^/]") || pattern.contains("[^/]+/");

@@ -77,9 +77,9 @@ pub(super) fn read_type(owner: &Node<'_>, dialect: Dialect, schema: &mut Keyword
             node.warn("unknown-type", format!("`{name}` is not a type"), &reading);
         }
         let Some(known) = known else { return };
-        types.push(known);
+        types.extend((!types.contains(&known)).then_some(known));
     }
-    set_types(schema, types.into_iter().unique().collect());
+    set_types(schema, types);
 }
 
 /// Reads the keywords that depend on others.

@@ -23,6 +23,7 @@ use super::dialect::Dialect;
 use super::files::Files;
 use super::node::Node;
 use crate::api::Input;
+use crate::document::limits::Size;
 pub(super) use compose::Seen;
 pub(super) use merge::{ANNOTATIONS, allow_null, alternatives, distinct};
 pub(super) use publish::safe_name;
@@ -40,6 +41,8 @@ pub(super) struct Schemas<'a> {
     /// The schemas that extend each one, found once a discriminator needs them.
     extenders: Option<HashMap<usize, Vec<Node<'a>>>>,
     patterns: HashMap<String, bool>,
+    /// By the identity of the node, since hundreds of operations may share a parameter.
+    inputs: HashMap<usize, Value>,
 }
 
 struct Definition<'a> {
@@ -50,14 +53,23 @@ struct Definition<'a> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn new(dialect: Dialect, files: &'a Files) -> Self {
-        let (definitions, patterns) = Default::default();
-        Self { dialect, files, definitions, extenders: None, patterns }
+        let (definitions, patterns, inputs) = Default::default();
+        Self { dialect, files, definitions, extenders: None, patterns, inputs }
     }
 
     /// The schema of an input, with its top level resolved.
     pub(super) fn input(&mut self, node: Option<Node<'a>>) -> Value {
-        let schema = node.map_or_else(|| json!({}), |node| self.translate(&node));
-        self.resolve(schema)
+        let Some(node) = node else { return json!({}) };
+        if let Some(known) = self.inputs.get(&node.identity()) {
+            return if self.files.spend(Size::of(known).weight) {
+                known.clone()
+            } else {
+                json!({})
+            };
+        }
+        let translated = self.translate(&node);
+        let schema = self.resolve(translated);
+        self.inputs.entry(node.identity()).or_insert(schema).clone()
     }
 
     /// The schema of a body, which may be a base that is written in place.

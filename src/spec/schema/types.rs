@@ -1,6 +1,5 @@
 //! The `type` of a translated schema, and the values that it admits.
 
-use itertools::Itertools;
 use serde_json::{Map, Value};
 
 pub(in crate::spec) type Keywords = Map<String, Value>;
@@ -74,12 +73,14 @@ fn type_of(value: &Value) -> &'static str {
 }
 
 pub(super) fn infer_type(schema: &mut Keywords) {
-    let types = match schema.get("enum") {
+    let mut types = match schema.get("enum") {
         _ if schema.contains_key("type") || schema.contains_key("anyOf") => return,
-        Some(Value::Array(values)) => values.iter().map(type_of).unique().collect(),
+        Some(Value::Array(values)) => values.iter().map(type_of).collect(),
         _ if schema.contains_key("properties") => vec!["object"],
         _ if schema.contains_key("items") => vec!["array"],
         _ => return,
     };
-    set_types(schema, types.into_iter().sorted_by_key(|name| (*name == "null", *name)).collect());
+    types.sort_by_key(|name| (*name == "null", *name));
+    types.dedup();
+    set_types(schema, types);
 }
