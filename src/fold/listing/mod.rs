@@ -23,6 +23,7 @@ pub(crate) use description::NEGATIVE_CLAUSE;
 
 use super::Draft;
 use super::action::FoldedAction;
+use super::providers::forwarded;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::map::{self, Map};
@@ -105,7 +106,7 @@ fn declare_questions(listings: &mut [Listing], max_tokens: usize) {
             listing.input_schema = schema;
         }
     }
-    let text: String = declared.iter().map(|it| super::forwarded(it).to_string()).collect();
+    let text: String = declared.iter().map(|it| forwarded(it).to_string()).collect();
     // Outside ASCII, a byte can be a token.
     let weight = |byte: u8| if byte.is_ascii() { 1 } else { LEAST_BYTES_PER_TOKEN };
     if text.bytes().map(weight).sum::<usize>() / LEAST_BYTES_PER_TOKEN <= max_tokens {
