@@ -20,7 +20,7 @@ static SWITCHES: Lexicon = Lexicon::new(
 static CUMULATIVE: Lexicon = Lexicon::new(
     "adjust append capture decrease decrement deploy exec execute extend increase increment invoke \
      move push reboot refresh refund regenerate renew rerun restart retry revert rollback rotate \
-     run swap toggle transfer",
+     run swap toggle transfer withdraw",
 );
 /// Words by which prose says that a value is applied to what is there.
 static RELATIVE: Lexicon = Lexicon::new(
@@ -89,13 +89,33 @@ impl<'a> Write<'a> {
             && effect != Effect::Create
             && !verbs.any(accumulates)
             && match method {
-                "DELETE" => self.has_parameter,
-                "PUT" if self.has_parameter => is_plain(),
+                "DELETE" => self.has_parameter && !self.ends_in_a_position(),
+                "PUT" if self.has_parameter && (self.ending.is_empty() || !self.takes_values()) => {
+                    is_plain()
+                }
                 "PUT" | "PATCH" | "POST" if self.is_switch() => is_update && is_plain(),
                 "PUT" | "PATCH" => is_update && is_plain() && self.sets_values(true),
                 "POST" => is_update && is_plain() && self.sets_values(false),
                 _ => false,
             }
+    }
+
+    /// Whether its last parameter is a place in a list, which the next item then takes.
+    fn ends_in_a_position(&self) -> bool {
+        static PLACES: Lexicon = Lexicon::new("idx index offset position row");
+        let Operation { endpoint, inputs, .. } = self.operation;
+        inputs.iter().any(|Input { wire, schema, .. }| {
+            endpoint.path.ends_with(&format!("{{{}}}", wire.name))
+                && words(&wire.name).last().is_some_and(|word| PLACES.has(word))
+                && (schema["type"] != "string" || inputs.len() > 1)
+        })
+    }
+
+    fn takes_values(&self) -> bool {
+        let Operation { body, inputs, .. } = self.operation;
+        let is_opaque = |format| matches!(format, BodyFormat::Text | BodyFormat::Binary);
+        !body.as_ref().is_some_and(|body| is_opaque(body.format))
+            && inputs.iter().any(|it| !matches!(it.wire.place, Place::Path | Place::Header))
     }
 
     /// Whether it is addressed like `/issues/{id}/close`.
@@ -105,10 +125,7 @@ impl<'a> Write<'a> {
 
     /// Whether it takes named values and says that it sets them, or may be silent and is.
     fn sets_values(&self, may_be_silent: bool) -> bool {
-        let Operation { summary, body, inputs, .. } = self.operation;
-        let is_opaque = |format| matches!(format, BodyFormat::Text | BodyFormat::Binary);
-        let takes_values = !body.as_ref().is_some_and(|body| is_opaque(body.format))
-            && inputs.iter().any(|it| !matches!(it.wire.place, Place::Path | Place::Header));
+        let summary = &self.operation.summary;
         let says_so = match self.wording.leading().next() {
             // Generators call any POST to an item an update, whatever its summary says.
             Some(verb) if SETTING.has(&verb.word) => {
@@ -118,7 +135,7 @@ impl<'a> Write<'a> {
             Some(verb) => may_be_silent && self.ending.is_empty() && verb.effect == Effect::Update,
             None => may_be_silent && self.ending.is_empty() && summary.is_empty(),
         };
-        takes_values && says_so
+        self.takes_values() && says_so
     }
 
     /// Whether a call that gives `input` adds something each time, although its name does not say so.

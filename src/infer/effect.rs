@@ -14,9 +14,17 @@ static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket toke
 /// Collections that are posted to in order to act on something else.
 static COMMANDS: Lexicon = Lexicon::new("action operation transition");
 /// What a GET may do without changing anything, though a POST of that name would.
-static HARMLESS_IN_A_GET: Lexicon = Lexicon::new(
-    "archive build connect convert export generate link ping pull record report request resolve test translate verify",
+static HARMLESS_IN_A_GET: Lexicon =
+    Lexicon::new("connect convert export link ping pull record report test translate verify");
+/// Verbs that fetch or change, as their object decides: "Generate a report", "Generate a key".
+static EITHER_IN_A_GET: Lexicon = Lexicon::new("archive build generate request resolve");
+/// Nouns that make one thing with a verb before them: "Sync status", "Change log".
+static ANSWERS: Lexicon = Lexicon::new(
+    "address count detail fee history id info information link list log metric note option progress rate \
+     report result setting stat state statistic status summary type url",
 );
+/// Verbs that describe the things after them: "Open issues".
+static ADJECTIVES: Lexicon = Lexicon::new("complete duplicate empty new open");
 /// Verbs that are also nouns, but that name no page or report.
 static SWITCHES: Lexicon = Lexicon::new("login pay set start stop sync trigger");
 /// Verbs that only add, when posted to a collection.
@@ -94,8 +102,15 @@ impl<'a> Clues<'a> {
     /// The verb by which a GET says that it changes something. Doubt counts toward a change.
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
         let Wording { path, id, prose, joined, predicate } = self.wording;
-        let changes =
-            |verb: &&Verb| verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(&verb.word);
+        if self.names_an_answer() {
+            return None;
+        }
+        let changes = |verb: &&Verb| match &*verb.word {
+            word if EITHER_IN_A_GET.has(word) => {
+                prose.as_ref() == Some(verb) && self.has_changed_object(word)
+            }
+            word => verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(word),
+        };
         let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
         // An identifier that opens with `get` may only echo the method.
         let stated = prose.as_ref().or(id.as_ref().filter(|verb| verb.word != "get"));
@@ -123,6 +138,8 @@ impl<'a> Clues<'a> {
         let is_surely_verb = |verb: &&Verb| {
             self.wording.has_article()
                 || path.as_ref() == Some(verb) && SWITCHES.has(&verb.word)
+                || EITHER_IN_A_GET.has(&verb.word)
+                || self.is_path_command(verb)
                 || self.has_object(verb, predicate)
         };
         let id_words = words(self.operation.id.as_deref().unwrap_or_default());
@@ -134,6 +151,40 @@ impl<'a> Clues<'a> {
             .or(id.iter().filter(changes).find(commands))
             .or(stated.into_iter().chain(path).find(clearly_changes))
             .or(path.iter().filter(changes).find(is_only_clue))
+    }
+
+    /// Whether the prose and the path both end in one of [`ANSWERS`], after what may be a noun.
+    fn names_an_answer(&self) -> bool {
+        let Wording { prose, predicate, .. } = self.wording;
+        let may_be_noun =
+            |verb: &Verb| verb.is_also_noun() && !matches!(&*verb.word, "mark" | "set");
+        prose.as_ref().is_some_and(may_be_noun)
+            && matches!(&predicate[..], [noun] if ANSWERS.has(&singular(noun)) && self.noun.as_ref() == Some(noun))
+    }
+
+    /// Whether the path ends in `verb` too, and the prose reads as a command: "Capture payment".
+    fn is_path_command(&self, verb: &Verb) -> bool {
+        let next = self.wording.predicate.first().map(String::as_str);
+        let ends_in_it = self.noun.as_ref().is_some_and(|noun| {
+            *noun == verb.word
+                || next.is_some_and(|next| noun.strip_prefix(&verb.word) == Some(next))
+        });
+        ends_in_it
+            && !ADJECTIVES.has(&verb.word)
+            && !matches!(next, Some("by" | "for" | "of"))
+            && !next.is_some_and(|next| ANSWERS.has(&singular(next)))
+            && !self.operation.response.is_list
+            && (next.is_some() || self.has_parameter && verb.effect > Effect::Create)
+    }
+
+    /// Whether a verb of [`EITHER_IN_A_GET`] acts on the path's item, or asks for something new.
+    fn has_changed_object(&self, verb: &str) -> bool {
+        let predicate = &self.wording.predicate;
+        let mut object = predicate.iter().filter(|it| !matches!(&***it, "a" | "an" | "the"));
+        let acts_on_item = self.has_parameter
+            && self.noun.as_deref() == Some(verb)
+            && object.next().is_some_and(|word| self.is_mentioned(word));
+        acts_on_item || predicate.iter().take(4).any(|it| matches!(&**it, "key" | "new" | "reset"))
     }
 
     /// Whether `rest` is the object of `verb`, as in "Refund order", and does not make one noun

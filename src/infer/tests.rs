@@ -52,6 +52,10 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /users/{id}/email",
             "GET /releases/{id}/note | | releaseNote",
             "GET /jobs/{id}/run | | getJobRun",
+            "GET /sync/status | Sync status",
+            "GET /login/history | Login history",
+            "GET /change/log | Change log",
+            "GET /reports/{id}/pdf | Generate a report",
         ],
     );
 }
@@ -66,6 +70,10 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /auth.revoke | Revokes a token.",
             "GET /apps.uninstall",
             "GET /notes/delete/{id}",
+            "GET /orders/{id}/refund | Refund",
+            "GET /accounts/{id}/withdraw | Withdraw funds",
+            "GET /accounts/{id}/transfer | Transfer money",
+            "GET /queues/{id}/pop | Pop message",
             "GET /orders/{id}/refund | Refund order",
             "GET /orders/{id}/refund | | refundOrder",
             "GET /orders/{id}/refund",
@@ -81,11 +89,22 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /lamp/start | Start the lamp",
             "GET /views.open | Open a view",
             "GET /jobs/{id}/run | Run job",
+            "GET /orders/{id}/capture | Capture payment",
+            "GET /tests/run | Run tests",
+            "GET /projects/{id}/archive | Archive project",
+            "GET /vms/{id}/poweroff | Power off",
             "GET /jobs/{id}/now | Runs job",
             "GET /alerts/{id}/seen | Mark as seen",
         ],
     );
-    check(Create, &["GET /sms/send", "GET /rooms/{name} | Get or create a room"]);
+    check(
+        Create,
+        &[
+            "GET /sms/send",
+            "GET /rooms/{name} | Get or create a room",
+            "GET /keys/new | Generate a new API key",
+        ],
+    );
     assert!(infer("GET /logout").doubt.is_some());
 }
 

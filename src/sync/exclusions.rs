@@ -62,9 +62,7 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
     };
     // A move that was not recognised must not shed the settings of its action.
     let unconfined = |new: &Operation| {
-        let mut same_method =
-            gone.iter().filter(|(old, _)| old.endpoint.method == new.endpoint.method);
-        same_method.find_map(|(old, layers)| {
+        gone.iter().find_map(|(old, layers)| {
             let wires = new.inputs.iter().map(|input| &input.wire);
             let mut open = wires.filter(|wire| defaults.confining(wire, "").is_none());
             let (wire, set) = open.find_map(|wire| Some((wire, layers.confining(wire, "")?)))?;
@@ -72,11 +70,25 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
             Some(format!("new in the spec, and may replace {old}, where `{name}` was {state}"))
         })
     };
+    // Moves are followed within one method, but a PUT may become a PATCH.
+    let other_method = |new: &Operation| {
+        let reads = |it: &Endpoint| it.method == "GET";
+        let (old, _) =
+            lock.excluded.iter().filter(|(old, _)| !api.has(old)).find(|(old, id)| {
+                let is_in_its_place =
+                    old.path == new.endpoint.path && reads(old) == reads(&new.endpoint);
+                old.method != new.endpoint.method
+                    && (is_in_its_place || id.is_some() && **id == new.id)
+            })?;
+        Some(format!("new in the spec, and may replace {old}, which was excluded"))
+    };
     let is_new = |it: &&Operation| {
         !placed.contains(&it.endpoint) && fold::excluding(api, before, it).is_none()
     };
     for new in api.operations.iter().filter(is_new) {
-        if let Some(reason) = untagged(new).or_else(|| unconfined(new)) {
+        if let Some(reason) =
+            untagged(new).or_else(|| unconfined(new)).or_else(|| other_method(new))
+        {
             map.exclude.push(Exclude::endpoint(&new.endpoint, reason.clone()));
             steps.push(Step::Excluded { endpoint: new.endpoint.clone(), reason });
         }

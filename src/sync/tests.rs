@@ -73,6 +73,22 @@ fn synced(map: &str, old: &[&str], new: &[&str]) -> Outcome {
 const ORDERS: &str = "tools:\n  look_up:  # ours\n    actions:\n      fetch: GET /orders/{id}\n";
 
 #[test]
+fn a_change_of_method_sheds_no_pin_and_no_exclusion() {
+    let (old, new) = (
+        ["GET /orders/{id}", "PUT /users/{id} ?role"],
+        ["GET /orders/{id}", "PATCH /users/{id} ?role"],
+    );
+    for ruling in [
+        "on_demand:\n  edit:\n    operation: PUT /users/{id}\n    arguments: {role: {pin: member}}\n",
+        "exclude:\n  PUT /users/{id}: people only\n",
+    ] {
+        let outcome = synced(&format!("{ORDERS}{ruling}"), &old, &new);
+        let is_excluded = |step: &Step| matches!(step, Step::Excluded { endpoint, .. } if endpoint.method == "PATCH");
+        assert!(outcome.steps.iter().any(is_excluded), "{}", outcome.text);
+    }
+}
+
+#[test]
 fn a_new_operation_joins_its_kin_and_is_marked() {
     let outcome = synced(ORDERS, &["GET /orders/{id}"], &["GET /orders/{id}", "GET /orders"]);
     assert_eq!(

@@ -85,6 +85,8 @@ fn an_item_that_is_not_seen_to_be_there_is_not_replayed() {
         (503, json!({}), "possible_duplicate"),
         (200, json!({"id": "n2"}), "possible_duplicate"),
         (200, json!({"id": "n1", "deleted": true}), "possible_duplicate"),
+        (200, json!({"id": "n1", "lifecycleState": "DELETED"}), "possible_duplicate"),
+        (200, json!({"id": "n1", "metadata": {"deletionTimestamp": "2026"}}), "possible_duplicate"),
         (200, json!({"id": "n1", "status": "CANCELLED"}), "possible_duplicate"),
         (200, json!({"id": "n1", "archived": false, "deleted_at": null}), "replayed"),
     ] {

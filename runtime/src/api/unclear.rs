@@ -8,7 +8,8 @@ use crate::{Code, Failure};
 /// How much of a reply is searched for the kind of its failure.
 const SEARCHED_BYTES: usize = 4096;
 const SERVER_FAULTS: &str = "backenderror badgateway deadlineexceeded fatalerror internalerror \
-    internalfailure servererror serviceunavailable systemerror timedout timeout unexpectederror \
+    internalfailure servererror serviceunavailable somethingwentwrong \
+    systemerror timedout timeout unexpectederror \
     unknownerror";
 const SIGN_IN: [&str; 3] = ["login", "signin", "sso"];
 
@@ -29,7 +30,10 @@ pub(super) fn is_server_fault(reply: &Reply) -> bool {
 
 /// The failure that a redirect means if it leads to a page for signing in.
 pub(super) fn sent_to_sign_in(reply: &Reply) -> Option<Failure> {
-    let place = reply.header("location")?.split(['?', '#']).next()?;
+    let location = reply.header("location")?;
+    let (place, query) = location.split_once(['?', '#']).unwrap_or((location, ""));
+    let asks_for_consent =
+        place.contains("auth") && query.contains("client_id=") || query.contains("SAMLRequest=");
     let is_sign_in = |segment: &str| {
         SIGN_IN.contains(&plain_name(segment.split('.').next().unwrap_or_default()).as_str())
     };
@@ -38,5 +42,6 @@ pub(super) fn sent_to_sign_in(reply: &Reply) -> Option<Failure> {
          server's credentials.",
         reply.status
     );
-    place.split('/').any(is_sign_in).then(|| Failure::new(Code::Unauthenticated, message))
+    (asks_for_consent || place.split('/').any(is_sign_in))
+        .then(|| Failure::new(Code::Unauthenticated, message))
 }

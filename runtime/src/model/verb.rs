@@ -11,7 +11,7 @@ static READS: Lexicon = Lexicon::new(
 );
 
 static CREATES: Lexicon = Lexicon::new(
-    "add append authenticate book build buy charge clone comment copy create dispatch duplicate \
+    "add append authenticate book build buy charge clone comment copy create deposit dispatch duplicate \
      email enqueue enroll export follow fork generate import ingest init initialize initiate insert install \
      invite issue join load login make new notify order pay pin ping place post provision pull \
      purchase react record redeliver register reply report request resend schedule send signin \
@@ -22,29 +22,29 @@ static UPDATES: Lexicon = Lexicon::new(
     "accept acknowledge activate adjust apply approve archive assign associate attach authorize \
      ban block capture change close commit compact complete configure confirm connect consume \
      convert deactivate decline decrement demote deny deploy disable dismiss edit enable end \
-     exchange exec execute extend finalize grant hide increment indicate invoke kill link lock \
-     mark merge migrate modify move mute open overwrite patch pause promote publish push put \
-     reactivate reboot recover refresh regenerate reject release reload rename renew reopen \
+     exchange exec execute extend finalize fulfill grant hide increment indicate invoke kill link lock \
+     mark merge migrate modify move mute open overwrite patch pause power promote publish push put \
+     reactivate reboot redeem recover refresh regenerate reject release reload rename renew reopen \
      reorder replace rerun reschedule reset resize resolve restart restore restrict resume retry \
-     revert rollback rotate run save scale set share shutdown snooze start stop suspend swap \
+     revert rollback rotate run save scale set settle share ship shutdown snooze start stop suspend swap \
      switch sync toggle unarchive unban unblock undelete unhide unlock unmute unpause unpublish \
      unsuspend update upgrade upsert verify write",
 );
 
 static DELETES: Lexicon = Lexicon::new(
-    "abort cancel clear delete deprovision deregister destroy detach discard disconnect drop \
-     empty erase evict expire flush forget invalidate leave logoff logout prune purge redact \
+    "abort cancel clear delete deprovision dequeue deregister destroy detach discard disconnect drop \
+     empty erase evict expire flush forget invalidate leave logoff logout pop prune purge redact \
      refund remove reverse revoke signout terminate transfer trash truncate unassign unfollow \
-     uninstall unlink unpin unregister unset unstar unsubscribe void wipe",
+     uninstall unlink unpin unregister unset unstar unsubscribe void wipe withdraw",
 );
 
 /// Verbs that name things as often as acts, so that only their place in a phrase can tell.
 static ALSO_NOUNS: Lexicon = Lexicon::new(
     "archive ban block book build capture change charge check clone comment commit complete \
-     connect copy count deploy dispatch display download drop duplicate email empty end estimate \
+     connect copy count deploy deposit dispatch display download drop duplicate email empty end estimate \
      exchange export follow fork grant import info install invite issue link list load lock login mark \
-     merge new open order patch pay pin ping place post preview pull purchase push query record \
-     refund release reply report request return reverse run scale schedule set share star start \
+     merge new open order patch pay pin ping place pop post power preview pull purchase push query record \
+     refund release reply report request return reverse run scale schedule set share ship star start \
      stop switch sync test transfer trash trigger upgrade upload view",
 );
 

@@ -10,11 +10,11 @@ use crate::model::surface::Operation;
 /// Whether a header is of any use. Replies are stored in the ledger, so the others are dropped.
 pub(crate) fn bears_on_result(operation: &Operation, name: &str) -> bool {
     static NAMES: Lexicon = Lexicon::new(
-        "content-disposition content-length content-range content-type date last-modified link www- \
-    authenticate",
+        "content-disposition content-length content-range content-type date last-modified link \
+        www-authenticate",
     );
-    const PARTS: &str = "accepted- continuation cursor has-more hasmore next page pagination \
-        rate-limit ratelimit retry-after scopes total";
+    const PARTS: &str = "-after accepted- continuation cursor has-more hasmore next page pagination \
+        rate-limit ratelimit scopes total";
     NAMES.has(name)
         || is_needed(operation, name)
         || explains(name)

@@ -94,6 +94,11 @@ pub(super) fn read_dependent(node: &Node<'_>, dialect: Dialect, schema: &mut Key
         schema.shift_remove("format");
         schema.entry("contentMediaType").or_insert(media::BYTES.into());
     }
+    // Swagger 2.0 has no way to name two types, so this format stands in for one.
+    if schema.get("format").is_some_and(|format| format == "int-or-string") {
+        schema.shift_remove("format");
+        set_types(schema, vec!["integer", "string"]);
+    }
     if strings(schema.get("type")).eq(["array"]) {
         complete_array(schema);
     } else if schema.contains_key("type") && !strings(schema.get("type")).any(|it| it == "array") {

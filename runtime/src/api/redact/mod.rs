@@ -93,6 +93,14 @@ impl Secrets {
         let quoted = Value::from(secret).to_string();
         let in_json = quoted.get(1..quoted.len() - 1).unwrap_or(secret);
         let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        let in_url = escape(secret);
+        let escapes = in_url.split_inclusive('%').enumerate();
+        let in_lower_hex: String = escapes
+            .map(|(at, part)| match part.split_at_checked(2).filter(|_| at > 0) {
+                Some((hex, rest)) => hex.to_ascii_lowercase() + rest,
+                None => part.to_owned(),
+            })
+            .collect();
         let is_no_name = secret.len() >= 16
             || secret.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
         let is_distinctive = is_distinctive(secret) || (scope == Scope::Everywhere && is_no_name);
@@ -105,8 +113,12 @@ impl Secrets {
             &in_json.replace('=', "\\u003d"),
             &in_json.replace('&', "\\u0026"),
             &secret.replace('&', "&amp;"),
-            &escape(secret),
-            &escape(secret).replace("%3A", ":"),
+            &in_url,
+            &in_lower_hex,
+            &in_url.replace("%3A", ":"),
+            &in_url.replace("%2F", "/"),
+            // A URL within a URL.
+            &escape(&in_url),
             &in_form,
         ] {
             if !self.0.iter().any(|known| *known.text == *text && known.scope == scope) {

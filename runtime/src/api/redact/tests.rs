@@ -20,6 +20,19 @@ fn with(add: impl FnOnce(&mut Secrets)) -> Secrets {
 }
 
 #[test]
+fn a_secret_is_found_however_a_url_escapes_it() {
+    let secrets = with(|it| it.add("Zk9q/Lm3xT+7f3a91c2="));
+    for echo in [
+        "Zk9q%2fLm3xT%2b7f3a91c2%3d",
+        "Zk9q/Lm3xT%2B7f3a91c2%3D",
+        "Zk9q%252FLm3xT%252B7f3a91c2%253D",
+    ] {
+        let masked = json_after(&secrets, 200, json!({"url": format!("/a?key={echo}")}));
+        assert_eq!(masked["url"], "/a?key=REDACTED");
+    }
+}
+
+#[test]
 fn data_that_resembles_a_secret_is_left_alone() {
     let uuid = "0b9c1f52-7d3e-4a61-9f20-5c8e7a41d6b3";
     let secrets = with(|it| {

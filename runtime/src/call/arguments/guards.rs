@@ -51,7 +51,16 @@ impl Guard {
                 let mut named = members.iter().map(|(name, it)| (name.as_str(), it)).chain(patched);
                 named.find_map(|(name, member)| match self.refuses(name, member) {
                     true => Some(name.to_owned()),
-                    false => self.any_depth.then(|| self.within(member)).flatten(),
+                    false if self.any_depth => {
+                        // `project: {id}` is a `project_id`.
+                        let inner = member.as_object().into_iter().flatten();
+                        let mut joined = inner.map(|(key, it)| (format!("{name}.{key}"), it));
+                        let refused = joined.find(|(name, it)| {
+                            spelling(name) == spelling(&self.name) && !self.allows(it)
+                        });
+                        refused.map(|(name, _)| name).or_else(|| self.within(member))
+                    }
+                    false => None,
                 })
             }
             _ => None,
@@ -67,7 +76,9 @@ impl Guard {
         let steps = name.split(['[', ']', '.', '/']).filter(|step| !step.is_empty());
         let steps = steps.take(if self.any_depth { usize::MAX } else { 1 });
         let wanted = spelling(&self.name);
-        steps.chain([name]).any(|it| spelling(it) == wanted)
+        steps.chain([name]).map(spelling).any(|it| {
+            it == wanted || wanted.ends_with("id") && it.strip_suffix('s') == Some(&wanted)
+        })
     }
 
     fn allows(&self, value: &Value) -> bool {

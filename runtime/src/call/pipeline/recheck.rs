@@ -21,8 +21,8 @@ static OVERRULING: Lexicon = Lexicon::new(
 );
 /// What an API that keeps a removed item says of it, as a member's name or as its status.
 static REMOVED: Lexicon = Lexicon::new(
-    "archived canceled cancelled deleted deleting intrash removed revoked \
-    terminated trashed voided",
+    "archived canceled cancelled deleted deleting deletion removed revoked \
+    terminated trash trashed void voided",
 );
 
 impl Invocation<'_> {
@@ -91,13 +91,19 @@ fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
 }
 
 fn is_removed(record: &Value) -> bool {
-    record.as_object().into_iter().flatten().any(|(name, value)| match plain_name(name).as_str() {
-        "state" | "status" => REMOVED.has(&plain_name(&text(value))),
-        name => {
-            let name = name.trim_start_matches("is").trim_end_matches("at");
-            // Some APIs write a time that is not set as the start of their calendar.
-            let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
-            REMOVED.has(name) && !is_blank(value) && value != false && !is_unset
+    static AROUND: Lexicon = Lexicon::new("at date in is on time timestamp utc");
+    record.as_object().into_iter().flatten().any(|(name, value)| {
+        let mut words = words(name);
+        words.retain(|word| !AROUND.has(word));
+        match &Vec::from_iter(words.iter().map(String::as_str))[..] {
+            [.., "state" | "status"] => REMOVED.has(&plain_name(&text(value))),
+            ["attributes" | "data" | "meta" | "metadata" | "properties"] => is_removed(value),
+            [word] => {
+                // Some APIs write a time that is not set as the start of their calendar.
+                let is_unset = ["0", "1970-"].iter().any(|start| text(value).starts_with(start));
+                REMOVED.has(word) && !is_blank(value) && value != false && !is_unset
+            }
+            _ => false,
         }
     })
 }

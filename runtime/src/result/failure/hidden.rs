@@ -32,7 +32,12 @@ pub(super) fn failure(operation: &Operation, reply: &Reply) -> Option<Option<Str
             has_failed.then(|| named().or_else(|| explain::of_json(&json.root().sample())))
         }
         None => {
-            let is_json = reply.header("content-type").is_none_or(media::is_json);
+            // A read may fetch a file that holds an error, but no write answers with one.
+            let is_write = operation.effect != Effect::Read;
+            if is_write && is_xml_error(&reply.body) {
+                return Some(explain::explanation(reply));
+            }
+            let is_json = is_write || reply.header("content-type").is_none_or(media::is_json);
             if !is_json || !reply.body.trim_ascii_start().starts_with(b"{") {
                 return None;
             }
@@ -44,6 +49,13 @@ pub(super) fn failure(operation: &Operation, reply: &Reply) -> Option<Option<Str
     }
 }
 
+fn is_xml_error(body: &[u8]) -> bool {
+    let mut tags = body.trim_ascii_start().split(|byte| *byte == b'<').skip(1).take(2);
+    let root = tags.find(|tag| !tag.starts_with(b"?"));
+    let name = root.and_then(|tag| tag.split(|byte| !byte.is_ascii_alphabetic()).next());
+    body.trim_ascii_start().starts_with(b"<") && matches!(name, Some(b"Error" | b"ErrorResponse"))
+}
+
 /// Whether an object holds an error and no result, as those of GraphQL and JSON-RPC do.
 fn is_only_an_error(json: &Value) -> bool {
     static AROUND: Lexicon =
@@ -53,7 +65,8 @@ fn is_only_an_error(json: &Value) -> bool {
     let denies_error = |said: &Value| NO_ERROR.has(&plain_name(&text(said)));
     let tells_of_error = match &json["error"] {
         // A list of errors alone may be what was asked for, or the part of a batch that failed.
-        Value::Null => json.get("data").is_some_and(Value::is_null),
+        Value::Null => json.get("data").is_some_and(is_empty),
+        Value::Array(errors) => !errors.is_empty() && json.get("result").is_some_and(is_empty),
         error @ Value::String(_) => !denies_error(error),
         error @ Value::Object(members) => {
             !members.values().all(is_blank) && !denies_error(&error["code"])
@@ -63,7 +76,13 @@ fn is_only_an_error(json: &Value) -> bool {
     let is_around =
         |key: &str| AROUND.has(&plain_name(key)) || (key == "id" && json.get("jsonrpc").is_some());
     let mut members = json.as_object().into_iter().flatten();
-    tells_of_error && members.all(|(key, value)| value.is_null() || is_around(key))
+    tells_of_error && members.all(|(key, value)| is_empty(value) || is_around(key))
+}
+
+/// GraphQL answers a failed mutation with its name and a null.
+fn is_empty(result: &Value) -> bool {
+    result.is_null()
+        || result.as_object().is_some_and(|members| members.values().all(Value::is_null))
 }
 
 /// The members by which APIs commonly report a failure. Reading only these builds no tree.
@@ -71,24 +90,44 @@ fn is_only_an_error(json: &Value) -> bool {
 struct Flags<'a> {
     #[serde(borrow)]
     ok: Option<&'a RawValue>,
+    #[serde(alias = "Success")]
     success: Option<&'a RawValue>,
+    #[serde(alias = "Status")]
     status: Option<&'a RawValue>,
+    stat: Option<&'a RawValue>,
+    result: Option<&'a RawValue>,
+    errcode: Option<&'a RawValue>,
+    #[serde(rename = "Fault")]
+    fault: Option<&'a RawValue>,
     id: Option<&'a RawValue>,
     error: Option<&'a RawValue>,
     errors: Option<&'a RawValue>,
+    #[serde(alias = "Message")]
     message: Option<&'a RawValue>,
+    #[serde(
+        rename = "errorMessage",
+        alias = "ErrorMessage",
+        alias = "error_message",
+        alias = "errmsg"
+    )]
+    error_message: Option<&'a RawValue>,
 }
 
 impl Flags<'_> {
     /// A record of something that failed, such as a job or a check, is a result and not a failure.
     fn mean_failure(&self, effect: Effect) -> bool {
-        let is_explained = self.has_error() || self.message.is_some();
+        let is_explained = self.has_error() || self.message.or(self.error_message).is_some();
         let is_flagged = [self.ok, self.success].iter().flatten().any(|it| it.get() == "false");
-        let has_error_status = self.status.is_some_and(|status| status.get() == r#""error""#);
+        let has_code = self.errcode.is_some_and(|code| !matches!(code.get(), "0" | r#""0""#));
+        let has_fault = self.fault.is_some_and(|fault| fault.get().starts_with('{'));
+        let has_error_status = [self.status, self.stat, self.result].iter().flatten().any(|it| {
+            [r#""error""#, r#""fail""#].iter().any(|word| it.get().eq_ignore_ascii_case(word))
+        });
         self.id.is_none()
             && match effect {
+                _ if has_fault || has_code && is_explained => true,
                 Effect::Read => is_flagged && is_explained,
-                _ => is_flagged || (has_error_status && is_explained),
+                _ => is_flagged || has_error_status,
             }
     }
 

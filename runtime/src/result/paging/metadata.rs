@@ -32,6 +32,16 @@ impl Metadata {
         let mut fields = Self(Vec::new());
         for (name, value) in &reply.headers {
             let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-")).unwrap_or(name);
+            let own = own
+                .strip_prefix("continuation-")
+                .filter(|it| it.starts_with("next"))
+                .unwrap_or(own);
+            let own = if own.ends_with("-after") && !own.contains("retry") && !own.contains("reset")
+            {
+                "after"
+            } else {
+                own
+            };
             let own = own.find("has-").or(own.find("next-")).map_or(own, |at| &own[at..]);
             let (name, value) = match value.rsplit_once('/') {
                 Some((range, total)) if name == "content-range" && !range.starts_with("bytes") => {
@@ -181,9 +191,9 @@ const LINKS: [&str; 5] = ["href", "link", "path", "uri", "url"];
 /// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
 fn is_next_position(name: &str) -> bool {
     const STARTS: [&str; 6] = ["after", "continu", "cursor", "exclusive", "page", "starting"];
-    const ENDS: [&str; 4] = ["cursor", "marker", "offset", "token"];
+    const ENDS: [&str; 5] = ["cursor", "marker", "offset", "partitionkey", "token"];
     (name.strip_prefix("next").filter(|rest| !rest.contains("sync"))).is_some_and(|rest| {
-        matches!(rest, "" | "batch" | "key" | "start")
+        matches!(rest, "" | "batch" | "key" | "range" | "start")
             || (STARTS.iter().any(|word| rest.starts_with(word)) && rest != "pagesize")
             || ENDS.iter().chain(&LINKS).any(|word| rest.ends_with(word))
     })

@@ -60,7 +60,9 @@ pub(super) fn remainder(
     let data = parsed.as_ref().map_or(data, Compact::root);
     let list = List::find(data, rules.items.as_deref()).map(|list| list.node);
     // Some APIs leave an empty list out.
-    let is_page = list.is_some() || is_paged || rules.next.is_some();
+    let is_truncated = data.child("truncated").is_some_and(|it| it.text() == "true")
+        && data.members().any(|it| it.value.is_list());
+    let is_page = list.is_some() || is_paged || is_truncated || rules.next.is_some();
     let links = links::in_headers(reply);
     if !is_page && links.next.is_none() {
         return Remainder::default();

@@ -198,7 +198,22 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
         Some(Code::Rejected)
     );
     assert_eq!(code(json!({"effect": "create"}), r#"{"ok":false}"#), Some(Code::Rejected));
+    for failed_write in [
+        r#"{"Success":false,"ErrorMessage":"no"}"#,
+        r#"{"stat":"fail"}"#,
+        "<?xml version='1.0'?><Error><Code>Odd</Code></Error>",
+    ] {
+        assert_eq!(
+            code(json!({"effect": "create"}), failed_write),
+            Some(Code::Rejected),
+            "{failed_write}"
+        );
+    }
     for only_an_error in [
+        r#"{"data":{"createNote":null},"errors":[{"message":"no"}]}"#,
+        r#"{"error":["no funds"],"result":{}}"#,
+        r#"{"errcode":40001,"errmsg":"no"}"#,
+        r#"{"Fault":{"Error":[{"Message":"no"}]}}"#,
         r#"{"error":"no such sku"}"#,
         r#"{"data":null,"errors":[{"message":"no"}]}"#,
         r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"no"}}"#,
@@ -207,6 +222,8 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
     }
     for result in [
         r#"{"ok":true}"#,
+        r#"{"errcode":0,"errmsg":"ok"}"#,
+        r#"{"error":[],"result":{}}"#,
         r#"{"errors":[{"line":3}]}"#,
         r#"{"data":{"a":1},"errors":[{"message":"no b"}]}"#,
         r#"{"status":"failed","error":"timed out"}"#,

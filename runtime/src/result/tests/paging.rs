@@ -300,6 +300,8 @@ fn what_a_reply_says_of_its_next_page_wins_over_counting() {
         ("continue", json!({"items": ten, "metadata": {"continue": ""}}), json!(null)),
         ("pageToken", json!({"nextPageToken": "t"}), json!({"pageToken": "t"})),
         ("cursor", json!({"feed": [], "cursor": "c"}), json!({"cursor": "c"})),
+        ("scroll_param", json!({"data": [1], "scroll_param": "s"}), json!({"scroll_param": "s"})),
+        ("", json!({"id": "a", "url": "b", "tree": [1], "truncated": true}), far()),
         ("bookmark", json!({"docs": [], "bookmark": "nil"}), json!(null)),
         (
             "",

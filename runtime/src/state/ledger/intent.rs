@@ -22,7 +22,7 @@ static RELATIVE: Lexicon = Lexicon::new(
     extend incr increase increment insert multiply prepend regenerate subtract toggle",
 );
 /// Names that say so only when they stand alone: `$push`, but not `push_url`.
-static RELATIVE_ALONE: Lexicon = Lexicon::new("inc mul pop push");
+static RELATIVE_ALONE: Lexicon = Lexicon::new("inc mul pop push script");
 /// Names of a member that says what to do, as in JSON Patch, and those of its values that only set.
 static OPERATORS: Lexicon = Lexicon::new("action op operation operator");
 static SETTING: Lexicon = Lexicon::new("replace set test update");
@@ -84,7 +84,17 @@ fn is_plain(name: &str, value: &Value) -> bool {
     if is_just(&RELATIVE_ALONE) || words.iter().take(weighed).any(|word| RELATIVE.has(word)) {
         return false;
     }
+    let ends_in = |ends: &[&str]| words.last().is_some_and(|last| ends.contains(&last.as_str()));
     match value {
+        // `tags+` adds to the tags.
+        _ if name.starts_with('+') || name.ends_with(['+', '-']) => false,
+        Value::Number(_) if ends_in(&["change", "diff"]) => false,
+        Value::String(_) if ends_in(&["comments"]) || words.len() > 1 && ends_in(&["notes"]) => {
+            false
+        }
+        Value::Array(_) | Value::Object(_) if words.first().is_some_and(|it| it == "create") => {
+            false
+        }
         Value::String(text) if is_just(&OPERATORS) => SETTING.has(&text.to_lowercase()),
         // A step such as `+5`; a telephone number is longer.
         Value::String(text) => !(text.strip_prefix('+'))
