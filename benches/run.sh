@@ -21,7 +21,11 @@ with_gitea_spec() (
 
 PYTHON_PEERS=$(pip_env fastmcp==4.2.10)
 NODE_PEERS=$(npm_env openapi-mcp-generator@4.0.1 @ivotoby/openapi-mcp-server@1.16.1 swagger2openapi@7.0.8)
-RUST_PEER=$(cached with_cargo rmcp-openapi-server@0.32.1)
+# This peer takes minutes to compile, and only two measures have it.
+RUST_PEER=
+if [[ $# = 0 || " $* " =~ " "(start|memory)" " ]]; then
+  RUST_PEER=$(cached with_cargo rmcp-openapi-server@0.32.1)
+fi
 cp "$(github_spec)" "$WORK/github.json"
 # The peers do not read Swagger 2.0, so all are given the same conversion.
 "$NODE_PEERS/node_modules/.bin/swagger2openapi" --patch --warnOnly \
