@@ -60,8 +60,14 @@ pub fn run(args: Args) -> Result<()> {
         label: name.to_string(),
         surface: project.surface.clone(),
         map: Some(project.map.clone()),
+        api: None,
     };
-    let new = Subject { label: "refined".into(), surface: surface.clone(), map: Some(map.clone()) };
+    let new = Subject {
+        label: "refined".into(),
+        surface: surface.clone(),
+        map: Some(map.clone()),
+        api: None,
+    };
     term::out(review::text(&Progress::during("comparing", || Review::comparison(&old, &new))))?;
     term::diagnostics(&Vec::from_iter(
         unused(&refined.tally).into_iter().chain(fold::overrun(surface, map)),

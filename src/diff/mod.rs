@@ -6,6 +6,7 @@ mod arguments;
 mod findings;
 mod keywords;
 mod operations;
+mod replies;
 mod routes;
 mod rules;
 mod schemas;
@@ -16,14 +17,15 @@ mod tools;
 
 use toolfold_runtime::surface::Surface;
 
+use crate::api::Api;
 use crate::fold;
 use findings::Findings;
 pub use findings::{Change, Subject};
 use routes::Pairing;
 pub use rules::{Rule, Severity};
 
-/// Every change from `old` to `new`, the gravest first.
-pub fn compare(old: &Surface, new: &Surface) -> Vec<Change> {
+/// Every change from `old` to `new`, the gravest first. Only their `apis` tell of replies.
+pub fn compare(old: &Surface, new: &Surface, apis: Option<[&Api; 2]>) -> Vec<Change> {
     let pairing = Pairing::of(old, new);
     let mut found = Findings::default();
     service::compare(&old.service, &new.service, &mut found);
@@ -37,6 +39,7 @@ pub fn compare(old: &Surface, new: &Surface) -> Vec<Change> {
         found.subject = Subject::default();
         found.changed(Rule::TokensChanged, &message, [before, after]);
     }
+    apis.into_iter().for_each(|apis| replies::compare(apis, &pairing, &mut found));
     let mut changes = found.changes;
     changes.sort_by(|a, b| (a.severity, a.rule, &a.subject).cmp(&(b.severity, b.rule, &b.subject)));
     changes.dedup();

@@ -74,6 +74,11 @@ rules! {
     RepeatsChanged:       Warning,  Never;
     ResultChanged:        Warning,  Never;
 
+    NamedFieldRemoved:    Breaking, Never;
+    ReplyFieldRemoved:    Warning,  Never;
+    ReplyFieldAdded:      Info,     Never;
+    ReplyTypeChanged:     Warning,  Never;
+
     ArgumentRemoved:      Breaking, Never;
     ArgumentRenamed:      Breaking, Never;
     ArgumentRequired:     Breaking, Never;

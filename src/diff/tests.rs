@@ -26,6 +26,7 @@ paths:
   /orders:
     get:
       summary: List orders
+      responses: {200: {content: {application/json: {schema: {properties: {orders: {items: {properties: {id: {type: integer}, due: {}}}}, pages: {}}}}}}}
       parameters:
         - {in: query, name: state, schema: {type: string, enum: [open, closed]}}
         - {in: query, name: size, schema: {type: integer, maximum: 50}}
@@ -67,6 +68,9 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
             &[("on_demand:", "  drop: {actions: {it: \"DELETE /orders/{id}\"}}\non_demand:")],
             ToolRemoved,
         ),
+        (ReplyFieldRemoved, &[(", due: {}", "")], ReplyFieldAdded),
+        (NamedFieldRemoved, &[("{orders: {items", "{rows: {items")], ReplyFieldRemoved),
+        (ReplyTypeChanged, &[("id: {type: integer}", "id: {type: string}")], ReplyTypeChanged),
         (ToolRenamed, &[("  look:", "  find:")], ToolRenamed),
         (ToolAliased, &[("  look:", "  find:\n    aliases: [look]")], ToolRenamed),
         (BuiltinRemoved, &[("  taxes: GET /taxes", "")], ToolAdded),
@@ -162,18 +166,27 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
 };
 
 pub fn surface(edits: &[(&str, &str)]) -> Surface {
+    version(edits).0
+}
+
+fn version(edits: &[(&str, &str)]) -> (Surface, Api) {
     let text = edits.iter().fold(BASE.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
     });
     let (spec, map) = text.split_once("---").unwrap();
     let (map, _) = map::read(Document::parse("map", map.as_bytes()).unwrap()).unwrap();
-    fold::fold(&spec::from_text(spec), &map, &Lock::default()).unwrap().surface
+    let api = spec::from_text(spec);
+    (fold::fold(&api, &map, &Lock::default()).unwrap().surface, api)
+}
+
+fn compare(old: &Surface, new: &Surface) -> Vec<Change> {
+    super::compare(old, new, None)
 }
 
 /// The changes must include `rule`, and be breaking only if it is.
-fn check(old: &Surface, new: &Surface, rule: Rule) {
-    let changes = compare(old, new);
+fn check(old: &(Surface, Api), new: &(Surface, Api), rule: Rule) {
+    let changes = super::compare(&old.0, &new.0, Some([&old.1, &new.1]));
     assert!(changes.iter().any(|change| change.rule == rule), "no {rule:?} in {changes:#?}");
     let is_breaking = changes.iter().any(|change| change.severity == Severity::Breaking);
     // These two only ever come with the loss of something else.
@@ -187,12 +200,12 @@ fn check(old: &Surface, new: &Surface, rule: Rule) {
 
 #[test]
 fn each_pair_shows_its_rule_and_each_surface_equals_itself() {
-    let base = surface(&[]);
+    let base = version(&[]);
     for (forward, edits, backward) in PAIRS {
-        let edited = surface(edits);
+        let edited = version(edits);
         check(&base, &edited, *forward);
         check(&edited, &base, *backward);
-        assert_eq!(compare(&edited, &edited), []);
+        assert_eq!(super::compare(&edited.0, &edited.0, Some([&edited.1; 2])), []);
     }
 }
 

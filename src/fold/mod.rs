@@ -15,6 +15,7 @@ mod patterns;
 mod pricing;
 pub(crate) mod providers;
 mod repeats;
+mod replies;
 mod schema;
 mod service;
 mod settings;
@@ -31,6 +32,7 @@ pub(crate) use draft::Draft;
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use operation::may_hold_names;
 pub(crate) use patterns::{excluding, matches, overruling};
+pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
@@ -62,6 +64,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let mut coverage = Coverage::of(api, map, &mut problems);
     let (served, withheld) = withheld::served(api, map, lock, &mut problems);
     let map = &*served;
+    problems.extend(replies::check(api, map));
     let defaults = Layers::of(map);
     let resident: Vec<_> = (map.tools.iter())
         .map(|tool| action::fold_tool(&draft, tool, &defaults, &mut problems))

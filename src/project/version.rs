@@ -8,6 +8,7 @@ use toolfold_runtime::surface::Surface;
 use super::git::Export;
 use super::source::web_address;
 use super::{Options, Project};
+use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
 use crate::map::{self, Map};
@@ -28,8 +29,9 @@ pub(crate) enum Version<'a> {
 
 pub(crate) struct Snapshot {
     pub surface: Surface,
-    /// None for a generated crate.
+    /// None for a generated crate, as is the API.
     pub map: Option<Map>,
+    pub api: Option<Api>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -90,10 +92,10 @@ impl Snapshot {
     fn load(source: &str, options: &Options) -> Result<Self> {
         if Path::new(source).is_dir() {
             let surface = emit::read_back(Path::new(source))?;
-            return Ok(Self { surface, map: None, warnings: Vec::new() });
+            return Ok(Self { surface, map: None, api: None, warnings: Vec::new() });
         }
-        let Project { surface, map, warnings, .. } = Project::load(source, options)?;
-        Ok(Self { surface, map: Some(map), warnings })
+        let Project { surface, map, api, warnings, .. } = Project::load(source, options)?;
+        Ok(Self { surface, map: Some(map), api: Some(api), warnings })
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Subject {
     pub surface: Surface,
     /// None for a generated crate.
     pub map: Option<Map>,
+    /// Where the replies are to be compared too.
+    pub api: Option<Api>,
 }
 
 #[derive(Serialize)]
@@ -91,7 +93,8 @@ impl Review {
     }
 
     pub fn comparison(old: &Subject, new: &Subject) -> Self {
-        let changes = diff::compare(&old.surface, &new.surface);
+        let apis = old.api.as_ref().zip(new.api.as_ref()).map(Into::into);
+        let changes = diff::compare(&old.surface, &new.surface, apis);
         let renames =
             changes.iter().filter(|it| matches!(it.rule, Rule::ToolRenamed | Rule::ToolAliased));
         let former: HashMap<String, String> =
@@ -116,7 +119,7 @@ impl Review {
         cost_before: impl Fn(&Tool) -> usize,
         comparison: Option<Comparison>,
     ) -> Self {
-        let Subject { label, surface, map } = subject;
+        let Subject { label, surface, map, .. } = subject;
         let service = &surface.service;
         let findings = map.iter().flat_map(|map| lint::lint(surface, map, Profile::default()));
         Self {

@@ -4,7 +4,8 @@ use super::*;
 use crate::diff::tests::surface;
 
 fn compare(edits: &[(&str, &str)]) -> Review {
-    let subject = |edits| Subject { label: "map".into(), surface: surface(edits), map: None };
+    let subject =
+        |edits| Subject { label: "map".into(), surface: surface(edits), map: None, api: None };
     Review::comparison(&subject(&[]), &subject(edits))
 }
 

@@ -57,7 +57,7 @@ fn try_sync(map: &str, old: &[&str], new: &[&str]) -> Result<Outcome> {
         (&*text, &Vec::new(), &folded.lock)
     );
 
-    let changes = diff::compare(&before.surface, &folded.surface);
+    let changes = diff::compare(&before.surface, &folded.surface, None);
     let alarms = changes.iter().filter(|it| it.severity == Severity::Breaking || it.gains_power);
     Ok(Outcome {
         text: text.replace(PREAMBLE, ""),

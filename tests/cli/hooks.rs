@@ -43,7 +43,7 @@ impl toolfold_runtime::Hooks for Hooks {
             "Place an earlier order again. Do NOT use for a new order; use write_orders.",
             |request, context| async move {
                 let get = json!({"action": "get", "order_id": request.arguments["order_id"]});
-                let old = context.call(Call::new("read_orders", get)).await?["data"].take();
+                let old = context.call_whole(Call::new("read_orders", get)).await?["data"].take();
                 let (customer, items) = (&old["customer_id"], &old["items"]);
                 let create = json!({"action": "create", "customer_id": customer, "items": items});
                 Ok(context.call(Call::new("write_orders", create)).await?["data"].take())

@@ -17,6 +17,7 @@ mod paging;
 mod pins;
 mod policy;
 mod protocol;
+mod questions;
 mod recheck;
 mod refine;
 mod regenerate;

@@ -74,8 +74,12 @@ enum Format {
 
 pub fn review(args: ReviewArgs) -> Result<Status> {
     let project = args.source.load()?;
-    let folded =
-        Subject { label: args.source.source, surface: project.surface, map: Some(project.map) };
+    let folded = Subject {
+        label: args.source.source,
+        surface: project.surface,
+        map: Some(project.map),
+        api: None,
+    };
     let review =
         Progress::during("counting tokens", || Review::consolidation(&project.api, folded));
     print(review, &args.output)
@@ -88,8 +92,8 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
     };
     let load = |version: Version| -> Result<_> {
         let _progress = Progress::start(format!("reading {version}"));
-        let Snapshot { surface, map, warnings } = version.load(&args.options.options())?;
-        Ok((Subject { label: version.to_string(), surface, map }, warnings))
+        let Snapshot { surface, map, api, warnings } = version.load(&args.options.options())?;
+        Ok((Subject { label: version.to_string(), surface, map, api }, warnings))
     };
     let ((new, warnings), (old, mut doubts)) = (load(new)?, load(old)?);
     // Nobody can mend the past.

@@ -120,6 +120,16 @@ async fn policy_sees_what_a_hook_made_and_what_a_hand_written_tool_calls() {
 }
 
 #[tokio::test]
+async fn a_hook_can_have_a_reply_uncut() {
+    let (server, _folder) = start(Till::default()).await;
+    let id = "b".repeat(30_000);
+    assert!(server.call(get(&id)).await.unwrap().get("more").is_some());
+    let whole = server.call_whole(get(&id)).await.unwrap();
+    assert!(whole["data"]["target"].as_str().unwrap().contains(&id));
+    assert_eq!((whole.get("more"), &whole["data"]["card"]), (None, &json!("hidden")));
+}
+
+#[tokio::test]
 async fn a_faulty_hook_becomes_an_answer() {
     let (server, _folder) = start(Till::default()).await;
     for (call, phrase) in [

@@ -3,15 +3,17 @@
 use serde_json::{Map, Value, json};
 
 use super::{Invocation, Prepared};
-use crate::call::related::{sibling_list, verifying_read};
+use crate::call::related::{polling_read, sibling_list, verifying_read};
 use crate::common::words::clip;
 use crate::model::reply::Reply;
-use crate::result::{Content, Page, View};
+use crate::result::{Content, Page, View, sample};
 use crate::state::ledger::Verdict;
 use crate::{Code, Effect, Failure};
 
 /// How much of its first outcome a possible duplicate quotes.
 const QUOTED_OUTCOME: usize = 500;
+const ACCEPTED: u16 = 202;
+const ONLY_ACCEPTED: &str = "Accepted, but perhaps not finished. `next` reads its status.";
 
 /// The whole of what a request has yielded, before it is narrowed and cut.
 pub(super) struct Outcome {
@@ -60,7 +62,16 @@ impl Invocation<'_> {
                 return Err(failure);
             }
         };
-        Ok(Outcome { content: self.content(prepared, &reply).await?, remarks })
+        let content = self.content(prepared, &reply).await?;
+        if reply.status == ACCEPTED
+            && let Ok(base_url) = self.engine.upstream.base_url(operation)
+            && let Some(data) = sample(content.data.text().as_bytes())
+            && let Some(poll) = polling_read(&grants(), &base_url, given, &reply, &data)
+        {
+            remarks.entry("note").or_insert(ONLY_ACCEPTED.into());
+            remarks.insert("next".into(), json!(poll));
+        }
+        Ok(Outcome { content, remarks })
     }
 
     /// A reply's data as the result hooks leave it.

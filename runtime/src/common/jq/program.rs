@@ -15,6 +15,23 @@ const WITHHELD: [&str; 3] = ["env", "localtime", "strflocaltime"];
 /// An error may quote all of the data.
 const ERROR_BYTES: usize = 400;
 const NO_IMPORTS: &str = "nothing can be imported";
+/// What jq has, and `jaq` lacks or does otherwise.
+const ADDED: &str = r#"
+    def IN(candidates): . as $value | any(candidates; . == $value);
+    def IN(values; candidates): any(values; IN(candidates));
+    def INDEX(rows; key): [rows | {(key | tostring): .}] | add // {};
+    def INDEX(key): INDEX(.[]; key);
+    def from_entries: map({
+        (.key // .name // .Key // .Name | tostring): (if has("Value") then .Value else .value end)
+    }) | add // {};
+    def with_entries(change): to_entries | map(change) | from_entries;
+    def join($separator):
+        [.[] | if . == null then "" else tostring end] | .[1:][] |= $separator + . | add // "";
+    def @csv: map(if isstring then "\"" + gsub("\""; "\"\"") + "\"" end) | join(",");
+    def @tsv: map(if isstring then
+        gsub("\\\\"; "\\\\") | gsub("\t"; "\\t") | gsub("\n"; "\\n") | gsub("\r"; "\\r")
+    end) | join("\t");
+"#;
 
 /// A compiled program. Nothing bounds it, so it is for the map's own expressions.
 pub struct Program {
@@ -26,7 +43,7 @@ impl Program {
     /// `variables` are named without their `$`.
     pub fn compile(source: &str, variables: &[&str]) -> Result<Self, String> {
         let variables: Vec<_> = variables.iter().map(|name| format!("${name}")).collect();
-        let added = load::parse(include_str!("added.jq"), |parser| parser.defs());
+        let added = load::parse(ADDED, |parser| parser.defs());
         let definitions = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs());
         let loader = Loader::new(definitions.chain(added.into_iter().flatten()));
         let arena = Arena::default();

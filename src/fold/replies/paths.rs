@@ -1,0 +1,154 @@
+//! The fields that a jq expression reads, as far as its text tells.
+
+use jaq_core::load::lex::StrPart;
+use jaq_core::load::parse::{BinaryOp, Term};
+use jaq_core::path::Part;
+
+use super::shape::EACH;
+
+/// The keys that lead to a value, after `.` or the variable that they start from.
+pub(super) type Path<'s> = Vec<&'s str>;
+
+pub(super) const INPUT: &str = ".";
+
+/// Functions that give their input, or some of its items. Each says whether its argument runs on
+/// each item, and not on the whole.
+const SELECTING: [(&str, bool); 9] = [
+    ("first", false),
+    ("last", false),
+    ("reverse", false),
+    ("select", false),
+    ("group_by", true),
+    ("max_by", true),
+    ("min_by", true),
+    ("sort_by", true),
+    ("unique_by", true),
+];
+
+pub(super) fn read_by(expression: &str) -> Vec<Path<'_>> {
+    let mut reader = Reader(Vec::new());
+    if let Some(term) = jaq_core::load::parse(expression, |parser| parser.term()) {
+        reader.follow(&term, Some(&vec![INPUT]));
+    }
+    reader.0
+}
+
+struct Reader<'s>(Vec<Path<'s>>);
+
+impl<'s> Reader<'s> {
+    /// Notes what `term` reads of its input, which is at `at`. Returns where its output is from.
+    fn follow(&mut self, term: &Term<&'s str>, at: Option<&Path<'s>>) -> Option<Path<'s>> {
+        match term {
+            Term::Id => at.cloned(),
+            Term::Var(name) => Some(vec![*name]),
+            Term::Path(start, parts) => {
+                let start = self.follow(start, at);
+                self.step(start, parts.0.iter().map(|(part, _)| part))
+            }
+            Term::BinOp(left, BinaryOp::Pipe(None), right) => {
+                let between = self.follow(left, at);
+                self.follow(right, between.as_ref())
+            }
+            // A field may be set that is not there, and the right side may have another input.
+            Term::BinOp(_, BinaryOp::Assign | BinaryOp::Update | BinaryOp::UpdateAlt, _) => None,
+            Term::BinOp(left, _, right) => self.follow_all([&**left, &**right], at),
+            Term::Arr(Some(inner)) | Term::TryCatch(inner, _) => self.follow(inner, at),
+            Term::Neg(inner) | Term::Fold(_, inner, ..) => self.follow_all([&**inner], at),
+            Term::Def(_, body) => self.follow_all([&**body], at),
+            Term::IfThenElse(branches, otherwise) => {
+                let terms = branches.iter().flat_map(|(condition, then)| [condition, then]);
+                self.follow_all(terms.chain(otherwise.as_deref()), at)
+            }
+            Term::Str(_, parts) => {
+                let terms = parts.iter().filter_map(|part| match part {
+                    StrPart::Term(term) => Some(term),
+                    _ => None,
+                });
+                self.follow_all(terms, at)
+            }
+            Term::Obj(members) => {
+                for (key, value) in members {
+                    match value {
+                        Some(value) => self.follow_all([key, value], at),
+                        None => self.step(at.cloned(), [&Part::Index(key.clone())]),
+                    };
+                }
+                None
+            }
+            Term::Call(name, arguments) => self.call(name, arguments, at),
+            _ => None,
+        }
+    }
+
+    fn follow_all<'t>(
+        &mut self,
+        terms: impl IntoIterator<Item = &'t Term<&'s str>>,
+        at: Option<&Path<'s>>,
+    ) -> Option<Path<'s>>
+    where
+        's: 't,
+    {
+        terms.into_iter().for_each(|term| drop(self.follow(term, at)));
+        None
+    }
+
+    fn step<'t>(
+        &mut self,
+        start: Option<Path<'s>>,
+        parts: impl IntoIterator<Item = &'t Part<Term<&'s str>>>,
+    ) -> Option<Path<'s>>
+    where
+        's: 't,
+    {
+        let mut path = start?;
+        path.extend(parts.into_iter().map(|part| match part {
+            Part::Index(Term::Str(None, pieces)) => match pieces.as_slice() {
+                [StrPart::Str(key)] => *key,
+                _ => EACH,
+            },
+            _ => EACH,
+        }));
+        self.0.push(path.clone());
+        Some(path)
+    }
+
+    fn call(
+        &mut self,
+        name: &str,
+        arguments: &[Term<&'s str>],
+        at: Option<&Path<'s>>,
+    ) -> Option<Path<'s>> {
+        let item = at.map(|list| [list, &[EACH][..]].concat());
+        match (name, arguments) {
+            ("map", [each]) => self.follow(each, item.as_ref()),
+            ("first" | "last", [source]) => self.follow(source, at),
+            ("all" | "any", [each]) => self.follow_all([each], item.as_ref()),
+            _ => {
+                let selecting = SELECTING.iter().find(|(known, _)| *known == name);
+                let input =
+                    selecting.and_then(|(_, on_each)| if *on_each { item.as_ref() } else { at });
+                self.follow_all(arguments, input);
+                selecting.and(at.cloned())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_followed_until_the_value_is_a_new_one() {
+        for (expression, paths) in [
+            ("{id, by: .user.login} | .by", "..id ..user.login"),
+            (".rows | map(select(.open).id)", "..rows ..rows.*.open ..rows.*.id"),
+            ("sort_by(.age) | first | \"\\(.name)\"", "..*.age ..name"),
+            ("to_entries[].key, $steps.a.b", "$steps.a.b"),
+            (".new = 1 | .new", ""),
+        ] {
+            let read: Vec<_> = read_by(expression).iter().map(|path| path.join(".")).collect();
+            assert_eq!(read.join(" "), paths, "{expression}");
+        }
+    }
+}
