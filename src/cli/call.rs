@@ -75,7 +75,8 @@ fn hide_http(flag: clap::Arg) -> clap::Arg {
 
 fn arguments(text: &str) -> Result<Map<String, Value>, String> {
     if text.trim_start().starts_with('{') {
-        return serde_json::from_str(text).map_err(|error| format!("this is no JSON: {error}"));
+        let exact = toolfold_runtime::tooling::quote_long_decimals(text);
+        return serde_json::from_str(&exact).map_err(|error| format!("this is no JSON: {error}"));
     }
     let (name, value) = assignment(text)?;
     Ok(Map::from_iter([(name, json!(value))]))

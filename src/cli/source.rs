@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::paths::absolute;
 use super::term::{self, Progress};
 use crate::diagnostic::Result;
-use crate::project::{Filter, Options, Project, Selection};
+use crate::map::Pattern;
+use crate::project::{Options, Project, Selection};
 use crate::spec::Permissions;
 
 /// Given to each flag, since a group's heading would carry on to whatever follows the group.
@@ -36,10 +37,10 @@ pub struct SourceOptions {
     max_tokens: Option<usize>,
     /// Keep only what matches tag:NAME, effect:NAME or "METHOD /path/*" (repeatable)
     #[arg(long, value_name = "PATTERN", help_heading = HEADING)]
-    only: Vec<Filter>,
+    only: Vec<Pattern>,
     /// Leave out what matches such a pattern (repeatable)
     #[arg(long, value_name = "PATTERN", help_heading = HEADING)]
-    exclude: Vec<Filter>,
+    exclude: Vec<Pattern>,
     /// Make one tool per operation, for comparison
     #[arg(long, help_heading = HEADING)]
     unfolded: bool,

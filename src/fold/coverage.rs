@@ -34,7 +34,8 @@ impl Coverage {
                 None => unplaced.push(operation),
             }
         }
-        problems.extend(map.exclude.iter().filter(|it| is_unused(api, &it.pattern)).map(unused));
+        problems
+            .extend(map.exclude.iter().filter(|it| is_unused(api, &it.pattern)).filter_map(unused));
         problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
         Self { excluded, unplaced }
     }
@@ -45,11 +46,19 @@ impl Coverage {
         lock.excluded.retain(|endpoint, _| !self.unplaced.is_empty() && !api.has(endpoint));
         let operations = self.excluded.iter().filter_map(|it| api.operation(&it.operation));
         lock.excluded.extend(operations.map(|it| (it.endpoint.clone(), it.id.clone())));
-        // One that has lost the tag which excluded it stays until it is placed.
+        // One that has lost the tag or effect which excluded it stays until it is placed.
         lock.excluded_by_tag.retain(|endpoint, _| self.unplaced.contains(endpoint));
+        lock.excluded_by_effect.retain(|endpoint, _| self.unplaced.contains(endpoint));
         for operation in &api.operations {
-            if let Some(Pattern::Tag(tag)) = excluding(api, map, operation).map(|it| &it.pattern) {
-                lock.excluded_by_tag.insert(operation.endpoint.clone(), tag.clone());
+            let endpoint = || operation.endpoint.clone();
+            match excluding(api, map, operation).map(|it| &it.pattern) {
+                Some(Pattern::Tag(tag)) => {
+                    lock.excluded_by_tag.insert(endpoint(), tag.clone());
+                }
+                Some(Pattern::Effect(effect)) => {
+                    lock.excluded_by_effect.insert(endpoint(), *effect);
+                }
+                Some(Pattern::Glob(_)) | None => {}
             }
         }
     }
@@ -62,13 +71,15 @@ impl Coverage {
     }
 }
 
-fn unused(exclude: &Exclude) -> Diagnostic {
+fn unused(exclude: &Exclude) -> Option<Diagnostic> {
     let message = match &exclude.pattern {
         Pattern::Glob(glob) => format!("no operation matches `{glob}`"),
         Pattern::Tag(tag) => format!("no operation has the tag `{tag}`"),
+        // It cannot be misspelled, and is there for later operations too.
+        Pattern::Effect(_) => return None,
     };
     let warning = Diagnostic::warning("unused-exclude", message).at(exclude.origin.clone());
-    warning.remedy("correct the pattern, or remove it")
+    Some(warning.remedy("correct the pattern, or remove it"))
 }
 
 fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {

@@ -31,7 +31,7 @@ use toolfold_runtime::surface::{Action, Surface, Tool};
 pub(crate) use draft::Draft;
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use operation::may_hold_names;
-pub(crate) use patterns::{excluding, matches, overruling};
+pub(crate) use patterns::{excluding, matches, matches_endpoint, overruling};
 pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;

@@ -1,11 +1,12 @@
 //! Tells which operations a pattern of the map names.
 
 use itertools::Itertools;
-use toolfold_runtime::surface::Endpoint;
+use toolfold_runtime::surface::{Effect, Endpoint};
 use toolfold_runtime::tooling::template;
 use wildmatch::WildMatchPattern;
 
 use crate::api::{Api, Operation};
+use crate::infer;
 use crate::map::{Exclude, Map, Pattern};
 
 /// A question mark is part of some paths, so only the star is wild.
@@ -13,25 +14,44 @@ type Glob = WildMatchPattern<'*', '\0'>;
 
 /// The first of the map's exclusions that holds for an operation which is not placed.
 pub(crate) fn excluding<'m>(api: &Api, map: &'m Map, operation: &Operation) -> Option<&'m Exclude> {
-    map.exclude.iter().find(|exclude| holds(api, exclude, operation))
+    map.exclude.iter().find(|exclude| holds(api, exclude, operation, None))
 }
 
-/// The same for one that is placed. A pattern for everything can only mean all the rest.
-pub(crate) fn overruling<'m>(api: &Api, map: &'m Map, placed: &Operation) -> Option<&'m Exclude> {
+/// The same for one that is placed, with the effect that the map or the lock gives it. A pattern
+/// for everything can only mean all the rest.
+pub(crate) fn overruling<'m>(
+    api: &Api,
+    map: &'m Map,
+    placed: &Operation,
+    effect: Option<Effect>,
+) -> Option<&'m Exclude> {
     let is_for_the_rest = |it: &Exclude| it.pattern.to_string().chars().all(|c| "* /".contains(c));
-    map.exclude.iter().find(|it| !is_for_the_rest(it) && holds(api, it, placed))
+    map.exclude.iter().find(|it| !is_for_the_rest(it) && holds(api, it, placed, effect))
 }
 
-fn holds(api: &Api, Exclude { pattern, except, .. }: &Exclude, operation: &Operation) -> bool {
-    let fits = |pattern: &Pattern| matches(pattern, &operation.endpoint, &operation.tags);
+fn holds(api: &Api, exclude: &Exclude, operation: &Operation, effect: Option<Effect>) -> bool {
+    let Exclude { pattern, except, .. } = exclude;
+    let fits = |pattern: &Pattern| match (pattern, effect) {
+        (Pattern::Effect(wanted), Some(effect)) => *wanted == effect,
+        _ => matches(pattern, operation),
+    };
     // A slip in the spelling must not leave the operation that was meant in reach.
     let is_meant = || nearly_matches(pattern, &operation.endpoint) && is_unused(api, pattern);
     (fits(pattern) || is_meant()) && !except.iter().any(fits)
 }
 
-pub(crate) fn matches(pattern: &Pattern, endpoint: &Endpoint, tags: &[String]) -> bool {
+pub(crate) fn matches(pattern: &Pattern, operation: &Operation) -> bool {
     match pattern {
-        Pattern::Tag(tag) => tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
+        Pattern::Tag(tag) => operation.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
+        Pattern::Effect(effect) => infer::effect(operation).effect == *effect,
+        Pattern::Glob(_) => matches_endpoint(pattern, &operation.endpoint),
+    }
+}
+
+/// For an operation of which nothing else is known.
+pub(crate) fn matches_endpoint(pattern: &Pattern, endpoint: &Endpoint) -> bool {
+    match pattern {
+        Pattern::Tag(_) | Pattern::Effect(_) => false,
         Pattern::Glob(glob) => path_for(glob, endpoint).is_some_and(|glob| {
             // Most paths differ at their start, which is quicker to see.
             let start = glob.split('*').next().unwrap_or_default();
@@ -64,6 +84,6 @@ fn outline(path: &str) -> String {
 }
 
 pub(super) fn is_unused(api: &Api, pattern: &Pattern) -> bool {
-    !api.operations.iter().any(|it| matches(pattern, &it.endpoint, &it.tags))
-        && !api.unreadable.iter().any(|it| matches(pattern, &it.operation, &[]))
+    !api.operations.iter().any(|it| matches(pattern, it))
+        && !api.unreadable.iter().any(|it| matches_endpoint(pattern, &it.operation))
 }

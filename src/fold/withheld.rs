@@ -26,7 +26,8 @@ pub(super) fn served<'m>(
         let endpoint = &placement.endpoint;
         let Some(source) = api.operation(endpoint) else { continue };
         let lost = || lost_input(source, lock.operations.get(endpoint)?, &layers);
-        let (reason, problem) = if let Some(exclude) = overruling(api, map, source) {
+        let effect = layers.decided_effect(lock, endpoint);
+        let (reason, problem) = if let Some(exclude) = overruling(api, map, source, effect) {
             let pattern = &exclude.pattern;
             let message =
                 format!("`{endpoint}` is placed, but not served: `{pattern}` excludes it");

@@ -1,9 +1,10 @@
 //! Exclusions, and the patterns by which they name operations.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde_json::json;
-use toolfold_runtime::surface::Endpoint;
+use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::format::{
     Always, Cursor, Custom, Form, Implied, Keys, List, ORIGIN, Origin, TEXT, keys,
@@ -40,10 +41,12 @@ pub enum Pattern {
     Glob(String),
     /// Written `tag:admin`.
     Tag(String),
+    /// Written `effect:delete`.
+    Effect(Effect),
 }
 
 impl Pattern {
-    /// The one operation that it names, if it has no star and is no tag.
+    /// The one operation that it names, if it is an endpoint without a star.
     pub fn endpoint(&self) -> Option<Endpoint> {
         match self {
             Self::Glob(glob) if !glob.contains('*') => glob.parse().ok(),
@@ -57,6 +60,10 @@ impl Pattern {
         if let Some(tag) = written.strip_prefix("tag:") {
             return Some(Self::Tag(tag.trim().to_owned()));
         }
+        if let Some(name) = written.strip_prefix("effect:") {
+            let is_named = |effect: &Effect| effect.as_str().eq_ignore_ascii_case(name.trim());
+            return Effect::ALL.into_iter().find(is_named).map(Self::Effect);
+        }
         if written.starts_with('/') {
             return Some(Self::Glob(format!("* {written}")));
         }
@@ -67,11 +74,23 @@ impl Pattern {
     }
 }
 
+impl FromStr for Pattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text).ok_or(match text.trim().starts_with("effect:") {
+            true => "the effects are read, create, update and delete",
+            false => "write tag:NAME, effect:NAME, or an endpoint such as \"* /admin/*\"",
+        })
+    }
+}
+
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Glob(glob) => f.write_str(glob),
             Self::Tag(tag) => write!(f, "tag:{tag}"),
+            Self::Effect(effect) => write!(f, "effect:{effect}"),
         }
     }
 }
@@ -113,7 +132,8 @@ fn exclusions(item: &Cursor) -> Vec<Exclude> {
 fn pattern(cursor: &Cursor, written: &str) -> Option<Pattern> {
     let pattern = Pattern::parse(written);
     if pattern.is_none() {
-        let remedy = "write `POST /admin/*: why`, `\"* /admin/*\": why` or `\"tag:admin\": why`";
+        let remedy = "write `POST /admin/*: why`, `\"* /admin/*\": why`, `\"tag:admin\": why` \
+                      or `\"effect:delete\": why`";
         cursor.error("invalid-pattern", format!("`{written}` is not a pattern"), remedy);
     }
     pattern

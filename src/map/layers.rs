@@ -1,6 +1,9 @@
 //! The levels at which a map has settings: an operation's win over its action's, its tool's and
 //! the map's defaults, in turn.
 
+use toolfold_runtime::surface::{Effect, Endpoint};
+
+use super::lock::Lock;
 use super::{Action, ArgumentSettings, Map, Placement, Settings, Tool};
 
 /// One level of a map, with those around it.
@@ -41,6 +44,11 @@ impl<'a> Layers<'a> {
 
     pub fn arguments(self) -> impl Iterator<Item = (&'a String, &'a ArgumentSettings)> {
         self.settings().flat_map(|layer| &layer.arguments)
+    }
+
+    /// The effect of an operation, unless it is still to be inferred.
+    pub fn decided_effect(self, lock: &Lock, endpoint: &Endpoint) -> Option<Effect> {
+        self.find(|set| set.effect).or_else(|| Some(lock.operations.get(endpoint)?.effect))
     }
 
     pub fn is_top(self) -> bool {

@@ -33,6 +33,9 @@ pub struct Lock {
     /// The tag that excludes an operation, so that it stays excluded if it loses the tag.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded_by_tag: BTreeMap<Endpoint, String>,
+    /// Likewise the effect, in case another is inferred later.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded_by_effect: BTreeMap<Endpoint, Effect>,
     #[serde(skip_serializing_if = "Proposed::is_empty")]
     pub proposed: Proposed,
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use toolfold_runtime::surface::Surface;
 
-pub(crate) use selection::{Filter, Selection};
+pub(crate) use selection::Selection;
 pub(crate) use source::{MapFile, SpecAddress};
 pub(crate) use version::{Snapshot, Version};
 

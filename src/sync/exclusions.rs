@@ -1,4 +1,4 @@
-//! Keeps an operation out of reach when it moves, loses its tag, or may come back without its pins.
+//! Keeps an operation out of reach when it moves, loses its tag or effect, or may come back without its pins.
 
 use std::collections::BTreeSet;
 
@@ -20,29 +20,26 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
     }
     let mut superseded = Vec::new();
     for (from, to) in moves.iter().filter(|(_, to)| !placed.contains(to)) {
-        let is_covered = |it: &&Operation| {
-            map.exclude.iter().any(|exclude| fold::matches(&exclude.pattern, to, &it.tags))
-        };
+        let is_covered =
+            |it: &&Operation| map.exclude.iter().any(|exclude| fold::matches(&exclude.pattern, it));
         let Some(operation) = api.operation(to).filter(|it| !is_covered(it)) else {
             continue;
         };
         let mut all = map.exclude.iter().enumerate();
-        let Some((index, former)) = all.find(|(_, it)| fold::matches(&it.pattern, from, &[]))
+        let Some((index, former)) = all.find(|(_, it)| fold::matches_endpoint(&it.pattern, from))
         else {
-            // It was a tag that excluded it.
+            // It was a tag or an effect that excluded it.
             let reason = format!("excluded as {from} before it moved");
             map.exclude.push(Exclude::endpoint(to, reason));
             continue;
         };
-        let moved = moved_pattern(&former.pattern, from, to)
-            .filter(|it| fold::matches(it, to, &operation.tags));
+        let moved =
+            moved_pattern(&former.pattern, from, to).filter(|it| fold::matches(it, operation));
         let pattern = moved.unwrap_or_else(|| Pattern::Glob(to.to_string()));
         superseded.push(former.pattern.clone());
         map.exclude.insert(index + 1, Exclude { pattern, ..former.clone() });
     }
-    let is_idle = |pattern: &Pattern| {
-        !api.operations.iter().any(|it| fold::matches(pattern, &it.endpoint, &it.tags))
-    };
+    let is_idle = |pattern: &Pattern| !api.operations.iter().any(|it| fold::matches(pattern, it));
     (map.exclude).retain(|it| !(superseded.contains(&it.pattern) && is_idle(&it.pattern)));
 }
 
@@ -53,12 +50,14 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
     let gone: Vec<_> =
         Layers::of_placements(before).filter(|(it, _)| !api.has(&it.endpoint)).collect();
     let defaults = Layers::of(before);
-    let untagged = |new: &Operation| {
-        let tag = lock.excluded_by_tag.get(&new.endpoint)?;
-        let exclude = before.exclude.iter().find(|it| it.pattern == Pattern::Tag(tag.clone()))?;
-        let is_excepted =
-            exclude.except.iter().any(|it| fold::matches(it, &new.endpoint, &new.tags));
-        (!is_excepted).then(|| format!("excluded by the tag {tag}, which it no longer has"))
+    let lapsed = |new: &Operation| {
+        let tag = lock.excluded_by_tag.get(&new.endpoint).cloned().map(Pattern::Tag);
+        let former =
+            tag.or(lock.excluded_by_effect.get(&new.endpoint).copied().map(Pattern::Effect))?;
+        let exclude = before.exclude.iter().find(|it| it.pattern == former)?;
+        let is_excepted = exclude.except.iter().any(|it| fold::matches(it, new));
+        let cause = former.to_string().replacen(':', " ", 1);
+        (!is_excepted).then(|| format!("excluded by the {cause}, which it no longer has"))
     };
     // A move that was not recognised must not shed the settings of its action.
     let unconfined = |new: &Operation| {
@@ -86,8 +85,7 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
         !placed.contains(&it.endpoint) && fold::excluding(api, before, it).is_none()
     };
     for new in api.operations.iter().filter(is_new) {
-        if let Some(reason) =
-            untagged(new).or_else(|| unconfined(new)).or_else(|| other_method(new))
+        if let Some(reason) = lapsed(new).or_else(|| unconfined(new)).or_else(|| other_method(new))
         {
             map.exclude.push(Exclude::endpoint(&new.endpoint, reason.clone()));
             steps.push(Step::Excluded { endpoint: new.endpoint.clone(), reason });

@@ -1,12 +1,14 @@
 //! Removes operations that are gone or excluded, and the settings that went with them.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 use toolfold_runtime::surface::{Definitions, Endpoint};
 
 use super::{Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
 use crate::fold;
-use crate::map::{ArgumentSettings, Lock, Map};
+use crate::map::{ArgumentSettings, Exclude, Layers, Lock, Map};
 
 /// `former` is the lock as it was written, and `lock` the one that has followed the moves.
 pub fn prune(
@@ -18,7 +20,7 @@ pub fn prune(
     steps: &mut Vec<Step>,
 ) {
     let has_history = map.placements().any(|it| lock.operations.contains_key(&it.endpoint));
-    let removed = prune_placements(api, map, steps);
+    let removed = prune_placements(api, lock, map, steps);
     let known = lock.clone();
     let released = release(api, lock, lifted, steps);
 
@@ -44,14 +46,26 @@ pub fn prune(
     }
 }
 
-fn prune_placements(api: &Api, map: &mut Map, steps: &mut Vec<Step>) -> Vec<Endpoint> {
+fn prune_placements(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) -> Vec<Endpoint> {
     let before = map.clone();
+    let overruled: BTreeMap<_, _> = Layers::of_placements(&before)
+        .filter_map(|(placed, layers)| {
+            let (source, effect) =
+                (api.operation(&placed.endpoint)?, layers.decided_effect(lock, &placed.endpoint));
+            Some((&placed.endpoint, (source, fold::overruling(api, &before, source, effect)?)))
+        })
+        .collect();
+    // An effect that was stated goes with the placement, and the operation must not come back.
+    for (endpoint, (source, exclude)) in &overruled {
+        if fold::excluding(api, &before, source).is_none() {
+            map.exclude.push(Exclude::endpoint(endpoint, exclude.reason.clone()));
+        }
+    }
     let mut removed = Vec::new();
     let emptied = map.retain_placements(|tool, action, placed| {
         let (endpoint, place) = (placed.endpoint.clone(), place_of(tool, action));
-        let overruling = api.operation(&endpoint).and_then(|it| fold::overruling(api, &before, it));
-        steps.push(match overruling {
-            Some(exclude) => {
+        steps.push(match overruled.get(&endpoint) {
+            Some((_, exclude)) => {
                 let reason = format!("was in {place}, but `{}` excludes it", exclude.pattern);
                 Step::Excluded { endpoint, reason }
             }

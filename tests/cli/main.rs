@@ -4,9 +4,11 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod arguments;
+mod blanks;
 mod bodies;
 mod call;
 mod capabilities;
+mod credentials;
 mod eval;
 mod generate;
 mod hooks;

@@ -81,6 +81,36 @@ fn a_new_rule_holds_for_replays_and_continuations() {
 }
 
 #[test]
+fn a_dry_run_of_a_continuation_does_not_skip_a_confirmation() {
+    let depot = Depot::before(Api::always(200, json!(vec!["x".repeat(100); 5000])));
+    set_rules(&depot, &[GATED]);
+    let call = |words: &str, status| {
+        let flags = format!("--base-url {} --state state.db {FLAGS}", depot.api.url);
+        depot.scratch.run(&format!("call toolfold.yaml {words} {flags}"), status).json()
+    };
+    let first = call("read_orders action=list", 0);
+    let cursor = first["more"]["next"]["arguments"]["cursor"].as_str().unwrap();
+    let rest = format!("continue_result cursor={cursor} --dry-run");
+    assert!(call(&rest, 0)["data"].is_array());
+    set_rules(&depot, &["confirm: {effect: read}"]);
+    assert_error(&call(&rest, 1), "confirmation_required", &[]);
+}
+
+#[test]
+fn a_denied_action_is_not_named_by_its_dispatcher() {
+    let depot = governed(&[GATED]);
+    depot.scratch.edit("toolfold.yaml", "area: bins}", "area: bins, named: true}");
+    depot.scratch.edit("toolfold.yaml", "  get_bin:\n", "  get_bin:\n    named: true\n");
+    let named = || {
+        let tools = depot.host(FLAGS).tools().to_string();
+        ["list_bins", "get_bin"].map(|name| tools.contains(name))
+    };
+    assert_eq!(named(), [true, true]);
+    set_rules(&depot, &["deny: {action: get_bin}"]);
+    assert_eq!(named(), [true, false]);
+}
+
+#[test]
 fn a_faulty_policy_allows_nothing() {
     let depot = governed(&[GATED]);
     let mut host = depot.host(FLAGS);

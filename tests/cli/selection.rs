@@ -62,6 +62,33 @@ fn sync_brings_back_nothing_that_was_left_out() {
 }
 
 #[test]
+fn an_effect_stays_out_whatever_the_method_or_a_later_wording() {
+    let scratch = shop();
+    let later =
+        |summary| format!("{SPEC}  /carts/{{id}}/close: {{post: {{summary: {summary}}}}}\n");
+    let rest = ["GET /admin/keys", "GET /orders", "POST /orders"];
+    scratch.run("init spec.yaml --exclude effect:delete", 0);
+    for summary in ["Delete a cart", "Create a receipt"] {
+        scratch.write("spec.yaml", later(summary) + "  /carts/{id}/delete: {post: {}}\n");
+        scratch.run("sync toolfold.yaml", 0);
+        assert_eq!(reached(&scratch, "toolfold.yaml"), rest, "{summary}");
+    }
+}
+
+#[test]
+fn an_effect_that_the_map_states_is_excluded_for_good() {
+    let scratch = shop();
+    let map = "version: 1\nspec: spec.yaml\nexclude: {'effect:delete': final}\non_demand:\n  \
+               list: GET /orders\n  order: {operation: POST /orders, effect: delete}\n";
+    scratch.write("toolfold.yaml", map);
+    assert_eq!(reached(&scratch, "toolfold.yaml"), ["GET /orders"]);
+    for _ in 0..2 {
+        scratch.run("sync toolfold.yaml", 0);
+        assert_eq!(reached(&scratch, "toolfold.yaml"), ["GET /admin/keys", "GET /orders"]);
+    }
+}
+
+#[test]
 fn a_pattern_that_cannot_hold_is_an_error() {
     let scratch = shop();
     scratch.run("init spec.yaml --only tag:order", 2).says(&["nearest are `tag:orders`"]);

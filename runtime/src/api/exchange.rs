@@ -15,6 +15,7 @@ use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::Operation;
 use crate::request::Encoded;
 use crate::result;
+use crate::state::store::Store;
 use crate::{Caller, Code, Effect, Failure};
 
 /// The pause before each further attempt at what is safe to repeat.
@@ -41,6 +42,7 @@ pub(super) struct Exchange<'a> {
     pub servers: &'a Servers,
     pub credentials: &'a Credentials,
     pub client: &'a Arc<HttpClient>,
+    pub store: &'a Store,
     pub operation: &'a Operation,
     pub encoded: &'a Encoded,
     pub caller: &'a Caller,
@@ -88,8 +90,12 @@ impl Exchange<'_> {
 
     async fn prepare(&self) -> Result<(Outgoing, Auth), Failure> {
         let base_url = self.servers.base_url(self.operation)?;
-        let renewal =
-            Renewal { client: self.client, base_url: &base_url, deadline: self.deadline() };
+        let renewal = Renewal {
+            client: self.client,
+            store: self.store,
+            base_url: &base_url,
+            deadline: self.deadline(),
+        };
         let auth = self.credentials.for_request(self.operation, self.caller, &renewal).await?;
         let mut encoded = self.encoded.clone();
         auth.apply(&mut encoded)?;

@@ -32,28 +32,33 @@ use self::server::Servers;
 use crate::model::reply::Delivery;
 use crate::model::surface::{Operation, Service};
 use crate::request::Encoded;
+use crate::state::store::Store;
 use crate::{Caller, Failure};
 
 pub(crate) struct Upstream {
     servers: Servers,
     credentials: Credentials,
     client: Arc<HttpClient>,
+    /// Keeps refresh tokens.
+    store: Store,
     timeout: Duration,
 }
 
 impl Upstream {
     /// Checks the settings. Nothing is opened until the first request.
-    pub fn new(service: &Service, options: Options) -> Result<Self, String> {
-        Self::with_environment(service, options, Environment::of_process())
+    pub fn new(service: &Service, options: Options, store: Store) -> Result<Self, String> {
+        Self::with_environment(service, options, store, Environment::of_process())
     }
 
     fn with_environment(
         service: &Service,
         options: Options,
+        store: Store,
         environment: Environment,
     ) -> Result<Self, String> {
         Ok(Self {
             client: Arc::new(HttpClient::new(service, &options)?),
+            store,
             credentials: Credentials::new(service, &environment)?,
             servers: Servers::new(service, options.base_url.as_deref(), &environment)?,
             timeout: options.timeout.min(Duration::from_secs(86_400)),
@@ -75,6 +80,11 @@ impl Upstream {
         self.credentials.private_account() + &caller.issuer
     }
 
+    /// Waits until a refresh token that is being replaced has its successor stored.
+    pub async fn settle(&self) {
+        self.credentials.settle().await;
+    }
+
     /// Sends a request, and more than once only if it is repeatable.
     pub async fn send(
         &self,
@@ -83,11 +93,12 @@ impl Upstream {
         caller: &Caller,
         sending: Sending,
     ) -> Delivery {
-        let Self { servers, credentials, client, timeout } = self;
+        let Self { servers, credentials, client, store, timeout } = self;
         let exchange = Exchange {
             servers,
             credentials,
             client,
+            store,
             operation,
             encoded,
             caller,

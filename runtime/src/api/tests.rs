@@ -100,7 +100,13 @@ fn build(server: Value, options: Options, variables: &[(&str, &str)]) -> Result<
         ],
     });
     let environment = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    Upstream::with_environment(&serde_json::from_value(service).unwrap(), options, environment)
+    let unusable = Store::new(Some("none://"));
+    Upstream::with_environment(
+        &serde_json::from_value(service).unwrap(),
+        options,
+        unusable,
+        environment,
+    )
 }
 
 fn upstream(api: &Api, variables: &[(&str, &str)]) -> Upstream {

@@ -83,6 +83,20 @@ pub(crate) fn whole_float(value: &Value) -> Option<i64> {
     (float.fract() == 0.0 && float.abs() < EXACT).then_some(float as i64)
 }
 
+/// Whether a text is a JSON number that neither a 64-bit integer nor a float holds.
+pub(crate) fn loses_digits(text: &str) -> bool {
+    // A float holds any 15 digits.
+    text.len() > 15
+        && serde_json::from_str::<serde_json::Number>(text).is_ok_and(|number| {
+            significant_digits(&number.to_string()) != significant_digits(text.trim())
+        })
+}
+
+pub(crate) fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
+}
+
 /// The schemas that a schema combines.
 pub(crate) fn branches(schema: &Value) -> impl DoubleEndedIterator<Item = &Value> {
     let lists = ["allOf", "anyOf", "oneOf"].map(|keyword| schema[keyword].as_array());

@@ -6,6 +6,9 @@ use serde_json::Value;
 use crate::Failure;
 use crate::common::media;
 
+/// The header that the server adds to a binary reply in which it has overwritten a secret.
+pub(crate) const OVERWRITTEN: &str = "toolfold-overwritten";
+
 /// A reply of the API, read whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reply {

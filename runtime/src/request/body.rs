@@ -1,5 +1,7 @@
 //! Request bodies, assembled from the arguments that are placed in them.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use serde_json::{Map, Value};
 
@@ -24,7 +26,8 @@ pub(super) struct Payload {
 
 #[derive(Clone, Debug)]
 enum Pieces {
-    Json(Value),
+    /// The value, and by name the digits of its members that no float holds.
+    Json(Value, BTreeMap<String, String>),
     Form(Vec<String>),
     Multipart(Vec<Part>),
     /// The layout, the value, and the document that they make.
@@ -56,7 +59,10 @@ impl Payload {
         };
         let pieces = match (body.format, file, loose) {
             (_, Some(file), _) => Pieces::Raw(file.content.clone()),
-            (BodyFormat::Json, _, _) => Pieces::Json(assembled()?),
+            (BodyFormat::Json, _, _) => {
+                let digits = |it: &Field| Some((it.wire.name.clone(), it.input.digits.clone()?));
+                Pieces::Json(assembled()?, fields.iter().filter_map(digits).collect())
+            }
             (BodyFormat::Xml, _, _) => match assembled()? {
                 Value::String(ready) => Pieces::Raw(ready.into()),
                 value => {
@@ -91,7 +97,7 @@ impl Payload {
 
     pub fn supply(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         match &mut self.pieces {
-            Pieces::Json(Value::Object(members)) => {
+            Pieces::Json(Value::Object(members), _) => {
                 members.insert(name.to_owned(), value.into());
             }
             Pieces::Form(pairs) => style::set_pair(pairs, name, value),
@@ -100,7 +106,7 @@ impl Payload {
                 members.insert(name.to_owned(), value.into());
                 *document = xml::document(layout, &members.clone().into())?.into();
             }
-            Pieces::Json(_) | Pieces::Xml(..) | Pieces::Raw(_) => {
+            Pieces::Json(..) | Pieces::Xml(..) | Pieces::Raw(_) => {
                 return Err("has no field to go in".into());
             }
         }
@@ -111,12 +117,23 @@ impl Payload {
     pub fn render(&self) -> Option<(String, Bytes)> {
         let labelled = |bytes| (self.media_type.clone(), bytes);
         self.present.then(|| match &self.pieces {
-            Pieces::Json(value) => labelled(value.to_string().into()),
+            Pieces::Json(value, digits) => labelled(json(value, digits).into()),
             Pieces::Form(pairs) => labelled(pairs.join("&").into()),
             Pieces::Xml(.., bytes) | Pieces::Raw(bytes) => labelled(bytes.clone()),
             Pieces::Multipart(parts) => multipart::render(&essence(&self.media_type), parts),
         })
     }
+}
+
+fn json(value: &Value, digits: &BTreeMap<String, String>) -> String {
+    let Some(members) = value.as_object().filter(|_| !digits.is_empty()) else {
+        return value.to_string();
+    };
+    let members = members.iter().map(|(name, value)| {
+        let written = digits.get(name).cloned().unwrap_or_else(|| value.to_string());
+        format!("{}:{written}", Value::from(name.as_str()))
+    });
+    format!("{{{}}}", members.collect::<Vec<_>>().join(","))
 }
 
 /// The declared media type, unless an upload knows better or it is only a range such as `image/*`.

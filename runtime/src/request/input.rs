@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use crate::Failure;
-use crate::common::json::whole_float;
+use crate::common::json::{loses_digits, whole_float};
 use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Wire};
 
 /// What is about to be asked of the API. Hooks may rewrite it; policy and the ledger see the result.
@@ -27,6 +27,8 @@ pub(super) type Fault = String;
 pub(super) struct Input<'a> {
     pub argument: &'a Argument,
     pub value: Value,
+    /// What to write for it in a JSON body, where `value` has lost digits.
+    pub digits: Option<String>,
 }
 
 impl Input<'_> {
@@ -48,12 +50,19 @@ pub(super) fn inputs<'a>(
         argument.binding != Binding::Hidden && body.is_none_or(|it| it.carries(argument))
     };
     let inputs = operation.arguments.iter().filter(is_sent).filter_map(|argument| {
-        let mut value = request.arguments.get(&argument.name)?.clone();
-        match spelling(body, argument, &value, request) {
-            Some(spelling) => value = spelling.into(),
-            None => drop_zero_fractions(&mut value),
+        let (mut value, mut digits) = (request.arguments.get(&argument.name)?.clone(), None);
+        let is_in_json = argument.wire.media_type.is_some()
+            || (argument.wire.place.is_in_body()
+                && body.is_some_and(|it| it.format == BodyFormat::Json));
+        match spelling(argument, &value, request) {
+            // As text, a number keeps its zeros too: to Slack, the timestamp `1.120` is not `1.12`.
+            Some(spelling) if !is_in_json => value = spelling.into(),
+            spelling => {
+                digits = spelling.filter(|it| loses_digits(it)).map(str::to_owned);
+                drop_zero_fractions(&mut value);
+            }
         }
-        Some(Input { argument, value })
+        Some(Input { argument, value, digits })
     });
     inputs.collect()
 }
@@ -66,20 +75,27 @@ pub(crate) fn spellings(arguments: &Map<String, Value>) -> Vec<(String, String)>
         .collect()
 }
 
-/// Where a number travels as text, it keeps the digits that it came with: to Slack, the timestamp
-/// `1.120` is not `1.12`.
-fn spelling<'a>(
-    body: Option<&Body>,
-    argument: &Argument,
-    value: &Value,
-    request: &'a Request,
-) -> Option<&'a str> {
+/// Puts those strings back, for a call that is handed out. Its arguments may have been renamed.
+pub(crate) fn restore_spellings(
+    arguments: &mut Map<String, Value>,
+    spellings: &[(String, String)],
+) {
+    for (name, text) in spellings {
+        let is_same = |value: &Value| value.is_number() && value.as_f64() == text.parse().ok();
+        let is_renamed = !arguments.contains_key(name);
+        let mut all = arguments.iter_mut();
+        if let Some((_, value)) = all.find(|(key, it)| (is_renamed || *key == name) && is_same(it))
+        {
+            *value = text.as_str().into();
+        }
+    }
+}
+
+/// The digits that a number came with, unless a hook has changed it.
+fn spelling<'a>(argument: &Argument, value: &Value, request: &'a Request) -> Option<&'a str> {
     let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
-    let is_in_json = argument.wire.media_type.is_some()
-        || (argument.wire.place.is_in_body()
-            && body.is_some_and(|it| it.format == BodyFormat::Json));
     let is_unchanged = value.as_f64() == text.parse().ok();
-    (is_unchanged && !is_in_json && argument.schema["type"] == "number").then_some(text)
+    (is_unchanged && (argument.schema["type"] == "number" || loses_digits(text))).then_some(text)
 }
 
 /// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,

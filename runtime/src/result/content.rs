@@ -9,7 +9,7 @@ use super::paging::{self, Next, Remainder};
 use super::text::text;
 use super::{headers, xml};
 use crate::common::media::{self, OCTET_STREAM};
-use crate::model::reply::Reply;
+use crate::model::reply::{OVERWRITTEN, Reply};
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Operation, ResultRules};
 use crate::{Effect, Request};
@@ -130,7 +130,7 @@ fn decode(reply: &Reply, operation: &Operation) -> Option<(Compact, Option<Media
     if reply.body.is_empty() && !is_empty_text {
         return None;
     }
-    let Some(text) = text(reply) else { return Some(binary(&reply.body, label)) };
+    let Some(text) = text(reply) else { return Some(binary(reply, label)) };
     // A download is wanted as it is written.
     let json = if xml::is_data(label) && reply.header("content-disposition").is_none() {
         xml::to_json(&text).map(|json| Compact::parse(&json))
@@ -140,7 +140,8 @@ fn decode(reply: &Reply, operation: &Operation) -> Option<(Compact, Option<Media
     Some((json.flatten().unwrap_or_else(|| Compact::of(&text)), None))
 }
 
-fn binary(bytes: &[u8], label: &str) -> (Compact, Option<Media>) {
+fn binary(reply: &Reply, label: &str) -> (Compact, Option<Media>) {
+    let bytes = &*reply.body;
     let sniffed = media::sniff(bytes);
     let media_type =
         media::essence(sniffed.unwrap_or(if label.is_empty() { OCTET_STREAM } else { label }));
@@ -150,7 +151,10 @@ fn binary(bytes: &[u8], label: &str) -> (Compact, Option<Media>) {
     };
     let base64 = BASE64_STANDARD.encode(bytes);
     let mut data = json!({"media_type": media_type, "bytes": bytes.len()});
-    if let Some(kind) = kind.filter(|_| bytes.len() <= MAX_MEDIA_BYTES) {
+    if reply.header(OVERWRITTEN).is_some() {
+        // It goes as plain bytes, since a host fails the whole turn on a damaged image.
+        data["note"] = "A credential in these bytes was overwritten, so checksums may fail.".into();
+    } else if let Some(kind) = kind.filter(|_| bytes.len() <= MAX_MEDIA_BYTES) {
         return (Compact::of(&data), Some(Media { kind, media_type, base64 }));
     }
     data["base64"] = base64.into();

@@ -19,7 +19,7 @@ const MORE_BYTES: usize = 220;
 const AS_TEXT: &str = "`data` is a piece of JSON text; join the pieces of all pages to read it.";
 const OUT_OF_REACH: &str =
     "The API has more, but no argument asks for its next page. Narrow the call to see the rest.";
-const MAYBE_MORE: &str = "The list fills a page, so the API may have more. To see, ask for a \
+const MAYBE_MORE: &str = "The list may fill a page, so the API may have more. To see, ask for a \
     larger or later page, or narrow the call.";
 
 /// The JSON of the envelopes after the first, each made when it is asked for.

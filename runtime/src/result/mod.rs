@@ -38,4 +38,5 @@ pub(crate) use self::failure::{explanation, failure};
 pub(crate) use self::headers::bears_on_result;
 pub(crate) use self::narrow::View;
 pub(crate) use self::text::text;
+pub use self::tokens::quote_long_decimals;
 pub(crate) use self::tokens::{tokens, unquoted};

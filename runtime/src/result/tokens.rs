@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, Visitor};
+use serde::de::{Deserializer, IgnoredAny, Visitor};
 use serde_json::Number;
+
+use crate::common::json::significant_digits;
 
 /// Splits JSON into strings, bare words or numbers, and single other bytes.
 pub(crate) fn tokens(mut json: &str) -> impl Iterator<Item = &str> {
@@ -52,6 +54,23 @@ pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
     serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok().map(Cow::Owned)
 }
 
+/// JSON with each decimal in quotes that has more digits than any float is written with, as a parser
+/// would round it.
+pub fn quote_long_decimals(json: &str) -> Cow<'_, str> {
+    const FLOAT_DIGITS: usize = 17;
+    let is_long = |token: &str| {
+        token.len() > FLOAT_DIGITS
+            && token.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            && token.contains('.')
+            && significant_digits(token).len() > FLOAT_DIGITS
+    };
+    if !tokens(json).any(is_long) || serde_json::from_str::<IgnoredAny>(json).is_err() {
+        return json.into();
+    }
+    let quoted = |token: &str| if is_long(token) { format!("\"{token}\"") } else { token.into() };
+    tokens(json).map(quoted).collect::<String>().into()
+}
+
 /// The number as `serde_json` writes it, or in quotes if neither a 64-bit integer nor a float holds it.
 pub(super) fn exact_number(number: &str) -> Cow<'_, str> {
     if number != "-0" && (number.parse::<i64>().is_ok() || number.parse::<u64>().is_ok()) {
@@ -63,9 +82,4 @@ pub(super) fn exact_number(number: &str) -> Cow<'_, str> {
         .filter(|float| float == number || significant_digits(float) == significant_digits(number))
         .unwrap_or_else(|| format!("\"{number}\""))
         .into()
-}
-
-fn significant_digits(number: &str) -> String {
-    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
-    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
 }

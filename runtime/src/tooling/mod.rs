@@ -20,6 +20,7 @@ pub use crate::common::text_file::decode;
 pub use crate::common::words::{head, listed, shortened};
 pub use crate::common::{pointer, template, time};
 pub use crate::model::verb::Verb;
+pub use crate::result::quote_long_decimals;
 pub use crate::run::ServerArgs;
 pub use crate::state::ledger::{LedgerArgs, command as ledger};
 

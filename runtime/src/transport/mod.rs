@@ -1,5 +1,6 @@
 //! How a call arrives: the protocol, over standard streams or HTTP, and who the caller is.
 
+mod decimals;
 #[cfg(feature = "http")]
 pub(crate) mod http;
 mod mcp;

@@ -7,6 +7,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use crate::call::pipeline::Engine;
+use crate::transport::decimals;
 use crate::transport::mcp::Handler;
 use crate::transport::signals::stop_requested;
 
@@ -29,7 +30,8 @@ pub(crate) fn run(engine: Arc<Engine>) -> Result<(), String> {
 }
 
 async fn converse(handler: Handler) -> Result<(), String> {
-    match handler.serve(rmcp::transport::io::stdio_pipes()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    match handler.serve((decimals::kept_in_lines(input), output)).await {
         Ok(service) => service.waiting().await.map(drop).map_err(|it| it.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(ServerInitializeError::TransportError { error, .. }) => {

@@ -19,6 +19,7 @@ use crate::model::reply::Reply;
 use crate::model::surface::CredentialKind;
 use crate::request::escape;
 use crate::result;
+use crate::state::store::Store;
 use crate::{Code, Failure};
 
 /// The life of a token whose issuer states none. A 401 ends it sooner.
@@ -26,10 +27,10 @@ const USUAL_LIFE: Duration = Duration::from_secs(3600);
 
 pub(super) struct Grant {
     token_url: String,
-    id: Option<String>,
+    pub id: Option<String>,
     pub secret: Option<String>,
     /// The latest, where the issuer rotates them.
-    refresh_token: Option<String>,
+    pub refresh_token: Option<String>,
     /// Whether the issuer wants the client's secret in the form rather than in a header.
     secret_in_form: bool,
     /// The variables to check when the issuer says no.
@@ -39,6 +40,7 @@ pub(super) struct Grant {
 /// What fetching a token needs from the request that waits for it.
 pub(in crate::api) struct Renewal<'a> {
     pub client: &'a Arc<HttpClient>,
+    pub store: &'a Store,
     /// What a relative token URL is resolved against.
     pub base_url: &'a str,
     pub deadline: Instant,
@@ -115,12 +117,16 @@ impl Grant {
         Ok(Token::new(value, life))
     }
 
-    async fn ask(&self, scope: &str, renewal: &Renewal<'_>) -> Result<Reply, Failure> {
-        let url = Url::parse(&format!("{}/", renewal.base_url))
+    pub fn url(&self, renewal: &Renewal<'_>) -> Result<Url, Failure> {
+        Url::parse(&format!("{}/", renewal.base_url))
             .and_then(|base| base.join(&self.token_url))
             .map_err(|error| {
                 Failure::new(Code::Unauthenticated, format!("The token URL is not valid: {error}."))
-            })?;
+            })
+    }
+
+    async fn ask(&self, scope: &str, renewal: &Renewal<'_>) -> Result<Reply, Failure> {
+        let url = self.url(renewal)?;
         let mut headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(media::JSON))]);
         let mut fields = match &self.refresh_token {
             Some(token) => vec![("grant_type", "refresh_token"), ("refresh_token", token)],

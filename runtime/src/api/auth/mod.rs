@@ -3,6 +3,7 @@
 mod grant;
 mod headers;
 mod oauth;
+mod rotation;
 mod scheme;
 mod sent;
 mod token;
@@ -60,6 +61,14 @@ impl Credentials {
             Source::Static(_) => None,
         });
         secrets.fold(self.account.clone(), |all, secret| all + secret)
+    }
+
+    pub async fn settle(&self) {
+        for scheme in self.known.values() {
+            if let Some(Source::Renewed(client)) = &scheme.source {
+                client.settle().await;
+            }
+        }
     }
 
     pub async fn for_request(

@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio::time::{Instant, timeout_at};
 
 use super::grant::{Grant, Renewal, unavailable};
+use super::rotation::Rotation;
 use super::token::Token;
 use crate::Failure;
 use crate::api::environment::Environment;
@@ -27,6 +28,8 @@ pub(super) struct Client {
 
 struct State {
     grant: Grant,
+    /// Set if the grant has a refresh token.
+    rotation: Option<Rotation>,
     /// By the scopes that were asked for.
     tokens: BTreeMap<String, Token>,
     /// The last fetch that failed and when, for the calls that were waiting on it.
@@ -43,9 +46,16 @@ impl Client {
         Ok(Grant::new(kind, environment)?.map(|grant| {
             grant.add_secrets(secrets);
             let (identity, secret) = (grant.identity(), grant.secret.clone());
-            let state = State { grant, tokens: BTreeMap::new(), failed: None };
+            let rotation = Rotation::of(&grant);
+            let state = State { grant, rotation, tokens: BTreeMap::new(), failed: None };
             Self { identity, secret, state: Arc::new(Mutex::new(state)) }
         }))
+    }
+
+    /// Waits for a fetch under way, whose answer may hold the only refresh token that is left.
+    pub async fn settle(&self) {
+        const LONGEST: Duration = Duration::from_secs(5);
+        let _ = timeout_at(Instant::now() + LONGEST, self.state.lock()).await;
     }
 
     /// A live access token.
@@ -75,10 +85,15 @@ async fn renew(
     renewal: &Renewal<'_>,
 ) -> Result<Token, Failure> {
     let (client, base_url) = (Arc::clone(renewal.client), renewal.base_url.to_owned());
+    let store = renewal.store.clone();
     let deadline = renewal.deadline.max(Instant::now() + LEAST_TIMEOUT);
     let fetching = tokio::spawn(async move {
-        let renewal = Renewal { client: &client, base_url: &base_url, deadline };
-        let fetched = state.grant.fetch(&scope, &renewal).await;
+        let renewal = Renewal { client: &client, store: &store, base_url: &base_url, deadline };
+        let State { grant, rotation, .. } = &mut *state;
+        let fetched = match rotation {
+            Some(rotation) => rotation.fetch(grant, &renewal).await,
+            None => grant.fetch(&scope, &renewal).await,
+        };
         match &fetched {
             Ok(token) => drop(state.tokens.insert(scope, token.clone())),
             Err(failure) => state.failed = Some((Instant::now(), failure.clone())),

@@ -61,8 +61,8 @@ pub(super) fn source(
             };
             let plain = format!("{username}:{password}");
             let pair = BASE64_STANDARD.encode(&plain);
-            // With no password, the user name is the key.
-            secrets.add(if password.is_empty() { username } else { password });
+            secrets.add_password(password, username);
+            // With no password, this is the user name, which is then the key.
             secrets.add(plain.trim_end_matches(':'));
             secrets.add(&pair);
             Ok(Some(Source::Static(pair)))

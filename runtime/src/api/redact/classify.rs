@@ -1,5 +1,6 @@
 //! Whether a value is a secret, by its name and its looks, and how surely a match is an echo of it.
 
+use crate::common::english::Lexicon;
 use crate::common::words::plain_name;
 
 /// Where a value is masked.
@@ -16,14 +17,23 @@ pub(super) enum Scope {
 
 /// The scope of a value that is known to be a credential.
 pub(super) fn of_credential(value: &str) -> Scope {
+    /// Stock passwords, and the roles, stages and services that they are named for.
+    static COMMONPLACE: Lexicon = Lexicon::new(
+        "administrator anonymous changeme clickhouse database developer development elasticsearch \
+        internal keycloak localhost mattermost nextcloud opensearch operator password postgres \
+        postgresql production rabbitmq readonly superuser wordpress",
+    );
     let is_word =
         value.starts_with(char::is_alphabetic) && value.chars().skip(1).all(char::is_lowercase);
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
     match value.len() {
         ..6 => Scope::Labels,
         6..8 if is_word => Scope::Labels,
-        8..14 if is_word => Scope::LabelsAndErrors,
-        6..12 if is_number => Scope::LabelsAndErrors,
+        _ if COMMONPLACE.has(&value.to_lowercase()) => Scope::LabelsAndErrors,
+        // So long a number is hardly an id by chance, unless it is the one in every example.
+        length if is_number && (length < 9 || "01234567890".contains(value)) => {
+            Scope::LabelsAndErrors
+        }
         _ => Scope::Everywhere,
     }
 }
@@ -43,7 +53,8 @@ pub(super) fn is_label(text: &str) -> bool {
     let labels = "accesskey apikey auth authorization bearer cookie credential pass passphrase passwd \
         password privatekey pwd secret secretkey token";
     let end = plain_name(text.char_indices().nth_back(24).map_or(text, |(at, _)| &text[at..]));
-    labels.split(' ').any(|label| end.trim_end_matches("is").ends_with(label))
+    // At the end of a longer name, as in `project_key`, a key is no secret.
+    end == "key" || labels.split(' ').any(|label| end.trim_end_matches("is").ends_with(label))
 }
 
 /// Whether a value that was not set as a credential is one, by its name or its looks.

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use super::classify::{Scope, is_label};
 use super::{MASK, Secrets};
 use crate::common::media;
-use crate::model::reply::Reply;
+use crate::model::reply::{OVERWRITTEN, Reply};
 use crate::result::{self, Compact};
 
 /// What a text is. An error has no data to spoil, so more is masked in it.
@@ -27,7 +27,7 @@ impl Secrets {
         self.mask(text, "", Kind::Error)
     }
 
-    /// Masks headers and text. A binary body is left as it is, since a change would corrupt it.
+    /// Masks the headers and the body.
     pub fn scrub_reply(&self, mut reply: Reply) -> Reply {
         if self.0.is_empty() {
             return reply;
@@ -36,6 +36,7 @@ impl Secrets {
         let is_text = reply.header("content-type").is_some_and(media::is_text);
         let text =
             result::text(&reply).or_else(|| is_text.then(|| String::from_utf8_lossy(&reply.body)));
+        let overwritten = text.is_none().then(|| self.mask_bytes(&reply.body)).flatten();
         let clean = text.and_then(|text| self.mask_body(&text, kind).filter(|it| *it != text));
         for (name, value) in &mut reply.headers {
             if name == "content-type" {
@@ -46,7 +47,25 @@ impl Secrets {
                 *value = clean;
             }
         }
+        reply.headers.extend(overwritten.is_some().then(|| (OVERWRITTEN.into(), "true".into())));
+        let clean = clean.map(String::into_bytes).or(overwritten);
         Reply { body: clean.map_or(reply.body, Into::into), ..reply }
+    }
+
+    /// Overwrites secrets byte for byte, so that a file's offsets hold. None if there are none.
+    fn mask_bytes(&self, body: &[u8]) -> Option<Vec<u8>> {
+        /// Among many bytes, fewer would be found by chance.
+        const LEAST_BYTES: usize = 6;
+        let mut clean: Option<Vec<u8>> = None;
+        let sure = self.0.iter().filter(|it| it.scope == Scope::Everywhere);
+        for secret in sure.map(|it| it.text.as_bytes()).filter(|it| it.len() >= LEAST_BYTES) {
+            let is_echo = |bytes: &[u8]| bytes.first() == secret.first() && bytes == secret;
+            for (start, _) in body.windows(secret.len()).enumerate().filter(|it| is_echo(it.1)) {
+                let echo = clean.get_or_insert_with(|| body.to_vec()).iter_mut().skip(start);
+                echo.take(secret.len()).for_each(|byte| *byte = b'*');
+            }
+        }
+        clean
     }
 
     /// None if no secret can be in the body.

@@ -37,6 +37,14 @@ impl Secrets {
         self.insert(credential, classify::of_credential(credential));
     }
 
+    /// A password that is also the user's name shows wherever that does.
+    pub fn add_password(&mut self, password: &str, username: &str) {
+        match password == username && !is_distinctive(password) {
+            true => self.insert(password, Scope::Labels),
+            false => self.add(password),
+        }
+    }
+
     /// Adds the token of a value such as `Bearer abc`, and each part of one such as `a=1; b="2"`.
     pub fn add_header(&mut self, value: &str) {
         let is_scheme =

@@ -94,3 +94,22 @@ fn a_pin_is_masked_in_errors_and_in_data_only_if_it_is_a_credential() {
     assert_eq!(json_after(&secrets, 404, &echo), json!(["/repos/REDACTED/acme-site", "REDACTED"]));
     assert_eq!(secrets.scrub("Cannot POST /bot12:AAH-x9/send"), "Cannot POST /botREDACTED/send");
 }
+
+#[test]
+fn a_word_or_a_long_number_is_masked_wherever_it_stands_alone() {
+    for secret in ["correcthorse", "Sunshine", "804417263"] {
+        let secrets = with(|it| it.add(secret));
+        let branch = format!("{secret}-eu");
+        let echo =
+            json!({"key": secret, "seen": format!("called with {secret}"), "branch": branch});
+        let masked = json!({"key": "REDACTED", "seen": "called with REDACTED", "branch": branch});
+        assert_eq!(json_after(&secrets, 200, echo), masked);
+    }
+    let secrets = with(|it| {
+        it.add("hunter");
+        it.add_password("reporting", "reporting");
+    });
+    let echo = json!({"key": "hunter", "project_key": "hunter", "login": "reporting"});
+    let masked = json!({"key": "REDACTED", "project_key": "hunter", "login": "reporting"});
+    assert_eq!(json_after(&secrets, 200, echo), masked);
+}

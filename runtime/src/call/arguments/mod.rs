@@ -1,6 +1,7 @@
 //! From the arguments of a call to those of a request: understood, checked and completed.
 
 mod bindings;
+mod blanks;
 mod extras;
 mod guards;
 mod names;
@@ -10,13 +11,14 @@ pub(crate) mod signature;
 use serde_json::{Map, Value};
 
 pub(crate) use bindings::{bind, pinned_from_environment};
+use blanks::Blanks;
 use names::MaySee;
 
 use crate::Failure;
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
 use crate::model::surface::{Argument, Place};
-use crate::request::body_for;
+use crate::request::{body_for, restore_spellings, spellings};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
@@ -26,6 +28,8 @@ const PROBLEMS_ROOM: usize = 1300;
 pub(crate) struct Checked {
     pub given: Map<String, Value>,
     pub extras: Extras,
+    /// Names the blanks that an update or a delete goes without.
+    pub not_sent: Option<String>,
 }
 
 /// What one pass over a call's arguments found.
@@ -43,14 +47,20 @@ pub(crate) fn check(
     mut given: Map<String, Value>,
     may_see: &MaySee,
 ) -> Result<Checked, Failure> {
-    let (extras, extras_problems) = extras::take(target, &mut given);
+    let (blanks, spellings) = (Blanks::of(target, &given), spellings(&given));
+    let (extras, mut uncorrectable) = extras::take(target, &mut given);
     let Review { arguments, mut problems } = review(target, given, may_see);
-    problems.extend(extras_problems.clone());
+    let not_sent = blanks.judge(target, &arguments).unwrap_or_else(|problem| {
+        uncorrectable.push(problem);
+        None
+    });
+    problems.extend(uncorrectable.clone());
     if problems.is_empty() {
-        return Ok(Checked { given: arguments, extras });
+        return Ok(Checked { given: arguments, extras, not_sent });
     }
-    let corrected = review(target, arguments, may_see);
-    if corrected.problems.is_empty() && extras_problems.is_empty() {
+    let mut corrected = review(target, arguments, may_see);
+    if corrected.problems.is_empty() && uncorrectable.is_empty() {
+        restore_spellings(&mut corrected.arguments, &spellings);
         let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
     }

@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::Value;
 
-use crate::common::json::{is_filler, whole_float};
+use crate::common::json::{is_filler, loses_digits, whole_float};
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
-use crate::model::surface::Argument;
+use crate::model::surface::{Argument, Place};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
+use crate::result::tokens;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
 const MOST_ROUNDS: usize = 16;
@@ -35,6 +36,17 @@ pub(super) fn check_value(
     let (schemas, validators) = (&target.catalog.schemas, target.validators()?);
     let inspect = |value: &Value| validators.argument_flaws(index, schemas, argument, value);
     let mut flaws = inspect(&value);
+    // The request has the spelling of an argument that is one decimal, and sends that.
+    let keeps_spelling =
+        argument.wire.media_type.is_none() && argument.wire.place != Place::WholeBody;
+    if let Some(text) =
+        value.as_str().filter(|it| keeps_spelling && it.contains('.') && loses_digits(it))
+        && let Ok(number) = serde_json::from_str::<Value>(text)
+        && !flaws.is_empty()
+        && inspect(&number).is_empty()
+    {
+        return Some(number);
+    }
     for _ in 0..MOST_ROUNDS {
         if !flaws.is_empty() && is_filler(&value) {
             return None;
@@ -49,7 +61,7 @@ pub(super) fn check_value(
     let mut reported = BTreeSet::new();
     flaws
         .retain(|flaw| matches!(flaw.fault, Fault::Missing(_)) || reported.insert(flaw.at.clone()));
-    problems.extend(flaws.iter().map(|flaw| flaw.describe(&argument.name, &value)));
+    problems.extend(flaws.iter().map(|flaw| describe(flaw, &argument.name, &value)));
     if flaws.is_empty()
         && let Some(at) = find_rounded(&value)
     {
@@ -57,6 +69,22 @@ pub(super) fn check_value(
     }
     flaws.iter().for_each(|flaw| guess(&mut value, flaw));
     Some(value)
+}
+
+fn describe(flaw: &Flaw, name: &str, root: &Value) -> String {
+    let text = root.pointer(&flaw.at).and_then(Value::as_str).unwrap_or("");
+    let wants_number = (flaw.wanted_types()).is_some_and(|types| {
+        [JsonType::Number, JsonType::Array, JsonType::Object].iter().any(|it| types.contains(*it))
+    });
+    if !(wants_number && has_long_decimal(text)) {
+        return flaw.describe(name, root);
+    }
+    let place = dotted(&format!("{name}{}", flaw.at));
+    format!("{place} has a decimal that would lose digits; here 15 significant digits are safe.")
+}
+
+fn has_long_decimal(json: &str) -> bool {
+    tokens(json).any(|token| token.contains('.') && loses_digits(token))
 }
 
 /// Makes the repairs that leave no doubt, and says whether there were any.
@@ -121,8 +149,9 @@ fn depth(value: &Value) -> usize {
 /// The JSON inside a string, or the string for an integer or a boolean. A float has no one spelling.
 fn other_spelling(value: &Value) -> Option<Value> {
     match value {
-        Value::String(text) => (serde_json::from_str(text).ok())
-            .filter(|inner: &Value| !inner.is_string() && !is_rounded(inner)),
+        Value::String(text) => (serde_json::from_str(text).ok()).filter(|inner: &Value| {
+            !inner.is_string() && !is_rounded(inner) && !has_long_decimal(text)
+        }),
         Value::Number(number) if !number.is_f64() => Some(number.to_string().into()),
         Value::Bool(flag) => Some(flag.to_string().into()),
         _ => None,

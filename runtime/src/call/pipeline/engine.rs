@@ -89,7 +89,7 @@ impl Engine {
             ledger: Ledger::new(store.clone(), &service.name, args.api.timeout),
             timeout: args.api.timeout,
             hand_written_base: format!("tool:{}/{base_url}", service.name),
-            upstream: Upstream::new(service, args.api.clone())?,
+            upstream: Upstream::new(service, args.api.clone(), store.clone())?,
             pages: Pages::new(store.clone(), args.max_result_bytes),
             store,
             writes: TaskTracker::new(),
@@ -118,10 +118,11 @@ impl Engine {
         self.policy.is_some()
     }
 
-    /// Waits until the writes in flight have their outcomes recorded.
+    /// Waits until the writes in flight have their outcomes recorded, and a new refresh token is kept.
     pub async fn drain(&self) {
         self.writes.close();
         self.writes.wait().await;
+        self.upstream.settle().await;
         self.ledger.flush().await;
     }
 

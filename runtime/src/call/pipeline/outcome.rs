@@ -38,6 +38,7 @@ impl Invocation<'_> {
             ..failure
         };
         let mut remarks = Map::new();
+        remarks.extend(prepared.checked.not_sent.clone().map(|it| ("not_sent".into(), it.into())));
         let reply = match verdict {
             Verdict::Done(reply) => reply,
             Verdict::Replayed { reply, note, token } => {

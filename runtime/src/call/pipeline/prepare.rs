@@ -31,12 +31,7 @@ impl Prepared<'_> {
     /// The arguments that would make this request again.
     pub fn given(&self) -> Map<String, Value> {
         let mut given = self.checked.given.clone();
-        // As a number, a decimal would lose the digits that it was given with.
-        for (name, spelling) in &self.request.spellings {
-            if let Some(value) = given.get_mut(name).filter(|it| it.is_number()) {
-                *value = spelling.as_str().into();
-            }
-        }
+        crate::request::restore_spellings(&mut given, &self.request.spellings);
         given
     }
 }

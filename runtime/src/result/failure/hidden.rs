@@ -11,7 +11,7 @@ use crate::common::json::{is_blank, text};
 use crate::common::media;
 use crate::common::words::plain_name;
 use crate::model::reply::Reply;
-use crate::model::surface::{FailureRule, Operation};
+use crate::model::surface::{Argument, FailureRule, Operation};
 use crate::result::compact::{Compact, sample};
 
 /// For a failure inside a successful reply, its explanation, which may be none.
@@ -43,6 +43,9 @@ pub(super) fn failure(operation: &Operation, reply: &Reply) -> Option<Option<Str
             }
             let flags: Flags = serde_json::from_slice(&reply.body).ok()?;
             let has_failed = flags.mean_failure(operation.effect)
+                || (flags.is_flagged()
+                    && is_verdict(operation)
+                    && parse().is_some_and(|json| gives_a_reason(&json)))
                 || (flags.has_error() && parse().is_some_and(|json| is_only_an_error(&json)));
             has_failed.then(|| explain::of_json(&parse()?))
         }
@@ -54,6 +57,21 @@ fn is_xml_error(body: &[u8]) -> bool {
     let root = tags.find(|tag| !tag.starts_with(b"?"));
     let name = root.and_then(|tag| tag.split(|byte| !byte.is_ascii_alphabetic()).next());
     body.trim_ascii_start().starts_with(b"<") && matches!(name, Some(b"Error" | b"ErrorResponse"))
+}
+
+/// Whether `ok` or `success` in a reply judges the request, even beside an `id`. It may instead be a
+/// field of the record that was read, or that the request itself sets.
+fn is_verdict(operation: &Operation) -> bool {
+    let is_flag = |it: &Argument| matches!(it.wire.name.as_str(), "ok" | "success");
+    operation.effect != Effect::Read && !operation.arguments.iter().any(is_flag)
+}
+
+fn gives_a_reason(json: &Value) -> bool {
+    static REASONS: Lexicon = Lexicon::new("detail message messages msg reason");
+    json.as_object().into_iter().flatten().any(|(key, value)| {
+        let key = plain_name(key);
+        (key.starts_with("err") || REASONS.has(&key)) && !is_blank(value) && value != false
+    })
 }
 
 /// Whether an object holds an error and no result, as those of GraphQL and JSON-RPC do.
@@ -117,7 +135,6 @@ impl Flags<'_> {
     /// A record of something that failed, such as a job or a check, is a result and not a failure.
     fn mean_failure(&self, effect: Effect) -> bool {
         let is_explained = self.has_error() || self.message.or(self.error_message).is_some();
-        let is_flagged = [self.ok, self.success].iter().flatten().any(|it| it.get() == "false");
         let has_code = self.errcode.is_some_and(|code| !matches!(code.get(), "0" | r#""0""#));
         let has_fault = self.fault.is_some_and(|fault| fault.get().starts_with('{'));
         let has_error_status = [self.status, self.stat, self.result].iter().flatten().any(|it| {
@@ -126,9 +143,13 @@ impl Flags<'_> {
         self.id.is_none()
             && match effect {
                 _ if has_fault || has_code && is_explained => true,
-                Effect::Read => is_flagged && is_explained,
-                _ => is_flagged || has_error_status,
+                Effect::Read => self.is_flagged() && is_explained,
+                _ => self.is_flagged() || has_error_status,
             }
+    }
+
+    fn is_flagged(&self) -> bool {
+        [self.ok, self.success].iter().flatten().any(|it| it.get() == "false")
     }
 
     fn has_error(&self) -> bool {

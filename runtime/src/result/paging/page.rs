@@ -1,14 +1,19 @@
 //! One of the API's pages, with all that a paging style may look at.
 
+use std::ops::RangeInclusive;
+
 use serde_json::{Map, Value};
 
 use super::inputs::Inputs;
 use super::links::Links;
 use super::metadata::Metadata;
-use super::names::SIZES;
+use super::names::{CURSORS, OFFSETS, PAGES, SIZES, SURELY_IDS};
 use crate::common::json::text;
 use crate::model::surface::{Argument, Paging, PagingStyle};
 use crate::result::compact::Node;
+
+/// The lengths at which an API may cut a list whose size no call can choose.
+const FIXED_SIZES: RangeInclusive<u64> = 2..=1000;
 
 /// The way to the API's next page.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,9 +72,17 @@ impl<'a> Page<'a> {
         match (self.stated_size().filter(|&size| size >= self.shown), self.asked_size()) {
             (Some(size), _) => size == self.shown,
             (None, Some(size)) => size == self.shown || is_usual,
-            // Where the map says that a list is counted, only an empty page ends it.
-            (None, None) => is_usual || self.is_counted(),
+            (None, None) => is_usual || self.is_counted() || self.may_have_own_size(),
         }
+    }
+
+    /// Whether the API may cut the list at this length, though nothing says that it does.
+    fn may_have_own_size(&self) -> bool {
+        let has = |names| self.inputs.have_any(&[names]);
+        // An API that pages only by cursor would have given one.
+        let is_by_cursor = has(CURSORS) && ![PAGES, OFFSETS, SURELY_IDS].into_iter().any(has);
+        let sizes = if has(SIZES) { 1..=u64::MAX } else { FIXED_SIZES };
+        !is_by_cursor && sizes.contains(&self.shown)
     }
 
     /// The size by the API's own word: in the reply, or as the default for a call that asks for none.

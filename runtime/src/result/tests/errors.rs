@@ -209,6 +209,14 @@ fn a_failure_inside_a_success_is_found_and_a_record_of_one_is_not() {
             "{failed_write}"
         );
     }
+    let write = || json!({"effect": "create"});
+    let with_id = r#"{"ok":false,"id":"req_81","error":"channel_not_found"}"#;
+    assert_eq!(code(write(), with_id), Some(Code::NotFound));
+    let declined = r#"{"id":7,"success":false,"errorMessage":"declined"}"#;
+    assert_eq!(code(write(), declined), Some(Code::Rejected));
+    assert_eq!(code(write(), r#"{"id":7,"success":false,"error":null}"#), None);
+    let flag = json!({"name": "ok", "wire": {"place": "body", "name": "ok"}, "schema": {}});
+    assert_eq!(code(json!({"effect": "update", "arguments": [flag]}), with_id), None);
     for only_an_error in [
         r#"{"data":{"createNote":null},"errors":[{"message":"no"}]}"#,
         r#"{"error":["no funds"],"result":{}}"#,

@@ -1,4 +1,4 @@
-//! The secret that all processes share, and things that may be used only once.
+//! The secrets that all processes share, and things that may be used only once.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use bytes::Bytes;
 use ring::rand::{SecureRandom, SystemRandom};
 
 use super::sql::{Statement, damaged};
-use super::{Store, StoreError};
+use super::{Seal, Store, StoreError};
 use crate::common::ids::digest;
 
 impl Store {
@@ -24,6 +24,38 @@ impl Store {
             <[u8; 32]>::try_from(row.blob()?.as_ref()).map_err(|_| damaged())
         };
         self.0.secret.get_or_try_init(fetch).await.copied()
+    }
+
+    /// The text that was kept for `facts`, which the store does not hold.
+    pub async fn sealed(&self, facts: &[&str]) -> Result<Option<String>, StoreError> {
+        const GET: &str = "SELECT value FROM toolfold_secrets WHERE name = $1";
+        let mut rows = self.run(Statement::read(GET).bind(&digest(facts))).await?;
+        let Some(mut row) = rows.pop() else { return Ok(None) };
+        let opened = Seal::of(facts).open(&row.blob()?).ok_or_else(damaged)?;
+        String::from_utf8(opened.into()).map(Some).map_err(|_| damaged())
+    }
+
+    /// Keeps a text for those who know `facts`, in place of the one before.
+    pub async fn keep_sealed(&self, facts: &[&str], text: &str) -> Result<(), StoreError> {
+        const PUT: &str = "
+            INSERT INTO toolfold_secrets (name, value) VALUES ($1, $2)
+            ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+        let sealed = Seal::of(facts).close(&[text.as_bytes()]);
+        self.run(Statement::write(PUT).bind(&digest(facts)).bind(sealed)).await.map(drop)
+    }
+
+    /// Takes the lock that `facts` name for at most `lease`, unless any process has it.
+    pub async fn lock(&self, facts: &[&str], lease: Duration) -> Result<bool, StoreError> {
+        const TAKE: &str = "
+            INSERT INTO toolfold_nonces (id, expires) VALUES ($1, {now} + $2)
+            ON CONFLICT (id) DO UPDATE SET expires = excluded.expires
+            WHERE toolfold_nonces.expires <= {now}";
+        self.change(Statement::write(TAKE).bind(&digest(facts)).bind(lease)).await
+    }
+
+    pub async fn unlock(&self, facts: &[&str]) -> Result<(), StoreError> {
+        const FREE: &str = "DELETE FROM toolfold_nonces WHERE id = $1";
+        self.run(Statement::write(FREE).bind(&digest(facts))).await.map(drop)
     }
 
     /// Whether this is the first use of `nonce`, in any process, within `lifetime`.

@@ -340,3 +340,20 @@ async fn a_database_that_hangs_up_refuses_writes_without_showing_the_password() 
     assert_refuses(&store, "PostgreSQL").await;
     assert!(!store.check().await.unwrap_err().to_string().contains("hunter2"));
 }
+
+#[tokio::test]
+async fn a_lock_has_one_holder_and_a_sealed_text_opens_only_for_its_facts() {
+    let scratch = Scratch::new().await;
+    let (one, other) = (scratch.store(), scratch.store());
+    assert!(one.lock(&["a"], Duration::ZERO).await.unwrap());
+    assert!(other.lock(&["a"], HOUR).await.unwrap());
+    assert!(!one.lock(&["a"], HOUR).await.unwrap());
+    other.unlock(&["a"]).await.unwrap();
+    assert!(one.lock(&["a"], HOUR).await.unwrap());
+
+    for text in ["first", "second"] {
+        one.keep_sealed(&["a"], text).await.unwrap();
+        assert_eq!(other.sealed(&["a"]).await.unwrap().as_deref(), Some(text));
+    }
+    assert_eq!(other.sealed(&["b"]).await.unwrap(), None);
+}

@@ -23,6 +23,7 @@ use super::sessions::Sessions;
 use super::site::{self, METADATA_PATH, Site};
 use crate::call::pipeline::Engine;
 use crate::state::store::Owner;
+use crate::transport::decimals;
 use crate::{Call, Caller};
 
 /// All that the routes share.
@@ -70,7 +71,7 @@ async fn mcp(
     }
 
     let slot = gateway.limits.slot();
-    let body = gateway.limits.read(body, slot.as_ref()).await?;
+    let body = decimals::kept_in(gateway.limits.read(body, slot.as_ref()).await?);
     // Read as the protocol's service will read it, so that no call can pass for something else.
     let slot = match serde_json::from_slice(&body) {
         Ok(ClientJsonRpcMessage::Request(message)) => match message.request {

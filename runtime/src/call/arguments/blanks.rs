@@ -1,0 +1,174 @@
+//! Blank values in an update or a delete, where leaving them out changes what the call does.
+
+use serde_json::{Map, Value};
+
+use crate::Effect;
+use crate::common::english::{Lexicon, is_plural, words};
+use crate::common::json::{at, is_blank};
+use crate::common::words::{listed, plain_name};
+use crate::model::catalog::Target;
+use crate::model::surface::{ACTION, Argument, Binding, BodyFormat, Operation, Place, spelling};
+use crate::request::body_for;
+
+/// Inputs that pick items, wherever they are sent.
+static SELECTORS: Lexicon =
+    Lexicon::new("conditions criteria filter filters ids q query selector where");
+/// Inputs that say how a write is made, and not to which items.
+static OPTIONS: Lexicon = Lexicon::new(
+    "apiversion async cascade comment confirm dryrun force format notify permanent pretty purge \
+    reason recursive refresh timeout version wait",
+);
+const NAMES_ROOM: usize = 300;
+
+/// What a call gave for an update or a delete, before any repair.
+#[derive(Default)]
+pub(super) struct Blanks {
+    /// The argument that each blank is in, and its dotted path.
+    found: Vec<(String, String)>,
+    /// The arguments that hold a real value.
+    valued: Vec<String>,
+    /// Whether the call gives all that its tool lists, as a host does that can leave nothing out.
+    is_filled: bool,
+}
+
+impl Blanks {
+    pub fn of(target: &Target, given: &Map<String, Value>) -> Self {
+        let mut blanks = Self::default();
+        if !matches!(target.operation.effect, Effect::Update | Effect::Delete) {
+            return blanks;
+        }
+        for (name, value) in given {
+            // Some hosts send an object as a JSON string.
+            let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+            let parsed = parsed.map(Value::Object);
+            blanks.gather(name, name.clone(), parsed.as_ref().unwrap_or(value));
+        }
+        let by = target.entry.action().by.as_deref();
+        let is_given =
+            |name: &String| name == ACTION || Some(name.as_str()) == by || given.contains_key(name);
+        let tool = target.catalog.tool_of(target.entry);
+        let listed = tool.and_then(|it| it.listing.input_schema.get("properties")?.as_object());
+        blanks.is_filled = listed.is_some_and(|listed| listed.keys().all(is_given));
+        blanks
+    }
+
+    /// Its depth is bounded by the parser's.
+    fn gather(&mut self, name: &str, path: String, value: &Value) {
+        match value {
+            _ if is_blank(value) => self.found.push((name.to_owned(), path)),
+            Value::Object(members) => members
+                .iter()
+                .for_each(|(key, member)| self.gather(name, format!("{path}.{key}"), member)),
+            _ => self.valued.push(name.to_owned()),
+        }
+    }
+
+    /// What to say beside the result about the blanks that are not among `sent`, or else why the
+    /// call cannot go without them.
+    pub fn judge(
+        &self,
+        target: &Target,
+        sent: &Map<String, Value>,
+    ) -> Result<Option<String>, String> {
+        if self.found.is_empty() {
+            return Ok(None);
+        }
+        let operation = target.operation;
+        let filters = self.paths(|name| is_filter(target, name));
+        let is_filtered = self.valued.iter().any(|name| is_filter(target, name));
+        let may_do_without = self.is_filled && is_filtered;
+        if !filters.is_empty() && !may_do_without {
+            return Err(format!(
+                "A blank is no filter, so with {} the call could change more items than you mean. \
+                 Give a value, or leave it out if all of them are meant.",
+                names(&filters)
+            ));
+        }
+        let mut unsent = Vec::new();
+        if operation.effect == Effect::Update {
+            let changes = changes(operation, sent);
+            unsent = self.paths(|name| argument(operation, name).is_some_and(holds_change));
+            unsent.retain(|path| at(&changes, path).is_none());
+            if !unsent.is_empty() && is_void(&changes) && self.needs_a_change(operation) {
+                return Err(format!(
+                    "The API takes no blank for {}, and no other change is given. To clear a \
+                     field, give a value that its schema allows, or look for an action that does it.",
+                    names(&unsent)
+                ));
+            }
+        }
+        unsent.retain(|path| !filters.contains(path));
+        unsent.extend(filters);
+        Ok((!unsent.is_empty())
+            .then(|| format!("Blank, and so without effect on this call: {}.", names(&unsent))))
+    }
+
+    fn paths(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<&str> {
+        let wanted = self.found.iter().filter(|(name, _)| is_wanted(name));
+        wanted.map(|(_, path)| path.as_str()).collect()
+    }
+
+    /// Whether it only sets values. A command such as `POST /orders/1/close` does without any.
+    fn needs_a_change(&self, operation: &Operation) -> bool {
+        match operation.endpoint.method.as_str() {
+            "PATCH" => true,
+            "PUT" => !self.is_filled,
+            _ => !self.is_filled && operation.endpoint.path.ends_with('}'),
+        }
+    }
+}
+
+fn names(paths: &[&str]) -> String {
+    listed(paths.iter().map(|path| format!("`{path}`")), NAMES_ROOM)
+}
+
+fn argument<'o>(operation: &'o Operation, name: &str) -> Option<&'o Argument> {
+    let open = || operation.arguments.iter().filter(|it| it.is_open());
+    (open().find(|it| it.name == name))
+        .or_else(|| open().find(|it| spelling(&it.name) == spelling(name)))
+}
+
+/// Whether a value of this name would narrow the write to fewer items.
+fn is_filter(target: &Target, name: &str) -> bool {
+    let operation = target.operation;
+    let Some(Argument { wire, binding, .. }) = argument(operation, name) else {
+        // It would have chosen a narrower one of the action's operations.
+        let mut all = target.entry.action().operations.iter().filter_map(|it| argument(it, name));
+        return is_on_many(operation) && all.any(Argument::is_demanded);
+    };
+    let is_in_query = matches!(wire.place, Place::Query | Place::QueryString);
+    let is_delete = operation.effect == Effect::Delete;
+    let name = plain_name(&wire.name);
+    let is_selector = SELECTORS.has(&name) && (is_in_query || is_delete || is_on_many(operation));
+    let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
+    *binding == Binding::Open && (is_selector || (may_select && is_on_many(operation)))
+}
+
+/// Whether the path names no single item: `/items`, or `/projects/{id}/items/archive`.
+fn is_on_many(operation: &Operation) -> bool {
+    let path = operation.endpoint.path.split(['?', '#']).next().unwrap_or_default();
+    (path.rsplit_once('}')).is_none_or(|(_, end)| words(end).iter().any(|word| is_plural(word)))
+}
+
+fn holds_change(argument: &Argument) -> bool {
+    argument.wire.place.is_in_body() || argument.wire.place == Place::Query
+}
+
+/// The values that an update sends, in its body if it has one.
+fn changes(operation: &Operation, sent: &Map<String, Value>) -> Value {
+    let body = body_for(operation, sent).ok().flatten();
+    let takes_null = body.is_some_and(|it| it.format == BodyFormat::Json);
+    let is_sent = |(name, value): &(&String, &Value)| {
+        let is_change = |it: &Argument| match body {
+            Some(_) => it.wire.place.is_in_body() || is_blank(value),
+            None => holds_change(it),
+        };
+        argument(operation, name).is_some_and(is_change) && (takes_null || !value.is_null())
+    };
+    sent.iter().filter(is_sent).map(|(name, value)| (name, value.clone())).collect()
+}
+
+/// Whether a value is nothing but objects.
+fn is_void(value: &Value) -> bool {
+    value.as_object().is_some_and(|members| members.values().all(is_void))
+}
