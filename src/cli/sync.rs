@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+use toolfold_runtime::surface::Endpoint;
+
 use super::layout::patch;
 use super::paths::shell_word;
 use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain};
@@ -10,7 +13,8 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
 use crate::map::{self, Editor, Lock};
 use crate::project::Inputs;
-use crate::sync::{self, Step};
+use crate::sync::{self, Offer, Step};
+use crate::text::prose;
 use crate::{files, fold};
 
 const EXAMPLES: &str = "\
@@ -33,6 +37,9 @@ pub struct Args {
     /// Serve operations without this input, which was pinned, hidden or held to an enum, and is gone (repeatable)
     #[arg(long, value_name = "INPUT")]
     lift: Vec<String>,
+    /// Add the settings of this kind that a new map would have (repeatable)
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    adopt: Vec<Offer>,
     #[command(flatten)]
     options: SourceOptions,
 }
@@ -48,7 +55,8 @@ pub fn run(args: Args) -> Result<Status> {
     drop(progress);
     // What could not be read is a likely cause of a failure.
     term::diagnostics(&inputs.warnings);
-    let synced = synced?;
+    let mut synced = synced?;
+    let offers = sync::offer(&inputs.api, &args.adopt, &mut editor, &mut synced.folded)?;
 
     let folded = &synced.folded;
     let is_edited = editor.text() != before;
@@ -60,6 +68,9 @@ pub fn run(args: Args) -> Result<Status> {
         term::diagnostics(fold::overrun(&folded.surface, &inputs.map).as_slice());
     }
     synced.steps.iter().try_for_each(|step| term::out(line(step)))?;
+    for (offer, endpoints) in &offers {
+        term::out(offer_line(*offer, endpoints, args.adopt.contains(offer)))?;
+    }
 
     let name = shell_word(path);
     let is_held = folded.warnings.iter().any(|warning| warning.rule == fold::HELD);
@@ -96,6 +107,16 @@ pub fn save(path: &Path, edited: Option<&Editor>, old: &Lock, new: &Lock) -> Res
         return Ok(());
     }
     files::write_atomic(&lock_path, new.render())
+}
+
+fn offer_line(offer: Offer, endpoints: &[Endpoint], is_adopted: bool) -> String {
+    let value = offer.to_possible_value().unwrap_or_default();
+    let (name, gain) = (value.get_name(), value.get_help().cloned().unwrap_or_default());
+    let places = plain(prose::list(&prose::first_few(endpoints, 3)));
+    match is_adopted {
+        true => format!("{GREEN} adopted{GREEN:#}  {name}  {DIM}for {places}{DIM:#}"),
+        false => format!("{CYAN} offered{CYAN:#}  --adopt {name}  {DIM}{gain}: {places}{DIM:#}"),
+    }
 }
 
 fn line(step: &Step) -> String {

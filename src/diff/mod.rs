@@ -6,6 +6,7 @@ mod arguments;
 mod findings;
 mod keywords;
 mod operations;
+mod reads;
 mod replies;
 mod routes;
 mod rules;

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use toolfold_runtime::surface::{Operation, Requirement, Surface};
 
-use super::arguments;
 use super::findings::{Findings, data, text};
 use super::routes::{Address, Pairing, Route};
 use super::rules::Rule::*;
 use super::schemas::Schemas;
+use super::{arguments, reads};
 
 pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Findings) {
     let (were, are): (BTreeSet<Address>, BTreeSet<Address>) =
@@ -44,6 +44,7 @@ pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Find
             ]
         });
         compare_behaviour(before.operation, after.operation, found);
+        reads::compare(before.operation, after.operation, found);
         compare_security(before.operation, after.operation, found);
         arguments::compare(before.operation, after.operation, &schemas, found);
     }

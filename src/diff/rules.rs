@@ -72,6 +72,12 @@ rules! {
     EffectLowered:        Warning,  Always;
     RequestChanged:       Warning,  Never;
     RepeatsChanged:       Warning,  Never;
+    // A call that leaves a field out now wipes it.
+    MergeRemoved:         Breaking, Never;
+    // The same value now reaches the API, or the model, as other bytes.
+    EncodingChanged:      Breaking, Never;
+    LookupRemoved:        Breaking, Never;
+    ReadChanged:          Warning,  Never;
     ResultChanged:        Warning,  Never;
 
     NamedFieldRemoved:    Breaking, Never;

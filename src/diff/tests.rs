@@ -71,6 +71,17 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
         (ReplyFieldRemoved, &[(", due: {}", "")], ReplyFieldAdded),
         (NamedFieldRemoved, &[("{orders: {items", "{rows: {items")], ReplyFieldRemoved),
         (ReplyTypeChanged, &[("id: {type: integer}", "id: {type: string}")], ReplyTypeChanged),
+        (ReadChanged, &[("POST /orders,", "POST /orders, merge: GET /taxes,")], MergeRemoved),
+        (
+            ReadChanged,
+            &[("{force:", "{note: {lookup: {operation: GET /taxes}}, force:")],
+            LookupRemoved,
+        ),
+        (
+            EncodingChanged,
+            &[("aliases: [fetch]", "aliases: [fetch], decode: [note]")],
+            EncodingChanged,
+        ),
         (ToolRenamed, &[("  look:", "  find:")], ToolRenamed),
         (ToolAliased, &[("  look:", "  find:\n    aliases: [look]")], ToolRenamed),
         (BuiltinRemoved, &[("  taxes: GET /taxes", "")], ToolAdded),

@@ -21,7 +21,7 @@ pub(super) fn typed<'a>(action: &'a Action, definitions: &Definitions) -> Vec<Ty
     let mut types = IndexMap::new();
     let all = action.operations.iter().flat_map(|operation| &operation.arguments);
     for argument in all.filter(|argument| argument.binding != Binding::Hidden) {
-        let own = rust_type(&argument.schema, definitions);
+        let own = rust_type(argument.id_schema.as_deref().unwrap_or(&argument.schema), definitions);
         let shared = types.entry(argument.name.as_str()).or_insert(own);
         if *shared != own {
             *shared = ANY_VALUE;

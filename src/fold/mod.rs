@@ -5,15 +5,19 @@
 mod action;
 mod aliases;
 mod binding;
+mod conversions;
 mod coverage;
 mod credentials;
 mod draft;
+mod fields;
 mod listing;
+mod merge;
 mod names;
 mod operation;
 mod patterns;
 mod pricing;
 pub(crate) mod providers;
+mod reads;
 mod repeats;
 mod replies;
 mod schema;
@@ -29,9 +33,12 @@ use serde_json::Value;
 use toolfold_runtime::surface::{Action, Surface, Tool};
 
 pub(crate) use draft::Draft;
+pub(crate) use fields::{fields, may_be, parts};
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
+pub(crate) use merge::object_in_reply;
 pub(crate) use operation::may_hold_names;
-pub(crate) use patterns::{excluding, matches, matches_endpoint, overruling};
+pub(crate) use patterns::{excluding, is_served, matches, matches_endpoint, overruling};
+pub(crate) use reads::OF_THE_CALL;
 pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;
@@ -101,6 +108,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         aliases::lock_operation_names(api, &mut lock);
     }
     problems.extend(aliases::attach(map, &lock, &mut surface));
+    problems.extend(reads::check_served(api, map, &surface));
     let warnings = Error::check(problems)?;
     Ok(Folded { surface, lock, warnings })
 }
@@ -109,6 +117,7 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
 pub(crate) fn is_drift(problem: &Diagnostic) -> bool {
     ["unknown-input", "unknown-operation", "unplaced-operation", withheld::OVERRULED, HELD]
         .contains(&problem.rule)
+        || problem.rule == reads::UNSERVED
 }
 
 fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {

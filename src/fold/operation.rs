@@ -11,8 +11,8 @@ use toolfold_runtime::surface::{
 use super::binding::{self, Binder};
 use super::draft::Draft;
 use super::repeats::{Write, is_idempotency_key, successful_redirects};
-use super::schema;
 use super::settings::{Layers, names_input};
+use super::{conversions, merge, schema};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
 use crate::infer;
@@ -84,16 +84,19 @@ pub(super) fn fold<'a>(
         unless.extend(cumulative.map(|(_, argument)| argument.name.clone()));
     }
     let chosen = layers.find(|set| set.listed.as_ref());
+    // What a merge makes optional is still what most calls are about.
+    let is_merged = layers.find(|set| set.merge.as_ref()).is_some();
     let visibilities = (inputs.iter().zip(&settings))
         .map(|(input, settings)| Visibility {
-            listed: settings.iter().find_map(|set| set.listed),
+            listed: (settings.iter().find_map(|set| set.listed))
+                .or((is_merged && input.required).then_some(true)),
             is_chosen: chosen.map(|keys| keys.iter().any(|key| names_input(key, &input.wire))),
             is_described: settings.iter().any(|set| set.description.is_some()),
             is_deprecated: is_deprecated(input),
         })
         .collect();
 
-    let operation = Operation {
+    let mut operation = Operation {
         endpoint: source.endpoint.clone(),
         effect,
         suspected: None,
@@ -107,6 +110,9 @@ pub(super) fn fold<'a>(
         guards: if arguments.iter().any(may_hold_names) { layers.guards() } else { Vec::new() },
         arguments,
         body: source.body.clone(),
+        lookups: Vec::new(),
+        merge: None,
+        encoded: Vec::new(),
         accept: accept(&source.response.media_types),
         repeats,
         result: ResultRules {
@@ -114,6 +120,8 @@ pub(super) fn fold<'a>(
             ..result_rules(source, layers)
         },
     };
+    conversions::add(draft.api, layers, &mut operation, problems);
+    merge::add(draft.api, source, layers, &mut operation, problems);
     FoldedOperation { source, operation, visibilities, locked }
 }
 
@@ -158,6 +166,7 @@ fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
     ResultRules {
         expression: layers.action.and_then(|action| action.result.clone()),
         fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),
+        decode: layers.find(|set| set.decode.clone()).unwrap_or_default(),
         max_bytes: layers.find(|set| set.max_bytes),
         paging: layers.find(|set| set.paging.clone()),
         failure: layers.find(|set| set.failure.clone()),
@@ -175,7 +184,7 @@ fn argument(input: &Input, name: String) -> Argument {
     }
     let wire = input.wire.clone();
     let binding = only_value(input).map_or(Binding::Open, Binding::Default);
-    Argument { name, wire, required: input.required, description, schema, binding }
+    Argument { name, wire, required: input.required, description, schema, id_schema: None, binding }
 }
 
 fn is_deprecated(input: &Input) -> bool {

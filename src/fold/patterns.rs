@@ -87,3 +87,11 @@ pub(super) fn is_unused(api: &Api, pattern: &Pattern) -> bool {
     !api.operations.iter().any(|it| matches(pattern, it))
         && !api.unreadable.iter().any(|it| matches_endpoint(pattern, &it.operation))
 }
+
+/// Whether `map` serves an operation, or will once `sync` has placed it.
+pub(crate) fn is_served(api: &Api, map: &Map, operation: &Operation) -> bool {
+    match map.placements().any(|it| it.endpoint == operation.endpoint) {
+        true => overruling(api, map, operation).is_none(),
+        false => excluding(api, map, operation).is_none(),
+    }
+}

@@ -32,7 +32,8 @@ pub(super) fn definitions_of(surface: &Surface, all: &Definitions) -> Definition
     let roots = operations.flat_map(|operation| {
         let bodies = operation.body.iter().flat_map(Body::with_alternatives);
         let constraints = bodies.filter_map(|body| body.constraint.as_ref());
-        operation.arguments.iter().map(|argument| &argument.schema).chain(constraints)
+        let of_ids = operation.arguments.iter().filter_map(|it| it.id_schema.as_deref());
+        operation.arguments.iter().map(|it| &it.schema).chain(of_ids).chain(constraints)
     });
     reachable(roots.collect(), all)
 }

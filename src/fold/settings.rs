@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toolfold_runtime::surface::{Allowed, Endpoint, Guard, Place, Wire, spelling};
 
-use super::schema;
+use super::{conversions, schema};
 use crate::api::{Api, Input, Operation};
 use crate::diagnostic::Diagnostic;
 pub(crate) use crate::map::Layers;
@@ -107,9 +107,12 @@ pub(crate) fn applies(api: &Api, key: &str, set: &ArgumentSettings, operation: &
     };
     // `hide: false` reaches as far as what it overrules.
     let reaches_far = set.confines() || set.hide.is_some();
+    let is_converted = |Input { wire, schema, .. }: &Input| {
+        set.converts() && conversions::path_within(key, wire, schema, &api.schemas).is_some()
+    };
     operation.inputs.iter().any(|input| match reaches_far {
         true => spells_input(key, &input.wire, "") || !set.is_pinned() && is_inside(input),
-        false => names_input(key, &input.wire),
+        false => names_input(key, &input.wire) || is_converted(input),
     })
 }
 

@@ -158,7 +158,7 @@ const KEYWORDS: Custom<Vec<String>> = Custom {
 
 const AN_ENDPOINT: &str = "a method and a path, as in `GET /orders`";
 
-const ENDPOINT: Custom<Endpoint> = Custom {
+pub(super) const ENDPOINT: Custom<Endpoint> = Custom {
     read: |cursor| {
         let has_method = |endpoint: &Endpoint| !endpoint.method.contains('/');
         cursor.parsed(AN_ENDPOINT, |text| text.parse().ok().filter(has_method))

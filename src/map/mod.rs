@@ -14,6 +14,7 @@ mod model;
 pub mod names;
 mod proposed;
 mod read;
+mod reads;
 mod schema;
 mod settings;
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub use lock::{Lock, Locked};
 pub use model::{Budget, Map};
 pub use proposed::{Edits, Proposed};
 pub use read::{is_map, read};
+pub use reads::{Lookup, PriorRead};
 pub use schema::schema;
-pub use settings::{ArgumentSettings, Settings};
+pub use settings::{ArgumentSettings, Encoding, Settings};
 pub use write::write;

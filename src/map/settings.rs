@@ -1,6 +1,7 @@
 //! The settings that the map, a tool, an action and an operation can each carry.
 
 use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, FailureRule, KeySlot, Paging, PagingStyle, Place};
 
@@ -10,6 +11,7 @@ use super::format::{
     Required, TEXT, keys,
 };
 use super::names::{ARGUMENT_NAME, VARIABLE};
+use super::reads::{Lookup, MERGE, PriorRead};
 use super::yaml::Node;
 
 keys! {
@@ -29,6 +31,10 @@ keys! {
         pub done_window: Option<u64> as DURATION,
         /// How long a write of unknown outcome is remembered. The default is 1d.
         pub unknown_window: Option<u64> as DURATION,
+        /// The read that returns what this write replaces, so that a call gives only what changes.
+        pub merge: Option<PriorRead> as MERGE,
+        /// The fields of a reply that come as base64 and are shown as text, as dotted paths.
+        pub decode: Option<Vec<String>> as FIELDS,
         /// The fields of a result to keep when a call names none, as dotted paths.
         pub fields: Option<Vec<String>> as FIELDS,
         /// The size at which a result is cut. The default is 20000.
@@ -68,8 +74,18 @@ keys! {
         pub listed: Option<bool> as FLAG,
         /// Whether a path value may span segments.
         pub slashes: Option<bool> as FLAG,
+        /// The list in which a name is found, so that a call may give one for an id.
+        pub lookup: Option<Lookup> as Lookup::FORM,
+        /// How the API wants the text that a call gives.
+        pub encode: Option<Encoding> as Choice(&[Encoding::Base64]),
         pub origin: Origin as ORIGIN,
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Encoding {
+    Base64,
 }
 
 keys! {
@@ -99,6 +115,13 @@ keys! {
 }
 
 impl Settings {
+    /// The reads that its `merge` and its lookups name, each with its place.
+    pub fn prior_reads(&self) -> impl Iterator<Item = (&PriorRead, Origin)> {
+        let lookups = (self.arguments.values())
+            .filter_map(|set| Some((&set.lookup.as_ref()?.read, set.origin.child("lookup"))));
+        self.merge.iter().map(|read| (read, self.origin.child("merge"))).chain(lookups)
+    }
+
     /// Fills in what is unset from the level above.
     pub fn inherit(&mut self, above: &Self) {
         let own = self.arguments.clone();
@@ -123,6 +146,11 @@ impl ArgumentSettings {
             (above.pin, above.pin_env, above.hide, above.default) = (None, None, None, None);
         }
         self.fill(&above);
+    }
+
+    /// Whether a call may give the value in another form than the API takes.
+    pub fn converts(&self) -> bool {
+        self.lookup.is_some() || self.encode.is_some()
     }
 
     pub fn is_pinned(&self) -> bool {
@@ -243,6 +271,9 @@ fn argument(cursor: &Cursor) -> Option<ArgumentSettings> {
     if argument.pin.is_some() && argument.pin_env.is_some() {
         let message = "an argument cannot have both `pin` and `pin_env`";
         cursor.get("pin_env")?.error("conflicting-settings", message, "keep one of them");
+    } else if argument.lookup.is_some() && argument.encode.is_some() {
+        let message = "an argument cannot have both `lookup` and `encode`";
+        cursor.get("encode")?.error("conflicting-settings", message, "keep one of them");
     } else if argument.default.is_some() && argument.is_pinned() {
         let message = format!("`{}` has a default, but no call can give it", cursor.key);
         let remedy = "keep `pin` to always send a value, or `default` to let a call choose";

@@ -1,18 +1,21 @@
 //! Proposes a map for an API that has none.
 //!
 //! The offline [`rules`] write an [`Outline`], which says what each operation is called and how
-//! much it is wanted. [`pack`] turns any outline into a map that keeps to a budget.
+//! much it is wanted. [`pack`] turns any outline into a map that keeps to a budget, with the
+//! [`mod@settings`] that spare a model the API's bookkeeping.
 
 mod exclude;
 mod outline;
 mod pack;
 mod rules;
+mod settings;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use outline::{Outline, Row, action};
 pub(crate) use pack::pack;
 pub(crate) use rules::{Placed, features, outline, place};
+pub(crate) use settings::settings;
 
 use crate::api::Api;
 use crate::diagnostic::Result;

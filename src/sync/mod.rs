@@ -4,11 +4,15 @@ mod additions;
 mod carry;
 mod exclusions;
 mod moves;
+mod offers;
 mod prune;
+mod reads;
 #[cfg(test)]
 mod tests;
 
 use toolfold_runtime::surface::Endpoint;
+
+pub use offers::{Offer, offer};
 
 use crate::api::Api;
 use crate::diagnostic::Result;
@@ -60,6 +64,7 @@ pub fn sync(
 
     let moves = moves::find(api, &map, lock);
     let mut carried = carry::follow(api, &moves, &mut map, lock);
+    reads::follow(&moves, &mut map);
     exclusions::follow(api, &moves, &mut map);
     steps.extend(moves.into_iter().map(|(from, to)| Step::Moved { from, to }));
     let after_moves = snapshot(&mut map);
@@ -71,6 +76,7 @@ pub fn sync(
     let after_removals = snapshot(&mut map);
 
     exclusions::exclude_new(api, lock, &before, &mut map, &mut steps);
+    reads::prune(api, &mut map, &mut steps);
     let folded = additions::place(api, &carried, budget, &mut map, &mut steps)?;
     [after_moves, after_removals, map].iter().try_for_each(|stage| editor.apply(stage))?;
     Ok(Synced { steps, folded })

@@ -1,15 +1,33 @@
 //! Makes up values that a schema is likely to accept.
 
 use serde_json::{Map, Value, json};
-use toolfold_runtime::surface::{Definitions, Operation, reference};
+use toolfold_runtime::surface::{Argument, Definitions, Endpoint, Operation, Place, reference};
 
 /// Bounds the work on a schema that requires itself, or a great many things.
 const MAX_VALUES: usize = 200;
 
 /// A value for each argument that a call must give.
 pub(super) fn arguments(operation: &Operation, definitions: &Definitions) -> Map<String, Value> {
-    let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
+    let merged = operation.merge.iter().flat_map(|merge| &merge.required);
+    let is_needed = |it: &&Argument| {
+        it.is_demanded() || it.is_open() && merged.clone().any(|name| *name == it.name)
+    };
+    let demanded = operation.arguments.iter().filter(is_needed);
     (demanded.map(|it| (it.name.clone(), value(&it.schema, definitions)))).collect()
+}
+
+/// A reply to each read that comes before the request, with which a call of made-up values goes on.
+pub(super) fn prior_replies(operation: &Operation) -> impl Iterator<Item = (&Endpoint, Value)> {
+    let id = text(&Value::Null);
+    let lists = (operation.lookups.iter())
+        .map(move |it| (&it.read.operation, json!([{&it.by: "Example", &it.value: id}])));
+    let object = operation.merge.iter().map(|merge| {
+        let body = operation.arguments.iter().filter(|it| it.wire.place == Place::Body);
+        let object: Value = body.map(|it| (&*it.wire.name, Value::Null)).collect();
+        let wrapped = merge.within.as_ref().map(|field| json!({field: object}));
+        (&merge.read.operation, wrapped.unwrap_or(object))
+    });
+    lists.chain(object)
 }
 
 pub(super) fn value(schema: &Value, definitions: &Definitions) -> Value {

@@ -11,6 +11,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Operation, Place, Repeats};
+use toolfold_runtime::tooling::template;
+use wildmatch::WildMatch;
+
+use super::sample;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADERS: usize = 200;
@@ -35,6 +39,8 @@ struct State {
     effect: Effect,
     repeats: Repeats,
     loses_reply: bool,
+    /// The path of each read that comes before the request, with the reply to it.
+    prior_reads: Vec<(WildMatch, Value)>,
     exchanges: Vec<Exchange>,
     /// One entry for each change that was made.
     changes: HashSet<String>,
@@ -49,6 +55,9 @@ impl StandIn {
             effect: operation.effect,
             repeats: operation.repeats.clone(),
             loses_reply,
+            prior_reads: sample::prior_replies(operation)
+                .map(|(read, reply)| (WildMatch::new(&template::fill(&read.path, |_| "*")), reply))
+                .collect(),
             exchanges: Vec::new(),
             changes: HashSet::new(),
         }));
@@ -77,6 +86,12 @@ impl StandIn {
 }
 
 impl State {
+    fn prior_reply(&self, request: &Exchange) -> Option<Exchange> {
+        let path = request.target.split('?').next().filter(|_| request.method == "GET")?;
+        let (_, reply) = self.prior_reads.iter().find(|(read, _)| read.matches(path))?;
+        Some(Exchange { status: 200, reply: reply.clone(), ..request.clone() })
+    }
+
     fn carry_out(&mut self, mut exchange: Exchange) -> Exchange {
         let path = |it: &Exchange| it.target.split('?').next().map(str::to_owned);
         let is_other =
@@ -115,8 +130,10 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     stream.set_read_timeout(Some(TIMEOUT))?;
     let request = read(&stream)?;
     let mut state = lock(state);
-    let Exchange { status, reply, .. } = state.carry_out(request);
-    if std::mem::take(&mut state.loses_reply) {
+    let prior = state.prior_reply(&request);
+    let is_lost = prior.is_none() && std::mem::take(&mut state.loses_reply);
+    let Exchange { status, reply, .. } = prior.unwrap_or_else(|| state.carry_out(request));
+    if is_lost {
         return Ok(());
     }
     let body = reply.to_string();

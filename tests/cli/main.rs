@@ -6,6 +6,7 @@
 mod arguments;
 mod blanks;
 mod bodies;
+mod bookkeeping;
 mod call;
 mod capabilities;
 mod credentials;

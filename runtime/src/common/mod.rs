@@ -6,6 +6,7 @@ pub(crate) mod ids;
 pub mod jq;
 pub(crate) mod json;
 pub(crate) mod media;
+pub(crate) mod paths;
 pub mod pointer;
 pub(crate) mod subschemas;
 pub(crate) mod suggest;

@@ -98,7 +98,7 @@ impl Upload {
 }
 
 /// Reads base64 in either alphabet, padded or not, wrapped in lines or in a `data:` URL.
-fn decode(text: &str) -> Result<Vec<u8>, Fault> {
+pub(super) fn decode(text: &str) -> Result<Vec<u8>, Fault> {
     let in_url = (text.strip_prefix("data:")).and_then(|url| url.split_once(";base64,"));
     let digits: Vec<_> = (in_url.map_or(text, |(_, data)| data))
         .trim_end_matches(|c: char| c == '=' || c.is_ascii_whitespace())

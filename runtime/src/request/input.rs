@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::kept::Kept;
 use crate::Failure;
 use crate::common::json::{loses_digits, whole_float};
 use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Wire};
@@ -18,6 +19,7 @@ pub struct Request {
     pub headers: BTreeMap<String, String>,
     /// Decimals that the call gave as strings, by argument name.
     pub(crate) spellings: Vec<(String, String)>,
+    pub(crate) kept: Kept,
 }
 
 /// What is wrong with a value, worded to follow its name.

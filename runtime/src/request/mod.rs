@@ -5,9 +5,11 @@
 
 mod body;
 mod choice;
+mod encoded;
 mod file;
 mod folders;
 mod input;
+mod kept;
 mod multipart;
 mod names;
 mod path;
@@ -24,6 +26,7 @@ use serde_json::Value;
 
 use self::body::Payload;
 pub(crate) use self::choice::body_for;
+pub(crate) use self::encoded::{decode_fields, decode_value, is_otherwise_encoded, read_uploads};
 pub(crate) use self::file::is_given_as_file;
 pub(crate) use self::folders::UploadFolders;
 pub use self::input::Request;
@@ -33,6 +36,7 @@ pub(crate) use self::names::names_within;
 pub(crate) use self::style::escape;
 use self::style::header_value;
 pub(crate) use self::uploads::Uploads;
+use crate::common::paths;
 use crate::model::surface::{Operation, Place, Wire};
 use crate::{Code, Failure};
 
@@ -42,6 +46,22 @@ const FRAMING_HEADERS: [&str; 5] =
 
 /// Gives a request its form on the wire.
 pub(crate) fn encode(
+    operation: &Operation,
+    request: &Request,
+    uploads: &Uploads,
+) -> Result<Encoded, Failure> {
+    if operation.encoded.is_empty() && operation.merge.is_none() {
+        return place_all(operation, request, uploads);
+    }
+    let (mut operation, mut request) = (operation.clone(), request.clone());
+    for path in &operation.encoded {
+        paths::values(&mut request.arguments, path).into_iter().for_each(encoded::encode);
+    }
+    std::mem::take(&mut request.kept).add_to(&mut operation, &mut request.arguments);
+    place_all(&operation, &request, uploads)
+}
+
+fn place_all(
     operation: &Operation,
     request: &Request,
     uploads: &Uploads,

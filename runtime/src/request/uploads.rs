@@ -57,9 +57,10 @@ impl Uploads {
         Ok(Self(slots))
     }
 
-    /// The request's arguments with each file replaced by its digest, for the ledger's key.
+    /// The request's arguments as the call gave them, with a digest for each file, for the ledger's key.
     pub fn identify(&self, request: &Request) -> serde_json::Map<String, Value> {
         let mut arguments = request.arguments.clone();
+        request.kept.unmerge(&mut arguments);
         let digests = self.digests().into_iter();
         arguments.extend(digests.map(|(name, digest)| (name, json!({"sha256": digest}))));
         arguments

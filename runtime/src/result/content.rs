@@ -82,6 +82,11 @@ impl Content {
         Some(List::find(self.data.root(), rules.items())?.node.items().count())
     }
 
+    /// The list that the data is or holds, or else null.
+    pub fn list(&self, rules: &ResultRules) -> Value {
+        List::find(self.data.root(), rules.items()).map_or(Value::Null, |list| list.node.value())
+    }
+
     /// Why the API has, or may have, more of the list than this.
     pub fn shortfall(&self) -> Option<&str> {
         let usual = match self.remainder.next {

@@ -9,8 +9,8 @@ use toolfold_runtime::surface::{Argument, Operation, Place};
 use super::claim::{Claim, is_envelope, is_spread};
 use super::detail::Detail;
 use super::gist::{Known, about_form, shortened};
-use crate::fold::Draft;
 use crate::fold::action::FoldedAction;
+use crate::fold::{Draft, conversions};
 use crate::infer::Lexicon;
 use crate::text::prose;
 
@@ -39,6 +39,8 @@ pub(super) struct Slot<'a> {
     pub is_described: bool,
     /// Whether its fields are as good as arguments.
     pub is_envelope: bool,
+    /// What it takes in place of the API's own form.
+    conversion: Option<&'static str>,
     known: Known,
     note: OnceCell<String>,
 }
@@ -66,6 +68,7 @@ impl<'a> Offer<'a> {
                 slot.claim = slot.claim.min(Claim::of(argument, *set, chance, operation));
                 let place = if set.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);
+                slot.conversion = slot.conversion.or(conversions::note(operation, argument));
                 slot.is_described |= set.is_described;
                 slot.is_envelope |= is_envelope(argument, operation) || is_spread(argument);
             }
@@ -139,6 +142,7 @@ impl<'a> Slot<'a> {
             claim: Claim::Unlisted,
             is_described: false,
             is_envelope: false,
+            conversion: None,
             known,
             note: OnceCell::new(),
         }
@@ -146,6 +150,9 @@ impl<'a> Slot<'a> {
 
     /// What a model cannot tell from the name and the values, in this much detail.
     pub(super) fn note(&self, detail: &Detail) -> String {
+        if let Some(conversion) = self.conversion.filter(|_| !self.is_described) {
+            return conversion.to_owned();
+        }
         let note = self.note.get_or_init(|| self.write_note());
         let is_enum = self.arguments.iter().any(|argument| argument.schema.get("enum").is_some());
         match () {

@@ -164,6 +164,8 @@ impl Dice {
             unknown_window: dice.maybe(|dice| dice.rng.u64(..9) * 43_200),
             fields: dice.maybe(|dice| dice.some(0, Self::text)),
             listed: dice.maybe(|dice| vec!["query:a".to_owned(); dice.rng.usize(..2)]),
+            merge: dice.maybe(Self::prior_read),
+            decode: dice.maybe(|dice| dice.some(0, Self::text)),
             max_bytes: dice.maybe(|dice| dice.rng.usize(1..)),
             paging: dice.maybe(Self::paging),
             failure: dice.maybe(Self::failure),
@@ -171,6 +173,11 @@ impl Dice {
             origin: Origin::default(),
         });
         settings.unwrap_or_default()
+    }
+
+    fn prior_read(&mut self) -> PriorRead {
+        let operation = format!("GET /{}/{{id}}", self.name()).parse().unwrap();
+        PriorRead { operation, with: self.some(0, |dice| (dice.key(), dice.text().into())) }
     }
 
     fn paging(&mut self) -> Paging {
@@ -198,7 +205,14 @@ impl Dice {
         let (pin, hide) = (self.maybe(|dice| dice.pick(pins)), self.flag());
         let binds = pin.is_some() || hide.is_some();
         let (pin, pin_env) = pin.unwrap_or_default();
+        let lookup = self.maybe(|dice| Lookup {
+            read: dice.prior_read(),
+            by: dice.text(),
+            value: dice.text(),
+        });
         ArgumentSettings {
+            encode: self.maybe(|_| Encoding::Base64).filter(|_| lookup.is_none()),
+            lookup,
             name: self.maybe(Self::name),
             description: self.maybe(Self::text),
             default: self.maybe(Self::value).filter(|_| !binds),

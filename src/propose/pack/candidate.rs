@@ -7,6 +7,7 @@ use toolfold_runtime::surface::{Access, Effect};
 use crate::fold::{Draft, Property};
 use crate::map::Action;
 use crate::propose::outline::{self, Outline, Row};
+use crate::propose::settings;
 
 pub(super) struct Candidate<'a> {
     /// The most wanted of its rows.
@@ -34,9 +35,11 @@ impl<'a> Candidate<'a> {
         let mut actions: Vec<Vec<&Row>> = actions.into_values().collect();
         actions.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         let candidate = |(rank, rows): (usize, &Vec<&'a Row>)| {
+            let mut action = outline::action(rows);
+            settings::add_to(&mut action, draft.api(), &|_| true);
             Some(Self {
                 lead: rows.first()?,
-                action: outline::action(rows),
+                action,
                 effect: rows.iter().map(|row| row.effect).max()?,
                 worth: weight(rows) / unit,
                 arguments: (rank < most).then(|| arguments(rows, draft)),

@@ -9,9 +9,9 @@ use super::merge::Action;
 use super::names::Namer;
 use super::survey::{Reading, Survey};
 use crate::api::Api;
-use crate::fold::Draft;
+use crate::fold::{Draft, is_served};
 use crate::map::{self, Layers, Lock, Map, Tool};
-use crate::propose::{exclude, outline};
+use crate::propose::{exclude, outline, settings};
 
 /// Where a new operation belongs. Each action is new and holds only that operation, since
 /// joining an existing one could change where its calls go.
@@ -48,7 +48,8 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
         let rows =
             super::rows(&action, &on_demand.name(&action, &survey.resources), &areas, &draft);
         let Some(row) = rows.first() else { continue };
-        let overflow = outline::action(&[row]);
+        let mut overflow = outline::action(&[row]);
+        settings::add_to(&mut overflow, api, &|read| is_served(api, map, read));
         let offers =
             hosts.iter_mut().rev().filter_map(|host| Some((host.kinship(reading, map)?, host)));
         placed.push(match offers.max_by_key(|(kinship, _)| *kinship) {

@@ -1,7 +1,7 @@
 //! Copies the structure of the schemas of replies, each named one once.
 //!
 //! No reply is validated, so this leaves out the constraints, the prose and the repairs that
-//! requests need, and takes a fraction of their time.
+//! requests need, and takes a fraction of their time. Only prose that tells of base64 stays.
 
 use std::collections::HashMap;
 
@@ -42,10 +42,15 @@ impl<'a> ReplySchemas<'a> {
                     Some(target) => self.refer(&target),
                     None => continue,
                 },
-                ("type" | "format", Value::String(_))
+                ("type" | "format" | "contentEncoding" | "contentMediaType", Value::String(_))
                 | ("type" | "enum", Value::Array(_))
                 | ("readOnly", Value::Bool(true))
                     if node.files.spend(Size::of(value).weight) =>
+                {
+                    value.clone()
+                }
+                ("description", Value::String(text))
+                    if text.contains("ase64") && node.files.spend_on(text) =>
                 {
                     value.clone()
                 }

@@ -21,6 +21,13 @@ pub(super) fn violations(operation: &Operation, given: &Map<String, Value>) -> V
     problems
 }
 
+/// The name of a member of `body` that has another value than its pin or enum allows. What is
+/// hidden may stay as it is.
+pub(super) fn confined_within(operation: &Operation, body: &Value) -> Option<String> {
+    let hides = |guard: &Guard| guard.allowed == Allowed::Values(Vec::new());
+    operation.guards.iter().filter(|guard| !hides(guard)).find_map(|guard| guard.within(body))
+}
+
 impl Guard {
     /// The name under which `value` holds what is not allowed.
     fn violation(&self, operation: &Operation, outer: &Argument, value: &Value) -> Option<String> {

@@ -4,6 +4,8 @@ mod bindings;
 mod blanks;
 mod extras;
 mod guards;
+pub(crate) mod lookup;
+pub(crate) mod merge;
 mod names;
 mod repair;
 pub(crate) mod signature;

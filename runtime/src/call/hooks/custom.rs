@@ -8,7 +8,7 @@ use super::Context;
 use crate::common::media;
 use crate::model::catalog::Catalog;
 use crate::model::surface::{
-    Action, Argument, Binding, Body, Builtin, Endpoint, FIELDS, Hints, Listing, Operation, Place,
+    Action, Argument, Body, Builtin, Endpoint, FIELDS, Hints, Listing, Operation, Place,
     REPEAT_TOKEN, Repeats, Wire,
 };
 use crate::{Effect, Failure, Request};
@@ -139,7 +139,7 @@ impl CustomTool {
             required: required.iter().any(|it| it == name),
             description: schema["description"].as_str().unwrap_or("").into(),
             schema: schema.clone(),
-            binding: Binding::Open,
+            ..Argument::default()
         });
         let endpoint = Endpoint { method: "TOOL".into(), path: format!("/{name}") };
         Operation {

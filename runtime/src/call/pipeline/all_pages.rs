@@ -106,7 +106,7 @@ impl<'a> Invocation<'a> {
         given: &Map<String, Value>,
         is_confirmed: bool,
     ) -> Result<Content, Stop> {
-        let prepared = self.prepare(target, given.clone()).await?;
+        let prepared = self.prepare_as_given(target, given.clone()).await?;
         if !is_confirmed {
             return Ok(self.execute(&prepared).await?.content);
         }

@@ -20,6 +20,19 @@ impl Invocation<'_> {
         let Permission::Confirm(reason) = self.check_policy(target, Some(arguments))? else {
             return Ok(());
         };
+        self.confirm(target, arguments, repeat_token, reason).await
+    }
+
+    pub(super) async fn confirm(
+        &mut self,
+        target: &Target<'_>,
+        arguments: &Map<String, Value>,
+        repeat_token: Option<&str>,
+        reason: Option<String>,
+    ) -> Result<(), Stop> {
+        if self.is_confirmed {
+            return Ok(());
+        }
         let caller = &self.context.caller;
         let confirmation = Confirmation { target, caller, arguments, repeat_token, reason };
         let (decision, result) =
@@ -41,6 +54,7 @@ impl Invocation<'_> {
         let permission = self.grants.check(target, arguments);
         match (&permission, arguments) {
             (Err(_), _) => self.record.decision = "deny",
+            (Ok(_), Some(_)) if self.is_confirmed => self.record.decision = CONFIRMED,
             (Ok(_), Some(_)) => self.record.decision = "allow",
             (Ok(_), None) => {}
         }

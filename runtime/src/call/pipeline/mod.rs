@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`routing`] | finds the operation that the call names |
 //! | [`prepare`] | validates the arguments, adds defaults and pins, and runs the request hook |
+//! | [`read_first`] | before that hook, turns names into ids and completes a partial body |
 //! | [`authorise`] | asks the policy, and a person if the policy says so |
 //! | [`send`] | takes the request to the API, through the ledger if it writes |
 //! | [`outcome`] | reads the reply, runs the result hook, and makes the first page |
@@ -22,6 +23,7 @@ mod http;
 mod outcome;
 mod prepare;
 mod progress;
+mod read_first;
 mod recheck;
 mod reshape;
 mod resume;
@@ -106,6 +108,8 @@ struct Invocation<'a> {
     grants: Grants<'a>,
     record: Record,
     started: Instant,
+    /// Whether a person has consented already to all that the call does.
+    is_confirmed: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -118,7 +122,7 @@ impl<'a> Invocation<'a> {
         let started = Instant::now();
         let record = Record { nested: context.depth > 0, ..Record::open(&context.caller, tool) };
         let grants = engine.grants(&context.caller).via(tool);
-        Self { engine, context, options, grants, record, started }
+        Self { engine, context, options, grants, record, started, is_confirmed: false }
     }
 
     async fn answer(&mut self, call: Call) -> Result<Page, Stop> {

@@ -6,7 +6,8 @@ use super::{Invocation, Prepared};
 use crate::call::related::{polling_read, sibling_list, verifying_read};
 use crate::common::words::clip;
 use crate::model::reply::Reply;
-use crate::result::{Content, Page, View, sample};
+use crate::request::decode_fields;
+use crate::result::{Compact, Content, Page, View, sample};
 use crate::state::ledger::Verdict;
 use crate::{Code, Effect, Failure};
 
@@ -79,6 +80,11 @@ impl Invocation<'_> {
     async fn content(&self, prepared: &Prepared<'_>, reply: &Reply) -> Result<Content, Failure> {
         let Prepared { target, request, .. } = prepared;
         let mut content = Content::read(target.operation, &target.catalog.schemas, request, reply);
+        if !target.operation.result.decode.is_empty() {
+            let mut data = content.data.value();
+            decode_fields(&mut data, &target.operation.result.decode);
+            content.data = Compact::of(&data);
+        }
         for entry in prepared.lookalikes.iter().chain([&target.entry]) {
             let hooked = self.engine.hooks.result(entry, &mut content.data, self.context).await;
             if let Err(mut failure) = hooked {

@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::Invocation;
+use super::{Invocation, Stop};
 use crate::call::arguments::{self, Checked};
 use crate::call::related::{Lookalike, lookalikes};
 use crate::model::catalog::{Entry, Extras, Target};
 use crate::model::surface::{Argument, Operation, Place};
+use crate::request::read_uploads;
 use crate::{Call, Code, Effect, Failure, Request};
 
 /// A call that has passed validation and the request hook.
@@ -41,14 +42,42 @@ impl<'a> Invocation<'a> {
         &mut self,
         target: Target<'a>,
         given: Map<String, Value>,
+    ) -> Result<Prepared<'a>, Stop> {
+        let mut prepared = self.validate(target, given).await?;
+        if target.operation.prior_reads().next().is_some() && !self.options.dry_run {
+            Box::pin(self.read_first(&mut prepared)).await?;
+        }
+        Ok(self.run_request_hooks(prepared).await?)
+    }
+
+    /// As `prepare`, for arguments that need no read to complete them.
+    pub(super) async fn prepare_as_given(
+        &mut self,
+        target: Target<'a>,
+        given: Map<String, Value>,
+    ) -> Result<Prepared<'a>, Failure> {
+        let prepared = self.validate(target, given).await?;
+        self.run_request_hooks(prepared).await
+    }
+
+    async fn validate(
+        &mut self,
+        target: Target<'a>,
+        given: Map<String, Value>,
     ) -> Result<Prepared<'a>, Failure> {
         self.record.concerns(&target);
         // What no arguments could make allowed shows no schema and runs no hook.
         self.check_policy(&target, None)?;
         let spellings = crate::request::spellings(&given);
         let checked = arguments::check(&target, given, &|entry| self.grants.shows(entry))?;
-        let arguments = arguments::bind(target.operation, checked.given.clone())?;
-        let mut request = Request { spellings, arguments, ..Request::default() };
+        let mut arguments = arguments::bind(target.operation, checked.given.clone())?;
+        read_uploads(target.operation, &mut arguments, &self.engine.upload_folders).await?;
+        let request = Request { spellings, arguments, ..Request::default() };
+        Ok(Prepared { target, checked, request, lookalikes: Vec::new() })
+    }
+
+    async fn run_request_hooks(&mut self, call: Prepared<'a>) -> Result<Prepared<'a>, Failure> {
+        let Prepared { target, checked, mut request, .. } = call;
         self.engine.hooks.request(target.entry, &mut request, self.context).await?;
         let lookalikes = self.check_lookalikes(&target, &request)?;
         for entry in &lookalikes {
@@ -98,8 +127,10 @@ impl<'a> Invocation<'a> {
 
 /// Whether a call of `own` keeps to all that the map has laid down for `other`.
 fn is_as_confined(own: &Operation, other: &Operation) -> bool {
-    let values =
-        |it: &Argument| [&it.schema["enum"], &it.schema["items"]["enum"]].map(Clone::clone);
+    let values = |it: &Argument| {
+        let schema = it.id_schema.as_deref().unwrap_or(&it.schema);
+        [&schema["enum"], &schema["items"]["enum"]].map(Clone::clone)
+    };
     let is_kept = |theirs: &Argument| {
         let is_listed = values(theirs).iter().any(|it| !it.is_null());
         match own.arguments.iter().find(|ours| ours.wire.key() == theirs.wire.key()) {

@@ -40,7 +40,12 @@ impl Invocation<'_> {
             request.arguments.get_mut(name).into_iter().for_each(mask);
         }
         let (encoded, _) = self.encode(operation, &request).await?;
-        self.engine.upstream.preview(operation, encoded, &self.context.caller)
+        let mut preview = self.engine.upstream.preview(operation, encoded, &self.context.caller)?;
+        let reads: Vec<_> = operation.prior_reads().map(|it| it.operation.to_string()).collect();
+        if !reads.is_empty() {
+            preview["completed_by"] = reads.into();
+        }
+        Ok(preview)
     }
 
     async fn encode(

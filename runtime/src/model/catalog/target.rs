@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{Catalog, Entry};
 use crate::Call;
 use crate::model::surface::{
-    ACTION, ALL_PAGES, Argument, FIELDS, JQ, NESTED, Operation, REPEAT_TOKEN,
+    ACTION, ALL_PAGES, Argument, Endpoint, FIELDS, JQ, NESTED, Operation, REPEAT_TOKEN,
 };
 use crate::model::validation::Validators;
 
@@ -38,6 +38,14 @@ impl<'c> Target<'c> {
 
     pub fn all(catalog: &'c Catalog, entry: &'c Entry) -> impl Iterator<Item = Self> {
         (0..).map_while(move |index| Self::new(catalog, entry, index))
+    }
+
+    /// The operation at an endpoint, if it is served.
+    pub fn of(catalog: &'c Catalog, endpoint: &Endpoint) -> Option<Self> {
+        let wanted = (endpoint.method.as_str(), endpoint.path.as_str());
+        catalog.entries.iter().find_map(|entry| {
+            Self::new(catalog, entry, entry.endpoints().position(|it| it == wanted)?)
+        })
     }
 
     pub fn validators(&self) -> Option<&'c Validators> {

@@ -20,6 +20,9 @@ pub struct Argument {
     /// JSON Schema 2020-12 for a value as a request may hold it. A file is a string of format
     /// `binary`, which stands for an upload in any of its forms.
     pub schema: Value,
+    /// Where `schema` admits names, the one that holds once they have become ids.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id_schema: Option<Box<Value>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub binding: Binding,
 }
@@ -102,6 +105,10 @@ pub struct Wire {
 }
 
 impl Wire {
+    pub fn is_if_match(&self) -> bool {
+        self.place == Place::Header && self.name.eq_ignore_ascii_case("if-match")
+    }
+
     /// The input's identity within its operation: `query:page[size]`, or `body` for a whole body.
     pub fn key(&self) -> String {
         match self.place {

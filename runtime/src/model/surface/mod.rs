@@ -10,6 +10,7 @@ mod body;
 mod effect;
 mod endpoint;
 mod operation;
+mod reads;
 mod service;
 mod tool;
 
@@ -24,6 +25,7 @@ pub use body::*;
 pub use effect::*;
 pub use endpoint::*;
 pub use operation::*;
+pub use reads::*;
 pub use service::*;
 pub use tool::*;
 

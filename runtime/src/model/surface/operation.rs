@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Argument, Body, Effect, Endpoint, Guard, Place, Requirement, Server, is_default};
+use super::{
+    Argument, Body, Effect, Endpoint, Guard, Lookup, Merge, Place, PriorRead, Requirement, Server,
+    is_default,
+};
 
 /// One endpoint of the API, with the map's choices applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,13 @@ pub struct Operation {
     pub guards: Vec<Guard>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub body: Option<Body>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lookups: Vec<Lookup>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub merge: Option<Box<Merge>>,
+    /// The arguments, or dotted paths into them, that are given as text and sent as base64.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub encoded: Vec<String>,
     /// The value of the `Accept` header.
     #[serde(default, skip_serializing_if = "is_default")]
     pub accept: Option<String>,
@@ -65,10 +75,18 @@ impl Operation {
             arguments: Vec::new(),
             guards: Vec::new(),
             body: None,
+            lookups: Vec::new(),
+            merge: None,
+            encoded: Vec::new(),
             accept: None,
             repeats: Repeats::default(),
             result: ResultRules::default(),
         }
+    }
+
+    /// The reads that a call may make before its own request.
+    pub fn prior_reads(&self) -> impl Iterator<Item = &PriorRead> {
+        self.lookups.iter().map(|it| &it.read).chain(self.merge.iter().map(|it| &it.read))
     }
 }
 
@@ -114,6 +132,9 @@ pub struct ResultRules {
     /// The map's `result`: jq that makes the action's data of the reply.
     #[serde(skip_serializing_if = "is_default")]
     pub expression: Option<String>,
+    /// The fields that come as base64 and are shown as text, as dotted paths.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decode: Vec<String>,
     /// The fields to keep when a call names none, as dotted paths.
     #[serde(skip_serializing_if = "is_default")]
     pub fields: Vec<String>,

@@ -24,6 +24,8 @@ pub(crate) struct Validators {
     /// One for each of the body's media types.
     bodies: Vec<Lazy>,
     is_merge_patch: bool,
+    /// Whether what a call leaves out of the body is taken from the object.
+    is_merged: bool,
 }
 
 impl Validators {
@@ -33,6 +35,7 @@ impl Validators {
             arguments: operation.arguments.iter().map(|_| Lazy::new()).collect(),
             bodies: bodies().map(|_| Lazy::new()).collect(),
             is_merge_patch: bodies().any(Body::is_merge_patch),
+            is_merged: operation.merge.is_some(),
         }
     }
 
@@ -53,12 +56,32 @@ impl Validators {
             return Vec::new();
         };
         if !(self.is_merge_patch && place.is_in_body()) {
-            return run(lazy, schemas, schema, place, value);
+            let mut flaws = run(lazy, schemas, schema, place, value);
+            if self.is_merged && place.is_in_body() {
+                flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
+            }
+            return flaws;
         }
         if value.is_null() && place == Place::Body {
             return Vec::new();
         }
         let mut flaws = run(lazy, schemas, schema, place, &leniency::without_nulls(value));
+        flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
+        flaws
+    }
+
+    /// As `argument_flaws`, for a value in which no name may stand for an id.
+    pub fn flaws_with_ids(
+        &self,
+        index: usize,
+        schemas: &Schemas,
+        argument: &Argument,
+        value: &Value,
+    ) -> Vec<Flaw> {
+        let Some(schema) = &argument.id_schema else {
+            return self.argument_flaws(index, schemas, argument, value);
+        };
+        let mut flaws = run(&Lazy::new(), schemas, schema, argument.wire.place, value);
         flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
         flaws
     }
@@ -75,7 +98,8 @@ impl Validators {
         let lazy = bodies.find(|(it, _)| std::ptr::eq(*it, body)).map(|(_, lazy)| lazy);
         let Some((lazy, rule)) = lazy.zip(body.constraint.as_ref()) else { return Vec::new() };
         let mut flaws = run(lazy, schemas, rule, Place::WholeBody, object);
-        flaws.retain(|flaw| !(body.is_merge_patch() && leniency::is_left_unchanged(flaw, object)));
+        let is_partial = self.is_merged || body.is_merge_patch();
+        flaws.retain(|flaw| !(is_partial && leniency::is_left_unchanged(flaw, object)));
         flaws
     }
 }

@@ -1,0 +1,217 @@
+//! Completes the body of a write with what the object holds now.
+
+use serde_json::{Map, Value};
+
+use super::guards;
+use crate::api::MASK;
+use crate::common::english::words;
+use crate::common::json::is_nested;
+use crate::common::paths;
+use crate::common::words::listed;
+use crate::model::catalog::Target;
+use crate::model::surface::{Argument, Binding, KeySlot, Merge, Operation, Place, spelling};
+use crate::model::validation::{Fault, Flaw};
+use crate::request::{Request, decode_value, is_otherwise_encoded};
+use crate::{Code, Failure};
+
+/// The object as the API returned it.
+pub(crate) struct Current {
+    pub data: Value,
+    pub etag: Option<String>,
+}
+
+/// Adds to `request` all of the object that the call, which gave `given`, does not change.
+pub(crate) fn merge(
+    target: &Target,
+    rule: &Merge,
+    given: &Map<String, Value>,
+    Current { data, etag }: Current,
+    request: &mut Request,
+) -> Result<(), Failure> {
+    let operation = target.operation;
+    let mut object = writable(operation, rule, data)?;
+    let is_unreadable = is_otherwise_encoded(&object);
+    // All that goes back without the call's having said so, by name.
+    let mut returned = Map::new();
+    for (index, argument) in operation.arguments.iter().enumerate() {
+        let (name, wire) = (&argument.name, &argument.wire);
+        let old = match wire.place {
+            Place::Body => object.shift_remove(&wire.name),
+            Place::WholeBody => Some(std::mem::take(&mut object).into()),
+            _ => None,
+        };
+        let Some(old) = old else { continue };
+        if argument.binding == Binding::Hidden && wire.place == Place::Body {
+            request.kept.fields.insert(wire.name.clone(), old);
+            continue;
+        }
+        let change = request.arguments.get(name).filter(|_| given.contains_key(name)).cloned();
+        let is_encoded = operation.encoded.contains(name);
+        let is_partial = |change: &Value| change.is_object() && old.is_object() && !is_encoded;
+        if !argument.is_open() || change.as_ref().is_some_and(|it| !is_partial(it)) {
+            continue;
+        }
+        let mut value = decoded(operation, name, old)
+            .filter(|_| !(is_encoded && is_unreadable))
+            .ok_or_else(|| cannot_keep(name, "the API did not return it as base64"))?;
+        change.into_iter().for_each(|change| overlay(&mut value, change));
+        let Some(value) = as_input(target, index, argument, value)? else { continue };
+        for name in [name, &wire.name].into_iter().filter(|name| !name.is_empty()) {
+            returned.insert(name.clone(), value.clone());
+        }
+        returned.extend(
+            value.as_object().filter(|_| wire.name.is_empty()).cloned().unwrap_or_default(),
+        );
+        let before = request.arguments.insert(name.clone(), value);
+        request.kept.unmerged.push((name.clone(), before));
+    }
+    if rule.keeps_undeclared {
+        object.retain(|name, _| !is_set_otherwise(operation, request, name));
+        returned.extend(object.clone());
+        request.kept.fields.extend(object);
+    }
+    let mut sent_back = returned.iter().chain(&request.kept.fields);
+    if let Some((name, _)) = sent_back.find(|(_, value)| value.to_string().contains(MASK)) {
+        return Err(cannot_keep(name, "it holds a secret, which the server does not repeat"));
+    }
+    if let Some(name) = guards::confined_within(operation, &returned.into()) {
+        return Err(cannot_keep(&name, "this server may not send the value that it has"));
+    }
+    request.kept.etag = etag.filter(|etag| takes_etag(operation, request, etag));
+    require(&rule.required, request, "the API did not return")
+}
+
+/// Fails unless each of these arguments has a value, and says `why` the call must give it.
+pub(crate) fn require(names: &[String], request: &Request, why: &str) -> Result<(), Failure> {
+    let missing = names.iter().filter(|name| !request.arguments.contains_key(*name));
+    match listed(missing.map(|name| format!("`{name}`")), 400) {
+        none if none.is_empty() => Ok(()),
+        names => Err(Failure::invalid(format!("Nothing was written. Give {names}, which {why}."))),
+    }
+}
+
+/// The object within a reply, without its read-only fields.
+fn writable(
+    operation: &Operation,
+    rule: &Merge,
+    mut data: Value,
+) -> Result<Map<String, Value>, Failure> {
+    let found = match &rule.within {
+        Some(field) => data.get_mut(field).map(Value::take),
+        None => Some(data),
+    };
+    let body = || operation.arguments.iter().map(|it| &it.wire).filter(|it| it.place.is_in_body());
+    let is_the_object = |found: &Map<String, Value>| {
+        body().any(|wire| wire.place == Place::WholeBody || found.contains_key(&wire.name))
+    };
+    let Some(Value::Object(mut object)) =
+        found.filter(|it| it.as_object().is_some_and(is_the_object))
+    else {
+        let message = format!(
+            "Nothing was written: `{}` did not return the object that this would replace.",
+            rule.read.operation
+        );
+        return Err(Failure::new(Code::Rejected, message));
+    };
+    // A write may take as `owner_id` what is returned as `owner`.
+    for wire in body() {
+        let is_id = |word: &String| word == "id";
+        if let Some((_, thing)) = words(&wire.name).split_last().filter(|(last, _)| is_id(last))
+            && !object.contains_key(&wire.name)
+            && let Some((_, member)) = object.iter().find(|(name, _)| words(name) == thing)
+            && let Some(id) = member.get("id").cloned()
+        {
+            object.insert(wire.name.clone(), id);
+        }
+    }
+    for path in &rule.read_only {
+        for (holder, name) in paths::holders(&mut object, path) {
+            holder.shift_remove(name);
+        }
+    }
+    Ok(object)
+}
+
+/// An argument's value with its encoded parts as a call would give them.
+fn decoded(operation: &Operation, name: &str, value: Value) -> Option<Value> {
+    let mut arguments = Map::from_iter([(name.to_owned(), value)]);
+    for path in &operation.encoded {
+        let mut parts = paths::values(&mut arguments, path).into_iter();
+        parts.all(|part| part.is_null() || decode_value(part)).then_some(())?;
+    }
+    arguments.shift_remove(name)
+}
+
+/// Objects are changed member by member, and all else is replaced.
+fn overlay(old: &mut Value, change: Value) {
+    match (old, change) {
+        (Value::Object(old), Value::Object(changes)) => {
+            for (name, change) in changes {
+                overlay(old.entry(name).or_insert(Value::Null), change);
+            }
+        }
+        (old, change) => *old = change,
+    }
+}
+
+/// A returned value as the write takes it: an id for a whole record, and nothing for a null.
+fn as_input(
+    target: &Target,
+    index: usize,
+    argument: &Argument,
+    mut value: Value,
+) -> Result<Option<Value>, Failure> {
+    let Some(validators) = target.validators() else { return Ok(Some(value)) };
+    let flaws =
+        |it: &Value| validators.flaws_with_ids(index, &target.catalog.schemas, argument, it);
+    let found = flaws(&value);
+    if value.is_null() {
+        return Ok(found.is_empty().then_some(value));
+    }
+    let is_of_type = |flaw: &&Flaw| matches!(flaw.fault, Fault::Type(_));
+    // A spec that is wrong about a plain value is no reason to refuse the API's own.
+    let mut reduced = Vec::new();
+    for flaw in found.iter().filter(is_of_type) {
+        if let Some(part) = value.pointer_mut(&flaw.at).filter(|it| is_nested(it)) {
+            *part = part.get("id").unwrap_or(part).clone();
+            reduced.push(&flaw.at);
+        }
+    }
+    let is_left = |flaw: &Flaw| reduced.contains(&&flaw.at);
+    if !reduced.is_empty() && flaws(&value).iter().filter(is_of_type).any(is_left) {
+        return Err(cannot_keep(
+            &argument.name,
+            "the API returns it in another form than it takes",
+        ));
+    }
+    Ok(Some(value))
+}
+
+/// Whether a field that the spec does not declare would stand beside, or against, another value.
+fn is_set_otherwise(operation: &Operation, request: &Request, field: &str) -> bool {
+    let is_key = |slot: &KeySlot| slot.name == field;
+    operation.repeats.idempotency_key.as_ref().is_some_and(is_key)
+        || operation.arguments.iter().any(|it| match it.wire.place {
+            Place::ExtraFields => {
+                request.arguments.get(&it.name).is_some_and(|extra| extra.get(field).is_some())
+            }
+            place => {
+                (place == Place::Body || !it.is_open())
+                    && spelling(&it.wire.name) == spelling(field)
+            }
+        })
+}
+
+/// A weak tag never meets `If-Match` (RFC 9110), except at an API that asks for the header.
+fn takes_etag(operation: &Operation, request: &Request, etag: &str) -> bool {
+    match operation.arguments.iter().find(|it| it.wire.is_if_match()) {
+        Some(own) => own.is_open() && !request.arguments.contains_key(&own.name),
+        None => !etag.starts_with("W/"),
+    }
+}
+
+fn cannot_keep(name: &str, why: &str) -> Failure {
+    Failure::invalid(format!(
+        "Nothing was written. `{name}` cannot be left as it is, since {why}. Give it in the call."
+    ))
+}

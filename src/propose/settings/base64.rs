@@ -1,0 +1,97 @@
+//! Finds the values that are text written as base64.
+
+use serde_json::Value;
+use toolfold_runtime::surface::{Definitions, Endpoint, Place};
+
+use crate::api::{Api, Input, Operation};
+use crate::fold::fields;
+use crate::infer::{Lexicon, singular, words};
+use crate::text::prose;
+
+/// Words in the names of values that are no text, or that are only ever handed back.
+static NO_TEXT: Lexicon = Lexicon::new(
+    "audio avatar banner checksum ciphertext crc32c cursor digest etag fingerprint hash icon id \
+    image logo md5 nonce pdf photo picture salt sha signature thumbnail token video",
+);
+/// Words that make base64 one form among others, or another kind of it.
+static DOUBTS: Lexicon =
+    Lexicon::new("can could either if may not optionally or safe unless uri url when");
+
+/// The paths within a body's input, each empty or starting with a dot.
+pub(super) fn in_input(api: &Api, input: &Input) -> Vec<String> {
+    let Input { wire, schema, .. } = input;
+    if wire.place != Place::Body {
+        return Vec::new();
+    }
+    let inner = fields(schema, &api.schemas)
+        .into_iter()
+        .filter(|(name, it)| !name.contains('.') && is_text(name, it, description(it)));
+    let whole = is_text(&wire.name, schema, &input.description).then(String::new);
+    whole.into_iter().chain(inner.map(|(name, _)| format!(".{name}"))).collect()
+}
+
+/// The paths in a reply, as deep as those of inputs.
+pub(super) fn in_reply(api: &Api, operation: &Operation) -> Vec<String> {
+    let Some(schema) = &operation.response.schema else { return Vec::new() };
+    let is_page = operation.response.is_list && schema.get("items").is_none();
+    let mut found = within(schema, &api.reply_schemas, 1 + usize::from(is_page));
+    // What is written as text must be read as text, though only the write may say what it is.
+    for method in ["PUT", "POST", "PATCH"].map(String::from) {
+        let write = api.operation(&Endpoint { method, path: operation.endpoint.path.clone() });
+        for Input { wire, schema: own, description, .. } in write.iter().flat_map(|it| &it.inputs) {
+            if wire.place == Place::Body
+                && !found.contains(&wire.name)
+                && is_text(&wire.name, own, description)
+                && fields(schema, &api.reply_schemas)
+                    .get(&*wire.name)
+                    .is_some_and(|it| is_string(it))
+            {
+                found.push(wire.name.clone());
+            }
+        }
+    }
+    found
+}
+
+fn within(schema: &Value, all: &Definitions, depth: usize) -> Vec<String> {
+    let fields = fields(schema, all);
+    // The field beside it says whether it is base64, which the server heeds.
+    let is_labelled = |name: &str| name == "content" && fields.contains_key("encoding");
+    let mut found = Vec::new();
+    for (name, field) in &fields {
+        if is_text(name, field, description(field)) || is_labelled(name) && is_string(field) {
+            found.push((*name).to_owned());
+        } else if depth > 0 && field.get("anyOf").is_none() {
+            found.extend(within(field, all, depth - 1).iter().map(|it| format!("{name}.{it}")));
+        }
+    }
+    found
+}
+
+fn is_text(name: &str, schema: &Value, description: &str) -> bool {
+    let is_marked = schema["format"] == "byte" || schema["contentEncoding"] == "base64";
+    let says_so = |clause: &str| {
+        clause.to_lowercase().replace('-', " ").contains("base64 encod")
+            && !words(clause).iter().any(|word| DOUBTS.has(word))
+    };
+    let is_described = || {
+        description.contains("64")
+            && prose::split(description).flat_map(|it| it.split(',')).any(says_so)
+    };
+    let is_named = name.ends_with("base64") || name.ends_with("Base64");
+    let names_no_text = |text| words(text).iter().any(|word| NO_TEXT.has(&singular(word)));
+    is_string(schema)
+        && (is_marked || is_named || is_described())
+        && !names_no_text(name)
+        && (is_marked || !names_no_text(description))
+        && schema.get("contentMediaType").is_none_or(|it| it.to_string().contains("text/"))
+}
+
+fn description(schema: &Value) -> &str {
+    schema["description"].as_str().unwrap_or_default()
+}
+
+fn is_string(schema: &Value) -> bool {
+    let is_plain = schema.get("enum").is_none() && schema["format"] != "binary";
+    is_plain && (schema["type"] == "string" || schema["type"][0] == "string")
+}

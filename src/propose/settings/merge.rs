@@ -1,0 +1,54 @@
+//! Finds the read that returns what a PUT replaces.
+
+use itertools::Itertools;
+use toolfold_runtime::surface::{BodyFormat, Effect, Place};
+
+use super::Reads;
+use crate::api::{Input, Operation};
+use crate::fold::{OF_THE_CALL, fields, object_in_reply};
+use crate::infer::{self, Lexicon, words};
+use crate::map::{PriorRead, Settings};
+
+/// The names of a field by which a write proves that it knows the present state.
+static VERSIONS: Lexicon = Lexicon::new("etag rev revision sha");
+/// What a spec says of a PUT that keeps what is left out.
+static PARTIAL: Lexicon = Lexicon::new("partial partially unchanged");
+
+pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
+    let (api, endpoint) = (reads.api, &write.endpoint);
+    if endpoint.method != "PUT" || write.body.as_ref()?.format != BodyFormat::Json {
+        return None;
+    }
+    let read = reads.at(&endpoint.path, write)?;
+    let (_, returned) = object_in_reply(api, write, read);
+    let body = write.inputs.iter().filter(|it| it.wire.place == Place::Body);
+    let (kept, own): (Vec<&Input>, Vec<_>) =
+        body.partition(|it| returned.contains_key(&*it.wire.name));
+    let is_a_list = read.response.schema.as_ref()?.get("items").is_some()
+        || read.response.is_list && !endpoint.path.ends_with('}');
+    let has_parts =
+        |it: &Input| it.schema["type"] != "array" && fields(&it.schema, &api.schemas).len() > 1;
+    let says_partial = [&write.summary, &write.description].into_iter().flat_map(|it| words(it));
+    let replaces = kept.len() >= own.len()
+        && (kept.len() > 1 || kept.iter().any(|it| has_parts(it)))
+        && !says_partial.into_iter().any(|word| PARTIAL.has(&word));
+    let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
+    if is_a_list || !(replaces || needs_version) || infer::effect(write).effect == Effect::Delete {
+        return None;
+    }
+
+    // The read may ask where the object is in its own word: `ref`, "a commit, branch or tag".
+    let mut merge = PriorRead::from(read.endpoint.clone());
+    for query in read.inputs.iter().filter(|it| it.wire.place == Place::Query) {
+        let said = words(&query.description);
+        let named =
+            own.iter().filter(|it| it.schema["type"] == "string" && said.contains(&it.wire.name));
+        if let (Ok(only), true) = (named.exactly_one(), query.schema["type"] == "string") {
+            let source = format!("{OF_THE_CALL}{}", only.wire.name);
+            merge.with.insert(query.wire.name.clone(), source.into());
+        }
+    }
+    // With a fresh version, the API no longer refuses a repeat, and would record it as a change.
+    let convergent = needs_version.then_some(false);
+    Some(Settings { merge: Some(merge), convergent, ..Settings::default() })
+}
