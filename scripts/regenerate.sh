@@ -15,6 +15,8 @@ cmp -s "$WORK/server/Cargo.lock" templates/crate/dependencies.lock ||
 
 cargo run --quiet -- schema >schema/map.schema.json
 for map in specs/*/toolfold.yaml; do
+  # A map that is shipped without its spec has no crate.
+  [ -e "$(dirname "$map")/openapi.yaml" ] || continue
   crate=generated/$(basename "$(dirname "$map")")
   rm -rf "$crate"
   generate_crate "$map" "$crate" >/dev/null

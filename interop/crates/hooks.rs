@@ -3,7 +3,7 @@
 use toolfold_runtime::serde_json::{Value, json};
 use toolfold_runtime::{Code, Context, CustomTool, Effect, Failure, Request};
 
-use crate::tools::{Action, delete_notes, read_notes, write_notes};
+use crate::tools::{Action, delete_notes, on_demand, read_notes, write_notes};
 
 pub struct Hooks;
 
@@ -14,11 +14,17 @@ impl toolfold_runtime::Hooks for Hooks {
         &self,
         action: Action,
         request: &mut Request,
-        _context: &Context,
+        context: &Context,
     ) -> Result<(), Failure> {
         match action {
             Action::WriteNotes(write_notes::Action::Create) => {
                 request.set(write_notes::create::TEXT, "signed");
+            }
+            Action::OnDemand(on_demand::Action::CopyNote) => {
+                request.set(on_demand::copy_note::TITLE, "Copy");
+            }
+            Action::WriteNotes(write_notes::Action::Update) if context.step().is_some() => {
+                request.set(write_notes::update::TEXT, "archived by a job");
             }
             Action::DeleteNotes(delete_notes::Action::Delete) => {
                 return Err(Failure::new(Code::Forbidden, "Notes are kept."));

@@ -14,7 +14,9 @@ export WORKSPACE=$WORK/theirs
 mkdir "$WORKSPACE"
 cd "$WORKSPACE"
 "$TOOLFOLD" generate "$ROOT/specs/shop/openapi.yaml" --out small --name small-shop --max-tokens 900
-"$TOOLFOLD" generate "$ROOT/specs/notes/toolfold.yaml" --out hooked --name hooked-notes
+cp -r "$ROOT/specs/notes" "$WORK/notes"
+cat "$ROOT/interop/crates/job.yaml" >>"$WORK/notes/toolfold.yaml"
+"$TOOLFOLD" generate "$WORK/notes/toolfold.yaml" --out hooked --name hooked-notes
 generate_crate "$ROOT/interop/crates/awkward.yaml" awkward
 generate_crate "$ROOT/interop/crates/awkward.yaml" unfolded --unfolded --name unfolded
 cp "$ROOT/interop/crates/hooks.rs" hooked/src/

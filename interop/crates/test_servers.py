@@ -67,3 +67,14 @@ class Servers(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(
             (deleted["error"], read["data"], pinged["data"]), ("forbidden", "signed", "pong")
         )
+
+    async def test_hooks_run_on_a_job_and_on_its_steps(self) -> None:
+        hooked = [BINARIES / "hooked-notes"]
+        _, [created] = await transcript(
+            hooked, [("write_notes", {"action": "create", "title": "J"})]
+        )
+        inputs = {"note": created.structured_content["data"]["id"], "title": "Other"}
+        _, results = await transcript(hooked, [("call_write", {"action": "copy_note", **inputs})] * 2)
+        first, again = (result.structured_content for result in results)
+        self.assertEqual(first, {"data": ["signed", "Copy", "signed", "archived by a job"]})
+        self.assertEqual((again["replayed"], again["data"]), (True, first["data"]))

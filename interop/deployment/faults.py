@@ -1,8 +1,9 @@
 """The fault run: retried writes through servers that are killed, to an API that misbehaves.
 
 The seed fixes the writes, their retries and the API's faults; the scheduler decides which calls
-a kill interrupts. Between retries, other people edit and delete. The verdict rests on the API's
-own count of its side effects, and on its state when a success is reported.
+a kill interrupts. Between retries, other people edit and delete. Some writes are jobs of three
+steps, whose servers are also killed as a step ends. The verdict rests on the API's own count of
+its side effects, and on its state when a success is reported.
 """
 
 import argparse
@@ -23,7 +24,10 @@ TIMEOUT = 1.5
 FAULT_RATE = 0.15
 UNDO_RATE = 0.15
 MOST_NEEDLESS_TRIES = 8
-KINDS = ["payout", "charge", "close", "charge", "increment"]
+KINDS = ["payout", "charge", "close", "charge", "increment", "settle"]
+# The till knows a write by its amount, so each step of a job adds its own offset to that.
+STEPS = {"charge": 0, "payout": 10**7, "close": 2 * 10**7}
+JOB_KILL_RATE = 0.1
 AT_ONCE = 48
 WRITES_BETWEEN_KILLS = 100
 WRITES_BETWEEN_OUTAGES = 1000
@@ -42,14 +46,25 @@ class Write:
     is_voided: bool = False
     # A fault too, whether the API was made slow or the machine is busy.
     timed_out: bool = False
+    # The steps of a job that a failure called done.
+    done: set[str] = field(default_factory=set)
 
     @property
     def kind(self) -> str:
         return KINDS[self.amount % len(KINDS)]
 
     @property
+    def amounts(self) -> list[int]:
+        """One for each request that it makes."""
+        offsets = STEPS.values() if self.kind == "settle" else [0]
+        return [self.amount + offset for offset in offsets]
+
+    @property
     def arguments(self) -> Json:
         match self.kind:
+            case "settle":
+                charge, payout, tab = self.amounts
+                return {"action": "settle", "charge": charge, "payout": payout, "tab": tab}
             case "close":
                 return {"action": "update_tab", "tab": self.amount, "state": "closed"}
             case "increment":
@@ -85,10 +100,26 @@ class Run:
     def intend(self, write: Write) -> None:
         dice = random.Random(f"{self.options.seed} {write.amount}")
         self.wreak_havoc(write.amount, dice)
+        if write.kind == "settle" and dice.random() < JOB_KILL_RATE:
+            self.kill_between_steps(write, dice)
         self.overlap(write, dice, "first")
-        if write.kind in ("charge", "close") and write.is_reported and dice.random() < UNDO_RATE:
+        if write.kind in ("charge", "close", "settle") and write.is_reported and dice.random() < UNDO_RATE:
             self.undo(write, dice)
             self.overlap(write, dice, "again")
+
+    def kill_between_steps(self, write: Write, dice: random.Random) -> None:
+        """Has a server of its own start the job, and kills it once it has recorded a step."""
+        server, following = self.start_server(), dice.choice(write.amounts[1:])
+        # A rate limit holds the server between two steps, with no request in flight.
+        is_held = self.till.hold(following)
+        with ThreadPoolExecutor() as pool:
+            calling = pool.submit(server.call, "write_till", write.arguments)
+            calling.add_done_callback(lambda _: is_held.set())
+            is_held.wait()
+            time.sleep(0.3)
+            self.havoc["kill -9 between steps"] += not calling.done()
+            server.kill()
+        write.answers.append("lost")
 
     def overlap(self, write: Write, dice: random.Random, turn: str) -> None:
         callers = [f"{turn} {number}" for number in range(dice.choice([1, 1, 2, 3]))]
@@ -98,7 +129,7 @@ class Run:
     def undo(self, write: Write, dice: random.Random) -> None:
         if write.kind == "close":
             self.till.undo(write.amount, "edited by another")
-        elif dice.random() < 2 / 3:
+        elif write.kind == "settle" or dice.random() < 2 / 3:
             self.till.undo(write.amount, "deleted by another")
         else:
             made = self.till.effects[write.amount][0]
@@ -108,11 +139,15 @@ class Run:
             write.is_voided = made in self.till.deleted
             self.till.undo(write.amount, "deleted by its caller")
 
-    def holds(self, write: Write, made: str) -> bool:
+    def holds(self, write: Write, data: Json) -> bool:
         """Whether a success is true now."""
-        till = self.till
-        stands = write.amount in till.closed if write.kind == "close" else made not in till.deleted
-        return stands and made in till.effects[write.amount]
+        if write.kind == "settle":
+            return all(self.stands(step, write.amount + STEPS[step], data[step]) for step in STEPS)
+        return self.stands(write.kind, write.amount, data["id"])
+
+    def stands(self, kind: str, amount: int, made: str) -> bool:
+        is_there = amount in self.till.closed if kind == "close" else made not in self.till.deleted
+        return is_there and made in self.till.effects[amount]
 
     def wreak_havoc(self, progress: int, dice: random.Random) -> None:
         if progress % WRITES_BETWEEN_KILLS == WRITES_BETWEEN_KILLS // 2:
@@ -139,12 +174,13 @@ class Run:
             if "error" not in envelope:
                 write.answers.append("replayed" if envelope.get("replayed") else "done")
                 write.is_reported = True
-                write.is_misreported |= not self.holds(write, envelope["data"]["id"])
+                write.is_misreported |= not self.holds(write, envelope["data"])
                 return
             write.answers.append(envelope["error"])
+            write.done.update(envelope.get("done", []))
             write.timed_out |= "did not answer within" in envelope.get("message", "")
             # A payout's key lets a retry settle it; any other retry must do no harm.
-            may_settle = write.kind == "payout" and envelope["error"] == "outcome_unknown"
+            may_settle = write.kind in ("payout", "settle") and envelope["error"] == "outcome_unknown"
             goes_on = tries < MOST_NEEDLESS_TRIES and (may_settle or dice.random() < 0.5)
             if not (envelope["retryable"] or goes_on):
                 return
@@ -156,24 +192,26 @@ class Run:
         untouched = [
             w
             for w in self.writes
-            if not (faults[w.amount] or w.timed_out) and interrupted.isdisjoint(w.answers)
+            if not (any(faults[amount] for amount in w.amounts) or w.timed_out)
+            and interrupted.isdisjoint(w.answers)
         ]
+        counts = {w.amount: [len(effects[amount]) for amount in w.amounts] for w in self.writes}
         # `possible_duplicate` says that the write was made once, and not that it holds.
         made = {w.amount for w in self.writes if w.is_reported or "possible_duplicate" in w.answers}
         wrongs = {
-            "duplicates": [w for w in self.writes if len(effects[w.amount]) > 1 + w.is_voided],
+            "duplicates": [w for w in self.writes if max(counts[w.amount]) > 1 + w.is_voided],
             "successes that were not true": [
                 w
                 for w in self.writes
-                if w.is_misreported or (w.amount in made and not effects[w.amount])
+                if w.is_misreported or (w.amount in made and not all(counts[w.amount])) or not all(effects[w.amount + STEPS[step]] for step in w.done)
             ],
             "writes that met no fault and were not made once": [
-                w for w in untouched if len(effects[w.amount]) != 1
+                w for w in untouched if set(counts[w.amount]) != {1}
             ],
             "effects reported as neither a success nor unknown": [
                 w
                 for w in self.writes
-                if effects[w.amount] and w.amount not in made and "outcome_unknown" not in w.answers
+                if any(counts[w.amount]) and w.amount not in made and "outcome_unknown" not in w.answers
             ],
         }
         answers = Counter(answer for write in self.writes for answer in write.answers)

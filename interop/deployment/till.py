@@ -36,13 +36,21 @@ class Till(ThreadingHTTPServer):
         self.by_key: dict[str, str] = {}
         self.deleted: set[str] = set()
         self.closed: set[int] = set()
+        self.held: dict[int, threading.Event] = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def hold(self, amount: int) -> threading.Event:
+        """Has the next request about a write meet a rate limit, and tells when it has."""
+        return self.held.setdefault(amount, threading.Event())
 
     def fault(self, amount: int) -> str:
         """The fault that the next request about a write meets, if any. The lock is held."""
         self.requests[amount] += 1
         dice = random.Random(f"{self.seed} {amount} {self.requests[amount]}")
         fault = dice.choice(list(FAULTS)) if dice.random() < self.fault_rate else ""
+        if held := self.held.pop(amount, None):
+            fault = "429"
+            held.set()
         if fault:
             self.faults[amount].append(fault)
         return fault

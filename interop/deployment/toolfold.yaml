@@ -15,6 +15,14 @@ tools:
       charge: {operation: POST /charges, effect: create}
       payout: {operation: POST /payouts, effect: create}
       update_tab: PATCH /tabs/{tab}
+      settle:
+        description: Charge, pay out and close a tab.
+        inputs: {charge: {type: integer}, payout: {type: integer}, tab: {type: integer}}
+        steps:
+          charge: {operation: POST /charges, with: {amount: $inputs.charge}}
+          payout: {operation: POST /payouts, with: {amount: $inputs.payout}}
+          close: {operation: "PATCH /tabs/{tab}", with: {tab: $inputs.tab, state: closed}}
+        result: $steps | map_values(.id)
   delete_till:
     description: Void charges.
     actions:

@@ -10,6 +10,10 @@ generate_crate "$GITEA_URL/swagger.v1.json" "$WORK/server"
 SERVER=$(build_crate "$WORK/server")
 "$TOOLFOLD" inspect "$WORK/server/toolfold.yaml" --format json >"$WORK/surface.json"
 
-export SERVER SURFACE=$WORK/surface.json
+mkdir "$WORK/example"
+cp "$ROOT/specs/gitea/toolfold.yaml" "$WORK/example/"
+curl -fsS -o "$WORK/example/swagger.json" "$GITEA_URL/swagger.v1.json"
+
+export SERVER SURFACE=$WORK/surface.json EXAMPLE_MAP=$WORK/example/toolfold.yaml
 export TOOLFOLD_BASE_URL=$GITEA_URL/api/v1 TOOLFOLD_STATE=$WORK/state.db
 "$python" -m unittest discover -v -s "$ROOT/interop/gitea"

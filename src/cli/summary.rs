@@ -1,5 +1,6 @@
 //! What a first consolidation came to, in a few lines.
 
+use itertools::Itertools;
 use toolfold_runtime::surface::Surface;
 
 use super::term::{BOLD, DIM, plain};
@@ -33,7 +34,11 @@ pub fn counts(project: &Project) -> String {
 
 /// How many are resident, on demand and excluded.
 pub fn operations(surface: &Surface) -> [usize; 3] {
-    let resident = surface.tools.iter().flat_map(|tool| &tool.actions);
-    let on_demand = surface.on_demand.iter().map(|action| action.operations.len());
-    [resident.map(|action| action.operations.len()).sum(), on_demand.sum(), surface.excluded.len()]
+    // An operation counts where it is placed, or else with the first job that runs it.
+    let actions = surface.actions().sorted_by_key(|(_, action)| action.job.is_some());
+    let all = actions
+        .flat_map(|(tool, it)| it.operations_and_steps().map(move |it| (tool, &it.endpoint)));
+    let all = all.filter(|(_, endpoint)| !endpoint.is_job()).unique_by(|(_, endpoint)| *endpoint);
+    let (resident, on_demand): (Vec<_>, Vec<_>) = all.partition(|(tool, _)| tool.is_some());
+    [resident.len(), on_demand.len(), surface.excluded.len()]
 }

@@ -1,9 +1,9 @@
 //! Changes to actions and the operations behind them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Operation, Requirement, Surface};
+use toolfold_runtime::surface::{Action, Binding, Operation, Requirement, Step, Surface};
 
 use super::findings::{Findings, data, text};
 use super::routes::{Address, Pairing, Route};
@@ -46,6 +46,7 @@ pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Find
         compare_behaviour(before.operation, after.operation, found);
         reads::compare(before.operation, after.operation, found);
         compare_security(before.operation, after.operation, found);
+        compare_jobs(before.action, after.action, found);
         arguments::compare(before.operation, after.operation, &schemas, found);
     }
 }
@@ -108,6 +109,36 @@ fn compare_behaviour(old: &Operation, new: &Operation, found: &mut Findings) {
             (ResultChanged, "the result is shaped in another way", data(&it.result)),
         ]
     });
+}
+
+fn compare_jobs(old: &Action, new: &Action, found: &mut Findings) {
+    let outline = |action: &Action| {
+        action.steps().iter().map(|it| format!("{}: {}", it.name, it.operation.endpoint)).join(", ")
+    };
+    found.changed(StepsChanged, "the job has other steps", [old, new].map(outline));
+    let result = |action: &Action| data(action.job.as_ref().and_then(|job| job.result.as_ref()));
+    found.changed(ResultChanged, "the job returns something else", [old, new].map(result));
+    for after in new.steps() {
+        let Some(before) = old.steps().iter().find(|it| it.name == after.name) else { continue };
+        let told = |what: &str| format!("the step `{}` {what}", after.name);
+        let values = |it: &Step| data(&it.with);
+        let flow = |it: &Step| data((&it.condition, &it.for_each, it.all_pages, &it.until));
+        let bindings = |it: &Step| {
+            let bound = it.operation.arguments.iter().filter(|it| it.binding != Binding::Open);
+            data(BTreeMap::from_iter(bound.map(|it| (it.wire.key(), &it.binding))))
+        };
+        let steps = [before, after];
+        found.changed(StepsChanged, &told("is given other values"), steps.map(values));
+        found.changed(StepsChanged, &told("runs at other times"), steps.map(flow));
+        found.changed(PinChanged, &told("has other pins or defaults"), steps.map(bindings));
+        if before.operation.endpoint == after.operation.endpoint {
+            let subject = found.subject.clone();
+            found.subject.operation = Some(after.operation.endpoint.clone());
+            compare_behaviour(&before.operation, &after.operation, found);
+            compare_security(&before.operation, &after.operation, found);
+            found.subject = subject;
+        }
+    }
 }
 
 /// Credentials with their scopes that go together, each as `name` and `name:scope`.

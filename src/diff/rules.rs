@@ -79,6 +79,7 @@ rules! {
     LookupRemoved:        Breaking, Never;
     ReadChanged:          Warning,  Never;
     ResultChanged:        Warning,  Never;
+    StepsChanged:         Warning,  Writes;
 
     NamedFieldRemoved:    Breaking, Never;
     ReplyFieldRemoved:    Warning,  Never;

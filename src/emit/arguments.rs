@@ -19,7 +19,7 @@ pub(super) struct TypedArgument<'a> {
 /// Each argument that a request of the action may hold.
 pub(super) fn typed<'a>(action: &'a Action, definitions: &Definitions) -> Vec<TypedArgument<'a>> {
     let mut types = IndexMap::new();
-    let all = action.operations.iter().flat_map(|operation| &operation.arguments);
+    let all = action.operations_and_steps().flat_map(|operation| &operation.arguments);
     for argument in all.filter(|argument| argument.binding != Binding::Hidden) {
         let own = rust_type(argument.id_schema.as_deref().unwrap_or(&argument.schema), definitions);
         let shared = types.entry(argument.name.as_str()).or_insert(own);

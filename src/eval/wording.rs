@@ -143,6 +143,7 @@ impl Candidate<'_> {
             by: None,
             aliases: Vec::new(),
             operations: vec![operation],
+            job: None,
         }
     }
 

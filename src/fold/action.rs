@@ -3,10 +3,11 @@
 use std::fmt::Display;
 
 use rayon::prelude::*;
-use toolfold_runtime::surface::{Action, Argument, Effect, INPUTS};
+use toolfold_runtime::surface::{Action, Argument, Effect, INPUTS, Job};
 use toolfold_runtime::tooling::jq::Program;
 
 use super::draft::Draft;
+use super::job;
 use super::names::{self, RESERVED};
 use super::operation::{self, FoldedOperation};
 use super::settings::Layers;
@@ -23,6 +24,9 @@ const ACTIONS_AT_ONCE: usize = 32;
 pub(super) struct FoldedAction<'a> {
     pub plan: &'a map::Action,
     pub operations: Vec<FoldedOperation<'a>>,
+    pub job: Option<Job>,
+    /// The operations of a job's steps.
+    pub steps: Vec<FoldedOperation<'a>>,
 }
 
 pub(super) fn fold_tool<'a>(
@@ -59,20 +63,14 @@ fn fold<'a>(
     layers: &Layers<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> FoldedAction<'a> {
+    if plan.is_job() {
+        return job::fold(draft, plan, layers, problems);
+    }
     let mut placed = Vec::new();
     for placement in &plan.placements {
-        // One that the spec lacks is reported when all are accounted for.
-        let Some(source) = draft.api.operation(&placement.endpoint) else { continue };
-        let layers = layers.at(plan, placement);
-        let mut folded = operation::fold(draft, source, &layers, plan.by.as_deref(), problems);
-        let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
-        if is_read && layers.find(|set| set.effect).is_none() {
-            let suspected = Some(infer::effect(source).effect).filter(|it| *it != Effect::Read);
-            problems.extend(suspected.map(|effect| stale_read(placement, effect)));
-            folded.operation.suspected = suspected;
-        }
-        folded.operation.case.clone_from(&placement.case);
-        placed.push((placement, folded));
+        let (layers, by) = (layers.at(plan, placement), plan.by.as_deref());
+        let folded = fold_placement(draft, placement, &layers, by, problems);
+        placed.extend(folded.map(|folded| (placement, folded)));
     }
     let members = placed.iter().map(|(at, it)| (&at.endpoint, it.operation.effect, &at.origin));
     problems.extend(mixed_effects(&format!("the action `{}`", plan.name), members.collect()));
@@ -83,7 +81,27 @@ fn fold<'a>(
         let problem = Diagnostic::error("duplicate-argument", message).at(plan.origin.clone());
         problems.push(problem.remedy("give `by` another name"));
     }
-    FoldedAction { plan, operations: placed.into_iter().map(|(_, folded)| folded).collect() }
+    FoldedAction::plain(plan, placed.into_iter().map(|(_, folded)| folded).collect())
+}
+
+/// None for an operation that the spec lacks, which is reported when all are accounted for.
+pub(super) fn fold_placement<'a>(
+    draft: &Draft<'a>,
+    placement: &Placement,
+    layers: &Layers<'_>,
+    by: Option<&str>,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<FoldedOperation<'a>> {
+    let source = draft.api.operation(&placement.endpoint)?;
+    let mut folded = operation::fold(draft, source, layers, by, problems);
+    let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
+    if is_read && layers.find(|set| set.effect).is_none() {
+        let suspected = Some(infer::effect(source).effect).filter(|it| *it != Effect::Read);
+        problems.extend(suspected.map(|effect| stale_read(placement, effect)));
+        folded.operation.suspected = suspected;
+    }
+    folded.operation.case.clone_from(&placement.case);
+    Some(folded)
 }
 
 fn faulty_result(plan: &map::Action) -> Option<Diagnostic> {
@@ -160,7 +178,16 @@ pub(super) fn area(plan: &map::Action, source: Option<&api::Operation>) -> Strin
     stated.or_else(tag).or_else(noun).unwrap_or_else(|| "general".into())
 }
 
-impl FoldedAction<'_> {
+impl<'a> FoldedAction<'a> {
+    pub(super) fn plain(plan: &'a map::Action, operations: Vec<FoldedOperation<'a>>) -> Self {
+        Self { plan, operations, job: None, steps: Vec::new() }
+    }
+
+    /// Those of its operations that are the API's.
+    pub(super) fn sent(&self) -> &[FoldedOperation<'a>] {
+        if self.job.is_some() { &self.steps } else { &self.operations }
+    }
+
     pub(super) fn effect(&self) -> Effect {
         let effects = self.operations.iter().map(|folded| folded.operation.effect);
         effects.max().unwrap_or(Effect::Read)
@@ -193,6 +220,7 @@ impl FoldedAction<'_> {
             by: self.plan.by.clone(),
             aliases: Vec::new(),
             operations: self.operations.into_iter().map(|folded| folded.operation).collect(),
+            job: self.job,
         }
     }
 }

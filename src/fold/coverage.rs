@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use toolfold_runtime::surface::{Endpoint, Exclusion};
 
+use super::job::BROKEN_STEP;
 use super::patterns::{excluding, is_unused};
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
@@ -94,8 +95,11 @@ fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
 /// The error for a placement that names no operation, with `earlier` such before it.
 fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagnostic {
     let wanted = &placement.endpoint;
-    let problem =
-        |message| Diagnostic::error("unknown-operation", message).at(placement.origin.clone());
+    let (rule, otherwise) = match placement.step {
+        Some(_) => (BROKEN_STEP, "`toolfold sync` follows one that has moved; else change the job"),
+        None => ("unknown-operation", "If the spec has changed, run `toolfold sync` on the map"),
+    };
+    let problem = |message| Diagnostic::error(rule, message).at(placement.origin.clone());
     if api.has(wanted) {
         let unreadable = api.unreadable.iter().find(|unreadable| unreadable.operation == *wanted);
         let reason = unreadable.map_or("its path leads to no operations", |it| &it.reason);
@@ -106,6 +110,5 @@ fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagno
     let nearest =
         (earlier < MAX_SUGGESTIONS).then(|| prose::nearest(&wanted.to_string(), known)).flatten();
     let guess = nearest.map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
-    problem(format!("the spec has no operation `{wanted}`"))
-        .remedy(format!("{guess}If the spec has changed, run `toolfold sync` on the map"))
+    problem(format!("the spec has no operation `{wanted}`")).remedy(format!("{guess}{otherwise}"))
 }

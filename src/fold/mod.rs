@@ -10,6 +10,7 @@ mod coverage;
 mod credentials;
 mod draft;
 mod fields;
+mod job;
 mod listing;
 mod merge;
 mod names;
@@ -29,6 +30,7 @@ mod withheld;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{Action, Surface, Tool};
 
@@ -69,7 +71,9 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let mut problems = Vec::new();
     settings::check_inputs_exist(api, map, lock, &mut problems);
     let mut coverage = Coverage::of(api, map, &mut problems);
-    let (served, withheld) = withheld::served(api, map, lock, &mut problems);
+    let only_steps = job::reached_only_by_steps(map);
+    let (mut served, withheld) = withheld::served(api, map, lock, &mut problems);
+    job::inherit_own_settings(&mut served);
     let map = &*served;
     problems.extend(replies::check(api, map));
     let defaults = Layers::of(map);
@@ -81,14 +85,16 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let mut lock = lock.clone();
     // What is withheld stays as it was locked, which is how a lost input is known the next time.
     lock.operations.retain(|endpoint, _| withheld.iter().any(|it| it.operation == *endpoint));
-    for folded in resident.iter().flatten().chain(&on_demand).flat_map(|it| &it.operations) {
+    // An operation's own action has the last word.
+    let actions = resident.iter().flatten().chain(&on_demand).sorted_by_key(|it| it.job.is_none());
+    for folded in actions.flat_map(FoldedAction::sent) {
         lock.operations.insert(folded.source.endpoint.clone(), folded.locked.clone());
     }
     coverage.record(api, map, &mut lock);
     coverage.excluded.extend(withheld);
     coverage.excluded.sort_by(|a, b| a.operation.cmp(&b.operation));
     let mut service = service::describe(&draft, map, &mut lock);
-    service.unserved = coverage.unserved(api);
+    service.unserved = coverage.unserved(api).into_iter().chain(only_steps).unique().collect();
     let listings = listing::list_all(&draft, map, &resident, &on_demand, &mut problems);
     let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
     let mut surface = Surface {
@@ -113,11 +119,18 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     Ok(Folded { surface, lock, warnings })
 }
 
-/// Whether a problem comes of a map and its spec having moved apart, which `sync` mends.
+/// Whether a problem comes of a map and its spec having moved apart, which `sync` mostly mends.
 pub(crate) fn is_drift(problem: &Diagnostic) -> bool {
-    ["unknown-input", "unknown-operation", "unplaced-operation", withheld::OVERRULED, HELD]
-        .contains(&problem.rule)
-        || problem.rule == reads::UNSERVED
+    [
+        "unknown-input",
+        "unknown-operation",
+        "unplaced-operation",
+        withheld::OVERRULED,
+        HELD,
+        job::BROKEN_STEP,
+        reads::UNSERVED,
+    ]
+    .contains(&problem.rule)
 }
 
 fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {

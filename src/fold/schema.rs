@@ -28,7 +28,7 @@ fn tidy(schema: &mut Value) {
 
 /// The definitions that the operations of `surface` refer to, directly or not.
 pub(super) fn definitions_of(surface: &Surface, all: &Definitions) -> Definitions {
-    let operations = surface.actions().flat_map(|(_, action)| &action.operations);
+    let operations = surface.operations();
     let roots = operations.flat_map(|operation| {
         let bodies = operation.body.iter().flat_map(Body::with_alternatives);
         let constraints = bodies.filter_map(|body| body.constraint.as_ref());

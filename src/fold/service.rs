@@ -45,7 +45,9 @@ pub(super) fn describe(draft: &Draft<'_>, map: &Map, lock: &mut Lock) -> Service
 pub(super) fn drop_own_servers(surface: &mut Surface) {
     let resident = surface.tools.iter_mut().flat_map(|tool| &mut tool.actions);
     for action in resident.chain(&mut surface.on_demand) {
-        action.operations.iter_mut().for_each(|operation| operation.server = None);
+        let steps =
+            action.job.iter_mut().flat_map(|job| &mut job.steps).map(|it| &mut it.operation);
+        action.operations.iter_mut().chain(steps).for_each(|operation| operation.server = None);
     }
 }
 

@@ -173,7 +173,7 @@ pub(crate) fn lock_has(lock: &Lock, endpoint: &Endpoint, key: &str) -> bool {
 }
 
 /// The remedy for a `key` that names no input.
-fn valid_inputs(key: &str, operations: &[&Operation]) -> String {
+pub(super) fn valid_inputs(key: &str, operations: &[&Operation]) -> String {
     let inputs = operations.iter().flat_map(|operation| &operation.inputs);
     let mut keys: Vec<String> = inputs.clone().map(|input| input.wire.key()).collect();
     keys.sort();

@@ -23,7 +23,7 @@ pub(crate) fn unfolded(api: &Api) -> Surface {
         let plan = map::Action { name: names.next(source), ..Default::default() };
         let folded = operation::fold(&draft, source, &Layers::default(), None, &mut Vec::new());
         let listing = listing::list_operation(api, &plan.name, &folded.operation);
-        let action = FoldedAction { plan: &plan, operations: vec![folded] };
+        let action = FoldedAction::plain(&plan, vec![folded]);
         Tool { listing, actions: vec![action.into_action()] }
     };
     let mut surface = Surface {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use toolfold_runtime::surface::Exclusion;
 
 use super::patterns::overruling;
@@ -21,13 +22,21 @@ pub(super) fn served<'m>(
     lock: &Lock,
     problems: &mut Vec<Diagnostic>,
 ) -> (Cow<'m, Map>, Vec<Exclusion>) {
-    let mut withheld = Vec::new();
+    let mut withheld = Vec::<Exclusion>::new();
     for (placement, layers) in Layers::of_placements(map) {
         let endpoint = &placement.endpoint;
         let Some(source) = api.operation(endpoint) else { continue };
         let lost = || lost_input(source, lock.operations.get(endpoint)?, &layers);
-        let effect = layers.decided_effect(lock, endpoint);
-        let (reason, problem) = if let Some(exclude) = overruling(api, map, source, effect) {
+        let exclude = overruling(api, map, source, layers.decided_effect(lock, endpoint));
+        let (reason, problem) = if let Some((exclude, step)) = exclude.zip(placement.step.as_ref())
+        {
+            let (name, pattern) = (&step.name, &exclude.pattern);
+            let message =
+                format!("the step `{name}` runs `{endpoint}`, which `{pattern}` excludes");
+            let remedy = "change the job, or give the pattern `{reason: …, except: [OPERATION]}`; \
+                          an operation that only steps name is reached only through them";
+            (exclude.reason.clone(), Diagnostic::error("excluded-step", message).remedy(remedy))
+        } else if let Some(exclude) = exclude {
             let pattern = &exclude.pattern;
             let message =
                 format!("`{endpoint}` is placed, but not served: `{pattern}` excludes it");
@@ -48,6 +57,7 @@ pub(super) fn served<'m>(
         problems.push(problem.at(placement.origin.clone()));
         withheld.push(Exclusion { operation: endpoint.clone(), reason });
     }
+    let withheld: Vec<_> = withheld.into_iter().unique_by(|it| it.operation.clone()).collect();
     let mut served = Cow::Borrowed(map);
     if !withheld.is_empty() {
         let endpoints: HashSet<_> = withheld.iter().map(|it| &it.operation).collect();

@@ -14,13 +14,13 @@ pub(crate) struct Variable {
 
 pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
     let service = &surface.service;
-    let operations = || surface.actions().flat_map(|(_, action)| &action.operations);
+    let operations = || surface.operations();
     let mut found = Vec::new();
     let mut add = |name: &str, purpose: String, usual| {
         found.push(Variable { name: name.to_owned(), purpose, usual });
     };
     if !service.server.as_ref().is_some_and(|server| server.url.contains("://")) {
-        let needed = operations().any(|operation| operation.server.is_none());
+        let needed = operations().any(|it| it.server.is_none() && !it.endpoint.is_job());
         add("TOOLFOLD_BASE_URL", "the API's URL, which its spec does not give".into(), needed);
     }
     let usual = usual_credentials(surface);
@@ -45,7 +45,7 @@ pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
 
 /// The credentials that most operations would rather have.
 fn usual_credentials(surface: &Surface) -> Vec<&str> {
-    let operations = surface.actions().flat_map(|(_, action)| &action.operations);
+    let operations = surface.operations().filter(|it| !it.endpoint.is_job());
     let preferred = operations.filter_map(|operation| operation.security.first());
     let counts = preferred.counts_by(|all| all.iter().map(|it| &*it.credential).collect_vec());
     let commonest = counts.into_iter().max_by_key(|(names, count)| (*count, names.clone()));

@@ -29,7 +29,9 @@ pub(super) fn mixed_methods(listed: &Listed<'_>, surface: &Surface) -> Option<Di
         remedy = "a dispatcher runs every action of its effect: exclude one kind, or leave none of \
                   this effect on demand";
     }
-    let endpoints = || actions.iter().flat_map(|it| &it.operations).map(|it| &it.endpoint);
+    // A job that reads before it writes is one write.
+    let plain = || actions.iter().filter(|it| it.job.is_none());
+    let endpoints = || plain().flat_map(|it| &it.operations).map(|it| &it.endpoint);
     let is_safe = |endpoint: &&Endpoint| SAFE_METHODS.contains(&endpoint.method.as_str());
     let (safe, other) = (endpoints().find(is_safe)?, endpoints().find(|it| !is_safe(it))?);
     let message = format!("`{name}` mixes safe and unsafe HTTP methods: `{safe}` and `{other}`");

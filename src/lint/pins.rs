@@ -28,13 +28,14 @@ struct Bypass<'a> {
 
 pub(super) fn check(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
     let operations: HashMap<_, _> = (surface.actions().flat_map(|(_, action)| &action.operations))
+        .filter(|operation| !operation.endpoint.is_job())
         .map(|operation| (&operation.endpoint, operation))
         .collect();
     let served = operations.keys().copied().chain(&surface.service.unserved);
     let paths: Vec<_> = served.map(|endpoint| infer::segments(&endpoint.path)).collect();
     let mut entities = HashMap::new();
     let mut bypasses: IndexMap<(&str, String), Bypass> = IndexMap::new();
-    for (placement, layers) in Layers::of_placements(map) {
+    for (placement, layers) in Layers::of_placements(map).filter(|(it, _)| it.step.is_none()) {
         let Some(operation) = operations.get(&placement.endpoint) else { continue };
         let bindings = layers.arguments().filter(|(_, set)| set.binds()).unique_by(|(key, _)| *key);
         for (key, setting) in bindings.filter(|(_, set)| set.withholds()) {

@@ -8,6 +8,7 @@ use super::format::{
     ByName, Cursor, Custom, FLAG, Field, Flattened, Form, Implied, Keys, List, Members, ORIGIN,
     Origin, QUOTE_COMMAS, Required, TEXT, keys,
 };
+use super::job::{INPUT, STEP_LIST, Step};
 use super::names::{ACTION_ALIAS, ARGUMENT_NAME, TOOL_NAME, action_name, name_schema, tool_name};
 use super::settings::Settings;
 use super::yaml::{Entry, Node};
@@ -40,10 +41,13 @@ keys! {
         pub name: String as Implied(|cursor| Some(action_name(cursor, cursor.key))),
         /// A second enum argument, whose value picks one of the cases.
         pub by: Option<String> as ARGUMENT_NAME,
+        /// The arguments of a job, as JSON Schemas. One with a `default` is optional.
+        pub inputs: IndexMap<String, Value>
+            as ByName(INPUT, "each input with its schema, as in `title: {type: string}`"),
         pub placements: Vec<Placement> as AsOperations,
         /// One line on what the action does.
         pub description: Option<String> as TEXT,
-        /// A jq expression for what the action returns, in which `.` is the reply.
+        /// A jq expression for what the action returns, in which `.` is the reply, or a job's last.
         pub result: Option<String> as TEXT,
         /// The part of the API under which `list_capabilities` files it.
         pub area: Option<String> as TEXT,
@@ -69,6 +73,8 @@ keys! {
         /// The operation for each value of `by`.
         pub cases: IndexMap<String, Vec<Placement>>
             as ByName(PLACEMENTS, "each value with its operation, as in `csv: GET /orders.csv`"),
+        /// The steps of a job, which run in order.
+        pub steps: Vec<Placement> as STEP_LIST,
     }
 }
 
@@ -81,6 +87,8 @@ keys! {
         pub endpoint: Endpoint as Required(ENDPOINT, "add one, as in `operation: GET /orders`"),
         /// The key that it has under `cases`.
         pub case: Option<String> as Implied(|_| Some(None)),
+        /// Set where it stands under `steps`, as an operation may do any number of times.
+        pub step: Option<Step> as Implied(|_| Some(None)),
         /// Unlisted tools that run just this operation.
         pub aliases: Vec<String> as List(TOOL_NAME),
         pub settings: Settings as Flattened,
@@ -93,7 +101,7 @@ keys! {
 impl Placement {
     pub fn of(endpoint: Endpoint) -> Self {
         let (aliases, settings, origin) = Default::default();
-        Self { endpoint, case: None, aliases, settings, review: None, origin }
+        Self { endpoint, case: None, step: None, aliases, settings, review: None, origin }
     }
 }
 
@@ -203,23 +211,29 @@ struct AsOperations;
 
 impl Field<Vec<Placement>> for AsOperations {
     fn take(&self, _: &'static str, members: &mut Members) -> Option<Vec<Placement>> {
-        let Operations { operation, operations, cases } = Operations::take(members)?;
+        let Operations { operation, operations, cases, steps } = Operations::take(members)?;
         let action = members.owner;
-        let keys = ["operation", "operations", "by", "cases"];
+        let keys = ["operation", "operations", "by", "cases", "steps"];
         let is_clear = match keys.map(|key| action.get(key)) {
-            [Some(_), None, None, None] | [None, Some(_), None, None] => true,
-            [None, None, Some(_), Some(cases)] => !cases.is_empty(),
+            [Some(_), None, None, None, None] | [None, Some(_), None, None, None] => true,
+            [None, None, Some(_), Some(listed), None] | [None, None, None, None, Some(listed)] => {
+                !listed.is_empty()
+            }
             _ => keys.iter().any(|key| members.explain_lack_of(key)),
         };
         if !is_clear {
             let message = format!("the action `{}` must say what it runs, in one way", action.key);
-            let remedy = "give it `operation`, or `operations`, or both `by` and `cases`";
+            let remedy =
+                "give it `operation`, or `operations`, or `steps`, or both `by` and `cases`";
             action.error("invalid-action", message, remedy);
+        } else if let (Some(inputs), None) = (action.get("inputs"), action.get("steps")) {
+            let remedy = "add `steps`; the inputs of an operation are changed under `arguments`";
+            inputs.error("invalid-action", "only a job has `inputs`", remedy);
         }
         let cases = cases.into_iter().flat_map(|(case, placements)| {
             placements.into_iter().map(move |it| Placement { case: Some(case.clone()), ..it })
         });
-        Some(operation.into_iter().chain(operations).chain(cases).collect())
+        Some(operation.into_iter().chain(operations).chain(cases).chain(steps).collect())
     }
 
     fn entries(&self, _: &str, placements: &Vec<Placement>) -> Vec<Entry> {
@@ -227,6 +241,7 @@ impl Field<Vec<Placement>> for AsOperations {
         for placement in placements {
             let list = match &placement.case {
                 Some(case) => written.cases.entry(case.clone()).or_default(),
+                None if placement.step.is_some() => &mut written.steps,
                 None if placements.len() == 1 && placement.entries().len() == 1 => {
                     &mut written.operation
                 }
@@ -239,7 +254,7 @@ impl Field<Vec<Placement>> for AsOperations {
 
     fn describe(&self, _: &str, _: &str, object: &mut Value) {
         Operations::describe(object);
-        let ways = [&["operation"][..], &["operations"], &["by", "cases"]];
+        let ways = [&["operation"][..], &["operations"], &["by", "cases"], &["steps"]];
         object["oneOf"] = ways.iter().map(|keys| json!({"required": keys})).collect();
     }
 }
@@ -256,13 +271,14 @@ fn write_action(action: &Action) -> Entry {
     // The settings of a lone operation mean the same on its action, which takes fewer lines.
     let mut action = action.clone();
     if let [only] = action.placements.as_mut_slice()
-        && (only.case.is_none() && only.aliases.is_empty())
+        && (only.case.is_none() && only.step.is_none() && only.aliases.is_empty())
         && action.settings == Settings::default()
     {
         action.settings = std::mem::take(&mut only.settings);
     }
     let is_brief = |entry: &Entry| ["named", "keywords"].contains(&&*entry.key);
     let value = match action.entries().as_slice() {
+        all if action.is_job() => Node::Mapping(all.to_vec()),
         [only] => only.value.clone(),
         // A map may have hundreds of these.
         all if all.iter().skip(1).all(is_brief) => {

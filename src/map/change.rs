@@ -14,7 +14,8 @@ impl Map {
     }
 
     /// Keeps the placements that `keeps` accepts, given their tool and action. An action or a tool
-    /// that is left empty goes too, with the mentions of it. Returns the names of such tools.
+    /// that is left empty goes too, with the mentions of it. A job goes with any of its steps.
+    /// Returns the names of such tools.
     pub fn retain_placements(
         &mut self,
         mut keeps: impl FnMut(Option<&str>, &str, &Placement) -> bool,
@@ -22,8 +23,8 @@ impl Map {
         let resident = self.tools.iter_mut().map(|tool| (Some(&*tool.name), &mut tool.actions));
         for (tool, actions) in resident.chain([(None, &mut self.on_demand)]) {
             actions.retain_mut(|Action { name, placements, .. }| {
-                placements.retain(|placement| keeps(tool, name, placement));
-                !placements.is_empty()
+                let gone: Vec<_> = placements.extract_if(.., |it| !keeps(tool, name, it)).collect();
+                !placements.is_empty() && gone.iter().all(|it| it.step.is_none())
             });
         }
         let emptied = self.tools.extract_if(.., |tool| tool.actions.is_empty());
@@ -78,6 +79,8 @@ impl Map {
         self.tools.iter_mut().for_each(|tool| forget(&mut tool.origin));
         self.actions_mut().for_each(|action| forget(&mut action.origin));
         self.placements_mut().for_each(|placement| forget(&mut placement.origin));
+        let steps = self.placements_mut().filter_map(|placement| placement.step.as_mut());
+        steps.for_each(|step| forget(&mut step.origin));
         for settings in self.settings_mut() {
             forget(&mut settings.origin);
             settings.arguments.values_mut().for_each(|argument| forget(&mut argument.origin));

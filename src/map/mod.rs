@@ -1,6 +1,6 @@
 //! The consolidation map and its lock: the user's choices, as data and as files.
 //!
-//! The map's keys are declared in `model`, `actions`, `settings` and `exclude`; see [`format`].
+//! The map's keys are declared in `model`, `actions`, `job`, `settings` and `exclude`; see [`format`].
 
 mod actions;
 mod change;
@@ -8,6 +8,7 @@ mod duration;
 mod edit;
 mod exclude;
 mod format;
+mod job;
 mod layers;
 mod lock;
 mod model;
@@ -26,6 +27,7 @@ pub use actions::{Action, Placement, Tool};
 pub use edit::{Comments, Editor};
 pub use exclude::{Exclude, Pattern};
 pub use format::Origin;
+pub use job::{Step, given, paths};
 pub use layers::Layers;
 pub use lock::{Lock, Locked};
 pub use model::{Budget, Map};

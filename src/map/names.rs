@@ -99,7 +99,7 @@ fn argument_name(cursor: &Cursor) -> Option<String> {
 }
 
 /// Hands back even a faulty name, so that what stands under it is checked too.
-fn checked(cursor: &Cursor, name: &str, what: &str) -> String {
+pub(super) fn checked(cursor: &Cursor, name: &str, what: &str) -> String {
     if !is_name(name) {
         let plain = name.to_snake_case();
         let example = if is_name(&plain) { format!(", as in `{plain}`") } else { String::new() };

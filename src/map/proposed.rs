@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolfold_runtime::surface::Effect;
+use toolfold_runtime::surface::{Effect, Endpoint};
 use toolfold_runtime::tooling::hex;
 
 use super::{Action, Map, Tool};
@@ -107,6 +107,9 @@ impl Proposed {
 }
 
 fn key(action: &Action) -> String {
+    if action.is_job() {
+        return Endpoint::of_job(&action.name).to_string();
+    }
     let first = action.placements.iter().map(|placed| &placed.endpoint).min();
     first.map(ToString::to_string).unwrap_or_default()
 }

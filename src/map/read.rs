@@ -31,6 +31,8 @@ pub fn read(document: impl Into<Arc<Document>>) -> Result<(Map, Vec<Diagnostic>)
 
     let mut problems: Vec<Diagnostic> = problems.take();
     problems.extend(map.iter().flat_map(placed_twice));
+    let actions = map.iter().flat_map(Map::actions);
+    problems.extend(actions.flat_map(|(_, action)| super::job::mistakes(action)));
     if document.root["version"].is_null() {
         let warning = Diagnostic::warning("missing-version", "the map does not give its version");
         let remedy = format!("it is read as `version: {VERSION}`; add that line");
@@ -78,7 +80,7 @@ pub fn is_ignored(key: &str) -> bool {
 fn placed_twice(map: &Map) -> Vec<Diagnostic> {
     let mut first_places = HashMap::new();
     let mut problems = Vec::new();
-    for (tool, action) in map.actions() {
+    for (tool, action) in map.actions().filter(|(_, action)| !action.is_job()) {
         for placement in &action.placements {
             let Some(&(tool, action, origin)) = first_places.get(&placement.endpoint) else {
                 let tool = tool.map_or("on_demand", |tool| &tool.name);

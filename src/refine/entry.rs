@@ -49,10 +49,12 @@ impl<'a> Entry<'a> {
         let outline = propose::outline(draft).rows;
         let outline: HashMap<_, _> = outline.iter().map(|row| (&row.operation, row)).collect();
         let entry = |((tool, action), effect): ((Option<&'a Tool>, &Action), Effect)| {
-            let rows = action.placements.iter().filter_map(|placed| {
-                let case = action.by.clone().zip(placed.case.clone());
-                Some(Row { case, ..Row::clone(outline.get(&placed.endpoint)?) })
-            });
+            // A job has no rows, and so stays as it is.
+            let rows =
+                action.placements.iter().filter(|it| it.step.is_none()).filter_map(|placed| {
+                    let case = action.by.clone().zip(placed.case.clone());
+                    Some(Row { case, ..Row::clone(outline.get(&placed.endpoint)?) })
+                });
             let mut rows: Vec<Row> = rows.collect();
             rows.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.operation.cmp(&b.operation)));
 
@@ -107,7 +109,10 @@ impl<'a> Entry<'a> {
     /// The entry that has the operations of `action`.
     pub fn of<'e>(entries: &'e [Self], action: &Action) -> Option<&'e Self> {
         let first = &action.placements.first()?.endpoint;
-        entries.iter().find(|entry| entry.action.placements.iter().any(|it| it.endpoint == *first))
+        entries.iter().find(|Self { action: own, .. }| match own.is_job() || action.is_job() {
+            true => own.name == action.name && own.placements == action.placements,
+            false => own.placements.iter().any(|it| it.endpoint == *first),
+        })
     }
 
     pub fn lead(&self) -> Option<&Row> {

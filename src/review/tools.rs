@@ -40,7 +40,7 @@ pub struct ActionView {
 #[derive(Serialize)]
 pub struct OperationView {
     pub operation: Endpoint,
-    /// What picks it, as in `format: csv`.
+    /// What picks it, as in `format: csv`, or its step, as in `step: close`.
     pub case: Option<String>,
 }
 
@@ -59,7 +59,12 @@ impl ToolView {
 
 impl ActionView {
     fn of(action: &Action) -> Self {
-        let operations = action.operations.iter().map(|it| OperationView {
+        let steps = action.steps().iter().map(|step| OperationView {
+            operation: step.operation.endpoint.clone(),
+            case: Some(format!("step: {}", step.name)),
+        });
+        let own = action.operations.iter().filter(|it| !it.endpoint.is_job());
+        let operations = own.map(|it| OperationView {
             operation: it.endpoint.clone(),
             case: (action.by.as_ref().zip(it.case.as_ref()))
                 .map(|(by, case)| format!("{by}: {case}")),
@@ -68,7 +73,7 @@ impl ActionView {
             name: action.name.clone(),
             summary: action.summary.clone(),
             effect: action.effect,
-            operations: operations.collect(),
+            operations: operations.chain(steps).collect(),
         }
     }
 }

@@ -21,6 +21,13 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
         if let Some(to) = moves.get(&placement.endpoint) {
             placement.review = Some(format!("moved from {}", placement.endpoint));
             placement.endpoint = to.clone();
+            if let Some((step, renames)) = placement.step.as_mut().zip(renames.get(to)) {
+                let follow = |(key, value): (String, _)| {
+                    let (place, name) = key.split_at(if key.starts_with("path:") { 5 } else { 0 });
+                    (renames.get(name).map_or(key.clone(), |new| format!("{place}{new}")), value)
+                };
+                step.with = std::mem::take(&mut step.with).into_iter().map(follow).collect();
+            }
         }
     }
     follow_settings(api, &renames, map);

@@ -63,6 +63,10 @@ fn prune_placements(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>
     }
     let mut removed = Vec::new();
     let emptied = map.retain_placements(|tool, action, placed| {
+        // Only its author can say what a job should do without a step.
+        if placed.step.is_some() {
+            return true;
+        }
         let (endpoint, place) = (placed.endpoint.clone(), place_of(tool, action));
         steps.push(match overruled.get(&endpoint) {
             Some((_, exclude)) => {

@@ -52,7 +52,10 @@ impl<'a> Calls<'a> {
     }
 
     pub(super) fn with(&self, effect: Effect) -> Option<ValidCall<'a>> {
-        let mut routes = self.routes.iter().filter(|(route, _)| route.effect == effect);
+        let mut routes = self
+            .routes
+            .iter()
+            .filter(|(route, _)| route.effect == effect && route.steps.is_empty());
         routes.find_map(|(route, operation)| {
             let call = route.call(sample::arguments(operation, &self.surface.definitions));
             self.checked(call).filter(|it| it.operation.endpoint == route.operation)

@@ -142,7 +142,7 @@ fn stand_in_credentials(surface: &mut Surface) -> Vec<(String, String)> {
 }
 
 fn stand_in_pins(surface: &Surface) -> impl Iterator<Item = (String, String)> {
-    let operations = surface.actions().flat_map(|(_, action)| &action.operations);
+    let operations = surface.operations();
     operations.flat_map(|it| &it.arguments).filter_map(|argument| {
         let Binding::PinEnv(name) = &argument.binding else {
             return None;

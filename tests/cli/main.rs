@@ -30,6 +30,7 @@ mod review;
 mod routing;
 mod ruled_out;
 mod selection;
+mod steps;
 mod support;
 mod sync;
 mod terminal;

@@ -66,6 +66,16 @@ fn edit(scratch: &Scratch, operation: &str, change: impl FnOnce(&mut Value, &str
 }
 
 #[test]
+fn a_job_stays_as_it_is_and_its_operations_keep_their_own_actions() {
+    let scratch = shop();
+    let job = "  newest:\n    steps: {all: {operation: GET /orders}}\n    result: .[0]\n";
+    scratch.edit("toolfold.yaml", "\non_demand:\n", &format!("\non_demand:\n{job}"));
+    refine(&scratch, &model(json!({ORDERS: {"rate": 5, "name": "find_orders"}})), "--apply", 0);
+    assert!(scratch.read("toolfold.yaml").contains(job));
+    assert_eq!(route(&surface(&scratch), ORDERS)["resident"], true);
+}
+
+#[test]
 fn it_shows_the_result_and_writes_it_only_when_told() {
     let scratch = shop();
     scratch.write("old.yaml", scratch.read("toolfold.yaml"));

@@ -22,6 +22,9 @@ pub(crate) struct Record {
     /// As the call named it; empty for a name that the server does not know.
     pub tool: String,
     pub action: Option<String>,
+    /// The step of the job that `action` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
     pub operation: Option<Endpoint>,
     pub effect: Option<Effect>,
     /// `allow`, `deny`, `ask`, `confirmed`, `unconfirmed`, or `none` if it never came to policy.
@@ -29,7 +32,10 @@ pub(crate) struct Record {
     /// `ok`, an error code, `input_required`, `unknown_tool`, `cancelled` or `fault`.
     pub outcome: &'static str,
     pub replayed: bool,
-    /// Whether a hook made the call, not the client.
+    /// Whether the API has said yes, whatever became of its reply.
+    #[serde(skip)]
+    pub has_succeeded: bool,
+    /// Whether a hook or a job made the call, not the client.
     pub nested: bool,
     /// The size of the answer's text.
     pub result_bytes: usize,
@@ -49,7 +55,7 @@ impl Record {
     }
 
     pub fn concerns(&mut self, target: &Target) {
-        self.action = Some(target.catalog.full_name(target.entry));
+        self.action = Some(target.catalog.full_name(target.job.unwrap_or(target.entry)));
         self.operation = Some(target.operation.endpoint.clone());
         self.effect = Some(target.operation.effect);
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use strum::IntoStaticStr;
 
 use crate::Call;
@@ -60,13 +61,16 @@ pub struct Failure {
     pub(crate) retry_after: Option<Duration>,
     pub(crate) next: Option<Box<Call>>,
     pub(crate) repeat: Option<Box<Call>>,
+    /// What the envelope says of the steps of a job that took effect.
+    pub(crate) effects: Option<Box<Map<String, Value>>>,
 }
 
 impl Failure {
     /// The model reads `message`, so it should say what is true and what to do about it. It is cut
     /// to keep the whole error under 2,000 bytes.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), retry_after: None, next: None, repeat: None }
+        let message = message.into();
+        Self { code, message, retry_after: None, next: None, repeat: None, effects: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {

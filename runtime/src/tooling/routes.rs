@@ -18,6 +18,9 @@ pub struct Route {
     pub nest: Option<&'static str>,
     /// The name of each argument that a call may give, by its `place:name` in the request.
     pub arguments: Map<String, Value>,
+    /// The operation of each step of a job, by the step's name.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub steps: Map<String, Value>,
 }
 
 impl Route {
@@ -51,6 +54,9 @@ fn route(tool: Option<&Tool>, action: &Action, operation: &Operation) -> Route {
         arguments: (operation.arguments.iter())
             .filter(|argument| argument.is_open())
             .map(|argument| (argument.wire.key(), argument.name.as_str().into()))
+            .collect(),
+        steps: (action.steps().iter())
+            .map(|step| (step.name.clone(), step.operation.endpoint.to_string().into()))
             .collect(),
     }
 }

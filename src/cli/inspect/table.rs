@@ -104,8 +104,10 @@ fn shape(schema: &Value) -> String {
 }
 
 fn routes(action: &Action) -> impl Iterator<Item = String> {
-    (action.operations.iter())
-        .map(|operation| format!("{} {DIM}→ {}{DIM:#}", action.name, plain(&operation.endpoint)))
+    let steps = action.steps().iter().map(|it| format!("{}: {}", it.name, it.operation.endpoint));
+    let own = action.operations.iter().map(|it| &it.endpoint).filter(|it| !it.is_job());
+    (own.map(ToString::to_string).chain(steps))
+        .map(|route| format!("{} {DIM}→ {}{DIM:#}", action.name, plain(route)))
 }
 
 fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -134,6 +134,7 @@ impl Dice {
                 .unwrap_or_default(),
             by,
             settings: self.settings(),
+            inputs: Default::default(),
             placements,
             origin: Origin::default(),
         }
@@ -143,6 +144,7 @@ impl Dice {
         let (name, tail) = (self.name(), self.pick(["", "/{id}", "#x", "?a=b,c", ":run", " #é"]));
         Placement {
             endpoint: format!("POST /{name}{tail}").parse().unwrap(),
+            step: None,
             case: has_case.then(|| self.key()),
             aliases: self.maybe(|dice| vec![dice.name()]).unwrap_or_default(),
             settings: self.settings(),

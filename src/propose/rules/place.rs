@@ -92,7 +92,7 @@ impl<'s> Host<'s> {
         lock: &Lock,
     ) -> Option<Self> {
         let placements = || {
-            (tool.actions.iter()).flat_map(|action| {
+            (tool.actions.iter().filter(|action| !action.is_job())).flat_map(|action| {
                 action.placements.iter().map(move |placement| (action, placement))
             })
         };

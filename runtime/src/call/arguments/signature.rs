@@ -28,6 +28,9 @@ pub(crate) fn advice(target: &Target, room: usize) -> String {
     let fits = |count: &usize| with_types(*count).map(|it| it.len() + 2).sum::<usize>() <= room;
     let count = [open.len(), 16, 8, 4].into_iter().find(fits).unwrap_or(4);
     let mut text = format!(" The action takes ({}).", listed(with_types(count), room));
+    if target.job.is_some() {
+        return text.replacen("action", "step", 1);
+    }
     if action.by.is_none() && action.operations.len() > 1 {
         let others = (action.operations.iter())
             .filter(|other| other.endpoint != target.operation.endpoint)

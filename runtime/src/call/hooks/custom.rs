@@ -103,6 +103,7 @@ impl CustomTool {
             by: None,
             aliases: Vec::new(),
             operations: vec![self.operation()],
+            job: None,
         };
         catalog.add_tool(self.listing, [action.into()]);
         Ok(self.handler)

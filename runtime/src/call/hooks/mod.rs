@@ -103,14 +103,24 @@ pub struct Context {
     pub(crate) depth: u8,
     /// Set while a hand-written tool repeats a write on purpose, so that its own writes repeat too.
     pub(crate) repetition: Option<String>,
-    /// The ledger's key for the call of a hand-written tool that is running, or empty.
+    /// How the ledger knows the job or the hand-written tool's call that is running, or empty.
     pub(crate) job: String,
+    pub(crate) step: Option<String>,
 }
 
 impl Context {
     /// Who made the call.
     pub fn caller(&self) -> &Caller {
         &self.caller
+    }
+
+    /// The name of the step, if the request is one of a job.
+    ///
+    /// A step's hooks run for the action in which its operation is placed or, if only steps name
+    /// that, for the job. They also run for the job itself, with its inputs and no step, and
+    /// a header that is added then goes with every step.
+    pub fn step(&self) -> Option<&str> {
+        self.step.as_deref()
     }
 
     /// Calls a tool of this server as the same caller, through hooks, policy and the ledger.

@@ -53,6 +53,9 @@ pub(crate) fn error_envelope(failure: &Failure) -> Value {
     if let Some(wait) = failure.retry_after {
         envelope["retry_after_ms"] = u64::try_from(wait.as_millis()).unwrap_or(u64::MAX).into();
     }
+    for (key, value) in failure.effects.iter().flat_map(|members| members.iter()) {
+        envelope[key] = value.clone();
+    }
     envelope["message"] = clip(&failure.message, MESSAGE_KEPT).into();
     let mut ending = String::new();
     if let Some(next) = &failure.next

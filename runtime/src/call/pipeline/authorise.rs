@@ -34,7 +34,12 @@ impl Invocation<'_> {
             return Ok(());
         }
         let caller = &self.context.caller;
-        let confirmation = Confirmation { target, caller, arguments, repeat_token, reason };
+        let steps = &[];
+        self.confirm(Confirmation { target, caller, arguments, repeat_token, reason, steps }).await
+    }
+
+    /// Passes if a person has consented.
+    pub(super) async fn confirm(&mut self, confirmation: Confirmation<'_>) -> Result<(), Stop> {
         let (decision, result) =
             match confirmation.seek(&self.options.consent, &self.engine.store).await {
                 Ok(None) => (CONFIRMED, Ok(())),

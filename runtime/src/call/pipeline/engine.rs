@@ -104,7 +104,7 @@ impl Engine {
     /// What calls by this caller start from.
     pub fn context(self: &Arc<Self>, caller: Arc<Caller>) -> Context {
         let server = Arc::<Self>::clone(self);
-        Context { server, caller, depth: 0, repetition: None, job: String::new() }
+        Context { server, caller, depth: 0, repetition: None, job: String::new(), step: None }
     }
 
     /// What the caller may do under the policy as it stands now.

@@ -9,6 +9,7 @@
 //! | [`send`] | takes the request to the API, through the ledger if it writes |
 //! | [`outcome`] | reads the reply, runs the result hook, and makes the first page |
 //! | [`all_pages`] | repeats the steps above for the API's later pages, if the call asks |
+//! | [`job`] | repeats them for each request of an action that has steps |
 //! | [`reshape`] | runs jq over the data, before that first page is cut from it |
 //!
 //! An [`Invocation`] is one request and one line of the audit log. To make further requests on a
@@ -20,6 +21,7 @@ mod authorise;
 mod engine;
 #[cfg(feature = "http")]
 mod http;
+mod job;
 mod outcome;
 mod prepare;
 mod progress;
@@ -51,6 +53,7 @@ use crate::call::routing::{self, Destination};
 use crate::common::ids::digest;
 use crate::common::json::size;
 use crate::result::Page;
+use crate::state::ledger::StepRole;
 use crate::state::store::Owner;
 use crate::{Call, Code, Context, Failure};
 
@@ -70,6 +73,8 @@ pub(crate) struct CallOptions {
     pub whole: bool,
     /// Answers with the request in place of sending it.
     pub dry_run: bool,
+    /// Set for a write of a job, whose `key` says which.
+    pub step: Option<StepRole>,
 }
 
 impl Engine {
@@ -141,12 +146,18 @@ impl<'a> Invocation<'a> {
         if all_pages || self.options.dry_run {
             self.check_program(&prepared).await?;
         }
+        let job = target.entry.action().job.as_ref();
         if self.options.dry_run {
-            return Ok(json!({"data": self.preview(&prepared).await?}).into());
+            let preview = match job {
+                Some(job) => Box::pin(self.preview_job(&prepared, job)).await?,
+                None => self.preview(&prepared).await?,
+            };
+            return Ok(json!({"data": preview}).into());
         }
-        let mut outcome = match all_pages {
-            true => Box::pin(self.execute_all_pages(&prepared)).await?,
-            false => self.execute(&prepared).await?,
+        let mut outcome = match job {
+            Some(job) => Box::pin(self.execute_job(&prepared, job)).await?,
+            None if all_pages => Box::pin(self.execute_all_pages(&prepared)).await?,
+            None => self.execute(&prepared).await?,
         };
         self.reshape(&prepared, &mut outcome.content).await?;
         Ok(self.first_page(&prepared, outcome).await)
@@ -192,7 +203,8 @@ impl hooks::Server for Engine {
         call: Call,
         whole: bool,
     ) -> BoxFuture<'static, Result<Value, Failure>> {
-        let context = Context { depth: context.depth.saturating_add(1), ..context.clone() };
+        let depth = context.depth.saturating_add(1);
+        let context = Context { depth, step: None, ..context.clone() };
         Box::pin(async move {
             let fault =
                 |what: &str| Failure::new(Code::Rejected, format!("The server's own code {what}."));

@@ -64,6 +64,7 @@ impl Invocation<'_> {
                 return Err(failure);
             }
         };
+        self.record.has_succeeded = true;
         let content = self.content(prepared, &reply).await?;
         if reply.status == ACCEPTED
             && let Ok(base_url) = self.engine.upstream.base_url(operation)

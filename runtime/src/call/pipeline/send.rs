@@ -8,7 +8,7 @@ use crate::call::arguments::pinned_from_environment;
 use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::Operation;
 use crate::request::{self, Encoded, Uploads};
-use crate::state::ledger::{Intent, Verdict};
+use crate::state::ledger::{Intent, StepRole, Verdict};
 use crate::{Code, Context, Effect, Failure, Request};
 
 /// What carries a request out.
@@ -85,8 +85,9 @@ impl Invocation<'_> {
             repeat_token: prepared.repeat_token(),
             explicit_key: self.options.key.as_deref(),
             job: &self.context.job,
+            step: self.options.step,
         };
-        let is_repeatable = intent.converges();
+        let is_repeatable = intent.is_harmless_to_repeat();
         let mut context = self.context.clone();
         // The writes that a hand-written tool makes belong to this one, and repeat when it does.
         if let Recipient::HandWritten = to {
@@ -99,7 +100,10 @@ impl Invocation<'_> {
         }
         let send = |key| self.deliver(prepared, to, &context, Sending { key, is_repeatable });
         let item = |reply: &Reply| self.item(prepared, intent, reply);
-        Ok(engine.ledger.write(intent, send, &item).await)
+        Ok(match intent.step {
+            Some(StepRole::Recheck) => Box::pin(engine.ledger.recheck_step(intent, &item)).await,
+            _ => engine.ledger.write(intent, send, &item).await,
+        })
     }
 
     async fn deliver(

@@ -16,6 +16,7 @@ use crate::common::ids::random_id;
 use crate::common::time::since_epoch;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
+use crate::model::surface::Step;
 use crate::state::store::{Store, StoreError};
 use crate::{Caller, Code, Failure};
 
@@ -31,6 +32,8 @@ pub(crate) enum Consent {
         ticket: String,
         decision: Decision,
     },
+    /// A person has consented to the job that the request is part of.
+    Given,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +62,8 @@ pub(crate) struct Confirmation<'a> {
     pub arguments: &'a Map<String, Value>,
     pub repeat_token: Option<&'a str>,
     pub reason: Option<String>,
+    /// Those of a job, which the consent covers.
+    pub steps: &'a [Step],
 }
 
 impl Confirmation<'_> {
@@ -68,6 +73,9 @@ impl Confirmation<'_> {
         consent: &Consent,
         store: &Store,
     ) -> Result<Option<Question>, Failure> {
+        if let Consent::Given = consent {
+            return Ok(None);
+        }
         if let Consent::Unobtainable = consent {
             return Err(self.unconfirmed(
                 "this client cannot ask for it. No argument can stand in for it and \
@@ -136,6 +144,11 @@ impl Confirmation<'_> {
             operation.endpoint,
         )];
         lines.extend(self.reason.clone());
+        for Step { name, operation, for_each, .. } in self.steps {
+            let times = if for_each.is_some() { ", for each of a list" } else { "" };
+            lines
+                .push(format!("Step {name}: {} ({}{times})", operation.effect, operation.endpoint));
+        }
         for (name, value) in self.arguments {
             lines.push(match pinned_from_environment(operation).any(|secret| secret == name) {
                 true => format!("{name}: (set by the operator)"),

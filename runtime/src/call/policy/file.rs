@@ -89,8 +89,10 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
     let dispatcher = |entry: &Entry| Builtin::Dispatch(entry.effect.access()).name();
     let tools = |entry: &Entry| vec![catalog.home_of(entry).to_owned(), dispatcher(entry).into()];
     let actions = |entry: &Entry| vec![entry.name.to_string(), catalog.full_name(entry)];
-    let endpoints =
-        |entry: &Entry| entry.outline().into_iter().map(|(it, _)| it.into_owned()).collect();
+    let endpoints = |entry: &Entry| match entry.is_job() {
+        true => entry.action().operations_and_steps().map(|it| it.endpoint.to_string()).collect(),
+        false => entry.outline().into_iter().map(|(it, _)| it.into_owned()).collect(),
+    };
     let kinds: [(_, _, &NamesOf); 3] = [
         ("tool with actions", &matcher.tool, &tools),
         ("action", &matcher.action, &actions),
@@ -106,7 +108,7 @@ fn check_names(matcher: &Matcher, catalog: &Catalog) -> Result<(), String> {
     }
     let arguments = |entry: &&Entry| -> Vec<String> {
         let action = entry.action_uncached();
-        let all = action.operations.iter().flat_map(|it| &it.arguments);
+        let all = action.operations_and_steps().flat_map(|it| &it.arguments);
         all.map(|argument| argument.name.clone()).collect()
     };
     for path in matcher.arguments.keys() {

@@ -19,6 +19,8 @@ pub(crate) struct Grants<'c> {
     scopes: BTreeSet<String>,
     /// The tool that the call names, which may not be the action's own.
     via: Option<&'c str>,
+    /// The inputs of the job whose steps are judged.
+    inputs: Option<&'c Map<String, Value>>,
 }
 
 impl<'c> Grants<'c> {
@@ -28,13 +30,17 @@ impl<'c> Grants<'c> {
         policy: Option<Loaded>,
         read_only: bool,
     ) -> Self {
-        let grants =
-            Self { catalog, caller, policy, read_only, scopes: BTreeSet::new(), via: None };
+        let scopes = BTreeSet::new();
+        let grants = Self { catalog, caller, policy, read_only, scopes, via: None, inputs: None };
         grants.with_scopes(caller.scopes.as_deref().unwrap_or_default())
     }
 
     pub fn via(self, tool: &'c str) -> Self {
         Self { via: Some(tool), ..self }
+    }
+
+    pub fn with_inputs(self, inputs: &'c Map<String, Value>) -> Self {
+        Self { inputs: Some(inputs), ..self }
     }
 
     fn with_scopes(mut self, more: &[String]) -> Self {
@@ -54,8 +60,17 @@ impl<'c> Grants<'c> {
             None => !self.read_only || entry.effect == Effect::Read,
             Some(_) => {
                 entry.outline().iter().any(|(at, effect)| self.may_allow(entry, at, *effect))
+                    && (!entry.is_job() || self.shows_steps(entry))
             }
         }
+    }
+
+    /// Whether each step that a job always runs could be allowed.
+    fn shows_steps(&self, job: &Entry) -> bool {
+        let steps = job.action().steps().iter().enumerate();
+        let certain = steps.filter(|(_, step)| step.condition.is_none());
+        let mut targets = certain.filter_map(|(at, _)| Target::new(self.catalog, job, 0)?.step(at));
+        targets.all(|step| self.shows_operation(&step))
     }
 
     /// Whether some call of the action's operation at `index` could be allowed.
@@ -83,8 +98,20 @@ impl<'c> Grants<'c> {
         arguments: Option<&Map<String, Value>>,
     ) -> Result<Permission, Failure> {
         let values = arguments.map_or(Values::Best, |given| Values::Given(given, target.operation));
+        self.decide(target, values)
+    }
+
+    /// Decides on a step whose arguments will only be known once others have run.
+    pub fn check_unforeseen(&self, target: &Target) -> Result<Permission, Failure> {
+        self.decide(target, Values::Unforeseen)
+    }
+
+    fn decide(&self, target: &Target, values: Values) -> Result<Permission, Failure> {
         self.judge_operation(target, values).map_err(|why| {
-            let name = self.catalog.full_name(target.entry);
+            let name = match target.job {
+                Some(_) => target.operation.endpoint.to_string(),
+                None => self.catalog.full_name(target.entry),
+            };
             let message = format!(
                 "`{name}` is not granted: {why} Nothing was sent. Retrying will not help, with \
                  this tool or another; tell the user."
@@ -123,7 +150,7 @@ impl<'c> Grants<'c> {
     }
 
     fn may_allow(&self, entry: &Entry, endpoint: &str, effect: Effect) -> bool {
-        self.judge(entry, endpoint, effect, Values::Best).is_ok()
+        self.judge(entry, endpoint, effect, Values::Best, false).is_ok()
     }
 
     fn judge_operation(&self, target: &Target, values: Values) -> Result<Permission, String> {
@@ -132,7 +159,26 @@ impl<'c> Grants<'c> {
         }
         let operation = target.operation;
         let effect = operation.suspected.unwrap_or(operation.effect);
-        self.judge(target.entry, &operation.endpoint.to_string(), effect, values)
+        let endpoint = &operation.endpoint.to_string();
+        let own = |is_granted| self.judge(target.entry, endpoint, effect, values, is_granted);
+        let Some(job) = target.job else { return own(false) };
+
+        // A step is both its operation and part of its job. Either name may grant it, and each may
+        // restrict it. Rules about the job may speak of its inputs.
+        let mut known = self.inputs.cloned().unwrap_or_default();
+        let with_inputs = match values {
+            Values::Given(given, _) => {
+                known.extend(given.clone());
+                Values::Given(&known, operation)
+            }
+            unknown => unknown,
+        };
+        let as_part = |is_granted| self.judge(job, endpoint, effect, with_inputs, is_granted);
+        let is_placed = target.entry.index != job.index;
+        let as_own = if is_placed { own(as_part(false).is_ok())? } else { Permission::Free };
+        match (as_own, as_part(is_placed)?) {
+            (Permission::Free, permission) | (permission, _) => Ok(permission),
+        }
     }
 
     /// The error is the reason for the refusal, as a sentence.
@@ -142,6 +188,7 @@ impl<'c> Grants<'c> {
         endpoint: &str,
         effect: Effect,
         arguments: Values,
+        is_granted: bool,
     ) -> Result<Permission, String> {
         if self.read_only && entry.effect.max(effect) != Effect::Read {
             return Err(format!("this server is read-only, and the action would {effect}."));
@@ -159,6 +206,7 @@ impl<'c> Grants<'c> {
                 endpoint,
                 effect,
                 arguments,
+                is_granted,
             }),
         }
     }

@@ -86,6 +86,8 @@ pub(super) struct Facts<'a> {
     pub endpoint: &'a str,
     pub effect: Effect,
     pub arguments: Values<'a>,
+    /// Whether it needs no `allow` rule, as it has been granted under another name.
+    pub is_granted: bool,
 }
 
 /// The arguments of a call or, where they are not known, the case to go by.
@@ -94,6 +96,8 @@ pub(super) enum Values<'a> {
     Given(&'a Map<String, Value>, &'a Operation),
     Best,
     Worst,
+    /// The best for a denial, which can still come later, and the worst for a confirmation.
+    Unforeseen,
 }
 
 /// What a call that is allowed still needs.
@@ -109,16 +113,20 @@ impl Policy {
     pub(super) fn judge(&self, facts: &Facts) -> Result<Permission, String> {
         let (to_grant, to_restrict) = match facts.arguments {
             Values::Given(..) | Values::Worst => (Truth::Yes, Truth::Doubtful),
-            Values::Best => (Truth::Doubtful, Truth::Yes),
+            Values::Best | Values::Unforeseen => (Truth::Doubtful, Truth::Yes),
         };
         let first = |kind, least| self.of_kind(kind).find(|rule| rule.test(facts) >= least);
         if let Some(rule) = first(Kind::Deny, to_restrict) {
             return Err(rule.denial());
         }
-        if self.default == Fallback::Deny && first(Kind::Allow, to_grant).is_none() {
+        let needs_grant = self.default == Fallback::Deny && !facts.is_granted;
+        if needs_grant && first(Kind::Allow, to_grant).is_none() {
             return Err(self.lack_of_grant(facts));
         }
-        let confirm = first(Kind::Confirm, to_restrict);
+        let confirm = match facts.arguments {
+            Values::Unforeseen => first(Kind::Confirm, Truth::Doubtful),
+            _ => first(Kind::Confirm, to_restrict),
+        };
         Ok(confirm.map_or(Permission::Free, |rule| Permission::Confirm(rule.reason.clone())))
     }
 
@@ -225,7 +233,7 @@ impl Matcher {
                 }
                 condition.test(arguments, path).max(condition.test_assumed(assumed))
             }
-            Values::Best | Values::Worst => Truth::Doubtful,
+            Values::Best | Values::Worst | Values::Unforeseen => Truth::Doubtful,
         });
         let caller = Truth::from(self.test_identity(facts) && self.test_scope(facts));
         values.fold(caller.min(self.test_action(facts)), Truth::min)

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Effect;
 use crate::model::embedded;
-use crate::model::surface::Action;
+use crate::model::surface::{Action, JOB_METHOD};
 use crate::model::validation::Validators;
 
 /// An action, of which only the name and the effect are known until it is first used.
@@ -59,14 +59,18 @@ impl Entry {
             .chain(endpoints.map(|it| (it.method.as_str(), it.path.as_str())))
     }
 
+    pub fn is_job(&self) -> bool {
+        self.endpoints().any(|(method, _)| method == JOB_METHOD)
+    }
+
     pub fn may_have_aliases(&self) -> bool {
         self.text.as_ref().is_none_or(|text| text.aliased)
     }
 
-    /// One set for each operation.
+    /// One set for each operation, and then for each step.
     pub fn validators(&self) -> &[Validators] {
-        let operations = &self.action().operations;
-        (self.validators).get_or_init(|| operations.iter().map(Validators::new).collect())
+        let operations = self.action().operations_and_steps();
+        (self.validators).get_or_init(|| operations.map(Validators::new).collect())
     }
 
     /// A damaged definition gives an action without operations, and spares the rest of the server.
@@ -84,6 +88,7 @@ impl Entry {
                 by: None,
                 aliases: Vec::new(),
                 operations: Vec::new(),
+                job: None,
             }
         })
     }

@@ -19,6 +19,8 @@ pub(crate) struct Target<'c> {
     pub catalog: &'c Catalog,
     pub entry: &'c Entry,
     pub operation: &'c Operation,
+    /// The job whose step it is. `entry` is then the operation's own action, if it has one.
+    pub job: Option<&'c Entry>,
     index: usize,
 }
 
@@ -33,7 +35,18 @@ pub(crate) struct Extras {
 
 impl<'c> Target<'c> {
     pub fn new(catalog: &'c Catalog, entry: &'c Entry, index: usize) -> Option<Self> {
-        Some(Self { catalog, entry, operation: entry.action().operations.get(index)?, index })
+        let operation = entry.action().operations.get(index)?;
+        Some(Self { catalog, entry, operation, job: None, index })
+    }
+
+    /// The step at `index` of this job.
+    pub fn step(&self, index: usize) -> Option<Self> {
+        let (catalog, action) = (self.catalog, self.entry.action());
+        let operation = &action.steps().get(index)?.operation;
+        let endpoint = (operation.endpoint.method.as_str(), operation.endpoint.path.as_str());
+        let own = catalog.entries.iter().find(|it| it.endpoints().any(|it| it == endpoint));
+        let (entry, index) = (own.unwrap_or(self.entry), action.operations.len() + index);
+        Some(Self { catalog, entry, operation, job: Some(self.entry), index })
     }
 
     pub fn all(catalog: &'c Catalog, entry: &'c Entry) -> impl Iterator<Item = Self> {
@@ -49,7 +62,7 @@ impl<'c> Target<'c> {
     }
 
     pub fn validators(&self) -> Option<&'c Validators> {
-        self.entry.validators().get(self.index)
+        self.job.unwrap_or(self.entry).validators().get(self.index)
     }
 
     /// The arguments that a call may give, the required ones first.
@@ -75,7 +88,11 @@ impl<'c> Target<'c> {
 
     /// What one of the server's own arguments is called here: the action's own keep their names.
     pub fn free_name(&self, name: &'static str) -> Cow<'static, str> {
-        if self.entry.action().takes(name) { format!("_{name}").into() } else { name.into() }
+        let is_taken = match self.job {
+            Some(_) => self.operation.arguments.iter().any(|it| it.name == name),
+            None => self.entry.action().takes(name),
+        };
+        if is_taken { format!("_{name}").into() } else { name.into() }
     }
 
     /// The call that runs this operation with these arguments.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Operation, is_default};
+use super::{Effect, Job, Operation, Step, is_default};
 
 /// One question or command, answered by one of several operations.
 ///
@@ -30,9 +30,21 @@ pub struct Action {
     #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<Alias>,
     pub operations: Vec<Operation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub job: Option<Job>,
 }
 
 impl Action {
+    /// Empty unless it is a job.
+    pub fn steps(&self) -> &[Step] {
+        self.job.as_ref().map_or(&[], |job| &job.steps)
+    }
+
+    /// Its own operations, then those of its steps.
+    pub fn operations_and_steps(&self) -> impl Iterator<Item = &Operation> {
+        self.operations.iter().chain(self.steps().iter().map(|step| &step.operation))
+    }
+
     /// Whether some call of the action may give an argument of this name.
     pub fn takes(&self, name: &str) -> bool {
         let mut arguments = self.operations.iter().flat_map(|it| &it.arguments);

@@ -9,6 +9,7 @@ mod argument;
 mod body;
 mod effect;
 mod endpoint;
+mod job;
 mod operation;
 mod reads;
 mod service;
@@ -24,6 +25,7 @@ pub use argument::*;
 pub use body::*;
 pub use effect::*;
 pub use endpoint::*;
+pub use job::*;
 pub use operation::*;
 pub use reads::*;
 pub use service::*;
@@ -70,6 +72,11 @@ impl Surface {
         let resident = (self.tools.iter())
             .flat_map(|tool| tool.actions.iter().map(move |action| (Some(tool), action)));
         resident.chain(self.on_demand.iter().map(|action| (None, action)))
+    }
+
+    /// Every operation that an action runs, or a step of one.
+    pub fn operations(&self) -> impl Iterator<Item = &Operation> {
+        self.actions().flat_map(|(_, action)| action.operations_and_steps())
     }
 }
 

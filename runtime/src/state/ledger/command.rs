@@ -203,6 +203,7 @@ fn state(entry: &Entry) -> &'static str {
         State::InFlight => "in_flight",
         State::Done(_) => "done",
         State::Unknown(_) => "unknown",
+        State::Unfinished(_) => "unfinished",
         State::Refused(..) => "refused",
     }
 }

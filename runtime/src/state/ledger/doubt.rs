@@ -49,6 +49,7 @@ pub(super) enum Validity {
 /// Why a finished write may no longer hold. Each has its sentence in `wording`.
 pub(super) enum Doubt {
     OtherKey,
+    NotKept,
     Question,
     Gone,
     Unreadable,
@@ -70,11 +71,16 @@ pub(super) struct Retry<'a> {
 
 impl Retry<'_> {
     pub async fn validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
-        let Self { store, intent, entry, reply, overlapped } = *self;
         // A program's own key says outright that this is the same write.
-        if intent.explicit_key.is_some() {
+        if self.intent.explicit_key.is_some() {
             return Ok(Validity::Holds);
         }
+        self.present_validity(item).await
+    }
+
+    /// What reads and later writes say of it.
+    pub async fn present_validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
+        let Self { store, intent, entry, reply, overlapped } = *self;
         if entry.is_foreign {
             return Ok(Validity::InDoubt(Doubt::OtherKey));
         }
@@ -108,17 +114,20 @@ impl Retry<'_> {
         let Self { store, intent, entry, reply, .. } = *self;
         let (owner, effect) = (intent.owner, intent.operation.effect);
         // A hand-written tool that failed halfway goes on after the writes that it had made.
-        let resumes = !entry.job.is_empty() && entry.job == intent.job;
+        let resumes = intent.step.is_none() && !entry.job.is_empty() && entry.job == intent.job;
+        // The later steps of a job do not undo it.
+        let own_job = intent.step.map(|_| intent.job);
         if entry.age > HOLDS_UNCHECKED && (!resumes || effect == Effect::Update) {
             return Ok(Some(Doubt::Aged));
         }
-        if !resumes && !is_one_of_many && store.is_written_over(owner, entry).await? {
+        if !resumes && !is_one_of_many && store.is_written_over(owner, entry, own_job).await? {
             return Ok(Some(Doubt::Overruled));
         }
         // What undoes a removal is an addition: unfollow, follow, unfollow.
         let with_creations = effect == Effect::Delete;
-        let changes =
-            store.changed_since(owner, entry, with_creations, MOST_CHANGES_WEIGHED).await?;
+        let changes = store
+            .changed_since(owner, entry, own_job, with_creations, MOST_CHANGES_WEIGHED)
+            .await?;
         if changes.len() >= MOST_CHANGES_WEIGHED.into() {
             return Ok(Some(Doubt::ManyChanges));
         }

@@ -42,21 +42,38 @@ pub(crate) struct Intent<'a> {
     pub arguments: &'a Map<String, Value>,
     pub repeat_token: Option<&'a str>,
     pub explicit_key: Option<&'a str>,
-    /// The key of the hand-written tool's call that makes this write, or empty.
+    /// What stands for the job or the hand-written tool's call that makes this write, or empty.
     pub job: &'a str,
+    /// Set for a write of a job, whose `explicit_key` says which.
+    pub step: Option<StepRole>,
+}
+
+/// Why a job brings one of its writes to the ledger.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StepRole {
+    Make,
+    /// The job is finished, and is replayed only if the write still holds.
+    Recheck,
 }
 
 impl Intent<'_> {
     pub(super) fn done_window(&self) -> Duration {
-        self.operation.repeats.done_window.map_or(DONE_WINDOW, Duration::from_secs)
+        let own = self.operation.repeats.done_window.map_or(DONE_WINDOW, Duration::from_secs);
+        // A step must be known for as long as its job may be resumed.
+        if self.step.is_some() { own.max(UNKNOWN_WINDOW) } else { own }
     }
 
     pub(super) fn unknown_window(&self) -> Duration {
         self.operation.repeats.unknown_window.map_or(UNKNOWN_WINDOW, Duration::from_secs)
     }
 
-    /// Whether it only sets values, and so is sent however often it is asked for.
-    pub fn converges(&self) -> bool {
+    /// Whether it is sent however often it is asked for. A step that is done never is.
+    pub(super) fn converges(&self) -> bool {
+        self.step.is_none() && self.is_harmless_to_repeat()
+    }
+
+    /// Whether it only sets values.
+    pub fn is_harmless_to_repeat(&self) -> bool {
         let repeats = &self.operation.repeats;
         let Some(cumulative) = &repeats.unless else { return repeats.convergent };
         let only_sets = |argument: &Argument| match self.arguments.get(&argument.name) {
@@ -70,7 +87,7 @@ impl Intent<'_> {
         };
         // A program's own key says outright that a repeat is not wanted.
         repeats.convergent
-            && self.explicit_key.is_none()
+            && (self.explicit_key.is_none() || self.step.is_some())
             && self.operation.arguments.iter().all(only_sets)
     }
 }

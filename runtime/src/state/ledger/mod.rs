@@ -3,12 +3,14 @@
 //!
 //! An [`intent`] is a write that is asked for. [`key`] says which are the same, [`decide`] what a
 //! key's history means, and [`related`] whether one write may have undone another. [`doubt`] judges
-//! whether a finished write still holds, and [`mod@write`] acts on them all.
+//! whether a finished write still holds, and [`mod@write`] acts on them all. A [`job`] has an entry
+//! of its own besides.
 
 mod command;
 mod decide;
 mod doubt;
 mod intent;
+mod job;
 mod key;
 mod recorder;
 mod related;
@@ -21,7 +23,8 @@ use std::time::Duration;
 
 pub use self::command::{LedgerArgs, command};
 pub(crate) use self::doubt::{Item, Presence};
-pub(crate) use self::intent::{Intent, META_KEY};
+pub(crate) use self::intent::{Intent, META_KEY, StepRole};
+pub(crate) use self::job::{JobEntry, Standing};
 use self::recorder::Recorder;
 pub(crate) use self::write::Verdict;
 use crate::state::store::Store;

@@ -20,6 +20,7 @@ pub(super) fn replayed(age: Duration) -> String {
 pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
     let doubt = match doubt {
         Doubt::OtherKey => "under another API key, or with other digits in a long decimal".into(),
+        Doubt::NotKept => "the record of it can no longer be read".into(),
         Doubt::Question => "if it only asks something, that answer may be out of date".into(),
         Doubt::Gone => "a read shows that what it made is no longer there".into(),
         Doubt::Unreadable => "the read that would show whether it still holds failed".into(),

@@ -143,6 +143,9 @@ impl Write<'_> {
         let token = entry.attempt.id.clone();
         let verdict = match &entry.state {
             State::InFlight => return Ok(Step::Await(token)),
+            State::Unknown(_) if self.intent.is_harmless_to_repeat() => {
+                return self.claim(&token).await;
+            }
             // An API knows an idempotency key only within one account.
             State::Unknown(_) if entry.is_foreign => {
                 Verdict::Unknown { failure: wording::unknown_under_another_key(), token }
@@ -154,6 +157,7 @@ impl Write<'_> {
             State::Unknown(cause) => {
                 Verdict::Unknown { failure: wording::unknown(cause.as_ref()), token }
             }
+            State::Unfinished(_) => Verdict::Failed(wording::conflict()),
             State::Refused(Some(status), failure) => {
                 Verdict::Refused { status: *status, failure: failure.clone() }
             }
@@ -262,7 +266,9 @@ impl Write<'_> {
             },
             Delivery::NotSent(failure) => Verdict::Failed(failure),
             // A conflict that the write's own first sending may have caused would only come again.
-            Delivery::Unclear(cause) if self.converges && cause.code != Code::Conflict => {
+            Delivery::Unclear(cause)
+                if self.intent.is_harmless_to_repeat() && cause.code != Code::Conflict =>
+            {
                 Verdict::Failed(wording::unclear_but_harmless(cause))
             }
             Delivery::Unclear(cause) => unknown(cause),

@@ -11,6 +11,9 @@ use super::sql::{Row, Statement, damaged};
 use super::{Outcome, Owner, Seal, State, Store, StoreError};
 use crate::Effect;
 
+/// Stands for an id that is not given, and so matches none.
+const NO_ID: &str = "-";
+
 /// One attempt, as the process that may send it holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Attempt {
@@ -35,7 +38,7 @@ pub(crate) struct Claim<'a> {
     pub operation: &'a str,
     pub resource: &'a str,
     pub effect: Effect,
-    /// The key of the hand-written tool's call that makes this write, or empty.
+    /// What stands for the job or the hand-written tool's call that makes this write, or empty.
     pub job: &'a str,
     pub seal: &'a Seal,
     pub lease: Duration,
@@ -142,6 +145,26 @@ impl Store {
         self.change(statement).await
     }
 
+    /// Records how far a job has got, as its new `holder`, unless it has had another since.
+    pub async fn checkpoint(
+        &self,
+        attempt: &Attempt,
+        holder: &str,
+        outcome: &Outcome,
+    ) -> Result<bool, StoreError> {
+        const CHECKPOINT: &str = "
+            UPDATE toolfold_entries SET holder = $5, state = $6, settled = {now},
+                expires = {now} + $7, detail = $8, body = $9
+            WHERE key = $1 AND repeats = $2 AND id = $3 AND holder = $4 AND state <> 'done'";
+        let statement = about(CHECKPOINT, attempt)
+            .bind(holder)
+            .bind(&outcome.state)
+            .bind(outcome.lifetime)
+            .bind(&outcome.detail)
+            .bind(outcome.body.clone());
+        self.change(statement).await
+    }
+
     /// Records how an attempt ended. Success counts whoever saw it; anything else only from the
     /// present holder, and never over a success.
     pub async fn settle(&self, attempt: &Attempt, outcome: &Outcome) -> Result<bool, StoreError> {
@@ -180,7 +203,6 @@ impl Store {
                     AND owner <> $6 AND expires > {now}
              ORDER BY key <> $1, started DESC"
         );
-        const NO_ID: &str = "-";
         let statement = Statement::read(HISTORY)
             .bind(write.key)
             .bind(token.unwrap_or(NO_ID))
@@ -203,12 +225,17 @@ impl Store {
     }
 
     /// Whether another write went to the path of `entry` since it began: from `owner`, or from
-    /// anyone if the path names an item.
-    pub async fn is_written_over(&self, owner: &Owner, entry: &Entry) -> Result<bool, StoreError> {
+    /// anyone if the path names an item. Those of `own_job` do not count.
+    pub async fn is_written_over(
+        &self,
+        owner: &Owner,
+        entry: &Entry,
+        own_job: Option<&str>,
+    ) -> Result<bool, StoreError> {
         const LATER: &str = "
             SELECT id FROM toolfold_entries
             WHERE resource = $1 AND started >= $2 AND state <> 'refused' AND request <> $3
-                AND service = $4 AND (owner = $5 OR $6 = 1)
+                AND service = $4 AND (owner = $5 OR $6 = 1) AND job <> $7
             LIMIT 1";
         let statement = Statement::read(LATER)
             .bind(&entry.resource)
@@ -216,30 +243,33 @@ impl Store {
             .bind(&entry.request)
             .bind(&entry.service)
             .bind(&owner.id)
-            .bind(i64::from(entry.resource.contains('{')));
+            .bind(i64::from(entry.resource.contains('{')))
+            .bind(own_job.unwrap_or(NO_ID));
         Ok(!self.run(statement).await?.is_empty())
     }
 
     /// Up to `limit` resources that `owner` may have updated or deleted since `entry` began, or
-    /// also added to.
+    /// also added to, other than in `own_job`.
     pub async fn changed_since(
         &self,
         owner: &Owner,
         entry: &Entry,
+        own_job: Option<&str>,
         with_creations: bool,
         limit: u16,
     ) -> Result<Vec<String>, StoreError> {
         const CHANGED: &str = "
             SELECT DISTINCT resource FROM toolfold_entries
             WHERE owner = $1 AND effect IN ('update', 'delete', $2) AND settled >= $3
-                AND state <> 'refused' AND request <> $4
+                AND state <> 'refused' AND request <> $4 AND job <> $6
             LIMIT $5";
         let statement = Statement::read(CHANGED)
             .bind(&owner.id)
             .bind(if with_creations { "create" } else { "update" })
             .bind(entry.started)
             .bind(&entry.request)
-            .bind(i64::from(limit));
+            .bind(i64::from(limit))
+            .bind(own_job.unwrap_or(NO_ID));
         let rows = self.run(statement).await?;
         rows.into_iter().map(|mut row| row.text()).collect()
     }

@@ -22,6 +22,8 @@ pub(crate) enum State {
     Done(Option<Reply>),
     /// The failure is missing if the sender died.
     Unknown(Option<Failure>),
+    /// A job, with the checkpoint from which it goes on.
+    Unfinished(Bytes),
     /// The key is free. The status is missing if nothing was sent.
     Refused(Option<u16>, Failure),
 }
@@ -54,6 +56,10 @@ impl Outcome {
             detail: reply.map(|reply| json(&reply.headers)).unwrap_or_default(),
             body: reply.map(|reply| reply.body.clone()).unwrap_or_default(),
         }
+    }
+
+    pub fn unfinished(checkpoint: Bytes, lifetime: Duration) -> Self {
+        Self { state: "unfinished".into(), lifetime, body: checkpoint, ..Self::default() }
     }
 
     pub fn unknown(failure: &Failure) -> Self {
@@ -101,6 +107,7 @@ impl Outcome {
                 headers,
                 body,
             })),
+            "unfinished" => State::Unfinished(body),
             "refused" => State::Refused(
                 Some(status).filter(|status| *status != 0),
                 failure().unwrap_or_else(|| Failure::new(Code::Unavailable, "It had no effect.")),

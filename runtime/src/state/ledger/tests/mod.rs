@@ -96,6 +96,7 @@ impl Case {
             repeat_token: self.token.as_deref(),
             explicit_key: self.explicit_key,
             job: self.job,
+            step: None,
         }
     }
 }

@@ -1,0 +1,151 @@
+//! Runs a job: an action of several steps, each of whose requests is an [`Invocation`].
+//!
+//! [`permit`] judges all steps before the first, [`run`] takes them in turn, [`request`] makes one
+//! request, and [`scope`] evaluates expressions. A job that writes keeps a [`journal`] in the ledger.
+
+mod journal;
+mod permit;
+mod request;
+mod run;
+mod scope;
+
+use serde_json::{Map, Value, json};
+
+use super::{Invocation, Outcome, Prepared, Stop};
+use crate::call::arguments::bind;
+use crate::model::reply::Reply;
+use crate::model::surface::{Job, Step};
+use crate::state::ledger::{Intent, Standing, StepRole, Verdict};
+use crate::{Code, Effect, Failure};
+use journal::{Journal, Record};
+use request::Requests;
+use run::{Halt, Run};
+
+/// How often a call takes up a job that an overlapping call has taken further.
+const MOST_TAKEOVERS: usize = 64;
+
+impl<'a> Invocation<'a> {
+    /// As `execute`, for a job.
+    pub(super) async fn execute_job(
+        &mut self,
+        prepared: &Prepared<'a>,
+        job: &'a Job,
+    ) -> Result<Outcome, Stop> {
+        let is_confirmed = self.permit_job(prepared, job).await?;
+        let requests = Requests::new(self, prepared, job, is_confirmed);
+        let mut partial_reads = Vec::new();
+        let ran = match prepared.target.operation.effect {
+            Effect::Read => {
+                let run = Run::new(&requests, None, Journal::default(), &mut partial_reads);
+                run.finish().await.map_err(Halt::into_stop)
+            }
+            _ => self.run_recorded(&requests, &mut partial_reads).await,
+        };
+        let verdict = match ran {
+            // A hook or a new policy has called for consent that could not be foreseen.
+            Err(Stop::Failed(failure)) if failure.code == Code::ConfirmationRequired => {
+                let asked = self.confirm_job(prepared, job, None).await;
+                return Err(asked
+                    .err()
+                    .filter(|it| matches!(it, Stop::Ask(_)))
+                    .unwrap_or(failure.into()));
+            }
+            ran => ran?,
+        };
+        let mut outcome = self.outcome(prepared, verdict).await?;
+        if let Some(step) = partial_reads.first() {
+            let note = format!("The step `{step}` read only the first page of a longer list.");
+            outcome.remarks.entry("note").or_insert(note.into());
+        }
+        Ok(outcome)
+    }
+
+    /// Starts, resumes or replays a job that writes.
+    async fn run_recorded(
+        &self,
+        requests: &Requests<'_>,
+        partial_reads: &mut Vec<String>,
+    ) -> Result<Verdict, Stop> {
+        let (engine, Requests { prepared, job, .. }) = (self.engine, requests);
+        let Some(first) = job.steps.first() else { return Err(Stop::Fault) };
+        let intent = Intent {
+            owner: &self.owner(),
+            account: &engine.upstream.private_account(&self.context.caller),
+            base_url: &engine.upstream.base_url(&first.operation)?,
+            operation: prepared.target.operation,
+            request: &prepared.request,
+            arguments: &identity(job, &prepared.request.arguments)?,
+            repeat_token: prepared.repeat_token(),
+            explicit_key: self.options.key.as_deref(),
+            job: &self.context.job,
+            step: None,
+        };
+        for takeovers in 0..MOST_TAKEOVERS {
+            let (entry, checkpoint) = match engine.ledger.open_job(&intent).await? {
+                Standing::Open(entry, checkpoint) => (entry, checkpoint),
+                Standing::Answered(verdict) => return Ok(verdict),
+                Standing::Finished { record, id, age } => {
+                    let record: Record = serde_json::from_slice(&record).or(Err(Stop::Fault))?;
+                    // A program's own key says that this is the same job, and one that this call
+                    // overlapped is as fresh as the call.
+                    let is_trusted = intent.explicit_key.is_some() || takeovers > 0;
+                    let doubt =
+                        if is_trusted { None } else { doubt(requests, &id, &record).await? };
+                    return Ok(match doubt {
+                        None => Verdict::replayed_job(&record.result, age, id),
+                        Some(failure) => {
+                            let first = Reply::json(200, &record.result);
+                            Verdict::PossibleDuplicate { failure, first, token: id }
+                        }
+                    });
+                }
+            };
+            let journal = checkpoint.map(|it| serde_json::from_slice(&it)).transpose();
+            let journal = journal.or(Err(Stop::Fault))?.unwrap_or_default();
+            match Run::new(requests, Some(entry), journal, partial_reads).finish().await {
+                Err(Halt::Overtaken) => {}
+                ran => return ran.map_err(Halt::into_stop),
+            }
+        }
+        Err(Halt::Overtaken.into_stop())
+    }
+}
+
+/// What makes two calls the same job: its inputs, and all else that decides its requests.
+fn identity(job: &Job, inputs: &Map<String, Value>) -> Result<Map<String, Value>, Failure> {
+    let facts = |Step { operation, with, condition, for_each, .. }: &Step| {
+        Ok(json!([operation.endpoint, with, condition, for_each, bind(operation, Map::new())?]))
+    };
+    let steps = job.steps.iter().map(facts).collect::<Result<_, Failure>>()?;
+    // No input can have a name with a space.
+    Ok(inputs.clone().into_iter().chain([("the steps".into(), steps)]).collect())
+}
+
+/// Why a finished job may no longer hold: the first of its writes that would not be replayed.
+async fn doubt(
+    requests: &Requests<'_>,
+    id: &str,
+    record: &Record,
+) -> Result<Option<Failure>, Stop> {
+    for writes in &record.writes {
+        let Some(index) = requests.job.steps.iter().position(|it| it.name == writes.step) else {
+            continue;
+        };
+        for (position, planned) in writes.requests.iter().enumerate() {
+            let write = Some((id, position, StepRole::Recheck));
+            match requests.make(index, &planned.arguments, write).await.content {
+                Ok(_) => {}
+                Err(Stop::Failed(failure)) => {
+                    let message = format!(
+                        "This job was finished before, and `repeat` runs all of it again. Of its \
+                         step `{}`: {}",
+                        writes.step, failure.message
+                    );
+                    return Ok(Some(Failure::new(Code::PossibleDuplicate, message)));
+                }
+                Err(stop) => return Err(stop),
+            }
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,267 @@
+//! Folds a job: its inputs into an operation of its own, and each step against the spec.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+use toolfold_runtime::surface::{
+    self, Argument, Binding, Effect, Endpoint, Given, Operation, Paging, PagingStyle, Place,
+    Repeats, ResultRules, STEPS, Wire, reference, spelling,
+};
+
+use super::action::{FoldedAction, fold_placement};
+use super::draft::Draft;
+use super::operation::{FoldedOperation, Visibility};
+use super::schema;
+use super::settings::{Layers, names_input, split, valid_inputs};
+use crate::api::Api;
+use crate::diagnostic::Diagnostic;
+use crate::map::{self, Map, Origin, Placement, Settings};
+use crate::text::prose;
+
+pub(super) const BROKEN_STEP: &str = "broken-step";
+
+/// Gives each step the settings that its operation has in its own action, so that a job is no way
+/// round a pin.
+pub(super) fn inherit_own_settings(map: &mut Cow<'_, Map>) {
+    let steps = Layers::of_placements(map).filter(|(placement, _)| placement.step.is_some());
+    let inherited: Vec<Settings> = steps.map(|(step, job)| own_settings(map, step, job)).collect();
+    if inherited.is_empty() {
+        return;
+    }
+    let steps = map.to_mut().placements_mut().filter(|placement| placement.step.is_some());
+    steps.zip(inherited).for_each(|(step, own)| step.settings.inherit(&own));
+}
+
+fn own_settings(map: &Map, step: &Placement, job: Layers) -> Settings {
+    let mut placed = Layers::of_placements(map);
+    let own = placed.find(|(it, _)| it.step.is_none() && it.endpoint == step.endpoint);
+    let mut settings = own.map(|(_, layers)| below_defaults(layers)).unwrap_or_default();
+    // A mere default of that action must not lift a pin of the job.
+    let confined = below_defaults(job).arguments.into_iter().filter(|(_, set)| set.withholds());
+    let confined: HashSet<_> = confined.map(|(key, _)| spelling(split(&key).1)).collect();
+    for (key, set) in &mut settings.arguments {
+        if !set.withholds() && confined.contains(&spelling(split(key).1)) {
+            (set.default, set.hide) = (None, None);
+        }
+    }
+    settings
+}
+
+fn below_defaults(layers: Layers) -> Settings {
+    let mut merged = Settings::default();
+    Layers { defaults: None, ..layers }.settings().for_each(|above| merged.inherit(above));
+    merged
+}
+
+/// The operations that only steps reach.
+pub(super) fn reached_only_by_steps(map: &Map) -> Vec<Endpoint> {
+    let (steps, placed): (Vec<_>, Vec<_>) = map.placements().partition(|it| it.step.is_some());
+    let is_placed = |step: &&Placement| placed.iter().any(|it| it.endpoint == step.endpoint);
+    steps.into_iter().filter(|it| !is_placed(it)).map(|it| it.endpoint.clone()).collect()
+}
+
+pub(super) fn fold<'a>(
+    draft: &Draft<'a>,
+    plan: &'a map::Action,
+    layers: &Layers<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> FoldedAction<'a> {
+    let layers = Layers { action: Some(plan), ..*layers };
+    // The effect of a job is not that of each step, and rules and hooks know an operation's
+    // arguments by the names that they have in its own action.
+    let mut around = map::Action { settings: below_defaults(layers), ..map::Action::default() };
+    around.settings.effect = None;
+    around.settings.arguments.values_mut().for_each(|set| set.name = None);
+
+    let (mut folded, mut steps) = (Vec::new(), Vec::new());
+    for (step, placement) in plan.steps() {
+        let layers = Layers { tool: None, ..layers }.at(&around, placement);
+        let Some(own) = fold_placement(draft, placement, &layers, None, problems) else { continue };
+        steps.push(Checker { draft, step, folded: &own, problems }.step());
+        folded.push(own);
+    }
+    // A job that has lost a step has no known effect.
+    let is_whole = folded.len() == plan.placements.len();
+    let gravest = folded.iter().max_by_key(|it| it.operation.effect).filter(|_| is_whole);
+    if is_whole {
+        problems.extend(unknown_fields(draft.api, plan, &folded));
+    }
+    let own = gravest.map(|gravest| {
+        let visibility = Visibility {
+            listed: Some(true),
+            is_chosen: None,
+            is_described: true,
+            is_deprecated: false,
+        };
+        FoldedOperation {
+            source: gravest.source,
+            operation: operation(plan, &layers, &steps),
+            visibilities: vec![visibility; plan.inputs.len()],
+            locked: gravest.locked.clone(),
+        }
+    });
+    let job = Some(surface::Job { steps, result: plan.result.clone() });
+    FoldedAction { plan, operations: own.into_iter().collect(), steps: folded, job }
+}
+
+/// A warning for each `$steps.name.field` that the spec's reply to that step does not have.
+fn unknown_fields(api: &Api, plan: &map::Action, steps: &[FoldedOperation]) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for (expression, origin) in plan.expressions() {
+        for path in map::paths(&expression, STEPS) {
+            let Some((name, fields)) = path.split_first() else { continue };
+            let mut named = plan.steps().zip(steps).filter(|((step, _), _)| step.name == *name);
+            let Some((_, FoldedOperation { source, .. })) = named.next() else { continue };
+            let Some(field) = missing_field(api, source.response.schema.as_ref(), fields) else {
+                continue;
+            };
+            let message = format!("the reply of `{}` has no field `{field}`", source.endpoint);
+            let warning = Diagnostic::warning(BROKEN_STEP, message).at(origin.clone());
+            problems
+                .push(warning.remedy("correct the expression, or mend the spec with an overlay"));
+        }
+    }
+    problems
+}
+
+/// The first field of a path that is not among the properties that `schema` lists.
+fn missing_field<'p>(api: &Api, schema: Option<&Value>, path: &[&'p str]) -> Option<&'p str> {
+    let ((field, rest), schema) = path.split_first().zip(schema)?;
+    let schema = reference(schema).and_then(|name| api.reply_schemas.get(name)).unwrap_or(schema);
+    let is_open = ["additionalProperties", "allOf", "anyOf", "oneOf"]
+        .iter()
+        .any(|it| schema.get(it).is_some());
+    match schema["properties"].as_object()?.get(*field) {
+        None => (!is_open).then_some(*field),
+        inner => missing_field(api, inner, rest),
+    }
+}
+
+/// The operation that a call of the job is checked, judged and recorded as.
+fn operation(plan: &map::Action, layers: &Layers<'_>, steps: &[surface::Step]) -> Operation {
+    let name = layers.tool.map_or(plan.name.clone(), |tool| format!("{}.{}", tool.name, plan.name));
+    let effects = steps.iter().map(|step| step.operation.effect);
+    let effect = effects.chain(layers.find(|set| set.effect)).max().unwrap_or(Effect::Read);
+    let suspected = steps.iter().filter_map(|step| step.operation.suspected).max();
+    Operation {
+        suspected: suspected.filter(|it| *it > effect),
+        summary: plan.description.as_deref().map(prose::line).unwrap_or_default(),
+        arguments: plan.inputs.iter().map(|(name, schema)| argument(name, schema)).collect(),
+        repeats: Repeats {
+            convergent: effect != Effect::Read && plan.settings.convergent == Some(true),
+            done_window: layers.find(|set| set.done_window),
+            ..Repeats::default()
+        },
+        result: ResultRules {
+            // Those of its tool are about the API's replies, which a job's result need not resemble.
+            fields: plan.settings.fields.clone().unwrap_or_default(),
+            max_bytes: layers.find(|set| set.max_bytes),
+            paging: Some(Paging { style: PagingStyle::None, ..Paging::default() }),
+            ..ResultRules::default()
+        },
+        ..Operation::new(Endpoint::of_job(&name), effect)
+    }
+}
+
+fn argument(name: &str, schema: &Value) -> Argument {
+    let mut keywords = schema.as_object().cloned().unwrap_or_default();
+    let description = keywords.shift_remove("description").unwrap_or_default();
+    let default = keywords.shift_remove("default");
+    Argument {
+        name: name.into(),
+        wire: Wire { place: Place::Body, name: name.into(), ..Wire::default() },
+        required: default.is_none(),
+        description: description.as_str().map(prose::line).unwrap_or_default(),
+        schema: keywords.into(),
+        binding: default.filter(|it| !it.is_null()).map_or(Binding::Open, Binding::Default),
+    }
+}
+
+/// One step, with the means to say how it does not fit its operation.
+struct Checker<'a> {
+    draft: &'a Draft<'a>,
+    step: &'a map::Step,
+    folded: &'a FoldedOperation<'a>,
+    problems: &'a mut Vec<Diagnostic>,
+}
+
+impl<'a> Checker<'a> {
+    fn step(mut self) -> surface::Step {
+        let (step, operation) = (self.step, &self.folded.operation);
+        let mut with = BTreeMap::new();
+        for (key, value) in &step.with {
+            let origin = step.origin.child("with").child(key);
+            let Some(argument) = self.argument(key, &origin) else { continue };
+            let given = map::given(value);
+            if let Given::Literal(value) = &given
+                && let Some(fault) = schema::fault(value, &argument.schema, &self.draft.api.schemas)
+            {
+                let remedy = "give a value that the spec allows, in quotes if it is to be text";
+                self.report(
+                    &origin,
+                    format!("gives `{key}` a value that does not suit: {fault}"),
+                    remedy,
+                );
+            }
+            with.insert(argument.name.clone(), given);
+        }
+        // A key that is misspelt has its own error.
+        let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
+        let is_understood = with.len() == step.with.len();
+        for argument in demanded.filter(|it| is_understood && !with.contains_key(&it.name)) {
+            let (key, endpoint) = (argument.wire.key(), &operation.endpoint);
+            let message = format!("does not give `{key}`, which `{endpoint}` requires");
+            self.report(&step.origin, message, "add it under `with`");
+        }
+        for (key, is_set) in [("all_pages", step.all_pages), ("until", step.until.is_some())] {
+            if is_set && operation.effect != Effect::Read {
+                let message = format!("has `{key}`, but `{}` is not a read", operation.endpoint);
+                self.report(
+                    &step.origin.child(key),
+                    message,
+                    "remove it, or correct the step's `effect`",
+                );
+            }
+        }
+        let map::Step { name, condition, for_each, all_pages, until, .. } = step.clone();
+        let operation = operation.clone();
+        surface::Step { name, with, condition, for_each, all_pages, until, operation }
+    }
+
+    /// The one argument that a key of `with` names.
+    fn argument(&mut self, key: &str, origin: &Origin) -> Option<&'a Argument> {
+        let FoldedOperation { source, operation, .. } = self.folded;
+        let has_own_key =
+            |it: &Argument| it.wire.key() != key && self.step.with.contains_key(&it.wire.key());
+        let named =
+            operation.arguments.iter().filter(|it| names_input(key, &it.wire) && !has_own_key(it));
+        let (open, confined): (Vec<_>, Vec<_>) = named.partition(|it| it.is_open());
+        let (message, remedy) = match open.as_slice() {
+            [only] => return Some(only),
+            [] if confined.is_empty() => (
+                format!("gives `{key}`, which is no input of `{}`", source.endpoint),
+                valid_inputs(key, &[*source]),
+            ),
+            [] => (
+                format!("gives `{key}`, which the map pins or hides"),
+                "remove it from `with`; a pinned value is sent anyway".into(),
+            ),
+            several => (
+                format!("gives `{key}`, which `{}` has in several places", source.endpoint),
+                format!(
+                    "write {}",
+                    prose::either(several.iter().map(|it| format!("`{}`", it.wire.key())))
+                ),
+            ),
+        };
+        self.report(origin, message, remedy);
+        None
+    }
+
+    fn report(&mut self, origin: &Origin, fault: String, remedy: impl Into<String>) {
+        let message = format!("the step `{}` {fault}", self.step.name);
+        self.problems
+            .push(Diagnostic::error(BROKEN_STEP, message).at(origin.clone()).remedy(remedy));
+    }
+}
