@@ -36,7 +36,7 @@ cp "$(github_spec)" "$WORK/github.json"
 [ -x "$TOOLFOLD" ] || (cd "$ROOT" && cargo build --quiet)
 for api in gitea github; do
   generate_crate "$WORK/$api.json" "$WORK/$api" --name "$api" >/dev/null 2>&1
-  echo "toolfold = { path = '$ROOT' }" >>"$WORK/$api/Cargo.toml"
+  sed -i "/^\[dependencies\]/a toolfold = { path = '$ROOT' }" "$WORK/$api/Cargo.toml"
   cp "$ROOT/Cargo.lock" "$WORK/$api/"
   crate_cargo "$WORK/$api" build --quiet --release -p "$api" -p toolfold
 done

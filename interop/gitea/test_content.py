@@ -54,9 +54,9 @@ class Content(unittest.IsolatedAsyncioTestCase):
     async def test_nested_files_are_read_as_text_image_or_bytes(self) -> None:
         text, blob = 'grün\r\n50% "done"\n', random.Random(2).randbytes(50_000)
         files = {
-            "docs/a b/#1.txt": encoded(text.encode()),
-            "img/dot.png": PNG,
-            "bin/x": encoded(blob),
+            "docs/a b/#1.txt": text,
+            "img/dot.png": {"base64": PNG},
+            "bin/x": {"base64": encoded(blob)},
         }
         raw = f"GET {REPO}/raw/{{filepath}}"
         async with connect() as host:

@@ -58,7 +58,7 @@ class Jobs(unittest.IsolatedAsyncioTestCase):
     async def test_a_file_is_changed_without_its_sha(self) -> None:
         async with connect() as host:
             repo = await new_repo(host, "changed")
-            await job("update_file", **repo, path="README.md", text=TEXT, message="Greet")
+            await job("update_file", **repo, filepath="README.md", content=TEXT, message="Greet")
             self.assertEqual(await readme(host, repo, "trunk"), TEXT)
 
     async def test_issues_are_closed_and_a_missing_one_is_told(self) -> None:

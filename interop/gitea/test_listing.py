@@ -1,7 +1,6 @@
 """A change goes from a new repository to a merge, with nothing but what the listing shows."""
 
 import asyncio
-import base64
 import unittest
 from typing import Any
 
@@ -28,7 +27,7 @@ class Listing(unittest.IsolatedAsyncioTestCase):
 
     async def test_from_repository_to_merge(self) -> None:
         repo = {"owner": "tester", "repo": "listed"}
-        text = base64.b64encode(b"Hello\n").decode()
+        text = "Hello\n"
         async with connect() as host:
             await self.listed(host, "POST /user/repos", name="listed")
             file = f"POST {REPO}/contents/{{filepath}}"

@@ -17,7 +17,9 @@ tools:
     not_for: {write_repos: changing any of them}
     actions:
       list: GET /user/repos
-      get_file: GET /repos/{owner}/{repo}/contents/{filepath}
+      get_file:
+        operation: GET /repos/{owner}/{repo}/contents/{filepath}
+        decode: [content]
       list_branches: GET /repos/{owner}/{repo}/branches
       list_issues: GET /repos/{owner}/{repo}/issues
       get_issue: GET /repos/{owner}/{repo}/issues/{index}
@@ -30,32 +32,21 @@ tools:
     description: Open, discuss and close issues, change files, and propose changes.
     not_for: {read_repos: looking something up}
     actions:
-      create_issue: POST /repos/{owner}/{repo}/issues
+      create_issue:
+        operation: POST /repos/{owner}/{repo}/issues
+        arguments:
+          labels: {lookup: {operation: "GET /repos/{owner}/{repo}/labels", by: name, value: id}}
+          milestone: {lookup: {operation: "GET /repos/{owner}/{repo}/milestones", by: title, value: id}}
       comment: POST /repos/{owner}/{repo}/issues/{index}/comments
 
       update_file:
+        operation: PUT /repos/{owner}/{repo}/contents/{filepath}
         description: Replace the text of a file, on the default branch unless one is given.
-        inputs:
-          owner: {type: string}
-          repo: {type: string}
-          path: {type: string}
-          text: {type: string, description: The whole new text of the file.}
-          message: {type: string, description: The commit message.}
-          branch: {type: string, default: null}
-        steps:
-          file:
-            operation: GET /repos/{owner}/{repo}/contents/{filepath}
-            with: {owner: $inputs.owner, repo: $inputs.repo, filepath: $inputs.path, ref: $inputs.branch}
-          commit:
-            operation: PUT /repos/{owner}/{repo}/contents/{filepath}
-            with:
-              owner: $inputs.owner
-              repo: $inputs.repo
-              filepath: $inputs.path
-              sha: $steps.file.sha
-              content: $inputs.text | @base64
-              message: $inputs.message
-              branch: $inputs.branch
+        # The read supplies the file's `sha`, and with a fresh one a repeat would be another commit.
+        merge: {operation: "GET /repos/{owner}/{repo}/contents/{filepath}", with: {ref: $inputs.branch}}
+        convergent: false
+        arguments:
+          content: {encode: base64}
         result: "{commit: .commit.sha, url: .commit.html_url}"
 
       propose_change:
@@ -72,17 +63,14 @@ tools:
           repo:
             operation: GET /repos/{owner}/{repo}
             with: {owner: $inputs.owner, repo: $inputs.repo}
-          file:
-            operation: GET /repos/{owner}/{repo}/contents/{filepath}
-            with: {owner: $inputs.owner, repo: $inputs.repo, filepath: $inputs.path}
+          # This step has the `merge` and `encode` of update_file.
           commit:
             operation: PUT /repos/{owner}/{repo}/contents/{filepath}
             with:
               owner: $inputs.owner
               repo: $inputs.repo
               filepath: $inputs.path
-              sha: $steps.file.sha
-              content: $inputs.text | @base64
+              content: $inputs.text
               message: $inputs.title
               new_branch: $inputs.branch
           pull:

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 use toolfold_runtime::surface::{
     self, Argument, Binding, Effect, Endpoint, Given, Operation, Paging, PagingStyle, Place,
-    Repeats, ResultRules, STEPS, Wire, reference, spelling,
+    Repeats, ResultRules, Wire, spelling,
 };
 
 use super::action::{FoldedAction, fold_placement};
@@ -14,7 +14,6 @@ use super::draft::Draft;
 use super::operation::{FoldedOperation, Visibility};
 use super::schema;
 use super::settings::{Layers, names_input, split, valid_inputs};
-use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::map::{self, Map, Origin, Placement, Settings};
 use crate::text::prose;
@@ -84,9 +83,6 @@ pub(super) fn fold<'a>(
     // A job that has lost a step has no known effect.
     let is_whole = folded.len() == plan.placements.len();
     let gravest = folded.iter().max_by_key(|it| it.operation.effect).filter(|_| is_whole);
-    if is_whole {
-        problems.extend(unknown_fields(draft.api, plan, &folded));
-    }
     let own = gravest.map(|gravest| {
         let visibility = Visibility {
             listed: Some(true),
@@ -103,39 +99,6 @@ pub(super) fn fold<'a>(
     });
     let job = Some(surface::Job { steps, result: plan.result.clone() });
     FoldedAction { plan, operations: own.into_iter().collect(), steps: folded, job }
-}
-
-/// A warning for each `$steps.name.field` that the spec's reply to that step does not have.
-fn unknown_fields(api: &Api, plan: &map::Action, steps: &[FoldedOperation]) -> Vec<Diagnostic> {
-    let mut problems = Vec::new();
-    for (expression, origin) in plan.expressions() {
-        for path in map::paths(&expression, STEPS) {
-            let Some((name, fields)) = path.split_first() else { continue };
-            let mut named = plan.steps().zip(steps).filter(|((step, _), _)| step.name == *name);
-            let Some((_, FoldedOperation { source, .. })) = named.next() else { continue };
-            let Some(field) = missing_field(api, source.response.schema.as_ref(), fields) else {
-                continue;
-            };
-            let message = format!("the reply of `{}` has no field `{field}`", source.endpoint);
-            let warning = Diagnostic::warning(BROKEN_STEP, message).at(origin.clone());
-            problems
-                .push(warning.remedy("correct the expression, or mend the spec with an overlay"));
-        }
-    }
-    problems
-}
-
-/// The first field of a path that is not among the properties that `schema` lists.
-fn missing_field<'p>(api: &Api, schema: Option<&Value>, path: &[&'p str]) -> Option<&'p str> {
-    let ((field, rest), schema) = path.split_first().zip(schema)?;
-    let schema = reference(schema).and_then(|name| api.reply_schemas.get(name)).unwrap_or(schema);
-    let is_open = ["additionalProperties", "allOf", "anyOf", "oneOf"]
-        .iter()
-        .any(|it| schema.get(it).is_some());
-    match schema["properties"].as_object()?.get(*field) {
-        None => (!is_open).then_some(*field),
-        inner => missing_field(api, inner, rest),
-    }
 }
 
 /// The operation that a call of the job is checked, judged and recorded as.
@@ -174,6 +137,7 @@ fn argument(name: &str, schema: &Value) -> Argument {
         required: default.is_none(),
         description: description.as_str().map(prose::line).unwrap_or_default(),
         schema: keywords.into(),
+        id_schema: None,
         binding: default.filter(|it| !it.is_null()).map_or(Binding::Open, Binding::Default),
     }
 }
@@ -203,6 +167,12 @@ impl<'a> Checker<'a> {
                     format!("gives `{key}` a value that does not suit: {fault}"),
                     remedy,
                 );
+            }
+            if operation.encoded.contains(&argument.name)
+                && given.expressions().iter().any(|it| it.trim_end().ends_with("@base64"))
+            {
+                let remedy = "give the text itself: the step has the `encode` of its operation";
+                self.report(&origin, format!("would encode `{key}` twice"), remedy);
             }
             with.insert(argument.name.clone(), given);
         }

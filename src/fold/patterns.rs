@@ -7,7 +7,7 @@ use wildmatch::WildMatchPattern;
 
 use crate::api::{Api, Operation};
 use crate::infer;
-use crate::map::{Exclude, Map, Pattern};
+use crate::map::{Exclude, Layers, Map, Pattern};
 
 /// A question mark is part of some paths, so only the star is wild.
 type Glob = WildMatchPattern<'*', '\0'>;
@@ -90,8 +90,8 @@ pub(super) fn is_unused(api: &Api, pattern: &Pattern) -> bool {
 
 /// Whether `map` serves an operation, or will once `sync` has placed it.
 pub(crate) fn is_served(api: &Api, map: &Map, operation: &Operation) -> bool {
-    match map.placements().any(|it| it.endpoint == operation.endpoint) {
-        true => overruling(api, map, operation).is_none(),
-        false => excluding(api, map, operation).is_none(),
+    match Layers::of_placements(map).find(|(it, _)| it.endpoint == operation.endpoint) {
+        Some((_, layers)) => overruling(api, map, operation, layers.find(|it| it.effect)).is_none(),
+        None => excluding(api, map, operation).is_none(),
     }
 }

@@ -197,8 +197,7 @@ fn mistake(expression: &str, job: &Action, steps: &[&str], has_item: bool) -> Op
     let error = |message: String| Diagnostic::error("invalid-expression", message);
     let inputs = Vec::from_iter(job.inputs.keys().map(String::as_str));
     for (variable, known, kind) in [(INPUTS, &*inputs, "input"), (STEPS, steps, "earlier step")] {
-        let mut names =
-            paths(expression, variable).into_iter().filter_map(|it| it.first().copied());
+        let mut names = members(expression, variable);
         let Some(name) = names.find(|name| !known.contains(name)) else { continue };
         let remedy = match prose::nearest(name, known) {
             Some(meant) if meant.contains(['-', '.']) => {
@@ -219,12 +218,10 @@ fn mistake(expression: &str, job: &Action, steps: &[&str], has_item: bool) -> Op
     ))
 }
 
-/// The members that an expression plainly takes of a variable: `a` and `b` of `$steps.a["b"]`.
-pub fn paths<'e>(expression: &'e str, variable: &str) -> Vec<Vec<&'e str>> {
-    let uses =
-        expression.match_indices('$').filter_map(|(at, _)| after(expression.get(at..)?, variable));
-    let members = |rest| std::iter::successors(member(rest), |(_, rest)| member(rest));
-    uses.map(|rest| members(rest).map(|(name, _)| name).collect()).collect()
+/// The members that an expression plainly takes of a variable: `a` of `$steps.a` or `$steps["a"]`.
+fn members<'e>(expression: &'e str, variable: &str) -> impl Iterator<Item = &'e str> {
+    let starts = expression.match_indices('$').filter_map(|(at, _)| expression.get(at..));
+    starts.filter_map(move |text| member(after(text, variable)?))
 }
 
 /// What follows a variable at the start of `text`.
@@ -232,15 +229,12 @@ fn after<'t>(text: &'t str, variable: &str) -> Option<&'t str> {
     text.strip_prefix('$')?.strip_prefix(variable).filter(|rest| !rest.starts_with(is_in_name))
 }
 
-/// The name of the member that `text` starts by taking, and what follows.
-fn member(text: &str) -> Option<(&str, &str)> {
+/// The name of the member that `text` starts by taking.
+fn member(text: &str) -> Option<&str> {
     if let Some(quoted) = text.strip_prefix("[\"").or_else(|| text.strip_prefix(".\"")) {
-        let (name, rest) = quoted.split_once('"').filter(|(name, _)| !name.contains('\\'))?;
-        return Some((name, rest.trim_start_matches(']')));
+        return quoted.split_once('"').map(|(name, _)| name).filter(|name| !name.contains('\\'));
     }
-    let text = text.strip_prefix('.')?;
-    let end = text.find(|letter| !is_in_name(letter)).unwrap_or(text.len());
-    text.split_at_checked(end).filter(|(name, _)| !name.is_empty())
+    text.strip_prefix('.')?.split(|letter| !is_in_name(letter)).next().filter(|it| !it.is_empty())
 }
 
 fn is_in_name(letter: char) -> bool {

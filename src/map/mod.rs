@@ -27,7 +27,7 @@ pub use actions::{Action, Placement, Tool};
 pub use edit::{Comments, Editor};
 pub use exclude::{Exclude, Pattern};
 pub use format::Origin;
-pub use job::{Step, given, paths};
+pub use job::{Step, given};
 pub use layers::Layers;
 pub use lock::{Lock, Locked};
 pub use model::{Budget, Map};

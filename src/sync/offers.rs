@@ -45,7 +45,11 @@ fn add(api: &Api, surface: &Surface, adopted: &[Offer], map: &mut Map) -> Offers
     let reads: HashSet<_> =
         operations.filter(|it| it.effect == Effect::Read).map(|it| &it.endpoint).collect();
     let (mut offers, mut additions) = (Offers::new(), BTreeMap::<_, Settings>::new());
-    for (placement, layers) in Layers::of_placements(map) {
+    // A step has the settings of its operation, and was written for the API's own values.
+    let in_jobs = map.placements().filter(|it| it.step.is_some());
+    let in_jobs: HashSet<_> = in_jobs.map(|it| &it.endpoint).collect();
+    let placements = Layers::of_placements(map).filter(|(it, _)| !in_jobs.contains(&it.endpoint));
+    for (placement, layers) in placements {
         let Some(source) = api.operation(&placement.endpoint) else { continue };
         let proposed = propose::settings(api, source, &|it| reads.contains(&it.endpoint));
         for offer in [Offer::Lookup, Offer::Merge, Offer::Base64] {

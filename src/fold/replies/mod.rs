@@ -13,7 +13,7 @@ pub(crate) use shape::Shape;
 use super::settings::Layers;
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
-use crate::map::{Map, Origin};
+use crate::map::{Action, ArgumentSettings, Lookup, Map, Origin};
 
 /// How far inside a page or an envelope its records may be.
 const WRAPPING: usize = 3;
@@ -24,8 +24,10 @@ pub(super) fn check(api: &Api, map: &Map) -> Vec<Diagnostic> {
         let replies = || Replies::of(api, map, level);
         if let Some(settings) = level.settings().next() {
             for field in settings.fields.iter().flatten() {
-                problems.extend(replies().check_field(field, settings.origin.child("fields")));
+                let origin = settings.origin.child("fields");
+                problems.extend(replies().check_field("`fields` names", field, origin));
             }
+            problems.extend(settings.arguments.values().flat_map(|it| check_lookup(api, it)));
         }
         let (origin, texts) = match (level.placement, level.action, level.tool) {
             (None, Some(action), _) => {
@@ -33,6 +35,7 @@ pub(super) fn check(api: &Api, map: &Map) -> Vec<Diagnostic> {
                     problems
                         .extend(replies().check_result(expression, action.origin.child("result")));
                 }
+                problems.extend(check_steps(api, action));
                 (&action.origin, [("description", &action.description), ("returns", &None)])
             }
             (None, None, Some(tool)) => {
@@ -45,6 +48,30 @@ pub(super) fn check(api: &Api, map: &Map) -> Vec<Diagnostic> {
                 problems.extend(replies().check_mention(map, name, origin.child(key)));
             }
         }
+    }
+    problems
+}
+
+fn check_lookup(api: &Api, argument: &ArgumentSettings) -> Vec<Diagnostic> {
+    let Some(Lookup { read, by, value }) = &argument.lookup else { return Vec::new() };
+    let list = Replies { api, operations: Vec::from_iter(api.operation(&read.operation)) };
+    let check = |field| list.check_field("`lookup` names", field, argument.origin.child("lookup"));
+    [by.as_str(), value].into_iter().filter_map(check).collect()
+}
+
+/// What the expressions of a job take from the replies of its steps.
+fn check_steps(api: &Api, job: &Action) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for (expression, origin) in job.expressions() {
+        let missing = paths::read_by(&expression).into_iter().filter_map(|path| {
+            let [start, name, fields @ ..] = path.as_slice() else { return None };
+            let (_, step) = job.steps().find(|(step, _)| step.name == *name)?;
+            let source = api.operation(&step.endpoint).filter(|_| *start == paths::STEPS)?;
+            let path = fields.get(..Shape::of_reply(api, source).lacks(fields)?)?;
+            let reply = Replies { api, operations: vec![source] };
+            Some(reply.unknown("the job reads", path, origin.clone()))
+        });
+        problems.extend(missing.unique_by(|it| it.message.clone()));
     }
     problems
 }
@@ -67,11 +94,11 @@ impl<'a> Replies<'a> {
         Self { api, operations: operations.collect() }
     }
 
-    fn check_field(&self, field: &str, origin: Origin) -> Option<Diagnostic> {
+    fn check_field(&self, what: &str, field: &str, origin: Origin) -> Option<Diagnostic> {
         let path = steps(field);
         let lacking = self.records().into_iter().map(|it| it.lacks(&path));
         let length = lacking.collect::<Option<Vec<_>>>()?.into_iter().max()?;
-        Some(self.unknown("`fields` names", path.get(..length)?, origin))
+        Some(self.unknown(what, path.get(..length)?, origin))
     }
 
     fn check_result(&self, expression: &str, origin: Origin) -> Vec<Diagnostic> {

@@ -10,6 +10,7 @@ use super::shape::EACH;
 pub(super) type Path<'s> = Vec<&'s str>;
 
 pub(super) const INPUT: &str = ".";
+pub(super) const STEPS: &str = "$steps";
 
 /// Functions that give their input, or some of its items. Each says whether its argument runs on
 /// each item, and not on the whole.

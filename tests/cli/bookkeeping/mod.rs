@@ -242,6 +242,33 @@ fn an_excluded_read_is_refused_until_sync_drops_the_lookup() {
 }
 
 #[test]
+fn a_field_that_a_lookup_names_and_the_list_lacks_is_a_finding() {
+    let desk = Desk::new();
+    desk.scratch.edit("openapi.yaml", "integer}, name: {type", "integer}, title: {type");
+    desk.scratch
+        .run("check toolfold.yaml", 0)
+        .says(&["`lookup` names `name`", "toolfold.yaml:11:"]);
+}
+
+#[test]
+fn a_step_has_the_merge_and_the_encoding_of_its_operation() {
+    let desk = Desk::new();
+    let step = "{operation: 'PUT /files/{name}', with: {name: a, content: $inputs.text}}";
+    let job = format!("      job: {{inputs: {{text: {{}}}}, steps: {{put: {step}}}}}\n      save:");
+    desk.edit("      save:", &job);
+    desk.write("", json!({"action": "job", "text": "test"}));
+    desk.write("", save(json!("test")));
+    let written = desk.written();
+    assert_eq!(
+        (&written[0]["content"], &written[0]["sha"]),
+        (&json!("dGVzdA=="), &written[1]["sha"])
+    );
+
+    desk.edit("$inputs.text", "$inputs.text | @base64");
+    desk.scratch.run("check toolfold.yaml", 1).says(&["would encode `content` twice"]);
+}
+
+#[test]
 fn a_dry_run_names_the_reads_and_makes_none() {
     let desk = Desk::new();
     let words = "call toolfold.yaml write action=save name=a content=test --dry-run --state s.db";

@@ -1,12 +1,11 @@
 //! Follows the API's paging to the end of a list, or to a limit.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::{Map, Value};
 
 use super::authorise::CONFIRMED;
 use super::{Invocation, Outcome, Prepared, Stop};
-use crate::Code;
 use crate::call::audit::Record;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
@@ -14,8 +13,6 @@ use crate::result::{Compact, Content};
 
 const MOST_PAGES: usize = 100;
 const MOST_BYTES: usize = 32 << 20;
-/// The wait at a rate limit that names none.
-const USUAL_WAIT: Duration = Duration::from_secs(1);
 
 impl<'a> Invocation<'a> {
     /// As `execute`, for a read and all the pages after it. Each has a line in the audit log.
@@ -77,41 +74,27 @@ impl<'a> Invocation<'a> {
                 record: Record { nested: true, ..record },
                 grants: self.grants.clone(),
                 started: Instant::now(),
+                // A person who has consented to one page is not asked about the next.
+                is_confirmed: self.is_confirmed || self.record.decision == CONFIRMED,
                 ..*self
             };
-            let read = page.read_page(target, given, self.record.decision == CONFIRMED).await;
+            let read = page.read_page(target, given).await;
             if page.record.decision == CONFIRMED {
                 self.record.decision = CONFIRMED;
             }
             page.finish(read.as_ref().map(|content| content.data.text().len()));
-            let wait = match &read {
-                Err(Stop::Failed(failure)) if failure.code == Code::RateLimited => {
-                    failure.retry_after.unwrap_or_default().max(USUAL_WAIT)
-                }
-                _ => return read,
-            };
-            if wait >= deadline.saturating_duration_since(Instant::now()) {
+            if !self.options.wait_out(read.as_ref().err(), deadline).await? {
                 return read;
             }
-            self.options.progress.report("Waiting for the API's rate limit".into()).await;
-            let waited = self.options.cancel.run_until_cancelled(tokio::time::sleep(wait)).await;
-            waited.ok_or(Stop::Cancelled)?;
         }
     }
 
-    /// A person who has consented to one page is not asked about the next.
     async fn read_page(
         &mut self,
         target: Target<'a>,
         given: &Map<String, Value>,
-        is_confirmed: bool,
     ) -> Result<Content, Stop> {
         let prepared = self.prepare_as_given(target, given.clone()).await?;
-        if !is_confirmed {
-            return Ok(self.execute(&prepared).await?.content);
-        }
-        self.check_policy(&target, Some(&prepared.request.arguments))?;
-        let verdict = self.send(&prepared).await?;
-        Ok(self.outcome(&prepared, verdict).await?.content)
+        Ok(self.execute(&prepared).await?.content)
     }
 }

@@ -20,10 +20,10 @@ impl Invocation<'_> {
         let Permission::Confirm(reason) = self.check_policy(target, Some(arguments))? else {
             return Ok(());
         };
-        self.confirm(target, arguments, repeat_token, reason).await
+        self.confirm_request(target, arguments, repeat_token, reason).await
     }
 
-    pub(super) async fn confirm(
+    pub(super) async fn confirm_request(
         &mut self,
         target: &Target<'_>,
         arguments: &Map<String, Value>,

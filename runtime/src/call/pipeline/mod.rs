@@ -30,6 +30,7 @@ mod recheck;
 mod reshape;
 mod resume;
 mod send;
+mod waiting;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;

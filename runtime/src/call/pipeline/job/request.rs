@@ -1,6 +1,6 @@
 //! One request of a job, through hooks, policy, the ledger and the audit log.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
@@ -15,15 +15,12 @@ use crate::result::{Compact, Content};
 use crate::state::ledger::StepRole;
 use crate::{Code, Context, Effect, Failure};
 
-/// The wait at a rate limit that names none.
-const USUAL_WAIT: Duration = Duration::from_secs(1);
-
 /// What the requests of one call of a job share.
 pub(super) struct Requests<'a> {
     pub call: &'a Invocation<'a>,
     pub prepared: &'a Prepared<'a>,
     pub job: &'a Job,
-    options: CallOptions,
+    pub options: CallOptions,
 }
 
 /// What became of a request. One that took effect may still fail in its result hook.
@@ -66,32 +63,16 @@ impl<'a> Requests<'a> {
         let deadline = Instant::now() + self.call.engine.timeout;
         loop {
             let made = self.attempt(index, arguments, write).await;
-            let wait = match &made.content {
-                Err(Stop::Failed(failure)) if failure.code == Code::RateLimited => {
-                    failure.retry_after.unwrap_or_default().max(USUAL_WAIT)
-                }
-                _ => return made,
-            };
-            if wait >= deadline.saturating_duration_since(Instant::now()) {
-                return made;
-            }
-            self.report("Waiting for the API's rate limit".into()).await;
-            if let Err(stop) = self.pause(wait).await {
-                return Made { content: Err(stop), ..made };
+            match self.options.wait_out(made.content.as_ref().err(), deadline).await {
+                Ok(true) => {}
+                Ok(false) => return made,
+                Err(stop) => return Made { content: Err(stop), ..made },
             }
         }
     }
 
     pub async fn report(&self, message: String) {
         self.options.progress.report(message).await;
-    }
-
-    pub async fn pause(&self, wait: Duration) -> Result<(), Stop> {
-        self.options
-            .cancel
-            .run_until_cancelled(tokio::time::sleep(wait))
-            .await
-            .ok_or(Stop::Cancelled)
     }
 
     async fn attempt(
@@ -120,6 +101,7 @@ impl<'a> Requests<'a> {
             grants: self.call.grants.clone().with_inputs(&self.prepared.request.arguments),
             record: Record { nested: true, step: context.step.clone(), ..record },
             started: Instant::now(),
+            is_confirmed: false,
         };
         let content = self.send(&mut invocation, target, arguments.clone(), step.all_pages).await;
         let took_effect = invocation.record.has_succeeded;

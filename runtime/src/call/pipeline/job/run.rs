@@ -171,7 +171,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 return Err(Failure::new(Code::Unavailable, message).with_retry_after(wait).into());
             }
             self.requests.report(format!("Step {}: waiting until {until}", step.name)).await;
-            self.requests.pause(wait.min(left)).await?;
+            self.requests.options.pause(wait.min(left)).await?;
             wait = LONGEST_POLL.min(wait * 2);
         }
     }

@@ -97,7 +97,7 @@ impl<'a> Invocation<'a> {
             // A person is asked once, about the call that the model made.
             if let Permission::Confirm(reason) = permission {
                 let (arguments, token) = (&call.request.arguments, call.repeat_token());
-                self.confirm(&call.target, arguments, token, reason).await?;
+                self.confirm_request(&call.target, arguments, token, reason).await?;
                 (self.is_confirmed, reading.is_confirmed) = (true, true);
             }
             match purpose {
