@@ -105,6 +105,12 @@ impl<'a> Pairing<'a> {
         // To an agent, another endpoint behind the same call is the same operation.
         pairing.match_by(|route| (route.address(), route.case(), required_names(route)));
         pairing.match_by(|route| (route.address(), route.case()));
+        // What stands for a job's endpoint changes with its name and its tool's.
+        pairing.match_by(|route| {
+            let steps = route.action.steps().iter().map(|step| &step.operation.endpoint);
+            let own = Some(&route.operation.endpoint).filter(|it| !it.is_job());
+            own.into_iter().chain(steps).collect_vec()
+        });
         pairing.renames = pairing.find_renames(old, new);
         pairing
     }

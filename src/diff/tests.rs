@@ -49,7 +49,7 @@ tools:
     actions:
       list: [GET /orders]
       get: {operation: "GET /orders/{id}", aliases: [fetch]}
-      open: {steps: {find: {operation: GET /orders, with: {state: open}}}}
+      open: {steps: {find: {operation: GET /orders.csv, if: 1 < 2}}}
       export: {by: format, cases: {csv: GET /orders.csv}}
   write:
     actions:
@@ -124,7 +124,7 @@ const PAIRS: &[(Rule, Edits, Rule)] = {
         ),
         (EffectRaised, &[("POST /orders,", "POST /orders, effect: update,")], EffectLowered),
         (RequestChanged, &[("name: tags,", "name: tags, explode: false,")], RequestChanged),
-        (StepsChanged, &[("{state: open}", "{state: closed}")], StepsChanged),
+        (StepsChanged, &[("if: 1 < 2", "if: 1 < 3")], StepsChanged),
         (RepeatsChanged, &[("POST /orders,", "POST /orders, window: 1m,")], RepeatsChanged),
         (ResultChanged, &[("aliases: [fetch]", "aliases: [fetch], fields: [id]")], ResultChanged),
         (

@@ -83,7 +83,7 @@ fn play(sandbox: &Sandbox, valid: &ValidCall<'_>, host: Habit, lost: Loss) -> Re
         annotations,
         confirmed: host.confirms(annotations),
         outcomes,
-        requests: server.api.exchanges().len(),
+        requests: server.api.requests(),
         side_effects: server.api.side_effects(),
     })
 }

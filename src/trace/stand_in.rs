@@ -41,6 +41,10 @@ struct State {
     loses_reply: bool,
     /// The path of each read that comes before the request, with the reply to it.
     prior_reads: Vec<(WildMatch, Value)>,
+    /// Whether every request is the call's own, as in a job.
+    is_job: bool,
+    /// The reads that came before the request.
+    prior_exchanges: Vec<Exchange>,
     exchanges: Vec<Exchange>,
     /// One entry for each change that was made.
     changes: HashSet<String>,
@@ -58,6 +62,8 @@ impl StandIn {
             prior_reads: sample::prior_replies(operation)
                 .map(|(read, reply)| (WildMatch::new(&template::fill(&read.path, |_| "*")), reply))
                 .collect(),
+            is_job: operation.endpoint.is_job(),
+            prior_exchanges: Vec::new(),
             exchanges: Vec::new(),
             changes: HashSet::new(),
         }));
@@ -77,7 +83,13 @@ impl StandIn {
     }
 
     pub(super) fn exchanges(&self) -> Vec<Exchange> {
-        lock(&self.state).exchanges.clone()
+        let state = lock(&self.state);
+        state.prior_exchanges.iter().chain(&state.exchanges).cloned().collect()
+    }
+
+    /// How often the request itself came.
+    pub(super) fn requests(&self) -> usize {
+        lock(&self.state).exchanges.len()
     }
 
     pub(super) fn side_effects(&self) -> usize {
@@ -96,12 +108,13 @@ impl State {
         let path = |it: &Exchange| it.target.split('?').next().map(str::to_owned);
         let is_other =
             |first: &Exchange| first.method != exchange.method || path(first) != path(&exchange);
-        if self.exchanges.first().is_some_and(is_other) {
+        if !self.is_job && self.exchanges.first().is_some_and(is_other) {
             // The read by which the server sees that an item is still there.
             return Exchange { status: 200, reply: json!({"name": "Example"}), ..exchange };
         }
         let is_new = self.effect != Effect::Read && self.changes.insert(self.identity(&exchange));
         (exchange.status, exchange.reply) = match self.effect {
+            _ if self.is_job => (200, json!({"id": "1", "name": "Example"})),
             Effect::Create => (201, json!({"id": self.changes.len().to_string()})),
             Effect::Delete if is_new || !self.repeats.convergent => (200, json!({"deleted": true})),
             Effect::Delete => (404, json!({"message": "Not found"})),
@@ -131,6 +144,7 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let request = read(&stream)?;
     let mut state = lock(state);
     let prior = state.prior_reply(&request);
+    state.prior_exchanges.extend(prior.clone());
     let is_lost = prior.is_none() && std::mem::take(&mut state.loses_reply);
     let Exchange { status, reply, .. } = prior.unwrap_or_else(|| state.carry_out(request));
     if is_lost {

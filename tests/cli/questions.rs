@@ -73,7 +73,8 @@ fn number(request: &Seen) -> u64 {
 /// Two crates to a page.
 fn page(request: &Seen, last: u64) -> Answer {
     let number = number(request);
-    let answer = Answer::json(200, &json!([{"id": 2 * number - 1}, {"id": 2 * number}]));
+    let crates = [2 * number - 1, 2 * number].into_iter().filter(|_| number <= last);
+    let answer = Answer::json(200, &crates.map(|id| json!({"id": id})).collect());
     match number < last {
         true => answer.with("link", &format!("</?page={}>; rel=\"next\"", number + 1)),
         false => answer,
@@ -147,6 +148,18 @@ fn paging_stops_where_the_policy_or_the_api_does() {
 }
 
 #[test]
+fn a_guess_that_a_short_list_goes_on_ends_at_a_repeat_or_a_missing_page() {
+    let short = json!([{"id": 1}, {"id": 2}, {"id": 3}]);
+    let ignoring = Api::always(200, short.clone());
+    let strict = Api::start(move |request| {
+        Some(Answer::json(if number(request) == 1 { 200 } else { 404 }, &short))
+    });
+    for api in [ignoring, strict] {
+        assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 3}));
+    }
+}
+
+#[test]
 fn a_rate_limit_is_waited_out_if_there_is_time() {
     for (wait, data) in [("3", 4), ("3600", 2)] {
         let has_refused = AtomicBool::new(false);
@@ -171,7 +184,7 @@ fn a_program_sees_the_whole_reply_and_its_output_is_cut_like_any() {
     assert_eq!(ask("{id, owner}"), json!({"data": {"id": big, "owner": {"name": "Ann"}}}));
     assert_eq!(ask("empty"), json!({"data": []}));
     assert_eq!(ask("[range(9000)]")["more"]["total"], 9000);
-    assert_error(&ask(".[0]"), "invalid_arguments", &["an object with id, label, owner"]);
+    assert_error(&ask(".[].id"), "invalid_arguments", &["an object with id, label, owner"]);
 }
 
 #[test]

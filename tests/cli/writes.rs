@@ -71,6 +71,7 @@ fn the_key_follows_the_request_and_not_the_map() {
     let renamed = r#"/charges, arguments: {"body:amount": {name: cents}},"#;
     scratch.edit("toolfold.yaml", "/charges,", renamed);
     assert!(is_replayed(&api.url, "account-a", json!({"action": "charge", "cents": 5.0})));
+    scratch.edit("toolfold.yaml", ", with: {amount: $inputs.charge}", "");
     scratch.edit("toolfold.yaml", "name: cents", "pin: 5");
     assert!(is_replayed(&api.url, "account-a", json!({"action": "charge"})));
     scratch.edit("toolfold.yaml", "pin: 5", "pin: 6");

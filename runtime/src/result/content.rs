@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::compact::Compact;
 use super::list::List;
+use super::paging::Evidence;
 use super::paging::{self, Next, Remainder};
 use super::text::text;
 use super::{headers, xml};
@@ -103,6 +104,15 @@ impl Content {
             paging::overlay(arguments, changes);
         }
         self.has_next_page()
+    }
+
+    pub fn evidence_of_more(&self) -> Evidence {
+        self.remainder.evidence
+    }
+
+    /// Takes back a guess that there is more.
+    pub fn end_list(&mut self) {
+        self.remainder.next = Next::None;
     }
 
     /// Whether other arguments would get the API's next page.

@@ -40,3 +40,4 @@ pub(crate) use self::narrow::View;
 pub(crate) use self::text::text;
 pub use self::tokens::quote_long_decimals;
 pub(crate) use self::tokens::{tokens, unquoted};
+pub(crate) use paging::Evidence;

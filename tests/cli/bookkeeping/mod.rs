@@ -257,15 +257,10 @@ fn a_step_has_the_merge_and_the_encoding_of_its_operation() {
     let job = format!("      job: {{inputs: {{text: {{}}}}, steps: {{put: {step}}}}}\n      save:");
     desk.edit("      save:", &job);
     desk.write("", json!({"action": "job", "text": "test"}));
-    desk.write("", save(json!("test")));
-    let written = desk.written();
-    assert_eq!(
-        (&written[0]["content"], &written[0]["sha"]),
-        (&json!("dGVzdA=="), &written[1]["sha"])
-    );
+    assert_eq!(desk.written(), [json!({"content": "dGVzdA==", "sha": "s0"})]);
 
     desk.edit("$inputs.text", "$inputs.text | @base64");
-    desk.scratch.run("check toolfold.yaml", 1).says(&["would encode `content` twice"]);
+    desk.scratch.run("check toolfold.yaml", 2).says(&["would encode `content` twice"]);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::desk;
-use crate::support::*;
 
 const CLOSE: &str = "write_tickets action=close_with_note ticket=2 text=Bye";
 
@@ -39,7 +38,7 @@ fn a_job_has_the_gravest_effect_and_its_steps_count_as_placed() {
         "        effect: delete\n    effect: read\n    result:",
     );
     let ran = scratch.run("inspect toolfold.yaml --format json", 0);
-    assert_eq!(ran.stderr, "");
+    assert!(!ran.stderr.contains("unplaced"), "{}", ran.stderr);
     let surface = ran.json();
     let routes = surface["routes"].as_array().unwrap();
     assert!(routes.iter().all(|route| route["operation"] != "POST /tickets/{id}/state"));

@@ -182,7 +182,7 @@ fn a_job_that_wrote_nothing_reads_afresh() {
 
 #[test]
 fn a_job_whose_server_was_killed_between_items_goes_on() {
-    let desk = Desk::new(&[("/tickets/3/state", 429)]);
+    let desk = Desk::new(&[("/tickets/3/state", 429); 3]);
     let mut host = desk.host("");
     let arguments = json!({"action": "close_all"});
     let call = json!({"name": "call_write", "arguments": arguments, "_meta": {"progressToken": 1}});

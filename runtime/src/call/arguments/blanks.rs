@@ -126,6 +126,7 @@ fn argument<'o>(operation: &'o Operation, name: &str) -> Option<&'o Argument> {
     let open = || operation.arguments.iter().filter(|it| it.is_open());
     (open().find(|it| it.name == name))
         .or_else(|| open().find(|it| spelling(&it.name) == spelling(name)))
+        .or_else(|| open().find(|it| it.wire.name == name))
 }
 
 /// Whether a value of this name would narrow the write to fewer items.

@@ -29,8 +29,13 @@ pub(crate) fn merge(
     request: &mut Request,
 ) -> Result<(), Failure> {
     let operation = target.operation;
-    let mut object = writable(operation, rule, data)?;
+    let mut object = object_in(operation, rule, data)?;
     let is_unreadable = is_otherwise_encoded(&object);
+    for path in &rule.read_only {
+        for (holder, name) in paths::holders(&mut object, path) {
+            holder.shift_remove(name);
+        }
+    }
     // All that goes back without the call's having said so, by name.
     let mut returned = Map::new();
     for (index, argument) in operation.arguments.iter().enumerate() {
@@ -90,8 +95,8 @@ pub(crate) fn require(names: &[String], request: &Request, why: &str) -> Result<
     }
 }
 
-/// The object within a reply, without its read-only fields.
-fn writable(
+/// The object within a reply.
+fn object_in(
     operation: &Operation,
     rule: &Merge,
     mut data: Value,
@@ -122,11 +127,6 @@ fn writable(
             && let Some(id) = member.get("id").cloned()
         {
             object.insert(wire.name.clone(), id);
-        }
-    }
-    for path in &rule.read_only {
-        for (holder, name) in paths::holders(&mut object, path) {
-            holder.shift_remove(name);
         }
     }
     Ok(object)

@@ -6,10 +6,11 @@ use serde_json::{Map, Value};
 
 use super::authorise::CONFIRMED;
 use super::{Invocation, Outcome, Prepared, Stop};
+use crate::Code;
 use crate::call::audit::Record;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
-use crate::result::{Compact, Content};
+use crate::result::{Compact, Content, Evidence};
 
 const MOST_PAGES: usize = 100;
 const MOST_BYTES: usize = 32 << 20;
@@ -42,8 +43,15 @@ impl<'a> Invocation<'a> {
                 break Some(format!("the limit is {} s", self.engine.timeout.as_secs_f64()));
             }
             self.options.progress.report(format!("Reading page {}", asked.len() + 1)).await;
-            let page = match self.later_page(prepared.target, &given, deadline).await {
+            let evidence = last.evidence_of_more();
+            let mut page = match self.later_page(prepared.target, &given, deadline).await {
                 Ok(page) => page,
+                Err(Stop::Failed(it))
+                    if it.code == Code::NotFound && evidence != Evidence::Stated =>
+                {
+                    last.end_list();
+                    break None;
+                }
                 Err(Stop::Failed(failure)) => {
                     break Some(format!("the next failed: {}", clip(&failure.message, 200)));
                 }
@@ -51,7 +59,15 @@ impl<'a> Invocation<'a> {
             };
             let is_repeat = earlier.iter().chain([&last.data]).any(|it| *it == page.data);
             if is_repeat && page.items(&prepared.target.operation.result) != Some(0) {
-                break Some("the API gave the same page again".into());
+                if evidence != Evidence::None {
+                    break Some("the API gave the same page again".into());
+                }
+                last.end_list();
+                break None;
+            }
+            // An API that has named each next page has none where it names none.
+            if evidence == Evidence::Stated && page.evidence_of_more() != Evidence::Stated {
+                page.end_list();
             }
             asked.push(given.clone());
             earlier.push(std::mem::replace(&mut last, page).data);

@@ -16,6 +16,7 @@ use self::inputs::Inputs;
 use self::metadata::Metadata;
 use self::names::{POSITIONS, SIZES};
 pub(super) use self::nested::overlay;
+pub(crate) use self::page::Evidence;
 pub(super) use self::page::Next;
 use self::page::Page;
 use super::compact::{Compact, Node};
@@ -30,6 +31,7 @@ use crate::{Effect, Request};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Remainder {
     pub next: Next,
+    pub evidence: Evidence,
     /// The length of the whole list, where the API states it.
     pub total: Option<u64>,
 }
@@ -85,5 +87,6 @@ pub(super) fn remainder(
         Next::Arguments(changes) => Next::Arguments(nested::wrap(changes, operation, request)),
         other => other,
     };
-    Remainder { next, total }
+    let evidence = if next == Next::None { Evidence::Stated } else { styles::evidence(&page) };
+    Remainder { next, evidence, total }
 }

@@ -28,6 +28,18 @@ pub(crate) enum Next {
     Unknown,
 }
 
+/// What speaks for a next page.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Evidence {
+    /// A link, a cursor or a count in the reply.
+    #[default]
+    Stated,
+    /// Only that this one has a length at which lists are cut.
+    FullPage,
+    /// Only that the API's page size is unknown.
+    None,
+}
+
 pub(super) struct Page<'a> {
     pub inputs: Inputs<'a>,
     pub rules: &'a Paging,
@@ -67,12 +79,18 @@ impl<'a> Page<'a> {
 
     /// Whether the page may be as long as a page gets.
     pub fn is_full(&self) -> bool {
+        let is_size_unknown = self.stated_size().filter(|&size| size >= self.shown).is_none()
+            && self.asked_size().is_none();
+        self.looks_full() || is_size_unknown && (self.is_counted() || self.may_have_own_size())
+    }
+
+    /// Whether it has the size that is stated, asked for or usual.
+    pub fn looks_full(&self) -> bool {
         let most = self.inputs.named(SIZES).and_then(|it| it.schema["maximum"].as_u64());
         let is_usual = is_usual_size(self.shown) || most == Some(self.shown);
         match (self.stated_size().filter(|&size| size >= self.shown), self.asked_size()) {
             (Some(size), _) => size == self.shown,
-            (None, Some(size)) => size == self.shown || is_usual,
-            (None, None) => is_usual || self.is_counted() || self.may_have_own_size(),
+            (None, asked) => asked == Some(self.shown) || is_usual,
         }
     }
 

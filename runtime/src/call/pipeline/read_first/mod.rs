@@ -120,7 +120,11 @@ impl<'a> Invocation<'a> {
         let content = self.execute_all_pages(prepared).await?.content;
         // What was not read may have the same name.
         if let Some(why) = &content.note {
-            return Err(Failure::new(Code::Rejected, format!("{why}. Give an id instead.")).into());
+            return Err(Failure::new(
+                Code::Rejected,
+                format!("{}. Give an id instead.", why.trim_end_matches('.')),
+            )
+            .into());
         }
         Ok(Current { data: content.list(&prepared.target.operation.result), etag: None })
     }

@@ -7,7 +7,7 @@ mod number;
 
 use super::metadata::{Field, leads_on};
 use super::names::{CURSORS, PAGES, SIZES};
-use super::page::{Next, Page};
+use super::page::{Evidence, Next, Page};
 
 /// Gives `None` for a page that is not of its style.
 type Style = fn(&Page) -> Option<Next>;
@@ -51,6 +51,18 @@ pub(super) fn next(page: &Page, is_read: bool) -> Next {
         None if is_promised || is_short => Next::OutOfReach,
         None if page.may_go_on() && inputs.have_any(&[CURSORS, PAGES, SIZES]) => Next::Unknown,
         None => Next::None,
+    }
+}
+
+pub(super) fn evidence(page: &Page) -> Evidence {
+    let is_stated = page.promises_more()
+        || page.rules.next.is_some()
+        || page.total.or(page.metadata.page_count()).is_some()
+        || !page.is_counted() && FOLLOWED.iter().any(|style| style(page).is_some());
+    match (is_stated, page.looks_full()) {
+        (true, _) => Evidence::Stated,
+        (false, true) => Evidence::FullPage,
+        (false, false) => Evidence::None,
     }
 }
 
