@@ -16,6 +16,7 @@ CACHE=${TOOLFOLD_CACHE:-${TMPDIR:-/tmp}/toolfold-cache}
 WORK=$(mktemp -d)
 mkdir -p "$CACHE"
 chmod 755 "$WORK"
+export TOOLFOLD_LOGINS=$WORK/logins
 
 EXIT_STEPS=()
 finish() {

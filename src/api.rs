@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use toolfold_runtime::surface::{
-    Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, Wire,
+    Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, SignIn, Wire,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -124,5 +124,6 @@ pub enum SchemeKind {
         token_url: Option<String>,
         /// Where a refresh token goes, if that is elsewhere.
         refresh_url: Option<String>,
+        sign_in: SignIn,
     },
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced after lib.sh: starts a Gitea on loopback, and sets GITEA_URL and GITEA_TOKEN.
+# GITEA_SETTINGS adds sections to its app.ini.
 
 programs=$(conda_env gitea)
 port=$(free_port)
@@ -31,6 +32,7 @@ INSTALL_LOCK = true
 ENABLED = false
 [log]
 LEVEL = Error
+${GITEA_SETTINGS:-}
 INI
 chown -R "$account" "$home"
 gitea=("${as_account[@]}" env -i HOME="$home" USER="$account" PATH="$programs/bin:/usr/bin:/bin"

@@ -70,5 +70,6 @@ class Jobs(unittest.IsolatedAsyncioTestCase):
             self.assertEqual(stopped["partly_done"], {"step": "comment", "items": 2, "of": 3})
             await host.data(f"POST {REPO}/issues", **repo, title="Three")
             closed = await job("close_issues", **repo, numbers=[1, 2, 3], body="Done")
+            self.assertIn("data", closed, stopped)
             self.assertEqual([issue["state"] for issue in closed["data"]], ["closed"] * 3)
             self.assertEqual(len(await host.data(f"GET {REPO}/issues/comments", **repo)), 3)

@@ -22,7 +22,7 @@ class Listing(unittest.IsolatedAsyncioTestCase):
             # A named action that is called with no arguments tells them.
             answer = await host.call(operation)
             for name in given:
-                self.assertIn(name, answer["message"])
+                self.assertIn(name.lower(), answer["message"])
         return await host.data(operation, **given)
 
     async def test_from_repository_to_merge(self) -> None:
@@ -45,7 +45,7 @@ class Listing(unittest.IsolatedAsyncioTestCase):
                     break
                 await asyncio.sleep(0.2)
             merge = f"POST {REPO}/pulls/{{index}}/merge"
-            await self.listed(host, merge, **repo, index=pull["number"], do="merge")
+            await self.listed(host, merge, **repo, index=pull["number"], Do="merge")
             await self.listed(host, f"DELETE {REPO}/branches/{{branch}}", **repo, branch="topic")
 
             branches = await host.data(f"GET {REPO}/branches", **repo)

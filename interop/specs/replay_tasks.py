@@ -56,8 +56,13 @@ class Request:
 
 class Recorder(BaseHTTPRequestHandler):
     seen: list[Request]
+    wanted: Request
 
     def answer(self) -> None:
+        if self.command == "GET" and self.wanted.method == "PUT":
+            # The read before a merge finds nothing that the task would not send.
+            self.reply(200, json.dumps(self.wanted.body).encode())
+            return
         url = urlsplit(self.path)
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
         body = fields_of(self.headers.get("content-type", ""), content)
@@ -71,9 +76,13 @@ class Recorder(BaseHTTPRequestHandler):
             )
         )
         # A refusal frees the ledger's key, so two tasks may send the same write.
-        self.send_response(400)
-        self.send_header("content-length", "0")
+        self.reply(400, b"")
+
+    def reply(self, status: int, body: bytes) -> None:
+        self.send_response(status)
+        self.send_header("content-length", str(len(body)))
         self.end_headers()
+        self.wfile.write(body)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 
@@ -175,7 +184,7 @@ def replay(server: Server, route: Any, wanted: Request) -> tuple[str, str]:
         if name is None:
             return CREDENTIAL if re.search("token|secret", key) else UNDECLARED, key
         arguments[name] = value
-    Recorder.seen = []
+    Recorder.seen, Recorder.wanted = [], wanted
     answer = server.call(route, arguments)
     if not Recorder.seen:
         kind = INVALID if answer.get("error") == "invalid_arguments" else UNEXPLAINED

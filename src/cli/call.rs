@@ -42,11 +42,12 @@ pub struct CallArguments {
 pub fn run(args: Args) -> Result<Status> {
     let surface = args.source.load()?.surface;
     let call = args.arguments.call(&args.tool);
+    let server = args.server.with_login(args.source.login_words());
     let unusable = |why: String| Diagnostic::error("server-settings", why);
     let runtime = (tokio::runtime::Builder::new_current_thread().enable_all()).build();
     let runtime = runtime.map_err(|why| unusable(why.to_string()))?;
     let outcome = runtime.block_on(async {
-        let session = Session::open(surface, &args.server).map_err(unusable)?;
+        let session = Session::open(surface, &server).map_err(unusable)?;
         let outcome = match args.dry_run {
             true => session.dry_run(call).await,
             false => session.call(call).await,
@@ -69,7 +70,7 @@ impl CallArguments {
 }
 
 /// One call from the shell listens on no port.
-fn hide_http(flag: clap::Arg) -> clap::Arg {
+pub fn hide_http(flag: clap::Arg) -> clap::Arg {
     if flag.get_help_heading() == Some("HTTP") { flag.hide(true) } else { flag }
 }
 

@@ -10,6 +10,7 @@ mod generate;
 mod init;
 mod inspect;
 mod layout;
+mod login;
 mod model;
 mod paths;
 mod refine;
@@ -69,6 +70,12 @@ enum Command {
     Generate(generate::Args),
     /// Run the server directly, with no compile step and so no hooks
     Serve(Box<serve::Args>),
+    /// Sign in to the API, and store the credentials
+    Login(Box<login::Login>),
+    /// Forget the stored credentials
+    Logout(Box<login::Logout>),
+    /// Make one harmless read, and say what is wrong
+    Doctor(Box<login::Doctor>),
     /// List the recorded writes, and resolve those of unknown outcome
     #[command(after_help = LEDGER_EXAMPLES)]
     #[command(mut_subcommands(|task| task.after_help(LEDGER_EXAMPLES)))]
@@ -131,6 +138,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(args) => check::run(args)?.report(),
         Command::Generate(args) => generate::run(args)?.report(),
         Command::Serve(args) => serve::run(*args)?,
+        Command::Login(args) => login::login(&args)?,
+        Command::Logout(args) => login::logout(&args)?,
+        Command::Doctor(args) => login::doctor(*args)?,
         Command::Ledger(args) => tooling::ledger(args, None),
         Command::Config(args) => config::run(args)?.report(),
         Command::Sync(args) => sync::run(args)?.report(),

@@ -14,12 +14,5 @@ pub fn absolute(path: &Path) -> String {
 
 /// A path in a command that the user is to type.
 pub fn shell_word(path: &Path) -> String {
-    let word = plain(path.display());
-    let is_bare = |c: char| c.is_alphanumeric() || path::is_separator(c) || "_-.:".contains(c);
-    match word {
-        word if word.chars().all(is_bare) => word,
-        // These are the only quotes that cmd knows.
-        word if cfg!(windows) => format!("\"{word}\""),
-        word => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+    toolfold_runtime::tooling::shell_word(&plain(path.display()))
 }

@@ -22,5 +22,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let surface = args.source.load()?.surface;
-    Ok(tooling::serve(surface, args.server))
+    Ok(tooling::serve(surface, args.server.with_login(args.source.login_words())))
 }

@@ -1,6 +1,8 @@
 //! The arguments by which commands name a map or a spec.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use toolfold_runtime::tooling::shell_word;
 
 use super::paths::absolute;
 use super::term::{self, Progress};
@@ -24,6 +26,14 @@ pub struct SourceArgs {
 impl SourceArgs {
     pub fn load(&self) -> Result<Project> {
         self.options.load(&self.source)
+    }
+
+    /// The command that signs in to this source's API, from any folder.
+    pub fn login_words(&self) -> String {
+        let path = Path::new(&self.source);
+        let source = if path.exists() { absolute(path) } else { self.source.clone() };
+        // A URL's query may hold a secret, and this is shown to a model.
+        format!("toolfold login {}", shell_word(source.split('?').next().unwrap_or_default()))
     }
 }
 

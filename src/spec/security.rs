@@ -1,7 +1,7 @@
 //! Security schemes, and which of them an operation asks for.
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Place, Requirement};
+use toolfold_runtime::surface::{Place, Requirement, SignIn};
 
 use super::node::Node;
 use crate::api::{SchemeKind, SecurityScheme};
@@ -37,10 +37,26 @@ fn kind(node: &Node<'_>) -> Option<SchemeKind> {
         ("oauth2" | "openidconnect", _) => {
             let token_url = token_url(node);
             let refresh_url = refresh_url(node).filter(|it| Some(it) != token_url.as_ref());
-            SchemeKind::OAuth2 { token_url, refresh_url }
+            let mut sign_in = sign_in(node);
+            sign_in.token_url.take_if(|it| Some(&*it) == token_url.as_ref());
+            SchemeKind::OAuth2 { token_url, refresh_url, sign_in }
         }
         _ => return None,
     })
+}
+
+fn sign_in(node: &Node<'_>) -> SignIn {
+    let stated = |flow: &str, key: &str| node.get("flows")?.get(flow)?.text(key);
+    let [code, device] = ["authorizationCode", "deviceAuthorization"];
+    // Swagger 2 has one flow, on the scheme itself.
+    let is_code = node.prose("flow") == "accessCode";
+    SignIn {
+        authorization_url: stated(code, "authorizationUrl")
+            .or_else(|| node.text("authorizationUrl").filter(|_| is_code)),
+        device_url: stated(device, "deviceAuthorizationUrl"),
+        token_url: stated(code, "tokenUrl").or_else(|| stated(device, "tokenUrl")),
+        discovery_url: node.text("openIdConnectUrl").or_else(|| node.text("oauth2MetadataUrl")),
+    }
 }
 
 /// The flow that a server can run unattended comes first.

@@ -24,6 +24,7 @@ paths:
         - {name: status, in: query, schema: {enum: [done, open]}}
         - {name: project_id, in: query, schema: {type: integer}}
         - {name: q, in: query, schema: {type: string}}
+        - {name: notice, in: query, content: {application/json: {schema: {type: object}}}}
         - {name: force, in: query, schema: {type: boolean}}
   /items/delete: {post: {requestBody: *body}}
   /items/{id}: {patch: {requestBody: *body}}
@@ -90,6 +91,8 @@ fn a_blank_filter_never_widens_a_delete() {
     assert_eq!(host.call("delete_items", json!({"force": null})), json!({"data": {}}));
     let targets: Vec<_> = api.seen().into_iter().map(|it| it.target).collect();
     assert_eq!(targets, ["/items?status=done", "/items"]);
+    let notice = json!({"status": "done", "notice": {"text": "Bye", "links": []}});
+    assert_eq!(host.call("delete_items", notice)["data"], json!({}));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod generate;
 mod hooks;
 mod http;
 mod inspect;
+mod login;
 mod manual;
 mod paging;
 mod pins;

@@ -21,6 +21,12 @@ impl Environment {
         Some(self.0.get(name)?.trim_end_matches(['\r', '\n']))
     }
 
+    /// With these values for the variables that are not set.
+    pub fn with_defaults(&self, defaults: &BTreeMap<String, String>) -> Self {
+        let unset = defaults.iter().filter(|(name, _)| self.get(name).is_none());
+        self.0.iter().chain(unset).map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
     /// The variables that start with a prefix, by the rest of their name.
     pub fn under(&self, prefix: &str) -> BTreeMap<String, String> {
         (self.0.keys())

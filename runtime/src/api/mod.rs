@@ -1,12 +1,13 @@
 //! The API as the server reaches it: where it is, with which credentials, and what came of asking.
 //!
 //! An [`exchange`] finds the [`server`], adds [`auth`], sends through the [`client`], and has
-//! [`redact`] take secrets out of the reply.
+//! [`redact`] take secrets out of the reply. [`login`](mod@login) gets credentials from a person.
 
 mod auth;
 mod client;
 mod environment;
 mod exchange;
+mod login;
 mod options;
 mod redact;
 mod server;
@@ -21,11 +22,13 @@ use http::header::CONTENT_TYPE;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use self::auth::Credentials;
-use self::client::HttpClient;
+use self::auth::{ActiveCredentials, Credentials};
+use self::client::{HttpClient, Outgoing};
 use self::environment::Environment;
 use self::exchange::Exchange;
 pub(crate) use self::exchange::Sending;
+pub use self::login::{LoginArgs, LogoutArgs};
+pub(crate) use self::login::{login, logout, needed_scopes, reads_without_arguments};
 pub(crate) use self::options::Options;
 pub(crate) use self::redact::MASK;
 use self::server::Servers;
@@ -37,7 +40,7 @@ use crate::{Caller, Failure};
 
 pub(crate) struct Upstream {
     servers: Servers,
-    credentials: Credentials,
+    credentials: ActiveCredentials,
     client: Arc<HttpClient>,
     /// Keeps refresh tokens.
     store: Store,
@@ -56,11 +59,18 @@ impl Upstream {
         store: Store,
         environment: Environment,
     ) -> Result<Self, String> {
+        let servers = Servers::new(service, options.base_url.as_deref(), &environment)?;
+        let command = options.login_command(servers.shown().ok());
         Ok(Self {
             client: Arc::new(HttpClient::new(service, &options)?),
             store,
-            credentials: Credentials::new(service, &environment)?,
-            servers: Servers::new(service, options.base_url.as_deref(), &environment)?,
+            credentials: ActiveCredentials::new(
+                service,
+                environment,
+                servers.main().ok(),
+                command,
+            )?,
+            servers,
             timeout: options.timeout.min(Duration::from_secs(86_400)),
         })
     }
@@ -70,14 +80,14 @@ impl Upstream {
     }
 
     /// A fingerprint of the API account, which stays the same when a token is renewed.
-    pub fn account(&self) -> &str {
-        self.credentials.account()
+    pub fn account(&self) -> String {
+        self.credentials.account().account().to_owned()
     }
 
     /// What only those can know who have the credentials with which this caller's requests go.
     pub fn private_account(&self, caller: &Caller) -> String {
         // That of an anonymous caller stands for the API token that they bring.
-        self.credentials.private_account() + &caller.issuer
+        self.credentials.account().private_account() + &caller.issuer
     }
 
     /// Waits until a refresh token that is being replaced has its successor stored.
@@ -93,7 +103,11 @@ impl Upstream {
         caller: &Caller,
         sending: Sending,
     ) -> Delivery {
-        let Self { servers, credentials, client, store, timeout } = self;
+        let Self { servers, client, store, timeout, .. } = self;
+        let credentials = &match self.credentials_for(operation, caller) {
+            Ok(credentials) => credentials,
+            Err(failure) => return Delivery::NotSent(failure),
+        };
         let exchange = Exchange {
             servers,
             credentials,
@@ -116,7 +130,7 @@ impl Upstream {
         mut encoded: Encoded,
         caller: &Caller,
     ) -> Result<Value, Failure> {
-        self.credentials.masked(operation, caller).apply(&mut encoded)?;
+        self.credentials_for(operation, caller)?.masked(operation, caller).apply(&mut encoded)?;
         let url = server::join(&self.base_url(operation)?, &encoded.target())?;
         let mut headers: Map<_, _> = (encoded.headers.iter())
             .map(|(name, value)| {
@@ -129,5 +143,39 @@ impl Upstream {
         });
         let method = encoded.method.as_str();
         Ok(json!({"method": method, "url": url.as_str(), "headers": headers, "body": body}))
+    }
+
+    fn credentials_for(
+        &self,
+        operation: &Operation,
+        caller: &Caller,
+    ) -> Result<Arc<Credentials>, Failure> {
+        match caller.api_token {
+            Some(_) => Ok(Arc::clone(&self.credentials.of_variables)),
+            None => self.credentials.at(&self.base_url(operation)?),
+        }
+    }
+}
+
+/// What `doctor` asks.
+impl Upstream {
+    pub fn shown_url(&self) -> Result<String, String> {
+        self.servers.shown().map(String::from)
+    }
+
+    pub fn describe_credentials(&self) -> Result<String, Failure> {
+        Ok(self.credentials.current()?.describe())
+    }
+
+    /// Those of a login by OAuth.
+    pub fn granted_scopes(&self) -> Option<Vec<String>> {
+        self.credentials.current().ok()?.granted_scopes().map(Vec::from)
+    }
+
+    /// Succeeds if the API's own URL answers at all. No credential goes with the request.
+    pub async fn reach(&self) -> Result<(), String> {
+        let url = server::join(self.servers.main()?, "").map_err(|it| it.message)?;
+        let sent = self.client.send(Outgoing::get(url), Instant::now() + self.timeout).await;
+        sent.map(drop).map_err(|fault| fault.to_string())
     }
 }

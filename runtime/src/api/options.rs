@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 
+use crate::common::words::shell_word;
+
 #[derive(Clone, clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
@@ -25,6 +27,26 @@ pub(crate) struct Options {
     #[arg(long, env = "TOOLFOLD_MAX_REPLY_BYTES", value_name = "BYTES", default_value_t = 16 << 20)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1000..))]
     pub max_reply_bytes: usize,
+    /// The words that sign in to this API, unless they are this program's name and `login`.
+    #[arg(skip)]
+    pub login_words: Option<String>,
+    #[arg(skip)]
+    pub read_only: bool,
+}
+
+impl Options {
+    /// What the user is to type for a login that this server will find.
+    pub(super) fn login_command(&self, shown_url: Option<&str>) -> String {
+        let own = || {
+            let program = std::env::current_exe().unwrap_or_default();
+            format!("{} login", shell_word(&program.to_string_lossy()))
+        };
+        let mut command = self.login_words.clone().unwrap_or_else(own);
+        if let Some(url) = shown_url.filter(|_| self.base_url.is_some()) {
+            command += &format!(" --base-url {}", shell_word(url));
+        }
+        command + if self.read_only { " --read-only" } else { "" }
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -13,7 +13,6 @@ use crate::{Code, Failure};
 const REMEDY: &str = "The operator must start the server with --base-url (or TOOLFOLD_BASE_URL).";
 
 pub(super) struct Servers {
-    /// The base URL of operations without a server of their own, or why there is none.
     default: Result<String, String>,
     is_overridden: bool,
     /// What the names of the server variables start with in the environment.
@@ -44,6 +43,16 @@ impl Servers {
             servers.default = servers.resolve(server);
         }
         Ok(servers)
+    }
+
+    /// The base URL of operations without a server of their own, or why there is none.
+    pub fn main(&self) -> Result<&str, String> {
+        self.default.as_deref().map_err(Clone::clone)
+    }
+
+    /// That URL without its query, which may hold a secret.
+    pub fn shown(&self) -> Result<&str, String> {
+        self.main().map(|url| url.split('?').next().unwrap_or(url))
     }
 
     pub fn base_url(&self, operation: &Operation) -> Result<String, Failure> {

@@ -83,7 +83,15 @@ fn token(name: &str, life: u32) -> Vec<u8> {
 impl Default for Options {
     fn default() -> Self {
         let timeout = Duration::from_secs(30);
-        Self { base_url: None, timeout, ca_file: None, proxy: None, max_reply_bytes: 16 << 20 }
+        Self {
+            base_url: None,
+            timeout,
+            ca_file: None,
+            proxy: None,
+            max_reply_bytes: 16 << 20,
+            login_words: None,
+            read_only: false,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod json;
 pub(crate) mod media;
 pub(crate) mod paths;
 pub mod pointer;
+pub(crate) mod private_file;
 pub(crate) mod subschemas;
 pub(crate) mod suggest;
 pub mod template;

@@ -51,6 +51,22 @@ pub(crate) fn quoted(value: &Value) -> String {
     clip(&value.to_string(), 60)
 }
 
+/// A word of a command that the user is to type.
+pub fn shell_word(word: &str) -> String {
+    let is_bare = |c: char| c.is_alphanumeric() || std::path::is_separator(c) || "_-.:".contains(c);
+    match word {
+        word if word.chars().all(is_bare) => word.into(),
+        // These are the only quotes that cmd knows.
+        word if cfg!(windows) => format!("\"{word}\""),
+        word => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+/// Text for a terminal, to which it can give no commands.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && it != '\n', " ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

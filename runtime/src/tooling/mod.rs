@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 pub use self::routes::{Route, routes};
+pub use crate::api::{LoginArgs, LogoutArgs};
 pub use crate::common::english;
 pub use crate::common::ids::hex;
 pub use crate::common::jq;
@@ -17,7 +18,7 @@ pub use crate::common::media::essence;
 pub use crate::common::subschemas::each_subschema;
 pub use crate::common::suggest::{by_likeness, nearest};
 pub use crate::common::text_file::decode;
-pub use crate::common::words::{head, listed, shortened};
+pub use crate::common::words::{head, listed, shell_word, shortened};
 pub use crate::common::{pointer, template, time};
 pub use crate::model::verb::Verb;
 pub use crate::result::quote_long_decimals;
@@ -38,6 +39,18 @@ use crate::{Call, Caller, Code, Effect, Failure};
 /// Runs a surface as a generated binary would, without hooks.
 pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
     crate::run::serve(surface.into(), Installed::default(), &args)
+}
+
+pub fn login(surface: Surface, args: &LoginArgs) -> ExitCode {
+    crate::run::login(&surface.into(), args)
+}
+
+pub fn logout(surface: Surface, args: &LogoutArgs) -> ExitCode {
+    crate::run::logout(&surface.into(), args)
+}
+
+pub fn doctor(surface: Surface, args: &ServerArgs) -> ExitCode {
+    crate::run::doctor(surface.into(), Installed::default(), args)
 }
 
 /// To be called before an HTTPS client is made.

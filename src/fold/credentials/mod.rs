@@ -107,9 +107,11 @@ impl Credentials {
             alternatives.push(completed(&[]));
         }
         alternatives.extend(declared);
-        // One that reads the same variables as a better one would never win.
-        let variables = |together: &Vec<Requirement>| -> BTreeSet<_> {
-            self.schemes_of(together).map(|it| (it.variable(), it.is_oauth())).collect()
+        // One that reads the same variables as a better one would never win, but `login` may
+        // prefer its scopes.
+        let variables = |together: &Vec<Requirement>| -> (BTreeSet<_>, BTreeSet<_>) {
+            let read = self.schemes_of(together).map(|it| (it.variable(), it.is_oauth()));
+            (read.collect(), together.iter().flat_map(|it| it.scopes.clone()).collect())
         };
         alternatives.into_iter().filter(|it| !it.is_empty()).unique_by(variables).collect()
     }

@@ -1,6 +1,6 @@
 //! One way to authenticate, whether the spec declares it or only implies it.
 
-use toolfold_runtime::surface::{Credential, CredentialKind, Place, Requirement, Wire};
+use toolfold_runtime::surface::{Credential, CredentialKind, Place, Requirement, SignIn, Wire};
 
 use crate::api::{Input, SchemeKind, SecurityScheme};
 use crate::infer::{self, Lexicon};
@@ -23,7 +23,7 @@ pub(in crate::fold) struct Scheme {
 #[derive(Clone, Debug)]
 pub(in crate::fold) enum Method {
     Basic,
-    OAuth2 { token_url: Option<String>, refresh_url: Option<String> },
+    OAuth2 { token_url: Option<String>, refresh_url: Option<String>, sign_in: SignIn },
     Key { place: Place, wire_name: String, prefix: String },
 }
 
@@ -31,9 +31,11 @@ impl Scheme {
     pub(super) fn declared(scheme: &SecurityScheme) -> Self {
         let method = match &scheme.kind {
             SchemeKind::Basic => Method::Basic,
-            SchemeKind::OAuth2 { token_url, refresh_url } => {
-                Method::OAuth2 { token_url: token_url.clone(), refresh_url: refresh_url.clone() }
-            }
+            SchemeKind::OAuth2 { token_url, refresh_url, sign_in } => Method::OAuth2 {
+                token_url: token_url.clone(),
+                refresh_url: refresh_url.clone(),
+                sign_in: sign_in.clone(),
+            },
             SchemeKind::Http(word) => authorization(format!("{} ", prose::capitalise(word))),
             SchemeKind::ApiKey { place, name } => {
                 key(*place, name, &format!("{} {}", scheme.description, scheme.name))
@@ -117,7 +119,7 @@ impl Scheme {
                 username_env: env("USERNAME"),
                 password_env: env("PASSWORD"),
             },
-            Method::OAuth2 { token_url, refresh_url } => CredentialKind::OAuth2 {
+            Method::OAuth2 { token_url, refresh_url, sign_in } => CredentialKind::OAuth2 {
                 token_env: env("TOKEN"),
                 token_url,
                 refresh_url,
@@ -125,6 +127,7 @@ impl Scheme {
                 client_id_env: env("CLIENT_ID"),
                 client_secret_env: env("CLIENT_SECRET"),
                 refresh_token_env: env("REFRESH_TOKEN"),
+                sign_in: Box::new(sign_in),
             },
             Method::Key { place, wire_name, prefix } => CredentialKind::Key {
                 env: format!("{env_prefix}_{}", self.stem),

@@ -163,7 +163,11 @@ paths:
     let key = SchemeKind::ApiKey { place: Place::Query, name: "k".into() };
     assert_eq!(
         kinds,
-        [SchemeKind::OAuth2 { token_url, refresh_url: None }, key, SchemeKind::Basic]
+        [
+            SchemeKind::OAuth2 { token_url, refresh_url: None, sign_in: Default::default() },
+            key,
+            SchemeKind::Basic
+        ]
     );
     let wanted = json!([[{"credential": "app", "scopes": ["write"]}, {"credential": "key"}], []]);
     assert_eq!(json!(api.operations[0].security), wanted);
@@ -249,6 +253,11 @@ fn a_refresh_token_goes_to_the_flow_that_issued_it() {
             "openapi: 3.0.3\npaths: {{/a: {{get: {{}}}}}}\ncomponents: {{securitySchemes: {{o: {{type: oauth2, flows: {flows}}}}}}}"
         ));
         let (token_url, refresh_url) = (Some("/c".into()), expected.map(Into::into));
-        assert_eq!(api.security_schemes[0].kind, SchemeKind::OAuth2 { token_url, refresh_url });
+        let SchemeKind::OAuth2 { token_url: token, refresh_url: refresh, .. } =
+            api.security_schemes[0].kind.clone()
+        else {
+            panic!()
+        };
+        assert_eq!((token, refresh), (token_url, refresh_url));
     }
 }

@@ -76,6 +76,7 @@ impl Scratch {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolfold"));
         command.current_dir(self.0.path()).args(words.split_whitespace());
         command.env("NO_COLOR", "1").env("NO_PROXY", "127.0.0.1,localhost");
+        command.env("TOOLFOLD_LOGINS", self.path("logins"));
         command
     }
 

@@ -10,7 +10,8 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::{Url, form_urlencoded};
 
-use super::token::Token;
+use super::stored::StoredGrant;
+use super::token::{Life, Token, USUAL_LIFE};
 use crate::api::client::{HttpClient, Outgoing};
 use crate::api::environment::Environment;
 use crate::api::redact::Secrets;
@@ -22,9 +23,6 @@ use crate::result;
 use crate::state::store::Store;
 use crate::{Code, Failure};
 
-/// The life of a token whose issuer states none. A 401 ends it sooner.
-const USUAL_LIFE: Duration = Duration::from_secs(3600);
-
 pub(super) struct Grant {
     token_url: String,
     pub id: Option<String>,
@@ -33,8 +31,8 @@ pub(super) struct Grant {
     pub refresh_token: Option<String>,
     /// Whether the issuer wants the client's secret in the form rather than in a header.
     secret_in_form: bool,
-    /// The variables to check when the issuer says no.
-    variables: String,
+    /// What to do when the issuer says no.
+    remedy: String,
 }
 
 /// What fetching a token needs from the request that waits for it.
@@ -76,11 +74,24 @@ impl Grant {
                 format!("the API's description has no token URL; set {token_url_env}")
             })?;
         let token_url = token_url.to_owned();
-        Ok(Some(Self { token_url, id, secret, refresh_token, secret_in_form: false, variables }))
+        let remedy = format!("the operator must check {variables}");
+        Ok(Some(Self { token_url, id, secret, refresh_token, secret_in_form: false, remedy }))
     }
 
+    pub fn of_login(stored: &StoredGrant) -> Self {
+        Self {
+            token_url: stored.refresh_url.clone(),
+            id: Some(stored.client.id.clone()),
+            secret: stored.client.secret.clone(),
+            refresh_token: stored.refresh_token.clone(),
+            secret_in_form: stored.client.secret_in_form,
+            remedy: "the stored login has ended".into(),
+        }
+    }
+
+    /// One client serves many people, so a refresh token tells the account where there is one.
     pub fn identity(&self) -> String {
-        let who = self.id.as_ref().or(self.refresh_token.as_ref());
+        let who = self.refresh_token.as_ref().or(self.id.as_ref());
         format!("oauth2 {}", who.map_or("", String::as_str))
     }
 
@@ -114,7 +125,7 @@ impl Grant {
         let life = (json::text(&answer["expires_in"]).parse::<u32>())
             .map_or(USUAL_LIFE, |seconds| Duration::from_secs(seconds.into()));
         tracing::debug!(?life, "fetched an access token");
-        Ok(Token::new(value, life))
+        Ok(Token::new(value, Life::from_now(life)))
     }
 
     pub fn url(&self, renewal: &Renewal<'_>) -> Result<Url, Failure> {
@@ -173,10 +184,7 @@ impl Grant {
         if status == 429 || status >= 500 {
             return unavailable(&said);
         }
-        let message = format!(
-            "{said} Repeating the call will not help: the operator must check {}.",
-            self.variables
-        );
+        let message = format!("{said} Repeating the call will not help: {}.", self.remedy);
         Failure::new(Code::Unauthenticated, message)
     }
 }

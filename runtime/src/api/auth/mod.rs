@@ -1,11 +1,14 @@
-//! Credentials from the environment, chosen by each operation's security alternatives.
+//! Credentials from the environment or a login, chosen by each operation's security alternatives.
 
+mod active;
 mod grant;
 mod headers;
 mod oauth;
 mod rotation;
 mod scheme;
 mod sent;
+mod sources;
+mod stored;
 mod token;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,15 +17,19 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::digest::{SHA256, digest};
 use serde_json::json;
 
+pub(super) use self::active::ActiveCredentials;
 pub(super) use self::grant::Renewal;
 use self::headers::fixed_headers;
+use self::oauth::Client;
 use self::scheme::{Scheme, Source};
 pub(super) use self::sent::Auth;
 use self::sent::{AuthValue, Provider};
+pub(super) use self::stored::{Login, LoginFile, OAuthClient, Protection, StoredGrant};
+pub(super) use self::token::Life;
 use super::environment::Environment;
 use super::redact::{MASK, Secrets};
 use crate::model::surface::{Operation, Requirement, Service};
-use crate::{Caller, Failure};
+use crate::{Caller, Code, Failure};
 
 /// All that the operator has set to say who is asking.
 pub(super) struct Credentials {
@@ -32,10 +39,19 @@ pub(super) struct Credentials {
     headers_variable: String,
     secrets: Secrets,
     account: String,
+    login_command: String,
+    /// Whether they come of a login.
+    is_stored: bool,
+    /// A person's consent, with its scopes. It is sent as a bearer token, whatever the spec says.
+    consent: Option<(Client, Vec<String>)>,
 }
 
 impl Credentials {
-    pub fn new(service: &Service, environment: &Environment) -> Result<Self, String> {
+    pub fn new(
+        service: &Service,
+        environment: &Environment,
+        login_command: String,
+    ) -> Result<Self, String> {
         let mut secrets = Secrets::default();
         let mut known = BTreeMap::new();
         for credential in &service.credentials {
@@ -47,7 +63,18 @@ impl Credentials {
         for header in fixed.iter().filter(|header| header.is_secret) {
             secrets.add_fixed(&header.name, &header.value);
         }
-        Ok(Self { account: fingerprint(&known, &fixed), known, fixed, headers_variable, secrets })
+        let (account, is_stored, consent) = (String::new(), false, None);
+        let credentials = Self {
+            known,
+            fixed,
+            headers_variable,
+            secrets,
+            account,
+            login_command,
+            is_stored,
+            consent,
+        };
+        Ok(Self { account: credentials.fingerprint(), ..credentials })
     }
 
     pub fn account(&self) -> &str {
@@ -56,19 +83,22 @@ impl Credentials {
 
     /// The account with its OAuth clients' secrets, since their ids are public.
     pub fn private_account(&self) -> String {
-        let secrets = self.known.values().filter_map(|scheme| match scheme.source.as_ref()? {
-            Source::Renewed(client) => client.secret.as_deref(),
-            Source::Static(_) => None,
-        });
+        let secrets = self.clients().filter_map(|client| client.secret.as_deref());
         secrets.fold(self.account.clone(), |all, secret| all + secret)
     }
 
-    pub async fn settle(&self) {
-        for scheme in self.known.values() {
-            if let Some(Source::Renewed(client)) = &scheme.source {
-                client.settle().await;
-            }
+    async fn settle(&self) {
+        for client in self.clients() {
+            client.settle().await;
         }
+    }
+
+    fn clients(&self) -> impl Iterator<Item = &Client> {
+        let of_variables = self.known.values().filter_map(|scheme| match &scheme.source {
+            Some(Source::Renewed(client)) => Some(client),
+            _ => None,
+        });
+        of_variables.chain(self.consent.iter().map(|(client, _)| client))
     }
 
     pub async fn for_request(
@@ -89,19 +119,48 @@ impl Credentials {
             let value = match &scheme.source {
                 Some(Source::Static(value)) => value.clone(),
                 Some(Source::Renewed(client)) => {
-                    let token = client.token(&requirement.scopes, renewal).await?;
-                    auth.secrets.add(&token.value);
-                    auth.fetched.push(token.clone());
-                    token.value
+                    self.fetch(client, &requirement.scopes, renewal, &mut auth).await?
                 }
                 None => continue,
             };
             auth.values.push(scheme.placed(&value));
         }
-        if !chosen.is_empty() {
-            auth.provider = Provider::Operator(self.variables(chosen));
+        if let Some(client) = self.consent_for(operation) {
+            let token = self.fetch(client, &[], renewal, &mut auth).await?;
+            auth.values.push(AuthValue::bearer(&token));
+        }
+        if !chosen.is_empty() || !auth.fetched.is_empty() {
+            auth.provider = match self.is_stored {
+                true => Provider::Login,
+                false => Provider::Operator(self.variables(chosen)),
+            };
         }
         Ok(auth)
+    }
+
+    /// An access token, which `auth` then knows of.
+    async fn fetch(
+        &self,
+        client: &Client,
+        scopes: &[String],
+        renewal: &Renewal<'_>,
+        auth: &mut Auth,
+    ) -> Result<String, Failure> {
+        let token = client.token(scopes, renewal).await.map_err(|mut failure| {
+            if failure.code == Code::Unauthenticated {
+                failure.message += &self.invitation();
+            }
+            failure
+        })?;
+        auth.secrets.add(&token.value);
+        auth.fetched.push(token.clone());
+        Ok(token.value)
+    }
+
+    fn consent_for(&self, operation: &Operation) -> Option<&Client> {
+        let ((client, _), chosen) = (self.consent.as_ref()?, self.choose(operation));
+        let is_asked = chosen.is_empty() || self.named(chosen).any(|(_, it)| it.is_oauth());
+        (is_asked && !operation.security.is_empty()).then_some(client)
     }
 
     /// Of the same form as the real thing, with no secret in it.
@@ -113,8 +172,9 @@ impl Credentials {
         if caller.api_token.is_some() {
             auth.values.push(self.callers_value(operation, MASK));
         } else {
-            let chosen = self.named(self.choose(operation));
+            let chosen = self.named(self.choose(operation)).filter(|(_, it)| it.source.is_some());
             auth.values.extend(chosen.map(|(_, scheme)| scheme.placed(MASK)));
+            auth.values.extend(self.consent_for(operation).map(|_| AuthValue::bearer(MASK)));
         }
         auth
     }
@@ -124,10 +184,14 @@ impl Credentials {
         match &auth.provider {
             Provider::Caller => " The API did not accept the caller's own token.".into(),
             Provider::Operator(variables) => {
-                format!(" The operator must check {variables} and restart the server.")
+                let otherwise = self.invitation();
+                format!(" The operator must check {variables} and restart the server.{otherwise}")
             }
+            Provider::Login => self.invitation(),
             Provider::Nobody => format!(
-                " No credential is set: the operator must set {} and restart the server.",
+                " No credential is set: the user must sign in with `{}`, or the operator must set \
+                 {} and restart the server.",
+                self.login_command,
                 self.what_to_set(operation)
             ),
         }
@@ -162,7 +226,8 @@ impl Credentials {
     /// The first alternative that is fully set. An empty one, which allows anonymous calls, is last.
     fn choose<'a>(&self, operation: &'a Operation) -> &'a [Requirement] {
         let is_set = |requirement: &Requirement| {
-            (self.known.get(&requirement.credential)).is_some_and(|it| it.source.is_some())
+            (self.known.get(&requirement.credential))
+                .is_some_and(|it| it.source.is_some() || it.is_oauth() && self.consent.is_some())
         };
         (operation.security.iter())
             .find(|way| !way.is_empty() && way.iter().all(is_set))
@@ -189,16 +254,17 @@ impl Credentials {
         let variables: Vec<_> = self.named(way).map(|(_, it)| it.variables()).collect();
         variables.join(" and ")
     }
-}
 
-/// Any fixed header may pick a tenant, so all of them count toward the account.
-fn fingerprint(known: &BTreeMap<String, Scheme>, fixed: &[AuthValue]) -> String {
-    let identities = known.values().filter_map(|scheme| match scheme.source.as_ref()? {
-        Source::Static(value) => Some(value.clone()),
-        Source::Renewed(client) => Some(client.identity.clone()),
-    });
-    let headers =
-        (fixed.iter()).map(|it| format!("{}: {}", it.name.to_ascii_lowercase(), it.value));
-    let all: BTreeSet<_> = identities.chain(headers).collect();
-    BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, json!(all).to_string().as_bytes()))
+    /// Any fixed header may pick a tenant, so all of them count toward the account.
+    fn fingerprint(&self) -> String {
+        let values = self.known.values().filter_map(|scheme| match &scheme.source {
+            Some(Source::Static(value)) => Some(value.clone()),
+            _ => None,
+        });
+        let headers =
+            (self.fixed.iter()).map(|it| format!("{}: {}", it.name.to_ascii_lowercase(), it.value));
+        let clients = self.clients().map(|client| client.identity.clone());
+        let all: BTreeSet<_> = values.chain(clients).chain(headers).collect();
+        BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, json!(all).to_string().as_bytes()))
+    }
 }

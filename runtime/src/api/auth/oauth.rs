@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::grant::{Grant, Renewal, unavailable};
 use super::rotation::Rotation;
+use super::stored::{StoredGrant, StoredRenewal};
 use super::token::Token;
 use crate::Failure;
 use crate::api::environment::Environment;
@@ -21,6 +22,7 @@ const LEAST_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) struct Client {
     /// Names the account. Later refresh tokens do not change it.
     pub identity: String,
+    /// What only those know who can use the account.
     pub secret: Option<String>,
     /// Held during a fetch, so that calls at the same time share one.
     state: Arc<Mutex<State>>,
@@ -28,12 +30,18 @@ pub(super) struct Client {
 
 struct State {
     grant: Grant,
-    /// Set if the grant has a refresh token.
-    rotation: Option<Rotation>,
+    keeper: Keeper,
     /// By the scopes that were asked for.
     tokens: BTreeMap<String, Token>,
     /// The last fetch that failed and when, for the calls that were waiting on it.
     failed: Option<(Instant, Failure)>,
+}
+
+/// Where a refresh token outlasts the process.
+enum Keeper {
+    Nowhere,
+    Store(Rotation),
+    Login(StoredRenewal),
 }
 
 impl Client {
@@ -45,11 +53,20 @@ impl Client {
     ) -> Result<Option<Self>, String> {
         Ok(Grant::new(kind, environment)?.map(|grant| {
             grant.add_secrets(secrets);
-            let (identity, secret) = (grant.identity(), grant.secret.clone());
-            let rotation = Rotation::of(&grant);
-            let state = State { grant, rotation, tokens: BTreeMap::new(), failed: None };
-            Self { identity, secret, state: Arc::new(Mutex::new(state)) }
+            let keeper = Rotation::of(&grant).map_or(Keeper::Nowhere, Keeper::Store);
+            Self::of(grant.identity(), grant.secret.clone(), grant, keeper)
         }))
+    }
+
+    pub fn of_login(stored: &StoredGrant, renewal: StoredRenewal, secrets: &mut Secrets) -> Self {
+        let grant = Grant::of_login(stored);
+        grant.add_secrets(secrets);
+        Self::of(stored.account.clone(), Some(stored.salt.clone()), grant, Keeper::Login(renewal))
+    }
+
+    fn of(identity: String, secret: Option<String>, grant: Grant, keeper: Keeper) -> Self {
+        let state = State { grant, keeper, tokens: BTreeMap::new(), failed: None };
+        Self { identity, secret, state: Arc::new(Mutex::new(state)) }
     }
 
     /// Waits for a fetch under way, whose answer may hold the only refresh token that is left.
@@ -89,10 +106,11 @@ async fn renew(
     let deadline = renewal.deadline.max(Instant::now() + LEAST_TIMEOUT);
     let fetching = tokio::spawn(async move {
         let renewal = Renewal { client: &client, store: &store, base_url: &base_url, deadline };
-        let State { grant, rotation, .. } = &mut *state;
-        let fetched = match rotation {
-            Some(rotation) => rotation.fetch(grant, &renewal).await,
-            None => grant.fetch(&scope, &renewal).await,
+        let State { grant, keeper, .. } = &mut *state;
+        let fetched = match keeper {
+            Keeper::Nowhere => grant.fetch(&scope, &renewal).await,
+            Keeper::Store(rotation) => rotation.fetch(grant, &renewal).await,
+            Keeper::Login(stored) => stored.fetch(grant, &renewal).await,
         };
         match &fetched {
             Ok(token) => drop(state.tokens.insert(scope, token.clone())),

@@ -24,6 +24,19 @@ impl Scheme {
         !matches!(self.kind, CredentialKind::Basic { .. })
     }
 
+    pub fn is_oauth(&self) -> bool {
+        matches!(self.kind, CredentialKind::OAuth2 { .. })
+    }
+
+    /// The variable whose value it sends, if that is set.
+    pub fn secret_variable(&self) -> &str {
+        match &self.kind {
+            CredentialKind::Basic { password_env: name, .. }
+            | CredentialKind::Key { env: name, .. }
+            | CredentialKind::OAuth2 { token_env: name, .. } => name,
+        }
+    }
+
     pub fn placed(&self, value: &str) -> AuthValue {
         match &self.kind {
             CredentialKind::Basic { .. } => AuthValue::authorization("Basic ", value),

@@ -32,6 +32,8 @@ pub(in crate::api) enum Provider {
     Caller,
     /// The operator, through these variables.
     Operator(String),
+    /// The user, through `login`.
+    Login,
 }
 
 impl AuthValue {
@@ -61,7 +63,7 @@ impl Auth {
 
     /// Whether a token in it was fetched before this time, so that a new one may fare better.
     pub fn predates(&self, time: Instant) -> bool {
-        self.fetched.iter().any(|token| token.fetched_at < time)
+        self.fetched.iter().any(|token| token.fetched_at < Some(time))
     }
 
     /// Forgets the fetched tokens, which the API has turned down. Returns whether there were any.

@@ -9,6 +9,7 @@ use url::Url;
 use super::fault::Fault;
 use super::origin::objection;
 use crate::api::redact::Secrets;
+use crate::common::media;
 
 pub(in crate::api) struct Outgoing {
     pub method: Method,
@@ -22,6 +23,13 @@ pub(in crate::api) struct Outgoing {
 }
 
 impl Outgoing {
+    /// A request for JSON, with no credentials.
+    pub fn get(url: Url) -> Self {
+        let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(media::JSON))]);
+        let secrets = Secrets::default();
+        Self { method: Method::GET, url, headers, body: None, is_read: true, secrets }
+    }
+
     pub fn build(&self) -> Result<reqwest::Request, Fault> {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
         let headers = request.headers_mut();

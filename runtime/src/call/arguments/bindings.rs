@@ -36,7 +36,7 @@ pub(crate) fn pinned_from_environment(operation: &Operation) -> impl Iterator<It
 }
 
 /// The value of a variable that the operator has set to something.
-pub(super) fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     // A file or a paste leaves a line end on it.
     let value = std::env::var(name).ok()?.trim_end_matches(['\r', '\n']).to_owned();
     (!value.is_empty()).then_some(value)

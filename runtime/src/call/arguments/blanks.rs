@@ -74,7 +74,9 @@ impl Blanks {
             return Ok(None);
         }
         let operation = target.operation;
-        let filters = self.paths(|name| is_filter(target, name));
+        // A blank inside any other value is that value's business.
+        let is_lost = |name: &str| is_selector(name) || !self.valued.iter().any(|it| it == name);
+        let filters = self.paths(|name| is_filter(target, name) && is_lost(name));
         let is_filtered = self.valued.iter().any(|name| is_filter(target, name));
         let may_do_without = self.is_filled && is_filtered;
         if !filters.is_empty() && !may_do_without {
@@ -140,9 +142,13 @@ fn is_filter(target: &Target, name: &str) -> bool {
     let is_in_query = matches!(wire.place, Place::Query | Place::QueryString);
     let is_delete = operation.effect == Effect::Delete;
     let name = plain_name(&wire.name);
-    let is_selector = SELECTORS.has(&name) && (is_in_query || is_delete || is_on_many(operation));
+    let selects = is_selector(&name) && (is_in_query || is_delete || is_on_many(operation));
     let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
-    *binding == Binding::Open && (is_selector || (may_select && is_on_many(operation)))
+    *binding == Binding::Open && (selects || (may_select && is_on_many(operation)))
+}
+
+fn is_selector(name: &str) -> bool {
+    SELECTORS.has(&plain_name(name))
 }
 
 /// Whether the path names no single item: `/items`, or `/projects/{id}/items/archive`.

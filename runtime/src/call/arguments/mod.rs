@@ -12,7 +12,7 @@ pub(crate) mod signature;
 
 use serde_json::{Map, Value};
 
-pub(crate) use bindings::{bind, pinned_from_environment};
+pub(crate) use bindings::{bind, pinned_from_environment, variable};
 use blanks::Blanks;
 use names::MaySee;
 

@@ -57,8 +57,8 @@ pub(crate) struct Engine {
     pub(super) hooks: Installed,
     pub(super) capabilities: Capabilities,
     pub(super) upload_folders: UploadFolders,
-    pub(super) upstream: Upstream,
-    pub(super) store: Store,
+    pub upstream: Upstream,
+    pub store: Store,
     pub(super) ledger: Ledger,
     pub(super) pages: Pages,
     /// The calls that may write.
@@ -67,7 +67,7 @@ pub(crate) struct Engine {
     /// Stands for the base URL in the key of a hand-written tool, which may call the API too.
     pub(super) hand_written_base: String,
     pub(super) policy: Option<PolicyFile>,
-    read_only: bool,
+    pub read_only: bool,
     audit: Option<AuditLog>,
     pub(super) observer: OnceLock<Observer>,
 }
@@ -82,6 +82,7 @@ impl Engine {
         let (service, base_url) = (&catalog.service, args.api.base_url.as_deref().unwrap_or(""));
         let policy = (args.policy.as_deref()).map(|path| PolicyFile::open(path, &catalog));
         let audit = (args.audit.as_deref()).map(|path| AuditLog::open(path, args.run_id.clone()));
+        let api = api::Options { read_only: args.read_only, ..args.api.clone() };
         Ok(Arc::new(Self {
             hooks,
             capabilities: Capabilities::default(),
@@ -89,7 +90,7 @@ impl Engine {
             ledger: Ledger::new(store.clone(), &service.name, args.api.timeout),
             timeout: args.api.timeout,
             hand_written_base: format!("tool:{}/{base_url}", service.name),
-            upstream: Upstream::new(service, args.api.clone(), store.clone())?,
+            upstream: Upstream::new(service, api, store.clone())?,
             pages: Pages::new(store.clone(), args.max_result_bytes),
             store,
             writes: TaskTracker::new(),

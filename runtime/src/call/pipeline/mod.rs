@@ -193,7 +193,7 @@ impl<'a> Invocation<'a> {
     fn owner(&self) -> Owner {
         let caller = &self.context.caller;
         let account = caller.is_known_by_account().then(|| self.engine.upstream.account());
-        Owner::new(caller, account.unwrap_or(""))
+        Owner::new(caller, &account.unwrap_or_default())
     }
 }
 

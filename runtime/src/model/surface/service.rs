@@ -88,7 +88,31 @@ pub enum CredentialKind {
         client_id_env: String,
         client_secret_env: String,
         refresh_token_env: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        sign_in: Box<SignIn>,
     },
+}
+
+/// Where a person gives consent. Each URL may be relative to the API's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SignIn {
+    #[serde(skip_serializing_if = "is_default")]
+    pub authorization_url: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub device_url: Option<String>,
+    /// That of these two flows, if it is not the credential's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub token_url: Option<String>,
+    /// OpenID's configuration, which names them all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub discovery_url: Option<String>,
+}
+
+impl Credential {
+    pub fn is_oauth(&self) -> bool {
+        matches!(self.kind, CredentialKind::OAuth2 { .. })
+    }
 }
 
 /// A credential that an operation asks for.

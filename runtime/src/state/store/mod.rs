@@ -32,6 +32,8 @@ pub(crate) use seal::Seal;
 pub(crate) use sql::StoreError;
 use sql::{Row, Statement};
 
+use crate::common::private_file;
+
 /// A handle on the shared state. Nothing is opened until it is first used.
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Inner>);
@@ -130,7 +132,7 @@ impl Backend {
 }
 
 fn default_file() -> Result<PathBuf, StoreError> {
-    let folder = (dirs::state_dir().or_else(dirs::data_local_dir))
+    let folder = private_file::state_folder()
         .ok_or_else(|| StoreError::new("this user has no state folder; pass --state FILE"))?;
-    Ok(folder.join("toolfold").join("state.db"))
+    Ok(folder.join("state.db"))
 }

@@ -20,7 +20,7 @@ impl Seal {
     }
 
     /// Encrypts the parts, joined. They are lost if the cipher refuses them.
-    pub(super) fn close(&self, parts: &[&[u8]]) -> Bytes {
+    pub fn close(&self, parts: &[&[u8]]) -> Bytes {
         let (salt, mut text) = (random_id(), parts.concat());
         let closed = self.key(salt.as_bytes()).and_then(|key| {
             let nonce = Nonce::assume_unique_for_key(NONCE);
@@ -31,7 +31,7 @@ impl Seal {
     }
 
     /// None if `closed` was not made with this seal.
-    pub(super) fn open(&self, closed: &[u8]) -> Option<Bytes> {
+    pub fn open(&self, closed: &[u8]) -> Option<Bytes> {
         let (salt, text) = closed.split_at_checked(SALT_BYTES)?;
         let (nonce, mut text) = (Nonce::assume_unique_for_key(NONCE), text.to_vec());
         let length = self.key(salt)?.open_in_place(nonce, Aad::empty(), &mut text).ok()?.len();

@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::schema;
 use super::sql::{NOW, Row, Statement, StoreError, Value};
+use crate::common::private_file;
 use crate::common::time::since_epoch;
 
 /// How long another process may hold the file before it counts as locked.
@@ -170,17 +171,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
 
 /// SQLite gives the side files that it makes the mode of the main one.
 fn create_private(path: &Path) -> io::Result<()> {
-    let mut folder = fs::DirBuilder::new();
-    let mut file = fs::File::options();
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent)?;
-    }
-    match file.write(true).create_new(true).open(path) {
+    match private_file::options(path)?.create_new(true).open(path) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

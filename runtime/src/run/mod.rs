@@ -1,5 +1,7 @@
 //! The command line of a generated binary, and the start of any server.
 
+mod doctor;
+
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -9,9 +11,11 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::Hooks;
+use crate::api::{self, LoginArgs, LogoutArgs};
 use crate::call::hooks::Installed;
 use crate::call::pipeline::{Engine, EngineArgs};
 use crate::common::jq::worker;
+use crate::common::words::printable;
 use crate::model::catalog::Catalog;
 use crate::model::embedded;
 use crate::state::ledger;
@@ -30,6 +34,12 @@ struct Cli {
 enum Command {
     /// Run the server, which is also what happens without a command
     Serve(Box<ServerArgs>),
+    /// Sign in to the API, and store the credentials
+    Login(Box<LoginArgs>),
+    /// Forget the stored credentials
+    Logout(Box<LogoutArgs>),
+    /// Make one harmless read, and say what is wrong
+    Doctor(Box<ServerArgs>),
     /// List recorded writes, and resolve those of unknown outcome
     Ledger(ledger::LedgerArgs),
 }
@@ -46,6 +56,15 @@ pub struct ServerArgs {
     #[cfg(feature = "http")]
     #[command(flatten)]
     http: crate::transport::http::HttpArgs,
+}
+
+#[cfg(feature = "tooling")]
+impl ServerArgs {
+    /// Has errors name these words as the command that signs in.
+    pub fn with_login(mut self, words: String) -> Self {
+        self.engine.api.login_words = Some(words);
+        self
+    }
 }
 
 /// The whole `main` of a generated crate: reads the command line, and serves.
@@ -72,6 +91,12 @@ pub fn run<H: Hooks>(
             Ok(hooks) => serve(catalog, hooks, &args),
             Err(fault) => could_not_run(&fault),
         },
+        Command::Login(args) => login(&catalog, &args),
+        Command::Logout(args) => logout(&catalog, &args),
+        Command::Doctor(args) => match Installed::new(hooks, server.ids(), &mut catalog) {
+            Ok(hooks) => doctor(catalog, hooks, &args),
+            Err(fault) => could_not_run(&fault),
+        },
         Command::Ledger(args) => ledger::command(args, Some(&catalog.service.name)),
     }
 }
@@ -91,6 +116,27 @@ pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Ex
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => could_not_run(&fault),
     }
+}
+
+pub(crate) fn login(catalog: &Catalog, args: &LoginArgs) -> ExitCode {
+    finish(async { api::login(catalog, args).await.map(|()| ExitCode::SUCCESS) })
+}
+
+pub(crate) fn logout(catalog: &Catalog, args: &LogoutArgs) -> ExitCode {
+    finish(async { api::logout(catalog, args).await.map(|()| ExitCode::SUCCESS) })
+}
+
+pub(crate) fn doctor(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> ExitCode {
+    finish(async {
+        let is_well = doctor::examine(&Engine::new(catalog, hooks, &args.engine)?).await;
+        Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    })
+}
+
+fn finish(command: impl Future<Output = Result<ExitCode, String>>) -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let ran = runtime.map_err(|it| it.to_string()).and_then(|runtime| runtime.block_on(command));
+    ran.unwrap_or_else(|fault| could_not_run(&fault))
 }
 
 fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), String> {
@@ -114,6 +160,6 @@ fn log_to_stderr(level: LevelFilter) {
 }
 
 fn could_not_run(fault: &str) -> ExitCode {
-    let _ = writeln!(std::io::stderr(), "error: {fault}");
+    let _ = writeln!(std::io::stderr(), "error: {}", printable(fault));
     ExitCode::from(2)
 }
