@@ -69,7 +69,8 @@ class Jobs(unittest.IsolatedAsyncioTestCase):
             stopped = await job("close_issues", **repo, numbers=[1, 2, 3], body="Done")
             self.assertEqual(stopped["partly_done"], {"step": "comment", "items": 2, "of": 3})
             await host.data(f"POST {REPO}/issues", **repo, title="Three")
-            closed = await job("close_issues", **repo, numbers=[1, 2, 3], body="Done")
-            self.assertIn("data", closed, stopped)
+            # Gitea answers 500 to a comment on a missing issue, so that one is sent again on purpose.
+            self.assertEqual(stopped["error"], "outcome_unknown")
+            closed = await job(**stopped["repeat"]["arguments"])
             self.assertEqual([issue["state"] for issue in closed["data"]], ["closed"] * 3)
             self.assertEqual(len(await host.data(f"GET {REPO}/issues/comments", **repo)), 3)

@@ -10,6 +10,7 @@ import Provider from "oidc-provider";
 
 import { run } from "./support.mjs";
 
+process.env.TOOLFOLD_LOGINS += "-of-people";
 const server = createServer().listen(0, "127.0.0.1").unref();
 await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
