@@ -33,6 +33,9 @@ pub struct Args {
     /// Write the result to the map and its lock
     #[arg(long)]
     apply: bool,
+    /// Also ask for a few jobs, which go into the map as comments to review
+    #[arg(long)]
+    jobs: bool,
     #[command(flatten)]
     options: SourceOptions,
     #[command(flatten)]
@@ -48,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
     let editor = Editor::open(&args.map)?;
     let project = args.options.load(&args.map.to_string_lossy())?;
     let refinement = Progress::during("outlining", || Refinement::new(&project, &editor));
-    let mut questions = refinement.questions();
+    let mut questions = refinement.questions(args.jobs);
     if !args.model.converse(&model, &mut questions)? {
         return Ok(());
     }
@@ -92,9 +95,12 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn report(refined: &Refined, questions: &[Question]) -> Result<()> {
-    let Refined { tally, held, reviews, .. } = refined;
+    let Refined { tally, held, reviews, jobs, .. } = refined;
     for (endpoint, review) in reviews {
         term::out(plain(format!("review: {endpoint}: {review}")))?;
+    }
+    for job in jobs {
+        term::out(format_args!("review: the job {job}, at the end of the map"))?;
     }
     let spent = questions.iter().map(Question::spent).fold(Billed::default(), Billed::plus);
     term::out(format_args!(

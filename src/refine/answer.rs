@@ -22,7 +22,7 @@ const NEXT_NEED: f64 = 0.9;
 /// What is left of the offline chance of an input that an answer passes over.
 const PASSED_OVER: f64 = 0.25;
 
-type Answer = Object<String, Value>;
+pub(super) type Answer = Object<String, Value>;
 
 /// How much of the answers was of use.
 #[derive(Default)]
@@ -77,7 +77,7 @@ pub(super) fn amend(entries: &mut [Entry<'_>], questions: &[Question], budget: B
 }
 
 /// The answers in `text`, whatever prose, fences or brackets stand around them.
-fn objects(mut text: &str) -> Vec<Answer> {
+pub(super) fn objects(mut text: &str) -> Vec<Answer> {
     let mut found = Vec::new();
     while let Some(rest) = text.find('{').and_then(|start| text.get(start..)) {
         let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Answer>();
@@ -199,7 +199,7 @@ fn area(value: &Value) -> Option<String> {
 }
 
 /// A name in snake case.
-fn identifier(value: &Value, max_bytes: usize) -> Option<String> {
+pub(super) fn identifier(value: &Value, max_bytes: usize) -> Option<String> {
     let name = value.as_str().filter(|name| name.len() <= max_bytes)?;
     let is_word = |word: &str| {
         !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())

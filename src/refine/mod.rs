@@ -3,11 +3,12 @@
 //! Each action of the map is an [`entry`]. A [`question`] shows some of them to the model, what is
 //! valid of its [`answer`] amends their rows, and the [`layout`] of those rows joins all that is
 //! the user's. An action moves as a whole, with its operations and settings, so no answer can
-//! change what a call may reach or send.
+//! change what a call may reach or send. On request it also proposes [`jobs`].
 
 mod addresses;
 mod answer;
 mod entry;
+mod jobs;
 mod layout;
 mod question;
 mod rating;
@@ -45,6 +46,8 @@ pub(crate) struct Refined {
     pub held: usize,
     /// The new `# review:` comments.
     pub reviews: Vec<(Endpoint, String)>,
+    /// The names of the jobs that it now has as comments.
+    pub jobs: Vec<String>,
 }
 
 impl<'a> Refinement<'a> {
@@ -61,26 +64,32 @@ impl<'a> Refinement<'a> {
         Self { project, editor, draft, proposed, entries }
     }
 
-    pub(crate) fn questions(&self) -> Vec<Question> {
-        Question::all(&self.entries, &self.draft, self.project.map.budget)
+    pub(crate) fn questions(&self, with_jobs: bool) -> Vec<Question> {
+        let mut questions = Question::all(&self.entries, &self.draft, self.project.map.budget);
+        questions.extend(with_jobs.then(|| jobs::question(&self.project.api, &self.entries)));
+        questions
     }
 
     /// `questions` are this refinement's, and have been asked.
     pub(crate) fn finish(mut self, questions: &[Question]) -> Result<Refined> {
-        let tally = answer::amend(&mut self.entries, questions, self.project.map.budget);
+        let mut tally = answer::amend(&mut self.entries, questions, self.project.map.budget);
         if tally.answered == 0 && tally.asked > 0 {
             let reason = tally.faults.first().map_or("it rates no action", String::as_str);
             let error = Diagnostic::error("provider", format!("no answer is usable: {reason}"));
             let remedy = "check --model and each --param, and pass --no-cache to ask again";
             return Err(error.remedy(remedy).into());
         }
-        let (editor, mut folded) = self.within_budget()?;
+        let (mut editor, mut folded) = self.within_budget()?;
+        let for_jobs = questions.iter().filter(|it| it.entries.is_empty());
+        let reply: String = for_jobs.flat_map(|it| it.reply.iter().flatten().cloned()).collect();
+        let jobs =
+            jobs::propose(&reply, &self.project.api, &mut editor, &folded, &mut tally.faults)?;
         folded.lock.proposed = self.record(editor.map());
         let held = self.entries.iter().filter(|entry| entry.is_held).count();
         let reviews = self.entries.iter().filter_map(|entry| {
             Some((entry.action.placements.first()?.endpoint.clone(), entry.review.clone()?))
         });
-        Ok(Refined { editor, folded, tally, held, reviews: reviews.collect() })
+        Ok(Refined { editor, folded, tally, held, reviews: reviews.collect(), jobs })
     }
 
     /// The packer does not see the user's tools and settings, so its share is found by trying.

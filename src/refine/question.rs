@@ -20,13 +20,15 @@ const MAX_AREAS: usize = 80;
 const MAX_EXAMPLES: usize = 5;
 const SUMMARY_CHARS: usize = 140;
 const NAME_CHARS: usize = 200;
-/// The usual length of the answer for one action, and the longest reply.
+/// The usual length of the answer for one action and for jobs, and the longest reply.
 const ANSWER_TOKENS: usize = 25;
+const JOBS_TOKENS: usize = 1000;
 const MAX_REPLY_TOKENS: u32 = 16_000;
 
 pub(crate) struct Question {
-    /// The entries that it asks about.
+    /// The entries that it asks about, which are none if it asks for jobs.
     pub(super) entries: Range<usize>,
+    instructions: &'static str,
     text: String,
     tokens: usize,
     /// The reply, or why there is none.
@@ -35,6 +37,11 @@ pub(crate) struct Question {
 }
 
 impl Question {
+    pub(super) fn new(instructions: &'static str, text: String, entries: Range<usize>) -> Self {
+        let tokens = tokens::count(instructions) + tokens::count(&text);
+        Self { entries, instructions, text, tokens, reply: None, billed: None }
+    }
+
     pub(super) fn all(entries: &[Entry<'_>], draft: &Draft<'_>, budget: Budget) -> Vec<Self> {
         // Entries with no rows come first.
         let unknown = entries.partition_point(|entry| entry.rows.is_empty());
@@ -48,8 +55,7 @@ impl Question {
             let part = entries.get(range.clone()).unwrap_or_default();
             let part: String = part.iter().filter_map(|entry| describe(entry, draft)).collect();
             let text = format!("{overview}\nAnswer for these {size} actions:\n\n{part}");
-            let tokens = tokens::count(INSTRUCTIONS) + tokens::count(&text);
-            Self { entries: range, text, tokens, reply: None, billed: None }
+            Self::new(INSTRUCTIONS, text, range)
         };
         sizes(areas.iter().map(|area| area.len()), known.len()).into_iter().map(question).collect()
     }
@@ -66,13 +72,17 @@ impl Question {
 impl Conversation for Question {
     fn prompt(&self) -> Option<Prompt<'_>> {
         self.reply.is_none().then(|| Prompt {
-            system: INSTRUCTIONS,
+            system: self.instructions,
             user: &self.text,
             tools: &[],
             exchanges: &[],
             max_tokens: MAX_REPLY_TOKENS,
             input_tokens: self.tokens,
-            output_tokens: self.entries.len() * ANSWER_TOKENS,
+            output_tokens: if self.entries.is_empty() {
+                JOBS_TOKENS
+            } else {
+                self.entries.len() * ANSWER_TOKENS
+            },
         })
     }
 
@@ -149,6 +159,6 @@ fn describe(entry: &Entry<'_>, draft: &Draft<'_>) -> Option<String> {
     Some(lines.join("\n") + "\n")
 }
 
-fn shown(text: &str) -> String {
+pub(super) fn shown(text: &str) -> String {
     prose::line(head(text, NAME_CHARS))
 }

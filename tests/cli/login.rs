@@ -44,19 +44,26 @@ struct Issuer {
 
 impl Issuer {
     fn answer(&mut self, seen: &Seen) -> Answer {
-        let form: BTreeMap<String, String> = url::form_urlencoded::parse(&seen.body).into_owned().collect();
+        let form: BTreeMap<String, String> =
+            url::form_urlencoded::parse(&seen.body).into_owned().collect();
         let has = |name: &str, value: &str| form.get(name).is_some_and(|it| it == value);
         let bearer = format!("Bearer access-token-{}", self.serial);
         let is_known = seen.header("authorization") == Some(&bearer) && !self.is_access_revoked;
         let (status, body) = match seen.target.as_str() {
-            "/.well-known/openid-configuration" => (200, json!({
-                "issuer": "shop", "authorization_endpoint": "/authorize", "token_endpoint": "/token",
-                "userinfo_endpoint": "/userinfo", "device_authorization_endpoint": "/device",
-            })),
-            "/device" => (200, json!({
-                "device_code": "d", "user_code": "WXYZ", "verification_uri": "https://shop.example/device",
-                "expires_in": 60, "interval": 0,
-            })),
+            "/.well-known/openid-configuration" => (
+                200,
+                json!({
+                    "issuer": "shop", "authorization_endpoint": "/authorize", "token_endpoint": "/token",
+                    "userinfo_endpoint": "/userinfo", "device_authorization_endpoint": "/device",
+                }),
+            ),
+            "/device" => (
+                200,
+                json!({
+                    "device_code": "d", "user_code": "WXYZ", "verification_uri": "https://shop.example/device",
+                    "expires_in": 60, "interval": 0,
+                }),
+            ),
             "/token" if has("device_code", "d") && self.polls == 0 => {
                 self.polls += 1;
                 (200, json!({"error": "authorization_pending"}))
@@ -67,8 +74,12 @@ impl Issuer {
                     || has("refresh_token", &format!("refresh-token-{}", self.serial)) =>
             {
                 (self.serial, self.is_access_revoked) = (self.serial + 1, false);
-                let [access, refresh] = ["access", "refresh"].map(|it| format!("{it}-token-{}", self.serial));
-                (200, json!({"access_token": access, "refresh_token": refresh, "expires_in": "3600"}))
+                let [access, refresh] =
+                    ["access", "refresh"].map(|it| format!("{it}-token-{}", self.serial));
+                (
+                    200,
+                    json!({"access_token": access, "refresh_token": refresh, "expires_in": "3600"}),
+                )
             }
             "/token" => (400, json!({"error": "invalid_grant"})),
             _ if !is_known => (401, json!({"message": "who are you?"})),
@@ -103,14 +114,17 @@ impl Shop {
 
     /// Plays the browser, which brings `answer` with STATE filled in. Returns what was asked for.
     fn log_in(&self, flags: &str, answer: &str, status: i32) -> (BTreeMap<String, String>, Ran) {
-        let flags = format!("{flags} --no-keyring --no-browser --redirect-uri http://127.0.0.1:0/back");
+        let flags =
+            format!("{flags} --no-keyring --no-browser --redirect-uri http://127.0.0.1:0/back");
         let mut login = self.command("login", &flags).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(login.stderr.take().unwrap()).lines().map(Result::unwrap);
         let address = lines.find_map(|line| Url::parse(line.strip_prefix("  ")?).ok()).unwrap();
         let asked: BTreeMap<String, String> = address.query_pairs().into_owned().collect();
         let back = Url::parse(&asked["redirect_uri"]).unwrap().socket_addrs(|| None).unwrap();
         let _unused = TcpStream::connect(&*back).unwrap();
-        for target in ["/favicon.ico".into(), format!("/back?{}", answer.replace("STATE", &asked["state"]))] {
+        for target in
+            ["/favicon.ico".into(), format!("/back?{}", answer.replace("STATE", &asked["state"]))]
+        {
             let mut browser = TcpStream::connect(&*back).unwrap();
             write!(browser, "GET {target} HTTP/1.1\r\nhost: x\r\n\r\n").unwrap();
             browser.read_to_end(&mut Vec::new()).unwrap();
@@ -160,7 +174,8 @@ fn the_scopes_are_those_of_the_surface_or_of_its_reads() {
         ("--read-only", "items.readonly read:me openid"),
         ("--scope mine", "mine openid"),
     ] {
-        let (asked, _) = shop.log_in(&format!("--client-id app {flags}"), "code=good&state=STATE", 0);
+        let (asked, _) =
+            shop.log_in(&format!("--client-id app {flags}"), "code=good&state=STATE", 0);
         assert_eq!((&*asked["scope"], &*asked["code_challenge_method"]), (scopes, "S256"));
     }
 }
@@ -224,7 +239,8 @@ fn a_login_that_goes_wrong_says_why_and_keeps_the_last() {
 #[test]
 fn the_device_flow_polls_until_consent_is_given() {
     let shop = Shop::new();
-    Ran::from(&mut shop.command("login", "--client-id app --device --no-keyring"), 0).says(&["WXYZ"]);
+    Ran::from(&mut shop.command("login", "--client-id app --device --no-keyring"), 0)
+        .says(&["WXYZ"]);
     assert_eq!(list(&mut shop.host())["data"]["id"], 1);
 }
 
@@ -244,7 +260,11 @@ fn a_pasted_key_goes_to_its_origin_alone_and_gives_way_to_a_variable() {
 
     let servers = format!("servers: [{{url: '{}'}}]\npaths:", shop.api.url);
     shop.scratch.edit("spec.yaml", "paths:", &servers);
-    shop.scratch.edit("spec.yaml", "  /me: {", &format!("  /me: {{servers: [{{url: '{}'}}], ", other.url));
+    shop.scratch.edit(
+        "spec.yaml",
+        "  /me: {",
+        &format!("  /me: {{servers: [{{url: '{}'}}], ", other.url),
+    );
     shop.scratch.run("call toolfold.yaml call_read action=me --state state.db", 0);
     assert_eq!((other.seen().len(), sent(&other)), (2, None));
 }
@@ -255,7 +275,10 @@ fn a_damaged_login_stops_calls_and_shows_none_of_itself() {
     shop.paste("--paste", "access-token-0", 0);
     let files = shop.scratch.snapshot("logins");
     let (name, content) = files.iter().find(|(name, _)| name.ends_with(".json")).unwrap();
-    shop.scratch.write(&format!("logins/{name}"), content.replace("\"grant\": null", "\"grant\": \"sesame\""));
+    shop.scratch.write(
+        &format!("logins/{name}"),
+        content.replace("\"grant\": null", "\"grant\": \"sesame\""),
+    );
     let answer = list(&mut shop.host());
     assert_error(&answer, "unauthenticated", &["is damaged", "login"]);
     assert!(!answer.to_string().contains("sesame") && shop.api.seen().is_empty());
@@ -273,14 +296,19 @@ fn doctor_makes_one_read_and_names_what_is_wrong() {
     doctor("--state state.db", 1).says(&["WRONG  scope", "lacks items, write:me"]);
     doctor("--state spec.yaml --read-only", 1).says(&["WRONG  state file"]);
 
-    let closed = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let closed =
+        format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
     for (url, said) in [
         (Api::always(404, json!({})).url, "WRONG  URL"),
         (Api::start(|_| Some(Answer::new(200, "text/html", "<!DOCTYPE html>"))).url, "a web page"),
         (Api::always(403, json!({})).url, "WRONG  scope"),
         (closed, "WRONG  connection"),
     ] {
-        shop.scratch.run(&format!("doctor toolfold.yaml --state state.db --base-url {url}"), 1).says(&[said]);
+        shop.scratch
+            .run(&format!("doctor toolfold.yaml --state state.db --base-url {url}"), 1)
+            .says(&[said]);
     }
-    shop.scratch.run("doctor toolfold.yaml --state state.db", 1).says(&["WRONG  URL", "--base-url"]);
+    shop.scratch
+        .run("doctor toolfold.yaml --state state.db", 1)
+        .says(&["WRONG  URL", "--base-url"]);
 }

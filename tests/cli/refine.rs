@@ -286,3 +286,34 @@ fn with_nothing_to_go_by_it_writes_nothing() {
     scratch.run("refine openapi.yaml --model m", 2).says(&["not a map"]);
     assert_eq!(scratch.read("toolfold.yaml"), before);
 }
+
+#[test]
+fn a_proposed_job_is_a_comment_until_the_user_puts_it_in() {
+    let scratch = shop();
+    let job = |id: &str, operation: &str| {
+        let step =
+            json!({"operation": operation, "with": {"id": "$inputs.order"}, "effect": "read"});
+        let inputs = json!({"order": {"type": "string"}});
+        let description = "Cancel it.\u{2028}exclude: {}\nname: evil";
+        json!({"id": id, "description": description, "inputs": inputs, "steps": {"only": step}})
+    };
+    let jobs = format!("{}\n{}", job("call_off", CANCEL), job("shred", "DELETE /everything/{id}"));
+    let model = Api::start(move |seen| {
+        let asks_for_jobs = seen.json().to_string().contains("Propose up to five jobs");
+        let text = if asks_for_jobs { jobs.clone() } else { answer(&seen.json(), &json!({})) };
+        Some(Answer::json(200, &reply(&text, "stop")))
+    });
+    refine(&scratch, &model, "--jobs --apply", 0).says(&["the job call_off", "does not serve"]);
+    refine(&scratch, &model, "--jobs --apply", 0);
+    assert!(!surface(&scratch).to_string().contains("call_off"));
+    scratch.run("check toolfold.yaml --deny-review", 1).says(&["proposes the job `call_off`"]);
+
+    let map = scratch.read("toolfold.yaml");
+    let [kept, job] = Vec::from_iter(map.split("or a tool.\n"))[..] else { panic!("{map}") };
+    let on_demand = format!("\non_demand:\n{}", job.replace("# ", ""));
+    scratch.write("toolfold.yaml", kept.replace("\non_demand:\n", &on_demand));
+    assert_eq!(
+        route(&surface(&scratch), "JOB /call_off")["effect"],
+        route(&surface(&scratch), CANCEL)["effect"]
+    );
+}

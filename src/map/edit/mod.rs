@@ -64,11 +64,7 @@ impl Editor {
         if old == new {
             return Ok(());
         }
-        if let Some(damage) = (self.document.warnings.iter()).find(|it| it.rule == "encoding") {
-            let message = "the map is not valid UTF-8, so an edit would lose some of it";
-            let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
-            return Err(error.at(damage.location.clone()).into());
-        }
+        self.refuse_damaged()?;
         let proven = |text: String| {
             let document = Arc::new(Document::parse(&self.document.name, text.as_bytes()).ok()?);
             let (map, _) = read(Arc::clone(&document)).ok()?;
@@ -78,6 +74,28 @@ impl Editor {
             .or_else(|| self.rewritten(wanted).and_then(proven));
         (self.document, self.map) = edited.ok_or_else(|| self.refusal())?;
         Ok(())
+    }
+
+    /// Adds a paragraph of comments at the end.
+    pub fn append_comment(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
+        self.refuse_damaged()?;
+        let end = if self.text().contains("\r\n") { "\r\n" } else { "\n" };
+        let comment: String = lines.into_iter().map(|line| format!("# {line}{end}")).collect();
+        let text = format!("{}{end}{comment}", self.text());
+        *self = Self {
+            encoding: self.encoding,
+            ..Self::parse(self.document.name.clone(), text.as_bytes())?
+        };
+        Ok(())
+    }
+
+    fn refuse_damaged(&self) -> Result<()> {
+        let damage = self.document.warnings.iter().find(|it| it.rule == "encoding");
+        damage.map_or(Ok(()), |damage| {
+            let message = "the map is not valid UTF-8, so an edit would lose some of it";
+            let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
+            Err(error.at(damage.location.clone()).into())
+        })
     }
 
     /// Replaces the file at `path` in one step, in the encoding that it had.

@@ -16,6 +16,8 @@ pub(in crate::api) struct ActiveCredentials {
     pub of_variables: Arc<Credentials>,
     /// That for the origin of the API's main server.
     pub file: Option<LoginFile>,
+    /// False for a server that starts with variables and no login, and so need not watch for one.
+    may_be_stored: bool,
     /// What was last made of a login, with its id.
     of_login: Mutex<Option<(String, Arc<Credentials>)>>,
 }
@@ -27,9 +29,13 @@ impl ActiveCredentials {
         base_url: Option<&str>,
         login_command: String,
     ) -> Result<Self, String> {
+        let of_variables = Arc::new(Credentials::new(service, &environment, login_command)?);
+        let file = base_url.and_then(|url| LoginFile::of(url, &service.env_prefix, &environment));
         Ok(Self {
-            of_variables: Arc::new(Credentials::new(service, &environment, login_command)?),
-            file: base_url.and_then(|url| LoginFile::of(url, &service.env_prefix, &environment)),
+            may_be_stored: of_variables.in_variables().is_empty()
+                || file.as_ref().is_some_and(|it| it.path.exists()),
+            of_variables,
+            file,
             of_login: Mutex::default(),
             service: Service { unserved: Vec::new(), ..service.clone() },
             environment,
@@ -75,7 +81,7 @@ impl ActiveCredentials {
     }
 
     fn stored(&self) -> Result<Option<Arc<Credentials>>, String> {
-        let Some(file) = &self.file else { return Ok(None) };
+        let Some(file) = self.file.as_ref().filter(|_| self.may_be_stored) else { return Ok(None) };
         let Some(saved) = file.read()? else { return Ok(None) };
         let mut last = self.of_login.lock().unwrap_or_else(PoisonError::into_inner);
         if last.as_ref().is_none_or(|(id, _)| *id != saved.id) {
