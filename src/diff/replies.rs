@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use toolfold_runtime::surface::{Job, Operation};
 use toolfold_runtime::tooling::listed;
 
 use super::findings::Findings;
@@ -25,15 +26,27 @@ struct Differences {
 
 pub fn compare([old, new]: [&Api; 2], pairing: &Pairing, found: &mut Findings) {
     let have_same_schemas = old.reply_schemas == new.reply_schemas;
-    for (before, after) in &pairing.kept {
-        let sources = (old.operation(&before.operation.endpoint))
-            .zip(new.operation(&after.operation.endpoint))
+    let lookups = pairing.kept.iter().flat_map(|(_, it)| it.action.operations_and_steps());
+    let lookups = Vec::from_iter(lookups.flat_map(|it| &it.lookups));
+    let sent = pairing.kept.iter().flat_map(|(before, after)| {
+        let steps = after.action.steps().iter().filter_map(|step| {
+            let was = before.action.steps().iter().find(|it| it.name == step.name)?;
+            Some((&was.operation, &step.operation))
+        });
+        steps.chain([(before.operation, after.operation)]).map(move |pair| (pair, after))
+    });
+    for ((before, operation), after) in sent {
+        let sources = (old.operation(&before.endpoint))
+            .zip(new.operation(&operation.endpoint))
             .filter(|(was, is)| !have_same_schemas || was.response.schema != is.response.schema);
         let Some((was, is)) = sources else { continue };
         let Differences { removed, added, retyped } =
             differences(Shape::of_reply(old, was), Shape::of_reply(new, is));
         found.subject = after.subject();
-        let (named, others): (Vec<_>, Vec<_>) = removed.iter().partition(|it| is_named(it, after));
+        let sought = lookups.iter().filter(|it| it.read.operation == operation.endpoint);
+        let sought = Vec::from_iter(sought.flat_map(|it| [it.by.clone(), it.value.clone()]));
+        let (named, others): (Vec<_>, Vec<_>) =
+            removed.iter().partition(|it| is_named(it, after, operation, &sought));
         for (rule, what, fields) in [
             (NamedFieldRemoved, "the action still names what its reply has lost", named),
             (ReplyFieldRemoved, "the reply has lost", others),
@@ -79,16 +92,19 @@ fn differences(old: Shape, new: Shape) -> Differences {
     found
 }
 
-/// Whether the action's `fields` or `result`, or what a model is told of it, has the field's name.
-fn is_named(field: &str, route: &Route) -> bool {
+/// Whether the settings of an action, its expressions, what a model is told of it or the lookups
+/// that have `sought` fields of `operation` have the field's name.
+fn is_named(field: &str, route: &Route, operation: &Operation, sought: &[String]) -> bool {
     let name = field.rsplit('.').next().unwrap_or(field);
-    let rules = &route.operation.result;
+    let rules = &operation.result;
+    let of_job = route.action.job.iter().flat_map(Job::expressions);
+    let paths = [&rules.fields, &rules.decode, sought].concat();
     // The rest of a tool's description is about its arguments and other tools.
     let opening = route.tool.and_then(|tool| tool.listing.description.lines().next());
     let returns = opening.and_then(|it| it.split_once("Returns ")).unwrap_or_default().1;
     let texts = [&route.action.summary, returns];
     let mut words =
         texts.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    fold::names_read(&rules.fields, rules.expression.as_deref()).contains(&name)
+    fold::names_read(&paths, of_job.chain(rules.expression.as_deref()).collect()).contains(&name)
         || words.any(|word| word == name)
 }

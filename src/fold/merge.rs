@@ -1,11 +1,13 @@
 //! Folds `merge`: which fields of the object go back, and what a call no longer has to give.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
-use toolfold_runtime::surface::{Argument, BodyFormat, Effect, Merge, Operation, Place};
+use toolfold_runtime::surface::{
+    Argument, BodyFormat, Effect, Merge, Operation, Place, is_group, spelling,
+};
 
 use super::fields::{fields, may_be, parts};
 use super::reads;
@@ -37,7 +39,12 @@ pub(super) fn add(
     let Some((read, reader)) = read.zip(api.operation(&stated.operation)) else { return };
     let (within, returned) = object_in_reply(api, source, reader);
     let is_whole = source.inputs.iter().any(|it| it.wire.place == Place::WholeBody);
-    let is_returned = |it: &Argument| returned.is_empty() || returned.contains_key(&*it.wire.name);
+    let groups =
+        returned.values().map(|it| fields(it, &api.reply_schemas)).filter(|it| is_group(it.keys()));
+    let found = groups.flat_map(IndexMap::into_keys).chain(returned.keys().copied());
+    let found: HashSet<_> = found.flat_map(|it| [spelling(it), spelling(it) + "id"]).collect();
+    let is_returned =
+        |it: &Argument| returned.is_empty() || found.contains(&spelling(&it.wire.name));
     let body = || operation.arguments.iter().filter(|it| it.wire.place.is_in_body());
     let format = operation.body.as_ref().map(|body| body.format);
     if operation.effect == Effect::Read
@@ -58,6 +65,12 @@ pub(super) fn add(
         body().filter(|it| keeps(it)).map(|it| it.name.clone()).collect()
     };
     let could_be_lost = |it: &Argument| it.is_open() && (is_whole || is_returned(it));
+    let unread = names(&|it| it.is_open() && it.wire.place == Place::Body && !is_returned(it));
+    // Where most of the body is not returned, it tells how to write, and is no part of the object.
+    let exception = match unread.len() {
+        count if count == 0 || count * 2 > body().count() => String::new(),
+        _ => format!(", except for what cannot be read: {}", unread.join(", ")),
+    };
     operation.merge = Some(Box::new(Merge {
         read,
         within: within.map(str::to_owned),
@@ -68,7 +81,7 @@ pub(super) fn add(
         to_create: if may_create { Vec::new() } else { names(&could_be_lost) },
     }));
     operation.guards = layers.guards();
-    let kept = "What the call leaves out of the body stays as it is.";
+    let kept = format!("What the call leaves out of the body stays as it is{exception}.");
     operation.description = format!("{kept} {}", operation.description).trim_end().to_owned();
     let completed = |it: &&mut Argument| it.wire.place.is_in_body() || it.wire.is_if_match();
     for argument in operation.arguments.iter_mut().filter(completed).filter(|it| it.required) {

@@ -12,6 +12,7 @@ mod capabilities;
 mod credentials;
 mod eval;
 mod generate;
+mod hazards;
 mod hooks;
 mod http;
 mod inspect;

@@ -32,7 +32,7 @@ pub(crate) use self::login::{login, logout, needed_scopes, reads_without_argumen
 pub(crate) use self::options::Options;
 pub(crate) use self::redact::MASK;
 use self::server::Servers;
-use crate::model::reply::Delivery;
+use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::{Operation, Service};
 use crate::request::Encoded;
 use crate::state::store::Store;
@@ -143,6 +143,15 @@ impl Upstream {
         });
         let method = encoded.method.as_str();
         Ok(json!({"method": method, "url": url.as_str(), "headers": headers, "body": body}))
+    }
+
+    /// Masks the secrets in data that was not plain text when its reply came.
+    pub fn scrub(&self, data: &Value, operation: &Operation, caller: &Caller) -> Value {
+        let mut secrets = self.credentials.account().secrets().clone();
+        caller.api_token.iter().for_each(|token| secrets.add_header(token));
+        secrets.add_pins(operation);
+        serde_json::from_slice(&secrets.scrub_reply(Reply::json(200, data)).body)
+            .unwrap_or_default()
     }
 
     fn credentials_for(

@@ -106,6 +106,12 @@ impl Content {
         self.has_next_page()
     }
 
+    /// Why the API surely has more of the list than `all_pages` has read.
+    pub fn sure_shortfall(&self) -> Option<&str> {
+        let unreachable = "The API has more pages, for which no argument can ask";
+        self.note.as_deref().or((self.remainder.next == Next::OutOfReach).then_some(unreachable))
+    }
+
     pub fn evidence_of_more(&self) -> Evidence {
         self.remainder.evidence
     }

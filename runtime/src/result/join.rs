@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::compact::{Compact, Node};
 use super::content::Content;
 use super::list::List;
+use super::paging::{Next, keyed_items};
 use crate::common::english::{Lexicon, words};
 use crate::model::surface::ResultRules;
 
@@ -25,10 +26,18 @@ impl Content {
         let mut json = String::new();
         match lists.max_by_key(|list| list.node.size()) {
             Some(list) => join(&pages, Some(&list.keys), &mut json),
+            None if pages.iter().any(|it| keyed_items(*it).is_some()) => {
+                join(&pages, None, &mut json)
+            }
             None => write_list(pages.into_iter(), &mut json),
         }
         self.data = Compact::written(json);
         self.headers.clear();
+        // The first page may have had another number than was thought.
+        let counts = self.items(rules).zip(self.remainder.total);
+        if self.shortfall().is_none() && counts.is_some_and(|(read, total)| (read as u64) < total) {
+            self.remainder.next = Next::Unknown;
+        }
         self
     }
 }

@@ -23,9 +23,11 @@ pub(super) fn check(api: &Api, map: &Map) -> Vec<Diagnostic> {
     for level in map.levels() {
         let replies = || Replies::of(api, map, level);
         if let Some(settings) = level.settings().next() {
-            for field in settings.fields.iter().flatten() {
-                let origin = settings.origin.child("fields");
-                problems.extend(replies().check_field("`fields` names", field, origin));
+            for (key, fields) in [("fields", &settings.fields), ("decode", &settings.decode)] {
+                for field in fields.iter().flatten() {
+                    let (what, origin) = (format!("`{key}` names"), settings.origin.child(key));
+                    problems.extend(replies().check_field(&what, field, origin));
+                }
             }
             problems.extend(settings.arguments.values().flat_map(|it| check_lookup(api, it)));
         }
@@ -77,8 +79,8 @@ fn check_steps(api: &Api, job: &Action) -> Vec<Diagnostic> {
 }
 
 /// The names of the fields that the `fields` or the jq of an action's result read.
-pub(crate) fn names_read<'s>(fields: &'s [String], expression: Option<&'s str>) -> Vec<&'s str> {
-    let read = expression.into_iter().flat_map(paths::read_by).flatten();
+pub(crate) fn names_read<'s>(fields: &'s [String], expressions: Vec<&'s str>) -> Vec<&'s str> {
+    let read = expressions.into_iter().flat_map(paths::read_by).flatten();
     fields.iter().flat_map(|field| steps(field)).chain(read).collect()
 }
 

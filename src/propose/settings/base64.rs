@@ -10,9 +10,12 @@ use crate::text::prose;
 
 /// Words in the names of values that are no text, or that are only ever handed back.
 static NO_TEXT: Lexicon = Lexicon::new(
-    "audio avatar banner checksum ciphertext crc32c cursor digest etag fingerprint hash icon id \
+    "audio avatar banner checksum ciphertext crc32c cursor digest encrypted etag fingerprint hash icon id \
     image logo md5 nonce pdf photo picture salt sha signature thumbnail token video",
 );
+/// Those of them that rule text out wherever they are said.
+static NEVER_TEXT: Lexicon =
+    Lexicon::new("checksum ciphertext digest encrypted hash md5 nonce salt sha sha256 signature");
 /// Words that make base64 one form among others, or another kind of it.
 static DOUBTS: Lexicon =
     Lexicon::new("can could either if may not optionally or safe unless uri url when");
@@ -84,6 +87,7 @@ fn is_text(name: &str, schema: &Value, description: &str) -> bool {
         && (is_marked || is_named || is_described())
         && !names_no_text(name)
         && (is_marked || !names_no_text(description))
+        && !NEVER_TEXT.has_any(&words(description))
         && schema.get("contentMediaType").is_none_or(|it| it.to_string().contains("text/"))
 }
 

@@ -45,6 +45,7 @@ paths:
                 content: {type: string, description: It must be base64 encoded.}
                 branch: {type: string}
                 checksum: {type: string, format: byte}
+                sealed: {type: string, format: byte, description: The encrypted value.}
                 preview: {type: string, description: A URL or base64 encoded data.}
 components:
   requestBodies:

@@ -77,6 +77,10 @@ impl Credentials {
         Ok(Self { account: credentials.fingerprint(), ..credentials })
     }
 
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
     pub fn account(&self) -> &str {
         &self.account
     }

@@ -183,16 +183,25 @@ async fn send(upstream: &Upstream, request: Outgoing) -> Result<Reply, Fault> {
 }
 
 /// The crate reads only what RFC 6749 prescribes. Real issuers also send an error with a 200, a
-/// number as text, scopes as a list, and no token type.
+/// number as text, scopes as a list, a form for JSON, and no token type.
 fn as_the_standard_has_it(reply: &Reply) -> HttpResponse {
-    let mut members: Map<String, Value> = serde_json::from_slice(&reply.body).unwrap_or_default();
+    let mut members: Map<String, Value> =
+        serde_json::from_slice(&reply.body).unwrap_or_else(|_| {
+            url::form_urlencoded::parse(&reply.body)
+                .map(|(name, it)| (name.into(), it.into()))
+                .collect()
+        });
+    members.retain(|_, value| !json::is_blank(value));
     let is_given = ["access_token", "device_code"].iter().any(|it| members.contains_key(*it));
     if !is_given && !members.get("error").is_some_and(Value::is_string) {
         members.insert("error".into(), format!("status {} and no token", reply.status).into());
     }
     for name in ["expires_in", "interval"] {
         let seconds = members.shift_remove(name).and_then(|it| json::text(&it).parse::<u32>().ok());
-        members.extend(seconds.map(|it| (name.into(), it.into())));
+        // A life of 0 stands for no end.
+        members.extend(
+            seconds.filter(|it| *it > 0 || name == "interval").map(|it| (name.into(), it.into())),
+        );
     }
     members.retain(|name, value| name != "scope" || value.is_string());
     members.insert("token_type".into(), "bearer".into());

@@ -134,11 +134,16 @@ fn argument<'o>(operation: &'o Operation, name: &str) -> Option<&'o Argument> {
 /// Whether a value of this name would narrow the write to fewer items.
 fn is_filter(target: &Target, name: &str) -> bool {
     let operation = target.operation;
-    let Some(Argument { wire, binding, .. }) = argument(operation, name) else {
+    let Some(own) = argument(operation, name) else {
         // It would have chosen a narrower one of the action's operations.
         let mut all = target.entry.action().operations.iter().filter_map(|it| argument(it, name));
         return is_on_many(operation) && all.any(Argument::is_demanded);
     };
+    narrows(operation, own)
+}
+
+/// Whether an update or a delete would reach more items without this argument.
+pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Argument) -> bool {
     let is_in_query = matches!(wire.place, Place::Query | Place::QueryString);
     let is_delete = operation.effect == Effect::Delete;
     let name = plain_name(&wire.name);

@@ -9,15 +9,21 @@ use crate::common::json::is_nested;
 use crate::common::paths;
 use crate::common::words::listed;
 use crate::model::catalog::Target;
-use crate::model::surface::{Argument, Binding, KeySlot, Merge, Operation, Place, spelling};
+use crate::model::reply::Reply;
+use crate::model::surface::{
+    Argument, Binding, KeySlot, Merge, Operation, Place, is_group, spelling,
+};
 use crate::model::validation::{Fault, Flaw};
 use crate::request::{Request, decode_value, is_otherwise_encoded};
 use crate::{Code, Failure};
 
+/// A number of fewer characters is never turned into a string.
+const FLOAT_DIGITS: usize = 15;
+
 /// The object as the API returned it.
 pub(crate) struct Current {
     pub data: Value,
-    pub etag: Option<String>,
+    pub reply: Reply,
 }
 
 /// Adds to `request` all of the object that the call, which gave `given`, does not change.
@@ -25,7 +31,7 @@ pub(crate) fn merge(
     target: &Target,
     rule: &Merge,
     given: &Map<String, Value>,
-    Current { data, etag }: Current,
+    Current { data, reply }: Current,
     request: &mut Request,
 ) -> Result<(), Failure> {
     let operation = target.operation;
@@ -76,13 +82,16 @@ pub(crate) fn merge(
         request.kept.fields.extend(object);
     }
     let mut sent_back = returned.iter().chain(&request.kept.fields);
-    if let Some((name, _)) = sent_back.find(|(_, value)| value.to_string().contains(MASK)) {
-        return Err(cannot_keep(name, "it holds a secret, which the server does not repeat"));
+    let text = String::from_utf8_lossy(&reply.body);
+    if let Some((name, why)) = sent_back.find_map(|(name, it)| Some((name, distortion(it, &text)?)))
+    {
+        return Err(cannot_keep(name, why));
     }
     if let Some(name) = guards::confined_within(operation, &returned.into()) {
         return Err(cannot_keep(&name, "this server may not send the value that it has"));
     }
-    request.kept.etag = etag.filter(|etag| takes_etag(operation, request, etag));
+    request.kept.etag =
+        reply.header("etag").filter(|it| takes_etag(operation, request, it)).map(String::from);
     require(&rule.required, request, "the API did not return")
 }
 
@@ -118,18 +127,57 @@ fn object_in(
         );
         return Err(Failure::new(Code::Rejected, message));
     };
-    // A write may take as `owner_id` what is returned as `owner`.
-    for wire in body() {
-        let is_id = |word: &String| word == "id";
-        if let Some((_, thing)) = words(&wire.name).split_last().filter(|(last, _)| is_id(last))
-            && !object.contains_key(&wire.name)
-            && let Some((_, member)) = object.iter().find(|(name, _)| words(name) == thing)
-            && let Some(id) = member.get("id").cloned()
+    for wire in body().filter(|it| it.place == Place::Body) {
+        if !object.contains_key(&wire.name)
+            && let Some(value) = returned_otherwise(&object, &wire.name).cloned()
         {
-            object.insert(wire.name.clone(), id);
+            object.insert(wire.name.clone(), value);
         }
     }
     Ok(object)
+}
+
+/// A field in another spelling, `owner_id` as `owner`, or one inside a mere group of fields.
+fn returned_otherwise<'o>(object: &'o Map<String, Value>, name: &str) -> Option<&'o Value> {
+    let named = |object: &'o Map<String, Value>, name: &str| {
+        object.iter().find(|(key, _)| spelling(key) == spelling(name)).map(|(_, value)| value)
+    };
+    let id = || {
+        let words = words(name);
+        let (_, thing) = words.split_last().filter(|(last, _)| *last == "id")?;
+        named(object, &thing.join("_"))?.get("id")
+    };
+    let grouped = || {
+        let groups = object.values().filter_map(Value::as_object).filter(|it| is_group(it.keys()));
+        let mut found = groups.filter_map(|group| named(group, name));
+        found.next().filter(|_| found.next().is_none())
+    };
+    named(object, name).or_else(id).or_else(grouped)
+}
+
+/// Why a value that was read is not the one that the API holds, if it is not.
+fn distortion(value: &Value, reply: &str) -> Option<&'static str> {
+    match value {
+        Value::Array(items) => items.iter().find_map(|it| distortion(it, reply)),
+        Value::Object(members) => members.values().find_map(|it| distortion(it, reply)),
+        Value::String(text) if text.contains(MASK) => {
+            Some("it holds a secret, which the server does not repeat")
+        }
+        Value::String(text)
+            if !text.contains(' ')
+                && ["****", "••••"].iter().any(|it| text.starts_with(it) || text.ends_with(it)) =>
+        {
+            Some("the API returns it masked")
+        }
+        Value::String(text) => {
+            let was_number = text.len() > FLOAT_DIGITS
+                && text.parse::<f64>().is_ok()
+                && reply.contains(text)
+                && !reply.contains(&format!("\"{text}\""));
+            was_number.then_some("it has a number with more digits than can be sent")
+        }
+        _ => None,
+    }
 }
 
 /// An argument's value with its encoded parts as a call would give them.
@@ -142,10 +190,12 @@ fn decoded(operation: &Operation, name: &str, value: Value) -> Option<Value> {
     arguments.shift_remove(name)
 }
 
-/// Objects are changed member by member, and all else is replaced.
+/// An object is changed member by member, unless it becomes another kind. All else is replaced.
 fn overlay(old: &mut Value, change: Value) {
+    let differs = |key: &&str| old.get(key).zip(change.get(key)).is_some_and(|(a, b)| a != b);
+    let is_other_kind = ["type", "kind", "@type", "@odata.type"].iter().any(differs);
     match (old, change) {
-        (Value::Object(old), Value::Object(changes)) => {
+        (Value::Object(old), Value::Object(changes)) if !is_other_kind => {
             for (name, change) in changes {
                 overlay(old.entry(name).or_insert(Value::Null), change);
             }

@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use bindings::{bind, pinned_from_environment, variable};
 use blanks::Blanks;
+pub(crate) use blanks::narrows;
 use names::MaySee;
 
 use crate::Failure;

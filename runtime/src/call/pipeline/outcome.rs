@@ -23,6 +23,13 @@ pub(super) struct Outcome {
     pub remarks: Map<String, Value>,
 }
 
+impl Outcome {
+    /// Of the server's own making.
+    pub fn of(data: &Value) -> Self {
+        Self { content: Compact::of(data).into(), remarks: Map::new() }
+    }
+}
+
 impl Invocation<'_> {
     /// A failure offers the read that leads on from it, where there is one.
     pub(super) async fn outcome(
@@ -84,7 +91,11 @@ impl Invocation<'_> {
         if !target.operation.result.decode.is_empty() {
             let mut data = content.data.value();
             decode_fields(&mut data, &target.operation.result.decode);
-            content.data = Compact::of(&data);
+            content.data = Compact::of(&self.engine.upstream.scrub(
+                &data,
+                target.operation,
+                &self.context.caller,
+            ));
         }
         for entry in prepared.lookalikes.iter().chain([&target.entry]) {
             let hooked = self.engine.hooks.result(entry, &mut content.data, self.context).await;

@@ -60,7 +60,7 @@ impl<'a> Invocation<'a> {
         self.run_request_hooks(prepared).await
     }
 
-    async fn validate(
+    pub(super) async fn validate(
         &mut self,
         target: Target<'a>,
         given: Map<String, Value>,

@@ -64,6 +64,16 @@ impl Given {
     }
 }
 
+impl Job {
+    pub fn expressions(&self) -> impl Iterator<Item = &str> {
+        let of_steps = self.steps.iter().flat_map(|step| {
+            let stated = [&step.condition, &step.for_each, &step.until].into_iter().flatten();
+            stated.map(String::as_str).chain(step.with.values().flat_map(Given::expressions))
+        });
+        of_steps.chain(self.result.as_deref())
+    }
+}
+
 impl Endpoint {
     /// What stands for an endpoint in a job, as in `JOB /write_tickets.close_with_note`.
     pub fn of_job(full_name: &str) -> Self {

@@ -57,3 +57,8 @@ pub struct Merge {
     #[serde(default, skip_serializing_if = "is_default")]
     pub to_create: Vec<String>,
 }
+
+/// Whether an object with these fields only groups some of its parent's, and is no thing of its own.
+pub fn is_group(mut fields: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    !fields.any(|it| ["id", "gid", "uuid", "login", "name", "url", "href"].contains(&it.as_ref()))
+}

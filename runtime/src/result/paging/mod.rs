@@ -73,11 +73,13 @@ pub(super) fn remainder(
     if let Some(xml) = document.filter(|it| it.trim_start().starts_with('<')) {
         metadata.add_xml(&xml);
     }
-    let shown = list.map_or(0, |list| list.items().count() as u64);
+    let keyed = || is_paged.then(|| keyed_items(data)).flatten();
+    let length = list.map(|list| list.items().count()).or_else(keyed);
+    let shown = length.unwrap_or_default() as u64;
     let stated = |path: &str| data.at(path).map(Node::sample);
     let total = (rules.total.as_deref().and_then(|path| text(&stated(path)?).parse().ok()))
         .or_else(|| metadata.total(is_paged, shown))
-        .filter(|&total| list.is_some() && total >= shown);
+        .filter(|&total| length.is_some() && total >= shown);
     let page = Page { inputs, rules, list, shown, total, metadata, links };
     let next = match rules.next.as_deref() {
         Some(path) => styles::cursor::as_stated(&page, stated(path)),
@@ -89,4 +91,12 @@ pub(super) fn remainder(
     };
     let evidence = if next == Next::None { Evidence::Stated } else { styles::evidence(&page) };
     Remainder { next, evidence, total }
+}
+
+/// The number of records in a page that has each under its id.
+pub(super) fn keyed_items(data: Node<'_>) -> Option<usize> {
+    let tables = data.members().map(|it| it.value).filter(|it| it.is_object());
+    let is_record = |value: Node<'_>| value.is_object() && value.child("id").is_some();
+    let tables = tables.filter(|table| table.members().all(|it| is_record(it.value)));
+    tables.map(|table| table.members().count()).max().filter(|count| *count > 0)
 }

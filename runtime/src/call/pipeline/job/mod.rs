@@ -33,13 +33,13 @@ impl<'a> Invocation<'a> {
     ) -> Result<Outcome, Stop> {
         let is_confirmed = self.permit_job(prepared, job).await?;
         let requests = Requests::new(self, prepared, job, is_confirmed);
-        let mut partial_reads = Vec::new();
+        let mut remarks = Map::new();
         let ran = match prepared.target.operation.effect {
             Effect::Read => {
-                let run = Run::new(&requests, None, Journal::default(), &mut partial_reads);
+                let run = Run::new(&requests, None, Journal::default(), &mut remarks);
                 run.finish().await.map_err(Halt::into_stop)
             }
-            _ => self.run_recorded(&requests, &mut partial_reads).await,
+            _ => self.run_recorded(&requests, &mut remarks).await,
         };
         let verdict = match ran {
             // A hook or a new policy has called for consent that could not be foreseen.
@@ -53,9 +53,8 @@ impl<'a> Invocation<'a> {
             ran => ran?,
         };
         let mut outcome = self.outcome(prepared, verdict).await?;
-        if let Some(step) = partial_reads.first() {
-            let note = format!("The step `{step}` read only the first page of a longer list.");
-            outcome.remarks.entry("note").or_insert(note.into());
+        for (key, remark) in remarks {
+            outcome.remarks.entry(key).or_insert(remark);
         }
         Ok(outcome)
     }
@@ -64,7 +63,7 @@ impl<'a> Invocation<'a> {
     async fn run_recorded(
         &self,
         requests: &Requests<'_>,
-        partial_reads: &mut Vec<String>,
+        remarks: &mut Map<String, Value>,
     ) -> Result<Verdict, Stop> {
         let (engine, Requests { prepared, job, .. }) = (self.engine, requests);
         let Some(first) = job.steps.first() else { return Err(Stop::Fault) };
@@ -102,7 +101,7 @@ impl<'a> Invocation<'a> {
             };
             let journal = checkpoint.map(|it| serde_json::from_slice(&it)).transpose();
             let journal = journal.or(Err(Stop::Fault))?.unwrap_or_default();
-            match Run::new(requests, Some(entry), journal, partial_reads).finish().await {
+            match Run::new(requests, Some(entry), journal, remarks).finish().await {
                 Err(Halt::Overtaken) => {}
                 ran => return ran.map_err(Halt::into_stop),
             }
@@ -133,7 +132,7 @@ async fn doubt(
         };
         for (position, planned) in writes.requests.iter().enumerate() {
             let write = Some((id, position, StepRole::Recheck));
-            match requests.make(index, &planned.arguments, write).await.content {
+            match requests.make(index, &planned.arguments, write).await.outcome {
                 Ok(_) => {}
                 Err(Stop::Failed(failure)) => {
                     let message = format!(

@@ -58,7 +58,7 @@ impl Invocation<'_> {
                     let mut shown = Vec::new();
                     for Planned { arguments, .. } in planned {
                         let made = requests.make(index, &arguments, None).await;
-                        shown.push(made.content?.data.value());
+                        shown.push(made.outcome?.content.data.value());
                     }
                     preview["requests"] = shown.into();
                 }

@@ -6,12 +6,11 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use crate::call::audit::Record;
-use crate::call::pipeline::{CallOptions, Invocation, Prepared, Stop};
+use crate::call::pipeline::{CallOptions, Invocation, Outcome, Prepared, Stop};
 use crate::call::policy::Consent;
 use crate::common::ids::digest;
 use crate::model::catalog::Target;
 use crate::model::surface::Job;
-use crate::result::{Compact, Content};
 use crate::state::ledger::StepRole;
 use crate::{Code, Context, Effect, Failure};
 
@@ -25,8 +24,15 @@ pub(super) struct Requests<'a> {
 
 /// What became of a request. One that took effect may still fail in its result hook.
 pub(super) struct Made {
-    pub content: Result<Content, Stop>,
+    pub outcome: Result<Outcome, Stop>,
     pub took_effect: bool,
+}
+
+/// How much of a request is made.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Names,
+    Whole,
 }
 
 /// The id of the job's entry in the ledger, the write's position in its step, and what to do.
@@ -62,13 +68,22 @@ impl<'a> Requests<'a> {
     ) -> Made {
         let deadline = Instant::now() + self.call.engine.timeout;
         loop {
-            let made = self.attempt(index, arguments, write).await;
-            match self.options.wait_out(made.content.as_ref().err(), deadline).await {
+            let made = self.attempt(index, arguments, write, Extent::Whole).await;
+            match self.options.wait_out(made.outcome.as_ref().err(), deadline).await {
                 Ok(true) => {}
                 Ok(false) => return made,
-                Err(stop) => return Made { content: Err(stop), ..made },
+                Err(stop) => return Made { outcome: Err(stop), ..made },
             }
         }
+    }
+
+    /// Looks up the names in a request and asks the policy about their ids, but does not make it.
+    pub async fn try_names(
+        &self,
+        index: usize,
+        arguments: &Map<String, Value>,
+    ) -> Result<(), Stop> {
+        self.attempt(index, arguments, None, Extent::Names).await.outcome.map(drop)
     }
 
     pub async fn report(&self, message: String) {
@@ -80,11 +95,12 @@ impl<'a> Requests<'a> {
         index: usize,
         arguments: &Map<String, Value>,
         write: Option<Write<'_>>,
+        extent: Extent,
     ) -> Made {
         let (Some(step), Some(target)) =
             (self.job.steps.get(index), self.prepared.target.step(index))
         else {
-            return Made { content: Err(Stop::Fault), took_effect: false };
+            return Made { outcome: Err(Stop::Fault), took_effect: false };
         };
         let mut options = self.options.clone();
         let mut context = Context { step: Some(step.name.clone()), ..self.call.context.clone() };
@@ -103,12 +119,17 @@ impl<'a> Requests<'a> {
             started: Instant::now(),
             is_confirmed: false,
         };
-        let content = self.send(&mut invocation, target, arguments.clone(), step.all_pages).await;
+        let outcome = match extent {
+            Extent::Whole => {
+                self.send(&mut invocation, target, arguments.clone(), step.all_pages).await
+            }
+            Extent::Names => resolve_names(&mut invocation, target, arguments.clone()).await,
+        };
         let took_effect = invocation.record.has_succeeded;
-        if !options.dry_run {
-            invocation.finish(content.as_ref().map(|content| content.data.text().len()));
+        if !options.dry_run && (extent == Extent::Whole || outcome.is_err()) {
+            invocation.finish(outcome.as_ref().map(|it| it.content.data.text().len()));
         }
-        Made { content, took_effect }
+        Made { outcome, took_effect }
     }
 
     async fn send<'i>(
@@ -117,28 +138,39 @@ impl<'a> Requests<'a> {
         target: Target<'i>,
         arguments: Map<String, Value>,
         all_pages: bool,
-    ) -> Result<Content, Stop> {
+    ) -> Result<Outcome, Stop> {
         let mut prepared = invocation.prepare(target, arguments).await?;
         prepared.checked.extras.repeat_token = self.prepared.repeat_token().map(str::to_owned);
         for (name, value) in &self.prepared.request.headers {
             prepared.request.headers.entry(name.clone()).or_insert_with(|| value.clone());
         }
         if invocation.options.dry_run {
-            return Ok(Compact::of(&invocation.preview(&prepared).await?).into());
+            return Ok(Outcome::of(&invocation.preview(&prepared).await?));
         }
         if !all_pages {
-            return Ok(Box::pin(invocation.execute(&prepared)).await?.content);
+            return Box::pin(invocation.execute(&prepared)).await;
         }
-        let content = Box::pin(invocation.execute_all_pages(&prepared)).await?.content;
-        match &content.note {
+        let outcome = Box::pin(invocation.execute_all_pages(&prepared)).await?;
+        match outcome.content.sure_shortfall() {
             // What follows would take a part of the list for the whole.
             Some(why) => {
                 let message = format!("The list could not be read to its end. {why}");
                 Err(Failure::new(Code::Rejected, message).into())
             }
-            None => Ok(content),
+            None => Ok(outcome),
         }
     }
+}
+
+async fn resolve_names<'i>(
+    invocation: &mut Invocation<'i>,
+    target: Target<'i>,
+    arguments: Map<String, Value>,
+) -> Result<Outcome, Stop> {
+    let mut prepared = invocation.validate(target, arguments).await?;
+    Box::pin(invocation.look_up_all(&mut prepared)).await?;
+    invocation.check_policy(&target, Some(&prepared.request.arguments))?;
+    Ok(Outcome::of(&Value::Null))
 }
 
 /// The failure of a step as that of its job. A corrected call would run the step alone.

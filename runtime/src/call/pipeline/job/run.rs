@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::journal::{Journal, Record, Writes};
 use super::request::{Requests, in_step};
-use super::scope::{Planned, Scope};
-use crate::call::pipeline::Stop;
+use super::scope::{Planned, Scope, is_foreseeable};
+use crate::call::pipeline::{Outcome, Stop};
 use crate::common::jq::one_or_list;
 use crate::model::reply::Reply;
-use crate::model::surface::{REPEAT_TOKEN, Step};
+use crate::model::surface::{Operation, REPEAT_TOKEN, Step};
 use crate::state::ledger::{JobEntry, StepRole, Verdict};
 use crate::{Code, Effect, Failure};
 
@@ -24,8 +24,8 @@ pub(super) struct Run<'r, 'a> {
     /// None for a job that only reads.
     entry: Option<JobEntry>,
     journal: Journal,
-    /// The steps that read one page of a longer list.
-    partial_reads: &'r mut Vec<String>,
+    /// What the job's result is to say beside its data.
+    remarks: &'r mut Map<String, Value>,
 }
 
 /// Why a run ends before its job does.
@@ -57,9 +57,9 @@ impl<'r, 'a> Run<'r, 'a> {
         requests: &'r Requests<'a>,
         entry: Option<JobEntry>,
         journal: Journal,
-        partial_reads: &'r mut Vec<String>,
+        remarks: &'r mut Map<String, Value>,
     ) -> Self {
-        Self { requests, entry, journal, partial_reads }
+        Self { requests, entry, journal, remarks }
     }
 
     /// Runs the steps that are left, and tells the ledger how that ended.
@@ -85,6 +85,9 @@ impl<'r, 'a> Run<'r, 'a> {
     /// The job's result.
     async fn remaining_steps(&mut self) -> Result<Value, Halt> {
         let job = self.requests.job;
+        if self.journal.writes.is_empty() {
+            self.try_names().await?;
+        }
         for (index, step) in job.steps.iter().enumerate() {
             if self.journal.replies.contains_key(&step.name) {
                 continue;
@@ -101,6 +104,28 @@ impl<'r, 'a> Run<'r, 'a> {
             Failure { message: format!("The job ran to its end. {}", failure.message), ..failure }
         })?;
         Ok(one_or_list(outputs))
+    }
+
+    /// Finds a wrong name before the first write, unless an earlier step may make what it names.
+    async fn try_names(&self) -> Result<(), Stop> {
+        let mut written: Vec<&str> = Vec::new();
+        for (index, step) in self.requests.job.steps.iter().enumerate() {
+            let Operation { lookups, effect, endpoint, .. } = &step.operation;
+            let may_change = |list: &str| written.iter().any(|it| last_noun(it) == last_noun(list));
+            let is_known = !lookups.iter().any(|it| may_change(&it.read.operation.path));
+            if !lookups.is_empty() && !written.is_empty() && is_known && is_foreseeable(step) {
+                for Planned { arguments, .. } in self.scope().plan(step)?.unwrap_or_default() {
+                    self.requests.try_names(index, &arguments).await.map_err(
+                        |stop| match stop {
+                            Stop::Failed(failure) => in_step(&step.name, failure).into(),
+                            other => other,
+                        },
+                    )?;
+                }
+            }
+            written.extend((*effect != Effect::Read).then_some(&*endpoint.path));
+        }
+        Ok(())
     }
 
     /// The step's reply: null if it is skipped, and a list if it has `for_each`.
@@ -149,7 +174,13 @@ impl<'r, 'a> Run<'r, 'a> {
         if let Some(pending) = self.journal.pending().filter(|_| made.took_effect) {
             pending.made = pending.made.max(position + 1);
         }
-        Ok(made.content?.data.value())
+        let Outcome { content, mut remarks } = made.outcome?;
+        // Unless a later step polls it, the job is no further than this request.
+        if index + 1 == self.requests.job.steps.len() && remarks.contains_key("next") {
+            remarks.retain(|key, _| ["note", "next"].contains(&key.as_str()));
+            self.remarks.append(&mut remarks);
+        }
+        Ok(content.data.value())
     }
 
     /// Asks again, ever more slowly, until the step's `until` holds.
@@ -157,8 +188,12 @@ impl<'r, 'a> Run<'r, 'a> {
         let timeout = self.requests.call.engine.timeout;
         let (deadline, mut wait) = (Instant::now() + timeout, FIRST_POLL);
         loop {
-            let content = self.requests.make(index, &request.arguments, None).await.content?;
-            self.partial_reads.extend(content.has_next_page().then(|| step.name.clone()));
+            let content =
+                self.requests.make(index, &request.arguments, None).await.outcome?.content;
+            if content.shortfall().is_some() {
+                let note = format!("The step `{}` may have read only part of a list.", step.name);
+                self.remarks.entry("note").or_insert(note.into());
+            }
             let reply = content.data.value();
             let Some(until) = &step.until else { return Ok(reply) };
             if self.scope().holds("until", until, reply.clone())? {
@@ -218,4 +253,10 @@ impl<'r, 'a> Run<'r, 'a> {
     fn scope(&self) -> Scope<'_> {
         Scope { inputs: &self.requests.prepared.request.arguments, replies: &self.journal.replies }
     }
+}
+
+/// What a path is about: `labels` of `/repos/{repo}/labels/{id}`, and of `/labels.create`.
+fn last_noun(path: &str) -> Option<&str> {
+    let segment = path.rsplit('/').find(|it| !it.is_empty() && !it.starts_with('{'))?;
+    segment.split(['.', ':']).next()
 }

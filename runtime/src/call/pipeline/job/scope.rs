@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use crate::api::MASK;
+use crate::call::arguments::narrows;
 use crate::common::jq::{Program, one_or_list};
 use crate::common::json::text;
 use crate::common::words::clip;
 use crate::model::surface::{Given, INPUTS, ITEM, JOB_VARIABLES, STEPS, Step};
-use crate::{Code, Failure};
+use crate::{Code, Effect, Failure};
 
 /// The most requests that one step may make with `for_each`.
 const MOST_ITEMS: usize = 500;
@@ -52,8 +54,46 @@ impl Scope<'_> {
                  fewer at a time."
             )));
         }
-        let arguments = self.members(&step.with, &items)?.into_iter().zip(&items);
+        let arguments = self.members(&step.with, &items)?;
+        if step.operation.effect != Effect::Read {
+            self.check_filters(step, &items)?;
+            self.check_unmasked(step, &arguments)?;
+        }
+        let arguments = arguments.into_iter().zip(&items);
         Ok(Some(arguments.map(|(arguments, it)| Planned { arguments, label: label(it) }).collect()))
+    }
+
+    /// A filter that a reply failed to supply would widen the write to all items.
+    fn check_filters(self, step: &Step, items: &[Value]) -> Result<(), Failure> {
+        let operation = &step.operation;
+        let filters = operation
+            .arguments
+            .iter()
+            .filter(|it| operation.effect != Effect::Create && narrows(operation, it));
+        for filter in filters {
+            let expressions = step.with.get(&filter.name).into_iter().flat_map(Given::expressions);
+            for expression in expressions.filter(|it| mentions(it, STEPS) || mentions(it, ITEM)) {
+                if self.values(&Given::Jq(expression.into()), items)?.contains(&None) {
+                    let message = format!(
+                        "It was not sent: `{expression}` gave nothing, and without the filter `{}` \
+                         it could change every item.",
+                        filter.name
+                    );
+                    return Err(Failure::new(Code::Rejected, message));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What stands for a secret in a reply must not be written in its place.
+    fn check_unmasked(self, step: &Step, arguments: &[Map<String, Value>]) -> Result<(), Failure> {
+        let has_mask = |value: Value| value.to_string().contains(MASK);
+        if has_mask(json!(arguments)) && !has_mask(json!([self.inputs, step.with])) {
+            let message = "It was not sent: what it would copy holds a secret, which the server does not repeat.";
+            return Err(Failure::new(Code::Rejected, message));
+        }
+        Ok(())
     }
 
     pub fn holds(self, key: &str, expression: &str, input: Value) -> Result<bool, Failure> {

@@ -31,6 +31,14 @@ enum Purpose {
 
 impl<'a> Invocation<'a> {
     pub(super) async fn read_first(&mut self, call: &mut Prepared<'a>) -> Result<(), Stop> {
+        self.look_up_all(call).await?;
+        match &call.target.operation.merge {
+            Some(rule) => self.merge(rule, call).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn look_up_all(&mut self, call: &mut Prepared<'a>) -> Result<(), Stop> {
         let operation = call.target.operation;
         for lookup in &operation.lookups {
             self.look_up(lookup, call).await?;
@@ -38,10 +46,7 @@ impl<'a> Invocation<'a> {
         if !operation.lookups.is_empty() {
             check_ids(&call.target, &call.checked.given)?;
         }
-        match &operation.merge {
-            Some(rule) => self.merge(rule, call).await,
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     async fn look_up(&mut self, lookup: &Lookup, call: &mut Prepared<'a>) -> Result<(), Stop> {
@@ -119,14 +124,17 @@ impl<'a> Invocation<'a> {
     async fn list(&mut self, prepared: &Prepared<'a>) -> Result<Current, Stop> {
         let content = self.execute_all_pages(prepared).await?.content;
         // What was not read may have the same name.
-        if let Some(why) = &content.note {
+        if let Some(why) = content.sure_shortfall() {
             return Err(Failure::new(
                 Code::Rejected,
                 format!("{}. Give an id instead.", why.trim_end_matches('.')),
             )
             .into());
         }
-        Ok(Current { data: content.list(&prepared.target.operation.result), etag: None })
+        Ok(Current {
+            data: content.list(&prepared.target.operation.result),
+            reply: Reply::default(),
+        })
     }
 
     async fn object(&mut self, prepared: &Prepared<'a>) -> Result<Current, Stop> {
@@ -137,7 +145,7 @@ impl<'a> Invocation<'a> {
             if let Verdict::Done(reply) = &verdict { reply.clone() } else { Reply::default() };
         self.outcome(prepared, verdict).await?;
         let content = Content::read(target.operation, &target.catalog.schemas, request, &reply);
-        Ok(Current { data: content.data.value(), etag: reply.header("etag").map(str::to_owned) })
+        Ok(Current { data: content.data.value(), reply })
     }
 }
 

@@ -13,7 +13,9 @@ pub(super) fn next_page(page: &Page) -> Option<Next> {
     let numbered = || page.metadata.page_count().and(page.metadata.number("number"));
     let echoed = page.metadata.number(PAGES).or_else(numbered);
     let echoed = echoed.filter(|_| page.inputs.given(argument).is_none());
-    let first = echoed.or(argument.schema["default"].as_u64()).map_or(1, |first| first.min(1));
+    let stated =
+        || argument.schema["default"].as_u64().or(is_said_to_start_at_zero(argument).then_some(0));
+    let first = echoed.or_else(stated).map_or(1, |first| first.min(1));
     let first = if page.given_number(argument) == Some(0) { 0 } else { first };
     let current = page.given_number(argument).or(echoed).unwrap_or(first);
     let (before, shown) = (current.saturating_sub(first), page.shown);
@@ -41,6 +43,12 @@ pub(super) fn next_offset(page: &Page) -> Option<Next> {
     let has_more = page.promises_more()
         || page.total.map_or(page.is_full(), |total| next.saturating_sub(first) < total);
     Some(step(page, argument, has_more.then_some(next)))
+}
+
+fn is_said_to_start_at_zero(argument: &Argument) -> bool {
+    let said = argument.description.to_lowercase().replace('-', " ").replace("zero", "0");
+    let phrases = ["0 based", "0 indexed", "at 0", "from 0", "with 0", "first page is 0", "(0.."];
+    phrases.iter().any(|phrase| said.contains(phrase))
 }
 
 fn step(page: &Page, argument: &Argument, position: Option<u64>) -> Next {
