@@ -1,6 +1,6 @@
 //! The flags that reach a language model, for any command that asks one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -67,42 +67,70 @@ pub struct ModelArgs {
 impl ModelArgs {
     /// Whether the conversations are over, which an estimate or an export does not bring about.
     pub fn converse(&self, model: &Model, all: &mut [impl Conversation]) -> Result<bool> {
-        let cache = if self.no_cache { Cache::default() } else { Cache::open(&self.cache)? };
+        let cache = self.cache(model)?;
+        model.replay(all, &cache);
+        if !self.announce(all)? {
+            return Ok(false);
+        }
+        if all.iter().all(|it| it.prompt().is_none()) {
+            return Ok(true);
+        }
+        let Some(client) = self.client(model)? else {
+            return self.hand_over(model, all).map(|()| false);
+        };
+        let total = all.len();
+        let progress = Progress::start(format!("asking {}", model.name));
+        model.converse(all, &cache, &client, |done| progress.step(done, total)).map(|()| true)
+    }
+
+    /// None with `--no-cache`.
+    pub fn cache_path(&self) -> Option<&Path> {
+        (!self.no_cache).then_some(&self.cache)
+    }
+
+    /// With all that `--import` brings.
+    pub fn cache(&self, model: &Model) -> Result<Cache> {
+        let cache = self.cache_path().map_or(Ok(Cache::default()), Cache::open)?;
         for path in &self.import {
             term::diagnostics(&batch::import(model, path, &cache)?);
         }
-        model.replay(all, &cache);
-        let open: Vec<Prompt<'_>> = all.iter().filter_map(Conversation::prompt).collect();
-        if self.estimate {
-            return term::out(self.describe(&open, all.len())).map(|()| false);
-        }
-        if open.is_empty() {
-            return Ok(true);
-        }
-        term::note(self.describe(&open, all.len()));
-        if let Some(path) = &self.export {
-            let requests = counted(batch::export(model, all, path)?, "request");
-            let path = path.display();
-            term::note(format_args!("Wrote {requests} to {path}; pass the results to --import."));
-            return Ok(false);
-        }
-        if !self.import.is_empty() {
-            return Err(unfinished(open.len()).into());
-        }
-        self.ask(model, all, &cache).map(|()| true)
+        Ok(cache)
     }
 
-    fn ask(&self, model: &Model, all: &mut [impl Conversation], cache: &Cache) -> Result<()> {
+    /// Prints the estimate, and says whether to go on.
+    pub fn announce(&self, all: &[impl Conversation]) -> Result<bool> {
+        let open: Vec<Prompt<'_>> = all.iter().filter_map(Conversation::prompt).collect();
+        if self.estimate {
+            term::out(self.describe(&open, all.len()))?;
+        } else if !open.is_empty() {
+            term::note(self.describe(&open, all.len()));
+        }
+        Ok(!self.estimate)
+    }
+
+    pub fn is_batch(&self) -> bool {
+        self.export.is_some() || !self.import.is_empty()
+    }
+
+    /// None where a batch service is to answer.
+    pub fn client<'a>(&self, model: &'a Model) -> Result<Option<Client<'a>>> {
         let limits = Limits {
             concurrency: self.concurrency.into(),
             per_minute: self.rate,
             retries: self.retries,
             timeout: Duration::from_secs(self.timeout.into()),
         };
-        let client = Client::new(model, self.key()?, limits)?;
-        let total = all.len();
-        let progress = Progress::start(format!("asking {}", model.name));
-        model.converse(all, cache, &client, |done| progress.step(done, total))
+        (!self.is_batch()).then(|| Client::new(model, self.key()?, limits)).transpose()
+    }
+
+    /// Writes the open requests for a batch service, or fails for want of `--export`.
+    pub fn hand_over(&self, model: &Model, all: &[impl Conversation]) -> Result<()> {
+        let open = all.iter().filter_map(Conversation::prompt).count();
+        let path = self.export.as_ref().ok_or_else(|| unfinished(open))?;
+        let requests = counted(batch::export(model, all, path)?, "request");
+        let path = path.display();
+        term::note(format_args!("Wrote {requests} to {path}; pass the results to --import."));
+        Ok(())
     }
 
     /// None without `--model`.

@@ -13,6 +13,13 @@ use crate::text::prose;
 /// Without this, models ask for what a short task leaves out, and choose nothing.
 const INSTRUCTION: &str = "Carry out the user's request with the tools. Do not ask questions.";
 
+pub(super) fn system_prompt(surface: &Surface) -> String {
+    match &surface.service.instructions {
+        Some(instructions) => format!("{INSTRUCTION}\n\n{instructions}"),
+        None => INSTRUCTION.to_owned(),
+    }
+}
+
 pub(crate) struct Contender {
     pub name: String,
     /// All that a model is offered: the surface's tools, then those of competitors.
@@ -33,10 +40,7 @@ impl Contender {
             name: name.to_owned(),
             listing_tokens: fold::listing_tokens(&tools),
             tools,
-            system_prompt: match &surface.service.instructions {
-                Some(instructions) => format!("{INSTRUCTION}\n\n{instructions}"),
-                None => INSTRUCTION.to_owned(),
-            },
+            system_prompt: system_prompt(&surface),
             routes: routes.map(|it| (it.operation.clone(), it)).collect(),
             router: Router::new(surface.clone()),
             surface,

@@ -11,9 +11,9 @@ use crate::model::{Answer, Billed, Conversation, Exchange, Prompt, Reply, ToolCa
 use crate::text::tokens;
 
 /// What a call costs to write, roughly.
-const OUTPUT_TOKENS: usize = 60;
+pub(super) const OUTPUT_TOKENS: usize = 60;
 /// Leaves room for a model that thinks before it calls.
-const MAX_TOKENS: u32 = 8192;
+pub(super) const MAX_TOKENS: u32 = 8192;
 
 pub(crate) struct Episode<'a> {
     pub(super) contender: &'a Contender,

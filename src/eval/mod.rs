@@ -1,4 +1,5 @@
-//! Measures whether a model picks the right tool. Nothing here calls the API.
+//! Measures whether a model picks the right tool. Only [`live`], which measures whole jobs, calls
+//! the API.
 //!
 //! Each [`Task`] is played against each [`Contender`] as an [`Episode`], in which a model or the
 //! check of wording replies and the runtime's own router says where the reply leads.
@@ -8,6 +9,7 @@ mod competitors;
 mod confusion;
 mod contender;
 mod episode;
+pub(crate) mod live;
 pub(crate) mod report;
 mod tasks;
 #[cfg(test)]

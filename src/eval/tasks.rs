@@ -61,7 +61,7 @@ pub(crate) fn read(path: &Path, api: &Api) -> Result<Vec<Task>> {
 }
 
 /// At most `size` tasks, evenly spaced, so that a file in order of topic keeps its spread.
-pub(crate) fn sample(tasks: Vec<Task>, size: usize) -> Vec<Task> {
+pub(crate) fn sample<T>(tasks: Vec<T>, size: usize) -> Vec<T> {
     let total = tasks.len();
     let size = size.min(total);
     let is_kept = |index: usize| index * size % total < size;
@@ -88,7 +88,7 @@ fn malformed(reason: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("invalid-task", format!("this is no task: {reason}")).remedy(FORM)
 }
 
-fn unknown(endpoint: &Endpoint, known: &HashSet<&Endpoint>) -> Diagnostic {
+pub(super) fn unknown(endpoint: &Endpoint, known: &HashSet<&Endpoint>) -> Diagnostic {
     let mut names: Vec<String> = known.iter().map(ToString::to_string).collect();
     names.sort();
     let remedy = prose::nearest(&endpoint.to_string(), names).map_or_else(

@@ -42,7 +42,7 @@ pub(crate) struct Limits {
 }
 
 pub(crate) struct Client<'a> {
-    pub(super) limits: Limits,
+    pub(crate) limits: Limits,
     model: &'a Model,
     http: reqwest::Client,
     key: Option<String>,

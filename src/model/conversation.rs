@@ -15,6 +15,11 @@ pub(crate) trait Conversation {
 
     /// Ends it, as the provider refused the prompt or cut the reply off.
     fn abandon(&mut self, reason: String, billed: Option<Billed>);
+
+    /// Sets its requests apart from equal ones, where an answer must not be acted on twice.
+    fn salt(&self) -> &str {
+        ""
+    }
 }
 
 pub(crate) struct Prompt<'a> {
@@ -31,7 +36,7 @@ pub(crate) struct Prompt<'a> {
 }
 
 /// What a model said in one turn.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Reply {
     /// In the provider's own form, to be sent back as they came.
     pub messages: Vec<Value>,
@@ -42,7 +47,7 @@ pub(crate) struct Reply {
     pub cut_off: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ToolCall {
     pub id: String,
     pub tool: String,
@@ -56,6 +61,7 @@ pub(crate) struct Exchange {
     pub answers: Vec<Answer>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub text: String,
     pub is_error: bool,
@@ -69,7 +75,7 @@ pub(crate) struct Billed {
 }
 
 impl Exchange {
-    pub(super) fn answered_calls(&self) -> impl Iterator<Item = (&ToolCall, &Answer)> {
+    pub(crate) fn answered_calls(&self) -> impl Iterator<Item = (&ToolCall, &Answer)> {
         self.reply.calls.iter().zip(&self.answers)
     }
 }

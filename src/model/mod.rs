@@ -69,7 +69,8 @@ impl Model {
         runtime.block_on(all)
     }
 
-    async fn finish(
+    /// Takes one conversation on until it has nothing to ask.
+    pub(crate) async fn finish(
         &self,
         conversation: &mut impl Conversation,
         cache: &Cache,
@@ -108,8 +109,14 @@ impl Model {
                 !value.is_null() && !value.as_array().is_some_and(Vec::is_empty)
             });
         }
-        let hash = digest(&SHA256, format!("{} {body}", self.address()).as_bytes());
+        let asked = format!("{} {body}{}", self.address(), conversation.salt());
+        let hash = digest(&SHA256, asked.as_bytes());
         Some(Request { id: hex(hash.as_ref().iter().take(20)), body })
+    }
+
+    /// All of the model that decides its answers.
+    pub(crate) fn identity(&self) -> Value {
+        serde_json::json!([self.address(), self.name, self.parameters])
     }
 
     fn reply(&self, body: &Value) -> Option<Reply> {

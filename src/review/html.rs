@@ -8,17 +8,19 @@ use ring::digest::{SHA256, digest};
 
 use super::Review;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::live;
 use crate::text::prose::{counted, grouped, is_invisible};
 
 const STYLE: &str = include_str!("../../templates/review/page.css");
 const SCRIPT: &str = include_str!("../../templates/review/page.js");
 
 /// The `.html` of each name turns escaping on.
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("page.html", include_str!("../../templates/review/page.html.jinja")),
     ("parts.html", include_str!("../../templates/review/parts.html.jinja")),
     ("overview.html", include_str!("../../templates/review/overview.html.jinja")),
     ("evaluation.html", include_str!("../../templates/review/evaluation.html.jinja")),
+    ("jobs.html", include_str!("../../templates/review/jobs.html.jinja")),
     ("changes.html", include_str!("../../templates/review/changes.html.jinja")),
     ("tools.html", include_str!("../../templates/review/tools.html.jinja")),
 ];
@@ -38,6 +40,7 @@ fn render(review: &Review) -> Result<String, minijinja::Error> {
     environment.add_filter("grouped", grouped);
     environment.add_filter("counted", counted);
     environment.add_filter("pretty", |value: Value| format!("{:#}", serde_json::json!(value)));
+    environment.add_filter("compact", |value: Value| serde_json::json!(value).to_string());
     for (name, source) in TEMPLATES {
         environment.add_template(name, source)?;
     }
@@ -49,8 +52,9 @@ fn render(review: &Review) -> Result<String, minijinja::Error> {
         hash(&script),
     );
     let [policy, style, script] = [policy, style, script].map(Value::from_safe_string);
+    let sets: Vec<_> = review.jobs.iter().map(live::View::of).collect();
     (environment.get_template("page.html")?)
-        .render(context! {review => Serde(review), evaluation => Serde(&review.evaluation), policy, style, script})
+        .render(context! {review => Serde(review), evaluation => Serde(&review.evaluation), sets => Serde(&sets), policy, style, script})
 }
 
 fn hash(text: &str) -> String {

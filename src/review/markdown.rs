@@ -8,6 +8,8 @@ use toolfold_runtime::tooling::shortened;
 use super::changes::Place;
 use super::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
 use crate::diagnostic::Diagnostic;
+use crate::eval::live;
+use crate::eval::report::view::View;
 use crate::text::markdown;
 use crate::text::prose::{counted, grouped};
 
@@ -22,6 +24,8 @@ const MAX_PLACES: usize = 25;
 pub fn markdown(review: &Review) -> String {
     let mut blocks =
         vec![Block::new(format!("## {}\n\n{}\n", text(&review.title), opening(review)), [], "")];
+    let sets = review.jobs.iter().map(|it| format!("\n{}\n", jobs_markdown(&live::View::of(it))));
+    blocks.push(Block::new(String::new(), sets, ""));
     match &review.comparison {
         Some(comparison) => blocks.extend(changes(comparison)),
         None => blocks.push(tool_table(review)),
@@ -34,6 +38,39 @@ pub fn markdown(review: &Review) -> String {
         blocks.extend(placements(review));
     }
     fit(&blocks)
+}
+
+/// The report of `eval --live`.
+pub(crate) fn jobs_markdown(view: &live::View<'_>) -> String {
+    let failures = view.failures.iter().map(|it| format!("- {}\n", text(it)));
+    let failures = fit(&[Block::folded("Jobs that were not finished", failures)]);
+    let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
+    format!("{figures}\n{failures}").trim_end().to_owned()
+}
+
+/// The report of any other `eval`.
+pub(crate) fn choices_markdown(view: &View) -> String {
+    let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
+    format!("{figures}\n\n{}", table(&view.confusion))
+}
+
+fn figures(
+    title: &str,
+    heading: &str,
+    scores: &[Vec<String>],
+    legend: &str,
+    remarks: &[String],
+) -> String {
+    let parts = [format!("### {title}: {}", text(heading)), table(scores), text(legend)];
+    parts.into_iter().chain(remarks.iter().map(|it| text(it))).join("\n\n")
+}
+
+/// The first row is the header.
+fn table(rows: &[Vec<String>]) -> String {
+    let mut lines =
+        rows.iter().map(|row| format!("| {} |", row.iter().map(|it| text(it)).join(" | ")));
+    let rule = rows.first().map(|header| "|---".repeat(header.len()) + "|");
+    lines.next().into_iter().chain(rule).chain(lines).join("\n")
 }
 
 /// Items between an opening and a close. Only the items are ever left out.

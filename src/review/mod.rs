@@ -19,11 +19,13 @@ use toolfold_runtime::surface::{Endpoint, Exclusion, Surface, Tool};
 pub use self::changes::{Entry, Section, Summary, Topic};
 pub use self::html::html;
 pub use self::markdown::markdown;
+pub(crate) use self::markdown::{choices_markdown, jobs_markdown};
 pub use self::tools::{ActionView, Area, ToolView};
 pub use self::words::{Mark, Piece};
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::diff::{self, Change, Rule};
+use crate::eval::live;
 use crate::eval::report::view::View;
 use crate::fold;
 use crate::lint::{self, Profile};
@@ -57,6 +59,9 @@ pub struct Review {
     /// Only the page shows it.
     #[serde(skip)]
     pub evaluation: Option<View>,
+    /// One for each file of jobs that was played.
+    #[serde(skip)]
+    pub jobs: Vec<live::Report>,
 }
 
 #[derive(Serialize)]
@@ -126,6 +131,7 @@ impl Review {
             title: if service.title.is_empty() { &service.name } else { &service.title }.clone(),
             before,
             evaluation: None,
+            jobs: Vec::new(),
             after: Totals::of(label, surface),
             comparison,
             tools: surface.tools.iter().map(|tool| ToolView::of(tool, cost_before(tool))).collect(),
@@ -150,6 +156,9 @@ impl Review {
             report["excluded"] = json!(self.excluded);
         }
         report["findings"] = json!(self.findings);
+        if !self.jobs.is_empty() {
+            report["jobs"] = json!(self.jobs);
+        }
         report
     }
 

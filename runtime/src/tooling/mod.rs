@@ -166,6 +166,13 @@ impl Session {
         self.run(call, CallOptions::default()).await
     }
 
+    /// Answers with the reply itself, not narrowed, abridged or cut. A write is sent even if it is
+    /// the same as an earlier one.
+    pub async fn call_raw(&self, call: Call) -> Option<Outcome> {
+        let key = Some(crate::common::ids::random_id());
+        self.run(call, CallOptions { whole: true, key, ..CallOptions::default() }).await
+    }
+
     /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
     pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
         let options = CallOptions { dry_run: true, ..CallOptions::default() };

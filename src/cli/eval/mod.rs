@@ -1,38 +1,52 @@
 //! `toolfold eval`: replays tasks against a surface and scores the choices, or checks the wording.
 
+mod live;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 use super::model::ModelArgs;
 use super::term::Progress;
-use super::values::{Format, share};
+use super::values::share;
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::report::Scores;
+use crate::eval::report::view::View;
 use crate::eval::{self, Competitor, Contender, Episode, Report, wording};
 use crate::fold;
 use crate::map::Editor;
 use crate::project::Project;
+use crate::review;
+
+pub(super) use text::jobs as jobs_text;
+
+const TASK_TURNS: u8 = 4;
 
 #[derive(clap::Args)]
 #[command(
     after_help = r#"Each line of TASKS is {"query": "Where is order 7?", "gold": ["GET /orders/{id}"]}.
 With no --model, this only checks that the listing has the words that the tasks use.
 
+With --live, each line is a job, which the model carries out against the API:
+  {"query": "Cancel order 7.", "answer": "(?i)cancel",
+   "verify": [{"operation": "GET /orders/{id}", "with": {"id": 7}, "expect": ".cancelled"}]}
+
 Examples:
   toolfold eval toolfold.yaml tasks.jsonl
   toolfold eval toolfold.yaml tasks.jsonl --provider anthropic --model NAME --price 3,15 --estimate
   toolfold eval toolfold.yaml tasks.jsonl --provider-url http://127.0.0.1:8080/v1 --model local
-  toolfold eval toolfold.yaml tasks.jsonl --against old.yaml --min-accuracy 85% --max-drop 2%"#
+  toolfold eval toolfold.yaml tasks.jsonl --against old.yaml --min-accuracy 85% --max-drop 2%
+  toolfold eval toolfold.yaml jobs.jsonl --live --base-url http://127.0.0.1:3000 --reset ./seed.sh --model NAME"#
 )]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// Requests in plain words with the operations that answer them, as JSON lines
+    /// Requests in plain words with the operations that answer them, or jobs, as JSON lines
     tasks: PathBuf,
     #[command(flatten)]
     play: Play,
+    #[command(flatten)]
+    live: live::Args,
     #[command(flatten)]
     outcome: Outcome,
     #[command(flatten)]
@@ -42,9 +56,9 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to play")]
 struct Play {
-    /// Another map to compare with
+    /// Another map to compare with (repeatable)
     #[arg(long, value_name = "SOURCE")]
-    against: Option<String>,
+    against: Vec<String>,
     /// Leave out the comparison with one tool per operation
     #[arg(long)]
     no_unfolded: bool,
@@ -54,18 +68,19 @@ struct Play {
     /// Play only this many tasks, evenly spaced
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
-    /// The most replies a task may take, searches and corrections included
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..))]
-    max_turns: u8,
+    /// The most replies a task may take, searches and corrections included [default: 4, and 30
+    /// with --live]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    max_turns: Option<u8>,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The result")]
 struct Outcome {
-    /// Exit 1 if fewer first choices are the right operation, as 0.85 or 85%
+    /// Exit 1 if fewer first choices are the right operation, or fewer jobs are finished, as 0.85 or 85%
     #[arg(long, value_name = "SHARE", value_parser = share)]
     min_accuracy: Option<f64>,
-    /// Exit 1 if accuracy is more than this below that of --against
+    /// Exit 1 if accuracy is more than this below that of the first --against
     #[arg(long, value_name = "SHARE", value_parser = share, requires = "against")]
     max_drop: Option<f64>,
     /// List each task that went wrong
@@ -79,8 +94,19 @@ struct Outcome {
     format: Format,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
 pub fn run(args: Args) -> Result<Status> {
     let project = args.source.load()?;
+    if args.live.is_on() {
+        return live::run(&args, &project);
+    }
     let edited = (args.outcome.apply.then(|| project.map_file())).transpose()?;
     let mut tasks = eval::read_tasks(&args.tasks, &project.api)?;
     if let Some(size) = args.play.sample {
@@ -90,7 +116,8 @@ pub fn run(args: Args) -> Result<Status> {
     let unreachable = contenders.iter().filter_map(|it| it.unreachable(&tasks));
     term::diagnostics(&unreachable.collect::<Vec<_>>());
 
-    let mut episodes = Episode::all(&contenders, &tasks, args.play.max_turns.into());
+    let turns = args.play.max_turns.unwrap_or(TASK_TURNS);
+    let mut episodes = Episode::all(&contenders, &tasks, turns.into());
     let model = args.model.model()?;
     match &model {
         Some(model) if !args.model.converse(model, &mut episodes)? => return Ok(Status::Fine),
@@ -101,11 +128,26 @@ pub fn run(args: Args) -> Result<Status> {
     // A gate must not pass for want of a figure to compare with.
     let needed = if args.outcome.max_drop.is_some() { 2 } else { 1 };
     report.surfaces.iter().take(needed).try_for_each(check_answered)?;
-    args.outcome.format.print(&report, || text::render(&report, args.outcome.misses))?;
+    match args.outcome.format {
+        Format::Text => term::out(text::render(&report, args.outcome.misses))?,
+        Format::Json => term::json(&serde_json::json!(report))?,
+        Format::Markdown => term::out(review::choices_markdown(&View::of(&report)))?,
+    }
     if let Some(path) = edited {
         apply(&report, path)?;
     }
     Ok(args.outcome.gate(&report))
+}
+
+impl Args {
+    /// What the report calls the surface of SOURCE.
+    fn first_name(&self) -> &str {
+        match self.play.against.is_empty() {
+            false => &self.source.source,
+            true if self.source.options.options().unfolded => "unfolded",
+            true => "folded",
+        }
+    }
 }
 
 fn contenders(args: &Args, project: &Project) -> Result<Vec<Contender>> {
@@ -114,13 +156,8 @@ fn contenders(args: &Args, project: &Project) -> Result<Vec<Contender>> {
     let competitors = competitors.collect::<Result<Vec<_>>>()?;
     let contender = |name: &str, surface| Contender::new(name, surface, &competitors);
     let is_unfolded = options.options().unfolded;
-    let name = match &play.against {
-        Some(_) => &args.source.source,
-        None if is_unfolded => "unfolded",
-        None => "folded",
-    };
-    let mut all = vec![contender(name, project.surface.clone())];
-    if let Some(other) = &play.against {
+    let mut all = vec![contender(args.first_name(), project.surface.clone())];
+    for other in &play.against {
         all.push(contender(other, options.load(other)?.surface));
     }
     if !play.no_unfolded && !is_unfolded {
@@ -158,17 +195,22 @@ fn apply(report: &Report, path: &Path) -> Result<()> {
 
 impl Outcome {
     fn gate(&self, report: &Report) -> Status {
-        // Shares that are equal on paper may differ in their last bits.
-        const SLACK: f64 = 1e-9;
         // A task with no answer counts against the first surface, and does not lower the bar.
         let right = |surface: usize| report.surfaces.get(surface)?.right_operation;
         let accuracy = right(0).map_or(0.0, |it| it.count as f64 / report.tasks as f64);
-        let relative = self.max_drop.zip(right(1).map(|it| it.count as f64 / it.of as f64));
         let figure = match (&report.model, right(0)) {
             (None, _) => "the share of tasks that the wording matches",
             (_, Some(rate)) if rate.of < report.tasks => "counting unanswered tasks, accuracy",
             _ => "accuracy",
         };
+        self.hold(figure, accuracy, right(1).map(|it| it.count as f64 / it.of as f64))
+    }
+
+    /// Holds a share to the floors. `other` is that of the first `--against`.
+    fn hold(&self, figure: &str, accuracy: f64, other: Option<f64>) -> Status {
+        // Shares that are equal on paper may differ in their last bits.
+        const SLACK: f64 = 1e-9;
+        let relative = self.max_drop.zip(other);
         let floors = [
             ("--min-accuracy", self.min_accuracy),
             ("--max-drop", relative.map(|(drop, other)| other - drop)),

@@ -2,7 +2,7 @@
 
 use crate::cli::layout::{indent, side_by_side, table};
 use crate::cli::term::{BOLD, DIM, GREEN, plain, plain_lines};
-use crate::eval::Report;
+use crate::eval::{Report, live};
 use crate::eval::report::view::{Case, View};
 
 pub(super) fn render(report: &Report, with_misses: bool) -> String {
@@ -18,6 +18,21 @@ pub(super) fn render(report: &Report, with_misses: bool) -> String {
     parts.extend(view.cases.iter().map(case));
     if with_misses && !report.misses.is_empty() {
         parts.push(table(&view.misses));
+    }
+    parts.join("\n\n")
+}
+
+pub fn jobs(view: &live::View<'_>) -> String {
+    let legend = format!("{DIM}{}{DIM:#}", view.legend);
+    let remarks = view.remarks.iter().map(plain);
+    let mut parts = vec![
+        format!("{BOLD}{}: {}{BOLD:#}", view.title, plain(&view.heading)),
+        table(&view.scores),
+        [legend].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
+    ];
+    if !view.failures.is_empty() {
+        let failures = view.failures.iter().map(plain).collect::<Vec<_>>().join("\n");
+        parts.push(format!("{BOLD}Not finished{BOLD:#}\n{}", indent(&failures, 2)));
     }
     parts.join("\n\n")
 }

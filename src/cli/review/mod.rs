@@ -4,10 +4,12 @@ mod text;
 
 use std::path::PathBuf;
 
+use super::eval::jobs_text;
 use super::term::{self, Progress};
 use super::{SourceArgs, SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::Report;
+use crate::eval::live;
+use crate::eval::report::Saved;
 use crate::eval::report::view::View;
 use crate::project::{Snapshot, Version};
 use crate::review::{self, Review, Subject};
@@ -54,9 +56,10 @@ struct Output {
     /// How to print the review
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// What `toolfold eval --format json` printed, to be shown in the HTML page
+    /// What `toolfold eval --format json` printed, to be shown too. Runs of the same jobs are
+    /// joined (repeatable)
     #[arg(long, value_name = "FILE")]
-    eval: Option<PathBuf>,
+    eval: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -103,18 +106,35 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
 }
 
 fn print(mut review: Review, output: &Output) -> Result<Status> {
-    if let Some(path) = &output.eval {
-        if !matches!(output.format, Format::Html) {
-            let error = Diagnostic::error("usage", "only the HTML page shows an evaluation");
-            return Err(error.remedy("add --format html").into());
-        }
-        review.evaluation = Some(View::of(&Report::read(path)?));
-    }
+    add_evaluations(&mut review, output)?;
     match output.format {
-        Format::Text => term::out(text(&review))?,
+        Format::Text => {
+            let sets = review.jobs.iter().map(|it| jobs_text(&live::View::of(it)));
+            term::out([text(&review)].into_iter().chain(sets).collect::<Vec<_>>().join("\n\n"))?;
+        }
         Format::Markdown => term::out(review::markdown(&review))?,
         Format::Json => term::json(&review.json())?,
         Format::Html => term::out(review::html(&review)?)?,
     }
     Ok(if review.is_breaking() { Status::Findings } else { Status::Fine })
+}
+
+fn add_evaluations(review: &mut Review, output: &Output) -> Result<()> {
+    let mut runs = Vec::new();
+    for path in &output.eval {
+        match Saved::read(path)? {
+            Saved::Jobs(played) => runs.push((path.display().to_string(), played)),
+            Saved::Choices(_) if !matches!(output.format, Format::Html) => {
+                let error = Diagnostic::error("usage", "only the HTML page shows an evaluation");
+                return Err(error.remedy("add --format html").into());
+            }
+            Saved::Choices(_) if review.evaluation.is_some() => {
+                let error = Diagnostic::error("usage", "the page shows one evaluation of tasks");
+                return Err(error.remedy("compare maps in one run, with `eval --against`").into());
+            }
+            Saved::Choices(report) => review.evaluation = Some(View::of(&report)),
+        }
+    }
+    review.jobs = live::Report::joined(runs);
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! The figures of an evaluation. Their JSON form is what `eval --format json` prints.
 
-mod statistics;
+pub(super) mod statistics;
 pub(crate) mod view;
 
 use std::path::Path;
@@ -11,12 +11,13 @@ use toolfold_runtime::surface::Endpoint;
 use super::advice::{self, Advice};
 use super::confusion::{Confusion, confusion};
 use super::episode::{Episode, Trial};
+use super::live;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
 use crate::model::Billed;
 use statistics::{Rate, mean, p_value};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -91,18 +92,32 @@ impl Report {
             model,
         }
     }
+}
 
+/// What `eval --format json` printed.
+pub(crate) enum Saved {
+    Choices(Report),
+    Jobs(live::Played),
+}
+
+impl Saved {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let report = serde_json::from_value(Document::read(path)?.root);
-        let reason = match report {
-            Ok(report @ Self { version: VERSION, .. }) => return Ok(report),
-            Ok(Self { version, .. }) => format!("it is of version {version}"),
-            Err(error) => error.to_string(),
+        let root = Document::read(path)?.root;
+        let saved = match root["version"].as_u64() {
+            Some(version) if version != u64::from(VERSION) => {
+                Err(format!("it is of version {version}"))
+            }
+            _ if root.get("jobs").is_some() => {
+                serde_json::from_value(root).map(Self::Jobs).map_err(|why| why.to_string())
+            }
+            _ => serde_json::from_value(root).map(Self::Choices).map_err(|why| why.to_string()),
         };
-        let message = format!("cannot read this as an evaluation: {reason}");
-        let error = Diagnostic::error("invalid-report", message);
-        let error = error.at(Location::file(path.display()));
-        Err(error.remedy("write it with `toolfold eval --format json`").into())
+        saved.map_err(|reason| {
+            let message = format!("cannot read this as an evaluation: {reason}");
+            let error = Diagnostic::error("invalid-report", message);
+            let error = error.at(Location::file(path.display()));
+            error.remedy("write it with `toolfold eval --format json`").into()
+        })
     }
 }
 

@@ -114,7 +114,7 @@ fn refusal(scores: &Scores) -> Option<String> {
     Some(format!("The figures leave out {tasks} of {name} with no answer. The first: {reason}"))
 }
 
-fn comparison(comparison: &Comparison) -> String {
+pub(in crate::eval) fn comparison(comparison: &Comparison) -> String {
     let Comparison { against, wins, losses, p_value } = comparison;
     let verdict = if *p_value < 0.05 { "is unlikely to be" } else { "could be" };
     format!(

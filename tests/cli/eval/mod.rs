@@ -1,5 +1,6 @@
 //! `toolfold eval` without a model, and what its tests share.
 
+mod live;
 mod providers;
 
 use serde_json::{Value, json};

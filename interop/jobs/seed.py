@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""Usage: seed.py gitea|prefect
+
+Seeds the service at JOBS_URL. As the command of `--reset`, it restores only that job's scene.
+"""
+
+import importlib
+import os
+import sys
+
+from scenes import SCENES, name_in
+
+
+def load(service: str) -> None:
+    for part in ("open", "held_out"):
+        importlib.import_module(f"{service}_{part}")
+
+
+if __name__ == "__main__":
+    load(sys.argv[1])
+    job = os.environ.get("TOOLFOLD_JOB")
+    for name in [name_in(job)] if job else SCENES:
+        SCENES[name]()
