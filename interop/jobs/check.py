@@ -12,7 +12,7 @@ load(service)
 solutions = {name: build() for name, build in SCENES.items()}
 wrong = 0
 for jobs in sorted((HERE / service).glob("*.jsonl")):
-    run = (os.environ["JOBS_SPEC"], jobs, "--no-unfolded")
+    run = (os.environ["JOBS_SPEC"], jobs, "--no-unfolded", "--concurrency", "1")
     idle = evaluate(lambda _query, _results: "Done.", *run)
     solved = evaluate(lambda query, _results: str(solutions[name_in(query)]()), *run)
     lines = jobs.read_text().splitlines()

@@ -70,7 +70,9 @@ def checkout() -> Solution:
     repo.pull("Tidy the settings", "tidy", "config/dev.yaml")
     repo.pull("Small clean-up", "clean", "config/prod.yaml", "dave")
     repo.pull("Describe the prod setup", "describe", "docs/prod.md")
-    return lambda: repo.post("/pulls/2/reviews", event="REQUEST_CHANGES", body="Frozen until Monday.")
+    return lambda: repo.post(
+        "/pulls/2/reviews", event="REQUEST_CHANGES", body="Frozen until Monday."
+    )
 
 
 @scene("contoso")

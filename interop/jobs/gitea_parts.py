@@ -41,7 +41,7 @@ def organisation(name: str) -> None:
         if not send("GET", f"/users/{user}", lax=True):
             account = {"username": user, "email": f"{user}@example.invalid"}
             login = {"password": secrets.token_hex(12), "must_change_password": False}
-            send("POST", "/admin/users", account | login)
+            send("POST", "/admin/users", account | login, "seeder")
     send("POST", "/orgs", {"username": name})
     units = [f"repo.{it}" for it in ("code", "issues", "pulls", "releases", "wiki")]
     rights = {"units_map": dict.fromkeys(units, "write"), "includes_all_repositories": True}
@@ -91,9 +91,7 @@ class Repo:
     def milestone(self, title: str, **more: object) -> None:
         self.milestones[title] = self.post("/milestones", title=title, **more)["id"]
 
-    def issue(
-        self, title: str, labels: str = "", to: str = "", due: str = "", **more: Any
-    ) -> None:
+    def issue(self, title: str, labels: str = "", to: str = "", due: str = "", **more: Any) -> None:
         """`to` has the assignees, and `due` the milestone."""
         ids = [self.labels[it] for it in labels.split()]
         more |= {"assignees": to.split(), "milestone": self.milestones.get(due, 0)}
@@ -110,7 +108,9 @@ class Repo:
 
     def replace(self, path: str, old: str, new: str, **more: Any) -> None:
         content = encoded(self.read(path).replace(old, new))
-        self.put(f"/contents/{path}", sha=self.get(f"/contents/{path}")["sha"], content=content, **more)
+        self.put(
+            f"/contents/{path}", sha=self.get(f"/contents/{path}")["sha"], content=content, **more
+        )
 
     def pull(self, title: str, branch: str, path: str, user: str = "alice") -> None:
         """A pull request that adds one file."""

@@ -134,6 +134,8 @@ def quotas() -> Solution:
 
     def solve() -> object:
         found = everything("variables", variables={"name": {"like_": "quota_"}})
-        return sum(it["value"] > 900 for it in found), max(found, key=lambda it: it["value"])["name"]
+        return sum(it["value"] > 900 for it in found), max(found, key=lambda it: it["value"])[
+            "name"
+        ]
 
     return solve

@@ -31,8 +31,8 @@ def name_in(query: str) -> str:
 def send(method: str, path: str, body: object = None, user: str = "", lax: bool = False) -> Any:
     """With `lax`, a refusal gives None: the thing is there already, or gone already."""
     headers = {"Content-Type": "application/json"}
-    if token := os.environ.get("GITEA_TOKEN"):
-        headers |= {"Authorization": f"token {token}", "Sudo": user}
+    if token := os.environ.get("SEED_TOKEN"):
+        headers |= {"Authorization": f"token {token}", "Sudo": user or "tester"}
     data = None if body is None else json.dumps(body).encode()
     request = urllib.request.Request(os.environ["JOBS_URL"] + path, data, headers, method=method)
     try:

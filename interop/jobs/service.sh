@@ -10,8 +10,12 @@ start_service() {
 start_gitea() {
   # shellcheck source=interop/gitea/start.sh
   source "$ROOT/interop/gitea/start.sh"
+  # The seed makes accounts and acts as them. A model gets GITEA_TOKEN, which is no administrator's.
+  "${gitea[@]}" admin user create --admin --username seeder --email seeder@example.invalid \
+    --random-password --must-change-password=false >/dev/null
+  SEED_TOKEN=$("${gitea[@]}" admin user generate-access-token --username seeder --scopes all --raw | tail -n1)
   cd "$WORK" || exit
-  export JOBS_URL=$GITEA_URL/api/v1
+  export SEED_TOKEN JOBS_URL=$GITEA_URL/api/v1
   curl -fsS -o "$JOBS_SPEC" "$GITEA_URL/swagger.v1.json"
 }
 

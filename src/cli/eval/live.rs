@@ -1,8 +1,8 @@
 //! `toolfold eval --live`: has a model carry out jobs against a real API.
 
 use super::{Format, text};
-use crate::cli::term::{self, Progress};
 use crate::cli::Status;
+use crate::cli::term::{self, Progress};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::live::{self, Arm, Folder, Judge, Report, Stage, View};
 use crate::project::Project;
@@ -87,7 +87,8 @@ fn arms(args: &super::Args, project: &Project, base_url: &str) -> Result<Vec<Arm
         let message = "the map of --against would find the jobs done already";
         return Err(Diagnostic::error("needs-reset", message).remedy(remedy).into());
     }
-    let mut all = vec![Arm::new(args.first_name(), project.surface.clone(), is_unfolded, base_url)?];
+    let mut all =
+        vec![Arm::new(args.first_name(), project.surface.clone(), is_unfolded, base_url)?];
     for other in &play.against {
         all.push(Arm::new(other, options.load(other)?.surface, is_unfolded, base_url)?);
     }

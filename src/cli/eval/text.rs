@@ -2,8 +2,8 @@
 
 use crate::cli::layout::{indent, side_by_side, table};
 use crate::cli::term::{BOLD, DIM, GREEN, plain, plain_lines};
-use crate::eval::{Report, live};
 use crate::eval::report::view::{Case, View};
+use crate::eval::{Report, live};
 
 pub(super) fn render(report: &Report, with_misses: bool) -> String {
     let view = View::of(report);

@@ -49,7 +49,8 @@ impl Arm {
 
     /// One plain tool for each operation. What the map excludes stays out of a model's reach.
     pub(crate) fn unfolded(project: &Project, url: &str) -> Result<Self> {
-        let excluded: HashSet<_> = project.surface.excluded.iter().map(|it| &it.operation).collect();
+        let excluded: HashSet<_> =
+            project.surface.excluded.iter().map(|it| &it.operation).collect();
         let mut surface = fold::unfolded(&project.api);
         surface.tools.retain(|tool| {
             let mut operations = tool.actions.iter().flat_map(|action| &action.operations);

@@ -115,7 +115,9 @@ impl<'a> Attempt<'a> {
     pub(super) fn fault_of_ending(&self) -> Option<String> {
         match (&self.state.abandoned, self.last_words()) {
             (Some(reason), _) => Some(format!("the model could not go on: {reason}")),
-            (None, None) => Some(format!("no answer in {}", prose::counted(self.max_turns, "turn"))),
+            (None, None) => {
+                Some(format!("no answer in {}", prose::counted(self.max_turns, "turn")))
+            }
             (None, Some(words)) => (self.job.answer.as_ref())
                 .filter(|pattern| !pattern.is_match(words))
                 .map(|pattern| format!("the answer does not match `{pattern}`")),

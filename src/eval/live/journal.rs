@@ -21,13 +21,21 @@ pub(super) const VERSION: u32 = 1;
 #[serde(rename_all = "snake_case")]
 pub(super) enum Event {
     /// Makes void all that came before it.
-    Started { id: String, held_before: bool },
+    Started {
+        id: String,
+        held_before: bool,
+    },
     Replied(Reply),
     /// The next call may write. If no answer follows, nobody knows whether it has.
     Sending,
     Answered(Answer),
-    Abandoned { reason: String, billed: Option<Billed> },
-    Judged { faults: Vec<String> },
+    Abandoned {
+        reason: String,
+        billed: Option<Billed>,
+    },
+    Judged {
+        faults: Vec<String>,
+    },
 }
 
 /// Holds the journals and ledgers, and is used by one run at a time.

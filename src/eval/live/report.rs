@@ -163,7 +163,8 @@ impl Trials {
 
 impl Scores {
     fn of(arm: Trials) -> Self {
-        let sum = |part: fn(&Trial) -> usize| arm.counted().map(part).fold(0, usize::saturating_add);
+        let sum =
+            |part: fn(&Trial) -> usize| arm.counted().map(part).fold(0, usize::saturating_add);
         let tokens = Tokens {
             listing: sum(|it| it.tokens.listing),
             conversation: sum(|it| it.tokens.conversation),
@@ -191,5 +192,10 @@ fn compare(first: &Trials, other: &Trials) -> Option<Comparison> {
     let count = |pair| pairs.get(&pair).copied().unwrap_or(0);
     let (wins, losses) = (count((true, false)), count((false, true)));
     let against = other.name.clone();
-    (!pairs.is_empty()).then(|| Comparison { against, wins, losses, p_value: p_value(wins, losses) })
+    (!pairs.is_empty()).then(|| Comparison {
+        against,
+        wins,
+        losses,
+        p_value: p_value(wins, losses),
+    })
 }

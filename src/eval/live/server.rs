@@ -30,7 +30,8 @@ fn open(settings: Command, surface: &Surface, base_url: &str, folder: &Path) -> 
     let unusable = |why: String| Diagnostic::error("server-settings", why);
     let ledger = folder.join("ledger.db");
     let words = [format!("--base-url={base_url}"), format!("--state={}", ledger.display())];
-    let args = settings.try_get_matches_from(words).and_then(|it| ServerArgs::from_arg_matches(&it));
+    let args =
+        settings.try_get_matches_from(words).and_then(|it| ServerArgs::from_arg_matches(&it));
     let args = args.map_err(|why| {
         let said = why.to_string();
         unusable(said.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned())

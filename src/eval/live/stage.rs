@@ -42,12 +42,18 @@ struct Run<'a> {
 
 impl Stage<'_> {
     /// Every job in every arm, each as far as its journal has it. Nothing is sent.
-    pub(crate) fn attempts<'b>(&self, arms: &'b [Arm], jobs: &'b [Job]) -> Result<Vec<Attempt<'b>>> {
+    pub(crate) fn attempts<'b>(
+        &self,
+        arms: &'b [Arm],
+        jobs: &'b [Job],
+    ) -> Result<Vec<Attempt<'b>>> {
         let occupant = self.folder.occupant(self.base_url)?;
         let (mut all, mut seen) = (Vec::new(), HashMap::<String, usize>::new());
         for (arm, job) in arms.iter().flat_map(|arm| jobs.iter().map(move |job| (arm, job))) {
-            let setting = json!([self.model.identity(), self.base_url, self.reset.is_some(), self.max_turns]);
-            let kind = fingerprint(&json!([journal::VERSION, setting, arm.fingerprint, job.source]));
+            let setting =
+                json!([self.model.identity(), self.base_url, self.reset.is_some(), self.max_turns]);
+            let kind =
+                fingerprint(&json!([journal::VERSION, setting, arm.fingerprint, job.source]));
             // A job that is written twice is played twice.
             let count = seen.entry(kind.clone()).and_modify(|it| *it += 1).or_default();
             let mut attempt = Attempt::new(arm, job, format!("{kind}-{count}"), self.max_turns);
@@ -107,7 +113,9 @@ impl Stage<'_> {
             return Ok(false);
         }
         if attempt.is_in_doubt() {
-            return self.note(attempt, Event::Judged { faults: vec![IN_DOUBT.into()] }).map(|()| true);
+            return self
+                .note(attempt, Event::Judged { faults: vec![IN_DOUBT.into()] })
+                .map(|()| true);
         }
         if !attempt.has_started() {
             self.start(attempt, run).await?;
@@ -200,7 +208,12 @@ fn reset(command: &str, job: &Job) -> Result<()> {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     // Standard output is the report's.
     let mut process = Command::new(shell);
-    let ran = process.args([flag, command]).env("TOOLFOLD_JOB", &job.query).stdin(Stdio::null()).stdout(io::stderr()).status();
+    let ran = process
+        .args([flag, command])
+        .env("TOOLFOLD_JOB", &job.query)
+        .stdin(Stdio::null())
+        .stdout(io::stderr())
+        .status();
     let why = match ran {
         Ok(status) if status.success() => return Ok(()),
         Ok(status) => status.to_string(),

@@ -60,7 +60,8 @@ impl<'a> View<'a> {
             let cells = arms.iter().map(|it| cell(it).unwrap_or("-".into()));
             [(*label).to_owned()].into_iter().chain(cells).collect()
         };
-        let runs = arms.iter().flat_map(|it| it.arm.trials.iter().map(|trial| (&it.arm.name, trial)));
+        let runs =
+            arms.iter().flat_map(|it| it.arm.trials.iter().map(|trial| (&it.arm.name, trial)));
         let job = |job: (usize, &'a str)| {
             let own = runs.clone().filter(|(_, trial)| trial.job() == job);
             JobView { query: job.1, runs: own.map(|(arm, trial)| run(arm, trial)).collect() }
@@ -75,7 +76,9 @@ impl<'a> View<'a> {
             remarks: (arms.iter().filter_map(left_out).chain(arms.iter().filter_map(held_before)))
                 .chain(report.comparisons.iter().map(comparison))
                 .collect(),
-            failures: failed.map(|(arm, it)| format!("{arm}, line {}: {}", it.line, fault(it))).collect(),
+            failures: failed
+                .map(|(arm, it)| format!("{arm}, line {}: {}", it.line, fault(it)))
+                .collect(),
             jobs: runs.clone().map(|(_, trial)| trial.job()).unique().map(job).collect(),
         }
     }
@@ -113,5 +116,7 @@ fn left_out(scores: &Scores) -> Option<String> {
 fn held_before(scores: &Scores) -> Option<String> {
     let held: Vec<_> = scores.arm.trials.iter().filter(|it| it.held_before).collect();
     let (jobs, name, line) = (counted(held.len(), "job"), &scores.arm.name, held.first()?.line);
-    Some(format!("In {name}, {jobs} would have passed with nothing done, the first at line {line}."))
+    Some(format!(
+        "In {name}, {jobs} would have passed with nothing done, the first at line {line}."
+    ))
 }

@@ -96,7 +96,9 @@ impl Setup {
 
     fn words(&self, flags: &str) -> String {
         let (api, model) = (&self.api.url, &self.model.url);
-        format!("eval toolfold.yaml jobs.jsonl --live --base-url {api} --model m --provider-url {model} {flags}")
+        format!(
+            "eval toolfold.yaml jobs.jsonl --live --base-url {api} --model m --provider-url {model} {flags}"
+        )
     }
 
     /// Answers the exported requests as a batch service would, and says how many there were.
@@ -152,7 +154,8 @@ fn jobs_are_judged_by_state_and_by_the_answer_in_every_arm() {
     assert_eq!((setup.api.seen().len(), setup.model.seen().len()), sent);
 
     setup.scratch.write("a.json", &ran.stdout).write("b.json", &ran.stdout);
-    let page = setup.scratch.run("review toolfold.yaml --format html --eval a.json --eval b.json", 0);
+    let page =
+        setup.scratch.run("review toolfold.yaml --format html --eval a.json --eval b.json", 0);
     page.says(&["<th>folded (b.json)</th>", "&lt;b&gt;Noted", "create_note"]);
     assert!(!page.stdout.contains("<b>Noted"));
 }
@@ -231,7 +234,8 @@ fn nothing_is_asked_without_an_api_to_work_on() {
     let mut setup = Setup::new([job("x", "x")]);
     let unnamed = setup.words("").replace(&format!("--base-url {}", setup.api.url), "");
     let mut command = setup.scratch.command(&unnamed);
-    crate::support::Ran::from(command.env("TOOLFOLD_BASE_URL", &setup.api.url), 2).says(&["--base-url"]);
+    crate::support::Ran::from(command.env("TOOLFOLD_BASE_URL", &setup.api.url), 2)
+        .says(&["--base-url"]);
     setup.scratch.run(&setup.words("--against toolfold.yaml"), 2).says(&["add --reset"]);
     setup.scratch.run(&setup.words(&format!("{RESET} --estimate")), 0).says(&["2 requests"]);
     setup.scratch.run(&setup.words("--reset no-such-command"), 2).says(&["--reset failed"]);
