@@ -1,5 +1,7 @@
 """The scenes of gitea/held-out.jsonl. Do not tune the product on them."""
 
+from itertools import pairwise
+
 from gitea_parts import Repo, encoded, names
 from scenes import Solution, scene
 
@@ -161,7 +163,7 @@ def storage() -> Solution:
         commits = repo.get("/commits?path=limits.toml")
         return next(
             (new["author"]["login"], upload_limit(old["sha"]), upload_limit(new["sha"]))
-            for new, old in zip(commits, commits[1:], strict=False)
+            for new, old in pairwise(commits)
             if upload_limit(new["sha"]) != upload_limit(old["sha"])
         )
 

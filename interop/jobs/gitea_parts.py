@@ -89,7 +89,7 @@ class Repo:
         self.labels[name] = self.post("/labels", name=name, color="#3366aa")["id"]
 
     def milestone(self, title: str, **more: object) -> None:
-        self.milestones[title] = self.post("/milestones", title=title, **more)["id"]
+        self.milestones[title] = self.post("/milestones", "", title=title, **more)["id"]
 
     def issue(self, title: str, labels: str = "", to: str = "", due: str = "", **more: Any) -> None:
         """`to` has the assignees, and `due` the milestone."""
