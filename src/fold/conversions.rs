@@ -16,6 +16,9 @@ const TAKES_TEXT: &str = "Plain text, not base64.";
 /// Bounds the work on unions that contain themselves.
 const MOST_STEPS: usize = 1000;
 
+/// What widens a schema, and what rewrites its description.
+type Conversion = (fn(&mut Value), fn(&str) -> String);
+
 /// Adds the conversions that `layers` ask for, and tells the model of them.
 pub(super) fn add(
     api: &Api,
@@ -40,7 +43,7 @@ pub(super) fn add(
         let at = [&*argument.name, path].iter().filter(|it| !it.is_empty()).join(".");
         let is_described =
             layers.of_input(&argument.wire).iter().any(|it| it.description.is_some());
-        let (widen, tell): (fn(&mut Value), fn(&str) -> String) = match lookup {
+        let (widen, tell): Conversion = match lookup {
             Some((lookup, Some(read))) if argument.is_open() => {
                 let (by, value) = (lookup.by.clone(), lookup.value.clone());
                 operation.lookups.push(Lookup { at, read, by, value });

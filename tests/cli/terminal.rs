@@ -25,8 +25,8 @@ fn every_command_has_examples_in_its_help() {
             let is_source = section.starts_with("Reading the source:");
             assert!(!is_source || section.ends_with("refer to URLs"), "{command}:\n{section}");
         }
-        assert_eq!(help.stdout.contains("--issuer"), *command == "serve");
-        let row = format!("| `{command}");
+        assert_eq!(help.stdout.contains("--issuer"), ["serve", "login"].contains(command));
+        let row = format!("`{command}");
         assert!(std::fs::read_to_string(repository("docs/commands.md")).unwrap().contains(&row));
     }
     scratch.run("ledger resolve --help", 0).says(&["Examples:"]);

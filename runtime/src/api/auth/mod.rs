@@ -9,6 +9,7 @@ mod scheme;
 mod sent;
 mod sources;
 mod stored;
+mod stored_renewal;
 mod token;
 
 use std::collections::{BTreeMap, BTreeSet};

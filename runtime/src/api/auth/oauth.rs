@@ -9,7 +9,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::grant::{Grant, Renewal, unavailable};
 use super::rotation::Rotation;
-use super::stored::{StoredGrant, StoredRenewal};
+use super::stored::StoredGrant;
+use super::stored_renewal::StoredRenewal;
 use super::token::Token;
 use crate::Failure;
 use crate::api::environment::Environment;

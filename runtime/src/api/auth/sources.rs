@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::Credentials;
 use super::oauth::Client;
 use super::scheme::{Scheme, Source};
-use super::stored::{Login, LoginFile, StoredRenewal};
+use super::stored::{Login, LoginFile};
+use super::stored_renewal::StoredRenewal;
 
 impl Credentials {
     /// Marks those that were made of a login's variables as its own, and adds its grant.

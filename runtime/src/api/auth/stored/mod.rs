@@ -1,15 +1,13 @@
-//! What `login` has stored, and its use by any number of servers.
+//! What `login` has stored.
 
 mod file;
 mod keyring;
-mod renewal;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub(in crate::api) use self::file::{LoginFile, Protection};
-pub(super) use self::renewal::StoredRenewal;
 use super::token::Life;
 
 /// The credentials of one account at one API.

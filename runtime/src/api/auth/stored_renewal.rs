@@ -1,11 +1,11 @@
 //! Renews a stored grant, one process at a time, and shares the outcome through its file.
 
-use super::{LoginFile, StoredGrant};
-use crate::api::auth::grant::{Grant, Renewal, unavailable};
-use crate::api::auth::token::Token;
+use super::grant::{Grant, Renewal, unavailable};
+use super::stored::{LoginFile, StoredGrant};
+use super::token::Token;
 use crate::{Code, Failure};
 
-pub(in crate::api::auth) struct StoredRenewal {
+pub(super) struct StoredRenewal {
     file: LoginFile,
     login_id: String,
     /// The tokens that the file held when this process last read or wrote it.
