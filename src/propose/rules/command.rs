@@ -36,7 +36,7 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         route.steps.insert(0, Step::new(SEARCH.to_owned()));
         return;
     }
-    let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && Verb::named(&verb.spelling).is_some());
+    let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && verb.spelling.split('_').next().and_then(Verb::named).is_some());
     let manner = route.steps.pop_if(|last| has_verb_before && MANY.has(&last.noun));
     if let [step] = route.steps.as_slice()
         && context.is_rpc
@@ -45,6 +45,9 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
     {
         route.method = route.steps.pop().map(|step| step.spelling);
         route.command = route.method.as_deref().map(split).unwrap_or_default();
+    } else if context.is_filtered_list(route) {
+        route.steps.pop();
+        route.command = vec!["list".to_owned()];
     } else if let Some(words) = route.steps.last().and_then(|last| context.command(last, route)) {
         route.command = words;
         route.command.extend(manner.map(|step| step.noun));
@@ -64,11 +67,26 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
 }
 
 impl Context<'_> {
+    /// Whether it is like `POST /orders/filter`, which reads orders and no filter.
+    fn is_filtered_list(&self, route: &Route) -> bool {
+        let [_, .., last] = route.steps.as_slice() else { return false };
+        let is_posted_read =
+            self.effect == Effect::Read && self.operation.endpoint.method == "POST";
+        is_posted_read && last.spelling == "filter" && !last.is_identified && !route.has_items
+    }
+
     /// The words of `last` with their verb first, if they are a command.
     fn command(&self, last: &Step, route: &Route) -> Option<Vec<String>> {
         let mut words = split(&last.spelling);
         // A compound may be a noun though it holds a verb: `read_lists`, "Create a remove token".
+        let opens_as_stated = self.wording.prose.as_ref().is_some_and(|said| {
+            words.first() == Some(&said.word)
+                && !said.is_also_noun()
+                && !last.is_identified
+                && !route.has_items
+        });
         if words.len() > 1
+            && !opens_as_stated
             && (self.is_parent || self.wording.speaks_of_one() && self.stated_phrase() == words)
         {
             return None;

@@ -33,15 +33,25 @@ use merge::Action;
 use names::Namer;
 use survey::Survey;
 
+const MANY_BELOW: usize = 10;
+
 /// A row for each operation that can be called.
 pub(crate) fn outline(draft: &Draft<'_>) -> Outline {
     let survey = Survey::of(draft.api());
     let (areas, mut namer) = (Areas::of(&survey), Namer::default());
     let mut actions = merge::actions(&survey, draft);
     // Of two that want one name, the plainer path keeps it, unless that would delete everything.
-    actions.sort_by_key(|Action { lead, .. }| {
+    actions.sort_by_cached_key(|Action { lead, .. }| {
         let is_of_one = lead.route.keys == 1 && lead.inferred.effect != Effect::Delete;
-        (lead.route.keys.max(1), !lead.route.command.is_empty(), is_of_one)
+        // A path with many below it is the main way to its thing, however many keys it has.
+        let is_main = || {
+            let start = format!("{}/", lead.operation.endpoint.path);
+            let mut below =
+                draft.api().operations.iter().filter(|it| it.endpoint.path.starts_with(&start));
+            lead.inferred.effect == Effect::Read && below.nth(MANY_BELOW).is_some()
+        };
+        let keys = if lead.route.keys > 1 && is_main() { 0 } else { lead.route.keys.max(1) };
+        (keys, !lead.route.command.is_empty(), is_of_one)
     });
     let names: Vec<_> = actions.iter().map(|it| namer.name(it, &survey.resources)).collect();
     let named = actions.par_iter().zip(names);

@@ -102,15 +102,21 @@ impl Route {
             route.keys += 1;
             parts.pop();
         }
-        if let [.., Segment::Literal(_), Segment::Literal(key), Segment::Parameter(_)] = parts[..]
-            && let Some(key) =
-                Some(snake(key)).filter(|it| it.starts_with("by_") || it.ends_with("_id"))
+        let keys = parts.iter().rev().take_while(|it| matches!(it, Segment::Parameter(_))).count();
+        let before_keys = parts.len() - keys;
+        let is_said_to_be_key =
+            |key: &str| snake(&operation.summary).ends_with(&format!("_by_{key}"));
+        let is_key = |it: &String| {
+            keys == 1 && (it.starts_with("by_") || it.ends_with("_id"))
+                || keys > 0 && is_said_to_be_key(it)
+        };
+        if let Some([.., Segment::Literal(_), Segment::Literal(key)]) = parts.get(..before_keys)
+            && let Some(key) = Some(snake(key)).filter(is_key)
         {
             route.view = Some(key.trim_start_matches("by_").to_owned());
-            parts.remove(parts.len() - 2);
+            parts.remove(before_keys - 1);
         }
-        route.keys +=
-            parts.iter().rev().take_while(|it| matches!(it, Segment::Parameter(_))).count();
+        route.keys += keys;
         let spelled = spellings(operation);
         for part in parts {
             match part {
