@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod api;
+mod bundle;
 mod diagnostic;
 mod diff;
 mod document;

@@ -1,10 +1,12 @@
 //! The command line: the only part that touches the terminal.
 
+mod bundle;
 mod call;
 mod check;
 mod completions;
 mod config;
 mod eval;
+mod executable;
 mod features;
 mod generate;
 mod init;
@@ -80,8 +82,10 @@ enum Command {
     #[command(after_help = LEDGER_EXAMPLES)]
     #[command(mut_subcommands(|task| task.after_help(LEDGER_EXAMPLES)))]
     Ledger(tooling::LedgerArgs),
-    /// Print the configuration that connects a host
+    /// Print the configuration that connects a host, or add it to the host's file
     Config(config::Args),
+    /// Pack a server into an .mcpb file, which a desktop host installs
+    Bundle(bundle::Args),
     /// Bring a map up to date with its spec
     Sync(sync::Args),
     /// Show what an agent will notice between two surfaces
@@ -143,6 +147,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Doctor(args) => login::doctor(*args)?,
         Command::Ledger(args) => tooling::ledger(args, None),
         Command::Config(args) => config::run(args)?.report(),
+        Command::Bundle(args) => bundle::run(args)?.report(),
         Command::Sync(args) => sync::run(args)?.report(),
         Command::Diff(args) => review::diff(args)?.report(),
         Command::Review(args) => review::review(args)?.report(),

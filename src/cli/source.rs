@@ -6,7 +6,7 @@ use toolfold_runtime::tooling::shell_word;
 
 use super::paths::absolute;
 use super::term::{self, Progress};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::map::Pattern;
 use crate::project::{Options, Project, Selection};
 use crate::spec::Permissions;
@@ -71,6 +71,17 @@ impl SourceOptions {
             unfolded: self.unfolded,
             permissions: Permissions { roots: self.allow_dir.clone(), network: self.allow_network },
         }
+    }
+
+    /// Refuses what would seem to narrow a crate, whose tools are compiled in.
+    pub fn check_suit_a_crate(&self) -> Result<()> {
+        if self.options().selection.is_empty() {
+            return Ok(());
+        }
+        let error =
+            Diagnostic::error("usage", "--only and --exclude do not change a generated crate");
+        let remedy = "write the pattern under `exclude` in its map, and generate it again";
+        Err(error.remedy(remedy).into())
     }
 
     /// These options as a command line that works from any folder.

@@ -13,6 +13,7 @@ mod plan;
 mod read_back;
 mod readme;
 mod record;
+mod registry;
 mod rust;
 mod templates;
 mod vendor;
@@ -67,7 +68,8 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
     );
     if earlier.is_none() || plan.resumes() {
         plan.add_if_absent("Cargo.lock", package::lock(&package)?);
-        plan.add_if_absent("Dockerfile", templates::render("Dockerfile", &package)?);
+        plan.add_if_absent("Dockerfile", registry::dockerfile(&package.name)?);
+        plan.add_if_absent("server.json", registry::server_json(surface, &package.name)?);
         plan.add_if_absent(".dockerignore", "target\n".into());
         plan.add_if_absent(".gitignore", "/target\n".into());
     }

@@ -10,8 +10,8 @@ use crate::hosts::{self, HOSTS, Launch};
 pub(super) fn render(surface: &Surface, name: &str) -> Result<String> {
     let launch = Launch::new(surface, name.to_owned(), Vec::new());
     let hosts = HOSTS.iter().map(|host| {
-        let text = (host.configuration)(&launch);
-        json!({"title": host.title, "place": host.place, "language": host.language, "text": text})
+        let text = host.configuration(&launch);
+        json!({"title": host.title, "place": host.place, "language": host.language(), "text": text})
     });
     let tools = surface.tools.iter().map(|tool| {
         let actions: Vec<_> = tool.actions.iter().map(|action| &action.name).collect();

@@ -13,6 +13,10 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 /// What the name of an unfinished file or folder starts with.
 pub(crate) const TEMPORARY_PREFIX: &str = ".toolfold-tmp";
 
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|error| io_error("read", path, error).into())
+}
+
 /// A file's content, or `None` if there is no such file.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
@@ -24,10 +28,20 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Replaces a file in one step, keeping its permissions and any link that leads to it.
 pub(crate) fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, content.as_ref()).map_err(|error| io_error("write", path, error).into())
+    replace(path, content.as_ref(), path).map_err(|error| io_error("write", path, error).into())
 }
 
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+/// Makes `path` a copy of `original` in one step, permissions included, unless it is one.
+pub(crate) fn copy_atomic(original: &Path, path: &Path) -> Result<()> {
+    let content = read(original)?;
+    if read_if_present(path)?.as_ref() == Some(&content) {
+        return Ok(());
+    }
+    replace(path, &content, original).map_err(|error| io_error("write", path, error).into())
+}
+
+/// The file gets the permissions of `model`, if that exists.
+fn replace(path: &Path, content: &[u8], model: &Path) -> io::Result<()> {
     let linked = path.is_symlink().then(|| fs::canonicalize(path)).transpose()?;
     let path = linked.as_deref().unwrap_or(path);
     let folder = folder_of(path);
@@ -38,10 +52,11 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
         .make_in(folder, |name| fs::File::create_new(name))?;
-    file.write_all(content)?;
-    if let Ok(existing) = fs::metadata(path) {
+    // Before the content, which may hold secrets.
+    if let Ok(existing) = fs::metadata(model) {
         file.as_file().set_permissions(existing.permissions())?;
     }
+    file.write_all(content)?;
     file.persist(path)?;
     Ok(())
 }

@@ -1,15 +1,15 @@
-//! How a server is started, in the shapes that hosts' files have.
+//! How a server is started.
 
-use serde_json::{Map, Value, json};
 use toolfold_runtime::surface::Surface;
 
-use super::variables::variables;
+use super::variables::{BASE_URL, variables};
 
 pub(crate) struct Launch {
-    name: String,
-    command: String,
-    args: Vec<String>,
-    variables: Vec<String>,
+    pub name: String,
+    pub(super) command: String,
+    /// A flag and its value are one word.
+    pub(super) args: Vec<String>,
+    pub(super) variables: Vec<String>,
 }
 
 impl Launch {
@@ -19,25 +19,13 @@ impl Launch {
         // Hosts make it part of each tool's name.
         let name =
             surface.service.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        Self { name, command, args, variables }
+        Self { name, command, args: Vec::new(), variables }.with_args(args)
     }
 
-    /// `reference` writes how a host passes on a variable of its own environment.
-    pub(super) fn json(&self, root: &str, reference: impl Fn(&str) -> String) -> String {
-        let env: Map<String, Value> =
-            self.variables.iter().map(|name| (name.clone(), reference(name).into())).collect();
-        let server =
-            json!({"type": "stdio", "command": self.command, "args": self.args, "env": env});
-        format!("{:#}", json!({root: {&self.name: server}}))
-    }
-
-    pub(super) fn toml(&self) -> String {
-        format!(
-            "[mcp_servers.{}]\ncommand = {}\nargs = {}\nenv_vars = {}",
-            toml_edit::Key::new(&self.name),
-            toml_edit::Value::from(&self.command),
-            toml_edit::Array::from_iter(&self.args),
-            toml_edit::Array::from_iter(&self.variables),
-        )
+    pub(super) fn with_args(mut self, args: Vec<String>) -> Self {
+        if args.iter().any(|word| word.split('=').next() == Some("--base-url")) {
+            self.variables.retain(|name| name != BASE_URL);
+        }
+        Self { args, ..self }
     }
 }

@@ -4,39 +4,49 @@ use itertools::Itertools;
 use serde::Serialize;
 use toolfold_runtime::surface::{Binding, Credential, CredentialKind, HeaderSource, Surface};
 
+pub(crate) const BASE_URL: &str = "TOOLFOLD_BASE_URL";
+
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Variable {
     pub name: String,
     pub purpose: String,
     /// Whether the usual set-up needs it; the others are alternatives and extras.
     pub usual: bool,
+    pub secret: bool,
+}
+
+impl Variable {
+    /// No credential is, since there may be another, or a stored login.
+    pub(crate) fn is_required(&self) -> bool {
+        self.usual && !self.secret
+    }
 }
 
 pub(crate) fn variables(surface: &Surface) -> Vec<Variable> {
     let service = &surface.service;
     let operations = || surface.operations();
     let mut found = Vec::new();
-    let mut add = |name: &str, purpose: String, usual| {
-        found.push(Variable { name: name.to_owned(), purpose, usual });
+    let mut add = |name: &str, purpose: String, usual, secret| {
+        found.push(Variable { name: name.to_owned(), purpose, usual, secret });
     };
     if !service.server.as_ref().is_some_and(|server| server.url.contains("://")) {
         let needed = operations().any(|it| it.server.is_none() && !it.endpoint.is_job());
-        add("TOOLFOLD_BASE_URL", "the API's URL, which its spec does not give".into(), needed);
+        add(BASE_URL, "the API's URL, which its spec does not give".into(), needed, false);
     }
     let usual = usual_credentials(surface);
     for credential in &service.credentials {
         for (name, purpose, main) in credential_variables(credential) {
-            add(name, purpose, main && usual.contains(&credential.name.as_str()));
+            add(name, purpose, main && usual.contains(&credential.name.as_str()), true);
         }
     }
     for (header, source) in &service.headers {
         if let HeaderSource::Env(name) = source {
-            add(name, format!("the header {header}, if it is to be sent"), false);
+            add(name, format!("the header {header}, if it is to be sent"), false, true);
         }
     }
     for argument in operations().flat_map(|operation| &operation.arguments) {
         if let Binding::PinEnv(name) = &argument.binding {
-            add(name, format!("the value of the pinned argument {}", argument.name), true);
+            add(name, format!("the value of the pinned argument {}", argument.name), true, false);
         }
     }
     found.sort_by_key(|variable| !variable.usual);

@@ -67,6 +67,11 @@ pub(crate) fn read(
     Ok((api, Error::check(found)?))
 }
 
+/// The text of the spec at `url`.
+pub(crate) fn download(url: &url::Url) -> Result<String> {
+    Ok(Origin::open(Source::Url(url.clone()))?.1.text)
+}
+
 /// An API for a test, from a spec that holds everything itself.
 #[cfg(test)]
 pub(crate) fn from_text(text: &str) -> Api {

@@ -18,7 +18,8 @@ impl Environment {
 
     /// A variable that may be empty or end in a space, as a password may.
     pub fn exact(&self, name: &str) -> Option<&str> {
-        Some(self.0.get(name)?.trim_end_matches(['\r', '\n']))
+        let value = self.0.get(name)?.trim_end_matches(['\r', '\n']);
+        Some(if is_unexpanded(name, value) { "" } else { value })
     }
 
     /// With these values for the variables that are not set.
@@ -33,6 +34,13 @@ impl Environment {
             .filter_map(|name| Some((name.strip_prefix(prefix)?.into(), self.get(name)?.into())))
             .collect()
     }
+}
+
+/// Whether a host had no value, and passed on its reference to one: `${NAME}`, `${env:NAME}` or
+/// `${user_config.name}`.
+fn is_unexpanded(name: &str, value: &str) -> bool {
+    let reference = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    reference.is_some_and(|it| it.split([':', '.']).any(|part| part.eq_ignore_ascii_case(name)))
 }
 
 impl FromIterator<(String, String)> for Environment {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use bytes::Bytes;
 use rusqlite::types::ValueRef;
@@ -180,6 +180,7 @@ fn create_private(path: &Path) -> io::Result<()> {
 /// Closes to others a file that was there before, and its side files.
 #[cfg(unix)]
 fn make_private(path: &Path) {
+    use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
     // The side files lie beside the target of a link.
