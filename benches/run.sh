@@ -37,6 +37,8 @@ cp "$(github_spec)" "$WORK/github.json"
 for api in gitea github; do
   generate_crate "$WORK/$api.json" "$WORK/$api" --name "$api" >/dev/null 2>&1
   sed -i "/^\[dependencies\]/a toolfold = { path = '$ROOT' }" "$WORK/$api/Cargo.toml"
+  # The command is measured as it is shipped.
+  sed -n '/^\[profile.release\]/,$p' "$ROOT/Cargo.toml" >>"$WORK/$api/Cargo.toml"
   cp "$ROOT/Cargo.lock" "$WORK/$api/"
   crate_cargo "$WORK/$api" build --quiet --release -p "$api" -p toolfold
 done

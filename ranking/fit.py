@@ -99,7 +99,9 @@ def fit(
     """Newton's method on the penalised likelihood."""
     apis = [api for api in apis if api.features]
     support = Counter(name for api in apis for name in {n for row in api.features for n in row})
-    names = sorted(name for name, count in support.items() if ":" not in name or count >= LEAST_APIS)
+    names = sorted(
+        name for name, count in support.items() if ":" not in name or count >= LEAST_APIS
+    )
     column = {name: at for at, name in enumerate(names)}
     matrices = [np.zeros((len(api.features), len(names))) for api in apis]
     for matrix, api in zip(matrices, apis, strict=True):

@@ -74,7 +74,9 @@ class Servers(unittest.IsolatedAsyncioTestCase):
             hooked, [("write_notes", {"action": "create", "title": "J"})]
         )
         inputs = {"note": created.structured_content["data"]["id"], "title": "Other"}
-        _, results = await transcript(hooked, [("call_write", {"action": "copy_note", **inputs})] * 2)
+        _, results = await transcript(
+            hooked, [("call_write", {"action": "copy_note", **inputs})] * 2
+        )
         first, again = (result.structured_content for result in results)
         self.assertEqual(first, {"data": ["signed", "Copy", "signed", "archived by a job"]})
         self.assertEqual((again["replayed"], again["data"]), (True, first["data"]))

@@ -103,7 +103,11 @@ class Run:
         if write.kind == "settle" and dice.random() < JOB_KILL_RATE:
             self.kill_between_steps(write, dice)
         self.overlap(write, dice, "first")
-        if write.kind in ("charge", "close", "settle") and write.is_reported and dice.random() < UNDO_RATE:
+        if (
+            write.kind in ("charge", "close", "settle")
+            and write.is_reported
+            and dice.random() < UNDO_RATE
+        ):
             self.undo(write, dice)
             self.overlap(write, dice, "again")
 
@@ -180,7 +184,9 @@ class Run:
             write.done.update(envelope.get("done", []))
             write.timed_out |= "did not answer within" in envelope.get("message", "")
             # A payout's key lets a retry settle it; any other retry must do no harm.
-            may_settle = write.kind in ("payout", "settle") and envelope["error"] == "outcome_unknown"
+            may_settle = (
+                write.kind in ("payout", "settle") and envelope["error"] == "outcome_unknown"
+            )
             goes_on = tries < MOST_NEEDLESS_TRIES and (may_settle or dice.random() < 0.5)
             if not (envelope["retryable"] or goes_on):
                 return
@@ -203,7 +209,9 @@ class Run:
             "successes that were not true": [
                 w
                 for w in self.writes
-                if w.is_misreported or (w.amount in made and not all(counts[w.amount])) or not all(effects[w.amount + STEPS[step]] for step in w.done)
+                if w.is_misreported
+                or (w.amount in made and not all(counts[w.amount]))
+                or not all(effects[w.amount + STEPS[step]] for step in w.done)
             ],
             "writes that met no fault and were not made once": [
                 w for w in untouched if set(counts[w.amount]) != {1}
@@ -211,7 +219,9 @@ class Run:
             "effects reported as neither a success nor unknown": [
                 w
                 for w in self.writes
-                if any(counts[w.amount]) and w.amount not in made and "outcome_unknown" not in w.answers
+                if any(counts[w.amount])
+                and w.amount not in made
+                and "outcome_unknown" not in w.answers
             ],
         }
         answers = Counter(answer for write in self.writes for answer in write.answers)

@@ -28,7 +28,9 @@ async def new_repo(host: Host, name: str) -> dict[str, str]:
 
 
 async def readme(host: Host, repo: dict[str, str], ref: str) -> str:
-    text: str = await host.data(f"GET {REPO}/raw/{{filepath}}", **repo, filepath="README.md", ref=ref)
+    text: str = await host.data(
+        f"GET {REPO}/raw/{{filepath}}", **repo, filepath="README.md", ref=ref
+    )
     return text
 
 
@@ -36,8 +38,17 @@ class Jobs(unittest.IsolatedAsyncioTestCase):
     async def test_a_change_is_proposed_once(self) -> None:
         async with connect() as host:
             repo = await new_repo(host, "proposed")
-            change = {**repo, "path": "README.md", "text": TEXT, "branch": "greet", "title": "Greet"}
-            first, again = await job("propose_change", **change), await job("propose_change", **change)
+            change = {
+                **repo,
+                "path": "README.md",
+                "text": TEXT,
+                "branch": "greet",
+                "title": "Greet",
+            }
+            first, again = (
+                await job("propose_change", **change),
+                await job("propose_change", **change),
+            )
             self.assertEqual(first["data"]["number"], 1)
             self.assertEqual((again["replayed"], again["data"]), (True, first["data"]))
             [pull] = await host.data(f"GET {REPO}/pulls", **repo, fields=["head.ref", "base.ref"])
@@ -49,7 +60,13 @@ class Jobs(unittest.IsolatedAsyncioTestCase):
         async with connect() as host:
             repo = await new_repo(host, "resumed")
             await host.data(f"PATCH {REPO}", **repo, has_pull_requests=False)
-            change = {**repo, "path": "README.md", "text": TEXT, "branch": "greet", "title": "Greet"}
+            change = {
+                **repo,
+                "path": "README.md",
+                "text": TEXT,
+                "branch": "greet",
+                "title": "Greet",
+            }
             self.assertEqual((await job("propose_change", **change))["done"], ["commit"])
             await host.data(f"PATCH {REPO}", **repo, has_pull_requests=True)
             self.assertEqual((await job("propose_change", **change))["data"]["number"], 1)

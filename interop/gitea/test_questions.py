@@ -27,7 +27,11 @@ class Questions(unittest.IsolatedAsyncioTestCase):
 
         async with connect() as host:
             result = await host.raw(
-                "GET /repos/{owner}/{repo}/issues", **repo, state="open", all_pages=True, jq=BY_LABEL
+                "GET /repos/{owner}/{repo}/issues",
+                **repo,
+                state="open",
+                all_pages=True,
+                jq=BY_LABEL,
             )
         self.assertEqual(result.structured_content, {"data": expected})
         # A token is at least one byte.

@@ -102,3 +102,23 @@ test("a bundle", async () => {
   const env = { ...manifest.server.mcp_config.env, GITEA_TOKEN, TOOLFOLD_BASE_URL: API };
   await serves("from-lax-host", { ...launch, env });
 });
+
+test("the tutorial's four commands, typed as they stand", async () => {
+  const lines = readFileSync(new URL("tutorial.md", import.meta.url), "utf8").match(/```sh\n(.*?)\n```/s)[1].split("\n");
+  assert.equal(lines.length, 4);
+  const env = { ...surroundings, PATH: `${resolve(".local/bin")}:${surroundings.PATH}` };
+  const said = lines.map((line) => {
+    const typed = line.replace("https://git.example", GITEA_URL).replace("./toolfold-", `${PACKAGES}/toolfold-`);
+    return execFileSync("sh", ["-c", typed], { encoding: "utf8", env, input: `${GITEA_TOKEN}\n`, stdio: "pipe" });
+  });
+  assert.match(said[2], /GET \/user succeeded/);
+
+  const [{ command, args, env: passed }] = Object.values(readJson(".mcp.json").mcpServers);
+  const client = new Client({ name: "installs", version: "1" });
+  await client.connect(new StdioClientTransport({ command, args, env: { ...surroundings, ...passed } }));
+  const inspected = JSON.parse(run(unpacked, "inspect", SPEC, "--format", "json"));
+  const { tool, select, nest } = inspected.routes.find((route) => route.operation === "GET /user");
+  const result = await client.callTool({ name: tool, arguments: nest ? { ...select, [nest]: {} } : select });
+  await client.close();
+  assert.equal(result.structuredContent.data.login, "tester");
+});

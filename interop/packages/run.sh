@@ -16,7 +16,7 @@ mkdir "$WORK/bin" "$WORK/user"
 for program in node npm npx sh tar gzip realpath dirname; do ln -s "$(command -v "$program")" "$WORK/bin/"; done
 ln -s "$tools/uv" "$tools/uvx" "$WORK/bin/"
 # Node looks for packages beside the script.
-cp "$ROOT/interop/packages/installs.mjs" "$WORK/"
+cp "$ROOT/interop/packages/installs.mjs" "$ROOT/docs/tutorial.md" "$WORK/"
 ln -s "$modules/node_modules" "$WORK/"
 cd "$WORK/user"
 env -i PATH="$WORK/bin" HOME="$PWD" PACKAGES="$PACKAGES" GITEA_URL="$GITEA_URL" GITEA_TOKEN="$GITEA_TOKEN" \

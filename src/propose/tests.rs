@@ -120,6 +120,25 @@ fn names_rest_resources_without_tags_or_identifiers() {
 }
 
 #[test]
+fn a_filter_a_key_and_a_spelled_out_command_are_no_things() {
+    let more = [
+        "POST /jobs/filter | Read jobs",
+        "GET /jobs/name/{team}/{job_name} | Read job by name",
+        "POST /jobs/{id}/create_run | Create run from job",
+        "POST /jobs/{id}/create_run/bulk | Bulk create runs from job",
+        "GET /jobs/{id}",
+    ];
+    check(
+        &proposed(more),
+        &[
+            ("POST /jobs/filter", "read_jobs.list"),
+            ("GET /jobs/name/{team}/{job_name}", "read_jobs.get_by_name"),
+            ("POST /jobs/{id}/create_run", "write_jobs.create_run"),
+        ],
+    );
+}
+
+#[test]
 fn names_rpc_methods_of_every_style() {
     for (list, set) in [
         ("GET /rooms.list", "POST /rooms.setTopic"),

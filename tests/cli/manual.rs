@@ -25,7 +25,9 @@ fn the_tutorial_runs_from_start_to_end() {
         if language == "yaml" {
             scratch.write("toolfold.yaml", block);
         }
-        for words in block.lines().filter_map(|line| line.strip_prefix("toolfold ")) {
+        // Those that need a Gitea are run by interop/packages.
+        let local = block.lines().filter(|line| !line.contains("https://"));
+        for words in local.filter_map(|line| line.strip_prefix("toolfold ")) {
             let mut command = scratch.command(words);
             command.env("TOOLFOLD_BASE_URL", &api.url).env("TOOLFOLD_STATE", "state.db");
             printed += &Ran::from(&mut command, 0).stdout;
