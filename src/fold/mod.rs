@@ -47,7 +47,7 @@ pub(crate) use service::service_name;
 pub(crate) use settings::{
     Layers, applies, has_input, lock_has, names_input, spells_input, split, wire_of,
 };
-pub(crate) use unfolded::unfolded;
+pub(crate) use unfolded::{unfolded, unfolded_within};
 pub(crate) use withheld::HELD;
 
 use crate::api::Api;

@@ -1,6 +1,6 @@
 //! The surface with one tool for each operation, against which folding is measured.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::{Builtin, Surface, Tool};
 
@@ -10,18 +10,27 @@ use super::settings::Layers;
 use super::{listing, operation, schema, service};
 use crate::api::{Api, Operation};
 use crate::infer;
-use crate::map::{self, Lock, Map};
+use crate::map::{self, Lock, Map, Settings};
 
 /// Leaves room for a number within the 64 characters that hosts allow.
 const MAX_NAME_CHARS: usize = 58;
 
 /// One tool for each operation, with the same arguments and prose that folding starts from.
 pub(crate) fn unfolded(api: &Api) -> Surface {
+    unfolded_within(api, &Map::default())
+}
+
+/// The same, with the pins, hides and enums of a map and none of its other settings.
+pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
+    let placed = Layers::of_placements(map).filter(|(it, _)| it.step.is_none());
+    let confined: HashMap<_, _> =
+        placed.map(|(it, layers)| (&it.endpoint, confining(layers))).collect();
     let draft = Draft::new(api);
     let mut names = ToolNames::besides([]);
-    let tool = |source| {
+    let tool = |source: &Operation| {
         let plan = map::Action { name: names.next(source), ..Default::default() };
-        let folded = operation::fold(&draft, source, &Layers::default(), None, &mut Vec::new());
+        let layers = Layers { defaults: confined.get(&source.endpoint), ..Layers::default() };
+        let folded = operation::fold(&draft, source, &layers, None, &mut Vec::new());
         let listing = listing::list_operation(api, &plan.name, &folded.operation);
         let action = FoldedAction::plain(&plan, vec![folded]);
         Tool { listing, actions: vec![action.into_action()] }
@@ -34,6 +43,15 @@ pub(crate) fn unfolded(api: &Api) -> Surface {
     };
     surface.definitions = schema::definitions_of(&surface, &api.schemas);
     surface
+}
+
+fn confining(layers: Layers<'_>) -> Settings {
+    let mut all = Settings::default();
+    layers.settings().for_each(|above| all.inherit(above));
+    for set in all.arguments.values_mut() {
+        (set.name, set.description, set.lookup, set.encode) = (None, None, None, None);
+    }
+    Settings { arguments: all.arguments, ..Settings::default() }
 }
 
 /// Hands out the names of one-operation tools, each once.
@@ -54,5 +72,28 @@ impl ToolNames {
         let numbered = (2..10).chain(self.0.len()..).map(|number| format!("{name}_{number}"));
         let mut candidates = [name.clone()].into_iter().chain(numbered);
         candidates.find(|candidate| self.0.insert(candidate.clone())).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use toolfold_runtime::surface::Binding;
+
+    use super::*;
+    use crate::document::Document;
+
+    #[test]
+    fn a_plain_tool_keeps_its_pins_and_gets_no_help() {
+        let inputs = "[{name: owner, in: query}, {name: label, in: query}]";
+        let api = crate::spec::from_text(&format!(
+            "openapi: 3.1.0\npaths: {{/a: {{get: {{parameters: {inputs}}}}}}}"
+        ));
+        let map = "spec: a\ndefaults: {arguments: {owner: {pin: acme}}}\n\
+            on_demand: {a: {operation: GET /a, arguments: {label: {lookup: {operation: GET /a}}}}}";
+        let (map, _) = map::read(Document::parse("map", map.as_bytes()).unwrap()).unwrap();
+        let surface = unfolded_within(&api, &map);
+        let operation = surface.operations().next().unwrap();
+        assert!(operation.arguments.iter().any(|it| it.binding == Binding::Pin("acme".into())));
+        assert_eq!(operation.lookups, []);
     }
 }

@@ -47,17 +47,16 @@ impl Arm {
         })
     }
 
-    /// One plain tool for each operation. What the map excludes stays out of a model's reach.
+    /// One plain tool for each operation. What the map rules out stays out of a model's reach.
     pub(crate) fn unfolded(project: &Project, url: &str) -> Result<Self> {
-        let excluded: HashSet<_> =
-            project.surface.excluded.iter().map(|it| &it.operation).collect();
-        let mut surface = fold::unfolded(&project.api);
+        let own = project.surface.actions().flat_map(|(_, action)| &action.operations);
+        let served: HashSet<_> = own.map(|it| &it.endpoint).collect();
+        let mut surface = fold::unfolded_within(&project.api, &project.map);
         surface.tools.retain(|tool| {
             let mut operations = tool.actions.iter().flat_map(|action| &action.operations);
-            operations.all(|it| !excluded.contains(&it.endpoint))
+            operations.all(|it| served.contains(&it.endpoint))
         });
         surface.service = project.surface.service.clone();
-        surface.service.unserved.retain(|it| excluded.contains(it));
         Self::new("unfolded", surface, true, url)
     }
 
