@@ -67,7 +67,7 @@ fn stale_files_go_and_the_users_stay() {
 #[test]
 fn a_crate_keeps_the_features_that_it_has() {
     let scratch = generated();
-    scratch.edit("server/Cargo.toml", r#"default = ["http"]"#, r#"default = ["http", "postgres"]"#);
+    scratch.edit("server/Cargo.toml", r#"["http", "keyring"]"#, r#"["http", "postgres"]"#);
     scratch.run(&format!("{GENERATE} --name other"), 0);
     assert!(scratch.read("server/Cargo.toml").contains(r#"default = ["http", "postgres"]"#));
 }
