@@ -69,6 +69,8 @@ def peers(api: str, url: str) -> dict[str, Server]:
             env={"API_BASE_URL": url, "OPENAPI_SPEC_PATH": spec},
         ),
     }
+    if not rust:
+        del servers["rmcp-openapi-server"]
     for server in servers.values():
         server.read = {"name": repository_tool(server), "arguments": REPOSITORY}
     return servers
