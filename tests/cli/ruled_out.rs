@@ -13,6 +13,8 @@ paths:
   /notes: {delete: {}}
   /notes/all: {delete: {}, get: {}}
   /notes/old: {delete: {}}
+  /notes/Stale_drafts: {delete: {}}
+  /notes/spam-box.json: {delete: {}}
   /notes/mine: {get: {parameters: [{name: project_id, in: query}]}}
   /notes/recent: {get: {}}
   /notes/purge: {get: {}}
@@ -103,6 +105,9 @@ fn no_value_leads_to_an_operation_that_is_not_served() {
         "all", "ALL", "%61ll", "all/", "/all", "all ", "all;v=1", "all.json", "all?x", "/",
         "1/lock", "1:wipe",
     ] {
+        assert_eq!(rig.outcome("delete", json!({"note_id": id})), "forbidden", "{id}");
+    }
+    for id in ["stale_drafts", "ſtale_drafts", "spam-box.json", "spam-box"] {
         assert_eq!(rig.outcome("delete", json!({"note_id": id})), "forbidden", "{id}");
     }
     assert_eq!(rig.outcome("log", json!({"log_id": "secret"})), "forbidden");

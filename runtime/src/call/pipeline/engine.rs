@@ -12,6 +12,7 @@ use crate::call::audit::{AuditLog, Record};
 use crate::call::capabilities::Capabilities;
 use crate::call::hooks::Installed;
 use crate::call::policy::{Grants, PolicyFile};
+use crate::call::related::Routes;
 use crate::model::catalog::Catalog;
 use crate::request::UploadFolders;
 use crate::result::{self, Pages};
@@ -56,6 +57,7 @@ pub(crate) struct Engine {
     pub catalog: Catalog,
     pub(super) hooks: Installed,
     pub(super) capabilities: Capabilities,
+    pub(super) routes: Routes,
     pub(super) upload_folders: UploadFolders,
     pub upstream: Upstream,
     pub store: Store,
@@ -86,6 +88,7 @@ impl Engine {
         Ok(Arc::new(Self {
             hooks,
             capabilities: Capabilities::default(),
+            routes: Routes::default(),
             upload_folders: UploadFolders::new(&args.upload_dir)?,
             ledger: Ledger::new(store.clone(), &service.name, args.api.timeout),
             timeout: args.api.timeout,

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Invocation, Stop};
 use crate::call::arguments::{self, Checked};
-use crate::call::related::{Lookalike, lookalikes};
+use crate::call::related::Lookalike;
 use crate::model::catalog::{Entry, Extras, Target};
 use crate::model::surface::{Argument, Operation, Place};
 use crate::request::read_uploads;
@@ -97,7 +97,7 @@ impl<'a> Invocation<'a> {
             return Ok(Vec::new());
         }
         let (mut passed, mut referral) = (Vec::new(), None);
-        for Lookalike { target, is_exact } in lookalikes(own, request) {
+        for Lookalike { target, is_exact } in self.engine.routes.lookalikes(own, request) {
             let Some(other) = target.filter(|other| self.grants.shows_operation(other)) else {
                 self.record.decision = "deny";
                 let message = "With these values the API may take the request for another \

@@ -1,13 +1,15 @@
 //! The other operations that an API may take a request for, as it takes `DELETE /notes/{id}` with
 //! the id `all` for `DELETE /notes/all`.
 
+use std::sync::OnceLock;
+
 use percent_encoding::percent_decode_str;
 use wildmatch::WildMatchPattern;
 
 use crate::Request;
 use crate::common::json::text;
 use crate::common::template::{fill, path_and_query};
-use crate::model::catalog::Target;
+use crate::model::catalog::{Catalog, Target};
 use crate::model::surface::{Operation, Place};
 use crate::request;
 
@@ -22,24 +24,58 @@ pub(crate) struct Lookalike<'c> {
     pub is_exact: bool,
 }
 
-/// The operations that `request` fits because of its values, and not whatever they are.
-pub(crate) fn lookalikes<'c>(own: &Target<'c>, request: &Request) -> Vec<Lookalike<'c>> {
-    let (catalog, operation) = (own.catalog, own.operation);
-    let Some(path) = request::path_of(operation, request) else { return Vec::new() };
-    let sent = Sent { operation, request, decoded: decoded(&decoded(&path)).to_lowercase(), path };
-    let mut found = Vec::new();
-    for endpoint in &catalog.service.unserved {
-        let fit = sent.fits(&endpoint.method, &endpoint.path);
-        found.extend(fit.map(|is_exact| Lookalike { target: None, is_exact }));
+/// Every endpoint of the API, served or not, listed at the first call.
+#[derive(Default)]
+pub(crate) struct Routes(OnceLock<Vec<Route>>);
+
+impl Routes {
+    /// The operations that `request` fits because of its values, and not whatever they are.
+    pub fn lookalikes<'c>(&self, own: &Target<'c>, request: &Request) -> Vec<Lookalike<'c>> {
+        let (catalog, operation) = (own.catalog, own.operation);
+        let Some(path) = request::path_of(operation, request) else { return Vec::new() };
+        let sent = Sent { operation, request, decoded: caseless(&decoded(&decoded(&path))), path };
+        let routes = self.0.get_or_init(|| Route::all(catalog));
+        let found = routes.iter().filter_map(|route| {
+            let is_exact = sent.fits(route)?;
+            Some(Lookalike { target: route.target(catalog), is_exact })
+        });
+        found.collect()
     }
-    for entry in &catalog.entries {
-        for (index, (method, template)) in entry.endpoints().enumerate() {
-            let fit = sent.fits(method, template);
-            let target = || Target::new(catalog, entry, index);
-            found.extend(fit.map(|is_exact| Lookalike { target: target(), is_exact }));
-        }
+}
+
+struct Route {
+    method: String,
+    template: String,
+    /// What a path must hold to fit, however it is read. These rule out nearly all routes.
+    words: Vec<String>,
+    /// The places of its action and of its operation in that, if it is served.
+    served: Option<(usize, usize)>,
+}
+
+impl Route {
+    fn all(catalog: &Catalog) -> Vec<Self> {
+        let unserved = catalog.service.unserved.iter();
+        let served = catalog.entries.iter().flat_map(|entry| {
+            let endpoints = entry.endpoints().enumerate();
+            endpoints.map(|(at, (method, path))| Self::new(method, path, Some((entry.index, at))))
+        });
+        unserved.map(|it| Self::new(&it.method, &it.path, None)).chain(served).collect()
     }
-    found
+
+    fn new(method: &str, template: &str, served: Option<(usize, usize)>) -> Self {
+        let segments = path_and_query(template).0.rsplit('/');
+        // A lenient reading may drop what follows these.
+        let stems = segments.filter_map(|segment| segment.split(['.', ';']).next());
+        let is_word =
+            |stem: &&str| stem.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+        let words = stems.filter(is_word).map(str::to_ascii_lowercase).collect();
+        Self { method: method.into(), template: template.into(), words, served }
+    }
+
+    fn target<'c>(&self, catalog: &'c Catalog) -> Option<Target<'c>> {
+        let (action, operation) = self.served?;
+        Target::new(catalog, catalog.entries.get(action)?, operation)
+    }
 }
 
 struct Sent<'a> {
@@ -51,14 +87,15 @@ struct Sent<'a> {
 
 impl Sent<'_> {
     /// Whether the request fits another endpoint exactly, if it may fit it at all.
-    fn fits(&self, method: &str, template: &str) -> Option<bool> {
-        let own = &self.operation.endpoint;
+    fn fits(&self, route: &Route) -> Option<bool> {
+        let (own, method) = (&self.operation.endpoint, route.method.as_str());
         let is_routed =
             [&own.method, "*"].contains(&method) || own.method == "HEAD" && method == "GET";
-        let (path, query) = path_and_query(is_routed.then_some(template)?);
-        if !self.has_words_of(path) {
+        let has_words = || route.words.iter().all(|word| self.decoded.contains(word));
+        if !is_routed || route.template == own.path || !has_words() {
             return None;
         }
+        let (path, query) = path_and_query(&route.template);
         let (own_path, own_query) = path_and_query(&own.path);
         let mut pairs = (query.split('&'))
             .filter(|pair| !pair.is_empty() && !own_query.split('&').any(|own| own == *pair))
@@ -74,15 +111,6 @@ impl Sent<'_> {
                 && (is_picked_by_query || !matches(&pattern, &reading.segments(&own)))
         });
         reading.map(|at| at == 0)
-    }
-
-    /// Rules out nearly all endpoints, and allocates nothing.
-    fn has_words_of(&self, template: &str) -> bool {
-        let is_word = |it: &&str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_alphanumeric());
-        template.rsplit('/').filter(is_word).all(|word| {
-            let mut pieces = self.decoded.as_bytes().windows(word.len());
-            pieces.any(|piece| piece.eq_ignore_ascii_case(word.as_bytes()))
-        })
     }
 
     fn has_pair(&self, pair: &str) -> bool {
@@ -134,7 +162,7 @@ impl Reading {
         }
         let tidy = |segment: String| {
             let name = segment.split(';').next().unwrap_or_default();
-            name.trim().trim_end_matches('.').to_uppercase().to_lowercase()
+            caseless(name.trim().trim_end_matches('.'))
         };
         let mut segments: Vec<String> = segments.map(tidy).filter(|it| !it.is_empty()).collect();
         if let Some(last) = segments.last_mut().filter(|_| self.drops_suffix) {
@@ -143,6 +171,11 @@ impl Reading {
         segments.pop_if(|last| last.is_empty());
         segments
     }
+}
+
+/// By way of capitals, as some servers take `ſ` for `s`.
+fn caseless(text: &str) -> String {
+    text.to_uppercase().to_lowercase()
 }
 
 fn decoded(text: &str) -> String {

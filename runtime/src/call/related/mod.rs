@@ -8,6 +8,6 @@ mod status;
 mod steps;
 
 pub(crate) use created::{CreatedItem, Relation, unwrap_record};
-pub(crate) use lookalikes::{Lookalike, lookalikes};
+pub(crate) use lookalikes::{Lookalike, Routes};
 pub(crate) use reads::{sibling_list, verifying_read};
 pub(crate) use status::polling_read;
