@@ -23,7 +23,14 @@ class Listing(unittest.IsolatedAsyncioTestCase):
             answer = await host.call(operation)
             for name in given:
                 self.assertIn(name.lower(), answer["message"])
-        return await host.data(operation, **given)
+        # Gitea refuses a merge while it looks for conflicts, which it may begin anew at any time.
+        for _ in range(300):
+            envelope = await host.call(operation, **given)
+            if "try again later" not in envelope.get("message", ""):
+                break
+            await asyncio.sleep(0.2)
+        self.assertNotIn("error", envelope, operation)
+        return envelope["data"]
 
     async def test_from_repository_to_merge(self) -> None:
         repo = {"owner": "tester", "repo": "listed"}
@@ -38,12 +45,6 @@ class Listing(unittest.IsolatedAsyncioTestCase):
             pull = await self.listed(
                 host, f"POST {REPO}/pulls", **repo, title="Add it", head="topic", base="main"
             )
-            # Gitea looks for conflicts in the background.
-            for _ in range(100):
-                one = await host.data(f"GET {REPO}/pulls/{{index}}", **repo, index=pull["number"])
-                if one["mergeable"]:
-                    break
-                await asyncio.sleep(0.2)
             merge = f"POST {REPO}/pulls/{{index}}/merge"
             await self.listed(host, merge, **repo, index=pull["number"], Do="merge")
             await self.listed(host, f"DELETE {REPO}/branches/{{branch}}", **repo, branch="topic")
