@@ -35,7 +35,8 @@ impl Routes {
         let Some(path) = request::path_of(operation, request) else { return Vec::new() };
         let sent = Sent { operation, request, decoded: caseless(&decoded(&decoded(&path))), path };
         let routes = self.0.get_or_init(|| Route::all(catalog));
-        let found = routes.iter().filter_map(|route| {
+        let held = Letters::of(&sent.decoded);
+        let found = routes.iter().filter(|route| held.include(route.letters)).filter_map(|route| {
             let is_exact = sent.fits(route)?;
             Some(Lookalike { target: route.target(catalog), is_exact })
         });
@@ -48,6 +49,7 @@ struct Route {
     template: String,
     /// What a path must hold to fit, however it is read. These rule out nearly all routes.
     words: Vec<String>,
+    letters: Letters,
     /// The places of its action and of its operation in that, if it is served.
     served: Option<(usize, usize)>,
 }
@@ -68,13 +70,30 @@ impl Route {
         let stems = segments.filter_map(|segment| segment.split(['.', ';']).next());
         let is_word =
             |stem: &&str| stem.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
-        let words = stems.filter(is_word).map(str::to_ascii_lowercase).collect();
-        Self { method: method.into(), template: template.into(), words, served }
+        let words: Vec<String> = stems.filter(is_word).map(str::to_ascii_lowercase).collect();
+        let letters = Letters::of(&words.concat());
+        Self { method: method.into(), template: template.into(), words, letters, served }
     }
 
     fn target<'c>(&self, catalog: &'c Catalog) -> Option<Target<'c>> {
         let (action, operation) = self.served?;
         Target::new(catalog, catalog.entries.get(action)?, operation)
+    }
+}
+
+/// The small letters in a text, a bit for each. Every call compares them for every route, which
+/// is far quicker than a search for words.
+#[derive(Clone, Copy)]
+struct Letters(u32);
+
+impl Letters {
+    fn of(text: &str) -> Self {
+        let letters = text.bytes().filter(u8::is_ascii_lowercase);
+        Self(letters.fold(0, |set, letter| set | 1 << (letter - b'a')))
+    }
+
+    fn include(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
     }
 }
 
