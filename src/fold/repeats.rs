@@ -191,11 +191,12 @@ fn is_relative(prose: &str) -> bool {
     RELATIVE.has_any(&words(prose)) || RELATIVE_PHRASES.iter().any(|phrase| lower.contains(phrase))
 }
 
-/// The 3xx statuses that mean success. Beside a 2xx, only "found" can; the others say "moved".
+/// The 3xx statuses that mean success. Beside a 2xx, 300 and 301 only say "moved".
 pub(super) fn successful_redirects(operation: &Operation) -> Vec<u16> {
     let statuses = &operation.response.statuses;
     let has_success = statuses.iter().any(|status| (200..300).contains(status));
-    let succeeds = |status: &u16| *status == 302 || matches!(status, 300 | 301) && !has_success;
+    let succeeds =
+        |status: &u16| matches!(status, 302 | 304) || matches!(status, 300 | 301) && !has_success;
     statuses.iter().copied().filter(succeeds).collect()
 }
 

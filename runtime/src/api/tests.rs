@@ -167,6 +167,7 @@ async fn a_write_is_sent_once_whatever_comes_back() {
     let cases = [
         (answer(201, &[], ""), "done"),
         (answer(303, &["location: /things/1"], ""), "done"),
+        (answer(304, &[], ""), "refused"),
         (answer(422, &[], ""), "refused"),
         (answer(429, &["retry-after: 0"], ""), "refused"),
         (answer(200, &[], r#"{"ok":false}"#), "refused"),

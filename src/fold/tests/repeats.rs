@@ -79,5 +79,6 @@ fn a_redirect_succeeds_unless_it_says_that_the_api_has_moved() {
     let redirects = |statuses| write("POST /filters", "", statuses).result.redirects;
     assert_eq!(redirects(&[302]), [302]);
     assert_eq!(redirects(&[301]), [301]);
+    assert_eq!(redirects(&[204, 304]), [304]);
     assert!(redirects(&[200, 301, 307]).is_empty());
 }

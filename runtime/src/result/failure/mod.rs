@@ -22,7 +22,7 @@ pub(crate) fn failure(operation: &Operation, reply: &Reply) -> Option<Failure> {
             let opening = format!("The API answered {status} but reported a failure");
             (code_in_words(explanation.as_deref().unwrap_or_default()), opening, explanation)
         }
-        304 => return None,
+        304 if operation.effect == Effect::Read => return None,
         // "See other" is how a write says that it is done.
         303 if operation.effect != Effect::Read => return None,
         _ => {
@@ -55,7 +55,7 @@ fn code_of(reply: &Reply, explanation: Option<&str>) -> Code {
         403 if is_throttled() => Code::RateLimited,
         403 => Code::Forbidden,
         404 | 410 => Code::NotFound,
-        409 | 412 => Code::Conflict,
+        304 | 409 | 412 => Code::Conflict,
         429 => Code::RateLimited,
         501 | 505 => Code::Rejected,
         408 | 500.. => Code::Unavailable,
@@ -89,6 +89,7 @@ fn advice(code: Code, operation: &Operation, reply: &Reply) -> String {
         },
         Code::Unauthenticated => POINTLESS.into(),
         Code::RateLimited => " Wait, then repeat the call.".into(),
+        _ if reply.status == 304 => " Nothing was changed; it may be so already.".into(),
         _ if (300..400).contains(&reply.status) => {
             // The query may hold a signature or a session.
             let location = reply.header("location").and_then(|it| it.split('?').next());
