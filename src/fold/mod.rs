@@ -45,7 +45,8 @@ pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
-    Layers, applies, has_input, lock_has, names_input, spells_input, split, wire_of,
+    Layers, applies, has_input, inner_wire, lock_has, names_input, spells_input, split, takes,
+    wire_of,
 };
 pub(crate) use unfolded::{unfolded, unfolded_within};
 pub(crate) use withheld::HELD;

@@ -1,6 +1,6 @@
 //! Folds one operation: its arguments, credentials, effect and rules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use toolfold_runtime::surface::{
 use super::binding::{self, Binder};
 use super::draft::Draft;
 use super::repeats::{Write, is_idempotency_key, successful_redirects};
-use super::settings::{Layers, names_input};
+use super::settings::{Layers, is_inside, names_input};
 use super::{conversions, merge, schema};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
@@ -120,6 +120,9 @@ pub(super) fn fold<'a>(
             ..result_rules(source, layers)
         },
     };
+    locked.confined.retain(|_| draft.api.has_gaps);
+    let guarded = operation.guards.iter().filter(|it| is_inside(draft.api, &it.name, source));
+    locked.confined.extend(guarded.map(|guard| guard.name.clone()));
     conversions::add(draft.api, layers, &mut operation, problems);
     merge::add(draft.api, source, layers, &mut operation, problems);
     FoldedOperation { source, operation, visibilities, locked }
@@ -134,7 +137,7 @@ pub(crate) fn may_hold_names(argument: &Argument) -> bool {
 
 fn inferred(source: &api::Operation) -> Locked {
     let effect = infer::effect(source).effect;
-    Locked { id: None, alias: None, effect, arguments: BTreeMap::new() }
+    Locked { id: None, alias: None, effect, arguments: BTreeMap::new(), confined: BTreeSet::new() }
 }
 
 fn repeats(source: &api::Operation, layers: &Layers<'_>, write: &Write, effect: Effect) -> Repeats {

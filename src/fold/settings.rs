@@ -84,6 +84,11 @@ pub(crate) fn wire_of(key: &str) -> Wire {
     Wire { place: place.unwrap_or_default(), name: name.into(), ..Wire::default() }
 }
 
+/// Stands for a property inside an input, which the keys of a body's fields reach.
+pub(crate) fn inner_wire(name: &str) -> Wire {
+    Wire { place: Place::Body, name: name.into(), ..Wire::default() }
+}
+
 pub(crate) fn names_input(key: &str, wire: &Wire) -> bool {
     let same =
         |a: &str, b: &str| a == b || wire.place == Place::Header && a.eq_ignore_ascii_case(b);
@@ -101,19 +106,29 @@ pub(crate) fn spells_input(key: &str, wire: &Wire, name: &str) -> bool {
 
 /// Whether a setting has a subject in `operation`. A pin needs an input, in which it can be sent.
 pub(crate) fn applies(api: &Api, key: &str, set: &ArgumentSettings, operation: &Operation) -> bool {
-    let is_inside = |input: &Input| {
-        let mut properties = schema::properties_within("", &input.schema, &api.schemas).into_iter();
-        properties.any(|property| spelling(property.name) == spelling(key))
-    };
     // `hide: false` reaches as far as what it overrules.
     let reaches_far = set.confines() || set.hide.is_some();
     let is_converted = |Input { wire, schema, .. }: &Input| {
         set.converts() && conversions::path_within(key, wire, schema, &api.schemas).is_some()
     };
-    operation.inputs.iter().any(|input| match reaches_far {
-        true => spells_input(key, &input.wire, "") || !set.is_pinned() && is_inside(input),
+    let is_an_input = operation.inputs.iter().any(|input| match reaches_far {
+        true => spells_input(key, &input.wire, ""),
         false => names_input(key, &input.wire) || is_converted(input),
-    })
+    });
+    is_an_input || reaches_far && !set.is_pinned() && is_inside(api, key, operation)
+}
+
+/// Whether an input of `operation` declares a property of this name, at any depth.
+pub(super) fn is_inside(api: &Api, name: &str, operation: &Operation) -> bool {
+    (operation.inputs.iter())
+        .flat_map(|input| schema::properties_within("", &input.schema, &api.schemas))
+        .any(|property| spelling(property.name) == spelling(name))
+}
+
+/// Whether `operation` takes something of this name, as an input or inside one.
+pub(crate) fn takes(api: &Api, name: &str, operation: &Operation) -> bool {
+    operation.inputs.iter().any(|input| spells_input(name, &input.wire, ""))
+        || is_inside(api, name, operation)
 }
 
 /// Whether one of `operations` has an input that `key` names.
@@ -168,8 +183,10 @@ fn owner(level: Layers) -> String {
 
 /// Whether `key` names an input that an operation had when the lock was written.
 pub(crate) fn lock_has(lock: &Lock, endpoint: &Endpoint, key: &str) -> bool {
-    let mut keys = lock.operations.get(endpoint).into_iter().flat_map(|it| it.arguments.keys());
-    keys.any(|known| spells_input(key, &wire_of(known), ""))
+    lock.operations.get(endpoint).is_some_and(|locked| {
+        locked.arguments.keys().any(|known| spells_input(key, &wire_of(known), ""))
+            || locked.confined.iter().any(|known| spells_input(key, &inner_wire(known), ""))
+    })
 }
 
 /// The remedy for a `key` that names no input.

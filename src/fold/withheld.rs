@@ -7,7 +7,7 @@ use itertools::Itertools;
 use toolfold_runtime::surface::Exclusion;
 
 use super::patterns::overruling;
-use super::settings::{Layers, wire_of};
+use super::settings::{Layers, inner_wire, takes, wire_of};
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
 use crate::map::{ArgumentSettings, Lock, Locked, Map};
@@ -26,7 +26,10 @@ pub(super) fn served<'m>(
     for (placement, layers) in Layers::of_placements(map) {
         let endpoint = &placement.endpoint;
         let Some(source) = api.operation(endpoint) else { continue };
-        let lost = || lost_input(source, lock.operations.get(endpoint)?, &layers);
+        let lost = || {
+            let locked = lock.operations.get(endpoint)?;
+            lost_input(source, locked, &layers).or(lost_property(api, source, locked, &layers))
+        };
         let exclude = overruling(api, map, source, layers.decided_effect(lock, endpoint));
         let (reason, problem) = if let Some((exclude, step)) = exclude.zip(placement.step.as_ref())
         {
@@ -82,4 +85,15 @@ fn lost_input<'a>(
         });
         (!still_holds).then_some((key.as_str(), setting))
     })
+}
+
+/// The same for a property inside an input.
+fn lost_property<'a>(
+    api: &Api,
+    source: &Operation,
+    locked: &'a Locked,
+    layers: &Layers<'a>,
+) -> Option<(&'a str, &'a ArgumentSettings)> {
+    let mut gone = locked.confined.iter().filter(|name| !takes(api, name, source));
+    gone.find_map(|name| Some((name.as_str(), layers.confining(&inner_wire(name), "")?)))
 }

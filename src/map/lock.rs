@@ -1,6 +1,6 @@
 //! The lock file: JSON with one line for each operation, so that a change is a small diff.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,9 @@ pub struct Locked {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[serde(with = "argument_names")]
     pub arguments: BTreeMap<String, String>,
+    /// The properties inside its inputs for which a pin, hide or enum holds.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub confined: BTreeSet<String>,
 }
 
 impl Lock {

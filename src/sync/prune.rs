@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolfold_runtime::surface::{Definitions, Endpoint};
+use toolfold_runtime::surface::{Definitions, Endpoint, Wire};
 
 use super::{Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
@@ -39,7 +39,7 @@ pub fn prune(
                 return went_along || !api.has_gaps && (!has_history || was_in(former, &all, key));
             }
             let is_lifted = lifted.iter().any(|it| it == key)
-                || released.iter().any(|it| fold::spells_input(key, &fold::wire_of(it), ""));
+                || released.iter().any(|it| fold::spells_input(key, it, ""));
             !was_in(lock, &reach, key) && (is_lifted || went_along && !is_default)
         };
         prune_settings(api, scope, &may_go, steps);
@@ -89,20 +89,24 @@ fn prune_placements(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>
     removed
 }
 
-/// Has the lock forget the vanished inputs that the owner named, and returns their keys.
-fn release(api: &Api, lock: &mut Lock, lifted: &[String], steps: &mut Vec<Step>) -> Vec<String> {
+/// Has the lock forget the vanished inputs that the owner named, and returns them.
+fn release(api: &Api, lock: &mut Lock, lifted: &[String], steps: &mut Vec<Step>) -> Vec<Wire> {
     let mut released = Vec::new();
     for (endpoint, locked) in &mut lock.operations {
         let Some(operation) = api.operation(endpoint) else { continue };
-        locked.arguments.retain(|key, _| {
-            let goes = lifted.iter().any(|name| fold::spells_input(name, &fold::wire_of(key), ""))
-                && operation.inputs.iter().all(|input| input.wire.key() != *key);
+        let mut stays = |key: &str, wire: Wire, is_there: bool| {
+            let goes = !is_there && lifted.iter().any(|name| fold::spells_input(name, &wire, ""));
             if goes {
                 steps.push(dropped(format!("{endpoint}: the hold on {key}"), "it was lifted"));
-                released.push(key.clone());
+                released.push(wire);
             }
             !goes
+        };
+        locked.arguments.retain(|key, _| {
+            stays(key, fold::wire_of(key), operation.inputs.iter().any(|it| it.wire.key() == *key))
         });
+        (locked.confined)
+            .retain(|name| stays(name, fold::inner_wire(name), fold::takes(api, name, operation)));
     }
     released
 }

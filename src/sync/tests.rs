@@ -225,6 +225,42 @@ fn an_operation_that_lost_a_confined_input_waits_for_the_owner() {
 }
 
 #[test]
+fn so_does_one_that_lost_a_confined_property_inside_an_input() {
+    let with_users = |fields: [&str; 2]| {
+        let [a, b] = fields.map(|field| {
+            let user = json!({"type": "object", "properties": {field: {"type": "string"}}});
+            let schema = json!({"type": "object", "properties": {"user": user}});
+            json!({"post": {"requestBody": {"content": {"application/json": {"schema": schema}}}}})
+        });
+        let paths = json!({"/a": a, "/b": b});
+        spec::from_text(&json!({"openapi": "3.1.0", "info": {}, "paths": paths}).to_string())
+    };
+    let (old, new) = (with_users(["role", "role"]), with_users(["rank", "role"]));
+    for setting in ["{hide: true}", "{enum: [x]}"] {
+        let arguments = format!("arguments: {{role: {setting}}}");
+        for map in [
+            format!("on_demand: {{a: {{operation: POST /a, {arguments}}}, b: POST /b}}\n"),
+            format!("defaults: {{{arguments}}}\non_demand: {{a: POST /a, b: POST /b}}\n"),
+        ] {
+            let (mut editor, mut lock) = opened(&map, &old);
+            for _ in 0..2 {
+                let folded = sync(&new, &lock, Budget::default(), &[], &mut editor).unwrap().folded;
+                assert_eq!(served(&folded), ["POST /b"]);
+                assert!(editor.text().ends_with(&map));
+                lock = folded.lock;
+            }
+            for (api, map) in [(&old, &map), (&new, &map.replace("role", "rank"))] {
+                let (editor, _) = opened(map, api);
+                assert_eq!(served(&fold::fold(api, editor.map(), &lock).unwrap()).len(), 2);
+            }
+            let lifted = sync(&new, &lock, Budget::default(), &["role".into()], &mut editor);
+            assert_eq!(served(&lifted.unwrap().folded).len(), 2);
+            assert_eq!(editor.text().contains(setting), map.starts_with("defaults"));
+        }
+    }
+}
+
+#[test]
 fn a_pin_holds_through_a_new_spelling() {
     let map = "on_demand: {a: {operation: GET /a, arguments: {tag_id: {pin: x}}}}\n";
     let (mut editor, lock) = opened(map, &api(&["GET /a ?tag_id"]));

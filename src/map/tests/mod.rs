@@ -140,6 +140,7 @@ fn a_lock_has_a_line_for_each_operation_and_is_read_back() {
         alias: None,
         effect: Effect::Read,
         arguments: arguments.map(|(key, name)| (key.into(), name.into())).into(),
+        confined: [].into(),
     };
     let lock = Lock {
         name: Some("shop".into()),
