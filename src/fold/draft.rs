@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use toolfold_runtime::surface::{Argument, Endpoint};
+use toolfold_runtime::surface::{Argument, Effect, Endpoint};
 
 use super::credentials::Credentials;
 use super::names::Vocabulary;
-use crate::api::Api;
-use crate::infer::InputUsage;
+use crate::api::{Api, Operation};
+use crate::infer::{self, InputUsage};
 use crate::map::{Lock, Locked};
 
 pub(crate) struct Draft<'a> {
@@ -17,8 +17,14 @@ pub(crate) struct Draft<'a> {
     pub(super) vocabulary: Vocabulary<'a>,
     usage: OnceLock<InputUsage>,
     lock: Option<&'a Lock>,
-    /// Those of each operation while the map says nothing about them, folded on first use.
-    pub(super) arguments: HashMap<&'a Endpoint, OnceLock<Vec<Argument>>>,
+    pub(super) untuned: HashMap<&'a Endpoint, Untuned>,
+}
+
+/// What an operation has while the map says nothing about it, worked out on first use.
+#[derive(Default)]
+pub(super) struct Untuned {
+    pub arguments: OnceLock<Vec<Argument>>,
+    effect: OnceLock<Effect>,
 }
 
 impl<'a> Draft<'a> {
@@ -29,7 +35,7 @@ impl<'a> Draft<'a> {
             vocabulary: Vocabulary::of(api),
             usage: OnceLock::new(),
             lock: None,
-            arguments: (api.operations.iter()).map(|it| (&it.endpoint, OnceLock::new())).collect(),
+            untuned: api.operations.iter().map(|it| (&it.endpoint, Untuned::default())).collect(),
         }
     }
 
@@ -44,6 +50,11 @@ impl<'a> Draft<'a> {
 
     pub(crate) fn usage(&self) -> &InputUsage {
         self.usage.get_or_init(|| InputUsage::of(self.api))
+    }
+
+    pub(super) fn inferred_effect(&self, source: &Operation) -> Effect {
+        let infer = || infer::effect(source).effect;
+        self.untuned.get(&source.endpoint).map_or_else(infer, |it| *it.effect.get_or_init(infer))
     }
 
     pub(super) fn locked(&self, endpoint: &Endpoint) -> Option<&'a Locked> {

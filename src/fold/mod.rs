@@ -40,6 +40,7 @@ pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUS
 pub(crate) use merge::object_in_reply;
 pub(crate) use operation::may_hold_names;
 pub(crate) use patterns::{excluding, is_served, matches, matches_endpoint, overruling};
+pub(crate) use pricing::Price;
 pub(crate) use reads::OF_THE_CALL;
 pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};

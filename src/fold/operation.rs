@@ -15,7 +15,6 @@ use super::settings::{Layers, is_inside, names_input};
 use super::{conversions, merge, schema};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
-use crate::infer;
 use crate::map::Locked;
 use crate::text::prose;
 
@@ -50,7 +49,8 @@ pub(super) fn fold<'a>(
     by: Option<&str>,
     problems: &mut Vec<Diagnostic>,
 ) -> FoldedOperation<'a> {
-    let mut locked = draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(source));
+    let mut locked =
+        draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(draft, source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
     let write = (effect != Effect::Read).then(|| Write::of(source));
     let mut repeats =
@@ -135,8 +135,8 @@ pub(crate) fn may_hold_names(argument: &Argument) -> bool {
         && (wire.name.is_empty() || wire.name.contains(['[', '.']) || !schema::is_plain(schema))
 }
 
-fn inferred(source: &api::Operation) -> Locked {
-    let effect = infer::effect(source).effect;
+fn inferred(draft: &Draft<'_>, source: &api::Operation) -> Locked {
+    let effect = draft.inferred_effect(source);
     Locked { id: None, alias: None, effect, arguments: BTreeMap::new(), confined: BTreeSet::new() }
 }
 

@@ -5,9 +5,9 @@ use toolfold_runtime::surface::{Access, Argument, Builtin, Endpoint, Listing};
 use super::draft::Draft;
 use super::settings::Layers;
 use super::{action, listing, operation, providers};
+use crate::api;
 use crate::map::{self, Map};
 use crate::text::tokens;
-use crate::{api, infer};
 
 /// The cost of listing one tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl Draft<'_> {
             let folded = operation::fold(self, source, &Layers::default(), None, &mut Vec::new());
             folded.operation.arguments
         };
-        self.arguments.get(&source.endpoint).map_or(&[], |known| known.get_or_init(fold))
+        self.untuned.get(&source.endpoint).map_or(&[], |it| it.arguments.get_or_init(fold))
     }
 
     /// Whether some call would fit both operations equally, so that they cannot share a list.
@@ -57,7 +57,7 @@ impl Draft<'_> {
             if let Some(source) = source.filter(|_| action.named) {
                 let effect = (Layers::of(map).at(action, first).find(|set| set.effect))
                     .or(self.locked(&source.endpoint).map(|locked| locked.effect))
-                    .unwrap_or_else(|| infer::effect(source).effect);
+                    .unwrap_or_else(|| self.inferred_effect(source));
                 needs.add_action(effect.access(), action);
             }
         }

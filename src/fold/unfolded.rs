@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
 use toolfold_runtime::surface::{Builtin, Surface, Tool};
 
 use super::action::FoldedAction;
@@ -27,8 +28,9 @@ pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
         placed.map(|(it, layers)| (&it.endpoint, confining(layers))).collect();
     let draft = Draft::new(api);
     let mut names = ToolNames::besides([]);
-    let tool = |source: &Operation| {
-        let plan = map::Action { name: names.next(source), ..Default::default() };
+    let names: Vec<String> = api.operations.iter().map(|source| names.next(source)).collect();
+    let tool = |(source, name): (&Operation, String)| {
+        let plan = map::Action { name, ..Default::default() };
         let layers = Layers { defaults: confined.get(&source.endpoint), ..Layers::default() };
         let folded = operation::fold(&draft, source, &layers, None, &mut Vec::new());
         let listing = listing::list_operation(api, &plan.name, &folded.operation);
@@ -37,7 +39,7 @@ pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
     };
     let mut surface = Surface {
         service: service::describe(&draft, &Map::default(), &mut Lock::default()),
-        tools: api.operations.iter().map(tool).collect(),
+        tools: api.operations.par_iter().zip(names).map(tool).collect(),
         excluded: api.unreadable.clone(),
         ..Surface::default()
     };

@@ -13,6 +13,9 @@ mod properties;
 mod signature;
 mod union;
 
+use std::cell::LazyCell;
+
+use rayon::prelude::*;
 use serde_json::{Map as Object, json};
 use toolfold_runtime::surface::{
     ALL_PAGES, Access, Builtin, Effect, FIELDS, Hints, JQ, Listing, Operation,
@@ -41,6 +44,7 @@ pub(crate) const MAX_SCHEMA_BYTES: usize = 4000;
 /// Above this, some hosts cut a description.
 pub(crate) const MAX_DESCRIPTION_BYTES: usize = 2000;
 
+#[derive(Clone)]
 pub(super) struct Listed {
     pub listing: Listing,
     /// Whether the limits of hosts were met without dropping what a model needs.
@@ -63,12 +67,14 @@ pub(super) fn list_all(
         needs.add_action(action.effect().access(), action.plan);
     }
     let fallback = if needs.search { Builtin::Search } else { Builtin::Continue };
-    let tools = || map.tools.iter().zip(resident);
+    let tools = map.tools.iter().zip(resident);
     let neighbours: Vec<Neighbour<'_>> =
-        tools().map(|(tool, actions)| Neighbour::new(tool, actions)).collect();
+        tools.map(|(tool, actions)| Neighbour::new(tool, actions)).collect();
+    let listed: Vec<Listed> = (map.tools.par_iter().zip(resident))
+        .map(|(tool, actions)| list_tool(draft, tool, actions, &neighbours, fallback))
+        .collect();
     let mut listings = Vec::new();
-    for (tool, actions) in tools() {
-        let listed = list_tool(draft, tool, actions, &neighbours, fallback);
+    for (tool, listed) in map.tools.iter().zip(listed) {
         if !listed.fits {
             let message = format!(
                 "`{}` is too large for hosts to take with all that a model needs of it",
@@ -149,8 +155,9 @@ pub(super) fn list_tool(
             is_portable && is_thrifty,
         )
     };
-    let too_rich = detail::LADDER.partition_point(|detail| !render(detail).1);
-    render(detail::LADDER.get(too_rich).unwrap_or(&detail::BARE)).0
+    let steps = detail::LADDER.each_ref().map(|detail| LazyCell::new(|| render(detail)));
+    let too_rich = steps.partition_point(|step| !step.1);
+    steps.get(too_rich).map_or_else(|| render(&detail::BARE).0, |step| step.0.clone())
 }
 
 /// An argument, as a packer must know it.

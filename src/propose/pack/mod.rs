@@ -15,8 +15,8 @@ use toolfold_runtime::surface::Access;
 
 use super::Outline;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::fold::Draft;
-use crate::map::{Budget, Map};
+use crate::fold::{Draft, Price};
+use crate::map::{Budget, Map, Tool};
 use candidate::Candidate;
 use layout::Layout;
 use select::{RESERVED_BYTES, Selection};
@@ -32,7 +32,7 @@ const MAX_BYTES_PER_TOKEN: usize = 5;
 
 pub(crate) fn pack(outline: &Outline, draft: &Draft<'_>, budget: Budget) -> Result<Map> {
     let candidates = Candidate::all(outline, draft, budget.max_tokens / LEAST_ACTION_TOKENS);
-    let packer = Packer { candidates: &candidates, draft, budget };
+    let mut packer = Packer { candidates: &candidates, draft, budget, priced: Vec::new() };
     packer.whole().map_or_else(|| packer.partial(), Ok)
 }
 
@@ -49,11 +49,13 @@ struct Packer<'a> {
     candidates: &'a [Candidate<'a>],
     draft: &'a Draft<'a>,
     budget: Budget,
+    /// As the price settles, most tools come out as they did before.
+    priced: Vec<(Tool, Price)>,
 }
 
 impl Packer<'_> {
     /// Every action resident, with as many arguments as the listing finds room for.
-    fn whole(&self) -> Option<Map> {
+    fn whole(&mut self) -> Option<Map> {
         let all: Vec<&Candidate<'_>> = self.candidates.iter().collect();
         let slots =
             self.budget.max_tools.checked_sub(self.draft.price_builtins(&Map::default(), &[]).0)?;
@@ -61,10 +63,11 @@ impl Packer<'_> {
         let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
         let tries = [few, slots].into_iter().filter(|_| all.iter().all(|it| it.is_sized()));
         let selections = tries.filter_map(|slots| Selection::whole(&all, &Layout::of(&all, slots)));
-        selections.map(|selection| self.map(&selection)).find(|map| self.fit(map, &[]) == Fit::Good)
+        let maps: Vec<Map> = selections.map(|selection| self.map(&selection)).collect();
+        maps.into_iter().find(|map| self.fit(map, &[]) == Fit::Good)
     }
 
-    fn partial(&self) -> Result<Map> {
+    fn partial(&mut self) -> Result<Map> {
         let accesses: BTreeSet<Access> = self.candidates.iter().map(Candidate::access).collect();
         let accesses = Vec::from_iter(accesses);
         let mut best = self.map(&Selection::default());
@@ -107,9 +110,16 @@ impl Packer<'_> {
         Map { tools, on_demand, budget: self.budget, ..Map::default() }
     }
 
-    fn fit(&self, map: &Map, accesses: &[Access]) -> Fit {
-        let prices: Vec<_> = map.tools.par_iter().map(|tool| self.draft.price(tool)).collect();
-        let (tools, tokens) = self.draft.price_builtins(map, accesses);
+    fn fit(&mut self, map: &Map, accesses: &[Access]) -> Fit {
+        let price = |tool: &Tool| {
+            let known = self.priced.iter().find(|(priced, _)| priced == tool);
+            known.map_or_else(|| self.draft.price(tool), |(_, price)| *price)
+        };
+        let ((tools, tokens), prices) = rayon::join(
+            || self.draft.price_builtins(map, accesses),
+            || map.tools.par_iter().map(price).collect::<Vec<_>>(),
+        );
+        self.priced.extend(map.tools.iter().cloned().zip(prices.iter().copied()));
         let tokens = tokens + prices.iter().map(|it| it.tokens).sum::<usize>();
         if tools + map.tools.len() > self.budget.max_tools || tokens > self.budget.max_tokens {
             Fit::OverBudget

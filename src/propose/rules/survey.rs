@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::command::{self, Context};
 use super::phrase::{Phrase, is_preflight};
 use super::resources::{Resources, Trail};
@@ -36,7 +38,7 @@ type Worded<'a> = (&'a Operation, Inferred, Wording);
 impl<'a> Survey<'a> {
     pub fn of(api: &'a Api) -> Self {
         let callable =
-            api.operations.iter().filter(|operation| exclude::reason(operation).is_none());
+            api.operations.par_iter().filter(|operation| exclude::reason(operation).is_none());
         let worded: Vec<Worded<'a>> = callable
             .map(|operation| {
                 let wording = Wording::of(operation);
@@ -47,7 +49,7 @@ impl<'a> Survey<'a> {
         let operations: Vec<&Operation> = worded.iter().map(|(operation, ..)| *operation).collect();
         nouns::even_out(&mut routes, &operations);
         let resources = Resources::of(&routes);
-        let mut readings: Vec<Reading<'a>> = (worded.into_iter().zip(routes))
+        let mut readings: Vec<Reading<'a>> = (worded.into_par_iter().zip(routes))
             .map(|((operation, inferred, wording), route)| Reading {
                 phrase: Phrase::of(operation, &route, &wording, inferred.effect),
                 stated: Stated::of(operation).filter(|_| !is_preflight(operation)),
@@ -80,7 +82,7 @@ impl Reading<'_> {
 
 fn routes(worded: &[Worded<'_>]) -> Vec<Route> {
     let mut routes: Vec<Route> =
-        worded.iter().map(|(operation, ..)| Route::of(operation)).collect();
+        worded.par_iter().map(|(operation, ..)| Route::of(operation)).collect();
     let mut with_items = HashSet::new();
     let mut fetched = HashSet::new();
     let mut parents = HashSet::new();
