@@ -1,0 +1,260 @@
+//! What operations are called, and which become one action.
+
+use super::*;
+
+#[test]
+fn names_rest_resources_without_tags_or_identifiers() {
+    let more = [
+        "GET /api/v2/issues/{id}/comments",
+        "POST /api/v2/issues/{id}/comments",
+        "POST /api/v2/issues/{id}/close",
+    ];
+    check(
+        &proposed(with(crud("/api/v2/issues"), &more)),
+        &[
+            ("GET /api/v2/issues", "read_issues.list"),
+            ("GET /api/v2/issues/{id}", "read_issues.get"),
+            ("GET /api/v2/issues/{id}/comments", "read_issues.list_comments"),
+            ("POST /api/v2/issues/{id}/comments", "write_issues.create_comment"),
+            ("POST /api/v2/issues/{id}/close", "write_issues.close"),
+            ("PATCH /api/v2/issues/{id}", "write_issues.update"),
+            ("DELETE /api/v2/issues/{id}", "delete_issues.delete"),
+        ],
+    );
+}
+
+#[test]
+fn a_filter_a_key_and_a_spelled_out_command_are_no_things() {
+    let more = [
+        "POST /jobs/filter | Read jobs",
+        "GET /jobs/name/{team}/{job_name} | Read job by name",
+        "POST /jobs/{id}/create_run | Create run from job",
+        "POST /jobs/{id}/create_run/bulk | Bulk create runs from job",
+        "GET /jobs/{id}",
+    ];
+    check(
+        &proposed(more),
+        &[
+            ("POST /jobs/filter", "read_jobs.list"),
+            ("GET /jobs/name/{team}/{job_name}", "read_jobs.get_by_name"),
+            ("POST /jobs/{id}/create_run", "write_jobs.create_run"),
+        ],
+    );
+}
+
+#[test]
+fn names_rpc_methods_of_every_style() {
+    for (list, set) in [
+        ("GET /rooms.list", "POST /rooms.setTopic"),
+        ("POST /rooms/list.json | Get the rooms", "POST /rooms/set-topic.json"),
+        ("GET /v1/rooms", "POST /v1/rooms/{id}:setTopic"),
+        ("POST /acme.v1.RoomService/ListRooms", "POST /acme.v1.RoomService/SetRoomTopic"),
+        ("POST /ListRooms", "POST /SetRoomTopic"),
+    ] {
+        let listed = list.split(" |").next().unwrap();
+        check(
+            &proposed([list, set]),
+            &[(listed, "read_rooms.list"), (set, "write_rooms.set_topic")],
+        );
+    }
+}
+
+/// Checks the name on demand of each line's operation, all of them in one API.
+#[track_caller]
+fn check_names(cases: &[(&str, &str)]) {
+    let lines = cases.iter().map(|(line, _)| (*line).to_owned()).chain(large());
+    let map = proposed_within(&api(lines), Budget { max_tokens: 900, ..BUILTINS_ONLY });
+    for (line, name) in cases {
+        check(&map, &[(line.split(" |").next().unwrap(), name)]);
+    }
+}
+
+#[test]
+fn says_nothing_twice_in_a_name() {
+    check_names(&[
+        ("POST /reviews/{id}/dismissals | Dismiss a review", "dismiss_review"),
+        ("PUT /clubs/{id}/blocks/{name} | Block a user", "block_user"),
+        ("POST /runs/{id}/rerun", "rerun_run"),
+        ("POST /points/batch | Batch update points", "batch_update_points"),
+        ("GET /shops/{id}/hooks/git | List the Git hooks", "list_git_hooks"),
+        ("GET /shops/{id}/activity | List shop activities", "list_shop_activities"),
+    ]);
+}
+
+#[test]
+fn tells_a_verb_from_a_noun_that_holds_one() {
+    check_names(&[
+        ("PUT /sites/{id}/rollback | Roll back a site", "rollback_site"),
+        ("POST /sites/{id}/pull_request | Open a pull request", "open_site_pull_request"),
+        ("POST /books/{id}/read-progress | Mark a book as read", "mark_book_as_read"),
+        ("POST /parcels/{id}/return", "return_parcel"),
+        ("POST /parcels/{id}/force-cancel", "force_cancel_parcel"),
+        ("DELETE /calls/{id}/add-ons/{addon}", "delete_call_add_on"),
+        ("GET /calls/{id}/add-ons/{addon}/fees", "list_call_add_on_fees"),
+        ("POST /commit | Create an image", "commit_image"),
+        ("POST /sites/{id}/builds | Start a build", "start_site_build"),
+    ]);
+}
+
+#[test]
+fn an_irregular_path_is_named_in_the_words_of_its_summary() {
+    check_names(&[
+        ("POST /me/player/next | Skip To Next", "skip_to_next"),
+        ("PUT /t/{id}/bookmark | Bookmark a topic", "bookmark_topic"),
+        ("GET /t/{id} | Get a single topic", "get_topic"),
+        ("POST /rooms.eject | Removes a user from a room.", "remove_user_from_room"),
+        ("GET /bots.info | Gets information about a bot.", "get_bot"),
+        ("POST /people/{id}/impersonation | Impersonate the person", "impersonate_person"),
+        ("DELETE /posts/{id}/approve | Unapprove a post", "unapprove_post"),
+        ("DELETE /pages/{id}/publish", "undo_publish_page"),
+        ("POST /crates/{id}/add | Add to a crate", "add_to_crate"),
+        ("GET /crates/external_id/{id}", "get_crate_by_external_id"),
+        ("GET /flags/{project} | List feature flags", "list_flags"),
+        ("POST /email | Send a single email", "send_email"),
+        ("PUT /crates/{id}/tags | Add a list of tags to a crate", "add_crate_tags"),
+        ("PUT /people/{id}/clubs/{club} | Add a person to a club", "add_person_to_club"),
+        ("PUT /people/{id}/likes/{film} | Cause a person to like a film", "like_film"),
+        ("POST /people/{id}/pinned_lists | Pin a list", "pin_list"),
+        ("OPTIONS /crates/{id}", "preflight_crate"),
+        ("GET /members/me", "get_current_member"),
+        ("POST /shops/{id}/favourite | Add a shop to your favourites", "add_shop_to_favourites"),
+    ]);
+}
+
+#[test]
+fn an_api_of_methods_keeps_their_names() {
+    let methods = ["sendMessage", "deleteMessage", "getChatMembers", "answerShippingQuery"];
+    let map = proposed_within(&api(methods.map(|it| format!("POST /{it}"))), Budget::default());
+    let name = |method| action(&map, &format!("POST /{method}"));
+    assert_eq!(name("getChatMembers").1.name, "get");
+    assert!(name("answerShippingQuery").0.unwrap().starts_with("write_"));
+    assert_eq!(name("deleteMessage").0, Some("delete_messages"));
+}
+
+#[test]
+fn a_name_that_is_taken_gives_way_to_a_short_one() {
+    check_names(&[
+        ("PATCH /pulls/{id}", "update_pull"),
+        ("POST /pulls/{id}/update | Merge a PR's base branch into its head", "merge_base_branch"),
+        ("PUT /pet", "update_pet"),
+        ("POST /pet/{petId} | Update a pet with a form", "update_pet_by_id"),
+    ]);
+}
+
+#[test]
+fn a_root_that_holds_everything_is_no_resource() {
+    let kinds = ["calls", "faxes", "queues", "numbers", "rooms", "voices"];
+    let lines = kinds.iter().flat_map(|kind| crud(&format!("/accounts/{{account}}/{kind}")));
+    let map = proposed_within(&api(lines), BUILTINS_ONLY);
+    check(&map, &[("GET /accounts/{account}/calls", "list_calls")]);
+}
+
+#[test]
+fn merges_by_the_arguments_present_unless_they_could_tie() {
+    let more = ["GET /customers/{customer_id}/orders", "GET /archived/orders"];
+    let map = proposed(with(crud("/orders"), &more));
+    check(
+        &map,
+        &[
+            ("GET /orders", "read_orders.list"),
+            ("GET /customers/{customer_id}/orders", "read_orders.list"),
+        ],
+    );
+    assert_eq!(action(&map, "GET /archived/orders").1.placements.len(), 1);
+}
+
+#[test]
+fn never_lets_a_missing_argument_choose_what_is_deleted() {
+    let map = proposed(["DELETE /orders", "DELETE /orders/{id}"]);
+    check(
+        &map,
+        &[
+            ("DELETE /orders/{id}", "delete_orders.delete"),
+            ("DELETE /orders", "delete_orders.delete_many"),
+        ],
+    );
+}
+
+#[test]
+fn merges_formats_kinds_and_categories_by_a_second_enum() {
+    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}}}"#;
+    let map = proposed([
+        "GET /films/{id}.csv".to_owned(),
+        "GET /films/{id}.pdf".to_owned(),
+        "GET /search/films".to_owned(),
+        "GET /search/people".to_owned(),
+        format!("GET /films/popular | | {list}"),
+        format!("GET /films/upcoming | | {list}"),
+    ]);
+    for (endpoint, by, cases) in [
+        ("GET /films/{id}.csv", "format", ["csv", "pdf"]),
+        ("GET /search/films", "type", ["films", "people"]),
+        ("GET /films/popular", "category", ["popular", "upcoming"]),
+    ] {
+        let (_, action) = action(&map, endpoint);
+        let found: Vec<_> =
+            action.placements.iter().filter_map(|placement| placement.case.as_deref()).collect();
+        assert_eq!((action.by.as_deref(), found), (Some(by), cases.to_vec()));
+    }
+}
+
+#[test]
+fn names_in_another_script_are_transliterated() {
+    let map = proposed(crud("/заказы"));
+    check(&map, &[("GET /заказы", "read_zakazy.list"), ("POST /заказы", "write_zakazy.create")]);
+}
+
+#[test]
+fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
+    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array"}}}}}}"#;
+    check_names(&[
+        ("GET /notes/{id}", "get_note"),
+        ("GET /notes/{id}.{kind}", "get_note_by_kind"),
+        ("GET /notes/{id}/{field}", "get_note_by_field"),
+        (&format!("GET /notes/{{id}}/comments | List comments | {list}"), "list_note_comments"),
+        (
+            &format!("GET /notes/{{id}}/timeline | List comments and events | {list}"),
+            "list_note_timeline",
+        ),
+    ]);
+}
+
+#[test]
+fn gives_valid_unique_names_to_any_paths() {
+    let parts = [
+        "v1",
+        "{id}",
+        "{b}.json",
+        "list",
+        "get",
+        "search",
+        "a_b",
+        "9",
+        "名前",
+        "x:y",
+        "me",
+        "batch",
+        "orders",
+        "*",
+        &"long".repeat(30),
+    ];
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..40 {
+        let lines = (0..random.usize(1..25)).map(|_| {
+            let method = ["GET", "POST", "PUT", "DELETE"][random.usize(..4)];
+            let path: Vec<&str> = random.choose_multiple(parts, 4);
+            format!("{method} /{}", path[..random.usize(..5)].join("/"))
+        });
+        let api = api(lines.collect::<Vec<_>>());
+        for budget in [Budget::default(), BUILTINS_ONLY] {
+            let mut map =
+                propose(&api, Budget { max_tokens: budget.max_tokens.max(900), ..budget }).unwrap();
+            assert_eq!(fold(&api, &map, &Lock::default()).unwrap().warnings, []);
+            map.spec = "spec.yaml".to_owned();
+            let written =
+                crate::document::Document::parse("map.yaml", crate::map::write(&map).as_bytes())
+                    .unwrap();
+            crate::map::read(written).unwrap();
+        }
+    }
+}
