@@ -96,7 +96,7 @@ pub(super) fn fold_placement<'a>(
     let mut folded = operation::fold(draft, source, layers, by, problems);
     let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
     if is_read && layers.find(|set| set.effect).is_none() {
-        let suspected = Some(infer::effect(source).effect).filter(|it| *it != Effect::Read);
+        let suspected = Some(draft.inferred_effect(source)).filter(|it| *it != Effect::Read);
         problems.extend(suspected.map(|effect| stale_read(placement, effect)));
         folded.operation.suspected = suspected;
     }

@@ -28,7 +28,8 @@ pub(super) fn served<'m>(
         let Some(source) = api.operation(endpoint) else { continue };
         let lost = || {
             let locked = lock.operations.get(endpoint)?;
-            lost_input(source, locked, &layers).or(lost_property(api, source, locked, &layers))
+            lost_input(source, locked, &layers)
+                .or_else(|| lost_property(api, source, locked, &layers))
         };
         let exclude = overruling(api, map, source, layers.decided_effect(lock, endpoint));
         let (reason, problem) = if let Some((exclude, step)) = exclude.zip(placement.step.as_ref())
