@@ -11,7 +11,7 @@ use toolfold_runtime::surface::{
 use super::binding::{self, Binder};
 use super::draft::Draft;
 use super::repeats::{Write, is_idempotency_key, successful_redirects};
-use super::settings::{Layers, is_inside, names_input};
+use super::settings::{Layers, is_nested, names_input};
 use super::{conversions, merge, schema};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
@@ -121,7 +121,7 @@ pub(super) fn fold<'a>(
         },
     };
     locked.confined.retain(|_| draft.api.has_gaps);
-    let guarded = operation.guards.iter().filter(|it| is_inside(draft.api, &it.name, source));
+    let guarded = operation.guards.iter().filter(|it| is_nested(draft.api, &it.name, source));
     locked.confined.extend(guarded.map(|guard| guard.name.clone()));
     conversions::add(draft.api, layers, &mut operation, problems);
     merge::add(draft.api, source, layers, &mut operation, problems);

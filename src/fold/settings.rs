@@ -119,16 +119,24 @@ pub(crate) fn applies(api: &Api, key: &str, set: &ArgumentSettings, operation: &
 }
 
 /// Whether an input of `operation` declares a property of this name, at any depth.
-pub(super) fn is_inside(api: &Api, name: &str, operation: &Operation) -> bool {
+fn is_inside(api: &Api, name: &str, operation: &Operation) -> bool {
     (operation.inputs.iter())
         .flat_map(|input| schema::properties_within("", &input.schema, &api.schemas))
         .any(|property| spelling(property.name) == spelling(name))
 }
 
+/// Whether an input has this name inside it, or as a part of its own: `role` in `user[role]`.
+pub(super) fn is_nested(api: &Api, name: &str, operation: &Operation) -> bool {
+    let names = operation.inputs.iter().map(|input| &input.wire.name);
+    let mut parts =
+        names.flat_map(|whole| whole.split(['[', ']', '.']).filter(move |it| it != whole));
+    parts.any(|part| spelling(part) == spelling(name)) || is_inside(api, name, operation)
+}
+
 /// Whether `operation` takes something of this name, as an input or inside one.
 pub(crate) fn takes(api: &Api, name: &str, operation: &Operation) -> bool {
     operation.inputs.iter().any(|input| spells_input(name, &input.wire, ""))
-        || is_inside(api, name, operation)
+        || is_nested(api, name, operation)
 }
 
 /// Whether one of `operations` has an input that `key` names.

@@ -261,6 +261,18 @@ fn so_does_one_that_lost_a_confined_property_inside_an_input() {
 }
 
 #[test]
+fn so_does_one_whose_input_had_the_confined_name_as_a_part() {
+    let map = "defaults: {arguments: {role: {hide: true}}}\non_demand: {a: GET /a, b: GET /b}\n";
+    let old = api(&["GET /a ?user[role]", "GET /b ?role"]);
+    let new = api(&["GET /a ?user[rank]", "GET /b ?role"]);
+    let (mut editor, lock) = opened(map, &old);
+    assert_eq!(served(&fold::fold(&old, editor.map(), &lock).unwrap()).len(), 2);
+    assert_eq!(served(&fold::fold(&new, editor.map(), &lock).unwrap()), ["GET /b"]);
+    let lifted = sync(&new, &lock, Budget::default(), &["role".into()], &mut editor);
+    assert_eq!(served(&lifted.unwrap().folded).len(), 2);
+}
+
+#[test]
 fn a_pin_holds_through_a_new_spelling() {
     let map = "on_demand: {a: {operation: GET /a, arguments: {tag_id: {pin: x}}}}\n";
     let (mut editor, lock) = opened(map, &api(&["GET /a ?tag_id"]));
