@@ -66,6 +66,11 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
 /// An effect, and any doubt about it.
 type Verdict = (Effect, Option<String>);
 
+/// `effect` for what `word` would make a read, and why.
+fn no_read(effect: Effect, word: &str, why: &str) -> Verdict {
+    (effect, Some(format!("`{word}` suggests a read, but {why}")))
+}
+
 struct Clues<'a> {
     operation: &'a Operation,
     method: &'a str,
@@ -79,16 +84,9 @@ impl<'a> Clues<'a> {
     fn of(operation: &'a Operation, wording: &'a Wording) -> Self {
         let mut parts = segments(&operation.endpoint.path);
         parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
-        Self {
-            operation,
-            method: &operation.endpoint.method,
-            wording,
-            noun: match parts.last() {
-                Some(Segment::Literal(text)) => words(text).pop(),
-                _ => None,
-            },
-            has_parameter: parts.iter().any(|part| matches!(part, Segment::Parameter(_))),
-        }
+        let noun = parts.last().and_then(|last| words(last.literal()?).pop());
+        let has_parameter = parts.iter().any(|part| part.literal().is_none());
+        Self { operation, method: &operation.endpoint.method, wording, noun, has_parameter }
     }
 
     fn of_safe_method(&self) -> Verdict {
@@ -193,13 +191,11 @@ impl<'a> Clues<'a> {
         let path = words(&self.operation.endpoint.path);
         let is_resource = path.contains(&plural(&verb.word))
             || path.iter().rev().skip(1).any(|word| *word == verb.word) && self.has_parameter;
-        let is_thing = |word: &String| !is_plural(word) && self.is_mentioned(word);
-        match rest.first() {
-            Some(first) if matches!(first.as_str(), "all" | "as" | "this") => true,
-            first => {
-                !is_resource && !self.operation.response.is_list && first.is_some_and(is_thing)
-            }
-        }
+        let is_list = self.operation.response.is_list;
+        let is_thing = |word: &String| !is_list && !is_plural(word) && self.is_mentioned(word);
+        rest.first().is_some_and(|first| {
+            matches!(first.as_str(), "all" | "as" | "this") || !is_resource && is_thing(first)
+        })
     }
 
     /// Whether the prose has "and `verb` it", as in "Get the next job and remove it".
@@ -226,10 +222,9 @@ impl<'a> Clues<'a> {
         };
         let (method, word) = (self.method, lead.word.as_str());
         match self.gravest(lead) {
-            Effect::Read => (
-                Effect::Update,
-                Some(format!("`{word}` suggests a read, but a {method} is never taken for one")),
-            ),
+            Effect::Read => {
+                no_read(Effect::Update, word, &format!("a {method} is never taken for one"))
+            }
             // What is uploaded or imported to a fixed place replaces what was there.
             Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
             effect => (effect, None),
@@ -243,13 +238,10 @@ impl<'a> Clues<'a> {
         if lead.effect == Effect::Read {
             return self.of_reading_post(lead);
         }
+        let is_command = self.has_parameter && self.ends_in(&COMMANDS) && lead.word != "add";
         let effect = match self.gravest(lead) {
             Effect::Update if self.is_collection() && ASSOCIATING.has(&lead.word) => Effect::Create,
-            Effect::Create
-                if self.has_parameter && self.ends_in(&COMMANDS) && lead.word != "add" =>
-            {
-                Effect::Update
-            }
+            Effect::Create if is_command => Effect::Update,
             effect => effect,
         };
         let is_final = match effect {
@@ -260,17 +252,11 @@ impl<'a> Clues<'a> {
             _ => false,
         };
         if is_final {
-            return (
-                Effect::Delete,
-                Some("filed as a delete, since it cannot be undone".to_owned()),
-            );
+            return (Effect::Delete, Some("filed as a delete, since it cannot be undone".into()));
         }
-        let may_read = (self.wording.leading())
-            .any(|verb| verb.effect == Effect::Read && !verb.is_also_noun());
-        (
-            effect,
-            may_read.then(|| format!("it may only read, but `{}` suggests a change", lead.word)),
-        )
+        let reads = |verb: &Verb| verb.effect == Effect::Read && !verb.is_also_noun();
+        let doubt = || format!("it may only read, but `{}` suggests a change", lead.word);
+        (effect, self.wording.leading().any(reads).then(doubt))
     }
 
     /// The effect of `lead`, unless a verb beside it does more.
@@ -280,19 +266,13 @@ impl<'a> Clues<'a> {
             id.iter().filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
         // "Reverses the archiving" undoes, and "redirects or terminates" is one of several updates.
-        if let Some(undoing) =
-            path.iter().find(|verb| verb.word.starts_with("un") && lead.word == "reverse")
-        {
-            return undoing.effect;
+        let updates_an_item = self.noun.is_none() && id.iter().any(|id| id.word == "update");
+        let others = in_path.chain(deleting_id).chain(joined).map(|verb| verb.effect);
+        match path {
+            Some(verb) if verb.word.starts_with("un") && lead.word == "reverse" => verb.effect,
+            _ if updates_an_item && lead.effect != Effect::Delete => Effect::Update,
+            _ => others.fold(lead.effect, Ord::max),
         }
-        if self.noun.is_none()
-            && id.as_ref().is_some_and(|id| id.word == "update")
-            && lead.effect != Effect::Delete
-        {
-            return Effect::Update;
-        }
-        let others = in_path.chain(deleting_id).chain(joined);
-        others.map(|verb| verb.effect).fold(lead.effect, Ord::max)
     }
 
     /// A POST reads only if nothing about it says otherwise.
@@ -301,16 +281,10 @@ impl<'a> Clues<'a> {
         let clear = self.wording.all().filter(|verb| !verb.is_also_noun());
         if let Some(verb) = clear.chain(&self.wording.path).find(|verb| verb.effect != Effect::Read)
         {
-            return (
-                verb.effect,
-                Some(format!("`{word}` suggests a read, but `{}` a change", verb.word)),
-            );
+            return no_read(verb.effect, word, &format!("`{}` a change", verb.word));
         }
         if self.admits_a_change() {
-            return (
-                Effect::Update,
-                Some(format!("`{word}` suggests a read, but its description a change")),
-            );
+            return no_read(Effect::Update, word, "its description a change");
         }
         let is_accepted =
             (self.operation.response.statuses.iter()).any(|status| matches!(status, 201 | 202));
@@ -321,7 +295,7 @@ impl<'a> Clues<'a> {
         if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
             let acts_on_an_item = self.has_parameter && !self.is_collection() && !is_issued;
             let effect = if acts_on_an_item { Effect::Update } else { Effect::Create };
-            return (effect, Some(format!("`{word}` suggests a read, but nothing confirms it")));
+            return no_read(effect, word, "nothing confirms it");
         }
         (Effect::Read, None)
     }
@@ -329,25 +303,16 @@ impl<'a> Clues<'a> {
     fn is_plainly_a_read(&self, lead: &Verb) -> bool {
         let Wording { path, id, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
+        let says = |any: [&str; 2]| predicate.iter().any(|word| any.contains(&word.as_str()));
         match lead.word.as_str() {
             // "Display ads" is only the path in words.
             "display" | "view" if self.is_collection() && path_agrees => false,
             // `answerShippingQuery` asks nothing.
             word if prose.is_none() && lead.is_also_noun() && self.ends_a_phrase(word) => false,
-            "return" if id.as_ref().is_some_and(|id| matches!(&*id.word, "query" | "search")) => {
-                true
-            }
+            "return" if id.iter().any(|id| matches!(&*id.word, "query" | "search")) => true,
             // `Returns the new order` describes the reply, and not what is done.
-            "return" => {
-                path_agrees
-                    || self.operation.response.is_list
-                        && !predicate.iter().any(|word| word == "new" || word == "created")
-            }
-            "check" | "view" => {
-                prose.is_some()
-                    && (path_agrees
-                        || predicate.iter().any(|word| word == "if" || word == "whether"))
-            }
+            "return" => path_agrees || self.operation.response.is_list && !says(["new", "created"]),
+            "check" | "view" => prose.is_some() && (path_agrees || says(["if", "whether"])),
             // A bare `POST /list` may make one.
             "list" => {
                 prose.is_some()
@@ -388,7 +353,7 @@ impl<'a> Clues<'a> {
         } else {
             (
                 Effect::Update,
-                self.noun.is_some().then(|| "its wording does not say what it does".to_owned()),
+                self.noun.as_ref().map(|_| "its wording does not say what it does".into()),
             )
         }
     }

@@ -1,9 +1,10 @@
 //! The chance that an everyday call gives an optional input, or a field within one.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 use toolfold_runtime::surface::Place;
+use toolfold_runtime::tooling::english::written_words;
 
 use super::{Features, WEIGHTS, singular, snake, words};
 use crate::api::{Api, Input, Operation};
@@ -23,8 +24,6 @@ pub(crate) struct InputUsage {
     operations: usize,
     /// How many operations take each name, and how many of those require it.
     uses: HashMap<String, (usize, usize)>,
-    /// The words of all paths, in the singular.
-    nouns: HashSet<String>,
 }
 
 /// A value that a call may give, as far as it can be judged without its operation.
@@ -46,11 +45,8 @@ impl InputUsage {
             *taken += 1;
             *required += usize::from(input.required && input.wire.place != Place::Path);
         }
-        let parts: HashSet<&str> =
-            api.operations.iter().flat_map(|it| it.endpoint.path.split('/')).collect();
-        let nouns = parts.into_iter().flat_map(words).map(|word| singular(&word)).collect();
         let uses = uses.into_iter().map(|(name, counts)| (name.to_owned(), counts)).collect();
-        Self { operations: api.operations.len(), uses, nouns }
+        Self { operations: api.operations.len(), uses }
     }
 
     /// The optional inputs of `operation`, each with its chance from 0 to 1.
@@ -75,22 +71,16 @@ impl InputUsage {
                 Field { name: &wire.name, schema, description, siblings: &siblings, example };
             let name = snake(&wire.name);
             let (taken, required) = self.uses.get(&*wire.name).copied().unwrap_or_default();
-            let is_query = wire.place == Place::Query;
             let features = field.features().flags([
                 ("header", matches!(wire.place, Place::Header | Place::Cookie)),
                 ("whole body", wire.place == Place::WholeBody),
                 ("extra fields", wire.place == Place::ExtraFields),
-                ("query of a GET", is_query && endpoint.method == "GET"),
-                ("query beside a body", is_query && operation.body.is_some()),
+                ("query of a GET", wire.place == Place::Query && endpoint.method == "GET"),
                 ("field of a POST", is_in_body(input) && endpoint.method == "POST"),
                 ("field of a body that requires none", is_in_body(input) && !requires_fields),
                 ("deprecated", input.deprecated),
                 ("in the operation's prose", prose.contains(&format!("_{name}_"))),
                 ("in the reply", response.fields.contains(&wire.name)),
-                (
-                    "names a resource",
-                    name.split('_').any(|it| it != "id" && self.nouns.contains(&singular(it))),
-                ),
                 ("required elsewhere", required > 0),
                 ("taken nearly everywhere", taken >= 20 && taken * 4 >= self.operations),
             ]);
@@ -103,21 +93,19 @@ impl InputUsage {
 impl Field<'_> {
     /// Orders the fields of one object, the most needed highest.
     pub(crate) fn score(&self) -> f64 {
-        if self.siblings.len() > MAX_SIBLINGS {
-            0.0
-        } else {
-            WEIGHTS.arguments.score(&self.features())
-        }
+        let is_comparable = self.siblings.len() <= MAX_SIBLINGS;
+        if is_comparable { WEIGHTS.arguments.score(&self.features()) } else { 0.0 }
     }
 
     fn features(&self) -> Features {
         let Self { name, schema, description, siblings, example } = *self;
         let own: Vec<String> = words(name).iter().map(|word| singular(word)).collect();
-        let said = words(head(description, OPENING_CHARACTERS));
-        let says = |word: &str| said.iter().any(|said| said == word);
+        let said: Vec<&str> = written_words(head(description, OPENING_CHARACTERS)).collect();
+        let says = |word: &str| said.iter().any(|said| said.eq_ignore_ascii_case(word));
         // Authors put first what matters most, unless a tool has sorted it.
         let is_sorted = siblings.is_sorted_by_key(|name| name.to_lowercase());
         let position = siblings.iter().position(|other| *other == name).unwrap_or(0);
+        let is_left_out = example.is_some_and(|it| !it.is_empty() && !it.contains(name));
         let others = || siblings.iter().filter(|other| **other != name);
         Features::default()
             .flags([
@@ -127,11 +115,7 @@ impl Field<'_> {
                 ("list", schema["type"] == "array"),
                 ("enum", schema.get("enum").or(schema["items"].get("enum")).is_some()),
                 ("has a default", schema.get("default").is_some()),
-                ("in the example", example.is_some_and(|it| it.contains(name))),
-                (
-                    "not in the example",
-                    example.is_some_and(|it| !it.is_empty() && !it.contains(name)),
-                ),
+                ("not in the example", is_left_out),
                 ("said to be required", says("required") || says("must")),
                 ("said to be deprecated", says("deprecated")),
                 ("refines a sibling", others().any(|other| name.starts_with(other))),
@@ -140,7 +124,6 @@ impl Field<'_> {
             .counts([
                 ("position", if is_sorted { siblings.len() / 3 } else { position }.min(FAR_DOWN)),
                 ("words in the name", own.len()),
-                ("words in the description", said.len()),
             ])
             .words("name", [own.join("_")])
             .words("word", &own)

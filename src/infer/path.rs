@@ -10,6 +10,12 @@ pub(crate) enum Segment<'a> {
     Parameter(&'a str),
 }
 
+impl<'a> Segment<'a> {
+    pub(crate) fn literal(self) -> Option<&'a str> {
+        if let Self::Literal(text) = self { Some(text) } else { None }
+    }
+}
+
 /// Splits a template at slashes, dots and colons, and around its parameters.
 ///
 /// A query or fragment tells operations on one path apart (`/#Action=ListQueues`), so its

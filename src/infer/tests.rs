@@ -1,25 +1,14 @@
+use serde_json::json;
 use toolfold_runtime::surface::Effect::{self, Create, Delete, Read, Update};
 
 use super::{Inferred, effect};
-use crate::api::{Operation, Response};
+use crate::propose::tests::api;
 
 /// Infers from `METHOD /path | summary | operationId`.
 fn infer(line: &str) -> Inferred {
-    let mut parts = line.split('|').map(str::trim);
-    effect(&Operation {
-        endpoint: parts.next().unwrap().parse().unwrap(),
-        summary: parts.next().unwrap_or_default().to_owned(),
-        id: parts.next().map(str::to_owned),
-        description: String::new(),
-        tags: Vec::new(),
-        deprecated: false,
-        server: None,
-        security: Vec::new(),
-        inputs: Vec::new(),
-        body: None,
-        example_fields: Default::default(),
-        response: Response::default(),
-    })
+    let [endpoint, summary, id] = [0, 1, 2].map(|at| line.split('|').nth(at).map(str::trim));
+    let (endpoint, summary) = (endpoint.unwrap(), summary.unwrap_or_default());
+    effect(&api([format!("{endpoint}|{summary}|{}", json!({"operationId": id}))]).operations[0])
 }
 
 #[track_caller]

@@ -24,9 +24,7 @@ pub(crate) struct Weights(HashMap<String, f64>);
 impl Weights {
     /// A feature without a weight counts for nothing.
     pub(crate) fn score(&self, features: &Features) -> f64 {
-        let terms =
-            features.0.iter().filter_map(|(name, value)| Some(self.0.get(&**name)? * value));
-        terms.sum()
+        features.0.iter().filter_map(|(name, value)| Some(self.0.get(&**name)? * value)).sum()
     }
 }
 
@@ -36,8 +34,7 @@ pub(crate) struct Features(Vec<(Cow<'static, str>, f64)>);
 
 impl Features {
     pub(crate) fn flags<const N: usize>(mut self, flags: [(&'static str, bool); N]) -> Self {
-        self.0
-            .extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| (it.into(), 1.0)));
+        self.0.extend(flags.into_iter().filter_map(|(it, holds)| holds.then(|| (it.into(), 1.0))));
         self
     }
 

@@ -10,7 +10,7 @@ use crate::text::prose::head;
 static PREAMBLE: Lexicon = Lexicon::new(
     "a allow allows an api asynchronously attempt attempts batch be beta bulk call can deprecated \
      endpoint experimental for force immediately is it let lets manually method operation p \
-     partially permanently re the this to use used user will you",
+     partial partially permanently re the this to use used user will you",
 );
 /// Trailing segments that say how, and not what.
 static MANNER: Lexicon = Lexicon::new("all async batch bulk json xml");
@@ -39,8 +39,7 @@ impl Wording {
         let id = operation.id.as_deref().unwrap_or_default();
         let id = words(id.trim_end_matches(|c: char| c.is_ascii_digit()));
         let texts = [&operation.summary, &operation.description];
-        let (prose, predicate) =
-            texts.into_iter().find_map(|text| clause(opening(text), &id)).unzip();
+        let (prose, predicate) = texts.iter().find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
         Self {
@@ -105,10 +104,9 @@ fn clause(mut sentence: Vec<String>, id: &[String]) -> Option<(Verb, Vec<String>
 
 /// The verbs after a conjunction. Far from the leading verb, one that could be a noun is taken for one.
 fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
-    let pairs = predicate.iter().zip(predicate.iter().skip(1)).enumerate();
-    let joined = pairs.filter(|(_, (joint, _))| CONJUNCTIONS.has(joint));
-    joined.filter_map(|(at, (_, word))| {
-        Verb::in_prose(word).filter(|verb| at == 0 || !verb.is_also_noun())
+    let joints = predicate.iter().enumerate().filter(|(_, joint)| CONJUNCTIONS.has(joint));
+    joints.filter_map(|(at, _)| {
+        Verb::in_prose(predicate.get(at + 1)?).filter(|verb| at == 0 || !verb.is_also_noun())
     })
 }
 

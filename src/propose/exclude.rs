@@ -17,37 +17,27 @@ static TERMINALS: Lexicon = Lexicon::new("attach exec portforward");
 
 /// Why `operation` must be left out, if it must.
 pub(super) fn reason(operation: &Operation) -> Option<&'static str> {
-    let literals: Vec<String> = (segments(&operation.endpoint.path).into_iter())
-        .filter_map(|segment| match segment {
-            Segment::Literal(text) => Some(text.to_lowercase()),
-            Segment::Parameter(_) => None,
-        })
-        .collect();
+    let literals = segments(&operation.endpoint.path).into_iter().filter_map(Segment::literal);
+    let literals: Vec<String> = literals.map(str::to_lowercase).collect();
     let last = literals.last().map_or("", String::as_str);
-    let takes_a_terminal = || {
-        (operation.inputs.iter()).any(|input| matches!(input.wire.name.as_str(), "stdin" | "ports"))
-    };
+    let takes = |name: &str| operation.inputs.iter().any(|input| input.wire.name == name);
     let is_get = operation.endpoint.method == "GET";
     if operation.response.statuses.contains(&101)
         || is_get && SOCKETS.has(last)
-        || TERMINALS.has(last) && operation.body.is_none() && takes_a_terminal()
+        || TERMINALS.has(last) && operation.body.is_none() && (takes("stdin") || takes("ports"))
     {
         return Some(UPGRADE);
     }
     let media = &operation.response.media_types;
     let only_events =
         !media.is_empty() && media.iter().all(|kind| kind.starts_with("text/event-stream"));
-    let opening = LazyCell::new(|| opening_words(operation));
+    let texts = [&operation.description, &operation.summary];
+    let opening = LazyCell::new(|| texts.map(|it| words(head(it, OPENING_CHARACTERS))).concat());
     let watches = literals.iter().any(|literal| literal == "watch")
         && opening.iter().any(|word| matches!(word.as_str(), "changes" | "events" | "stream"));
     let is_live = is_get
         && opening.first().is_some_and(|verb| matches!(verb.as_str(), "stream" | "streams"))
         && opening.iter().any(|word| word == "events")
-        && !operation.inputs.iter().any(|input| input.wire.name == "until");
+        && !takes("until");
     (is_get && only_events || watches || is_live).then_some(STREAM)
-}
-
-fn opening_words(operation: &Operation) -> Vec<String> {
-    let texts = [&operation.description, &operation.summary];
-    texts.into_iter().flat_map(|text| words(head(text, OPENING_CHARACTERS))).collect()
 }

@@ -1,6 +1,6 @@
 //! Proposes a map for an API that has none.
 //!
-//! The offline [`rules`] write an [`Outline`], which says what each operation is called and how
+//! The offline [`rules`] write an outline, whose [`Row`]s say what each operation is called and how
 //! much it is wanted. [`pack`] turns any outline into a map that keeps to a budget, with the
 //! [`mod@settings`] that spare a model the API's bookkeeping.
 
@@ -10,9 +10,9 @@ mod pack;
 mod rules;
 mod settings;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
-pub(crate) use outline::{Outline, Row, action};
+pub(crate) use outline::{Row, action};
 pub(crate) use pack::pack;
 pub(crate) use rules::{Placed, features, outline, place};
 pub(crate) use settings::settings;

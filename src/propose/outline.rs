@@ -4,15 +4,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use crate::infer::singular;
+use crate::infer::{is_plural, singular};
 use crate::map::{Action, Placement, Settings};
 use crate::text::prose::capitalise;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Outline {
-    pub rows: Vec<Row>,
-}
-
+/// An outline has one for each operation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub operation: Endpoint,
@@ -45,12 +41,11 @@ impl Row {
         let mut words: Vec<&str> = self.action.split('_').collect();
         let is_area = |run: &[&str]| run.iter().map(|word| singular(word)).eq(area.iter().cloned());
         // Only straight after the verb: `list_pinned_issues` cannot do without its noun.
-        let is_qualified = words.get(area.len() + 1) == Some(&"as");
-        if words.get(1..=area.len()).is_some_and(is_area) && !is_qualified {
+        let next = words.get(area.len() + 1).copied();
+        if words.get(1..=area.len()).is_some_and(is_area) && next != Some("as") {
             // `delete_orders` must not pass for the `delete` of one.
-            let is_plural = words.get(area.len()).is_some_and(|noun| singular(noun) != *noun);
-            let is_of_many =
-                is_plural && self.effect > Effect::Create && words.len() == area.len() + 1;
+            let is_plural = words.get(area.len()).is_some_and(|noun| is_plural(noun));
+            let is_of_many = is_plural && self.effect > Effect::Create && next.is_none();
             words.splice(1..=area.len(), is_of_many.then_some("many"));
         }
         if let [_, _, .., "for" | "in" | "of", noun] = words[..]
@@ -60,6 +55,12 @@ impl Row {
         }
         words.join("_")
     }
+}
+
+/// An area or noun as a sentence would have it. What has no plural is `billing data`.
+pub(super) fn topic(name: &str) -> String {
+    let is_noun = name.split('_').any(is_plural) || name.ends_with("data");
+    name.replace('_', " ") + if is_noun { "" } else { " data" }
 }
 
 /// The action that `rows` make together, as `on_demand` holds it. The first row speaks for all.

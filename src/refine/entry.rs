@@ -46,7 +46,7 @@ impl<'a> Entry<'a> {
         proposed: &Proposed,
         comments: &Comments,
     ) -> Vec<Self> {
-        let outline = propose::outline(draft).rows;
+        let outline = propose::outline(draft);
         let outline: HashMap<_, _> = outline.iter().map(|row| (&row.operation, row)).collect();
         let entry = |((tool, action), effect): ((Option<&'a Tool>, &Action), Effect)| {
             // A job has no rows, and so stays as it is.

@@ -9,7 +9,7 @@ use super::entry::Entry;
 use crate::diagnostic::Result;
 use crate::fold::Draft;
 use crate::map::{Action, Budget, Map, Tool};
-use crate::propose::{self, Outline};
+use crate::propose;
 
 pub(super) struct Layout<'a> {
     entries: &'a [Entry<'a>],
@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
 
     /// The whole map, where the free actions take `share`.
     pub fn packed(&self, share: Budget) -> Result<Map> {
-        let outline = Outline { rows: self.free().flat_map(|it| it.rows.clone()).collect() };
+        let outline: Vec<_> = self.free().flat_map(|it| it.rows.clone()).collect();
         Ok(self.joined(propose::pack(&outline, self.draft, share)?))
     }
 

@@ -56,7 +56,7 @@ impl Needs {
             .map(|(access, names)| dispatcher(*access, names, hints(*access)));
         let clause = match first_tool {
             _ if self.search => {
-                Some(negative_clause(&[(Builtin::Search.name(), "searching".into())]))
+                Some(negative_clause(&[(Builtin::Search.name(), "finding actions".into())]))
             }
             tool => tool.map(|tool| {
                 format!("{NEGATIVE_CLAUSE} for a new request; use another tool, such as {tool}.")

@@ -1,12 +1,13 @@
 //! An action of the outline, with what listing it would be worth and would take.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Access, Effect};
 
 use crate::fold::{Draft, Property};
 use crate::map::Action;
-use crate::propose::outline::{self, Outline, Row};
+use crate::propose::outline::{self, Row};
 use crate::propose::settings;
 
 pub(super) struct Candidate<'a> {
@@ -24,9 +25,8 @@ pub(super) struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     /// Every action, the most wanted first. No more than `most` could be resident.
-    pub fn all(outline: &'a Outline, draft: &Draft<'_>, most: usize) -> Vec<Self> {
-        let mut rows: Vec<&Row> = outline.rows.iter().collect();
-        rows.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    pub fn all(outline: &'a [Row], draft: &Draft<'_>, most: usize) -> Vec<Self> {
+        let rows = outline.iter().sorted_by(|a, b| b.weight.total_cmp(&a.weight)).collect_vec();
         let unit = rows.first().map_or(1.0, |best| best.weight.max(f64::MIN_POSITIVE));
         let mut actions: IndexMap<&str, Vec<&Row>> = IndexMap::new();
         for row in rows {
@@ -71,7 +71,5 @@ fn arguments(rows: &[&Row], draft: &Draft<'_>) -> Vec<(Property, f64)> {
             found.entry(property.name.clone()).or_insert((property, 0.0)).1 += chance;
         }
     }
-    let mut found: Vec<_> = found.into_values().collect();
-    found.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    found
+    found.into_values().sorted_by(|(_, a), (_, b)| b.total_cmp(a)).collect()
 }

@@ -8,15 +8,16 @@ mod layout;
 mod select;
 mod tools;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::Access;
 
-use super::Outline;
+use super::Row;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold::{Draft, Price};
-use crate::map::{Budget, Map, Tool};
+use crate::map::{Action, Budget, Map, Tool};
 use candidate::Candidate;
 use layout::Layout;
 use select::{RESERVED_BYTES, Selection};
@@ -30,7 +31,7 @@ const MOST_RESERVED_BYTES: usize = 1200;
 /// No listing has more bytes to a token, so past this there is no need to count.
 const MAX_BYTES_PER_TOKEN: usize = 5;
 
-pub(crate) fn pack(outline: &Outline, draft: &Draft<'_>, budget: Budget) -> Result<Map> {
+pub(crate) fn pack(outline: &[Row], draft: &Draft<'_>, budget: Budget) -> Result<Map> {
     let candidates = Candidate::all(outline, draft, budget.max_tokens / LEAST_ACTION_TOKENS);
     let mut packer = Packer { candidates: &candidates, draft, budget, priced: Vec::new() };
     packer.whole().map_or_else(|| packer.partial(), Ok)
@@ -68,8 +69,7 @@ impl Packer<'_> {
     }
 
     fn partial(&mut self) -> Result<Map> {
-        let accesses: BTreeSet<Access> = self.candidates.iter().map(Candidate::access).collect();
-        let accesses = Vec::from_iter(accesses);
+        let accesses = self.candidates.iter().map(Candidate::access).sorted().dedup().collect_vec();
         let mut best = self.map(&Selection::default());
         let (tools, tokens) = self.draft.price_builtins(&best, &accesses);
         if self.fit(&best, &accesses) != Fit::Good {
@@ -101,7 +101,7 @@ impl Packer<'_> {
         let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
         let rest = self.candidates.iter().filter(|it| !resident.contains(&*it.action.name));
         let mut on_demand: Vec<_> = (rest.map(|it| it.action.clone()))
-            .map(|action| crate::map::Action { named: selection.names(&action.name), ..action })
+            .map(|action| Action { named: selection.named.contains(&*action.name), ..action })
             .collect();
         on_demand.sort_by_cached_key(|action| {
             (action.area.clone(), action.placements.first().map(|first| first.endpoint.clone()))

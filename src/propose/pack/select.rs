@@ -28,7 +28,7 @@ const PUNCTUATION: usize = 3;
 #[derive(Default)]
 pub(super) struct Selection<'a> {
     pub tools: IndexMap<ToolKey<'a>, Contents<'a>>,
-    named: HashSet<&'a str>,
+    pub named: HashSet<&'a str>,
 }
 
 /// What a tool holds.
@@ -37,6 +37,7 @@ pub(super) struct Contents<'a> {
     pub residents: Vec<Resident<'a>>,
     properties: HashSet<&'a str>,
     size: Size,
+    reserved: usize,
 }
 
 pub(super) struct Resident<'a> {
@@ -87,14 +88,12 @@ impl<'a> Selection<'a> {
         selection.tools.retain(|_, tool| !tool.residents.is_empty());
         let mut used: HashMap<Access, usize> = HashMap::new();
         for candidate in rest {
-            let (name, used) =
-                (&candidate.action.name, used.entry(candidate.access()).or_default());
-            let bytes = name.len() + 1;
-            if candidate.worth * NAMED_WORTH >= price * bytes as f64
-                && *used + bytes + RESERVED_BYTES <= MAX_DESCRIPTION_BYTES
-            {
+            let used = used.entry(candidate.access()).or_insert(RESERVED_BYTES);
+            let bytes = candidate.action.name.len() + 1;
+            let pays = candidate.worth * NAMED_WORTH >= price * bytes as f64;
+            if pays && *used + bytes <= MAX_DESCRIPTION_BYTES {
                 *used += bytes;
-                selection.named.insert(name);
+                selection.named.insert(&candidate.action.name);
             }
         }
         selection
@@ -117,10 +116,6 @@ impl<'a> Selection<'a> {
         self.tools.values().flat_map(|tool| &tool.residents).map(|resident| resident.candidate)
     }
 
-    pub fn names(&self, action: &str) -> bool {
-        self.named.contains(action)
-    }
-
     /// An estimate that leaves out what every tool says of itself.
     pub fn bytes(&self) -> usize {
         let tools = self.tools.values().map(|tool| tool.size.total());
@@ -133,14 +128,14 @@ impl<'a> Contents<'a> {
     /// than the budget does, bytes cost more, lest the first actions spend all on their arguments.
     fn best(candidates: &[&'a Candidate<'a>], least_price: f64, reserved: usize) -> Self {
         let within_limits = |price: f64| {
-            let mut tool = Self { size: Size(reserved, reserved), ..Self::default() };
+            let mut tool = Self { reserved, ..Self::default() };
             let mut sizes = candidates.iter().map(|candidate| {
                 if tool.residents.len() < MAX_ACTIONS {
                     tool.offer(candidate, price, false);
                 }
                 tool.size
             });
-            sizes.all(Size::fits).then_some(tool)
+            sizes.all(|size| size.fits(reserved)).then_some(tool)
         };
         let prices = std::iter::successors(Some(least_price), |price| Some(price * PRICE_STEP));
         let mut tool = prices.take(MAX_PRICE_STEPS).find_map(within_limits).unwrap_or_default();
@@ -149,8 +144,6 @@ impl<'a> Contents<'a> {
                 tool.offer(candidate, least_price, true);
             }
         }
-        tool.size =
-            Size(tool.size.0.saturating_sub(reserved), tool.size.1.saturating_sub(reserved));
         tool.residents.sort_by(|a, b| b.candidate.worth.total_cmp(&a.candidate.worth));
         tool
     }
@@ -185,7 +178,7 @@ impl<'a> Contents<'a> {
         let is_worth_it = pays(UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness, size.total())
             || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional_bytes);
         let grown = self.size.plus(size);
-        let has_room = self.residents.len() < MAX_ACTIONS && grown.fits();
+        let has_room = self.residents.len() < MAX_ACTIONS && grown.fits(self.reserved);
         if !is_worth_it || is_limited && !has_room {
             return;
         }
@@ -202,8 +195,8 @@ impl Size {
         Self(self.0 + other.0, self.1 + other.1)
     }
 
-    fn fits(self) -> bool {
-        self.0 <= MAX_DESCRIPTION_BYTES && self.1 <= MAX_SCHEMA_BYTES
+    fn fits(self, reserved: usize) -> bool {
+        self.0 + reserved <= MAX_DESCRIPTION_BYTES && self.1 + reserved <= MAX_SCHEMA_BYTES
     }
 
     fn total(self) -> usize {

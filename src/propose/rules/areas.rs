@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::merge::Action;
 use super::resources::{Resources, root};
-use super::survey::Survey;
+use super::survey::{Reading, Survey};
 use super::vocabulary::{abbreviated, is_adjective, many, one, split};
 use crate::infer::{Lexicon, snake};
 
@@ -21,13 +23,8 @@ pub(super) struct Areas<'s> {
 
 impl<'s> Areas<'s> {
     pub fn of(survey: &'s Survey<'s>) -> Self {
-        let mut sizes: HashMap<&String, usize> = HashMap::new();
-        for tag in survey.readings.iter().filter_map(|it| it.operation.tags.first()) {
-            *sizes.entry(tag).or_default() += 1;
-        }
-        sizes.retain(|tag, size| {
-            *size * 2 <= survey.readings.len() && !tag.contains(char::is_numeric)
-        });
+        let mut sizes = survey.readings.iter().filter_map(|it| it.operation.tags.first()).counts();
+        sizes.retain(|_, size| *size * 2 <= survey.readings.len());
         let tags = sizes.into_keys().filter_map(|tag| Some((tag, tag_name(tag)?))).collect();
         Self { resources: &survey.resources, tags }
     }
@@ -40,52 +37,37 @@ impl<'s> Areas<'s> {
         let tag = action.lead.operation.tags.first().and_then(|tag| self.tags.get(tag));
         let first_word = || split(root(family).first()?).into_iter().next();
         let as_root = |word: &str| {
-            let trail = [abbreviated(one(word))];
+            let trail = [abbreviated(&one(word)).to_owned()];
             let root = (self.resources.size(&trail) > 0).then(|| self.name(&trail));
             root.or_else(|| self.resources.spelled_apart(&one(word)).map(|noun| many(noun)))
         };
         // All kinds of things belong to the caller, and are no part of its account.
         let is_owned = action.lead.route.is_own && family.len() < trail.len();
+        let is_slight = !self.resources.is_thing(family) && self.resources.size(family) < 3;
         let wider = match tag {
             _ if self.resources.is_major(family) && !is_owned => None,
             Some(tag) => as_root(tag).or_else(|| Some(tag.clone())),
             // `/archived/orders` is too little for an area of its own.
-            None if !self.resources.is_thing(family)
-                && self.resources.size(family) < 3
-                && trail.len() > 1 =>
-            {
-                trail.last().and_then(|noun| as_root(noun))
-            }
+            None if is_slight && trail.len() > 1 => trail.last().and_then(|noun| as_root(noun)),
             None => first_word().and_then(|word| as_root(&word)),
         };
         wider.unwrap_or_else(|| self.name(family))
     }
 
-    /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`. What
-    /// has no plural is `billing data`.
-    pub fn subject(&self, action: &Action<'_>) -> String {
-        let (trail, steps) = (&action.phrase.trail, &action.lead.route.steps);
+    /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`.
+    pub fn subject(&self, action: &Action<'_>) -> Option<String> {
+        let (trail, Reading { route, clues, .. }) = (&action.phrase.trail, action.lead);
         // What the caller owns is not the caller.
-        let shortest = if action.lead.route.is_own { trail.len().min(2) } else { 1 };
+        let shortest = if route.is_own { trail.len().min(2) } else { 1 };
         let starts = (shortest..=trail.len()).rev().filter_map(|length| trail.get(..length));
-        let mut things = starts.filter(|start| {
-            self.resources.is_counted(start) && (start.len() == 1 || self.resources.is_thing(start))
+        let things = starts.filter(|start| {
+            let step = route.steps.iter().find(|step| Some(&step.noun) == start.last());
+            let is_thing = self.resources.is_thing(start) || start == trail;
+            let is_noun = step.is_some_and(|it| it.is_plural() || clues.mentions(&it.noun));
+            self.resources.is_counted(start) && (start.len() == 1 || is_thing && is_noun)
         });
-        let spelled = |start: &[String]| {
-            let noun = start.last().filter(|noun| !is_adjective(noun))?;
-            let step = steps.iter().find(|it| it.noun == *noun && it.is_plural());
-            step.map(|step| step.spelling.clone())
-                .or_else(|| (start.len() == 1).then(|| many(noun)))
-        };
-        let area = self.area(action);
-        let own = steps.last().filter(|step| step.is_plural() && trail.last() == Some(&step.noun));
-        let own = own.filter(|step| step.spelling != "details");
-        let own = own.map(|step| step.spelling.clone());
-        let subject = own.or_else(|| things.find_map(spelled)).unwrap_or(area);
-        let is_noun = one(&subject) != subject
-            || subject.ends_with("data")
-            || steps.iter().any(|step| step.is_foreign);
-        subject.replace('_', " ") + if is_noun { "" } else { " data" }
+        let mut nouns = things.filter_map(|start| start.last());
+        nouns.find(|it| !is_adjective(it) && *it != "detail").map(|noun| many(noun))
     }
 
     fn name(&self, family: &[String]) -> String {
@@ -98,5 +80,5 @@ fn tag_name(tag: &str) -> Option<String> {
     // Of `Videos\Tags`, the first level is the area.
     let mut words = split(&snake(tag.split(['\\', '>']).next()?));
     words.retain(|word| !TAG_FILLER.has(word));
-    (1..=3).contains(&words.len()).then(|| words.join("_"))
+    ((1..=3).contains(&words.len()) && !tag.contains(char::is_numeric)).then(|| words.join("_"))
 }

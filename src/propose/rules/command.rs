@@ -2,23 +2,20 @@
 
 use toolfold_runtime::surface::Effect;
 
+use super::clues::Clues;
 use super::route::{Route, Step};
-use super::stated::Stated;
-use super::vocabulary::{MANY, many, noun_phrase, one, split};
-use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, snake};
+use super::vocabulary::{MANNER, many, noun_phrase, plain_verb, split};
+use crate::infer::{Lexicon, Verb, snake};
 
 /// The root under which paths that open with a way of searching are filed.
 pub(super) const SEARCH: &str = "search";
-static SEARCHES: Lexicon = Lexicon::new("autocomplete discover find lookup search");
+static SEARCHES: Lexicon = Lexicon::new("autocomplete discover find lookup query search");
 /// Verbs that read, though they could be nouns.
 static READING_COMMANDS: Lexicon = Lexicon::new("count download export info list query");
 
 /// What is known of an operation beside its path.
 pub(super) struct Context<'a> {
-    pub operation: &'a Operation,
-    pub wording: &'a Wording,
-    pub effect: Effect,
+    pub clues: &'a Clues<'a>,
     /// Whether most paths of the API are a verb and its object.
     pub is_rpc: bool,
     /// Whether some GET has the same nouns.
@@ -29,164 +26,118 @@ pub(super) struct Context<'a> {
 
 /// Moves any verb from the steps of `route` to its command, and leaves it at least one step.
 pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
-    let first = route.steps.first().map_or("", |step| &step.noun);
-    let opens_with_verb = route.steps.len() > 1 && SEARCHES.has(first);
-    if context.effect == Effect::Read && opens_with_verb {
-        route.command = vec![route.steps.remove(0).noun];
-        route.steps.insert(0, Step::new(SEARCH.to_owned()));
-        return;
-    }
-    let has_verb_before = matches!(route.steps.as_slice(), [.., verb, _] if !verb.is_identified && verb.spelling.split('_').next().and_then(Verb::named).is_some());
-    let manner = route.steps.pop_if(|last| has_verb_before && MANY.has(&last.noun));
-    if let [step] = route.steps.as_slice()
-        && context.is_rpc
-        && !step.is_identified
-        && step.spelling.contains('_')
-    {
-        route.method = route.steps.pop().map(|step| step.spelling);
-        route.command = route.method.as_deref().map(split).unwrap_or_default();
-    } else if context.is_filtered_list(route) {
-        route.steps.pop();
-        route.command = vec!["list".to_owned()];
-    } else if let Some(words) = route.steps.last().and_then(|last| context.command(last, route)) {
-        route.command = words;
-        route.command.extend(manner.map(|step| step.noun));
-        route.steps.pop();
-    } else {
-        route.steps.extend(manner);
+    let clues = context.clues;
+    let is_read = clues.is_read();
+    match route.steps.as_mut_slice() {
+        [first, _, ..] if is_read && SEARCHES.has(&first.noun) => {
+            route.command = vec![std::mem::replace(first, Step::new(SEARCH.to_owned())).noun];
+            return;
+        }
+        [step] if context.is_rpc && !step.is_identified && step.spelling.contains('_') => {
+            route.command = split(&step.spelling);
+            route.method = route.steps.pop().map(|step| step.spelling);
+        }
+        // `POST /orders/filter` reads orders and no filter.
+        [_, .., last] if is_read && clues.method() == "POST" && last.spelling == "filter" => {
+            route.command = vec!["list".to_owned()];
+            route.steps.pop();
+        }
+        _ => context.take_command(route),
     }
     if route.steps.is_empty() {
         let object = noun_phrase(route.command.get(1..).unwrap_or_default());
         route.command.retain(|word| !object.contains(word));
-        route.is_bare = route.command.is_empty();
-        let noun = Some(object.join("_")).filter(|noun| !noun.is_empty());
-        let noun = noun.or_else(|| context.stated_object(!route.is_bare));
-        route.is_nameless = noun.is_none() && !route.is_bare;
-        route.steps.push(Step::new(noun.unwrap_or_else(|| "record".to_owned())));
+        let is_command = !route.command.is_empty();
+        // There can be more than one of "a model".
+        let is_counted = is_command && clues.wording.speaks_of_one();
+        let stated = clues.object().map(|noun| if is_counted { many(noun) } else { noun.clone() });
+        let tag = clues.operation.tags.first().map(|tag| snake(tag));
+        let noun =
+            [Some(object.join("_")), stated, tag].into_iter().flatten().find(|it| !it.is_empty());
+        route.is_nameless = noun.is_none() && is_command;
+        route.steps.push(Step::new(noun.unwrap_or_else(|| "root".to_owned())));
     }
 }
 
 impl Context<'_> {
-    /// Whether it is like `POST /orders/filter`, which reads orders and no filter.
-    fn is_filtered_list(&self, route: &Route) -> bool {
-        let [_, .., last] = route.steps.as_slice() else { return false };
-        let is_posted_read =
-            self.effect == Effect::Read && self.operation.endpoint.method == "POST";
-        is_posted_read && last.spelling == "filter" && !last.is_identified && !route.has_items
+    /// Takes the last step if it is a command, with any step beside it that says how: `bulk/update`.
+    fn take_command(&self, route: &mut Route) {
+        let is_manner = |step: &Step| MANNER.has(&step.spelling) && !step.is_identified;
+        let Some(at) = route.steps.iter().rposition(|step| !is_manner(step)) else { return };
+        let words = route.steps.get(at).and_then(|it| self.command(it, route));
+        let Some(words) = words else {
+            return route.command.extend(route.steps.drain(at + 1..).map(|step| step.noun));
+        };
+        let after: Vec<Step> = route.steps.drain(at..).skip(1).collect();
+        let manner = after.into_iter().chain(route.steps.pop_if(|step| is_manner(step)));
+        // `/user/search` is no search of the caller.
+        route.is_own &= route.steps.len() > 1 || route.picks_one();
+        route.command = words.into_iter().chain(manner.map(|step| step.noun)).collect();
     }
 
     /// The words of `last` with their verb first, if they are a command.
     fn command(&self, last: &Step, route: &Route) -> Option<Vec<String>> {
-        let mut words = split(&last.spelling);
+        let (mut words, wording) = (split(&last.spelling), &self.clues.wording);
+        let is_free = !last.is_identified && !route.has_items;
+        let said = wording.prose.as_ref();
+        let opens_as_said =
+            said.is_some_and(|it| words.first() == Some(&it.word) && !it.is_also_noun());
         // A compound may be a noun though it holds a verb: `read_lists`, "Create a remove token".
-        let opens_as_stated = self.wording.prose.as_ref().is_some_and(|said| {
-            words.first() == Some(&said.word)
-                && !said.is_also_noun()
-                && !last.is_identified
-                && !route.has_items
-        });
-        if words.len() > 1
-            && !opens_as_stated
-            && (self.is_parent || self.wording.speaks_of_one() && self.stated_phrase() == words)
-        {
+        let is_noun =
+            self.is_parent || wording.speaks_of_one() && noun_phrase(&wording.predicate) == words;
+        if words.len() > 1 && is_noun && !(opens_as_said && is_free) {
             return None;
         }
-        let mut ends = [words.iter().position(|word| !MANY.has(word)), words.len().checked_sub(1)];
-        if self.wording.prose.as_ref().is_some_and(|said| words.last() == Some(&said.word)) {
+        let mut ends = [words.iter().position(|it| !MANNER.has(it))?, words.len() - 1];
+        if said.is_some_and(|said| words.last() == Some(&said.word)) {
             ends.reverse();
         }
-        let is_verb = |at: &usize| {
-            let verb = words.get(*at).and_then(|word| Verb::named(word));
-            verb.is_some_and(|verb| {
-                self.is_used_as_verb(&verb, *at == 0 && words.len() > 1, last, route)
-            })
-        };
-        let at = ends
-            .into_iter()
-            .flatten()
-            .find(is_verb)
-            .or_else(|| self.is_unknown_verb(last, route).then_some(0))?;
-        let verb = words.remove(at);
-        words.insert(0, verb);
+        let is_verb = |&at: &usize| self.is_verb(&words, at, is_free, route) == Some(true);
+        let is_unknown_verb = || is_free && self.is_unknown_verb(last, route);
+        let at = ends.into_iter().find(is_verb).or_else(|| is_unknown_verb().then_some(0))?;
+        words.get_mut(..=at)?.rotate_right(1);
         Some(words)
     }
 
-    fn is_used_as_verb(&self, verb: &Verb, has_object: bool, last: &Step, route: &Route) -> bool {
-        let method = self.operation.endpoint.method.as_str();
-        let is_free = !last.is_identified && !route.has_items;
-        let stated = self.wording.prose.as_ref().map(|stated| stated.word.as_str());
-        let is_stated = stated == Some(&verb.word);
-        let is_alone = last.spelling == verb.word;
-        match (self.effect == Effect::Read, verb.effect == Effect::Read, verb.is_also_noun()) {
+    /// Whether the word `at` is used as a verb, if it can be one. A free step has no items.
+    fn is_verb(&self, words: &[String], at: usize, is_free: bool, route: &Route) -> Option<bool> {
+        let (clues, verb) = (self.clues, Verb::named(words.get(at)?)?);
+        let said = clues.wording.prose.as_ref().map(|said| said.word.as_str());
+        let (is_said, is_read) = (said == Some(&verb.word), clues.is_read());
+        let leads_a_post = at == 0 && clues.method() == "POST" && !self.is_fetched;
+        let is_of_one = matches!(&route.steps[..], [.., parent, _] if parent.is_identified);
+        Some(match (is_read, verb.effect == Effect::Read, verb.is_also_noun()) {
             (true, true, false) | (false, false, false) => true,
-            (true, _, true) => {
-                let is_certain = is_alone
-                    || route.is_dotted
-                    || is_stated
-                    || verb.word == "list"
-                    || verb.word == "info";
-                is_free
-                    && (READING_COMMANDS.has(&verb.word) && is_certain
-                        || verb.effect == Effect::Read && is_stated)
+            _ if !is_free => false,
+            // The `list` of one card is a thing.
+            (true, ..) if words == ["list"] && !clues.is_list() && is_of_one => false,
+            (true, reads, true) => {
+                let is_plain =
+                    words.len() == 1 || route.is_dotted || matches!(&*verb.word, "list" | "info");
+                READING_COMMANDS.has(&verb.word) && (is_plain || is_said) || reads && is_said
             }
-            (true, false, false) => is_free && has_object,
-            (false, true, _) => {
-                // `POST /read-progress` that "marks" it.
-                let is_contradicted =
-                    self.wording.prose.iter().any(|verb| verb.effect > Effect::Create);
-                is_free
-                    && method == "POST"
-                    && (is_alone || has_object && !self.is_fetched && !is_contradicted)
-            }
+            (true, false, false) => at == 0 && words.len() > 1,
+            (false, true, _) => leads_a_post && (is_said || said.is_none()),
             (false, false, true) => {
-                let is_only_clue = stated.is_none() && !last.is_plural();
-                // `POST /commit` that "creates an image" makes no commit.
-                let is_object = self.stated_phrase().last() == Some(&verb.word);
-                let is_only_set = method != "POST" && matches!(stated, Some("set" | "update"));
-                let makes_one = is_object
-                    || is_only_set
-                    || matches!(stated, Some("add" | "create"))
-                        && (route.steps.len() > 1 || self.stated_phrase().contains(&verb.word));
-                let reads_as_verb =
-                    (has_object || is_alone && method == "POST") && !self.is_fetched && !makes_one;
-                is_free
-                    && (is_stated
-                        || route.is_dotted
-                        || method != "DELETE" && (is_only_clue || reads_as_verb))
+                let makes_one = clues.object() == Some(&verb.word)
+                    || matches!(said, Some("add" | "create")) && route.steps.len() > 1;
+                let is_only_clue = said.is_none() && clues.method() != "DELETE";
+                let is_said = said.map(plain_verb) == Some(plain_verb(&verb.word));
+                is_said || route.is_dotted || is_only_clue || leads_a_post && !makes_one
             }
-        }
+        })
     }
 
-    /// Whether a lone word that nothing reads is posted to as a verb would be.
+    /// Whether a word that no list has, and that nothing reads, is posted to as a verb would be.
     fn is_unknown_verb(&self, last: &Step, route: &Route) -> bool {
-        let method = self.operation.endpoint.method.as_str();
-        let is_lone = !last.spelling.contains('_') && !last.is_plural() && !last.is_identified;
-        let is_unexplained = self.wording.leading().next().is_none() && route.steps.len() > 1;
-        let opens_summary = split(&snake(&self.operation.summary))
-            .first()
-            .is_some_and(|first| one(first) == last.noun);
-        let undoes = last.noun.starts_with("un") && route.steps.len() > 1;
-        (method == "POST" || method == "PUT" && opens_summary && route.steps.len() > 1)
-            && self.effect != Effect::Read
-            && is_lone
-            && !route.has_items
-            && !self.is_fetched
-            && (route.is_dotted || is_unexplained || opens_summary || undoes)
-    }
-
-    fn stated_phrase(&self) -> Vec<String> {
-        noun_phrase(&self.wording.predicate)
-    }
-
-    /// What is acted on, where the path does not say.
-    fn stated_object(&self, is_command: bool) -> Option<String> {
-        let operation = self.operation;
-        // There can be more than one of "a model".
-        let number = |noun: String| {
-            if is_command && self.wording.speaks_of_one() { many(&noun) } else { noun }
-        };
-        let stated = Stated::of(operation).and_then(|mut it| it.object.pop()).map(number);
-        let tagged = || operation.tags.first().map(|tag| snake(tag)).filter(|tag| !tag.is_empty());
-        stated.or_else(tagged)
+        let (clues, first) = (self.clues, last.spelling.split('_').next().unwrap_or_default());
+        let is_said = first == "undo" || clues.stated.as_ref().is_some_and(|it| it.verb == first);
+        let is_object = snake(&clues.operation.summary).ends_with(&format!("_{first}"));
+        let is_unexplained = clues.wording.leading().next().is_none() && !is_object;
+        let may_be =
+            route.is_dotted || route.steps.len() > 1 && (is_unexplained || first.starts_with("un"));
+        let is_lone_post = first == last.spelling && !last.is_plural() && clues.method() == "POST";
+        !(clues.is_read() || self.is_fetched)
+            && (is_said && clues.method() != "DELETE" || may_be && is_lone_post)
     }
 }

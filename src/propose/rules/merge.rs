@@ -1,14 +1,17 @@
 //! Makes one action of the operations that answer the same question.
 
 use std::collections::BTreeSet;
+use std::slice::from_ref;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use toolfold_runtime::surface::{Effect, Place};
 
 use super::command::SEARCH;
 use super::phrase::Phrase;
+use super::resources::Resources;
 use super::survey::{Reading, Survey};
-use super::vocabulary::{distinct, is_adjective, many};
+use super::vocabulary::{is_adjective, many};
 use crate::fold::Draft;
 use crate::infer::snake;
 
@@ -29,30 +32,24 @@ pub(super) struct Action<'s> {
 }
 
 impl<'s> Action<'s> {
-    pub fn single(reading: &'s Reading<'s>) -> Self {
-        Self {
-            phrase: reading.phrase.clone(),
-            lead: reading,
-            members: vec![(None, reading)],
-            by: None,
-        }
+    pub fn single(lead: &'s Reading<'s>) -> Self {
+        Self { phrase: lead.phrase.clone(), lead, members: vec![(None, lead)], by: None }
     }
 }
 
 /// Every action, the most wanted first.
 pub(super) fn actions<'s>(survey: &'s Survey<'s>, draft: &Draft<'_>) -> Vec<Action<'s>> {
-    let mut variants: IndexMap<_, Vec<_>> = IndexMap::new();
-    let mut plain = Vec::new();
+    let mut cases: IndexMap<_, Vec<_>> = IndexMap::new();
+    let (mut actions, mut plain) = (Vec::new(), Vec::new());
     for reading in &survey.readings {
-        match Variant::of(reading, survey) {
-            Some(Variant { question, case }) => {
-                variants.entry(question).or_default().push((Some(case), reading))
+        match as_a_case(reading, &survey.resources) {
+            Some((question, case)) => {
+                cases.entry(question).or_default().push((Some(case), reading))
             }
             None => plain.push(reading),
         }
     }
-    let mut actions = Vec::new();
-    for (question, members) in variants {
+    for (question, members) in cases {
         match by_enum(question, &members, draft) {
             Some(action) => actions.push(action),
             None => plain.extend(members.into_iter().map(|(_, reading)| reading)),
@@ -64,74 +61,55 @@ pub(super) fn actions<'s>(survey: &'s Survey<'s>, draft: &Draft<'_>) -> Vec<Acti
     actions
 }
 
-/// An operation that may be one case of a wider question.
-struct Variant {
-    question: Question,
-    case: String,
-}
-
 #[derive(PartialEq, Eq, Hash)]
 struct Question {
     phrase: Phrase,
     /// Names for the enum, in case an argument has the first.
     by: [&'static str; 2],
     /// What else the cases must share.
-    likeness: Vec<String>,
+    likeness: Option<String>,
 }
 
-impl Variant {
-    fn of(reading: &Reading<'_>, survey: &Survey<'_>) -> Option<Self> {
-        if reading.inferred.effect != Effect::Read || reading.operation.deprecated {
-            return None;
-        }
-        let (phrase, route) = (&reading.phrase, &reading.route);
-        let path = &reading.operation.endpoint.path;
-        if let Some(format) = &route.format {
-            let likeness = vec![path.strip_suffix(format.as_str())?.to_owned()];
-            let question =
-                Question { phrase: phrase.clone(), by: ["format", "file_format"], likeness };
-            return Some(Self { question, case: format.clone() });
-        }
-        let [.., parent, last] = route.steps.as_slice() else {
-            return None;
-        };
-        let nouns = route.nouns();
-        if parent.is_identified
-            || last.is_identified
-            || !phrase.rest.is_empty()
-            || !nouns.starts_with(&phrase.trail)
-        {
-            return None;
-        }
-        let (_, trail) = nouns.split_last()?;
-        let response = &reading.operation.response;
-        let is_thing = survey.resources.is_thing(trail);
-        let names_a_kind = !is_thing
-            && !route.command.is_empty()
-            && survey.resources.is_thing(std::slice::from_ref(&last.noun));
-        let (by, likeness) = if parent.noun == SEARCH || names_a_kind {
-            (["type", "kind"], Vec::new())
-        } else if is_thing && response.is_list && !last.is_plural() && route.command.is_empty() {
-            (["category", "selection"], response.entity.iter().cloned().collect())
-        } else {
-            return None;
-        };
-        let (verb, trail) = match (route.command.is_empty(), trail) {
-            (true, [searched @ .., _]) if parent.noun == SEARCH && !searched.is_empty() => {
-                (SEARCH, searched)
-            }
-            (true, _) => ("list", trail),
-            (false, _) => (&*phrase.verb, trail),
-        };
-        let (verb, object) = (verb.to_owned(), many(trail.last()?));
-        let phrase = Phrase { verb, trail: trail.to_vec(), object, ..Phrase::default() };
-        let case = if parent.noun == SEARCH {
-            snake(path.rsplit(['/', '.']).next()?)
-        } else {
-            last.spelling.clone()
-        };
-        (!case.is_empty()).then_some(Self { question: Question { phrase, by, likeness }, case })
+/// The wider question that a read may be one case of, and that case.
+fn as_a_case(reading: &Reading<'_>, resources: &Resources) -> Option<(Question, String)> {
+    let Reading { operation, route, phrase, .. } = reading;
+    let (path, response) = (&operation.endpoint.path, &operation.response);
+    if reading.effect() != Effect::Read || operation.deprecated {
+        return None;
     }
+    if let Some(format) = &route.format {
+        let (phrase, likeness) = (phrase.clone(), path.strip_suffix(format).map(str::to_owned));
+        return Some((
+            Question { phrase, by: ["format", "file_format"], likeness },
+            format.clone(),
+        ));
+    }
+    let [.., parent, last] = route.steps.as_slice() else { return None };
+    let mut trail = route.nouns();
+    let is_plain = phrase.rest.is_empty() && trail.starts_with(&phrase.trail);
+    trail.pop().filter(|_| is_plain && !parent.is_identified && !last.is_identified)?;
+    let (is_thing, is_command) = (resources.is_thing(&trail), !route.command.is_empty());
+    let names_a_kind = !is_thing && is_command && resources.is_thing(from_ref(&last.noun));
+    let (by, likeness) = if parent.noun == SEARCH || names_a_kind {
+        (["type", "kind"], None)
+    } else if is_thing && response.is_list && !last.is_plural() && !is_command {
+        (["category", "selection"], response.entity.clone())
+    } else {
+        return None;
+    };
+    let searches = trail.len() > 1 && !is_command && trail.pop_if(|it| it == SEARCH).is_some();
+    let verb = if is_command {
+        &phrase.verb
+    } else if searches {
+        SEARCH
+    } else {
+        "list"
+    };
+    let phrase =
+        Phrase { verb: verb.to_owned(), object: many(trail.last()?), trail, ..Phrase::default() };
+    let written = snake(path.rsplit(['/', '.']).next()?);
+    let case = if parent.noun == SEARCH { written } else { last.spelling.clone() };
+    (!case.is_empty()).then_some((Question { phrase, by, likeness }, case))
 }
 
 fn by_enum<'s>(
@@ -140,16 +118,11 @@ fn by_enum<'s>(
     draft: &Draft<'_>,
 ) -> Option<Action<'s>> {
     let is_sound = (2..=MAX_CASES).contains(&members.len())
-        && distinct(members.iter().map(|(case, _)| case)).len() == members.len();
+        && members.iter().map(|(case, _)| case).all_unique();
     let (_, lead) = members.first().filter(|_| is_sound)?;
-    let is_free = |name: &&str| {
-        (members.iter()).all(|(_, reading)| {
-            draft.arguments(reading.operation).iter().all(|argument| argument.name != *name)
-        })
-    };
-    let by = question.by.into_iter().find(is_free)?;
-    let mut members = members.to_vec();
-    members.sort_by(|a, b| a.0.cmp(&b.0));
+    let arguments = || members.iter().flat_map(|(_, reading)| draft.arguments(reading.operation));
+    let by = question.by.into_iter().find(|name| arguments().all(|it| it.name != *name))?;
+    let members = members.iter().cloned().sorted_by(|a, b| a.0.cmp(&b.0)).collect();
     Some(Action { phrase: question.phrase, lead, members, by: Some(by.to_owned()) })
 }
 
@@ -160,7 +133,7 @@ fn by_arguments<'s>(
 ) -> impl Iterator<Item = Action<'s>> {
     let mut questions: IndexMap<(&Phrase, Effect), Vec<Action<'s>>> = IndexMap::new();
     for reading in readings {
-        let effect = reading.inferred.effect;
+        let effect = reading.effect();
         let actions = questions.entry((&reading.phrase, effect)).or_default();
         let joins = |action: &&mut Action<'s>| {
             effect <= Effect::Create
@@ -192,7 +165,7 @@ fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
         inputs.map(|input| &input.wire.name).collect::<BTreeSet<_>>()
     };
     // "Saved albums" are not the albums that have some ids.
-    let object = |it: &'r Reading<'_>| it.stated.as_ref().map(|it| &it.object);
+    let object = |it: &'r Reading<'_>| it.clues.stated.as_ref().map(|it| &it.object);
     let qualifiers = |it| object(it).and_then(|all| all.split_last()).map(|(_, rest)| rest);
     let is_selection = |it| qualifiers(it).is_some_and(|all| all.iter().any(|it| is_adjective(it)));
     // `/pulls/{n}.{format}` and `/cards/{id}/{field}` ask for something else than the item.

@@ -6,6 +6,7 @@
 //! one action, which gets its [`names`] and one of the [`areas`].
 
 mod areas;
+mod clues;
 mod command;
 mod merge;
 mod names;
@@ -26,7 +27,8 @@ use toolfold_runtime::surface::Effect;
 pub(crate) use place::{Placed, place};
 pub(crate) use rank::features;
 
-use super::{Outline, Row};
+use super::outline::{Row, topic};
+use crate::api::Api;
 use crate::fold::Draft;
 use areas::Areas;
 use merge::Action;
@@ -36,42 +38,44 @@ use survey::Survey;
 const MANY_BELOW: usize = 10;
 
 /// A row for each operation that can be called.
-pub(crate) fn outline(draft: &Draft<'_>) -> Outline {
+pub(crate) fn outline(draft: &Draft<'_>) -> Vec<Row> {
     let survey = Survey::of(draft.api());
     let (areas, mut namer) = (Areas::of(&survey), Namer::default());
     let mut actions = merge::actions(&survey, draft);
-    // Of two that want one name, the plainer path keeps it, unless that would delete everything.
-    actions.sort_by_cached_key(|Action { lead, .. }| {
-        let is_of_one = lead.route.keys == 1 && lead.inferred.effect != Effect::Delete;
-        // A path with many below it is the main way to its thing, however many keys it has.
-        let is_main = || {
-            let start = format!("{}/", lead.operation.endpoint.path);
-            let mut below =
-                draft.api().operations.iter().filter(|it| it.endpoint.path.starts_with(&start));
-            lead.inferred.effect == Effect::Read && below.nth(MANY_BELOW).is_some()
-        };
-        let keys = if lead.route.keys > 1 && is_main() { 0 } else { lead.route.keys.max(1) };
-        (keys, !lead.route.command.is_empty(), is_of_one)
-    });
+    actions.sort_by_cached_key(|action| turn(action, draft.api()));
     let names: Vec<_> = actions.iter().map(|it| namer.name(it, &survey.resources)).collect();
     let named = actions.par_iter().zip(names);
-    Outline { rows: named.flat_map_iter(|(it, name)| rows(it, &name, &areas, draft)).collect() }
+    named.flat_map_iter(|(it, name)| rows(it, &name, &areas, draft)).collect()
+}
+
+/// Of two actions that want one name, the one whose turn comes first keeps it.
+fn turn(Action { lead, members, .. }: &Action<'_>, api: &Api) -> impl Ord + use<> {
+    let (route, is_delete) = (&lead.route, lead.effect() == Effect::Delete);
+    let has_other_names = (members.len() == 1, lead.own_name.is_some(), route.format.is_some());
+    // A path with many below it is the main way to its thing, however many keys it has.
+    let start = format!("{}/", lead.operation.endpoint.path);
+    let mut below = api.operations.iter().filter(|it| it.endpoint.path.starts_with(&start));
+    let is_main = route.keys > 1 && lead.clues.is_read() && below.nth(MANY_BELOW).is_some();
+    let keys = if is_main { 0 } else { route.keys.max(1) };
+    // The plainer path goes first, but of two deletes the one that deletes less.
+    let scope = (route.picks_one() != is_delete, route.is_own != is_delete);
+    let literals = start.split('/').filter(|part| !part.contains('{')).count();
+    (has_other_names, keys, !route.command.is_empty(), scope, literals)
 }
 
 fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {
+    let needs = |operation| draft.usage().chances(operation).into_iter();
     let rows = action.members.iter().map(|(case, reading)| Row {
         operation: reading.operation.endpoint.clone(),
         area: areas.area(action),
-        subject: areas.subject(action),
+        subject: topic(&areas.subject(action).unwrap_or_else(|| areas.area(action))),
         action: name.to_owned(),
         case: action.by.clone().zip(case.clone()),
         description: None,
-        effect: reading.inferred.effect,
-        doubt: reading.inferred.doubt.clone(),
+        effect: reading.effect(),
+        doubt: reading.clues.inferred.doubt.clone(),
         weight: reading.weight,
-        needs: (draft.usage().chances(reading.operation).into_iter())
-            .map(|(input, chance)| (input.wire.key(), chance))
-            .collect(),
+        needs: needs(reading.operation).map(|(it, chance)| (it.wire.key(), chance)).collect(),
         keywords: Vec::new(),
     });
     rows.collect()

@@ -1,87 +1,101 @@
 //! Evens out the nouns of an API's paths, so that each resource has one name and one place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::{Itertools, chain};
+use rayon::prelude::*;
+
+use super::clues::Clues;
 use super::route::{Route, Step};
-use super::vocabulary::{ABBREVIATIONS, PREPOSITIONS, many, one};
+use super::vocabulary::{abbreviated, ends_a_phrase, is_adjective, many, one};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, words};
+use crate::text::prose::head;
 
 /// The fewest kinds of thing that a mere scope holds.
 const SCOPE_CHILDREN: usize = 6;
+/// How many of the operations on a noun are asked how to spell it, and how far each is read.
+const MAX_WITNESSES: usize = 24;
+const OPENING_CHARACTERS: usize = 100;
 /// Words that follow a noun without being part of it.
 static APPENDAGES: Lexicon = Lexicon::new("detail info instance object resource s");
 
-/// `operations` are those of `routes`, in the same order.
-pub(super) fn even_out(routes: &mut [Route], operations: &[&Operation]) {
-    spell_out(routes, operations);
-    abbreviate(routes);
-    split_compounds(routes);
-    while drop_scope(routes) {}
-    complete(routes, operations);
-}
-
-/// Replaces an initial with the word that most of its summaries have: `t` becomes `topic`.
-fn spell_out(routes: &mut [Route], operations: &[&Operation]) {
-    let mut meanings: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (route, operation) in routes.iter().zip(operations) {
-        for step in route.steps.iter().filter(|step| step.noun.len() == 1) {
-            let said = words(&operation.summary).into_iter().skip(1).map(|word| one(&word));
-            let said = said.filter(|word| word.len() > 3 && word.starts_with(&step.noun));
-            meanings.entry(step.noun.clone()).or_default().extend(said.filter(|it| it.is_ascii()));
-        }
-    }
+/// Spells each noun as the prose does. `clues` are those of `routes`, in the same order.
+pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
+    let uses = routes.iter().zip(clues).flat_map(|(route, clues)| {
+        let steps = route.steps.iter().rev().take(2).enumerate();
+        steps.map(|(depth, step)| (&step.noun, (depth, step.is_plural(), clues.operation)))
+    });
+    let roots: BTreeSet<_> = routes.iter().filter_map(|it| Some(&it.steps.first()?.noun)).collect();
+    let respelled = uses.into_group_map().into_par_iter().filter_map(|(noun, mut uses)| {
+        uses.sort_by_key(|(depth, ..)| *depth);
+        uses.truncate(MAX_WITNESSES);
+        let about_many = uses.iter().filter(|(depth, is_plural, _)| *depth == 0 && *is_plural);
+        let operations = uses.iter().map(|(.., operation)| *operation).collect_vec();
+        // `repositories` and `repos` are one noun, where paths use both.
+        let short =
+            Some(abbreviated(noun).to_owned()).filter(|it| it != noun && roots.contains(it));
+        let spelling = short
+            .or_else(|| spelled_out(noun, &operations))
+            .or_else(|| completed(noun, about_many.map(|(.., operation)| *operation)))?;
+        Some((noun.clone(), spelling))
+    });
+    let respelled: HashMap<String, String> = respelled.collect();
     for step in routes.iter_mut().flat_map(|route| &mut route.steps) {
-        let Some(said) = meanings.get(&step.noun) else { continue };
-        if let Some(word) = said.iter().max_by_key(|it| said.iter().filter(|x| x == it).count()) {
-            (step.spelling, step.noun) = (word.clone(), word.clone());
+        if let Some(noun) = respelled.get(&step.noun) {
+            step.spelling = if step.is_plural() { many(noun) } else { noun.clone() };
+            step.noun.clone_from(noun);
         }
     }
 }
 
-/// Adds to a noun the word that nearly always follows it in summaries: `pull` becomes `pull_request`.
-fn complete(routes: &mut [Route], operations: &[&Operation]) {
-    let mut followers: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (route, operation) in routes.iter().zip(operations) {
-        let Some(last) = route.steps.last().filter(|last| last.is_plural()) else { continue };
-        let mut summary = words(&operation.summary).into_iter();
-        if summary.any(|word| one(&word) == last.noun) {
-            let next = summary.next().map(|word| one(&word)).unwrap_or_default();
-            followers.entry(last.noun.clone()).or_default().push(next);
-        }
+/// The commonest spelling of what is run together or an initial: `config_map`, or `topic` for `t`.
+fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
+    // `lookup` stays one verb, though prose has "look up".
+    if noun.contains('_') || Verb::named(noun).is_some() {
+        return None;
     }
-    for (noun, next) in followers {
-        let is_usual = |word: &&String| {
-            let count = next.iter().filter(|other| other == word).count();
-            count >= 3 && count * 4 >= next.len() * 3
-        };
-        let is_noun = |word: &&String| {
-            let is_verb = Verb::named(word).is_some_and(|verb| !verb.is_also_noun());
-            let is_word = word.is_ascii() && !word.is_empty();
-            is_word && !is_verb && !PREPOSITIONS.has(word) && !APPENDAGES.has(word)
-        };
-        let Some(word) = next.iter().take(3).filter(is_noun).find(is_usual) else { continue };
-        for step in routes.iter_mut().flat_map(|it| &mut it.steps).filter(|it| it.noun == noun) {
-            let whole = format!("{noun}_{word}");
-            step.spelling = if step.is_plural() { many(&whole) } else { whole.clone() };
-            step.noun = whole;
+    let spells = |run: &&[String]| match run {
+        [word] if noun.len() == 1 => word.len() > 3 && word.starts_with(noun) && word.is_ascii(),
+        _ => {
+            run.iter().all(|it| it.len() > 1 && it != "un" && it != "up")
+                && one(&run.concat()) == noun
         }
-    }
+    };
+    let texts =
+        operations.iter().flat_map(|Operation { id, response, summary, description, .. }| {
+            chain!(id, &response.entity, [summary, description])
+        });
+    let spellings = texts.filter_map(|text| {
+        let said = words(head(text, OPENING_CHARACTERS));
+        (1..=5).flat_map(|length| said.windows(length)).find(spells).map(|run| one(&run.join("_")))
+    });
+    // Identifiers often repeat the path, so a spelling that differs from it counts for more.
+    let votes = spellings.filter(|it| Verb::named(it).is_none_or(|it| it.is_also_noun())).counts();
+    let (_, spelling) =
+        votes.into_iter().map(|(it, n)| (n * if it == noun { 1 } else { 3 }, it)).max()?;
+    (spelling != noun).then_some(spelling)
 }
 
-/// Makes `repositories` and `repos` one noun, where paths use both.
-fn abbreviate(routes: &mut [Route]) {
-    for (short, long) in ABBREVIATIONS {
-        let opens = |route: &Route| route.steps.first().is_some_and(|step| step.noun == short);
-        if !routes.iter().any(opens) {
-            continue;
-        }
-        let steps = routes.iter_mut().flat_map(|route| route.steps.iter_mut().take(2));
-        for step in steps.filter(|step| step.noun == long) {
-            step.spelling = if step.is_plural() { many(short) } else { short.to_owned() };
-            short.clone_into(&mut step.noun);
-        }
-    }
+/// `noun` with the word that nearly always follows it in summaries: `pull_request` for `pull`.
+fn completed<'a>(noun: &str, operations: impl Iterator<Item = &'a Operation>) -> Option<String> {
+    let followers = operations.filter_map(|operation| {
+        let mut summary = words(&operation.summary).into_iter().map(|word| one(&word));
+        summary.any(|word| word == noun).then(|| summary.next().unwrap_or_default())
+    });
+    let counts = followers.counts();
+    let (word, count) = counts.iter().max_by_key(|(_, count)| **count)?;
+    let is_usual = *count >= 3 && count * 4 >= counts.values().sum::<usize>() * 3;
+    let is_verb = Verb::named(word).is_some_and(|verb| !verb.is_also_noun());
+    let is_noun = !(word.is_empty() || is_verb || ends_a_phrase(word) || APPENDAGES.has(word));
+    (is_usual && is_noun && word.is_ascii() && !is_adjective(word))
+        .then(|| format!("{noun}_{word}"))
+}
+
+/// Gives each resource its place, once commands are told from nouns.
+pub(super) fn refile(routes: &mut [Route]) {
+    split_compounds(routes);
+    while drop_scope(routes).is_some() {}
 }
 
 /// Files `GetQueueAttributes` under `queue`, where commands are all that paths hold.
@@ -103,51 +117,36 @@ fn split_compounds(routes: &mut [Route]) {
 
 /// What the paths that open with one noun have in common.
 #[derive(Default)]
-struct Root<'r> {
+struct Root {
     is_identified: bool,
     /// How many go on to another noun.
     nested: usize,
     /// The kinds of thing that come next.
-    children: BTreeSet<&'r str>,
+    children: BTreeSet<String>,
 }
 
 /// Drops a root that only says whose things they are, as an account or a namespace does.
-fn drop_scope(routes: &mut [Route]) -> bool {
-    let Some((scope, children)) = find_scope(routes) else {
-        return false;
-    };
-    let mut has_dropped = false;
-    for route in routes {
-        if let [root, child, rest @ ..] = route.steps.as_slice()
-            && root.noun == scope
-            && (children.contains(&child.noun) || child.is_plural() || !rest.is_empty())
-        {
-            route.steps.remove(0);
-            has_dropped = true;
-        }
-    }
-    has_dropped
-}
-
-fn find_scope(routes: &[Route]) -> Option<(String, BTreeSet<String>)> {
-    let mut roots: BTreeMap<&str, Root<'_>> = BTreeMap::new();
+fn drop_scope(routes: &mut [Route]) -> Option<()> {
+    let mut roots: BTreeMap<String, Root> = BTreeMap::new();
     for (first, rest) in routes.iter().filter_map(|route| route.steps.split_first()) {
-        let root = roots.entry(&first.noun).or_default();
+        let root = roots.entry(first.noun.clone()).or_default();
         root.is_identified |= first.is_identified;
         root.nested += usize::from(!rest.is_empty());
         let child = rest.first().filter(|child| child.is_identified || !first.is_identified);
-        root.children.extend(child.map(|child| child.noun.as_str()));
+        root.children.extend(child.map(|child| child.noun.clone()));
     }
     let (noun, scope) = roots.iter().find(|(_, root)| {
         let is_heading = !root.is_identified && root.nested == routes.len();
         let holds_most = root.nested * 10 >= routes.len() * 7;
         // Its children can be listed across all scopes, but each lives in one.
-        let across = root
-            .children
-            .iter()
-            .filter(|child| roots.get(*child).is_some_and(|twin| !twin.is_identified));
-        let is_partition = root.is_identified && across.count() * 4 >= root.children.len() * 3;
+        let twins = root.children.iter().filter_map(|child| roots.get(child));
+        let across = twins.filter(|twin| !twin.is_identified).count();
+        let is_partition = root.is_identified && across * 4 >= root.children.len() * 3;
         is_heading || root.children.len() >= SCOPE_CHILDREN && (holds_most || is_partition)
     })?;
-    Some(((*noun).to_owned(), scope.children.iter().map(|child| (*child).to_owned()).collect()))
+    let scoped = routes.iter_mut().filter(|route| {
+        matches!(route.steps.as_slice(), [root, child, rest @ ..] if root.noun == *noun
+            && (scope.children.contains(&child.noun) || child.is_plural() || !rest.is_empty()))
+    });
+    (scoped.map(|route| route.steps.remove(0)).count() > 0).then_some(())
 }

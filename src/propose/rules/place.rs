@@ -41,33 +41,24 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
     let mut on_demand = Namer::avoiding(names(&map.on_demand));
     let is_new: HashSet<&Endpoint> = new.iter().collect();
     let mut placed = Vec::new();
-    for reading in
-        survey.readings.iter().filter(|reading| is_new.contains(&reading.operation.endpoint))
-    {
+    for reading in survey.readings.iter().filter(|it| is_new.contains(&it.operation.endpoint)) {
         let action = Action::single(reading);
-        let rows =
-            super::rows(&action, &on_demand.name(&action, &survey.resources), &areas, &draft);
-        let Some(row) = rows.first() else { continue };
-        let mut overflow = outline::action(&[row]);
+        let name = on_demand.name(&action, &survey.resources);
+        let Some(row) = super::rows(&action, &name, &areas, &draft).pop() else { continue };
+        let mut overflow = outline::action(&[&row]);
         settings::add_to(&mut overflow, api, &|read| is_served(api, map, read));
-        let offers =
-            hosts.iter_mut().rev().filter_map(|host| Some((host.kinship(reading, map)?, host)));
-        placed.push(match offers.max_by_key(|(kinship, _)| *kinship) {
-            Some((_, host)) => {
-                let is_of_area = |it: &&Reading<'_>| areas.area(&Action::single(it)) == row.area;
-                let short = host.residents.iter().all(is_of_area).then(|| row.short_name());
-                let name =
-                    host.namer.first_free(short.into_iter().chain([row.action.clone()]), reading);
-                let area = overflow.area.clone().filter(|_| !map.on_demand.is_empty());
-                let action = map::Action { name, area, ..overflow.clone() };
-                Placed::Resident {
-                    tool: host.tool.name.clone(),
-                    action,
-                    overflow: Box::new(overflow),
-                }
-            }
-            None => Placed::OnDemand(overflow),
-        });
+        let offers = hosts.iter_mut().rev().filter_map(|it| Some((it.kinship(reading, map)?, it)));
+        let Some((_, host)) = offers.max_by_key(|(kinship, _)| *kinship) else {
+            placed.push(Placed::OnDemand(overflow));
+            continue;
+        };
+        let is_of_area = |it: &&Reading<'_>| areas.area(&Action::single(it)) == row.area;
+        let short = host.residents.iter().all(is_of_area).then(|| row.short_name());
+        let name = host.namer.first_free(short.into_iter().chain([name]).collect(), reading);
+        let area = overflow.area.clone().filter(|_| !map.on_demand.is_empty());
+        let (tool, action) =
+            (host.tool.name.clone(), map::Action { name, area, ..overflow.clone() });
+        placed.push(Placed::Resident { tool, action, overflow: Box::new(overflow) });
     }
     placed.extend(new.iter().filter_map(|endpoint| {
         let reason = exclude::reason(api.operation(endpoint)?)?.to_owned();
@@ -91,56 +82,37 @@ impl<'s> Host<'s> {
         readings: &HashMap<&Endpoint, &'s Reading<'s>>,
         lock: &Lock,
     ) -> Option<Self> {
-        let placements = || {
-            (tool.actions.iter().filter(|action| !action.is_job())).flat_map(|action| {
-                action.placements.iter().map(move |placement| (action, placement))
-            })
-        };
-        let effect = placements().find_map(|(action, placement)| {
+        let actions = tool.actions.iter().filter(|action| !action.is_job());
+        let placements = actions.flat_map(|it| std::iter::repeat(it).zip(&it.placements));
+        let effect = placements.clone().find_map(|(action, placement)| {
             let layers = Layers { tool: Some(tool), ..Layers::of(map) }.at(action, placement);
-            let chosen = layers.find(|set| set.effect);
             let locked = lock.operations.get(&placement.endpoint).map(|locked| locked.effect);
-            chosen
-                .or(locked)
-                .or(readings.get(&placement.endpoint).map(|reading| reading.inferred.effect))
+            let inferred = readings.get(&placement.endpoint).map(|reading| reading.effect());
+            layers.find(|set| set.effect).or(locked).or(inferred)
         })?;
-        Some(Self {
-            tool,
-            access: effect.access(),
-            residents: placements()
-                .filter_map(|(_, placement)| readings.get(&placement.endpoint).copied())
-                .collect(),
-            namer: Namer::avoiding(names(&tool.actions)),
-        })
+        let residents = placements.filter_map(|(_, it)| readings.get(&it.endpoint).copied());
+        let namer = Namer::avoiding(names(&tool.actions));
+        Some(Self { tool, access: effect.access(), residents: residents.collect(), namer })
     }
 
     /// How close `reading` is to what the tool holds, if it belongs there at all.
     fn kinship(&self, reading: &Reading<'_>, map: &Map) -> Option<(usize, usize)> {
-        let effect = reading.inferred.effect;
+        let effect = reading.effect();
         let would_mislabel = self.tool.settings.effect.is_some_and(|set| set != effect);
         // Where not everything is resident, a newcomer must be wanted as much as one that is.
         let earns_it = map.on_demand.is_empty()
             || self.residents.iter().any(|resident| reading.weight >= resident.weight);
-        if effect.access() != self.access
-            || would_mislabel
-            || reading.operation.deprecated
-            || !earns_it
-        {
-            return None;
-        }
+        let fits =
+            effect.access() == self.access && !would_mislabel && !reading.operation.deprecated;
         let closeness = |resident: &&Reading<'_>| {
             let tag = reading.operation.tags.first();
             let shares_tag = tag.is_some() && tag == resident.operation.tags.first();
-            2 * shared_length(&resident.phrase.trail, &reading.phrase.trail)
-                + usize::from(shares_tag)
+            let nouns = resident.phrase.trail.iter().zip(&reading.phrase.trail);
+            2 * nouns.take_while(|(one, other)| one == other).count() + usize::from(shares_tag)
         };
-        let closest = self.residents.iter().map(closeness).max().filter(|closest| *closest > 0)?;
-        Some((closest, self.residents.len()))
+        let closest = self.residents.iter().map(closeness).max()?;
+        (fits && earns_it && closest > 0).then_some((closest, self.residents.len()))
     }
-}
-
-fn shared_length(a: &[String], b: &[String]) -> usize {
-    a.iter().zip(b).take_while(|(first, second)| first == second).count()
 }
 
 /// The names that `actions` answer to, former ones included.

@@ -1,16 +1,16 @@
 //! How often an operation is asked for: features that any API has, and fitted weights.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Effect, Place};
 
-use super::phrase::{Phrase, is_preflight};
+use super::phrase::Phrase;
 use super::resources::{Resources, root};
 use super::route::is_version;
 use super::survey::{Reading, Survey};
-use super::vocabulary::{abbreviated, nouns_in, one, split};
+use super::vocabulary::{abbreviated, nouns_in, one};
 use crate::api::{Api, Operation};
 use crate::infer::{Features, WEIGHTS, singular, snake};
 
@@ -24,7 +24,7 @@ const MANY_INPUTS: usize = 10;
 pub(super) fn rank(readings: &mut [Reading<'_>], resources: &Resources) {
     let census = Census::of(readings, resources);
     let weigh = |reading: &Reading<'_>| {
-        let share = if is_retired(reading.operation) { RETIRED_SHARE } else { 1.0 };
+        let share = if is_retired(reading) { RETIRED_SHARE } else { 1.0 };
         WEIGHTS.operations.score(&census.features(reading)).exp() * share
     };
     let weights: Vec<f64> = readings.par_iter().map(weigh).collect();
@@ -39,16 +39,14 @@ pub(super) fn rank(readings: &mut [Reading<'_>], resources: &Resources) {
 pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
     let survey = Survey::of(api);
     let census = Census::of(&survey.readings, &survey.resources);
-    let current = survey.readings.iter().filter(|reading| !is_retired(reading.operation));
+    let current = survey.readings.iter().filter(|reading| !is_retired(reading));
     current.map(|reading| (reading.operation, census.features(reading))).collect()
 }
 
-fn is_retired(operation: &Operation) -> bool {
+fn is_retired(Reading { operation, clues, .. }: &Reading<'_>) -> bool {
     let summary = operation.summary.to_lowercase();
-    operation.deprecated
-        || is_preflight(operation)
-        || summary.contains("deprecated")
-        || summary.contains("(legacy)")
+    let says_so = summary.contains("deprecated") || summary.contains("(legacy)");
+    operation.deprecated || says_so || clues.is_preflight()
 }
 
 /// What the whole API says about its parts.
@@ -56,130 +54,97 @@ struct Census<'s> {
     resources: &'s Resources,
     /// How many families of resources have an input or a field that is named after each noun.
     mentions: HashMap<String, usize>,
-    /// How many operations have each tag, reply, trail, last noun and phrase.
-    tags: HashMap<&'s String, usize>,
-    entities: HashMap<&'s String, usize>,
+    /// How many operations have each tag, reply, trail and last noun.
+    tags: HashMap<Option<&'s String>, usize>,
+    entities: HashMap<Option<&'s String>, usize>,
     trails: HashMap<&'s [String], usize>,
-    last_nouns: HashMap<&'s String, usize>,
+    last_nouns: HashMap<Option<&'s String>, usize>,
     phrases: HashMap<&'s Phrase, Vec<&'s Reading<'s>>>,
     /// The names of the fields and the body inputs of each resource.
     fields: HashMap<&'s [String], HashSet<&'s str>>,
-    tag_nouns: HashSet<String>,
-    searched: HashSet<&'s [String]>,
 }
 
 impl<'s> Census<'s> {
     fn of(readings: &'s [Reading<'s>], resources: &'s Resources) -> Self {
         let mut fields: HashMap<&[String], HashSet<&str>> = HashMap::new();
-        let mut phrases: HashMap<_, Vec<_>> = HashMap::new();
-        for reading @ Reading { operation, phrase, .. } in readings {
+        for Reading { operation, phrase, .. } in readings {
             let inputs = operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
             let names = inputs.map(|input| &input.wire.name).chain(&operation.response.fields);
             fields.entry(&phrase.trail).or_default().extend(names.map(String::as_str));
-            phrases.entry(phrase).or_default().push(reading);
         }
-        let mut mentioned: HashMap<&[String], HashSet<&str>> = HashMap::new();
-        for (trail, names) in &fields {
-            mentioned.entry(resources.family(trail)).or_default().extend(names);
-        }
-        let nouns =
-            |names: HashSet<&str>| -> HashSet<_> { names.into_iter().flat_map(nouns_in).collect() };
+        let families = fields.iter().into_group_map_by(|(trail, _)| resources.family(trail));
+        let mentioned = families.into_par_iter().flat_map_iter(|(_, members)| {
+            let names = members.into_iter().flat_map(|(_, names)| names).unique();
+            names.flat_map(|name| nouns_in(name)).unique()
+        });
         let operations = || readings.iter().map(|reading| reading.operation);
         let trails = || readings.iter().map(|reading| reading.phrase.trail.as_slice());
-        let tags = tally(operations().filter_map(|operation| operation.tags.first()));
-        let searches = readings.iter().filter(|reading| reading.phrase.verb == "search");
         Self {
             resources,
-            mentions: tally(mentioned.into_values().flat_map(nouns)),
-            tag_nouns: tags.keys().map(|tag| abbreviated(one(&snake(tag)))).collect(),
-            tags,
-            entities: tally(operations().filter_map(|it| it.response.entity.as_ref())),
-            trails: tally(trails()),
-            last_nouns: tally(trails().filter_map(|trail| trail.last())),
-            phrases,
+            mentions: mentioned.collect::<Vec<_>>().into_iter().counts(),
+            tags: operations().counts_by(|operation| operation.tags.first()),
+            entities: operations().counts_by(|operation| operation.response.entity.as_ref()),
+            trails: trails().counts(),
+            last_nouns: trails().counts_by(|trail| trail.last()),
+            phrases: readings.iter().into_group_map_by(|reading| &reading.phrase),
             fields,
-            searched: searches.map(|reading| reading.phrase.trail.as_slice()).collect(),
         }
     }
 
     fn features(&self, reading: &Reading<'_>) -> Features {
-        let Reading { operation, route, phrase, inferred, .. } = reading;
-        let Operation { inputs, response, endpoint, .. } = *operation;
-        let (trail, resources, effect) = (phrase.trail.as_slice(), self.resources, inferred.effect);
+        let Reading { operation, route, phrase, clues, .. } = reading;
+        let (trail, resources, effect) = (&phrase.trail[..], self.resources, reading.effect());
         let (family, noun) = (resources.family(trail), trail.last().cloned().unwrap_or_default());
-        let mentions = |trail: &[String]| {
-            let noun = abbreviated(trail.last().cloned().unwrap_or_default());
-            self.mentions.get(&noun).copied().unwrap_or(0)
-        };
-        let is_command = !route.command.is_empty();
         let is_plain = phrase.rest.is_empty()
             && phrase.adjective.is_none()
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
-        let is_item = route.steps.last().is_some_and(|last| last.is_identified);
-        let parameters = inputs.iter().filter(|input| input.wire.place == Place::Path).count();
+        let inputs = operation.inputs.iter().filter(|input| input.wire.place != Place::Path);
         let alike = self.phrases.get(phrase).map_or(&[][..], Vec::as_slice);
         let parent_fields = trail.split_last().and_then(|(_, parent)| self.fields.get(parent));
+        let is_field =
+            parent_fields.is_some_and(|all| all.iter().any(|it| one(&snake(it)) == noun));
+        let mentions = family.last().and_then(|it| self.mentions.get(abbreviated(it)));
         let nouns = trail.iter().chain(&route.edition).chain(&phrase.rest).chain(&phrase.adjective);
-        let words: HashSet<String> =
-            nouns.flat_map(|it| split(it)).map(|it| singular(&it)).collect();
-        let mut words = Vec::from_iter(words);
-        words.sort_unstable();
+        let words: BTreeSet<_> = nouns.flat_map(|it| it.split('_')).map(singular).collect();
+        let count = |counts: &HashMap<_, usize>, key: Option<_>| {
+            key.and(counts.get(&key).copied()).unwrap_or(0)
+        };
         Features::default()
             .flags([
                 ("lists", effect == Effect::Read && phrase.verb != "get"),
-                ("gets an item", effect == Effect::Read && is_item),
+                ("gets an item", effect == Effect::Read && route.picks_one()),
                 ("creates", effect == Effect::Create),
                 ("updates", effect == Effect::Update),
                 ("deletes", effect == Effect::Delete),
-                ("changes an item", effect > Effect::Create && is_item && !is_command),
                 ("changes many", effect > Effect::Create && one(&phrase.object) != phrase.object),
-                ("command", is_command),
+                ("command", !route.command.is_empty()),
                 ("plain verb", is_plain),
-                (
-                    "gets a root item",
-                    is_plain && effect == Effect::Read && is_item && family == trail,
-                ),
-                ("HEAD or OPTIONS", matches!(&*endpoint.method, "HEAD" | "OPTIONS" | "TRACE")),
-                ("has an adjective", phrase.adjective.is_some()),
+                ("HEAD or OPTIONS", matches!(clues.method(), "HEAD" | "OPTIONS" | "TRACE")),
                 ("about things", resources.is_thing(trail)),
-                ("about the caller", route.is_own),
                 ("about a root", trail.len() == 1),
-                (
-                    "about a field",
-                    parent_fields.is_some_and(|all| all.iter().any(|it| one(&snake(it)) == noun)),
-                ),
-                (
-                    "repeats a root",
-                    trail.len() > 1 && resources.is_thing(std::slice::from_ref(&noun)),
-                ),
-                ("filed elsewhere than its path", route.steps.len() > trail.len()),
-                ("has a tag of its own", self.tag_nouns.contains(&abbreviated(noun.clone()))),
-                ("can be searched", self.searched.contains(family)),
+                ("about a field", is_field),
                 ("superseded", alike.iter().any(|other| precedence(other) > precedence(reading))),
                 ("unreleased", !precedence(reading).0),
             ])
             .counts([
                 ("depth", trail.len() + usize::from(!is_plain)),
-                ("path parameters", parameters),
-                ("other inputs", (inputs.len() - parameters).min(MANY_INPUTS)),
+                ("other inputs", inputs.take(MANY_INPUTS).count()),
                 ("words in the name", words.len()),
                 ("words in the noun", noun.split('_').count()),
-                ("summary length", operation.summary.len()),
-                ("description length", operation.description.len()),
-                ("reply fields", response.fields.len()),
+                ("words in the object", clues.stated.as_ref().map_or(2, |it| it.object.len())),
                 ("fields of the resource", self.fields.get(trail).map_or(0, HashSet::len)),
-                ("operations with the reply", count(&self.entities, response.entity.as_ref())),
+                (
+                    "operations with the reply",
+                    count(&self.entities, operation.response.entity.as_ref()),
+                ),
                 ("operations with the tag", count(&self.tags, operation.tags.first())),
-                ("operations with the noun", count(&self.last_nouns, Some(&noun))),
+                ("operations with the noun", count(&self.last_nouns, trail.last())),
                 ("operations with the phrase", alike.len()),
                 ("operations on the resource", self.trails.get(trail).copied().unwrap_or(0)),
                 ("operations under the resource", resources.size(trail)),
-                ("operations under a plain verb", usize::from(is_plain) * resources.size(trail)),
                 ("operations in the family", resources.size(family)),
                 ("operations under the root", resources.size(root(trail))),
-                ("mentions of the resource", mentions(trail)),
-                ("mentions of the family", mentions(family)),
-                ("mentions of the root", mentions(root(trail))),
+                ("mentions of the family", mentions.copied().unwrap_or(0)),
             ])
             .words("verb", [&phrase.verb])
             .words("word", words)
@@ -193,14 +158,4 @@ fn precedence<'r>(reading: &'r Reading<'_>) -> (bool, isize, Option<&'r String>,
     let version = edition.iter().find(|part| is_version(part));
     let is_released = !edition.iter().any(|part| part.contains("alpha") || part.contains("beta"));
     (is_released, -(edition.len() as isize), version, reading.operation.endpoint.method != "PUT")
-}
-
-fn tally<T: Eq + Hash>(items: impl Iterator<Item = T>) -> HashMap<T, usize> {
-    let mut counts = HashMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
-    counts
-}
-
-fn count(counts: &HashMap<&String, usize>, key: Option<&String>) -> usize {
-    key.and_then(|key| counts.get(key)).copied().unwrap_or(0)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::route::Route;
 
 /// The nouns that lead to a resource, each singular: `[repo, issue, comment]`.
@@ -10,7 +12,7 @@ pub(super) type Trail = Vec<String>;
 /// The fewest operations of a resource that may have tools apart from its parent's.
 const MAJOR_RESOURCE: usize = 10;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Default)]
 struct Node {
     /// Operations at or below it, in the edition that has most.
     size: usize,
@@ -32,8 +34,7 @@ pub(super) struct Resources {
 impl Resources {
     pub fn of(routes: &[Route]) -> Self {
         let nodes = count(routes);
-        let homes = find_homes(&nodes);
-        Self { nodes, homes }
+        Self { homes: find_homes(&nodes), nodes }
     }
 
     pub fn size(&self, trail: &[String]) -> usize {
@@ -42,11 +43,12 @@ impl Resources {
 
     /// Whether `trail` leads to things, and is not a heading or a property.
     pub fn is_thing(&self, trail: &[String]) -> bool {
-        self.nodes.get(trail).is_some_and(|node| node.is_thing())
+        self.nodes.get(trail).is_some_and(Node::is_thing)
     }
 
     pub fn is_major(&self, trail: &[String]) -> bool {
-        self.nodes.get(trail).is_some_and(|node| node.is_major())
+        let node = self.nodes.get(trail);
+        node.is_some_and(|it| it.is_thing() && it.is_plural && it.size >= MAJOR_RESOURCE)
     }
 
     /// Whether there are many of them, and English has a plural to say so.
@@ -79,20 +81,14 @@ impl Resources {
         let family = self.family(trail);
         let is_home =
             family.last().and_then(|noun| self.home(noun)).is_some_and(|home| home == family);
-        let is_under_thing = self.is_thing(root(trail));
+        let is_nested = family.len() > 1 && self.is_thing(root(trail));
         let is_known = self.size(family) >= MAJOR_RESOURCE;
-        trail
-            .get(usize::from(family.len() > 1 && is_home && is_under_thing && is_known)..)
-            .unwrap_or(trail)
+        trail.get(usize::from(is_home && is_nested && is_known)..).unwrap_or(trail)
     }
 }
 
 impl Node {
-    fn is_major(self) -> bool {
-        self.is_thing() && self.is_plural && self.size >= MAJOR_RESOURCE
-    }
-
-    fn is_thing(self) -> bool {
+    fn is_thing(&self) -> bool {
         self.has_items || self.commands >= 3
     }
 }
@@ -125,13 +121,9 @@ fn count(routes: &[Route]) -> HashMap<Trail, Node> {
 }
 
 fn find_homes(nodes: &HashMap<Trail, Node>) -> HashMap<String, Trail> {
-    let mut places: HashMap<&String, Vec<(usize, &Trail)>> = HashMap::new();
-    for (trail, node) in nodes.iter().filter(|(_, node)| node.is_thing()) {
-        if let Some(noun) = trail.last() {
-            places.entry(noun).or_default().push((node.size, trail));
-        }
-    }
-    let dominant = places.into_iter().filter_map(|(noun, mut places)| {
+    let things = nodes.iter().filter(|(_, node)| node.is_thing());
+    let places = things.filter_map(|(trail, node)| Some((trail.last()?, (node.size, trail))));
+    let dominant = places.into_group_map().into_iter().filter_map(|(noun, mut places)| {
         places.sort_unstable();
         let (size, trail) = places.pop()?;
         let rival = places.pop().map_or(0, |(size, _)| size);

@@ -1,8 +1,9 @@
 //! One path, read as nouns and perhaps a closing command.
 
-use super::vocabulary::{PREPOSITIONS, many, one};
+use super::vocabulary::{PREPOSITIONS, one};
 use crate::api::Operation;
-use crate::infer::{Lexicon, Segment, Verb, is_plural, segments, snake, words};
+use crate::infer::Segment::{Literal, Parameter};
+use crate::infer::{Lexicon, Verb, segments, snake};
 
 /// Leading segments that every path of an API might carry.
 static MOUNTS: Lexicon = Lexicon::new("api apis rest rpc");
@@ -55,9 +56,7 @@ pub(super) struct Route {
     pub method: Option<String>,
     /// Whether the last segment follows a dot or a colon, as a method of an RPC API does.
     pub is_dotted: bool,
-    /// Whether the path names nothing, so that its one step comes from the prose.
-    pub is_bare: bool,
-    /// Whether the prose names nothing either, so that a command must stand alone.
+    /// Whether neither the path nor the prose names a thing, so that a command must stand alone.
     pub is_nameless: bool,
     /// Whether the path picks the caller, as `/me` does.
     pub is_own: bool,
@@ -73,65 +72,51 @@ impl Route {
     /// Reads every literal as a noun, verbs included.
     pub fn of(operation: &Operation) -> Self {
         let (mut edition, mut rest) = split_edition(&operation.endpoint.path);
-        if let Some((path, switch)) =
-            rest.strip_suffix("=true").and_then(|rest| rest.rsplit_once(['?', '&']))
-        {
+        let switched = rest.strip_suffix("=true").and_then(|rest| rest.rsplit_once(['?', '&']));
+        if let Some((path, switch)) = switched {
             edition.push(snake(switch));
             rest = path;
         }
         let mut route = Self { edition, ..Self::default() };
         let mut parts = segments(rest);
+        parts.retain(|part| *part != Literal("by"));
         let follows = |mark: char, text: &str| rest.contains(&format!("{mark}{text}"));
-        if let [_, .., Segment::Literal(last)] = parts.as_slice()
+        if let [_, .., Literal(last)] = parts.as_slice()
             && (FORMATS.has(last) || EXTENSIONS.has(last) && follows('.', last))
         {
             route.format = Some((*last).to_owned());
             parts.pop();
         }
-        if let Some(Segment::Literal(last)) = parts.last() {
-            route.is_dotted = ['.', ':', '='].into_iter().any(|mark| follows(mark, last));
-        }
-        let is_joint = |pair: &[Segment<'_>]| matches!(pair, [Segment::Literal(text), Segment::Parameter(_)] if PREPOSITIONS.has(text));
-        if let Some(at) = parts.windows(2).position(is_joint) {
+        let last = parts.last().and_then(|last| last.literal());
+        route.is_dotted = last.is_some_and(|it| ".:=".chars().any(|mark| follows(mark, it)));
+        // What stands between a noun and its parameter may say which key that is.
+        let is_key = |word: &str, is_last: bool| {
+            let is_said = || snake(&operation.summary).ends_with(&format!("_by_{word}"));
+            word.starts_with("by_") || is_last && word.ends_with("_id") || is_said()
+        };
+        let joint = (0..).zip(parts.windows(3)).find_map(|(at, run)| {
+            let [first, Literal(text), Parameter(_)] = run else { return None };
+            let key = Some(snake(text))
+                .filter(|it| first.literal().is_some() && is_key(it, at + 3 == parts.len()));
+            (key.is_some() || PREPOSITIONS.has(text)).then_some((at + 1, key))
+        });
+        if let Some((at, key)) = joint {
+            route.view = key.map(|key| key.trim_start_matches("by_").to_owned());
             parts.remove(at);
         }
-        if let [_, .., Segment::Parameter(name)] = parts.as_slice()
+        if let [_, .., Parameter(name)] = parts.as_slice()
             && VIEWS.has(&snake(name))
         {
             route.view = Some(snake(name));
             route.keys += 1;
             parts.pop();
         }
-        let keys = parts.iter().rev().take_while(|it| matches!(it, Segment::Parameter(_))).count();
-        let before_keys = parts.len() - keys;
-        let is_said_to_be_key =
-            |key: &str| snake(&operation.summary).ends_with(&format!("_by_{key}"));
-        let is_key = |it: &String| {
-            keys == 1 && (it.starts_with("by_") || it.ends_with("_id"))
-                || keys > 0 && is_said_to_be_key(it)
-        };
-        if let Some([.., Segment::Literal(_), Segment::Literal(key)]) = parts.get(..before_keys)
-            && let Some(key) = Some(snake(key)).filter(is_key)
-        {
-            route.view = Some(key.trim_start_matches("by_").to_owned());
-            parts.remove(before_keys - 1);
-        }
-        route.keys += keys;
-        let spelled = spellings(operation);
+        route.keys += parts.iter().rev().take_while(|it| it.literal().is_none()).count();
         for part in parts {
             match part {
-                Segment::Literal(text) if !text.is_ascii() && !snake(text).is_empty() => {
-                    let noun = snake(text);
-                    route.steps.push(Step {
-                        is_foreign: true,
-                        noun: noun.clone(),
-                        ..Step::new(noun)
-                    });
-                    route.steps.truncate(MAX_STEPS);
-                }
-                Segment::Literal(text) if is_sample_id(text) => route.identify(),
-                Segment::Literal(text) => route.push(&snake(text), &spelled),
-                Segment::Parameter(_) => route.identify(),
+                Literal(text) if is_sample_id(text) => route.identify(),
+                Literal(text) => route.push(&snake(text), !text.is_ascii()),
+                Parameter(_) => route.identify(),
             }
         }
         // Beside `/users/{name}`, a bare `/user` is the caller.
@@ -144,22 +129,27 @@ impl Route {
         self.steps.iter().map(|step| step.noun.clone()).collect()
     }
 
+    pub fn picks_one(&self) -> bool {
+        self.steps.last().is_some_and(|last| last.is_identified)
+    }
+
     /// Whether its one step is a known verb with an object, as in `/sendMessage`.
     pub fn is_method(&self) -> bool {
         let [step] = self.steps.as_slice() else { return false };
         step.spelling.split_once('_').is_some_and(|(verb, _)| Verb::named(verb).is_some())
     }
 
-    fn push(&mut self, noun: &str, spelled: &[String]) {
-        if ONESELF.has(noun) {
-            if self.steps.is_empty() {
-                self.steps.push(Step::new("user".to_owned()));
-            }
+    fn push(&mut self, word: &str, is_foreign: bool) {
+        if ONESELF.has(word) {
+            self.steps.extend(self.steps.is_empty().then(|| Step::new("user".to_owned())));
             self.identify();
             self.is_own = true;
-        } else if !noun.is_empty() && !is_version(noun) && self.steps.len() < MAX_STEPS {
-            let noun = noun.strip_suffix("_service").unwrap_or(noun);
-            self.steps.push(Step::new(unfused(noun, spelled)));
+        } else if !word.is_empty() && !is_version(word) && self.steps.len() < MAX_STEPS {
+            // `log_out` is one verb.
+            let fused = Some(word.replace('_', "")).filter(|word| Verb::named(word).is_some());
+            let spelling = fused.unwrap_or_else(|| word.trim_end_matches("_service").to_owned());
+            let noun = if is_foreign { spelling.clone() } else { one(&spelling) };
+            self.steps.push(Step { noun, spelling, is_identified: false, is_foreign });
         }
     }
 
@@ -195,28 +185,4 @@ pub(super) fn is_version(segment: &str) -> bool {
     let rest = number.trim_matches(|c: char| c.is_ascii_digit() || c == '_');
     number.starts_with(|c: char| c.is_ascii_digit())
         && matches!(rest, "" | "alpha" | "beta" | "preview")
-}
-
-/// Words in which the operation may show where a run-together noun divides.
-fn spellings(operation: &Operation) -> Vec<String> {
-    let texts = operation.id.iter().chain(&operation.response.entity).chain([&operation.summary]);
-    texts.flat_map(|text| words(text).into_iter().take(16)).collect()
-}
-
-/// `config_maps` for `configmaps`, if the operation spells it so elsewhere.
-fn unfused(noun: &str, spelled: &[String]) -> String {
-    // `lookup` stays one verb, though prose has "look up".
-    if Verb::named(noun).is_some() {
-        return noun.to_owned();
-    }
-    let opens = |run: &&[String]| {
-        run.first().is_some_and(|first| first.len() > 2 && noun.starts_with(first))
-            && run.iter().all(|word| word.len() > 1)
-    };
-    let mut runs = (2..=5).flat_map(|length| spelled.windows(length)).filter(opens);
-    match runs.find(|run| one(&run.concat()) == one(noun)) {
-        Some(run) if is_plural(noun) => many(&run.join("_")),
-        Some(run) => one(&run.join("_")),
-        None => noun.to_owned(),
-    }
 }

@@ -1,8 +1,13 @@
 //! The names that an operation's summary and identifier give it, in the API's own words.
 
-use super::vocabulary::{FILLER, MANY, PREPOSITIONS, noun_phrase, plain_verb, split};
+use itertools::Itertools;
+use toolfold_runtime::surface::Endpoint;
+
+use super::vocabulary::{
+    CLAUSES, FILLER, MANNER, ends_a_phrase, is_adjective, noun_phrase, plain_verb, split,
+};
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, is_plural, singular, snake};
+use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
 use crate::text::prose::head;
 
 /// A longer phrase is a sentence, and no name.
@@ -10,7 +15,7 @@ const MAX_WORDS: usize = 5;
 const OPENING_CHARACTERS: usize = 160;
 /// Words that speak of an answer rather than name its subject.
 static WRAPPERS: Lexicon =
-    Lexicon::new("array basic detailed details info information list paginated");
+    Lexicon::new("array basic collection detailed details fields info information list paginated");
 
 /// A command such as "Remove a user from a channel", without its filler.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,61 +29,56 @@ pub(super) struct Stated {
 
 impl Stated {
     /// The command that opens the summary, or else the description, or else the identifier.
-    pub fn of(operation: &Operation) -> Option<Self> {
-        let prose = [&operation.summary, &operation.description].into_iter();
-        let prose = prose.filter(|text| !text.is_empty()).take(1);
-        prose.chain(&operation.id).find_map(|text| Self::parse(text, operation))
+    pub fn of(operation: &Operation, wording: &Wording) -> Option<Self> {
+        let Operation { summary, description, id, .. } = operation;
+        // A summary may be the path again.
+        let prose = if summary.is_empty() { description } else { summary };
+        let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
+        prose.into_iter().chain(id).find_map(|text| Self::parse(text, &operation.endpoint, wording))
     }
 
-    fn parse(text: &str, operation: &Operation) -> Option<Self> {
+    fn parse(text: &str, endpoint: &Endpoint, wording: &Wording) -> Option<Self> {
         let mut clauses = head(text, OPENING_CHARACTERS).split(['.', ',', ';', ':', '(', '\n']);
-        let words = split(&snake(clauses.next().filter(|clause| clause.is_ascii())?));
+        let clause = snake(
+            clauses.next().filter(|clause| clause.is_ascii())?.replace("s' ", "'s ").as_str(),
+        );
+        let words = split(&clause.replace("one_or_more_", ""));
+        // The verb may follow a preamble: "This endpoint lets you add a user".
+        let is_lead = |(word, next): (&String, &String)| {
+            let is_verb = wording.prose.as_ref().is_some_and(|verb| singular(word) == verb.word);
+            let is_purpose =
+                clause.trim_start_matches("p_").starts_with("to_") || ends_a_phrase(next);
+            is_verb && wording.predicate.first() == Some(next) && !is_purpose
+        };
         // "Causes a user to like a post" likes it.
-        let is_caused = words.first().is_some_and(|it| matches!(&*singular(it), "allow" | "cause"));
-        let start = words.iter().position(|it| is_caused && it == "to").map_or(0, |at| at + 1);
+        let caused = words.iter().position(|it| it == "to").filter(|_| clause.starts_with("cause"));
+        let lead = || words.iter().tuple_windows().position(is_lead);
+        let start = caused.map(|at| at + 1).or_else(lead).unwrap_or(0);
         let (first, rest) = words.get(start..)?.split_first()?;
-        let is_particle =
-            |word: &String| word == "up" || word == "for" && singular(first) == "search";
+        let is_particle = |it: &String| it == "up" || it == "for" && singular(first) == "search";
         let rest = rest.get(usize::from(rest.first().is_some_and(is_particle))..)?;
-        let is_method = first.eq_ignore_ascii_case(&operation.endpoint.method);
-        let has_article = rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the" | "to"));
-        let opens_id = operation
-            .id
-            .as_ref()
-            .is_some_and(|id| *id != text && snake(id).starts_with(&format!("{first}_")));
-        let is_in_path = || snake(&operation.endpoint.path).contains(&format!("{first}s"));
-        let is_verb = Verb::in_prose(first).is_some()
-            || start > 0
-            || operation.endpoint.method == "POST"
-                && operation.endpoint.path.contains(&format!("/{first}/"))
-                && !is_plural(first)
-            || has_article && !FILLER.has(first)
-            || opens_id && !is_plural(first) && !is_in_path() && operation.endpoint.method != "GET";
         // An identifier made from the method and the path says nothing of its own.
-        if !is_verb || MANY.has(first) || is_method && !text.contains(' ') {
+        let is_method = first.eq_ignore_ascii_case(&endpoint.method) && !text.contains(' ');
+        if is_method || !is_verb(first, rest, endpoint) {
             return None;
         }
-        let mut phrases = rest.chunk_by(|_, next| !PREPOSITIONS.has(next)).peekable();
-        let opens_with =
-            |phrase: &[String], test: fn(&str) -> bool| phrase.first().is_some_and(|it| test(it));
-        let first_phrase = phrases.next_if(|it| !opens_with(it, |word| PREPOSITIONS.has(word)));
-        let mut object = nouns(first_phrase.unwrap_or_default());
+        let mut phrases = rest.chunk_by(|_, next| !ends_a_phrase(next)).peekable();
+        let mut next_if = |test: fn(&str) -> bool| {
+            phrases.next_if(|phrase| phrase.first().is_some_and(|it| test(it))).unwrap_or_default()
+        };
+        let mut object = nouns(next_if(|word| !ends_a_phrase(word)));
         // "Information about a file" is the file, and "all of the admins" are the admins.
         if object.iter().all(|word| WRAPPERS.has(word))
-            && let Some([_, inner @ ..]) =
-                phrases.next_if(|it| opens_with(it, |word| matches!(word, "about" | "of")))
+            && let [_, inner @ ..] = next_if(|word| matches!(word, "about" | "of"))
         {
             object = nouns(inner);
         }
-        let has_other_noun = object.len() > 1;
-        object.pop_if(|last| has_other_noun && (last.starts_with("info") || last == "objects"));
-        let tail = phrases.next().and_then(|phrase| {
-            let (joint, after) = phrase.split_first()?;
-            let after = if joint == "if" { noun_phrase(after) } else { nouns(after) };
-            Some([vec![joint.clone()], after].concat()).filter(|tail| tail.len() > 1)
+        let tail = next_if(|word| !CLAUSES.has(word)).split_first().map(|(joint, after)| {
+            [vec![joint.clone()], if joint == "if" { noun_phrase(after) } else { nouns(after) }]
+                .concat()
         });
         let verb = plain_verb(&singular(first)).to_owned();
-        Some(Self { verb, object, tail: tail.unwrap_or_default() })
+        Some(Self { verb, object, tail: tail.filter(|it| it.len() > 1).unwrap_or_default() })
     }
 
     /// Its names with `verb` as the verb, the shorter first.
@@ -89,33 +89,37 @@ impl Stated {
             self.tail.first().is_some_and(|it| matches!(&**it, "and" | "as" | "of" | "or"));
         let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
         let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
-        names.filter(|words| words.len() <= MAX_WORDS).map(|words| words.join("_")).collect()
+        let is_name =
+            |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(|it| it != "is");
+        names.filter(is_name).map(|words| words.join("_")).collect()
     }
+}
+
+/// A word that no list has is a verb if an article follows it, or if a write's path has it as one.
+fn is_verb(word: &str, rest: &[String], Endpoint { method, path }: &Endpoint) -> bool {
+    let has_article = match rest {
+        [to, next, ..] if to == "to" => Verb::named(next).is_none(),
+        _ => rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the")),
+    };
+    let ends = path.split('/').skip(2).filter(|it| !it.is_empty() && !it.contains('{')).tail(2);
+    let is_in_path = ends.map(snake).any(|it| it.split('_').next() == Some(word));
+    let is_subject =
+        rest.first().and_then(|it| Verb::in_prose(it)).is_some_and(|it| !it.is_also_noun());
+    let is_commanded = method != "GET" && is_in_path && !is_plural(word) && !is_subject;
+    let may_be =
+        !(FILLER.has(word) || MANNER.has(word) || word.ends_with("ing") || is_adjective(word));
+    Verb::in_prose(word).is_some() || may_be && (has_article || is_commanded)
 }
 
 /// The nouns of a phrase, without their owner and without what follows to qualify them.
 fn nouns(phrase: &[String]) -> Vec<String> {
     let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
     let mut nouns = noun_phrase(owned.unwrap_or_default());
-    if let Some(plural) = nouns.iter().position(|word| is_plural(word)) {
-        nouns.truncate(plural + 1);
-    }
+    nouns.truncate(nouns.iter().position(|word| is_plural(word)).map_or(nouns.len(), |at| at + 1));
+    let qualifies = |word: &str| is_adjective(word) || word.len() > 8 && word.ends_with("ly");
     let has_other_noun = nouns.len() > 1;
+    nouns.pop_if(|it| {
+        has_other_noun && (qualifies(it) || it.starts_with("info") || it == "objects")
+    });
     nouns
-        .pop_if(|last| has_other_noun && ["ed", "ing", "ly"].iter().any(|end| last.ends_with(end)));
-    nouns
-}
-
-/// A name made of the identifier, with `verb` put first unless it has a better one there.
-pub(super) fn identifier(operation: &Operation, verb: &str) -> Option<String> {
-    let mut words = split(&snake(operation.id.as_deref()?));
-    let first = words.first()?;
-    if first.eq_ignore_ascii_case(&operation.endpoint.method) {
-        words.remove(0);
-    } else if Verb::named(first).is_some() {
-        return Some(words.join("_"));
-    }
-    words.retain(|word| word != verb);
-    words.insert(0, verb.to_owned());
-    Some(words.join("_"))
 }

@@ -1,17 +1,18 @@
 //! What each operation does, to which resource.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
+use toolfold_runtime::surface::Effect;
 
+use super::clues::Clues;
 use super::command::{self, Context};
-use super::phrase::{Phrase, is_preflight};
-use super::resources::{Resources, Trail};
+use super::phrase::Phrase;
+use super::resources::{Resources, Trail, root};
 use super::route::Route;
-use super::stated::Stated;
 use super::{nouns, own_name, rank};
 use crate::api::{Api, Operation};
-use crate::infer::{self, Inferred, Wording, snake};
+use crate::infer::snake;
 use crate::propose::exclude;
 
 /// An API as the proposer sees it.
@@ -23,43 +24,26 @@ pub(super) struct Survey<'a> {
 
 pub(super) struct Reading<'a> {
     pub operation: &'a Operation,
-    pub inferred: Inferred,
+    pub clues: Clues<'a>,
     pub route: Route,
     pub phrase: Phrase,
-    pub stated: Option<Stated>,
     /// A name in the API's own words, if that is better than the phrase.
     pub own_name: Option<String>,
     /// In proportion to how often it is asked for.
     pub weight: f64,
 }
 
-type Worded<'a> = (&'a Operation, Inferred, Wording);
-
 impl<'a> Survey<'a> {
     pub fn of(api: &'a Api) -> Self {
-        let callable =
-            api.operations.par_iter().filter(|operation| exclude::reason(operation).is_none());
-        let worded: Vec<Worded<'a>> = callable
-            .map(|operation| {
-                let wording = Wording::of(operation);
-                (operation, infer::effect_by(operation, &wording), wording)
-            })
-            .collect();
-        let mut routes = routes(&worded);
-        let operations: Vec<&Operation> = worded.iter().map(|(operation, ..)| *operation).collect();
-        nouns::even_out(&mut routes, &operations);
+        let callable = api.operations.par_iter().filter(|it| exclude::reason(it).is_none());
+        let clues: Vec<Clues<'a>> = callable.map(Clues::of).collect();
+        let routes = routes(&clues);
         let resources = Resources::of(&routes);
-        let mut readings: Vec<Reading<'a>> = (worded.into_par_iter().zip(routes))
-            .map(|((operation, inferred, wording), route)| Reading {
-                phrase: Phrase::of(operation, &route, &wording, inferred.effect),
-                stated: Stated::of(operation).filter(|_| !is_preflight(operation)),
-                own_name: None,
-                operation,
-                inferred,
-                route,
-                weight: 0.0,
-            })
-            .collect();
+        let readings = clues.into_par_iter().zip(routes).map(|(clues, route)| {
+            let (operation, phrase) = (clues.operation, Phrase::of(&clues, &route));
+            Reading { operation, clues, route, phrase, own_name: None, weight: 0.0 }
+        });
+        let mut readings: Vec<Reading<'a>> = readings.collect();
         rehome(&mut readings, &resources);
         own_name::choose(&mut readings, &resources);
         rank::rank(&mut readings, &resources);
@@ -68,68 +52,49 @@ impl<'a> Survey<'a> {
 }
 
 impl Reading<'_> {
+    pub fn effect(&self) -> Effect {
+        self.clues.inferred.effect
+    }
+
     /// Whether the name of its reply's schema says that it is a `noun`, and no special kind of one.
     pub fn returns_a(&self, noun: &str) -> bool {
-        let mut owners = self
-            .route
-            .steps
-            .iter()
-            .filter(|step| !self.phrase.trail.contains(&step.noun) && step.noun != noun);
+        let nouns = self.route.steps.iter().map(|step| &step.noun);
+        let mut owners = nouns.filter(|it| !self.phrase.trail.contains(it) && *it != noun);
         let entity = self.operation.response.entity.as_deref().map(snake).unwrap_or_default();
-        entity.contains(noun) && !owners.any(|owner| entity.contains(&owner.noun))
+        entity.contains(noun) && !owners.any(|owner| entity.contains(owner))
     }
 }
 
-fn routes(worded: &[Worded<'_>]) -> Vec<Route> {
-    let mut routes: Vec<Route> =
-        worded.par_iter().map(|(operation, ..)| Route::of(operation)).collect();
-    let mut with_items = HashSet::new();
-    let mut fetched = HashSet::new();
-    let mut parents = HashSet::new();
-    for (route, (operation, ..)) in routes.iter().zip(worded) {
-        if route.steps.last().is_some_and(|step| step.is_identified) {
-            with_items.insert(route.nouns());
-        }
-        if operation.endpoint.method == "GET" {
-            fetched.insert(route.nouns());
-        }
-        parents.extend(route.steps.iter().rev().skip(1).map(|step| step.noun.clone()));
-    }
+fn routes(clues: &[Clues<'_>]) -> Vec<Route> {
+    let mut routes: Vec<Route> = clues.par_iter().map(|it| Route::of(it.operation)).collect();
+    nouns::respell(&mut routes, clues);
+    let picked: HashSet<_> = routes.iter().filter(|it| it.picks_one()).map(Route::nouns).collect();
+    let gets = routes.iter().zip(clues).filter(|(_, clues)| clues.method() == "GET");
+    let fetched: HashSet<_> = gets.map(|(route, _)| route.nouns()).collect();
+    let parents =
+        routes.iter().flat_map(|it| it.nouns().into_iter().rev().skip(1)).collect::<HashSet<_>>();
     let is_rpc = routes.iter().filter(|route| route.is_method()).count() * 2 > routes.len();
-    for (route, (operation, inferred, wording)) in routes.iter_mut().zip(worded) {
+    routes.par_iter_mut().zip(clues).for_each(|(route, clues)| {
         let nouns = route.nouns();
-        route.has_items = with_items.contains(&nouns);
-        let context = Context {
-            operation,
-            wording,
-            effect: inferred.effect,
-            is_rpc,
-            is_fetched: fetched.contains(&nouns),
-            is_parent: nouns.last().is_some_and(|noun| parents.contains(noun)),
-        };
+        route.has_items = picked.contains(&nouns);
+        let is_parent = nouns.last().is_some_and(|noun| parents.contains(noun));
+        let context = Context { clues, is_rpc, is_fetched: fetched.contains(&nouns), is_parent };
         command::extract(route, &context);
-    }
+    });
+    nouns::refile(&mut routes);
     routes
 }
 
 /// Files `/customers/{id}/orders` under orders, where orders have a home of their own.
 fn rehome(readings: &mut [Reading<'_>], resources: &Resources) {
-    let mut entities: HashMap<Trail, HashSet<&String>> = HashMap::new();
-    for reading in readings.iter() {
-        let known = entities.entry(reading.phrase.trail.clone()).or_default();
-        known.extend(&reading.operation.response.entity);
-    }
+    let entity = |it: &Reading<'_>| (it.phrase.trail.clone(), it.operation.response.entity.clone());
+    let entities: HashSet<_> = readings.iter().map(entity).collect();
     for reading in readings {
-        let Some(home) = home_of_a_stray(reading, resources) else {
-            continue;
-        };
-        let is_at_home =
-            |entity: &String| entities.get(home).is_some_and(|known| known.contains(entity));
-        let entity = reading.operation.response.entity.as_ref();
+        let Some(home) = home_of_a_stray(reading, resources) else { continue };
         let trail = std::mem::replace(&mut reading.phrase.trail, home.clone());
-        if !entity.is_none_or(is_at_home)
-            && !home.last().is_some_and(|noun| reading.returns_a(noun))
-        {
+        let is_alike =
+            reading.operation.response.entity.is_none() || entities.contains(&entity(reading));
+        if !is_alike && !home.last().is_some_and(|noun| reading.returns_a(noun)) {
             reading.phrase.trail = trail;
         }
     }
@@ -137,17 +102,12 @@ fn rehome(readings: &mut [Reading<'_>], resources: &Resources) {
 
 /// Where the things live that `reading` lists or creates, if that is somewhere else.
 fn home_of_a_stray<'r>(reading: &Reading<'_>, resources: &'r Resources) -> Option<&'r Trail> {
-    let phrase = &reading.phrase;
-    let (last, parents) = reading.route.steps.split_last()?;
+    let Reading { route, phrase, .. } = reading;
+    let (last, parents) = route.steps.split_last().filter(|(last, _)| last.is_plural())?;
     // `/archived/orders` are other orders, and not those of some owner.
-    let has_owner = reading.route.is_own || parents.iter().all(|parent| parent.is_identified);
-    let is_stray = has_owner
-        && phrase.trail.len() <= 2
-        && !resources.is_thing(&phrase.trail)
-        && last.is_plural()
-        && phrase.rest.is_empty()
-        && matches!(phrase.verb.as_str(), "list" | "create");
-    resources
-        .home(&last.noun)
-        .filter(|home| is_stray && home.len() <= 2 && resources.size(home) >= 3)
+    let has_owner = route.is_own || parents.iter().all(|parent| parent.is_identified);
+    let is_plain = phrase.rest.is_empty() && matches!(phrase.verb.as_str(), "list" | "create");
+    let is_stray = phrase.trail.len() <= 2 && !resources.is_thing(&phrase.trail);
+    let home = resources.home(&last.noun).filter(|it| it.len() <= 2 && resources.size(it) >= 3);
+    home.filter(|home| has_owner && is_plain && is_stray && resources.is_thing(root(home)))
 }

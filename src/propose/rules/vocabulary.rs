@@ -2,35 +2,36 @@
 
 use crate::infer::{Lexicon, plural, singular, words};
 
-/// Words that end a noun phrase.
 pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
-    "about across against and as at based between by for from if in inside into of on onto or so that to under using via when where whether which who with within without",
+    "about across after against and as at before between by during for from if in inside into of on onto or per since through to under using via with within without",
 );
+
+/// Words that open a clause, which no name has room for.
+pub(super) static CLAUSES: Lexicon =
+    Lexicon::new("based being belonging so that when where whether which who");
 
 /// Words that add nothing to a name.
 pub(super) static FILLER: Lexicon = Lexicon::new(
     "a all an any existing given its multiple new one p particular s several single specific specified the their this your",
 );
 
-/// Words that say that a verb applies to many items.
-pub(super) static MANY: Lexicon = Lexicon::new("batch bulk");
+/// Words that say how a verb applies.
+pub(super) static MANNER: Lexicon = Lexicon::new("batch bulk force partial");
 
 /// Plurals that are fetched as one thing.
 pub(super) static MASS_NOUNS: Lexicon = Lexicon::new(
     "contents credits details logs metrics options preferences prefs settings statistics stats",
 );
 
-/// Short forms that paths use beside the full word.
-pub(super) const ABBREVIATIONS: [(&str, &str); 4] = [
-    ("app", "application"),
-    ("config", "configuration"),
-    ("org", "organization"),
-    ("repo", "repository"),
-];
-
-pub(super) fn abbreviated(noun: String) -> String {
-    let short = ABBREVIATIONS.iter().find(|(_, long)| *long == noun);
-    short.map_or(noun, |(short, _)| (*short).to_owned())
+/// The short form that paths use beside the full word.
+pub(super) fn abbreviated(noun: &str) -> &str {
+    match noun {
+        "application" => "app",
+        "configuration" => "config",
+        "organization" => "org",
+        "repository" => "repo",
+        other => other,
+    }
 }
 
 /// Whether two words are forms of one, or open alike, as `repo` and `repositories` do.
@@ -47,7 +48,8 @@ pub(super) fn split(name: &str) -> Vec<String> {
 
 /// Every noun of up to three words that a field's name might hold.
 pub(super) fn nouns_in(name: &str) -> Vec<String> {
-    let words: Vec<String> = words(name).iter().map(|word| abbreviated(singular(word))).collect();
+    let words: Vec<String> =
+        words(name).iter().map(|word| abbreviated(&singular(word)).into()).collect();
     let runs = (1..=3).flat_map(|length| words.windows(length));
     runs.map(|run| run.join("_")).collect()
 }
@@ -55,20 +57,17 @@ pub(super) fn nouns_in(name: &str) -> Vec<String> {
 /// Whether a segment picks some of the things before it, as `latest` and `top_rated` do.
 pub(super) fn is_adjective(segment: &str) -> bool {
     static ADJECTIVES: Lexicon = Lexicon::new(
-        "active current default ephemeral following latest new next pending popular previous private public random recent remote similar upcoming",
+        "active current daily default ephemeral following hidden hourly latest monthly new next pending popular previous private public random recent remote similar upcoming weekly yearly",
     );
-    ADJECTIVES.has(segment)
-        || segment.len() > 4
-            && segment.ends_with("ed")
-            && !segment.ends_with("eed")
-            && segment != "embed"
+    let is_participle = segment.len() > 4 && segment.ends_with("ed") && !segment.ends_with("eed");
+    ADJECTIVES.has(segment) || is_participle && segment != "embed"
 }
 
 /// The verb that a model would reach for in place of `verb`.
 pub(super) fn plain_verb(verb: &str) -> &str {
     match verb {
-        "describe" | "display" | "fetch" | "info" | "inspect" | "obtain" | "read" | "retrieve"
-        | "return" | "show" | "view" => "get",
+        "describe" | "display" | "fetch" | "info" | "inspect" | "look" | "obtain" | "read"
+        | "retrieve" | "return" | "show" | "view" => "get",
         "change" | "edit" | "modify" | "patch" => "update",
         "make" | "new" => "create",
         "destroy" => "delete",
@@ -97,19 +96,9 @@ fn with_last_word(noun: &str, change: fn(&str) -> String) -> String {
 
 /// The noun phrase that opens `words`, without its filler.
 pub(super) fn noun_phrase(words: &[String]) -> Vec<String> {
-    (words.iter().filter(|word| !FILLER.has(word)))
-        .take_while(|word| !PREPOSITIONS.has(word))
-        .cloned()
-        .collect()
+    words.iter().take_while(|it| !ends_a_phrase(it)).filter(|it| !FILLER.has(it)).cloned().collect()
 }
 
-/// `items` without repeats, in their order.
-pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut found = Vec::new();
-    for item in items {
-        if !found.contains(&item) {
-            found.push(item);
-        }
-    }
-    found
+pub(super) fn ends_a_phrase(word: &str) -> bool {
+    PREPOSITIONS.has(word) || CLAUSES.has(word)
 }

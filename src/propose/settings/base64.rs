@@ -42,13 +42,10 @@ pub(super) fn in_reply(api: &Api, operation: &Operation) -> Vec<String> {
     for method in ["PUT", "POST", "PATCH"].map(String::from) {
         let write = api.operation(&Endpoint { method, path: operation.endpoint.path.clone() });
         for Input { wire, schema: own, description, .. } in write.iter().flat_map(|it| &it.inputs) {
-            if wire.place == Place::Body
-                && !found.contains(&wire.name)
-                && is_text(&wire.name, own, description)
-                && fields(schema, &api.reply_schemas)
-                    .get(&*wire.name)
-                    .is_some_and(|it| is_string(it))
-            {
+            let is_written = wire.place == Place::Body && is_text(&wire.name, own, description);
+            let read =
+                is_written.then(|| fields(schema, &api.reply_schemas).get(&*wire.name).copied());
+            if read.flatten().is_some_and(is_string) && !found.contains(&wire.name) {
                 found.push(wire.name.clone());
             }
         }

@@ -6,7 +6,7 @@ use toolfold_runtime::surface::{Definitions, Place};
 use super::Reads;
 use crate::api::{Input, Operation};
 use crate::fold::{fields, may_be, parts};
-use crate::infer::{Segment, is_plural, plural, segments, singular, words};
+use crate::infer::{is_plural, plural, segments, singular, words};
 use crate::map::Lookup;
 
 /// The fields by which people know a thing, the likeliest first.
@@ -32,8 +32,7 @@ pub(super) fn of(reads: &Reads, operation: &Operation, input: &Input) -> Option<
         return None;
     }
     // A command such as `transfer` may mean things in another place than its path's.
-    let literal = |it| if let Segment::Literal(text) = it { words(text).pop() } else { None };
-    let subject = segments(path).into_iter().rev().find_map(literal)?;
+    let subject = segments(path).into_iter().rev().find_map(|it| words(it.literal()?).pop())?;
     if !is_plural(&subject) && !path.ends_with('}') {
         return None;
     }

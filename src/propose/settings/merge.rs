@@ -28,10 +28,10 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
         || read.response.is_list && !endpoint.path.ends_with('}');
     let has_parts =
         |it: &Input| it.schema["type"] != "array" && fields(&it.schema, &api.schemas).len() > 1;
-    let says_partial = [&write.summary, &write.description].into_iter().flat_map(|it| words(it));
-    let replaces = kept.len() >= own.len()
-        && (kept.len() > 1 || kept.iter().any(|it| has_parts(it)))
-        && !says_partial.into_iter().any(|word| PARTIAL.has(&word));
+    let is_partial =
+        [&write.summary, &write.description].iter().any(|it| PARTIAL.has_any(&words(it)));
+    let is_whole = kept.len() > 1 || kept.iter().any(|it| has_parts(it));
+    let replaces = kept.len() >= own.len() && is_whole && !is_partial;
     let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
     if is_a_list || !(replaces || needs_version) || infer::effect(write).effect == Effect::Delete {
         return None;

@@ -5,26 +5,21 @@ mod packing;
 
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Endpoint};
+use toolfold_runtime::tooling::template;
 
 use super::{Placed, outline, pack, place, propose};
 use crate::api::Api;
 use crate::fold::{Draft, fold, listing_tokens};
-use crate::infer::{Segment, segments};
 use crate::map::{Action, Budget, Lock, Map, Tool};
 
 /// An API of one operation a line: `METHOD /path | summary | further members as JSON`.
-fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
+pub(crate) fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
     let mut paths = json!({});
     for line in lines {
         let mut parts = line.as_ref().split('|').map(str::trim);
         let endpoint: Endpoint = parts.next().unwrap().parse().unwrap();
-        let parameters =
-            (segments(&endpoint.path).into_iter()).filter_map(|segment| match segment {
-                Segment::Parameter(name) => {
-                    Some(json!({"name": name, "in": "path", "required": true}))
-                }
-                Segment::Literal(_) => None,
-            });
+        let parameters = template::variables(&endpoint.path)
+            .map(|name| json!({"name": name, "in": "path", "required": true}));
         let mut operation = json!({
             "summary": parts.next().unwrap_or_default(),
             "parameters": parameters.collect::<Vec<_>>(),

@@ -117,6 +117,15 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
         ("POST /people/{id}/pinned_lists | Pin a list", "pin_list"),
         ("OPTIONS /crates/{id}", "preflight_crate"),
         ("GET /members/me", "get_current_member"),
+        ("PATCH /clubs/{id}/members/{member}", "update_club_member"),
+        ("PATCH /clubs/{id}/members/@me", "update_club_member_for_me"),
+        ("POST /hooks/{id}/enable | Ability to enable a hook", "enable_hook"),
+        ("GET /films/updates/{day} | Get recently updated films", "get_recently_updated_films"),
+        ("GET /films/by_id/{id}/cast | Get the cast", "get_film_cast_by_id"),
+        ("POST /people/{id}/punchIn | Punch a person in", "punch_person_in"),
+        ("POST /films/bulk/rate | Bulk rate films", "bulk_rate_films"),
+        ("GET /watchlists/{id} | Get a watch list", "get_watch_list"),
+        ("DELETE /watchlists/{id}", "delete_watch_list"),
         ("POST /shops/{id}/favourite | Add a shop to your favourites", "add_shop_to_favourites"),
     ]);
 }

@@ -34,13 +34,13 @@ fn packs_any_outline_into_three_tiers_by_weight() {
     let api = api(with(large(), &[&format!("DELETE /admin/queue | | {optional}")]));
     let draft = Draft::new(&api);
     let mut outline = outline(&draft);
-    for (rank, row) in (0..).zip(&mut outline.rows) {
+    for (rank, row) in (0..).zip(&mut outline) {
         row.weight = 0.9_f64.powi(rank);
         if row.action == "delete_queue_as_admin" {
             (row.weight, row.needs) = (1.0, [("query:b".to_owned(), 1.0)].into());
         }
     }
-    let map = pack(&outline, &draft, Budget { max_tools: 12, max_tokens: 1500 }).unwrap();
+    let map = pack(&outline, &draft, Budget { max_tools: 8, max_tokens: 1500 }).unwrap();
     let (tool, wanted) = action(&map, "DELETE /admin/queue");
     assert!(tool.is_some());
     assert_eq!(wanted.settings.listed, Some(vec!["b".to_owned()]));
@@ -61,7 +61,7 @@ fn a_wanted_action_with_more_arguments_than_a_tool_can_hold_loses_only_some() {
     let api = api(with(large(), &[&format!("POST /orders | | {wide}")]));
     let draft = Draft::new(&api);
     let mut outline = outline(&draft);
-    for row in &mut outline.rows {
+    for row in &mut outline {
         row.weight = if row.action == "create_order" { 1.0 } else { 0.1 };
         (1..).zip(row.needs.values_mut()).for_each(|(n, chance)| *chance = 0.5 / f64::from(n));
     }
