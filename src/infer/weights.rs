@@ -34,7 +34,8 @@ pub(crate) struct Features(Vec<(Cow<'static, str>, f64)>);
 
 impl Features {
     pub(crate) fn flags<const N: usize>(mut self, flags: [(&'static str, bool); N]) -> Self {
-        self.0.extend(flags.into_iter().filter_map(|(it, holds)| holds.then(|| (it.into(), 1.0))));
+        let raised = flags.into_iter().filter(|(_, holds)| *holds);
+        self.0.extend(raised.map(|(name, _)| (name.into(), 1.0)));
         self
     }
 
