@@ -154,8 +154,7 @@ impl<'a> Clues<'a> {
     /// Whether the prose and the path both end in one of [`ANSWERS`], after what may be a noun.
     fn names_an_answer(&self) -> bool {
         let Wording { prose, predicate, .. } = self.wording;
-        let may_be_noun =
-            |verb: &Verb| verb.is_also_noun() && !matches!(&*verb.word, "mark" | "set");
+        let may_be_noun = |it: &Verb| it.is_also_noun() && !matches!(&*it.word, "mark" | "set");
         prose.as_ref().is_some_and(may_be_noun)
             && matches!(&predicate[..], [noun] if ANSWERS.has(&singular(noun)) && self.noun.as_ref() == Some(noun))
     }
@@ -262,8 +261,7 @@ impl<'a> Clues<'a> {
     /// The effect of `lead`, unless a verb beside it does more.
     fn gravest(&self, lead: &Verb) -> Effect {
         let Wording { path, id, joined, .. } = self.wording;
-        let deleting_id =
-            id.iter().filter(|verb| matches!(verb.word.as_str(), "delete" | "destroy"));
+        let deleting_id = id.iter().filter(|verb| matches!(&*verb.word, "delete" | "destroy"));
         let in_path = path.iter().filter(|verb| !verb.is_also_noun());
         // "Reverses the archiving" undoes, and "redirects or terminates" is one of several updates.
         let updates_an_item = self.noun.is_none() && id.iter().any(|id| id.word == "update");
@@ -278,16 +276,15 @@ impl<'a> Clues<'a> {
     /// A POST reads only if nothing about it says otherwise.
     fn of_reading_post(&self, lead: &Verb) -> Verdict {
         let word = &lead.word;
-        let clear = self.wording.all().filter(|verb| !verb.is_also_noun());
-        if let Some(verb) = clear.chain(&self.wording.path).find(|verb| verb.effect != Effect::Read)
-        {
+        let Wording { path, joined, .. } = self.wording;
+        let clear = self.wording.leading().chain(joined).filter(|verb| !verb.is_also_noun());
+        if let Some(verb) = clear.chain(path).find(|verb| verb.effect != Effect::Read) {
             return no_read(verb.effect, word, &format!("`{}` a change", verb.word));
         }
         if self.admits_a_change() {
             return no_read(Effect::Update, word, "its description a change");
         }
-        let is_accepted =
-            (self.operation.response.statuses.iter()).any(|status| matches!(status, 201 | 202));
+        let is_accepted = self.operation.response.statuses.iter().any(|it| matches!(it, 201 | 202));
         let gets_one =
             word == "get" && self.wording.predicate.iter().take(3).any(|it| it == "token");
         let is_issued = (self.ends_in(&ISSUED) || gets_one)

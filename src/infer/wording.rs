@@ -57,10 +57,6 @@ impl Wording {
         (self.prose.iter().chain(clear)).chain(&self.id).chain(&self.path)
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Verb> {
-        self.leading().chain(&self.joined)
-    }
-
     /// Whether an article follows the verb of the prose, which is then surely no noun.
     pub(crate) fn has_article(&self) -> bool {
         matches!(self.predicate.first().map(String::as_str), Some("a" | "an" | "the"))

@@ -51,10 +51,6 @@ impl<'a> Candidate<'a> {
     pub fn access(&self) -> Access {
         self.effect.access()
     }
-
-    pub fn is_sized(&self) -> bool {
-        self.arguments.is_some()
-    }
 }
 
 fn weight(rows: &[&Row]) -> f64 {

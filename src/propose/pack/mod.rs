@@ -62,10 +62,10 @@ impl Packer<'_> {
             self.budget.max_tools.checked_sub(self.draft.price_builtins(&Map::default(), &[]).0)?;
         // Every tool repeats some arguments, so few are better than all that would be allowed.
         let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
-        let tries = [few, slots].into_iter().filter(|_| all.iter().all(|it| it.is_sized()));
-        let selections = tries.filter_map(|slots| Selection::whole(&all, &Layout::of(&all, slots)));
-        let maps: Vec<Map> = selections.map(|selection| self.map(&selection)).collect();
-        maps.into_iter().find(|map| self.fit(map, &[]) == Fit::Good)
+        [few, slots].into_iter().find_map(|slots| {
+            let map = self.map(&Selection::whole(&all, &Layout::of(&all, slots))?);
+            (self.fit(&map, &[]) == Fit::Good).then_some(map)
+        })
     }
 
     fn partial(&mut self) -> Result<Map> {

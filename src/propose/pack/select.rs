@@ -55,8 +55,9 @@ impl<'a> Selection<'a> {
     pub fn whole(actions: &[&'a Candidate<'a>], layout: &Layout<'a>) -> Option<Self> {
         let mut selection = Self::default();
         for candidate in actions {
-            let tool = selection.tools.entry(layout.tool_for(candidate)?).or_default();
-            tool.residents.push(Resident { candidate, listed: None });
+            let tool = layout.tool_for(candidate).filter(|_| candidate.arguments.is_some())?;
+            let resident = Resident { candidate, listed: None };
+            selection.tools.entry(tool).or_default().residents.push(resident);
         }
         selection.tools.values().all(|it| it.residents.len() <= MAX_ACTIONS).then_some(selection)
     }
@@ -73,7 +74,7 @@ impl<'a> Selection<'a> {
         let layout = Layout::of(&wanted, slots);
 
         let mut applicants: IndexMap<ToolKey<'a>, Vec<&Candidate<'a>>> = IndexMap::new();
-        for candidate in candidates.iter().filter(|it| it.is_sized()) {
+        for candidate in candidates.iter().filter(|it| it.arguments.is_some()) {
             if let Some(tool) = layout.tool_for(candidate) {
                 applicants.entry(tool).or_default().push(candidate);
             }

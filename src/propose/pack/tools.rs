@@ -18,7 +18,7 @@ const MAX_TOPICS: usize = 5;
 const MAX_VERBS: usize = 3;
 /// Verbs whose object is the thing itself, and no part of it.
 static TRANSITIVE: Lexicon = Lexicon::new(
-    "cancel create delete merge post publish refund revoke run send start stop update upload",
+    "cancel create delete merge post publish refund revoke run send start stop transfer update upload",
 );
 
 /// `has_more` is whether other actions are on demand.

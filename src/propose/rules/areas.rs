@@ -67,7 +67,11 @@ impl<'s> Areas<'s> {
             self.resources.is_counted(start) && (start.len() == 1 || is_thing && is_noun)
         });
         let mut nouns = things.filter_map(|start| start.last());
-        nouns.find(|it| !is_adjective(it) && *it != "detail").map(|noun| many(noun))
+        nouns
+            .find(|it| {
+                !is_adjective(it) && !it.starts_with("by_") && !matches!(&***it, "detail" | "id")
+            })
+            .map(|noun| many(noun))
     }
 
     fn name(&self, family: &[String]) -> String {
@@ -78,7 +82,7 @@ impl<'s> Areas<'s> {
 
 fn tag_name(tag: &str) -> Option<String> {
     // Of `Videos\Tags`, the first level is the area.
-    let mut words = split(&snake(tag.split(['\\', '>']).next()?));
+    let mut words = split(&snake(tag.split(['\\', '>', ':']).next()?));
     words.retain(|word| !TAG_FILLER.has(word));
     ((1..=3).contains(&words.len()) && !tag.contains(char::is_numeric)).then(|| words.join("_"))
 }

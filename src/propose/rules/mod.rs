@@ -49,7 +49,7 @@ pub(crate) fn outline(draft: &Draft<'_>) -> Vec<Row> {
 }
 
 /// Of two actions that want one name, the one whose turn comes first keeps it.
-fn turn(Action { lead, members, .. }: &Action<'_>, api: &Api) -> impl Ord + use<> {
+fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + use<> {
     let (route, is_delete) = (&lead.route, lead.effect() == Effect::Delete);
     let has_other_names = (members.len() == 1, lead.own_name.is_some(), route.format.is_some());
     // A path with many below it is the main way to its thing, however many keys it has.
@@ -60,7 +60,7 @@ fn turn(Action { lead, members, .. }: &Action<'_>, api: &Api) -> impl Ord + use<
     // The plainer path goes first, but of two deletes the one that deletes less.
     let scope = (route.picks_one() != is_delete, route.is_own != is_delete);
     let literals = start.split('/').filter(|part| !part.contains('{')).count();
-    (has_other_names, keys, !route.command.is_empty(), scope, literals)
+    (by.is_some(), has_other_names, keys, !route.command.is_empty(), scope, literals)
 }
 
 fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {

@@ -29,7 +29,7 @@ impl<'s> Namer<'s> {
 
     /// A name that explains itself with no tool around it.
     pub fn name(&mut self, action: &Action<'s>, resources: &Resources) -> String {
-        let Action { phrase, lead, members, .. } = action;
+        let Action { phrase, lead, members, by } = action;
         let (route, is_single) = (&lead.route, members.len() == 1);
         let is_as_spelled = is_single && phrase.adjective.is_none();
         let trail = if is_as_spelled { route.nouns() } else { phrase.trail.clone() };
@@ -47,9 +47,10 @@ impl<'s> Namer<'s> {
         let (name, full) = (phrase.name(&nouns), phrase.name(&trail));
         let is_caller = route.is_own && is_single && trail.len() == 1 && phrase.verb != "create";
         let own = members.iter().map(|(_, it)| &it.own_name).all_equal_value();
-        let names = match (own, &route.view) {
+        let enumerated = by.as_ref().filter(|_| self.taken.contains_key(&name));
+        let names = match (own, route.view.as_ref().or(enumerated)) {
             (Ok(Some(own)), _) => vec![own.clone(), name, full],
-            (_, Some(view)) => vec![format!("{name}_by_{view}")],
+            (_, Some(key)) => vec![format!("{name}_by_{key}")],
             _ if is_caller && route.command.is_empty() => vec![name.replacen('_', "_current_", 1)],
             _ => vec![name, full],
         };

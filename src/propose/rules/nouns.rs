@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::clues::Clues;
 use super::route::{Route, Step};
-use super::vocabulary::{abbreviated, ends_a_phrase, is_adjective, many, one};
+use super::vocabulary::{abbreviated, ends_a_phrase, is_adjective, is_surely_verb, many, one};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, words};
 use crate::text::prose::head;
@@ -33,9 +33,9 @@ pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
         let about_many = uses.iter().filter(|(depth, is_plural, _)| *depth == 0 && *is_plural);
         let operations = uses.iter().map(|(.., operation)| *operation).collect_vec();
         // `repositories` and `repos` are one noun, where paths use both.
-        let short =
-            Some(abbreviated(noun).to_owned()).filter(|it| it != noun && roots.contains(it));
-        let spelling = short
+        let short = abbreviated(noun).to_owned();
+        let spelling = (short != *noun && roots.contains(&short))
+            .then_some(short)
             .or_else(|| spelled_out(noun, &operations))
             .or_else(|| completed(noun, about_many.map(|(.., operation)| *operation)))?;
         Some((noun.clone(), spelling))
@@ -57,24 +57,19 @@ fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
     }
     let spells = |run: &&[String]| match run {
         [word] if noun.len() == 1 => word.len() > 3 && word.starts_with(noun) && word.is_ascii(),
-        _ => {
-            run.iter().all(|it| it.len() > 1 && it != "un" && it != "up")
-                && one(&run.concat()) == noun
-        }
+        [first, _, ..] if first.len() <= 2 => false,
+        _ => run.iter().all(|it| it.len() > 1 && it != "up") && one(&run.concat()) == noun,
     };
-    let texts =
-        operations.iter().flat_map(|Operation { id, response, summary, description, .. }| {
-            chain!(id, &response.entity, [summary, description])
-        });
+    let names = operations.iter().flat_map(|it| chain(&it.id, &it.response.entity));
+    let texts = names.chain(operations.iter().flat_map(|it| [&it.summary, &it.description]));
     let spellings = texts.filter_map(|text| {
         let said = words(head(text, OPENING_CHARACTERS));
         (1..=5).flat_map(|length| said.windows(length)).find(spells).map(|run| one(&run.join("_")))
     });
     // Identifiers often repeat the path, so a spelling that differs from it counts for more.
-    let votes = spellings.filter(|it| Verb::named(it).is_none_or(|it| it.is_also_noun())).counts();
-    let (_, spelling) =
-        votes.into_iter().map(|(it, n)| (n * if it == noun { 1 } else { 3 }, it)).max()?;
-    (spelling != noun).then_some(spelling)
+    let votes = spellings.filter(|it| !is_surely_verb(it)).counts();
+    let best = votes.into_iter().map(|(it, n)| (n * if it == noun { 1 } else { 3 }, it)).max();
+    best.map(|(_, spelling)| spelling).filter(|spelling| spelling != noun)
 }
 
 /// `noun` with the word that nearly always follows it in summaries: `pull_request` for `pull`.
@@ -86,10 +81,9 @@ fn completed<'a>(noun: &str, operations: impl Iterator<Item = &'a Operation>) ->
     let counts = followers.counts();
     let (word, count) = counts.iter().max_by_key(|(_, count)| **count)?;
     let is_usual = *count >= 3 && count * 4 >= counts.values().sum::<usize>() * 3;
-    let is_verb = Verb::named(word).is_some_and(|verb| !verb.is_also_noun());
-    let is_noun = !(word.is_empty() || is_verb || ends_a_phrase(word) || APPENDAGES.has(word));
-    (is_usual && is_noun && word.is_ascii() && !is_adjective(word))
-        .then(|| format!("{noun}_{word}"))
+    let is_other = is_surely_verb(word) || is_adjective(word) || ends_a_phrase(word);
+    let is_noun = word.is_ascii() && !(word.is_empty() || is_other || APPENDAGES.has(word));
+    (is_usual && is_noun).then(|| format!("{noun}_{word}"))
 }
 
 /// Gives each resource its place, once commands are told from nouns.

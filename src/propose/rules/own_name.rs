@@ -75,13 +75,15 @@ fn is_regular(Reading { clues, route, phrase, .. }: &Reading<'_>, resources: &Re
     // "Recently updated shows" are not one `update`.
     let is_other = noun == "id" || verb == "get" && stated.object.iter().any(|it| is_adjective(it));
     let is_mentioned = clues.mentions(noun) && !is_other;
-    // "Add a user to a group" adds no group.
+    // "Add a user to a group" adds no group, and `/shares/downloads` are shares.
     let joins = stated.tail.first().is_some_and(|it| matches!(&**it, "from" | "if" | "to"))
         && stated.tail.iter().any(is_noun);
+    let is_reversed = stated.object.iter().any(is_noun);
+    let others = || route.steps.iter().filter(|it| joins || is_reversed && !it.is_identified);
     let is_thing = last.is_identified || last.is_plural() || route.has_items;
     let has_right_object = match stated.object.last() {
         Some(object) if is_noun(object) => !are_kin(verb, noun),
-        Some(object) if joins && route.steps.iter().any(|it| are_kin(object, &it.noun)) => false,
+        Some(object) if others().any(|it| are_kin(object, &it.noun)) => false,
         None if stated.tail.is_empty() => true,
         _ if route.command.is_empty() => is_thing && is_mentioned && VAGUE_VERBS.has(verb),
         // `POST /channels/{id}/invite` invites no channel.

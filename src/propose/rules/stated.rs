@@ -1,10 +1,11 @@
 //! The names that an operation's summary and identifier give it, in the API's own words.
 
 use itertools::Itertools;
-use toolfold_runtime::surface::Endpoint;
+use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::vocabulary::{
-    CLAUSES, FILLER, MANNER, ends_a_phrase, is_adjective, noun_phrase, plain_verb, split,
+    CLAUSES, FILLER, MANNER, ends_a_phrase, is_adjective, is_surely_verb, noun_phrase, plain_verb,
+    split,
 };
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
@@ -34,32 +35,17 @@ impl Stated {
         // A summary may be the path again.
         let prose = if summary.is_empty() { description } else { summary };
         let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        prose.into_iter().chain(id).find_map(|text| Self::parse(text, &operation.endpoint, wording))
+        prose.into_iter().chain(id).find_map(|text| Self::parse(text, operation, wording))
     }
 
-    fn parse(text: &str, endpoint: &Endpoint, wording: &Wording) -> Option<Self> {
-        let mut clauses = head(text, OPENING_CHARACTERS).split(['.', ',', ';', ':', '(', '\n']);
-        let clause = snake(
-            clauses.next().filter(|clause| clause.is_ascii())?.replace("s' ", "'s ").as_str(),
-        );
-        let words = split(&clause.replace("one_or_more_", ""));
-        // The verb may follow a preamble: "This endpoint lets you add a user".
-        let is_lead = |(word, next): (&String, &String)| {
-            let is_verb = wording.prose.as_ref().is_some_and(|verb| singular(word) == verb.word);
-            let is_purpose =
-                clause.trim_start_matches("p_").starts_with("to_") || ends_a_phrase(next);
-            is_verb && wording.predicate.first() == Some(next) && !is_purpose
-        };
-        // "Causes a user to like a post" likes it.
-        let caused = words.iter().position(|it| it == "to").filter(|_| clause.starts_with("cause"));
-        let lead = || words.iter().tuple_windows().position(is_lead);
-        let start = caused.map(|at| at + 1).or_else(lead).unwrap_or(0);
-        let (first, rest) = words.get(start..)?.split_first()?;
+    fn parse(text: &str, operation: &Operation, wording: &Wording) -> Option<Self> {
+        let words = command_in(text, wording)?;
+        let (first, rest) = words.split_first()?;
         let is_particle = |it: &String| it == "up" || it == "for" && singular(first) == "search";
         let rest = rest.get(usize::from(rest.first().is_some_and(is_particle))..)?;
         // An identifier made from the method and the path says nothing of its own.
-        let is_method = first.eq_ignore_ascii_case(&endpoint.method) && !text.contains(' ');
-        if is_method || !is_verb(first, rest, endpoint) {
+        let is_method = first.eq_ignore_ascii_case(&operation.endpoint.method);
+        if is_method && !text.contains(' ') || !is_verb(first, rest, operation) {
             return None;
         }
         let mut phrases = rest.chunk_by(|_, next| !ends_a_phrase(next)).peekable();
@@ -73,12 +59,13 @@ impl Stated {
         {
             object = nouns(inner);
         }
-        let tail = next_if(|word| !CLAUSES.has(word)).split_first().map(|(joint, after)| {
-            [vec![joint.clone()], if joint == "if" { noun_phrase(after) } else { nouns(after) }]
-                .concat()
-        });
-        let verb = plain_verb(&singular(first)).to_owned();
-        Some(Self { verb, object, tail: tail.filter(|it| it.len() > 1).unwrap_or_default() })
+        let (joint, after) =
+            next_if(|word| !CLAUSES.has(word)).split_at_checked(1).unwrap_or_default();
+        let after = if joint == ["if"] { noun_phrase(after) } else { nouns(after) };
+        // "… or creates it" is a second command.
+        let is_phrase = after.first().is_some_and(|it| joint == ["as"] || !is_surely_verb(it));
+        let tail = if is_phrase { [joint, &after].concat() } else { Vec::new() };
+        Some(Self { verb: plain_verb(&singular(first)).to_owned(), object, tail })
     }
 
     /// Its names with `verb` as the verb, the shorter first.
@@ -89,26 +76,48 @@ impl Stated {
             self.tail.first().is_some_and(|it| matches!(&**it, "and" | "as" | "of" | "or"));
         let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
         let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
-        let is_name =
-            |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(|it| it != "is");
+        let changes = |it: &str| Verb::in_prose(it).is_some_and(|it| it.effect != Effect::Read);
+        let can_end =
+            |it: &String| it.len() > 1 && it != "is" && !(is_surely_verb(it) && changes(it));
+        let is_name = |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(can_end);
         names.filter(is_name).map(|words| words.join("_")).collect()
     }
 }
 
-/// A word that no list has is a verb if an article follows it, or if a write's path has it as one.
-fn is_verb(word: &str, rest: &[String], Endpoint { method, path }: &Endpoint) -> bool {
+/// The words of the first clause of `text`, from its verb on.
+fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
+    let text = head(text.trim_start_matches("<p>"), OPENING_CHARACTERS).replace("s' ", "'s ");
+    let clause =
+        snake(text.split(['.', ',', ';', ':', '(', '<', '\n']).next().filter(|it| it.is_ascii())?);
+    let mut words = split(&clause.replace("one_or_more_", ""));
+    let is_lead = |(word, next): (&String, &String)| {
+        let is_verb = wording.prose.as_ref().is_some_and(|verb| singular(word) == verb.word);
+        is_verb && wording.predicate.first() == Some(next) && !ends_a_phrase(next)
+    };
+    let start = match &*singular(words.first()?) {
+        // "Causes a user to like a post" likes it, and "To send funds, …" tells a purpose.
+        "allow" | "cause" => words.iter().position(|it| it == "to").map(|at| at + 1),
+        "to" => None,
+        _ => words.iter().tuple_windows().position(is_lead),
+    };
+    Some(words.split_off(start.unwrap_or(0)))
+}
+
+/// A word that no list has is a verb if an article follows it, or if a write's path or id has it.
+fn is_verb(word: &str, rest: &[String], operation: &Operation) -> bool {
+    let Operation { endpoint: Endpoint { method, path }, id, summary, .. } = operation;
     let has_article = match rest {
         [to, next, ..] if to == "to" => Verb::named(next).is_none(),
         _ => rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the")),
     };
     let ends = path.split('/').skip(2).filter(|it| !it.is_empty() && !it.contains('{')).tail(2);
     let is_in_path = ends.map(snake).any(|it| it.split('_').next() == Some(word));
-    let is_subject =
-        rest.first().and_then(|it| Verb::in_prose(it)).is_some_and(|it| !it.is_also_noun());
-    let is_commanded = method != "GET" && is_in_path && !is_plural(word) && !is_subject;
-    let may_be =
-        !(FILLER.has(word) || MANNER.has(word) || word.ends_with("ing") || is_adjective(word));
-    Verb::in_prose(word).is_some() || may_be && (has_article || is_commanded)
+    let is_subject = is_plural(word) || rest.first().is_some_and(|it| is_surely_verb(it));
+    let opens_id = summary.contains(' ') && id.iter().any(|id| id.starts_with(word));
+    let is_commanded = method != "GET" && (is_in_path || opens_id && !path.contains(word));
+    let is_other =
+        FILLER.has(word) || MANNER.has(word) || is_adjective(word) || word.ends_with("ing");
+    Verb::in_prose(word).is_some() || !is_other && (has_article || is_commanded && !is_subject)
 }
 
 /// The nouns of a phrase, without their owner and without what follows to qualify them.
@@ -116,10 +125,9 @@ fn nouns(phrase: &[String]) -> Vec<String> {
     let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
     let mut nouns = noun_phrase(owned.unwrap_or_default());
     nouns.truncate(nouns.iter().position(|word| is_plural(word)).map_or(nouns.len(), |at| at + 1));
+    let is_idle = |word: &str| word.starts_with("info") || word == "objects";
     let qualifies = |word: &str| is_adjective(word) || word.len() > 8 && word.ends_with("ly");
     let has_other_noun = nouns.len() > 1;
-    nouns.pop_if(|it| {
-        has_other_noun && (qualifies(it) || it.starts_with("info") || it == "objects")
-    });
+    nouns.pop_if(|it| has_other_noun && (qualifies(it) || is_idle(it)));
     nouns
 }

@@ -1,6 +1,6 @@
 //! The English that names and descriptions are made of.
 
-use crate::infer::{Lexicon, plural, singular, words};
+use crate::infer::{Lexicon, Verb, plural, singular, words};
 
 pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
     "about across after against and as at before between by during for from if in inside into of on onto or per since through to under using via with within without",
@@ -12,7 +12,7 @@ pub(super) static CLAUSES: Lexicon =
 
 /// Words that add nothing to a name.
 pub(super) static FILLER: Lexicon = Lexicon::new(
-    "a all an any existing given its multiple new one p particular s several single specific specified the their this your",
+    "a all an any existing given its multiple new one particular s several single specific specified the their this your",
 );
 
 /// Words that say how a verb applies.
@@ -61,6 +61,10 @@ pub(super) fn is_adjective(segment: &str) -> bool {
     );
     let is_participle = segment.len() > 4 && segment.ends_with("ed") && !segment.ends_with("eed");
     ADJECTIVES.has(segment) || is_participle && segment != "embed"
+}
+
+pub(super) fn is_surely_verb(word: &str) -> bool {
+    Verb::in_prose(word).is_some_and(|verb| !verb.is_also_noun())
 }
 
 /// The verb that a model would reach for in place of `verb`.

@@ -126,6 +126,7 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
         ("POST /films/bulk/rate | Bulk rate films", "bulk_rate_films"),
         ("GET /watchlists/{id} | Get a watch list", "get_watch_list"),
         ("DELETE /watchlists/{id}", "delete_watch_list"),
+        ("POST /shares/downloads | Create a download share", "create_download_share"),
         ("POST /shops/{id}/favourite | Add a shop to your favourites", "add_shop_to_favourites"),
     ]);
 }
