@@ -31,17 +31,15 @@ cp "$(github_spec)" "$WORK/github.json"
 "$NODE_PEERS/node_modules/.bin/swagger2openapi" --patch --warnOnly \
   -o "$WORK/gitea.json" "$(cached with_gitea_spec gitea)/swagger.json"
 
-# Each server names the generator as a dependency that it does not use. Cargo then compiles one
-# set of dependencies for all three binaries, where it would otherwise compile two.
-[ -x "$TOOLFOLD" ] || (cd "$ROOT" && cargo build --quiet)
-for api in gitea github; do
-  generate_crate "$WORK/$api.json" "$WORK/$api" --name "$api" >/dev/null 2>&1
-  sed -i "/^\[dependencies\]/a toolfold = { path = '$ROOT' }" "$WORK/$api/Cargo.toml"
-  # The command is measured as it is shipped.
-  sed -n '/^\[profile.release\]/,$p' "$ROOT/Cargo.toml" >>"$WORK/$api/Cargo.toml"
-  cp "$ROOT/Cargo.lock" "$WORK/$api/"
-  crate_cargo "$WORK/$api" build --quiet --release -p "$api" -p toolfold
-done
+(cd "$ROOT" && cargo build --quiet --release)
+TOOLFOLD=$CARGO_TARGET_DIR/release/toolfold
+# A server is measured as it is shipped. Its link takes minutes, and only these measures run one.
+if [[ $# = 0 || " $* " =~ " "(start|memory|overhead|writes)" " ]]; then
+  for api in gitea github; do
+    generate_crate "$WORK/$api.json" "$WORK/$api" --name "$api" >/dev/null 2>&1
+    crate_cargo "$WORK/$api" build --quiet --profile dist
+  done
+fi
 
-export TOOLFOLD=$CARGO_TARGET_DIR/release/toolfold ROOT WORK PYTHON_PEERS NODE_PEERS RUST_PEER
+export ROOT WORK PYTHON_PEERS NODE_PEERS RUST_PEER
 python3 "$ROOT/benches/peers/main.py" "$@"

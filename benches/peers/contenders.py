@@ -44,7 +44,7 @@ def toolfold_call(api: str, operation: str, arguments: Json) -> Json:
 
 @cache
 def toolfold(api: str, url: str) -> Server:
-    command = [str(Path(TOOLFOLD).with_name(api)), "--base-url", url]
+    command = [str(Path(TOOLFOLD).parents[1] / "dist" / api), "--base-url", url]
     read = toolfold_call(api, "GET /repos/{owner}/{repo}", REPOSITORY)
     return Server(command, read, env={"TOOLFOLD_STATE": str(WORK / f"{api}.db")})
 
