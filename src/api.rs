@@ -11,6 +11,8 @@ use toolfold_runtime::surface::{
     Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, SignIn, Wire,
 };
 
+use crate::text::Written;
+
 #[derive(Clone, Debug, Default)]
 pub struct Api {
     pub title: String,
@@ -57,8 +59,8 @@ impl Api {
 pub struct Operation {
     pub endpoint: Endpoint,
     pub id: Option<String>,
-    pub summary: String,
-    pub description: String,
+    pub summary: Written,
+    pub description: Written,
     pub tags: Vec<String>,
     pub deprecated: bool,
     /// Set where it differs from the API's.
@@ -78,7 +80,7 @@ pub struct Input {
     pub wire: Wire,
     pub required: bool,
     pub deprecated: bool,
-    pub description: String,
+    pub description: Written,
     /// Never a bare `$ref`: the top level is resolved, so its type and values are at hand.
     pub schema: Value,
 }

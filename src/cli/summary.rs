@@ -9,7 +9,10 @@ use crate::project::Project;
 
 /// Operations into tools, and tokens before and after.
 pub fn folding(project: &Project) -> String {
-    let before = fold::listing_tokens(&fold::unfolded(&project.api).tools);
+    let unfolded = fold::unfolded(&project.api);
+    let before = fold::listing_tokens(&unfolded.tools);
+    // Freeing a large surface takes as long as counting it.
+    rayon::spawn(|| drop(unfolded));
     let after = fold::listing_tokens(&project.surface.tools);
     let doubts = project.map.placements().filter(|placed| placed.review.is_some()).count();
     let mut text = counts(project);

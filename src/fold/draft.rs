@@ -8,7 +8,7 @@ use toolfold_runtime::surface::{Argument, Effect, Endpoint};
 use super::credentials::Credentials;
 use super::names::Vocabulary;
 use crate::api::{Api, Operation};
-use crate::infer::{self, InputUsage};
+use crate::infer::{self, Chances, InputUsage};
 use crate::map::{Lock, Locked};
 
 pub(crate) struct Draft<'a> {
@@ -25,6 +25,7 @@ pub(crate) struct Draft<'a> {
 pub(super) struct Untuned {
     pub arguments: OnceLock<Vec<Argument>>,
     effect: OnceLock<Effect>,
+    chances: OnceLock<Chances>,
 }
 
 impl<'a> Draft<'a> {
@@ -48,8 +49,10 @@ impl<'a> Draft<'a> {
         self.api
     }
 
-    pub(crate) fn usage(&self) -> &InputUsage {
-        self.usage.get_or_init(|| InputUsage::of(self.api))
+    pub(crate) fn chances(&self, source: &Operation) -> Chances {
+        let infer = || self.usage.get_or_init(|| InputUsage::of(self.api)).chances(source);
+        let known = self.untuned.get(&source.endpoint);
+        known.map_or_else(infer, |it| it.chances.get_or_init(infer).clone())
     }
 
     pub(super) fn inferred_effect(&self, source: &Operation) -> Effect {

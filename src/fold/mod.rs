@@ -31,7 +31,7 @@ mod withheld;
 pub(crate) mod tests;
 
 use itertools::Itertools;
-use serde_json::Value;
+use rayon::prelude::*;
 use toolfold_runtime::surface::{Action, Surface, Tool};
 
 pub(crate) use draft::Draft;
@@ -141,8 +141,9 @@ fn into_actions(folded: Vec<FoldedAction<'_>>) -> Vec<Action> {
 
 /// What a model pays on every turn for the names, descriptions and schemas of `tools`.
 pub(crate) fn listing_tokens(tools: &[Tool]) -> usize {
-    let forwarded = tools.iter().map(|tool| providers::forwarded(&tool.listing)).collect();
-    tokens::count(&Value::Array(forwarded).to_string())
+    let each: Vec<_> =
+        tools.par_iter().map(|it| providers::forwarded(&it.listing).to_string()).collect();
+    tokens::count(&format!("[{}]", each.join(",")))
 }
 
 /// A warning if `surface` is over the map's budget. This loads the tokenizer, as `fold` never does.

@@ -102,8 +102,8 @@ pub(super) fn fold<'a>(
         suspected: None,
         case: None,
         id: source.id.as_deref().map(prose::line),
-        summary: prose::sentences(&source.summary, SUMMARY_CHARS),
-        description: prose::sentences(&source.description, DESCRIPTION_CHARS),
+        summary: source.summary.sentences(SUMMARY_CHARS),
+        description: source.description.sentences(DESCRIPTION_CHARS),
         deprecated: source.deprecated,
         server: source.server.clone(),
         security: draft.credentials.security(source, &supplied),
@@ -181,7 +181,7 @@ fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
 fn argument(input: &Input, name: String) -> Argument {
     let mut schema = schema::tidied(&input.schema);
     let own = schema.as_object_mut().and_then(|keywords| keywords.shift_remove("description"));
-    let mut description = prose::sentences(&input.description, ARGUMENT_CHARS);
+    let mut description = input.description.sentences(ARGUMENT_CHARS);
     if let (true, Some(Value::String(own))) = (description.is_empty(), own) {
         description = own;
     }

@@ -46,19 +46,25 @@ impl Draft<'_> {
         Price { fits: listed.fits, tokens: tokens_of(&listed.listing) }
     }
 
-    /// How many built-in tools `map` needs at most, with a dispatcher for each of `dispatched`, and
-    /// their tokens.
-    pub(crate) fn price_builtins(&self, map: &Map, dispatched: &[Access]) -> (usize, usize) {
+    /// How many built-in tools `map` needs at most, and their tokens, with a dispatcher for each of
+    /// `dispatched` and with these actions on demand, each named or not.
+    pub(crate) fn price_builtins(
+        &self,
+        map: &Map,
+        on_demand: &[(&map::Action, bool)],
+        dispatched: &[Access],
+    ) -> (usize, usize) {
         let mut needs = listing::Needs::searching(dispatched);
-        for action in &map.on_demand {
+        for &(action, is_named) in on_demand {
             let Some(first) = action.placements.first() else { continue };
-            let source = self.api.operation(&first.endpoint);
+            let is_needed = is_named || action.area.is_none();
+            let source = is_needed.then(|| self.api.operation(&first.endpoint)).flatten();
             needs.add_area(action::area(action, source));
-            if let Some(source) = source.filter(|_| action.named) {
+            if let Some(source) = source.filter(|_| is_named) {
                 let effect = (Layers::of(map).at(action, first).find(|set| set.effect))
                     .or(self.locked(&source.endpoint).map(|locked| locked.effect))
                     .unwrap_or_else(|| self.inferred_effect(source));
-                needs.add_action(effect.access(), action);
+                needs.add_action(effect.access(), Some(&action.name));
             }
         }
         let listings = needs.listings(map, listing::hints_of_access);

@@ -180,7 +180,7 @@ impl<'a> Write<'a> {
 
     fn speaks_of_adding(&self) -> bool {
         let Operation { endpoint, summary, description, id, .. } = self.operation;
-        [&endpoint.path, summary, id.as_deref().unwrap_or_default()].into_iter().any(is_relative)
+        [&*endpoint.path, summary, id.as_deref().unwrap_or_default()].into_iter().any(is_relative)
             || RELATIVE.has_any(&words(head(description, SEARCHED_CHARACTERS)))
     }
 }

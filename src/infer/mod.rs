@@ -10,7 +10,7 @@ mod weights;
 mod wording;
 
 pub(crate) use effect::{Inferred, effect, effect_by};
-pub(crate) use needs::{Field, InputUsage};
+pub(crate) use needs::{Chances, Field, InputUsage};
 pub(crate) use path::{Segment, segments};
 pub(crate) use snake::snake;
 pub(crate) use toolfold_runtime::tooling::Verb;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use indexmap::IndexMap;
 use serde_json::Value;
 use toolfold_runtime::surface::Place;
 use toolfold_runtime::tooling::english::written_words;
@@ -18,6 +19,9 @@ const MAX_SIBLINGS: usize = 1000;
 
 /// Past this position, the order of a spec tells nothing more.
 const FAR_DOWN: usize = 20;
+
+/// The chance, from 0 to 1, that an everyday call gives each optional input, by `place:name`.
+pub(crate) type Chances = IndexMap<String, f64>;
 
 /// How the API as a whole uses the names of its inputs.
 pub(crate) struct InputUsage {
@@ -49,17 +53,19 @@ impl InputUsage {
         Self { operations: api.operations.len(), uses }
     }
 
-    /// The optional inputs of `operation`, each with its chance from 0 to 1.
-    pub(crate) fn chances<'o>(&self, operation: &'o Operation) -> Vec<(&'o Input, f64)> {
+    pub(crate) fn chances(&self, operation: &Operation) -> Chances {
         let chance = |features| 1.0 / (1.0 + (-WEIGHTS.arguments.score(&features)).exp());
-        self.features(operation).into_iter().map(|(input, it)| (input, chance(it))).collect()
+        self.features(operation)
+            .into_iter()
+            .map(|(input, it)| (input.wire.key(), chance(it)))
+            .collect()
     }
 
     pub(crate) fn features<'o>(&self, operation: &'o Operation) -> Vec<(&'o Input, Features)> {
         let Operation { inputs, summary, description, response, endpoint, .. } = operation;
         let is_in_body = |input: &Input| input.wire.place == Place::Body;
         let optional = || inputs.iter().filter(|input| !input.required);
-        let prose = [summary.as_str(), head(description, OPENING_CHARACTERS)].map(snake).join("_");
+        let prose = [summary, head(description, OPENING_CHARACTERS)].map(snake).join("_");
         let prose = format!("_{prose}_");
         let requires_fields = inputs.iter().any(|input| input.required && is_in_body(input));
         let describe = |input: &'o Input| {

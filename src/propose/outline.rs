@@ -1,10 +1,10 @@
 //! What there is to know of each operation in order to lay out tools, as plain data.
 
-use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use crate::infer::{is_plural, singular};
+use crate::infer::{Chances, is_plural, singular};
 use crate::map::{Action, Placement, Settings};
 use crate::text::prose::capitalise;
 
@@ -28,8 +28,7 @@ pub(crate) struct Row {
     pub doubt: Option<String>,
     /// In proportion to how often people ask for it.
     pub weight: f64,
-    /// The chance that an everyday call gives each optional input, by `place:name`.
-    pub needs: IndexMap<String, f64>,
+    pub needs: Chances,
     /// Other words by which it is searched for.
     pub keywords: Vec<String>,
 }
@@ -66,12 +65,9 @@ pub(super) fn topic(name: &str) -> String {
 /// The action that `rows` make together, as `on_demand` holds it. The first row speaks for all.
 pub(crate) fn action(rows: &[&Row]) -> Action {
     let Some(lead) = rows.first() else { return Action::default() };
-    let mut placements: Vec<Placement> = rows.iter().copied().map(placement).collect();
-    placements.sort_by(|a, b| a.case.cmp(&b.case));
-    let cases = || {
-        let cases: Vec<&str> = placements.iter().filter_map(|it| it.case.as_deref()).collect();
-        format!("{}: {}", capitalise(&lead.action.replace('_', " ")), cases.join(", "))
-    };
+    let rows = rows.iter().sorted_by_key(|row| row.case.as_ref().map(|(_, value)| value));
+    let cases = rows.clone().filter_map(|row| Some(&row.case.as_ref()?.1)).join(", ");
+    let cases = || format!("{}: {cases}", capitalise(&lead.action.replace('_', " ")));
     Action {
         name: lead.action.clone(),
         // One case's summary would pass for that of them all.
@@ -79,16 +75,18 @@ pub(crate) fn action(rows: &[&Row]) -> Action {
         area: Some(lead.area.clone()),
         keywords: lead.keywords.clone(),
         by: lead.case.as_ref().map(|(by, _)| by.clone()),
-        placements,
+        placements: rows.map(|row| placement(row)).collect(),
         ..Action::default()
     }
 }
 
 fn placement(row: &Row) -> Placement {
-    let effect = row.doubt.is_some().then_some(row.effect);
     Placement {
         case: row.case.as_ref().map(|(_, value)| value.clone()),
-        settings: Settings { effect, ..Settings::default() },
+        settings: Settings {
+            effect: row.doubt.as_ref().map(|_| row.effect),
+            ..Settings::default()
+        },
         review: row.doubt.clone(),
         ..Placement::of(row.operation.clone())
     }

@@ -143,8 +143,8 @@ fn describe(entry: &Entry<'_>, draft: &Draft<'_>) -> Option<String> {
     let mut lines = vec![format!("{} | {effect} | {} | {}", entry.id, lead.area, lead.subject)];
     for row in entry.rows.iter().take(MAX_OPERATIONS) {
         let operation = draft.api().operation(&row.operation)?;
-        let said = [&operation.summary, &operation.description]
-            .map(|text| prose::sentences(text, SUMMARY_CHARS));
+        let said =
+            [&operation.summary, &operation.description].map(|text| text.sentences(SUMMARY_CHARS));
         // A summary of one word is mostly the operation's identifier.
         let said =
             said.iter().find(|it| it.contains(' ')).or(said.iter().find(|it| !it.is_empty()));

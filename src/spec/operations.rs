@@ -94,8 +94,8 @@ impl<'a> Reader<'_, 'a> {
         Operation {
             endpoint: endpoint.clone(),
             id: node.text("operationId").filter(|id| !id.trim().is_empty()),
-            summary: prose("summary"),
-            description: prose("description"),
+            summary: prose("summary").into(),
+            description: prose("description").into(),
             tags: node.texts("tags"),
             deprecated: node.is("deprecated"),
             server: server().filter(|own| Some(own) != self.api.server.as_ref()),

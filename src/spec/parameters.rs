@@ -142,7 +142,7 @@ impl<'a> Parameter<'a> {
         }
         input.required = node.is("required");
         input.deprecated |= node.is("deprecated");
-        input.description = node.stated("description").unwrap_or(input.description);
+        input.description = node.stated("description").map_or(input.description, Into::into);
         input
     }
 }

@@ -5,3 +5,6 @@ mod markup;
 pub(crate) mod prose;
 pub(crate) mod tokens;
 pub(crate) mod wrap;
+mod written;
+
+pub(crate) use written::Written;

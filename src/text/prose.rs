@@ -41,7 +41,12 @@ pub(crate) fn is_invisible(c: char) -> bool {
 
 /// The opening sentences of `source` as plain text, within `max_chars`.
 pub(crate) fn sentences(source: &str, max_chars: usize) -> String {
-    cut(&plain(head(source, max_chars.saturating_add(MARKUP_ALLOWANCE))), max_chars)
+    cut(&opening(source, max_chars), max_chars)
+}
+
+/// Enough of `source`, as plain text, to cut `max_chars` from.
+pub(super) fn opening(source: &str, max_chars: usize) -> String {
+    plain(head(source, max_chars.saturating_add(MARKUP_ALLOWANCE)))
 }
 
 /// Shortens plain text to whole sentences; failing that to a clause, or else to a word.

@@ -9,7 +9,7 @@ use super::description::{NEGATIVE_CLAUSE, negative_clause};
 use super::portable::Schema;
 use super::properties::own_argument;
 use super::{hints_of_access, object_schema};
-use crate::map::{Action, Map};
+use crate::map::Map;
 
 /// The most that the names of areas may add to a listing.
 const MAX_AREA_BYTES: usize = 160;
@@ -39,9 +39,9 @@ impl Needs {
         *self.areas.entry(area).or_default() += 1;
     }
 
-    pub(in crate::fold) fn add_action(&mut self, access: Access, action: &Action) {
+    pub(in crate::fold) fn add_action(&mut self, access: Access, listed_name: Option<&String>) {
         let names = self.dispatchers.entry(access).or_default();
-        names.extend(action.named.then(|| action.name.clone()));
+        names.extend(listed_name.cloned());
     }
 
     /// `hints` gives the worst case among all that a dispatcher can run.

@@ -64,7 +64,7 @@ pub(super) fn list_all(
     let mut needs = Needs::default();
     for action in on_demand {
         needs.add_area(action.area());
-        needs.add_action(action.effect().access(), action.plan);
+        needs.add_action(action.effect().access(), action.plan.named.then_some(&action.plan.name));
     }
     let fallback = if needs.search { Builtin::Search } else { Builtin::Continue };
     let tools = map.tools.iter().zip(resident);

@@ -53,7 +53,7 @@ impl<'a> Offer<'a> {
         for folded in &action.operations {
             let operation = &folded.operation;
             let known = named.and([&*operation.endpoint.path, &operation.summary]);
-            let chances = draft.usage().chances(folded.source);
+            let chances = draft.chances(folded.source);
             for (argument, set) in operation
                 .arguments
                 .iter()
@@ -63,8 +63,7 @@ impl<'a> Offer<'a> {
                 let slot = slots
                     .entry(&argument.name)
                     .or_insert_with(|| Slot::new(&argument.name, known.clone()));
-                let chance = chances.iter().find(|(input, _)| input.wire == argument.wire);
-                let chance = chance.map_or(0.0, |(_, chance)| *chance);
+                let chance = chances.get(&argument.wire.key()).copied().unwrap_or_default();
                 slot.claim = slot.claim.min(Claim::of(argument, *set, chance, operation));
                 let place = if set.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);

@@ -143,7 +143,7 @@ fn prices_add_up_to_no_less_than_the_listing() {
     );
     let draft = Draft::new(&api);
     let priced = map.tools.iter().map(|tool| draft.price(tool).tokens).sum::<usize>()
-        + draft.price_builtins(&map, &[Access::Delete]).1;
+        + draft.price_builtins(&map, &[(&map.on_demand[0], false)], &[Access::Delete]).1;
     let listed = listing_tokens(&fold(&api, &map, &Lock::default()).unwrap().surface.tools);
     assert!((listed..listed + listed / 10).contains(&priced), "{priced} for {listed}");
 }

@@ -16,6 +16,7 @@ pub(super) struct Candidate<'a> {
     /// As it would stand on demand.
     pub action: Action,
     pub effect: Effect,
+    pub access: Access,
     /// The worth of being able to call it, where the most wanted row has 1.
     pub worth: f64,
     /// Its arguments, each with the chance that a call gives it. None if it ranks too low to be
@@ -37,19 +38,12 @@ impl<'a> Candidate<'a> {
         let candidate = |(rank, rows): (usize, &Vec<&'a Row>)| {
             let mut action = outline::action(rows);
             settings::add_to(&mut action, draft.api(), &|_| true);
-            Some(Self {
-                lead: rows.first()?,
-                action,
-                effect: rows.iter().map(|row| row.effect).max()?,
-                worth: weight(rows) / unit,
-                arguments: (rank < most).then(|| arguments(rows, draft)),
-            })
+            let (lead, effect) = (rows.first()?, rows.iter().map(|row| row.effect).max()?);
+            let (access, worth) = (effect.access(), weight(rows) / unit);
+            let arguments = (rank < most).then(|| arguments(rows, draft));
+            Some(Self { lead, action, effect, access, worth, arguments })
         };
         actions.par_iter().enumerate().filter_map(candidate).collect()
-    }
-
-    pub fn access(&self) -> Access {
-        self.effect.access()
     }
 }
 

@@ -21,7 +21,7 @@ impl<'a> Layout<'a> {
     pub fn of(actions: &[&'a Candidate<'a>], slots: usize) -> Self {
         let mut groups: IndexMap<(Access, &str), Vec<f64>> = IndexMap::new();
         for action in actions {
-            groups.entry((action.access(), &action.lead.area)).or_default().push(action.worth);
+            groups.entry((action.access, &action.lead.area)).or_default().push(action.worth);
         }
         // A tool serves best where it takes many actions off the general one.
         let gain = |worths: &[f64]| worths.iter().sum::<f64>() * worths.len() as f64;
@@ -43,9 +43,9 @@ impl<'a> Layout<'a> {
         Self(tools_for(&own).into_iter().take(slots).collect())
     }
 
-    /// The tool that would hold `action`, if any has its access.
+    /// The tool that would hold `action`, if any has its access and it could be resident.
     pub fn tool_for(&self, action: &'a Candidate<'a>) -> Option<ToolKey<'a>> {
-        let keys = [Some(action.lead.area.as_str()), None].map(|area| (action.access(), area));
-        keys.into_iter().find(|key| self.0.contains(key))
+        let keys = [Some(action.lead.area.as_str()), None].map(|area| (action.access, area));
+        keys.into_iter().find(|key| self.0.contains(key) && action.arguments.is_some())
     }
 }

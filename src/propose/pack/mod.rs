@@ -8,8 +8,6 @@ mod layout;
 mod select;
 mod tools;
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::Access;
@@ -58,35 +56,33 @@ impl Packer<'_> {
     /// Every action resident, with as many arguments as the listing finds room for.
     fn whole(&mut self) -> Option<Map> {
         let all: Vec<&Candidate<'_>> = self.candidates.iter().collect();
-        let slots =
-            self.budget.max_tools.checked_sub(self.draft.price_builtins(&Map::default(), &[]).0)?;
+        let builtins = self.draft.price_builtins(&Map::default(), &[], &[]).0;
+        let slots = self.budget.max_tools.checked_sub(builtins)?;
         // Every tool repeats some arguments, so few are better than all that would be allowed.
         let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
-        [few, slots].into_iter().find_map(|slots| {
-            let map = self.map(&Selection::whole(&all, &Layout::of(&all, slots))?);
-            (self.fit(&map, &[]) == Fit::Good).then_some(map)
-        })
+        let whole = |slots| Selection::whole(&all, &Layout::of(&all, slots));
+        let mut wholes = [few, slots].into_iter().filter_map(whole);
+        wholes.find(|it| self.fit(it, &[]) == Fit::Good).map(|selection| self.map(&selection))
     }
 
     fn partial(&mut self) -> Result<Map> {
-        let accesses = self.candidates.iter().map(Candidate::access).sorted().dedup().collect_vec();
-        let mut best = self.map(&Selection::default());
-        let (tools, tokens) = self.draft.price_builtins(&best, &accesses);
-        if self.fit(&best, &accesses) != Fit::Good {
-            return Err(self.too_small(tools, tokens).into());
-        }
-        let (slots, room) = (self.budget.max_tools - tools, self.budget.max_tokens - tokens);
+        let accesses = self.candidates.iter().map(|it| it.access).unique().collect_vec();
+        let mut best = Selection::default();
+        let on_demand = best.on_demand(self.candidates);
+        let (tools, tokens) = self.draft.price_builtins(&Map::default(), &on_demand, &accesses);
+        let Budget { max_tools, max_tokens } = self.budget;
+        let spare = max_tools.checked_sub(tools).zip(max_tokens.checked_sub(tokens));
+        let (slots, room) = spare.ok_or_else(|| self.too_small(tools, tokens))?;
         let (mut too_low, mut enough) = PRICES;
         let (mut reserved, mut bisections) = (RESERVED_BYTES, 0);
         while bisections < BISECTIONS {
             let middle = f64::midpoint(too_low, enough);
             let selection = Selection::at(middle.exp2(), self.candidates, slots, reserved);
             let is_hopeless = selection.bytes() > room.saturating_mul(MAX_BYTES_PER_TOKEN);
-            let map = (!is_hopeless).then(|| self.map(&selection));
-            match map.map(|map| (self.fit(&map, &accesses), map)) {
-                Some((Fit::Good, map)) => (best, enough) = (map, middle),
+            match if is_hopeless { Fit::OverBudget } else { self.fit(&selection, &accesses) } {
+                Fit::Good => (best, enough) = (selection, middle),
                 // Sizes are estimates. A higher price would starve the tools that have room.
-                Some((Fit::CrowdedTool, _)) if reserved < MOST_RESERVED_BYTES => {
+                Fit::CrowdedTool if reserved < MOST_RESERVED_BYTES => {
                     reserved += RESERVED_BYTES / 2;
                     continue;
                 }
@@ -94,15 +90,12 @@ impl Packer<'_> {
             }
             bisections += 1;
         }
-        Ok(best)
+        Ok(self.map(&best))
     }
 
     fn map(&self, selection: &Selection<'_>) -> Map {
-        let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
-        let rest = self.candidates.iter().filter(|it| !resident.contains(&*it.action.name));
-        let mut on_demand: Vec<_> = (rest.map(|it| it.action.clone()))
-            .map(|action| Action { named: selection.named.contains(&*action.name), ..action })
-            .collect();
+        let rest = selection.on_demand(self.candidates).into_iter();
+        let mut on_demand = rest.map(|(it, named)| Action { named, ..it.clone() }).collect_vec();
         on_demand.sort_by_cached_key(|action| {
             (action.area.clone(), action.placements.first().map(|first| first.endpoint.clone()))
         });
@@ -110,18 +103,20 @@ impl Packer<'_> {
         Map { tools, on_demand, budget: self.budget, ..Map::default() }
     }
 
-    fn fit(&mut self, map: &Map, accesses: &[Access]) -> Fit {
+    fn fit(&mut self, selection: &Selection<'_>, accesses: &[Access]) -> Fit {
+        let on_demand = selection.on_demand(self.candidates);
+        let map = Map { tools: tools::write(selection, !on_demand.is_empty()), ..Map::default() };
         let price = |tool: &Tool| {
             let known = self.priced.iter().find(|(priced, _)| priced == tool);
             known.map_or_else(|| self.draft.price(tool), |(_, price)| *price)
         };
         let ((tools, tokens), prices) = rayon::join(
-            || self.draft.price_builtins(map, accesses),
+            || self.draft.price_builtins(&map, &on_demand, accesses),
             || map.tools.par_iter().map(price).collect::<Vec<_>>(),
         );
-        self.priced.extend(map.tools.iter().cloned().zip(prices.iter().copied()));
+        self.priced.extend(map.tools.into_iter().zip(prices.iter().copied()));
         let tokens = tokens + prices.iter().map(|it| it.tokens).sum::<usize>();
-        if tools + map.tools.len() > self.budget.max_tools || tokens > self.budget.max_tokens {
+        if tools + prices.len() > self.budget.max_tools || tokens > self.budget.max_tokens {
             Fit::OverBudget
         } else if prices.iter().all(|price| price.fits) {
             Fit::Good

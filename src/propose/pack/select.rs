@@ -8,6 +8,7 @@ use toolfold_runtime::surface::{Access, Effect};
 use super::candidate::Candidate;
 use super::layout::{Layout, ToolKey};
 use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, Property};
+use crate::map::Action;
 
 /// What a name alone is worth beside a resident action: it saves a search, but not a call.
 const NAMED_WORTH: f64 = 0.3;
@@ -28,7 +29,7 @@ const PUNCTUATION: usize = 3;
 #[derive(Default)]
 pub(super) struct Selection<'a> {
     pub tools: IndexMap<ToolKey<'a>, Contents<'a>>,
-    pub named: HashSet<&'a str>,
+    named: HashSet<&'a str>,
 }
 
 /// What a tool holds.
@@ -55,9 +56,8 @@ impl<'a> Selection<'a> {
     pub fn whole(actions: &[&'a Candidate<'a>], layout: &Layout<'a>) -> Option<Self> {
         let mut selection = Self::default();
         for candidate in actions {
-            let tool = layout.tool_for(candidate).filter(|_| candidate.arguments.is_some())?;
-            let resident = Resident { candidate, listed: None };
-            selection.tools.entry(tool).or_default().residents.push(resident);
+            let tool = selection.tools.entry(layout.tool_for(candidate)?).or_default();
+            tool.residents.push(Resident { candidate, listed: None });
         }
         selection.tools.values().all(|it| it.residents.len() <= MAX_ACTIONS).then_some(selection)
     }
@@ -74,22 +74,18 @@ impl<'a> Selection<'a> {
         let layout = Layout::of(&wanted, slots);
 
         let mut applicants: IndexMap<ToolKey<'a>, Vec<&Candidate<'a>>> = IndexMap::new();
-        for candidate in candidates.iter().filter(|it| it.arguments.is_some()) {
-            if let Some(tool) = layout.tool_for(candidate) {
-                applicants.entry(tool).or_default().push(candidate);
-            }
+        for (tool, it) in candidates.iter().filter_map(|it| Some((layout.tool_for(it)?, it))) {
+            applicants.entry(tool).or_default().push(it);
         }
         let tools =
-            applicants.into_iter().map(|(key, all)| (key, Contents::best(&all, price, reserved)));
+            applicants.iter().map(|(key, all)| (*key, Contents::best(all, price, reserved)));
         let mut selection = Self { tools: tools.collect(), named: HashSet::new() };
-        let resident: HashSet<&str> = selection.residents().map(|it| &*it.action.name).collect();
-        let mut rest = Vec::from_iter(candidates);
-        rest.retain(|candidate| !resident.contains(&*candidate.action.name));
+        let mut rest = selection.rest(candidates);
         rest.extend(selection.update_for_the_dispatcher(&rest));
         selection.tools.retain(|_, tool| !tool.residents.is_empty());
         let mut used: HashMap<Access, usize> = HashMap::new();
         for candidate in rest {
-            let used = used.entry(candidate.access()).or_insert(RESERVED_BYTES);
+            let used = used.entry(candidate.access).or_insert(RESERVED_BYTES);
             let bytes = candidate.action.name.len() + 1;
             let pays = candidate.worth * NAMED_WORTH >= price * bytes as f64;
             if pays && *used + bytes <= MAX_DESCRIPTION_BYTES {
@@ -113,7 +109,18 @@ impl<'a> Selection<'a> {
         Some(least)
     }
 
-    pub fn residents(&self) -> impl Iterator<Item = &'a Candidate<'a>> {
+    /// The actions of `candidates` that no tool holds, each named or not.
+    pub fn on_demand<'c>(&self, candidates: &'c [Candidate<'c>]) -> Vec<(&'c Action, bool)> {
+        let actions = self.rest(candidates).into_iter().map(|candidate| &candidate.action);
+        actions.map(|action| (action, self.named.contains(&*action.name))).collect()
+    }
+
+    fn rest<'c>(&self, candidates: &'c [Candidate<'c>]) -> Vec<&'c Candidate<'c>> {
+        let resident: HashSet<&str> = self.residents().map(|it| &*it.action.name).collect();
+        candidates.iter().filter(|it| !resident.contains(&*it.action.name)).collect()
+    }
+
+    fn residents(&self) -> impl Iterator<Item = &'a Candidate<'a>> {
         self.tools.values().flat_map(|tool| &tool.residents).map(|resident| resident.candidate)
     }
 
@@ -130,13 +137,12 @@ impl<'a> Contents<'a> {
     fn best(candidates: &[&'a Candidate<'a>], least_price: f64, reserved: usize) -> Self {
         let within_limits = |price: f64| {
             let mut tool = Self { reserved, ..Self::default() };
-            let mut sizes = candidates.iter().map(|candidate| {
-                if tool.residents.len() < MAX_ACTIONS {
+            for candidate in candidates {
+                if tool.residents.len() < MAX_ACTIONS && tool.size.fits(reserved) {
                     tool.offer(candidate, price, false);
                 }
-                tool.size
-            });
-            sizes.all(|size| size.fits(reserved)).then_some(tool)
+            }
+            tool.size.fits(reserved).then_some(tool)
         };
         let prices = std::iter::successors(Some(least_price), |price| Some(price * PRICE_STEP));
         let mut tool = prices.take(MAX_PRICE_STEPS).find_map(within_limits).unwrap_or_default();
@@ -155,17 +161,13 @@ impl<'a> Contents<'a> {
         let Candidate { action, worth, .. } = candidate;
         let name = action.name.len() + PUNCTUATION;
         let mut size = Size(name + action.description.as_ref().map_or(0, String::len), name);
-        let (mut shown, mut readiness, mut room) = (Vec::new(), 1.0, MAX_OPTIONAL);
-        let mut optional_bytes = 0;
+        let (mut shown, mut optional, mut readiness) = (Vec::new(), Vec::new(), 1.0);
         for (property, chance) in arguments {
             let is_new = !self.properties.contains(&*property.name);
             let own = Size(property.name.len() + PUNCTUATION, usize::from(is_new) * property.bytes);
-            let is_worth_it = room > 0 && worth * chance >= price * own.total() as f64;
-            if property.is_always_listed || is_worth_it {
-                if !property.is_always_listed {
-                    room -= 1;
-                    optional_bytes += own.total();
-                }
+            let is_worth_it = worth * chance >= price * own.total() as f64;
+            if property.is_always_listed || is_worth_it && optional.len() < MAX_OPTIONAL {
+                optional.extend((!property.is_always_listed).then(|| own.total()));
                 // Paging and the arguments that most actions take are mostly said once for all.
                 let is_said_once = property.is_always_listed && !is_new;
                 size = size.plus(if is_said_once { Size(own.0 / 2, 0) } else { own });
@@ -177,7 +179,7 @@ impl<'a> Contents<'a> {
         // Its optional arguments have each paid their way, so many of them must not sink it.
         let pays = |share: f64, bytes: usize| worth * share >= price * bytes as f64;
         let is_worth_it = pays(UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness, size.total())
-            || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional_bytes);
+            || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional.iter().sum::<usize>());
         let grown = self.size.plus(size);
         let has_room = self.residents.len() < MAX_ACTIONS && grown.fits(self.reserved);
         if !is_worth_it || is_limited && !has_room {

@@ -64,7 +64,6 @@ fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + 
 }
 
 fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {
-    let needs = |operation| draft.usage().chances(operation).into_iter();
     let rows = action.members.iter().map(|(case, reading)| Row {
         operation: reading.operation.endpoint.clone(),
         area: areas.area(action),
@@ -75,7 +74,7 @@ fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -
         effect: reading.effect(),
         doubt: reading.clues.inferred.doubt.clone(),
         weight: reading.weight,
-        needs: needs(reading.operation).map(|(it, chance)| (it.wire.key(), chance)).collect(),
+        needs: draft.chances(reading.operation),
         keywords: Vec::new(),
     });
     rows.collect()

@@ -60,8 +60,9 @@ fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
         [first, _, ..] if first.len() <= 2 => false,
         _ => run.iter().all(|it| it.len() > 1 && it != "up") && one(&run.concat()) == noun,
     };
-    let names = operations.iter().flat_map(|it| chain(&it.id, &it.response.entity));
-    let texts = names.chain(operations.iter().flat_map(|it| [&it.summary, &it.description]));
+    let names =
+        operations.iter().flat_map(|it| chain(it.id.as_deref(), it.response.entity.as_deref()));
+    let texts = operations.iter().flat_map(|it| [&*it.summary, &it.description]).chain(names);
     let spellings = texts.filter_map(|text| {
         let said = words(head(text, OPENING_CHARACTERS));
         (1..=5).flat_map(|length| said.windows(length)).find(spells).map(|run| one(&run.join("_")))

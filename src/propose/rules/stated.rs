@@ -33,9 +33,12 @@ impl Stated {
     pub fn of(operation: &Operation, wording: &Wording) -> Option<Self> {
         let Operation { summary, description, id, .. } = operation;
         // A summary may be the path again.
-        let prose = if summary.is_empty() { description } else { summary };
+        let prose: &str = if summary.is_empty() { description } else { summary };
         let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        prose.into_iter().chain(id).find_map(|text| Self::parse(text, operation, wording))
+        prose
+            .into_iter()
+            .chain(id.as_deref())
+            .find_map(|text| Self::parse(text, operation, wording))
     }
 
     fn parse(text: &str, operation: &Operation, wording: &Wording) -> Option<Self> {

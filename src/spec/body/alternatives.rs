@@ -48,8 +48,8 @@ impl BodyInputs {
     fn add(&mut self, mut input: Input, is_addition: bool, format: BodyFormat) {
         let Some(known) = self.inputs.iter_mut().find(|it| is_same(it, &input)) else {
             if input.wire.place == Place::WholeBody {
-                let told = format!("In place of the body's other fields. {}", input.description);
-                input.description = told.trim_end().to_owned();
+                let told = format!("In place of the body's other fields. {}", &*input.description);
+                input.description = told.trim_end().into();
             }
             self.inputs.push(Input { required: false, ..input });
             return;

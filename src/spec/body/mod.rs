@@ -134,11 +134,12 @@ impl<'a> Reader<'_, 'a> {
         let may_be_empty =
             body.format == BodyFormat::Json && input.schema == json!({"type": "object"});
         input.required = body.required && !(may_be_empty && self.method == "POST");
-        input.description = declared.owner.stated("description").unwrap_or(input.description);
+        input.description =
+            declared.owner.stated("description").map_or(input.description, Into::into);
         // Nothing else tells a model to write XML or CSV into the string.
         if body.format == BodyFormat::Text && !body.media_type.starts_with("text/plain") {
-            let told = format!("Text in {}. {}", body.media_type, input.description);
-            input.description = told.trim_end().to_owned();
+            let told = format!("Text in {}. {}", body.media_type, &*input.description);
+            input.description = told.trim_end().into();
         }
         BodyInputs { body, inputs: vec![input] }
     }

@@ -106,7 +106,7 @@ fn index_in(reference: &Value) -> Option<usize> {
 /// An optional input, with what its schema says about it moved out of the schema.
 pub(super) fn input(place: Place, name: &str, mut schema: Value) -> Input {
     let mut take = |key| schema.as_object_mut()?.shift_remove(key);
-    let description = strings(take("description").as_ref()).collect();
+    let description = strings(take("description").as_ref()).collect::<String>().into();
     let wire = Wire { place, name: name.into(), ..Wire::default() };
     Input { wire, required: false, deprecated: take("deprecated").is_some(), description, schema }
 }

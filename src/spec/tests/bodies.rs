@@ -126,8 +126,8 @@ fn a_body_that_is_written_out_names_its_media_type() {
         let schema = json!({"description": "A pet.", "properties": {"name": {}}});
         input(&from_text(&with_body(media_type, schema, json!({}))), "body").description.clone()
     };
-    assert_eq!(described("text/csv"), "Text in text/csv. A pet.");
-    assert_eq!(described("text/plain"), "A pet.");
+    assert_eq!(&*described("text/csv"), "Text in text/csv. A pet.");
+    assert_eq!(&*described("text/plain"), "A pet.");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn an_overlay_reaches_referenced_files() {
     let (api, warnings) = read(source, &[overlay], &Permissions::default()).unwrap();
     assert_eq!((api.operations.len(), &warnings[..]), (2, &[][..]));
     assert_eq!(api.operations[1].tags, ["old", "new"]);
-    assert_eq!(api.operations[1].summary, "Patched");
+    assert_eq!(&*api.operations[1].summary, "Patched");
     assert_eq!(signature(&api), "body:left body:right body:size");
     assert_eq!(input(&api, "body:size").schema, json!({"type": "integer"}));
 }

@@ -30,7 +30,7 @@ fn borrowing(reference: &str) -> String {
 
 #[track_caller]
 fn assert_forbidden((api, warnings): (Api, Vec<Diagnostic>)) {
-    assert_eq!(api.operations[0].description, "");
+    assert_eq!(&*api.operations[0].description, "");
     assert_eq!(places(&warnings), [("forbidden-reference", 1)]);
 }
 
@@ -58,7 +58,7 @@ requestBody: {content: {application/json: {schema: {$ref: ../Tree.yml}}}}",
     let (api, warnings) = read_in(&folder, &Permissions::default());
     assert_eq!(warnings, []);
     assert_eq!(api.title, "# Shop: a: b");
-    assert_eq!(api.operations[0].summary, "Ours");
+    assert_eq!(&*api.operations[0].summary, "Ours");
     assert_eq!(signature(&api), "query:page* body:children");
     assert_eq!(Vec::from_iter(api.schemas.keys()), ["Tree", "forest"]);
     assert!(api.files.iter().any(|file| file.ends_with("create.yml")), "{:?}", api.files);
@@ -120,7 +120,7 @@ fn files_beyond_the_folder_need_permission() {
     for reference in references {
         std::fs::write(folder.path().join("api/spec.yaml"), borrowing(&reference)).unwrap();
         assert_forbidden(read_in(&folder, &Permissions::default()));
-        assert_eq!(read_in(&folder, &allowed).0.operations[0].description, "secret");
+        assert_eq!(&*read_in(&folder, &allowed).0.operations[0].description, "secret");
     }
 }
 
@@ -173,14 +173,14 @@ fn a_spec_on_the_web_reaches_only_its_own_folder() {
     };
     let description =
         |path, network| fetch(path, network).unwrap().0.operations.remove(0).description;
-    assert_eq!(description("/latest", false), "ours");
+    assert_eq!(&*description("/latest", false), "ours");
     assert_eq!(fetch("/latest", false).unwrap().0.server.unwrap().url, base.as_str());
     assert_forbidden(fetch("/v1/far", false).unwrap());
-    assert_eq!(description("/v1/bounced", false), "");
-    assert_eq!(description("/v1/local", true), "");
+    assert_eq!(&*description("/v1/bounced", false), "");
+    assert_eq!(&*description("/v1/local", true), "");
     assert_forbidden(read_text(&borrowing(base.join("/private").unwrap().as_str())).unwrap());
     assert!(asked.try_iter().all(|path| path != "/private"));
-    assert_eq!(description("/v1/far", true), "theirs");
+    assert_eq!(&*description("/v1/far", true), "theirs");
 
     let missing = fetch("/missing?token=hush", false).unwrap_err().to_string();
     assert!(missing.contains("404") && !missing.contains("hush"), "{missing}");

@@ -61,7 +61,7 @@ fn numbered_constants_keep_their_meaning() {
         json!({"properties": {"kind": kinds}}),
         json!({}),
     ));
-    assert_eq!(input(&api, "body:kind").description, "0: TEXT; 2: VOICE");
+    assert_eq!(&*input(&api, "body:kind").description, "0: TEXT; 2: VOICE");
 }
 
 #[test]
