@@ -1,12 +1,12 @@
 FROM rust:1-trixie AS build
 WORKDIR /src
 COPY . .
-RUN cargo build --release && mkdir /state
+RUN cargo build --profile dist && mkdir /state
 
 FROM gcr.io/distroless/cc-debian13:nonroot
 # The MCP registry holds this against the name in server.json.
 LABEL io.modelcontextprotocol.server.name="com.example/shop-mcp"
-COPY --from=build /src/target/release/shop-mcp /usr/local/bin/shop-mcp
+COPY --from=build /src/target/dist/shop-mcp /usr/local/bin/shop-mcp
 COPY --from=build --chown=nonroot:nonroot /state /state
 # The ledger must outlive the container: mount this volume, or build with --features postgres
 # and set a postgres:// address.

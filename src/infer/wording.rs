@@ -10,7 +10,7 @@ use crate::text::prose::head;
 static PREAMBLE: Lexicon = Lexicon::new(
     "a allow allows an api asynchronously attempt attempts batch be beta bulk call can deprecated \
      endpoint experimental for force immediately is it let lets manually method operation p \
-     partial partially permanently re the this to use used user will you",
+     partially permanently re the this to use used user will you",
 );
 /// Trailing segments that say how, and not what.
 static MANNER: Lexicon = Lexicon::new("all async batch bulk json xml");

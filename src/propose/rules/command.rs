@@ -1,5 +1,6 @@
 //! Tells a path that ends in a verb (`/orders/{id}/cancel`) from one that ends in a noun.
 
+use itertools::chain;
 use toolfold_runtime::surface::Effect;
 
 use super::clues::Clues;
@@ -11,7 +12,7 @@ use crate::infer::{Lexicon, Verb, snake};
 pub(super) const SEARCH: &str = "search";
 static SEARCHES: Lexicon = Lexicon::new("autocomplete discover find lookup query search");
 /// Verbs that read, though they could be nouns.
-static READING_COMMANDS: Lexicon = Lexicon::new("count download export info list query");
+static READING_COMMANDS: Lexicon = Lexicon::new("count download export query");
 
 /// What is known of an operation beside its path.
 pub(super) struct Context<'a> {
@@ -27,9 +28,9 @@ pub(super) struct Context<'a> {
 /// Moves any verb from the steps of `route` to its command, and leaves it at least one step.
 pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
     let clues = context.clues;
-    let is_read = clues.is_read();
+    let is_posted_read = clues.is_read() && clues.method() == "POST";
     match route.steps.as_mut_slice() {
-        [first, _, ..] if is_read && SEARCHES.has(&first.noun) => {
+        [first, _, ..] if clues.is_read() && SEARCHES.has(&first.noun) => {
             route.command = vec![std::mem::replace(first, Step::new(SEARCH.to_owned())).noun];
             return;
         }
@@ -38,7 +39,7 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
             route.method = route.steps.pop().map(|step| step.spelling);
         }
         // `POST /orders/filter` reads orders and no filter.
-        [_, .., last] if is_read && clues.method() == "POST" && last.spelling == "filter" => {
+        [_, .., last] if is_posted_read && last.spelling == "filter" && !route.has_items => {
             route.command = vec!["list".to_owned()];
             route.steps.pop();
         }
@@ -52,8 +53,7 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         let is_counted = is_command && clues.wording.speaks_of_one();
         let stated = clues.object().map(|noun| if is_counted { many(noun) } else { noun.clone() });
         let tag = clues.operation.tags.first().map(|tag| snake(tag));
-        let noun =
-            [Some(object.join("_")), stated, tag].into_iter().flatten().find(|it| !it.is_empty());
+        let noun = chain!([object.join("_")], stated, tag).find(|it| !it.is_empty());
         route.is_nameless = noun.is_none() && is_command;
         route.steps.push(Step::new(noun.unwrap_or_else(|| "root".to_owned())));
     }
@@ -64,14 +64,13 @@ impl Context<'_> {
     fn take_command(&self, route: &mut Route) {
         let is_manner = |step: &Step| MANNER.has(&step.spelling) && !step.is_identified;
         let Some(at) = route.steps.iter().rposition(|step| !is_manner(step)) else { return };
-        let words = route.steps.get(at).and_then(|it| self.command(it, route));
-        let Some(words) = words else {
+        let Some(words) = route.steps.get(at).and_then(|it| self.command(it, route)) else {
             return route.command.extend(route.steps.drain(at + 1..).map(|step| step.noun));
         };
         let after: Vec<Step> = route.steps.drain(at..).skip(1).collect();
         let manner = after.into_iter().chain(route.steps.pop_if(|step| is_manner(step)));
         // `/user/search` is no search of the caller.
-        route.is_own &= route.steps.len() > 1 || route.picks_one();
+        route.is_own &= !self.clues.is_read() || route.steps.len() > 1 || route.picks_one();
         route.command = words.into_iter().chain(manner.map(|step| step.noun)).collect();
     }
 
@@ -112,9 +111,9 @@ impl Context<'_> {
             // The `list` of one card is a thing.
             (true, ..) if words == ["list"] && !clues.is_list() && is_of_one => false,
             (true, reads, true) => {
-                let is_plain =
-                    words.len() == 1 || route.is_dotted || matches!(&*verb.word, "list" | "info");
-                READING_COMMANDS.has(&verb.word) && (is_plain || is_said) || reads && is_said
+                let is_plain = is_said || words.len() == 1 || route.is_dotted;
+                let is_sure = matches!(&*verb.word, "list" | "info") || reads && is_said;
+                is_sure || is_plain && READING_COMMANDS.has(&verb.word)
             }
             (true, false, false) => at == 0 && words.len() > 1,
             (false, true, _) => leads_a_post && (is_said || said.is_none()),

@@ -51,7 +51,7 @@ impl<'s> Namer<'s> {
         let names = match (own, route.view.as_ref().or(enumerated)) {
             (Ok(Some(own)), _) => vec![own.clone(), name, full],
             (_, Some(key)) => vec![format!("{name}_by_{key}")],
-            _ if is_caller && route.command.is_empty() => vec![name.replacen('_', "_current_", 1)],
+            _ if is_caller => vec![name.replacen('_', "_current_", 1)],
             _ => vec![name, full],
         };
         self.first_free(names, lead)
@@ -93,9 +93,10 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
             (_, "PATCH") if phrase.verb == "update" => found.push(reverbed("patch")),
             _ => found.extend(stated.iter().cloned().chain([via_method()])),
         }
-        let is_of_all = route.has_items && !route.picks_one() && rival.route.picks_one();
+        let is_of_all = route.has_items && !route.picks_one() && !route.is_own;
+        let is_sibling = rival.route.picks_one() && rival.phrase.trail == phrase.trail;
         let differences = [
-            (is_of_all && rival.phrase.trail == phrase.trail).then(|| "many".to_owned()),
+            (is_of_all && is_sibling).then(|| "many".to_owned()),
             (route.is_own && !rival.route.is_own).then(|| "for_me".to_owned()),
             route.format.clone().filter(|_| rival.route.format != route.format),
             route.edition.iter().rfind(|it| !rival.route.edition.contains(it)).cloned(),

@@ -188,6 +188,7 @@ fn selects_from(clues: &Clues<'_>, last: &Step, parent: &Step) -> bool {
 }
 
 fn undoes(verb: &str) -> bool {
-    let deletes = Verb::named(verb).is_some_and(|verb| verb.effect == Effect::Delete);
-    deletes || ["un", "dis", "stop"].iter().any(|start| verb.starts_with(start))
+    let effect = Verb::named(verb).map_or(Effect::Update, |verb| verb.effect);
+    let is_undoing = ["un", "dis", "stop"].iter().any(|start| verb.starts_with(start));
+    effect == Effect::Delete || effect == Effect::Update && is_undoing
 }

@@ -79,7 +79,6 @@ impl Route {
         }
         let mut route = Self { edition, ..Self::default() };
         let mut parts = segments(rest);
-        parts.retain(|part| *part != Literal("by"));
         let follows = |mark: char, text: &str| rest.contains(&format!("{mark}{text}"));
         if let [_, .., Literal(last)] = parts.as_slice()
             && (FORMATS.has(last) || EXTENSIONS.has(last) && follows('.', last))
@@ -95,10 +94,13 @@ impl Route {
             word.starts_with("by_") || is_last && word.ends_with("_id") || is_said()
         };
         let joint = (0..).zip(parts.windows(3)).find_map(|(at, run)| {
-            let [first, Literal(text), Parameter(_)] = run else { return None };
-            let key = Some(snake(text))
-                .filter(|it| first.literal().is_some() && is_key(it, at + 3 == parts.len()));
-            (key.is_some() || PREPOSITIONS.has(text)).then_some((at + 1, key))
+            let [first, Literal(text), Parameter(name)] = run else { return None };
+            let key = snake(if *text == "by" { name } else { text });
+            let is_key = *text == "by" || is_key(&key, at + 3 == parts.len());
+            match first {
+                Literal(_) => is_key.then_some((at + 1, Some(key))),
+                Parameter(_) => PREPOSITIONS.has(text).then_some((at + 1, None)),
+            }
         });
         if let Some((at, key)) = joint {
             route.view = key.map(|key| key.trim_start_matches("by_").to_owned());
@@ -112,7 +114,7 @@ impl Route {
             parts.pop();
         }
         route.keys += parts.iter().rev().take_while(|it| it.literal().is_none()).count();
-        for part in parts {
+        for part in parts.into_iter().filter(|part| *part != Literal("by")) {
             match part {
                 Literal(text) if is_sample_id(text) => route.identify(),
                 Literal(text) => route.push(&snake(text), !text.is_ascii()),

@@ -1,6 +1,6 @@
 //! The names that an operation's summary and identifier give it, in the API's own words.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::vocabulary::{
@@ -35,10 +35,7 @@ impl Stated {
         // A summary may be the path again.
         let prose: &str = if summary.is_empty() { description } else { summary };
         let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        prose
-            .into_iter()
-            .chain(id.as_deref())
-            .find_map(|text| Self::parse(text, operation, wording))
+        chain(prose, id.as_deref()).find_map(|text| Self::parse(text, operation, wording))
     }
 
     fn parse(text: &str, operation: &Operation, wording: &Wording) -> Option<Self> {
@@ -79,9 +76,9 @@ impl Stated {
             self.tail.first().is_some_and(|it| matches!(&**it, "and" | "as" | "of" | "or"));
         let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
         let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
-        let changes = |it: &str| Verb::in_prose(it).is_some_and(|it| it.effect != Effect::Read);
+        let changes = |verb: Verb| verb.effect != Effect::Read && !verb.is_also_noun();
         let can_end =
-            |it: &String| it.len() > 1 && it != "is" && !(is_surely_verb(it) && changes(it));
+            |it: &String| it.len() > 1 && it != "is" && !Verb::in_prose(it).is_some_and(changes);
         let is_name = |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(can_end);
         names.filter(is_name).map(|words| words.join("_")).collect()
     }
@@ -90,9 +87,8 @@ impl Stated {
 /// The words of the first clause of `text`, from its verb on.
 fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
     let text = head(text.trim_start_matches("<p>"), OPENING_CHARACTERS).replace("s' ", "'s ");
-    let clause =
-        snake(text.split(['.', ',', ';', ':', '(', '<', '\n']).next().filter(|it| it.is_ascii())?);
-    let mut words = split(&clause.replace("one_or_more_", ""));
+    let clause = text.split(['.', ',', ';', ':', '(', '<', '\n']).next().filter(|it| it.is_ascii());
+    let mut words = split(&snake(clause?).replace("one_or_more_", ""));
     let is_lead = |(word, next): (&String, &String)| {
         let is_verb = wording.prose.as_ref().is_some_and(|verb| singular(word) == verb.word);
         is_verb && wording.predicate.first() == Some(next) && !ends_a_phrase(next)

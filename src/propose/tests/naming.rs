@@ -175,14 +175,14 @@ fn merges_by_the_arguments_present_unless_they_could_tie() {
 
 #[test]
 fn never_lets_a_missing_argument_choose_what_is_deleted() {
-    let map = proposed(["DELETE /orders", "DELETE /orders/{id}"]);
-    check(
-        &map,
-        &[
-            ("DELETE /orders/{id}", "delete_orders.delete"),
-            ("DELETE /orders", "delete_orders.delete_many"),
-        ],
-    );
+    let cases = [
+        ("DELETE /users/{id}", "delete_users.delete"),
+        ("DELETE /users", "delete_users.delete_many"),
+        ("DELETE /users/before/{day}", "delete_users.delete_before"),
+        ("DELETE /users/by/{team}", "delete_users.delete_by_team"),
+        ("POST /users/me/delete", "delete_users.delete_current_user"),
+    ];
+    check(&proposed(cases.map(|(endpoint, _)| endpoint)), &cases);
 }
 
 #[test]
