@@ -124,6 +124,9 @@ class Run:
             self.havoc["kill -9 between steps"] += not calling.done()
             server.kill()
         write.answers.append("lost")
+        # The job that is resumed must not vouch for a step that has been undone meanwhile.
+        if self.till.effects[write.amount] and dice.random() < 0.5:
+            self.till.undo(write.amount, "deleted by another")
 
     def overlap(self, write: Write, dice: random.Random, turn: str) -> None:
         callers = [f"{turn} {number}" for number in range(dice.choice([1, 1, 2, 3]))]

@@ -147,6 +147,18 @@ fn a_failed_job_tells_what_is_done_and_resumes_or_starts_over() {
 }
 
 #[test]
+fn a_resumed_job_is_no_success_if_an_earlier_write_is_gone() {
+    let desk = Desk::new(&[(STATE, 409), ("/tickets/2/notes/7", 404)]);
+    let mut host = desk.host("");
+    assert_eq!(close(&mut host)["done"], json!(["note"]));
+    let doubted = close(&mut host);
+    assert_error(&doubted, "possible_duplicate", &["`note`", "no longer there"]);
+    assert_eq!(desk.written(), [NOTE, STATE]);
+    assert_eq!(host.follow(&doubted["repeat"])["data"]["state"], "closed");
+    assert_eq!(desk.written(), [NOTE, STATE, NOTE, STATE]);
+}
+
+#[test]
 fn an_unclear_step_is_sent_again_only_on_purpose() {
     let desk = Desk::new(&[(NOTE, 0)]);
     let mut host = desk.host("");

@@ -101,8 +101,8 @@ impl Invocation<'_> {
         let send = |key| self.deliver(prepared, to, &context, Sending { key, is_repeatable });
         let item = |reply: &Reply| self.item(prepared, intent, reply);
         Ok(match intent.step {
-            Some(StepRole::Recheck) => Box::pin(engine.ledger.recheck_step(intent, &item)).await,
-            _ => engine.ledger.write(intent, send, &item).await,
+            None | Some(StepRole::Make) => engine.ledger.write(intent, send, &item).await,
+            Some(_) => Box::pin(engine.ledger.recheck_step(intent, &item)).await,
         })
     }
 

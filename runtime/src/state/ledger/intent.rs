@@ -54,6 +54,8 @@ pub(crate) enum StepRole {
     Make,
     /// The job is finished, and is replayed only if the write still holds.
     Recheck,
+    /// The job has been resumed to its end, which is a success unless a read casts doubt on the write.
+    Confirm,
 }
 
 impl Intent<'_> {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::decide::{Asked, Decision, decide};
 use super::doubt::{Doubt, FindItem, Retry, Validity};
-use super::intent::Intent;
+use super::intent::{Intent, StepRole};
 use super::key::Identity;
 use super::write::Verdict;
 use super::{Ledger, wording};
@@ -121,24 +121,30 @@ impl Ledger {
     /// Whether a write of a finished job still holds. It sends nothing.
     pub async fn recheck_step(&self, intent: Intent<'_>, item: FindItem<'_>) -> Verdict {
         let identity = Identity::of(&intent);
+        // A job may be resumed long after its first steps, so their age is no reason to doubt it.
+        let counts = |doubt: &Doubt| {
+            intent.step == Some(StepRole::Recheck)
+                || matches!(doubt, Doubt::Gone | Doubt::Unreadable)
+        };
+        let verdict = |doubt: Option<Doubt>, reply, age, token| match doubt.filter(counts) {
+            Some(doubt) => Verdict::Failed(wording::possible_duplicate(&doubt, age)),
+            None => Verdict::Replayed { reply, note: wording::replayed(age), token },
+        };
         let judged = async {
             let history = self.store.history(&identity.lookup(intent.owner), None, None).await?;
             let Some(entry @ Entry { state: State::Done(reply), age, .. }) = history.first() else {
-                let failure = wording::possible_duplicate(&Doubt::NotKept, Duration::ZERO);
-                return Ok(Verdict::Failed(failure));
+                let (reply, token) = (wording::missing_reply(), String::new());
+                return Ok(verdict(Some(Doubt::NotKept), reply, Duration::ZERO, token));
             };
             let reply = reply.clone().unwrap_or_else(wording::missing_reply);
             let retry =
                 Retry { store: &self.store, intent, entry, reply: &reply, overlapped: false };
             let doubt = match retry.present_validity(item).await? {
-                Validity::Holds => {
-                    let (note, token) = (wording::replayed(*age), entry.attempt.id.clone());
-                    return Ok(Verdict::Replayed { reply, note, token });
-                }
-                Validity::Deleted => Doubt::Gone,
-                Validity::InDoubt(doubt) => doubt,
+                Validity::Holds => None,
+                Validity::Deleted => Some(Doubt::Gone),
+                Validity::InDoubt(doubt) => Some(doubt),
             };
-            Ok(Verdict::Failed(wording::possible_duplicate(&doubt, *age)))
+            Ok(verdict(doubt, reply, *age, entry.attempt.id.clone()))
         };
         judged.await.unwrap_or_else(|error| Verdict::Failed(wording::store_failed(&error)))
     }

@@ -17,7 +17,7 @@ use crate::model::reply::Reply;
 use crate::model::surface::{Job, Step};
 use crate::state::ledger::{Intent, Standing, StepRole, Verdict};
 use crate::{Code, Effect, Failure};
-use journal::{Journal, Record};
+use journal::{Journal, Record, Writes};
 use request::Requests;
 use run::{Halt, Run};
 
@@ -79,17 +79,21 @@ impl<'a> Invocation<'a> {
             job: &self.context.job,
             step: None,
         };
+        // A program's own key says that this is the same job, whatever has become of its writes.
+        let is_keyed = intent.explicit_key.is_some();
+        // The writes that had begun before this call.
+        let mut earlier = Vec::new();
         for takeovers in 0..MOST_TAKEOVERS {
             let (entry, checkpoint) = match engine.ledger.open_job(&intent).await? {
                 Standing::Open(entry, checkpoint) => (entry, checkpoint),
                 Standing::Answered(verdict) => return Ok(verdict),
                 Standing::Finished { record, id, age } => {
                     let record: Record = serde_json::from_slice(&record).or(Err(Stop::Fault))?;
-                    // A program's own key says that this is the same job, and one that this call
-                    // overlapped is as fresh as the call.
-                    let is_trusted = intent.explicit_key.is_some() || takeovers > 0;
-                    let doubt =
-                        if is_trusted { None } else { doubt(requests, &id, &record).await? };
+                    // What an overlapping call has written is as fresh as this call.
+                    let doubt = match is_keyed || takeovers > 0 {
+                        true => doubt(requests, &id, &earlier, StepRole::Confirm).await?,
+                        false => doubt(requests, &id, &record.writes, StepRole::Recheck).await?,
+                    };
                     return Ok(match doubt {
                         None => Verdict::replayed_job(&record.result, age, id),
                         Some(failure) => {
@@ -100,9 +104,21 @@ impl<'a> Invocation<'a> {
                 }
             };
             let journal = checkpoint.map(|it| serde_json::from_slice(&it)).transpose();
-            let journal = journal.or(Err(Stop::Fault))?.unwrap_or_default();
+            let journal: Journal = journal.or(Err(Stop::Fault))?.unwrap_or_default();
+            if takeovers == 0 && !is_keyed {
+                earlier.clone_from(&journal.writes);
+            }
+            let token = entry.id().to_owned();
             match Run::new(requests, Some(entry), journal, remarks).finish().await {
                 Err(Halt::Overtaken) => {}
+                Ok(Verdict::Done(first)) => {
+                    return Ok(
+                        match doubt(requests, &token, &earlier, StepRole::Confirm).await? {
+                            None => Verdict::Done(first),
+                            Some(failure) => Verdict::PossibleDuplicate { failure, first, token },
+                        },
+                    );
+                }
                 ran => return ran.map_err(Halt::into_stop),
             }
         }
@@ -120,24 +136,29 @@ fn identity(job: &Job, inputs: &Map<String, Value>) -> Result<Map<String, Value>
     Ok(inputs.clone().into_iter().chain([("the steps".into(), steps)]).collect())
 }
 
-/// Why a finished job may no longer hold: the first of its writes that would not be replayed.
+/// Why a finished job may no longer hold: the first of these writes that would not be replayed.
 async fn doubt(
     requests: &Requests<'_>,
     id: &str,
-    record: &Record,
+    steps: &[Writes],
+    role: StepRole,
 ) -> Result<Option<Failure>, Stop> {
-    for writes in &record.writes {
-        let Some(index) = requests.job.steps.iter().position(|it| it.name == writes.step) else {
+    let all = &requests.job.steps;
+    let last_delete = all.iter().rposition(|it| it.operation.effect == Effect::Delete);
+    for writes in steps {
+        let Some(index) = all.iter().position(|it| it.name == writes.step) else { continue };
+        // The job itself may have removed what this step made.
+        if role == StepRole::Confirm && last_delete > Some(index) {
             continue;
-        };
+        }
         for (position, planned) in writes.requests.iter().enumerate() {
-            let write = Some((id, position, StepRole::Recheck));
+            let write = Some((id, position, role));
             match requests.make(index, &planned.arguments, write).await.outcome {
                 Ok(_) => {}
                 Err(Stop::Failed(failure)) => {
                     let message = format!(
-                        "This job was finished before, and `repeat` runs all of it again. Of its \
-                         step `{}`: {}",
+                        "This job has run to its end, and `repeat` runs all of it again. Of its \
+                         earlier step `{}`: {}",
                         writes.step, failure.message
                     );
                     return Ok(Some(Failure::new(Code::PossibleDuplicate, message)));
