@@ -59,7 +59,7 @@ struct Census<'s> {
     entities: HashMap<Option<&'s String>, usize>,
     trails: HashMap<&'s [String], usize>,
     last_nouns: HashMap<Option<&'s String>, usize>,
-    phrases: HashMap<&'s Phrase, Vec<&'s Reading<'s>>>,
+    phrases: HashMap<(&'s Phrase, bool), Vec<&'s Reading<'s>>>,
     /// The names of the fields and the body inputs of each resource.
     fields: HashMap<&'s [String], HashSet<&'s str>>,
 }
@@ -86,7 +86,7 @@ impl<'s> Census<'s> {
             entities: operations().counts_by(|operation| operation.response.entity.as_ref()),
             trails: trails().counts(),
             last_nouns: trails().counts_by(|trail| trail.last()),
-            phrases: readings.iter().into_group_map_by(|reading| &reading.phrase),
+            phrases: readings.iter().into_group_map_by(|it| (&it.phrase, it.route.picks_one())),
             fields,
         }
     }
@@ -98,8 +98,9 @@ impl<'s> Census<'s> {
         let is_plain = phrase.rest.is_empty()
             && phrase.adjective.is_none()
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
+        let is_of_many = !route.picks_one() && one(&phrase.object) != phrase.object;
         let inputs = operation.inputs.iter().filter(|input| input.wire.place != Place::Path);
-        let alike = self.phrases.get(phrase).map_or(&[][..], Vec::as_slice);
+        let alike = self.phrases.get(&(phrase, route.picks_one())).map_or(&[][..], Vec::as_slice);
         let parent_fields = trail.split_last().and_then(|(_, parent)| self.fields.get(parent));
         let is_field =
             parent_fields.is_some_and(|all| all.iter().any(|it| one(&snake(it)) == noun));
@@ -116,7 +117,7 @@ impl<'s> Census<'s> {
                 ("creates", effect == Effect::Create),
                 ("updates", effect == Effect::Update),
                 ("deletes", effect == Effect::Delete),
-                ("changes many", effect > Effect::Create && one(&phrase.object) != phrase.object),
+                ("changes many", effect > Effect::Create && is_of_many),
                 ("command", !route.command.is_empty()),
                 ("plain verb", is_plain),
                 ("HEAD or OPTIONS", matches!(clues.method(), "HEAD" | "OPTIONS" | "TRACE")),
@@ -131,7 +132,6 @@ impl<'s> Census<'s> {
                 ("other inputs", inputs.take(MANY_INPUTS).count()),
                 ("words in the name", words.len()),
                 ("words in the noun", noun.split('_').count()),
-                ("words in the object", clues.stated.as_ref().map_or(2, |it| it.object.len())),
                 ("fields of the resource", self.fields.get(trail).map_or(0, HashSet::len)),
                 (
                     "operations with the reply",
@@ -142,6 +142,7 @@ impl<'s> Census<'s> {
                 ("operations with the phrase", alike.len()),
                 ("operations on the resource", self.trails.get(trail).copied().unwrap_or(0)),
                 ("operations under the resource", resources.size(trail)),
+                ("operations under a plain verb", usize::from(is_plain) * resources.size(trail)),
                 ("operations in the family", resources.size(family)),
                 ("operations under the root", resources.size(root(trail))),
                 ("mentions of the family", mentions.copied().unwrap_or(0)),
