@@ -191,8 +191,7 @@ fn resource(operation: &Operation, wire: &Wire) -> Option<String> {
 }
 
 fn noun(segment: &Segment<'_>) -> Option<String> {
-    let Segment::Literal(literal) = segment else { return None };
-    let snake = infer::snake(literal);
+    let snake = infer::snake(segment.literal()?);
     let mut words: Vec<&str> = (snake.split('_').take_while(|word| *word != "by"))
         .skip_while(|word| CONNECTIVES.has(word))
         .collect();

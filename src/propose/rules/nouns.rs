@@ -90,7 +90,7 @@ fn completed<'a>(noun: &str, operations: impl Iterator<Item = &'a Operation>) ->
 /// Gives each resource its place, once commands are told from nouns.
 pub(super) fn refile(routes: &mut [Route]) {
     split_compounds(routes);
-    while drop_scope(routes).is_some() {}
+    while drop_scope(routes) {}
 }
 
 /// Files `GetQueueAttributes` under `queue`, where commands are all that paths hold.
@@ -121,7 +121,7 @@ struct Root {
 }
 
 /// Drops a root that only says whose things they are, as an account or a namespace does.
-fn drop_scope(routes: &mut [Route]) -> Option<()> {
+fn drop_scope(routes: &mut [Route]) -> bool {
     let mut roots: BTreeMap<String, Root> = BTreeMap::new();
     for (first, rest) in routes.iter().filter_map(|route| route.steps.split_first()) {
         let root = roots.entry(first.noun.clone()).or_default();
@@ -130,7 +130,7 @@ fn drop_scope(routes: &mut [Route]) -> Option<()> {
         let child = rest.first().filter(|child| child.is_identified || !first.is_identified);
         root.children.extend(child.map(|child| child.noun.clone()));
     }
-    let (noun, scope) = roots.iter().find(|(_, root)| {
+    let found = roots.iter().find(|(_, root)| {
         let is_heading = !root.is_identified && root.nested == routes.len();
         let holds_most = root.nested * 10 >= routes.len() * 7;
         // Its children can be listed across all scopes, but each lives in one.
@@ -138,10 +138,11 @@ fn drop_scope(routes: &mut [Route]) -> Option<()> {
         let across = twins.filter(|twin| !twin.is_identified).count();
         let is_partition = root.is_identified && across * 4 >= root.children.len() * 3;
         is_heading || root.children.len() >= SCOPE_CHILDREN && (holds_most || is_partition)
-    })?;
+    });
+    let Some((noun, scope)) = found else { return false };
     let scoped = routes.iter_mut().filter(|route| {
         matches!(route.steps.as_slice(), [root, child, rest @ ..] if root.noun == *noun
             && (scope.children.contains(&child.noun) || child.is_plural() || !rest.is_empty()))
     });
-    (scoped.map(|route| route.steps.remove(0)).count() > 0).then_some(())
+    scoped.map(|route| route.steps.remove(0)).count() > 0
 }
