@@ -12,6 +12,7 @@ mod call;
 mod capabilities;
 mod config;
 mod credentials;
+mod each;
 mod eval;
 mod generate;
 mod hazards;

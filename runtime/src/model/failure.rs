@@ -8,6 +8,9 @@ use strum::IntoStaticStr;
 
 use crate::Call;
 
+/// Ends the message of an invalid call whose mistakes were all evident.
+pub(crate) const IS_CORRECTED: &str = " `next` is the corrected call.";
+
 /// The kind of a [`Failure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -61,7 +64,7 @@ pub struct Failure {
     pub(crate) retry_after: Option<Duration>,
     pub(crate) next: Option<Box<Call>>,
     pub(crate) repeat: Option<Box<Call>>,
-    /// What the envelope says of the steps of a job that took effect.
+    /// What the envelope says of the steps or items that took effect.
     pub(crate) effects: Option<Box<Map<String, Value>>>,
 }
 
@@ -75,6 +78,16 @@ impl Failure {
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArguments, message)
+    }
+
+    /// The failure of a step or an item as that of its whole call. A corrected call would run that
+    /// part alone, so none is offered.
+    pub(crate) fn in_part(mut self, part: &str) -> Self {
+        if self.code == Code::InvalidArguments {
+            self.next = None;
+            self.message = self.message.replace(IS_CORRECTED, "");
+        }
+        Self { message: format!("In {part}: {}", self.message), ..self }
     }
 
     /// Offers the call that leads on from here.

@@ -95,6 +95,9 @@ impl Router {
         let resolved =
             routing::route(&grants, call.clone()).and_then(|destination| match destination {
                 Destination::Action(picked) => self.validate(picked),
+                Destination::Each(mut items) => {
+                    items.pop().map_or(Ok(Resolution::UnknownTool), |last| self.validate(last))
+                }
                 Destination::Search(arguments) => {
                     (self.capabilities.answer(&grants, arguments)).map(Resolution::Answered)
                 }

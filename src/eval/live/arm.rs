@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use toolfold_runtime::Call;
-use toolfold_runtime::surface::{ALL_PAGES, FIELDS, JQ, REPEAT_TOKEN, Surface, Tool};
+use toolfold_runtime::surface::{ALL_PAGES, EACH, FIELDS, JQ, REPEAT_TOKEN, Surface, Tool};
 use toolfold_runtime::tooling::{Outcome, Session, head};
 
 use super::{fingerprint, server};
@@ -93,7 +93,7 @@ impl Arm {
         let schema = json!(tool.listing.input_schema);
         let is_help =
             |name: &&str| given.contains_key(*name) && schema["properties"].get(name).is_none();
-        match [ALL_PAGES, JQ, FIELDS, REPEAT_TOKEN].into_iter().find(is_help) {
+        match [ALL_PAGES, EACH, JQ, FIELDS, REPEAT_TOKEN].into_iter().find(is_help) {
             Some(name) if self.is_plain => Err(format!("There is no argument `{name}`.")),
             _ => Ok(Call::new(&call.tool, call.arguments.clone())),
         }

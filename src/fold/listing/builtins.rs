@@ -15,7 +15,8 @@ use crate::map::Map;
 const MAX_AREA_BYTES: usize = 160;
 
 /// Said once, in the one tool that is always listed.
-const READS_TAKE: &str = "Any read takes result fields, all_pages:true and jq.";
+const OWN_ARGUMENTS: &str = "Any read takes result fields, all_pages:true and jq. Any action runs \
+    on many items with each:[{own arguments},…].";
 
 /// What there is for the built-in tools to do.
 #[derive(Default)]
@@ -139,7 +140,7 @@ fn dispatcher(access: Access, names: &[String], hints: Hints) -> Listing {
 }
 
 fn continuation(clause: &str) -> Listing {
-    let description = format!("Get the rest of a cut result. {clause} {READS_TAKE}");
+    let description = format!("Get the rest of a cut result. {clause} {OWN_ARGUMENTS}");
     let properties = schema([("cursor", json!({"type": "string"}))]);
     local(
         Builtin::Continue,

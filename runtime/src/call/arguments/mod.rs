@@ -20,6 +20,7 @@ use names::MaySee;
 use crate::Failure;
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
+use crate::model::failure::IS_CORRECTED;
 use crate::model::surface::{Argument, Place};
 use crate::request::{body_for, restore_spellings, spellings};
 
@@ -64,7 +65,7 @@ pub(crate) fn check(
     let mut corrected = review(target, arguments, may_see);
     if corrected.problems.is_empty() && uncorrectable.is_empty() {
         restore_spellings(&mut corrected.arguments, &spellings);
-        let failure = Failure::invalid(summary(&problems) + " `next` is the corrected call.");
+        let failure = Failure::invalid(summary(&problems) + IS_CORRECTED);
         return Err(failure.with_next(target.call(corrected.arguments, &extras)));
     }
     let summary = summary(&problems);

@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 use super::authorise::CONFIRMED;
 use super::{Invocation, Outcome, Prepared, Stop};
 use crate::Code;
-use crate::call::audit::Record;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::result::{Compact, Content, Evidence};
@@ -85,15 +84,9 @@ impl<'a> Invocation<'a> {
         deadline: Instant,
     ) -> Result<Content, Stop> {
         loop {
-            let record = Record::open(&self.context.caller, &self.record.tool);
-            let mut page = Invocation {
-                record: Record { nested: true, ..record },
-                grants: self.grants.clone(),
-                started: Instant::now(),
-                // A person who has consented to one page is not asked about the next.
-                is_confirmed: self.is_confirmed || self.record.decision == CONFIRMED,
-                ..*self
-            };
+            // A person who has consented to one page is not asked about the next.
+            let is_confirmed = self.is_confirmed || self.record.decision == CONFIRMED;
+            let mut page = Invocation { is_confirmed, ..self.nested() };
             let read = page.read_page(target, given).await;
             if page.record.decision == CONFIRMED {
                 self.record.decision = CONFIRMED;

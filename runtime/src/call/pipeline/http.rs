@@ -20,22 +20,24 @@ impl Engine {
             return Vec::new();
         }
         let grants = self.grants(caller).via(&call.tool);
-        let Ok(Destination::Action(picked)) = routing::route(&grants, call.clone()) else {
-            return Vec::new();
+        let items = match routing::route(&grants, call.clone()) {
+            Ok(Destination::Action(picked)) => vec![picked],
+            Ok(Destination::Each(items)) => items,
+            _ => Vec::new(),
         };
-        let Ok((target, given)) = picked.choose(&self.catalog) else {
-            return Vec::new();
-        };
-        let checked = arguments::check(&target, given, &|entry| grants.shows(entry));
-        let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
-        let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
-        if !missing.is_empty() {
-            let mut record = Record::open(caller, &call.tool);
-            record.concerns(&target);
-            (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
-            self.report(&record);
+        for (target, given) in items.into_iter().flat_map(|it| it.choose(&self.catalog)) {
+            let checked = arguments::check(&target, given, &|entry| grants.shows(entry));
+            let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
+            let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
+            if !missing.is_empty() {
+                let mut record = Record::open(caller, &call.tool);
+                record.concerns(&target);
+                (record.decision, record.outcome) = ("deny", Code::Forbidden.as_str());
+                self.report(&record);
+                return missing;
+            }
         }
-        missing
+        Vec::new()
     }
 
     /// Has `observer` told of every call from now on. Only the first one is kept.

@@ -11,13 +11,15 @@
 //! | [`all_pages`] | repeats the steps above for the API's later pages, if the call asks |
 //! | [`job`] | repeats them for each request of an action that has steps |
 //! | [`reshape`] | runs jq over the data, before that first page is cut from it |
+//! | [`each`] | repeats all of these for each item, if the call lists some |
 //!
 //! An [`Invocation`] is one request and one line of the audit log. To make further requests on a
-//! caller's behalf, `begin` one for each, `prepare` and `execute` it, and `finish` it.
+//! caller's behalf, make a `nested` one for each, `prepare` and `execute` it, and `finish` it.
 
 mod all_pages;
 mod answer;
 mod authorise;
+mod each;
 mod engine;
 #[cfg(feature = "http")]
 mod http;
@@ -131,9 +133,22 @@ impl<'a> Invocation<'a> {
         Self { engine, context, options, grants, record, started, is_confirmed: false }
     }
 
+    /// A further request on this call's behalf.
+    fn nested(&self) -> Self {
+        let record = Record::open(&self.context.caller, &self.record.tool);
+        Self {
+            grants: self.grants.clone(),
+            record: Record { nested: true, ..record },
+            started: Instant::now(),
+            is_confirmed: false,
+            ..*self
+        }
+    }
+
     async fn answer(&mut self, call: Call) -> Result<Page, Stop> {
         let (target, given) = match routing::route(&self.grants, call)? {
             Destination::Action(picked) => picked.choose(&self.engine.catalog)?,
+            Destination::Each(items) => return Box::pin(self.answer_each(items)).await,
             Destination::Search(arguments) => {
                 let envelope = self.engine.capabilities.answer(&self.grants, arguments)?;
                 self.record.decision = "allow";
@@ -143,25 +158,29 @@ impl<'a> Invocation<'a> {
             Destination::UnknownTool => return Err(Stop::UnknownTool),
         };
         let prepared = self.prepare(target, given).await?;
+        self.answer_prepared(&prepared).await
+    }
+
+    async fn answer_prepared(&mut self, prepared: &Prepared<'a>) -> Result<Page, Stop> {
         let all_pages = prepared.checked.extras.all_pages;
         if all_pages || self.options.dry_run {
-            self.check_program(&prepared).await?;
+            self.check_program(prepared).await?;
         }
-        let job = target.entry.action().job.as_ref();
+        let job = prepared.target.entry.action().job.as_ref();
         if self.options.dry_run {
             let preview = match job {
-                Some(job) => Box::pin(self.preview_job(&prepared, job)).await?,
-                None => self.preview(&prepared).await?,
+                Some(job) => Box::pin(self.preview_job(prepared, job)).await?,
+                None => self.preview(prepared).await?,
             };
             return Ok(json!({"data": preview}).into());
         }
         let mut outcome = match job {
-            Some(job) => Box::pin(self.execute_job(&prepared, job)).await?,
-            None if all_pages => Box::pin(self.execute_all_pages(&prepared)).await?,
-            None => self.execute(&prepared).await?,
+            Some(job) => Box::pin(self.execute_job(prepared, job)).await?,
+            None if all_pages => Box::pin(self.execute_all_pages(prepared)).await?,
+            None => self.execute(prepared).await?,
         };
-        self.reshape(&prepared, &mut outcome.content).await?;
-        Ok(self.first_page(&prepared, outcome).await)
+        self.reshape(prepared, &mut outcome.content).await?;
+        Ok(self.first_page(prepared, outcome).await)
     }
 
     /// Takes a request through policy and the ledger to the API, and returns all of its data.

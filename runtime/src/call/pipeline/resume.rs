@@ -1,5 +1,7 @@
 //! The built-in `continue_result`, whose pages the policy judges like the call that they came from.
 
+use std::slice;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -43,8 +45,16 @@ impl Invocation<'_> {
     pub(super) async fn resume(&mut self, arguments: Map<String, Value>) -> Result<Page, Stop> {
         let cursor = cursor_of(arguments)?;
         let (page, origin) = self.engine.pages.resume(&cursor, &self.owner()).await?;
+        // The result of several items has an origin for each.
+        for origin in origin.as_array().map_or(slice::from_ref(&origin), Vec::as_slice) {
+            self.authorise_again(origin).await?;
+        }
+        Ok(page)
+    }
+
+    async fn authorise_again(&mut self, origin: &Value) -> Result<(), Stop> {
         let catalog = &self.engine.catalog;
-        let found = Origin::deserialize(&origin).ok().and_then(|origin| {
+        let found = Origin::deserialize(origin).ok().and_then(|origin| {
             let mut targets = Target::all(catalog, catalog.named(&origin.action)?);
             Some((targets.find(|it| it.operation.endpoint == origin.operation)?, origin))
         });
@@ -60,7 +70,7 @@ impl Invocation<'_> {
         } else {
             self.authorise(&target, &arguments, None).await?;
         }
-        Ok(page)
+        Ok(())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::model::surface::{Action, Operation};
 use crate::{Code, Failure};
 
 /// An action, and the arguments that were not spent on finding it.
+#[derive(Clone)]
 pub(crate) struct Picked<'c> {
     pub(super) named: Named<'c>,
     pub(super) arguments: Map<String, Value>,

@@ -1,6 +1,7 @@
 //! From a call to the operation that it asks for.
 
 mod choice;
+mod each;
 mod names;
 mod unknown;
 
@@ -20,6 +21,8 @@ use crate::{Call, Failure};
 /// Where a call leads.
 pub(crate) enum Destination<'c> {
     Action(Picked<'c>),
+    /// The same action for each of several items.
+    Each(Vec<Picked<'c>>),
     Search(Map<String, Value>),
     Continue(Map<String, Value>),
     UnknownTool,
@@ -28,17 +31,14 @@ pub(crate) enum Destination<'c> {
 /// Finds the action that a call names. `grants` only decides what an error may suggest.
 pub(crate) fn route<'c>(grants: &Grants<'c>, call: Call) -> Result<Destination<'c>, Failure> {
     let Call { tool, arguments } = call;
-    Ok(match (Builtin::named(&tool), grants.catalog.tool(&tool)) {
-        (Some(Builtin::Search), _) => Destination::Search(arguments),
-        (Some(Builtin::Continue), _) => Destination::Continue(arguments),
-        (Some(Builtin::Dispatch(access)), _) => {
-            Destination::Action(dispatched(grants, access, arguments)?)
-        }
-        (None, Some(tool)) => Destination::Action(resident(grants, tool, arguments)?),
-        (None, None) => {
-            former(grants, &tool, arguments)?.map_or(Destination::UnknownTool, Destination::Action)
-        }
-    })
+    let picked = match (Builtin::named(&tool), grants.catalog.tool(&tool)) {
+        (Some(Builtin::Search), _) => return Ok(Destination::Search(arguments)),
+        (Some(Builtin::Continue), _) => return Ok(Destination::Continue(arguments)),
+        (Some(Builtin::Dispatch(access)), _) => Some(dispatched(grants, access, arguments)?),
+        (None, Some(tool)) => Some(resident(grants, tool, arguments)?),
+        (None, None) => former(grants, &tool, arguments)?,
+    };
+    picked.map_or(Ok(Destination::UnknownTool), |picked| each::split(grants.catalog, picked))
 }
 
 fn resident<'c>(

@@ -41,6 +41,8 @@ pub const FIELDS: &str = "fields";
 pub const ALL_PAGES: &str = "all_pages";
 /// The argument that holds a jq program for a read's data.
 pub const JQ: &str = "jq";
+/// The argument that lists the items for which an action is run.
+pub const EACH: &str = "each";
 /// The argument that marks a write as a deliberate repeat.
 pub const REPEAT_TOKEN: &str = "repeat_token";
 /// The variable that holds a call's arguments in the map's expressions.

@@ -5,7 +5,6 @@ use std::time::Instant;
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
-use crate::call::audit::Record;
 use crate::call::pipeline::{CallOptions, Invocation, Outcome, Prepared, Stop};
 use crate::call::policy::Consent;
 use crate::common::ids::digest;
@@ -109,16 +108,10 @@ impl<'a> Requests<'a> {
             options.step = Some(role);
             id.clone_into(&mut context.job);
         }
-        let record = Record::open(&context.caller, &self.call.record.tool);
-        let mut invocation = Invocation {
-            engine: self.call.engine,
-            context: &context,
-            options: &options,
-            grants: self.call.grants.clone().with_inputs(&self.prepared.request.arguments),
-            record: Record { nested: true, step: context.step.clone(), ..record },
-            started: Instant::now(),
-            is_confirmed: false,
-        };
+        let mut invocation =
+            Invocation { context: &context, options: &options, ..self.call.nested() };
+        invocation.grants = invocation.grants.with_inputs(&self.prepared.request.arguments);
+        invocation.record.step = context.step.clone();
         let outcome = match extent {
             Extent::Whole => {
                 self.send(&mut invocation, target, arguments.clone(), step.all_pages).await
@@ -173,11 +166,6 @@ async fn resolve_names<'i>(
     Ok(Outcome::of(&Value::Null))
 }
 
-/// The failure of a step as that of its job. A corrected call would run the step alone.
-pub(super) fn in_step(name: &str, mut failure: Failure) -> Failure {
-    if failure.code == Code::InvalidArguments {
-        failure.next = None;
-        failure.message = failure.message.replace(" `next` is the corrected call.", "");
-    }
-    Failure { message: format!("In the step `{name}`: {}", failure.message), ..failure }
+pub(super) fn in_step(name: &str, failure: Failure) -> Failure {
+    failure.in_part(&format!("the step `{name}`"))
 }

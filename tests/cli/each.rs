@@ -1,0 +1,198 @@
+//! `each`: one action for several items in one call.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::support::{Answer, Api, Client, Scratch, Seen, assert_error};
+
+const SPEC: &str = r#"
+openapi: 3.1.0
+info: {title: Desk, version: "1"}
+paths:
+  /tickets/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    get: {}
+  /tickets/{id}/notes:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    post:
+      requestBody:
+        content:
+          application/json: {schema: {required: [text], properties: {text: {type: string}, by: {}}}}
+    delete: {parameters: [{name: by, in: query}]}
+  /prices:
+    get: {parameters: [{name: each, in: query, schema: {type: integer}}]}
+"#;
+
+const MAP: &str = "
+version: 1
+spec: desk.yaml
+tools:
+  read_tickets:
+    actions: {get: {operation: 'GET /tickets/{id}', arguments: {id: {name: id}}}}
+  write_notes:
+    actions:
+      add: {operation: 'POST /tickets/{id}/notes', arguments: {id: {name: id}, by: {pin: desk}}}
+on_demand:
+  clear: {operation: 'DELETE /tickets/{id}/notes', arguments: {id: {name: id}}}
+  prices: GET /prices
+";
+
+fn desk() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("desk.yaml", SPEC).write("toolfold.yaml", MAP);
+    scratch
+}
+
+fn command(scratch: &Scratch, api: &Api, flags: &str) -> std::process::Command {
+    let mut command = scratch.server("toolfold.yaml", &api.url);
+    command.args(flags.split_whitespace());
+    command
+}
+
+fn serve(scratch: &Scratch, api: &Api, flags: &str) -> Client {
+    Client::start(&mut command(scratch, api, flags))
+}
+
+fn set_rule(scratch: &Scratch, rule: &str) {
+    scratch.write("policy.yaml", format!("version: 1\ndefault: allow\nrules: [{{{rule}}}]\n"));
+}
+
+/// Answers with the path, but has no ticket 404.
+fn echo(request: &Seen) -> Option<Answer> {
+    let status = if request.target.contains("404") { 404 } else { 200 };
+    Some(Answer::json(status, &json!({"at": request.target, "size": 1})))
+}
+
+fn targets(api: &Api) -> Vec<String> {
+    api.seen().into_iter().map(|request| request.target).collect()
+}
+
+fn ids(ids: impl IntoIterator<Item = u32>) -> Value {
+    ids.into_iter().map(|id| json!({"id": id})).collect()
+}
+
+fn add(each: Value) -> Value {
+    json!({"action": "add", "text": "Hello", "each": each})
+}
+
+#[test]
+fn items_are_laid_over_the_call_and_pinned_and_audited_in_turn() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let mut host = serve(&scratch, &api, "--audit audit.jsonl");
+    let answer = host.call("write_notes", add(json!([{"id": 1}, {"id": 2, "text": "Bye"}])));
+    assert_eq!(answer["data"][1], json!({"data": {"at": "/tickets/2/notes", "size": 1}}));
+    let bodies: Value = api.seen().iter().map(Seen::json).collect();
+    assert_eq!(bodies, json!([{"text": "Hello", "by": "desk"}, {"text": "Bye", "by": "desk"}]));
+    let log = scratch.read("audit.jsonl");
+    let lines = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let lines: Value = lines.map(|it| json!([it["nested"], it["action"], it["outcome"]])).collect();
+    let line = |nested| json!([nested, "write_notes.add", "ok"]);
+    assert_eq!(lines, json!([line(true), line(true), line(false)]));
+}
+
+#[test]
+fn a_mistake_in_any_item_sends_none() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let mut host = serve(&scratch, &api, "");
+    for wrong in [json!({"id": "x"}), json!({"id": 2, "by": "me"}), json!({"id": 2, "txet": "Hi"})]
+    {
+        let answer = host.call("write_notes", add(json!([{"id": 1}, wrong])));
+        assert_error(&answer, "invalid_arguments", &["In item 2", "Nothing was sent"]);
+        assert_eq!(answer["next"], Value::Null);
+    }
+    for each in [json!([]), json!([1, 2]), json!({"id": 1}), ids(0..51)] {
+        let answer = host.call("call_delete", json!({"action": "clear", "id": 1, "each": each}));
+        assert_error(&answer, "invalid_arguments", &["1 to 50 objects"]);
+    }
+    assert!(api.seen().is_empty());
+}
+
+#[test]
+fn a_write_stops_at_a_failure_and_its_retry_repeats_nothing() {
+    let is_locked = AtomicBool::new(true);
+    let api = Api::start(move |request| {
+        match request.target.contains("/2/") && is_locked.swap(false, Ordering::SeqCst) {
+            true => Some(Answer::json(409, &json!({"message": "Locked"}))),
+            false => echo(request),
+        }
+    });
+    let scratch = desk();
+    let mut host = serve(&scratch, &api, "");
+    let stopped = host.call("write_notes", add(ids(1..=3)));
+    assert_error(&stopped, "conflict", &["item 2 of 3", "before it took effect", "Locked"]);
+    assert_eq!(stopped["items_done"], 1);
+    let again = host.call("write_notes", add(ids(1..=3)));
+    assert_eq!(again["data"][0]["replayed"], true, "{again}");
+    assert_eq!(targets(&api), [1, 2, 2, 3].map(|id| format!("/tickets/{id}/notes")));
+}
+
+#[test]
+fn a_lost_reply_offers_to_repeat_that_item_alone() {
+    let api = Api::start(|request| echo(request).filter(|_| !request.target.contains("/2/")));
+    let scratch = desk();
+    let answer = serve(&scratch, &api, "").call("write_notes", add(ids(1..=3)));
+    assert_error(&answer, "outcome_unknown", &["item 2 of 3"]);
+    let repeat = &answer["repeat"]["arguments"];
+    assert_eq!((&repeat["id"], &repeat["each"]), (&json!(2), &Value::Null));
+    assert_eq!(api.writes(), 2);
+}
+
+#[test]
+fn a_programs_key_covers_every_item() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let mut host = serve(&scratch, &api, "");
+    let meta = json!({"toolfold/idempotency-key": "row-17"});
+    let call = json!({"name": "write_notes", "arguments": add(ids([1, 1, 2])), "_meta": meta});
+    for _ in 0..2 {
+        assert_ne!(host.request("tools/call", call.clone())["result"]["isError"], true);
+        assert_eq!(api.writes(), 3);
+    }
+}
+
+#[test]
+fn a_read_shapes_each_result_and_goes_on_past_what_does_not_exist() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let call = json!({"action": "get", "jq": ".at", "each": ids([1, 404, 3]).to_string()});
+    let data = serve(&scratch, &api, "").call("read_tickets", call)["data"].take();
+    assert_eq!((&data[0]["data"], &data[2]["data"]), (&json!("/tickets/1"), &json!("/tickets/3")));
+    assert_eq!(data[1]["error"], "not_found");
+}
+
+#[test]
+fn a_dispatcher_takes_it_at_either_level_and_an_actions_own_keeps_its_name() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let mut host = serve(&scratch, &api, "");
+    host.call("call_delete", json!({"action": "clear", "arguments": {"each": ids([1])}}));
+    host.call("call_delete", json!({"action": "clear", "each": [{"arguments": {"id": 2}}]}));
+    host.call("call_read", json!({"action": "prices", "each": 3}));
+    host.call("call_read", json!({"action": "prices", "_each": [{"each": 4}]}));
+    let sent = ["/tickets/1/notes", "/tickets/2/notes", "/prices?each=3", "/prices?each=4"];
+    assert_eq!(targets(&api), sent);
+}
+
+#[test]
+fn the_policy_judges_each_item_and_a_person_is_asked_about_one_at_a_time() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    set_rule(&scratch, "deny: {arguments: {id: 2}}");
+    let mut host = Client::spawn(&mut command(&scratch, &api, "--policy policy.yaml"));
+    host.initialize(json!({"elicitation": {}}));
+    assert_error(&host.call("write_notes", add(ids(1..=3))), "forbidden", &["item 2 of 3"]);
+    set_rule(&scratch, "confirm: {effect: create}");
+    let answer = host.call("write_notes", add(ids(4..=5)));
+    assert_error(&answer, "confirmation_required", &["item 1 of 2", "calls of their own"]);
+    assert_eq!(answer["next"]["arguments"], json!({"action": "add", "text": "Hello", "id": 4}));
+    assert_eq!(targets(&api), ["/tickets/1/notes"]);
+}
+
+#[test]
+fn the_rest_of_a_cut_result_is_judged_for_every_item() {
+    let (scratch, api) = (desk(), Api::always(200, json!({"text": "x".repeat(900)})));
+    set_rule(&scratch, "deny: {arguments: {id: 9}}");
+    let mut host = serve(&scratch, &api, "--policy policy.yaml --max-result-bytes 2000");
+    let first = host.call("read_tickets", json!({"action": "get", "each": ids(1..=4)}));
+    assert_eq!(first["more"]["total"], 4);
+    assert!(host.follow(&first["more"]["next"])["data"][0]["data"]["text"].is_string());
+    set_rule(&scratch, "deny: {arguments: {id: 4}}, reason: sealed");
+    assert_error(&host.follow(&first["more"]["next"]), "forbidden", &["sealed"]);
+}
