@@ -1,6 +1,6 @@
 //! One way to authenticate, whether the spec declares it or only implies it.
 
-use toolfold_runtime::surface::{Credential, CredentialKind, Place, Requirement, SignIn, Wire};
+use toolfold_runtime::surface::{Credential, CredentialKind, Place, Requirement, Wire};
 
 use crate::api::{Input, SchemeKind, SecurityScheme};
 use crate::infer::{self, Lexicon};
@@ -13,69 +13,59 @@ static EXTRAS: Lexicon = Lexicon::new("2fa impersonate impersonation mfa otp sud
 #[derive(Clone, Debug)]
 pub(in crate::fold) struct Scheme {
     pub name: String,
-    pub method: Method,
+    /// For `Http`, with the word as it is sent.
+    pub kind: SchemeKind,
     /// The part of its variables' names that tells it from the API's other credentials.
     pub stem: String,
     pub is_extra: bool,
     pub is_parameter: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(in crate::fold) enum Method {
-    Basic,
-    OAuth2 { token_url: Option<String>, refresh_url: Option<String>, sign_in: SignIn },
-    Key { place: Place, wire_name: String, prefix: String },
-}
-
 impl Scheme {
-    pub(super) fn declared(scheme: &SecurityScheme) -> Self {
-        let method = match &scheme.kind {
-            SchemeKind::Basic => Method::Basic,
-            SchemeKind::OAuth2 { token_url, refresh_url, sign_in } => Method::OAuth2 {
-                token_url: token_url.clone(),
-                refresh_url: refresh_url.clone(),
-                sign_in: sign_in.clone(),
-            },
-            SchemeKind::Http(word) => authorization(format!("{} ", prose::capitalise(word))),
-            SchemeKind::ApiKey { place, name } => {
-                key(*place, name, &format!("{} {}", scheme.description, scheme.name))
+    pub(super) fn declared(SecurityScheme { name, description, kind }: &SecurityScheme) -> Self {
+        let kind = match kind {
+            SchemeKind::Http(word) => SchemeKind::Http(prose::capitalise(word)),
+            SchemeKind::ApiKey { place, name: wire_name } => {
+                key(*place, wire_name, &format!("{description} {name}"))
             }
+            other => other.clone(),
         };
-        Self::new(scheme.name.clone(), method)
+        Self::new(name.clone(), kind)
     }
 
     pub(super) fn parameter(input: &Input) -> Self {
-        let method = key(input.wire.place, &input.wire.name, &input.description);
-        Self { is_parameter: true, ..Self::new(input.wire.key(), method) }
+        let kind = key(input.wire.place, &input.wire.name, &input.description);
+        Self { is_parameter: true, ..Self::new(input.wire.key(), kind) }
     }
 
     /// What an API that declares nothing most likely takes.
     pub(super) fn bearer() -> Self {
-        Self::new("bearer".into(), authorization("Bearer ".into()))
+        Self::new("bearer".into(), SchemeKind::Http("Bearer".into()))
     }
 
-    fn new(name: String, method: Method) -> Self {
-        let is_extra = matches!(&method, Method::Key { wire_name, .. } if EXTRAS.has_any(&infer::words(wire_name)));
-        Self { name, method, stem: String::new(), is_extra, is_parameter: false }
+    fn new(name: String, kind: SchemeKind) -> Self {
+        let is_extra =
+            matches!(&kind, SchemeKind::ApiKey { name, .. } if EXTRAS.has_any(&infer::words(name)));
+        Self { name, kind, stem: String::new(), is_extra, is_parameter: false }
     }
 
     /// Lower is better: a header leaks less than a URL, and a token less than a password.
     pub(super) fn rank(&self) -> (bool, u8) {
-        let rank = match self.method {
-            Method::Key { place: Place::Header, .. } => 0,
-            Method::OAuth2 { .. } => 1,
-            Method::Basic => 2,
-            Method::Key { place: Place::Query, .. } => 4,
-            Method::Key { .. } => 3,
+        let rank = match self.kind {
+            SchemeKind::Http(_) | SchemeKind::ApiKey { place: Place::Header, .. } => 0,
+            SchemeKind::OAuth2 { .. } => 1,
+            SchemeKind::Basic => 2,
+            SchemeKind::ApiKey { place: Place::Query, .. } => 4,
+            SchemeKind::ApiKey { .. } => 3,
         };
         (self.is_parameter, rank)
     }
 
     /// The part of a request that it fills.
     pub(super) fn slot(&self) -> (Place, &str) {
-        match &self.method {
-            Method::Key { place, wire_name, .. } => (*place, wire_name),
-            Method::Basic | Method::OAuth2 { .. } => (Place::Header, AUTHORIZATION),
+        match &self.kind {
+            SchemeKind::ApiKey { place, name } => (*place, name),
+            _ => (Place::Header, AUTHORIZATION),
         }
     }
 
@@ -87,7 +77,7 @@ impl Scheme {
     }
 
     pub(super) fn is_oauth(&self) -> bool {
-        matches!(self.method, Method::OAuth2 { .. })
+        matches!(self.kind, SchemeKind::OAuth2 { .. })
     }
 
     pub(super) fn extra_header(&self) -> Option<&str> {
@@ -97,10 +87,10 @@ impl Scheme {
 
     /// The variable that holds its secret, without the API's prefix.
     pub(super) fn variable(&self) -> String {
-        match self.method {
-            Method::Basic => self.suffixed("PASSWORD"),
-            Method::OAuth2 { .. } => self.suffixed("TOKEN"),
-            Method::Key { .. } => self.stem.clone(),
+        match self.kind {
+            SchemeKind::Basic => self.suffixed("PASSWORD"),
+            SchemeKind::OAuth2 { .. } => self.suffixed("TOKEN"),
+            SchemeKind::Http(_) | SchemeKind::ApiKey { .. } => self.stem.clone(),
         }
     }
 
@@ -114,12 +104,16 @@ impl Scheme {
 
     pub(super) fn credential(&self, env_prefix: &str) -> Credential {
         let env = |suffix| format!("{env_prefix}_{}", self.suffixed(suffix));
-        let kind = match self.method.clone() {
-            Method::Basic => CredentialKind::Basic {
+        let key = |prefix| {
+            let (env, (place, name)) = (format!("{env_prefix}_{}", self.stem), self.slot());
+            CredentialKind::Key { env, place, wire_name: name.into(), prefix }
+        };
+        let kind = match self.kind.clone() {
+            SchemeKind::Basic => CredentialKind::Basic {
                 username_env: env("USERNAME"),
                 password_env: env("PASSWORD"),
             },
-            Method::OAuth2 { token_url, refresh_url, sign_in } => CredentialKind::OAuth2 {
+            SchemeKind::OAuth2 { token_url, refresh_url, sign_in } => CredentialKind::OAuth2 {
                 token_env: env("TOKEN"),
                 token_url,
                 refresh_url,
@@ -129,26 +123,19 @@ impl Scheme {
                 refresh_token_env: env("REFRESH_TOKEN"),
                 sign_in: Box::new(sign_in),
             },
-            Method::Key { place, wire_name, prefix } => CredentialKind::Key {
-                env: format!("{env_prefix}_{}", self.stem),
-                place,
-                wire_name,
-                prefix,
-            },
+            SchemeKind::Http(word) => key(format!("{word} ")),
+            SchemeKind::ApiKey { .. } => key(String::new()),
         };
         Credential { name: self.name.clone(), kind }
     }
 }
 
-fn key(place: Place, name: &str, about: &str) -> Method {
-    if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
-        return authorization(scheme_word(about).map(|it| format!("{it} ")).unwrap_or_default());
+fn key(place: Place, name: &str, about: &str) -> SchemeKind {
+    if place != Place::Header || !name.eq_ignore_ascii_case(AUTHORIZATION) {
+        return SchemeKind::ApiKey { place, name: name.into() };
     }
-    Method::Key { place, wire_name: name.to_owned(), prefix: String::new() }
-}
-
-fn authorization(prefix: String) -> Method {
-    Method::Key { place: Place::Header, wire_name: AUTHORIZATION.into(), prefix }
+    let bare = SchemeKind::ApiKey { place, name: AUTHORIZATION.into() };
+    scheme_word(about).map_or(bare, |word| SchemeKind::Http(word.into()))
 }
 
 /// The word that a description wants before the secret in an `Authorization` header.

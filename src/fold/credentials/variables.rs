@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
-use super::scheme::{Method, Scheme};
-use crate::api::Api;
+use super::scheme::Scheme;
+use crate::api::{Api, SchemeKind};
 use crate::infer::{self, Lexicon};
 
 /// Words of a scheme's name that do not tell it from another.
@@ -36,16 +36,15 @@ pub(super) fn choose_stems(schemes: &mut [Scheme], api: &Api) {
 /// Restores locked stems, and moves a new scheme out of the way of a locked one.
 pub(super) fn keep_locked_stems(schemes: &mut [Scheme], locked: &BTreeMap<String, String>) {
     let mut taken = Vec::new();
-    let (old, new): (Vec<_>, Vec<_>) =
-        schemes.iter_mut().partition(|scheme| locked.contains_key(&scheme.name));
-    for scheme in old {
+    for scheme in schemes.iter_mut() {
+        let Some(stem) = locked.get(&scheme.name) else { continue };
         let fresh = scheme.variable();
-        scheme.stem = locked.get(&scheme.name).cloned().unwrap_or_default();
+        scheme.stem.clone_from(stem);
         if scheme.variable() != fresh {
             taken.push(scheme.variable());
         }
     }
-    for scheme in new {
+    for scheme in schemes.iter_mut().filter(|it| !locked.contains_key(&it.name)) {
         set_apart(scheme, |scheme| taken.contains(&scheme.variable()));
     }
 }
@@ -64,8 +63,10 @@ fn set_apart(scheme: &mut Scheme, clashes: impl Fn(&Scheme) -> bool) {
 }
 
 fn plain_stem(scheme: &Scheme, brand: &[String]) -> String {
-    let Method::Key { wire_name, .. } = &scheme.method else { return String::new() };
-    let snake = infer::snake(wire_name);
+    let snake = match scheme.kind {
+        SchemeKind::Basic | SchemeKind::OAuth2 { .. } => return String::new(),
+        SchemeKind::Http(_) | SchemeKind::ApiKey { .. } => infer::snake(scheme.slot().1),
+    };
     let is_noise =
         |word: &&str| *word == "x" || !GENERIC.has(word) && brand.iter().any(|own| own == word);
     let words: Vec<&str> = snake.split('_').skip_while(is_noise).collect();
