@@ -10,11 +10,10 @@ use super::draft::Draft;
 use super::job;
 use super::names::{self, RESERVED};
 use super::operation::{self, FoldedOperation};
-use super::settings::Layers;
 use crate::api;
 use crate::diagnostic::Diagnostic;
 use crate::infer;
-use crate::map::{self, Origin, Placement};
+use crate::map::{self, Layers, Origin, Placement};
 use crate::text::prose;
 
 const SUMMARY_CHARS: usize = 120;
@@ -66,12 +65,8 @@ fn fold<'a>(
     if plan.is_job() {
         return job::fold(draft, plan, layers, problems);
     }
-    let mut placed = Vec::new();
-    for placement in &plan.placements {
-        let (layers, by) = (layers.at(plan, placement), plan.by.as_deref());
-        let folded = fold_placement(draft, placement, &layers, by, problems);
-        placed.extend(folded.map(|folded| (placement, folded)));
-    }
+    let fold_one = |it| Some((it, fold_placement(draft, it, &layers.at(plan, it), problems)?));
+    let placed: Vec<_> = plan.placements.iter().filter_map(fold_one).collect();
     let members = placed.iter().map(|(at, it)| (&at.endpoint, it.operation.effect, &at.origin));
     problems.extend(mixed_effects(&format!("the action `{}`", plan.name), members.collect()));
     problems.extend(ties(plan, &placed));
@@ -89,11 +84,10 @@ pub(super) fn fold_placement<'a>(
     draft: &Draft<'a>,
     placement: &Placement,
     layers: &Layers<'_>,
-    by: Option<&str>,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<FoldedOperation<'a>> {
     let source = draft.api.operation(&placement.endpoint)?;
-    let mut folded = operation::fold(draft, source, layers, by, problems);
+    let mut folded = operation::fold(draft, source, layers, problems);
     let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
     if is_read && layers.find(|set| set.effect).is_none() {
         let suspected = Some(draft.inferred_effect(source)).filter(|it| *it != Effect::Read);
@@ -150,11 +144,8 @@ fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec
             plan.name, earlier.endpoint, placement.endpoint
         );
         let remedy = "choose between them with `by` and `cases`, or give each an action of its own";
-        Some(
-            Diagnostic::error("ambiguous-action", message)
-                .at(placement.origin.clone())
-                .remedy(remedy),
-        )
+        let problem = Diagnostic::error("ambiguous-action", message).at(placement.origin.clone());
+        Some(problem.remedy(remedy))
     };
     placed.iter().enumerate().filter_map(tie).collect()
 }

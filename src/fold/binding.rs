@@ -104,30 +104,24 @@ impl Binder<'_> {
     }
 
     fn bind(&mut self, set: &ArgumentSettings) {
-        if let Some(variable) = &set.pin_env {
-            self.argument.binding = Binding::PinEnv(variable.clone());
-            return;
-        }
-        let schema = self.argument.schema.clone();
-        self.argument.binding = match (&set.pin, set.hide == Some(true), &set.default) {
+        let binding = match (&set.pin_env, set.pin.as_ref().or(set.default.as_ref())) {
+            (Some(variable), _) => Binding::PinEnv(variable.clone()),
             // A default that the model cannot change is a pin.
-            (Some(value), ..) | (None, true, Some(value)) => {
-                self.check("pin", value, &schema, set);
-                Binding::Pin(value.clone())
-            }
-            (None, false, Some(value)) => {
-                self.check("default", value, &schema, set);
-                Binding::Default(value.clone())
-            }
-            (None, true, None) => Binding::Hidden,
-            (None, false, None) => Binding::Open,
+            (None, Some(value)) if set.withholds() => Binding::Pin(value.clone()),
+            (None, Some(value)) => Binding::Default(value.clone()),
+            (None, None) if set.withholds() => Binding::Hidden,
+            (None, None) => Binding::Open,
         };
-        if self.argument.binding == Binding::Hidden && self.argument.required {
+        let schema = self.argument.schema.clone();
+        if let Binding::Pin(value) | Binding::Default(value) = &binding {
+            self.check(if set.withholds() { "pin" } else { "default" }, value, &schema, set);
+        } else if binding == Binding::Hidden && self.argument.required {
             let (key, endpoint) = (self.argument.wire.key(), &self.source.endpoint);
             let message = format!("`{endpoint}` requires `{key}`, which is hidden");
             let problem = Diagnostic::error("hidden-required", message).at(set.origin.clone());
             self.problems.push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
         }
+        self.argument.binding = binding;
     }
 
     fn check(&mut self, what: &str, value: &Value, schema: &Value, set: &ArgumentSettings) {

@@ -4,11 +4,12 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Argument, Definitions, Lookup, Operation, Wire, reference};
 
-use super::fields::{COMPOSING, field_at};
-use super::settings::{Layers, names_input};
+use super::fields::{COMPOSING, fields};
+use super::settings::names_input;
 use super::{reads, schema};
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
+use crate::map::Layers;
 use crate::text::prose;
 
 const TAKES_NAME: &str = "Name or id.";
@@ -20,12 +21,8 @@ const MOST_STEPS: usize = 1000;
 type Conversion = (fn(&mut Value), fn(&str) -> String);
 
 /// Adds the conversions that `layers` ask for, and tells the model of them.
-pub(super) fn add(
-    api: &Api,
-    layers: &Layers<'_>,
-    operation: &mut Operation,
-    problems: &mut Vec<Diagnostic>,
-) {
+pub(super) fn add(api: &Api, layers: &Layers<'_>, operation: &mut Operation) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
     let converting = layers.arguments().filter(|(_, set)| set.converts());
     let wanted = converting.cartesian_product(0..operation.arguments.len());
     let wanted = wanted.filter_map(|((key, set), index)| {
@@ -37,7 +34,7 @@ pub(super) fn add(
     for (index, path, set) in wanted.sorted_by_key(|(index, ..)| *index) {
         let lookup = set.lookup.as_ref().map(|it| {
             let origin = set.origin.child("lookup");
-            (it, reads::fold(api, &it.read, operation, Some(index), &origin, problems))
+            (it, reads::fold(api, &it.read, operation, Some(index), &origin, &mut problems))
         });
         let Some(argument) = operation.arguments.get_mut(index) else { continue };
         let at = [&*argument.name, path].iter().filter(|it| !it.is_empty()).join(".");
@@ -70,6 +67,7 @@ pub(super) fn add(
             argument.description = tell(&argument.description);
         }
     }
+    problems
 }
 
 /// What a listing says of an argument that is converted as a whole, in place of its description.
@@ -91,7 +89,8 @@ pub(super) fn path_within<'k>(
     let (start, path) = key.match_indices('.').find_map(|(at, _)| {
         Some((key.get(..at)?, key.get(at + 1..)?)).filter(|(start, _)| names_input(start, wire))
     })?;
-    field_at(schema, path, all).filter(|_| !start.is_empty()).map(|_| path)
+    path.split('.').try_fold(schema, |schema, name| fields(schema, all).get(name).copied())?;
+    (!start.is_empty()).then_some(path)
 }
 
 /// Changes the schema of the values at a path. Definitions on the way are copied, as others share them.

@@ -35,9 +35,15 @@ impl Coverage {
                 None => unplaced.push(operation),
             }
         }
-        problems
-            .extend(map.exclude.iter().filter(|it| is_unused(api, &it.pattern)).filter_map(unused));
-        problems.extend(unplaced_warning(&unplaced).map(|warning| warning.at(map.origin.clone())));
+        let idle = map.exclude.iter().filter(|it| is_unused(api, &it.pattern));
+        problems.extend(idle.filter_map(unused));
+        if !unplaced.is_empty() {
+            let named = prose::list(&prose::first_few(&unplaced, MAX_NAMED));
+            let message = format!("not in the map, and so not exposed: {named}");
+            let remedy = "run `toolfold sync` on the map, or add a pattern under `exclude`";
+            let warning = Diagnostic::warning("unplaced-operation", message).remedy(remedy);
+            problems.push(warning.at(map.origin.clone()));
+        }
         Self { excluded, unplaced }
     }
 
@@ -51,15 +57,12 @@ impl Coverage {
         lock.excluded_by_tag.retain(|endpoint, _| self.unplaced.contains(endpoint));
         lock.excluded_by_effect.retain(|endpoint, _| self.unplaced.contains(endpoint));
         for operation in &api.operations {
-            let endpoint = || operation.endpoint.clone();
-            match excluding(api, map, operation).map(|it| &it.pattern) {
-                Some(Pattern::Tag(tag)) => {
-                    lock.excluded_by_tag.insert(endpoint(), tag.clone());
-                }
-                Some(Pattern::Effect(effect)) => {
-                    lock.excluded_by_effect.insert(endpoint(), *effect);
-                }
-                Some(Pattern::Glob(_)) | None => {}
+            let Some(exclude) = excluding(api, map, operation) else { continue };
+            let endpoint = operation.endpoint.clone();
+            match &exclude.pattern {
+                Pattern::Tag(tag) => _ = lock.excluded_by_tag.insert(endpoint, tag.clone()),
+                Pattern::Effect(effect) => _ = lock.excluded_by_effect.insert(endpoint, *effect),
+                Pattern::Glob(_) => {}
             }
         }
     }
@@ -81,15 +84,6 @@ fn unused(exclude: &Exclude) -> Option<Diagnostic> {
     };
     let warning = Diagnostic::warning("unused-exclude", message).at(exclude.origin.clone());
     Some(warning.remedy("correct the pattern, or remove it"))
-}
-
-fn unplaced_warning(unplaced: &[Endpoint]) -> Option<Diagnostic> {
-    let named = prose::first_few(unplaced, MAX_NAMED);
-    (!named.is_empty()).then(|| {
-        let message = format!("not in the map, and so not exposed: {}", prose::list(&named));
-        Diagnostic::warning("unplaced-operation", message)
-            .remedy("run `toolfold sync` on the map, or add a pattern under `exclude`")
-    })
 }
 
 /// The error for a placement that names no operation, with `earlier` such before it.

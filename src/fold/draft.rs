@@ -15,6 +15,8 @@ pub(crate) struct Draft<'a> {
     pub(super) api: &'a Api,
     pub(super) credentials: Credentials,
     pub(super) vocabulary: Vocabulary<'a>,
+    /// Whether the map gives one URL, in place of the servers that operations have of their own.
+    pub(super) has_base_url: bool,
     usage: OnceLock<InputUsage>,
     lock: Option<&'a Lock>,
     pub(super) untuned: HashMap<&'a Endpoint, Untuned>,
@@ -34,6 +36,7 @@ impl<'a> Draft<'a> {
             api,
             credentials: Credentials::of(api),
             vocabulary: Vocabulary::of(api),
+            has_base_url: false,
             usage: OnceLock::new(),
             lock: None,
             untuned: api.operations.iter().map(|it| (&it.endpoint, Untuned::default())).collect(),

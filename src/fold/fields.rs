@@ -35,12 +35,3 @@ pub(crate) fn fields<'a>(schema: &'a Value, all: &'a Definitions) -> IndexMap<&'
 pub(crate) fn may_be(kind: &str, schema: &Value, all: &Definitions) -> bool {
     parts(schema, all).iter().any(|it| one_or_many(&it["type"]).iter().any(|it| it == kind))
 }
-
-/// The field at a dotted path.
-pub(super) fn field_at<'a>(
-    schema: &'a Value,
-    path: &str,
-    all: &'a Definitions,
-) -> Option<&'a Value> {
-    path.split('.').try_fold(schema, |schema, name| fields(schema, all).get(name).copied())
-}

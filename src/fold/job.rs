@@ -5,17 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 use toolfold_runtime::surface::{
-    self, Argument, Binding, Effect, Endpoint, Given, Operation, Paging, PagingStyle, Place,
-    Repeats, ResultRules, Wire, spelling,
+    self, Argument, Binding, Effect, Endpoint, Given, Operation, Paging, PagingStyle, Repeats,
+    ResultRules, spelling,
 };
 
 use super::action::{FoldedAction, fold_placement};
 use super::draft::Draft;
 use super::operation::{FoldedOperation, Visibility};
 use super::schema;
-use super::settings::{Layers, names_input, split, valid_inputs};
+use super::settings::{inner_wire, names_input, split, valid_inputs};
+use crate::api::Api;
 use crate::diagnostic::Diagnostic;
-use crate::map::{self, Map, Origin, Placement, Settings};
+use crate::map::{self, Layers, Map, Origin, Placement, Settings};
 use crate::text::prose;
 
 pub(super) const BROKEN_STEP: &str = "broken-step";
@@ -48,9 +49,7 @@ fn own_settings(map: &Map, step: &Placement, job: Layers) -> Settings {
 }
 
 fn below_defaults(layers: Layers) -> Settings {
-    let mut merged = Settings::default();
-    Layers { defaults: None, ..layers }.settings().for_each(|above| merged.inherit(above));
-    merged
+    Layers { defaults: None, ..layers }.in_one()
 }
 
 /// The operations that only steps reach.
@@ -76,8 +75,8 @@ pub(super) fn fold<'a>(
     let (mut folded, mut steps) = (Vec::new(), Vec::new());
     for (step, placement) in plan.steps() {
         let layers = Layers { tool: None, ..layers }.at(&around, placement);
-        let Some(own) = fold_placement(draft, placement, &layers, None, problems) else { continue };
-        steps.push(Checker { draft, step, folded: &own, problems }.step());
+        let Some(own) = fold_placement(draft, placement, &layers, problems) else { continue };
+        steps.push(fold_step(draft.api, step, &own, problems));
         folded.push(own);
     }
     // A job that has lost a step has no known effect.
@@ -133,7 +132,7 @@ fn argument(name: &str, schema: &Value) -> Argument {
     let default = keywords.shift_remove("default");
     Argument {
         name: name.into(),
-        wire: Wire { place: Place::Body, name: name.into(), ..Wire::default() },
+        wire: inner_wire(name),
         required: default.is_none(),
         description: description.as_str().map(prose::line).unwrap_or_default(),
         schema: keywords.into(),
@@ -142,96 +141,83 @@ fn argument(name: &str, schema: &Value) -> Argument {
     }
 }
 
-/// One step, with the means to say how it does not fit its operation.
-struct Checker<'a> {
-    draft: &'a Draft<'a>,
-    step: &'a map::Step,
-    folded: &'a FoldedOperation<'a>,
-    problems: &'a mut Vec<Diagnostic>,
+/// Folds one step, and says how it does not fit its operation.
+fn fold_step(
+    api: &Api,
+    step: &map::Step,
+    folded: &FoldedOperation<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> surface::Step {
+    let mut report = |origin: &Origin, fault: String, remedy: &str| {
+        let message = format!("the step `{}` {fault}", step.name);
+        problems.push(Diagnostic::error(BROKEN_STEP, message).at(origin.clone()).remedy(remedy));
+    };
+    let (operation, mut with) = (folded.operation.clone(), BTreeMap::new());
+    for (key, value) in &step.with {
+        let origin = step.origin.child("with").child(key);
+        let argument = match named_argument(step, folded, key) {
+            Ok(argument) => argument,
+            Err((fault, remedy)) => {
+                report(&origin, format!("gives `{key}`, which {fault}"), &remedy);
+                continue;
+            }
+        };
+        let given = map::given(value);
+        if let Given::Literal(value) = &given
+            && let Some(fault) = schema::fault(value, &argument.schema, &api.schemas)
+        {
+            let remedy = "give a value that the spec allows, in quotes if it is to be text";
+            report(&origin, format!("gives `{key}` a value that does not suit: {fault}"), remedy);
+        }
+        if operation.encoded.contains(&argument.name)
+            && given.expressions().iter().any(|it| it.trim_end().ends_with("@base64"))
+        {
+            let remedy = "give the text itself: the step has the `encode` of its operation";
+            report(&origin, format!("would encode `{key}` twice"), remedy);
+        }
+        with.insert(argument.name.clone(), given);
+    }
+    // A key that is misspelt has its own error.
+    let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
+    let is_understood = with.len() == step.with.len();
+    for argument in demanded.filter(|it| is_understood && !with.contains_key(&it.name)) {
+        let (key, endpoint) = (argument.wire.key(), &operation.endpoint);
+        let fault = format!("does not give `{key}`, which `{endpoint}` requires");
+        report(&step.origin, fault, "add it under `with`");
+    }
+    for (key, is_set) in [("all_pages", step.all_pages), ("until", step.until.is_some())] {
+        if is_set && operation.effect != Effect::Read {
+            let fault = format!("has `{key}`, but `{}` is not a read", operation.endpoint);
+            report(&step.origin.child(key), fault, "remove it, or correct the step's `effect`");
+        }
+    }
+    let map::Step { name, condition, for_each, all_pages, until, .. } = step.clone();
+    surface::Step { name, with, condition, for_each, all_pages, until, operation }
 }
 
-impl<'a> Checker<'a> {
-    fn step(mut self) -> surface::Step {
-        let (step, operation) = (self.step, &self.folded.operation);
-        let mut with = BTreeMap::new();
-        for (key, value) in &step.with {
-            let origin = step.origin.child("with").child(key);
-            let Some(argument) = self.argument(key, &origin) else { continue };
-            let given = map::given(value);
-            if let Given::Literal(value) = &given
-                && let Some(fault) = schema::fault(value, &argument.schema, &self.draft.api.schemas)
-            {
-                let remedy = "give a value that the spec allows, in quotes if it is to be text";
-                self.report(
-                    &origin,
-                    format!("gives `{key}` a value that does not suit: {fault}"),
-                    remedy,
-                );
-            }
-            if operation.encoded.contains(&argument.name)
-                && given.expressions().iter().any(|it| it.trim_end().ends_with("@base64"))
-            {
-                let remedy = "give the text itself: the step has the `encode` of its operation";
-                self.report(&origin, format!("would encode `{key}` twice"), remedy);
-            }
-            with.insert(argument.name.clone(), given);
+/// The one argument that a key of `with` names, or else what is wrong with the key and the remedy.
+fn named_argument<'a>(
+    step: &map::Step,
+    FoldedOperation { source, operation, .. }: &'a FoldedOperation<'_>,
+    key: &str,
+) -> Result<&'a Argument, (String, String)> {
+    let has_own_key =
+        |it: &Argument| it.wire.key() != key && step.with.contains_key(&it.wire.key());
+    let named =
+        operation.arguments.iter().filter(|it| names_input(key, &it.wire) && !has_own_key(it));
+    let (open, confined): (Vec<_>, Vec<_>) = named.partition(|it| it.is_open());
+    match open.as_slice() {
+        [only] => Ok(only),
+        [] if confined.is_empty() => {
+            Err((format!("is no input of `{}`", source.endpoint), valid_inputs(key, &[*source])))
         }
-        // A key that is misspelt has its own error.
-        let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
-        let is_understood = with.len() == step.with.len();
-        for argument in demanded.filter(|it| is_understood && !with.contains_key(&it.name)) {
-            let (key, endpoint) = (argument.wire.key(), &operation.endpoint);
-            let message = format!("does not give `{key}`, which `{endpoint}` requires");
-            self.report(&step.origin, message, "add it under `with`");
+        [] => {
+            let remedy = "remove it from `with`; a pinned value is sent anyway";
+            Err(("the map pins or hides".into(), remedy.into()))
         }
-        for (key, is_set) in [("all_pages", step.all_pages), ("until", step.until.is_some())] {
-            if is_set && operation.effect != Effect::Read {
-                let message = format!("has `{key}`, but `{}` is not a read", operation.endpoint);
-                self.report(
-                    &step.origin.child(key),
-                    message,
-                    "remove it, or correct the step's `effect`",
-                );
-            }
+        several => {
+            let keys = prose::either(several.iter().map(|it| format!("`{}`", it.wire.key())));
+            Err((format!("`{}` has in several places", source.endpoint), format!("write {keys}")))
         }
-        let map::Step { name, condition, for_each, all_pages, until, .. } = step.clone();
-        let operation = operation.clone();
-        surface::Step { name, with, condition, for_each, all_pages, until, operation }
-    }
-
-    /// The one argument that a key of `with` names.
-    fn argument(&mut self, key: &str, origin: &Origin) -> Option<&'a Argument> {
-        let FoldedOperation { source, operation, .. } = self.folded;
-        let has_own_key =
-            |it: &Argument| it.wire.key() != key && self.step.with.contains_key(&it.wire.key());
-        let named =
-            operation.arguments.iter().filter(|it| names_input(key, &it.wire) && !has_own_key(it));
-        let (open, confined): (Vec<_>, Vec<_>) = named.partition(|it| it.is_open());
-        let (message, remedy) = match open.as_slice() {
-            [only] => return Some(only),
-            [] if confined.is_empty() => (
-                format!("gives `{key}`, which is no input of `{}`", source.endpoint),
-                valid_inputs(key, &[*source]),
-            ),
-            [] => (
-                format!("gives `{key}`, which the map pins or hides"),
-                "remove it from `with`; a pinned value is sent anyway".into(),
-            ),
-            several => (
-                format!("gives `{key}`, which `{}` has in several places", source.endpoint),
-                format!(
-                    "write {}",
-                    prose::either(several.iter().map(|it| format!("`{}`", it.wire.key())))
-                ),
-            ),
-        };
-        self.report(origin, message, remedy);
-        None
-    }
-
-    fn report(&mut self, origin: &Origin, fault: String, remedy: impl Into<String>) {
-        let message = format!("the step `{}` {fault}", self.step.name);
-        self.problems
-            .push(Diagnostic::error(BROKEN_STEP, message).at(origin.clone()).remedy(remedy));
     }
 }

@@ -11,10 +11,10 @@ use toolfold_runtime::surface::{
 
 use super::fields::{fields, may_be, parts};
 use super::reads;
-use super::settings::Layers;
 use crate::api::{self, Api};
 use crate::diagnostic::Diagnostic;
 use crate::infer::{Lexicon, words};
+use crate::map::Layers;
 use crate::text::prose;
 
 /// Bound the search for read-only fields in schemas that contain themselves.
@@ -22,7 +22,7 @@ const DEEPEST: usize = 8;
 const MOST_OBJECTS: usize = 500;
 static CREATING: Lexicon = Lexicon::new("create creates upsert upserts");
 
-pub(crate) type Fields<'a> = IndexMap<&'a str, &'a Value>;
+type Fields<'a> = IndexMap<&'a str, &'a Value>;
 
 pub(super) fn add(
     api: &Api,
@@ -59,8 +59,8 @@ pub(super) fn add(
         return problems.push(problem.remedy("name the read that returns what it writes"));
     }
 
-    let may_create = source.response.statuses.contains(&201)
-        || words(&source.summary).iter().any(|word| CREATING.has(word));
+    let may_create =
+        source.response.statuses.contains(&201) || CREATING.has_any(&words(&source.summary));
     let names = |keeps: &dyn Fn(&Argument) -> bool| -> Vec<String> {
         body().filter(|it| keeps(it)).map(|it| it.name.clone()).collect()
     };

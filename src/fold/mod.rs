@@ -46,15 +46,14 @@ pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
-    Layers, applies, has_input, inner_wire, lock_has, names_input, spells_input, split, takes,
-    wire_of,
+    applies, has_input, inner_wire, lock_has, names_input, spells_input, split, takes, wire_of,
 };
 pub(crate) use unfolded::{unfolded, unfolded_within};
 pub(crate) use withheld::HELD;
 
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::map::{Lock, Map};
+use crate::map::{Layers, Lock, Map};
 use crate::text::tokens;
 use action::FoldedAction;
 use coverage::Coverage;
@@ -69,9 +68,9 @@ pub(crate) struct Folded {
 
 /// Resolves `map` against `api`, or reports all that is wrong with it.
 pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
-    let draft = Draft::within(api, lock);
-    let mut problems = Vec::new();
-    settings::check_inputs_exist(api, map, lock, &mut problems);
+    let mut draft = Draft::within(api, lock);
+    draft.has_base_url = map.base_url.is_some();
+    let mut problems = settings::check_inputs_exist(api, map, lock);
     let mut coverage = Coverage::of(api, map, &mut problems);
     let only_steps = job::reached_only_by_steps(map);
     let (mut served, withheld) = withheld::served(api, map, lock, &mut problems);
@@ -108,9 +107,6 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
         excluded: coverage.excluded,
         ..Surface::default()
     };
-    if map.base_url.is_some() {
-        service::drop_own_servers(&mut surface);
-    }
     surface.definitions = schema::definitions_of(&surface, &api.schemas);
     if map.operation_aliases {
         aliases::lock_operation_names(api, &mut lock);

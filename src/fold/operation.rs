@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use serde_json::Value;
 use toolfold_runtime::surface::{
     Argument, Binding, Effect, KeySlot, Operation, Place, Repeats, ResultRules,
@@ -11,11 +11,11 @@ use toolfold_runtime::surface::{
 use super::binding::{self, Binder};
 use super::draft::Draft;
 use super::repeats::{Write, is_idempotency_key, successful_redirects};
-use super::settings::{Layers, is_nested, names_input};
+use super::settings::{is_nested, names_input};
 use super::{conversions, merge, schema};
 use crate::api::{self, Input};
 use crate::diagnostic::Diagnostic;
-use crate::map::Locked;
+use crate::map::{Layers, Locked};
 use crate::text::prose;
 
 const SUMMARY_CHARS: usize = 120;
@@ -46,7 +46,6 @@ pub(super) fn fold<'a>(
     draft: &Draft<'_>,
     source: &'a api::Operation,
     layers: &Layers<'_>,
-    by: Option<&str>,
     problems: &mut Vec<Diagnostic>,
 ) -> FoldedOperation<'a> {
     let mut locked =
@@ -65,19 +64,15 @@ pub(super) fn fold<'a>(
         });
 
     let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
-    locked.id.clone_from(&source.id);
-    // An input that cannot be read just now keeps its name.
-    locked.arguments.retain(|_, _| draft.api.has_gaps);
-    locked.arguments.extend(inputs.iter().map(|input| input.wire.key()).zip(names.clone()));
-    let deciding: Vec<_> =
-        inputs.iter().zip(&names).map(|(input, name)| layers.deciding(&input.wire, name)).collect();
-    let mut arguments: Vec<Argument> =
-        inputs.iter().zip(names).map(|(input, name)| argument(input, name)).collect();
+    let mut arguments =
+        inputs.iter().zip(&names).map(|(it, name)| argument(it, name)).collect_vec();
     let settings: Vec<_> = inputs.iter().map(|input| layers.of_input(&input.wire)).collect();
+    let by = layers.action.and_then(|action| action.by.as_deref());
     binding::rename(source, &mut arguments, &settings, by, problems);
-    for ((argument, settings), deciding) in arguments.iter_mut().zip(&settings).zip(&deciding) {
+    for (argument, settings, name) in izip!(&mut arguments, &settings, &names) {
+        let deciding = layers.deciding(&argument.wire, name);
         Binder { source, definitions: &draft.api.schemas, argument, problems }
-            .apply(settings, deciding);
+            .apply(settings, &deciding);
     }
     if let (Some(unless), Some(write)) = (&mut repeats.unless, &write) {
         let cumulative = inputs.iter().zip(&arguments).filter(|(it, _)| write.accumulates(it));
@@ -97,33 +92,28 @@ pub(super) fn fold<'a>(
         .collect();
 
     let mut operation = Operation {
-        endpoint: source.endpoint.clone(),
-        effect,
-        suspected: None,
-        case: None,
         id: source.id.as_deref().map(prose::line),
         summary: source.summary.sentences(SUMMARY_CHARS),
         description: source.description.sentences(DESCRIPTION_CHARS),
         deprecated: source.deprecated,
-        server: source.server.clone(),
+        server: source.server.clone().filter(|_| !draft.has_base_url),
         security: draft.credentials.security(source, &supplied),
         guards: if arguments.iter().any(may_hold_names) { layers.guards() } else { Vec::new() },
         arguments,
         body: source.body.clone(),
-        lookups: Vec::new(),
-        merge: None,
-        encoded: Vec::new(),
         accept: accept(&source.response.media_types),
         repeats,
-        result: ResultRules {
-            redirects: write.map(|_| successful_redirects(source)).unwrap_or_default(),
-            ..result_rules(source, layers)
-        },
+        result: result_rules(source, layers, effect),
+        ..Operation::new(source.endpoint.clone(), effect)
     };
+    locked.id.clone_from(&source.id);
+    // An input that cannot be read just now keeps its name.
+    locked.arguments.retain(|_, _| draft.api.has_gaps);
+    locked.arguments.extend(inputs.iter().map(|input| input.wire.key()).zip(names));
     locked.confined.retain(|_| draft.api.has_gaps);
     let guarded = operation.guards.iter().filter(|it| is_nested(draft.api, &it.name, source));
     locked.confined.extend(guarded.map(|guard| guard.name.clone()));
-    conversions::add(draft.api, layers, &mut operation, problems);
+    problems.extend(conversions::add(draft.api, layers, &mut operation));
     merge::add(draft.api, source, layers, &mut operation, problems);
     FoldedOperation { source, operation, visibilities, locked }
 }
@@ -165,7 +155,7 @@ fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {
     })
 }
 
-fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
+fn result_rules(source: &api::Operation, layers: &Layers<'_>, effect: Effect) -> ResultRules {
     ResultRules {
         expression: layers.action.and_then(|action| action.result.clone()),
         fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),
@@ -173,19 +163,19 @@ fn result_rules(source: &api::Operation, layers: &Layers<'_>) -> ResultRules {
         max_bytes: layers.find(|set| set.max_bytes),
         paging: layers.find(|set| set.paging.clone()),
         failure: layers.find(|set| set.failure.clone()),
-        redirects: Vec::new(),
+        redirects: if effect == Effect::Read { Vec::new() } else { successful_redirects(source) },
         headers: source.response.headers.clone(),
     }
 }
 
-fn argument(input: &Input, name: String) -> Argument {
+fn argument(input: &Input, name: &str) -> Argument {
     let mut schema = schema::tidied(&input.schema);
     let own = schema.as_object_mut().and_then(|keywords| keywords.shift_remove("description"));
     let mut description = input.description.sentences(ARGUMENT_CHARS);
     if let (true, Some(Value::String(own))) = (description.is_empty(), own) {
         description = own;
     }
-    let wire = input.wire.clone();
+    let (name, wire) = (name.to_owned(), input.wire.clone());
     let binding = only_value(input).map_or(Binding::Open, Binding::Default);
     Argument { name, wire, required: input.required, description, schema, id_schema: None, binding }
 }

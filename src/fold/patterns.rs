@@ -50,25 +50,21 @@ pub(crate) fn matches(pattern: &Pattern, operation: &Operation) -> bool {
 
 /// For an operation of which nothing else is known.
 pub(crate) fn matches_endpoint(pattern: &Pattern, endpoint: &Endpoint) -> bool {
-    match pattern {
-        Pattern::Tag(_) | Pattern::Effect(_) => false,
-        Pattern::Glob(glob) => path_for(glob, endpoint).is_some_and(|glob| {
-            // Most paths differ at their start, which is quicker to see.
-            let start = glob.split('*').next().unwrap_or_default();
-            endpoint.path.starts_with(start) && Glob::new(glob).matches(&endpoint.path)
-        }),
-    }
+    let Some(glob) = path_for(pattern, endpoint) else { return false };
+    // Most paths differ at their start, which is quicker to see.
+    let start = glob.split('*').next().unwrap_or_default();
+    endpoint.path.starts_with(start) && Glob::new(glob).matches(&endpoint.path)
 }
 
 /// The path of a glob whose method is that of `endpoint`.
-fn path_for<'g>(glob: &'g str, endpoint: &Endpoint) -> Option<&'g str> {
+fn path_for<'p>(pattern: &'p Pattern, endpoint: &Endpoint) -> Option<&'p str> {
+    let Pattern::Glob(glob) = pattern else { return None };
     let (method, path) = glob.split_once(' ').unwrap_or(("*", glob));
     (method == "*" || method.eq_ignore_ascii_case(&endpoint.method)).then(|| path.trim_start())
 }
 
 fn nearly_matches(pattern: &Pattern, endpoint: &Endpoint) -> bool {
-    let Pattern::Glob(glob) = pattern else { return false };
-    let Some(glob) = path_for(glob, endpoint) else { return false };
+    let Some(glob) = path_for(pattern, endpoint) else { return false };
     let stem = glob.split(['*', '{', ':']).next().unwrap_or_default().trim_end_matches('/');
     endpoint.path.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem))
         && Glob::new(&outline(glob)).matches(&outline(&endpoint.path))

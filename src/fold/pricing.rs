@@ -3,10 +3,9 @@
 use toolfold_runtime::surface::{Access, Argument, Builtin, Endpoint, Listing};
 
 use super::draft::Draft;
-use super::settings::Layers;
 use super::{action, listing, operation, providers};
 use crate::api;
-use crate::map::{self, Map};
+use crate::map::{self, Layers, Map};
 use crate::text::tokens;
 
 /// The cost of listing one tool.
@@ -20,11 +19,9 @@ pub(crate) struct Price {
 impl Draft<'_> {
     /// The arguments that `source` has while the map says nothing about them.
     pub(crate) fn arguments(&self, source: &api::Operation) -> &[Argument] {
-        let fold = || {
-            let folded = operation::fold(self, source, &Layers::default(), None, &mut Vec::new());
-            folded.operation.arguments
-        };
-        self.untuned.get(&source.endpoint).map_or(&[], |it| it.arguments.get_or_init(fold))
+        let fold = || operation::fold(self, source, &Layers::default(), &mut Vec::new());
+        let arguments = || fold().operation.arguments;
+        self.untuned.get(&source.endpoint).map_or(&[], |it| it.arguments.get_or_init(arguments))
     }
 
     /// Whether some call would fit both operations equally, so that they cannot share a list.

@@ -13,7 +13,7 @@ use super::settings::names_input;
 use crate::api::{Api, Input};
 use crate::diagnostic::Diagnostic;
 use crate::infer::words;
-use crate::map::{self, Map, Origin};
+use crate::map::{self, Map, Origin, Settings};
 
 pub(super) const UNSERVED: &str = "unserved-read";
 /// What starts a value of `with` that names an input of the call.
@@ -107,8 +107,7 @@ pub(super) fn check_served(api: &Api, map: &Map, surface: &Surface) -> Vec<Diagn
     let served = |endpoint: &Endpoint| operations().find(|it| it.endpoint == *endpoint);
     let mut problems = Vec::new();
     for level in map.levels() {
-        for (stated, origin) in level.settings().next().into_iter().flat_map(|it| it.prior_reads())
-        {
+        for (stated, origin) in level.settings().take(1).flat_map(Settings::prior_reads) {
             let endpoint = &stated.operation;
             let (rule, fault, remedy) = match served(endpoint) {
                 None if api.has(endpoint) => (UNSERVED, "is not served".into(), "place it"),

@@ -1,6 +1,6 @@
 //! The server's name, and all else that holds for every operation.
 
-use toolfold_runtime::surface::{Server, Service, Surface};
+use toolfold_runtime::surface::{Server, Service};
 
 use super::draft::Draft;
 use crate::api::Api;
@@ -38,16 +38,6 @@ pub(super) fn describe(draft: &Draft<'_>, map: &Map, lock: &mut Lock) -> Service
         credentials,
         headers,
         unserved: Vec::new(),
-    }
-}
-
-/// Sends every operation to the service's server, as a map's `base_url` asks.
-pub(super) fn drop_own_servers(surface: &mut Surface) {
-    let resident = surface.tools.iter_mut().flat_map(|tool| &mut tool.actions);
-    for action in resident.chain(&mut surface.on_demand) {
-        let steps =
-            action.job.iter_mut().flat_map(|job| &mut job.steps).map(|it| &mut it.operation);
-        action.operations.iter_mut().chain(steps).for_each(|operation| operation.server = None);
     }
 }
 

@@ -1,14 +1,12 @@
 //! Finds the inputs that a map's settings speak of, and reports those that speak of none.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use toolfold_runtime::surface::{Allowed, Endpoint, Guard, Place, Wire, spelling};
 
 use super::{conversions, schema};
 use crate::api::{Api, Input, Operation};
 use crate::diagnostic::Diagnostic;
-pub(crate) use crate::map::Layers;
-use crate::map::{ArgumentSettings, Lock, Map, Settings};
+use crate::map::{ArgumentSettings, Layers, Lock, Map, Settings};
 use crate::text::prose;
 
 impl<'a> Layers<'a> {
@@ -32,7 +30,6 @@ impl<'a> Layers<'a> {
     /// What holds for names inside values. A bare key reaches to any depth, and `body:` the top.
     pub(super) fn guards(&self) -> Vec<Guard> {
         let identity = |key: &str| (split(key).0, spelling(split(key).1));
-        let mut seen = HashSet::new();
         let confined = self.arguments().filter(|(key, set)| {
             set.confines() && matches!(split(key).0, None | Some(Place::Body))
         });
@@ -48,7 +45,14 @@ impl<'a> Layers<'a> {
             let (place, name) = split(key);
             Some(Guard { name: name.into(), any_depth: place.is_none(), allowed })
         };
-        confined.filter(|(key, _)| seen.insert(identity(key))).filter_map(guard).collect()
+        confined.unique_by(|(key, _)| identity(key)).filter_map(guard).collect()
+    }
+
+    /// The level's own settings, with all that they inherit.
+    pub(super) fn in_one(self) -> Settings {
+        let mut all = Settings::default();
+        self.settings().for_each(|above| all.inherit(above));
+        all
     }
 
     fn matching(&self, wire: &Wire, fits: impl Fn(&str) -> bool) -> Vec<&'a ArgumentSettings> {
@@ -145,12 +149,8 @@ pub(crate) fn has_input(operations: &[&Operation], key: &str) -> bool {
 }
 
 /// Reports each argument setting and `listed` name that applies to no input within its reach.
-pub(super) fn check_inputs_exist(
-    api: &Api,
-    map: &Map,
-    lock: &Lock,
-    problems: &mut Vec<Diagnostic>,
-) {
+pub(super) fn check_inputs_exist(api: &Api, map: &Map, lock: &Lock) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
     for level in map.levels() {
         let names_any = |it: &&Settings| !it.arguments.is_empty() || it.listed.is_some();
         let Some(settings) = level.settings().next().filter(names_any) else { continue };
@@ -180,6 +180,7 @@ pub(super) fn check_inputs_exist(
             }
         }
     }
+    problems
 }
 
 fn owner(level: Layers) -> String {
@@ -200,9 +201,7 @@ pub(crate) fn lock_has(lock: &Lock, endpoint: &Endpoint, key: &str) -> bool {
 /// The remedy for a `key` that names no input.
 pub(super) fn valid_inputs(key: &str, operations: &[&Operation]) -> String {
     let inputs = operations.iter().flat_map(|operation| &operation.inputs);
-    let mut keys: Vec<String> = inputs.clone().map(|input| input.wire.key()).collect();
-    keys.sort();
-    keys.dedup();
+    let keys = inputs.clone().map(|input| input.wire.key()).sorted().dedup().collect_vec();
     let bare_names = inputs.map(|input| &input.wire.name);
     match prose::nearest(key, keys.iter().chain(bare_names)) {
         Some(nearest) => format!("inputs go by the API's names here; did you mean `{nearest}`?"),

@@ -7,11 +7,10 @@ use toolfold_runtime::surface::{Builtin, Surface, Tool};
 
 use super::action::FoldedAction;
 use super::draft::Draft;
-use super::settings::Layers;
 use super::{listing, operation, schema, service};
 use crate::api::{Api, Operation};
 use crate::infer;
-use crate::map::{self, Lock, Map, Settings};
+use crate::map::{self, Layers, Lock, Map, Settings};
 
 /// Leaves room for a number within the 64 characters that hosts allow.
 const MAX_NAME_CHARS: usize = 58;
@@ -32,7 +31,7 @@ pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
     let tool = |(source, name): (&Operation, String)| {
         let plan = map::Action { name, ..Default::default() };
         let layers = Layers { defaults: confined.get(&source.endpoint), ..Layers::default() };
-        let folded = operation::fold(&draft, source, &layers, None, &mut Vec::new());
+        let folded = operation::fold(&draft, source, &layers, &mut Vec::new());
         let listing = listing::list_operation(api, &plan.name, &folded.operation);
         let action = FoldedAction::plain(&plan, vec![folded]);
         Tool { listing, actions: vec![action.into_action()] }
@@ -48,8 +47,7 @@ pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
 }
 
 fn confining(layers: Layers<'_>) -> Settings {
-    let mut all = Settings::default();
-    layers.settings().for_each(|above| all.inherit(above));
+    let mut all = layers.in_one();
     for set in all.arguments.values_mut() {
         (set.name, set.description, set.lookup, set.encode) = (None, None, None, None);
     }

@@ -1,16 +1,15 @@
 //! Keeps a placed operation from being served: it is excluded, or has lost an input that was confined.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
-use itertools::Itertools;
+use indexmap::IndexMap;
 use toolfold_runtime::surface::Exclusion;
 
 use super::patterns::overruling;
-use super::settings::{Layers, inner_wire, takes, wire_of};
+use super::settings::{inner_wire, takes, wire_of};
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
-use crate::map::{ArgumentSettings, Lock, Locked, Map};
+use crate::map::{ArgumentSettings, Layers, Lock, Locked, Map};
 
 pub(super) const OVERRULED: &str = "excluded-placement";
 pub(crate) const HELD: &str = "held-operation";
@@ -22,7 +21,7 @@ pub(super) fn served<'m>(
     lock: &Lock,
     problems: &mut Vec<Diagnostic>,
 ) -> (Cow<'m, Map>, Vec<Exclusion>) {
-    let mut withheld = Vec::<Exclusion>::new();
+    let mut withheld = IndexMap::new();
     for (placement, layers) in Layers::of_placements(map) {
         let endpoint = &placement.endpoint;
         let Some(source) = api.operation(endpoint) else { continue };
@@ -32,8 +31,7 @@ pub(super) fn served<'m>(
                 .or_else(|| lost_property(api, source, locked, &layers))
         };
         let exclude = overruling(api, map, source, layers.decided_effect(lock, endpoint));
-        let (reason, problem) = if let Some((exclude, step)) = exclude.zip(placement.step.as_ref())
-        {
+        let (reason, problem) = if let (Some(exclude), Some(step)) = (exclude, &placement.step) {
             let (name, pattern) = (&step.name, &exclude.pattern);
             let message =
                 format!("the step `{name}` runs `{endpoint}`, which `{pattern}` excludes");
@@ -59,15 +57,14 @@ pub(super) fn served<'m>(
             continue;
         };
         problems.push(problem.at(placement.origin.clone()));
-        withheld.push(Exclusion { operation: endpoint.clone(), reason });
+        withheld.entry(endpoint.clone()).or_insert(reason);
     }
-    let withheld: Vec<_> = withheld.into_iter().unique_by(|it| it.operation.clone()).collect();
     let mut served = Cow::Borrowed(map);
     if !withheld.is_empty() {
-        let endpoints: HashSet<_> = withheld.iter().map(|it| &it.operation).collect();
-        served.to_mut().retain_placements(|_, _, placed| !endpoints.contains(&placed.endpoint));
+        served.to_mut().retain_placements(|_, _, placed| !withheld.contains_key(&placed.endpoint));
     }
-    (served, withheld)
+    let exclusion = |(operation, reason)| Exclusion { operation, reason };
+    (served, withheld.into_iter().map(exclusion).collect())
 }
 
 /// A confined input that the lock knows and the spec lacks, unless its setting reaches a new one.

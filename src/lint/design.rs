@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use toolfold_runtime::surface::{Builtin, Effect, Surface, Tool};
 
-use super::listed::Listed;
+use super::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::fold::NEGATIVE_CLAUSE;
 use crate::infer::{self, Lexicon};
@@ -51,9 +51,8 @@ fn vague_description(plan: &map::Tool) -> Option<Diagnostic> {
         Some(_) => return None,
     };
     let remedy = "say under `description` what a user gets done with it, and to which things";
-    Some(
-        Diagnostic::warning("vague-description", format!("`{}` {fault}", plan.name)).remedy(remedy),
-    )
+    let message = format!("`{}` {fault}", plan.name);
+    Some(Diagnostic::warning("vague-description", message).remedy(remedy))
 }
 
 fn missing_clause(plan: &map::Tool, map: &map::Map) -> Option<Diagnostic> {

@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Action, Builtin, Endpoint, Surface};
 
-use super::listed::Listed;
+use super::Listed;
 use crate::diagnostic::Diagnostic;
 
 const SAFE_METHODS: [&str; 5] = ["GET", "HEAD", "OPTIONS", "QUERY", "TRACE"];

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toolfold_runtime::surface::{ACTION, Service, Surface};
 
-use super::listed::Listed;
+use super::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES};
 use crate::map::names;

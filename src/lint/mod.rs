@@ -3,19 +3,17 @@
 mod design;
 mod directory;
 mod hosts;
-mod listed;
 mod pins;
 mod values;
 
 #[cfg(test)]
 mod tests;
 
-use toolfold_runtime::surface::Surface;
+use toolfold_runtime::surface::{Surface, Tool};
 
 use crate::diagnostic::Diagnostic;
 use crate::fold;
-use crate::map::Map;
-use listed::Listed;
+use crate::map::{self, Map};
 
 /// Which rules apply beyond those that always do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,11 +22,18 @@ pub(crate) struct Profile {
     pub directory: bool,
 }
 
+/// A listed tool, and the part of the map that it came from, if any did.
+struct Listed<'a> {
+    name: &'a str,
+    tool: &'a Tool,
+    plan: Option<&'a map::Tool>,
+}
+
 /// All findings, in the order of the map's lines.
 pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagnostic> {
     let listed = surface.tools.iter().map(|tool| {
         let plan = map.tools.iter().find(|plan| plan.name == tool.name());
-        Listed { name: tool.name(), tool, plan, origin: plan.map_or(&map.origin, |it| &it.origin) }
+        Listed { name: tool.name(), tool, plan }
     });
     let tools: Vec<_> = listed.collect();
     let mut findings = Vec::from_iter(fold::overrun(surface, map));
@@ -44,8 +49,8 @@ pub(crate) fn lint(surface: &Surface, map: &Map, profile: Profile) -> Vec<Diagno
             own.extend(directory::meddling(tool));
         }
         // What has no place of its own is about the tool as a whole.
-        let place =
-            |it: Diagnostic| if it.location.is_some() { it } else { it.at(tool.origin.clone()) };
+        let origin = tool.plan.map_or(&map.origin, |plan| &plan.origin);
+        let place = |it: Diagnostic| if it.location.is_some() { it } else { it.at(origin.clone()) };
         findings.extend(own.into_iter().map(place));
     }
     findings.sort_by(|a, b| a.location.cmp(&b.location));

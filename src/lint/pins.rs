@@ -8,10 +8,10 @@ use serde_json::Value;
 use toolfold_runtime::surface::{Argument, Endpoint, Place, Surface, Wire, spelling};
 
 use crate::diagnostic::Diagnostic;
-use crate::fold::{self, Layers};
+use crate::fold;
 use crate::infer::Segment::{Literal, Parameter};
 use crate::infer::{self, Lexicon, Segment};
-use crate::map::{ArgumentSettings, Map};
+use crate::map::{ArgumentSettings, Layers, Map};
 use crate::text::prose;
 
 const MAX_NAMED: usize = 3;
@@ -49,11 +49,8 @@ pub(super) fn check(surface: &Surface, map: &Map) -> Vec<Diagnostic> {
                     continue;
                 }
                 let bypass = Bypass { setting, is_same_name, endpoints: Vec::new() };
-                bypasses
-                    .entry((name, input.path))
-                    .or_insert(bypass)
-                    .endpoints
-                    .push(&operation.endpoint);
+                let bypass = bypasses.entry((name, input.path)).or_insert(bypass);
+                bypass.endpoints.push(&operation.endpoint);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toolfold_runtime::surface::Argument;
 
-use super::listed::Listed;
+use super::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::text::prose;
 
@@ -15,7 +15,7 @@ const LEADS: [&str; 8] =
 const OPEN_ENDED: [&str; 9] =
     ["e.g", "eg.", "example", "such as", "etc", "separated", "like ", "include", "list of"];
 
-pub(super) fn check_tool(Listed { name: tool_name, tool, plan, .. }: &Listed) -> Vec<Diagnostic> {
+pub(super) fn check_tool(Listed { name: tool_name, tool, plan }: &Listed) -> Vec<Diagnostic> {
     let listed = &tool.listing.input_schema["properties"];
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for action in &tool.actions {

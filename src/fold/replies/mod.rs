@@ -10,10 +10,9 @@ use toolfold_runtime::tooling::nearest;
 
 pub(crate) use shape::Shape;
 
-use super::settings::Layers;
 use crate::api::{Api, Operation};
 use crate::diagnostic::Diagnostic;
-use crate::map::{Action, ArgumentSettings, Lookup, Map, Origin};
+use crate::map::{Action, ArgumentSettings, Layers, Lookup, Map, Origin};
 
 /// How far inside a page or an envelope its records may be.
 const WRAPPING: usize = 3;
@@ -34,8 +33,7 @@ pub(super) fn check(api: &Api, map: &Map) -> Vec<Diagnostic> {
         let (origin, texts) = match (level.placement, level.action, level.tool) {
             (None, Some(action), _) => {
                 if let Some(expression) = &action.result {
-                    problems
-                        .extend(replies().check_result(expression, action.origin.child("result")));
+                    problems.extend(replies().check_result(expression, &action.origin));
                 }
                 problems.extend(check_steps(api, action));
                 (&action.origin, [("description", &action.description), ("returns", &None)])
@@ -69,7 +67,7 @@ fn check_steps(api: &Api, job: &Action) -> Vec<Diagnostic> {
             let [start, name, fields @ ..] = path.as_slice() else { return None };
             let (_, step) = job.steps().find(|(step, _)| step.name == *name)?;
             let source = api.operation(&step.endpoint).filter(|_| *start == paths::STEPS)?;
-            let path = fields.get(..Shape::of_reply(api, source).lacks(fields)?)?;
+            let path = Shape::of_reply(api, source).lacks(fields)?;
             let reply = Replies { api, operations: vec![source] };
             Some(reply.unknown("the job reads", path, origin.clone()))
         });
@@ -97,20 +95,14 @@ impl<'a> Replies<'a> {
     }
 
     fn check_field(&self, what: &str, field: &str, origin: Origin) -> Option<Diagnostic> {
-        let path = steps(field);
-        let lacking = self.records().into_iter().map(|it| it.lacks(&path));
-        let length = lacking.collect::<Option<Vec<_>>>()?.into_iter().max()?;
-        Some(self.unknown(what, path.get(..length)?, origin))
+        Some(self.unknown(what, lacked_by_all(&self.records(), &steps(field))?, origin))
     }
 
-    fn check_result(&self, expression: &str, origin: Origin) -> Vec<Diagnostic> {
-        let read = paths::read_by(expression);
-        let missing = read.iter().filter_map(|path| {
-            let path = path.strip_prefix(&[paths::INPUT])?;
-            let shapes = self.operations.iter().map(|it| Shape::of_reply(self.api, it));
-            let lengths: Vec<_> = shapes.map(|it| it.lacks(path)).collect::<Option<_>>()?;
-            path.get(..lengths.into_iter().max()?)
-        });
+    fn check_result(&self, expression: &str, action: &Origin) -> Vec<Diagnostic> {
+        let (read, origin) = (paths::read_by(expression), action.child("result"));
+        let shapes = self.operations.iter().map(|it| Shape::of_reply(self.api, it)).collect_vec();
+        let of_input = read.iter().filter_map(|path| path.strip_prefix(&[paths::INPUT]));
+        let missing = of_input.filter_map(|path| lacked_by_all(&shapes, path));
         missing.unique().map(|path| self.unknown("`result` reads", path, origin.clone())).collect()
     }
 
@@ -174,6 +166,12 @@ impl<'a> Replies<'a> {
             .at(origin)
             .remedy(remedy)
     }
+}
+
+/// The shortest start of `path` that leads to a field which none of `shapes` has.
+fn lacked_by_all<'p>(shapes: &[Shape], path: &'p [&'p str]) -> Option<&'p [&'p str]> {
+    let starts: Vec<_> = shapes.iter().map(|it| it.lacks(path)).collect::<Option<_>>()?;
+    starts.into_iter().max_by_key(|start| start.len())
 }
 
 /// What a description may name of the server itself, or of JSON.

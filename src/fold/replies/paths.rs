@@ -43,8 +43,13 @@ impl<'s> Reader<'s> {
             Term::Id => at.cloned(),
             Term::Var(name) => Some(vec![*name]),
             Term::Path(start, parts) => {
-                let start = self.follow(start, at);
-                self.step(start, parts.0.iter().map(|(part, _)| part))
+                let start = self.follow(start, at)?;
+                let steps = parts.0.iter().map(|(part, _)| match part {
+                    Part::Index(index) => key_of(index),
+                    Part::Range(..) => EACH,
+                });
+                self.0.push(start.into_iter().chain(steps).collect());
+                self.0.last().cloned()
             }
             Term::BinOp(left, BinaryOp::Pipe(None), right) => {
                 let between = self.follow(left, at);
@@ -52,27 +57,28 @@ impl<'s> Reader<'s> {
             }
             // A field may be set that is not there, and the right side may have another input.
             Term::BinOp(_, BinaryOp::Assign | BinaryOp::Update | BinaryOp::UpdateAlt, _) => None,
-            Term::BinOp(left, _, right) => self.follow_all([&**left, &**right], at),
+            Term::BinOp(left, _, right) => self.follow_all(vec![left, right], at),
             Term::Arr(Some(inner)) | Term::TryCatch(inner, _) => self.follow(inner, at),
-            Term::Neg(inner) | Term::Fold(_, inner, ..) => self.follow_all([&**inner], at),
-            Term::Def(_, body) => self.follow_all([&**body], at),
+            Term::Neg(inner) | Term::Fold(_, inner, ..) | Term::Def(_, inner) => {
+                self.follow_all(vec![inner], at)
+            }
             Term::IfThenElse(branches, otherwise) => {
                 let terms = branches.iter().flat_map(|(condition, then)| [condition, then]);
-                self.follow_all(terms.chain(otherwise.as_deref()), at)
+                self.follow_all(terms.chain(otherwise.as_deref()).collect(), at)
             }
             Term::Str(_, parts) => {
                 let terms = parts.iter().filter_map(|part| match part {
                     StrPart::Term(term) => Some(term),
                     _ => None,
                 });
-                self.follow_all(terms, at)
+                self.follow_all(terms.collect(), at)
             }
             Term::Obj(members) => {
                 for (key, value) in members {
                     match value {
-                        Some(value) => self.follow_all([key, value], at),
-                        None => self.step(at.cloned(), [&Part::Index(key.clone())]),
-                    };
+                        Some(value) => _ = self.follow_all(vec![key, value], at),
+                        None => self.0.extend(at.map(|at| [at, &[key_of(key)][..]].concat())),
+                    }
                 }
                 None
             }
@@ -81,36 +87,10 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn follow_all<'t>(
-        &mut self,
-        terms: impl IntoIterator<Item = &'t Term<&'s str>>,
-        at: Option<&Path<'s>>,
-    ) -> Option<Path<'s>>
-    where
-        's: 't,
-    {
-        terms.into_iter().for_each(|term| drop(self.follow(term, at)));
+    /// Follows the terms of which a new value is made.
+    fn follow_all(&mut self, all: Vec<&Term<&'s str>>, at: Option<&Path<'s>>) -> Option<Path<'s>> {
+        all.into_iter().for_each(|term| drop(self.follow(term, at)));
         None
-    }
-
-    fn step<'t>(
-        &mut self,
-        start: Option<Path<'s>>,
-        parts: impl IntoIterator<Item = &'t Part<Term<&'s str>>>,
-    ) -> Option<Path<'s>>
-    where
-        's: 't,
-    {
-        let mut path = start?;
-        path.extend(parts.into_iter().map(|part| match part {
-            Part::Index(Term::Str(None, pieces)) => match pieces.as_slice() {
-                [StrPart::Str(key)] => *key,
-                _ => EACH,
-            },
-            _ => EACH,
-        }));
-        self.0.push(path.clone());
-        Some(path)
     }
 
     fn call(
@@ -123,16 +103,22 @@ impl<'s> Reader<'s> {
         match (name, arguments) {
             ("map", [each]) => self.follow(each, item.as_ref()),
             ("first" | "last", [source]) => self.follow(source, at),
-            ("all" | "any", [each]) => self.follow_all([each], item.as_ref()),
+            ("all" | "any", [each]) => self.follow_all(vec![each], item.as_ref()),
             _ => {
                 let selecting = SELECTING.iter().find(|(known, _)| *known == name);
                 let input =
                     selecting.and_then(|(_, on_each)| if *on_each { item.as_ref() } else { at });
-                self.follow_all(arguments, input);
+                self.follow_all(arguments.iter().collect(), input);
                 selecting.and(at.cloned())
             }
         }
     }
+}
+
+/// The key that an index spells out. Any other index may lead to any item.
+fn key_of<'s>(index: &Term<&'s str>) -> &'s str {
+    let Term::Str(None, pieces) = index else { return EACH };
+    if let [StrPart::Str(key)] = pieces.as_slice() { key } else { EACH }
 }
 
 #[cfg(test)]

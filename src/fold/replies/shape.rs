@@ -51,9 +51,8 @@ impl<'a> Shape<'a> {
             let named = one_or_many(&schema["type"]).iter().filter_map(Value::as_str);
             let all = named.chain(schema.get("properties").map(|_| "object"));
             let list = if *is_item { "list of " } else { "" };
-            kinds.extend(
-                all.filter(|it| !["array", "null"].contains(it)).map(|it| [list, it].concat()),
-            );
+            let shown = all.filter(|it| !["array", "null"].contains(it));
+            kinds.extend(shown.map(|it| [list, it].concat()));
         }
         Vec::from_iter(kinds).join(" or ")
     }
@@ -78,8 +77,8 @@ impl<'a> Shape<'a> {
         self.properties().next().is_some() && !self.parts.iter().any(is_map)
     }
 
-    /// The length of the shortest start of `path` that leads to a field which is not there.
-    pub(super) fn lacks(&self, path: &[&str]) -> Option<usize> {
+    /// The shortest start of `path` that leads to a field which is not there.
+    pub(super) fn lacks<'p>(&self, path: &'p [&'p str]) -> Option<&'p [&'p str]> {
         let mut shape = self.clone();
         for (index, step) in path.iter().enumerate() {
             if *step == EACH && shape.is_list() {
@@ -90,7 +89,7 @@ impl<'a> Shape<'a> {
             let named = shape.properties().filter(|(name, _)| name == step);
             shape = Self::of(self.definitions, named.map(|(_, schema)| schema).collect());
             if shape.parts.is_empty() {
-                return Some(index + 1);
+                return path.get(..=index);
             }
         }
         None
