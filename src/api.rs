@@ -43,15 +43,11 @@ impl Api {
 
     /// Whether the spec describes `endpoint`, readably or not.
     pub fn has(&self, endpoint: &Endpoint) -> bool {
-        self.operation(endpoint).is_some()
-            || self.unreadable.iter().any(|it| it.operation == *endpoint)
-            || self.is_unreadable(&endpoint.path)
-    }
-
-    pub fn is_unreadable(&self, path: &str) -> bool {
         // Only its parameters would tell that `:id` is `{id}`.
         let bare = |path: &str| path.trim_start_matches('/').replace(['{', '}', ':'], "");
-        self.unreadable_paths.iter().any(|unreadable| bare(unreadable) == bare(path))
+        self.operation(endpoint).is_some()
+            || self.unreadable.iter().any(|it| it.operation == *endpoint)
+            || self.unreadable_paths.iter().any(|path| bare(path) == bare(&endpoint.path))
     }
 }
 

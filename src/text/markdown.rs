@@ -6,16 +6,13 @@ use super::prose;
 pub(crate) fn escape(text: &str) -> String {
     let line = prose::line(text);
     let mut escaped = String::with_capacity(line.len());
-    let mut opening_number = true;
+    let opening_digits = line.bytes().take_while(u8::is_ascii_digit).count();
     for (at, c) in line.char_indices() {
-        let starts_a_block = match c {
-            '#' | '+' | '-' | '=' => at == 0,
-            '.' | ')' => at > 0 && opening_number,
-            _ => false,
-        };
-        opening_number &= c.is_ascii_digit();
         let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
         let is_markup = match c {
+            // These can start a block.
+            '#' | '+' | '-' | '=' => at == 0,
+            '.' | ')' => at > 0 && at == opening_digits,
             // Inside a word, an underscore starts no emphasis.
             '_' => {
                 !(before.ends_with(char::is_alphanumeric)
@@ -24,7 +21,7 @@ pub(crate) fn escape(text: &str) -> String {
             ':' => after.starts_with("//"),
             _ => "\\`*[]<>|~&$".contains(c),
         };
-        if starts_a_block || is_markup {
+        if is_markup {
             escaped.push('\\');
         }
         escaped.push(c);

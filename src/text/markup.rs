@@ -30,10 +30,10 @@ pub(super) fn strip(source: &str) -> String {
             Event::Start(tag) if is_aside(tag.to_end()) => depth += 1,
             Event::End(tag) if is_aside(tag) => {
                 depth = depth.saturating_sub(1);
-                end_block(text);
+                text.push(BLOCK_END);
             }
             Event::Start(Tag::List(_)) | Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                end_block(text);
+                text.push(BLOCK_END);
             }
             Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) => {
                 let sign =
@@ -101,10 +101,6 @@ fn is_emphasis(source: &str, span: Range<usize>) -> bool {
 /// Stands between blocks until they are joined. The parser lets none through from the source.
 const BLOCK_END: char = '\0';
 
-fn end_block(text: &mut String) {
-    text.push(BLOCK_END);
-}
-
 /// Joins blocks into one line, so that each but the last ends as a sentence does.
 fn join_blocks(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
@@ -120,14 +116,8 @@ fn join_blocks(text: &str) -> String {
 }
 
 fn is_aside(tag: TagEnd) -> bool {
-    matches!(
-        tag,
-        TagEnd::Heading(_)
-            | TagEnd::BlockQuote(_)
-            | TagEnd::CodeBlock
-            | TagEnd::Table
-            | TagEnd::Image
-    )
+    use TagEnd::{BlockQuote, CodeBlock, Heading, Image, Table};
+    matches!(tag, Heading(_) | BlockQuote(_) | CodeBlock | Table | Image)
 }
 
 /// Removes HTML tags first, since the parser would hand back a whole HTML block unread.

@@ -127,11 +127,9 @@ pub(crate) fn first_few(items: &[impl Display], most: usize) -> Vec<String> {
 
 fn joined(items: &[impl AsRef<str>], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
-            format!("{} {conjunction} {last}", rest.join(", "))
-        }
-        _ => items.concat(),
+    match items.as_slice() {
+        [] | [_] => items.concat(),
+        [rest @ .., last] => format!("{} {conjunction} {last}", rest.join(", ")),
     }
 }
 
