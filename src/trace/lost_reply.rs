@@ -45,20 +45,6 @@ pub(crate) struct Play {
     pub side_effects: usize,
 }
 
-impl Habit {
-    fn confirms(self, hints: Hints) -> bool {
-        self == Self::Careful && hints.destructive_hint && !hints.read_only_hint
-    }
-
-    fn retries(self, hints: Hints) -> bool {
-        match self {
-            Self::Careful => hints.idempotent_hint || hints.read_only_hint,
-            Self::Eager => true,
-            Self::Bare => false,
-        }
-    }
-}
-
 pub(super) fn play_all(sandbox: &Sandbox, valid: &ValidCall<'_>) -> Result<Vec<Play>> {
     iproduct!([Loss::ServerToHost, Loss::ApiToServer], [Habit::Careful, Habit::Eager, Habit::Bare])
         .map(|(lost, host)| play(sandbox, valid, host, lost))
@@ -67,9 +53,14 @@ pub(super) fn play_all(sandbox: &Sandbox, valid: &ValidCall<'_>) -> Result<Vec<P
 
 fn play(sandbox: &Sandbox, valid: &ValidCall<'_>, host: Habit, lost: Loss) -> Result<Play> {
     let mut server = sandbox.start(valid.operation, lost == Loss::ApiToServer)?;
-    let annotations = server.listing(&valid.call.tool)?.annotations;
+    let hints = server.listing(&valid.call.tool)?.annotations;
+    let retries = match host {
+        Habit::Careful => hints.idempotent_hint || hints.read_only_hint,
+        Habit::Eager => true,
+        Habit::Bare => false,
+    };
     let mut outcomes = Vec::new();
-    for attempt in 0..if host.retries(annotations) { MAX_CALLS } else { 1 } {
+    for attempt in 0..if retries { MAX_CALLS } else { 1 } {
         let result = server.call(&valid.call)?;
         let is_lost = attempt == 0 && lost == Loss::ServerToHost;
         outcomes.push(if is_lost { "lost" } else { outcome(&result) }.to_owned());
@@ -77,15 +68,10 @@ fn play(sandbox: &Sandbox, valid: &ValidCall<'_>, host: Habit, lost: Loss) -> Re
             break;
         }
     }
-    Ok(Play {
-        host,
-        lost,
-        annotations,
-        confirmed: host.confirms(annotations),
-        outcomes,
-        requests: server.api.requests(),
-        side_effects: server.api.side_effects(),
-    })
+    let confirmed = host == Habit::Careful && hints.destructive_hint && !hints.read_only_hint;
+    let log = server.api.log();
+    let (requests, side_effects) = (log.requests.len(), log.changes.len());
+    Ok(Play { host, lost, annotations: hints, confirmed, outcomes, requests, side_effects })
 }
 
 fn outcome(result: &Value) -> &str {

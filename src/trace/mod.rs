@@ -88,7 +88,7 @@ fn hops(sandbox: &Sandbox, valid: &ValidCall<'_>) -> Result<Hops> {
         listing,
         call: valid.call.clone(),
         result: server.call(&valid.call)?,
-        http: server.api.exchanges(),
+        http: server.api.log().exchanges(),
     })
 }
 

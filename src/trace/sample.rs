@@ -31,44 +31,36 @@ pub(super) fn prior_replies(operation: &Operation) -> impl Iterator<Item = (&End
 }
 
 pub(super) fn value(schema: &Value, definitions: &Definitions) -> Value {
-    let left = MAX_VALUES;
-    Sampler { definitions, left }.value(schema)
+    let mut left = MAX_VALUES;
+    bounded(schema, definitions, &mut left)
 }
 
-struct Sampler<'a> {
-    definitions: &'a Definitions,
-    left: usize,
-}
-
-impl Sampler<'_> {
-    fn value(&mut self, schema: &Value) -> Value {
-        let Some(left) = self.left.checked_sub(1) else {
-            return Value::Null;
-        };
-        self.left = left;
-        let given = ["/enum/0", "/examples/0", "/default"].map(|it| schema.pointer(it));
-        if let Some(given) = given.into_iter().flatten().find(|it| !it.is_null()) {
-            return given.clone();
-        }
-        let referred = reference(schema).and_then(|name| self.definitions.get(name));
-        let branch = ["/anyOf/0", "/allOf/0"].iter().find_map(|it| schema.pointer(it));
-        if let Some(inner) = referred.or(branch.filter(|_| schema.get("type").is_none())) {
-            return self.value(inner);
-        }
-        let least = |key: &str| schema[key].as_u64().unwrap_or(1).clamp(1, 64) as usize;
-        match schema["type"].as_str().or(schema["type"][0].as_str()) {
-            Some("boolean") => json!(true),
-            Some("integer" | "number") => json!(schema["minimum"].as_i64().unwrap_or(1).max(1)),
-            Some("array") => (0..least("minItems")).map(|_| self.value(&schema["items"])).collect(),
-            Some("object") => self.object(schema),
-            _ => json!(format!("{:x<1$}", text(&schema["format"]), least("minLength"))),
-        }
+fn bounded(schema: &Value, definitions: &Definitions, left: &mut usize) -> Value {
+    if *left == 0 {
+        return Value::Null;
     }
-
-    fn object(&mut self, schema: &Value) -> Value {
-        let required = schema["required"].as_array().into_iter().flatten();
-        let names = required.filter_map(Value::as_str);
-        names.map(|name| (name, self.value(&schema["properties"][name]))).collect()
+    *left -= 1;
+    let mut value = |inner| bounded(inner, definitions, left);
+    let given = ["/enum/0", "/examples/0", "/default"].map(|it| schema.pointer(it));
+    if let Some(given) = given.into_iter().flatten().find(|it| !it.is_null()) {
+        return given.clone();
+    }
+    let referred = reference(schema).and_then(|name| definitions.get(name));
+    let branch = ["/anyOf/0", "/allOf/0"].iter().find_map(|it| schema.pointer(it));
+    if let Some(inner) = referred.or(branch.filter(|_| schema.get("type").is_none())) {
+        return value(inner);
+    }
+    let least = |key: &str| schema[key].as_u64().unwrap_or(1).clamp(1, 64) as usize;
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
+        Some("boolean") => json!(true),
+        Some("integer" | "number") => json!(schema["minimum"].as_i64().unwrap_or(1).max(1)),
+        Some("array") => (0..least("minItems")).map(|_| value(&schema["items"])).collect(),
+        Some("object") => {
+            let required = schema["required"].as_array().into_iter().flatten();
+            let names = required.filter_map(Value::as_str);
+            names.map(|name| (name, value(&schema["properties"][name]))).collect()
+        }
+        _ => json!(format!("{:x<1$}", text(&schema["format"]), least("minLength"))),
     }
 }
 

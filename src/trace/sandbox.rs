@@ -70,7 +70,7 @@ impl Sandbox {
             .env("NO_PROXY", "127.0.0.1")
             .arg("traced-server")
             .arg(self.folder.path().join(SURFACE_FILE))
-            .args(["--log", "error", "--base-url", &api.url(), "--state"])
+            .args(["--log", "error", "--base-url", &api.url, "--state"])
             .arg(ledger.path().join("state.db"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

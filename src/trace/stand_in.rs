@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
@@ -20,8 +20,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADERS: usize = 200;
 
 pub(super) struct StandIn {
-    address: SocketAddr,
-    state: Arc<Mutex<State>>,
+    pub url: String,
+    log: Arc<Mutex<Log>>,
 }
 
 /// A request as it arrived, and the answer to it.
@@ -35,118 +35,105 @@ pub(crate) struct Exchange {
     pub reply: Value,
 }
 
-struct State {
-    effect: Effect,
-    repeats: Repeats,
-    loses_reply: bool,
-    /// The path of each read that comes before the request, with the reply to it.
-    prior_reads: Vec<(WildMatch, Value)>,
-    /// Whether every request is the call's own, as in a job.
-    is_job: bool,
+#[derive(Clone, Default)]
+pub(super) struct Log {
     /// The reads that came before the request.
-    prior_exchanges: Vec<Exchange>,
-    exchanges: Vec<Exchange>,
+    prior_reads: Vec<Exchange>,
+    /// Each time that the request itself came.
+    pub requests: Vec<Exchange>,
     /// One entry for each change that was made.
-    changes: HashSet<String>,
+    pub changes: HashSet<String>,
 }
 
 impl StandIn {
     /// With `loses_reply`, it carries out the first request and then hangs up.
     pub(super) fn start(operation: &Operation, loses_reply: bool) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let address = listener.local_addr()?;
-        let state = Arc::new(Mutex::new(State {
-            effect: operation.effect,
-            repeats: operation.repeats.clone(),
-            loses_reply,
-            prior_reads: sample::prior_replies(operation)
-                .map(|(read, reply)| (WildMatch::new(&template::fill(&read.path, |_| "*")), reply))
-                .collect(),
-            is_job: operation.endpoint.is_job(),
-            prior_exchanges: Vec::new(),
-            exchanges: Vec::new(),
-            changes: HashSet::new(),
-        }));
-        let shared = Arc::downgrade(&state);
+        let api = Self { url: format!("http://{}", listener.local_addr()?), log: Arc::default() };
+        let (operation, shared) = (operation.clone(), Arc::downgrade(&api.log));
         thread::Builder::new().spawn(move || {
             for stream in listener.incoming().flatten() {
-                let Some(state) = shared.upgrade() else { break };
+                let Some(log) = shared.upgrade() else { break };
                 // A broken connection is the server's to report.
-                let _ = serve(stream, &state);
+                let _ = serve(stream, &operation, &log, loses_reply);
             }
         })?;
-        Ok(Self { address, state })
+        Ok(api)
     }
 
-    pub(super) fn url(&self) -> String {
-        format!("http://{}", self.address)
-    }
-
-    pub(super) fn exchanges(&self) -> Vec<Exchange> {
-        let state = lock(&self.state);
-        state.prior_exchanges.iter().chain(&state.exchanges).cloned().collect()
-    }
-
-    /// How often the request itself came.
-    pub(super) fn requests(&self) -> usize {
-        lock(&self.state).exchanges.len()
-    }
-
-    pub(super) fn side_effects(&self) -> usize {
-        lock(&self.state).changes.len()
+    pub(super) fn log(&self) -> Log {
+        lock(&self.log).clone()
     }
 }
 
-impl State {
-    fn prior_reply(&self, request: &Exchange) -> Option<Exchange> {
-        let path = request.target.split('?').next().filter(|_| request.method == "GET")?;
-        let (_, reply) = self.prior_reads.iter().find(|(read, _)| read.matches(path))?;
-        Some(Exchange { status: 200, reply: reply.clone(), ..request.clone() })
+impl Exchange {
+    /// The method and the path.
+    fn route(&self) -> (&str, &str) {
+        (&self.method, self.target.split('?').next().unwrap_or_default())
+    }
+}
+
+impl Log {
+    pub(super) fn exchanges(self) -> Vec<Exchange> {
+        [self.prior_reads, self.requests].concat()
     }
 
-    fn carry_out(&mut self, mut exchange: Exchange) -> Exchange {
-        let path = |it: &Exchange| it.target.split('?').next().map(str::to_owned);
-        let is_other =
-            |first: &Exchange| first.method != exchange.method || path(first) != path(&exchange);
-        if !self.is_job && self.exchanges.first().is_some_and(is_other) {
+    fn carry_out(&mut self, operation: &Operation, mut exchange: Exchange) -> Exchange {
+        let Operation { effect, repeats, .. } = operation;
+        // In a job, every request is the call's own.
+        let is_job = operation.endpoint.is_job();
+        if !is_job && self.requests.first().is_some_and(|first| first.route() != exchange.route()) {
             // The read by which the server sees that an item is still there.
             return Exchange { status: 200, reply: json!({"name": "Example"}), ..exchange };
         }
-        let is_new = self.effect != Effect::Read && self.changes.insert(self.identity(&exchange));
-        (exchange.status, exchange.reply) = match self.effect {
-            _ if self.is_job => (200, json!({"id": "1", "name": "Example"})),
+        let identity = identity(repeats, &exchange);
+        let identity = identity.unwrap_or_else(|| format!("request {}", self.requests.len()));
+        let is_new = *effect != Effect::Read && self.changes.insert(identity);
+        (exchange.status, exchange.reply) = match effect {
+            _ if is_job => (200, json!({"id": "1", "name": "Example"})),
             Effect::Create => (201, json!({"id": self.changes.len().to_string()})),
-            Effect::Delete if is_new || !self.repeats.convergent => (200, json!({"deleted": true})),
+            Effect::Delete if is_new || !repeats.convergent => (200, json!({"deleted": true})),
             Effect::Delete => (404, json!({"message": "Not found"})),
             Effect::Read | Effect::Update => (200, json!({"id": "1", "name": "Example"})),
         };
-        self.exchanges.push(exchange.clone());
+        self.requests.push(exchange.clone());
         exchange
-    }
-
-    /// What two requests must share for the API to take them for one.
-    fn identity(&self, request: &Exchange) -> String {
-        let content = || format!("{} {}", request.target, request.body);
-        let shared = match &self.repeats.idempotency_key {
-            _ if self.repeats.convergent => Some(request.target.clone()),
-            Some(slot) if slot.place == Place::Header => {
-                request.headers.get(&slot.name.to_lowercase()).cloned()
-            }
-            Some(slot) => Some(content()).filter(|content| content.contains(&slot.name)),
-            None => None,
-        };
-        shared.unwrap_or_else(|| format!("request {}", self.exchanges.len()))
     }
 }
 
-fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
+/// What two requests must share for the API to take them for one, if it ever does.
+fn identity(repeats: &Repeats, request: &Exchange) -> Option<String> {
+    if repeats.convergent {
+        return Some(request.target.clone());
+    }
+    let key = repeats.idempotency_key.as_ref()?;
+    if key.place == Place::Header {
+        return request.headers.get(&key.name.to_lowercase()).cloned();
+    }
+    let content = format!("{} {}", request.target, request.body);
+    content.contains(&key.name).then_some(content)
+}
+
+fn prior_reply(operation: &Operation, request: &Exchange) -> Option<Exchange> {
+    let ("GET", path) = request.route() else { return None };
+    let (_, reply) = sample::prior_replies(operation)
+        .find(|(read, _)| WildMatch::new(&template::fill(&read.path, |_| "*")).matches(path))?;
+    Some(Exchange { status: 200, reply, ..request.clone() })
+}
+
+fn serve(
+    mut stream: TcpStream,
+    operation: &Operation,
+    log: &Mutex<Log>,
+    loses_reply: bool,
+) -> io::Result<()> {
     stream.set_read_timeout(Some(TIMEOUT))?;
     let request = read(&stream)?;
-    let mut state = lock(state);
-    let prior = state.prior_reply(&request);
-    state.prior_exchanges.extend(prior.clone());
-    let is_lost = prior.is_none() && std::mem::take(&mut state.loses_reply);
-    let Exchange { status, reply, .. } = prior.unwrap_or_else(|| state.carry_out(request));
+    let mut log = lock(log);
+    let prior = prior_reply(operation, &request);
+    log.prior_reads.extend(prior.clone());
+    let is_lost = loses_reply && prior.is_none() && log.requests.is_empty();
+    let Exchange { status, reply, .. } = prior.unwrap_or_else(|| log.carry_out(operation, request));
     if is_lost {
         return Ok(());
     }
@@ -179,6 +166,6 @@ fn read(stream: &TcpStream) -> io::Result<Exchange> {
     })
 }
 
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().unwrap_or_else(PoisonError::into_inner)
 }
