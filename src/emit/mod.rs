@@ -32,6 +32,8 @@ use layout::Layout;
 use package::Package;
 use record::Record;
 
+const GIT_ATTRIBUTES: &str = include_str!("../../templates/crate/gitattributes");
+
 /// File contents by their path in the crate, with forward slashes.
 type Files = BTreeMap<String, String>;
 
@@ -48,8 +50,7 @@ pub(crate) struct Options {
 pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) -> Result<Plan> {
     let recorded = Record::read(folder)?;
     let earlier = recorded.as_ref().and_then(|record| record.package.clone());
-    let (name, runtime) = (options.name.as_deref(), options.runtime.as_ref());
-    let package = Package::choose(&surface.service.name, folder, name, runtime, earlier.as_ref())?;
+    let package = Package::choose(&surface.service.name, folder, options, earlier.as_ref())?;
     let layout = Layout::new(surface);
 
     let mut generated = tools(&layout)?;
@@ -62,10 +63,7 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
     let mut plan = Plan::new(folder, recorded, options.force);
     plan.generate(generated)?;
     plan.add_if_absent("src/hooks.rs", rust::hooks(&layout)?);
-    plan.add_if_absent(
-        ".gitattributes",
-        include_str!("../../templates/crate/gitattributes").into(),
-    );
+    plan.add_if_absent(".gitattributes", GIT_ATTRIBUTES.into());
     if earlier.is_none() || plan.resumes() {
         plan.add_if_absent("Cargo.lock", package::lock(&package)?);
         plan.add_if_absent("Dockerfile", registry::dockerfile(&package.name)?);

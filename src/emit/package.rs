@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml_edit::{InlineTable, Item};
 
-use super::internal;
+use super::{Options, internal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 
@@ -49,20 +49,18 @@ impl Package {
     pub(super) fn choose(
         service: &str,
         folder: &Path,
-        name: Option<&str>,
-        runtime: Option<&Runtime>,
+        given: &Options,
         earlier: Option<&Self>,
     ) -> Result<Self> {
-        let name = name
-            .or(earlier.map(|it| &*it.name))
-            .map_or_else(|| default_name(service), str::to_owned);
+        let name = given.name.as_ref().or(earlier.map(|it| &it.name));
+        let name = name.cloned().unwrap_or_else(|| default_name(service));
         if !is_package_name(&name) {
             let invalid =
                 Diagnostic::error("package-name", format!("`{name}` cannot name a package"))
                     .remedy("pass --name with letters, digits and hyphens, starting with a letter");
             return Err(invalid.into());
         }
-        let runtime = match runtime {
+        let runtime = match &given.runtime {
             Some(Runtime::Path(path)) => Runtime::Path(files::relative(path, folder).into()),
             Some(other) => other.clone(),
             None => earlier.map(|package| package.runtime.clone()).unwrap_or_default(),
@@ -82,10 +80,8 @@ impl Package {
         match &self.runtime {
             Runtime::Copy => vec![("package", self.runtime_name()), ("path", "runtime".into())],
             Runtime::Path(path) => vec![("path", path.to_string_lossy().into())],
-            Runtime::Git { url, rev } => [("git", url.clone())]
-                .into_iter()
-                .chain(rev.clone().map(|rev| ("rev", rev)))
-                .collect(),
+            Runtime::Git { url, rev: None } => vec![("git", url.clone())],
+            Runtime::Git { url, rev: Some(rev) } => vec![("git", url.into()), ("rev", rev.into())],
             Runtime::Version(version) => vec![("version", version.clone())],
         }
     }

@@ -1,7 +1,6 @@
 //! Reads the surface out of a generated crate.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -62,6 +61,5 @@ fn read_action(
 fn read<T: DeserializeOwned>(folder: &Path, path: &str) -> Result<T> {
     record::check_inside(path, &folder.join(INDEX))?;
     let path = folder.join(path);
-    let content = fs::read(&path).map_err(|error| files::io_error("read", &path, error))?;
-    record::parse(&content, &path)
+    record::parse(&files::read(&path)?, &path)
 }
