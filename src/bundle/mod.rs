@@ -24,7 +24,7 @@ use sources::{Files, SPEC_FOLDER};
 const HOME: &str = "${__dirname}";
 
 pub(crate) struct Bundle {
-    surface: Surface,
+    pub surface: Surface,
     binary: PathBuf,
     args: Vec<String>,
     files: Files,
@@ -49,20 +49,15 @@ impl Bundle {
         let server = project.surface.service.server.as_ref();
         let lost = server.filter(|_| server != surface.service.server.as_ref());
         let mut args = vec!["serve".to_owned(), format!("{HOME}/{MAP_FILE}")];
-        args.extend(
-            (!permissions.roots.is_empty()).then(|| format!("--allow-dir={HOME}/{SPEC_FOLDER}")),
-        );
+        let has_roots = !permissions.roots.is_empty();
+        args.extend(has_roots.then(|| format!("--allow-dir={HOME}/{SPEC_FOLDER}")));
         args.extend(permissions.network.then(|| "--allow-network".into()));
         Ok(Self { surface, binary, args, files, base_url: lost.map(|server| server.url.clone()) })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.surface.service.name
-    }
-
     /// The same inputs give the same bytes.
     pub(crate) fn pack(&self, settings: &Settings) -> Result<Vec<u8>> {
-        let program = format!("server/{}{EXE_SUFFIX}", self.name());
+        let program = format!("server/{}{EXE_SUFFIX}", self.surface.service.name);
         let manifest = format!("{:#}\n", manifest::of(self, &program, settings));
         let binary = files::read(&self.binary)?;
         let own = [("manifest.json", manifest.as_bytes(), 0o644), (&program, &binary, 0o755)];

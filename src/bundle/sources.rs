@@ -37,8 +37,8 @@ pub(super) fn gather(project: &Project) -> Result<Files> {
     }
     let lock = Lock::path_beside(Path::new(MAP_FILE)).display().to_string();
     gathered.insert(lock, project.lock.render().into());
-    gathered
-        .insert(MAP_FILE.into(), map::write(&Map { spec, overlays, ..project.map.clone() }).into());
+    let map = Map { spec, overlays, ..project.map.clone() };
+    gathered.insert(MAP_FILE.into(), map::write(&map).into());
     Ok(gathered)
 }
 
@@ -61,13 +61,10 @@ pub(super) fn check(gathered: &Files, project: &Project, given: &Permissions) ->
         files::write_atomic(&folder.path().join(path), content)?;
     }
     let roots = Vec::from_iter((!given.roots.is_empty()).then(|| folder.path().join(SPEC_FOLDER)));
-    let options = Options {
-        permissions: Permissions { roots, network: given.network },
-        ..Options::default()
-    };
-    let copy = Project::load(&folder.path().join(MAP_FILE).to_string_lossy(), &options).map_err(
-        |error| not_portable(error.diagnostics().first().map_or("", |cause| &cause.message)),
-    )?;
+    let permissions = Permissions { roots, network: given.network };
+    let options = Options { permissions, ..Options::default() };
+    let copy = Project::load(&folder.path().join(MAP_FILE).to_string_lossy(), &options)
+        .map_err(|error| not_portable(error.diagnostics().first().map_or("", |it| &it.message)))?;
     // This alone may depend on where the spec was served, and a setting makes up for it.
     let mut expected = project.surface.clone();
     expected.service.server.clone_from(&copy.surface.service.server);

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::executable::{self, Compiled};
-use super::paths::shell_word;
-use super::term::{self, Progress};
-use super::{SourceOptions, serve};
+use super::term::{self, Progress, shell_word};
+use super::{SourceOptions, values};
 use crate::bundle::{Bundle, Settings};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
@@ -23,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", value_parser = bundle_file)]
     out: Option<PathBuf>,
     /// The API's URL, as the default of a setting that the user may change
-    #[arg(long, value_name = "URL", value_parser = serve::base_url)]
+    #[arg(long, value_name = "URL", value_parser = values::base_url)]
     base_url: Option<String>,
     /// List and run only actions that change nothing
     #[arg(long)]
@@ -52,7 +51,7 @@ fn version(text: &str) -> Result<String, &'static str> {
 
 pub fn run(args: Args) -> Result<()> {
     let bundle = if Path::new(&args.source).is_dir() { compiled(&args)? } else { served(&args)? };
-    let path = args.out.unwrap_or_else(|| format!("{}.mcpb", bundle.name()).into());
+    let path = args.out.unwrap_or_else(|| format!("{}.mcpb", bundle.surface.service.name).into());
     let settings = Settings {
         base_url: args.base_url,
         read_only: args.read_only,
@@ -67,8 +66,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn compiled(args: &Args) -> Result<Bundle> {
-    args.options.check_suit_a_crate()?;
-    let Compiled { surface, binary, build } = Compiled::find(Path::new(&args.source))?;
+    let Compiled { surface, binary, build } = Compiled::find(args.source.as_ref(), &args.options)?;
     if !binary.exists() {
         let unbuilt = Diagnostic::error("not-built", "this crate has no release build to pack")
             .at(Location::file(&args.source));
@@ -78,12 +76,11 @@ fn compiled(args: &Args) -> Result<Bundle> {
 }
 
 fn served(args: &Args) -> Result<Bundle> {
-    let options = args.options.options();
-    if options.unfolded {
+    if args.options.unfolded {
         let pointless = Diagnostic::error("usage", "an unfolded surface has no map to pack")
             .remedy("pass --unfolded to `generate`, and bundle the crate");
         return Err(pointless.into());
     }
     let project = args.options.load(&args.source)?;
-    Bundle::served(&project, &options.permissions, executable::own()?)
+    Bundle::served(&project, &args.options.options().permissions, executable::own()?)
 }

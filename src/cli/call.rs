@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 use toolfold_runtime::Call;
-use toolfold_runtime::tooling::{Outcome, ServerArgs, Session};
+use toolfold_runtime::surface::Listing;
+use toolfold_runtime::tooling::{ServerArgs, Session};
 
 use super::values::assignment;
 use super::{SourceArgs, Status, term};
@@ -53,12 +54,10 @@ pub fn run(args: Args) -> Result<Status> {
             false => session.call(call).await,
         };
         session.close().await;
-        let offered = session.tools();
-        outcome.ok_or_else(|| unknown_tool(&args.tool, offered.iter().map(|it| &*it.name)))
-    });
-    let Outcome { is_error, body } = outcome?;
-    term::json(&body)?;
-    Ok(if is_error { Status::Findings } else { Status::Fine })
+        outcome.ok_or_else(|| unknown_tool(&args.tool, &session.tools()))
+    })?;
+    term::json(&outcome.body)?;
+    Ok(if outcome.is_error { Status::Findings } else { Status::Fine })
 }
 
 impl CallArguments {
@@ -83,8 +82,8 @@ fn arguments(text: &str) -> Result<Map<String, Value>, String> {
     Ok(Map::from_iter([(name, json!(value))]))
 }
 
-fn unknown_tool<'a>(name: &str, tools: impl Iterator<Item = &'a str>) -> Diagnostic {
-    let tools: Vec<&str> = tools.collect();
+fn unknown_tool(name: &str, offered: &[Listing]) -> Diagnostic {
+    let tools: Vec<&str> = offered.iter().map(|it| &*it.name).collect();
     let remedy = match prose::nearest(name, &tools) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("the tools are {}", prose::listed(&tools, 600)),

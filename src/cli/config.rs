@@ -6,8 +6,9 @@ use clap::Args as _;
 use toolfold_runtime::tooling::ServerArgs;
 
 use super::executable::{self, Compiled};
-use super::paths::{absolute, shell_word};
-use super::{SourceOptions, serve, term};
+use super::source::absolute;
+use super::term::{self, shell_word};
+use super::{SourceOptions, serve, values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hosts::{Change, Host, Launch};
 use crate::project::SpecAddress;
@@ -43,7 +44,7 @@ pub struct Args {
 #[command(next_help_heading = "For the server", about = None, long_about = None)]
 struct ServerFlags {
     /// The API's URL, in place of the whole server URL of the spec
-    #[arg(long, value_name = "URL", value_parser = serve::base_url)]
+    #[arg(long, value_name = "URL", value_parser = values::base_url)]
     base_url: Option<String>,
     /// List and run only actions that change nothing
     #[arg(long)]
@@ -79,7 +80,7 @@ pub fn run(args: Args) -> Result<()> {
     let (mut launch, flags) = if Path::new(&args.source).is_dir() {
         (compiled(&args)?, ServerArgs::augment_args(flags))
     } else {
-        (served(&args)?, serve::Args::augment_args(flags))
+        (served(&args)?, serve::Serve::augment_args(flags))
     };
     launch.name = args.name.clone().unwrap_or(launch.name);
     if args.write {
@@ -89,31 +90,29 @@ pub fn run(args: Args) -> Result<()> {
     term::out(args.host.configuration(&launch))
 }
 
-fn write(args: &Args, launch: Launch, flags: &clap::Command) -> Result<()> {
+fn write(args: &Args, mut launch: Launch, flags: &clap::Command) -> Result<()> {
     let homeless =
         Diagnostic::error("no-home", "there is no home folder to find the host's file in")
             .remedy("name the file with --file");
     let path = args.file.clone().or_else(args.host.file).ok_or(homeless)?;
     let (name, file, host) = (launch.name.clone(), shell_word(&path), args.host.title);
-    let written = args.host.write(&path, launch, flags)?;
-    term::out(match written.change {
+    term::out(match args.host.write(&path, &mut launch, flags)? {
         Change::Added => format!("Added {name} to {file}. Restart {host} to use it."),
         Change::Updated => format!("Updated {name} in {file}. Restart {host} to use it."),
         Change::Nothing => format!("{name} is in {file} already."),
     })?;
-    if !written.kept.is_empty() {
-        term::note(format_args!("It keeps {} from before.", written.kept.join(", ")));
+    if !launch.kept.is_empty() {
+        term::note(format_args!("It keeps {} from before.", launch.kept.join(", ")));
     }
-    if !written.variables.is_empty() {
-        let variables = term::plain(written.variables.join(", "));
+    if !launch.variables.is_empty() {
+        let variables = term::plain(launch.variables.join(", "));
         term::note(format_args!("The server reads {variables}, through that entry."));
     }
     Ok(())
 }
 
 fn compiled(args: &Args) -> Result<Launch> {
-    args.options.check_suit_a_crate()?;
-    let Compiled { surface, binary, build } = Compiled::find(Path::new(&args.source))?;
+    let Compiled { surface, binary, build } = Compiled::find(args.source.as_ref(), &args.options)?;
     if !binary.exists() {
         term::note(format_args!("Build it first: {build}"));
     }

@@ -7,8 +7,8 @@ use std::process::Command;
 use serde_json::Value;
 use toolfold_runtime::surface::Surface;
 
-use super::paths::shell_word;
-use super::term;
+use super::SourceOptions;
+use super::term::{self, shell_word};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::{emit, files};
 
@@ -29,10 +29,8 @@ pub fn lasting() -> Result<PathBuf> {
     let folder = dirs::data_local_dir().ok_or(homeless)?.join("toolfold");
     let copy = folder.join(env!("CARGO_PKG_VERSION")).join(format!("toolfold{EXE_SUFFIX}"));
     files::copy_atomic(&own, &copy)?;
-    term::note(format_args!(
-        "toolfold runs from a cache, so the host gets a copy: {}",
-        shell_word(&copy)
-    ));
+    let shown = shell_word(&copy);
+    term::note(format_args!("toolfold runs from a cache, so the host gets a copy: {shown}"));
     Ok(copy)
 }
 
@@ -56,7 +54,13 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn find(folder: &Path) -> Result<Self> {
+    pub fn find(folder: &Path, options: &SourceOptions) -> Result<Self> {
+        // They would seem to narrow a crate, whose tools are compiled in.
+        if !options.options().selection.is_empty() {
+            let message = "--only and --exclude do not change a generated crate";
+            let remedy = "write the pattern under `exclude` in its map, and generate it again";
+            return Err(Diagnostic::error("usage", message).remedy(remedy).into());
+        }
         let surface = emit::read_back(folder)?;
         let name = emit::package_name(folder)?.unwrap_or_else(|| surface.service.name.clone());
         let manifest = folder.join("Cargo.toml");

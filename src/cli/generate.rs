@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::layout::columns;
-use super::term::{self, BOLD, DIM, Progress, plain};
-use super::{SourceArgs, Status, paths, summary};
+use super::term::{self, BOLD, DIM, Progress, plain, shell_word};
+use super::{SourceArgs, Status, summary};
 use crate::diagnostic::Result;
 use crate::emit::{self, Change, Runtime};
 use crate::generator::{Generator, Report};
@@ -73,15 +73,10 @@ impl RuntimeArgs {
 
 pub fn run(args: Args) -> Result<Status> {
     let progress = Progress::start(format!("reading {}", args.source.source));
-    let generator = Generator {
-        reading: args.source.options.options(),
-        source: args.source.source,
-        writing: emit::Options {
-            name: args.name,
-            runtime: args.runtime.choice(),
-            force: args.force,
-        },
-    };
+    let writing =
+        emit::Options { name: args.name, runtime: args.runtime.choice(), force: args.force };
+    let reading = args.source.options.options();
+    let generator = Generator { source: args.source.source, reading, writing };
     if args.check {
         let report = generator.check(&args.out)?;
         drop(progress);
@@ -116,7 +111,7 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn checked(report: &Report, out: &Path) -> Result<Status> {
-    term::diagnostics(&report.warnings().cloned().collect::<Vec<_>>());
+    term::diagnostics(report.warnings());
     if report.is_current() {
         term::out(format_args!("{} is up to date.", out.display()))?;
         return Ok(Status::Fine);
@@ -154,7 +149,7 @@ fn next_steps(project: &Project, out: &Path) -> String {
         true => "The API needs no credentials.".to_owned(),
         false => format!("{BOLD}Set{BOLD:#} what the API needs of these\n{rows}"),
     };
-    let (manifest, readme) = (paths::shell_word(&out.join("Cargo.toml")), out.join("README.md"));
+    let (manifest, readme) = (shell_word(&out.join("Cargo.toml")), out.join("README.md"));
     format!(
         "\n{settings}\n{BOLD}Run{BOLD:#}\n  cargo run --release --manifest-path {manifest}\n\
          Host configuration and other settings: {}",

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths::shell_word;
-use super::term::{self, Progress};
+use super::term::{self, Progress, shell_word};
 use super::{SourceOptions, summary};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
@@ -32,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     check_destination(&args)?;
-    if args.options.options().unfolded {
+    if args.options.unfolded {
         let pointless = Diagnostic::error("usage", "an unfolded surface has no map")
             .remedy("pass --unfolded to `generate`, `serve` or `inspect` instead");
         return Err(pointless.into());

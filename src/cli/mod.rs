@@ -12,12 +12,9 @@ mod generate;
 mod init;
 mod inspect;
 mod layout;
-mod login;
 mod model;
-mod paths;
 mod refine;
 mod review;
-mod schema;
 mod serve;
 mod source;
 mod summary;
@@ -33,6 +30,7 @@ use clap::{Parser, Subcommand};
 use toolfold_runtime::tooling;
 
 use crate::diagnostic::Result;
+use crate::map;
 use source::{SourceArgs, SourceOptions};
 
 const EXAMPLES: &str = "\
@@ -71,13 +69,13 @@ enum Command {
     /// Write the server's crate, or bring it up to date
     Generate(generate::Args),
     /// Run the server directly, with no compile step and so no hooks
-    Serve(Box<serve::Args>),
+    Serve(Box<serve::Serve>),
     /// Sign in to the API, and store the credentials
-    Login(Box<login::Login>),
+    Login(Box<serve::Login>),
     /// Forget the stored credentials
-    Logout(Box<login::Logout>),
+    Logout(Box<serve::Logout>),
     /// Make one harmless read, and say what is wrong
-    Doctor(Box<login::Doctor>),
+    Doctor(Box<serve::Doctor>),
     /// List the recorded writes, and resolve those of unknown outcome
     #[command(after_help = LEDGER_EXAMPLES)]
     #[command(mut_subcommands(|task| task.after_help(LEDGER_EXAMPLES)))]
@@ -105,7 +103,7 @@ enum Command {
     #[command(hide = true)]
     TracedServer(Box<trace::ServerStart>),
     /// Print the JSON Schema of a map, for editors
-    #[command(after_help = schema::EXAMPLES)]
+    #[command(after_help = "Examples:\n  toolfold schema > toolfold.schema.json")]
     Schema,
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -141,17 +139,17 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Inspect(args) => inspect::run(args)?.report(),
         Command::Check(args) => check::run(args)?.report(),
         Command::Generate(args) => generate::run(args)?.report(),
-        Command::Serve(args) => serve::run(*args)?,
-        Command::Login(args) => login::login(&args)?,
-        Command::Logout(args) => login::logout(&args)?,
-        Command::Doctor(args) => login::doctor(*args)?,
+        Command::Serve(args) => serve::serve(*args)?,
+        Command::Login(args) => serve::login(&args)?,
+        Command::Logout(args) => serve::logout(&args)?,
+        Command::Doctor(args) => serve::doctor(*args)?,
         Command::Ledger(args) => tooling::ledger(args, None),
         Command::Config(args) => config::run(args)?.report(),
         Command::Bundle(args) => bundle::run(args)?.report(),
         Command::Sync(args) => sync::run(args)?.report(),
         Command::Diff(args) => review::diff(args)?.report(),
         Command::Review(args) => review::review(args)?.report(),
-        Command::Schema => schema::run()?.report(),
+        Command::Schema => term::json(&map::schema())?.report(),
         Command::Eval(args) => eval::run(*args)?.report(),
         Command::Usage(args) => usage::run(args)?.report(),
         Command::Trace(args) => trace::run(args)?.report(),

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
-use url::Url;
 
 use super::term::{self, Progress};
-use super::values::assignment;
+use super::values::{assignment, web_url};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Cache, Client, Conversation, Limits, Model, Prompt, Provider, batch};
 use crate::text::prose::counted;
@@ -125,8 +124,12 @@ impl ModelArgs {
 
     /// Writes the open requests for a batch service, or fails for want of `--export`.
     pub fn hand_over(&self, model: &Model, all: &[impl Conversation]) -> Result<()> {
-        let open = all.iter().filter_map(Conversation::prompt).count();
-        let path = self.export.as_ref().ok_or_else(|| unfinished(open))?;
+        let Some(path) = &self.export else {
+            let open = counted(all.iter().filter_map(Conversation::prompt).count(), "request");
+            let message = format!("there is no answer yet to {open}");
+            let remedy = "add --export for the next batch, and keep the other flags and the map as they were";
+            return Err(Diagnostic::error("unfinished-batch", message).remedy(remedy).into());
+        };
         let requests = counted(batch::export(model, all, path)?, "request");
         let path = path.display();
         term::note(format_args!("Wrote {requests} to {path}; pass the results to --import."));
@@ -139,10 +142,8 @@ impl ModelArgs {
             return Ok(None);
         };
         // Parsed here, as clap would quote a URL that may hold a password.
-        let url =
-            Url::parse(self.provider_url.as_deref().unwrap_or(self.provider.format().default_url));
-        let base_url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let base_url = base_url.ok_or_else(|| {
+        let url = self.provider_url.as_deref().unwrap_or(self.provider.format().default_url);
+        let base_url = web_url(url).ok_or_else(|| {
             Diagnostic::error("provider", "--provider-url is no http or https URL")
                 .remedy("write it as http://127.0.0.1:8080/v1")
         })?;
@@ -185,13 +186,6 @@ impl ModelArgs {
             total - open.len(),
         )
     }
-}
-
-fn unfinished(open: usize) -> Diagnostic {
-    let requests = counted(open, "request");
-    Diagnostic::error("unfinished-batch", format!("there is no answer yet to {requests}")).remedy(
-        "add --export for the next batch, and keep the other flags and the map as they were",
-    )
 }
 
 fn price(text: &str) -> Result<(f64, f64), &'static str> {

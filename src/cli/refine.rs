@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::model::ModelArgs;
-use super::paths::shell_word;
-use super::term::{self, Progress, plain};
+use super::term::{self, Progress, plain, shell_word};
 use super::{SourceOptions, review, sync};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold;
 use crate::map::Editor;
 use crate::model::Billed;
 use crate::refine::{Question, Refined, Refinement, Tally};
-use crate::review::{Review, Subject};
+use crate::review::Review;
 use crate::text::prose::{counted, grouped};
 
 /// How many of the faults in the answers are named.
@@ -59,22 +60,10 @@ pub fn run(args: Args) -> Result<()> {
 
     let (name, map, surface) =
         (shell_word(&args.map), refined.editor.map(), &refined.folded.surface);
-    let old = Subject {
-        label: name.to_string(),
-        surface: project.surface.clone(),
-        map: Some(project.map.clone()),
-        api: None,
-    };
-    let new = Subject {
-        label: "refined".into(),
-        surface: surface.clone(),
-        map: Some(map.clone()),
-        api: None,
-    };
+    let old = review::subject(&name, project.surface.clone(), project.map.clone());
+    let new = review::subject("refined", surface.clone(), map.clone());
     term::out(review::text(&Progress::during("comparing", || Review::comparison(&old, &new))))?;
-    term::diagnostics(&Vec::from_iter(
-        unused(&refined.tally).into_iter().chain(fold::overrun(surface, map)),
-    ));
+    term::diagnostics(unused(&refined.tally).into_iter().chain(fold::overrun(surface, map)));
     report(&refined, &questions)?;
 
     let is_edited = refined.editor.text() != editor.text();
@@ -124,7 +113,7 @@ fn unused(Tally { asked, answered, faults }: &Tally) -> Option<Diagnostic> {
         counted(faults.len(), "invalid part"),
     );
     let named = faults.iter().take(MAX_FAULTS).map(String::as_str);
-    let message = Vec::from_iter([&*message].into_iter().chain(named)).join("; ");
+    let message = [&*message].into_iter().chain(named).join("; ");
     (answered < asked || !faults.is_empty()).then(|| {
         Diagnostic::warning("unusable-answer", message)
             .remedy("--param can allow a longer reply, and --no-cache asks again")

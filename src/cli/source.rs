@@ -1,12 +1,11 @@
 //! The arguments by which commands name a map or a spec.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use toolfold_runtime::tooling::shell_word;
 
-use super::paths::absolute;
 use super::term::{self, Progress};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::map::Pattern;
 use crate::project::{Options, Project, Selection};
 use crate::spec::Permissions;
@@ -53,7 +52,7 @@ pub struct SourceOptions {
     exclude: Vec<Pattern>,
     /// Make one tool per operation, for comparison
     #[arg(long, help_heading = HEADING)]
-    unfolded: bool,
+    pub unfolded: bool,
     /// Let the spec refer to files under this folder, besides its own
     #[arg(long, value_name = "DIR", help_heading = HEADING)]
     allow_dir: Vec<PathBuf>,
@@ -73,17 +72,6 @@ impl SourceOptions {
         }
     }
 
-    /// Refuses what would seem to narrow a crate, whose tools are compiled in.
-    pub fn check_suit_a_crate(&self) -> Result<()> {
-        if self.options().selection.is_empty() {
-            return Ok(());
-        }
-        let error =
-            Diagnostic::error("usage", "--only and --exclude do not change a generated crate");
-        let remedy = "write the pattern under `exclude` in its map, and generate it again";
-        Err(error.remedy(remedy).into())
-    }
-
     /// These options as a command line that works from any folder.
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
@@ -92,9 +80,7 @@ impl SourceOptions {
         words.extend(self.only.iter().map(|filter| format!("--only={filter}")));
         words.extend(self.exclude.iter().map(|filter| format!("--exclude={filter}")));
         words.extend(self.unfolded.then(|| "--unfolded".into()));
-        words.extend(
-            self.allow_dir.iter().map(|folder| format!("--allow-dir={}", absolute(folder))),
-        );
+        words.extend(self.allow_dir.iter().map(|dir| format!("--allow-dir={}", absolute(dir))));
         words.extend(self.allow_network.then(|| "--allow-network".into()));
         words
     }
@@ -109,4 +95,12 @@ impl SourceOptions {
     pub fn load_quietly(&self, source: &str) -> Result<Project> {
         Progress::during(format!("reading {source}"), || Project::load(source, &self.options()))
     }
+}
+
+/// A path that works from any folder.
+///
+/// Links are kept: a map's spec is relative to the link, and on Windows a resolved path starts
+/// with `\\?\`, which not every program takes.
+pub fn absolute(path: &Path) -> String {
+    path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }

@@ -1,13 +1,13 @@
 //! `toolfold sync`: brings a map up to date with its spec.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use toolfold_runtime::surface::Endpoint;
 
 use super::layout::patch;
-use super::paths::shell_word;
-use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain};
+use super::term::{self, BOLD, CYAN, DIM, GREEN, Progress, RED, YELLOW, plain, shell_word};
 use super::{SourceOptions, Status};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::Document;
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     term::diagnostics(&folded.warnings);
     if is_edited {
-        term::diagnostics(fold::overrun(&folded.surface, &inputs.map).as_slice());
+        term::diagnostics(fold::overrun(&folded.surface, &inputs.map));
     }
     synced.steps.iter().try_for_each(|step| term::out(line(step)))?;
     for (offer, endpoints) in &offers {
@@ -120,18 +120,12 @@ fn offer_line(offer: Offer, endpoints: &[Endpoint], is_adopted: bool) -> String 
 }
 
 fn line(step: &Step) -> String {
-    let (colour, verb, what, detail) = match step {
-        Step::Moved { from, to } => (CYAN, "moved", to.to_string(), format!("was {from}")),
-        Step::Removed { endpoint, place } => {
-            (RED, "removed", endpoint.to_string(), format!("was in {place}"))
-        }
-        Step::Dropped { what, why } => (YELLOW, "dropped", what.clone(), why.clone()),
-        Step::Added { endpoint, place } => {
-            (GREEN, "added", endpoint.to_string(), format!("as {place}"))
-        }
-        Step::Excluded { endpoint, reason } => {
-            (YELLOW, "excluded", endpoint.to_string(), reason.clone())
-        }
+    let (colour, verb, what, detail): (_, _, &dyn Display, _) = match step {
+        Step::Moved { from, to } => (CYAN, "moved", to, format!("was {from}")),
+        Step::Removed { endpoint, place } => (RED, "removed", endpoint, format!("was in {place}")),
+        Step::Dropped { what, why } => (YELLOW, "dropped", what, why.clone()),
+        Step::Added { endpoint, place } => (GREEN, "added", endpoint, format!("as {place}")),
+        Step::Excluded { endpoint, reason } => (YELLOW, "excluded", endpoint, reason.clone()),
     };
     format!("{colour}{verb:>8}{colour:#}  {}  {DIM}{}{DIM:#}", plain(what), plain(detail))
 }

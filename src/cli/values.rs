@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::json;
+use url::Url;
 
 use super::term;
 use crate::diagnostic::Result;
@@ -26,6 +27,18 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
     let share = number.parse().ok().map(|number: f64| number / whole);
     (share.filter(|share| (0.0..=1.0).contains(share))).ok_or("give a share, as 0.85 or 85%")
+}
+
+pub fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Checks a `--base-url` that is to be written into a file, for a server that starts later.
+pub fn base_url(text: &str) -> Result<String, &'static str> {
+    match web_url(text).ok_or("give a whole URL, which starts with https:// or http://")? {
+        url if url.username().is_empty() && url.password().is_none() => Ok(text.trim().to_owned()),
+        _ => Err("a credential belongs in the server's variables, not in its URL"),
+    }
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -2,32 +2,33 @@
 
 use std::path::Path;
 
-use super::Launch;
+use itertools::Itertools;
+
+use super::launch::{Launch, flag_name};
 use crate::diagnostic::Diagnostic;
 
-/// `launch`, with the flags of the earlier entry that it does not set itself.
+/// Gives `launch` the flags of the earlier entry that it does not set itself, and says whether
+/// the entry's `args` can stay as they are.
 ///
 /// `flags` are those that the new command takes. An entry that starts another program, or that
 /// cannot be carried over whole, is refused.
 pub(super) fn carry_over(
-    launch: Launch,
+    launch: &mut Launch,
     command: Option<&str>,
     args: Option<Vec<String>>,
     flags: &clap::Command,
-) -> Result<Launch, Diagnostic> {
+) -> Result<bool, Diagnostic> {
     let taken = |why: &str| {
         Diagnostic::error("name-taken", format!("the server `{}` here {why}", launch.name))
             .remedy("pass --name to add this one beside it, or remove that entry")
     };
     let program = command.and_then(|command| Path::new(command).file_stem());
-    if !program
-        .is_some_and(|it| it == "toolfold" || Some(it) == Path::new(&launch.command).file_stem())
-    {
+    let own = Path::new(&launch.command).file_stem();
+    if !program.is_some_and(|it| it == "toolfold" || Some(it) == own) {
         return Err(taken("starts another program"));
     }
-    let mut earlier =
-        args.ok_or_else(|| taken("has `args` that are not a list of strings"))?.into_iter();
-    let mut args = launch.args.clone();
+    let args = args.ok_or_else(|| taken("has `args` that are not a list of strings"))?;
+    let (mut earlier, mut kept) = (args.iter().cloned(), Vec::new());
     while let Some(word) = earlier.next() {
         // The other words are `serve` and its source, which the new ones replace.
         if !word.starts_with('-') {
@@ -39,26 +40,20 @@ pub(super) fn carry_over(
             .ok_or_else(|| taken(&format!("has the flag {name}, which this one does not take")))?;
         let value = (flag.get_action().takes_values() && name == word).then(|| earlier.next());
         if !launch.args.iter().any(|given| flag_name(given) == name) {
-            args.extend([word].into_iter().chain(value.flatten()));
+            kept.extend([word].into_iter().chain(value.flatten()));
         }
     }
-    Ok(launch.with_args(args))
+    let kept_flags = kept.iter().filter(|word| word.starts_with("--"));
+    launch.kept = kept_flags.map(|word| flag_name(word).to_owned()).collect();
+    launch.add_args(kept);
+    Ok(meaning(&args) == meaning(&launch.args))
 }
 
-fn flag_name(word: &str) -> &str {
-    word.split_once('=').map_or(word, |(name, _)| name)
-}
-
-/// Whether two lists of arguments differ only in the order of their flags, or in `=`.
-pub(super) fn are_alike(one: &[String], other: &[String]) -> bool {
-    let meaning = |words: &[String]| {
-        let joined = words.iter().map(|word| match word.starts_with("--") {
-            true => format!("\n{}", word.replacen('=', "\0", 1)),
-            false => format!("\0{word}"),
-        });
-        let mut flags: Vec<_> = joined.collect::<String>().split('\n').map(str::to_owned).collect();
-        flags.sort();
-        flags
-    };
-    meaning(one) == meaning(other)
+/// What is the same for lists of arguments that differ only in the order of their flags, or in `=`.
+fn meaning(words: &[String]) -> Vec<String> {
+    let joined = words.iter().map(|word| match word.starts_with("--") {
+        true => format!("\n{}", word.replacen('=', "\0", 1)),
+        false => format!("\0{word}"),
+    });
+    joined.collect::<String>().split('\n').map(str::to_owned).sorted().collect()
 }

@@ -8,25 +8,10 @@ use crate::files;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Change {
     Added,
     Updated,
     Nothing,
-}
-
-/// A host's file with the server in it.
-pub(super) struct Edited {
-    pub text: String,
-    pub had_entry: bool,
-    pub launch: Launch,
-}
-
-pub(crate) struct Written {
-    pub change: Change,
-    /// The flags of the earlier entry that still hold, without their values.
-    pub kept: Vec<String>,
-    pub variables: Vec<String>,
 }
 
 impl Host {
@@ -34,9 +19,9 @@ impl Host {
     pub(crate) fn write(
         &self,
         path: &Path,
-        launch: Launch,
+        launch: &mut Launch,
         flags: &clap::Command,
-    ) -> Result<Written> {
+    ) -> Result<Change> {
         let here = |mut problem: Diagnostic| {
             let place = problem.location.get_or_insert_with(|| Location::file(""));
             place.file = path.display().to_string();
@@ -46,23 +31,17 @@ impl Host {
         let before =
             String::from_utf8(content).map_err(|_| here(broken("it is not UTF-8", None)))?;
         let mark = if before.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
-        let (text, given) = (&before[mark.len()..], launch.args.len());
+        let text = &before[mark.len()..];
         let edited = match self.format {
             Format::Json { root, reference } => json::edit(text, launch, flags, root, reference),
             Format::Toml => toml::edit(text, launch, flags),
         };
-        let Edited { text: after, had_entry, launch } = edited.map_err(here)?;
-        let change = match had_entry {
-            false => Change::Added,
-            true if after == text => Change::Nothing,
-            true => Change::Updated,
-        };
-        if change != Change::Nothing {
-            files::write_atomic(path, format!("{mark}{after}"))?;
+        let (after, had_entry) = edited.map_err(here)?;
+        if had_entry && after == text {
+            return Ok(Change::Nothing);
         }
-        let kept = launch.args.iter().skip(given).filter(|word| word.starts_with("--"));
-        let kept = kept.filter_map(|word| word.split('=').next()).map(str::to_owned).collect();
-        Ok(Written { change, kept, variables: launch.variables })
+        files::write_atomic(path, format!("{mark}{after}"))?;
+        Ok(if had_entry { Change::Updated } else { Change::Added })
     }
 }
 

@@ -4,7 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 
-use super::file::{Edited, broken};
+use super::file::broken;
 use super::{Launch, entry};
 use crate::diagnostic::Diagnostic;
 
@@ -30,13 +30,14 @@ pub(super) fn render(launch: &Launch, root: &str, reference: fn(&str) -> String)
     format!("{:#}", json!({root: {&launch.name: server}}))
 }
 
+/// The text with the server in it, and whether it had an entry of that name.
 pub(super) fn edit(
     text: &str,
-    mut launch: Launch,
+    launch: &mut Launch,
     flags: &clap::Command,
     root: &str,
     reference: fn(&str) -> String,
-) -> Result<Edited, Diagnostic> {
+) -> Result<(String, bool), Diagnostic> {
     let file = CstRootNode::parse(text, &SYNTAX)
         .map_err(|error| broken(error.kind(), text.get(..error.range().start)))?;
     let top = file.object_value_or_create().ok_or_else(|| broken("it is not an object", None))?;
@@ -44,18 +45,17 @@ pub(super) fn edit(
     let had_entry = servers.get(&launch.name).is_some();
     let server = object(&servers, &launch.name)?;
     let earlier = server.to_serde_value().unwrap_or_default();
-    let earlier_args: Option<Vec<String>> = (earlier.get("args"))
+    let command = earlier["command"].as_str();
+    let args = (earlier.get("args"))
         .map_or(Some(Vec::new()), |args| serde_json::from_value(args.clone()).ok());
-    if had_entry {
-        let command = earlier["command"].as_str();
-        launch = entry::carry_over(launch, command, earlier_args.clone(), flags)?;
-    } else {
+    let args_stay = had_entry && entry::carry_over(launch, command, args, flags)?;
+    if !had_entry {
         set(&server, "type", "stdio".into());
     }
-    if earlier["command"] != launch.command {
+    if command != Some(&launch.command) {
         set(&server, "command", (&launch.command).into());
     }
-    if !had_entry || !entry::are_alike(&earlier_args.unwrap_or_default(), &launch.args) {
+    if !args_stay {
         set(&server, "args", CstInputValue::Array(launch.args.iter().map(Into::into).collect()));
     }
     for name in &launch.variables {
@@ -64,7 +64,7 @@ pub(super) fn edit(
             env.append(name, reference(name).into());
         }
     }
-    Ok(Edited { text: file.to_string(), had_entry, launch })
+    Ok((file.to_string(), had_entry))
 }
 
 /// The object under `key`, which is added if there is none.

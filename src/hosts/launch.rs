@@ -9,7 +9,9 @@ pub(crate) struct Launch {
     pub(super) command: String,
     /// A flag and its value are one word.
     pub(super) args: Vec<String>,
-    pub(super) variables: Vec<String>,
+    pub variables: Vec<String>,
+    /// The flags of an earlier entry that still hold, without their values.
+    pub kept: Vec<String>,
 }
 
 impl Launch {
@@ -19,13 +21,19 @@ impl Launch {
         // Hosts make it part of each tool's name.
         let name =
             surface.service.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        Self { name, command, args: Vec::new(), variables }.with_args(args)
+        let mut launch = Self { name, command, args: Vec::new(), variables, kept: Vec::new() };
+        launch.add_args(args);
+        launch
     }
 
-    pub(super) fn with_args(mut self, args: Vec<String>) -> Self {
-        if args.iter().any(|word| word.split('=').next() == Some("--base-url")) {
+    pub(super) fn add_args(&mut self, args: Vec<String>) {
+        if args.iter().any(|word| flag_name(word) == "--base-url") {
             self.variables.retain(|name| name != BASE_URL);
         }
-        Self { args, ..self }
+        self.args.extend(args);
     }
+}
+
+pub(super) fn flag_name(word: &str) -> &str {
+    word.split_once('=').map_or(word, |(name, _)| name)
 }

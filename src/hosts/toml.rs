@@ -2,7 +2,7 @@
 
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
-use super::file::{Edited, broken};
+use super::file::broken;
 use super::{Launch, entry};
 use crate::diagnostic::Diagnostic;
 
@@ -18,11 +18,12 @@ pub(super) fn render(launch: &Launch) -> String {
     )
 }
 
+/// The text with the server in it, and whether it had an entry of that name.
 pub(super) fn edit(
     text: &str,
-    mut launch: Launch,
+    launch: &mut Launch,
     flags: &clap::Command,
-) -> Result<Edited, Diagnostic> {
+) -> Result<(String, bool), Diagnostic> {
     let mut file = text.parse::<DocumentMut>().map_err(|error| {
         broken(error.message(), error.span().and_then(|span| text.get(..span.start)))
     })?;
@@ -40,14 +41,12 @@ pub(super) fn edit(
     let server = server.as_table_like_mut().ok_or_else(|| wrong(&launch.name, "a table"))?;
 
     let command = server.get("command").and_then(Item::as_str);
-    let earlier_args = server.get("args").map_or(Some(Vec::new()), strings);
-    if had_entry {
-        launch = entry::carry_over(launch, command, earlier_args.clone(), flags)?;
-    }
+    let args = server.get("args").map_or(Some(Vec::new()), strings);
+    let args_stay = had_entry && entry::carry_over(launch, command, args, flags)?;
     if command != Some(&launch.command) {
         set(server, "command", (&launch.command).into());
     }
-    if !had_entry || !entry::are_alike(&earlier_args.unwrap_or_default(), &launch.args) {
+    if !args_stay {
         set(server, "args", Array::from_iter(&launch.args).into());
     }
     for name in &launch.variables {
@@ -68,7 +67,7 @@ pub(super) fn edit(
         edited if text.contains("\r\n") => edited.replace("\r\n", "\n").replace('\n', "\r\n"),
         edited => edited,
     };
-    Ok(Edited { text, had_entry, launch })
+    Ok((text, had_entry))
 }
 
 fn strings(item: &Item) -> Option<Vec<String>> {

@@ -6,8 +6,8 @@ use crate::cli::term::{self, Progress};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::live::{self, Arm, Folder, Judge, Report, Stage, View};
 use crate::project::Project;
+use crate::review;
 use crate::text::prose::counted;
-use crate::{eval, review};
 
 const JOB_TURNS: u8 = 30;
 
@@ -17,7 +17,7 @@ const JOB_TURNS: u8 = 30;
 pub struct Args {
     /// Let the model work against the API, writes included, and judge each job by its state
     #[arg(long, requires_all = ["base_url", "model"], conflicts_with_all = ["apply", "competitor"])]
-    live: bool,
+    pub live: bool,
     /// The API to work against. Neither the spec's server nor TOOLFOLD_BASE_URL stands in for it
     #[arg(long, value_name = "URL", requires = "live")]
     base_url: Option<String>,
@@ -27,14 +27,8 @@ pub struct Args {
     reset: Option<String>,
 }
 
-impl Args {
-    pub fn is_on(&self) -> bool {
-        self.live
-    }
-}
-
 pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
-    let (Some(model), Some(base_url)) = (args.model.model()?, &args.live.base_url) else {
+    let (Some(model), Some(base_url)) = (args.model.model()?, &args.jobs.base_url) else {
         return Err(Diagnostic::error("usage", "--live needs --model and --base-url").into());
     };
     if args.model.is_batch() && args.model.cache_path().is_none() {
@@ -42,10 +36,7 @@ pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
         return Err(error.remedy("leave out --no-cache").into());
     }
     let judge = Judge::new(project);
-    let mut jobs = live::read_jobs(&args.tasks, &judge)?;
-    if let Some(size) = args.play.sample {
-        jobs = eval::sample(jobs, size as usize);
-    }
+    let jobs = args.play.sampled(live::read_jobs(&args.tasks, &judge)?);
     let arms = arms(args, project, base_url)?;
     let folder = Folder::beside(args.model.cache_path())?;
     let stage = Stage {
@@ -54,7 +45,7 @@ pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
         judge: &judge,
         folder: &folder,
         base_url,
-        reset: args.live.reset.as_deref(),
+        reset: args.jobs.reset.as_deref(),
         max_turns: args.play.max_turns.unwrap_or(JOB_TURNS).into(),
     };
     let mut attempts = stage.attempts(&arms, &jobs)?;
@@ -81,7 +72,7 @@ pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
 /// Without a reset there is only one, as a second would find the work of the first.
 fn arms(args: &super::Args, project: &Project, base_url: &str) -> Result<Vec<Arm>> {
     let (play, options) = (&args.play, &args.source.options);
-    let (is_unfolded, can_reset) = (options.options().unfolded, args.live.reset.is_some());
+    let (is_unfolded, can_reset) = (options.unfolded, args.jobs.reset.is_some());
     let remedy = "add --reset COMMAND, or `--reset true` if the jobs only read";
     if !can_reset && !play.against.is_empty() {
         let message = "the map of --against would find the jobs done already";
@@ -97,16 +88,14 @@ fn arms(args: &super::Args, project: &Project, base_url: &str) -> Result<Vec<Arm
         (false, true) => all.push(Arm::unfolded(project, base_url)?),
         (false, false) => {
             let message = "one tool per operation is not played: it would find the jobs done";
-            term::diagnostics(&[Diagnostic::warning("needs-reset", message).remedy(remedy)]);
+            term::diagnostics([Diagnostic::warning("needs-reset", message).remedy(remedy)]);
         }
     }
     Ok(all)
 }
 
 fn conclude(report: &Report, outcome: &super::Outcome) -> Result<Status> {
-    // A gate must not pass for want of a figure to compare with.
-    let needed = if outcome.max_drop.is_some() { 2 } else { 1 };
-    if let Some(empty) = report.surfaces.iter().take(needed).find(|it| it.finished.is_none()) {
+    if let Some(empty) = outcome.gated(&report.surfaces).find(|it| it.finished.is_none()) {
         let reason = empty.arm.trials.iter().flat_map(|it| &it.faults).next();
         let (name, reason) = (&empty.arm.name, reason.map_or("", String::as_str));
         let message = format!("no job of {name} can be counted: {reason}");

@@ -46,7 +46,7 @@ pub struct Args {
     #[command(flatten)]
     play: Play,
     #[command(flatten)]
-    live: live::Args,
+    jobs: live::Args,
     #[command(flatten)]
     outcome: Outcome,
     #[command(flatten)]
@@ -104,17 +104,13 @@ enum Format {
 
 pub fn run(args: Args) -> Result<Status> {
     let project = args.source.load()?;
-    if args.live.is_on() {
+    if args.jobs.live {
         return live::run(&args, &project);
     }
     let edited = (args.outcome.apply.then(|| project.map_file())).transpose()?;
-    let mut tasks = eval::read_tasks(&args.tasks, &project.api)?;
-    if let Some(size) = args.play.sample {
-        tasks = eval::sample(tasks, size as usize);
-    }
+    let tasks = args.play.sampled(eval::read_tasks(&args.tasks, &project.api)?);
     let contenders = contenders(&args, &project)?;
-    let unreachable = contenders.iter().filter_map(|it| it.unreachable(&tasks));
-    term::diagnostics(&unreachable.collect::<Vec<_>>());
+    term::diagnostics(contenders.iter().filter_map(|it| it.unreachable(&tasks)));
 
     let turns = args.play.max_turns.unwrap_or(TASK_TURNS);
     let mut episodes = Episode::all(&contenders, &tasks, turns.into());
@@ -125,9 +121,7 @@ pub fn run(args: Args) -> Result<Status> {
         None => Progress::during("checking the wording", || wording::play(&mut episodes)),
     }
     let report = Report::new(model.map(|it| it.name), &episodes);
-    // A gate must not pass for want of a figure to compare with.
-    let needed = if args.outcome.max_drop.is_some() { 2 } else { 1 };
-    report.surfaces.iter().take(needed).try_for_each(check_answered)?;
+    args.outcome.gated(&report.surfaces).try_for_each(check_answered)?;
     match args.outcome.format {
         Format::Text => term::out(text::render(&report, args.outcome.misses))?,
         Format::Json => term::json(&serde_json::json!(report))?,
@@ -144,9 +138,16 @@ impl Args {
     fn first_name(&self) -> &str {
         match self.play.against.is_empty() {
             false => &self.source.source,
-            true if self.source.options.options().unfolded => "unfolded",
+            true if self.source.options.unfolded => "unfolded",
             true => "folded",
         }
+    }
+}
+
+impl Play {
+    fn sampled<T>(&self, tasks: Vec<T>) -> Vec<T> {
+        let Some(size) = self.sample else { return tasks };
+        eval::sample(tasks, size as usize)
     }
 }
 
@@ -155,12 +156,11 @@ fn contenders(args: &Args, project: &Project) -> Result<Vec<Contender>> {
     let competitors = play.competitor.iter().map(|path| Competitor::read(path));
     let competitors = competitors.collect::<Result<Vec<_>>>()?;
     let contender = |name: &str, surface| Contender::new(name, surface, &competitors);
-    let is_unfolded = options.options().unfolded;
     let mut all = vec![contender(args.first_name(), project.surface.clone())];
     for other in &play.against {
         all.push(contender(other, options.load(other)?.surface));
     }
-    if !play.no_unfolded && !is_unfolded {
+    if !play.no_unfolded && !options.unfolded {
         let mut unfolded = fold::unfolded(&project.api);
         // Only the tools may differ, or the comparison would measure the instructions too.
         unfolded.service = project.surface.service.clone();
@@ -194,6 +194,11 @@ fn apply(report: &Report, path: &Path) -> Result<()> {
 }
 
 impl Outcome {
+    /// The surfaces that must have a figure: a gate must not pass for want of one to compare with.
+    fn gated<'a, T>(&self, surfaces: &'a [T]) -> impl Iterator<Item = &'a T> {
+        surfaces.iter().take(if self.max_drop.is_some() { 2 } else { 1 })
+    }
+
     fn gate(&self, report: &Report) -> Status {
         // A task with no answer counts against the first surface, and does not lower the bar.
         let right = |surface: usize| report.surfaces.get(surface)?.right_operation;
@@ -221,7 +226,7 @@ impl Outcome {
                 let (accuracy, floor) = (accuracy * 100.0, floor * 100.0);
                 let message =
                     format!("{figure} is {accuracy:.1}%, and {flag} asks for {floor:.1}%");
-                term::diagnostics(&[Diagnostic::error("low-accuracy", message)]);
+                term::diagnostics([Diagnostic::error("low-accuracy", message)]);
                 status = Status::Findings;
             }
         }

@@ -4,6 +4,9 @@ mod text;
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+use toolfold_runtime::surface::Surface;
+
 use super::eval::jobs_text;
 use super::term::{self, Progress};
 use super::{SourceArgs, SourceOptions, Status};
@@ -11,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::live;
 use crate::eval::report::Saved;
 use crate::eval::report::view::View;
+use crate::map::Map;
 use crate::project::{Snapshot, Version};
 use crate::review::{self, Review, Subject};
 
@@ -77,15 +81,14 @@ enum Format {
 
 pub fn review(args: ReviewArgs) -> Result<Status> {
     let project = args.source.load()?;
-    let folded = Subject {
-        label: args.source.source,
-        surface: project.surface,
-        map: Some(project.map),
-        api: None,
-    };
+    let folded = subject(&args.source.source, project.surface, project.map);
     let review =
         Progress::during("counting tokens", || Review::consolidation(&project.api, folded));
     print(review, &args.output)
+}
+
+pub fn subject(label: &str, surface: Surface, map: Map) -> Subject {
+    Subject { label: label.into(), surface, map: Some(map), api: None }
 }
 
 pub fn diff(args: DiffArgs) -> Result<Status> {
@@ -101,7 +104,7 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
     let ((new, warnings), (old, mut doubts)) = (load(new)?, load(old)?);
     // Nobody can mend the past.
     doubts.retain(|warning| warning.rule == Version::UNVERSIONED);
-    term::diagnostics(&[doubts, warnings].concat());
+    term::diagnostics(doubts.iter().chain(&warnings));
     print(Progress::during("comparing", || Review::comparison(&old, &new)), &args.output)
 }
 
@@ -110,7 +113,7 @@ fn print(mut review: Review, output: &Output) -> Result<Status> {
     match output.format {
         Format::Text => {
             let sets = review.jobs.iter().map(|it| jobs_text(&live::View::of(it)));
-            term::out([text(&review)].into_iter().chain(sets).collect::<Vec<_>>().join("\n\n"))?;
+            term::out([text(&review)].into_iter().chain(sets).join("\n\n"))?;
         }
         Format::Markdown => term::out(review::markdown(&review))?,
         Format::Json => term::json(&review.json())?,

@@ -55,9 +55,7 @@ fn change(entry: &Entry, colour: Style, lines: &mut Vec<String>) {
     for place in &entry.places {
         let name = plain(&place.name);
         lines.push(match &place.operation {
-            Some(operation) => {
-                format!("      {name:width$}  {DIM}{}{DIM:#}", plain(operation))
-            }
+            Some(operation) => format!("      {name:width$}  {DIM}{}{DIM:#}", plain(operation)),
             None => format!("      {name}"),
         });
     }

@@ -4,6 +4,7 @@
 
 mod progress;
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -49,11 +50,12 @@ pub fn note(text: impl Display) {
     let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
-pub fn diagnostics(found: &[Diagnostic]) {
+pub fn diagnostics(found: impl IntoIterator<Item: Borrow<Diagnostic>>) {
     let show_all = std::env::var_os(SHOW_ALL).is_some();
     let mut counts: HashMap<&str, usize> = HashMap::new();
     let mut hidden = 0;
     for diagnostic in found {
+        let diagnostic = diagnostic.borrow();
         let count = counts.entry(diagnostic.rule).or_default();
         *count += 1;
         if show_all || diagnostic.is_error() || *count <= WARNINGS_PER_RULE {
@@ -90,6 +92,11 @@ pub fn plain(text: impl Display) -> String {
 /// Like [`plain`], for text that keeps its lines.
 pub fn plain_lines(text: &str) -> String {
     text.lines().map(plain).join("\n")
+}
+
+/// A path in a command that the user is to type.
+pub fn shell_word(path: &Path) -> String {
+    toolfold_runtime::tooling::shell_word(&plain(path.display()))
 }
 
 /// Writes as escapes what [`plain`] would drop, so that the data stays whole.
