@@ -1,9 +1,10 @@
 //! Request bodies, assembled from the arguments that are placed in them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::file::Upload;
 use super::input::{Fault, Input, invalid};
@@ -18,7 +19,7 @@ use crate::model::surface::{Body, BodyFormat, Place, Wire, XmlNode};
 /// A body and its media type, kept in pieces so that a credential or a key can still join it.
 #[derive(Clone, Debug)]
 pub(super) struct Payload {
-    media_type: String,
+    media_type: Cow<'static, str>,
     pieces: Pieces,
     /// Whether there is a body to send at all.
     present: bool,
@@ -85,7 +86,7 @@ impl Payload {
             }
         };
         Ok(Self {
-            media_type: media_type(body, file),
+            media_type: media_type(body, file).into(),
             present: body.required || whole.is_some() || !fields.is_empty(),
             pieces,
         })
@@ -115,7 +116,7 @@ impl Payload {
     }
 
     pub fn render(&self) -> Option<(String, Bytes)> {
-        let labelled = |bytes| (self.media_type.clone(), bytes);
+        let labelled = |bytes| (self.media_type.to_string(), bytes);
         self.present.then(|| match &self.pieces {
             Pieces::Json(value, digits) => labelled(json(value, digits).into()),
             Pieces::Form(pairs) => labelled(pairs.join("&").into()),
@@ -185,12 +186,10 @@ impl Field<'_> {
     /// The value for a body that is text throughout, where a file is its text.
     fn inline(&self) -> Result<Value, Failure> {
         let Some(files) = self.files else { return Ok(self.value.clone()) };
-        let texts = (files.iter())
-            .map(|file| str::from_utf8(&file.content).map(Value::from))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|_| {
-                self.input.invalid("must be UTF-8 text, as the API takes it inside a text body")
-            })?;
+        let fault = "must be UTF-8 text, as the API takes it inside a text body";
+        let texts = files.iter().map(|file| str::from_utf8(&file.content).map(Value::from));
+        let texts: Vec<_> =
+            texts.collect::<Result<_, _>>().map_err(|_| self.input.invalid(fault))?;
         Ok(match self.value {
             Value::Array(_) => texts.into(),
             _ => texts.into_iter().next().unwrap_or_default(),
@@ -199,8 +198,7 @@ impl Field<'_> {
 }
 
 fn object(fields: &[Field]) -> Result<Value, Failure> {
-    let members = (fields.iter()).map(|field| Ok((field.wire.name.clone(), field.inline()?)));
-    members.collect::<Result<Map<_, _>, _>>().map(Value::Object)
+    fields.iter().map(|field| Ok((field.wire.name.clone(), field.inline()?))).collect()
 }
 
 fn form(fields: &[Field]) -> Result<Vec<String>, Failure> {
@@ -222,17 +220,13 @@ fn form(fields: &[Field]) -> Result<Vec<String>, Failure> {
 fn parts(fields: &[Field]) -> Result<Vec<Part>, Failure> {
     let mut parts = Vec::new();
     for field in fields.iter().filter(|field| !field.value.is_null()) {
-        let made = match field.files {
-            Some(files) => files.iter().map(|file| Part::file(&field.wire, file)).collect(),
-            None if field.input.wire().place == Place::Body => {
-                Part::values(&field.wire, field.value)
-            }
-            None => {
-                let unstyled = Wire { style: None, ..field.wire.clone() };
-                Part::values(&unstyled, field.value)
-            }
+        let Field { input, wire, value, files } = field;
+        let made = match files {
+            Some(files) => files.iter().map(|file| Part::file(wire, file)).collect(),
+            None if input.wire().place == Place::Body => Part::values(wire, value),
+            None => Part::values(&Wire { style: None, ..wire.clone() }, value),
         };
-        parts.extend(made.map_err(|fault| field.input.invalid(&fault))?);
+        parts.extend(made.map_err(|fault| input.invalid(&fault))?);
     }
     Ok(parts)
 }

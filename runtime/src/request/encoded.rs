@@ -24,12 +24,9 @@ pub(crate) async fn read_uploads(
     folders: &UploadFolders,
 ) -> Result<(), Failure> {
     for path in &operation.encoded {
-        for value in paths::values(arguments, path) {
-            if value.is_object() {
-                let upload = Upload::read(value, folders).await;
-                *value =
-                    of_bytes(&upload.map_err(|it| invalid(&format!("`{path}` {it}.")))?.content);
-            }
+        let unreadable = |fault| invalid(&format!("`{path}` {fault}."));
+        for value in paths::values(arguments, path).into_iter().filter(|it| it.is_object()) {
+            *value = of_bytes(&Upload::read(value, folders).await.map_err(unreadable)?.content);
         }
     }
     Ok(())

@@ -49,12 +49,9 @@ impl UploadFolders {
                 .into());
         }
         // On Windows, merely resolving `\\host\share` would contact that host.
-        let is_remote = match path.components().next() {
-            Some(Component::Prefix(it)) => {
-                !matches!(it.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
-            }
-            _ => false,
-        };
+        let is_disk = |kind| matches!(kind, Prefix::Disk(_) | Prefix::VerbatimDisk(_));
+        let is_remote =
+            matches!(path.components().next(), Some(Component::Prefix(it)) if !is_disk(it.kind()));
         for folder in self.0.iter().filter(|_| !is_remote) {
             if let Ok(real) = tokio::fs::canonicalize(folder.join(path)).await
                 && self.0.iter().any(|allowed| real.starts_with(allowed))

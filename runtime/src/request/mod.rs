@@ -19,6 +19,8 @@ mod tests;
 mod uploads;
 mod xml;
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
@@ -78,11 +80,9 @@ fn place_all(
         query,
         payload: Payload::new(body, &inputs, uploads)?,
     };
-    if let Some(accept) = &operation.accept {
-        // A list of media types that is no header value is not worth failing the call for.
-        let accept = HeaderValue::from_str(accept).ok();
-        encoded.headers.extend(accept.map(|value| (ACCEPT, value)));
-    }
+    // A list of media types that is no header value is not worth failing the call for.
+    let accept = operation.accept.as_deref().and_then(|it| HeaderValue::from_str(it).ok());
+    encoded.headers.extend(accept.map(|value| (ACCEPT, value)));
     for input in inputs.iter().filter(|input| !input.value.is_null()) {
         (encoded.place(input.wire(), &input.value)).map_err(|fault| input.invalid(&fault))?;
     }
@@ -112,11 +112,11 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     /// The path and query, to follow the server's URL.
-    pub fn target(&self) -> String {
-        if self.query.is_empty() {
-            return self.path.clone();
+    pub fn target(&self) -> Cow<'_, str> {
+        match self.query.is_empty() {
+            true => self.path.as_str().into(),
+            false => format!("{}?{}", self.path, self.query.join("&")).into(),
         }
-        format!("{}?{}", self.path, self.query.join("&"))
     }
 
     /// The body and its content type.

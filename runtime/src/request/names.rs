@@ -17,23 +17,19 @@ pub(crate) fn names_within(
         matches!(body.format, BodyFormat::Form | BodyFormat::Multipart) && body.carries(argument)
     });
     let is_styled = wire.style.is_some() || wire.explode.is_some();
-    let spread =
-        |wire: Wire, value: &Value| style::fields(&wire, value).into_iter().map(|(name, _)| name);
     Some(match (wire.place, value) {
-        (Place::Query | Place::Cookie, Value::Object(_)) => {
-            (wire.place, spread(wire.clone(), value).collect())
-        }
+        (Place::Query | Place::Cookie, Value::Object(_)) => (wire.place, spread(wire, value)),
         (Place::QueryString, _) => {
             (Place::Query, in_form(&style::query_string(wire, value).join("&")))
         }
         (Place::Body, Value::Object(_))
             if has_fields && is_styled && !file::is_file(&argument.schema, value) =>
         {
-            (Place::Body, spread(wire.clone(), value).collect())
+            (Place::Body, spread(wire, value))
         }
         (Place::ExtraFields | Place::WholeBody, Value::Object(members)) if has_fields => {
             let nested = (members.iter())
-                .flat_map(|(name, member)| spread(style::free_field(name, member), member));
+                .flat_map(|(name, member)| spread(&style::free_field(name, member), member));
             (Place::Body, members.keys().cloned().chain(nested).collect())
         }
         (Place::ExtraFields | Place::WholeBody, Value::Object(members))
@@ -46,6 +42,10 @@ pub(crate) fn names_within(
         }
         _ => return None,
     })
+}
+
+fn spread(wire: &Wire, value: &Value) -> Vec<String> {
+    style::fields(wire, value).into_iter().map(|(name, _)| name).collect()
 }
 
 /// Some servers end a pair at `;` as well as at `&`.

@@ -14,11 +14,13 @@ const LITERAL: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'"').add(b'<').ad
 /// Returns the path, and the pairs of a `?query` in the template.
 pub(super) fn expand(template: &str, inputs: &[Input]) -> Result<(String, Vec<String>), Failure> {
     let (path, query) = path_and_query(template);
-    let path = segments(path.strip_prefix('/').unwrap_or(path))
-        .map(|segment| Ok(format!("/{}", fill_segment(segment, inputs)?)))
-        .collect::<Result<_, Failure>>()?;
+    let mut filled = String::with_capacity(path.len());
+    for segment in segments(path.strip_prefix('/').unwrap_or(path)) {
+        filled.push('/');
+        push_segment(&mut filled, segment, inputs)?;
+    }
     let pairs = (query.split('&')).filter_map(|pair| fill_pair(pair, inputs)).collect();
-    Ok((path, pairs))
+    Ok((filled, pairs))
 }
 
 /// Splits at the slashes outside braces.
@@ -30,12 +32,12 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
-    let mut filled = String::new();
+fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<(), Failure> {
+    let start = path.len();
     let mut last = None;
     for piece in pieces(segment) {
         match piece {
-            Piece::Literal(text) => filled.extend(utf8_percent_encode(text, LITERAL)),
+            Piece::Literal(text) => path.extend(utf8_percent_encode(text, LITERAL)),
             Piece::Variable(name) => {
                 let input = find(inputs, Place::Path, name)
                     .ok_or_else(|| invalid(&format!("The path needs a value for `{name}`.")))?;
@@ -46,23 +48,22 @@ fn fill_segment(segment: &str, inputs: &[Input]) -> Result<String, Failure> {
                 if names_parent(&value) {
                     return Err(input.invalid(DOTS));
                 }
-                filled.push_str(&value);
+                path.push_str(&value);
                 last = Some(input);
             }
         }
     }
-    match last {
-        Some(input) if filled.split('/').any(str::is_empty) => {
-            Err(input
-                .invalid("is part of the path, so it cannot start or end with `/`, or hold `//`"))
-        }
-        Some(input) if names_parent(&filled) || filled.split('/').any(is_dots) => {
-            Err(input.invalid(DOTS))
-        }
-        _ => Ok(filled),
+    let (Some(input), filled) = (last, &path[start..]) else { return Ok(()) };
+    if filled.split('/').any(str::is_empty) {
+        return Err(input.invalid(SLASHES));
     }
+    if names_parent(filled) || filled.split('/').any(is_dots) {
+        return Err(input.invalid(DOTS));
+    }
+    Ok(())
 }
 
+const SLASHES: &str = "is part of the path, so it cannot start or end with `/`, or hold `//`";
 const DOTS: &str = "is part of the path, so it cannot be `.` or `..`, or hold them between slashes";
 
 /// Whether text names a parent folder even to a server or proxy that decodes before it routes.

@@ -81,7 +81,7 @@ pub(super) fn query(wire: &Wire, value: &Value) -> Vec<String> {
     let set = if wire.allow_reserved { KEEPING_RESERVED } else { STRICT };
     let delimiter = escaped_delimiter(wire.style);
     (pairs(wire, value, &delimiter, |text| escape_with(text, set)).iter())
-        .map(|(name, value)| format!("{}={value}", escape(name)))
+        .map(|(name, value)| format!("{}={value}", utf8_percent_encode(name, STRICT)))
         .collect()
 }
 
@@ -134,11 +134,8 @@ pub(super) fn fields(wire: &Wire, value: &Value) -> Vec<(String, String)> {
 
 /// The wire form of a form field that the spec does not declare.
 pub(super) fn free_field(name: &str, value: &Value) -> Wire {
-    Wire {
-        name: name.to_owned(),
-        style: value.is_object().then_some(Style::DeepObject),
-        ..Wire::default()
-    }
+    let style = value.is_object().then_some(Style::DeepObject);
+    Wire { name: name.to_owned(), style, ..Wire::default() }
 }
 
 /// A value in one of the form styles. Values pass through `escape`; names do not.
@@ -211,10 +208,9 @@ fn items(value: &Value, explode: bool, escape: impl Fn(&str) -> String) -> Vec<S
             let pairs = (members.iter())
                 .filter(|(_, member)| !member.is_null())
                 .map(|(key, member)| [escape(key), escape(&text(member))]);
-            if explode {
-                pairs.map(|pair| pair.join("=")).collect()
-            } else {
-                pairs.flatten().collect()
+            match explode {
+                true => pairs.map(|pair| pair.join("=")).collect(),
+                false => pairs.flatten().collect(),
             }
         }
         plain => vec![escape(&text(plain))],
@@ -239,8 +235,8 @@ fn delimiter(style: Option<Style>) -> &'static str {
     }
 }
 
-fn escaped_delimiter(style: Option<Style>) -> String {
-    escape_with(delimiter(style), &const { STRICT.remove(b',') })
+fn escaped_delimiter(style: Option<Style>) -> Cow<'static, str> {
+    utf8_percent_encode(delimiter(style), &const { STRICT.remove(b',') }).into()
 }
 
 fn escape_with(text: &str, set: &'static AsciiSet) -> String {

@@ -97,7 +97,7 @@ fn styles_match_the_table_of_the_specification() {
             let wire = json!({"place": place, "style": style, "explode": explode});
             let encoded = one(endpoint, wire, value.clone()).unwrap();
             let header = encoded.headers.values().next().map(|it| it.to_str().unwrap().to_owned());
-            let got = header.unwrap_or_else(|| encoded.target().split_off(1));
+            let got = header.unwrap_or_else(|| encoded.target()[1..].to_owned());
             assert_eq!(got, expected, "{place} {style} {explode}");
         }
     }
@@ -143,7 +143,7 @@ fn targets_are_spelled_exactly() {
     ];
     for (template, wire, value, expected) in cases {
         let encoded = one(&format!("PURGE {template}"), wire.clone(), value).unwrap();
-        assert_eq!((encoded.method.as_str(), encoded.target().as_str()), ("PURGE", expected));
+        assert_eq!((encoded.method.as_str(), &*encoded.target()), ("PURGE", expected));
     }
 }
 

@@ -61,15 +61,13 @@ impl Uploads {
     pub fn identify(&self, request: &Request) -> serde_json::Map<String, Value> {
         let mut arguments = request.arguments.clone();
         request.kept.unmerge(&mut arguments);
-        let digests = self.digests().into_iter();
-        arguments.extend(digests.map(|(name, digest)| (name, json!({"sha256": digest}))));
+        arguments.extend(self.digests());
         arguments
     }
 
     /// For each argument that holds files, a digest of what they are, whichever form they came in.
-    pub(super) fn digests(&self) -> Vec<(String, [u8; 32])> {
-        let arguments = self.0.chunk_by(|a, b| a.argument == b.argument);
-        arguments.filter_map(digest).collect()
+    pub(super) fn digests(&self) -> Vec<(String, Value)> {
+        self.0.chunk_by(|a, b| a.argument == b.argument).filter_map(digest).collect()
     }
 
     pub(super) fn of(&self, argument: &Argument, member: Option<&str>) -> Option<&[Upload]> {
@@ -79,19 +77,17 @@ impl Uploads {
     }
 }
 
-fn digest(slots: &[Slot]) -> Option<(String, [u8; 32])> {
+fn digest(slots: &[Slot]) -> Option<(String, Value)> {
     let mut digest = Context::new(&SHA256);
     for slot in slots {
-        for file in &slot.files {
-            let Upload { filename, stated_type, content } = file;
+        for Upload { filename, stated_type, content } in &slot.files {
             let about =
                 json!([slot.member, slot.other_members, filename, stated_type, content.len()]);
             digest.update(about.to_string().as_bytes());
             digest.update(content);
         }
     }
-    let digest = digest.finish().as_ref().try_into().ok()?;
-    Some((slots.first()?.argument.clone(), digest))
+    Some((slots.first()?.argument.clone(), json!({"sha256": digest.finish().as_ref()})))
 }
 
 type Found<'a> = (Option<&'a str>, &'a Value);
