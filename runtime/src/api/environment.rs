@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-pub(super) struct Environment(BTreeMap<String, String>);
+pub(super) struct Environment(pub BTreeMap<String, String>);
 
 impl Environment {
     pub fn of_process() -> Self {
-        std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect()
+        let in_unicode = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        Self(in_unicode.collect())
     }
 
     /// A variable without the line end that a file or a paste leaves on it. Blank counts as unset.
@@ -25,14 +26,12 @@ impl Environment {
     /// With these values for the variables that are not set.
     pub fn with_defaults(&self, defaults: &BTreeMap<String, String>) -> Self {
         let unset = defaults.iter().filter(|(name, _)| self.get(name).is_none());
-        self.0.iter().chain(unset).map(|(name, value)| (name.clone(), value.clone())).collect()
+        Self(self.0.iter().chain(unset).map(|(name, it)| (name.clone(), it.clone())).collect())
     }
 
     /// The variables that start with a prefix, by the rest of their name.
-    pub fn under(&self, prefix: &str) -> BTreeMap<String, String> {
-        (self.0.keys())
-            .filter_map(|name| Some((name.strip_prefix(prefix)?.into(), self.get(name)?.into())))
-            .collect()
+    pub fn under(&self, prefix: &str) -> impl Iterator<Item = (&str, &str)> {
+        self.0.keys().filter_map(move |name| Some((name.strip_prefix(prefix)?, self.get(name)?)))
     }
 }
 
@@ -41,10 +40,4 @@ impl Environment {
 fn is_unexpanded(name: &str, value: &str) -> bool {
     let reference = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     reference.is_some_and(|it| it.split([':', '.']).any(|part| part.eq_ignore_ascii_case(name)))
-}
-
-impl FromIterator<(String, String)> for Environment {
-    fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
-        Self(variables.into_iter().collect())
-    }
 }

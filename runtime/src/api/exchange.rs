@@ -1,22 +1,18 @@
 //! One request from start to end: its attempts, and what each says about the API's state.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::auth::{Auth, Credentials, Renewal};
-use super::client::{Fault, HttpClient, Outgoing};
-use super::server::{self, Servers};
-use super::unclear;
+use super::client::{Fault, Outgoing};
+use super::{Upstream, server, unclear};
 use crate::common::media;
 use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::Operation;
 use crate::request::Encoded;
-use crate::result;
-use crate::state::store::Store;
-use crate::{Caller, Code, Effect, Failure};
+use crate::{Caller, Code, Effect, Failure, result};
 
 /// The pause before each further attempt at what is safe to repeat.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
@@ -39,16 +35,13 @@ impl Sending {
 
 /// One request on its way.
 pub(super) struct Exchange<'a> {
-    pub servers: &'a Servers,
+    pub upstream: &'a Upstream,
     pub credentials: &'a Credentials,
-    pub client: &'a Arc<HttpClient>,
-    pub store: &'a Store,
     pub operation: &'a Operation,
     pub encoded: &'a Encoded,
     pub caller: &'a Caller,
     pub sending: Sending,
     pub started: Instant,
-    pub timeout: Duration,
 }
 
 impl Exchange<'_> {
@@ -73,13 +66,11 @@ impl Exchange<'_> {
             Ok(prepared) => prepared,
             Err(failure) => return Attempt::last(Delivery::NotSent(failure)),
         };
-        let answer = self.client.send(request, self.deadline()).await;
+        let is_kept = |name: &str| result::bears_on_result(self.operation, name);
+        let answer = self.upstream.client.send(request, self.deadline(), &is_kept).await;
         auth.secrets.add_pins(self.operation);
         let mut attempt = match answer {
-            Ok(mut reply) => {
-                reply.headers.retain(|(name, _)| result::bears_on_result(self.operation, name));
-                self.judge(auth.secrets.scrub_reply(reply), &auth)
-            }
+            Ok(reply) => self.judge(auth.secrets.scrub_reply(reply), &auth),
             Err(fault) => self.judge_fault(fault),
         };
         if let Some(failure) = attempt.failure_mut() {
@@ -89,13 +80,9 @@ impl Exchange<'_> {
     }
 
     async fn prepare(&self) -> Result<(Outgoing, Auth), Failure> {
-        let base_url = self.servers.base_url(self.operation)?;
-        let renewal = Renewal {
-            client: self.client,
-            store: self.store,
-            base_url: &base_url,
-            deadline: self.deadline(),
-        };
+        let Upstream { servers, client, store, .. } = self.upstream;
+        let base_url = &servers.base_url(self.operation)?;
+        let renewal = Renewal { client, store, base_url, deadline: self.deadline() };
         let auth = self.credentials.for_request(self.operation, self.caller, &renewal).await?;
         let mut encoded = self.encoded.clone();
         auth.apply(&mut encoded)?;
@@ -107,7 +94,7 @@ impl Exchange<'_> {
             })?;
         }
         let request = Outgoing {
-            url: server::join(&base_url, &encoded.target())?,
+            url: server::join(base_url, &encoded.target())?,
             body: encoded.payload(),
             method: encoded.method,
             headers: encoded.headers,
@@ -118,7 +105,7 @@ impl Exchange<'_> {
     }
 
     fn deadline(&self) -> Instant {
-        self.started + self.timeout
+        self.started + self.upstream.timeout
     }
 
     fn is_write(&self) -> bool {
@@ -171,20 +158,18 @@ impl Exchange<'_> {
 
     fn judge_fault(&self, fault: Fault) -> Attempt {
         let unavailable = |message| Failure::new(Code::Unavailable, message);
-        match fault {
-            Fault::Unsendable(message) => {
-                Attempt::last(Delivery::NotSent(Failure::new(Code::Rejected, message)))
+        let is_transient = matches!(fault, Fault::Unreachable(_) | Fault::Broken(_));
+        let outcome = match fault {
+            Fault::Unsendable(message) => Delivery::NotSent(Failure::new(Code::Rejected, message)),
+            Fault::Unreachable(message) => Delivery::NotSent(unavailable(message)),
+            Fault::Broken(message) => Delivery::Unclear(unavailable(message)),
+            Fault::TimedOut => {
+                let limit = self.upstream.timeout.as_secs_f64();
+                Delivery::Unclear(unavailable(format!("The API did not answer within {limit} s.")))
             }
-            Fault::Unreachable(message) => {
-                Attempt::transient(Delivery::NotSent(unavailable(message)))
-            }
-            Fault::Broken(message) => Attempt::transient(Delivery::Unclear(unavailable(message))),
-            Fault::TimedOut => Attempt::last(Delivery::Unclear(unavailable(format!(
-                "The API did not answer within {} s.",
-                self.timeout.as_secs_f64()
-            )))),
-            Fault::TooLarge { status, limit } => Attempt::last(self.too_large(status, limit)),
-        }
+            Fault::TooLarge { status, limit } => self.too_large(status, limit),
+        };
+        Attempt { outcome, is_transient }
     }
 
     fn too_large(&self, status: u16, limit: usize) -> Delivery {
@@ -193,8 +178,7 @@ impl Exchange<'_> {
             let message = format!(
                 "The API answered {status}, but {problem}. Ask for less with a filter or a smaller page."
             );
-            let failure = Failure::new(Code::Rejected, message);
-            return Delivery::Refused { status, failure };
+            return Delivery::Refused { status, failure: Failure::new(Code::Rejected, message) };
         }
         let note = format!("The API accepted the request, but {problem} and was not read.");
         Delivery::Done(Reply::json(status, &json!({"status": status, "note": note})))
@@ -211,10 +195,6 @@ struct Attempt {
 impl Attempt {
     fn last(outcome: Delivery) -> Self {
         Self { outcome, is_transient: false }
-    }
-
-    fn transient(outcome: Delivery) -> Self {
-        Self { outcome, is_transient: true }
     }
 
     fn failure_mut(&mut self) -> Option<&mut Failure> {

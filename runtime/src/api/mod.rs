@@ -23,7 +23,8 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
 use self::auth::{ActiveCredentials, Credentials};
-use self::client::{HttpClient, Outgoing};
+pub(crate) use self::client::is_loopback;
+use self::client::{Fault, HttpClient, Outgoing, header_texts};
 use self::environment::Environment;
 use self::exchange::Exchange;
 pub(crate) use self::exchange::Sending;
@@ -61,27 +62,20 @@ impl Upstream {
     ) -> Result<Self, String> {
         let servers = Servers::new(service, options.base_url.as_deref(), &environment)?;
         let command = options.login_command(servers.shown().ok());
-        Ok(Self {
-            client: Arc::new(HttpClient::new(service, &options)?),
-            store,
-            credentials: ActiveCredentials::new(
-                service,
-                environment,
-                servers.main().ok(),
-                command,
-            )?,
-            servers,
-            timeout: options.timeout.min(Duration::from_secs(86_400)),
-        })
+        let client = Arc::new(HttpClient::new(service, &options)?);
+        let credentials =
+            ActiveCredentials::new(service, environment, servers.main().ok(), command)?;
+        let timeout = options.timeout.min(Duration::from_secs(86_400));
+        Ok(Self { servers, credentials, client, store, timeout })
     }
 
     pub fn base_url(&self, operation: &Operation) -> Result<String, Failure> {
-        self.servers.base_url(operation)
+        self.servers.base_url(operation).map(String::from)
     }
 
     /// A fingerprint of the API account, which stays the same when a token is renewed.
     pub fn account(&self) -> String {
-        self.credentials.account().account().to_owned()
+        self.credentials.account().account.clone()
     }
 
     /// What only those can know who have the credentials with which this caller's requests go.
@@ -103,24 +97,12 @@ impl Upstream {
         caller: &Caller,
         sending: Sending,
     ) -> Delivery {
-        let Self { servers, client, store, timeout, .. } = self;
         let credentials = &match self.credentials_for(operation, caller) {
             Ok(credentials) => credentials,
             Err(failure) => return Delivery::NotSent(failure),
         };
-        let exchange = Exchange {
-            servers,
-            credentials,
-            client,
-            store,
-            operation,
-            encoded,
-            caller,
-            sending,
-            started: Instant::now(),
-            timeout: *timeout,
-        };
-        exchange.run().await
+        let (upstream, started) = (self, Instant::now());
+        Exchange { upstream, credentials, operation, encoded, caller, sending, started }.run().await
     }
 
     /// The request that `send` would make, with secrets masked.
@@ -132,11 +114,8 @@ impl Upstream {
     ) -> Result<Value, Failure> {
         self.credentials_for(operation, caller)?.masked(operation, caller).apply(&mut encoded)?;
         let url = server::join(&self.base_url(operation)?, &encoded.target())?;
-        let mut headers: Map<_, _> = (encoded.headers.iter())
-            .map(|(name, value)| {
-                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
-            })
-            .collect();
+        let mut headers: Map<_, _> =
+            header_texts(encoded.headers.iter()).map(|(name, text)| (name, text.into())).collect();
         let body = encoded.payload().map(|(content_type, bytes)| {
             headers.insert(CONTENT_TYPE.to_string(), content_type.into());
             String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| format!("({} bytes)", bytes.len()))
@@ -147,7 +126,7 @@ impl Upstream {
 
     /// Masks the secrets in data that was not plain text when its reply came.
     pub fn scrub(&self, data: &Value, operation: &Operation, caller: &Caller) -> Value {
-        let mut secrets = self.credentials.account().secrets().clone();
+        let mut secrets = self.credentials.account().secrets.clone();
         caller.api_token.iter().for_each(|token| secrets.add_header(token));
         secrets.add_pins(operation);
         serde_json::from_slice(&secrets.scrub_reply(Reply::json(200, data)).body)
@@ -161,8 +140,13 @@ impl Upstream {
     ) -> Result<Arc<Credentials>, Failure> {
         match caller.api_token {
             Some(_) => Ok(Arc::clone(&self.credentials.of_variables)),
-            None => self.credentials.at(&self.base_url(operation)?),
+            None => self.credentials.at(&self.servers.base_url(operation)?),
         }
+    }
+
+    /// Sends a request as it is, once.
+    async fn fetch(&self, request: Outgoing) -> Result<Reply, Fault> {
+        self.client.send(request, Instant::now() + self.timeout, &|_| true).await
     }
 }
 
@@ -178,13 +162,12 @@ impl Upstream {
 
     /// Those of a login by OAuth.
     pub fn granted_scopes(&self) -> Option<Vec<String>> {
-        self.credentials.current().ok()?.granted_scopes().map(Vec::from)
+        self.credentials.current().ok()?.granted_scopes()
     }
 
     /// Succeeds if the API's own URL answers at all. No credential goes with the request.
     pub async fn reach(&self) -> Result<(), String> {
         let url = server::join(self.servers.main()?, "").map_err(|it| it.message)?;
-        let sent = self.client.send(Outgoing::get(url), Instant::now() + self.timeout).await;
-        sent.map(drop).map_err(|fault| fault.to_string())
+        self.fetch(Outgoing::get(url)).await.map(drop).map_err(|fault| fault.to_string())
     }
 }

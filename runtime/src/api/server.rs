@@ -1,5 +1,6 @@
 //! The URL that an operation's path is appended to.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use url::Url;
@@ -28,14 +29,10 @@ impl Servers {
         environment: &Environment,
     ) -> Result<Self, String> {
         let prefix = format!("{}_SERVER_", service.env_prefix);
-        let mut servers = Self {
-            default: Err("The API's description names no server.".into()),
-            is_overridden: base_url.is_some(),
-            variables: (environment.under(&prefix).into_iter())
-                .map(|(name, value)| (plain_name(&name), value))
-                .collect(),
-            prefix,
-        };
+        let variables = environment.under(&prefix).map(|(name, it)| (plain_name(name), it.into()));
+        let variables = variables.collect();
+        let default = Err("The API's description names no server.".into());
+        let mut servers = Self { default, is_overridden: base_url.is_some(), prefix, variables };
         if let Some(base_url) = base_url {
             let checked = normalise(base_url.trim()).map_err(|fault| format!("--base-url {fault}"));
             servers.default = Ok(checked?);
@@ -55,14 +52,12 @@ impl Servers {
         self.main().map(|url| url.split('?').next().unwrap_or(url))
     }
 
-    pub fn base_url(&self, operation: &Operation) -> Result<String, Failure> {
-        match &operation.server {
-            Some(server) if !self.is_overridden => self.resolve(server),
-            _ => self.default.clone(),
-        }
-        .map_err(|problem| {
-            Failure::new(Code::Rejected, format!("{problem} {REMEDY} Nothing was sent."))
-        })
+    pub fn base_url(&self, operation: &Operation) -> Result<Cow<'_, str>, Failure> {
+        let url = match &operation.server {
+            Some(server) if !self.is_overridden => self.resolve(server).map(Cow::Owned),
+            _ => self.main().map(Cow::Borrowed),
+        };
+        url.map_err(|why| Failure::new(Code::Rejected, format!("{why} {REMEDY} Nothing was sent.")))
     }
 
     fn resolve(&self, server: &Server) -> Result<String, String> {
@@ -97,9 +92,8 @@ pub(super) fn join(base_url: &str, target: &str) -> Result<Url, Failure> {
         }
         None => format!("{base_url}{target}"),
     };
-    Url::parse(&url).map_err(|error| {
-        Failure::new(Code::InvalidArguments, format!("The request has no valid URL: {error}."))
-    })
+    Url::parse(&url)
+        .map_err(|why| Failure::invalid(format!("The request has no valid URL: {why}.")))
 }
 
 /// One spelling for each base URL, as the ledger's key depends on it.

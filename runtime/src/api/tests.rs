@@ -113,7 +113,7 @@ fn build(server: Value, options: Options, variables: &[(&str, &str)]) -> Result<
         &serde_json::from_value(service).unwrap(),
         options,
         unusable,
-        environment,
+        Environment(environment),
     )
 }
 

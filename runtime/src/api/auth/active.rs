@@ -1,12 +1,13 @@
 //! Chooses between the variables and a stored login, which may change while the server runs.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use url::Url;
 
 use super::Credentials;
 use super::stored::LoginFile;
 use crate::api::environment::Environment;
+use crate::common::lock;
 use crate::model::surface::Service;
 use crate::{Code, Failure};
 
@@ -74,16 +75,18 @@ impl ActiveCredentials {
     }
 
     pub async fn settle(&self) {
-        let last = self.of_login.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let last = lock(&self.of_login).clone();
         for credentials in last.iter().map(|(_, it)| it).chain([&self.of_variables]) {
-            credentials.settle().await;
+            for client in credentials.clients() {
+                client.settle().await;
+            }
         }
     }
 
     fn stored(&self) -> Result<Option<Arc<Credentials>>, String> {
         let Some(file) = self.file.as_ref().filter(|_| self.may_be_stored) else { return Ok(None) };
         let Some(saved) = file.read()? else { return Ok(None) };
-        let mut last = self.of_login.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = lock(&self.of_login);
         if last.as_ref().is_none_or(|(id, _)| *id != saved.id) {
             let login = file.open(&saved)?;
             let credentials = match self.of_variables.overriding(&login) {

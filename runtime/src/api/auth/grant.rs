@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use http::header::{ACCEPT, AUTHORIZATION};
-use http::{HeaderMap, HeaderValue, Method};
+use http::HeaderValue;
+use http::header::AUTHORIZATION;
 use serde_json::Value;
 use tokio::time::Instant;
 use url::{Url, form_urlencoded};
@@ -15,13 +15,12 @@ use super::token::{Life, Token, USUAL_LIFE};
 use crate::api::client::{HttpClient, Outgoing};
 use crate::api::environment::Environment;
 use crate::api::redact::Secrets;
-use crate::common::{json, media};
+use crate::common::json;
 use crate::model::reply::Reply;
 use crate::model::surface::CredentialKind;
 use crate::request::escape;
-use crate::result;
 use crate::state::store::Store;
-use crate::{Code, Failure};
+use crate::{Code, Failure, result};
 
 pub(super) struct Grant {
     token_url: String,
@@ -69,11 +68,8 @@ impl Grant {
         };
         let declared =
             refresh_url.as_ref().filter(|_| refresh_token.is_some()).or(token_url.as_ref());
-        let token_url = (environment.get(token_url_env).or(declared.map(String::as_str)))
-            .ok_or_else(|| {
-                format!("the API's description has no token URL; set {token_url_env}")
-            })?;
-        let token_url = token_url.to_owned();
+        let token_url = (environment.get(token_url_env).map(String::from).or(declared.cloned()))
+            .ok_or(format!("the API's description has no token URL; set {token_url_env}"))?;
         let remedy = format!("the operator must check {variables}");
         Ok(Some(Self { token_url, id, secret, refresh_token, secret_in_form: false, remedy }))
     }
@@ -129,41 +125,28 @@ impl Grant {
     }
 
     pub fn url(&self, renewal: &Renewal<'_>) -> Result<Url, Failure> {
+        let invalid = |error| format!("The token URL is not valid: {error}.");
         Url::parse(&format!("{}/", renewal.base_url))
             .and_then(|base| base.join(&self.token_url))
-            .map_err(|error| {
-                Failure::new(Code::Unauthenticated, format!("The token URL is not valid: {error}."))
-            })
+            .map_err(|error| Failure::new(Code::Unauthenticated, invalid(error)))
     }
 
     async fn ask(&self, scope: &str, renewal: &Renewal<'_>) -> Result<Reply, Failure> {
-        let url = self.url(renewal)?;
-        let mut headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(media::JSON))]);
         let mut fields = match &self.refresh_token {
             Some(token) => vec![("grant_type", "refresh_token"), ("refresh_token", token)],
             None => vec![("grant_type", "client_credentials"), ("scope", scope)],
         };
-        match self.basic().filter(|_| !self.secret_in_form) {
-            Some(pair) => {
-                let value = HeaderValue::try_from(format!("Basic {pair}")).ok();
-                headers.extend(value.map(|value| (AUTHORIZATION, value)));
-            }
-            None => fields.extend([
-                ("client_id", self.id.as_deref().unwrap_or_default()),
-                ("client_secret", self.secret.as_deref().unwrap_or_default()),
-            ]),
+        let basic = self.basic().filter(|_| !self.secret_in_form);
+        if basic.is_none() {
+            fields.push(("client_id", self.id.as_deref().unwrap_or_default()));
+            fields.push(("client_secret", self.secret.as_deref().unwrap_or_default()));
         }
         fields.retain(|(_, value)| !value.is_empty());
         let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        let request = Outgoing {
-            method: Method::POST,
-            url,
-            headers,
-            body: Some((media::FORM.into(), form.into())),
-            is_read: false,
-            secrets: Secrets::default(),
-        };
-        (renewal.client.send(request, renewal.deadline).await)
+        let mut request = Outgoing::post(self.url(renewal)?, form.into());
+        let header = basic.and_then(|pair| HeaderValue::try_from(format!("Basic {pair}")).ok());
+        request.headers.extend(header.map(|value| (AUTHORIZATION, value)));
+        (renewal.client.send(request, renewal.deadline, &|_| true).await)
             .map_err(|fault| unavailable(&format!("No access token could be fetched. {fault}")))
     }
 

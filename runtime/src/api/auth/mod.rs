@@ -25,21 +25,22 @@ use self::oauth::Client;
 use self::scheme::{Scheme, Source};
 pub(super) use self::sent::Auth;
 use self::sent::{AuthValue, Provider};
-pub(super) use self::stored::{Login, LoginFile, OAuthClient, Protection, StoredGrant};
+pub(super) use self::stored::{Login, LoginFile, OAuthClient, StoredGrant};
 pub(super) use self::token::Life;
 use super::environment::Environment;
 use super::redact::{MASK, Secrets};
-use crate::model::surface::{Operation, Requirement, Service};
+use crate::model::surface::{CredentialKind, Operation, Requirement, Service};
 use crate::{Caller, Code, Failure};
 
 /// All that the operator has set to say who is asking.
+#[derive(Default)]
 pub(super) struct Credentials {
     known: BTreeMap<String, Scheme>,
     /// Headers that go with every request.
     fixed: Vec<AuthValue>,
     headers_variable: String,
-    secrets: Secrets,
-    account: String,
+    pub secrets: Secrets,
+    pub account: String,
     login_command: String,
     /// Whether they come of a login.
     is_stored: bool,
@@ -64,38 +65,15 @@ impl Credentials {
         for header in fixed.iter().filter(|header| header.is_secret) {
             secrets.add_fixed(&header.name, &header.value);
         }
-        let (account, is_stored, consent) = (String::new(), false, None);
-        let credentials = Self {
-            known,
-            fixed,
-            headers_variable,
-            secrets,
-            account,
-            login_command,
-            is_stored,
-            consent,
-        };
+        let credentials =
+            Self { known, fixed, headers_variable, secrets, login_command, ..Self::default() };
         Ok(Self { account: credentials.fingerprint(), ..credentials })
-    }
-
-    pub fn secrets(&self) -> &Secrets {
-        &self.secrets
-    }
-
-    pub fn account(&self) -> &str {
-        &self.account
     }
 
     /// The account with its OAuth clients' secrets, since their ids are public.
     pub fn private_account(&self) -> String {
         let secrets = self.clients().filter_map(|client| client.secret.as_deref());
         secrets.fold(self.account.clone(), |all, secret| all + secret)
-    }
-
-    async fn settle(&self) {
-        for client in self.clients() {
-            client.settle().await;
-        }
     }
 
     fn clients(&self) -> impl Iterator<Item = &Client> {
@@ -122,23 +100,20 @@ impl Credentials {
         let chosen = self.choose(operation);
         for (requirement, scheme) in self.named(chosen) {
             let value = match &scheme.source {
-                Some(Source::Static(value)) => value.clone(),
+                Some(Source::Static(value)) => value,
                 Some(Source::Renewed(client)) => {
-                    self.fetch(client, &requirement.scopes, renewal, &mut auth).await?
+                    &self.fetch(client, &requirement.scopes, renewal, &mut auth).await?
                 }
                 None => continue,
             };
-            auth.values.push(scheme.placed(&value));
+            auth.values.push(scheme.placed(value));
         }
         if let Some(client) = self.consent_for(operation) {
             let token = self.fetch(client, &[], renewal, &mut auth).await?;
             auth.values.push(AuthValue::bearer(&token));
         }
         if !chosen.is_empty() || !auth.fetched.is_empty() {
-            auth.provider = match self.is_stored {
-                true => Provider::Login,
-                false => Provider::Operator(self.variables(chosen)),
-            };
+            auth.provider = Provider::Server;
         }
         Ok(auth)
     }
@@ -186,13 +161,14 @@ impl Credentials {
 
     /// What to do about an API that does not know who is asking.
     pub fn advice(&self, operation: &Operation, auth: &Auth) -> String {
-        match &auth.provider {
+        match auth.provider {
             Provider::Caller => " The API did not accept the caller's own token.".into(),
-            Provider::Operator(variables) => {
+            Provider::Server if self.is_stored => self.invitation(),
+            Provider::Server => {
+                let variables = self.variables(self.choose(operation));
                 let otherwise = self.invitation();
                 format!(" The operator must check {variables} and restart the server.{otherwise}")
             }
-            Provider::Login => self.invitation(),
             Provider::Nobody => format!(
                 " No credential is set: the user must sign in with `{}`, or the operator must set \
                  {} and restart the server.",
@@ -220,12 +196,8 @@ impl Credentials {
     }
 
     fn anonymous(&self) -> Auth {
-        Auth {
-            values: self.fixed.clone(),
-            provider: Provider::Nobody,
-            fetched: Vec::new(),
-            secrets: self.secrets.clone(),
-        }
+        let (values, secrets) = (self.fixed.clone(), self.secrets.clone());
+        Auth { values, provider: Provider::Nobody, fetched: Vec::new(), secrets }
     }
 
     /// The first alternative that is fully set. An empty one, which allows anonymous calls, is last.
@@ -243,7 +215,7 @@ impl Credentials {
     fn callers_value(&self, operation: &Operation, token: &str) -> AuthValue {
         let singles = operation.security.iter().filter(|way| way.len() == 1);
         (singles.flat_map(|way| self.named(way)))
-            .find(|(_, scheme)| scheme.takes_a_token())
+            .find(|(_, scheme)| !matches!(scheme.kind, CredentialKind::Basic { .. }))
             .map_or_else(|| AuthValue::bearer(token), |(_, it)| it.placed(token))
     }
 

@@ -13,9 +13,7 @@ use super::stored::StoredGrant;
 use super::stored_renewal::StoredRenewal;
 use super::token::Token;
 use crate::Failure;
-use crate::api::environment::Environment;
 use crate::api::redact::Secrets;
-use crate::model::surface::CredentialKind;
 
 /// The least time that an issuer gets to answer, however little the call has left.
 const LEAST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -46,17 +44,11 @@ enum Keeper {
 }
 
 impl Client {
-    /// The client that the environment sets up, if it does.
-    pub fn new(
-        kind: &CredentialKind,
-        environment: &Environment,
-        secrets: &mut Secrets,
-    ) -> Result<Option<Self>, String> {
-        Ok(Grant::new(kind, environment)?.map(|grant| {
-            grant.add_secrets(secrets);
-            let keeper = Rotation::of(&grant).map_or(Keeper::Nowhere, Keeper::Store);
-            Self::of(grant.identity(), grant.secret.clone(), grant, keeper)
-        }))
+    /// The client that the environment has set up.
+    pub fn new(grant: Grant, secrets: &mut Secrets) -> Self {
+        grant.add_secrets(secrets);
+        let keeper = Rotation::of(&grant).map_or(Keeper::Nowhere, Keeper::Store);
+        Self::of(grant.identity(), grant.secret.clone(), grant, keeper)
     }
 
     pub fn of_login(stored: &StoredGrant, renewal: StoredRenewal, secrets: &mut Secrets) -> Self {

@@ -7,7 +7,6 @@ use tokio::time::{Instant, sleep};
 use super::grant::{Grant, Renewal, unavailable};
 use super::token::Token;
 use crate::Failure;
-use crate::state::store::{Store, StoreError};
 
 /// The time that the issuer gets to answer.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -36,10 +35,14 @@ impl Rotation {
         let (store, url) = (renewal.store, grant.url(renewal)?);
         let (first, client) = (self.first.clone(), grant.id.clone().unwrap_or_default());
         let facts = ["refresh token", &first, &client, url.as_str()];
-        let is_locked = match wait_for_lock(store, &facts, renewal.deadline).await {
-            Ok(true) => true,
-            Ok(false) => return Err(unavailable("Another server is renewing the access token.")),
-            Err(_) => false,
+        let is_locked = loop {
+            match store.lock(&facts, LEASE).await {
+                Ok(false) if Instant::now() + POLL < renewal.deadline => sleep(POLL).await,
+                Ok(false) => {
+                    return Err(unavailable("Another server is renewing the access token."));
+                }
+                locked => break locked.is_ok(),
+            }
         };
         let fetched = self.fetch_with_latest(grant, &facts, renewal).await;
         if is_locked && let Err(error) = store.unlock(&facts).await {
@@ -77,18 +80,4 @@ impl Rotation {
         }
         fetched
     }
-}
-
-async fn wait_for_lock(
-    store: &Store,
-    facts: &[&str],
-    deadline: Instant,
-) -> Result<bool, StoreError> {
-    while !store.lock(facts, LEASE).await? {
-        if Instant::now() + POLL >= deadline {
-            return Ok(false);
-        }
-        sleep(POLL).await;
-    }
-    Ok(true)
 }

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::grant::Grant;
 use super::oauth::Client;
 use super::sent::AuthValue;
 use crate::api::environment::Environment;
@@ -20,10 +21,6 @@ pub(super) enum Source {
 }
 
 impl Scheme {
-    pub fn takes_a_token(&self) -> bool {
-        !matches!(self.kind, CredentialKind::Basic { .. })
-    }
-
     pub fn is_oauth(&self) -> bool {
         matches!(self.kind, CredentialKind::OAuth2 { .. })
     }
@@ -82,8 +79,8 @@ pub(super) fn source(
         }
         CredentialKind::Key { env, .. } | CredentialKind::OAuth2 { token_env: env, .. } => {
             let Some(value) = environment.get(env) else {
-                let client = Client::new(kind, environment, secrets)?;
-                return Ok(client.map(Source::Renewed));
+                let grant = Grant::new(kind, environment)?;
+                return Ok(grant.map(|grant| Source::Renewed(Client::new(grant, secrets))));
             };
             if value.contains(char::is_control) {
                 return Err(format!("{env} holds a line break or another control character"));

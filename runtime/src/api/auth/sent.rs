@@ -30,21 +30,15 @@ pub(in crate::api) struct Auth {
 pub(in crate::api) enum Provider {
     Nobody,
     Caller,
-    /// The operator, through these variables.
-    Operator(String),
-    /// The user, through `login`.
-    Login,
+    /// The operator through variables, or the user through `login`.
+    Server,
 }
 
 impl AuthValue {
     pub fn new(place: Place, name: &str, prefix: &str, value: &str) -> Self {
         let names_a_scheme = value.starts_with(prefix) || value.contains(' ');
-        Self {
-            place,
-            name: name.to_owned(),
-            value: format!("{}{value}", if names_a_scheme { "" } else { prefix }),
-            is_secret: true,
-        }
+        let value = [if names_a_scheme { "" } else { prefix }, value].concat();
+        Self { place, name: name.to_owned(), value, is_secret: true }
     }
 
     pub fn bearer(token: &str) -> Self {

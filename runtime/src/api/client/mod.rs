@@ -6,6 +6,7 @@ mod outgoing;
 
 use std::time::Duration;
 
+use http::{HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect, retry};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
@@ -13,6 +14,7 @@ use url::Url;
 
 pub(super) use self::fault::Fault;
 use self::fault::cause;
+pub(crate) use self::origin::is_loopback;
 pub(super) use self::outgoing::Outgoing;
 use super::options::Options;
 use crate::common::tls;
@@ -28,6 +30,9 @@ const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
 const IDLE_FOR_WRITES: Duration = Duration::from_millis(1500);
 /// A read that meets a closed connection is simply sent again.
 const IDLE_FOR_READS: Duration = Duration::from_secs(50);
+
+/// Whether a reply keeps the header of this name.
+type IsKept<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 pub(super) struct HttpClient {
     /// Built on first use, by whether they need TLS and whether they serve reads.
@@ -59,19 +64,23 @@ impl HttpClient {
         })
     }
 
-    pub async fn send(&self, mut request: Outgoing, deadline: Instant) -> Result<Reply, Fault> {
+    pub async fn send(
+        &self,
+        mut request: Outgoing,
+        deadline: Instant,
+        is_kept: IsKept<'_>,
+    ) -> Result<Reply, Fault> {
         for _ in 0..=MAX_REDIRECTS {
             let client = self.client(&request).await?;
             if Instant::now() >= deadline {
-                return Err(Fault::Unreachable(
-                    "Time ran out before the request could be sent.".into(),
-                ));
+                let message = "Time ran out before the request could be sent.";
+                return Err(Fault::Unreachable(message.into()));
             }
             let response = timeout_at(deadline, client.execute(request.build()?)).await;
             let response = (response.map_err(|_| Fault::TimedOut)?)
                 .map_err(|error| Fault::of(error, &request.url))?;
             if !request.follow(&response)? {
-                let reply = timeout_at(deadline, self.read(response, &request.url)).await;
+                let reply = timeout_at(deadline, self.read(response, &request.url, is_kept)).await;
                 return reply.map_err(|_| Fault::TimedOut)?;
             }
         }
@@ -109,7 +118,12 @@ impl HttpClient {
         .await
     }
 
-    async fn read(&self, mut response: Response, url: &Url) -> Result<Reply, Fault> {
+    async fn read(
+        &self,
+        mut response: Response,
+        url: &Url,
+        is_kept: IsKept<'_>,
+    ) -> Result<Reply, Fault> {
         let status = response.status().as_u16();
         // A redirect that was not followed is judged by its status, like an error.
         let is_error = status >= 300;
@@ -118,11 +132,8 @@ impl HttpClient {
         if !is_error && stated > limit as u64 {
             return Err(Fault::TooLarge { status, limit });
         }
-        let headers = (response.headers().iter())
-            .map(|(name, value)| {
-                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
-            })
-            .collect();
+        let kept = response.headers().iter().filter(|(name, _)| is_kept(name.as_str()));
+        let headers = header_texts(kept).collect();
         let mut body = Vec::with_capacity(stated.min(limit as u64) as usize);
         loop {
             match response.chunk().await {
@@ -142,4 +153,10 @@ impl HttpClient {
         }
         Ok(Reply { status, headers, body: body.into() })
     }
+}
+
+pub(super) fn header_texts<'a>(
+    headers: impl Iterator<Item = (&'a HeaderName, &'a HeaderValue)>,
+) -> impl Iterator<Item = (String, String)> {
+    headers.map(|(name, it)| (name.to_string(), String::from_utf8_lossy(it.as_bytes()).into()))
 }

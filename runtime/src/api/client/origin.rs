@@ -1,4 +1,4 @@
-//! Whether a redirect may lead to another origin.
+//! Where a URL leads, and whether a redirect may lead to another origin.
 
 use std::net::Ipv4Addr;
 
@@ -18,6 +18,15 @@ pub(super) fn objection(from: &Url, to: &Url, carries: bool) -> Option<&'static 
         Some("it is an internal address")
     } else {
         carries.then_some("the request's body or credentials would go with it")
+    }
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback(),
+        None => false,
     }
 }
 

@@ -30,6 +30,12 @@ impl Outgoing {
         Self { method: Method::GET, url, headers, body: None, is_read: true, secrets }
     }
 
+    /// The same, with a form to post.
+    pub fn post(url: Url, form: Bytes) -> Self {
+        let body = Some((media::FORM.into(), form));
+        Self { method: Method::POST, body, is_read: false, ..Self::get(url) }
+    }
+
     pub fn build(&self) -> Result<reqwest::Request, Fault> {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
         let headers = request.headers_mut();

@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
 use url::{Host, Url};
 
-use super::issuer::is_loopback;
+use crate::api::client::is_loopback;
 
 pub(super) const USUAL_URI: &str = "http://127.0.0.1:8976/callback";
 const LONGEST_WAIT: Duration = Duration::from_secs(600);

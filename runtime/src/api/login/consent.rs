@@ -10,7 +10,7 @@ use oauth2::{
     AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
     DeviceAuthorizationUrl, EndpointNotSet, EndpointSet, ErrorResponse, PkceCodeChallenge,
     PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, StandardDeviceAuthorizationResponse,
-    StandardRevocableToken, StandardTokenResponse, TokenResponse, TokenUrl,
+    StandardRevocableToken, StandardTokenResponse, TokenUrl,
 };
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -18,27 +18,19 @@ use url::Url;
 use super::callback::{Callback, USUAL_URI};
 use super::issuer::Issuer;
 use super::say;
-use crate::api::auth::{Life, OAuthClient};
+use crate::api::auth::OAuthClient;
 use crate::api::client::Fault;
 use crate::api::redact::Secrets;
 
-/// What the issuer has handed out.
-pub(super) struct Given {
-    pub access_token: String,
-    pub life: Option<Life>,
-    pub refresh_token: Option<String>,
-    pub id_token: Option<String>,
-    pub scopes: Option<Vec<String>>,
-}
-
 #[derive(Debug, Serialize, Deserialize)]
-struct IdToken {
-    id_token: Option<String>,
+pub(super) struct IdToken {
+    pub id_token: Option<String>,
 }
 
 impl oauth2::ExtraTokenFields for IdToken {}
 
-type Tokens = StandardTokenResponse<IdToken, BasicTokenType>;
+/// What the issuer has handed out.
+pub(super) type Tokens = StandardTokenResponse<IdToken, BasicTokenType>;
 type Client = oauth2::Client<
     BasicErrorResponse,
     Tokens,
@@ -57,7 +49,7 @@ pub(super) async fn ask(
     application: &mut OAuthClient,
     scopes: &[String],
     opens_browser: bool,
-) -> Result<Given, String> {
+) -> Result<Tokens, String> {
     if !scopes.is_empty() {
         say(format_args!("Asking for: {}", scopes.join(" ")));
     }
@@ -75,19 +67,7 @@ pub(super) async fn ask(
     };
     let mut secrets = Secrets::default();
     application.secret.iter().for_each(|it| secrets.add(it));
-    let tokens = tokens.map_err(|why| secrets.scrub(&why).into_owned())?;
-    Ok(Given {
-        access_token: tokens.access_token().secret().clone(),
-        life: tokens.expires_in().map(Life::from_now),
-        refresh_token: tokens
-            .refresh_token()
-            .map(|it| it.secret().clone())
-            .filter(|it| !it.is_empty()),
-        id_token: tokens.extra_fields().id_token.clone(),
-        scopes: tokens
-            .scopes()
-            .map(|all| all.iter().flat_map(|it| it.split(',')).map(String::from).collect()),
-    })
+    tokens.map_err(|why| secrets.scrub(&why).into_owned())
 }
 
 struct Flow<'a> {
@@ -112,7 +92,10 @@ impl Flow<'_> {
         let parameters = application.parameters.iter().cloned().chain(prompt);
         let request = parameters.fold(request, |it, (name, value)| it.add_extra_param(name, value));
         let (address, state) = request.set_pkce_challenge(challenge).url();
-        self.invite(&address);
+        say(format_args!("Give your consent at\n\n  {address}\n"));
+        if self.opens_browser && open::that_detached(address.as_str()).is_err() {
+            say("No browser could be opened, so open that address yourself.");
+        }
 
         let code = callback.code(state.secret(), self.issuer.name.as_deref()).await?;
         self.as_it_takes_the_secret(application, async |client| {
@@ -137,11 +120,8 @@ impl Flow<'_> {
             request.request_async(&send).await.map_err(refusal)
         });
         let asked: StandardDeviceAuthorizationResponse = asking.await?;
-        let code = asked.user_code().secret();
-        say(format_args!(
-            "On any device, enter the code {code} at\n\n  {}\n",
-            asked.verification_uri().url()
-        ));
+        let (code, address) = (asked.user_code().secret(), asked.verification_uri().url());
+        say(format_args!("On any device, enter the code {code} at\n\n  {address}\n"));
         let client = self.client(application);
         let polling = client.exchange_device_access_token(&asked);
         polling.request_async(&send, tokio::time::sleep, None).await.map_err(refusal)
@@ -176,13 +156,6 @@ impl Flow<'_> {
 
     fn scopes(&self) -> impl Iterator<Item = Scope> {
         self.scopes.iter().cloned().map(Scope::new)
-    }
-
-    fn invite(&self, address: &Url) {
-        say(format_args!("Give your consent at\n\n  {address}\n"));
-        if self.opens_browser && open::that_detached(address.as_str()).is_err() {
-            say("No browser could be opened, so open that address yourself.");
-        }
     }
 }
 

@@ -1,15 +1,16 @@
 //! The authorization server: where its endpoints are, and how it is asked.
 
-use http::HeaderValue;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
+use http::{HeaderValue, StatusCode};
 use oauth2::{HttpRequest, HttpResponse};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::time::Instant;
-use url::{Host, Url};
+use url::{Url, form_urlencoded};
 
 use crate::api::Upstream;
-use crate::api::client::{Fault, Outgoing};
+use crate::api::client::{Fault, Outgoing, is_loopback};
+use crate::common::ids::digest;
 use crate::common::{json, media};
 use crate::model::reply::Reply;
 use crate::model::surface::{Credential, CredentialKind, SignIn};
@@ -25,7 +26,7 @@ pub(super) struct Issuer<'a> {
     pub device_url: Option<Url>,
     pub token_url: Url,
     pub refresh_url: Url,
-    pub userinfo_url: Option<Url>,
+    userinfo_url: Option<Url>,
     /// The scopes that name the person and bring a refresh token, as far as it has them.
     own_scopes: Vec<&'static str>,
 }
@@ -52,23 +53,19 @@ impl<'a> Issuer<'a> {
             Url::parse(&format!("{}/", upstream.servers.main()?)).map_err(|it| it.to_string())?;
         let named = named.map(Url::parse).transpose().map_err(|it| format!("--issuer: {it}"))?;
         let resolve = |url: &str| checked(url, &api, named.as_ref());
-        let (mut stated, mut refresh_url) = (SignIn::default(), None);
+        let (mut stated, mut stated_refresh_url) = (SignIn::default(), None);
         if let (Some(scheme), None) = (scheme, &named)
-            && let CredentialKind::OAuth2 {
-                sign_in,
-                token_url,
-                refresh_url: own,
-                token_url_env,
-                ..
-            } = &scheme.kind
+            && let CredentialKind::OAuth2 { sign_in, token_url, refresh_url, token_url_env, .. } =
+                &scheme.kind
         {
             let given = upstream.credentials.environment.get(token_url_env).map(String::from);
-            refresh_url = own.clone().filter(|_| given.is_none());
+            stated_refresh_url = refresh_url.clone().filter(|_| given.is_none());
             let token_url = given.or(sign_in.token_url.clone()).or(token_url.clone());
             stated = SignIn { token_url, ..SignIn::clone(sign_in) };
         }
 
-        let stated_token_url = stated.token_url.as_deref().map(resolve).transpose()?;
+        let endpoint = |url: Option<String>| url.as_deref().map(resolve).transpose();
+        let stated_token_url = endpoint(stated.token_url.clone())?;
         let is_discovered = stated_token_url.is_none() || stated.discovery_url.is_some();
         let metadata = match (&stated_token_url, &stated.discovery_url) {
             (_, Some(url)) => discover(upstream, &resolve(url)?).await?,
@@ -84,10 +81,7 @@ impl<'a> Issuer<'a> {
             }
         };
 
-        let first = |urls: [Option<String>; 2]| {
-            urls.iter().flatten().next().map(|it| resolve(it)).transpose()
-        };
-        let token_url = first([stated.token_url, metadata.token_endpoint])?
+        let token_url = endpoint(stated.token_url.or(metadata.token_endpoint))?
             .ok_or("the issuer names no token endpoint; give another with --issuer")?;
         let is_offered = |scope: &&str| match &metadata.scopes_supported {
             Some(offered) => offered.iter().any(|it| it == scope),
@@ -98,10 +92,12 @@ impl<'a> Issuer<'a> {
             upstream,
             own_scopes: own_scopes.filter(|it| is_discovered || *it != "openid").collect(),
             name: metadata.issuer,
-            authorization_url: first([stated.authorization_url, metadata.authorization_endpoint])?,
-            device_url: first([stated.device_url, metadata.device_authorization_endpoint])?,
+            authorization_url: endpoint(
+                stated.authorization_url.or(metadata.authorization_endpoint),
+            )?,
+            device_url: endpoint(stated.device_url.or(metadata.device_authorization_endpoint))?,
             userinfo_url: metadata.userinfo_endpoint.and_then(|it| resolve(&it).ok()),
-            refresh_url: first([refresh_url, None])?.unwrap_or(token_url.clone()),
+            refresh_url: endpoint(stated_refresh_url)?.unwrap_or(token_url.clone()),
             token_url,
         })
     }
@@ -117,23 +113,33 @@ impl<'a> Issuer<'a> {
         let (head, form) = request.into_parts();
         let url =
             Url::parse(&head.uri.to_string()).map_err(|it| Fault::Unsendable(it.to_string()))?;
-        let body = Some((media::FORM.into(), form.into()));
-        let request = Outgoing {
-            method: head.method,
-            headers: head.headers,
-            body,
-            is_read: false,
-            ..Outgoing::get(url)
-        };
-        Ok(as_the_standard_has_it(&send(self.upstream, request).await?))
+        let request = Outgoing { headers: head.headers, ..Outgoing::post(url, form.into()) };
+        Ok(as_the_standard_has_it(&self.upstream.fetch(request).await?))
     }
 
-    pub async fn userinfo(&self, access_token: &str) -> Option<Value> {
+    /// Whose account a grant is for, so that the ledger knows a person again after a new login.
+    /// None if the issuer does not say.
+    pub async fn account(&self, id_token: Option<&str>, access_token: &str) -> Option<String> {
+        let mut all = id_token.into_iter().chain([access_token]).filter_map(claims);
+        let claims = match all.find(|it| it["sub"].is_string()) {
+            Some(claims) => claims,
+            None => self.userinfo(access_token).await?,
+        };
+        Some(digest(&[self.token_url.as_str(), claims["sub"].as_str()?]))
+    }
+
+    async fn userinfo(&self, access_token: &str) -> Option<Value> {
         let mut request = Outgoing::get(self.userinfo_url.clone()?);
         request.headers.insert(AUTHORIZATION, format!("Bearer {access_token}").try_into().ok()?);
-        let reply = send(self.upstream, request).await.ok().filter(|it| it.status == 200)?;
+        let reply = self.upstream.fetch(request).await.ok().filter(|it| it.status == 200)?;
         serde_json::from_slice(&reply.body).ok()
     }
+}
+
+/// The token came straight from its issuer, so its signature would prove no more.
+fn claims(token: &str) -> Option<Value> {
+    let payload = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
+    serde_json::from_slice(&payload).ok()
 }
 
 /// A URL that a password, a code or a token may be sent to.
@@ -149,15 +155,6 @@ fn checked(url: &str, api: &Url, named: Option<&Url>) -> Result<Url, String> {
     }
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback(),
-        None => false,
-    }
-}
-
 /// `url` is an issuer, or its document.
 async fn discover(upstream: &Upstream, url: &Url) -> Result<Metadata, String> {
     let under = |path| Url::parse(&format!("{}/{path}", url.as_str().trim_end_matches('/'))).ok();
@@ -167,30 +164,21 @@ async fn discover(upstream: &Upstream, url: &Url) -> Result<Metadata, String> {
         false => WELL_KNOWN.into_iter().filter_map(under).chain(own).collect(),
     };
     for place in places {
-        let reply =
-            send(upstream, Outgoing::get(place)).await.map_err(|fault| fault.to_string())?;
-        if let Ok(found @ Metadata { token_endpoint: Some(_), .. }) =
-            serde_json::from_slice(&reply.body)
-        {
+        let reply = upstream.fetch(Outgoing::get(place)).await.map_err(|it| it.to_string())?;
+        let found: Metadata = serde_json::from_slice(&reply.body).unwrap_or_default();
+        if found.token_endpoint.is_some() {
             return Ok(found);
         }
     }
     Err(format!("{url} publishes no OpenID or OAuth configuration; name the issuer with --issuer"))
 }
 
-async fn send(upstream: &Upstream, request: Outgoing) -> Result<Reply, Fault> {
-    upstream.client.send(request, Instant::now() + upstream.timeout).await
-}
-
 /// The crate reads only what RFC 6749 prescribes. Real issuers also send an error with a 200, a
 /// number as text, scopes as a list, a form for JSON, and no token type.
 fn as_the_standard_has_it(reply: &Reply) -> HttpResponse {
+    let form = form_urlencoded::parse(&reply.body).map(|(name, it)| (name.into(), it.into()));
     let mut members: Map<String, Value> =
-        serde_json::from_slice(&reply.body).unwrap_or_else(|_| {
-            url::form_urlencoded::parse(&reply.body)
-                .map(|(name, it)| (name.into(), it.into()))
-                .collect()
-        });
+        serde_json::from_slice(&reply.body).unwrap_or_else(|_| form.collect());
     members.retain(|_, value| !json::is_blank(value));
     let is_given = ["access_token", "device_code"].iter().any(|it| members.contains_key(*it));
     if !is_given && !members.get("error").is_some_and(Value::is_string) {
@@ -199,16 +187,14 @@ fn as_the_standard_has_it(reply: &Reply) -> HttpResponse {
     for name in ["expires_in", "interval"] {
         let seconds = members.shift_remove(name).and_then(|it| json::text(&it).parse::<u32>().ok());
         // A life of 0 stands for no end.
-        members.extend(
-            seconds.filter(|it| *it > 0 || name == "interval").map(|it| (name.into(), it.into())),
-        );
+        let seconds = seconds.filter(|it| *it > 0 || name == "interval");
+        members.extend(seconds.map(|it| (name.into(), it.into())));
     }
     members.retain(|name, value| name != "scope" || value.is_string());
     members.insert("token_type".into(), "bearer".into());
 
     let mut response = HttpResponse::new(Value::from(members).to_string().into_bytes());
-    *response.status_mut() =
-        if is_given { http::StatusCode::OK } else { http::StatusCode::BAD_REQUEST };
+    *response.status_mut() = if is_given { StatusCode::OK } else { StatusCode::BAD_REQUEST };
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media::JSON));
     response
 }

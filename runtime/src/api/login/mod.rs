@@ -1,9 +1,8 @@
 //! The `login` and `logout` commands.
 //!
 //! [`needs`] says what the surface asks for. A key is [`paste`]d. For OAuth, the [`issuer`] gives
-//! the [`consent`] of a person, through a [`callback`] or on another device, and names the [`account`].
+//! the [`consent`] of a person, through a [`callback`] or on another device, and names their account.
 
-mod account;
 mod callback;
 mod consent;
 mod issuer;
@@ -14,11 +13,12 @@ use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
+use oauth2::TokenResponse;
 use tokio::time::Instant;
 
 use self::issuer::Issuer;
 pub(crate) use self::needs::{reads_without_arguments, scopes as needed_scopes};
-use super::auth::{Credentials, Login, LoginFile, OAuthClient, Protection, StoredGrant};
+use super::auth::{Credentials, Life, Login, LoginFile, OAuthClient, StoredGrant};
 use super::{Options, Upstream};
 use crate::common::ids::random_id;
 use crate::model::catalog::Catalog;
@@ -101,10 +101,9 @@ pub(crate) async fn login(catalog: &Catalog, args: &LoginArgs) -> Result<(), Str
     Credentials::new(&catalog.service, &environment, String::new())?;
 
     let _lock = file.lock(Instant::now() + LOCK_WAIT).await?;
-    let wanted = if args.no_keyring { Protection::FileMode } else { Protection::Keyring };
-    let protection = match file.create(&login, wanted)? {
-        Protection::Keyring => "encrypted under a key in the keyring",
-        Protection::FileMode => "which only you can read",
+    let protection = match file.create(&login, !args.no_keyring)? {
+        true => "encrypted under a key in the keyring",
+        false => "which only you can read",
     };
     say(format_args!("Signed in. The login is in {}, {protection}.", file.path.display()));
     if let Some(variables) = upstream.credentials.of_variables.overriding(&login) {
@@ -120,12 +119,10 @@ pub(crate) async fn logout(catalog: &Catalog, args: &LogoutArgs) -> Result<(), S
         let _lock = file.lock(Instant::now() + LOCK_WAIT).await?;
         file.remove()?
     };
-    match was_there {
-        true => {
-            say(format_args!("Forgot the login for {}. The API has not revoked it.", file.origin))
-        }
-        false => say(format_args!("There is no login for {}.", file.origin)),
-    }
+    say(match was_there {
+        true => format!("Forgot the login for {}. The API has not revoked it.", file.origin),
+        false => format!("There is no login for {}.", file.origin),
+    });
     Ok(())
 }
 
@@ -162,6 +159,7 @@ fn client(
         ));
     };
     let earlier = earlier.cloned().unwrap_or_default();
+    let keeps_scopes = args.scope.is_empty() && !args.read_only;
     Ok(Some(OAuthClient {
         id,
         secret: variable(&secret_variable),
@@ -169,11 +167,7 @@ fn client(
         issuer: args.issuer.clone().or(earlier.issuer),
         is_device: args.device || earlier.is_device && args.redirect_uri.is_none(),
         redirect_uri: args.redirect_uri.clone().or(earlier.redirect_uri),
-        scopes: if args.scope.is_empty() && !args.read_only {
-            earlier.scopes
-        } else {
-            args.scope.clone()
-        },
+        scopes: if keeps_scopes { earlier.scopes } else { args.scope.clone() },
         parameters: if args.param.is_empty() { earlier.parameters } else { args.param.clone() },
     }))
 }
@@ -214,23 +208,32 @@ async fn grant(
         );
     }
     issuer.add_own_scopes(&mut scopes);
-    let given = consent::ask(&issuer, &mut client, &scopes, !args.no_browser).await?;
-    if given.refresh_token.is_none() && given.life.is_some() {
+    let tokens = consent::ask(&issuer, &mut client, &scopes, !args.no_browser).await?;
+    let access_token = tokens.access_token().secret().clone();
+    let refresh_token = tokens.refresh_token().map(|it| it.secret().clone());
+    let life = tokens.expires_in().map(Life::from_now);
+    if let Some(granted) = tokens.scopes() {
+        scopes = granted.iter().flat_map(|it| it.split(',')).map(String::from).collect();
+    }
+    if refresh_token.is_none() && life.is_some() {
         say(
             "The issuer gave no refresh token, so this login will expire. Some want a --scope or a --param for one.",
         );
     }
 
-    let account = account::of(&issuer, &given).await.unwrap_or_else(random_id);
+    let id_token = tokens.extra_fields().id_token.as_deref();
+    let account = issuer.account(id_token, &access_token).await.unwrap_or_else(random_id);
+    let salt = earlier.filter(|it| it.account == account).map_or_else(random_id, |it| it.salt);
+    let refresh_url = issuer.refresh_url.into();
     Ok(StoredGrant {
         client,
-        refresh_url: issuer.refresh_url.into(),
-        salt: earlier.filter(|it| it.account == account).map_or_else(random_id, |it| it.salt),
+        refresh_url,
         account,
-        scopes: given.scopes.unwrap_or(scopes),
-        access_token: given.access_token,
-        life: given.life,
-        refresh_token: given.refresh_token,
+        salt,
+        scopes,
+        access_token,
+        life,
+        refresh_token,
     })
 }
 

@@ -20,9 +20,9 @@ pub(crate) const MASK: &str = "REDACTED";
 /// A shorter value turns up everywhere, and hides nothing.
 const LEAST_BYTES: usize = 3;
 
-/// Secrets in each spelling that an echo may take, the longest first.
+/// Secrets in each spelling that an echo may take, the longest first. Requests share them.
 #[derive(Clone, Default)]
-pub(super) struct Secrets(Vec<Spelling>);
+pub(super) struct Secrets(Arc<Vec<Spelling>>);
 
 #[derive(Clone)]
 struct Spelling {
@@ -112,6 +112,7 @@ impl Secrets {
         let is_no_name = secret.len() >= 16
             || secret.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
         let is_distinctive = is_distinctive(secret) || (scope == Scope::Everywhere && is_no_name);
+        let spellings = Arc::make_mut(&mut self.0);
         for text in [
             secret,
             in_json,
@@ -129,10 +130,10 @@ impl Secrets {
             &escape(&in_url),
             &in_form,
         ] {
-            if !self.0.iter().any(|known| *known.text == *text && known.scope == scope) {
-                self.0.push(Spelling { text: text.into(), scope, is_distinctive });
+            if !spellings.iter().any(|known| *known.text == *text && known.scope == scope) {
+                spellings.push(Spelling { text: text.into(), scope, is_distinctive });
             }
         }
-        self.0.sort_by_key(|spelling| Reverse(spelling.text.len()));
+        spellings.sort_by_key(|spelling| Reverse(spelling.text.len()));
     }
 }

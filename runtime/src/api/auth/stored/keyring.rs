@@ -15,10 +15,9 @@ mod system {
 
     pub fn key_or_new(name: &str) -> Result<String, String> {
         let entry = Entry::new(SERVICE, name).map_err(|it| it.to_string())?;
+        let create = || entry.set_password(&(random_id() + &random_id()));
         let key = match entry.get_password() {
-            Err(Error::NoEntry) => entry
-                .set_password(&(random_id() + &random_id()))
-                .and_then(|()| entry.get_password()),
+            Err(Error::NoEntry) => create().and_then(|()| entry.get_password()),
             found => found,
         };
         key.map_err(|it| it.to_string())
