@@ -104,26 +104,21 @@ impl Router {
                 Destination::Continue(_) => Ok(Resolution::Continuation),
                 Destination::UnknownTool => Ok(Resolution::UnknownTool),
             });
-        resolved.unwrap_or_else(|failure| Resolution::Invalid {
-            operation: None,
-            answer: error_envelope(&failure),
-        })
+        resolved.unwrap_or_else(|failure| invalid(None, &failure))
     }
 
     fn validate(&self, picked: Picked) -> Result<Resolution, Failure> {
         let (target, given) = picked.choose(&self.catalog)?;
-        let operation = target.operation.endpoint.clone();
+        let (operation, effect) = (target.operation.endpoint.clone(), target.operation.effect);
         Ok(match arguments::check(&target, given, &|_| true) {
-            Ok(checked) => Resolution::Valid {
-                operation,
-                effect: target.operation.effect,
-                arguments: checked.given,
-            },
-            Err(failure) => {
-                Resolution::Invalid { operation: Some(operation), answer: error_envelope(&failure) }
-            }
+            Ok(checked) => Resolution::Valid { operation, effect, arguments: checked.given },
+            Err(failure) => invalid(Some(operation), &failure),
         })
     }
+}
+
+fn invalid(operation: Option<Endpoint>, failure: &Failure) -> Resolution {
+    Resolution::Invalid { operation, answer: error_envelope(failure) }
 }
 
 /// The ranking of `list_capabilities`, over any actions.
@@ -178,8 +173,7 @@ impl Session {
 
     /// Answers with the HTTP request as `data`, its secrets masked, and sends nothing.
     pub async fn dry_run(&self, call: Call) -> Option<Outcome> {
-        let options = CallOptions { dry_run: true, ..CallOptions::default() };
-        self.run(call, options).await
+        self.run(call, CallOptions { dry_run: true, ..CallOptions::default() }).await
     }
 
     /// Waits until every write has its outcome recorded.

@@ -24,20 +24,16 @@ const LARGEST_HEAD: usize = 64 << 10;
 #[derive(Clone, Copy)]
 pub(super) struct Peer(pub IpAddr);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Connections {
-    most: usize,
     tasks: TaskTracker,
     closing: CancellationToken,
 }
 
 impl Connections {
-    pub fn new(most: usize) -> Self {
-        Self { most, tasks: TaskTracker::new(), closing: CancellationToken::new() }
-    }
-
-    pub fn accept(&self, listener: TcpListener, router: Router) {
-        let accepting = self.clone().keep_accepting(listener, router);
+    /// Serves at most `most` connections of this listener at once.
+    pub fn accept(&self, listener: TcpListener, router: Router, most: usize) {
+        let accepting = self.clone().keep_accepting(listener, router, most);
         self.tasks.spawn(self.closing.clone().run_until_cancelled_owned(accepting));
     }
 
@@ -51,8 +47,8 @@ impl Connections {
         self.tasks.wait().await;
     }
 
-    async fn keep_accepting(self, listener: TcpListener, router: Router) {
-        let room = Arc::new(Semaphore::new(self.most));
+    async fn keep_accepting(self, listener: TcpListener, router: Router, most: usize) {
+        let room = Arc::new(Semaphore::new(most));
         while let Ok(place) = room.clone().acquire_owned().await {
             match listener.accept().await {
                 Ok((stream, from)) => {

@@ -91,9 +91,7 @@ impl Limits {
 
     /// Counts a request against its caller.
     pub fn charge(&self, caller: &str) -> Result<(), Refusal> {
-        let Some(rate) = &self.rate else {
-            return Ok(());
-        };
+        let Some(rate) = &self.rate else { return Ok(()) };
         lock(rate).charge(caller, Instant::now()).map_err(|wait| {
             let description = "This caller has sent too many requests. This one was not run.";
             Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too_many_requests", description)

@@ -1,5 +1,7 @@
 //! Prometheus metrics. No label holds anything that a caller chose, so their number is bounded.
 
+use std::borrow::Cow;
+
 use http::StatusCode;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
@@ -12,21 +14,21 @@ use crate::call::pipeline::Engine;
 
 pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-type Labels = Vec<(&'static str, String)>;
-type Counters = Family<Labels, Counter>;
+type Label<T> = (&'static str, T);
 
 pub(super) struct Metrics {
     registry: Registry,
-    responses: Counters,
+    responses: Family<[Label<u16>; 1], Counter>,
     in_flight: Gauge,
     sessions: Gauge,
 }
 
 impl Metrics {
     pub fn observing(engine: &Engine) -> Self {
-        let (calls, responses) = <(Counters, Counters)>::default();
+        let calls = Family::<[Label<Cow<str>>; 6], Counter>::default();
+        let responses = Family::default();
         let (in_flight, sessions) = <(Gauge, Gauge)>::default();
-        let durations = Family::<Labels, Histogram>::new_with_constructor(|| {
+        let durations = Family::<[Label<&str>; 1], Histogram>::new_with_constructor(|| {
             Histogram::new(exponential_buckets(0.001, 2.0, 17))
         });
         let mut registry = Registry::with_prefix("toolfold");
@@ -39,23 +41,22 @@ impl Metrics {
 
         engine.observe(move |record| {
             let effect = record.effect.map_or("", |effect| effect.as_str());
-            let mut labels = vec![("effect", effect.to_owned())];
-            durations.get_or_create(&labels).observe(record.duration.as_secs_f64());
-            labels.extend([
-                ("tool", record.tool.clone()),
-                ("action", record.action.clone().unwrap_or_default()),
-                ("decision", record.decision.to_owned()),
-                ("outcome", record.outcome.to_owned()),
-                ("replayed", record.replayed.to_string()),
-            ]);
+            durations.get_or_create(&[("effect", effect)]).observe(record.duration.as_secs_f64());
+            let labels = [
+                ("effect", effect.into()),
+                ("tool", record.tool.clone().into()),
+                ("action", record.action.clone().unwrap_or_default().into()),
+                ("decision", record.decision.into()),
+                ("outcome", record.outcome.into()),
+                ("replayed", if record.replayed { "true" } else { "false" }.into()),
+            ];
             calls.get_or_create(&labels).inc();
         });
         Self { registry, responses, in_flight, sessions }
     }
 
     pub fn count_response(&self, status: StatusCode) {
-        let labels = vec![("status", status.as_str().to_owned())];
-        self.responses.get_or_create(&labels).inc();
+        self.responses.get_or_create(&[("status", status.as_u16())]).inc();
     }
 
     pub fn render(&self, in_flight: usize, sessions: usize) -> String {

@@ -89,12 +89,13 @@ async fn serve(
         metrics: metrics::Metrics::observing(&engine),
         engine,
     });
-    let connections = Connections::new(gateway.limits.connections());
+    let connections = Connections::default();
+    let most = gateway.limits.connections();
     if let Some(address) = &args.metrics {
         let listener = listen(&resolve(address).await?, "metrics").await?;
-        connections.accept(listener, routes::metrics_only(&gateway));
+        connections.accept(listener, routes::metrics_only(&gateway), most);
     }
-    connections.accept(listen(&addresses, "mcp").await?, routes::all(&gateway));
+    connections.accept(listen(&addresses, "mcp").await?, routes::all(&gateway), most);
 
     stop_requested().await;
     connections.stop_accepting();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
-use http::{HeaderName, HeaderValue, StatusCode};
+use http::{HeaderName, StatusCode};
 use serde_json::json;
 
 /// Its body has the form of an OAuth error, which MCP clients read and show.
@@ -41,9 +41,10 @@ impl Refusal {
     }
 
     /// Adds a `Bearer` challenge with those of the parameters that are not empty.
-    pub fn challenge(mut self, parameters: &[(&str, &str)]) -> Self {
+    pub fn challenge(mut self, parameters: &[(&str, &str)], metadata_url: &str) -> Self {
         let is_quotable = |c: &char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\');
-        let given = parameters.iter().filter(|(_, value)| !value.is_empty());
+        let all = parameters.iter().copied().chain([("resource_metadata", metadata_url)]);
+        let given = all.filter(|(_, value)| !value.is_empty());
         let quoted = given.map(|(name, value)| {
             format!("{name}=\"{}\"", value.chars().filter(is_quotable).collect::<String>())
         });
@@ -57,12 +58,6 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         tracing::debug!(status = %self.status, "a request was refused: {}", self.description);
         let body = json!({"error": self.error, "error_description": self.description});
-        let mut response = (self.status, Json(body)).into_response();
-        if let Some((name, value)) = self.header
-            && let Ok(value) = HeaderValue::try_from(value)
-        {
-            response.headers_mut().insert(name, value);
-        }
-        response
+        (self.status, self.header.map(|header| [header]), Json(body)).into_response()
     }
 }

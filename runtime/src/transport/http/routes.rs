@@ -160,12 +160,11 @@ impl Gateway {
         self.identity.authenticate(headers).await.map_err(|denial| match denial {
             // A request without a token gets a challenge without an error (RFC 6750, 3.1).
             Denial::NoToken => refusal("unauthorized", "This server needs a bearer token.")
-                .challenge(&[("resource_metadata", &self.metadata_url(headers))]),
-            Denial::BadToken(why) => refusal("invalid_token", why).challenge(&[
-                ("error", "invalid_token"),
-                ("error_description", why),
-                ("resource_metadata", &self.metadata_url(headers)),
-            ]),
+                .challenge(&[], &self.metadata_url(headers)),
+            Denial::BadToken(why) => {
+                let parameters = [("error", "invalid_token"), ("error_description", why)];
+                refusal("invalid_token", why).challenge(&parameters, &self.metadata_url(headers))
+            }
             Denial::CannotTell(why) => {
                 tracing::error!("a token could not be checked: {why}");
                 Refusal::unavailable("Tokens cannot be checked just now.")
@@ -193,11 +192,8 @@ impl Gateway {
         scopes.retain(|scope| caller.scopes.iter().flatten().any(|held| held == scope));
         scopes.extend(missing);
         let refusal = Refusal::new(StatusCode::FORBIDDEN, "insufficient_scope", description);
-        Err(refusal.challenge(&[
-            ("error", "insufficient_scope"),
-            ("scope", &scopes.join(" ")),
-            ("resource_metadata", &self.metadata_url(headers)),
-        ]))
+        let parameters = [("error", "insufficient_scope"), ("scope", &scopes.join(" "))];
+        Err(refusal.challenge(&parameters, &self.metadata_url(headers)))
     }
 
     fn metadata_url(&self, headers: &HeaderMap) -> String {

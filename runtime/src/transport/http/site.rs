@@ -11,6 +11,7 @@ use url::{Host, Origin, Url};
 use wildmatch::WildMatch;
 
 use super::refusal::Refusal;
+use crate::api::is_loopback;
 
 pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
@@ -96,9 +97,7 @@ impl Site {
 
     /// The Origin header, if CORS headers are due to it.
     fn check_origin(&self, headers: &HeaderMap) -> Result<Option<HeaderValue>, Refusal> {
-        let Some(given) = headers.get(ORIGIN) else {
-            return Ok(None);
-        };
+        let Some(given) = headers.get(ORIGIN) else { return Ok(None) };
         let is_own = |url: &Url| {
             let public = self.public_url.as_ref().map(Url::origin);
             public == Some(url.origin()) || self.is_local && is_loopback(url)
@@ -117,15 +116,6 @@ impl Site {
 fn web_url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("give a URL that starts with https:// or http://")
-}
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 fn addressed(headers: &HeaderMap) -> Option<Url> {

@@ -10,13 +10,10 @@ use crate::common::lock;
 const CAPACITY: usize = 4096;
 
 /// Times are the wall clock's, as a token's are.
+#[derive(Default)]
 pub(super) struct Cache<T>(Mutex<HashMap<String, (SystemTime, T)>>);
 
 impl<T: Clone> Cache<T> {
-    pub fn new() -> Self {
-        Self(Mutex::default())
-    }
-
     pub fn get(&self, token: &str) -> Option<T> {
         let name = digest(&[token]);
         let entries = lock(&self.0);

@@ -41,9 +41,7 @@ pub(super) struct Exchange {
 
 impl Exchange {
     pub fn new(args: &ExchangeArgs, issuer: &Arc<Issuer>) -> Result<Option<Self>, String> {
-        let Some(audience) = &args.exchange_audience else {
-            return Ok(None);
-        };
+        let Some(audience) = &args.exchange_audience else { return Ok(None) };
         let setting = |name| match std::env::var(name) {
             Ok(value) => Ok(form_urlencoded::byte_serialize(value.as_bytes()).collect()),
             Err(_) => Err(format!("--exchange-audience needs the variable {name}")),
@@ -55,7 +53,7 @@ impl Exchange {
             client_secret: setting("TOOLFOLD_EXCHANGE_CLIENT_SECRET")?,
             audience: audience.clone(),
             scope: args.exchange_scope.clone().unwrap_or_default(),
-            tokens: Cache::new(),
+            tokens: Cache::default(),
         }))
     }
 

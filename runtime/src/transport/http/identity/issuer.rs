@@ -7,8 +7,8 @@ use reqwest::{Client, RequestBuilder, StatusCode, redirect};
 use serde_json::Value;
 use url::Url;
 
+use crate::api::is_loopback;
 use crate::common::tls;
-use crate::transport::http::site::is_loopback;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const LARGEST_REPLY: usize = 1 << 20;

@@ -14,6 +14,7 @@ use super::issuer::Issuer;
 use super::keys::{KeySet, Keys};
 use super::kind::is_access_token;
 use crate::Caller;
+use crate::common::json::one_or_many;
 use crate::common::time::since_epoch;
 
 /// How far the issuer's clock may be ahead of ours, in seconds.
@@ -22,9 +23,9 @@ const SKEW: u64 = 60;
 const CHECKED_FOR: Duration = Duration::from_secs(30);
 
 pub(super) struct Verifier {
-    issuer: Arc<Issuer>,
-    audience: String,
-    keys: Keys,
+    pub issuer: Arc<Issuer>,
+    pub audience: String,
+    pub keys: Keys,
     checked: Cache<Caller>,
 }
 
@@ -32,15 +33,7 @@ impl Verifier {
     pub fn new(issuer: Arc<Issuer>, audience: &str, jwks_url: Option<Url>) -> Self {
         super::signatures::install();
         let keys = Keys::new(issuer.clone(), jwks_url);
-        Self { issuer, audience: audience.to_owned(), keys, checked: Cache::new() }
-    }
-
-    pub fn authority(&self) -> (&str, &str) {
-        (&self.issuer.name, &self.audience)
-    }
-
-    pub async fn ready(&self) -> Result<(), String> {
-        self.keys.current().await.map(drop)
+        Self { issuer, audience: audience.to_owned(), keys, checked: Cache::default() }
     }
 
     pub async fn verify(&self, token: &str) -> Result<Caller, Denial> {
@@ -90,10 +83,9 @@ impl Verifier {
 
     fn is_audience(&self, claims: &Value) -> bool {
         match &claims["aud"] {
-            Value::Array(all) => all.iter().any(|it| *it == self.audience),
             // Cognito names the app there, unless the token was bound to a resource.
             Value::Null if claims["token_use"] == "access" => claims["client_id"] == self.audience,
-            one => *one == self.audience,
+            named => one_or_many(named).iter().any(|it| *it == self.audience),
         }
     }
 

@@ -88,10 +88,8 @@ impl Keys {
         let (status, reply) = fetch(self.issuer.client.get(url.clone())).await?;
         let listed = (reply["keys"].as_array().filter(|_| status.is_success()))
             .ok_or_else(|| format!("{url} answered {status} without keys"))?;
-        Ok(KeySet {
-            fetched: Instant::now(),
-            keys: listed.iter().filter_map(Key::for_signatures).collect(),
-        })
+        let keys = listed.iter().filter_map(Key::for_signatures).collect();
+        Ok(KeySet { fetched: Instant::now(), keys })
     }
 }
 
@@ -113,10 +111,7 @@ impl Key {
         let jwk: Jwk = serde_json::from_value(listed.clone()).ok()?;
         let material = DecodingKey::from_jwk(&jwk).ok()?;
         let signs = listed.get("use").is_none_or(|purpose| purpose == "sig");
-        (signs && material.family() != AlgorithmFamily::Hmac).then(|| Self {
-            id: jwk.common.key_id,
-            algorithm: listed.get("alg").cloned(),
-            material,
-        })
+        let key = Self { id: jwk.common.key_id, algorithm: listed.get("alg").cloned(), material };
+        (signs && key.material.family() != AlgorithmFamily::Hmac).then_some(key)
     }
 }

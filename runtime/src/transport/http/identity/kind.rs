@@ -4,20 +4,13 @@
 
 use serde_json::Value;
 
+use crate::common::english::Lexicon;
+
 /// Where Cognito, Keycloak and others write what a token is.
 const KIND: [&str; 6] = ["token_use", "typ", "token_type", "tokenType", "tokenName", "tty"];
-const ACCESS: [&str; 5] = ["atjwt", "access", "accesstoken", "at", "bearer"];
-const OTHER: [&str; 9] = [
-    "id",
-    "idt",
-    "idtoken",
-    "idtokenjwt",
-    "logout",
-    "logoutjwt",
-    "offline",
-    "refresh",
-    "refreshtoken",
-];
+static ACCESS: Lexicon = Lexicon::new("atjwt access accesstoken at bearer");
+static OTHER: Lexicon =
+    Lexicon::new("id idt idtoken idtokenjwt logout logoutjwt offline refresh refreshtoken");
 /// Claims by which an access token with no scopes names its client.
 const CLIENT: [&str; 5] = ["client_id", "cid", "appid", "azpacr", "gty"];
 
@@ -25,14 +18,13 @@ pub(super) fn is_access_token(header_type: Option<&str>, claims: &Value, audienc
     let has = |names: &[&str]| names.iter().any(|name| claims.get(name).is_some());
     let kinds = header_type.into_iter().chain(KIND.iter().filter_map(|name| claims[name].as_str()));
     let kinds: Vec<String> = kinds.map(bare).collect();
-    let is = |wanted: &[&str]| kinds.iter().any(|kind| wanted.contains(&&**kind));
     let client = claims["azp"].as_str();
     let verdicts = [
-        (is(&OTHER), false),
+        (OTHER.has_any(&kinds), false),
         (header_type.is_some_and(|it| bare(it) == "atjwt"), true),
         (has(&["at_hash", "c_hash", "s_hash"]), false),
         // Keycloak and Azure AD B2C put the nonce in access tokens too.
-        (is(&ACCESS) || has(&["scope", "scp"]), true),
+        (ACCESS.has_any(&kinds) || has(&["scope", "scp"]), true),
         (has(&["nonce"]), false),
         (has(&CLIENT), true),
         (has(&["auth_time", "email_verified"]), false),

@@ -75,30 +75,26 @@ impl Identity {
                 goes to the API. Name another header, such as X-Api-Token";
             return Err(fault.into());
         }
-        let mut identity = Self {
-            verifier: None,
-            tokens: args.tokens.as_deref().map(Tokens::open).transpose()?,
-            api_token_header: args.api_token_header.clone(),
-            exchange: None,
-        };
+        let tokens = args.tokens.as_deref().map(Tokens::open).transpose()?;
+        let (mut verifier, mut exchange) = (None, None);
         if let Some(issuer) = &args.issuer {
             let audience = args.audience.as_deref().filter(|audience| !audience.is_empty());
             let audience = audience.ok_or("--issuer needs --audience")?;
             let issuer = Arc::new(Issuer::new(issuer, ca_file)?);
-            identity.exchange = Exchange::new(&args.exchange, &issuer)?;
-            identity.verifier = Some(Verifier::new(issuer, audience, args.jwks_url.clone()));
+            exchange = Exchange::new(&args.exchange, &issuer)?;
+            verifier = Some(Verifier::new(issuer, audience, args.jwks_url.clone()));
         }
-        Ok(identity)
+        Ok(Self { verifier, tokens, api_token_header: args.api_token_header.clone(), exchange })
     }
 
     /// The issuer and the audience of access tokens.
     pub fn authority(&self) -> Option<(&str, &str)> {
-        self.verifier.as_ref().map(Verifier::authority)
+        self.verifier.as_ref().map(|it| (it.issuer.name.as_str(), it.audience.as_str()))
     }
 
     pub async fn ready(&self) -> Result<(), String> {
         if let Some(verifier) = &self.verifier {
-            verifier.ready().await?;
+            verifier.keys.current().await?;
         }
         self.tokens.as_ref().map_or(Ok(()), |tokens| tokens.current().map(drop))
     }

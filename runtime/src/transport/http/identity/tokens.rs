@@ -10,8 +10,7 @@ use serde::Deserialize;
 
 use crate::Caller;
 use crate::common::ids::hex;
-use crate::common::lock;
-use crate::common::text_file;
+use crate::common::{lock, text_file};
 
 const VERSION: u32 = 1;
 const ISSUER: &str = "static";
