@@ -25,7 +25,7 @@ use self::oauth::Client;
 use self::scheme::{Scheme, Source};
 pub(super) use self::sent::Auth;
 use self::sent::{AuthValue, Provider};
-pub(super) use self::stored::{Login, LoginFile, OAuthClient, StoredGrant};
+pub(super) use self::stored::{Login, LoginFile, OAuthClient, Protection, StoredGrant};
 pub(super) use self::token::Life;
 use super::environment::Environment;
 use super::redact::{MASK, Secrets};

@@ -13,7 +13,7 @@ impl Credentials {
     pub(super) fn of_login(mut self, login: &Login, file: &LoginFile, id: &str) -> Self {
         if let Some(grant) = &login.grant {
             self.known.values_mut().filter(|it| it.is_oauth()).for_each(|it| it.source = None);
-            let renewal = StoredRenewal { file: file.clone(), login_id: id.into(), seen: None };
+            let renewal = StoredRenewal::new(file.clone(), id.into());
             let client = Client::of_login(grant, renewal, &mut self.secrets);
             self.consent = Some((client, grant.scopes.clone()));
         }

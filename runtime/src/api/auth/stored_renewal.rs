@@ -6,13 +6,17 @@ use super::token::Token;
 use crate::{Code, Failure};
 
 pub(super) struct StoredRenewal {
-    pub file: LoginFile,
-    pub login_id: String,
+    file: LoginFile,
+    login_id: String,
     /// The tokens that the file held when this process last read or wrote it.
-    pub seen: Option<(String, Option<String>)>,
+    seen: Option<(String, Option<String>)>,
 }
 
 impl StoredRenewal {
+    pub fn new(file: LoginFile, login_id: String) -> Self {
+        Self { file, login_id, seen: None }
+    }
+
     /// The token that another process has stored, or else a new one.
     pub async fn fetch(
         &mut self,

@@ -50,7 +50,12 @@ impl Callback {
         };
         let listener = TcpListener::bind((ip, port)).await.map_err(unusable)?;
         let taken = listener.local_addr().map_err(unusable)?.port();
-        let uri = if port == 0 { uri.replacen(":0", &format!(":{taken}"), 1) } else { uri.into() };
+        // Issuers compare the rest as it was typed, so the parsed URL will not do.
+        let before = if ip.is_ipv6() { "]:" } else { ":" };
+        let uri = match port {
+            0 => uri.replacen(&format!("{before}0"), &format!("{before}{taken}"), 1),
+            _ => uri.into(),
+        };
         Ok(Self { uri, url, listener })
     }
 

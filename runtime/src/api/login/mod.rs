@@ -18,7 +18,7 @@ use tokio::time::Instant;
 
 use self::issuer::Issuer;
 pub(crate) use self::needs::{reads_without_arguments, scopes as needed_scopes};
-use super::auth::{Credentials, Life, Login, LoginFile, OAuthClient, StoredGrant};
+use super::auth::{Credentials, Life, Login, LoginFile, OAuthClient, Protection, StoredGrant};
 use super::{Options, Upstream};
 use crate::common::ids::random_id;
 use crate::model::catalog::Catalog;
@@ -101,9 +101,10 @@ pub(crate) async fn login(catalog: &Catalog, args: &LoginArgs) -> Result<(), Str
     Credentials::new(&catalog.service, &environment, String::new())?;
 
     let _lock = file.lock(Instant::now() + LOCK_WAIT).await?;
-    let protection = match file.create(&login, !args.no_keyring)? {
-        true => "encrypted under a key in the keyring",
-        false => "which only you can read",
+    let wanted = if args.no_keyring { Protection::FileMode } else { Protection::Keyring };
+    let protection = match file.create(&login, wanted)? {
+        Protection::Keyring => "encrypted under a key in the keyring",
+        Protection::FileMode => "which only you can read",
     };
     say(format_args!("Signed in. The login is in {}, {protection}.", file.path.display()));
     if let Some(variables) = upstream.credentials.of_variables.overriding(&login) {

@@ -47,6 +47,12 @@ enum Content {
     Sealed(String),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::api) enum Protection {
+    Keyring,
+    FileMode,
+}
+
 impl LoginFile {
     /// None if the user has no folder for it.
     pub fn of(base_url: &str, env_prefix: &str, environment: &Environment) -> Option<Self> {
@@ -94,11 +100,12 @@ impl LoginFile {
             .ok_or_else(|| self.fault("the key in the keyring does not open it"))
     }
 
-    /// Stores a new login, with the keyring if that is wanted and there is one. Says whether it was used.
-    pub fn create(&self, login: &Login, wants_keyring: bool) -> Result<bool, String> {
-        let key = if wants_keyring { keyring::key_or_new(&self.name).ok() } else { None };
+    /// Stores a new login, with the keyring if that is `wanted` and there is one.
+    pub fn create(&self, login: &Login, wanted: Protection) -> Result<Protection, String> {
+        let key = (wanted == Protection::Keyring).then(|| keyring::key_or_new(&self.name).ok());
+        let key = key.flatten();
         self.write(random_id(), login, key.as_deref())?;
-        Ok(key.is_some())
+        Ok(if key.is_some() { Protection::Keyring } else { Protection::FileMode })
     }
 
     /// Stores a later state of the same login, in the same way.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(in crate::api) use self::file::LoginFile;
+pub(in crate::api) use self::file::{LoginFile, Protection};
 use super::token::Life;
 
 /// The credentials of one account at one API.
