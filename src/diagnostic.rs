@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 /// A place in a file, or in what was read from a URL or standard input.
@@ -33,23 +34,15 @@ impl fmt::Display for Location {
 }
 
 /// How much a problem matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Severity {
     /// The run went on.
     Warning,
     /// The run stopped, or a check failed.
     Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
 }
 
 /// One problem.
@@ -109,7 +102,8 @@ impl fmt::Display for Diagnostic {
 }
 
 /// Why something could not be done: every problem that was found.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .0.iter().join("\n"))]
 pub struct Error(Vec<Diagnostic>);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -139,12 +133,3 @@ impl From<Diagnostic> for Error {
         Self(vec![diagnostic])
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let problems: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
-        f.write_str(&problems.join("\n"))
-    }
-}
-
-impl std::error::Error for Error {}

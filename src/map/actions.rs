@@ -9,7 +9,9 @@ use super::format::{
     Origin, QUOTE_COMMAS, Required, TEXT, keys,
 };
 use super::job::{INPUT, STEP_LIST, Step};
-use super::names::{ACTION_ALIAS, ARGUMENT_NAME, TOOL_NAME, action_name, name_schema, tool_name};
+use super::names::{
+    ACTION_ALIAS, ARGUMENT_NAME, TOOL_NAME, action_name, name_schema, named_schema, tool_name,
+};
 use super::settings::Settings;
 use super::yaml::{Entry, Node};
 
@@ -110,10 +112,9 @@ pub(super) const TOOLS: Custom<Vec<Tool>> = Custom {
         Some(cursor.entries("each tool under its name").iter().filter_map(Tool::read).collect())
     },
     write: |tools| {
-        let entry = |(index, tool): (usize, &Tool)| {
-            Entry::new(&tool.name, Node::Mapping(tool.entries())).apart(index > 0)
-        };
-        Node::Mapping(tools.iter().enumerate().map(entry).collect())
+        let entry = |tool: &Tool| Entry::new(&tool.name, Node::Mapping(tool.entries()));
+        let spaced = |(index, tool)| Entry { apart: index > 0, ..entry(tool) };
+        Node::Mapping(tools.iter().enumerate().map(spaced).collect())
     },
     schema: || named_schema(TOOL_NAME.schema(), Tool::schema()),
 };
@@ -295,8 +296,4 @@ fn write_action(action: &Action) -> Entry {
     };
     let comments = action.placements.iter().filter_map(review).collect();
     Entry { comments, ..Entry::new(&action.name, value) }
-}
-
-fn named_schema(names: Value, values: Value) -> Value {
-    json!({"type": "object", "propertyNames": names, "additionalProperties": values})
 }

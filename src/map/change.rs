@@ -1,5 +1,6 @@
 //! Changes to a map as data. [`Editor`](super::Editor) carries them over to its file.
 
+use itertools::iproduct;
 use toolfold_runtime::surface::{Access, Builtin};
 
 use super::{Action, Map, Origin, Placement};
@@ -48,19 +49,14 @@ impl Map {
 
         let home = self.tools.iter().find(|tool| Some(tool.name.as_str()) == from);
         // Any dispatcher's name stands for on demand.
-        let owners = match home {
-            Some(tool) => {
-                [&tool.name].into_iter().chain(&tool.aliases).map(String::as_str).collect()
-            }
-            None => vec![Builtin::Dispatch(Access::Read).name()],
-        };
+        let on_demand = Builtin::Dispatch(Access::Read).name();
+        let mut owners = vec![from.unwrap_or(on_demand)];
+        owners.extend(home.iter().flat_map(|tool| &tool.aliases).map(String::as_str));
         let (mut aliases, mut names): (Vec<_>, Vec<_>) =
             action.aliases.drain(..).partition(|alias| alias.contains('.'));
         names.push(std::mem::replace(&mut action.name, new_name.to_owned()));
-        aliases.extend(
-            owners.iter().flat_map(|owner| names.iter().map(move |name| format!("{owner}.{name}"))),
-        );
-        let own = format!("{}.{new_name}", to.unwrap_or(Builtin::Dispatch(Access::Read).name()));
+        aliases.extend(iproduct!(owners, &names).map(|(owner, name)| format!("{owner}.{name}")));
+        let own = format!("{}.{new_name}", to.unwrap_or(on_demand));
         action.aliases = aliases.into_iter().filter(|alias| *alias != own).collect();
         action.named &= to.is_none();
         if let Some(tool) = home {

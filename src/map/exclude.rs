@@ -1,6 +1,5 @@
 //! Exclusions, and the patterns by which they name operations.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde_json::json;
@@ -35,13 +34,14 @@ impl Exclude {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
 pub enum Pattern {
     /// An endpoint, where `*` stands for any text: `POST /admin/*`, `* /internal/*`.
+    #[strum(to_string = "{0}")]
     Glob(String),
-    /// Written `tag:admin`.
+    #[strum(to_string = "tag:{0}")]
     Tag(String),
-    /// Written `effect:delete`.
+    #[strum(to_string = "effect:{0}")]
     Effect(Effect),
 }
 
@@ -53,44 +53,29 @@ impl Pattern {
             _ => None,
         }
     }
-
-    /// A path alone stands for every method.
-    pub fn parse(written: &str) -> Option<Self> {
-        let written = written.trim();
-        if let Some(tag) = written.strip_prefix("tag:") {
-            return Some(Self::Tag(tag.trim().to_owned()));
-        }
-        if let Some(name) = written.strip_prefix("effect:") {
-            let is_named = |effect: &Effect| effect.as_str().eq_ignore_ascii_case(name.trim());
-            return Effect::ALL.into_iter().find(is_named).map(Self::Effect);
-        }
-        if written.starts_with('/') {
-            return Some(Self::Glob(format!("* {written}")));
-        }
-        match written.parse::<Endpoint>() {
-            Ok(endpoint) => Some(Self::Glob(endpoint.to_string())),
-            Err(_) => written.contains('*').then(|| Self::Glob(written.to_owned())),
-        }
-    }
 }
 
 impl FromStr for Pattern {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::parse(text).ok_or(match text.trim().starts_with("effect:") {
-            true => "the effects are read, create, update and delete",
-            false => "write tag:NAME, effect:NAME, or an endpoint such as \"* /admin/*\"",
-        })
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Glob(glob) => f.write_str(glob),
-            Self::Tag(tag) => write!(f, "tag:{tag}"),
-            Self::Effect(effect) => write!(f, "effect:{effect}"),
+    /// A path alone stands for every method.
+    fn from_str(written: &str) -> Result<Self, Self::Err> {
+        let written = written.trim();
+        if let Some(tag) = written.strip_prefix("tag:") {
+            return Ok(Self::Tag(tag.trim().to_owned()));
+        }
+        if let Some(name) = written.strip_prefix("effect:") {
+            let is_named = |effect: &Effect| effect.as_str().eq_ignore_ascii_case(name.trim());
+            let effect = Effect::ALL.into_iter().find(is_named).map(Self::Effect);
+            return effect.ok_or("the effects are read, create, update and delete");
+        }
+        if written.starts_with('/') {
+            return Ok(Self::Glob(format!("* {written}")));
+        }
+        match written.parse::<Endpoint>() {
+            Ok(endpoint) => Ok(Self::Glob(endpoint.to_string())),
+            Err(_) if written.contains('*') => Ok(Self::Glob(written.to_owned())),
+            Err(_) => Err("write tag:NAME, effect:NAME, or an endpoint such as \"* /admin/*\""),
         }
     }
 }
@@ -130,7 +115,7 @@ fn exclusions(item: &Cursor) -> Vec<Exclude> {
 }
 
 fn pattern(cursor: &Cursor, written: &str) -> Option<Pattern> {
-    let pattern = Pattern::parse(written);
+    let pattern = written.parse().ok();
     if pattern.is_none() {
         let remedy = "write `POST /admin/*: why`, `\"* /admin/*\": why`, `\"tag:admin\": why` \
                       or `\"effect:delete\": why`";

@@ -12,7 +12,7 @@ use super::format::{
     ByName, Cursor, Custom, FLAG, Flattened, Implied, Keys, LITERAL, ORIGIN, Origin, Required,
     TEXT, keys,
 };
-use super::names::{checked, is_argument_name, name_schema};
+use super::names::{checked, is_argument_name, name_schema, named_schema};
 use super::settings::Settings;
 use super::yaml::{Entry, Node};
 use crate::diagnostic::Diagnostic;
@@ -62,10 +62,7 @@ pub(super) const STEP_LIST: Custom<Vec<Placement>> = Custom {
         Some(entries.iter().filter_map(read_step).collect())
     },
     write: |placements| Node::Mapping(placements.iter().filter_map(write_step).collect()),
-    schema: || {
-        let step = JobStep::schema();
-        json!({"type": "object", "propertyNames": name_schema(), "additionalProperties": step})
-    },
+    schema: || named_schema(name_schema(), JobStep::schema()),
 };
 
 pub(super) const INPUT: Custom<Value> =
@@ -94,23 +91,23 @@ fn read_input(cursor: &Cursor) -> Option<Value> {
     if !schema.is_object() {
         return cursor.mismatch("a JSON Schema, as in `{type: string}`");
     }
-    let fault = match schema.to_string().contains("\"$ref\":\"") {
-        true => Some("it has a `$ref`".to_owned()),
-        false => match jsonschema::draft202012::new(schema) {
-            Ok(validator) => {
-                (schema.get("default").filter(|it| !it.is_null())).and_then(|default| {
-                    Some(format!("its default {}", validator.validate(default).err()?))
-                })
-            }
-            Err(fault) => Some(fault.to_string()),
-        },
-    };
-    if let Some(fault) = fault {
+    if let Some(fault) = fault_in(schema) {
         let message = format!("the schema of `{name}` is faulty: {}", prose::cut(&fault, 200));
         let remedy = "write it out as JSON Schema; an input is required unless it has a `default`";
         cursor.error("invalid-value", message, remedy);
     }
     Some(schema.clone())
+}
+
+fn fault_in(schema: &Value) -> Option<String> {
+    if schema.to_string().contains("\"$ref\":\"") {
+        return Some("it has a `$ref`".into());
+    }
+    let default = schema.get("default").filter(|it| !it.is_null());
+    match jsonschema::draft202012::new(schema) {
+        Ok(validator) => Some(format!("its default {}", validator.validate(default?).err()?)),
+        Err(fault) => Some(fault.to_string()),
+    }
 }
 
 /// What a value under `with` stands for.
@@ -143,16 +140,14 @@ impl Step {
     fn expressions(&self) -> Vec<(&'static str, String, Origin)> {
         let stated =
             [("if", &self.condition), ("for_each", &self.for_each), ("until", &self.until)];
-        let stated = (stated.into_iter()).filter_map(|(key, expression)| {
-            Some((key, expression.clone()?, self.origin.child(key)))
-        });
-        let mut all = Vec::from_iter(stated);
+        let mut all = Vec::new();
+        for (key, expression) in stated {
+            all.extend(expression.clone().map(|it| (key, it, self.origin.child(key))));
+        }
         for (name, value) in &self.with {
-            let origin = self.origin.child("with").child(name);
-            let value = given(value);
-            all.extend(
-                value.expressions().into_iter().map(|it| ("with", it.into(), origin.clone())),
-            );
+            for expression in given(value).expressions() {
+                all.push(("with", expression.into(), self.origin.child("with").child(name)));
+            }
         }
         all
     }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::proposed::Proposed;
@@ -65,33 +66,28 @@ impl Lock {
     }
 
     pub fn parse(document: &Document) -> Result<Self> {
-        let damaged = |why: String| {
-            Diagnostic::error("invalid-lock", format!("the lock cannot be read: {why}"))
-                .at(document.locate(""))
-                .remedy(
-                    "restore it from version control, or delete it and run `toolfold sync`, \
-                     which decides argument names and effects afresh",
-                )
-        };
-        match document.root.get("version").and_then(Value::as_u64) {
-            Some(VERSION) => {
-                Ok(Self::deserialize(&document.root).map_err(|why| damaged(why.to_string()))?)
-            }
+        let why = match document.root.get("version").and_then(Value::as_u64) {
+            Some(VERSION) => match Self::deserialize(&document.root) {
+                Ok(lock) => return Ok(lock),
+                Err(why) => why.to_string(),
+            },
             Some(newer) if newer > VERSION => {
                 let message =
                     format!("the lock is of version {newer}; this toolfold reads {VERSION}");
-                let error = Diagnostic::error("unsupported-version", message);
-                Err((error.at(document.locate("/version")).remedy("upgrade toolfold")).into())
+                let error =
+                    Diagnostic::error("unsupported-version", message).remedy("upgrade toolfold");
+                return Err(error.at(document.locate("/version")).into());
             }
-            _ => Err(damaged("it has no version".into()).into()),
-        }
+            _ => "it has no version".into(),
+        };
+        let error = Diagnostic::error("invalid-lock", format!("the lock cannot be read: {why}"));
+        let remedy = "restore it from version control, or delete it and run `toolfold sync`, \
+                      which decides argument names and effects afresh";
+        Err(error.at(document.locate("")).remedy(remedy).into())
     }
 
     pub fn render(&self) -> String {
-        let mut members = vec![
-            format!("  \"about\": {}", Value::from(ABOUT)),
-            format!("  \"version\": {VERSION}"),
-        ];
+        let mut members = vec![member("about", &json!(ABOUT)), member("version", &json!(VERSION))];
         if let Ok(Value::Object(fields)) = serde_json::to_value(self) {
             members.extend(fields.iter().map(|(key, value)| member(key, value)));
         }
@@ -104,9 +100,7 @@ fn member(key: &str, value: &Value) -> String {
     let key = Value::from(key);
     match value {
         Value::Object(entries) if !entries.is_empty() => {
-            let lines: Vec<String> = (entries.iter())
-                .map(|(name, entry)| format!("    {}: {entry}", Value::from(name.as_str())))
-                .collect();
+            let mut lines = entries.iter().map(|(name, it)| format!("    {}: {it}", json!(name)));
             format!("  {key}: {{\n{}\n  }}", lines.join(",\n"))
         }
         _ => format!("  {key}: {value}"),

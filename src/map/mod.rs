@@ -4,7 +4,6 @@
 
 mod actions;
 mod change;
-mod duration;
 mod edit;
 mod exclude;
 mod format;
@@ -15,7 +14,6 @@ mod model;
 pub mod names;
 mod proposed;
 mod read;
-mod reads;
 mod schema;
 mod settings;
 #[cfg(test)]
@@ -33,7 +31,6 @@ pub use lock::{Lock, Locked};
 pub use model::{Budget, Map};
 pub use proposed::{Edits, Proposed};
 pub use read::{is_map, read};
-pub use reads::{Lookup, PriorRead};
 pub use schema::schema;
-pub use settings::{ArgumentSettings, Encoding, Settings};
+pub use settings::{ArgumentSettings, Encoding, Lookup, PriorRead, Settings};
 pub use write::write;

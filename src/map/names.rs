@@ -10,10 +10,7 @@ const MAX_LENGTH: usize = 64;
 
 pub(super) const TOOL_NAME: Custom<String> = Custom {
     read: |cursor| Some(tool_name(cursor, &cursor.text()?)),
-    schema: || {
-        let builtins = Builtin::ALL.map(|builtin| builtin.name());
-        json!({"allOf": [name_schema()], "not": {"enum": builtins}})
-    },
+    schema: || json!({"allOf": [name_schema()], "not": {"enum": Builtin::ALL.map(Builtin::name)}}),
     ..TEXT
 };
 
@@ -60,6 +57,10 @@ fn is_word(name: &str, punctuation: &str) -> bool {
 
 pub(super) fn name_schema() -> Value {
     json!({"type": "string", "pattern": "^[A-Za-z0-9_-]{1,64}$"})
+}
+
+pub(super) fn named_schema(names: Value, values: Value) -> Value {
+    json!({"type": "object", "propertyNames": names, "additionalProperties": values})
 }
 
 pub(super) fn tool_name(cursor: &Cursor, name: &str) -> String {

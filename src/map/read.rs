@@ -49,27 +49,22 @@ fn refuse_newer(document: &Document) -> Result<()> {
         Value::String(text) => text.trim().parse().ok(),
         number => number.as_f64(),
     };
-    match version {
-        Some(version) if version > VERSION as f64 => {
-            let message = format!("the map is of version {version}; this toolfold reads {VERSION}");
-            let remedy = format!(
-                "upgrade toolfold, or write `version: {VERSION}` if this was the version of the API"
-            );
-            let error = Diagnostic::error("unsupported-version", message).remedy(remedy);
-            Err(error.at(document.locate("/version")).into())
-        }
-        _ => Ok(()),
-    }
+    let Some(version) = version.filter(|it| *it > VERSION as f64) else { return Ok(()) };
+    let message = format!("the map is of version {version}; this toolfold reads {VERSION}");
+    let remedy = format!(
+        "upgrade toolfold, or write `version: {VERSION}` if this was the version of the API"
+    );
+    let error = Diagnostic::error("unsupported-version", message).remedy(remedy);
+    Err(error.at(document.locate("/version")).into())
 }
 
 /// In a spec the last of two equal keys wins. In a map that would lose an operation or a pin.
 fn forbid_duplicate(warning: &Diagnostic) -> Diagnostic {
-    let mut problem = warning.clone();
-    if problem.rule == "duplicate-key" {
-        problem.severity = Severity::Error;
-        problem = problem.remedy("rename one of the two, or merge them");
+    if warning.rule != "duplicate-key" {
+        return warning.clone();
     }
-    problem
+    let error = Diagnostic { severity: Severity::Error, ..warning.clone() };
+    error.remedy("rename one of the two, or merge them")
 }
 
 /// Whether a top-level key is the user's own.
@@ -91,11 +86,9 @@ fn placed_twice(map: &Map) -> Vec<Diagnostic> {
             let line = line.map(|line| format!(" on line {line}")).unwrap_or_default();
             let message =
                 format!("`{}` is already placed in `{tool}.{action}`{line}", placement.endpoint);
-            problems.push(
-                Diagnostic::error("duplicate-operation", message)
-                    .at(placement.origin.clone())
-                    .remedy("keep one of the two; `aliases` gives an action a second name"),
-            );
+            let error = Diagnostic::error("duplicate-operation", message)
+                .remedy("keep one of the two; `aliases` gives an action a second name");
+            problems.push(error.at(placement.origin.locate()));
         }
     }
     problems

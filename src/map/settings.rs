@@ -3,15 +3,17 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{Effect, FailureRule, KeySlot, Paging, PagingStyle, Place};
+use toolfold_runtime::surface::{
+    Effect, Endpoint, FailureRule, KeySlot, Paging, PagingStyle, Place,
+};
+use toolfold_runtime::tooling::time;
 
-use super::duration;
+use super::actions::ENDPOINT;
 use super::format::{
-    Always, ByName, COUNT, Choice, Cursor, Custom, FLAG, Form, Keys, LITERAL, List, ORIGIN, Origin,
-    Required, TEXT, keys,
+    Always, ByName, COUNT, Choice, Cursor, Custom, FLAG, Flattened, Form, Keys, LITERAL, List,
+    ORIGIN, Origin, Required, TEXT, keys,
 };
 use super::names::{ARGUMENT_NAME, VARIABLE};
-use super::reads::{Lookup, MERGE, PriorRead};
 use super::yaml::Node;
 
 keys! {
@@ -86,6 +88,33 @@ keys! {
 #[serde(rename_all = "snake_case")]
 pub enum Encoding {
     Base64,
+}
+
+keys! {
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct PriorRead {
+        /// The read, as in `GET /orders/{id}`.
+        pub operation: Endpoint as Required(ENDPOINT, "add one, as in `operation: GET /labels`"),
+        /// Its inputs beyond those that it shares with the call: each a value, or `$inputs.NAME`.
+        pub with: IndexMap<String, Value> as ByName(LITERAL, "each input with its value"),
+    }
+}
+
+keys! {
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Lookup {
+        pub read: PriorRead as Flattened,
+        /// The field of a listed thing that holds its name.
+        pub by: String as Always(TEXT, "name".to_owned()),
+        /// The field that holds its id.
+        pub value: String as Always(TEXT, "id".to_owned()),
+    }
+}
+
+impl From<Endpoint> for PriorRead {
+    fn from(operation: Endpoint) -> Self {
+        Self { operation, with: IndexMap::new() }
+    }
 }
 
 keys! {
@@ -202,9 +231,29 @@ const KEY_SLOT: Custom<KeySlot> = Custom {
 
 /// In seconds.
 const DURATION: Custom<u64> = Custom {
-    read: |it| it.parsed("a length of time such as `90s`, `10m`, `2h` or `1d`", duration::parse),
-    write: |seconds| TEXT.write(&duration::spell(*seconds)),
+    read: |it| it.parsed("a length of time such as `90s`, `10m`, `2h` or `1d`", seconds),
+    write: |&seconds| {
+        let divides = |&(unit, _): &(u64, char)| seconds >= unit && seconds.is_multiple_of(unit);
+        let largest_first = [(86_400, 'd'), (3_600, 'h'), (60, 'm')];
+        let (unit, symbol) = largest_first.into_iter().find(divides).unwrap_or((1, 's'));
+        TEXT.write(&format!("{}{symbol}", seconds / unit))
+    },
     schema: || json!({"type": ["string", "integer"], "minimum": 0, "pattern": "^[0-9][0-9a-z. ]*$"}),
+};
+
+/// The whole seconds that `text` stands for. A bare number counts seconds.
+fn seconds(text: &str) -> Option<u64> {
+    let length = || time::duration(text).filter(|it| it.subsec_nanos() == 0);
+    text.strip_suffix('s').unwrap_or(text).parse().ok().or_else(|| Some(length()?.as_secs()))
+}
+
+const MERGE: Custom<PriorRead> = Custom {
+    read: |cursor| match cursor.given()?.value {
+        Value::Object(_) => PriorRead::read(cursor),
+        _ => ENDPOINT.read(cursor).map(PriorRead::from),
+    },
+    write: |read| Node::fitted(read.shortest().to_value()),
+    schema: || json!({"anyOf": [ENDPOINT.schema(), PriorRead::schema()]}),
 };
 
 /// A list, or one text with commas between the fields.

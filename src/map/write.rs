@@ -34,7 +34,7 @@ pub fn entries(map: &Map) -> Vec<Entry> {
             "exclude" => "Out of the model's reach, each with the reason.",
             _ => return entry,
         };
-        entry.comment(about).apart(true)
+        Entry { comments: vec![about.into()], apart: true, ..entry }
     };
     map.entries().into_iter().map(introduced).collect()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::text::wrap::wrap;
@@ -38,10 +39,7 @@ impl Node {
         match value {
             value if flow(&value).len() <= WIDTH * 2 / 3 => Self::Inline(value),
             Value::Array(items) => Self::List(items.into_iter().map(Self::fitted).collect()),
-            Value::Object(members) => {
-                let entry = |(key, value)| Entry::new(key, Self::fitted(value));
-                Self::Mapping(members.into_iter().map(entry).collect())
-            }
+            Value::Object(members) => Self::Mapping(fitted_entries(members)),
             scalar => Self::Inline(scalar),
         }
     }
@@ -56,11 +54,7 @@ impl Node {
     pub fn entries(&self) -> Option<Cow<'_, [Entry]>> {
         match self {
             Self::Mapping(entries) => Some(entries.into()),
-            Self::Inline(Value::Object(members)) => {
-                let entry =
-                    |(key, value): (&String, &Value)| Entry::new(key, Self::fitted(value.clone()));
-                Some(members.iter().map(entry).collect())
-            }
+            Self::Inline(Value::Object(members)) => Some(fitted_entries(members.clone()).into()),
             _ => None,
         }
     }
@@ -85,6 +79,10 @@ impl Node {
     }
 }
 
+fn fitted_entries(members: serde_json::Map<String, Value>) -> Vec<Entry> {
+    members.into_iter().map(|(key, value)| Entry::new(key, Node::fitted(value))).collect()
+}
+
 impl Entry {
     pub fn new(key: impl Into<String>, value: Node) -> Self {
         Self { key: key.into(), value, comments: Vec::new(), apart: false }
@@ -94,21 +92,11 @@ impl Entry {
         Self::new(key, Node::Inline(value.into()))
     }
 
-    pub fn comment(mut self, comment: impl Into<String>) -> Self {
-        self.comments.push(comment.into());
-        self
-    }
-
     /// Its own comments and those within it.
     pub fn all_comments(&self) -> Vec<String> {
         let within = self.value.entries().unwrap_or_default();
         let within = within.iter().flat_map(Self::all_comments);
         self.comments.iter().cloned().chain(within).collect()
-    }
-
-    pub fn apart(mut self, apart: bool) -> Self {
-        self.apart = apart;
-        self
     }
 }
 
@@ -136,14 +124,12 @@ pub fn comment(remark: &str, indent: usize) -> String {
 pub fn flow(value: &Value) -> String {
     match value {
         Value::String(text) => scalar(text, Context::Flow),
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
-        }
+        Value::Array(items) => format!("[{}]", items.iter().map(flow).join(", ")),
         Value::Object(members) => {
             let member = |(key, value): (&String, _)| {
                 format!("{}: {}", scalar(key, Context::Flow), flow(value))
             };
-            format!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(", "))
+            format!("{{{}}}", members.iter().map(member).join(", "))
         }
         other => other.to_string(),
     }
@@ -157,8 +143,7 @@ pub fn after_key(node: &Node, column: usize, key_length: usize) -> String {
             .unwrap_or_else(|| format!(" {}\n", scalar(text, Context::Block))),
         Node::Mapping(entries) if !entries.is_empty() => format!("\n{}", block(entries, indent)),
         Node::List(items) if !items.is_empty() => {
-            let lines: String = items.iter().map(|item| list_item(item, indent)).collect();
-            format!("\n{lines}")
+            format!("\n{}", items.iter().map(|item| list_item(item, indent)).join(""))
         }
         short => format!(" {}\n", flow(&short.to_value())),
     }

@@ -66,36 +66,34 @@ impl Editor {
         }
         self.refuse_damaged()?;
         let proven = |text: String| {
-            let document = Arc::new(Document::parse(&self.document.name, text.as_bytes()).ok()?);
-            let (map, _) = read(Arc::clone(&document)).ok()?;
-            (tree(&map).to_value() == new.to_value()).then_some((document, map))
+            self.with_text(&text).ok().filter(|it| tree(&it.map).to_value() == new.to_value())
         };
         let edited = (self.edited(&old, &new).and_then(proven))
             .or_else(|| self.rewritten(wanted).and_then(proven));
-        (self.document, self.map) = edited.ok_or_else(|| self.refusal())?;
+        *self = edited.ok_or_else(|| self.refusal())?;
         Ok(())
     }
 
     /// Adds a paragraph of comments at the end.
     pub fn append_comment(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
         self.refuse_damaged()?;
-        let end = if self.text().contains("\r\n") { "\r\n" } else { "\n" };
+        let end = splice::line_ending(self.text());
         let comment: String = lines.into_iter().map(|line| format!("# {line}{end}")).collect();
-        let text = format!("{}{end}{comment}", self.text());
-        *self = Self {
-            encoding: self.encoding,
-            ..Self::parse(self.document.name.clone(), text.as_bytes())?
-        };
+        *self = self.with_text(&format!("{}{end}{comment}", self.text()))?;
         Ok(())
+    }
+
+    fn with_text(&self, text: &str) -> Result<Self> {
+        let parsed = Self::parse(self.document.name.clone(), text.as_bytes())?;
+        Ok(Self { encoding: self.encoding, ..parsed })
     }
 
     fn refuse_damaged(&self) -> Result<()> {
         let damage = self.document.warnings.iter().find(|it| it.rule == "encoding");
-        damage.map_or(Ok(()), |damage| {
-            let message = "the map is not valid UTF-8, so an edit would lose some of it";
-            let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
-            Err(error.at(damage.location.clone()).into())
-        })
+        let Some(damage) = damage else { return Ok(()) };
+        let message = "the map is not valid UTF-8, so an edit would lose some of it";
+        let error = Diagnostic::error("encoding", message).remedy("save it as UTF-8");
+        Err(error.at(damage.location.clone()).into())
     }
 
     /// Replaces the file at `path` in one step, in the encoding that it had.
@@ -140,9 +138,9 @@ impl Editor {
         let own = self.document.root.as_object()?.iter().filter(|(key, _)| read::is_ignored(key));
         let mut entries: Vec<_> = own.map(|(key, it)| Entry::inline(key, it.clone())).collect();
         entries.extend(write::entries(wanted));
-        let body = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
-            Ok(_) => format!("{:#}\n", Node::Mapping(entries).to_value()),
-            Err(_) => yaml::block(&entries, 0),
+        let body = match splice::is_json(&text) {
+            true => format!("{:#}\n", Node::Mapping(entries).to_value()),
+            false => yaml::block(&entries, 0),
         };
         let syntax = Syntax::parse(&text)?;
         let comments = syntax.comments(0..text.len()).iter().filter_map(|it| text.get(it.clone()));
@@ -152,11 +150,11 @@ impl Editor {
     }
 
     fn refusal(&self) -> Diagnostic {
+        let remedy =
+            "write its tools and actions in plain YAML, a line for each, or edit it by hand";
         Diagnostic::error("uneditable-map", "the map cannot be edited safely, so it was left alone")
             .at(Location::file(&self.document.name))
-            .remedy(
-                "write its tools and actions in plain YAML, a line for each, or edit it by hand",
-            )
+            .remedy(remedy)
     }
 }
 

@@ -13,6 +13,10 @@ pub fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
+pub fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+}
+
 /// A member in its surroundings.
 pub struct Slot<'a> {
     pub member: &'a Member,
@@ -42,8 +46,7 @@ pub struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub fn new(text: &'a str, syntax: &'a Syntax) -> Self {
-        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-        Self { text, syntax, is_json, splices: Vec::new() }
+        Self { text, syntax, is_json: is_json(text), splices: Vec::new() }
     }
 
     pub fn finish(mut self) -> Option<String> {
@@ -72,9 +75,8 @@ impl<'a> Edit<'a> {
         for alias in &self.syntax.aliases {
             let (anchor, pointer) = &alias.anchor;
             let reach = self.line_start(anchor.start)..=self.line_end(anchor.end);
-            if (self.splices.iter())
-                .any(|(it, _)| it.start <= *reach.end() && it.end > *reach.start())
-            {
+            let touches = |span: &Span| span.start <= *reach.end() && span.end > *reach.start();
+            if self.splices.iter().any(|(span, _)| touches(span)) {
                 detaching.splice(alias.span.clone(), yaml::flow(root.pointer(pointer)?));
             }
         }
@@ -109,17 +111,14 @@ impl<'a> Edit<'a> {
             return self.splice(value.span.clone(), spelled);
         }
         let is_item = slot.parent.kind == Kind::List;
+        let (column, end) = (self.column(head.start), self.line_end(value.span.end));
         let (span, replacement) = if slot.parent.is_flow {
             let colon = if is_item { "" } else { ": " };
             (head.end..value.span.end, format!("{colon}{}", self.flow(&new.to_value())))
+        } else if is_item {
+            (head.start..end, yaml::list_item(new, column).trim_start().to_owned())
         } else {
-            let (start, column) =
-                (if is_item { head.start } else { head.end }, self.column(head.start));
-            let lines = match is_item {
-                true => yaml::list_item(new, column).trim_start().to_owned(),
-                false => format!(":{}", yaml::after_key(new, column, head.len())),
-            };
-            (start..self.line_end(value.span.end), lines)
+            (head.end..end, format!(":{}", yaml::after_key(new, column, head.len())))
         };
         self.note(slot, self.comments_in(span.clone()));
         self.splice(span, replacement);
@@ -141,11 +140,10 @@ impl<'a> Edit<'a> {
             }
             return Some(());
         }
+        let top = || self.comments_above(start).last().map_or(start, |it| it.start);
         let at = match (after, self.opens_line(start)) {
             (true, _) => self.line_end(end),
-            (false, true) => {
-                self.line_start(self.comments_above(start).last().map_or(start, |it| it.start))
-            }
+            (false, true) => self.line_start(top()),
             (false, false) => return None,
         };
         self.splice(at..at, yaml::block(std::slice::from_ref(entry), column));
@@ -188,10 +186,8 @@ impl<'a> Edit<'a> {
                 false => self.splice(top..self.line_end(comment.end), String::new()),
             }
         }
-        let mut kept: Vec<String> = (self.comments_in(lines.clone()).into_iter())
-            .filter(|text| is_users(text))
-            .map(str::to_owned)
-            .collect();
+        let within = self.comments_in(lines.clone()).into_iter();
+        let mut kept: Vec<String> = within.filter(|it| is_users(it)).map(str::to_owned).collect();
         if had_comments || !kept.is_empty() {
             let name = if slot.member.key.is_empty() { "an operation" } else { &slot.member.key };
             kept.push(format!("{REVIEW} {name} was here, and the comment above may be about it"));
