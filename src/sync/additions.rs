@@ -1,15 +1,13 @@
 //! Places new operations, within the budget and marked for review.
 
-use std::collections::HashSet;
-
 use toolfold_runtime::surface::{Endpoint, Surface};
 
-use super::{Step, place_of};
-use crate::api::Api;
+use super::{Step, place_of, unmentioned};
+use crate::api::{Api, Operation};
 use crate::diagnostic::{Error, Result};
 use crate::fold::{self, Folded};
 use crate::infer;
-use crate::map::{Action, Budget, Exclude, Lock, Map};
+use crate::map::{Budget, Exclude, Lock, Map};
 use crate::propose::{self, Placed};
 
 /// Adds to `map` each operation that it says nothing about, and folds the result.
@@ -20,11 +18,7 @@ pub fn place(
     map: &mut Map,
     steps: &mut Vec<Step>,
 ) -> Result<Folded> {
-    let placed: HashSet<&Endpoint> = map.placements().map(|placed| &placed.endpoint).collect();
-    let new: Vec<Endpoint> = (api.operations.iter())
-        .filter(|it| !placed.contains(&it.endpoint) && fold::excluding(api, map, it).is_none())
-        .map(|it| it.endpoint.clone())
-        .collect();
+    let new: Vec<Endpoint> = unmentioned(api, map).map(|it| it.endpoint.clone()).collect();
     if new.is_empty() {
         return fold::fold(api, map, lock);
     }
@@ -55,9 +49,7 @@ impl Plan<'_> {
     /// What its tool confines stays confined if there is no room for an action there.
     fn confine_overflow(&mut self) {
         for addition in &mut self.additions {
-            let Some(source) = endpoint(addition).and_then(|it| self.api.operation(it)) else {
-                continue;
-            };
+            let Some(source) = source(self.api, addition) else { continue };
             let Placed::Resident { tool, overflow, .. } = addition else { continue };
             let tools = self.base.tools.iter().filter(|it| it.name == *tool);
             let confining = (tools.flat_map(|it| it.settings.arguments.clone()))
@@ -68,8 +60,7 @@ impl Plan<'_> {
 
     fn mark_for_review(&mut self) {
         for addition in &mut self.additions {
-            let inferred = (endpoint(addition).and_then(|it| self.api.operation(it)))
-                .map(|it| infer::effect(it).effect);
+            let inferred = source(self.api, addition).map(|it| infer::effect(it).effect);
             // A default effect was chosen for the operations that its author knew.
             let own_effect =
                 inferred.filter(|own| self.base.defaults.effect.is_some_and(|set| set != *own));
@@ -92,14 +83,11 @@ impl Plan<'_> {
     /// A shared setting, such as a pin, may not suit a new operation. That one waits for a person.
     fn exclude_faulty(&mut self, error: &Error) {
         for addition in &mut self.additions {
-            let Some(endpoint) = endpoint(addition).cloned() else {
-                continue;
-            };
+            let Some(endpoint) = endpoint(addition).cloned() else { continue };
             let named = format!("`{endpoint}`");
-            if let Some(problem) = error.diagnostics().iter().find(|it| it.message.contains(&named))
-            {
-                let reason =
-                    format!("new in the spec, and needs settings of its own: {}", problem.message);
+            let mut messages = error.diagnostics().iter().map(|it| &it.message);
+            if let Some(problem) = messages.find(|message| message.contains(&named)) {
+                let reason = format!("new in the spec, and needs settings of its own: {problem}");
                 *addition = Placed::Excluded { endpoint, reason };
             }
         }
@@ -162,22 +150,22 @@ fn put_on_demand(addition: &mut Placed) {
     }
 }
 
-fn action(addition: &Placed) -> Option<(Option<&str>, &Action)> {
-    match addition {
-        Placed::Resident { tool, action, .. } => Some((Some(tool), action)),
-        Placed::OnDemand(action) => Some((None, action)),
-        Placed::Excluded { .. } => None,
-    }
+fn endpoint(addition: &Placed) -> Option<&Endpoint> {
+    let (Placed::Resident { action, .. } | Placed::OnDemand(action)) = addition else {
+        return None;
+    };
+    Some(&action.placements.first()?.endpoint)
 }
 
-fn endpoint(addition: &Placed) -> Option<&Endpoint> {
-    Some(&action(addition)?.1.placements.first()?.endpoint)
+fn source<'a>(api: &'a Api, addition: &Placed) -> Option<&'a Operation> {
+    api.operation(endpoint(addition)?)
 }
 
 fn step(addition: &Placed) -> Option<Step> {
-    if let Placed::Excluded { endpoint, reason } = addition.clone() {
-        return Some(Step::Excluded { endpoint, reason });
-    }
-    let (tool, action) = action(addition)?;
-    Some(Step::Added { endpoint: endpoint(addition)?.clone(), place: place_of(tool, &action.name) })
+    let place = match addition.clone() {
+        Placed::Resident { tool, action, .. } => place_of(Some(&tool), &action.name),
+        Placed::OnDemand(action) => place_of(None, &action.name),
+        Placed::Excluded { endpoint, reason } => return Some(Step::Excluded { endpoint, reason }),
+    };
+    Some(Step::Added { endpoint: endpoint(addition)?.clone(), place })
 }

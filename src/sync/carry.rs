@@ -6,7 +6,7 @@ use toolfold_runtime::surface::{Endpoint, Place};
 use toolfold_runtime::tooling::template;
 
 use super::moves::Moves;
-use super::{Scope, scopes};
+use super::{Scope, each_own_settings, scopes};
 use crate::api::Api;
 use crate::map::{ArgumentSettings, Lock, Map};
 
@@ -34,9 +34,7 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map, lock: &Lock) -> Lock {
 
     let mut carried = lock.clone();
     for (from, to) in moves {
-        let Some(mut locked) = carried.operations.remove(from) else {
-            continue;
-        };
+        let Some(mut locked) = carried.operations.remove(from) else { continue };
         let new_key = |key: String| {
             let renamed = key.strip_prefix("path:").and_then(|name| renames.get(to)?.get(name));
             renamed.map(|name| format!("path:{name}")).unwrap_or(key)
@@ -80,16 +78,11 @@ fn follow_settings(api: &Api, renames: &Renames, map: &mut Map) {
             scope.settings.arguments.entry(key).or_default().inherit(&setting);
         }
     }
-    for action in map.actions_mut() {
-        let is_alone = action.placements.len() == 1;
-        for placement in &mut action.placements {
-            let own = if is_alone { &mut action.settings } else { &mut placement.settings };
-            for (key, setting) in inherited.remove(&placement.endpoint).into_iter().flatten().rev()
-            {
-                own.arguments.entry(key).or_default().inherit(&setting);
-            }
+    each_own_settings(map, |endpoint, own| {
+        for (key, setting) in inherited.remove(endpoint).into_iter().flatten().rev() {
+            own.arguments.entry(key).or_default().inherit(&setting);
         }
-    }
+    });
 }
 
 /// The key that names just the inputs that `key` did, if there is one.

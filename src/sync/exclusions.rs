@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use toolfold_runtime::surface::Endpoint;
 
-use super::Step;
 use super::moves::Moves;
+use super::{Step, unmentioned};
 use crate::api::{Api, Operation};
 use crate::fold;
 use crate::map::{Exclude, Layers, Lock, Map, Pattern};
@@ -22,9 +22,7 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
     for (from, to) in moves.iter().filter(|(_, to)| !placed.contains(to)) {
         let is_covered =
             |it: &&Operation| map.exclude.iter().any(|exclude| fold::matches(&exclude.pattern, it));
-        let Some(operation) = api.operation(to).filter(|it| !is_covered(it)) else {
-            continue;
-        };
+        let Some(operation) = api.operation(to).filter(|it| !is_covered(it)) else { continue };
         let mut all = map.exclude.iter().enumerate();
         let Some((index, former)) = all.find(|(_, it)| fold::matches_endpoint(&it.pattern, from))
         else {
@@ -46,7 +44,6 @@ pub fn follow(api: &Api, moves: &Moves, map: &mut Map) {
 /// Excludes the operations that would arrive as new, but that the owner had ruled on. `before` is
 /// the map with the placements that are gone.
 pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &mut Vec<Step>) {
-    let placed: BTreeSet<&Endpoint> = before.placements().map(|it| &it.endpoint).collect();
     let gone: Vec<_> =
         Layers::of_placements(before).filter(|(it, _)| !api.has(&it.endpoint)).collect();
     let defaults = Layers::of(before);
@@ -72,21 +69,17 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
     // Moves are followed within one method, but a PUT may become a PATCH.
     let other_method = |new: &Operation| {
         let reads = |it: &Endpoint| it.method == "GET";
-        let (old, _) =
-            lock.excluded.iter().filter(|(old, _)| !api.has(old)).find(|(old, id)| {
-                let is_in_its_place =
-                    old.path == new.endpoint.path && reads(old) == reads(&new.endpoint);
-                old.method != new.endpoint.method
-                    && (is_in_its_place || id.is_some() && **id == new.id)
-            })?;
+        let (old, _) = lock.excluded.iter().find(|(old, id)| {
+            let is_in_its_place =
+                old.path == new.endpoint.path && reads(old) == reads(&new.endpoint);
+            let has_its_id = id.is_some() && **id == new.id;
+            old.method != new.endpoint.method && (is_in_its_place || has_its_id) && !api.has(old)
+        })?;
         Some(format!("new in the spec, and may replace {old}, which was excluded"))
     };
-    let is_new = |it: &&Operation| {
-        !placed.contains(&it.endpoint) && fold::excluding(api, before, it).is_none()
-    };
-    for new in api.operations.iter().filter(is_new) {
-        if let Some(reason) = lapsed(new).or_else(|| unconfined(new)).or_else(|| other_method(new))
-        {
+    for new in unmentioned(api, before) {
+        let reason = lapsed(new).or_else(|| unconfined(new)).or_else(|| other_method(new));
+        if let Some(reason) = reason {
             map.exclude.push(Exclude::endpoint(&new.endpoint, reason.clone()));
             steps.push(Step::Excluded { endpoint: new.endpoint.clone(), reason });
         }
@@ -95,9 +88,7 @@ pub fn exclude_new(api: &Api, lock: &Lock, before: &Map, map: &mut Map, steps: &
 
 /// `pattern`, with the segments before its first star moved as `from` was to `to`.
 fn moved_pattern(pattern: &Pattern, from: &Endpoint, to: &Endpoint) -> Option<Pattern> {
-    let Pattern::Glob(glob) = pattern else {
-        return None;
-    };
+    let Pattern::Glob(glob) = pattern else { return None };
     let (method, path) = glob.split_once(' ')?;
     let [glob, from, to]: [Vec<&str>; 3] =
         [path, &from.path, &to.path].map(|it| it.split('/').collect());
@@ -113,9 +104,7 @@ pub fn prune(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) {
     map.exclude.retain(|exclude| {
         // One that never matched is a slip, for its author to mend.
         let is_gone = |it: &Endpoint| !api.has(it) && lock.excluded.contains_key(it);
-        let Some(gone) = exclude.pattern.endpoint().filter(is_gone) else {
-            return true;
-        };
+        let Some(gone) = exclude.pattern.endpoint().filter(is_gone) else { return true };
         steps.push(Step::Removed { endpoint: gone, place: "exclude".into() });
         false
     });

@@ -10,39 +10,25 @@ mod reads;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use toolfold_runtime::surface::Endpoint;
 
 pub use offers::{Offer, offer};
 
-use crate::api::Api;
+use crate::api::{Api, Operation};
 use crate::diagnostic::Result;
-use crate::fold::Folded;
+use crate::fold::{self, Folded};
 use crate::map::{Budget, Editor, Layers, Lock, Map, Settings};
 
-/// One thing that was done to the map.
+/// One thing that was done to the map. What is `Dropped` was the user's, and no longer applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
-    Moved {
-        from: Endpoint,
-        to: Endpoint,
-    },
-    Removed {
-        endpoint: Endpoint,
-        place: String,
-    },
-    /// Something of the user's no longer applied.
-    Dropped {
-        what: String,
-        why: String,
-    },
-    Added {
-        endpoint: Endpoint,
-        place: String,
-    },
-    Excluded {
-        endpoint: Endpoint,
-        reason: String,
-    },
+    Moved { from: Endpoint, to: Endpoint },
+    Removed { endpoint: Endpoint, place: String },
+    Dropped { what: String, why: String },
+    Added { endpoint: Endpoint, place: String },
+    Excluded { endpoint: Endpoint, reason: String },
 }
 
 pub struct Synced {
@@ -87,6 +73,23 @@ fn snapshot(map: &mut Map) -> Map {
     let stage = map.clone();
     map.placements_mut().for_each(|placement| placement.review = None);
     stage
+}
+
+/// The operations that `map` neither places nor excludes.
+fn unmentioned<'a>(api: &'a Api, map: &'a Map) -> impl Iterator<Item = &'a Operation> {
+    let placed: HashSet<&Endpoint> = map.placements().map(|it| &it.endpoint).collect();
+    let unplaced = api.operations.iter().filter(move |it| !placed.contains(&it.endpoint));
+    unplaced.filter(|it| fold::excluding(api, map, it).is_none())
+}
+
+/// Visits each placed operation with its own settings, which are its action's if it is alone there.
+fn each_own_settings(map: &mut Map, mut visit: impl FnMut(&Endpoint, &mut Settings)) {
+    for action in map.actions_mut() {
+        match action.placements.as_mut_slice() {
+            [only] => visit(&only.endpoint, &mut action.settings),
+            all => all.iter_mut().for_each(|it| visit(&it.endpoint, &mut it.settings)),
+        }
+    }
 }
 
 /// How a report names the place of an action.

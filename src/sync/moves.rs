@@ -26,13 +26,10 @@ pub fn find(api: &Api, map: &Map, lock: &Lock) -> Moves {
         return search.moves;
     }
     let draft = Draft::new(api);
-    let unknown = api.operations.iter().filter(|it| !known.contains(&it.endpoint));
-    search.new = unknown
-        .map(|operation| {
-            let keys = draft.arguments(operation).iter().map(|it| it.wire.key()).collect();
-            Candidate::new(&operation.endpoint, operation.id.as_deref(), keys)
-        })
-        .collect();
+    for operation in api.operations.iter().filter(|it| !known.contains(&it.endpoint)) {
+        let keys = draft.arguments(operation).iter().map(|it| it.wire.key()).collect();
+        search.new.push(Candidate::new(&operation.endpoint, operation.id.as_deref(), keys));
+    }
 
     search.pair_by(|it| vec![it.shape.clone()]);
     search.pair_by(|it| Vec::from_iter(it.id));
@@ -113,16 +110,15 @@ impl<'a> Search<'a> {
 
     /// Where `/orders` has become `/purchases`, so has the rest of what starts with it.
     fn pair_by_prefix(&mut self) {
-        let prefixes: BTreeSet<_> = (self.moves.iter())
-            .map(|(from, to)| {
-                let (mut from, mut to) = (shape(&from.path), shape(&to.path));
-                while !from.is_empty() && from.last() == to.last() {
-                    from.pop();
-                    to.pop();
-                }
-                (from, to)
-            })
-            .collect();
+        let mut prefixes = BTreeSet::new();
+        for (from, to) in &self.moves {
+            let (mut from, mut to) = (shape(&from.path), shape(&to.path));
+            while !from.is_empty() && from.last() == to.last() {
+                from.pop();
+                to.pop();
+            }
+            prefixes.insert((from, to));
+        }
         let expected = |it: &Candidate| {
             let moved = |(from, to): &(Vec<String>, Vec<String>)| {
                 Some([to, it.shape.strip_prefix(from.as_slice())?].concat())

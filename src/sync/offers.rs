@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use toolfold_runtime::surface::{Effect, Endpoint, Surface};
 
+use super::each_own_settings;
 use crate::api::{Api, Operation};
 use crate::diagnostic::Result;
 use crate::fold::{self, Folded};
@@ -62,13 +63,9 @@ fn add(api: &Api, surface: &Surface, adopted: &[Offer], map: &mut Map) -> Offers
             }
         }
     }
-    for action in map.actions_mut() {
-        let is_alone = action.placements.len() == 1;
-        for placement in &mut action.placements {
-            let own = if is_alone { &mut action.settings } else { &mut placement.settings };
-            additions.get(&placement.endpoint).into_iter().for_each(|it| own.inherit(it));
-        }
-    }
+    each_own_settings(map, |endpoint, own| {
+        additions.get(endpoint).into_iter().for_each(|it| own.inherit(it));
+    });
     offers
 }
 

@@ -8,7 +8,7 @@ use toolfold_runtime::surface::{Definitions, Endpoint, Wire};
 use super::{Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
 use crate::fold;
-use crate::map::{ArgumentSettings, Exclude, Layers, Lock, Map};
+use crate::map::{ArgumentSettings, Exclude, Layers, Lock, Map, Placement};
 
 /// `former` is the lock as it was written, and `lock` the one that has followed the moves.
 pub fn prune(
@@ -48,13 +48,12 @@ pub fn prune(
 
 fn prune_placements(api: &Api, lock: &Lock, map: &mut Map, steps: &mut Vec<Step>) -> Vec<Endpoint> {
     let before = map.clone();
-    let overruled: BTreeMap<_, _> = Layers::of_placements(&before)
-        .filter_map(|(placed, layers)| {
-            let (source, effect) =
-                (api.operation(&placed.endpoint)?, layers.decided_effect(lock, &placed.endpoint));
-            Some((&placed.endpoint, (source, fold::overruling(api, &before, source, effect)?)))
-        })
-        .collect();
+    let mut overruled = BTreeMap::new();
+    for (Placement { endpoint, .. }, layers) in Layers::of_placements(&before) {
+        let Some(source) = api.operation(endpoint) else { continue };
+        let exclude = fold::overruling(api, &before, source, layers.decided_effect(lock, endpoint));
+        overruled.extend(exclude.map(|exclude| (endpoint, (source, exclude))));
+    }
     // An effect that was stated goes with the placement, and the operation must not come back.
     for (endpoint, (source, exclude)) in &overruled {
         if fold::excluding(api, &before, source).is_none() {
