@@ -108,11 +108,8 @@ fn compare_open(old: &Argument, new: &Argument, schemas: &Schemas, found: &mut F
         found.add(ArgumentOptional, "is no longer required");
     }
     if old.wire.key() == new.wire.key() {
-        found.changed(
-            RequestChanged,
-            "is encoded in another way",
-            [&old.wire, &new.wire].map(data),
-        );
+        let wires = [&old.wire, &new.wire].map(data);
+        found.changed(RequestChanged, "is encoded in another way", wires);
     }
     found.changed_rows([old, new], |it| {
         [

@@ -41,10 +41,8 @@ pub fn compare_types(old: &Value, new: &Value, found: &mut Findings) -> bool {
 
 pub fn compare_values(old: &Value, new: &Value, found: &mut Findings) {
     let mut report = |rule, message: &str, values: BTreeSet<String>| {
-        found.add(
-            rule,
-            format!("{message} {}", values.iter().map(|it| format!("`{it}`")).join(", ")),
-        );
+        let values = values.iter().map(|it| format!("`{it}`")).join(", ");
+        found.add(rule, format!("{message} {values}"));
     };
     match (values(old), values(new)) {
         (Some(before), Some(after)) => {

@@ -6,7 +6,6 @@ mod arguments;
 mod findings;
 mod keywords;
 mod operations;
-mod reads;
 mod replies;
 mod routes;
 mod rules;

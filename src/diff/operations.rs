@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use toolfold_runtime::surface::{Action, Binding, Operation, Requirement, Step, Surface};
 
+use super::arguments;
 use super::findings::{Findings, data, text};
 use super::routes::{Address, Pairing, Route};
 use super::rules::Rule::*;
 use super::schemas::Schemas;
-use super::{arguments, reads};
 
 pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Findings) {
     let (were, are): (BTreeSet<Address>, BTreeSet<Address>) =
@@ -44,7 +44,7 @@ pub fn compare(old: &Surface, new: &Surface, pairing: &Pairing, found: &mut Find
             ]
         });
         compare_behaviour(before.operation, after.operation, found);
-        reads::compare(before.operation, after.operation, found);
+        compare_reads(before.operation, after.operation, found);
         compare_security(before.operation, after.operation, found);
         compare_jobs(before.action, after.action, found);
         arguments::compare(before.operation, after.operation, &schemas, found);
@@ -111,6 +111,36 @@ fn compare_behaviour(old: &Operation, new: &Operation, found: &mut Findings) {
     });
 }
 
+/// What the server does around a request: lookups, merges and base64.
+fn compare_reads(old: &Operation, new: &Operation, found: &mut Findings) {
+    match [&old.merge, &new.merge] {
+        [Some(_), None] => found.add(MergeRemoved, "what a call leaves out is no longer kept"),
+        [None, Some(_)] => found.add(ReadChanged, "what a call leaves out is now kept"),
+        both => found.changed(ReadChanged, "it is merged in another way", both.map(data)),
+    }
+    for before in &old.lookups {
+        let at = &before.at;
+        match new.lookups.iter().find(|it| it.at == *at) {
+            Some(after) if after == before => {}
+            Some(_) => found.add(ReadChanged, format!("`{at}` is looked up in another way")),
+            None => found.add(LookupRemoved, format!("`{at}` no longer takes a name")),
+        }
+    }
+    for after in new.lookups.iter().filter(|it| old.lookups.iter().all(|known| known.at != it.at)) {
+        let message = format!("`{}` now takes a name from `{}`", after.at, after.read.operation);
+        found.add(ReadChanged, message);
+    }
+    for (verb, before, after) in
+        [("given", &old.encoded, &new.encoded), ("shown", &old.result.decode, &new.result.decode)]
+    {
+        for (form, paths, others) in [("text", after, before), ("base64", before, after)] {
+            for path in paths.iter().filter(|it| !others.contains(it)) {
+                found.add(EncodingChanged, format!("`{path}` is now {verb} as {form}"));
+            }
+        }
+    }
+}
+
 fn compare_jobs(old: &Action, new: &Action, found: &mut Findings) {
     let outline = |action: &Action| {
         action.steps().iter().map(|it| format!("{}: {}", it.name, it.operation.endpoint)).join(", ")
@@ -160,10 +190,8 @@ fn grants(operation: &Operation) -> BTreeSet<Grant> {
         let scoped = scopes.iter().map(|scope| format!("{credential}:{scope}"));
         scoped.chain([credential.clone()]).collect::<Vec<_>>()
     };
-    match operation.security.as_slice() {
-        [] => [Grant::new()].into(),
-        alternatives => (alternatives.iter())
-            .map(|together| together.iter().flat_map(parts).collect())
-            .collect(),
+    if operation.security.is_empty() {
+        return [Grant::new()].into();
     }
+    operation.security.iter().map(|together| together.iter().flat_map(parts).collect()).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Action, Alias, Builtin, Endpoint, Operation, Surface, Tool};
+use toolfold_runtime::surface::{Action, Alias, Builtin, Operation, Surface, Tool};
 
 use super::findings::Subject;
 
@@ -94,14 +94,8 @@ pub struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     pub fn of(old: &'a Surface, new: &'a Surface) -> Self {
-        let (mut pairing, mut unmatched) = (Self::default(), routes(new));
-        for (endpoint, before) in routes(old) {
-            match unmatched.remove(endpoint) {
-                Some(after) => pairing.kept.push((before, after)),
-                None => pairing.removed.push(before),
-            }
-        }
-        pairing.added = unmatched.into_values().collect();
+        let mut pairing = Self { removed: routes(old), added: routes(new), ..Self::default() };
+        pairing.match_by(|route| &route.operation.endpoint);
         // To an agent, another endpoint behind the same call is the same operation.
         pairing.match_by(|route| (route.address(), route.case(), required_names(route)));
         pairing.match_by(|route| (route.address(), route.case()));
@@ -148,10 +142,11 @@ fn required_names<'a>(route: &Route<'a>) -> BTreeSet<&'a str> {
     demanded.map(|argument| argument.name.as_str()).collect()
 }
 
-fn routes(surface: &Surface) -> BTreeMap<&Endpoint, Route<'_>> {
+/// One for each endpoint, in their order.
+fn routes(surface: &Surface) -> Vec<Route<'_>> {
     let routes = surface.actions().flat_map(|(tool, action)| {
         let operations = action.operations.iter().enumerate();
         operations.map(move |(index, operation)| Route { tool, action, operation, index })
     });
-    routes.map(|route| (&route.operation.endpoint, route)).collect()
+    BTreeMap::from_iter(routes.map(|it| (&it.operation.endpoint, it))).into_values().collect()
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
+use strum::IntoStaticStr;
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::words::{self, Mark, Piece};
@@ -29,13 +30,16 @@ impl Summary {
     }
 }
 
-/// Each change is told under the first of these that fits it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+/// Each change is told under the first of these that fits it. As text, it is its title.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Breaking,
+    #[strum(to_string = "Gains power")]
     Power,
+    #[strum(to_string = "Warnings")]
     Warning,
+    #[strum(to_string = "Other changes")]
     Info,
 }
 
@@ -77,7 +81,7 @@ pub(super) fn sections(changes: &[Change]) -> Vec<Section> {
             entry.or_insert_with(|| Entry::of(change)).places.extend(Place::of(subject));
         }
         let entries = entries.into_values().collect();
-        Section { topic, title: topic.title(), count: changes.len(), entries }
+        Section { topic, title: topic.into(), count: changes.len(), entries }
     };
     let by_topic = changes.iter().into_group_map_by(|change| Topic::of(change));
     by_topic.into_iter().map(section).sorted_by_key(|section| section.topic).collect()
@@ -90,15 +94,6 @@ impl Topic {
             _ if change.gains_power => Self::Power,
             Severity::Warning => Self::Warning,
             Severity::Info => Self::Info,
-        }
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Breaking => "Breaking",
-            Self::Power => "Gains power",
-            Self::Warning => "Warnings",
-            Self::Info => "Other changes",
         }
     }
 }
@@ -133,12 +128,7 @@ impl Entry {
 
 impl Place {
     fn of(subject: &Subject) -> Option<Self> {
-        let tool = subject.tool.as_ref()?;
-        Some(Self {
-            name: (subject.action.as_ref())
-                .map_or_else(|| tool.clone(), |action| format!("{tool}.{action}")),
-            operation: subject.operation.clone(),
-            effect: subject.effect,
-        })
+        let name = [subject.tool.as_ref()?].into_iter().chain(&subject.action).join(".");
+        Some(Self { name, operation: subject.operation.clone(), effect: subject.effect })
     }
 }

@@ -30,10 +30,8 @@ pub fn markdown(review: &Review) -> String {
         Some(comparison) => blocks.extend(changes(comparison)),
         None => blocks.push(tool_table(review)),
     }
-    blocks.push(Block::folded(
-        &counted(review.findings.len(), "lint finding"),
-        review.findings.iter().map(finding),
-    ));
+    let findings = review.findings.iter().map(finding);
+    blocks.push(Block::folded(&counted(findings.len(), "lint finding"), findings));
     if review.comparison.is_none() {
         blocks.extend(placements(review));
     }
@@ -41,7 +39,7 @@ pub fn markdown(review: &Review) -> String {
 }
 
 /// The report of `eval --live`.
-pub(crate) fn jobs_markdown(view: &live::View<'_>) -> String {
+pub fn jobs_markdown(view: &live::View<'_>) -> String {
     let failures = view.failures.iter().map(|it| format!("- {}\n", text(it)));
     let failures = fit(&[Block::folded("Jobs that were not finished", failures)]);
     let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
@@ -49,7 +47,7 @@ pub(crate) fn jobs_markdown(view: &live::View<'_>) -> String {
 }
 
 /// The report of any other `eval`.
-pub(crate) fn choices_markdown(view: &View) -> String {
+pub fn choices_markdown(view: &View) -> String {
     let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
     format!("{figures}\n\n{}", table(&view.confusion))
 }
@@ -209,13 +207,11 @@ fn placements(review: &Review) -> [Block; 3] {
     let on_demand: usize = review.on_demand.iter().map(|area| area.operations).sum();
     let excluded = (review.excluded.iter())
         .map(|it| format!("- {}: {}\n", code(&it.operation), text(&it.reason)));
+    let actions = review.on_demand.iter().flat_map(|area| &area.actions).map(action);
     [
         Block::folded("What the model sees, and the endpoints behind it", tools),
         Block::folded(&format!("{} excluded", grouped(review.excluded.len())), excluded),
-        Block::folded(
-            &format!("{} on demand", grouped(on_demand)),
-            review.on_demand.iter().flat_map(|area| &area.actions).map(action),
-        ),
+        Block::folded(&format!("{} on demand", grouped(on_demand)), actions),
     ]
 }
 

@@ -18,8 +18,7 @@ use toolfold_runtime::surface::{Endpoint, Exclusion, Surface, Tool};
 
 pub use self::changes::{Entry, Section, Summary, Topic};
 pub use self::html::html;
-pub use self::markdown::markdown;
-pub(crate) use self::markdown::{choices_markdown, jobs_markdown};
+pub use self::markdown::{choices_markdown, jobs_markdown, markdown};
 pub use self::tools::{ActionView, Area, ToolView};
 pub use self::words::{Mark, Piece};
 use crate::api::Api;
@@ -110,11 +109,8 @@ impl Review {
             let name = former.get(tool.name()).map_or(tool.name(), String::as_str);
             old_tools.get(name).map_or(0, |it| tools::cost(it))
         };
-        let comparison = Comparison {
-            summary: Summary::of(&changes),
-            sections: changes::sections(&changes),
-            changes,
-        };
+        let (summary, sections) = (Summary::of(&changes), changes::sections(&changes));
+        let comparison = Comparison { summary, changes, sections };
         Self::of(new, Totals::of(&old.label, &old.surface), cost_before, Some(comparison))
     }
 

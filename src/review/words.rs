@@ -28,19 +28,17 @@ pub fn compare(before: &str, after: &str) -> Vec<Piece> {
     for step in TextDiff::from_slices(&before, &after).ops() {
         let old = before.get(step.old_range()).unwrap_or_default().concat();
         let new = after.get(step.new_range()).unwrap_or_default().concat();
-        for piece in compare_words(&old, &new) {
-            push(&mut pieces, piece.mark, &piece.text);
-        }
+        compare_words(&old, &new, &mut pieces);
     }
     pieces
 }
 
 /// Neighbouring changes are joined across a space, so that a new phrase reads as one.
-fn compare_words(before: &str, after: &str) -> Vec<Piece> {
+fn compare_words(before: &str, after: &str, pieces: &mut Vec<Piece>) {
     let [before, after] = [before, after].map(words);
     let diff = TextDiff::from_slices(&before, &after);
     let mut changes = diff.iter_all_changes().peekable();
-    let (mut pieces, mut removed, mut added) = (Vec::new(), String::new(), String::new());
+    let (mut removed, mut added) = (String::new(), String::new());
     while let Some(change) = changes.next() {
         let word = change.value();
         let is_amid_changes = !(removed.is_empty() || added.is_empty())
@@ -53,15 +51,14 @@ fn compare_words(before: &str, after: &str) -> Vec<Piece> {
                 added += word;
             }
             ChangeTag::Equal => {
-                push(&mut pieces, Mark::Removed, &std::mem::take(&mut removed));
-                push(&mut pieces, Mark::Added, &std::mem::take(&mut added));
-                push(&mut pieces, Mark::Kept, word);
+                push(pieces, Mark::Removed, &std::mem::take(&mut removed));
+                push(pieces, Mark::Added, &std::mem::take(&mut added));
+                push(pieces, Mark::Kept, word);
             }
         }
     }
-    push(&mut pieces, Mark::Removed, &removed);
-    push(&mut pieces, Mark::Added, &added);
-    pieces
+    push(pieces, Mark::Removed, &removed);
+    push(pieces, Mark::Added, &added);
 }
 
 /// The pieces with each long unchanged stretch cut down to its ends.
