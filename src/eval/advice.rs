@@ -92,11 +92,8 @@ fn negative_clause<'a>(
     let purpose = summaries.filter(|it| !it.is_empty()).unique().take(MAX_PURPOSES).join(" or ");
     // An empty purpose is contained in any description.
     let helps = is_mapped(rival) && !rival.listing.description.contains(&purpose);
-    helps.then(|| Edit::NotFor {
-        tool: rival.name().to_owned(),
-        neighbour: neighbour.to_owned(),
-        purpose,
-    })
+    let (tool, neighbour) = (rival.name().to_owned(), neighbour.to_owned());
+    helps.then_some(Edit::NotFor { tool, neighbour, purpose })
 }
 
 /// The tool's own words, followed by what the spec says of its operations.
@@ -108,11 +105,9 @@ fn fuller_description(tool: &Tool) -> Option<Edit> {
         (!tool.listing.description.contains(&sentence)).then_some(sentence)
     });
     let added = sentences.unique().join(" ");
-    let text = format!("{} {added}", purpose_of(tool));
-    (is_mapped(tool) && !added.is_empty()).then(|| Edit::Description {
-        tool: tool.name().to_owned(),
-        text: prose::sentences(&text, 400),
-    })
+    let text = prose::sentences(&format!("{} {added}", purpose_of(tool)), 400);
+    let helps = is_mapped(tool) && !added.is_empty();
+    helps.then(|| Edit::Description { tool: tool.name().to_owned(), text })
 }
 
 /// Whether the map words it: not a built-in, an unfolded operation or another server's.
@@ -142,9 +137,7 @@ impl Edit {
     /// A purpose that the map already gives for the same neighbour is kept.
     pub(crate) fn apply(&self, map: &mut Map) {
         let (Self::NotFor { tool, .. } | Self::Description { tool, .. }) = self;
-        let Some(tool) = map.tools.iter_mut().find(|it| it.name == *tool) else {
-            return;
-        };
+        let Some(tool) = map.tools.iter_mut().find(|it| it.name == *tool) else { return };
         match self {
             Self::Description { text, .. } => tool.description = Some(text.clone()),
             Self::NotFor { neighbour, purpose, .. } => {

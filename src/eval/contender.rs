@@ -8,7 +8,7 @@ use toolfold_runtime::tooling::{self, Route, Router};
 use super::{Competitor, Task};
 use crate::diagnostic::Diagnostic;
 use crate::fold;
-use crate::text::prose;
+use crate::text::prose::counted;
 
 /// Without this, models ask for what a short task leaves out, and choose nothing.
 const INSTRUCTION: &str = "Carry out the user's request with the tools. Do not ask questions.";
@@ -51,12 +51,8 @@ impl Contender {
     pub(crate) fn unreachable(&self, tasks: &[Task]) -> Option<Diagnostic> {
         let is_lost = |task: &&Task| task.accepted().all(|it| self.route(it).is_none());
         let lost: Vec<&Task> = tasks.iter().filter(is_lost).collect();
-        let message = format!(
-            "{} does not offer the answer to {}, such as `{}`",
-            self.name,
-            prose::counted(lost.len(), "task"),
-            lost.first()?.gold
-        );
+        let (name, count, first) = (&self.name, counted(lost.len(), "task"), &lost.first()?.gold);
+        let message = format!("{name} does not offer the answer to {count}, such as `{first}`");
         let warning = Diagnostic::warning("unreachable-task", message);
         Some(warning.remedy("they count as wrong; place the operations, or drop the tasks"))
     }

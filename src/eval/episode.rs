@@ -1,5 +1,6 @@
 //! One task played against one surface, a turn at a time.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolfold_runtime::Call;
@@ -57,20 +58,13 @@ pub(crate) struct Choice {
 impl<'a> Episode<'a> {
     /// Every task against every contender, a contender at a time, which suits prompt caches.
     pub(crate) fn all(contenders: &'a [Contender], tasks: &'a [Task], turns: usize) -> Vec<Self> {
-        let against = |contender| tasks.iter().map(move |it| Self::new(contender, it, turns));
-        contenders.iter().flat_map(against).collect()
-    }
-
-    fn new(contender: &'a Contender, task: &'a Task, turns_left: usize) -> Self {
-        let asked = tokens::count(&contender.system_prompt) + tokens::count(&task.query);
-        Self {
-            contender,
-            task,
-            exchanges: Vec::new(),
-            trial: Trial { line: task.line, ..Trial::default() },
-            turns_left,
-            prompt_tokens: contender.listing_tokens + asked,
-        }
+        let episodes = contenders.iter().cartesian_product(tasks).map(|(contender, task)| {
+            let asked = tokens::count(&contender.system_prompt) + tokens::count(&task.query);
+            let prompt_tokens = contender.listing_tokens + asked;
+            let trial = Trial { line: task.line, ..Trial::default() };
+            Self { contender, task, exchanges: Vec::new(), trial, turns_left: turns, prompt_tokens }
+        });
+        episodes.collect()
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -87,10 +81,6 @@ impl<'a> Episode<'a> {
         self.trial.choice.as_ref().map(|it| it.tool.as_str())
     }
 
-    fn bill(&mut self, billed: Option<Billed>) {
-        self.trial.billed = self.trial.billed.into_iter().chain(billed).reduce(Billed::plus);
-    }
-
     pub(super) fn end(&mut self) {
         self.turns_left = 0;
     }
@@ -101,31 +91,27 @@ impl<'a> Episode<'a> {
             self.choose(call, None, None);
             return None;
         }
-        let (operation, text) = match self.resolve(call) {
-            Ok(Resolution::Answered(found)) => {
+        let resolve =
+            || self.contender.router.resolve(&Call::new(&call.tool, call.arguments.clone()));
+        let (operation, text) = match call.arguments.is_object().then(resolve) {
+            Some(Resolution::Answered(found)) => {
                 self.trial.searches += 1;
                 return Some(Answer { text: found.to_string(), is_error: false });
             }
-            Ok(Resolution::Valid { operation, .. }) => {
+            Some(Resolution::Valid { operation, .. }) => {
                 self.trial.completed = self.task.accepted().any(|it| *it == operation);
                 self.choose(call, Some(operation), Some(true));
                 return None;
             }
-            Ok(Resolution::Invalid { operation, answer }) => (operation, answer.to_string()),
-            Ok(Resolution::UnknownTool) => (None, "There is no such tool.".into()),
-            Ok(Resolution::Continuation) => (None, "There is no result to continue.".into()),
-            Err(fault) => (None, fault.into()),
+            Some(Resolution::Invalid { operation, answer }) => (operation, answer.to_string()),
+            Some(Resolution::UnknownTool) => (None, "There is no such tool.".into()),
+            Some(Resolution::Continuation) => (None, "There is no result to continue.".into()),
+            None => (None, "The arguments must be one JSON object.".into()),
         };
         if call.tool != Builtin::Search.name() {
             self.choose(call, operation, Some(false));
         }
         Some(Answer { text, is_error: true })
-    }
-
-    fn resolve(&self, call: &ToolCall) -> Result<Resolution, &'static str> {
-        let arguments = call.arguments.as_object().cloned();
-        let arguments = arguments.ok_or("The arguments must be one JSON object.")?;
-        Ok(self.contender.router.resolve(&Call::new(&call.tool, arguments.into())))
     }
 
     fn choose(&mut self, call: &ToolCall, operation: Option<Endpoint>, valid: Option<bool>) {
@@ -137,12 +123,8 @@ impl<'a> Episode<'a> {
         self.trial.right_operation = is_right;
         // A dispatcher or an alias is a right way to an operation too.
         self.trial.right_tool = is_right || routes.any(|route| route.tool == call.tool);
-        self.trial.choice = Some(Choice {
-            tool: call.tool.clone(),
-            arguments: call.arguments.clone(),
-            operation,
-            valid,
-        });
+        let (tool, arguments) = (call.tool.clone(), call.arguments.clone());
+        self.trial.choice = Some(Choice { tool, arguments, operation, valid });
     }
 }
 
@@ -162,12 +144,10 @@ impl Conversation for Episode<'_> {
     /// Searches and faulty calls are answered as the server would answer them; any other reply
     /// ends the episode.
     fn receive(&mut self, reply: Reply) {
-        let calls = reply.calls.iter();
-        let said = calls.map(|call| tokens::count(&format!("{} {}", call.tool, call.arguments)));
-        self.prompt_tokens += tokens::count(&reply.text) + said.sum::<usize>();
+        self.prompt_tokens += reply.tokens();
         self.trial.tokens += self.prompt_tokens;
         self.trial.turns += 1;
-        self.bill(reply.billed);
+        self.trial.billed = Billed::total([self.trial.billed, reply.billed]);
         self.turns_left = self.turns_left.saturating_sub(1);
 
         let answers: Option<Vec<_>> = reply.calls.iter().map(|call| self.answer(call)).collect();
@@ -183,7 +163,7 @@ impl Conversation for Episode<'_> {
 
     fn abandon(&mut self, reason: String, billed: Option<Billed>) {
         self.trial.refusal = Some(reason);
-        self.bill(billed);
+        self.trial.billed = Billed::total([self.trial.billed, billed]);
         self.end();
     }
 }

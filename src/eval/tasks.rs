@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toolfold_runtime::surface::Endpoint;
 
 use crate::api::Api;
@@ -41,23 +43,30 @@ struct Line {
 
 pub(crate) fn read(path: &Path, api: &Api) -> Result<Vec<Task>> {
     let readable = api.operations.iter().map(|operation| &operation.endpoint);
-    let known = readable.chain(api.unreadable.iter().map(|it| &it.operation));
-    let known: HashSet<&Endpoint> = known.collect();
-    let (mut tasks, mut problems) = (Vec::new(), Vec::new());
+    let known = readable.chain(api.unreadable.iter().map(|it| &it.operation)).collect();
+    read_all(path, malformed, |line, location| task(line, location, &known))
+}
+
+/// Parses each line of a file of tasks or jobs. An empty file is `malformed` too.
+pub(super) fn read_all<L: DeserializeOwned, T>(
+    path: &Path,
+    malformed: fn(&str) -> Diagnostic,
+    parse: impl Fn(L, &Location) -> Result<T, Diagnostic>,
+) -> Result<Vec<T>> {
+    let (mut all, mut problems) = (Vec::new(), Vec::new());
     lines::read(path, |location, line| {
         if problems.len() == lines::MAX_PROBLEMS {
             return;
         }
-        let line = line.map_err(malformed);
-        match line.and_then(|line| task(line, &location, &known)) {
-            Ok(task) => tasks.push(task),
+        match line.map_err(|why| malformed(&why)).and_then(|line| parse(line, &location)) {
+            Ok(parsed) => all.push(parsed),
             Err(problem) => problems.push(problem.at(location)),
         }
     })?;
-    if tasks.is_empty() && problems.is_empty() {
+    if all.is_empty() && problems.is_empty() {
         problems.push(malformed("the file is empty").at(Location::file(path.display())));
     }
-    Error::check(problems).map(|_| tasks)
+    Error::check(problems).map(|_| all)
 }
 
 /// At most `size` tasks, evenly spaced, so that a file in order of topic keeps its spread.
@@ -73,24 +82,19 @@ fn task(line: Line, location: &Location, known: &HashSet<&Endpoint>) -> Result<T
     if line.query.trim().is_empty() {
         return Err(malformed("`query` is empty"));
     }
-    let gold = line.gold.into_iter().next();
-    let task = Task {
-        line: location.line.unwrap_or_default(),
-        query: line.query,
-        gold: gold.ok_or_else(|| malformed("`gold` names no operation"))?,
-        also: line.also,
-    };
+    let Line { query, gold, also } = line;
+    let gold = gold.into_iter().next().ok_or_else(|| malformed("`gold` names no operation"))?;
+    let task = Task { line: location.line.unwrap_or_default(), query, gold, also };
     let absent = task.accepted().find(|it| !known.contains(it)).cloned();
     absent.map_or(Ok(task), |absent| Err(unknown(&absent, known)))
 }
 
-fn malformed(reason: impl std::fmt::Display) -> Diagnostic {
+fn malformed(reason: &str) -> Diagnostic {
     Diagnostic::error("invalid-task", format!("this is no task: {reason}")).remedy(FORM)
 }
 
 pub(super) fn unknown(endpoint: &Endpoint, known: &HashSet<&Endpoint>) -> Diagnostic {
-    let mut names: Vec<String> = known.iter().map(ToString::to_string).collect();
-    names.sort();
+    let names = known.iter().map(ToString::to_string).sorted();
     let remedy = prose::nearest(&endpoint.to_string(), names).map_or_else(
         || "spell the method and path as the spec does".to_owned(),
         |name| format!("did you mean `{name}`?"),

@@ -6,6 +6,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use toolfold_runtime::Call;
 use toolfold_runtime::surface::{Action, Builtin, Effect, Endpoint, Operation, Tool};
@@ -54,11 +55,8 @@ impl<'a> Reader<'a> {
         }
         let openings = contender.tools.iter().map(opening);
         let referrals: Vec<_> = openings.flat_map(prose::split).filter_map(referral).collect();
-        Self {
-            contender,
-            ranker: Ranker::new(options.iter().map(|option| option.as_listed(&referrals))),
-            options,
-        }
+        let ranker = Ranker::new(options.iter().map(|option| option.as_listed(&referrals)));
+        Self { contender, options, ranker }
     }
 
     fn play(&self, episode: &mut Episode<'_>) {
@@ -68,8 +66,8 @@ impl<'a> Reader<'a> {
         if !self.contender.surface.on_demand.is_empty()
             && !best.is_some_and(|best| self.plainly_fits(best, query))
         {
-            episode
-                .receive(reply(Some(Call::new(Builtin::Search.name(), json!({"query": query})))));
+            let search = Call::new(Builtin::Search.name(), json!({"query": query}));
+            episode.receive(reply(Some(search)));
             choice = first_hit(episode).map(|hit| self.call("", Some(&hit))).or(choice);
         }
         if !episode.is_over() {
@@ -81,7 +79,8 @@ impl<'a> Reader<'a> {
     /// Whether the request says all of the option's name, and names no area that the option lacks.
     fn plainly_fits(&self, option: &Candidate<'_>, query: &str) -> bool {
         let asked = word_set(query);
-        let said = word_set(&format!("{} {}", option.name(), option.required().join(" ")));
+        let arguments = option.target.iter().flat_map(|(_, it)| required(it)).join(" ");
+        let said = word_set(&format!("{} {arguments}", option.name()));
         let mut areas = (self.contender.surface.on_demand.iter()).map(|it| word_set(&it.area));
         word_set(option.name()).is_subset(&asked)
             && areas.all(|area| !area.is_subset(&asked) || area.is_subset(&said))
@@ -107,10 +106,6 @@ impl Candidate<'_> {
         self.target.map_or(self.tool.name(), |(it, _)| &it.name)
     }
 
-    fn required(&self) -> Vec<&str> {
-        (self.target.iter().flat_map(|(_, it)| required(it))).collect()
-    }
-
     /// This option with nothing of the spec in it but what the listing shows.
     fn as_listed(&self, referrals: &[(&str, &str)]) -> Action {
         let listing = &self.tool.listing;
@@ -125,7 +120,7 @@ impl Candidate<'_> {
         operation.endpoint = self.endpoint_as_named(operation.case.as_deref());
         (operation.id, operation.deprecated) = (None, false);
         operation.summary = summary.to_owned();
-        operation.description = prose.collect::<Vec<_>>().join(" ");
+        operation.description = prose.join(" ");
         let properties = &listing.input_schema["properties"];
         (operation.arguments).retain(|it| properties.get(&it.name).is_some());
         for argument in &mut operation.arguments {
@@ -159,14 +154,11 @@ impl Candidate<'_> {
         if words.len() == 1 && self.name() != self.tool.name() {
             words.extend(infer::words(self.tool.name()).into_iter().skip(1));
         }
-        let nouns = words.iter().skip(1).map(String::as_str).chain(case);
-        let nouns = nouns.collect::<Vec<_>>().join("/");
+        let nouns = words.iter().skip(1).map(String::as_str).chain(case).join("/");
         let is_one =
             !words.last().is_some_and(|word| infer::is_plural(word)) || self.name() == "get";
-        Endpoint {
-            method: String::new(),
-            path: format!("/{nouns}{}", if is_one { "/{id}" } else { "" }),
-        }
+        let path = format!("/{nouns}{}", if is_one { "/{id}" } else { "" });
+        Endpoint { method: String::new(), path }
     }
 
     /// A competitor's tool as an operation.

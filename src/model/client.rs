@@ -18,6 +18,8 @@ use crate::text::prose;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const RESUME: &str = "answers so far are cached: run the same command again to resume";
+const ADD_CREDIT: &str =
+    "add credit or raise the account's limit, then run the same command to resume";
 /// How providers and gateways say that the money is spent, mostly with the status of another fault.
 const EMPTY_ACCOUNT: [&str; 11] = [
     "billing error",
@@ -75,14 +77,9 @@ impl<'a> Client<'a> {
             // A redirect would carry the key to another host.
             .redirect(reqwest::redirect::Policy::none())
             .timeout(limits.timeout)
-            .build();
-        Ok(Self {
-            limits,
-            model,
-            http: http.map_err(|error| failure(format!("cannot make a client: {error}")))?,
-            key,
-            next_start: Instant::now().into(),
-        })
+            .build()
+            .map_err(|error| failure(format!("cannot make a client: {error}")))?;
+        Ok(Self { limits, model, http, key, next_start: Instant::now().into() })
     }
 
     pub(super) async fn send(&self, body: &Value) -> Result<Delivery> {
@@ -90,7 +87,7 @@ impl<'a> Client<'a> {
         loop {
             self.await_turn().await;
             let failed = match self.attempt(body).await {
-                Ok(delivery) => return Ok(delivery),
+                Ok(answer) => return Ok(Delivery::Answered(answer)),
                 Err(failed) => failed,
             };
             let wait = failed.wait.unwrap_or(FIRST_BACKOFF * (1 << retries.min(7)));
@@ -111,14 +108,14 @@ impl<'a> Client<'a> {
         (self.next_start).set(Instant::now() + gap.unwrap_or_default());
     }
 
-    async fn attempt(&self, body: &Value) -> Result<Delivery, FailedAttempt> {
+    async fn attempt(&self, body: &Value) -> Result<Value, FailedAttempt> {
         let request = self.http.post(self.model.url()).json(body);
         let response = request.send().await.map_err(FailedAttempt::without_reply)?;
         let (status, wait) = (response.status(), retry_after(response.headers()));
         let text = self.masked(response.text().await.map_err(FailedAttempt::without_reply)?);
         let body = serde_json::from_str(&text).unwrap_or(Value::Null);
         if self.model.reply(&body).is_some() {
-            return Ok(Delivery::Answered(body));
+            return Ok(body);
         }
         let said = body["error"]["message"].as_str().or(body["error"].as_str());
         let said = prose::cut(&prose::line(said.unwrap_or(&text)), 300);
@@ -135,12 +132,9 @@ impl<'a> Client<'a> {
 
     fn remedy_if_permanent(&self, status: StatusCode, text: &str) -> Option<&'static str> {
         let text = text.to_lowercase().replace('_', " ");
-        if status == StatusCode::PAYMENT_REQUIRED
-            || EMPTY_ACCOUNT.iter().any(|it| text.contains(it))
-        {
-            return Some(
-                "add credit or raise the account's limit, then run the same command to resume",
-            );
+        let is_spent = EMPTY_ACCOUNT.iter().any(|it| text.contains(it));
+        if is_spent || status == StatusCode::PAYMENT_REQUIRED {
+            return Some(ADD_CREDIT);
         }
         let is_elsewhere = text.contains("v1/responses") || text.contains("responses api");
         (is_elsewhere && self.model.provider == Provider::Openai)
@@ -178,12 +172,8 @@ impl FailedAttempt {
     fn without_reply(error: reqwest::Error) -> Self {
         let error = error.without_url();
         let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-        Self {
-            status: None,
-            reason: cause.map_or_else(|| error.to_string(), ToString::to_string),
-            wait: None,
-            remedy_if_permanent: None,
-        }
+        let reason = cause.map_or_else(|| error.to_string(), ToString::to_string);
+        Self { status: None, reason, wait: None, remedy_if_permanent: None }
     }
 
     fn is_transient(&self) -> bool {

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolfold_runtime::surface::Tool;
 
+use crate::text::tokens;
+
 /// One or more turns with a model. The same prompt must come again after the same replies, or
 /// neither the cache nor a batch would know it.
 pub(crate) trait Conversation {
@@ -74,6 +76,14 @@ pub(crate) struct Billed {
     pub output: u64,
 }
 
+impl Reply {
+    /// What it adds to each later request.
+    pub(crate) fn tokens(&self) -> usize {
+        let calls = self.calls.iter().map(|call| format!("{} {}", call.tool, call.arguments));
+        tokens::count(&self.text) + calls.map(|call| tokens::count(&call)).sum::<usize>()
+    }
+}
+
 impl Exchange {
     pub(crate) fn answered_calls(&self) -> impl Iterator<Item = (&ToolCall, &Answer)> {
         self.reply.calls.iter().zip(&self.answers)
@@ -81,6 +91,17 @@ impl Exchange {
 }
 
 impl Billed {
+    /// From a provider's `usage`, which may count the input in several parts.
+    pub(super) fn read(usage: &Value, inputs: &[&str], output: &str) -> Option<Self> {
+        let inputs = inputs.iter().filter_map(|name| usage[name].as_u64());
+        Some(Self { input: inputs.reduce(u64::saturating_add)?, output: usage[output].as_u64()? })
+    }
+
+    /// None if no part is known.
+    pub(crate) fn total(parts: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        parts.into_iter().flatten().reduce(Self::plus)
+    }
+
     pub(crate) fn plus(self, other: Self) -> Self {
         Self {
             input: self.input.saturating_add(other.input),

@@ -53,17 +53,15 @@ impl Model {
         progress: impl Fn(usize),
     ) -> Result<()> {
         let done = Cell::new(conversations.iter().filter(|it| it.prompt().is_none()).count());
-        let (done, progress) = (&done, &progress);
         let open = conversations.iter_mut().filter(|it| it.prompt().is_some());
-        let all = stream::iter(open.map(Ok)).try_for_each_concurrent(
-            client.limits.concurrency,
-            |conversation| async move {
-                self.finish(conversation, cache, client).await?;
-                done.set(done.get() + 1);
-                progress(done.get());
-                Ok(())
-            },
-        );
+        let each = async |conversation| {
+            self.finish(conversation, cache, client).await?;
+            done.set(done.get() + 1);
+            progress(done.get());
+            Ok(())
+        };
+        let all =
+            stream::iter(open.map(Ok)).try_for_each_concurrent(client.limits.concurrency, each);
         let runtime = (tokio::runtime::Builder::new_current_thread().enable_all()).build();
         let runtime = runtime.map_err(|why| failure(format!("cannot start: {why}")))?;
         runtime.block_on(all)
@@ -124,13 +122,10 @@ impl Model {
     }
 
     fn url(&self) -> Url {
-        let mut url = self.base_url.clone();
+        let (mut url, path) = (self.base_url.clone(), self.provider.format().path);
         let base = self.base_url.path().trim_end_matches('/');
-        let base = match base.strip_suffix(self.provider.format().path).unwrap_or(base) {
-            "" => "/v1",
-            base => base,
-        };
-        url.set_path(&format!("{base}{}", self.provider.format().path));
+        let base = base.strip_suffix(path).unwrap_or(base);
+        url.set_path(&format!("{}{path}", if base.is_empty() { "/v1" } else { base }));
         url
     }
 

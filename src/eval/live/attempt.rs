@@ -6,7 +6,8 @@ use super::journal::Event;
 use super::report::{CallMade, Tokens, Trial, Turn};
 use crate::eval::episode::{MAX_TOKENS, OUTPUT_TOKENS};
 use crate::model::{Billed, Conversation, Exchange, Prompt, Reply, ToolCall};
-use crate::text::{prose, tokens};
+use crate::text::prose::counted;
+use crate::text::tokens;
 
 pub(crate) struct Attempt<'a> {
     pub(super) arm: &'a Arm,
@@ -42,17 +43,14 @@ impl<'a> Attempt<'a> {
 
     pub(super) fn apply(&mut self, event: Event) {
         let state = &mut self.state;
-        let plus = |sum: Option<Billed>, more| sum.into_iter().chain(more).reduce(Billed::plus);
         match event {
             Event::Started { id, held_before } => {
                 *state = State { id, held_before, ..State::default() };
             }
             Event::Replied(reply) => {
-                let calls = reply.calls.iter().map(|it| format!("{} {}", it.tool, it.arguments));
-                let calls: usize = calls.map(|call| tokens::count(&call)).sum();
-                state.said_tokens += tokens::count(&reply.text) + calls;
+                state.said_tokens += reply.tokens();
                 state.paid_tokens += state.said_tokens;
-                state.billed = plus(state.billed, reply.billed);
+                state.billed = Billed::total([state.billed, reply.billed]);
                 state.exchanges.push(Exchange { reply, answers: Vec::new() });
             }
             Event::Sending => state.is_sending = true,
@@ -64,7 +62,7 @@ impl<'a> Attempt<'a> {
                 }
             }
             Event::Abandoned { reason, billed } => {
-                state.billed = plus(state.billed, billed);
+                state.billed = Billed::total([state.billed, billed]);
                 state.abandoned = Some(reason);
             }
             Event::Judged { faults } => state.faults = Some(faults),
@@ -115,9 +113,7 @@ impl<'a> Attempt<'a> {
     pub(super) fn fault_of_ending(&self) -> Option<String> {
         match (&self.state.abandoned, self.last_words()) {
             (Some(reason), _) => Some(format!("the model could not go on: {reason}")),
-            (None, None) => {
-                Some(format!("no answer in {}", prose::counted(self.max_turns, "turn")))
-            }
+            (None, None) => Some(format!("no answer in {}", counted(self.max_turns, "turn"))),
             (None, Some(words)) => (self.job.answer.as_ref())
                 .filter(|pattern| !pattern.is_match(words))
                 .map(|pattern| format!("the answer does not match `{pattern}`")),

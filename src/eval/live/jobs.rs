@@ -10,8 +10,8 @@ use toolfold_runtime::surface::Endpoint;
 use toolfold_runtime::tooling::jq::Program;
 
 use super::Judge;
-use crate::diagnostic::{Diagnostic, Error, Location, Result};
-use crate::files::lines;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::eval::tasks;
 use crate::text::prose;
 
 const FORM: &str = r#"write each line as {"query": "Cancel order 7.", "verify": [{"operation": "GET /orders/{id}", "with": {"id": 7}, "expect": ".cancelled"}], "answer": "(?i)cancel"}"#;
@@ -54,20 +54,7 @@ struct Read {
 }
 
 pub(crate) fn read(path: &Path, judge: &Judge) -> Result<Vec<Job>> {
-    let (mut jobs, mut problems) = (Vec::new(), Vec::new());
-    lines::read(path, |location, line| {
-        if problems.len() == lines::MAX_PROBLEMS {
-            return;
-        }
-        match line.map_err(malformed).and_then(|line| job(line, &location, judge)) {
-            Ok(job) => jobs.push(job),
-            Err(problem) => problems.push(problem.at(location)),
-        }
-    })?;
-    if jobs.is_empty() && problems.is_empty() {
-        problems.push(malformed("the file is empty").at(Location::file(path.display())));
-    }
-    Error::check(problems).map(|_| jobs)
+    tasks::read_all(path, malformed, |line, location| job(line, location, judge))
 }
 
 fn job(line: Line, location: &Location, judge: &Judge) -> Result<Job, Diagnostic> {
@@ -97,6 +84,6 @@ fn check(Read { operation, with, expect }: Read, judge: &Judge) -> Result<Check,
     Ok(Check { operation, call, expect, condition })
 }
 
-fn malformed(reason: impl std::fmt::Display) -> Diagnostic {
+fn malformed(reason: &str) -> Diagnostic {
     Diagnostic::error("invalid-job", format!("this is no job: {reason}")).remedy(FORM)
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::attempt::Attempt;
-use crate::eval::report::statistics::{Rate, p_value};
+use crate::eval::report::statistics::Rate;
 use crate::eval::report::{Comparison, VERSION};
 use crate::model::Billed;
 
@@ -177,25 +177,16 @@ impl Scores {
             errors: sum(|it| it.errors),
             tokens,
             total_tokens: tokens.total(),
-            billed: arm.trials.iter().filter_map(|it| it.billed).reduce(Billed::plus),
+            billed: Billed::total(arm.trials.iter().map(|it| it.billed)),
             arm,
         }
     }
 }
 
 fn compare(first: &Trials, other: &Trials) -> Option<Comparison> {
-    let pairs = first.counted().filter_map(|ours| {
+    let outcomes = first.counted().filter_map(|ours| {
         let theirs = other.counted().find(|it| it.job() == ours.job())?;
         Some((ours.finished, theirs.finished))
     });
-    let pairs = pairs.counts();
-    let count = |pair| pairs.get(&pair).copied().unwrap_or(0);
-    let (wins, losses) = (count((true, false)), count((false, true)));
-    let against = other.name.clone();
-    (!pairs.is_empty()).then(|| Comparison {
-        against,
-        wins,
-        losses,
-        p_value: p_value(wins, losses),
-    })
+    Comparison::of(&other.name, outcomes)
 }

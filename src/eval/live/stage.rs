@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use futures_util::{StreamExt, stream};
+use itertools::Itertools;
 use serde_json::json;
 use toolfold_runtime::tooling::Session;
 
@@ -49,9 +50,9 @@ impl Stage<'_> {
     ) -> Result<Vec<Attempt<'b>>> {
         let occupant = self.folder.occupant(self.base_url)?;
         let (mut all, mut seen) = (Vec::new(), HashMap::<String, usize>::new());
-        for (arm, job) in arms.iter().flat_map(|arm| jobs.iter().map(move |job| (arm, job))) {
-            let setting =
-                json!([self.model.identity(), self.base_url, self.reset.is_some(), self.max_turns]);
+        let can_reset = self.reset.is_some();
+        let setting = json!([self.model.identity(), self.base_url, can_reset, self.max_turns]);
+        for (arm, job) in arms.iter().cartesian_product(jobs) {
             let kind =
                 fingerprint(&json!([journal::VERSION, setting, arm.fingerprint, job.source]));
             // A job that is written twice is played twice.
@@ -59,10 +60,10 @@ impl Stage<'_> {
             let mut attempt = Attempt::new(arm, job, format!("{kind}-{count}"), self.max_turns);
             self.folder.events(&attempt.key)?.into_iter().for_each(|it| attempt.apply(it));
             let is_intact = occupant.as_deref() == Some(attempt.salt()) && !attempt.is_in_doubt();
-            if self.reset.is_some() && !attempt.is_judged() && !is_intact {
+            if can_reset && !attempt.is_judged() && !is_intact {
                 attempt.forget();
             }
-            let would_repeat = self.reset.is_none() && !attempt.has_started();
+            let would_repeat = !can_reset && !attempt.has_started();
             if would_repeat && self.folder.has_written(self.base_url, &job.query) {
                 return Err(self.already_written(job).into());
             }
@@ -89,16 +90,13 @@ impl Stage<'_> {
             let reader = self.judge.open(self.base_url, &self.folder.path)?;
             let run = Run { client, reader, is_stopping: Cell::new(false) };
             let failure = Cell::new(None);
-            let (run, done, progress, failure) = (&run, &done, &progress, &failure);
-            let each = |attempt| async move {
-                match self.advance(attempt, run).await {
-                    Ok(true) => progress(done.replace(done.get() + 1) + 1),
-                    Ok(false) if self.reset.is_some() => run.is_stopping.set(true),
-                    Ok(false) => {}
-                    Err(error) => {
-                        run.is_stopping.set(true);
-                        failure.set(failure.take().or(Some(error)));
-                    }
+            let each = async |attempt| match self.advance(attempt, &run).await {
+                Ok(true) => progress(done.replace(done.get() + 1) + 1),
+                Ok(false) if self.reset.is_some() => run.is_stopping.set(true),
+                Ok(false) => {}
+                Err(error) => {
+                    run.is_stopping.set(true);
+                    failure.set(failure.take().or(Some(error)));
                 }
             };
             stream::iter(open).for_each_concurrent(at_once, each).await;
@@ -113,9 +111,8 @@ impl Stage<'_> {
             return Ok(false);
         }
         if attempt.is_in_doubt() {
-            return self
-                .note(attempt, Event::Judged { faults: vec![IN_DOUBT.into()] })
-                .map(|()| true);
+            self.note(attempt, Event::Judged { faults: vec![IN_DOUBT.into()] })?;
+            return Ok(true);
         }
         if !attempt.has_started() {
             self.start(attempt, run).await?;
@@ -207,8 +204,7 @@ impl Stage<'_> {
 fn reset(command: &str, job: &Job) -> Result<()> {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     // Standard output is the report's.
-    let mut process = Command::new(shell);
-    let ran = process
+    let ran = Command::new(shell)
         .args([flag, command])
         .env("TOOLFOLD_JOB", &job.query)
         .stdin(Stdio::null())

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::report::{Report, Scores, Trial};
-use crate::eval::report::view::comparison;
+use crate::eval::report::view::{Row, Table, comparison, scores};
 use crate::text::prose::{self, counted, grouped};
 
 const FAULT_CHARS: usize = 200;
@@ -13,8 +13,7 @@ const FAULT_CHARS: usize = 200;
 pub(crate) struct View<'a> {
     pub title: &'static str,
     pub heading: String,
-    /// It opens with its header row.
-    pub scores: Vec<Vec<String>>,
+    pub scores: Table,
     pub legend: &'static str,
     pub remarks: Vec<String>,
     pub failures: Vec<String>,
@@ -35,9 +34,7 @@ struct RunView<'a> {
     trial: &'a Trial,
 }
 
-type Row = (&'static str, fn(&Scores) -> Option<String>);
-
-const ROWS: [Row; 12] = [
+const ROWS: &[Row<Scores>] = &[
     ("", |it| Some(it.arm.name.clone())),
     ("Tools", |it| it.arm.tools.map(grouped)),
     ("Listing tokens", |it| it.arm.listing_tokens.map(grouped)),
@@ -55,11 +52,6 @@ const ROWS: [Row; 12] = [
 impl<'a> View<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
         let arms = &report.surfaces;
-        let filled = ROWS.iter().filter(|(_, cell)| arms.iter().any(|it| cell(it).is_some()));
-        let row = |(label, cell): &Row| {
-            let cells = arms.iter().map(|it| cell(it).unwrap_or("-".into()));
-            [(*label).to_owned()].into_iter().chain(cells).collect()
-        };
         let runs =
             arms.iter().flat_map(|it| it.arm.trials.iter().map(|trial| (&it.arm.name, trial)));
         let job = |job: (usize, &'a str)| {
@@ -68,14 +60,13 @@ impl<'a> View<'a> {
         };
         let failed = runs.clone().filter(|(_, trial)| !trial.finished && !trial.left_out);
         let jobs = counted(report.jobs, "job");
+        let caveats = arms.iter().filter_map(left_out).chain(arms.iter().filter_map(held_before));
         Self {
             title: "Jobs",
             heading: format!("{jobs} of {}, played by {}", report.file, report.model),
-            scores: filled.map(row).collect(),
+            scores: scores(arms, ROWS),
             legend: "Intervals are at 95%. The listing and the conversation so far are paid for on every turn.",
-            remarks: (arms.iter().filter_map(left_out).chain(arms.iter().filter_map(held_before)))
-                .chain(report.comparisons.iter().map(comparison))
-                .collect(),
+            remarks: caveats.chain(report.comparisons.iter().map(comparison)).collect(),
             failures: failed
                 .map(|(arm, it)| format!("{arm}, line {}: {}", it.line, fault(it)))
                 .collect(),

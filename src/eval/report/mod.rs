@@ -5,6 +5,7 @@ pub(crate) mod view;
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::Endpoint;
 
@@ -103,21 +104,18 @@ pub(crate) enum Saved {
 impl Saved {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let root = Document::read(path)?.root;
-        let saved = match root["version"].as_u64() {
-            Some(version) if version != u64::from(VERSION) => {
-                Err(format!("it is of version {version}"))
-            }
-            _ if root.get("jobs").is_some() => {
-                serde_json::from_value(root).map(Self::Jobs).map_err(|why| why.to_string())
-            }
-            _ => serde_json::from_value(root).map(Self::Choices).map_err(|why| why.to_string()),
-        };
-        saved.map_err(|reason| {
+        let invalid = |reason: String| {
             let message = format!("cannot read this as an evaluation: {reason}");
             let error = Diagnostic::error("invalid-report", message);
             let error = error.at(Location::file(path.display()));
             error.remedy("write it with `toolfold eval --format json`").into()
-        })
+        };
+        let saved = match root["version"].as_u64().filter(|it| *it != u64::from(VERSION)) {
+            Some(version) => return Err(invalid(format!("it is of version {version}"))),
+            None if root.get("jobs").is_some() => serde_json::from_value(root).map(Self::Jobs),
+            None => serde_json::from_value(root).map(Self::Choices),
+        };
+        saved.map_err(|why| invalid(why.to_string()))
     }
 }
 
@@ -141,7 +139,7 @@ impl Scores {
             mean_turns: mean(trials.iter().map(|trial| trial.turns)),
             mean_tokens: mean(trials.iter().map(|trial| trial.tokens)),
             total_tokens: trials.iter().map(|trial| trial.tokens).sum(),
-            billed: (episodes.iter().filter_map(|it| it.trial.billed)).reduce(Billed::plus),
+            billed: Billed::total(episodes.iter().map(|it| it.trial.billed)),
             refused: episodes.len() - trials.len(),
             trials: episodes.iter().map(|it| it.trial.clone()).collect(),
         })
@@ -153,24 +151,26 @@ impl Scores {
     }
 }
 
+impl Comparison {
+    /// `outcomes` has a pair for each task that both surfaces answered: whether each got it right.
+    pub(super) fn of(against: &str, outcomes: impl Iterator<Item = (bool, bool)>) -> Option<Self> {
+        let outcomes = outcomes.counts();
+        let count = |outcome| outcomes.get(&outcome).copied().unwrap_or(0);
+        let (wins, losses) = (count((true, false)), count((false, true)));
+        let (against, p_value) = (against.to_owned(), p_value(wins, losses));
+        (!outcomes.is_empty()).then_some(Self { against, wins, losses, p_value })
+    }
+}
+
 /// A refusal after the first choice takes nothing from that choice.
 fn is_answered(episode: &Episode<'_>) -> bool {
     episode.trial.refusal.is_none() || episode.trial.choice.is_some()
 }
 
 fn compare(subject: &[Episode<'_>], other: &[Episode<'_>]) -> Option<Comparison> {
-    let pairs = subject.iter().zip(other);
-    let pairs = pairs.filter(|(a, b)| is_answered(a) && is_answered(b));
+    let pairs = subject.iter().zip(other).filter(|(a, b)| is_answered(a) && is_answered(b));
     let outcomes = pairs.map(|(a, b)| (a.trial.right_operation, b.trial.right_operation));
-    let count = |wanted| outcomes.clone().filter(|it| *it == wanted).count();
-    let (wins, losses) = (count((true, false)), count((false, true)));
-    outcomes.clone().next()?;
-    Some(Comparison {
-        against: other.first()?.contender.name.clone(),
-        wins,
-        losses,
-        p_value: p_value(wins, losses),
-    })
+    Comparison::of(&other.first()?.contender.name, outcomes)
 }
 
 fn miss(episode: &Episode<'_>) -> Option<Miss> {

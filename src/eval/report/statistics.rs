@@ -44,7 +44,7 @@ impl fmt::Display for Rate {
 }
 
 /// McNemar's exact test: how often two equally good surfaces would differ this much.
-pub(in crate::eval) fn p_value(wins: usize, losses: usize) -> f64 {
+pub(super) fn p_value(wins: usize, losses: usize) -> f64 {
     let tosses = (wins + losses) as f64;
     // In logarithms, since 2^-n underflows for a large file of tasks.
     let mut term = -tosses * std::f64::consts::LN_2;
@@ -56,7 +56,7 @@ pub(in crate::eval) fn p_value(wins: usize, losses: usize) -> f64 {
     rounded((2.0 * tail).min(1.0))
 }
 
-pub(in crate::eval) fn mean(values: impl ExactSizeIterator<Item = usize>) -> Option<f64> {
+pub(super) fn mean(values: impl ExactSizeIterator<Item = usize>) -> Option<f64> {
     let count = values.len();
     (count > 0).then(|| rounded(values.sum::<usize>() as f64 / count as f64))
 }

@@ -1,23 +1,26 @@
 //! A report in words and tables, which the terminal and the HTML review both lay out.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Comparison, Miss, Rate, Report, Scores};
 use crate::eval::advice::{Advice, Edit};
-use crate::eval::confusion::Confusion;
+use crate::eval::confusion::{Confusion, Loss};
 use crate::text::prose::counted;
+
+/// Rows of cells, the header first.
+pub(crate) type Table = Vec<Vec<String>>;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct View {
     pub title: &'static str,
     pub heading: String,
-    /// Each table opens with its header row.
-    pub scores: Vec<Vec<String>>,
+    pub scores: Table,
     pub legend: &'static str,
     pub remarks: Vec<String>,
-    pub confusion: Vec<Vec<String>>,
+    pub confusion: Table,
     pub cases: Vec<Case>,
-    pub misses: Vec<Vec<String>>,
+    pub misses: Table,
 }
 
 /// One tool that is seldom chosen.
@@ -38,7 +41,7 @@ impl View {
         let view = Self {
             title: "Tool selection",
             heading: String::new(),
-            scores: scores(&report.surfaces, &CHOICES),
+            scores: scores(&report.surfaces, &[LISTING, CHOICES].concat()),
             legend: "Rates are of first choices, with 95% intervals.",
             remarks: refusals.chain(comparisons.clone().map(comparison)).collect(),
             confusion: table(["Tool", "Kept", "Lost to"], report.confusion.iter().map(confusion)),
@@ -50,7 +53,7 @@ impl View {
             None => Self {
                 title: "Check of wording",
                 heading: format!("{tasks}, matched word by word against the listing"),
-                scores: scores(&report.surfaces, &WORDING),
+                scores: scores(&report.surfaces, &[LISTING, WORDING].concat()),
                 legend: "This finds words that descriptions lack. It predicts no model's accuracy; --model measures that.",
                 remarks: comparisons.map(difference).collect(),
                 ..view
@@ -59,23 +62,20 @@ impl View {
     }
 }
 
-fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> Vec<Vec<String>> {
-    let header = [header.map(str::to_owned)].into_iter();
-    header.chain(rows).map(Vec::from).collect()
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Table {
+    [header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect()
 }
 
-type Row = (&'static str, fn(&Scores) -> Option<String>);
+/// A label, and the cell of each surface.
+pub(in crate::eval) type Row<S = Scores> = (&'static str, fn(&S) -> Option<String>);
 
-const LISTING: [Row; 3] = [
+const LISTING: &[Row] = &[
     ("", |it| Some(it.name.clone())),
     ("Tools", |it| Some(it.tools.to_string())),
     ("Listing tokens", |it| Some(it.listing_tokens.to_string())),
 ];
 
-const CHOICES: [Row; 9] = [
+const CHOICES: &[Row] = &[
     ("Right tool", |it| Some(it.right_tool?.to_string())),
     ("Right operation", |it| Some(it.right_operation?.to_string())),
     ("Valid arguments", |it| Some(it.valid_arguments?.to_string())),
@@ -88,7 +88,7 @@ const CHOICES: [Row; 9] = [
 ];
 
 /// Counts, as a rate would be read as an accuracy.
-const WORDING: [Row; 3] = [
+const WORDING: &[Row] = &[
     ("Words lead to the tool", |it| it.right_tool.map(tally)),
     ("Words lead to the operation", |it| it.right_operation.map(tally)),
     ("Needed a search", |it| it.searched.filter(|it| it.count > 0).map(tally)),
@@ -98,10 +98,9 @@ fn tally(rate: Rate) -> String {
     format!("{} of {}", rate.count, rate.of)
 }
 
-fn scores(surfaces: &[Scores], rows: &[Row]) -> Vec<Vec<String>> {
-    let rows = LISTING.iter().chain(rows);
-    let filled = rows.filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
-    let row = |(label, cell): &Row| {
+pub(in crate::eval) fn scores<S>(surfaces: &[S], rows: &[Row<S>]) -> Table {
+    let filled = rows.iter().filter(|(_, cell)| surfaces.iter().any(|it| cell(it).is_some()));
+    let row = |(label, cell): &Row<S>| {
         let cells = surfaces.iter().map(|it| cell(it).unwrap_or("-".into()));
         [(*label).to_owned()].into_iter().chain(cells).collect()
     };
@@ -127,10 +126,8 @@ fn difference(Comparison { against, wins, losses, .. }: &Comparison) -> String {
 }
 
 fn confusion(row: &Confusion) -> [String; 3] {
-    let losses = (row.lost.iter())
-        .map(|loss| format!("{} {}", loss.to.as_deref().unwrap_or("no call"), loss.tasks));
-    let kept = format!("{}/{}", row.kept, row.tasks);
-    [row.tool.clone(), kept, losses.collect::<Vec<_>>().join(", ")]
+    let loss = |it: &Loss| format!("{} {}", it.to.as_deref().unwrap_or("no call"), it.tasks);
+    [row.tool.clone(), format!("{}/{}", row.kept, row.tasks), row.lost.iter().map(loss).join(", ")]
 }
 
 fn case(advice: &Advice) -> Case {

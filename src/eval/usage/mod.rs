@@ -90,8 +90,7 @@ impl Proposal {
         let mut map = self.map.clone();
         let tool = fitting_tool(&folded(project, &map)?, action).unwrap_or_default();
         if map.tools.iter().all(|known| known.name != tool) {
-            let name = tool.clone();
-            map.tools.push(Tool { name, ..Tool::default() });
+            map.tools.push(Tool { name: tool.clone(), ..Tool::default() });
         }
         let siblings = map.actions_of(Some(&tool)).map_or(&[][..], |it| it);
         let name = free_name(&action.name, siblings);

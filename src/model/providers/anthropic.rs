@@ -56,11 +56,12 @@ fn results(exchange: &Exchange) -> Value {
 fn reply(body: &Value) -> Option<Reply> {
     let content = body["content"].as_array()?;
     let blocks = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
     Some(Reply {
         messages: vec![json!({"role": "assistant", "content": content})],
         text: blocks("text").filter_map(|it| it["text"].as_str()).collect(),
         calls: blocks("tool_use").filter_map(call).collect(),
-        billed: billed(&body["usage"]),
+        billed: Billed::read(&body["usage"], &inputs, "output_tokens"),
         cut_off: CUT_OFF.into_iter().find(|it| body["stop_reason"] == *it).map(str::to_owned),
     })
 }
@@ -70,14 +71,5 @@ fn call(block: &Value) -> Option<ToolCall> {
         id: block["id"].as_str()?.to_owned(),
         tool: block["name"].as_str()?.to_owned(),
         arguments: block["input"].clone(),
-    })
-}
-
-fn billed(usage: &Value) -> Option<Billed> {
-    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-    let inputs = inputs.iter().filter_map(|name| usage[name].as_u64());
-    Some(Billed {
-        input: inputs.reduce(u64::saturating_add)?,
-        output: usage["output_tokens"].as_u64()?,
     })
 }

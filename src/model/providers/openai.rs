@@ -31,21 +31,18 @@ fn request(model: &str, prompt: &Prompt<'_>) -> Value {
             |(call, answer)| json!({"role": "tool", "tool_call_id": call.id, "content": answer.text}),
         ));
     }
-    let tools = providers::openai(prompt.tools);
-    json!({"model": model, "tools": tools, "messages": messages})
+    json!({"model": model, "tools": providers::openai(prompt.tools), "messages": messages})
 }
 
 fn reply(body: &Value) -> Option<Reply> {
     let choice = &body["choices"][0];
     let message = choice.get("message").filter(|_| choice["finish_reason"] != "error")?;
     let calls = message["tool_calls"].as_array().into_iter().flatten();
-    let count = |name: &str| body["usage"][name].as_u64();
-    let counts = count("prompt_tokens").zip(count("completion_tokens"));
     Some(Reply {
         messages: vec![message.as_object()?.clone().into()],
         text: message["content"].as_str().unwrap_or_default().to_owned(),
         calls: calls.filter_map(|it| call(&it["id"], &it["function"])).collect(),
-        billed: counts.map(|(input, output)| Billed { input, output }),
+        billed: Billed::read(&body["usage"], &["prompt_tokens"], "completion_tokens"),
         cut_off: CUT_OFF.into_iter().find(|it| choice["finish_reason"] == *it).map(str::to_owned),
     })
 }

@@ -38,13 +38,11 @@ fn reply(body: &Value) -> Option<Reply> {
     };
     let items = |kind: &'static str| output.iter().filter(move |item| item["type"] == kind);
     let parts = items("message").filter_map(|item| item["content"].as_array()).flatten();
-    let count = |name: &str| body["usage"][name].as_u64();
-    let counts = count("input_tokens").zip(count("output_tokens"));
     Some(Reply {
         messages: output.clone(),
         text: parts.filter_map(|part| part["text"].as_str()).collect(),
         calls: items("function_call").filter_map(|it| openai::call(&it["call_id"], it)).collect(),
-        billed: counts.map(|(input, output)| Billed { input, output }),
+        billed: Billed::read(&body["usage"], &["input_tokens"], "output_tokens"),
         cut_off,
     })
 }
