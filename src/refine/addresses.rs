@@ -13,7 +13,7 @@ pub(super) struct Addresses<'a> {
     /// The id of the entry that each leads to.
     owners: HashMap<Address, &'a str>,
     /// The names that stand for the user's tools or for single operations.
-    reserved: HashSet<String>,
+    pub reserved: HashSet<String>,
 }
 
 impl<'a> Addresses<'a> {
@@ -30,10 +30,6 @@ impl<'a> Addresses<'a> {
         Self { owners, reserved }
     }
 
-    pub fn is_reserved(&self, tool: &str) -> bool {
-        self.reserved.contains(tool)
-    }
-
     /// The first name in `tool` that is free for `entry`, starting with `wanted`.
     pub fn claim(&mut self, entry: &'a Entry<'a>, tool: Option<&str>, wanted: &str) -> String {
         let whole = entry.lead().map_or(wanted, |lead| &lead.action);
@@ -46,11 +42,8 @@ impl<'a> Addresses<'a> {
     }
 }
 
-/// The aliases that keep the former calls of `entry` working, now that it is `name` in `tool`.
+/// The aliases that keep the former calls of `entry` working, once it moves to `name` in `tool`.
 pub(super) fn aliases(entry: &Entry<'_>, tool: Option<&str>, name: &str) -> Vec<String> {
-    if entry.tool.map(|it| &*it.name) == tool && entry.action.name == name {
-        return entry.action.aliases.clone();
-    }
     let dispatcher = Builtin::Dispatch(entry.effect.access()).name();
     let spell = |(home, former): Address| match home.as_deref() {
         home if home == tool && !former.is_empty() => (former != name).then_some(former),

@@ -40,14 +40,10 @@ pub(super) fn amend(entries: &mut [Entry<'_>], questions: &[Question], budget: B
     let mut names: HashSet<String> = entries.iter().map(|entry| entry.id.clone()).collect();
     let mut tally = Tally::default();
     for question in questions {
-        let objects = match &question.reply {
-            Some(Ok(text)) => objects(text),
-            Some(Err(reason)) => {
-                tally.faults.push(reason.clone());
-                Vec::new()
-            }
-            None => Vec::new(),
-        };
+        if let Some(Err(reason)) = &question.reply {
+            tally.faults.push(reason.clone());
+        }
+        let objects = objects(question.answer());
         let by = |key: &str, has: &str| -> HashMap<&str, &Answer> {
             let objects = objects.iter().filter(|it| it.contains_key(has));
             objects.filter_map(|it| Some((it.get(key)?.as_str()?, it))).collect()

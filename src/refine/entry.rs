@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use toolfold_runtime::surface::{Effect, Surface};
 
 use crate::fold::{Draft, Property, has_input};
@@ -142,7 +143,6 @@ fn take_settings(action: &mut Action, tool: &Tool, draft: &Draft<'_>) {
 
 /// Those of all the rows, with each row's likeliest first.
 fn optional(rows: &[Row], draft: &Draft<'_>) -> Vec<Property> {
-    let mut seen = HashSet::new();
     let all = rows.iter().flat_map(|row| draft.properties(&row.operation));
-    all.filter(|it| !it.is_always_listed && seen.insert(it.input.clone())).collect()
+    all.filter(|it| !it.is_always_listed).unique_by(|it| it.input.clone()).collect()
 }

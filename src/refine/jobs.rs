@@ -8,10 +8,10 @@ use super::answer::{Answer, identifier, objects};
 use super::entry::{Entry, MAX_NAME};
 use super::question::{Question, shown};
 use crate::api::{Api, Operation};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::document::Document;
 use crate::fold::{self, Folded};
-use crate::map::{self, Editor, Map};
+use crate::map::{self, Editor, Map, Placement};
 use crate::text::prose;
 
 const INSTRUCTIONS: &str = include_str!("jobs.txt");
@@ -86,17 +86,12 @@ fn written(
         step.retain(|key, _| STEP_KEYS.contains(&key.as_str()));
     }
     let text = json!({"version": 1, "spec": "-", "on_demand": {name: job}}).to_string();
-    let first = |error: crate::diagnostic::Error| {
+    let first = |error: Error| {
         error.diagnostics().first().map(|it| prose::line(&it.message)).unwrap_or_default()
     };
     let (alone, _) = Document::parse(name, text.as_bytes()).and_then(map::read).map_err(first)?;
-    let is_served = |step: &map::Placement| {
-        folded
-            .surface
-            .actions()
-            .flat_map(|(_, it)| &it.operations)
-            .any(|it| it.endpoint == step.endpoint)
-    };
+    let served = || folded.surface.actions().flat_map(|(_, action)| &action.operations);
+    let is_served = |step: &Placement| served().any(|it| it.endpoint == step.endpoint);
     if let Some(step) = alone.placements().find(|it| !is_served(it)) {
         return Err(format!("the map does not serve `{}`", step.endpoint));
     }
@@ -104,9 +99,8 @@ fn written(
     let mut joined = map.clone();
     joined.on_demand.extend(alone.on_demand.clone());
     let warnings = fold::fold(api, &joined, &folded.lock).map_err(first)?.warnings;
-    if let Some(new) =
-        warnings.iter().find(|it| it.rule == "unknown-field" && !folded.warnings.contains(it))
-    {
+    let mut unknown = warnings.iter().filter(|it| it.rule == "unknown-field");
+    if let Some(new) = unknown.find(|it| !folded.warnings.contains(it)) {
         return Err(new.message.clone());
     }
     let yaml = map::write(&alone);

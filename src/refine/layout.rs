@@ -67,7 +67,7 @@ impl<'a> Layout<'a> {
         let mut renamed = HashMap::new();
         for mut tool in packed.tools {
             let first_name = tool.name.clone();
-            while addresses.is_reserved(&tool.name)
+            while addresses.reserved.contains(&tool.name)
                 || map.tools.iter().any(|it| it.name == tool.name && !self.can_join(it, &tool))
             {
                 tool.name = tool.name.replacen('_', "_more_", 1);
@@ -107,14 +107,16 @@ impl<'a> Layout<'a> {
             let entry = Entry::of(self.entries, &packed)?;
             let name = addresses.claim(entry, tool, &packed.name);
             let stays = entry.tool.map(|it| &*it.name) == tool && entry.action.name == name;
-            let aliases = addresses::aliases(entry, tool, &name);
-            let mut action = Action { name, aliases, named: packed.named, ..entry.action.clone() };
+            let mut action = Action { name, named: packed.named, ..entry.action.clone() };
+            if !stays {
+                action.aliases = addresses::aliases(entry, tool, &action.name);
+                entry.reviews.iter().for_each(|review| add_review(&mut action, review));
+            }
+            entry.review.iter().for_each(|review| add_review(&mut action, review));
             take(&mut action.description, packed.description, entry.edits.description);
             take(&mut action.area, packed.area, entry.edits.area);
             take(&mut action.keywords, packed.keywords, entry.edits.keywords);
             take(&mut action.settings.listed, packed.settings.listed, entry.edits.listed);
-            let reviews = entry.reviews.iter().filter(|_| !stays);
-            reviews.chain(&entry.review).for_each(|review| add_review(&mut action, review));
             Some(action)
         };
         packed.into_iter().filter_map(moved).collect()

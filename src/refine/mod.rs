@@ -80,10 +80,9 @@ impl<'a> Refinement<'a> {
             return Err(error.remedy(remedy).into());
         }
         let (mut editor, mut folded) = self.within_budget()?;
-        let for_jobs = questions.iter().filter(|it| it.entries.is_empty());
-        let reply: String = for_jobs.flat_map(|it| it.reply.iter().flatten().cloned()).collect();
+        let reply = questions.iter().find(|it| it.entries.is_empty()).map_or("", Question::answer);
         let jobs =
-            jobs::propose(&reply, &self.project.api, &mut editor, &folded, &mut tally.faults)?;
+            jobs::propose(reply, &self.project.api, &mut editor, &folded, &mut tally.faults)?;
         folded.lock.proposed = self.record(editor.map());
         let held = self.entries.iter().filter(|entry| entry.is_held).count();
         let reviews = self.entries.iter().filter_map(|entry| {

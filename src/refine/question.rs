@@ -1,6 +1,9 @@
 //! What the model is asked: a part of the API that fits a context, under an overview of the whole.
 
+use std::cmp::Reverse;
 use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::entry::Entry;
 use super::rating;
@@ -60,12 +63,15 @@ impl Question {
         sizes(areas.iter().map(|area| area.len()), known.len()).into_iter().map(question).collect()
     }
 
+    /// The text of the reply, which is empty if there is none.
+    pub(super) fn answer(&self) -> &str {
+        self.reply.iter().flatten().next().map_or("", String::as_str)
+    }
+
     /// What it took, as the provider counted or else as toolfold does.
     pub(crate) fn spent(&self) -> Billed {
-        self.billed.unwrap_or_else(|| {
-            let reply = self.reply.iter().flatten().map(|text| tokens::count(text));
-            Billed { input: self.tokens as u64, output: reply.sum::<usize>() as u64 }
-        })
+        let output = || tokens::count(self.answer()) as u64;
+        self.billed.unwrap_or_else(|| Billed { input: self.tokens as u64, output: output() })
     }
 }
 
@@ -78,10 +84,9 @@ impl Conversation for Question {
             exchanges: &[],
             max_tokens: MAX_REPLY_TOKENS,
             input_tokens: self.tokens,
-            output_tokens: if self.entries.is_empty() {
-                JOBS_TOKENS
-            } else {
-                self.entries.len() * ANSWER_TOKENS
+            output_tokens: match self.entries.len() {
+                0 => JOBS_TOKENS,
+                actions => actions * ANSWER_TOKENS,
             },
         })
     }
@@ -118,13 +123,11 @@ fn area<'e>(entry: &'e Entry<'_>) -> &'e str {
 fn overview(areas: &[&[Entry<'_>]], draft: &Draft<'_>, budget: Budget) -> String {
     let actions = areas.iter().map(|area| area.len()).sum();
     let [five, four, three, two] = rating::quotas(actions, budget);
-    let mut areas = areas.to_vec();
-    areas.sort_by_key(|area| std::cmp::Reverse(area.len()));
-    let lines = areas.iter().take(MAX_AREAS).filter_map(|entries| {
-        let mut best = Vec::from_iter(*entries);
-        best.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
-        let names: Vec<&str> = best.iter().take(MAX_EXAMPLES).map(|it| &*it.id).collect();
-        Some(format!("{} ({}): {}\n", area(entries.first()?), entries.len(), names.join(", ")))
+    let largest = areas.iter().sorted_by_key(|area| Reverse(area.len())).take(MAX_AREAS);
+    let lines = largest.filter_map(|entries| {
+        let best = entries.iter().sorted_by(|a, b| b.weight().total_cmp(&a.weight()));
+        let names = best.take(MAX_EXAMPLES).map(|it| &it.id).join(", ");
+        Some(format!("{} ({}): {names}\n", area(entries.first()?), entries.len()))
     });
     format!(
         "API: {}\nIt has {actions} actions, and about {} can be listed. Over the whole API, rate \
