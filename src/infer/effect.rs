@@ -348,10 +348,8 @@ impl<'a> Clues<'a> {
         } else if self.is_collection() || self.answers_with_a_new_item() {
             (Effect::Create, None)
         } else {
-            (
-                Effect::Update,
-                self.noun.as_ref().map(|_| "its wording does not say what it does".into()),
-            )
+            let doubt = self.noun.as_ref().map(|_| "its wording does not say what it does".into());
+            (Effect::Update, doubt)
         }
     }
 

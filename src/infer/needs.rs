@@ -55,10 +55,8 @@ impl InputUsage {
 
     pub(crate) fn chances(&self, operation: &Operation) -> Chances {
         let chance = |features| 1.0 / (1.0 + (-WEIGHTS.arguments.score(&features)).exp());
-        self.features(operation)
-            .into_iter()
-            .map(|(input, it)| (input.wire.key(), chance(it)))
-            .collect()
+        let inputs = self.features(operation).into_iter();
+        inputs.map(|(input, features)| (input.wire.key(), chance(features))).collect()
     }
 
     pub(crate) fn features<'o>(&self, operation: &'o Operation) -> Vec<(&'o Input, Features)> {

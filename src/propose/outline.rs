@@ -1,7 +1,6 @@
 //! What there is to know of each operation in order to lay out tools, as plain data.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use crate::infer::{Chances, is_plural, singular};
@@ -9,7 +8,7 @@ use crate::map::{Action, Placement, Settings};
 use crate::text::prose::capitalise;
 
 /// An outline has one for each operation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Row {
     pub operation: Endpoint,
     /// The part of the API, as its users call it, in snake case: `issues`.

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
-use toolfold_runtime::surface::{Access, Effect};
+use toolfold_runtime::surface::Effect;
 
 use crate::fold::{Draft, Property};
 use crate::map::Action;
@@ -16,7 +16,6 @@ pub(super) struct Candidate<'a> {
     /// As it would stand on demand.
     pub action: Action,
     pub effect: Effect,
-    pub access: Access,
     /// The worth of being able to call it, where the most wanted row has 1.
     pub worth: f64,
     /// Its arguments, each with the chance that a call gives it. None if it ranks too low to be
@@ -39,9 +38,8 @@ impl<'a> Candidate<'a> {
             let mut action = outline::action(rows);
             settings::add_to(&mut action, draft.api(), &|_| true);
             let (lead, effect) = (rows.first()?, rows.iter().map(|row| row.effect).max()?);
-            let (access, worth) = (effect.access(), weight(rows) / unit);
             let arguments = (rank < most).then(|| arguments(rows, draft));
-            Some(Self { lead, action, effect, access, worth, arguments })
+            Some(Self { lead, action, effect, worth: weight(rows) / unit, arguments })
         };
         actions.par_iter().enumerate().filter_map(candidate).collect()
     }

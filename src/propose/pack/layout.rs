@@ -20,8 +20,8 @@ impl<'a> Layout<'a> {
     /// At most `slots` tools for `actions`, which are the most wanted first.
     pub fn of(actions: &[&'a Candidate<'a>], slots: usize) -> Self {
         let mut groups: IndexMap<(Access, &str), Vec<f64>> = IndexMap::new();
-        for action in actions {
-            groups.entry((action.access, &action.lead.area)).or_default().push(action.worth);
+        for Candidate { lead, effect, worth, .. } in actions {
+            groups.entry((effect.access(), &lead.area)).or_default().push(*worth);
         }
         // A tool serves best where it takes many actions off the general one.
         let gain = |worths: &[f64]| worths.iter().sum::<f64>() * worths.len() as f64;
@@ -45,7 +45,7 @@ impl<'a> Layout<'a> {
 
     /// The tool that would hold `action`, if any has its access and it could be resident.
     pub fn tool_for(&self, action: &'a Candidate<'a>) -> Option<ToolKey<'a>> {
-        let keys = [Some(action.lead.area.as_str()), None].map(|area| (action.access, area));
+        let keys = [Some(&*action.lead.area), None].map(|area| (action.effect.access(), area));
         keys.into_iter().find(|key| self.0.contains(key) && action.arguments.is_some())
     }
 }

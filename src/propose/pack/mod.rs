@@ -66,7 +66,7 @@ impl Packer<'_> {
     }
 
     fn partial(&mut self) -> Result<Map> {
-        let accesses = self.candidates.iter().map(|it| it.access).unique().collect_vec();
+        let accesses = self.candidates.iter().map(|it| it.effect.access()).unique().collect_vec();
         let mut best = Selection::default();
         let on_demand = best.on_demand(self.candidates);
         let (tools, tokens) = self.draft.price_builtins(&Map::default(), &on_demand, &accesses);

@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
         selection.tools.retain(|_, tool| !tool.residents.is_empty());
         let mut used: HashMap<Access, usize> = HashMap::new();
         for candidate in rest {
-            let used = used.entry(candidate.access).or_insert(RESERVED_BYTES);
+            let used = used.entry(candidate.effect.access()).or_insert(RESERVED_BYTES);
             let bytes = candidate.action.name.len() + 1;
             let pays = candidate.worth * NAMED_WORTH >= price * bytes as f64;
             if pays && *used + bytes <= MAX_DESCRIPTION_BYTES {

@@ -23,7 +23,7 @@ pub(super) struct Areas<'s> {
 
 impl<'s> Areas<'s> {
     pub fn of(survey: &'s Survey<'s>) -> Self {
-        let mut sizes = survey.readings.iter().filter_map(|it| it.operation.tags.first()).counts();
+        let mut sizes = survey.readings.iter().filter_map(|it| it.clues.tag()).counts();
         sizes.retain(|_, size| *size * 2 <= survey.readings.len());
         let tags = sizes.into_keys().filter_map(|tag| Some((tag, tag_name(tag)?))).collect();
         Self { resources: &survey.resources, tags }
@@ -34,7 +34,7 @@ impl<'s> Areas<'s> {
     pub fn area(&self, action: &Action<'_>) -> String {
         let trail = &action.phrase.trail;
         let family = self.resources.major(trail);
-        let tag = action.lead.operation.tags.first().and_then(|tag| self.tags.get(tag));
+        let tag = action.lead.clues.tag().and_then(|tag| self.tags.get(tag));
         let first_word = || split(root(family).first()?).into_iter().next();
         let as_root = |word: &str| {
             let trail = [abbreviated(&one(word)).to_owned()];

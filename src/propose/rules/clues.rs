@@ -29,6 +29,10 @@ impl<'a> Clues<'a> {
         &self.operation.endpoint.method
     }
 
+    pub fn tag(&self) -> Option<&String> {
+        self.operation.tags.first()
+    }
+
     /// Whether it is only there for browsers to ask what they may send.
     pub fn is_preflight(&self) -> bool {
         self.method() == "OPTIONS" && self.operation.response.fields.is_empty()

@@ -52,7 +52,7 @@ pub(super) fn extract(route: &mut Route, context: &Context<'_>) {
         // There can be more than one of "a model".
         let is_counted = is_command && clues.wording.speaks_of_one();
         let stated = clues.object().map(|noun| if is_counted { many(noun) } else { noun.clone() });
-        let tag = clues.operation.tags.first().map(|tag| snake(tag));
+        let tag = clues.tag().map(|tag| snake(tag));
         let noun = chain!([object.join("_")], stated, tag).find(|it| !it.is_empty());
         route.is_nameless = noun.is_none() && is_command;
         route.steps.push(Step::new(noun.unwrap_or_else(|| "root".to_owned())));

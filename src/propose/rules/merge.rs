@@ -12,6 +12,7 @@ use super::phrase::Phrase;
 use super::resources::Resources;
 use super::survey::{Reading, Survey};
 use super::vocabulary::{is_adjective, many};
+use crate::api::Operation;
 use crate::fold::Draft;
 use crate::infer::snake;
 
@@ -72,17 +73,15 @@ struct Question {
 
 /// The wider question that a read may be one case of, and that case.
 fn as_a_case(reading: &Reading<'_>, resources: &Resources) -> Option<(Question, String)> {
-    let Reading { operation, route, phrase, .. } = reading;
-    let (path, response) = (&operation.endpoint.path, &operation.response);
-    if reading.effect() != Effect::Read || operation.deprecated {
+    let Reading { clues, route, phrase, .. } = reading;
+    let (path, response) = (&clues.operation.endpoint.path, &clues.operation.response);
+    if !clues.is_read() || clues.operation.deprecated {
         return None;
     }
     if let Some(format) = &route.format {
-        let (phrase, likeness) = (phrase.clone(), path.strip_suffix(format).map(str::to_owned));
-        return Some((
-            Question { phrase, by: ["format", "file_format"], likeness },
-            format.clone(),
-        ));
+        let likeness = path.strip_suffix(format).map(str::to_owned);
+        let question = Question { phrase: phrase.clone(), by: ["format", "file_format"], likeness };
+        return Some((question, format.clone()));
     }
     let [.., parent, last] = route.steps.as_slice() else { return None };
     let mut trail = route.nouns();
@@ -98,15 +97,9 @@ fn as_a_case(reading: &Reading<'_>, resources: &Resources) -> Option<(Question, 
         return None;
     };
     let searches = trail.len() > 1 && !is_command && trail.pop_if(|it| it == SEARCH).is_some();
-    let verb = if is_command {
-        &phrase.verb
-    } else if searches {
-        SEARCH
-    } else {
-        "list"
-    };
-    let phrase =
-        Phrase { verb: verb.to_owned(), object: many(trail.last()?), trail, ..Phrase::default() };
+    let plain_verb = if searches { SEARCH } else { "list" };
+    let verb = if is_command { &phrase.verb } else { plain_verb }.to_owned();
+    let phrase = Phrase { verb, object: many(trail.last()?), trail, ..Phrase::default() };
     let written = snake(path.rsplit(['/', '.']).next()?);
     let case = if parent.noun == SEARCH { written } else { last.spelling.clone() };
     (!case.is_empty()).then_some((Question { phrase, by, likeness }, case))
@@ -120,7 +113,7 @@ fn by_enum<'s>(
     let is_sound = (2..=MAX_CASES).contains(&members.len())
         && members.iter().map(|(case, _)| case).all_unique();
     let (_, lead) = members.first().filter(|_| is_sound)?;
-    let arguments = || members.iter().flat_map(|(_, reading)| draft.arguments(reading.operation));
+    let arguments = || members.iter().flat_map(|(_, it)| draft.arguments(it.clues.operation));
     let by = question.by.into_iter().find(|name| arguments().all(|it| it.name != *name))?;
     let members = members.iter().cloned().sorted_by(|a, b| a.0.cmp(&b.0)).collect();
     Some(Action { phrase: question.phrase, lead, members, by: Some(by.to_owned()) })
@@ -140,7 +133,7 @@ fn by_arguments<'s>(
                 && action.members.len() < MAX_ALTERNATIVES
                 && are_alike(action.lead, reading)
                 && (action.members.iter())
-                    .all(|(_, member)| !draft.may_tie(member.operation, reading.operation))
+                    .all(|(_, it)| !draft.may_tie(it.clues.operation, reading.clues.operation))
         };
         match actions.iter_mut().take(MAX_ATTEMPTS).find(joins) {
             Some(action) => action.members.push((None, reading)),
@@ -152,7 +145,7 @@ fn by_arguments<'s>(
 
 /// Whether two operations with one phrase also give the same kind of answer.
 fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
-    let (one, other) = (a.operation, b.operation);
+    let (one, other) = (a.clues.operation, b.clues.operation);
     let are_both = |noun: &String| a.returns_a(noun) && b.returns_a(noun);
     let same_entity = match (&one.response.entity, &other.response.entity) {
         (Some(first), Some(second)) => {
@@ -160,8 +153,8 @@ fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
         }
         _ => one.response.fields == other.response.fields,
     };
-    let body = |it: &'r Reading<'_>| {
-        let inputs = it.operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
+    let body = |it: &'r Operation| {
+        let inputs = it.inputs.iter().filter(|input| input.wire.place == Place::Body);
         inputs.map(|input| &input.wire.name).collect::<BTreeSet<_>>()
     };
     // "Saved albums" are not the albums that have some ids.
@@ -173,7 +166,7 @@ fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
         && (a.route.keys == b.route.keys && a.route.keys <= 1 || a.route.is_own || b.route.is_own)
         && (qualifiers(a) == qualifiers(b) || !is_selection(a) && !is_selection(b))
         && a.route.view == b.route.view
-        && body(a) == body(b)
+        && body(one) == body(other)
         && one.response.is_list == other.response.is_list
         && one.response.media_types == other.response.media_types
         && one.deprecated == other.deprecated

@@ -53,7 +53,7 @@ fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + 
     let (route, is_delete) = (&lead.route, lead.effect() == Effect::Delete);
     let has_other_names = (members.len() == 1, lead.own_name.is_some(), route.format.is_some());
     // A path with many below it is the main way to its thing, however many keys it has.
-    let start = format!("{}/", lead.operation.endpoint.path);
+    let start = format!("{}/", lead.clues.operation.endpoint.path);
     let mut below = api.operations.iter().filter(|it| it.endpoint.path.starts_with(&start));
     let is_main = route.keys > 1 && lead.clues.is_read() && below.nth(MANY_BELOW).is_some();
     let keys = if is_main { 0 } else { route.keys.max(1) };
@@ -65,7 +65,7 @@ fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + 
 
 fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {
     let rows = action.members.iter().map(|(case, reading)| Row {
-        operation: reading.operation.endpoint.clone(),
+        operation: reading.clues.operation.endpoint.clone(),
         area: areas.area(action),
         subject: topic(&areas.subject(action).unwrap_or_else(|| areas.area(action))),
         action: name.to_owned(),
@@ -74,7 +74,7 @@ fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -
         effect: reading.effect(),
         doubt: reading.clues.inferred.doubt.clone(),
         weight: reading.weight,
-        needs: draft.chances(reading.operation),
+        needs: draft.chances(reading.clues.operation),
         keywords: Vec::new(),
     });
     rows.collect()

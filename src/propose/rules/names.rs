@@ -77,7 +77,8 @@ impl<'s> Namer<'s> {
 
 /// Names that say how `reading` differs from the `rival` that has the one it wanted.
 fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>) -> Vec<String> {
-    let Reading { operation, route, phrase, clues, .. } = reading;
+    let Reading { route, phrase, clues, .. } = reading;
+    let operation = clues.operation;
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&phrase.verb, verb, 1);
     let via_method = || suffixed(&format!("via_{}", snake(clues.method())));
@@ -85,7 +86,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     let (own, known) = (parameters(reading), rival.map(parameters).unwrap_or_default());
     let mut found = Vec::from_iter(rival.is_none().then(|| phrase.name(&phrase.trail)));
     if let Some(rival) = rival {
-        let is_same_path = rival.operation.endpoint.path == operation.endpoint.path;
+        let is_same_path = rival.clues.operation.endpoint.path == operation.endpoint.path;
         match (rival.clues.method(), clues.method()) {
             ("GET", "POST") => found.push(via_method()),
             _ if !is_same_path => {}
@@ -95,12 +96,13 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
         }
         let is_of_all = route.has_items && !route.picks_one() && !route.is_own;
         let is_sibling = rival.route.picks_one() && rival.phrase.trail == phrase.trail;
+        let is_older = operation.deprecated && !rival.clues.operation.deprecated;
         let differences = [
             (is_of_all && is_sibling).then(|| "many".to_owned()),
             (route.is_own && !rival.route.is_own).then(|| "for_me".to_owned()),
             route.format.clone().filter(|_| rival.route.format != route.format),
             route.edition.iter().rfind(|it| !rival.route.edition.contains(it)).cloned(),
-            (operation.deprecated && !rival.operation.deprecated).then(|| "deprecated".to_owned()),
+            is_older.then(|| "deprecated".to_owned()),
         ];
         found.extend(differences.iter().flatten().map(|it| suffixed(it)));
     }
@@ -127,7 +129,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
 }
 
 fn parameters(reading: &Reading<'_>) -> Vec<String> {
-    let names = reading.operation.inputs.iter().filter(|input| input.wire.place == Place::Path);
+    let names = reading.clues.operation.inputs.iter().filter(|it| it.wire.place == Place::Path);
     names.map(|input| snake(&input.wire.name)).filter(|name| !name.is_empty()).collect()
 }
 

@@ -34,14 +34,14 @@ pub(crate) enum Placed {
 pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<Placed> {
     let (survey, draft) = (Survey::of(api), Draft::new(api));
     let areas = Areas::of(&survey);
-    let readings =
-        (survey.readings.iter().map(|reading| (&reading.operation.endpoint, reading))).collect();
+    let readings = survey.readings.iter().map(|it| (&it.clues.operation.endpoint, it)).collect();
     let mut hosts: Vec<Host<'_>> =
         map.tools.iter().filter_map(|tool| Host::of(map, tool, &readings, lock)).collect();
     let mut on_demand = Namer::avoiding(names(&map.on_demand));
-    let is_new: HashSet<&Endpoint> = new.iter().collect();
+    let added: HashSet<&Endpoint> = new.iter().collect();
+    let is_new = |it: &&Reading<'_>| added.contains(&it.clues.operation.endpoint);
     let mut placed = Vec::new();
-    for reading in survey.readings.iter().filter(|it| is_new.contains(&it.operation.endpoint)) {
+    for reading in survey.readings.iter().filter(is_new) {
         let action = Action::single(reading);
         let name = on_demand.name(&action, &survey.resources);
         let Some(row) = super::rows(&action, &name, &areas, &draft).pop() else { continue };
@@ -97,16 +97,15 @@ impl<'s> Host<'s> {
 
     /// How close `reading` is to what the tool holds, if it belongs there at all.
     fn kinship(&self, reading: &Reading<'_>, map: &Map) -> Option<(usize, usize)> {
-        let effect = reading.effect();
+        let (effect, tag) = (reading.effect(), reading.clues.tag());
         let would_mislabel = self.tool.settings.effect.is_some_and(|set| set != effect);
         // Where not everything is resident, a newcomer must be wanted as much as one that is.
         let earns_it = map.on_demand.is_empty()
             || self.residents.iter().any(|resident| reading.weight >= resident.weight);
-        let fits =
-            effect.access() == self.access && !would_mislabel && !reading.operation.deprecated;
+        let is_current = !reading.clues.operation.deprecated;
+        let fits = effect.access() == self.access && !would_mislabel && is_current;
         let closeness = |resident: &&Reading<'_>| {
-            let tag = reading.operation.tags.first();
-            let shares_tag = tag.is_some() && tag == resident.operation.tags.first();
+            let shares_tag = tag.is_some() && tag == resident.clues.tag();
             let nouns = resident.phrase.trail.iter().zip(&reading.phrase.trail);
             2 * nouns.take_while(|(one, other)| one == other).count() + usize::from(shares_tag)
         };

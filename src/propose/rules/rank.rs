@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Effect, Place};
 
+use super::clues::Clues;
 use super::phrase::Phrase;
 use super::resources::{Resources, root};
 use super::route::is_version;
@@ -40,13 +41,13 @@ pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
     let survey = Survey::of(api);
     let census = Census::of(&survey.readings, &survey.resources);
     let current = survey.readings.iter().filter(|reading| !is_retired(reading));
-    current.map(|reading| (reading.operation, census.features(reading))).collect()
+    current.map(|reading| (reading.clues.operation, census.features(reading))).collect()
 }
 
-fn is_retired(Reading { operation, clues, .. }: &Reading<'_>) -> bool {
-    let summary = operation.summary.to_lowercase();
+fn is_retired(Reading { clues, .. }: &Reading<'_>) -> bool {
+    let summary = clues.operation.summary.to_lowercase();
     let says_so = summary.contains("deprecated") || summary.contains("(legacy)");
-    operation.deprecated || says_so || clues.is_preflight()
+    clues.operation.deprecated || says_so || clues.is_preflight()
 }
 
 /// What the whole API says about its parts.
@@ -67,7 +68,7 @@ struct Census<'s> {
 impl<'s> Census<'s> {
     fn of(readings: &'s [Reading<'s>], resources: &'s Resources) -> Self {
         let mut fields: HashMap<&[String], HashSet<&str>> = HashMap::new();
-        for Reading { operation, phrase, .. } in readings {
+        for Reading { clues: Clues { operation, .. }, phrase, .. } in readings {
             let inputs = operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
             let names = inputs.map(|input| &input.wire.name).chain(&operation.response.fields);
             fields.entry(&phrase.trail).or_default().extend(names.map(String::as_str));
@@ -77,13 +78,12 @@ impl<'s> Census<'s> {
             let names = members.into_iter().flat_map(|(_, names)| names).unique();
             names.flat_map(|name| nouns_in(name)).unique()
         });
-        let operations = || readings.iter().map(|reading| reading.operation);
         let trails = || readings.iter().map(|reading| reading.phrase.trail.as_slice());
         Self {
             resources,
             mentions: mentioned.collect::<Vec<_>>().into_iter().counts(),
-            tags: operations().counts_by(|operation| operation.tags.first()),
-            entities: operations().counts_by(|operation| operation.response.entity.as_ref()),
+            tags: readings.iter().counts_by(|it| it.clues.tag()),
+            entities: readings.iter().counts_by(Reading::entity),
             trails: trails().counts(),
             last_nouns: trails().counts_by(|trail| trail.last()),
             phrases: readings.iter().into_group_map_by(|it| (&it.phrase, it.route.picks_one())),
@@ -92,14 +92,14 @@ impl<'s> Census<'s> {
     }
 
     fn features(&self, reading: &Reading<'_>) -> Features {
-        let Reading { operation, route, phrase, clues, .. } = reading;
+        let Reading { route, phrase, clues, .. } = reading;
         let (trail, resources, effect) = (&phrase.trail[..], self.resources, reading.effect());
         let (family, noun) = (resources.family(trail), trail.last().cloned().unwrap_or_default());
         let is_plain = phrase.rest.is_empty()
             && phrase.adjective.is_none()
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
         let is_of_many = !route.picks_one() && one(&phrase.object) != phrase.object;
-        let inputs = operation.inputs.iter().filter(|input| input.wire.place != Place::Path);
+        let inputs = clues.operation.inputs.iter().filter(|input| input.wire.place != Place::Path);
         let alike = self.phrases.get(&(phrase, route.picks_one())).map_or(&[][..], Vec::as_slice);
         let parent_fields = trail.split_last().and_then(|(_, parent)| self.fields.get(parent));
         let is_field =
@@ -133,11 +133,8 @@ impl<'s> Census<'s> {
                 ("words in the name", words.len()),
                 ("words in the noun", noun.split('_').count()),
                 ("fields of the resource", self.fields.get(trail).map_or(0, HashSet::len)),
-                (
-                    "operations with the reply",
-                    count(&self.entities, operation.response.entity.as_ref()),
-                ),
-                ("operations with the tag", count(&self.tags, operation.tags.first())),
+                ("operations with the reply", count(&self.entities, reading.entity())),
+                ("operations with the tag", count(&self.tags, clues.tag())),
                 ("operations with the noun", count(&self.last_nouns, trail.last())),
                 ("operations with the phrase", alike.len()),
                 ("operations on the resource", self.trails.get(trail).copied().unwrap_or(0)),
@@ -158,5 +155,5 @@ fn precedence<'r>(reading: &'r Reading<'_>) -> (bool, isize, Option<&'r String>,
     let edition = &reading.route.edition;
     let version = edition.iter().find(|part| is_version(part));
     let is_released = !edition.iter().any(|part| part.contains("alpha") || part.contains("beta"));
-    (is_released, -(edition.len() as isize), version, reading.operation.endpoint.method != "PUT")
+    (is_released, -(edition.len() as isize), version, reading.clues.method() != "PUT")
 }

@@ -11,7 +11,7 @@ use super::phrase::Phrase;
 use super::resources::{Resources, Trail, root};
 use super::route::Route;
 use super::{nouns, own_name, rank};
-use crate::api::{Api, Operation};
+use crate::api::Api;
 use crate::infer::snake;
 use crate::propose::exclude;
 
@@ -23,7 +23,6 @@ pub(super) struct Survey<'a> {
 }
 
 pub(super) struct Reading<'a> {
-    pub operation: &'a Operation,
     pub clues: Clues<'a>,
     pub route: Route,
     pub phrase: Phrase,
@@ -40,8 +39,8 @@ impl<'a> Survey<'a> {
         let routes = routes(&clues);
         let resources = Resources::of(&routes);
         let readings = clues.into_par_iter().zip(routes).map(|(clues, route)| {
-            let (operation, phrase) = (clues.operation, Phrase::of(&clues, &route));
-            Reading { operation, clues, route, phrase, own_name: None, weight: 0.0 }
+            let phrase = Phrase::of(&clues, &route);
+            Reading { clues, route, phrase, own_name: None, weight: 0.0 }
         });
         let mut readings: Vec<Reading<'a>> = readings.collect();
         rehome(&mut readings, &resources);
@@ -56,11 +55,16 @@ impl Reading<'_> {
         self.clues.inferred.effect
     }
 
+    /// The name of its reply's schema.
+    pub fn entity(&self) -> Option<&String> {
+        self.clues.operation.response.entity.as_ref()
+    }
+
     /// Whether the name of its reply's schema says that it is a `noun`, and no special kind of one.
     pub fn returns_a(&self, noun: &str) -> bool {
         let nouns = self.route.steps.iter().map(|step| &step.noun);
         let mut owners = nouns.filter(|it| !self.phrase.trail.contains(it) && *it != noun);
-        let entity = self.operation.response.entity.as_deref().map(snake).unwrap_or_default();
+        let entity = self.entity().map(|it| snake(it)).unwrap_or_default();
         entity.contains(noun) && !owners.any(|owner| entity.contains(owner))
     }
 }
@@ -87,13 +91,12 @@ fn routes(clues: &[Clues<'_>]) -> Vec<Route> {
 
 /// Files `/customers/{id}/orders` under orders, where orders have a home of their own.
 fn rehome(readings: &mut [Reading<'_>], resources: &Resources) {
-    let entity = |it: &Reading<'_>| (it.phrase.trail.clone(), it.operation.response.entity.clone());
+    let entity = |it: &Reading<'_>| (it.phrase.trail.clone(), it.entity().cloned());
     let entities: HashSet<_> = readings.iter().map(entity).collect();
     for reading in readings {
         let Some(home) = home_of_a_stray(reading, resources) else { continue };
         let trail = std::mem::replace(&mut reading.phrase.trail, home.clone());
-        let is_alike =
-            reading.operation.response.entity.is_none() || entities.contains(&entity(reading));
+        let is_alike = reading.entity().is_none() || entities.contains(&entity(reading));
         if !is_alike && !home.last().is_some_and(|noun| reading.returns_a(noun)) {
             reading.phrase.trail = trail;
         }
