@@ -140,17 +140,11 @@ impl<'de> Visitor<'de> for &mut Builder {
         }
         let mut members = Map::with_capacity(self.members.len() - first);
         for (key, value) in self.members.drain(first..) {
-            match members.entry(key) {
-                Entry::Vacant(place) => {
-                    place.insert(value);
-                }
-                Entry::Occupied(mut place) => {
-                    if self.duplicates.len() < MAX_WARNINGS {
-                        self.duplicates.push((String::new(), place.key().clone()));
-                    }
-                    place.insert(value);
-                }
+            let entry = members.entry(key);
+            if matches!(entry, Entry::Occupied(_)) && self.duplicates.len() < MAX_WARNINGS {
+                self.duplicates.push((String::new(), entry.key().clone()));
             }
+            *entry.or_insert(Value::Null) = value;
         }
         self.depth -= 1;
         Ok(Value::Object(members))

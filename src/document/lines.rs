@@ -1,5 +1,6 @@
 //! Turns byte offsets into lines and columns, in constant time even on one endless line.
 
+use std::iter::successors;
 use std::sync::OnceLock;
 
 use crate::diagnostic::Location;
@@ -14,12 +15,8 @@ impl Lines {
     pub(super) fn locate(&self, name: &str, text: &str, offset: usize) -> Location {
         let bytes = text.as_bytes();
         let known = self.0.get_or_init(|| {
-            let mut positions = vec![Position::START];
-            positions.extend(bytes.chunks(STRIDE).scan(Position::START, |at, chunk| {
-                *at = at.after(chunk);
-                Some(*at)
-            }));
-            positions
+            let mut chunks = bytes.chunks(STRIDE);
+            successors(Some(Position::START), |at| Some(at.after(chunks.next()?))).collect()
         });
         let offset = offset.min(bytes.len());
         let from = known.get(offset / STRIDE).unwrap_or(&Position::START);

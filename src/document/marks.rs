@@ -1,10 +1,11 @@
 //! Finds the place in the text that a value came from.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::segments;
@@ -50,41 +51,24 @@ fn sorted(mut children: Vec<(String, Mark)>) -> Vec<(String, Mark)> {
 
 /// The places of the members or items of the JSON at `range`, one level deep.
 fn scan(text: &str, range: Range<usize>) -> Vec<(String, Mark)> {
-    let mut parser = serde_json::Deserializer::from_str(text.get(range).unwrap_or_default());
-    parser.deserialize_any(Scanner(text)).unwrap_or_default()
-}
-
-struct Scanner<'a>(&'a str);
-
-impl Scanner<'_> {
-    fn range_of(&self, raw: &RawValue) -> Range<usize> {
-        let start = (raw.get().as_ptr().addr()).saturating_sub(self.0.as_ptr().addr());
-        start..start + raw.get().len()
+    let parts = parts(text, range.start + 1);
+    let name = |key: &Range<usize>| serde_json::from_str(text.get(key.clone())?).ok();
+    let member = |(key, value)| (name(&key).unwrap_or_default(), Mark::unscanned(key.start, value));
+    let item = |value: Range<usize>| Mark::unscanned(value.start, value);
+    match text.get(range).and_then(|json| json.chars().next()) {
+        Some('{') => parts.tuples().map(member).collect(),
+        Some('[') => parts.enumerate().map(|(index, it)| (index.to_string(), item(it))).collect(),
+        _ => Vec::new(),
     }
 }
 
-impl<'de> Visitor<'de> for Scanner<'de> {
-    type Value = Vec<(String, Mark)>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
-        let mut marks = Vec::new();
-        while let Some(item) = access.next_element()? {
-            let range = self.range_of(item);
-            marks.push((marks.len().to_string(), Mark::unscanned(range.start, range)));
-        }
-        Ok(marks)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
-        let mut marks = Vec::new();
-        while let Some((key, value)) = access.next_entry::<&RawValue, &RawValue>()? {
-            let mark = Mark::unscanned(self.range_of(key).start, self.range_of(value));
-            marks.push((serde_json::from_str(key.get()).unwrap_or_default(), mark));
-        }
-        Ok(marks)
-    }
+/// The keys and values in valid JSON from `offset`, inside a bracket, to the one that closes it.
+fn parts(text: &str, mut offset: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let rest = text.get(offset..)?.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
+        let part = <&RawValue>::deserialize(&mut Deserializer::from_str(rest)).ok()?;
+        let start = text.len() - rest.len();
+        offset = start + part.get().len();
+        Some(start..offset)
+    })
 }

@@ -71,11 +71,7 @@ impl Document {
         };
         let tree = match syntax {
             Syntax::Data => parse_text(&text).map_err(place)?,
-            Syntax::Prose => Tree {
-                root: text.replace("\r\n", "\n").into(),
-                marks: Mark::default(),
-                warnings: Vec::new(),
-            },
+            Syntax::Prose => Tree { root: text.replace("\r\n", "\n").into(), ..Tree::default() },
         };
         let warnings = stray.into_iter().chain(tree.warnings).map(place).collect();
         Ok(Self { name, root: tree.root, text, warnings, marks: tree.marks, lines })
@@ -124,6 +120,7 @@ pub(crate) fn member<'a>(object: &'a Value, key: &str) -> Option<(&'a String, &'
     }
 }
 
+#[derive(Default)]
 struct Tree {
     root: Value,
     marks: Mark,

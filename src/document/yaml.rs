@@ -26,9 +26,8 @@ pub(super) fn parse(text: &str) -> Result<Tree, Problem> {
         warnings: Vec::new(),
     };
     builder.stream().map_err(|mut problem| {
-        if let Some(remedy) =
-            pasting_fault(text, problem.offset).filter(|_| problem.diagnostic.rule == "syntax")
-        {
+        let fault = pasting_fault(text, problem.offset);
+        if let ("syntax", Some(remedy)) = (problem.diagnostic.rule, fault) {
             problem.diagnostic.remedy = Some(remedy.into());
         }
         problem
@@ -61,6 +60,7 @@ pub(super) fn plain_scalar(text: &str) -> Option<Value> {
 }
 
 fn number(text: &str) -> Option<Number> {
+    let in_radix = |digits, radix| u64::from_str_radix(digits, radix).ok().map(Number::from);
     match text.strip_prefix(['-', '+']).unwrap_or(text).as_bytes() {
         [b'0', b'x', ..] => in_radix(text.strip_prefix("0x")?, 16),
         [b'0', b'o', ..] => in_radix(text.strip_prefix("0o")?, 8),
@@ -70,10 +70,6 @@ fn number(text: &str) -> Option<Number> {
             .or_else(|| Number::from_f64(text.parse().ok()?)),
         _ => None,
     }
-}
-
-fn in_radix(digits: &str, radix: u32) -> Option<Number> {
-    u64::from_str_radix(digits, radix).ok().map(Number::from)
 }
 
 struct Builder<'a> {
@@ -108,11 +104,10 @@ impl<'a> Builder<'a> {
     }
 
     fn next(&mut self) -> Result<Step<'a>, Problem> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => Ok((event, bytes_of(span))),
-            Some(Err(error)) => Err(scan_error(&error)),
-            None => Err(syntax_error(usize::MAX, "it ends too early")),
-        }
+        let step = self.parser.next_event();
+        let step = step.ok_or_else(|| syntax_error(usize::MAX, "it ends too early"))?;
+        let (event, Span { start, end, .. }) = step.map_err(|error| scan_error(&error))?;
+        Ok((event, start.byte_offset().unwrap_or(0)..end.byte_offset().unwrap_or(0)))
     }
 
     fn node(&mut self, (event, range): Step<'a>, depth: usize) -> Result<(Value, Mark), Problem> {
@@ -232,9 +227,7 @@ fn merge(sources: Vec<Value>, own: Map<String, Value>) -> Map<String, Value> {
     }
     let mut members = Map::new();
     for source in sources {
-        let Value::Object(source) = source else {
-            continue;
-        };
+        let Value::Object(source) = source else { continue };
         for (key, value) in source {
             members.entry(key).or_insert(value);
         }
@@ -248,10 +241,6 @@ fn within(amount: usize, most: usize, limit: Limit, offset: usize) -> Result<(),
         return Err(Problem::new(offset, limit.error()));
     }
     Ok(())
-}
-
-fn bytes_of(span: Span) -> Range<usize> {
-    span.start.byte_offset().unwrap_or(0)..span.end.byte_offset().unwrap_or(0)
 }
 
 fn scan_error(error: &ScanError) -> Problem {
