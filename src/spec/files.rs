@@ -4,6 +4,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use itertools::chain;
+
 use super::origin::{Origin, Permissions, Sandbox};
 use super::report::Report;
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -22,7 +24,7 @@ pub(super) struct File {
 }
 
 pub(super) struct Files {
-    main: File,
+    pub main: File,
     /// By index. Nothing ever moves, so earlier files stay borrowed as more arrive.
     others: Box<[OnceCell<Box<File>>]>,
     /// The index of each origin that was tried, or why it has none.
@@ -53,10 +55,6 @@ impl Files {
         })
     }
 
-    pub(super) fn main(&self) -> &File {
-        &self.main
-    }
-
     /// A document for an overlay to change.
     pub(super) fn edit(&mut self, index: usize) -> &mut Document {
         let file = self.others[index].get_mut().map_or(&mut self.main, |file| file);
@@ -71,24 +69,15 @@ impl Files {
 
     /// The local files that have been read so far.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
-        let path = |file: &File| match &file.origin {
-            Origin::File(path) => Some(path.clone()),
-            Origin::Url(_) | Origin::Stdin => None,
-        };
-        (MAIN..=self.last_index.get())
-            .filter_map(|index| self.get(index))
-            .filter_map(path)
-            .collect()
+        let others = self.others.iter().take(self.last_index.get() + 1);
+        let files = chain([&self.main], others.filter_map(|file| Some(&**file.get()?)));
+        files.filter_map(|file| file.origin.try_as_file_ref().cloned()).collect()
     }
 
     pub(super) fn open(&self, origin: Origin) -> Result<&File> {
         let load = |real| self.load(real);
         let index = self.cached(origin, |origin| self.cached(self.sandbox.admit(origin)?, load))?;
-        Ok(self.get(index).unwrap_or(&self.main))
-    }
-
-    fn get(&self, index: usize) -> Option<&File> {
-        if index == MAIN { Some(&self.main) } else { Some(self.others.get(index)?.get()?) }
+        Ok(self.others.get(index).and_then(OnceCell::get).map_or(&self.main, |file| file))
     }
 
     fn cached(&self, origin: Origin, find: impl FnOnce(Origin) -> Result<usize>) -> Result<usize> {
@@ -120,7 +109,7 @@ impl Files {
     pub(super) fn spend(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() > limits::max_expansion(self.bytes.get()) {
-            let whole = || Some(Location::file(&self.main().document.name));
+            let whole = || Some(Location::file(&self.main.document.name));
             self.refuse(Limit::Expansion.error(), whole);
         }
         !self.refused.get()
@@ -139,7 +128,7 @@ impl Files {
 
     pub(super) fn finish(self) -> Vec<Diagnostic> {
         let others = self.others.into_iter().filter_map(|file| Some(*file.into_inner()?));
-        let mut files: Vec<File> = std::iter::once(self.main).chain(others).collect();
+        let mut files: Vec<File> = chain([self.main], others).collect();
         let of_files = files.iter_mut().flat_map(|it| std::mem::take(&mut it.document.warnings));
         let found = of_files.chain(self.report.into_inner().finish()).collect();
         // Freeing a large tree takes a third as long as parsing it, and nobody needs to wait.

@@ -22,7 +22,6 @@ mod schema;
 mod security;
 mod servers;
 mod style;
-mod template;
 #[cfg(test)]
 mod tests;
 
@@ -53,7 +52,7 @@ pub(crate) fn read(
         let root = root.followed().unwrap_or(root);
         operations::read(&root, Dialect::of(&root)?)
     };
-    let whole = Location::file(&files.main().document.name);
+    let whole = Location::file(&files.main.document.name);
     let mut found = files.finish();
     if api.operations.is_empty() {
         // What would be warnings are now the likely cause.

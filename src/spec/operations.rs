@@ -9,7 +9,7 @@ use super::node::Node;
 use super::parameters::Parameters;
 use super::response::{self, ReplySchemas};
 use super::schema::Schemas;
-use super::{body, example, paths, security, servers, template};
+use super::{body, example, paths, security, servers};
 use crate::api::{Api, Operation};
 
 /// What the operations of one spec share.
@@ -33,7 +33,7 @@ pub(super) fn read(root: &Node<'_>, dialect: Dialect) -> Api {
     };
     let entries;
     (entries, api.unreadable_paths) = paths::entries(root);
-    let starts = entries.keys().flat_map(|it| template::continued_starts(&it.path));
+    let starts = entries.keys().flat_map(|it| paths::continued_starts(&it.path));
     let continued = starts.take_while(|it| root.files.spend_on(it)).collect();
     let schemas = Schemas::new(dialect, root.files);
     let mut reader = Reader { root, api, schemas, replies: ReplySchemas::default(), continued };

@@ -7,9 +7,10 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::fetch;
-use crate::diagnostic::{Diagnostic, Error, Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::document::{Document, Syntax};
 
+pub(super) const DANGLING: &str = "dangling-reference";
 pub(super) const FORBIDDEN: &str = "forbidden-reference";
 
 /// Where a spec comes from.
@@ -29,7 +30,7 @@ pub(crate) struct Permissions {
     pub network: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::EnumTryAs)]
 pub(super) enum Origin {
     /// An absolute path.
     File(PathBuf),
@@ -136,23 +137,19 @@ impl Sandbox {
     }
 
     /// Follows links, so that one file has one identity and a link is no way out.
-    pub(super) fn admit(&self, origin: Origin) -> Result<Origin> {
+    pub(super) fn admit(&self, origin: Origin) -> Result<Origin, Diagnostic> {
         match origin {
             // Judged before the disk is asked, so that a refusal tells nothing of what exists.
             Origin::File(path) if !self.holds(&path) => Err(outside(&path)),
             Origin::File(path) => match path.canonicalize() {
                 Ok(real) if !self.holds(&real) => Err(outside(&real)),
                 Ok(real) if real.is_file() => Ok(Origin::File(real)),
-                _ => {
-                    let message = format!("there is no file `{}`", self.name_of(&path));
-                    let error = Diagnostic::error("dangling-reference", message);
-                    Err(error.remedy("correct the reference").into())
-                }
+                _ => Err(dangling(format!("there is no file `{}`", self.name_of(&path)))),
             },
             Origin::Url(url) if !self.reaches(&url) => {
                 let message = format!("`{}` is on the network", fetch::name_of(&url));
                 let remedy = "pass `--allow-network` to let this spec fetch it";
-                Err(Diagnostic::error(FORBIDDEN, message).remedy(remedy).into())
+                Err(Diagnostic::error(FORBIDDEN, message).remedy(remedy))
             }
             origin => Ok(origin),
         }
@@ -194,9 +191,13 @@ impl Sandbox {
     }
 }
 
-fn outside(path: &Path) -> Error {
+pub(super) fn dangling(message: String) -> Diagnostic {
+    Diagnostic::warning(DANGLING, message).remedy("correct the reference")
+}
+
+fn outside(path: &Path) -> Diagnostic {
     let message = format!("`{}` is outside the spec's folder, or hidden in it", path.display());
     let folder = path.parent().unwrap_or(path).display();
     let remedy = format!("pass `--allow-dir {folder}` to let this spec read it");
-    Diagnostic::error(FORBIDDEN, message).remedy(remedy).into()
+    Diagnostic::error(FORBIDDEN, message).remedy(remedy)
 }

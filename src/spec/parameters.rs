@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::json;
 use toolfold_runtime::surface::Place;
+use toolfold_runtime::tooling::template::{bare_name, path_and_query, variables};
 
 use super::dialect::Dialect;
 use super::media;
 use super::node::Node;
 use super::schema::{self, Schemas};
 use super::style::{read_collection_format, read_style};
-use super::template::{self, Variable};
 use crate::api::Input;
 
 const RULE: &str = "parameter";
@@ -62,16 +62,16 @@ impl<'a> Parameters<'a> {
         continued: &HashSet<&str>,
     ) -> Vec<Input> {
         let (mut inputs, mut used) = (Vec::new(), HashSet::new());
-        for variable in template::of_path(path) {
-            if variable.in_query && self.find(Place::Query, variable.name).is_some() {
-                continue;
-            }
-            let parameter = self.declaration(&variable);
+        let (before_query, query) = path_and_query(path);
+        let is_unfilled = |spelling: &&str| self.find(Place::Query, bare_name(spelling)).is_none();
+        for spelling in variables(before_query).chain(variables(query).filter(is_unfilled)) {
+            let name = bare_name(spelling);
+            let parameter = self.declaration(spelling, name);
             used.extend(parameter.map(|it| it.node.identity()));
             let mut input = match parameter {
                 Some(parameter) => parameter.input(schemas, Place::Path),
                 None => {
-                    let message = format!("the path parameter `{}` is not declared", variable.name);
+                    let message = format!("the path parameter `{name}` is not declared");
                     self.operation.warn(PATH_RULE, message, "it was read as a required string");
                     schema::input(Place::Path, "", json!({"type": "string"}))
                 }
@@ -80,10 +80,11 @@ impl<'a> Parameters<'a> {
                 let message = "a path parameter should have `required: true`";
                 node.warn(PATH_RULE, message, "it was read as required");
             }
-            (input.required, input.wire.name) = (true, variable.name.to_owned());
-            let braced = format!("{{{}}}", variable.spelling);
+            (input.required, input.wire.name) = (true, name.to_owned());
+            let braced = format!("{{{spelling}}}");
             let is_last = !continued.contains(path.split_inclusive(&braced).next().unwrap_or(path));
-            input.wire.allow_reserved |= variable.spans || is_path_itself(&input, is_last);
+            input.wire.allow_reserved |=
+                spans_segments(spelling) || is_path_itself(&input, is_last);
             inputs.push(input);
         }
         for parameter in self.all.values().filter(|it| !used.contains(&it.node.identity())) {
@@ -103,7 +104,7 @@ impl<'a> Parameters<'a> {
     }
 
     /// The parameter behind a variable, though its case or its place may have been mistyped.
-    fn declaration(&self, Variable { spelling, name, .. }: &Variable) -> Option<&Parameter<'a>> {
+    fn declaration(&self, spelling: &str, name: &str) -> Option<&Parameter<'a>> {
         let keys = [(Place::Path, spelling), (Place::Path, name), (UNPLACED, name)];
         keys.into_iter().find_map(|(place, name)| self.find(place, name)).or_else(|| {
             let snake = name.to_snake_case();
@@ -193,6 +194,15 @@ fn is_settable_header(name: &str, node: &Node<'_>) -> bool {
         return false;
     }
     !DERIVED_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name))
+}
+
+/// Whether a variable's notation, which specs borrow from their routers, gives it several segments.
+fn spans_segments(spelling: &str) -> bool {
+    let (marked, pattern) = spelling.split_once(['=', ':']).unwrap_or((spelling, ""));
+    marked != bare_name(spelling)
+        || matches!(pattern, "path" | "**" | ".*" | ".+")
+        || pattern.contains("*/")
+        || pattern.contains("/*")
 }
 
 /// Whether a variable is a path itself, unless the API wants that as one segment. Where paths go

@@ -44,6 +44,12 @@ pub(super) fn entries<'a>(root: &Node<'a>) -> (BTreeMap<Endpoint, Entry<'a>>, Ve
     (entries, unreadable)
 }
 
+/// Each start of a path that ends in a variable, and after which the path has a further segment.
+pub(super) fn continued_starts(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.trim_end_matches('/').match_indices("}/");
+    ends.filter_map(|(at, _)| path.get(..=at))
+}
+
 fn rooted(path: &str, item: &Node<'_>) -> String {
     let path = path.trim();
     if path.starts_with('/') {

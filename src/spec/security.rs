@@ -34,36 +34,31 @@ fn kind(node: &Node<'_>) -> Option<SchemeKind> {
             let place = places.find(|place| place.label() == lower("in"))?;
             SchemeKind::ApiKey { place, name: node.text("name")? }
         }
-        ("oauth2" | "openidconnect", _) => {
-            let token_url = token_url(node);
-            let refresh_url = refresh_url(node).filter(|it| Some(it) != token_url.as_ref());
-            let mut sign_in = sign_in(node);
-            sign_in.token_url.take_if(|it| Some(&*it) == token_url.as_ref());
-            SchemeKind::OAuth2 { token_url, refresh_url, sign_in }
-        }
+        ("oauth2" | "openidconnect", _) => oauth2(node),
         _ => return None,
     })
 }
 
-fn sign_in(node: &Node<'_>) -> SignIn {
+fn oauth2(node: &Node<'_>) -> SchemeKind {
     let stated = |flow: &str, key: &str| node.get("flows")?.get(flow)?.text(key);
     let [code, device] = ["authorizationCode", "deviceAuthorization"];
+    // The flow that a server can run unattended comes first.
+    let flows = ["clientCredentials", code, "password", device];
+    let token_url = flows.into_iter().find_map(|flow| stated(flow, "tokenUrl"));
+    let token_url = token_url.or_else(|| node.text("tokenUrl"));
+    let is_elsewhere = |url: &String| Some(url) != token_url.as_ref();
+    let refresh_url = refresh_url(node).filter(is_elsewhere);
     // Swagger 2 has one flow, on the scheme itself.
     let is_code = node.prose("flow") == "accessCode";
-    SignIn {
+    let sign_in = SignIn {
         authorization_url: stated(code, "authorizationUrl")
             .or_else(|| node.text("authorizationUrl").filter(|_| is_code)),
         device_url: stated(device, "deviceAuthorizationUrl"),
-        token_url: stated(code, "tokenUrl").or_else(|| stated(device, "tokenUrl")),
+        token_url: (stated(code, "tokenUrl").or_else(|| stated(device, "tokenUrl")))
+            .filter(is_elsewhere),
         discovery_url: node.text("openIdConnectUrl").or_else(|| node.text("oauth2MetadataUrl")),
-    }
-}
-
-/// The flow that a server can run unattended comes first.
-fn token_url(node: &Node<'_>) -> Option<String> {
-    let of_flow = |flow| node.get("flows")?.get(flow)?.text("tokenUrl");
-    let flows = ["clientCredentials", "authorizationCode", "password", "deviceAuthorization"];
-    flows.into_iter().find_map(of_flow).or_else(|| node.text("tokenUrl"))
+    };
+    SchemeKind::OAuth2 { token_url, refresh_url, sign_in }
 }
 
 /// The flows that hand out refresh tokens come first.

@@ -6,7 +6,6 @@ use url::Url;
 
 use super::fetch;
 use super::node::Node;
-use super::origin::Origin;
 
 pub(super) fn of_api(root: &Node<'_>) -> Option<Server> {
     let url = || from_swagger(root).or_else(|| spec_url(root).map(|_| "/".into()));
@@ -48,10 +47,7 @@ fn from_swagger(root: &Node<'_>) -> Option<String> {
 
 /// The URL that the spec was fetched from.
 fn spec_url<'a>(node: &Node<'a>) -> Option<&'a Url> {
-    match &node.files.main().origin {
-        Origin::Url(url) => Some(url),
-        Origin::File(_) | Origin::Stdin => None,
-    }
+    node.files.main.origin.try_as_url_ref()
 }
 
 /// A relative URL counts from where the spec was served; from a file it stays relative.

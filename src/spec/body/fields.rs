@@ -31,14 +31,12 @@ pub(super) fn inputs(
     if is_optional && !shape.required.is_empty() {
         shape.constraints.push(json!({"required": std::mem::take(&mut shape.required)}));
     }
-    body.constraint = match shape.constraints.len() {
+    let rule = match shape.constraints.len() {
         0 | 1 => shape.constraints.pop(),
         _ => Some(json!({"allOf": shape.constraints})),
     };
-    if is_optional {
-        let once_begun = |rule| json!({"if": {"minProperties": 1}, "then": rule});
-        body.constraint = body.constraint.take().map(once_begun);
-    }
+    let once_begun = |rule| json!({"if": {"minProperties": 1}, "then": rule});
+    body.constraint = if is_optional { rule.map(once_begun) } else { rule };
     let mut inputs = Vec::new();
     for (name, schema) in shape.properties {
         let mut input = schema::input(Place::Body, &name, schemas.resolve(schema));

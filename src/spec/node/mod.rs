@@ -37,7 +37,7 @@ enum Step<'a> {
 /// Moving about.
 impl<'a> Node<'a> {
     pub(super) fn root(files: &'a Files) -> Self {
-        let file = files.main();
+        let file = &files.main;
         Self { value: &file.document.root, file, files, trail: None, referrer: None }
     }
 
@@ -97,9 +97,7 @@ impl<'a> Node<'a> {
 
     /// The members of the object under `key`, as they are written.
     pub(super) fn entries(&self, key: &str) -> Vec<(&'a str, Self)> {
-        let Some(node) = self.get(key) else {
-            return Vec::new();
-        };
+        let Some(node) = self.get(key) else { return Vec::new() };
         // Some writers cannot tell an empty object from an empty list.
         if !node.is_object() && node.value.as_array().is_none_or(|items| !items.is_empty()) {
             node.mistyped(key, "an object", "it was ignored");
@@ -125,8 +123,11 @@ impl<'a> Node<'a> {
             .collect()
     }
 
-    pub(super) fn item(&self, index: usize) -> Option<Self> {
-        Some(self.below(Step::Index(index), self.value.get(index)?))
+    /// An item of a list, or else a member, as it is written.
+    pub(super) fn child(&self, step: &str) -> Option<Self> {
+        let Value::Array(items) = self.value else { return self.raw(step) };
+        let index = step.parse().ok()?;
+        Some(self.below(Step::Index(index), items.get(index)?))
     }
 
     /// The items of the list under `key`, through their references.

@@ -9,9 +9,7 @@ use super::Node;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{self, limits};
 use crate::spec::files::File;
-use crate::spec::origin::FORBIDDEN;
-
-const DANGLING: &str = "dangling-reference";
+use crate::spec::origin::{DANGLING, FORBIDDEN, dangling};
 
 impl<'a> Node<'a> {
     /// What this node refers to. A property that is merely named `$ref` holds no string.
@@ -99,10 +97,6 @@ impl<'a> Node<'a> {
         // The problem may name a path on this machine, whereas the reason is stored.
         format!("`{}` cannot be followed", self.reference().unwrap_or("$ref"))
     }
-}
-
-fn dangling(message: String) -> Diagnostic {
-    Diagnostic::warning(DANGLING, message).remedy("correct the reference")
 }
 
 fn anchors(file: &File) -> &HashMap<String, String> {

@@ -51,27 +51,21 @@ impl Edits {
 
     fn merge(&mut self, target: &Node<'_>, update: &Value, source: &File) -> Outcome {
         let content = view::content(target);
-        match (content.value, update) {
-            (Value::Object(_), Value::Object(changes)) => {
-                changes.iter().try_for_each(|(key, change)| match view::child(target, key) {
-                    Some(member) => self.merge(&member, change, source),
-                    None => self.record(&content, Some(key), change, source),
-                })
-            }
-            // A key with nothing after it, as YAML allows, has no value to lose.
-            (old, new) if old.is_null() || kind(old) == kind(new) => {
-                self.record(&content, None, new, source)
-            }
-            (old, new) if self.may_replace_scalars && kind(old) == SCALAR => {
-                self.record(&content, None, new, source)
-            }
-            (old, new) => {
-                let (pointer, old, new) = (content.pointer(), kind(old), kind(new));
-                let message = format!("`{pointer}` is {old}, and its update is {new}");
-                let remedy = "an overlay merges only like with like; `remove` it in an action before this one";
-                Err(Diagnostic::error(RULE, message).remedy(remedy))
-            }
+        if let (Value::Object(_), Value::Object(changes)) = (content.value, update) {
+            return changes.iter().try_for_each(|(key, change)| match view::child(target, key) {
+                Some(member) => self.merge(&member, change, source),
+                None => self.record(&content, Some(key), change, source),
+            });
         }
+        let (old, new) = (kind(content.value), kind(update));
+        // A key with nothing after it, as YAML allows, has no value to lose.
+        if old == new || content.value.is_null() || (self.may_replace_scalars && old == SCALAR) {
+            return self.record(&content, None, update, source);
+        }
+        let message = format!("`{}` is {old}, and its update is {new}", content.pointer());
+        let remedy =
+            "an overlay merges only like with like; `remove` it in an action before this one";
+        Err(Diagnostic::error(RULE, message).remedy(remedy))
     }
 
     fn record(&mut self, at: &Node, key: Option<&str>, value: &Value, source: &File) -> Outcome {

@@ -54,10 +54,7 @@ pub(super) fn locate<'a>(root: &Node<'a>, pointer: &str) -> Option<Node<'a>> {
 
 /// Keys beside a reference hide those of its target.
 pub(super) fn child<'a>(node: &Node<'a>, step: &str) -> Option<Node<'a>> {
-    layers(node).iter().find_map(|layer| match layer.value {
-        Value::Array(_) => layer.item(step.parse().ok()?),
-        _ => layer.raw(step),
-    })
+    layers(node).iter().find_map(|layer| layer.child(step))
 }
 
 pub(super) fn content<'a>(node: &Node<'a>) -> Node<'a> {

@@ -83,9 +83,7 @@ impl Schemas<'_> {
 
     /// The keywords of a schema together with those of its reference and its `allOf`.
     pub(in crate::spec) fn open(&mut self, schema: Value, seen: &mut Seen) -> Keywords {
-        let Value::Object(mut own) = schema else {
-            return Keywords::new();
-        };
+        let Value::Object(mut own) = schema else { return Keywords::new() };
         if !own.contains_key("$ref") && !own.contains_key("allOf") {
             return own;
         }

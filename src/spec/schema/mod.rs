@@ -61,11 +61,8 @@ impl<'a> Schemas<'a> {
     pub(super) fn input(&mut self, node: Option<Node<'a>>) -> Value {
         let Some(node) = node else { return json!({}) };
         if let Some(known) = self.inputs.get(&node.identity()) {
-            return if self.files.spend(Size::of(known).weight) {
-                known.clone()
-            } else {
-                json!({})
-            };
+            let is_affordable = self.files.spend(Size::of(known).weight);
+            return if is_affordable { known.clone() } else { json!({}) };
         }
         let translated = self.translate(&node);
         let schema = self.resolve(translated);

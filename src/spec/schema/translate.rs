@@ -72,10 +72,8 @@ impl<'a> Schemas<'a> {
 
     fn keywords(&mut self, node: &Node<'a>, keys: &[&str], context: Context) -> Keywords {
         let mut read_only = HashSet::new();
-        if keys
-            .iter()
-            .any(|key| matches!(*key, "required" | "properties") || COMPOSING.contains(key))
-        {
+        let is_about_properties = |key: &&str| matches!(*key, "required" | "properties");
+        if keys.iter().any(|key| is_about_properties(key) || COMPOSING.contains(key)) {
             read_only = read_only_names(node);
             read_only.extend(context.read_only.into_iter().flatten());
         }

@@ -1,13 +1,13 @@
 //! The `type` of a translated schema, and the values that it admits.
 
 use serde_json::{Map, Value};
+use toolfold_runtime::tooling::one_or_many;
 
 pub(in crate::spec) type Keywords = Map<String, Value>;
 
 /// The text of a keyword such as `type` or `required`, be it one string or a list.
 pub(in crate::spec) fn strings(declared: Option<&Value>) -> impl Iterator<Item = &str> {
-    let several = declared.and_then(Value::as_array).into_iter().flatten();
-    declared.into_iter().chain(several).filter_map(Value::as_str)
+    declared.into_iter().flat_map(one_or_many).filter_map(Value::as_str)
 }
 
 pub(in crate::spec) fn is_type(schema: &Value, name: &str) -> bool {

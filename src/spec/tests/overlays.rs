@@ -6,7 +6,7 @@ fn patched(actions: &str) -> Result<(Value, Vec<Diagnostic>)> {
     let spec = Document::parse("spec", spec.to_string().as_bytes())?;
     let mut files = Files::new(Origin::Stdin, spec, &Permissions::default())?;
     overlay::apply(&Document::parse("overlay", overlay.as_bytes())?, &mut files)?;
-    Ok((files.main().document.root.clone(), files.finish()))
+    Ok((files.main.document.root.clone(), files.finish()))
 }
 
 #[test]
