@@ -113,7 +113,7 @@ impl Generator {
         let (project, map_change) = if self.reading.unfolded {
             (Project::load(&self.source, &self.reading)?, None)
         } else {
-            let mut project = Inputs::resume(&self.source, &saved, &self.reading)?.fold()?;
+            let mut project = Inputs::resume(&self.source, Some(&saved), &self.reading)?.fold()?;
             project.warnings.extend(fold::overrun(&project.surface, &project.map));
             let change = map_change(&project, saved);
             (project, change)
@@ -194,22 +194,15 @@ impl Prepared {
     }
 
     fn report(&self) -> Report {
-        Report {
-            changes: self.map_change.iter().cloned().chain(self.plan.changes()).collect(),
-            findings: Vec::new(),
-            warnings: self.project.warnings.clone(),
-            inputs: self.inputs(),
-        }
-    }
-
-    fn inputs(&self) -> Vec<PathBuf> {
+        let Project { api, map, map_path, warnings, .. } = &self.project;
         let mut inputs = Vec::new();
-        if let Some(map) = &self.project.map_path {
-            inputs.extend([map.clone(), Lock::path_beside(map)]);
-            inputs.extend(self.project.map.overlays.iter().map(|o| files::folder_of(map).join(o)));
+        if let Some(path) = map_path {
+            inputs.extend([path.clone(), Lock::path_beside(path)]);
+            inputs.extend(map.overlays.iter().map(|overlay| files::folder_of(path).join(overlay)));
         }
-        inputs.extend_from_slice(&self.project.api.files);
+        inputs.extend_from_slice(&api.files);
         inputs.retain(|input| input.exists());
-        inputs
+        let changes = self.map_change.iter().cloned().chain(self.plan.changes()).collect();
+        Report { changes, findings: Vec::new(), warnings: warnings.clone(), inputs }
     }
 }

@@ -58,9 +58,7 @@ impl Export {
 
     /// Copies a file, or the data in a folder. Returns its place, unless it is outside the repository.
     pub(super) fn copy(&self, path: &Path) -> Result<Option<PathBuf>> {
-        let Some(wanted) = self.name(path) else {
-            return Ok(None);
-        };
+        let Some(wanted) = self.name(path) else { return Ok(None) };
         let pathspec = format!("./{wanted}");
         let command = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only"];
         let arguments = [&command[..], &[&self.commit, "--", &pathspec]].concat();

@@ -10,15 +10,16 @@ use std::path::{Path, PathBuf};
 use toolfold_runtime::surface::Surface;
 
 pub(crate) use selection::Selection;
-pub(crate) use source::{MapFile, SpecAddress};
+pub(crate) use source::SpecAddress;
 pub(crate) use version::{Snapshot, Version};
 
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::document::Document;
 use crate::map::{Budget, Lock, Map, Proposed};
 use crate::spec::{self, Permissions};
 use crate::{files, fold, propose};
-use source::Opened;
+use source::{MapFile, Opened};
 
 /// The name under which a proposed map is saved.
 pub(crate) const MAP_FILE: &str = "toolfold.yaml";
@@ -57,13 +58,19 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Reads a map with its spec and lock, or a spec, for which it proposes a map.
     pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
-        Self::open(source::open(source)?, options)
+        Self::resume(source, None, options)
     }
 
-    fn open(opened: Opened, options: &Options) -> Result<Self> {
-        match opened {
-            Opened::Map(file) => Self::mapped(*file, None, options),
-            Opened::Spec(address, source) => Self::proposed(address, source, options),
+    /// Like [`Self::load`], but a spec goes by the map at `saved` if an earlier run left one.
+    pub(crate) fn resume(source: &str, saved: Option<&Path>, options: &Options) -> Result<Self> {
+        match (source::open(source)?, saved) {
+            (Opened::Map(file), _) => Self::mapped(*file, None, options),
+            (Opened::Spec(address, source), Some(saved)) if saved.exists() => {
+                let file = MapFile::parse(saved.to_owned(), Document::read(saved)?)?;
+                file.check_describes(&address)?;
+                Ok(Self { spec: address, ..Self::mapped(file, Some(source), options)? })
+            }
+            (Opened::Spec(address, source), _) => Self::proposed(address, source, options),
         }
     }
 
@@ -100,28 +107,10 @@ impl Inputs {
         Ok(Self { api, spec, map, lock, map_path: Some(path), warnings })
     }
 
-    /// Like [`Self::load`], but a spec goes by the map at `saved` if an earlier run left one.
-    pub(crate) fn resume(source: &str, saved: &Path, options: &Options) -> Result<Self> {
-        match source::open(source)? {
-            Opened::Spec(address, source) if saved.exists() => {
-                let file = MapFile::read(saved)?;
-                file.check_describes(&address)?;
-                Ok(Self { spec: address, ..Self::mapped(file, Some(source), options)? })
-            }
-            opened => Self::open(opened, options),
-        }
-    }
-
     pub(crate) fn fold(mut self) -> Result<Project> {
         let folded = fold::fold(&self.api, &self.map, &self.lock)?;
         self.warnings.extend(folded.warnings);
         Ok(self.into_project(folded.surface, folded.lock))
-    }
-
-    /// One tool per operation, whatever the map says.
-    fn unfold(self) -> Project {
-        let (surface, lock) = (fold::unfolded(&self.api), self.lock.clone());
-        self.into_project(surface, lock)
     }
 
     fn into_project(self, surface: Surface, lock: Lock) -> Project {
@@ -149,10 +138,15 @@ pub(crate) struct Project {
 impl Project {
     pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
         let mut inputs = Inputs::load(source, options)?;
-        if options.unfolded && !options.selection.is_empty() {
+        if !options.unfolded {
+            return inputs.fold();
+        }
+        if !options.selection.is_empty() {
             (inputs.api, _) = options.selection.apply(&inputs.api)?;
         }
-        if options.unfolded { Ok(inputs.unfold()) } else { inputs.fold() }
+        // One tool per operation, whatever the map says.
+        let (surface, lock) = (fold::unfolded(&inputs.api), inputs.lock.clone());
+        Ok(inputs.into_project(surface, lock))
     }
 
     /// The map's file, for a command that edits it.

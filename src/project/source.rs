@@ -67,7 +67,7 @@ impl SpecAddress {
     }
 
     /// Names this spec for a map at `map_path`, and saves it there if it has no other home.
-    pub(crate) fn keep_for(&self, map_path: &Path) -> Result<String> {
+    pub(super) fn keep_for(&self, map_path: &Path) -> Result<String> {
         let name = self.name_in(map_path);
         if let Self::Stdin(content) = self {
             files::write_atomic(&map_path.with_file_name(&name), content)?;
@@ -77,7 +77,7 @@ impl SpecAddress {
 }
 
 /// A map as read from its file, with the lock beside it.
-pub(crate) struct MapFile {
+pub(super) struct MapFile {
     pub path: PathBuf,
     pub map: Map,
     pub lock: Lock,
@@ -85,11 +85,7 @@ pub(crate) struct MapFile {
 }
 
 impl MapFile {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(path.to_owned(), Document::read(path)?)
-    }
-
-    fn parse(path: PathBuf, document: Document) -> Result<Self> {
+    pub(super) fn parse(path: PathBuf, document: Document) -> Result<Self> {
         let (map, warnings) = map::read(document)?;
         let lock_path = Lock::path_beside(&path);
         let lock = if lock_path.exists() {

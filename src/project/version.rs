@@ -1,6 +1,5 @@
 //! A surface as it is now, or as it was at some commit.
 
-use std::fmt;
 use std::path::{Component, Path};
 
 use toolfold_runtime::surface::Surface;
@@ -15,16 +14,16 @@ use crate::map::{self, Map};
 use crate::{emit, files};
 
 /// One side of a comparison: a map, a spec or a generated crate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
 pub(crate) enum Version<'a> {
+    #[strum(to_string = "{0}")]
     Present(&'a str),
     /// A path as it was last committed.
+    #[strum(to_string = "HEAD:{0}")]
     Committed(&'a str),
     /// A path from the repository's root, or else from the working folder.
-    Past {
-        revision: &'a str,
-        path: &'a str,
-    },
+    #[strum(to_string = "{revision}:{path}")]
+    Past { revision: &'a str, path: &'a str },
 }
 
 pub(crate) struct Snapshot {
@@ -43,48 +42,33 @@ impl<'a> Version<'a> {
     pub(crate) fn named(source: &'a str) -> Self {
         let path = Path::new(source);
         let has_drive = matches!(path.components().next(), Some(Component::Prefix(_)));
+        let is_present = has_drive || path.exists() || web_address(source).is_some();
         match source.split_once(':') {
-            Some(_) if has_drive || path.exists() || web_address(source).is_some() => {
-                Self::Present(source)
-            }
-            Some((revision, path)) => Self::Past { revision, path },
-            None => Self::Present(source),
+            Some((revision, path)) if !is_present => Self::Past { revision, path },
+            _ => Self::Present(source),
         }
     }
 
     pub(crate) fn load(self, options: &Options) -> Result<Snapshot> {
-        let (export, path) = match self {
+        let (export, guesses) = match self {
             Self::Present(source) => return Snapshot::load(source, options),
             Self::Committed(path) => {
                 let path = files::resolved(Path::new(path));
                 let inside = if path.is_dir() { &path } else { files::folder_of(&path) };
-                let export = Export::of("HEAD", inside)?;
-                let path = export.find(&[path])?;
-                (export, path)
+                (Export::of("HEAD", inside)?, vec![path])
             }
             Self::Past { revision, path } => {
                 let export = Export::of(revision, Path::new("."))?;
                 let from_root = (!path.starts_with('.')).then(|| export.repository.join(path));
-                let guesses =
-                    from_root.into_iter().chain([files::resolved(&Path::new(".").join(path))]);
-                let path = export.find(&Vec::from_iter(guesses))?;
-                (export, path)
+                let from_here = files::resolved(&Path::new(".").join(path));
+                (export, from_root.into_iter().chain([from_here]).collect())
             }
         };
+        let path = export.find(&guesses)?;
         let relabel = |problem| export.relabel(problem);
         let mut snapshot = load_exported(&export, &path, options).map_err(|it| it.map(relabel))?;
         snapshot.warnings = snapshot.warnings.into_iter().map(relabel).collect();
         Ok(snapshot)
-    }
-}
-
-impl fmt::Display for Version<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Present(source) => f.write_str(source),
-            Self::Committed(path) => write!(f, "HEAD:{path}"),
-            Self::Past { revision, path } => write!(f, "{revision}:{path}"),
-        }
     }
 }
 
