@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::document::Document;
+use crate::document::{Document, limits};
 use crate::files;
 use crate::map::{self, Lock, Map};
 use crate::spec::Source;
@@ -20,7 +20,8 @@ pub(super) enum Opened {
 pub(super) fn open(source: &str) -> Result<Opened> {
     if source == "-" {
         let mut content = Vec::new();
-        (io::stdin().read_to_end(&mut content))
+        // One byte past the limit is enough to be refused.
+        (io::stdin().take(limits::MAX_BYTES as u64 + 1).read_to_end(&mut content))
             .map_err(|error| files::io_error("read", Path::new("<stdin>"), error))?;
         return Ok(Opened::Spec(SpecAddress::Stdin(content.clone()), Source::Stdin(content)));
     }
