@@ -105,11 +105,9 @@ impl LedgerArgs {
             Some(Task::List { unknown, limit }) => (unknown, limit),
             None => (false, DEFAULT_LIMIT),
         };
-        let mut entries = match absent {
-            Some(_) => Vec::new(),
-            None => store.list(service, "", unknown, limit.saturating_add(1)).await?,
-        };
+        let mut entries = Vec::new();
         if absent.is_none() {
+            entries = store.list(service, "", unknown, limit.saturating_add(1)).await?;
             store.sweep_if_due(0);
             store.swept().await;
         }
@@ -136,9 +134,8 @@ async fn resolve(store: &Store, service: &str, id: &str, finding: Finding) -> Re
     };
     if !matches!(entry.state, State::Unknown(_)) {
         let state = state(entry);
-        return Err(
-            format!("the entry {id} is {state}; only an unknown one can be resolved").into()
-        );
+        let refusal = format!("the entry {id} is {state}; only an unknown one can be resolved");
+        return Err(refusal.into());
     }
     let (outcome, effect) = match finding {
         // The retry may be as late as it could have been while the outcome was unknown.
@@ -160,23 +157,17 @@ fn table(entries: &[Entry], more: bool) -> String {
     let mut rows = vec![["ID", "STATE", "AGE", "SERVER", "CALLER", "REQUEST"].map(String::from)];
     rows.extend(entries.iter().map(|entry| {
         let started = Duration::from_micros(entry.started.unsigned_abs());
-        let now = since_epoch();
         [
             entry.attempt.id.chars().take(SHORT_ID).collect(),
             state(entry).into(),
-            wording::span(now.saturating_sub(started)),
+            wording::span(since_epoch().saturating_sub(started)),
             printable(&entry.service),
             printable(&entry.caller),
             request(entry),
         ]
     }));
-    let width = |column| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell: &String| cell.chars().count())
-            .max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; 6] = std::array::from_fn(|column| width(column).unwrap_or(0));
     let line = |row: &[String; 6]| {
         let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
         cells.collect::<String>().trim_end().to_owned()
@@ -199,13 +190,7 @@ fn as_json(entry: &Entry) -> Value {
 }
 
 fn state(entry: &Entry) -> &'static str {
-    match entry.state {
-        State::InFlight => "in_flight",
-        State::Done(_) => "done",
-        State::Unknown(_) => "unknown",
-        State::Unfinished(_) => "unfinished",
-        State::Refused(..) => "refused",
-    }
+    (&entry.state).into()
 }
 
 fn request(entry: &Entry) -> String {

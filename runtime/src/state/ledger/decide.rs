@@ -3,15 +3,6 @@
 use crate::state::store::Entry;
 use crate::{Code, Failure};
 
-/// What the call gave, and what it has seen so far.
-pub(super) struct Asked<'a> {
-    /// The digest of the request.
-    pub request: &'a str,
-    pub token: Option<&'a str>,
-    /// The attempt that the call has found in flight.
-    pub awaited: Option<&'a str>,
-}
-
 #[derive(Debug, PartialEq)]
 pub(super) enum Decision<'a> {
     /// Make a new attempt, which repeats the one with this id on purpose if it is not empty.
@@ -22,19 +13,24 @@ pub(super) enum Decision<'a> {
     Conflict,
 }
 
-/// `history` is newest first.
-pub(super) fn decide<'a>(history: &'a [Entry], asked: &Asked<'_>) -> Decision<'a> {
+/// `history` is newest first, `request` is the digest of the call's request, and `awaited` the
+/// attempt that the call has found in flight.
+pub(super) fn decide<'a>(
+    history: &'a [Entry],
+    request: &str,
+    token: Option<&str>,
+    awaited: Option<&str>,
+) -> Decision<'a> {
     let with_id = |id: Option<&str>| history.iter().find(|entry| id == Some(&entry.attempt.id));
-    let token = asked.token.filter(|token| !token.is_empty());
+    let token = token.filter(|token| !token.is_empty());
     let made_with_token = (history.iter()).find(|entry| token == Some(&entry.attempt.repeats));
 
-    if history.iter().any(|entry| entry.request != asked.request) {
+    if history.iter().any(|entry| entry.request != request) {
         Decision::Conflict
-    } else if let Some(own) = with_id(asked.awaited).or(made_with_token) {
+    } else if let Some(own) = with_id(awaited).or(made_with_token) {
         Decision::Follow(own)
     } else if let Some(issuer) = with_id(token) {
-        let repeats = &issuer.attempt.id;
-        Decision::Attempt { repeats }
+        Decision::Attempt { repeats: &issuer.attempt.id }
     } else {
         // The latest, since the tokens of earlier attempts have been used.
         (history.first()).map_or(Decision::Attempt { repeats: "" }, Decision::Follow)

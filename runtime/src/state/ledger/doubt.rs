@@ -5,8 +5,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 use super::intent::Intent;
-use super::key::Identity;
-use super::related;
+use super::{key, related};
 use crate::Effect;
 use crate::model::reply::Reply;
 use crate::state::store::{Entry, State, Store, StoreError};
@@ -70,16 +69,8 @@ pub(super) struct Retry<'a> {
 }
 
 impl Retry<'_> {
-    pub async fn validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
-        // A program's own key says outright that this is the same write.
-        if self.intent.explicit_key.is_some() {
-            return Ok(Validity::Holds);
-        }
-        self.present_validity(item).await
-    }
-
     /// What reads and later writes say of it.
-    pub async fn present_validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
+    pub async fn validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
         let Self { store, intent, entry, reply, overlapped } = *self;
         if entry.is_foreign {
             return Ok(Validity::InDoubt(Doubt::OtherKey));
@@ -132,7 +123,7 @@ impl Retry<'_> {
             return Ok(Some(Doubt::ManyChanges));
         }
         let body = String::from_utf8_lossy(&reply.body);
-        let (values, resource) = (Identity::of(&intent).values, related::resource(&intent));
+        let (values, resource) = (key::values(&intent), related::resource(&intent));
         let mentioned = [&*values, &*body, reply.header("location").unwrap_or("")];
         let may_undo = |later: &String| related::may_undo(later, &resource, &mentioned);
         Ok(changes.into_iter().find(may_undo).map(Doubt::Changed))

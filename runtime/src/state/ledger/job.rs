@@ -8,15 +8,14 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde_json::Value;
 
-use super::decide::{Asked, Decision, decide};
+use super::decide::{Decision, decide};
 use super::doubt::{Doubt, FindItem, Retry, Validity};
 use super::intent::{Intent, StepRole};
-use super::key::Identity;
 use super::write::Verdict;
 use super::{Ledger, wording};
 use crate::common::ids::random_id;
 use crate::model::reply::Reply;
-use crate::state::store::{Attempt, Claim, Entry, Outcome, Seal, State, StoreError};
+use crate::state::store::{Attempt, Claim, Entry, Identity, Outcome, Seal, State};
 use crate::{Effect, Failure};
 
 /// How often a call tries for an entry that others keep taking and letting go.
@@ -54,27 +53,26 @@ impl JobEntry {
 
 impl Ledger {
     pub async fn open_job(&self, intent: &Intent<'_>) -> Result<Standing, Failure> {
-        let identity = Identity::of(intent);
-        let failed = |error: StoreError| wording::store_failed(&error);
+        let (identity, token) = (intent.identity(), intent.repeat_token);
         let open = |attempt, seal, checkpoint| {
             let (done_window, unknown_window) = (intent.done_window(), intent.unknown_window());
             Standing::Open(JobEntry { attempt, seal, done_window, unknown_window }, checkpoint)
         };
         for _ in 0..MOST_CLAIMS {
-            let (lookup, token) = (identity.lookup(intent.owner), intent.repeat_token);
-            let mut history = self.store.history(&lookup, token, None).await.map_err(failed)?;
+            let history = self.store.history(&identity, intent.owner, token, None).await;
+            let mut history = history.map_err(wording::store_failed)?;
             history.retain(|entry| entry.attempt.key == identity.key);
-            let asked = Asked { request: &identity.request, token, awaited: None };
-            let Entry { attempt, state, age, is_foreign, .. } = match decide(&history, &asked) {
+            let decision = decide(&history, &identity.request, token, None);
+            let Entry { attempt, state, age, is_foreign, .. } = match decision {
                 Decision::Conflict => return Err(wording::conflict()),
                 Decision::Follow(entry) => entry.clone(),
                 Decision::Attempt { repeats } => {
-                    let claimed = self.claim_job(intent, &identity, repeats).await;
-                    let Some(attempt) = claimed.map_err(failed)? else { continue };
+                    let claimed = self.claim_job(intent, &identity, repeats).await?;
+                    let Some(attempt) = claimed else { continue };
                     // A run that is started over must not be resumed once its successor expires.
                     for earlier in history.iter().filter(|it| it.attempt.id == repeats) {
                         let forgotten = Outcome::done(None, Duration::ZERO);
-                        self.recorder.record(&earlier.attempt, forgotten).await;
+                        self.record(&earlier.attempt, forgotten).await;
                     }
                     return Ok(open(attempt, identity.seal, None));
                 }
@@ -103,7 +101,7 @@ impl Ledger {
         let outcome = Outcome::unfinished(checkpoint, job.unknown_window).sealed(&job.seal);
         let holder = random_id();
         let saved = self.store.checkpoint(&job.attempt, &holder, &outcome).await;
-        let is_saved = saved.map_err(|error| wording::store_failed(&error))?;
+        let is_saved = saved.map_err(wording::store_failed)?;
         if is_saved {
             job.attempt.holder = holder;
         }
@@ -115,12 +113,11 @@ impl Ledger {
         let record = record.map(|record| Reply::json(200, record));
         let lifetime = if record.is_some() { job.done_window } else { Duration::ZERO };
         let outcome = Outcome::done(record.as_ref(), lifetime).sealed(&job.seal);
-        self.recorder.record(&job.attempt, outcome).await;
+        self.record(&job.attempt, outcome).await;
     }
 
     /// Whether a write of a finished job still holds. It sends nothing.
     pub async fn recheck_step(&self, intent: Intent<'_>, item: FindItem<'_>) -> Verdict {
-        let identity = Identity::of(&intent);
         // A job may be resumed long after its first steps, so their age is no reason to doubt it.
         let counts = |doubt: &Doubt| {
             intent.step == Some(StepRole::Recheck)
@@ -131,7 +128,7 @@ impl Ledger {
             None => Verdict::Replayed { reply, note: wording::replayed(age), token },
         };
         let judged = async {
-            let history = self.store.history(&identity.lookup(intent.owner), None, None).await?;
+            let history = self.store.history(&intent.identity(), intent.owner, None, None).await?;
             let Some(entry @ Entry { state: State::Done(reply), age, .. }) = history.first() else {
                 let (reply, token) = (wording::missing_reply(), String::new());
                 return Ok(verdict(Some(Doubt::NotKept), reply, Duration::ZERO, token));
@@ -139,14 +136,14 @@ impl Ledger {
             let reply = reply.clone().unwrap_or_else(wording::missing_reply);
             let retry =
                 Retry { store: &self.store, intent, entry, reply: &reply, overlapped: false };
-            let doubt = match retry.present_validity(item).await? {
+            let doubt = match retry.validity(item).await? {
                 Validity::Holds => None,
                 Validity::Deleted => Some(Doubt::Gone),
                 Validity::InDoubt(doubt) => Some(doubt),
             };
             Ok(verdict(doubt, reply, *age, entry.attempt.id.clone()))
         };
-        judged.await.unwrap_or_else(|error| Verdict::Failed(wording::store_failed(&error)))
+        judged.await.unwrap_or_else(|error| Verdict::Failed(wording::store_failed(error)))
     }
 
     async fn claim_job(
@@ -154,18 +151,11 @@ impl Ledger {
         intent: &Intent<'_>,
         identity: &Identity,
         repeats: &str,
-    ) -> Result<Option<Attempt>, StoreError> {
-        let id = random_id();
-        let attempt = Attempt {
-            key: identity.key.clone(),
-            repeats: repeats.to_owned(),
-            api_key: String::new(),
-            holder: id.clone(),
-            id,
-        };
+    ) -> Result<Option<Attempt>, Failure> {
+        let attempt = Attempt::new(&identity.key, repeats);
         let claim = Claim {
             attempt: &attempt,
-            request: &identity.request,
+            identity,
             owner: intent.owner,
             service: &self.service,
             operation: &intent.operation.endpoint.to_string(),
@@ -173,11 +163,10 @@ impl Ledger {
             // Its writes have entries of their own, and this one must cast no doubt on others.
             effect: Effect::Read,
             job: intent.job,
-            seal: &identity.seal,
             lease: self.timeout,
             lifetime: BEFORE_FIRST_CHECKPOINT,
         };
-        Ok(self.store.claim(&claim).await?.then_some(attempt))
+        Ok(self.store.claim(&claim).await.map_err(wording::store_failed)?.then_some(attempt))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Number, Value};
 
 use super::intent::Intent;
 use crate::common::ids::digest;
-use crate::state::store::{Lookup, Owner, Seal};
+use crate::state::store::{Identity, Seal};
 
 /// Parts of the names of headers that prove or trace a request, and do not say what it does.
 const INCIDENTAL_HEADERS: &str = "api-key apikey authorization correlation cookie date nonce \
@@ -17,44 +17,27 @@ const INCIDENTAL_HEADERS: &str = "api-key apikey authorization correlation cooki
 /// A decimal with more digits may share its float, and so its key, with another.
 const EXACT_DIGITS: usize = 15;
 
-pub(super) struct Identity {
-    /// What the ledger files the write under.
-    pub key: String,
-    /// The digest of the request. Only an explicit key can meet a different one.
-    pub request: String,
-    /// The canonical text of the values.
-    pub values: String,
-    /// Opens the outcome, for the same request with the same API credentials.
-    pub seal: Seal,
-}
-
 impl Intent<'_> {
     pub fn key(&self) -> String {
-        Identity::of(self).key
+        self.identity().key
     }
-}
 
-impl Identity {
-    pub fn of(intent: &Intent<'_>) -> Self {
-        let (owner, base_url) = (&intent.owner.id, intent.base_url.trim_end_matches('/'));
-        let values = values(intent);
-        let request = digest(&[base_url, &intent.operation.endpoint.to_string(), &values]);
-        let key = match intent.explicit_key {
+    pub(super) fn identity(&self) -> Identity {
+        let (owner, base_url) = (&self.owner.id, self.base_url.trim_end_matches('/'));
+        let values = values(self);
+        let request = digest(&[base_url, &self.operation.endpoint.to_string(), &values]);
+        let key = match self.explicit_key {
             Some(given) => digest(&[owner, base_url, given]),
             None => digest(&[owner, &request]),
         };
-        let mut facts = vec![intent.account, base_url, &values];
-        facts.extend(long_decimals(intent));
-        Self { key, request, seal: Seal::of(&facts), values }
-    }
-
-    pub fn lookup<'a>(&'a self, owner: &'a Owner) -> Lookup<'a> {
-        Lookup { key: &self.key, request: &self.request, owner, seal: &self.seal }
+        let mut facts = vec![self.account, base_url, &values];
+        facts.extend(long_decimals(self));
+        Identity { key, request, seal: Seal::of(&facts) }
     }
 }
 
 /// One line a value, by its name on the wire, since the model's name for it may change.
-fn values(intent: &Intent<'_>) -> String {
+pub(super) fn values(intent: &Intent<'_>) -> String {
     let mut lines = BTreeMap::<_, String>::new();
     for (name, value) in intent.arguments {
         let declared = (intent.operation.arguments.iter()).find(|argument| argument.name == *name);

@@ -21,38 +21,33 @@ mod write;
 
 use std::time::Duration;
 
+use tokio_util::task::TaskTracker;
+
 pub use self::command::{LedgerArgs, command};
 pub(crate) use self::doubt::{Item, Presence};
 pub(crate) use self::intent::{Intent, META_KEY, StepRole};
 pub(crate) use self::job::{JobEntry, Standing};
-use self::recorder::Recorder;
 pub(crate) use self::write::Verdict;
 use crate::state::store::Store;
 
 pub(crate) struct Ledger {
     store: Store,
-    recorder: Recorder,
     service: String,
     /// How long a request to the API may take.
     timeout: Duration,
+    /// The tasks that record what the store could not take at once.
+    late: TaskTracker,
 }
 
 impl Ledger {
     pub fn new(store: Store, service: &str, timeout: Duration) -> Self {
-        Self { recorder: Recorder::new(store.clone()), store, service: service.to_owned(), timeout }
+        Self { store, service: service.to_owned(), timeout, late: TaskTracker::new() }
     }
 
     /// Whether the write carries a token that was issued for it, and so is meant to happen again.
     pub async fn is_deliberate_repeat(&self, intent: &Intent<'_>) -> bool {
         let Some(token) = intent.repeat_token else { return false };
-        let identity = key::Identity::of(intent);
-        let history = self.store.history(&identity.lookup(intent.owner), Some(token), None).await;
+        let history = self.store.history(&intent.identity(), intent.owner, Some(token), None).await;
         history.is_ok_and(|entries| entries.iter().any(|entry| entry.attempt.id == token))
-    }
-
-    /// Waits a while for outcomes that the store could not take at once, and for its sweep.
-    pub async fn flush(&self) {
-        self.recorder.flush().await;
-        self.store.swept().await;
     }
 }

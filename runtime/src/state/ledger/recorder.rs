@@ -3,37 +3,25 @@
 use std::time::{Duration, Instant};
 
 use tokio::time::{sleep, timeout};
-use tokio_util::task::TaskTracker;
 
+use super::Ledger;
 use super::intent::UNKNOWN_WINDOW;
-use crate::state::store::{Attempt, Outcome, Store};
+use crate::state::store::{Attempt, Outcome};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) struct Recorder {
-    store: Store,
-    late: TaskTracker,
-}
-
-impl Recorder {
-    pub fn new(store: Store) -> Self {
-        let late = TaskTracker::new();
-        // Closing admits tasks still; it only lets `wait` return when there are none.
-        late.close();
-        Self { store, late }
-    }
-
+impl Ledger {
     /// The caller is told the outcome whether or not the store takes it now.
-    pub async fn record(&self, attempt: &Attempt, outcome: Outcome) {
+    pub(super) async fn record(&self, attempt: &Attempt, outcome: Outcome) {
         if let Err(error) = self.store.settle(attempt, &outcome).await {
             tracing::warn!(entry = attempt.id, "an outcome will be recorded later: {error}");
             self.record_later(attempt, outcome);
         }
     }
 
-    pub fn record_later(&self, attempt: &Attempt, outcome: Outcome) {
+    pub(super) fn record_later(&self, attempt: &Attempt, outcome: Outcome) {
         let (store, attempt) = (self.store.clone(), attempt.clone());
         self.late.spawn(async move {
             let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
@@ -47,10 +35,14 @@ impl Recorder {
         });
     }
 
+    /// Waits a while for outcomes that the store could not take at once, and for its sweep.
     pub async fn flush(&self) {
+        // Closing admits tasks still; it only lets `wait` return when there are none.
+        self.late.close();
         if timeout(SHUTDOWN_TIMEOUT, self.late.wait()).await.is_err() {
             let count = self.late.len();
             tracing::error!("{count} outcomes were not recorded, and will count as unknown");
         }
+        self.store.swept().await;
     }
 }

@@ -6,6 +6,7 @@ use super::intent::Intent;
 use crate::common::english::words;
 use crate::common::template;
 use crate::common::template::Piece::{self, Literal, Variable};
+use crate::common::words::head;
 use crate::model::surface::{Argument, Binding, Operation, Place};
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'{').add(b'}').add(b'%');
@@ -30,8 +31,7 @@ pub(super) fn resource(intent: &Intent<'_>) -> String {
         if is_secret(&endpoint.path, argument, &id) {
             return Some(WITHHELD.into());
         }
-        let start: String = id.chars().take(LONGEST_ID).collect();
-        Some(utf8_percent_encode(&start, ESCAPED).to_string())
+        Some(utf8_percent_encode(head(&id, LONGEST_ID), ESCAPED).to_string())
     };
     template::fill(&endpoint.path, |name| format!("{{{}}}", id(name).unwrap_or(name.into())))
 }

@@ -79,7 +79,7 @@ pub(super) fn conflict() -> Failure {
     Failure::new(Code::Conflict, message)
 }
 
-pub(super) fn store_failed(error: &StoreError) -> Failure {
+pub(super) fn store_failed(error: StoreError) -> Failure {
     let message = format!(
         "This call sent nothing, because every write is recorded first, and {error}. Reads still \
          work. If this lasts, tell the server's operator."

@@ -4,14 +4,13 @@ use std::time::{Duration, Instant};
 
 use uuid::Uuid;
 
-use super::decide::{Asked, Decision, decide, refusal_settles};
+use super::decide::{Decision, decide, refusal_settles};
 use super::doubt::{FindItem, Retry, Validity};
 use super::intent::Intent;
-use super::key::Identity;
 use super::{Ledger, related, wording};
 use crate::common::ids::random_id;
 use crate::model::reply::{Delivery, Reply};
-use crate::state::store::{Attempt, Claim, Entry, Outcome, State, StoreError};
+use crate::state::store::{Attempt, Claim, Entry, Identity, Outcome, State, StoreError};
 use crate::{Code, Effect, Failure};
 
 /// How long past the timeout a sender has to record its outcome.
@@ -48,13 +47,28 @@ impl Ledger {
         send: impl Fn(Option<String>) -> F,
         item: FindItem<'_>,
     ) -> Verdict {
-        let (identity, converges) = (Identity::of(&intent), intent.converges());
+        let (identity, converges) = (intent.identity(), intent.converges());
         let write =
             Write { ledger: self, intent, identity, item, converges, began: Instant::now() };
-        write.run(send).await.unwrap_or_else(|error| {
+        let step = write.next_step().await.unwrap_or_else(|error| {
             tracing::error!("a write was refused: {error}");
-            Verdict::Failed(wording::store_failed(&error))
-        })
+            Step::Answer(Verdict::Failed(wording::store_failed(error)))
+        });
+        let deliver =
+            |attempt: &Attempt| send(Some(attempt.api_key.clone()).filter(|key| !key.is_empty()));
+        let (delivery, attempt) = match step {
+            Step::Answer(verdict) => return verdict,
+            Step::Await(_) | Step::Lost(_) => return Verdict::Failed(wording::in_progress()),
+            Step::Resend(attempt) => (as_resent(deliver(&attempt).await), attempt),
+            Step::Send(mut attempt) => {
+                let mut delivery = deliver(&attempt).await;
+                if matches!(delivery, Delivery::Unclear(_)) && write.renew(&mut attempt).await {
+                    delivery = as_resent(deliver(&attempt).await);
+                }
+                (delivery, attempt)
+            }
+        };
+        write.conclude(attempt, delivery).await
     }
 }
 
@@ -80,31 +94,6 @@ enum Step {
 }
 
 impl Write<'_> {
-    /// Fails only before anything has been sent.
-    async fn run<F>(&self, send: impl Fn(Option<String>) -> F) -> Result<Verdict, StoreError>
-    where
-        F: Future<Output = Delivery>,
-    {
-        let deliver =
-            |attempt: &Attempt| send(Some(attempt.api_key.clone()).filter(|key| !key.is_empty()));
-        let (attempt, delivery) = match self.next_step().await? {
-            Step::Answer(verdict) => return Ok(verdict),
-            Step::Await(_) | Step::Lost(_) => return Ok(Verdict::Failed(wording::in_progress())),
-            Step::Resend(attempt) => {
-                let delivery = as_resent(deliver(&attempt).await);
-                (attempt, delivery)
-            }
-            Step::Send(mut attempt) => {
-                let mut delivery = deliver(&attempt).await;
-                if matches!(delivery, Delivery::Unclear(_)) && self.renew(&mut attempt).await {
-                    delivery = as_resent(deliver(&attempt).await);
-                }
-                (attempt, delivery)
-            }
-        };
-        Ok(self.conclude(attempt, delivery).await)
-    }
-
     /// Waits for other calls until the timeout.
     async fn next_step(&self) -> Result<Step, StoreError> {
         // Most writes are new, and cost one statement. A token means that this one is not.
@@ -114,13 +103,13 @@ impl Write<'_> {
             return Ok(step);
         }
 
-        let (write, mut token) = (self.identity.lookup(owner), repeat_token.map(str::to_owned));
-        let (mut awaited, mut pause) = (None, SHORTEST_POLL);
+        let (store, identity) = (&self.ledger.store, &self.identity);
+        let (mut token, mut awaited) = (repeat_token.map(str::to_owned), None);
+        let mut pause = SHORTEST_POLL;
         loop {
-            let (request, awaited_id) = (write.request, awaited.as_deref());
-            let asked = Asked { request, token: token.as_deref(), awaited: awaited_id };
-            let history = self.ledger.store.history(&write, asked.token, awaited_id).await?;
-            let step = match decide(&history, &asked) {
+            let (token_id, awaited_id) = (token.as_deref(), awaited.as_deref());
+            let history = store.history(identity, owner, token_id, awaited_id).await?;
+            let step = match decide(&history, &identity.request, token_id, awaited_id) {
                 Decision::Conflict => Step::Answer(Verdict::Failed(wording::conflict())),
                 _ if self.converges => self.claim("").await?,
                 Decision::Attempt { repeats } => self.claim(repeats).await?,
@@ -166,7 +155,12 @@ impl Write<'_> {
                 let reply = reply.clone().unwrap_or_else(wording::missing_reply);
                 let (store, intent) = (&self.ledger.store, self.intent);
                 let retry = Retry { store, intent, entry, reply: &reply, overlapped };
-                match retry.validity(self.item).await? {
+                let validity = match intent.explicit_key {
+                    // A program's own key says outright that this is the same write.
+                    Some(_) => Validity::Holds,
+                    None => retry.validity(self.item).await?,
+                };
+                match validity {
                     Validity::Holds => {
                         Verdict::Replayed { reply, note: wording::replayed(entry.age), token }
                     }
@@ -183,38 +177,33 @@ impl Write<'_> {
 
     async fn claim(&self, repeats: &str) -> Result<Step, StoreError> {
         let operation = self.intent.operation;
-        let id = random_id();
-        let attempt = Attempt {
-            key: self.identity.key.clone(),
+        let mut attempt = Attempt::new(&self.identity.key, repeats);
+        let mut lifetime = self.intent.unknown_window();
+        if self.converges {
             // Posing as its own repeat, a convergent write meets no other in the store.
-            repeats: if self.converges { &id } else { repeats }.to_owned(),
+            attempt.repeats = attempt.id.clone();
+            lifetime = self.intent.done_window();
+        }
+        if operation.repeats.idempotency_key.is_some() {
             // A UUID is the one form of key that every API accepts.
-            api_key: (operation.repeats.idempotency_key.as_ref())
-                .map_or_else(String::new, |_| Uuid::new_v4().to_string()),
-            holder: id.clone(),
-            id,
-        };
-        let lifetime = match self.converges {
-            true => self.intent.done_window(),
-            false => self.intent.unknown_window(),
-        };
+            attempt.api_key = Uuid::new_v4().to_string();
+        }
         let claim = Claim {
             attempt: &attempt,
-            request: &self.identity.request,
+            identity: &self.identity,
             owner: self.intent.owner,
             service: &self.ledger.service,
             operation: &operation.endpoint.to_string(),
             resource: &related::resource(&self.intent),
             effect: operation.effect,
             job: self.intent.job,
-            seal: &self.identity.seal,
             lease: self.lease(),
             lifetime,
         };
         let claimed = self.ledger.store.claim(&claim).await.inspect_err(|error| {
             if error.in_doubt {
                 let unsent = Outcome::refused(None, &wording::never_left());
-                self.ledger.recorder.record_later(&attempt, unsent);
+                self.ledger.record_later(&attempt, unsent);
             }
         })?;
         Ok(if claimed { Step::Send(attempt) } else { Step::Lost(repeats.into()) })
@@ -247,7 +236,7 @@ impl Write<'_> {
             Delivery::NotSent(failure) => Outcome::refused(None, failure),
             Delivery::Unclear(failure) => Outcome::unknown(failure),
         };
-        self.ledger.recorder.record(&attempt, outcome.sealed(&self.identity.seal)).await;
+        self.ledger.record(&attempt, outcome.sealed(&self.identity.seal)).await;
         let unknown =
             |cause| Verdict::Unknown { failure: wording::unknown(Some(&cause)), token: attempt.id };
         match delivery {

@@ -10,9 +10,20 @@ use bytes::Bytes;
 use super::sql::{Row, Statement, damaged};
 use super::{Outcome, Owner, Seal, State, Store, StoreError};
 use crate::Effect;
+use crate::common::ids::random_id;
 
 /// Stands for an id that is not given, and so matches none.
 const NO_ID: &str = "-";
+
+/// Which write an entry is about.
+pub(crate) struct Identity {
+    /// What the ledger files the write under.
+    pub key: String,
+    /// The digest of the canonical request. Only an explicit key can meet a different one.
+    pub request: String,
+    /// Opens the outcome, for the same request with the same API credentials.
+    pub seal: Seal,
+}
 
 /// One attempt, as the process that may send it holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,11 +39,17 @@ pub(crate) struct Attempt {
     pub holder: String,
 }
 
+impl Attempt {
+    pub fn new(key: &str, repeats: &str) -> Self {
+        let (key, repeats, id) = (key.to_owned(), repeats.to_owned(), random_id());
+        Self { key, repeats, api_key: String::new(), holder: id.clone(), id }
+    }
+}
+
 /// What is recorded before a request leaves.
 pub(crate) struct Claim<'a> {
     pub attempt: &'a Attempt,
-    /// The digest of the canonical request.
-    pub request: &'a str,
+    pub identity: &'a Identity,
     pub owner: &'a Owner,
     pub service: &'a str,
     pub operation: &'a str,
@@ -40,7 +57,6 @@ pub(crate) struct Claim<'a> {
     pub effect: Effect,
     /// What stands for the job or the hand-written tool's call that makes this write, or empty.
     pub job: &'a str,
-    pub seal: &'a Seal,
     pub lease: Duration,
     /// How long the entry lasts unless it is done.
     pub lifetime: Duration,
@@ -64,14 +80,6 @@ pub(crate) struct Entry {
     /// Whether it has another seal than the call's, as it has under another API key.
     pub is_foreign: bool,
     pub state: State,
-}
-
-/// The write whose history is asked for.
-pub(crate) struct Lookup<'a> {
-    pub key: &'a str,
-    pub request: &'a str,
-    pub owner: &'a Owner,
-    pub seal: &'a Seal,
 }
 
 /// Selects what [`entry`] reads, given the expression for the body and the rest of the query.
@@ -110,10 +118,10 @@ impl Store {
                     $15, $16, $17)
                 WHERE toolfold_entries.expires <= {now}";
         // It holds nothing yet, and tells a retry whose it is if the sender dies.
-        let blank = Outcome::default().sealed(claim.seal);
+        let blank = Outcome::default().sealed(&claim.identity.seal);
         let statement = about(CLAIM, claim.attempt)
             .bind(&claim.attempt.api_key)
-            .bind(claim.request)
+            .bind(&claim.identity.request)
             .bind(&claim.owner.id)
             .bind(&claim.owner.label)
             .bind(claim.service)
@@ -141,8 +149,7 @@ impl Store {
                 expires = CASE WHEN expires > {now} + $6 THEN expires ELSE {now} + $6 END
             WHERE key = $1 AND repeats = $2 AND id = $3 AND holder = $4
                 AND state IN ('pending', 'unknown')";
-        let statement = about(TAKE_OVER, attempt).bind(holder).bind(lease);
-        self.change(statement).await
+        self.change(about(TAKE_OVER, attempt).bind(holder).bind(lease)).await
     }
 
     /// Records how far a job has got, as its new `holder`, unless it has had another since.
@@ -190,7 +197,8 @@ impl Store {
     /// come those that the caller left unsettled under another API key.
     pub async fn history(
         &self,
-        write: &Lookup<'_>,
+        write: &Identity,
+        owner: &Owner,
         token: Option<&str>,
         awaited: Option<&str>,
     ) -> Result<Vec<Entry>, StoreError> {
@@ -204,12 +212,12 @@ impl Store {
              ORDER BY key <> $1, started DESC"
         );
         let statement = Statement::read(HISTORY)
-            .bind(write.key)
+            .bind(&write.key)
             .bind(token.unwrap_or(NO_ID))
             .bind(awaited.unwrap_or(NO_ID))
-            .bind(write.request)
-            .bind(write.owner.across_accounts())
-            .bind(&write.owner.id);
+            .bind(&write.request)
+            .bind(owner.across_accounts())
+            .bind(&owner.id);
         self.run(statement).await?.into_iter().map(|row| entry(row, Some(write))).collect()
     }
 
@@ -270,8 +278,7 @@ impl Store {
             .bind(&entry.request)
             .bind(i64::from(limit))
             .bind(own_job.unwrap_or(NO_ID));
-        let rows = self.run(statement).await?;
-        rows.into_iter().map(|mut row| row.text()).collect()
+        self.run(statement).await?.iter_mut().map(Row::text).collect()
     }
 
     /// Live entries without their bodies, newest first. An empty `service` or `id_prefix`
@@ -300,14 +307,11 @@ impl Store {
 }
 
 fn about(text: &'static str, attempt: &Attempt) -> Statement {
-    Statement::write(text)
-        .bind(&attempt.key)
-        .bind(&attempt.repeats)
-        .bind(&attempt.id)
-        .bind(&attempt.holder)
+    let Attempt { key, repeats, id, holder, .. } = attempt;
+    Statement::write(text).bind(key).bind(repeats).bind(id).bind(holder)
 }
 
-fn entry(mut row: Row, write: Option<&Lookup>) -> Result<Entry, StoreError> {
+fn entry(mut row: Row, write: Option<&Identity>) -> Result<Entry, StoreError> {
     let attempt = Attempt {
         key: row.text()?,
         repeats: row.text()?,
@@ -326,7 +330,7 @@ fn entry(mut row: Row, write: Option<&Lookup>) -> Result<Entry, StoreError> {
         lifetime: Duration::ZERO,
     };
     Ok(Entry {
-        is_foreign: write.is_some_and(|it| !outcome.open(it.seal) || attempt.key != it.key),
+        is_foreign: write.is_some_and(|it| !outcome.open(&it.seal) || attempt.key != it.key),
         state: outcome.into_state(since_settled < 0),
         since_started: elapsed(since_started),
         age: elapsed(since_settled),

@@ -4,13 +4,11 @@
 //! its database and runs one statement at a time, atomically and durably.
 
 mod entries;
-mod memory;
 mod outcome;
 mod owner;
 mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
-mod schedule;
 mod schema;
 mod seal;
 mod secrets;
@@ -20,12 +18,12 @@ mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use tokio::sync::OnceCell;
 
-pub(crate) use entries::{Attempt, Claim, Entry, Lookup};
+pub(crate) use entries::{Attempt, Claim, Entry, Identity};
 pub(crate) use outcome::{Outcome, State};
 pub(crate) use owner::Owner;
 pub(crate) use seal::Seal;
@@ -41,8 +39,8 @@ pub(crate) struct Store(Arc<Inner>);
 struct Inner {
     backend: Result<Backend, StoreError>,
     secret: OnceCell<[u8; 32]>,
-    unstored_pages: memory::Pages,
-    sweeps: schedule::Schedule,
+    unstored_pages: pages::Unstored,
+    sweeps: sweep::Schedule,
 }
 
 enum Backend {
@@ -57,8 +55,8 @@ impl Store {
         Self(Arc::new(Inner {
             backend: Backend::at(state),
             secret: OnceCell::new(),
-            unstored_pages: memory::Pages::default(),
-            sweeps: schedule::Schedule::default(),
+            unstored_pages: pages::Unstored::default(),
+            sweeps: sweep::Schedule::default(),
         }))
     }
 
@@ -70,7 +68,7 @@ impl Store {
     /// The database file, unless the store is a server.
     pub fn file(&self) -> Option<&std::path::Path> {
         match self.0.backend.as_ref().ok()? {
-            Backend::Sqlite(sqlite) => Some(sqlite.path()),
+            Backend::Sqlite(sqlite) => Some(&sqlite.path),
             #[cfg(feature = "postgres")]
             Backend::Postgres(_) => None,
         }
@@ -85,7 +83,15 @@ impl Store {
 
     /// Runs a statement that selects nothing, and tells whether it changed any row.
     async fn change(&self, statement: Statement) -> Result<bool, StoreError> {
-        Ok(self.run(statement).await?.pop().ok_or_else(sql::damaged)?.integer()? > 0)
+        Ok(self.number(statement).await? > 0)
+    }
+
+    async fn number(&self, statement: Statement) -> Result<i64, StoreError> {
+        self.run(statement).await?.pop().ok_or_else(sql::damaged)?.integer()
+    }
+
+    async fn blob(&self, statement: Statement) -> Result<Option<Bytes>, StoreError> {
+        self.run(statement).await?.pop().map(|mut row| row.blob()).transpose()
     }
 
     /// The rows that a statement selects or, if it has no columns, a count of those it changed.
@@ -104,14 +110,14 @@ impl Backend {
         let names_database =
             |word: &str| ["host=", "dbname=", "service="].iter().any(|it| word.starts_with(it));
         let path = match state {
-            None | Some("") => default_file()?,
+            None | Some("") => private_file::state_folder()
+                .ok_or_else(|| StoreError::new("this user has no state folder; pass --state FILE"))?
+                .join("state.db"),
             Some(state) => match state.split_once("://") {
                 // As a file, libpq's `host=db user=ann` would give each replica a ledger of its own.
                 None if !state.split(' ').any(names_database) => state.into(),
                 Some(("postgres" | "postgresql", _)) => return Self::postgres(state),
-                _ => {
-                    return Err(StoreError::new("--state takes a file or a postgres:// URL"));
-                }
+                _ => return Err(StoreError::new("--state takes a file or a postgres:// URL")),
             },
         };
         Ok(Self::Sqlite(Box::new(sqlite::Sqlite::new(path))))
@@ -129,10 +135,4 @@ impl Backend {
              `--features postgres`",
         ))
     }
-}
-
-fn default_file() -> Result<PathBuf, StoreError> {
-    let folder = private_file::state_folder()
-        .ok_or_else(|| StoreError::new("this user has no state folder; pass --state FILE"))?;
-    Ok(folder.join("state.db"))
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::seal::Seal;
 use crate::model::reply::Reply;
@@ -15,7 +16,8 @@ const LARGEST_REPLY: usize = 8 << 20;
 /// server from before seals cannot, reads it as a failure, or as a reply that was not kept.
 const SEALED: &str = r#"{"code":"unavailable","message":"No clear answer is on record."}"#;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum State {
     InFlight,
     /// The reply is missing if it was too large, or if an operator settled the entry.
@@ -102,11 +104,10 @@ impl Outcome {
         };
         match state.as_str() {
             "pending" if is_leased => State::InFlight,
-            "done" => State::Done((serde_json::from_str(&detail).ok()).map(|headers| Reply {
-                status,
-                headers,
-                body,
-            })),
+            "done" => {
+                let headers = serde_json::from_str(&detail).ok();
+                State::Done(headers.map(|headers| Reply { status, headers, body }))
+            }
             "unfinished" => State::Unfinished(body),
             "refused" => State::Refused(
                 Some(status).filter(|status| *status != 0),

@@ -1,17 +1,20 @@
 //! The rest of a result that was cut, kept for the caller who may ask for it.
 
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::memory::Page;
 use super::sql::Statement;
 use super::{Owner, Seal, Store, StoreError};
 use crate::common::ids::{digest, random_id};
+use crate::common::lock;
 
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// How long a read waits for the store before it goes on without it.
 const TIMEOUT: Duration = Duration::from_secs(1);
+const MAX_UNSTORED_BYTES: usize = 32 << 20;
 
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
@@ -50,9 +53,41 @@ impl Store {
         if let Some(body) = self.0.unstored_pages.find(&name) {
             return Ok(Some(body));
         }
-        let mut rows = self.run(Statement::read(GET).bind(&name)).await?;
-        let stored = rows.pop().map(|mut row| row.blob()).transpose()?;
+        let stored = self.blob(Statement::read(GET).bind(&name)).await?;
         // A server from before seals kept its pages as they were.
         Ok(stored.map(|body| Seal::of(&[&owner.id, id]).open(&body).unwrap_or(body)))
+    }
+}
+
+/// Pages that the store could not take, kept in this process instead, oldest first.
+#[derive(Default)]
+pub(super) struct Unstored(Mutex<VecDeque<Page>>);
+
+struct Page {
+    name: String,
+    expires: Instant,
+    body: Bytes,
+}
+
+impl Unstored {
+    fn keep(&self, page: Page) {
+        let mut pages = self.live();
+        let mut total = pages.iter().chain([&page]).map(|page| page.body.len()).sum::<usize>();
+        while total > MAX_UNSTORED_BYTES
+            && let Some(oldest) = pages.pop_front()
+        {
+            total -= oldest.body.len();
+        }
+        pages.push_back(page);
+    }
+
+    fn find(&self, name: &str) -> Option<Bytes> {
+        Some(self.live().iter().find(|page| page.name == name)?.body.clone())
+    }
+
+    fn live(&self) -> MutexGuard<'_, VecDeque<Page>> {
+        let mut pages = lock(&self.0);
+        pages.retain(|page| Instant::now() < page.expires);
+        pages
     }
 }

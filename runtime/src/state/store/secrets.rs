@@ -20,8 +20,8 @@ impl Store {
             (SystemRandom::new().fill(&mut proposal))
                 .map_err(|_| StoreError::new("the system gives no random numbers"))?;
             let statement = Statement::write(FIRST_WINS).bind(Bytes::from(proposal));
-            let mut row = self.run(statement).await?.pop().ok_or_else(damaged)?;
-            <[u8; 32]>::try_from(row.blob()?.as_ref()).map_err(|_| damaged())
+            let secret = self.blob(statement).await?.ok_or_else(damaged)?;
+            <[u8; 32]>::try_from(secret.as_ref()).map_err(|_| damaged())
         };
         self.0.secret.get_or_try_init(fetch).await.copied()
     }
@@ -29,9 +29,9 @@ impl Store {
     /// The text that was kept for `facts`, which the store does not hold.
     pub async fn sealed(&self, facts: &[&str]) -> Result<Option<String>, StoreError> {
         const GET: &str = "SELECT value FROM toolfold_secrets WHERE name = $1";
-        let mut rows = self.run(Statement::read(GET).bind(&digest(facts))).await?;
-        let Some(mut row) = rows.pop() else { return Ok(None) };
-        let opened = Seal::of(facts).open(&row.blob()?).ok_or_else(damaged)?;
+        let stored = self.blob(Statement::read(GET).bind(&digest(facts))).await?;
+        let Some(closed) = stored else { return Ok(None) };
+        let opened = Seal::of(facts).open(&closed).ok_or_else(damaged)?;
         String::from_utf8(opened.into()).map(Some).map_err(|_| damaged())
     }
 
@@ -63,7 +63,6 @@ impl Store {
         const SPEND: &str = "
             INSERT INTO toolfold_nonces (id, expires) VALUES ($1, {now} + $2)
             ON CONFLICT (id) DO NOTHING";
-        let statement = Statement::write(SPEND).bind(&digest(&[nonce]));
-        self.change(statement.bind(lifetime)).await
+        self.change(Statement::write(SPEND).bind(&digest(&[nonce])).bind(lifetime)).await
     }
 }

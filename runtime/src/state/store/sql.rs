@@ -72,24 +72,18 @@ impl Row {
     }
 
     pub fn integer(&mut self) -> Result<i64, StoreError> {
-        match self.0.next() {
-            Some(Value::Integer(integer)) => Ok(integer),
-            _ => Err(damaged()),
-        }
+        let Some(Value::Integer(integer)) = self.0.next() else { return Err(damaged()) };
+        Ok(integer)
     }
 
     pub fn text(&mut self) -> Result<String, StoreError> {
-        match self.0.next() {
-            Some(Value::Text(text)) => Ok(text),
-            _ => Err(damaged()),
-        }
+        let Some(Value::Text(text)) = self.0.next() else { return Err(damaged()) };
+        Ok(text)
     }
 
     pub fn blob(&mut self) -> Result<Bytes, StoreError> {
-        match self.0.next() {
-            Some(Value::Blob(blob)) => Ok(blob),
-            _ => Err(damaged()),
-        }
+        let Some(Value::Blob(blob)) = self.0.next() else { return Err(damaged()) };
+        Ok(blob)
     }
 }
 

@@ -20,7 +20,7 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LARGEST_BATCH: usize = 256;
 
 pub(super) struct Sqlite {
-    path: PathBuf,
+    pub path: PathBuf,
     jobs: OnceLock<mpsc::Sender<Job>>,
 }
 
@@ -44,15 +44,8 @@ enum Fault {
 
 impl Sqlite {
     pub fn new(path: PathBuf) -> Self {
-        Self {
-            // An absolute path is never mistaken for `:memory:` or a `file:` URI.
-            path: std::path::absolute(&path).unwrap_or(path),
-            jobs: OnceLock::new(),
-        }
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
+        // An absolute path is never mistaken for `:memory:` or a `file:` URI.
+        Self { path: std::path::absolute(&path).unwrap_or(path), jobs: OnceLock::new() }
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
@@ -119,9 +112,8 @@ fn execute(connection: &Connection, statement: &Statement) -> rusqlite::Result<V
     let text = (statement.text.replace('$', "?")).replace(NOW, &format!("?{clock}"));
     let mut prepared = connection.prepare_cached(&text)?;
     let now = Value::from(since_epoch());
-    for (index, value) in
-        (1..=prepared.parameter_count()).zip(statement.values.iter().chain([&now]))
-    {
+    let values = statement.values.iter().chain([&now]);
+    for (index, value) in (1..=prepared.parameter_count()).zip(values) {
         let value = match value {
             Value::Integer(integer) => ValueRef::Integer(*integer),
             Value::Text(text) => ValueRef::Text(text.as_bytes()),
@@ -134,12 +126,11 @@ fn execute(connection: &Connection, statement: &Statement) -> rusqlite::Result<V
     if width == 0 {
         return Ok(vec![Row::count(prepared.raw_execute()?)]);
     }
-    (prepared.raw_query())
-        .mapped(|row| {
-            let columns = (0..width).map(|index| row.get_ref(index).map(decode));
-            columns.collect::<Result<_, _>>().map(Row::new)
-        })
-        .collect()
+    let rows = prepared.raw_query().mapped(|row| {
+        let columns = (0..width).map(|index| row.get_ref(index).map(decode));
+        columns.collect::<Result<_, _>>().map(Row::new)
+    });
+    rows.collect()
 }
 
 fn decode(value: ValueRef<'_>) -> Value {

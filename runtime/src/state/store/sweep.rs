@@ -1,16 +1,44 @@
 //! Keeping the store small: what has expired goes, and bulky data has a budget.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
-use super::schedule::INTERVAL;
-use super::sql::{Statement, damaged};
+use tokio_util::task::TaskTracker;
+
+use super::sql::Statement;
 use super::{Store, StoreError};
+use crate::common::lock;
 
+const INTERVAL: Duration = Duration::from_secs(60);
+/// How much a process may add before it sweeps ahead of time.
+const GROWTH_BYTES: usize = 32 << 20;
 /// The most that stored replies may take, and likewise pages.
 const BUDGET_BYTES: i64 = 256 << 20;
 /// An expired write is kept for at most this long, to raise doubt about one that it may have undone.
 const KEPT_AFTER_EXPIRY: Duration = Duration::from_secs(120);
+
+/// When this process sweeps the store.
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// When it last swept, and the bytes that it has added since.
+    last: Mutex<Option<(Instant, usize)>>,
+    timer: OnceLock<()>,
+    running: TaskTracker,
+}
+
+impl Schedule {
+    pub fn is_due(&self, added_bytes: usize) -> bool {
+        let mut last = lock(&self.last);
+        let due = last.as_mut().is_none_or(|(swept, grown)| {
+            *grown = grown.saturating_add(added_bytes);
+            swept.elapsed() >= INTERVAL || *grown > GROWTH_BYTES
+        });
+        if due {
+            *last = Some((Instant::now(), 0));
+        }
+        due
+    }
+}
 
 impl Store {
     /// Notes that the store has grown, and starts a sweep in the background if it is time.
@@ -68,7 +96,7 @@ impl Store {
         self.remove_expired_entries().await?;
         self.run(Statement::write(PAGES)).await?;
         for (measure, trim) in OVER_BUDGET {
-            if self.number(measure).await? > budget_bytes {
+            if self.number(Statement::read(measure)).await? > budget_bytes {
                 self.run(Statement::write(trim).bind(budget_bytes)).await?;
             }
         }
@@ -86,13 +114,8 @@ impl Store {
                 WHERE expires <= {now}
                     AND (settled < $1 OR settled < {now} - $2 OR state = 'refused')
                 LIMIT 1000)";
-        let horizon = self.number(HORIZON).await?;
+        let horizon = self.number(Statement::read(HORIZON)).await?;
         while self.change(Statement::write(REMOVE).bind(horizon).bind(KEPT_AFTER_EXPIRY)).await? {}
         Ok(())
-    }
-
-    async fn number(&self, query: &'static str) -> Result<i64, StoreError> {
-        let mut rows = self.run(Statement::read(query)).await?;
-        rows.pop().ok_or_else(damaged)?.integer()
     }
 }

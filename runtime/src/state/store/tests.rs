@@ -86,24 +86,21 @@ pub(crate) fn owner(subject: &str) -> Owner {
     Owner::new(&caller, "")
 }
 
+fn identity(key: &str) -> Identity {
+    Identity { key: key.into(), request: key.into(), seal: Seal::of(&[key]) }
+}
+
 async fn claim(store: &Store, key: &str) -> Result<Option<Attempt>, StoreError> {
-    let attempt = Attempt {
-        key: key.into(),
-        repeats: String::new(),
-        id: random_id(),
-        api_key: String::new(),
-        holder: random_id(),
-    };
+    let attempt = Attempt::new(key, "");
     let claim = Claim {
         attempt: &attempt,
-        request: key,
+        identity: &identity(key),
         owner: &owner("ann"),
         service: "shop",
         operation: "POST /orders",
         resource: "/orders",
         effect: Effect::Create,
         job: "",
-        seal: &Seal::of(&[key]),
         lease: HOUR,
         lifetime: HOUR,
     };
@@ -118,8 +115,7 @@ async fn finish(store: &Store, key: &str, bytes: usize) {
 }
 
 async fn state(store: &Store, key: &str) -> State {
-    let write = Lookup { key, request: key, owner: &owner("ann"), seal: &Seal::of(&[key]) };
-    store.history(&write, None, None).await.unwrap().remove(0).state
+    store.history(&identity(key), &owner("ann"), None, None).await.unwrap().remove(0).state
 }
 
 /// Checks that writes are refused in words that say why, and that pages still work.

@@ -3,10 +3,9 @@
 use super::*;
 use crate::Caller;
 use crate::model::surface::Binding;
-use crate::state::ledger::key::Identity;
 
 fn key(case: &Case) -> String {
-    Identity::of(&case.intent()).key
+    case.intent().key()
 }
 
 fn key_of(value: &str) -> String {

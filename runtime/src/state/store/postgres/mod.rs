@@ -41,30 +41,24 @@ impl Postgres {
     pub fn new(url: &str) -> Result<Self, StoreError> {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let given = Parameters::gather(url, dirs::home_dir().unwrap_or("/".into()), variable);
-        Ok(Self {
-            address: given.and_then(Address::new).map_err(StoreError::new)?,
-            pool: OnceCell::new(),
-        })
+        let address = given.and_then(Address::new).map_err(StoreError::new)?;
+        Ok(Self { address, pool: OnceCell::new() })
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
         let client = (within_timeout(self.connection()).await).map_err(|f| error(&f, false))?;
-        match within_timeout(execute(&client, &statement)).await {
-            Ok(rows) => Ok(rows),
-            Err(fault) => {
-                // It may be stuck, or lead to a primary that has become a standby.
-                drop(Object::take(client));
-                Err(error(&fault, statement.writes))
-            }
-        }
+        within_timeout(execute(&client, &statement)).await.map_err(|fault| {
+            // It may be stuck, or lead to a primary that has become a standby.
+            drop(Object::take(client));
+            error(&fault, statement.writes)
+        })
     }
 
     async fn connection(&self) -> Result<Object, Fault> {
         let build = async || -> Result<Pool, Fault> {
-            let connector =
-                Connector(ConfigConnectImpl { tls: tls::connector(&self.address.tls)? });
-            let manager =
-                Manager::from_connect(self.address.config.clone(), connector, Default::default());
+            let Address { config, tls } = &self.address;
+            let connector = Connector(ConfigConnectImpl { tls: tls::connector(tls)? });
+            let manager = Manager::from_connect(config.clone(), connector, Default::default());
             Ok(Pool::builder(manager).max_size(CONNECTIONS).build()?)
         };
         let mut client = self.pool.get_or_try_init(build).await?.get().await?;

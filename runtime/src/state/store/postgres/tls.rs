@@ -14,12 +14,11 @@ use rustls::version::{TLS12, TLS13};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::Fault;
 use super::address::{Roots, Tls, Trust};
 use super::certificate::LibpqCertificate;
 
-pub(super) fn connector(
-    tls: &Tls,
-) -> Result<MakeRustlsConnect, Box<dyn std::error::Error + Send + Sync>> {
+pub(super) fn connector(tls: &Tls) -> Result<MakeRustlsConnect, Fault> {
     let provider = crate::common::tls::provider();
     let verifier = Verifier {
         roots: match &tls.trust {
@@ -46,10 +45,8 @@ pub(super) fn connector(
             let key = PrivateKeyDer::from_pem_file(key)
                 .map_err(|error| format!("sslkey {}: {error}", key.display()))?;
             // Not `with_client_auth_cert`, which refuses version 1.
-            let own = CertifiedKey::new(
-                certificates("sslcert", certificate)?,
-                keys.load_private_key(key)?,
-            );
+            let chain = certificates("sslcert", certificate)?;
+            let own = CertifiedKey::new(chain, keys.load_private_key(key)?);
             builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(own)))
         }
         None => builder.with_no_client_auth(),
