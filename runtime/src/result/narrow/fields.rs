@@ -1,5 +1,6 @@
 //! The `fields` argument: keeps only the named parts of a result.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::names::Names;
@@ -16,28 +17,33 @@ const NAMING: [&str; 7] = ["displayname", "key", "login", "name", "number", "slu
 
 type Path<'a> = [&'a str];
 
-#[derive(Default)]
-pub(super) struct Selected {
-    /// The narrowed result, if any field fits.
-    pub data: Option<Compact>,
+/// Where in a result the fields apply.
+pub(super) struct Selection<'a> {
+    target: Node<'a>,
+    /// The fields that fit.
+    tree: Tree<'a>,
     /// The fields that the result does not have.
-    pub unknown: Vec<String>,
-    /// The names that were not asked for, at the level where the fields applied.
-    pub others: Names,
+    pub unknown: Names,
 }
 
-/// Narrows each item of a list, or else the result, or else the one object that it wraps.
-pub(super) fn select(data: &Compact, list: Option<&List<'_>>, fields: &[String]) -> Selected {
-    let root = data.root();
+/// Chooses each item of a list, or else the result, or else the one object that it wraps. Returns
+/// `None` if nothing there can have fields.
+pub(super) fn select<'a>(
+    root: Node<'a>,
+    list: Option<List<'a>>,
+    fields: &'a [String],
+) -> Option<Selection<'a>> {
     let paths: Vec<_> = fields.iter().map(|field| steps(field)).collect();
     let paths: Vec<_> = paths.iter().map(Vec::as_slice).collect();
     let tree = Tree::of(&paths, |_| true);
     let in_root = tree.found(root);
-    let narrow = |target, paths: &[&Path], found: &[bool], elsewhere: &[bool]| {
-        let unknown = (0..fields.len()).filter(|&at| !found[at] && !elsewhere[at]);
-        narrow(data, target, &Tree::of(paths, |at| found[at]), unknown.map(|at| &fields[at]))
+    let selection = |target, paths: &[&Path<'a>], found: &[bool]| {
+        let missing = (0..fields.len()).filter(|&at| !found[at] && !in_root[at]);
+        let unknown = missing.map(|at| &fields[at]).collect();
+        let tree = Tree::of(paths, |at| found[at]);
+        records(target).any(Node::is_nested).then_some(Selection { target, tree, unknown })
     };
-    if let Some(list) = list.filter(|list| !list.keys.is_empty()) {
+    if let Some(list) = list.as_ref().filter(|list| !list.keys.is_empty()) {
         let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.keys)).collect();
         let in_items = Tree::of(&within, |_| true).found(list.node);
         // Those that do not say by their path that they mean the items.
@@ -46,16 +52,35 @@ pub(super) fn select(data: &Compact, list: Option<&List<'_>>, fields: &[String])
         if !means_the_record(root, list, &fits)
             && (in_items.contains(&true) || list.node.is_blank())
         {
-            return narrow(list.node, &within, &in_items, &in_root);
+            return selection(list.node, &within, &in_items);
         }
     }
     if in_root.contains(&true) {
-        return narrow(root, &paths, &in_root, &in_root);
+        return selection(root, &paths, &in_root);
     }
     let mut wrapped = root.members().map(|member| (member.value, tree.found(member.value)));
-    let (target, found) = (wrapped.find(|(_, found)| found.contains(&true)))
-        .unwrap_or((list.map_or(root, |list| list.node), in_root));
-    narrow(target, &paths, &found, &found)
+    match wrapped.find(|(_, found)| found.contains(&true)) {
+        Some((target, found)) => selection(target, &paths, &found),
+        None => selection(list.map_or(root, |list| list.node), &paths, &in_root),
+    }
+}
+
+impl Selection<'_> {
+    /// The narrowed result, if any field fits.
+    pub fn applied_to(&self, data: &Compact) -> Option<Compact> {
+        let prune = |json: &mut String| self.tree.prune(self.target, json);
+        (!self.tree.branches.is_empty()).then(|| data.replacing(self.target, prune))
+    }
+
+    /// The names that were not asked for, at the level where the fields apply.
+    pub fn others(&self) -> Names {
+        let keys = records(self.target).flat_map(Node::members).map(|member| member.key());
+        keys.filter(|key| !self.tree.branches.contains_key(&**key)).collect()
+    }
+}
+
+fn records(target: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    target.items().chain(target.is_object().then_some(target))
 }
 
 /// Tells a record that holds a list from a page, by whether each field fits the one and the items.
@@ -73,27 +98,6 @@ fn means_the_record(record: Node<'_>, list: &List<'_>, fits: &[(bool, bool)]) ->
         let may_mean_items = list.node.is_blank() && fits.contains(&(false, false));
         fits.contains(&(true, false)) && (!may_mean_items || is_named())
     }
-}
-
-fn narrow<'f>(
-    data: &Compact,
-    target: Node<'_>,
-    tree: &Tree,
-    unknown: impl Iterator<Item = &'f String>,
-) -> Selected {
-    let values = || target.items().chain(target.is_object().then_some(target));
-    let mut selected = Selected::default();
-    if !values().any(Node::is_nested) {
-        return selected;
-    }
-    selected.unknown = unknown.cloned().collect();
-    let keys = values().flat_map(Node::members).map(|member| member.key());
-    keys.filter(|key| !tree.branches.contains_key(&**key))
-        .for_each(|key| selected.others.add(&key));
-    if !tree.branches.is_empty() {
-        selected.data = Some(data.replacing(target, |json| tree.prune(target, json)));
-    }
-    selected
 }
 
 /// Reads `a.b`, and also `a[].b`, `a[*].b` and `$.a.b`, since lists are passed through anyway.
@@ -115,25 +119,27 @@ fn without_prefix<'a, 'b>(path: &'a Path<'b>, list: &[String]) -> &'a Path<'b> {
 
 /// Paths by their steps. Each is known by its place among the fields.
 #[derive(Default)]
-struct Tree {
+struct Tree<'a> {
     ending: Vec<usize>,
     passing: Vec<usize>,
-    branches: BTreeMap<String, Tree>,
+    branches: BTreeMap<Cow<'a, str>, Tree<'a>>,
 }
 
-impl Tree {
-    fn of(paths: &[&Path], is_wanted: impl Fn(usize) -> bool) -> Self {
+impl<'a> Tree<'a> {
+    fn of(paths: &[&Path<'a>], is_wanted: impl Fn(usize) -> bool) -> Self {
         let mut tree = Self::default();
         (0..paths.len()).filter(|&at| is_wanted(at)).for_each(|at| tree.add(paths[at], at));
         tree
     }
 
-    fn add(&mut self, path: &Path, field: usize) {
+    fn add(&mut self, path: &Path<'a>, field: usize) {
         self.passing.push(field);
         let Some((step, rest)) = path.split_first() else { return self.ending.push(field) };
-        self.branches.entry((*step).to_owned()).or_default().add(rest, field);
+        self.branches.entry((*step).into()).or_default().add(rest, field);
         // A key may itself hold dots.
-        self.branches.entry(path.join(".")).or_default().ending.push(field);
+        if !rest.is_empty() {
+            self.branches.entry(path.join(".").into()).or_default().ending.push(field);
+        }
     }
 
     /// For each path, whether the value has it.

@@ -6,7 +6,6 @@ mod rows;
 
 use serde_json::{Map, Value, json};
 
-use self::names::Names;
 use super::compact::Compact;
 use super::content::Content;
 use super::list::List;
@@ -49,19 +48,20 @@ pub(super) fn narrow(content: &mut Content, view: &View<'_>, room: usize) -> Opt
     if wanted.is_empty() {
         return abridge(content, view, room);
     }
-    let fields::Selected { data, unknown, others } =
-        fields::select(&content.data, view.list(&content.data).as_ref(), wanted);
-    let has_dropped = data.as_ref().is_some_and(|data| *data != content.data);
-    if let Some(data) = data {
+    let selection = fields::select(content.data.root(), view.list(&content.data), wanted)?;
+    let narrowed = selection.applied_to(&content.data);
+    let (unknown, others) = (&selection.unknown, || selection.others().within(room));
+    let omitted = if view.fields.is_empty() {
+        let has_dropped = narrowed.as_ref().is_some_and(|data| *data != content.data);
+        has_dropped.then(|| json!({"fields": others(), "note": HOW}))
+    } else {
+        (!unknown.is_empty())
+            .then(|| json!({"unknown_fields": unknown.within(room / 2), "other_fields": others()}))
+    };
+    if let Some(data) = narrowed {
         content.data = data;
     }
-    if view.fields.is_empty() {
-        return has_dropped.then(|| json!({"fields": others.within(room), "note": HOW}));
-    }
-    let mut names = Names::default();
-    unknown.iter().for_each(|field| names.add(field));
-    let (unknown, others) = (names.within(room / 2), others.within(room));
-    (!names.is_empty()).then(|| json!({"unknown_fields": unknown, "other_fields": others}))
+    omitted
 }
 
 fn abridge(content: &mut Content, view: &View<'_>, room: usize) -> Option<Value> {

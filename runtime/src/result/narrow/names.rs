@@ -10,6 +10,14 @@ use crate::common::words::shortened;
 #[derive(Default)]
 pub(super) struct Names(BTreeSet<String>);
 
+impl<T: AsRef<str>> FromIterator<T> for Names {
+    fn from_iter<I: IntoIterator<Item = T>>(all: I) -> Self {
+        let mut names = Self::default();
+        all.into_iter().for_each(|name| names.add(name.as_ref()));
+        names
+    }
+}
+
 impl Names {
     const MOST: usize = 1000;
     pub const MAX_CHARS: usize = 60;
