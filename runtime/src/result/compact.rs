@@ -205,7 +205,7 @@ impl<'a> Node<'a> {
 
     /// Writes this list or object with the entries whose value `write` adds, and returns true for.
     pub fn rewrite(self, json: &mut String, mut write: impl FnMut(Entry<'a>, &mut String) -> bool) {
-        let (opening, closing) = self.brackets();
+        let (opening, closing) = if self.is_list() { ('[', ']') } else { ('{', '}') };
         json.push(opening);
         let start = json.len();
         for entry in self.entries() {
@@ -216,10 +216,6 @@ impl<'a> Node<'a> {
             }
         }
         json.push(closing);
-    }
-
-    pub fn brackets(self) -> (char, char) {
-        if self.is_list() { ('[', ']') } else { ('{', '}') }
     }
 }
 

@@ -5,8 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::compact::Compact;
 use super::list::List;
-use super::paging::Evidence;
-use super::paging::{self, Next, Remainder};
+use super::paging::{self, Evidence, Next, Remainder};
 use super::text::text;
 use super::{headers, xml};
 use crate::common::media::{self, OCTET_STREAM};

@@ -47,8 +47,15 @@ pub(super) fn cut(whole: &Compact, budget: usize) -> Option<Cut> {
 }
 
 /// Cuts a string, whatever the budget.
-pub(super) fn cut_text(whole: &Compact, budget: usize) -> Cut {
-    Cutter { whole, floor: 0 }.cut_text(whole.root(), budget)
+pub(super) fn cut_text(whole: &Compact, string: Node<'_>, budget: usize) -> Cut {
+    let (frame, mut pieces) = (Frame::new("\"", '"'), Vec::new());
+    let mut rest = &string.text()[1..string.size() - 1];
+    while !rest.is_empty() {
+        let (length, count) = fitting(rest, budget.saturating_sub(2));
+        pieces.push(Piece::new(&frame, whole.span(&rest[..length]), count));
+        rest = &rest[length..];
+    }
+    Cut { total: pieces.iter().map(|piece| piece.count).sum(), pieces, is_list: false }
 }
 
 impl Piece {
@@ -96,24 +103,13 @@ impl Cutter<'_> {
             let piece = Piece { spans, frames: Vec::new(), continued: 0, count: 1 };
             Some(Cut { pieces: vec![piece], total: 1, is_list: false })
         } else if value.is_string() {
-            Some(self.cut_text(value, budget))
+            Some(cut_text(self.whole, value, budget))
         } else if value.is_list() {
             let cut = self.pack(value.entries(), &Frame::new("[", ']'), budget)?;
             Some(Cut { is_list: true, ..cut })
         } else {
             self.cut_object(value, budget)
         }
-    }
-
-    fn cut_text(&self, string: Node<'_>, budget: usize) -> Cut {
-        let (frame, mut pieces) = (Frame::new("\"", '"'), Vec::new());
-        let mut rest = &string.text()[1..string.size() - 1];
-        while !rest.is_empty() {
-            let (length, count) = fitting(rest, budget.saturating_sub(2));
-            pieces.push(Piece::new(&frame, self.whole.span(&rest[..length]), count));
-            rest = &rest[length..];
-        }
-        Cut { total: pieces.iter().map(|piece| piece.count).sum(), pieces, is_list: false }
     }
 
     fn cut_object(&self, object: Node<'_>, budget: usize) -> Option<Cut> {

@@ -82,7 +82,7 @@ fn paginate(
     let mut encoding = String::new();
     let Cut { pieces, total, is_list } = cut::cut(&data, budget).unwrap_or_else(|| {
         (data, encoding) = (Compact::of(data.text()), format!(r#","encoding":"{AS_TEXT}""#));
-        cut::cut_text(&data, budget.saturating_sub(encoding.len()))
+        cut::cut_text(&data, data.root(), budget.saturating_sub(encoding.len()))
     });
     let total = match (remainder.total, &remainder.next) {
         (Some(known), _) if is_list => Some(known),
@@ -125,19 +125,19 @@ fn more(shown: Option<usize>, total: Option<u64>, details: &Map<String, Value>) 
 
 /// The part of `more` that leads to the API's next page, within `room` bytes.
 fn to_next_page(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value> {
-    let offers = match next {
+    let offer = |key, value: Value| (size(&value) <= room).then_some((key, value));
+    let offered = match next {
         Next::None => return Map::new(),
-        Next::OutOfReach => [None, None],
-        Next::Unknown => [None, Some(("note", MAYBE_MORE.into()))],
+        Next::OutOfReach => None,
+        Next::Unknown => offer("note", MAYBE_MORE.into()),
         Next::Arguments(changes) => {
-            let note = format!("For the next page, repeat the call with {}.", json!(changes));
+            let note = || format!("For the next page, repeat the call with {}.", json!(changes));
             let call = view.call.map(|call| json!(changed(call, changes, view.nested)));
-            [call.map(|call| ("next", call)), Some(("note", note.into()))]
+            call.and_then(|call| offer("next", call)).or_else(|| offer("note", note().into()))
         }
     };
-    let (key, offer) = (offers.into_iter().flatten().find(|(_, offer)| size(offer) <= room))
-        .unwrap_or(("note", OUT_OF_REACH.into()));
-    Map::from_iter([(key.to_owned(), offer)])
+    let (key, value) = offered.unwrap_or_else(|| ("note", OUT_OF_REACH.into()));
+    Map::from_iter([(key.to_owned(), value)])
 }
 
 fn changed(call: &Call, changes: &Map<String, Value>, nested: bool) -> Call {

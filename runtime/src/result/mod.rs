@@ -37,7 +37,7 @@ pub(crate) use self::continuation::{DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, Page, Pa
 pub(crate) use self::failure::{explanation, failure};
 pub(crate) use self::headers::bears_on_result;
 pub(crate) use self::narrow::View;
+pub(crate) use self::paging::Evidence;
 pub(crate) use self::text::text;
 pub use self::tokens::quote_long_decimals;
 pub(crate) use self::tokens::{tokens, unquoted};
-pub(crate) use paging::Evidence;

@@ -18,23 +18,21 @@ pub(crate) fn text(reply: &Reply) -> Option<Cow<'_, str>> {
     }
     let stated = charset(label).or_else(|| Some(Encoding::for_bom(body).filter(|_| is_text)?.0));
     let stated = stated.or_else(|| xml::encoding(body));
-    let decode = |encoding: &'static Encoding| {
-        encoding.decode_without_bom_handling_and_without_replacement(body)
+    let decode = |encoding, bytes| {
+        Encoding::decode_without_bom_handling_and_without_replacement(encoding, bytes)
     };
     let text = match stated.filter(|encoding| *encoding != UTF_8) {
         // JSON is UTF-8, whatever a framework's default label says.
         Some(encoding) if media::is_json(label) && encoding.is_ascii_compatible() => {
-            decode(UTF_8).or_else(|| decode(encoding))?
+            decode(UTF_8, body).or_else(|| decode(encoding, body))?
         }
-        Some(encoding) => match Encoding::for_bom(body) {
-            Some((marked, length)) => {
-                marked.decode_without_bom_handling_and_without_replacement(body.get(length..)?)?
-            }
-            None => decode(encoding)?,
-        },
-        None => decode(UTF_8).or_else(|| {
+        Some(encoding) => {
+            let (encoding, mark) = Encoding::for_bom(body).unwrap_or((encoding, 0));
+            decode(encoding, body.get(mark..)?)?
+        }
+        None => decode(UTF_8, body).or_else(|| {
             let is_unlabelled_text = stated.is_none() && label.starts_with("text/");
-            decode(WINDOWS_1252).filter(|text| is_unlabelled_text && is_printable(text))
+            decode(WINDOWS_1252, body).filter(|text| is_unlabelled_text && is_printable(text))
         })?,
     };
     (media::is_json(label) || (is_text && !text.contains('\0')) || is_printable(&text))

@@ -1,10 +1,10 @@
 //! The tokens of JSON text: its strings, and numbers that keep every digit.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{Deserializer, IgnoredAny, Visitor};
-use serde_json::Number;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Number};
 
 use crate::common::json::significant_digits;
 
@@ -33,25 +33,17 @@ pub(crate) fn tokens(mut json: &str) -> impl Iterator<Item = &str> {
 
 /// The text of a JSON string. Half a surrogate pair, as cutting an emoji leaves it, is replaced.
 pub(crate) fn unquoted(json: &str) -> Option<Cow<'_, str>> {
-    struct Lossy;
-
-    impl Visitor<'_> for Lossy {
-        type Value = String;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a string")
-        }
-
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-            Ok(String::from_utf8_lossy(bytes).into_owned())
-        }
-    }
+    /// A string that is read as bytes need not be valid Unicode.
+    #[derive(Deserialize)]
+    struct Unchecked<'a>(#[serde(borrow)] Cow<'a, [u8]>);
 
     let inner = json.strip_prefix('"')?.strip_suffix('"')?;
     if !inner.contains('\\') {
         return Some(inner.into());
     }
-    serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok().map(Cow::Owned)
+    let Unchecked(bytes) = Unchecked::deserialize(&mut Deserializer::from_str(json)).ok()?;
+    let text = String::from_utf8(bytes.into_owned());
+    Some(text.unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()).into())
 }
 
 /// JSON with each decimal in quotes that has more digits than any float is written with, as a parser

@@ -38,9 +38,8 @@ pub(super) fn without_markup(markup: &str, max_chars: usize) -> String {
     for piece in markup.split('<').skip(1) {
         let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
         let name = tag.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-        match name.trim_start_matches('/') {
-            "script" | "style" | "svg" | "nav" => hidden = !name.starts_with('/'),
-            _ => {}
+        if matches!(name.trim_start_matches('/'), "script" | "style" | "svg" | "nav") {
+            hidden = !name.starts_with('/');
         }
         let attributes = (EXPLAINING.iter().filter(|_| !is_page))
             .filter_map(|name| tag.split_once(&format!(" {name}=\""))?.1.split('"').next());

@@ -73,11 +73,8 @@ fn limits(reply: &Reply) -> Vec<Limit> {
                     let name = name.replace("reset-after", "reset").replace("reset", word);
                     number(reply.header(&name)?.split(',').nth(index)?)
                 };
-                Limit {
-                    wait: until(reset, reply),
-                    left: sibling("remaining"),
-                    size: sibling("limit"),
-                }
+                let (left, size) = (sibling("remaining"), sibling("limit"));
+                Limit { wait: until(reset, reply), left, size }
             }));
         }
     }

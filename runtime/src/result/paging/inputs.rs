@@ -21,8 +21,9 @@ struct Input<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(operation: &'a Operation, members: &'a [Member], request: &'a Request) -> Self {
+        let holders = members.iter().filter_map(|member| member.argument.name.split('.').next());
         let outer = (operation.arguments.iter())
-            .filter(|it| it.is_open() && !members.iter().any(|member| member.is_inside(it)))
+            .filter(|it| it.is_open() && holders.clone().all(|holder| holder != it.name))
             .map(|argument| (argument, request.arguments.get(&argument.name)));
         let inner = members.iter().map(|member| (&member.argument, member.given.as_ref()));
         let inputs = outer.chain(inner).map(|(argument, given)| Input {
@@ -39,13 +40,10 @@ impl<'a> Inputs<'a> {
 
     /// The argument with the earliest of these names, or else such a member of one.
     pub fn named(&self, names: &str) -> Option<&'a Argument> {
-        let ranked =
-            (self.0.iter().filter(|it| it.argument.wire.place != Place::Path)).filter_map(|it| {
-                Some((names.split(' ').position(|name| name == it.name)?, it.argument))
-            });
-        ranked
-            .min_by_key(|(rank, argument)| (argument.name.matches('.').count(), *rank))
-            .map(|(_, argument)| argument)
+        let rank = |input: &Input| names.split(' ').position(|name| name == input.name);
+        let inputs = self.0.iter().filter(|it| it.argument.wire.place != Place::Path);
+        let ranked = inputs.filter_map(|it| Some((rank(it)?, it.argument)));
+        Some(ranked.min_by_key(|(rank, it)| (it.name.matches('.').count(), *rank))?.1)
     }
 
     pub fn have_any(&self, kinds: &[&str]) -> bool {
@@ -71,11 +69,13 @@ impl<'a> Inputs<'a> {
         if self.has_value(argument, value) {
             return None;
         }
-        let parsed =
-            || serde_json::from_str::<Value>(value.as_str().filter(|it| it.len() < 64)?).ok();
+        let parsed = || {
+            let text = value.as_str().filter(|it| it.len() < 64);
+            text.and_then(|it| serde_json::from_str(it).ok()).unwrap_or_else(|| value.clone())
+        };
         let typed = kinds(argument).find_map(|kind| match kind {
-            "integer" | "number" => parsed().or(Some(value.clone())).filter(Value::is_number),
-            "boolean" => parsed().or(Some(value.clone())).filter(Value::is_boolean),
+            "integer" | "number" => Some(parsed()).filter(Value::is_number),
+            "boolean" => Some(parsed()).filter(Value::is_boolean),
             "string" => (!json::is_nested(value)).then(|| text(value).into()),
             _ => json::is_nested(value).then(|| value.clone()),
         });

@@ -15,9 +15,8 @@ pub(crate) struct Links<'a> {
 pub(crate) fn in_headers(reply: &Reply) -> Links<'_> {
     let headers = reply.headers.iter().filter(|(name, _)| name == "link");
     let mut links = Links::default();
-    for (url, parameters) in
-        (headers.flat_map(|(_, value)| value.split('<'))).filter_map(|it| it.split_once('>'))
-    {
+    let entries = headers.flat_map(|(_, value)| value.split('<'));
+    for (url, parameters) in entries.filter_map(|it| it.split_once('>')) {
         let parameter = |wanted: &str| {
             (parameters.split([';', ',']).filter_map(|parameter| parameter.split_once('=')))
                 .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))

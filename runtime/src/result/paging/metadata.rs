@@ -31,18 +31,7 @@ impl Metadata {
     pub fn gather(reply: &Reply, wrapper: Option<Node<'_>>) -> Self {
         let mut fields = Self(Vec::new());
         for (name, value) in &reply.headers {
-            let own = name.strip_prefix("x-ms-").or(name.strip_prefix("x-")).unwrap_or(name);
-            let own = own
-                .strip_prefix("continuation-")
-                .filter(|it| it.starts_with("next"))
-                .unwrap_or(own);
-            let own = if own.ends_with("-after") && !own.contains("retry") && !own.contains("reset")
-            {
-                "after"
-            } else {
-                own
-            };
-            let own = own.find("has-").or(own.find("next-")).map_or(own, |at| &own[at..]);
+            let own = own_name(name);
             let (name, value) = match value.rsplit_once('/') {
                 Some((range, total)) if name == "content-range" && !range.starts_with("bytes") => {
                     ("totalcount", total)
@@ -117,9 +106,11 @@ impl Metadata {
                 || matches!(&*field.name, "next" | "nextpage" | "truncated");
             has(MORE_FLAGS, &field.name) || (may_promise && field.value == true)
         });
+        let spelled = |value: &Value| value.as_str()?.to_ascii_lowercase().parse().ok();
+        let is_last = || self.named(LAST_FLAGS).find_map(|it| text(&it.value).parse::<bool>().ok());
         flags
-            .find_map(|flag| text(&flag.value).to_ascii_lowercase().parse().ok())
-            .or_else(|| self.parsed(LAST_FLAGS).map(|is_last: bool| !is_last))
+            .find_map(|flag| flag.value.as_bool().or_else(|| spelled(&flag.value)))
+            .or_else(|| Some(!is_last()?))
     }
 
     /// A plain `total` may be a sum of money, and a plain `count` the length of this page.
@@ -133,7 +124,7 @@ impl Metadata {
     }
 
     pub fn number(&self, names: &str) -> Option<u64> {
-        self.parsed(names)
+        self.named(names).find_map(|field| as_number(&field.value))
     }
 
     pub fn next_link(&self) -> Option<&str> {
@@ -156,7 +147,7 @@ impl Metadata {
         let is_open = is_promised || !self.has_empty_cursor();
         let on_last_page = if has_items || is_promised { LAST_PAGE_CURSORS } else { "" };
         let unsure = (self.named(on_last_page).chain(self.named(REPLY_CURSORS)))
-            .chain(self.named("offset").filter(|field| text(&field.value).parse::<u64>().is_err()))
+            .chain(self.named("offset").filter(|field| as_number(&field.value).is_none()))
             .filter(move |_| is_open);
         self.positions()
             .chain(unsure)
@@ -169,13 +160,8 @@ impl Metadata {
     }
 
     fn named<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Field> {
-        names
-            .split_whitespace()
-            .flat_map(|name| self.0.iter().filter(move |field| field.name == name))
-    }
-
-    fn parsed<T: std::str::FromStr>(&self, names: &str) -> Option<T> {
-        self.named(names).find_map(|field| text(&field.value).parse().ok())
+        let names = names.split_whitespace();
+        names.flat_map(|name| self.0.iter().filter(move |field| field.name == name))
     }
 }
 
@@ -187,6 +173,21 @@ impl Field {
 }
 
 const LINKS: [&str; 5] = ["href", "link", "path", "uri", "url"];
+
+/// The name of a header without the words of its vendor.
+fn own_name(header: &str) -> &str {
+    let own = header.strip_prefix("x-ms-").or(header.strip_prefix("x-")).unwrap_or(header);
+    let own = own.strip_prefix("continuation-").filter(|it| it.starts_with("next")).unwrap_or(own);
+    if own.ends_with("-after") && !own.contains("retry") && !own.contains("reset") {
+        return "after";
+    }
+    own.find("has-").or(own.find("next-")).map_or(own, |at| &own[at..])
+}
+
+/// A count or a position, which may be written as a string.
+pub(super) fn as_number(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| text(value).parse().ok())
+}
 
 /// Tells `next_page_token` from `next_billing_date` and `nextSyncToken`.
 fn is_next_position(name: &str) -> bool {

@@ -13,7 +13,7 @@ mod page;
 mod styles;
 
 use self::inputs::Inputs;
-use self::metadata::Metadata;
+use self::metadata::{Metadata, as_number};
 use self::names::{POSITIONS, SIZES};
 pub(super) use self::nested::overlay;
 pub(crate) use self::page::Evidence;
@@ -21,7 +21,6 @@ pub(super) use self::page::Next;
 use self::page::Page;
 use super::compact::{Compact, Node};
 use super::list::List;
-use crate::common::json::text;
 use crate::model::reply::Reply;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Operation, Paging, PagingStyle};
@@ -77,7 +76,7 @@ pub(super) fn remainder(
     let length = list.map(|list| list.items().count()).or_else(keyed);
     let shown = length.unwrap_or_default() as u64;
     let stated = |path: &str| data.at(path).map(Node::sample);
-    let total = (rules.total.as_deref().and_then(|path| text(&stated(path)?).parse().ok()))
+    let total = (rules.total.as_deref().and_then(|path| as_number(&stated(path)?)))
         .or_else(|| metadata.total(is_paged, shown))
         .filter(|&total| length.is_some() && total >= shown);
     let page = Page { inputs, rules, list, shown, total, metadata, links };

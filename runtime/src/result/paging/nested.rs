@@ -20,12 +20,6 @@ pub(super) struct Member {
     pub given: Option<Value>,
 }
 
-impl Member {
-    pub fn is_inside(&self, holder: &Argument) -> bool {
-        self.argument.name.split('.').next() == Some(holder.name.as_str())
-    }
-}
-
 /// The members that have the name of a paging input, and the one that the map has `stated`.
 pub(super) fn members(
     operation: &Operation,

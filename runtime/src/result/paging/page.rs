@@ -6,9 +6,8 @@ use serde_json::{Map, Value};
 
 use super::inputs::Inputs;
 use super::links::Links;
-use super::metadata::Metadata;
+use super::metadata::{Metadata, as_number};
 use super::names::{CURSORS, OFFSETS, PAGES, SIZES, SURELY_IDS};
-use crate::common::json::text;
 use crate::model::surface::{Argument, Paging, PagingStyle};
 use crate::result::compact::Node;
 
@@ -115,7 +114,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn given_number(&self, argument: &Argument) -> Option<u64> {
-        text(self.inputs.given(argument)?).parse().ok()
+        as_number(self.inputs.given(argument)?)
     }
 }
 

@@ -3,17 +3,17 @@
 use serde_json::{Map, Value};
 
 use super::link;
-use crate::common::json::{is_nested, text};
+use crate::common::json::is_nested;
 use crate::model::surface::Argument;
 use crate::result::paging::links;
-use crate::result::paging::metadata::{Field, leads_on};
+use crate::result::paging::metadata::{Field, as_number, leads_on};
 use crate::result::paging::names::{CURSORS, OFFSETS, PAGES, POSITIONS, SIZES, has};
 use crate::result::paging::page::{Next, Page};
 
 pub(super) fn next(page: &Page) -> Option<Next> {
     page.metadata.cursors(page.shown > 0).find_map(|Field { name, value }| {
         let stem = name.strip_prefix("next").unwrap_or(name);
-        let is_number = text(value).parse::<u64>().is_ok();
+        let is_number = as_number(value).is_some();
         let kinds: &[&str] = match stem {
             _ if is_nested(value) => &[CURSORS],
             "batch" => &[CURSORS, "since from"],

@@ -1,9 +1,9 @@
 //! A page number or an offset, which follows from the counts in a reply.
 
-use crate::common::json::text;
 use crate::common::words::plain_name;
 use crate::model::surface::{Argument, PagingStyle};
 use crate::result::paging::inputs::kind;
+use crate::result::paging::metadata::as_number;
 use crate::result::paging::names::{OFFSETS, PAGES};
 use crate::result::paging::page::{Next, Page};
 
@@ -67,7 +67,7 @@ fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a A
         let name = plain_name(&argument.wire.name);
         let is_vague = matches!(&*name, "start" | "from");
         let is_number = matches!(kind(argument), "integer" | "number");
-        let holds_numbers = text(&argument.schema["default"]).parse::<u64>().is_ok()
+        let holds_numbers = as_number(&argument.schema["default"]).is_some()
             || (style == PagingStyle::Page && page.metadata.page_count().is_some())
             || (page.total.is_some() && page.metadata.number(&name).is_some());
         if is_vague { is_number && page.total.is_some() } else { is_number || holds_numbers }
