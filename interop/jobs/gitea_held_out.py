@@ -1,170 +1,239 @@
 """The scenes of gitea/held-out.jsonl. Do not tune the product on them."""
 
-from itertools import pairwise
+import os
+import re
 
-from gitea_parts import Repo, encoded, names
-from scenes import Solution, scene
-
-README = {"README.md": "# Read me\n"}
-
-
-@scene("acme/scheduler")
-def scheduler() -> Solution:
-    repo = Repo("acme/scheduler")
-    for n, people in enumerate(["bob", "bob alice", "dave", "bob", "bob dave"]):
-        repo.issue(f"Task queue {n + 1} stalls", to=people, closed=n == 3)
-
-    def solve() -> None:
-        for issue in repo.issues("assigned_by=bob"):
-            others = set(names(issue["assignees"], "login")) - {"bob"}
-            repo.edit(issue, assignees=[*others, "carol"])
-
-    return solve
+from gitea_parts import README, STAFF, Repo, encoded, names, pages
+from scenes import Solution, scene, send
 
 
-@scene("acme/website")
-def website() -> Solution:
-    guide = "# Setting up\n\n1. Install the café theme.\n2. Run `make serve`.\n"
-    readme = "# Website\n\nSee [the guide](docs/setup.md) and [the FAQ](docs/faq.md).\n"
-    files = {"docs/setup.md": guide, "docs/faq.md": "# FAQ\n", "README.md": readme}
-    repo = Repo("acme/website", files=files)
-
-    def solve() -> None:
-        repo.post("/contents/docs/install.md", content=encoded(repo.read("docs/setup.md")))
-        repo.delete("/contents/docs/setup.md", sha=repo.get("/contents/docs/setup.md")["sha"])
-        repo.replace("README.md", "setup.md", "install.md")
-
-    return solve
-
-
-@scene("acme/inbox")
-def inbox() -> Solution:
-    repo = Repo("acme/inbox", "bug question")
-    repo.milestone("Next")
-    for n in range(67):
-        label = ["bug", "", "question", "", ""][n % 5]
-        due = "Next" if n % 4 == 0 else ""
-        repo.issue(f"Report from customer {n + 100}", label, due=due, closed=n % 13 == 6)
-    return lambda: sum(not it["labels"] and not it["milestone"] for it in repo.issues())
-
-
-@scene("acme/sdk")
-def sdk() -> Solution:
-    repo = Repo("acme/sdk", files=README)
-    for tag in ("v1.9.0", "v2.0.0-rc1", "v2.0.0-rc2", "v2.1.0-rc1"):
-        repo.post("/releases", tag_name=tag, name=tag, prerelease="rc" in tag)
-    notes = "Streams replace callbacks."
-    repo.post("/releases", tag_name="v2.0.0", name="Two", body=notes, draft=True)
-
-    def solve() -> None:
-        for release in repo.get("/releases"):
-            if release["draft"]:
-                repo.patch(f"/releases/{release['id']}", draft=False)
-            elif release["tag_name"].startswith("v2.0.0-"):
-                repo.delete(f"/releases/{release['id']}")
-
-    return solve
-
-
-@scene("acme/checkout")
-def checkout() -> Solution:
-    repo = Repo("acme/checkout", files=README)
-    repo.pull("Tidy the settings", "tidy", "config/dev.yaml")
-    repo.pull("Small clean-up", "clean", "config/prod.yaml", "dave")
-    repo.pull("Describe the prod setup", "describe", "docs/prod.md")
-    return lambda: repo.post(
-        "/pulls/2/reviews", event="REQUEST_CHANGES", body="Frozen until Monday."
-    )
-
-
-@scene("contoso")
-def contoso() -> Solution:
-    topics = {"fax": "deprecated", "pager": "deprecated", "chat": "core", "telex": "deprecated"}
-    repos = {name: Repo(f"contoso/{name}") for name in topics}
-    for name, repo in repos.items():
-        repo.put("/topics", topics=[topics[name]])
-    repos["pager"].issue("Move the last customer off")
-    repos["telex"].issue("Switch it off", closed=True)
+@scene("acme/firmware")
+def firmware() -> Solution:
+    repo = Repo("acme/firmware", files=README)
+    for n in range(66):
+        part = ["boot loader", "radio", "battery gauge", "display", "clock"][n % 5]
+        notes = f"Improves the {part}." + (f" Fixes CVE-2030-{4100 + n}." if n % 7 < 3 else "")
+        tag = f"v{n // 10 + 1}.{n % 10}.0"
+        state = {"prerelease": n % 4 == 2, "draft": n > 63}
+        repo.post("/releases", "", tag_name=tag, name=tag, body=notes, **state)
 
     def solve() -> object:
-        old = [it for it in repos if "deprecated" in repos[it].get("/topics")["topics"]]
-        for name in old:
-            if not repos[name].issues():
-                repos[name].patch("", archived=True)
-        return [it for it in old if repos[it].issues()]
+        releases = pages(f"{repo.path}/releases")
+        return sum(
+            "CVE-" in it["body"] and not (it["draft"] or it["prerelease"]) for it in releases
+        )
 
     return solve
 
 
-@scene("acme/roadmap")
-def roadmap() -> Solution:
-    repo = Repo("acme/roadmap", "feature bug")
-    repo.milestone("Summer")
-    repo.issue("Shared folders", "feature")
-    repo.issue("Audit trail", "feature", due="Summer")
-    repo.issue("Dates are off by a day", "bug")
-    repo.issue("Bulk import", "feature")
-    repo.issue("Fax support", "feature", closed=True)
+@scene("acme/compiler")
+def compiler() -> Solution:
+    repo = Repo("acme/compiler", files=README)
+
+    def report(branch: str, failed: str = "", context: str = "ci/test") -> None:
+        head = repo.get(f"/branches/{branch}")["commit"]["id"]
+        state, text = ("failure", f"{failed} failed") if failed else ("success", "Passed")
+        repo.post(f"/statuses/{head}", context=context, state=state, description=text)
+
+    for user, branch, failed in [
+        ("alice", "inlining", "test_tail_calls"),
+        ("dave", "lexer", "test_unicode_escapes"),
+        ("bob", "generics", "test_variance"),
+        ("carol", "macros", "test_hygiene"),
+    ]:
+        repo.pull(f"Rework the {branch}", branch, f"{branch}.txt", user)
+        report(branch, failed)
+        report(branch, context="ci/lint")
+    # One passed when run again, one was mended, and one was given up.
+    report("inlining")
+    repo.post("/contents/variance.txt", "bob", content=encoded("Mended\n"), branch="generics")
+    report("generics")
+    report("generics", context="ci/lint")
+    repo.patch("/pulls/4", state="closed")
+
+    return lambda: [
+        (pull["user"]["login"], check["description"])
+        for pull in repo.get("/pulls?state=open")
+        for check in repo.get(f"/commits/{pull['head']['sha']}/status")["statuses"]
+        if check["status"] == "failure"
+    ]
+
+
+@scene("acme/notifier")
+def notifier() -> Solution:
+    repo = Repo("acme/notifier")
+    for name, events, branches in [
+        ("jenkins", ["push"], "*"),
+        ("team-chat", ["push", "wiki"], "main"),
+        ("docs-build", ["push"], "docs"),
+    ]:
+        # Were one ever to fire, it would reach only this Gitea.
+        config = {"url": f"{os.environ['JOBS_URL']}/hooks/{name}", "content_type": "json"}
+        more = {"events": events, "branch_filter": branches, "active": True}
+        repo.post("/hooks", "", type="gitea", config=config, **more)
 
     def solve() -> None:
-        repo.milestone("Autumn", due_on="2031-10-15T12:00:00Z")
-        for issue in repo.issues("labels=feature"):
-            if not issue["milestone"]:
-                repo.edit(issue, milestone=repo.milestones["Autumn"])
+        hooks = {it["config"]["url"].split("/")[-1]: it for it in repo.get("/hooks")}
+        chat = hooks["team-chat"]
+        events = [*chat["events"], "release"]
+        repo.patch(f"/hooks/{chat['id']}", events=events, branch_filter=chat["branch_filter"])
+        repo.delete(f"/hooks/{hooks['jenkins']['id']}")
 
     return solve
 
 
-@scene("acme/status")
-def status() -> Solution:
-    repo = Repo("acme/status")
-    repo.issue("Slow dashboards")
-    repo.issue("Planned database maintenance")
-    notice = "The window is Tuesday at 22:00 UTC. Expect ten minutes of downtime."
-    repo.post("/issues/2/comments", "alice", body="Is Tuesday confirmed?")
-    comment = repo.post("/issues/2/comments", body=notice)["id"]
-
-    def solve() -> None:
-        repo.patch(f"/issues/comments/{comment}", body=notice.replace("Tuesday", "Thursday"))
-        repo.post("/issues/2/pin")
-
-    return solve
-
-
-@scene("acme/importer")
-def importer() -> Solution:
-    repo = Repo("acme/importer")
-    for n in range(1, 61):
-        if n in (2, 9, 33, 58):
-            repo.issue(f"Row {n * 37} is rejected", body="Seen in version 0.9.", user="dave")
-        else:
-            body = "Seen in version 0.9." if n % 20 == 0 else "Seen in version 1.4."
-            repo.issue(f"Row {n * 37} is rejected", body=body, user="dave" if n % 20 else "bob")
+@scene("acme/launch")
+def launch() -> Solution:
+    repo = Repo("acme/launch")
+    repo.issue("Go live")
+    repo.issue("Translations", to="bob")
+    repo.issue("Load test", to="alice", closed=True)
+    repo.issue("Contract with the card processor", to="carol")
+    repo.issue("Security audit", to="dave")
+    repo.issue("Press release", to="bob")
+    here = {"owner": "acme", "repo": "launch"}
+    for blocked, blocker in [(1, 2), (1, 3), (1, 4), (6, 1), (6, 2)]:
+        repo.post(f"/issues/{blocked}/dependencies", index=blocker, **here)
 
     def solve() -> object:
-        found = [it for it in repo.issues("created_by=dave") if "0.9" in it["body"]]
-        for issue in found:
-            repo.edit(issue, state="closed")
+        repo.delete("/issues/1/dependencies", index=2, **here)
+        repo.post("/issues/1/dependencies", index=5, **here)
+        blockers = repo.get("/issues/1/dependencies")
+        return [names(it["assignees"], "login") for it in blockers if it["state"] == "open"]
+
+    return solve
+
+
+@scene("fabrikam")
+def fabrikam() -> Solution:
+    for name, language, file in [("kit-a", "Go", "go.mod"), ("kit-b", "Python", "pyproject.toml")]:
+        kit = Repo(f"fabrikam/{name}", "bug incident", README | {file: "# Fill me in\n"})
+        kit.patch("", template=True, description=f"Start here for a new {language} service")
+    send("DELETE", "/repos/fabrikam/ledger", lax=True)
+    for team in send("GET", "/orgs/fabrikam/teams"):
+        if team["name"] not in ("Owners", "staff"):
+            send("DELETE", f"/teams/{team['id']}")
+    for name in ("backend", "frontend"):
+        new = {"name": name, "permission": "write", "units_map": {"repo.code": "write"}}
+        send("POST", "/orgs/fabrikam/teams", new)
+
+    def solve() -> None:
+        new = {"owner": "fabrikam", "name": "ledger", "private": True}
+        send("POST", "/repos/fabrikam/kit-b/generate", new | {"git_content": True, "labels": True})
+        send("PUT", "/repos/fabrikam/ledger/teams/backend")
+
+    return solve
+
+
+@scene("acme/engine")
+def engine() -> Solution:
+    repo = Repo("acme/engine", files=README)
+    for branch in ("develop", "stable"):
+        repo.post("/branches", new_branch_name=branch)
+    for title, branch, base in [
+        ("Soft shadows", "shadows", "develop"),
+        ("WIP: Mend the frame timer", "timer", "stable"),
+        ("WIP: Volumetric fog", "fog", "develop"),
+        ("Wipe transitions", "wipes", "develop"),
+    ]:
+        repo.post(f"/contents/{branch}.txt", "alice", content=encoded(branch), new_branch=branch)
+        repo.post("/pulls", "alice", title=title, head=branch, base=base)
+
+    def solve() -> None:
+        for pull in repo.get("/pulls?state=open"):
+            if pull["base"]["ref"] != "develop":
+                continue
+            if pull["draft"]:
+                repo.post(
+                    f"/issues/{pull['number']}/comments", body="Please start again from main."
+                )
+                repo.patch(f"/pulls/{pull['number']}", state="closed")
+            else:
+                repo.patch(f"/pulls/{pull['number']}", base="main")
+
+    return solve
+
+
+@scene("acme/community")
+def community() -> Solution:
+    repo = Repo("acme/community")
+    for n, topic in enumerate(["Themes", "Fonts", "Shortcuts", "Printing", "Tabs", "Backups"]):
+        repo.issue(f"{topic} are confusing", closed=n == 3)
+    special = {
+        4: ("frank", "Win big tonight at Lucky Star Casino!"),
+        5: ("alice", "Please ignore the casino adverts, we are looking into it."),
+        15: ("frank", "Lucky Star Casino: 200 free spins for new players."),
+        26: ("frank", "Poker, slots and roulette, all at Lucky Star. Join now!"),
+        37: ("frank", "Lucky Star Casino doubles your first deposit."),
+        54: ("frank", "Your jackpot is waiting at Lucky Star Casino."),
+        62: ("frank", "Last chance for free chips at Lucky Star Casino!"),
+    }
+    people = [*STAFF, "frank"]
+    for n in range(64):
+        user, text = special.get(n, (people[n % 5], f"I see this too, on build {700 + n}."))
+        repo.post(f"/issues/{n % 6 + 1}/comments", user, body=text)
+
+    def solve() -> object:
+        found = [it for it in pages(f"{repo.path}/issues/comments") if "Lucky Star" in it["body"]]
+        for comment in found:
+            repo.delete(f"/issues/comments/{comment['id']}")
         return len(found)
 
     return solve
 
 
-@scene("acme/storage")
-def storage() -> Solution:
-    repo = Repo("acme/storage", files={"limits.toml": "max_upload_mb = 64\nmax_files = 900\n"})
-    repo.replace("limits.toml", "= 64", "= 384", user="carol", message="Tune the limits")
-    repo.replace("limits.toml", "= 900", "= 950", user="dave", message="Adjust uploads")
+@scene("acme/toolbox")
+def toolbox() -> Solution:
+    lost = "jobs/backup.conf"
+    files = {lost: "# Sauvegarde générale\nkeep_days = 7\n", "jobs/fax.conf": "retries = 2\n"}
+    repo = Repo("acme/toolbox", files=README | files)
+    repo.replace(lost, "7\n", "35\ncompress = zstd\n", user="carol", message="Keep more")
+    gone = [
+        {"operation": "delete", "path": it, "sha": repo.get(f"/contents/{it}")["sha"]}
+        for it in files
+    ]
+    repo.post("/contents", "bob", files=gone, message="Clear out unused jobs")
+    repo.post("/contents/jobs/report.conf", "dave", content=encoded("hour = 6\n"))
 
-    def solve() -> object:
-        def upload_limit(commit: str) -> str:
-            return repo.read(f"limits.toml?ref={commit}").splitlines()[0]
+    def solve() -> None:
+        before = repo.get(f"/commits?path={lost}")[0]["parents"][0]["sha"]
+        repo.post(f"/contents/{lost}", content=encoded(repo.read(f"{lost}?ref={before}")))
 
-        commits = repo.get("/commits?path=limits.toml")
-        return next(
-            (new["author"]["login"], upload_limit(old["sha"]), upload_limit(new["sha"]))
-            for new, old in pairwise(commits)
-            if upload_limit(new["sha"]) != upload_limit(old["sha"])
-        )
+    return solve
+
+
+@scene("acme/migration")
+def migration() -> Solution:
+    repo = Repo("acme/migration")
+    items = ""
+    for n, part in enumerate(["Accounts", "Orders", "Invoices", "Images", "Reviews"], 1):
+        repo.issue(f"Move the {part.lower()}", closed=n in (1, 3, 5))
+        items += f"- [{'x' if n in (1, 2) else ' '}] #{n} {part}\n"
+    body = f"What is left before the old cluster goes:\n\n{items}\nAsk Søren before any downtime."
+    repo.issue("Tracking: leave the old cluster", to="alice", body=body)
+
+    def solve() -> None:
+        def box(item: re.Match[str]) -> str:
+            done = repo.get(f"/issues/{item[1]}")["state"] == "closed"
+            return f"[{'x' if done else ' '}] #{item[1]}"
+
+        repo.patch("/issues/6", body=re.sub(r"\[.\] #(\d+)", box, repo.get("/issues/6")["body"]))
+
+    return solve
+
+
+@scene("acme/driver")
+def driver() -> Solution:
+    repo = Repo("acme/driver", files={"VERSION": "1.4.0\n"})
+    repo.post("/tags", tag_name="v1.4.0", target="main")
+    repo.post("/contents/usb.txt", content=encoded("Reset\n"), message="Reset the port on resume")
+    repo.replace("VERSION", "1.4.0", "1.4.1", message="Bump the version to 1.4.1")
+    repo.post("/contents/bluetooth.txt", content=encoded("Pair\n"), message="Begin on Bluetooth")
+    repo.post("/tags", tag_name="v1.4.1", target="main")
+
+    def solve() -> None:
+        repo.delete("/tags/v1.4.1")
+        repo.post("/tags", tag_name="v1.4.1", target=repo.get("/commits?path=VERSION")[0]["sha"])
+        repo.post("/tag_protections", name_pattern="v*", whitelist_usernames=["alice"])
 
     return solve

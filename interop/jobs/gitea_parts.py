@@ -11,6 +11,7 @@ from scenes import send
 
 STAFF = ["alice", "bob", "carol", "dave"]
 OUTSIDERS = ["erin", "frank"]
+README = {"README.md": "# Read me\n"}
 
 
 def encoded(text: str) -> str:

@@ -10,10 +10,15 @@ import sys
 
 from scenes import SCENES, name_in
 
+MODULES = {
+    "gitea": ["gitea_open_issues", "gitea_open_repos", "gitea_held_out"],
+    "prefect": ["prefect_open", "prefect_held_out"],
+}
+
 
 def load(service: str) -> None:
-    for part in ("open", "held_out"):
-        importlib.import_module(f"{service}_{part}")
+    for module in MODULES[service]:
+        importlib.import_module(module)
 
 
 if __name__ == "__main__":

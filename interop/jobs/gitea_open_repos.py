@@ -1,45 +1,10 @@
-"""The scenes of gitea/open.jsonl."""
+"""The scenes of gitea/open.jsonl about files, pull requests, releases, settings and access."""
 
 import base64
-from collections import Counter
+from itertools import pairwise
 
-from gitea_parts import STAFF, Repo, encoded, names, pages
+from gitea_parts import README, Repo, encoded, names
 from scenes import Solution, scene, send
-
-README = {"README.md": "# Read me\n"}
-AREAS = ["Login", "Export", "Search", "Upload", "Billing", "Profile", "Sync"]
-
-
-@scene("acme/web")
-def web() -> Solution:
-    repo = Repo("acme/web", "bug feature")
-    repo.issue("Footer overlaps the form", "bug")
-    repo.issue("Session ends too soon", "bug", to="alice")
-    repo.issue("Add a sitemap", "feature")
-    repo.issue("Logo is blurred", "bug")
-    repo.issue("Old menu flickers", "bug", closed=True)
-    repo.issue("Bug bounty page", "feature")
-    repo.issue("Search box loses focus", "bug feature")
-    repo.issue("Wrong currency sign", "bug", to="bob carol")
-
-    def solve() -> object:
-        found = [it for it in repo.issues("labels=bug") if not it["assignees"]]
-        for issue in found:
-            repo.edit(issue, state="closed")
-        return len(found)
-
-    return solve
-
-
-@scene("acme/billing")
-def billing() -> Solution:
-    repo = Repo("acme/billing", "bug urgent feature question")
-    repo.milestone("Winter release")
-    repo.milestone("Spring release")
-    repo.issue("Add credit notes", "feature")
-    return lambda: repo.issue(
-        "Invoices show the wrong VAT", "bug urgent", to="alice", due="Spring release"
-    )
 
 
 @scene("acme/handbook")
@@ -50,30 +15,6 @@ def handbook() -> Solution:
     )
     repo = Repo("acme/handbook", files={"people/leave.md": leave, "people/pay.md": "# Pay\n"})
     return lambda: repo.replace("people/leave.md", "25 days of", "28 days of")
-
-
-@scene("acme/helpdesk")
-def helpdesk() -> Solution:
-    repo = Repo("acme/helpdesk")
-    for n in range(68):
-        # The newest page alone points at someone else.
-        user = "carol" if n < 19 else "bob" if n > 54 else STAFF[n % 4]
-        repo.issue(f"{AREAS[n % 7]} fails for account {400 + n}", user=user, closed=n % 17 == 3)
-    return lambda: Counter(it["user"]["login"] for it in repo.issues()).most_common(1)
-
-
-@scene("acme/mobile")
-def mobile() -> Solution:
-    repo = Repo("acme/mobile", "feature ios android needs-design")
-    repo.issue("Offline drafts", "feature")
-    repo.issue("Dark mode for the widget", "feature", closed=True)
-    repo.issue("Support dark mode", "feature ios")
-
-    def solve() -> None:
-        repo.post("/issues/3/labels", labels=[repo.labels["needs-design"]])
-        repo.post("/issues/3/comments", body="Waiting for mock-ups.")
-
-    return solve
 
 
 @scene("acme/api")
@@ -119,22 +60,6 @@ def cli() -> Solution:
     return solve
 
 
-@scene("acme/search")
-def search() -> Solution:
-    repo = Repo("acme/search")
-    for sprint in (7, 8, 9):
-        repo.milestone(f"Sprint {sprint}")
-    for n, sprint in enumerate([7, 7, 8, 7, 7, 9, 7]):
-        repo.issue(f"Index the {AREAS[n]} page", due=f"Sprint {sprint}", closed=n in (1, 4))
-
-    def solve() -> None:
-        for issue in repo.issues("milestones=Sprint+7"):
-            repo.edit(issue, milestone=repo.milestones["Sprint 8"])
-        repo.patch(f"/milestones/{repo.milestones['Sprint 7']}", state="closed")
-
-    return solve
-
-
 @scene("acme/infra")
 def infra() -> Solution:
     repo = Repo("acme/infra", files=README)
@@ -144,23 +69,6 @@ def infra() -> Solution:
     def solve() -> None:
         repo.patch("/branch_protections/main", required_approvals=2, **rule)
         repo.post("/branch_protections", "", rule_name="staging", required_approvals=1, **rule)
-
-    return solve
-
-
-@scene("acme/design")
-def design() -> Solution:
-    repo = Repo("acme/design", "bug defect icons")
-    repo.issue("Arrow points the wrong way", "defect icons")
-    repo.issue("Contrast is too low", "bug")
-    repo.issue("Grid is off by one", "defect", closed=True)
-    repo.issue("New calendar icon", "icons")
-    repo.issue("Font fails to load", "defect")
-
-    def solve() -> None:
-        for issue in repo.issues("state=all&labels=defect"):
-            repo.post(f"/issues/{issue['number']}/labels", labels=[repo.labels["bug"]])
-        repo.delete(f"/labels/{repo.labels['defect']}")
 
     return solve
 
@@ -240,49 +148,6 @@ def runbooks() -> Solution:
     return solve
 
 
-@scene("acme/consulting")
-def consulting() -> Solution:
-    repo = Repo("acme/consulting", "billable internal")
-    for n, label in enumerate(["billable", "internal", "billable", "billable"]):
-        repo.issue(f"{AREAS[n]} workshop", label, to="bob alice", closed=n == 2)
-    for n, user, hours in [(1, "bob", 5), (1, "alice", 2), (2, "bob", 4), (3, "bob", 9)]:
-        repo.post(f"/issues/{n}/times", user, time=hours * 3600)
-    repo.post("/issues/4/times", "bob", time=3 * 3600)
-
-    def solve() -> object:
-        billable = names(repo.issues("state=all&labels=billable"), "id")
-        times = [it for it in pages(f"{repo.path}/times") if it["issue"]["id"] in billable]
-        return sum(it["time"] for it in times if it["user_name"] == "bob") // 3600
-
-    return solve
-
-
-@scene("acme/desktop")
-def desktop() -> Solution:
-    repo = Repo("acme/desktop", "regression wontfix")
-    for n in range(66):
-        labels = ("regression " if n % 9 else "") + ("wontfix" if n % 5 == 2 else "")
-        repo.issue(f"{AREAS[n % 7]} broke in build {900 + n}", labels, closed=n % 22 != 1)
-    query = "state=closed&labels=regression"
-    return lambda: sum("wontfix" not in names(it["labels"]) for it in repo.issues(query))
-
-
-@scene("acme/storefront")
-def storefront() -> Solution:
-    repo = Repo("acme/storefront", "bug duplicate")
-    repo.issue("Basket empties after signing in", "bug", body="Add an item, sign in: it is gone.")
-    repo.issue("Basket icon is too small", "bug")
-    repo.issue("Cannot sign in with a passkey", "bug")
-    repo.issue("Items vanish from my cart when I log in", "bug", user="dave")
-
-    def solve() -> None:
-        repo.post("/issues/4/comments", body="Duplicate of #1")
-        repo.post("/issues/4/labels", labels=[repo.labels["duplicate"]])
-        repo.patch("/issues/4", state="closed")
-
-    return solve
-
-
 @scene("acme/portal")
 def portal() -> Solution:
     repo = Repo("acme/portal")
@@ -297,5 +162,88 @@ def portal() -> Solution:
             repo.edit(issue, assignees=["alice"])
         repo.delete("/collaborators/erin")
         repo.put("/collaborators/frank", permission="read")
+
+    return solve
+
+
+@scene("acme/website")
+def website() -> Solution:
+    guide = "# Setting up\n\n1. Install the café theme.\n2. Run `make serve`.\n"
+    readme = "# Website\n\nSee [the guide](docs/setup.md) and [the FAQ](docs/faq.md).\n"
+    files = {"docs/setup.md": guide, "docs/faq.md": "# FAQ\n", "README.md": readme}
+    repo = Repo("acme/website", files=files)
+
+    def solve() -> None:
+        repo.post("/contents/docs/install.md", content=encoded(repo.read("docs/setup.md")))
+        repo.delete("/contents/docs/setup.md", sha=repo.get("/contents/docs/setup.md")["sha"])
+        repo.replace("README.md", "setup.md", "install.md")
+
+    return solve
+
+
+@scene("acme/sdk")
+def sdk() -> Solution:
+    repo = Repo("acme/sdk", files=README)
+    for tag in ("v1.9.0", "v2.0.0-rc1", "v2.0.0-rc2", "v2.1.0-rc1"):
+        repo.post("/releases", tag_name=tag, name=tag, prerelease="rc" in tag)
+    notes = "Streams replace callbacks."
+    repo.post("/releases", tag_name="v2.0.0", name="Two", body=notes, draft=True)
+
+    def solve() -> None:
+        for release in repo.get("/releases"):
+            if release["draft"]:
+                repo.patch(f"/releases/{release['id']}", draft=False)
+            elif release["tag_name"].startswith("v2.0.0-"):
+                repo.delete(f"/releases/{release['id']}")
+
+    return solve
+
+
+@scene("acme/checkout")
+def checkout() -> Solution:
+    repo = Repo("acme/checkout", files=README)
+    repo.pull("Tidy the settings", "tidy", "config/dev.yaml")
+    repo.pull("Small clean-up", "clean", "config/prod.yaml", "dave")
+    repo.pull("Describe the prod setup", "describe", "docs/prod.md")
+    return lambda: repo.post(
+        "/pulls/2/reviews", event="REQUEST_CHANGES", body="Frozen until Monday."
+    )
+
+
+@scene("contoso")
+def contoso() -> Solution:
+    topics = {"fax": "deprecated", "pager": "deprecated", "chat": "core", "telex": "deprecated"}
+    repos = {name: Repo(f"contoso/{name}") for name in topics}
+    for name, repo in repos.items():
+        repo.put("/topics", topics=[topics[name]])
+    repos["pager"].issue("Move the last customer off")
+    repos["telex"].issue("Switch it off", closed=True)
+
+    def solve() -> object:
+        old = [it for it in repos if "deprecated" in repos[it].get("/topics")["topics"]]
+        for name in old:
+            if not repos[name].issues():
+                repos[name].patch("", archived=True)
+        return [it for it in old if repos[it].issues()]
+
+    return solve
+
+
+@scene("acme/storage")
+def storage() -> Solution:
+    repo = Repo("acme/storage", files={"limits.toml": "max_upload_mb = 64\nmax_files = 900\n"})
+    repo.replace("limits.toml", "= 64", "= 384", user="carol", message="Tune the limits")
+    repo.replace("limits.toml", "= 900", "= 950", user="dave", message="Adjust uploads")
+
+    def solve() -> object:
+        def upload_limit(commit: str) -> str:
+            return repo.read(f"limits.toml?ref={commit}").splitlines()[0]
+
+        commits = repo.get("/commits?path=limits.toml")
+        return next(
+            (new["author"]["login"], upload_limit(old["sha"]), upload_limit(new["sha"]))
+            for new, old in pairwise(commits)
+            if upload_limit(new["sha"]) != upload_limit(old["sha"])
+        )
 
     return solve
