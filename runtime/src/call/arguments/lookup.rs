@@ -67,16 +67,13 @@ pub(crate) fn id_of(lookup: &Lookup, given: &Value, things: &[Value]) -> Result<
 pub(crate) fn check_ids(target: &Target, given: &Map<String, Value>) -> Result<(), Failure> {
     let mut problems = guards::violations(target.operation, given);
     for (index, argument) in target.operation.arguments.iter().enumerate() {
-        if let (Some(_), Some(value), Some(validators)) =
-            (&argument.id_schema, given.get(&argument.name), target.validators())
+        if let Some(value) = given.get(&argument.name).filter(|_| argument.id_schema.is_some())
+            && let Some(validators) = target.validators()
         {
             let flaws = validators.flaws_with_ids(index, &target.catalog.schemas, argument, value);
             let flaws = flaws.iter().filter(|flaw| flaw.wanted_types().is_none());
             problems.extend(flaws.map(|flaw| flaw.describe(&argument.name, value)));
         }
     }
-    match problems.is_empty() {
-        true => Ok(()),
-        false => Err(Failure::invalid(super::summary(&problems))),
-    }
+    if problems.is_empty() { Ok(()) } else { Err(Failure::invalid(super::summary(&problems))) }
 }

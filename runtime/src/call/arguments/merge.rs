@@ -70,9 +70,8 @@ pub(crate) fn merge(
         for name in [name, &wire.name].into_iter().filter(|name| !name.is_empty()) {
             returned.insert(name.clone(), value.clone());
         }
-        returned.extend(
-            value.as_object().filter(|_| wire.name.is_empty()).cloned().unwrap_or_default(),
-        );
+        let whole_body = value.as_object().filter(|_| wire.name.is_empty());
+        returned.extend(whole_body.cloned().unwrap_or_default());
         let before = request.arguments.insert(name.clone(), value);
         request.kept.unmerged.push((name.clone(), before));
     }
@@ -229,10 +228,8 @@ fn as_input(
     }
     let is_left = |flaw: &Flaw| reduced.contains(&&flaw.at);
     if !reduced.is_empty() && flaws(&value).iter().filter(is_of_type).any(is_left) {
-        return Err(cannot_keep(
-            &argument.name,
-            "the API returns it in another form than it takes",
-        ));
+        let why = "the API returns it in another form than it takes";
+        return Err(cannot_keep(&argument.name, why));
     }
     Ok(Some(value))
 }

@@ -27,33 +27,27 @@ use crate::request::{body_for, restore_spellings, spellings};
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
 
+type Arguments = Map<String, Value>;
+
 /// The arguments of a valid call, freed of its host's habits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Checked {
-    pub given: Map<String, Value>,
+    pub given: Arguments,
     pub extras: Extras,
     /// Names the blanks that an update or a delete goes without.
     pub not_sent: Option<String>,
-}
-
-/// What one pass over a call's arguments found.
-#[derive(Default)]
-struct Review {
-    /// The arguments, with every evident correction made.
-    arguments: Map<String, Value>,
-    problems: Vec<String>,
 }
 
 /// Validates a call, reporting all its problems at once. Its messages name only the actions that
 /// the caller `may_see`.
 pub(crate) fn check(
     target: &Target,
-    mut given: Map<String, Value>,
+    mut given: Arguments,
     may_see: &MaySee,
 ) -> Result<Checked, Failure> {
     let (blanks, spellings) = (Blanks::of(target, &given), spellings(&given));
     let (extras, mut uncorrectable) = extras::take(target, &mut given);
-    let Review { arguments, mut problems } = review(target, given, may_see);
+    let (arguments, mut problems) = review(target, given, may_see);
     let not_sent = blanks.judge(target, &arguments).unwrap_or_else(|problem| {
         uncorrectable.push(problem);
         None
@@ -62,41 +56,39 @@ pub(crate) fn check(
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras, not_sent });
     }
-    let mut corrected = review(target, arguments, may_see);
-    if corrected.problems.is_empty() && uncorrectable.is_empty() {
-        restore_spellings(&mut corrected.arguments, &spellings);
+    let (mut corrected, remaining) = review(target, arguments, may_see);
+    if remaining.is_empty() && uncorrectable.is_empty() {
+        restore_spellings(&mut corrected, &spellings);
         let failure = Failure::invalid(summary(&problems) + IS_CORRECTED);
-        return Err(failure.with_next(target.call(corrected.arguments, &extras)));
+        return Err(failure.with_next(target.call(corrected, &extras)));
     }
     let summary = summary(&problems);
     let advice = signature::advice(target, PROBLEMS_ROOM.saturating_sub(summary.len()).max(260));
     Err(Failure::invalid(summary + &advice))
 }
 
-fn review(target: &Target, given: Map<String, Value>, may_see: &MaySee) -> Review {
-    let mut review = Review::default();
+/// The arguments with every evident correction made, and the problems of the call as it was given.
+fn review(target: &Target, given: Arguments, may_see: &MaySee) -> (Arguments, Vec<String>) {
+    let (mut arguments, mut problems) = (Map::new(), Vec::new());
     let operation = target.operation;
-    let (named, unmatched) = names::sort(target, given, may_see, &mut review.problems);
+    let (named, unmatched) = names::sort(target, given, may_see, &mut problems);
     for (index, argument, value) in named {
-        let checked = repair::check_value(target, index, argument, value, &mut review.problems);
-        (review.arguments).extend(checked.map(|value| (argument.name.clone(), value)));
+        let checked = repair::check_value(target, index, argument, value, &mut problems);
+        arguments.extend(checked.map(|value| (argument.name.clone(), value)));
     }
-    for argument in operation.arguments.iter().filter(|it| it.is_demanded()) {
-        if !review.arguments.contains_key(&argument.name) {
-            review.problems.push(missing(argument));
-        }
-    }
-    let overrides = bindings::overrides(operation, &review.arguments);
-    review.problems.extend(match overrides.is_empty() {
-        true => guards::violations(operation, &review.arguments),
+    let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
+    problems.extend(demanded.filter(|it| !arguments.contains_key(&it.name)).map(missing));
+    let overrides = bindings::overrides(operation, &arguments);
+    problems.extend(match overrides.is_empty() {
+        true => guards::violations(operation, &arguments),
         false => overrides,
     });
-    if review.problems.is_empty() {
-        review.problems = body_problems(target, &review.arguments);
+    if problems.is_empty() {
+        problems = body_problems(target, &arguments);
     }
     // Unmatched values stay, so that a call which has lost a real value is never offered as corrected.
-    review.arguments.extend(unmatched);
-    review
+    arguments.extend(unmatched);
+    (arguments, problems)
 }
 
 fn missing(argument: &Argument) -> String {
@@ -112,7 +104,7 @@ fn missing(argument: &Argument) -> String {
 }
 
 /// Checks the rules that bind several properties of the body together.
-fn body_problems(target: &Target, given: &Map<String, Value>) -> Vec<String> {
+fn body_problems(target: &Target, given: &Arguments) -> Vec<String> {
     let operation = target.operation;
     let (Some(body), Some(validators)) = (&operation.body, target.validators()) else {
         return Vec::new();

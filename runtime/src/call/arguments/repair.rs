@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::Value;
 
-use crate::common::json::{is_filler, loses_digits, whole_float};
+use crate::common::json::{is_filler, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
@@ -59,8 +59,7 @@ pub(super) fn check_value(
     // Outside a body an integer is only its digits, however many.
     flaws.retain(|flaw| in_body || !is_long_integer(flaw, &value));
     let mut reported = BTreeSet::new();
-    flaws
-        .retain(|flaw| matches!(flaw.fault, Fault::Missing(_)) || reported.insert(flaw.at.clone()));
+    flaws.retain(|it| matches!(it.fault, Fault::Missing(_)) || reported.insert(it.at.clone()));
     problems.extend(flaws.iter().map(|flaw| describe(flaw, &argument.name, &value)));
     if flaws.is_empty()
         && let Some(at) = find_rounded(&value)
@@ -73,14 +72,16 @@ pub(super) fn check_value(
 
 fn describe(flaw: &Flaw, name: &str, root: &Value) -> String {
     let text = root.pointer(&flaw.at).and_then(Value::as_str).unwrap_or("");
-    let wants_number = (flaw.wanted_types()).is_some_and(|types| {
-        [JsonType::Number, JsonType::Array, JsonType::Object].iter().any(|it| types.contains(*it))
-    });
+    let wants_number = wants_any(flaw, &[JsonType::Number, JsonType::Array, JsonType::Object]);
     if !(wants_number && has_long_decimal(text)) {
         return flaw.describe(name, root);
     }
     let place = dotted(&format!("{name}{}", flaw.at));
     format!("{place} has a decimal that would lose digits; here 15 significant digits are safe.")
+}
+
+fn wants_any(flaw: &Flaw, types: &[JsonType]) -> bool {
+    flaw.wanted_types().is_some_and(|wanted| types.iter().any(|it| wanted.contains(*it)))
 }
 
 fn has_long_decimal(json: &str) -> bool {
@@ -180,8 +181,7 @@ fn guess(root: &mut Value, flaw: &Flaw) {
 fn is_long_integer(flaw: &Flaw, root: &Value) -> bool {
     let text = root.pointer(&flaw.at).and_then(Value::as_str).unwrap_or("");
     let digits = text.strip_prefix('-').unwrap_or(text);
-    (flaw.wanted_types())
-        .is_some_and(|it| it.contains(JsonType::Integer) || it.contains(JsonType::Number))
+    wants_any(flaw, &[JsonType::Integer, JsonType::Number])
         && digits.len() >= 19
         && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -201,10 +201,6 @@ fn find_rounded(value: &Value) -> Option<String> {
 
 /// Whether a number is past 64 bits and fills a float's digits, which `1e30` does not.
 fn is_rounded(value: &Value) -> bool {
-    let float = value.as_f64().filter(|_| value.is_f64());
-    float.filter(|it| it.abs() >= i64::MAX as f64).is_some_and(|float| {
-        let scientific = format!("{float:e}");
-        let mantissa = scientific.split('e').next().unwrap_or_default();
-        mantissa.bytes().filter(u8::is_ascii_digit).count() > 15
-    })
+    let huge = value.as_f64().filter(|float| value.is_f64() && float.abs() >= i64::MAX as f64);
+    huge.is_some_and(|float| significant_digits(&format!("{float:e}")).len() > 15)
 }

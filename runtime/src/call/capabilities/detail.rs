@@ -11,7 +11,7 @@ use crate::call::routing;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
-use crate::model::surface::Argument;
+use crate::model::surface::{Argument, Body};
 
 /// The room for arguments, beside the head of the answer.
 const ROOM: usize = ANSWER_BYTES - 1000;
@@ -66,9 +66,13 @@ fn page(targets: &[Target], inquiry: &Inquiry) -> Value {
         .chunk_by(|one, other| one.target.operation.endpoint == other.target.operation.endpoint);
     let data = operations.filter_map(|rows| {
         let target = &rows.first()?.target;
-        let head = full_head(target, rows.iter().any(|row| !row.is_whole));
+        let mut hit = full_head(target, rows.iter().any(|row| !row.is_whole));
         let described = rows.iter().filter_map(|row| Some((row.argument?, row.schema.clone())));
-        Some(with_schema(head, target, hit::assemble(described)))
+        hit["schema"] = hit::assemble(described);
+        if let Some(Body { constraint: Some(constraint), .. }) = &target.operation.body {
+            hit["body_must_meet"] = deepest(&target.catalog.schemas, constraint, ROOM / 4).0;
+        }
+        Some(hit)
     });
     inquiry.envelope(rows.len(), data.collect(), inputs.len())
 }
@@ -102,15 +106,6 @@ fn full_head(target: &Target, is_cut: bool) -> Value {
         head["note"] = "Deep parts are left out; add a dotted path as `query` to see one.".into();
     }
     head
-}
-
-fn with_schema(mut hit: Value, target: &Target, schema: Value) -> Value {
-    hit["schema"] = schema;
-    let body = target.operation.body.as_ref();
-    if let Some(constraint) = body.and_then(|body| body.constraint.as_ref()) {
-        hit["body_must_meet"] = deepest(&target.catalog.schemas, constraint, ROOM / 4).0;
-    }
-    hit
 }
 
 /// The schema at a dotted path that begins with the name of an argument.

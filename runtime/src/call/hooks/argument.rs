@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::common::json::whole_float;
-use crate::{Code, Failure, Request};
+use crate::{Failure, Request};
 
 /// The name and the type of one argument of an action.
 ///
@@ -53,10 +53,8 @@ impl Request {
         let read = T::deserialize(value)
             .ok()
             .or_else(|| T::deserialize(Value::from(whole_float(value)?)).ok());
-        read.map(Some).ok_or_else(|| {
-            let message = format!("This server cannot take that value for `{}`.", argument.name);
-            Failure::new(Code::InvalidArguments, message)
-        })
+        let refusal = || format!("This server cannot take that value for `{}`.", argument.name);
+        read.map(Some).ok_or_else(|| Failure::invalid(refusal()))
     }
 
     /// Gives an argument a value, which is not validated again.
@@ -70,6 +68,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::Code;
 
     #[test]
     fn a_value_is_read_as_its_type_or_refused() {

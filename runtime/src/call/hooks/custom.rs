@@ -61,11 +61,8 @@ impl CustomTool {
                 open_world_hint: true,
             },
         };
-        Self {
-            listing,
-            effect,
-            handler: Box::new(move |request, context| handler(request, context).boxed()),
-        }
+        let handler: Handler = Box::new(move |request, context| handler(request, context).boxed());
+        Self { listing, effect, handler }
     }
 
     /// The name that a host shows to people.

@@ -16,7 +16,7 @@ use crate::common::ids::random_id;
 use crate::common::time::since_epoch;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
-use crate::model::surface::Step;
+use crate::model::surface::{Operation, Step};
 use crate::state::store::{Store, StoreError};
 use crate::{Caller, Code, Failure};
 
@@ -135,19 +135,16 @@ impl Confirmation<'_> {
 
     /// Values are shown as JSON, so that none can pass for a line of the question.
     fn wording(&self) -> String {
-        let (catalog, operation) = (self.target.catalog, self.target.operation);
-        let mut lines = vec![format!(
-            "Allow {} on {}? It will {} data ({}).",
-            catalog.full_name(self.target.entry),
-            catalog.service.title,
-            operation.effect,
-            operation.endpoint,
-        )];
+        let Target { catalog, entry, operation, .. } = self.target;
+        let (action, api) = (catalog.full_name(entry), &catalog.service.title);
+        let Operation { effect, endpoint, .. } = operation;
+        let mut lines =
+            vec![format!("Allow {action} on {api}? It will {effect} data ({endpoint}).")];
         lines.extend(self.reason.clone());
         for Step { name, operation, for_each, .. } in self.steps {
             let times = if for_each.is_some() { ", for each of a list" } else { "" };
-            lines
-                .push(format!("Step {name}: {} ({}{times})", operation.effect, operation.endpoint));
+            let Operation { effect, endpoint, .. } = operation;
+            lines.push(format!("Step {name}: {effect} ({endpoint}{times})"));
         }
         for (name, value) in self.arguments {
             lines.push(match pinned_from_environment(operation).any(|secret| secret == name) {

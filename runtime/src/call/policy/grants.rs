@@ -1,5 +1,6 @@
 //! What one caller may do, under the policy of one moment.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
@@ -56,13 +57,11 @@ impl<'c> Grants<'c> {
 
     /// Whether some call of this action could be allowed.
     pub fn shows(&self, entry: &Entry) -> bool {
-        match self.policy {
-            None => !self.read_only || entry.effect == Effect::Read,
-            Some(_) => {
-                entry.outline().iter().any(|(at, effect)| self.may_allow(entry, at, *effect))
-                    && (!entry.is_job() || self.shows_steps(entry))
-            }
+        if self.policy.is_none() {
+            return !self.read_only || entry.effect == Effect::Read;
         }
+        entry.outline().iter().any(|part| self.may_allow(entry, part))
+            && (!entry.is_job() || self.shows_steps(entry))
     }
 
     /// Whether each step that a job always runs could be allowed.
@@ -76,10 +75,7 @@ impl<'c> Grants<'c> {
     /// Whether some call of the action's operation at `index` could be allowed.
     pub fn shows_part(&self, entry: &Entry, index: usize) -> bool {
         self.is_unrestricted()
-            || entry
-                .outline()
-                .get(index)
-                .is_some_and(|(at, effect)| self.may_allow(entry, at, *effect))
+            || entry.outline().get(index).is_some_and(|part| self.may_allow(entry, part))
     }
 
     pub fn shows_operation(&self, target: &Target) -> bool {
@@ -136,9 +132,8 @@ impl<'c> Grants<'c> {
         if passes(&[]) || !passes(&wanted) {
             return Vec::new();
         }
-        wanted.sort_by_key(|scope| {
-            std::cmp::Reverse(policy.implied_by(std::slice::from_ref(scope)).len())
-        });
+        let breadth = |scope: &String| policy.implied_by(std::slice::from_ref(scope)).len();
+        wanted.sort_by_key(|scope| std::cmp::Reverse(breadth(scope)));
         for scope in wanted.clone() {
             let fewer: Vec<_> = wanted.iter().filter(|it| **it != scope).cloned().collect();
             if passes(&fewer) {
@@ -149,8 +144,8 @@ impl<'c> Grants<'c> {
         wanted
     }
 
-    fn may_allow(&self, entry: &Entry, endpoint: &str, effect: Effect) -> bool {
-        self.judge(entry, endpoint, effect, Values::Best, false).is_ok()
+    fn may_allow(&self, entry: &Entry, (endpoint, effect): &(Cow<str>, Effect)) -> bool {
+        self.judge(entry, endpoint, *effect, Values::Best, false).is_ok()
     }
 
     fn judge_operation(&self, target: &Target, values: Values) -> Result<Permission, String> {

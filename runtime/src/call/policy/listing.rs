@@ -53,23 +53,16 @@ impl Grants<'_> {
         let mut listing = tool.listing.clone();
         let (shown, hidden): (Vec<_>, Vec<_>) =
             (self.catalog.entries_of(tool).iter()).partition(|entry| self.shows(entry));
-        let Some(Value::Object(properties)) = listing.input_schema.get_mut("properties") else {
-            return listing;
-        };
-        if hidden.is_empty() {
-            return listing;
-        }
+        let properties = listing.input_schema.get_mut("properties").filter(|_| !hidden.is_empty());
+        let Some(Value::Object(properties)) = properties else { return listing };
         let is_hidden = |name: &str| hidden.iter().any(|entry| entry.name == name);
         properties.retain(|name, _| takes(&shown, name) || !takes(&hidden, name));
-        if let Some(Value::Array(names)) =
-            properties.get_mut(ACTION).and_then(|it| it.get_mut("enum"))
-        {
+        let choices = properties.get_mut(ACTION).and_then(|it| it.get_mut("enum"));
+        if let Some(Value::Array(names)) = choices {
             names.retain(|name| !name.as_str().is_some_and(is_hidden));
         }
-        let lines = listing.description.lines();
-        let kept: Vec<_> = lines
-            .filter(|line| !line.split_once('(').is_some_and(|(name, _)| is_hidden(name)))
-            .collect();
+        let is_kept = |line: &&str| !line.split_once('(').is_some_and(|(name, _)| is_hidden(name));
+        let kept: Vec<_> = listing.description.lines().filter(is_kept).collect();
         listing.description = kept.join("\n");
         listing
     }

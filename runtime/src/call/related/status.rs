@@ -54,7 +54,7 @@ pub(crate) fn polling_read(
 fn addresses<'a>(value: &'a Value, name: &[String], found: &mut Vec<(bool, &'a str)>) {
     match value {
         Value::String(url) if url.starts_with('/') || url.contains("://") => {
-            let is_sure = name.iter().any(|word| STATUS.has(word));
+            let is_sure = STATUS.has_any(name);
             let may_be = is_sure || name.iter().all(|word| OWN_ADDRESS.has(word));
             found.extend(may_be.then_some((is_sure, url.as_str())));
         }

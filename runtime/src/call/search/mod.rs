@@ -24,10 +24,11 @@ impl Index {
     /// The operations that share a word with the query, best first.
     pub fn rank(&self, query: &str) -> Vec<Hit> {
         let query = Query::parse(query, self);
-        let asked = deletes::Asked::by(&query, self);
+        let delete_words = deletes::words(&query, self);
+        let is_asked = |entry: &Entry| deletes::is_asked(entry, &query, &delete_words);
         let mut scored = score::all(self, &query);
         scored.sort_by(|(left, _), (right, _)| right.total_cmp(left));
-        let hit = |(_, entry): (_, &Entry)| Hit { is_unasked: !asked.covers(entry), ..entry.hit };
+        let hit = |(_, entry): (_, &Entry)| Hit { is_unasked: !is_asked(entry), ..entry.hit };
         scored.into_iter().map(hit).collect()
     }
 }

@@ -97,9 +97,8 @@ fn relevance(index: &Index, query: &Query) -> Vec<f32> {
         let ceiling = own.map_or(f32::MAX, |sense| rarity(index, sense.term));
         for sense in &word.senses {
             let most = if sense.is_synonym { ceiling } else { f32::MAX };
-            let worth = weight
-                * sense.nearness
-                * rarity(index, sense.term).min(most).midpoint(USUAL_RARITY);
+            let rarity = rarity(index, sense.term).min(most).midpoint(USUAL_RARITY);
+            let worth = weight * sense.nearness * rarity;
             for posting in index.postings_of(sense.term) {
                 let saturated =
                     posting.frequency * (SATURATION + 1.0) / (posting.frequency + SATURATION);
