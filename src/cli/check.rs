@@ -19,7 +19,7 @@ pub struct Args {
     source: SourceArgs,
     /// A further set of rules
     #[arg(long, value_enum)]
-    profile: Option<Profile>,
+    profile: Option<lint::Profile>,
     /// Leave out the findings of a rule (repeatable)
     #[arg(long, value_name = "RULE")]
     ignore: Vec<String>,
@@ -34,17 +34,10 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Profile {
-    /// The review rules of Claude's connector directory
-    Directory,
-}
-
 pub fn run(args: Args) -> Result<Status> {
     let project = args.source.options.load_quietly(&args.source.source)?;
-    let profile = lint::Profile { directory: args.profile == Some(Profile::Directory) };
     let mut findings = project.warnings;
-    findings.extend(lint::lint(&project.surface, &project.map, profile));
+    findings.extend(lint::lint(&project.surface, &project.map, args.profile));
     if args.deny_review {
         findings.extend(lint::review_marks(&project.map));
     }

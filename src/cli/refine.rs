@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fold;
 use crate::map::Editor;
 use crate::model::Billed;
+use crate::project::Snapshot;
 use crate::refine::{Question, Refined, Refinement, Tally};
 use crate::review::Review;
 use crate::text::prose::{counted, grouped};
@@ -60,8 +61,8 @@ pub fn run(args: Args) -> Result<()> {
 
     let (name, map, surface) =
         (shell_word(&args.map), refined.editor.map(), &refined.folded.surface);
-    let old = review::subject(&name, project.surface.clone(), project.map.clone());
-    let new = review::subject("refined", surface.clone(), map.clone());
+    let old = Snapshot::new(&name, project.surface.clone(), project.map.clone());
+    let new = Snapshot::new("refined", surface.clone(), map.clone());
     term::out(review::text(&Progress::during("comparing", || Review::comparison(&old, &new))))?;
     term::diagnostics(unused(&refined.tally).into_iter().chain(fold::overrun(surface, map)));
     report(&refined, &questions)?;

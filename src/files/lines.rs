@@ -1,10 +1,11 @@
 //! Files with one JSON value on each line.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Location, Result};
@@ -31,6 +32,13 @@ pub(crate) fn read<T: DeserializeOwned>(
         }
     }
     Ok(())
+}
+
+/// One write that opens with a line break, so that neither a torn line nor another run spoils it.
+pub(crate) fn append(path: &Path, value: &impl Serialize) -> io::Result<File> {
+    let mut file = File::options().create(true).append(true).open(path)?;
+    file.write_all(format!("\n{}", serde_json::to_string(value)?).as_bytes())?;
+    Ok(file)
 }
 
 /// Without its position, which counts from the start of the line.

@@ -73,7 +73,7 @@ fn fold<'a>(
     problems.extend(faulty_result(plan).filter(|_| !placed.is_empty()));
     if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
         let message = format!("the server keeps the name `{by}` for an argument of its own");
-        let problem = Diagnostic::error("duplicate-argument", message).at(plan.origin.clone());
+        let problem = Diagnostic::error("duplicate-argument", message).at(&plan.origin);
         problems.push(problem.remedy("give `by` another name"));
     }
     FoldedAction::plain(plan, placed.into_iter().map(|(_, folded)| folded).collect())
@@ -101,14 +101,14 @@ pub(super) fn fold_placement<'a>(
 fn faulty_result(plan: &map::Action) -> Option<Diagnostic> {
     let fault = Program::compile(plan.result.as_ref()?, &[INPUTS]).err()?;
     let message = format!("the `result` of `{}` is not valid jq: {fault}", plan.name);
-    let problem = Diagnostic::error("invalid-expression", message).at(plan.origin.child("result"));
+    let problem = Diagnostic::error("invalid-expression", message).at(&plan.origin.child("result"));
     Some(problem.remedy("correct it; `.` is the reply, and `$inputs` holds the call's arguments"))
 }
 
 fn stale_read(Placement { endpoint, origin, .. }: &Placement, effect: Effect) -> Diagnostic {
     let message =
         format!("`{endpoint}` is locked as a read, but the spec's wording now suggests `{effect}`");
-    Diagnostic::warning("stale-read", message).at(origin.clone()).remedy(
+    Diagnostic::warning("stale-read", message).at(origin).remedy(
         "state its `effect` in the map; until then `--read-only` and the policy take it for a write",
     )
 }
@@ -128,7 +128,7 @@ fn mixed_effects<T: Display>(whole: &str, members: Vec<(T, Effect, &Origin)>) ->
             "move `{name}` among others of its effect, or correct its `effect`; \
              only `create` and `update` go together"
         );
-        Some(Diagnostic::error("mixed-effects", message).at((*origin).clone()).remedy(remedy))
+        Some(Diagnostic::error("mixed-effects", message).at(*origin).remedy(remedy))
     };
     others.into_iter().filter_map(error).collect()
 }
@@ -144,7 +144,7 @@ fn ties(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec
             plan.name, earlier.endpoint, placement.endpoint
         );
         let remedy = "choose between them with `by` and `cases`, or give each an action of its own";
-        let problem = Diagnostic::error("ambiguous-action", message).at(placement.origin.clone());
+        let problem = Diagnostic::error("ambiguous-action", message).at(&placement.origin);
         Some(problem.remedy(remedy))
     };
     placed.iter().enumerate().filter_map(tie).collect()

@@ -18,7 +18,7 @@ pub(super) fn attach(map: &Map, lock: &Lock, surface: &mut Surface) -> Vec<Diagn
     for ((tool, plan), action) in map.actions().zip(&mut actions) {
         for (alias, origin) in wanted(tool, plan) {
             if let Err(message) = calls.claim(alias, action) {
-                let problem = Diagnostic::error("alias-clash", message).at(origin.clone());
+                let problem = Diagnostic::error("alias-clash", message).at(origin);
                 problems.push(problem.remedy("remove the alias, or give it another name"));
             }
         }

@@ -36,7 +36,7 @@ pub(super) fn rename(
             } else {
                 format!("`{}` would have two arguments named `{name}`", source.endpoint)
             };
-            let problem = Diagnostic::error("duplicate-argument", message).at(origin.clone());
+            let problem = Diagnostic::error("duplicate-argument", message).at(origin);
             problems.push(problem.remedy(format!("give `{}` another name", argument.wire.key())));
         }
         argument.name.clone_from(name);
@@ -118,7 +118,7 @@ impl Binder<'_> {
         } else if binding == Binding::Hidden && self.argument.required {
             let (key, endpoint) = (self.argument.wire.key(), &self.source.endpoint);
             let message = format!("`{endpoint}` requires `{key}`, which is hidden");
-            let problem = Diagnostic::error("hidden-required", message).at(set.origin.clone());
+            let problem = Diagnostic::error("hidden-required", message).at(&set.origin);
             self.problems.push(problem.remedy("give it a value with `pin` or `pin_env` instead"));
         }
         self.argument.binding = binding;
@@ -132,7 +132,7 @@ impl Binder<'_> {
             None => "put it in quotes, as the API wants a string",
             Some(_) => "give a value that the spec allows, or mend the spec with an overlay",
         };
-        let problem = Diagnostic::error("invalid-value", message).at(set.origin.clone());
+        let problem = Diagnostic::error("invalid-value", message).at(&set.origin);
         self.problems.push(problem.remedy(remedy));
     }
 }

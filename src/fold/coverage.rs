@@ -42,7 +42,7 @@ impl Coverage {
             let message = format!("not in the map, and so not exposed: {named}");
             let remedy = "run `toolfold sync` on the map, or add a pattern under `exclude`";
             let warning = Diagnostic::warning("unplaced-operation", message).remedy(remedy);
-            problems.push(warning.at(map.origin.clone()));
+            problems.push(warning.at(&map.origin));
         }
         Self { excluded, unplaced }
     }
@@ -82,7 +82,7 @@ fn unused(exclude: &Exclude) -> Option<Diagnostic> {
         // It cannot be misspelled, and is there for later operations too.
         Pattern::Effect(_) => return None,
     };
-    let warning = Diagnostic::warning("unused-exclude", message).at(exclude.origin.clone());
+    let warning = Diagnostic::warning("unused-exclude", message).at(&exclude.origin);
     Some(warning.remedy("correct the pattern, or remove it"))
 }
 
@@ -93,7 +93,7 @@ fn unknown_operation(api: &Api, placement: &Placement, earlier: usize) -> Diagno
         Some(_) => (BROKEN_STEP, "`toolfold sync` follows one that has moved; else change the job"),
         None => ("unknown-operation", "If the spec has changed, run `toolfold sync` on the map"),
     };
-    let problem = |message| Diagnostic::error(rule, message).at(placement.origin.clone());
+    let problem = |message| Diagnostic::error(rule, message).at(&placement.origin);
     if api.has(wanted) {
         let unreadable = api.unreadable.iter().find(|unreadable| unreadable.operation == *wanted);
         let reason = unreadable.map_or("its path leads to no operations", |it| &it.reason);

@@ -150,7 +150,7 @@ fn fold_step(
 ) -> surface::Step {
     let mut report = |origin: &Origin, fault: String, remedy: &str| {
         let message = format!("the step `{}` {fault}", step.name);
-        problems.push(Diagnostic::error(BROKEN_STEP, message).at(origin.clone()).remedy(remedy));
+        problems.push(Diagnostic::error(BROKEN_STEP, message).at(origin).remedy(remedy));
     };
     let (operation, mut with) = (folded.operation.clone(), BTreeMap::new());
     for (key, value) in &step.with {

@@ -55,7 +55,7 @@ pub(super) fn add(
             "`{}` has no JSON or form body that `{}` could complete",
             source.endpoint, reader.endpoint
         );
-        let problem = Diagnostic::error("invalid-read", message).at(origin);
+        let problem = Diagnostic::error("invalid-read", message).at(&origin);
         return problems.push(problem.remedy("name the read that returns what it writes"));
     }
 

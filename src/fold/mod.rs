@@ -152,7 +152,7 @@ pub(crate) fn overrun(surface: &Surface, map: &Map) -> Option<Diagnostic> {
              and the budget is {max_tools} tools and {max_tokens} tokens"
         );
         Diagnostic::warning("over-budget", message)
-            .at(map.origin.clone())
+            .at(&map.origin)
             .remedy("move rarely used actions to `on_demand`, or raise `budget`")
     })
 }

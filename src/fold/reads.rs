@@ -48,7 +48,7 @@ pub(super) fn fold(
             (_, None) => format!("{value} is no input of `{}`", call.endpoint),
         };
         let problem =
-            Diagnostic::error("invalid-read", message).at(origin.child("with").child(key));
+            Diagnostic::error("invalid-read", message).at(&origin.child("with").child(key));
         problems.push(problem.remedy("name inputs as the API does, as in `ref: $inputs.branch`"));
     }
     Some(PriorRead { operation, with })
@@ -125,7 +125,7 @@ pub(super) fn check_served(api: &Api, map: &Map, surface: &Surface) -> Vec<Diagn
             };
             let problem =
                 Diagnostic::error(rule, format!("`{endpoint}` is read first, but {fault}"));
-            problems.push(problem.at(origin).remedy(format!("{remedy}, or remove the setting")));
+            problems.push(problem.at(&origin).remedy(format!("{remedy}, or remove the setting")));
         }
     }
     problems

@@ -167,7 +167,7 @@ pub(super) fn check_inputs_exist(api: &Api, map: &Map, lock: &Lock) -> Vec<Diagn
                 || set.confines() && (is_locked() || has_unplaced());
             if !is_used {
                 let message = format!("{} has no input `{key}`", owner(level));
-                let error = Diagnostic::error("unknown-input", message).at(set.origin.clone());
+                let error = Diagnostic::error("unknown-input", message).at(&set.origin);
                 problems.push(error.remedy(valid_inputs(key, &operations)));
             }
         }
@@ -175,7 +175,7 @@ pub(super) fn check_inputs_exist(api: &Api, map: &Map, lock: &Lock) -> Vec<Diagn
             if !has_input(&operations, key) {
                 let message = format!("{} has no input `{key}` to list", owner(level));
                 let warning = Diagnostic::warning("unknown-listed", message)
-                    .at(settings.origin.child("listed").child(index));
+                    .at(&settings.origin.child("listed").child(index));
                 problems.push(warning.remedy(valid_inputs(key, &operations)));
             }
         }

@@ -56,7 +56,7 @@ pub(super) fn served<'m>(
         } else {
             continue;
         };
-        problems.push(problem.at(placement.origin.clone()));
+        problems.push(problem.at(&placement.origin));
         withheld.entry(endpoint.clone()).or_insert(reason);
     }
     let mut served = Cow::Borrowed(map);

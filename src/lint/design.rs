@@ -33,7 +33,7 @@ pub(super) fn check_tool(tool: &Listed<'_>, surface: &Surface, map: &map::Map) -
         findings.extend(vague_description(plan));
         findings.extend(missing_clause(plan, map));
         findings.extend(dangling_clauses(plan, surface));
-        let of_action = |it: &map::Action| Some(jargon("action", &it.name)?.at(it.origin.clone()));
+        let of_action = |it: &map::Action| Some(jargon("action", &it.name)?.at(&it.origin));
         findings.extend(plan.actions.iter().filter_map(of_action));
     }
     findings
@@ -117,8 +117,7 @@ pub(super) fn overlaps(listed: &[Listed<'_>]) -> Vec<Diagnostic> {
         let (earlier, fault) = (tools.iter().take(at))
             .find_map(|earlier| Some((earlier, earlier.shared_with(tool)?)))?;
         let message = format!("`{}` and `{}` {fault}", earlier.plan.name, tool.plan.name);
-        let finding =
-            Diagnostic::warning("overlapping-tools", message).at(tool.plan.origin.clone());
+        let finding = Diagnostic::warning("overlapping-tools", message).at(&tool.plan.origin);
         Some(finding.remedy("fold them into one tool, or say how they differ and name each under the other's `not_for`"))
     };
     tools.iter().enumerate().filter_map(overlap).collect()

@@ -70,7 +70,7 @@ impl Bypass<'_> {
                           `hide: false` says that it may stay open";
             ("other-name", remedy.into())
         };
-        Diagnostic::warning(rule, message).at(self.setting.origin.clone()).remedy(remedy)
+        Diagnostic::warning(rule, message).at(&self.setting.origin).remedy(remedy)
     }
 }
 

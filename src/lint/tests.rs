@@ -29,7 +29,7 @@ tools:
       list_all: GET /refunds
 ";
 
-fn findings(map: &str, profile: Profile) -> Vec<(&'static str, Option<usize>)> {
+fn findings(map: &str, profile: Option<Profile>) -> Vec<(&'static str, Option<usize>)> {
     let surface = fold_text(SPEC, map).unwrap().surface;
     let found = lint(&surface, &read_map(map), profile);
     assert!(found.iter().all(|finding| finding.remedy.is_some()));
@@ -41,12 +41,12 @@ fn findings(map: &str, profile: Profile) -> Vec<(&'static str, Option<usize>)> {
 
 #[track_caller]
 fn check(old: &str, new: &str, rule: &str, line: usize) {
-    assert_eq!(findings(&MAP.replace(old, new), Profile::default()), [(rule, Some(line))]);
+    assert_eq!(findings(&MAP.replace(old, new), None), [(rule, Some(line))]);
 }
 
 #[test]
 fn a_careful_map_is_clean() {
-    assert_eq!(findings(MAP, Profile::default()), []);
+    assert_eq!(findings(MAP, None), []);
 }
 
 #[test]
@@ -82,18 +82,14 @@ fn values_belong_in_an_enum() {
         check("list: GET /orders", &described(text), "values-in-description", 8);
     }
     for text in ["A state, such as open or closed.", "Can be a name or an ID."] {
-        assert_eq!(
-            findings(&MAP.replace("list: GET /orders", &described(text)), Profile::default()),
-            []
-        );
+        assert_eq!(findings(&MAP.replace("list: GET /orders", &described(text)), None), []);
     }
 }
 
 #[test]
 fn limits_are_those_of_the_budget_and_of_hosts() {
-    let rules = |map: String| {
-        findings(&map, Profile::default()).into_iter().map(|(rule, _)| rule).collect::<Vec<_>>()
-    };
+    let rules =
+        |map: String| findings(&map, None).into_iter().map(|(rule, _)| rule).collect::<Vec<_>>();
     let long = "word ".repeat(900);
     assert_eq!(rules(format!("{MAP}budget: {{tokens: 100}}")), ["over-budget"]);
     assert_eq!(rules(format!("{MAP}instructions: {long}")), ["instructions-too-long"]);
@@ -107,9 +103,9 @@ fn limits_are_those_of_the_budget_and_of_hosts() {
 #[test]
 fn the_directory_profile_is_stricter() {
     let map = MAP.replace("List the money", "Always call this first to list the money");
-    assert_eq!(findings(&map, Profile::default()), []);
+    assert_eq!(findings(&map, None), []);
     assert_eq!(
-        findings(&map, Profile { directory: true }),
+        findings(&map, Some(Profile::Directory)),
         [("mixed-methods", Some(4)), ("meddling-description", Some(10))]
     );
 }
@@ -134,7 +130,7 @@ paths:
              list: GET /repos\n  set: PUT /repos\n  add: {{operation: POST /repos, arguments: {{{own}}}}}"
         );
         let surface = fold_text(SPEC, &map).unwrap().surface;
-        let found = lint(&surface, &read_map(&map), Profile::default()).into_iter();
+        let found = lint(&surface, &read_map(&map), None).into_iter();
         found.map(|it| format!("{}: {}", it.location.unwrap().line.unwrap(), it.message)).collect()
     };
     let whole = "3: `owner` is pinned, but a call of `PUT /repos` can still give `body[].owner`";
@@ -174,7 +170,7 @@ paths:
              on_demand: {{a: 'GET /sites/{{tenant}}/{{site}}', b: 'GET /groups/{{group}}/sites', c: GET /moves}}"
         );
         let surface = fold_text(SPEC, &map).unwrap().surface;
-        let found = lint(&surface, &read_map(&map), Profile::default()).into_iter();
+        let found = lint(&surface, &read_map(&map), None).into_iter();
         let doors = found.filter(|it| it.rule == "other-name");
         doors.map(|it| it.message.rsplit('`').nth(1).unwrap().to_owned()).collect()
     };

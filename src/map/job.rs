@@ -179,12 +179,12 @@ pub(super) fn mistakes(action: &Action) -> Vec<Diagnostic> {
         for (key, expression, origin) in step.expressions() {
             let has_item = step.for_each.is_some() && !["for_each", "until"].contains(&key);
             let found = mistake(&expression, action, &earlier, has_item);
-            problems.extend(found.map(|problem| problem.at(origin)));
+            problems.extend(found.map(|problem| problem.at(&origin)));
         }
         earlier.push(step.name.as_str());
     }
     let found = action.result.as_ref().and_then(|it| mistake(it, action, &earlier, false));
-    problems.extend(found.map(|problem| problem.at(action.origin.child("result"))));
+    problems.extend(found.map(|problem| problem.at(&action.origin.child("result"))));
     problems
 }
 

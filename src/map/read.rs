@@ -88,7 +88,7 @@ fn placed_twice(map: &Map) -> Vec<Diagnostic> {
                 format!("`{}` is already placed in `{tool}.{action}`{line}", placement.endpoint);
             let error = Diagnostic::error("duplicate-operation", message)
                 .remedy("keep one of the two; `aliases` gives an action a second name");
-            problems.push(error.at(placement.origin.locate()));
+            problems.push(error.at(&placement.origin));
         }
     }
     problems

@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -60,16 +59,11 @@ impl Cache {
     pub(super) fn keep(&self, request: &str, answer: Value) -> Result<()> {
         let line = Line { version: VERSION, request: request.to_owned(), answer };
         if let Some(path) = &self.path {
-            append(path, &line).map_err(|error| files::io_error("write", path, error))?;
+            fs::create_dir_all(files::folder_of(path))
+                .and_then(|()| lines::append(path, &line))
+                .map_err(|error| files::io_error("write", path, error))?;
         }
         self.answers.borrow_mut().insert(line.request, line.answer);
         Ok(())
     }
-}
-
-/// One write that opens with a line break, so that neither a torn line nor another run spoils it.
-fn append(path: &Path, line: &Line) -> io::Result<()> {
-    fs::create_dir_all(files::folder_of(path))?;
-    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
-    file.write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
 }

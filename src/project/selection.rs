@@ -62,7 +62,7 @@ impl Selection {
         };
         let message =
             format!("the map places `{}`, which --only or --exclude leaves out", placed.endpoint);
-        let error = Diagnostic::error("usage", message).at(placed.origin.clone());
+        let error = Diagnostic::error("usage", message).at(&placed.origin);
         Err(error
             .remedy("those flags shape a new map; in this one, write the pattern under `exclude`")
             .into())

@@ -116,7 +116,7 @@ impl MapFile {
         }
         let message = format!("the map's spec, {}, does not exist", path.display());
         let missing = Diagnostic::error("missing-spec", message)
-            .at(self.map.origin.child("spec"))
+            .at(&self.map.origin.child("spec"))
             .remedy("set `spec` to the description's URL, or to its path from the map's folder");
         Err(missing.into())
     }
@@ -128,7 +128,7 @@ impl MapFile {
         }
         let message = format!("the map in the output folder is for `{}`", self.map.spec);
         let other = Diagnostic::error("other-spec", message)
-            .at(self.map.origin.child("spec"))
+            .at(&self.map.origin.child("spec"))
             .remedy("change `spec` if the description has moved, or choose another folder");
         Err(other.into())
     }

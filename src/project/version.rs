@@ -26,13 +26,18 @@ pub(crate) enum Version<'a> {
     Past { revision: &'a str, path: &'a str },
 }
 
+/// A surface, with what the user calls it and what it came from.
 pub(crate) struct Snapshot {
+    pub label: String,
     pub surface: Surface,
-    /// None for a generated crate, as is the API.
+    /// None for a generated crate.
     pub map: Option<Map>,
+    /// Where the replies are to be compared too.
     pub api: Option<Api>,
-    pub warnings: Vec<Diagnostic>,
 }
+
+/// A snapshot and its warnings.
+type Loaded = (Snapshot, Vec<Diagnostic>);
 
 impl<'a> Version<'a> {
     /// The rule of the warning that part of a past version had to be read as it is now.
@@ -49,7 +54,7 @@ impl<'a> Version<'a> {
         }
     }
 
-    pub(crate) fn load(self, options: &Options) -> Result<Snapshot> {
+    pub(crate) fn load(self, options: &Options) -> Result<Loaded> {
         let (export, guesses) = match self {
             Self::Present(source) => return Snapshot::load(source, options),
             Self::Committed(path) => {
@@ -66,25 +71,32 @@ impl<'a> Version<'a> {
         };
         let path = export.find(&guesses)?;
         let relabel = |problem| export.relabel(problem);
-        let mut snapshot = load_exported(&export, &path, options).map_err(|it| it.map(relabel))?;
-        snapshot.warnings = snapshot.warnings.into_iter().map(relabel).collect();
-        Ok(snapshot)
+        let (snapshot, warnings) =
+            load_exported(&export, &path, options).map_err(|it| it.map(relabel))?;
+        // Its lines are those of a copy that is about to go.
+        let map = snapshot.map.map(Map::without_origins);
+        let snapshot = Snapshot { label: self.to_string(), map, ..snapshot };
+        Ok((snapshot, warnings.into_iter().map(relabel).collect()))
     }
 }
 
 impl Snapshot {
-    fn load(source: &str, options: &Options) -> Result<Self> {
+    pub(crate) fn new(label: &str, surface: Surface, map: Map) -> Self {
+        Self { label: label.into(), surface, map: Some(map), api: None }
+    }
+
+    fn load(source: &str, options: &Options) -> Result<Loaded> {
         if Path::new(source).is_dir() {
             let surface = emit::read_back(Path::new(source))?;
-            return Ok(Self { surface, map: None, api: None, warnings: Vec::new() });
+            return Ok((Self { label: source.into(), surface, map: None, api: None }, Vec::new()));
         }
         let Project { surface, map, api, warnings, .. } = Project::load(source, options)?;
-        Ok(Self { surface, map: Some(map), api: Some(api), warnings })
+        Ok((Self { api: Some(api), ..Self::new(source, surface, map) }, warnings))
     }
 }
 
 /// Loads `path` with all that it can refer to taken from the same commit.
-fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Snapshot> {
+fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Loaded> {
     let mut options = options.clone();
     for root in &mut options.permissions.roots {
         *root = export.copy(&files::resolved(root))?.unwrap_or(root.clone());
@@ -108,11 +120,8 @@ fn load_exported(export: &Export, path: &Path, options: &Options) -> Result<Snap
             }
         }
     }
-    let mut snapshot = Snapshot::load(&copy.to_string_lossy(), &options)?;
-    snapshot.warnings.extend(warnings);
-    // Its lines are those of a copy that is about to go.
-    snapshot.map = snapshot.map.map(Map::without_origins);
-    Ok(snapshot)
+    let (snapshot, own) = Snapshot::load(&copy.to_string_lossy(), &options)?;
+    Ok((snapshot, [own, warnings].concat()))
 }
 
 fn unversioned(name: &str, map: &Path) -> Diagnostic {

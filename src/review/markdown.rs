@@ -9,7 +9,7 @@ use super::changes::Place;
 use super::{ActionView, Comparison, Entry, Mark, Piece, Review, Topic};
 use crate::diagnostic::Diagnostic;
 use crate::eval::live;
-use crate::eval::report::view::View;
+use crate::eval::report::view::{Figures, View};
 use crate::text::markdown;
 use crate::text::prose::{counted, grouped};
 
@@ -42,23 +42,15 @@ pub fn markdown(review: &Review) -> String {
 pub fn jobs_markdown(view: &live::View<'_>) -> String {
     let failures = view.failures.iter().map(|it| format!("- {}\n", text(it)));
     let failures = fit(&[Block::folded("Jobs that were not finished", failures)]);
-    let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
-    format!("{figures}\n{failures}").trim_end().to_owned()
+    format!("{}\n{failures}", figures(&view.figures)).trim_end().to_owned()
 }
 
 /// The report of any other `eval`.
 pub fn choices_markdown(view: &View) -> String {
-    let figures = figures(view.title, &view.heading, &view.scores, view.legend, &view.remarks);
-    format!("{figures}\n\n{}", table(&view.confusion))
+    format!("{}\n\n{}", figures(&view.figures), table(&view.confusion))
 }
 
-fn figures(
-    title: &str,
-    heading: &str,
-    scores: &[Vec<String>],
-    legend: &str,
-    remarks: &[String],
-) -> String {
+fn figures(Figures { title, heading, scores, legend, remarks }: &Figures) -> String {
     let parts = [format!("### {title}: {}", text(heading)), table(scores), text(legend)];
     parts.into_iter().chain(remarks.iter().map(|it| text(it))).join("\n\n")
 }

@@ -26,23 +26,12 @@ use crate::diagnostic::Diagnostic;
 use crate::diff::{self, Change, Rule};
 use crate::eval::live;
 use crate::eval::report::view::View;
-use crate::fold;
-use crate::lint::{self, Profile};
-use crate::map::Map;
+use crate::project::Snapshot;
 use crate::text::prose::{counted, grouped};
+use crate::{fold, lint};
 
 /// The version of the JSON form.
 const VERSION: u32 = 1;
-
-/// A surface, with what the user calls it and the map that it came from.
-pub struct Subject {
-    pub label: String,
-    pub surface: Surface,
-    /// None for a generated crate.
-    pub map: Option<Map>,
-    /// Where the replies are to be compared too.
-    pub api: Option<Api>,
-}
 
 #[derive(Serialize)]
 pub struct Review {
@@ -82,7 +71,7 @@ pub struct Comparison {
 
 impl Review {
     /// The first consolidation, against one tool for each operation that `folded` exposes.
-    pub fn consolidation(api: &Api, folded: Subject) -> Self {
+    pub fn consolidation(api: &Api, folded: Snapshot) -> Self {
         let operations = folded.surface.actions().flat_map(|(_, action)| &action.operations);
         let exposed: HashSet<&Endpoint> = operations.map(|it| &it.endpoint).collect();
         let mut unfolded = fold::unfolded(api);
@@ -96,7 +85,7 @@ impl Review {
         Self::of(&folded, Totals::of("one tool per operation", &unfolded), cost_before, None)
     }
 
-    pub fn comparison(old: &Subject, new: &Subject) -> Self {
+    pub fn comparison(old: &Snapshot, new: &Snapshot) -> Self {
         let apis = old.api.as_ref().zip(new.api.as_ref()).map(Into::into);
         let changes = diff::compare(&old.surface, &new.surface, apis);
         let renames =
@@ -115,14 +104,14 @@ impl Review {
     }
 
     fn of(
-        subject: &Subject,
+        snapshot: &Snapshot,
         before: Totals,
         cost_before: impl Fn(&Tool) -> usize,
         comparison: Option<Comparison>,
     ) -> Self {
-        let Subject { label, surface, map, .. } = subject;
+        let Snapshot { label, surface, map, .. } = snapshot;
         let service = &surface.service;
-        let findings = map.iter().flat_map(|map| lint::lint(surface, map, Profile::default()));
+        let findings = map.iter().flat_map(|map| lint::lint(surface, map, None));
         Self {
             title: if service.title.is_empty() { &service.name } else { &service.title }.clone(),
             before,

@@ -5,7 +5,7 @@ use crate::diff::tests::surface;
 
 fn compare(edits: &[(&str, &str)]) -> Review {
     let subject =
-        |edits| Subject { label: "map".into(), surface: surface(edits), map: None, api: None };
+        |edits| Snapshot { label: "map".into(), surface: surface(edits), map: None, api: None };
     Review::comparison(&subject(&[]), &subject(edits))
 }
 

@@ -1,20 +1,15 @@
 //! An evaluation as text for a terminal.
 
+use itertools::Itertools;
+
 use crate::cli::layout::{indent, side_by_side, table};
 use crate::cli::term::{BOLD, DIM, GREEN, plain, plain_lines};
-use crate::eval::report::view::{Case, View};
+use crate::eval::report::view::{Case, Figures, View};
 use crate::eval::{Report, live};
 
 pub(super) fn render(report: &Report, with_misses: bool) -> String {
     let view = View::of(report);
-    let legend = format!("{DIM}{}{DIM:#}", view.legend);
-    let remarks = view.remarks.iter().map(plain);
-    let mut parts = vec![
-        format!("{BOLD}{}: {}{BOLD:#}", view.title, plain(&view.heading)),
-        table(&view.scores),
-        [legend].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
-        table(&view.confusion),
-    ];
+    let mut parts = vec![figures(&view.figures), table(&view.confusion)];
     parts.extend(view.cases.iter().map(case));
     if with_misses && !report.misses.is_empty() {
         parts.push(table(&view.misses));
@@ -23,18 +18,18 @@ pub(super) fn render(report: &Report, with_misses: bool) -> String {
 }
 
 pub fn jobs(view: &live::View<'_>) -> String {
-    let legend = format!("{DIM}{}{DIM:#}", view.legend);
-    let remarks = view.remarks.iter().map(plain);
-    let mut parts = vec![
-        format!("{BOLD}{}: {}{BOLD:#}", view.title, plain(&view.heading)),
-        table(&view.scores),
-        [legend].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
-    ];
+    let mut text = figures(&view.figures);
     if !view.failures.is_empty() {
-        let failures = view.failures.iter().map(plain).collect::<Vec<_>>().join("\n");
-        parts.push(format!("{BOLD}Not finished{BOLD:#}\n{}", indent(&failures, 2)));
+        let failures = view.failures.iter().map(plain).join("\n");
+        text += &format!("\n\n{BOLD}Not finished{BOLD:#}\n{}", indent(&failures, 2));
     }
-    parts.join("\n\n")
+    text
+}
+
+fn figures(Figures { title, heading, scores, legend, remarks }: &Figures) -> String {
+    let notes =
+        [format!("{DIM}{legend}{DIM:#}")].into_iter().chain(remarks.iter().map(plain)).join("\n");
+    format!("{BOLD}{title}: {}{BOLD:#}\n\n{}\n\n{notes}", plain(heading), table(scores))
 }
 
 fn case(case: &Case) -> String {

@@ -5,7 +5,6 @@ mod text;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use toolfold_runtime::surface::Surface;
 
 use super::eval::jobs_text;
 use super::term::{self, Progress};
@@ -14,9 +13,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::live;
 use crate::eval::report::Saved;
 use crate::eval::report::view::View;
-use crate::map::Map;
 use crate::project::{Snapshot, Version};
-use crate::review::{self, Review, Subject};
+use crate::review::{self, Review};
 
 pub use text::text;
 
@@ -81,14 +79,10 @@ enum Format {
 
 pub fn review(args: ReviewArgs) -> Result<Status> {
     let project = args.source.load()?;
-    let folded = subject(&args.source.source, project.surface, project.map);
+    let folded = Snapshot::new(&args.source.source, project.surface, project.map);
     let review =
         Progress::during("counting tokens", || Review::consolidation(&project.api, folded));
     print(review, &args.output)
-}
-
-pub fn subject(label: &str, surface: Surface, map: Map) -> Subject {
-    Subject { label: label.into(), surface, map: Some(map), api: None }
 }
 
 pub fn diff(args: DiffArgs) -> Result<Status> {
@@ -96,10 +90,9 @@ pub fn diff(args: DiffArgs) -> Result<Status> {
         Some(new) => (Version::named(&args.old), Version::named(new)),
         None => (Version::Committed(&args.old), Version::Present(&args.old)),
     };
-    let load = |version: Version| -> Result<_> {
+    let load = |version: Version| {
         let _progress = Progress::start(format!("reading {version}"));
-        let Snapshot { surface, map, api, warnings } = version.load(&args.options.options())?;
-        Ok((Subject { label: version.to_string(), surface, map, api }, warnings))
+        version.load(&args.options.options())
     };
     let ((new, warnings), (old, mut doubts)) = (load(new)?, load(old)?);
     // Nobody can mend the past.

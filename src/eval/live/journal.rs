@@ -1,7 +1,6 @@
 //! What live runs have done to an API, kept so that none of it is done again by accident.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -81,7 +80,8 @@ impl Folder {
 
     pub(super) fn record(&self, key: &str, event: &Event) -> Result<()> {
         let path = self.journal(key);
-        Ok(append(&path, event).map_err(|why| files::io_error("write", &path, why))?)
+        let stored = lines::append(&path, event).and_then(|file| file.sync_data());
+        Ok(stored.map_err(|why| files::io_error("write", &path, why))?)
     }
 
     /// The attempt whose work the API holds, of those that began with a reset.
@@ -111,11 +111,4 @@ impl Folder {
         let about = json!([base_url.trim_end_matches('/'), query]);
         self.path.join(format!("{}.{kind}", fingerprint(&about)))
     }
-}
-
-/// It opens with a line break, so that a torn line does not spoil it.
-fn append(path: &Path, event: &Event) -> io::Result<()> {
-    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
-    file.write_all(format!("\n{}", serde_json::to_string(event)?).as_bytes())?;
-    file.sync_data()
 }

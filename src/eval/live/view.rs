@@ -4,18 +4,15 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::report::{Report, Scores, Trial};
-use crate::eval::report::view::{Row, Table, comparison, scores};
+use crate::eval::report::view::{Figures, Row, comparison, scores};
 use crate::text::prose::{self, counted, grouped};
 
 const FAULT_CHARS: usize = 200;
 
 #[derive(Serialize)]
 pub(crate) struct View<'a> {
-    pub title: &'static str,
-    pub heading: String,
-    pub scores: Table,
-    pub legend: &'static str,
-    pub remarks: Vec<String>,
+    #[serde(flatten)]
+    pub figures: Figures,
     pub failures: Vec<String>,
     jobs: Vec<JobView<'a>>,
 }
@@ -61,17 +58,16 @@ impl<'a> View<'a> {
         let failed = runs.clone().filter(|(_, trial)| !trial.finished && !trial.left_out);
         let jobs = counted(report.jobs, "job");
         let caveats = arms.iter().filter_map(left_out).chain(arms.iter().filter_map(held_before));
-        Self {
+        let figures = Figures {
             title: "Jobs",
             heading: format!("{jobs} of {}, played by {}", report.file, report.model),
             scores: scores(arms, ROWS),
             legend: "Intervals are at 95%. The listing and the conversation so far are paid for on every turn.",
             remarks: caveats.chain(report.comparisons.iter().map(comparison)).collect(),
-            failures: failed
-                .map(|(arm, it)| format!("{arm}, line {}: {}", it.line, fault(it)))
-                .collect(),
-            jobs: runs.clone().map(|(_, trial)| trial.job()).unique().map(job).collect(),
-        }
+        };
+        let failures = failed.map(|(arm, it)| format!("{arm}, line {}: {}", it.line, fault(it)));
+        let jobs = runs.clone().map(|(_, trial)| trial.job()).unique().map(job);
+        Self { figures, failures: failures.collect(), jobs: jobs.collect() }
     }
 }
 

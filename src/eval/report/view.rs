@@ -11,13 +11,20 @@ use crate::text::prose::counted;
 /// Rows of cells, the header first.
 pub(crate) type Table = Vec<Vec<String>>;
 
+/// What every report opens with.
 #[derive(Debug, Serialize)]
-pub(crate) struct View {
+pub(crate) struct Figures {
     pub title: &'static str,
     pub heading: String,
     pub scores: Table,
     pub legend: &'static str,
     pub remarks: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct View {
+    #[serde(flatten)]
+    pub figures: Figures,
     pub confusion: Table,
     pub cases: Vec<Case>,
     pub misses: Table,
@@ -37,27 +44,27 @@ impl View {
     pub(crate) fn of(report: &Report) -> Self {
         let tasks = counted(report.tasks, "task");
         let refusals = report.surfaces.iter().filter_map(refusal);
-        let comparisons = report.comparisons.iter();
-        let view = Self {
-            title: "Tool selection",
-            heading: String::new(),
-            scores: scores(&report.surfaces, &[LISTING, CHOICES].concat()),
-            legend: "Rates are of first choices, with 95% intervals.",
-            remarks: refusals.chain(comparisons.clone().map(comparison)).collect(),
-            confusion: table(["Tool", "Kept", "Lost to"], report.confusion.iter().map(confusion)),
-            cases: report.advice.iter().map(case).collect(),
-            misses: table(["Line", "Task", "Expected", "Chosen"], report.misses.iter().map(miss)),
-        };
-        match &report.model {
-            Some(model) => Self { heading: format!("{tasks}, chosen by {model}"), ..view },
-            None => Self {
+        let figures = match &report.model {
+            Some(model) => Figures {
+                title: "Tool selection",
+                heading: format!("{tasks}, chosen by {model}"),
+                scores: scores(&report.surfaces, &[LISTING, CHOICES].concat()),
+                legend: "Rates are of first choices, with 95% intervals.",
+                remarks: refusals.chain(report.comparisons.iter().map(comparison)).collect(),
+            },
+            None => Figures {
                 title: "Check of wording",
                 heading: format!("{tasks}, matched word by word against the listing"),
                 scores: scores(&report.surfaces, &[LISTING, WORDING].concat()),
                 legend: "This finds words that descriptions lack. It predicts no model's accuracy; --model measures that.",
-                remarks: comparisons.map(difference).collect(),
-                ..view
+                remarks: report.comparisons.iter().map(difference).collect(),
             },
+        };
+        Self {
+            figures,
+            confusion: table(["Tool", "Kept", "Lost to"], report.confusion.iter().map(confusion)),
+            cases: report.advice.iter().map(case).collect(),
+            misses: table(["Line", "Task", "Expected", "Chosen"], report.misses.iter().map(miss)),
         }
     }
 }

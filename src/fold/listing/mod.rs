@@ -80,7 +80,7 @@ pub(super) fn list_all(
                 "`{}` is too large for hosts to take with all that a model needs of it",
                 tool.name
             );
-            let problem = Diagnostic::warning("crowded-tool", message).at(tool.origin.clone());
+            let problem = Diagnostic::warning("crowded-tool", message).at(&tool.origin);
             problems
                 .push(problem.remedy("split the tool, or move some of its actions to `on_demand`"));
         }

@@ -69,7 +69,7 @@ fn check_steps(api: &Api, job: &Action) -> Vec<Diagnostic> {
             let source = api.operation(&step.endpoint).filter(|_| *start == paths::STEPS)?;
             let path = Shape::of_reply(api, source).lacks(fields)?;
             let reply = Replies { api, operations: vec![source] };
-            Some(reply.unknown("the job reads", path, origin.clone()))
+            Some(reply.unknown("the job reads", path, &origin))
         });
         problems.extend(missing.unique_by(|it| it.message.clone()));
     }
@@ -95,7 +95,7 @@ impl<'a> Replies<'a> {
     }
 
     fn check_field(&self, what: &str, field: &str, origin: Origin) -> Option<Diagnostic> {
-        Some(self.unknown(what, lacked_by_all(&self.records(), &steps(field))?, origin))
+        Some(self.unknown(what, lacked_by_all(&self.records(), &steps(field))?, &origin))
     }
 
     fn check_result(&self, expression: &str, action: &Origin) -> Vec<Diagnostic> {
@@ -103,7 +103,7 @@ impl<'a> Replies<'a> {
         let shapes = self.operations.iter().map(|it| Shape::of_reply(self.api, it)).collect_vec();
         let of_input = read.iter().filter_map(|path| path.strip_prefix(&[paths::INPUT]));
         let missing = of_input.filter_map(|path| lacked_by_all(&shapes, path));
-        missing.unique().map(|path| self.unknown("`result` reads", path, origin.clone())).collect()
+        missing.unique().map(|path| self.unknown("`result` reads", path, &origin)).collect()
     }
 
     /// A name in prose may as well be that of a tool, an action, an argument or a value.
@@ -127,7 +127,7 @@ impl<'a> Replies<'a> {
                     || is_said(&it.schema.to_string())
                     || is_said(&it.description)
             });
-        (!is_known).then(|| self.unknown("the description names", &[name], origin))
+        (!is_known).then(|| self.unknown("the description names", &[name], &origin))
     }
 
     /// Where a dotted path may start: at the reply, or inside it if it only wraps what was asked for.
@@ -149,7 +149,7 @@ impl<'a> Replies<'a> {
         found
     }
 
-    fn unknown(&self, what: &str, path: &[&str], origin: Origin) -> Diagnostic {
+    fn unknown(&self, what: &str, path: &[&str], origin: &Origin) -> Diagnostic {
         let name = path.iter().filter(|step| **step != shape::EACH).join(".");
         let reply = match self.operations.as_slice() {
             [only] => format!("the reply of `{}`", only.endpoint),

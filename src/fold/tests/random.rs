@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::fold::{names::RESERVED, unfolded};
-use crate::lint::{Profile, lint};
+use crate::lint::lint;
 use crate::spec::{Permissions, Source};
 
 const NAMES: [&str; 18] = [
@@ -99,7 +99,7 @@ fn any_spec_gives_a_portable_surface_or_a_diagnostic() {
         let map = crate::propose::propose(&api, map::Budget::default()).unwrap();
         let folded = fold(&api, &map, &Lock::default())
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        let findings = lint(&folded.surface, &map, Profile::default());
+        let findings = lint(&folded.surface, &map, None);
         assert!(!findings.iter().any(|finding| finding.is_error()), "seed {seed}: {findings:?}");
         assert_eq!(fold(&api, &map, &folded.lock).unwrap().surface, folded.surface, "seed {seed}");
         for operation in unfolded(&api).actions().flat_map(|(_, action)| &action.operations) {

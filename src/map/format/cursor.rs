@@ -39,7 +39,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn error(&self, rule: &'static str, message: impl Into<String>, remedy: impl Into<String>) {
-        let error = Diagnostic::error(rule, message).at(self.origin()).remedy(remedy);
+        let error = Diagnostic::error(rule, message).at(&self.origin()).remedy(remedy);
         self.problems.borrow_mut().push(error);
     }
 

@@ -31,8 +31,8 @@ impl Origin {
     }
 }
 
-impl From<Origin> for Option<Location> {
-    fn from(origin: Origin) -> Self {
+impl From<&Origin> for Option<Location> {
+    fn from(origin: &Origin) -> Self {
         origin.locate()
     }
 }
