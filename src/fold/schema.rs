@@ -2,8 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use serde_json::{Map, Value};
-use toolfold_runtime::surface::{Body, DEFINITION_PREFIX, Definitions, Surface, reference};
+use serde_json::Value;
+use toolfold_runtime::surface::{Body, Definitions, Surface, reference};
 use toolfold_runtime::tooling::{each_subschema, one_or_many};
 
 use crate::text::prose;
@@ -61,14 +61,6 @@ pub(crate) fn references(schema: &Value) -> impl Iterator<Item = &str> {
         Some(value)
     });
     values.filter_map(reference)
-}
-
-/// The definition that a schema's `$ref` names.
-pub(super) fn referent<'a>(
-    schema: &Map<String, Value>,
-    all: &'a Definitions,
-) -> Option<(&'a String, &'a Value)> {
-    all.get_key_value(schema.get("$ref")?.as_str()?.strip_prefix(DEFINITION_PREFIX)?)
 }
 
 /// Keywords whose schemas describe the same value, or an item of it, and what they add to a path.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{ACTION, Access, Builtin, Hints, Listing, NAMED_ACTIONS, NESTED};
 
 use super::description::{NEGATIVE_CLAUSE, negative_clause};
-use super::portable::Schema;
 use super::properties::own_argument;
+use super::union::into_schema;
 use super::{hints_of_access, object_schema};
 use crate::map::Map;
 
@@ -41,8 +42,7 @@ impl Needs {
     }
 
     pub(in crate::fold) fn add_action(&mut self, access: Access, listed_name: Option<&String>) {
-        let names = self.dispatchers.entry(access).or_default();
-        names.extend(listed_name.cloned());
+        self.dispatchers.entry(access).or_default().extend(listed_name.cloned());
     }
 
     /// `hints` gives the worst case among all that a dispatcher can run.
@@ -67,10 +67,8 @@ impl Needs {
     }
 
     fn search(&self, first_tool: Option<&str>) -> Listing {
-        let dispatchers: Vec<&str> =
-            self.dispatchers.keys().map(|access| Builtin::Dispatch(*access).name()).collect();
         let (does, runner) = match first_tool {
-            Some(tool) if dispatchers.is_empty() => (
+            Some(tool) if self.dispatchers.is_empty() => (
                 "Look up all the arguments of an action (… in its signature).".into(),
                 format!("its own tool, such as {tool}"),
             ),
@@ -79,36 +77,29 @@ impl Needs {
                     "Find more actions, or all the arguments of one (… in a signature). Areas: {}.",
                     self.area_names()
                 ),
-                dispatchers.join(", "),
+                self.dispatchers.keys().map(|access| Builtin::Dispatch(*access).name()).join(", "),
             ),
         };
         let clause = negative_clause(&[(&runner, "running one".into())]);
-        let properties = [
-            ("query", json!({"type": "string", "description": "The task, in plain words"})),
-            ("area", json!({"type": "string"})),
-            (ACTION, json!({"type": "string", "description": "name or tool.name"})),
-            ("offset", json!({"type": "integer"})),
-        ];
-        let description = format!("{does} {clause}");
-        local(
-            Builtin::Search,
-            "Find actions",
-            description,
-            object_schema(schema(properties), Vec::new()),
-        )
+        let properties = json!({
+            "query": {"type": "string", "description": "The task, in plain words"},
+            "area": {"type": "string"},
+            ACTION: {"type": "string", "description": "name or tool.name"},
+            "offset": {"type": "integer"},
+        });
+        let schema = json!({"type": "object", "properties": properties});
+        local(Builtin::Search, "Find actions", format!("{does} {clause}"), schema)
     }
 
     /// The largest areas that there is room for, in the order of the alphabet.
     fn area_names(&self) -> String {
-        let mut by_size: Vec<(&String, &usize)> = self.areas.iter().collect();
-        by_size.sort_by_key(|(_, size)| std::cmp::Reverse(**size));
+        let by_size = self.areas.iter().sorted_by_key(|(_, size)| std::cmp::Reverse(**size));
         let mut bytes = 0;
-        let fitting = by_size.iter().map(|(name, _)| name.as_str()).take_while(|name| {
+        let fitting = by_size.map(|(name, _)| name.as_str()).take_while(|name| {
             bytes += name.len() + ", ".len();
             bytes <= MAX_AREA_BYTES
         });
-        let mut names: Vec<&str> = fitting.collect();
-        names.sort_unstable();
+        let names: Vec<&str> = fitting.sorted().collect();
         match self.areas.len() - names.len() {
             0 => names.join(", "),
             rest => format!("{} and {rest} more", names.join(", ")),
@@ -124,7 +115,7 @@ fn dispatcher(access: Access, names: &[String], hints: Hints) -> Listing {
     };
     let clause = negative_clause(&[(Builtin::Search.name(), "guessed names".into())]);
     let mut properties =
-        schema([(ACTION, json!({"type": "string"})), (NESTED, json!({"type": "object"}))]);
+        into_schema(json!({ACTION: {"type": "string"}, NESTED: {"type": "object"}}));
     properties.extend(own_argument(hints));
     let mut description = format!("Run a {kind} action by name. {clause}");
     if !names.is_empty() {
@@ -134,34 +125,21 @@ fn dispatcher(access: Access, names: &[String], hints: Hints) -> Listing {
         name: Builtin::Dispatch(access).name().into(),
         title: title.into(),
         description,
-        input_schema: object_schema(properties, vec![ACTION]),
+        input_schema: object_schema(properties, &[ACTION]),
         annotations: hints,
     }
 }
 
 fn continuation(clause: &str) -> Listing {
     let description = format!("Get the rest of a cut result. {clause} {OWN_ARGUMENTS}");
-    let properties = schema([("cursor", json!({"type": "string"}))]);
-    local(
-        Builtin::Continue,
-        "Continue a result",
-        description,
-        object_schema(properties, vec!["cursor"]),
-    )
+    let properties = into_schema(json!({"cursor": {"type": "string"}}));
+    let schema = object_schema(properties, &["cursor"]);
+    local(Builtin::Continue, "Continue a result", description, schema)
 }
 
 /// A tool that is answered without asking the API.
 fn local(builtin: Builtin, title: &str, description: String, input_schema: Value) -> Listing {
+    let (name, title) = (builtin.name().into(), title.into());
     let annotations = Hints { open_world_hint: false, ..hints_of_access(Access::Read) };
-    Listing {
-        name: builtin.name().into(),
-        title: title.into(),
-        description,
-        input_schema,
-        annotations,
-    }
-}
-
-fn schema<const N: usize>(properties: [(&str, Value); N]) -> Schema {
-    properties.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect()
+    Listing { name, title, description, input_schema, annotations }
 }

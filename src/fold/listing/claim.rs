@@ -13,7 +13,7 @@ static PAGING: Lexicon = Lexicon::new(
 const MARGINAL_CHANCE: f64 = 0.02;
 
 /// The strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Claim {
     Required,
     /// The one field that holds all of a body, and so is needed whatever the spec says.
@@ -25,6 +25,7 @@ pub(super) enum Claim {
     Marginal(u16),
     /// Always listed, since `more.next` uses it.
     Paging,
+    #[default]
     Unlisted,
 }
 
@@ -66,10 +67,7 @@ pub(super) fn is_envelope(argument: &Argument, operation: &Operation) -> bool {
 /// Whether `argument` is an object whose fields travel as query parameters of their own.
 pub(super) fn is_spread(argument: &Argument) -> bool {
     let Wire { place, style, explode, media_type, .. } = &argument.wire;
-    *place == Place::Query
-        && matches!(
-            (style, explode, media_type),
-            (None | Some(Style::Form), None | Some(true), None)
-        )
-        && argument.schema.get("properties").is_some()
+    let is_exploded_form = matches!(style, None | Some(Style::Form)) && *explode != Some(false);
+    let has_fields = argument.schema.get("properties").is_some();
+    *place == Place::Query && is_exploded_form && media_type.is_none() && has_fields
 }

@@ -1,6 +1,6 @@
 //! The opening of a description: what a tool does, what it is not for, and what comes back.
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 use toolfold_runtime::surface::{Builtin, Effect};
 
 use crate::fold::action::FoldedAction;
@@ -24,13 +24,12 @@ pub(in crate::fold) struct Neighbour<'a> {
 impl<'a> Neighbour<'a> {
     pub(super) fn new(tool: &'a map::Tool, actions: &[FoldedAction<'_>]) -> Self {
         let sources = actions.iter().filter_map(|action| action.operations.first());
-        let subjects: IndexSet<String> =
-            sources.filter_map(|folded| subject(folded.source)).collect();
+        let subjects = sources.filter_map(|folded| subject(folded.source)).unique();
         let has = |effect: &Effect| actions.iter().any(|action| action.effect() == *effect);
         Self {
             name: &tool.name,
             effects: Effect::ALL.into_iter().filter(has).collect(),
-            subjects: subjects.into_iter().take(MAX_SUBJECTS).collect(),
+            subjects: subjects.take(MAX_SUBJECTS).collect(),
         }
     }
 
@@ -52,11 +51,9 @@ impl<'a> Neighbour<'a> {
 /// The last collection in a path, as `cancel` is not what `/orders/{id}/cancel` acts on.
 fn subject(source: &crate::api::Operation) -> Option<String> {
     let path = infer::snake(&source.endpoint.path);
-    let mut nouns: Vec<String> =
-        names::nouns(source).iter().map(|noun| infer::plural(noun)).collect();
-    let collection = nouns.iter().rposition(|plural| path.contains(plural)).unwrap_or(0);
-    nouns.truncate(collection + 1);
-    nouns.pop().map(|noun| noun.replace('_', " "))
+    let nouns: Vec<String> = names::nouns(source).iter().map(|noun| infer::plural(noun)).collect();
+    let collection = nouns.iter().rfind(|plural| path.contains(*plural));
+    collection.or(nouns.first()).map(|noun| noun.replace('_', " "))
 }
 
 pub(super) fn opening(
@@ -78,19 +75,17 @@ pub(super) fn opening(
         text if text.is_empty() || text.starts_with("Returns ") => returns,
         text => format!("Returns {text}"),
     };
-    prose::line(
-        &[does, negative_clause(&not_for), returns].map(|part| prose::sentence(&part)).join(" "),
-    )
+    let parts = [does, negative_clause(&not_for), returns];
+    prose::line(&parts.map(|part| prose::sentence(&part)).join(" "))
 }
 
 pub(super) fn negative_clause(not_for: &[(&str, String)]) -> String {
-    let sentence =
-        |(at, (name, purpose)): (usize, &(&str, String))| match (at, purpose.trim_end_matches('.'))
-        {
-            (0, purpose) => format!("{NEGATIVE_CLAUSE} for {purpose}; use {name}."),
-            (_, purpose) => format!("For {purpose}, use {name}."),
-        };
-    not_for.iter().enumerate().map(sentence).collect::<Vec<_>>().join(" ")
+    let purposes = not_for.iter().map(|(name, purpose)| (name, purpose.trim_end_matches('.')));
+    let mut sentences = purposes.enumerate().map(|(at, (name, purpose))| match at {
+        0 => format!("{NEGATIVE_CLAUSE} for {purpose}; use {name}."),
+        _ => format!("For {purpose}, use {name}."),
+    });
+    sentences.join(" ")
 }
 
 fn likely_confusions<'a>(

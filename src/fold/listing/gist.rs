@@ -1,5 +1,6 @@
 //! Keeps the part of a description that says more than the names around it do.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::infer::{self, Lexicon};
@@ -27,6 +28,8 @@ const IMPLIED: [(&str, &str); 8] = [
     ("until", "before"),
     ("direction", "sort order"),
 ];
+/// What goes without saying for a date or a time.
+const OF_DATES: &str = "date time timestamp rfc 3339 iso 8601 format yyyy mm dd ddthh ssz";
 /// Words that tell how a value must be written.
 static FORM: Lexicon = Lexicon::new(
     "base64 byte cent comma epoch format formatted hex json millisecond minute second separated unit unix",
@@ -51,7 +54,7 @@ impl Known {
             !POINTERS.iter().any(|start| sentence.starts_with(start))
                 && self.news(sentence) >= least
         };
-        prose::split(text).filter(says_more).collect::<Vec<_>>().join(" ")
+        prose::split(text).filter(says_more).join(" ")
     }
 
     /// What `description` says of a value that its name and schema do not.
@@ -65,19 +68,10 @@ impl Known {
         let values = schema["enum"].as_array().or(schema["items"]["enum"].as_array());
         let implied =
             IMPLIED.iter().filter(|(word, _)| name.contains(word)).map(|(_, implied)| *implied);
-        let format = schema["format"].as_str().map(|format| {
-            if format.starts_with("date") {
-                "date time timestamp rfc 3339 iso 8601 format yyyy mm dd ddthh ssz"
-            } else {
-                format
-            }
-        });
-        let known = self.and(
-            (values.into_iter().flatten().filter_map(Value::as_str))
-                .chain(implied)
-                .chain(format)
-                .chain([name]),
-        );
+        let format =
+            schema["format"].as_str().map(|it| if it.starts_with("date") { OF_DATES } else { it });
+        let choices = values.into_iter().flatten().filter_map(Value::as_str);
+        let known = self.and(choices.chain(implied).chain(format).chain([name]));
         // An identifier or a choice speaks for itself, so one stray word about it is a synonym
         // and later sentences are fine print. Elsewhere, one word may be the unit.
         if is_in_path || values.is_some() || name.ends_with("_id") {
@@ -117,8 +111,6 @@ pub(super) fn shortened(text: &str, chars: usize) -> String {
 /// Whether one word is the other, or the start of it, as with `repo` and `repository`.
 fn are_kin(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    short == long
-        || short.len() >= 3
-            && long
-                .starts_with(short.strip_suffix('e').filter(|stem| stem.len() > 3).unwrap_or(short))
+    let stem = short.strip_suffix('e').filter(|stem| stem.len() > 3).unwrap_or(short);
+    short == long || short.len() >= 3 && long.starts_with(stem)
 }

@@ -15,8 +15,10 @@ mod union;
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
 use rayon::prelude::*;
-use serde_json::{Map as Object, json};
+use serde::Serialize;
+use serde_json::{Value, json};
 use toolfold_runtime::surface::{
     ALL_PAGES, Access, Builtin, Effect, FIELDS, Hints, JQ, Listing, Operation,
 };
@@ -36,7 +38,7 @@ use description::Neighbour;
 use detail::Detail;
 use gist::Known;
 use offer::Offer;
-use portable::Portable;
+use portable::{Portable, Schema};
 use properties::Properties;
 
 /// Above this, some hosts drop parts of a schema.
@@ -80,9 +82,9 @@ pub(super) fn list_all(
                 "`{}` is too large for hosts to take with all that a model needs of it",
                 tool.name
             );
+            let remedy = "split the tool, or move some of its actions to `on_demand`";
             let problem = Diagnostic::warning("crowded-tool", message).at(&tool.origin);
-            problems
-                .push(problem.remedy("split the tool, or move some of its actions to `on_demand`"));
+            problems.push(problem.remedy(remedy));
         }
         needs.search |= listed.is_partial;
         listings.push(listed.listing);
@@ -136,24 +138,22 @@ pub(super) fn list_tool(
     let hints = hints(operations(actions));
     let allowance = detail::allowance(api, offers.iter().map(Offer::has_contested_slots));
     let render = |detail: &Detail| {
-        let properties = Properties::new(&offers, detail, &api.schemas);
+        let properties = Properties::new(&offers, detail);
         let signatures = signature::lines(&offers, &properties, detail);
         let is_partial = properties.is_partial();
         let listing = Listing {
             name: tool.name.clone(),
             title: tool.title.as_deref().map_or_else(|| title(&tool.name), prose::line),
             description: format!("{opening}\n{signatures}"),
-            input_schema: properties.into_schema(&offers, hints),
+            input_schema: properties.into_input_schema(&offers, hints),
             annotations: hints,
         };
         let (schema, description) =
             (listing.input_schema.to_string().len(), listing.description.len());
         let is_portable = schema < MAX_SCHEMA_BYTES && description <= MAX_DESCRIPTION_BYTES;
         let is_thrifty = detail.is_thrifty || schema + description <= allowance;
-        (
-            Listed { listing, fits: is_portable && !detail.is_starved, is_partial },
-            is_portable && is_thrifty,
-        )
+        let fits = is_portable && !detail.is_starved;
+        (Listed { listing, fits, is_partial }, is_portable && is_thrifty)
     };
     let steps = detail::LADDER.each_ref().map(|detail| LazyCell::new(|| render(detail)));
     let too_rich = steps.partition_point(|step| !step.1);
@@ -183,7 +183,7 @@ pub(super) fn properties(draft: &Draft<'_>, action: &FoldedAction<'_>) -> Vec<Pr
             name: slot.name.to_owned(),
             input: wire.key(),
             key: if is_unique && !wire.name.is_empty() { wire.name.clone() } else { wire.key() },
-            bytes: properties::bytes(&offer, slot, &detail::THRIFTY, &draft.api.schemas),
+            bytes: properties::bytes(&offer, slot, &detail::THRIFTY),
             is_always_listed: !slot.claim.is_contested(),
         })
     };
@@ -192,38 +192,29 @@ pub(super) fn properties(draft: &Draft<'_>, action: &FoldedAction<'_>) -> Vec<Pr
 
 /// Lists one operation as a tool of its own, leaving nothing out.
 pub(super) fn list_operation(api: &Api, name: &str, operation: &Operation) -> Listing {
-    let mut properties = Object::new();
+    let mut properties = Schema::new();
     for argument in &operation.arguments {
-        let mut portable = Portable::new(&api.schemas, &detail::WHOLE);
-        let converted = portable.convert(&argument.schema);
-        let property = portable.finish(converted, &argument.description);
+        let outline = Portable::new(&api.schemas, &detail::WHOLE).convert(&argument.schema);
+        let (property, _) = portable::finish(outline, &argument.description, &detail::WHOLE);
         properties.insert(argument.name.clone(), property.into());
     }
     let demanded = operation.arguments.iter().filter(|argument| argument.is_demanded());
-    let mut said =
-        vec![prose::sentence(&operation.summary), prose::sentence(&operation.description)];
-    said.dedup();
-    let description = Some(prose::line(&said.join(" "))).filter(|said| !said.is_empty());
+    let required = demanded.map(|argument| &argument.name).collect_vec();
+    let said = [&operation.summary, &operation.description].map(|text| prose::sentence(text));
+    let description = Some(prose::line(&said.iter().dedup().join(" "))).filter(|it| !it.is_empty());
     Listing {
         name: name.to_owned(),
         title: title(name),
         description: description.unwrap_or_else(|| prose::line(&operation.endpoint.to_string())),
-        input_schema: object_schema(
-            properties,
-            demanded.map(|argument| argument.name.as_str()).collect(),
-        ),
+        input_schema: object_schema(properties, &required),
         annotations: hints([operation]),
     }
 }
 
-fn object_schema(
-    properties: Object<String, serde_json::Value>,
-    required: Vec<&str>,
-) -> serde_json::Value {
-    if required.is_empty() {
-        json!({"type": "object", "properties": properties})
-    } else {
-        json!({"type": "object", "properties": properties, "required": required})
+fn object_schema(properties: Schema, required: &[impl Serialize]) -> Value {
+    match required {
+        [] => json!({"type": "object", "properties": properties}),
+        _ => json!({"type": "object", "properties": properties, "required": required}),
     }
 }
 

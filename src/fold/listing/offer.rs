@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use toolfold_runtime::surface::{Argument, Operation, Place};
+use toolfold_runtime::surface::{Argument, Definitions, Operation, Place};
 
 use super::claim::{Claim, is_envelope, is_spread};
 use super::detail::Detail;
@@ -26,12 +26,15 @@ pub(super) struct Offer<'a> {
     /// The fields that the spec's example of the body fills in.
     pub example: Option<&'a BTreeSet<String>>,
     pub by: Option<&'a str>,
+    pub cases: Vec<&'a str>,
     pub operations: Vec<&'a Operation>,
+    pub definitions: &'a Definitions,
     /// From the most to the least important.
     pub slots: Vec<Slot<'a>>,
 }
 
 /// An argument's name, and what each of an action's operations means by it.
+#[derive(Default)]
 pub(super) struct Slot<'a> {
     pub name: &'a str,
     pub arguments: Vec<&'a Argument>,
@@ -47,22 +50,18 @@ pub(super) struct Slot<'a> {
 
 impl<'a> Offer<'a> {
     /// `context` is what a reader knows from the names of the API and the tool.
-    pub(super) fn new(draft: &Draft<'_>, context: &Known, action: &'a FoldedAction<'_>) -> Self {
+    pub(super) fn new(draft: &'a Draft<'_>, context: &Known, action: &'a FoldedAction<'_>) -> Self {
         let named = context.and([&*action.plan.name]);
         let mut slots: IndexMap<&str, Slot<'a>> = IndexMap::new();
         for folded in &action.operations {
             let operation = &folded.operation;
             let known = named.and([&*operation.endpoint.path, &operation.summary]);
             let chances = draft.chances(folded.source);
-            for (argument, set) in operation
-                .arguments
-                .iter()
-                .zip(&folded.visibilities)
-                .filter(|(argument, _)| argument.is_open())
-            {
-                let slot = slots
-                    .entry(&argument.name)
-                    .or_insert_with(|| Slot::new(&argument.name, known.clone()));
+            let arguments = operation.arguments.iter().zip(&folded.visibilities);
+            for (argument, set) in arguments.filter(|(argument, _)| argument.is_open()) {
+                let name = argument.name.as_str();
+                let empty = || Slot { name, known: known.clone(), ..Slot::default() };
+                let slot = slots.entry(name).or_insert_with(empty);
                 let chance = chances.get(&argument.wire.key()).copied().unwrap_or_default();
                 slot.claim = slot.claim.min(Claim::of(argument, *set, chance, operation));
                 let place = if set.is_described { 0 } else { slot.arguments.len() };
@@ -75,10 +74,11 @@ impl<'a> Offer<'a> {
         let mut slots: Vec<Slot<'a>> = slots.into_values().collect();
         slots.sort_by_key(|slot| slot.claim);
         let required = slots.iter().filter(|slot| slot.claim == Claim::Required);
-        let cases = action.operations.iter().filter_map(|folded| folded.operation.case.as_deref());
-        let known = named.and(required.map(|slot| slot.name).chain(cases));
+        let operations: Vec<_> = action.operations.iter().map(|it| &it.operation).collect();
+        let cases: Vec<_> = operations.iter().filter_map(|it| it.case.as_deref()).collect();
+        let known = named.and(required.map(|slot| slot.name).chain(cases.iter().copied()));
         let note = (action.plan.description.as_deref())
-            .map_or_else(|| own_note(action, &known), prose::line);
+            .map_or_else(|| own_note(action, &cases, &known), prose::line);
         let words = || action.plan.name.split('_');
         let ends = [words().next(), words().next_back()].map(Option::unwrap_or_default);
         Self {
@@ -89,22 +89,20 @@ impl<'a> Offer<'a> {
                 || Known::default().and([&*action.spec_summary()]).news(&ends.join(" ")) > 0,
             example: action.operations.first().map(|folded| &folded.source.example_fields),
             by: action.plan.by.as_deref(),
-            operations: action.operations.iter().map(|folded| &folded.operation).collect(),
+            cases,
+            operations,
+            definitions: &draft.api.schemas,
             slots,
         }
     }
 
     /// The slots that are listed in this much detail.
     pub(super) fn shown(&self, detail: &Detail) -> impl Iterator<Item = &Slot<'a>> {
-        let is_of_the_body = |slot: &Slot<'_>| {
-            slot.arguments.iter().any(|argument| argument.wire.place == Place::Body)
-        };
+        let is_of_the_body =
+            |slot: &&Slot<'_>| slot.arguments.iter().any(|it| it.wire.place == Place::Body);
         // Where a spec requires nothing of a body, what is really needed is among the optional fields.
-        let is_lax = self
-            .slots
-            .iter()
-            .find(|slot| is_of_the_body(slot))
-            .is_some_and(|slot| slot.claim != Claim::Required);
+        let is_lax =
+            self.slots.iter().find(is_of_the_body).is_some_and(|it| it.claim != Claim::Required);
         let mut room = detail.optional + if is_lax { detail.optional / 2 } else { 0 };
         self.slots.iter().filter(move |slot| match slot.claim {
             Claim::Marginal(_) if !detail.has_marginal => false,
@@ -117,36 +115,14 @@ impl<'a> Offer<'a> {
         self.slots.iter().any(|slot| slot.claim.is_contested())
     }
 
-    pub(super) fn cases(&self) -> Vec<&'a str> {
-        self.operations.iter().filter_map(|operation| operation.case.as_deref()).collect()
-    }
-
     /// Whether every call to this action must give `name`.
     pub(super) fn always_demands(&self, name: &str) -> bool {
-        let demands = |operation: &&Operation| {
-            operation
-                .arguments
-                .iter()
-                .any(|argument| argument.is_demanded() && argument.name == name)
-        };
-        self.by == Some(name) || self.operations.iter().all(demands)
+        let is_demand = |argument: &Argument| argument.is_demanded() && argument.name == name;
+        self.by == Some(name) || self.operations.iter().all(|it| it.arguments.iter().any(is_demand))
     }
 }
 
-impl<'a> Slot<'a> {
-    fn new(name: &'a str, known: Known) -> Self {
-        Self {
-            name,
-            arguments: Vec::new(),
-            claim: Claim::Unlisted,
-            is_described: false,
-            is_envelope: false,
-            conversion: None,
-            known,
-            note: OnceCell::new(),
-        }
-    }
-
+impl Slot<'_> {
     /// What a model cannot tell from the name and the values, in this much detail.
     pub(super) fn note(&self, detail: &Detail) -> String {
         if let Some(conversion) = self.conversion.filter(|_| !self.is_described) {
@@ -163,31 +139,26 @@ impl<'a> Slot<'a> {
     }
 
     fn write_note(&self) -> String {
-        let Some(argument) =
-            self.arguments.iter().find(|argument| !argument.description.is_empty())
-        else {
+        let described = self.arguments.iter().find(|argument| !argument.description.is_empty());
+        let Some(Argument { description, schema, wire, .. }) = described.copied() else {
             return String::new();
         };
         match self.claim {
-            _ if self.is_described => argument.description.clone(),
+            _ if self.is_described => description.clone(),
             Claim::Paging => String::new(),
-            _ => self.known.gist_of_value(
-                self.name,
-                &argument.schema,
-                &argument.description,
-                argument.wire.place == Place::Path,
-            ),
+            _ => {
+                self.known.gist_of_value(self.name, schema, description, wire.place == Place::Path)
+            }
         }
     }
 }
 
 /// Many cases are named, as `list(category)` hides the very words that people ask with.
-fn own_note(action: &FoldedAction<'_>, known: &Known) -> String {
-    let operations = action.operations.iter();
-    let cases = operations.filter_map(|folded| folded.operation.case.as_deref());
-    let cases: Vec<String> = cases.map(|case| case.replace('_', " ")).collect();
+fn own_note(action: &FoldedAction<'_>, cases: &[&str], known: &Known) -> String {
     match common_note(action, known) {
-        note if note.is_empty() && cases.len() > 2 => prose::line(&cases.join(", ")),
+        note if note.is_empty() && cases.len() > 2 => {
+            prose::line(&cases.join(", ").replace('_', " "))
+        }
         note => note,
     }
 }

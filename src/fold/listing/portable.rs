@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
-use toolfold_runtime::surface::Definitions;
+use toolfold_runtime::surface::{Definitions, reference};
+use toolfold_runtime::tooling::each_subschema;
 
 use super::detail::Detail;
 use super::gist::{Known, shortened};
-use super::union::union;
-use crate::fold::schema::referent;
+use super::union::{into_schema, union};
 use crate::infer::Field;
 use crate::text::prose;
 
@@ -20,6 +20,7 @@ pub(super) type Schema = Map<String, Value>;
 const FUEL: usize = 300;
 /// The most arrays and unions that may enclose one another.
 const MAX_NESTING: usize = 12;
+const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 const LITERAL_KEYWORDS: [&str; 3] = ["default", "minimum", "maximum"];
 
 pub(super) struct Portable<'a> {
@@ -33,7 +34,7 @@ pub(super) struct Portable<'a> {
 }
 
 /// A schema together with all that it includes through `$ref` and `allOf`.
-struct Parts<'a>(Vec<&'a Schema>);
+struct Parts<'a>(Vec<&'a Value>);
 
 /// How many objects, and how many schemas of any kind, enclose a schema.
 #[derive(Clone, Copy, Default)]
@@ -47,7 +48,7 @@ impl<'a> Portable<'a> {
         Self { definitions, detail, fuel: FUEL, example: None, is_partial: false }
     }
 
-    /// The outline of `schema`, ready for [`union`] and then for [`Self::finish`].
+    /// The outline of `schema`, ready for [`union`] and then for [`finish`].
     pub(super) fn convert(&mut self, schema: &'a Value) -> Schema {
         self.fuel = FUEL;
         self.outline(schema, Level::default())
@@ -63,15 +64,10 @@ impl<'a> Portable<'a> {
         let parts = self.parts(schema);
         let is_specific =
             ["properties", "items", "enum"].iter().any(|keyword| parts.get(keyword).is_some());
-        let branches = parts
-            .get("oneOf")
-            .or(parts.get("anyOf"))
-            .and_then(Value::as_array)
-            .filter(|_| !is_specific);
-        let branches: Vec<&Value> =
-            branches.into_iter().flatten().filter(|branch| !is_blank(branch)).collect();
+        let branches = parts.get("oneOf").or(parts.get("anyOf")).filter(|_| !is_specific);
+        let branches = branches.and_then(Value::as_array).into_iter().flatten();
         // An untyped branch mostly only says what else is required, and has nothing to show.
-        let outlines = branches.into_iter().map(|branch| self.outline(branch, level));
+        let outlines = branches.filter(|it| !is_blank(it)).map(|it| self.outline(it, level));
         let united = union(outlines.filter(|outline| !outline.is_empty()).collect());
         if !united.is_empty() {
             return united;
@@ -80,12 +76,12 @@ impl<'a> Portable<'a> {
     }
 
     fn parts(&self, schema: &'a Value) -> Parts<'a> {
-        let mut parts: Vec<&Schema> = schema.as_object().into_iter().collect();
+        let mut parts = vec![schema];
         let mut next = 0;
         while let Some(&part) = parts.get(next).filter(|_| parts.len() < FUEL) {
-            let referred = referent(part, self.definitions).map(|(_, schema)| schema);
-            let included = part.get("allOf").and_then(Value::as_array).into_iter().flatten();
-            parts.extend(referred.into_iter().chain(included).filter_map(Value::as_object));
+            let referred = reference(part).and_then(|name| self.definitions.get(name));
+            let included = part["allOf"].as_array().into_iter().flatten();
+            parts.extend(referred.into_iter().chain(included).filter(|it| it.is_object()));
             next += 1;
         }
         Parts(parts)
@@ -110,12 +106,8 @@ impl<'a> Portable<'a> {
             schema.insert("enum".into(), json!(values));
         }
         for keyword in LITERAL_KEYWORDS.into_iter().filter(|_| self.detail.is_literal) {
-            schema.extend(
-                parts
-                    .get(keyword)
-                    .filter(|value| !value.is_null())
-                    .map(|value| (keyword.into(), value.clone())),
-            );
+            let literal = parts.get(keyword).filter(|value| !value.is_null());
+            schema.extend(literal.map(|value| (keyword.into(), value.clone())));
         }
         schema
     }
@@ -166,63 +158,46 @@ impl<'a> Portable<'a> {
 
     fn field_note(&self, name: &str, field: &'a Value) -> String {
         let chars = self.detail.field_note_chars;
-        match self.parts(field).get("description").and_then(Value::as_str).filter(|_| chars > 0) {
-            Some(text) if self.detail.is_literal => prose::sentences(text, 200),
-            Some(text) => {
-                let gist = Known::default().gist_of_value(
-                    name,
-                    field,
-                    &prose::sentences(text, 200),
-                    false,
-                );
-                shortened(&gist, chars)
-            }
-            None => String::new(),
+        let text = self.parts(field).get("description").and_then(Value::as_str);
+        let Some(text) = text.filter(|_| chars > 0) else { return String::new() };
+        let opening = prose::sentences(text, 200);
+        if self.detail.is_literal {
+            return opening;
         }
+        shortened(&Known::default().gist_of_value(name, field, &opening, false), chars)
     }
+}
 
-    /// Makes an outline fit to list, with `note` at the head of its description.
-    pub(super) fn finish(&mut self, mut schema: Schema, note: &str) -> Schema {
-        let mut pending = vec![&mut schema];
-        while let Some(next) = pending.pop() {
-            self.settle_values(next);
-            for (keyword, value) in next {
-                match (keyword.as_str(), value) {
-                    ("items", Value::Object(items)) => pending.push(items),
-                    ("properties", Value::Object(fields)) => {
-                        pending.extend(fields.values_mut().filter_map(Value::as_object_mut))
-                    }
-                    ("anyOf", Value::Array(branches)) => {
-                        pending.extend(branches.iter_mut().filter_map(Value::as_object_mut))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        describe(&mut schema, note);
-        schema
-    }
+/// Makes an outline fit to list, with `note` at the head of its description, and says whether
+/// that leaves out some values.
+pub(super) fn finish(outline: Schema, note: &str, detail: &Detail) -> (Schema, bool) {
+    let mut outline = outline.into();
+    let is_cut = settle_values(&mut outline, detail);
+    let mut schema = into_schema(outline);
+    describe(&mut schema, note);
+    (schema, is_cut)
+}
 
-    /// Puts an `enum` into words if it is too long, or is not one of strings.
-    fn settle_values(&mut self, schema: &mut Schema) {
-        let Some(Value::Array(values)) = schema.get("enum") else {
-            return;
-        };
-        let is_short = values.len() <= self.detail.max_values;
-        if is_short && values.iter().all(Value::is_string) {
-            return;
-        }
-        self.is_partial |= !is_short;
-        let spelled: Vec<String> =
-            values.iter().map(|value| prose::line(&value.to_string().replace('"', ""))).collect();
-        let note = match spelled.get(..3).filter(|_| !is_short) {
-            _ if self.detail.is_starved || values.iter().any(Value::is_boolean) => String::new(),
-            Some(first) => format!("E.g. {}", prose::cut(&first.join(", "), 60)),
-            None => format!("One of {}", spelled.join(", ")),
-        };
-        schema.shift_remove("enum");
-        describe(schema, &note);
+/// Puts each `enum` into words that is too long or not one of strings. True if any was too long.
+fn settle_values(schema: &mut Value, detail: &Detail) -> bool {
+    let mut is_cut = false;
+    each_subschema(schema, |_, inner| is_cut |= settle_values(inner, detail));
+    let Value::Object(schema) = schema else { return is_cut };
+    let Some(Value::Array(values)) = schema.get("enum") else { return is_cut };
+    let is_short = values.len() <= detail.max_values;
+    if is_short && values.iter().all(Value::is_string) {
+        return is_cut;
     }
+    let spelled: Vec<String> =
+        values.iter().map(|value| prose::line(&value.to_string().replace('"', ""))).collect();
+    let note = match spelled.get(..3).filter(|_| !is_short) {
+        _ if detail.is_starved || values.iter().any(Value::is_boolean) => String::new(),
+        Some(first) => format!("E.g. {}", prose::cut(&first.join(", "), 60)),
+        None => format!("One of {}", spelled.join(", ")),
+    };
+    schema.shift_remove("enum");
+    describe(schema, &note);
+    is_cut || !is_short
 }
 
 impl<'a> Parts<'a> {
@@ -252,10 +227,7 @@ impl<'a> Parts<'a> {
             None => (self.values().chain(self.get("default")))
                 .any(|value| is_of_type(value, kind) && (*kind != "number" || value.is_f64())),
         };
-        ["string", "integer", "number", "boolean", "array", "object"]
-            .into_iter()
-            .filter(is_meant)
-            .collect()
+        TYPES.into_iter().filter(is_meant).collect()
     }
 }
 

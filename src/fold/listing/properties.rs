@@ -3,19 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use itertools::{Itertools, chain};
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{ACTION, Binding, Definitions, FIELDS, Hints, Place, REPEAT_TOKEN};
+use toolfold_runtime::surface::{ACTION, Binding, FIELDS, Hints, Place, REPEAT_TOKEN};
 
 use super::detail::Detail;
 use super::object_schema;
 use super::offer::{Offer, Slot};
-use super::portable::{Portable, Schema, upload};
-use super::union::union;
+use super::portable::{Portable, Schema, finish, upload};
+use super::union::{into_schema, union};
 use crate::text::prose;
 
 /// The most meanings of one name that its description tells apart.
 const MAX_MEANINGS: usize = 2;
 
+#[derive(Default)]
 pub(super) struct Properties<'a> {
     schemas: Schema,
     /// By action and argument: what it takes, where the tool's schema admits more.
@@ -34,27 +36,19 @@ struct Use<'a> {
 }
 
 impl<'a> Properties<'a> {
-    pub(super) fn new(offers: &'a [Offer<'a>], detail: &Detail, definitions: &Definitions) -> Self {
-        let mut properties =
-            Self { schemas: Schema::new(), narrowings: HashMap::new(), partial: HashSet::new() };
+    pub(super) fn new(offers: &'a [Offer<'a>], detail: &Detail) -> Self {
+        let mut properties = Self::default();
         let mut uses: IndexMap<&str, Vec<Use<'_>>> = IndexMap::new();
         for offer in offers {
             let action = offer.name;
             if let Some(by) = offer.by {
-                let outline = Schema::from_iter([
-                    ("type".into(), "string".into()),
-                    ("enum".into(), json!(offer.cases())),
-                ]);
-                uses.entry(by).or_default().push(Use {
-                    action,
-                    outline,
-                    slot: None,
-                    is_shown: true,
-                });
+                let outline = into_schema(json!({"type": "string", "enum": offer.cases}));
+                let used = Use { action, outline, slot: None, is_shown: true };
+                uses.entry(by).or_default().push(used);
             }
             let mut is_partial = offer.shown(detail).count() < offer.slots.len();
             for slot in offer.shown(detail) {
-                let (outline, is_cut) = outline(offer, slot, detail, definitions);
+                let (outline, is_cut) = outline(offer, slot, detail);
                 is_partial |= is_cut;
                 let used = Use { action, outline, slot: Some(slot), is_shown: true };
                 uses.entry(slot.name).or_default().push(used);
@@ -65,30 +59,30 @@ impl<'a> Properties<'a> {
         }
         // A name's type and text must also be true for the actions that take it without saying so.
         let bare = Detail { depth: 0, fields: 0, is_starved: true, ..*detail };
-        for (offer, slot) in
-            offers.iter().flat_map(|it| it.slots.iter().map(move |slot| (it, slot)))
-        {
-            let is_new =
-                |uses: &&mut Vec<Use<'_>>| uses.iter().all(|used| used.action != offer.name);
-            if let Some(uses) = uses.get_mut(slot.name).filter(is_new) {
-                let (outline, _) = outline(offer, slot, &bare, definitions);
-                uses.push(Use { action: offer.name, outline, slot: Some(slot), is_shown: false });
+        for offer in offers {
+            let action = offer.name;
+            for slot in &offer.slots {
+                if let Some(uses) = uses.get_mut(slot.name)
+                    && uses.iter().all(|used| used.action != action)
+                {
+                    let (outline, _) = outline(offer, slot, &bare);
+                    uses.push(Use { action, outline, slot: Some(slot), is_shown: false });
+                }
             }
         }
         for (name, uses) in uses {
-            properties.add(name, &uses, detail, definitions);
+            properties.add(name, &uses, detail);
         }
         properties
     }
 
-    fn add(&mut self, name: &'a str, uses: &[Use<'a>], detail: &Detail, definitions: &Definitions) {
+    fn add(&mut self, name: &'a str, uses: &[Use<'a>], detail: &Detail) {
         // The cases of a second enum are as much a part of the tool as its actions are.
         let picks = uses.iter().any(|used| used.slot.is_none());
         let detail =
             &Detail { max_values: if picks { usize::MAX } else { detail.max_values }, ..*detail };
-        let mut portable = Portable::new(definitions, detail);
         let united = union(uses.iter().map(|used| used.outline.clone()).collect());
-        let mut schema = portable.finish(united, &note(uses, detail));
+        let (mut schema, is_cut) = finish(united, &note(uses, detail), detail);
         schema.extend(shared_default(uses).map(|value| ("default".into(), value.clone())));
         let files = uses.iter().filter(|used| is_upload(&used.outline)).count();
         let is_mixed = files > 0 && files < uses.len();
@@ -97,7 +91,7 @@ impl<'a> Properties<'a> {
             let kind = kind.or_else(|| own_type(&used.outline, &schema));
             if let Some(narrowing) = narrowing(used, &schema, detail).or(kind) {
                 self.narrowings.insert((used.action, name), narrowing);
-            } else if portable.is_partial {
+            } else if is_cut {
                 self.partial.insert(used.action);
             }
         }
@@ -116,28 +110,20 @@ impl<'a> Properties<'a> {
         !self.partial.is_empty()
     }
 
-    pub(super) fn into_schema(self, offers: &[Offer<'_>], hints: Hints) -> Value {
+    pub(super) fn into_input_schema(self, offers: &[Offer<'_>], hints: Hints) -> Value {
         let actions: Vec<&str> = offers.iter().map(|offer| offer.name).collect();
-        let mut all =
-            Schema::from_iter([(ACTION.into(), json!({"type": "string", "enum": actions}))]);
-        let names: Vec<String> = self.schemas.keys().cloned().collect();
-        let always =
-            names.iter().filter(|name| offers.iter().all(|offer| offer.always_demands(name)));
-        all.extend(self.schemas);
-        all.extend(own_argument(hints));
-        object_schema(all, [ACTION].into_iter().chain(always.map(String::as_str)).collect())
+        let selector = (ACTION.into(), json!({"type": "string", "enum": actions}));
+        let is_demanded = |name: &&str| offers.iter().all(|offer| offer.always_demands(name));
+        let names = self.schemas.keys().map(String::as_str);
+        let required = chain!([ACTION], names.filter(is_demanded)).map(str::to_owned).collect_vec();
+        object_schema(chain!([selector], self.schemas, own_argument(hints)).collect(), &required)
     }
 }
 
 /// What one action takes under a name, and whether that leaves something out.
-fn outline(
-    offer: &Offer<'_>,
-    slot: &Slot<'_>,
-    detail: &Detail,
-    all: &Definitions,
-) -> (Schema, bool) {
+fn outline(offer: &Offer<'_>, slot: &Slot<'_>, detail: &Detail) -> (Schema, bool) {
     let detail = if slot.is_envelope && !detail.is_starved { detail.unwrapped() } else { *detail };
-    let mut portable = Portable::new(all, &detail);
+    let mut portable = Portable::new(offer.definitions, &detail);
     portable.example = offer.example;
     let outlines = slot.arguments.iter().map(|argument| match portable.convert(&argument.schema) {
         untyped if untyped.is_empty() && argument.wire.place == Place::Path => {
@@ -149,14 +135,9 @@ fn outline(
 }
 
 /// The size of the property that `slot` would be in a tool of its own.
-pub(super) fn bytes(
-    offer: &Offer<'_>,
-    slot: &Slot<'_>,
-    detail: &Detail,
-    all: &Definitions,
-) -> usize {
-    let (outline, _) = outline(offer, slot, detail, all);
-    let schema = Portable::new(all, detail).finish(outline, &slot.note(detail));
+pub(super) fn bytes(offer: &Offer<'_>, slot: &Slot<'_>, detail: &Detail) -> usize {
+    let (outline, _) = outline(offer, slot, detail);
+    let (schema, _) = finish(outline, &slot.note(detail), detail);
     json!({slot.name: schema}).to_string().len()
 }
 
@@ -182,8 +163,8 @@ fn narrowing(used: &Use<'_>, shared: &Schema, detail: &Detail) -> Option<String>
     }
     let fields = used.outline.get("properties")?.as_object()?;
     let is_own = shared.get("properties")?.as_object()?.len() != fields.len();
-    let names: Vec<&str> = fields.keys().map(String::as_str).collect();
-    (is_own && used.slot?.is_envelope).then(|| format!("{{{}}}", prose::line(&names.join(", "))))
+    (is_own && used.slot?.is_envelope)
+        .then(|| format!("{{{}}}", prose::line(&fields.keys().join(", "))))
 }
 
 /// What an action takes under a name whose schema shows the fields of an upload.
@@ -211,14 +192,9 @@ pub(super) fn own_argument(hints: Hints) -> Option<(String, Value)> {
 
 /// The map's default, if it is the same wherever the name is used.
 fn shared_default<'a>(uses: &[Use<'a>]) -> Option<&'a Value> {
-    let mut bindings = uses
-        .iter()
-        .filter_map(|used| used.slot)
-        .flat_map(|slot| &slot.arguments)
-        .map(|argument| &argument.binding);
-    let first = bindings.next()?;
-    match first {
-        Binding::Default(value) if bindings.all(|binding| binding == first) => Some(value),
+    let arguments = uses.iter().filter_map(|used| used.slot).flat_map(|slot| &slot.arguments);
+    match arguments.map(|argument| &argument.binding).all_equal_value() {
+        Ok(Binding::Default(value)) => Some(value),
         _ => None,
     }
 }
@@ -236,12 +212,10 @@ fn note(uses: &[Use<'_>], detail: &Detail) -> String {
     if meanings.len() == 1 {
         return meanings.into_keys().collect();
     }
-    let labelled =
-        meanings.iter().filter(|(note, _)| !note.is_empty()).filter_map(|(note, uses)| {
-            let shown = uses.iter().filter(|used| used.is_shown).map(|used| used.action);
-            let actions = shown.collect::<Vec<_>>().join(", ");
-            (!actions.is_empty()).then(|| format!("For {actions}: {}", prose::sentence(note)))
-        });
+    let label = |(note, uses): (&String, &Vec<&Use<'_>>)| {
+        let actions = uses.iter().filter(|used| used.is_shown).map(|used| used.action).join(", ");
+        (!actions.is_empty()).then(|| format!("For {actions}: {}", prose::sentence(note)))
+    };
     let most = if is_described { usize::MAX } else { MAX_MEANINGS };
-    labelled.take(most).collect::<Vec<_>>().join(" ")
+    meanings.iter().filter(|(note, _)| !note.is_empty()).filter_map(label).take(most).join(" ")
 }

@@ -1,6 +1,7 @@
 //! The lines that tell a model which arguments go with which action.
 
 use indexmap::IndexMap;
+use itertools::{Itertools, chain};
 
 use super::claim::Claim;
 use super::detail::Detail;
@@ -68,9 +69,7 @@ fn usual_paging<'a>(offers: &[Offer<'a>]) -> Vec<&'a str> {
 
 fn paging_of<'a>(offer: &Offer<'a>) -> Vec<&'a str> {
     let paging = offer.slots.iter().filter(|slot| slot.claim == Claim::Paging);
-    let mut names: Vec<&str> = paging.map(|slot| slot.name).collect();
-    names.sort_unstable();
-    names
+    paging.map(|slot| slot.name).sorted().collect()
 }
 
 /// Such as `list(owner, (org or user)?, state?: open|closed, …): What it does`.
@@ -87,21 +86,16 @@ fn line<'a>(
     };
     let choice = choice(offer);
     let by = offer.by.filter(|_| choice.is_none());
-    let always = demanded(offer).into_iter().skip(common);
+    let always = chain!(by, demanded(offer).into_iter().skip(common)).map(|name| spell(name, ""));
     let pages_as_usual = paging_of(offer) == paging;
-    let optional = offer.shown(detail).filter(|slot| match slot.claim {
-        Claim::Required => false,
-        Claim::Paging => !pages_as_usual,
-        _ => true,
+    let optional = offer.shown(detail).filter_map(|slot| match slot.claim {
+        Claim::Required => None,
+        Claim::Paging if pages_as_usual => None,
+        Claim::Envelope => Some(spell(slot.name, "")),
+        _ => Some(spell(slot.name, "?")),
     });
-    let arguments: Vec<String> = (by.into_iter().chain(always).map(|name| spell(name, "")))
-        .chain(choice)
-        .chain(
-            optional
-                .map(|slot| spell(slot.name, if slot.claim == Claim::Envelope { "" } else { "?" })),
-        )
-        .chain(properties.hides_some_of(offer.name).then(|| "…".into()))
-        .collect();
+    let more = properties.hides_some_of(offer.name).then(|| "…".into());
+    let arguments = chain!(always, choice, optional, more).join(", ");
     let note = if offer.is_described {
         offer.note.clone()
     } else {
@@ -110,8 +104,8 @@ fn line<'a>(
             .unwrap_or_default()
     };
     match note.trim_end_matches('.') {
-        "" => format!("{}({})", offer.name, arguments.join(", ")),
-        note => format!("{}({}): {note}", offer.name, arguments.join(", ")),
+        "" => format!("{}({arguments})", offer.name),
+        note => format!("{}({arguments}): {note}", offer.name),
     }
 }
 
@@ -120,14 +114,12 @@ fn choice(offer: &Offer<'_>) -> Option<String> {
     let mut ways: IndexMap<Vec<&str>, Vec<&str>> = IndexMap::new();
     for operation in &offer.operations {
         let demanded = operation.arguments.iter().filter(|argument| argument.is_demanded());
-        let own = demanded
-            .map(|argument| argument.name.as_str())
-            .filter(|name| !offer.always_demands(name));
+        let own = demanded.map(|it| it.name.as_str()).filter(|name| !offer.always_demands(name));
         ways.entry(own.collect()).or_default().extend(operation.case.as_deref());
     }
     let spell = |(names, cases): (&Vec<&str>, &Vec<&str>)| {
         let case = offer.by.map(|by| format!("{by}={}", prose::line(&cases.join("|"))));
-        case.as_deref().into_iter().chain(names.iter().copied()).collect::<Vec<_>>().join(" + ")
+        chain!(case.as_deref(), names.iter().copied()).join(" + ")
     };
     let spelled: Vec<String> = ways.iter().map(spell).filter(|way| !way.is_empty()).collect();
     let all = spelled.join(" or ");

@@ -31,7 +31,7 @@ fn branches(mut schema: Schema) -> Vec<Schema> {
     }
 }
 
-fn into_schema(value: Value) -> Schema {
+pub(super) fn into_schema(value: Value) -> Schema {
     match value {
         Value::Object(schema) => schema,
         _ => Schema::new(),
