@@ -234,3 +234,26 @@ fn an_apis_own_fields_and_the_default_of_a_required_argument_are_named() {
     host.follow(&answer["next"]);
     assert_eq!(api.seen()[0].json(), json!({"fields": ["x"]}));
 }
+
+#[test]
+fn the_apis_own_name_is_taken_where_it_stands_for_one_argument() {
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
+    let input = |name, place| json!({"name": name, "in": place, "required": place == "path"});
+    let inputs = [("id", "path"), ("pageSize", "query"), ("v", "query"), ("v", "header")];
+    let get = json!({"parameters": inputs.map(|(name, place)| input(name, place))});
+    let spec = json!({"openapi": "3.1.0", "paths": {"/orders/{id}": {"get": get}}});
+    scratch.write("spec.json", spec.to_string());
+    scratch.write(
+        "toolfold.yaml",
+        "version: 1\nspec: spec.json\non_demand:\n  get:\n    operation: GET /orders/{id}\n    \
+         arguments: {'query:v': {name: view}, 'header:v': {name: version, pin: '2'}}\n",
+    );
+    let mut host = scratch.serve("toolfold.yaml", &api.url);
+    host.call("call_read", json!({"action": "get", "id": "o1", "pageSize": 5}));
+    for unclear in [json!({"order_id": "o1", "id": "o2"}), json!({"order_id": "o1", "v": "3"})] {
+        let answer = host.call("call_read", json!({"action": "get", "arguments": unclear}));
+        assert_error(&answer, "invalid_arguments", &[]);
+    }
+    let sent: Vec<_> = api.seen().into_iter().map(|request| request.target).collect();
+    assert_eq!(sent, ["/orders/o1?pageSize=5"]);
+}

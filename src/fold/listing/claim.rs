@@ -1,6 +1,6 @@
 //! Each argument's claim to be listed, for when not all can be.
 
-use toolfold_runtime::surface::{Argument, Operation, Place, Style, Wire};
+use toolfold_runtime::surface::{Argument, Effect, Operation, Place, Style, Wire};
 
 use crate::fold::operation::Visibility;
 use crate::infer::Lexicon;
@@ -10,7 +10,7 @@ static PAGING: Lexicon = Lexicon::new(
     page_number page_size page_token per_page starting_after",
 );
 /// With a smaller chance of being needed, an argument is listed only where there is ample room.
-const MARGINAL_CHANCE: f64 = 0.02;
+pub(super) const MARGINAL_CHANCE: f64 = 0.02;
 
 /// The strongest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,7 @@ impl Claim {
             _ if set.is_described => Self::Listed(rarity),
             _ if set.is_deprecated => Self::Unlisted,
             _ if is_paging => Self::Paging,
+            _ if narrows_a_delete(argument, of) => Self::Listed(rarity),
             (_, Some(false)) => Self::Unlisted,
             _ if chance < MARGINAL_CHANCE => Self::Marginal(rarity),
             _ => Self::Optional(rarity),
@@ -52,6 +53,13 @@ impl Claim {
     pub(super) fn is_contested(self) -> bool {
         matches!(self, Self::Optional(_) | Self::Marginal(_))
     }
+}
+
+/// A delete that requires nothing, shown without its filters, invites a call that deletes all.
+fn narrows_a_delete(argument: &Argument, operation: &Operation) -> bool {
+    operation.effect == Effect::Delete
+        && matches!(argument.wire.place, Place::Query | Place::Body)
+        && operation.arguments.iter().all(|it| !it.required)
 }
 
 /// Whether `argument` is a structure, and the only thing in a body that must be sent.

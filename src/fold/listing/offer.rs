@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use toolfold_runtime::surface::{Argument, Definitions, Operation, Place};
 
-use super::claim::{Claim, is_envelope, is_spread};
+use super::claim::{Claim, MARGINAL_CHANCE, is_envelope, is_spread};
 use super::detail::Detail;
 use super::gist::{Known, about_form, shortened};
 use crate::fold::action::FoldedAction;
@@ -40,6 +40,8 @@ pub(super) struct Slot<'a> {
     pub arguments: Vec<&'a Argument>,
     pub claim: Claim,
     pub is_described: bool,
+    /// Whether everyday calls give it at all.
+    pub is_wanted: bool,
     /// Whether its fields are as good as arguments.
     pub is_envelope: bool,
     /// What it takes in place of the API's own form.
@@ -68,6 +70,7 @@ impl<'a> Offer<'a> {
                 slot.arguments.insert(place, argument);
                 slot.conversion = slot.conversion.or(conversions::note(operation, argument));
                 slot.is_described |= set.is_described;
+                slot.is_wanted |= chance >= MARGINAL_CHANCE;
                 slot.is_envelope |= is_envelope(argument, operation) || is_spread(argument);
             }
         }

@@ -16,14 +16,17 @@ use crate::text::prose;
 
 /// The most meanings of one name that its description tells apart.
 const MAX_MEANINGS: usize = 2;
+/// What fewer actions than these have in common may well be their own.
+const MANY_ACTIONS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Properties<'a> {
     schemas: Schema,
     /// By action and argument: what it takes, where the tool's schema admits more.
     narrowings: HashMap<(&'a str, &'a str), String>,
-    /// The actions of which something is not shown.
+    /// The actions of which something of their own is not shown.
     partial: HashSet<&'a str>,
+    hides_an_argument: bool,
 }
 
 /// One action's use of a name.
@@ -46,7 +49,10 @@ impl<'a> Properties<'a> {
                 let used = Use { action, outline, slot: None, is_shown: true };
                 uses.entry(by).or_default().push(used);
             }
-            let mut is_partial = offer.shown(detail).count() < offer.slots.len();
+            let is_own = |slot: &&Slot<'_>| !is_incidental(slot, offers);
+            let shown = offer.shown(detail).filter(is_own).count();
+            let mut is_partial = shown < offer.slots.iter().filter(is_own).count();
+            properties.hides_an_argument |= offer.shown(detail).count() < offer.slots.len();
             for slot in offer.shown(detail) {
                 let (outline, is_cut) = outline(offer, slot, detail);
                 is_partial |= is_cut;
@@ -107,7 +113,7 @@ impl<'a> Properties<'a> {
     }
 
     pub(super) fn is_partial(&self) -> bool {
-        !self.partial.is_empty()
+        self.hides_an_argument || !self.partial.is_empty()
     }
 
     pub(super) fn into_input_schema(self, offers: &[Offer<'_>], hints: Hints) -> Value {
@@ -118,6 +124,13 @@ impl<'a> Properties<'a> {
         let required = chain!([ACTION], names.filter(is_demanded)).map(str::to_owned).collect_vec();
         object_schema(chain!([selector], self.schemas, own_argument(hints)).collect(), &required)
     }
+}
+
+/// Whether all actions take `slot` and none needs it, as with a header for the API's version. To
+/// mark every signature for it would hide which of them have more to look up.
+fn is_incidental(slot: &Slot<'_>, offers: &[Offer<'_>]) -> bool {
+    let is_unwanted = |other: &Slot<'_>| other.name == slot.name && !other.is_wanted;
+    offers.len() >= MANY_ACTIONS && offers.iter().all(|it| it.slots.iter().any(is_unwanted))
 }
 
 /// What one action takes under a name, and whether that leaves something out.

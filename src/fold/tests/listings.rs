@@ -228,3 +228,27 @@ fn an_object_that_is_spread_over_the_query_shows_what_a_search_needs() {
     let shown = &surface.tools[0].listing.input_schema["properties"]["options"]["properties"];
     assert!(shown.get("q").is_some() && shown.get("query_by").is_some(), "{shown}");
 }
+
+#[test]
+fn what_every_action_takes_and_none_needs_marks_no_signature() {
+    let version = json!({"name": "x-api-version", "in": "header"});
+    let get = |own: &[&str]| {
+        let own = own.iter().map(|name| json!({"name": name, "in": "query"}));
+        json!({"get": {"parameters": Vec::from_iter(own.chain([version.clone()]))}})
+    };
+    let mut paths: serde_json::Value = (0..30).map(|n| (format!("/p{n}"), get(&[]))).collect();
+    paths["/p0"] = get(&["state"]);
+    let actions = (0..4).map(|n| format!("a{n}: {{operation: GET /p{n}, listed: []}}"));
+    let map = format!("tools: {{read: {{actions: {{{}}}}}}}", Vec::from_iter(actions).join(", "));
+    let surface = folded(&format!("paths: {paths}"), &map).unwrap().surface;
+    let signatures: Vec<_> = surface.tools[0].listing.description.lines().skip(1).collect();
+    assert_eq!(signatures, ["a0(…)", "a1()", "a2()", "a3()"]);
+}
+
+#[test]
+fn a_delete_that_requires_nothing_always_shows_its_filters() {
+    let spec = "paths: {/runs: {delete: {parameters: [{name: before, in: query}]}}}";
+    let map = "tools: {delete: {actions: {clear: {operation: DELETE /runs, listed: []}}}}";
+    let surface = folded(spec, map).unwrap().surface;
+    assert!(surface.tools[0].listing.description.ends_with("clear(before?)"));
+}

@@ -10,8 +10,8 @@ use super::layout::{Layout, ToolKey};
 use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, Property};
 use crate::map::Action;
 
-/// What a name alone is worth beside a resident action: it saves a search, but not a call.
-const NAMED_WORTH: f64 = 0.3;
+/// What a name alone is worth beside a resident action: models mostly guess the arguments.
+const NAMED_WORTH: f64 = 0.75;
 /// The share of an action's worth that is left when a call needs an argument that is not listed.
 const UNREADY_WORTH: f64 = 0.5;
 /// More optional arguments than these make a signature hard to read.

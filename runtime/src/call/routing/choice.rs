@@ -10,7 +10,7 @@ use crate::common::json::is_filler;
 use crate::common::suggest::evidently_meant;
 use crate::common::words::{listed, quoted};
 use crate::model::catalog::{Catalog, Entry, Target, call_of};
-use crate::model::surface::{Action, Operation};
+use crate::model::surface::{ALL_PAGES, Action, Argument, FIELDS, JQ, Operation, REPEAT_TOKEN};
 use crate::{Code, Failure};
 
 /// An action, and the arguments that were not spent on finding it.
@@ -25,6 +25,7 @@ impl<'c> Picked<'c> {
     pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Map<String, Value>), Failure> {
         let Self { named: Named { entry, operation }, mut arguments } = self;
         let action = entry.action();
+        accept_wire_names(action, &mut arguments);
         let given = action.by.as_ref().and_then(|by| arguments.get(by));
         let case = given.and_then(|given| match given {
             Value::String(case) => position_of(action, case),
@@ -45,6 +46,29 @@ impl<'c> Picked<'c> {
             Failure::new(Code::Rejected, message)
         })?;
         Ok((target, arguments))
+    }
+}
+
+/// Takes the API's own name for an argument, where that can stand for only one. A model that knows
+/// the API, and is told only an action's name, has no better guess.
+fn accept_wire_names(action: &Action, arguments: &mut Map<String, Value>) {
+    let all = || action.operations.iter().flat_map(|operation| &operation.arguments);
+    for argument in all().filter(|it| it.is_open() && it.name != it.wire.name) {
+        let wire_name = argument.wire.name.as_str();
+        let is_given = |name| arguments.get(name).is_some_and(|value| !is_filler(value));
+        let is_other = |other: &Argument| {
+            other.name != argument.name
+                && [&other.name, &other.wire.name].contains(&&argument.wire.name)
+        };
+        if is_given(wire_name)
+            && !is_given(&argument.name)
+            && !all().any(is_other)
+            && action.by.as_deref() != Some(wire_name)
+            && ![ALL_PAGES, FIELDS, JQ, REPEAT_TOKEN].contains(&wire_name)
+            && let Some(value) = arguments.shift_remove(wire_name)
+        {
+            arguments.insert(argument.name.clone(), value);
+        }
     }
 }
 
