@@ -31,6 +31,7 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run the server, which is also what happens without a command
     Serve(Box<ServerArgs>),

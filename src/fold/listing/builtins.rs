@@ -16,8 +16,8 @@ use crate::map::Map;
 const MAX_AREA_BYTES: usize = 160;
 
 /// Said once, in the one tool that is always listed.
-const OWN_ARGUMENTS: &str = "Any read takes result fields, all_pages:true and jq. Any action runs \
-    on many items with each:[{own arguments},…].";
+const OWN_ARGUMENTS: &str = "Any read takes fields:[id,user.name], all_pages:true and jq (e.g. \
+    length). Any action runs on many items with each:[{own arguments},…].";
 
 /// What there is for the built-in tools to do.
 #[derive(Default)]

@@ -1,9 +1,9 @@
 //! Each argument's claim to be listed, for when not all can be.
 
-use toolfold_runtime::surface::{Argument, Effect, Operation, Place, Style, Wire};
+use toolfold_runtime::surface::{Argument, Endpoint, Operation, Place, Style, Wire};
 
 use crate::fold::operation::Visibility;
-use crate::infer::Lexicon;
+use crate::infer::{Lexicon, words};
 
 static PAGING: Lexicon = Lexicon::new(
     "continuation_token continue cursor ending_before limit max_results next_token offset page \
@@ -57,9 +57,11 @@ impl Claim {
 
 /// A delete that requires nothing, shown without its filters, invites a call that deletes all.
 fn narrows_a_delete(argument: &Argument, operation: &Operation) -> bool {
-    operation.effect == Effect::Delete
-        && matches!(argument.wire.place, Place::Query | Place::Body)
+    // The effect would not tell: a refund is filed as a delete too.
+    let Endpoint { method, path } = &operation.endpoint;
+    matches!(argument.wire.place, Place::Query | Place::Body)
         && operation.arguments.iter().all(|it| !it.required)
+        && (method == "DELETE" || words(path).iter().any(|word| word == "delete"))
 }
 
 /// Whether `argument` is a structure, and the only thing in a body that must be sent.

@@ -5,7 +5,7 @@ use toolfold_runtime::surface::Effect;
 
 use super::resources::Resources;
 use super::survey::Reading;
-use super::vocabulary::{are_kin, is_adjective, plain_verb, split};
+use super::vocabulary::{are_kin, is_adjective, many, plain_verb, split};
 use crate::infer::{Lexicon, Verb};
 
 static VAGUE_VERBS: Lexicon =
@@ -55,7 +55,13 @@ fn stated_names(Reading { clues, phrase, .. }: &Reading<'_>) -> Vec<String> {
         (Effect::Read, _) if matches!(&*stated.verb, "get" | "list") => match &*phrase.verb {
             "list" if !clues.states_many() => Vec::new(),
             verb if stated.object.iter().any(|word| word == verb) => Vec::new(),
-            verb => stated.names(verb),
+            verb => match &stated.object[..] {
+                // "Get a commit comparison" compares commits.
+                [noun, last] if verb != "list" && are_kin(last, verb) => {
+                    vec![format!("{verb}_{}", many(noun))]
+                }
+                _ => stated.names(verb),
+            },
         },
         (Effect::Read, Some(Effect::Read)) => stated.names(&stated.verb),
         (Effect::Read, _) | (Effect::Delete, Some(Effect::Create)) => Vec::new(),

@@ -9,7 +9,7 @@ use super::route::{Route, Step};
 use super::vocabulary::{
     MANNER, MASS_NOUNS, PREPOSITIONS, are_kin, is_adjective, many, one, plain_verb, split,
 };
-use crate::infer::{Lexicon, Verb, singular, snake};
+use crate::infer::{Lexicon, Verb, snake};
 
 /// Commands that are about many things.
 static COLLECTIVE: Lexicon =
@@ -64,7 +64,7 @@ impl Phrase {
         Self { verb: [manner, vec![verb]].concat().join("_"), adjective, trail, object, rest }
     }
 
-    /// The name that has `nouns`, an end of the trail, with no word said twice running.
+    /// The name that has `nouns`, an end of the trail, with no noun said twice.
     pub fn name(&self, nouns: &[String]) -> String {
         let root = self.trail.first().filter(|_| nouns.len() == self.trail.len());
         // An `admin_user` would be an administrator.
@@ -76,15 +76,19 @@ impl Phrase {
         let nouns = nouns.split_last().map(|(_, parents)| parents.iter().chain([&self.object]));
         let rest = self.rest.join("_");
         let parts = self.adjective.iter().chain(nouns.into_iter().flatten()).chain([&rest]);
-        let mut words: Vec<String> = Vec::new();
-        for next in parts.filter(|it| **it != self.verb || *it == "list").map(|it| split(it)) {
-            let is_repeat = |length: &usize| {
-                let said = words.iter().skip(words.len() - length);
-                said.zip(&next).all(|(said, word)| singular(said) == singular(word))
-            };
+        let parts = parts.filter(|it| **it != self.verb || *it == "list").map(|it| split(it));
+        let (parts, mut words) = (Vec::from_iter(parts), Vec::<String>::new());
+        let are_same = |a: &[String], b: &[String]| a.iter().zip(b).all(|(a, b)| one(a) == one(b));
+        for (at, next) in parts.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+            // The `digital_products` of a product need not say whose they are.
+            let mut later = parts.iter().skip(at + 1).flat_map(|it| it.windows(next.len()));
+            if later.any(|run| are_same(run, next)) {
+                continue;
+            }
+            let is_repeat = |length: &usize| are_same(words.split_at(words.len() - length).1, next);
             let repeated = (1..=next.len().min(words.len())).rfind(is_repeat);
             words.truncate(words.len() - repeated.unwrap_or(0));
-            words.extend(next);
+            words.extend_from_slice(next);
         }
         let would_stutter = self.verb == "list" && words.first() == Some(&self.verb);
         words.insert(0, if would_stutter { "get" } else { &self.verb }.to_owned());

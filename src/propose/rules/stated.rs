@@ -62,8 +62,9 @@ impl Stated {
         let (joint, after) =
             next_if(|word| !CLAUSES.has(word)).split_at_checked(1).unwrap_or_default();
         let after = if joint == ["if"] { noun_phrase(after) } else { nouns(after) };
-        // "… or creates it" is a second command.
-        let is_phrase = after.first().is_some_and(|it| joint == ["as"] || !is_surely_verb(it));
+        // "… or creates it" is a second command, and "runs for a run" a slip.
+        let is_phrase = after.first().is_some_and(|it| joint == ["as"] || !is_surely_verb(it))
+            && after.last().map(|it| singular(it)) != object.last().map(|it| singular(it));
         let tail = if is_phrase { [joint, &after].concat() } else { Vec::new() };
         Some(Self { verb: plain_verb(&singular(first)).to_owned(), object, tail })
     }

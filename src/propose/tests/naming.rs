@@ -78,6 +78,8 @@ fn says_nothing_twice_in_a_name() {
         ("POST /points/batch | Batch update points", "batch_update_points"),
         ("GET /shops/{id}/hooks/git | List the Git hooks", "list_git_hooks"),
         ("GET /shops/{id}/activity | List shop activities", "list_shop_activities"),
+        ("GET /papers/{id}/cited-papers", "list_cited_papers"),
+        ("GET /shops/{id}/compare/{range} | Get price comparison", "compare_prices"),
     ]);
 }
 

@@ -7,7 +7,8 @@ const BUCKETS: usize = 64;
 /// A set of words, written with spaces between them.
 pub struct Lexicon {
     text: &'static str,
-    words: OnceLock<[Vec<&'static str>; BUCKETS]>,
+    /// On the heap, as a process pays at its start for each page of statics that holds a pointer.
+    words: OnceLock<Vec<Vec<&'static str>>>,
 }
 
 impl Lexicon {
@@ -18,7 +19,7 @@ impl Lexicon {
     pub fn has(&self, word: &str) -> bool {
         let buckets = self.words.get_or_init(|| {
             let words = || self.text.split_whitespace();
-            std::array::from_fn(|at| words().filter(|word| bucket(word) == at).collect())
+            (0..BUCKETS).map(|at| words().filter(|word| bucket(word) == at).collect()).collect()
         });
         buckets.get(bucket(word)).is_some_and(|words| words.contains(&word))
     }

@@ -19,7 +19,8 @@ pub(crate) struct Entry {
     /// Its place in the catalog's tools, unless it is on demand.
     pub tool: Option<usize>,
     text: Option<Text>,
-    action: OnceLock<Action>,
+    /// Boxed, as most are never parsed.
+    action: OnceLock<Box<Action>>,
     validators: OnceLock<Vec<Validators>>,
 }
 
@@ -32,12 +33,12 @@ struct Text {
 
 impl Entry {
     pub fn action(&self) -> &Action {
-        self.action.get_or_init(|| self.parse())
+        self.action.get_or_init(|| self.parse().into())
     }
 
     /// The action for a pass over all of them, which should not leave them all in memory.
     pub fn action_uncached(&self) -> Cow<'_, Action> {
-        (self.action.get()).map_or_else(|| Cow::Owned(self.parse()), Cow::Borrowed)
+        (self.action.get()).map_or_else(|| Cow::Owned(self.parse()), |it| Cow::Borrowed(&**it))
     }
 
     /// The endpoint and the effect of each operation, mostly without parsing.
@@ -109,7 +110,7 @@ impl Entry {
 impl From<Action> for Entry {
     fn from(action: Action) -> Self {
         let entry = Self::unplaced(action.name.clone().into(), action.effect);
-        Self { action: action.into(), ..entry }
+        Self { action: Box::new(action).into(), ..entry }
     }
 }
 

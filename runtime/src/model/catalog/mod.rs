@@ -79,10 +79,11 @@ impl Catalog {
         entries: impl IntoIterator<Item = Entry>,
     ) -> Range<usize> {
         let start = self.entries.len();
-        for mut entry in entries {
-            (entry.index, entry.tool) = (self.entries.len(), tool);
-            self.entries.push(entry);
-        }
+        let placed = entries.into_iter().enumerate().map(|(at, mut entry)| {
+            (entry.index, entry.tool) = (start + at, tool);
+            entry
+        });
+        self.entries.extend(placed);
         start..self.entries.len()
     }
 
