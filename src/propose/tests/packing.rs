@@ -31,7 +31,7 @@ fn a_tool_is_about_one_area_or_says_that_it_takes_the_rest() {
 fn packs_any_outline_into_three_tiers_by_weight() {
     let optional =
         r#"{"parameters": [{"name": "a", "in": "query"}, {"name": "b", "in": "query"}]}"#;
-    let api = api(with(large(), &[&format!("DELETE /admin/queue | | {optional}")]));
+    let api = api(with(large(), &[&format!("DELETE /admin/queues/{{id}} | | {optional}")]));
     let draft = Draft::new(&api);
     let mut outline = outline(&draft);
     for (rank, row) in (0..).zip(&mut outline) {
@@ -41,7 +41,7 @@ fn packs_any_outline_into_three_tiers_by_weight() {
         }
     }
     let map = pack(&outline, &draft, Budget { max_tools: 8, max_tokens: 1500 }).unwrap();
-    let (tool, wanted) = action(&map, "DELETE /admin/queue");
+    let (tool, wanted) = action(&map, "DELETE /admin/queues/{id}");
     assert!(tool.is_some());
     assert_eq!(wanted.settings.listed, Some(vec!["b".to_owned()]));
     let surface = fold(&api, &map, &Lock::default()).unwrap().surface;
