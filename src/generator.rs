@@ -66,13 +66,13 @@ impl Generator {
     ///
     /// Nothing is written if a file of the user's, or one edited by hand, is in the way.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
-        self.prepare(folder.as_ref())?.apply().map(|(report, _)| report)
+        self.prepare(&self.load(folder.as_ref())?, folder.as_ref())?.apply()
     }
 
     /// Reports what [`generate`](Self::generate) would change, and changes nothing.
     pub fn check(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
-        match self.prepare(folder.as_ref()) {
-            Ok(prepared) => Ok(prepared.drift()),
+        match self.load(folder.as_ref()) {
+            Ok(project) => Ok(self.prepare(&project, folder.as_ref())?.drift()),
             // A map that names what its spec no longer has is out of date, not unreadable.
             Err(error) if error.diagnostics().iter().all(fold::is_drift) => {
                 Ok(Report { findings: error.diagnostics().to_vec(), ..Report::default() })
@@ -98,10 +98,11 @@ impl Generator {
     pub fn generate_module(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
         let project = Project::load(&self.source, &self.reading)?;
         let plan = emit::plan_module(&project.surface, folder.as_ref())?;
-        Prepared { project, plan, map_change: None }.apply().map(|(report, _)| report)
+        Prepared { project: &project, plan, map_change: None }.apply()
     }
 
-    pub(crate) fn prepare(&self, folder: &Path) -> Result<Prepared> {
+    /// A spec goes by the map that an earlier run left in `folder`, if there is one.
+    pub(crate) fn load(&self, folder: &Path) -> Result<Project> {
         if folder.exists() && !folder.is_dir() {
             let file = Diagnostic::error("not-a-folder", "the output is a file")
                 .at(Location::file(folder.display()))
@@ -109,15 +110,18 @@ impl Generator {
             return Err(file.into());
         }
         text::tokens::preload();
+        if self.reading.unfolded {
+            return Project::load(&self.source, &self.reading);
+        }
         let saved = folder.join(MAP_FILE);
-        let (project, map_change) = if self.reading.unfolded {
-            (Project::load(&self.source, &self.reading)?, None)
-        } else {
-            let mut project = Inputs::resume(&self.source, Some(&saved), &self.reading)?.fold()?;
-            project.warnings.extend(fold::overrun(&project.surface, &project.map));
-            let change = map_change(&project, saved);
-            (project, change)
-        };
+        let mut project = Inputs::resume(&self.source, Some(&saved), &self.reading)?.fold()?;
+        project.warnings.extend(fold::overrun(&project.surface, &project.map));
+        Ok(project)
+    }
+
+    pub(crate) fn prepare<'p>(&self, project: &'p Project, folder: &Path) -> Result<Prepared<'p>> {
+        let map_change =
+            map_change(project, folder.join(MAP_FILE)).filter(|_| !self.reading.unfolded);
         let plan = emit::plan_crate(&project.surface, folder, &self.writing)?;
         Ok(Prepared { project, plan, map_change })
     }
@@ -165,16 +169,15 @@ impl Report {
 }
 
 /// A run with nothing written yet.
-pub(crate) struct Prepared {
-    project: Project,
+pub(crate) struct Prepared<'p> {
+    project: &'p Project,
     plan: Plan,
     /// The proposed map or the lock, if one is to be written besides the crate.
     map_change: Option<(PathBuf, Change)>,
 }
 
-impl Prepared {
-    /// Gives the project back as it was loaded, so a proposed map still has no path.
-    pub(crate) fn apply(self) -> Result<(Report, Project)> {
+impl Prepared<'_> {
+    pub(crate) fn apply(self) -> Result<Report> {
         let report = self.report();
         Error::check(self.plan.conflicts.clone())?;
         match &self.map_change {
@@ -183,7 +186,7 @@ impl Prepared {
             None => {}
         }
         self.plan.apply()?;
-        Ok((report, self.project))
+        Ok(report)
     }
 
     fn drift(self) -> Report {
@@ -194,7 +197,7 @@ impl Prepared {
     }
 
     fn report(&self) -> Report {
-        let Project { api, map, map_path, warnings, .. } = &self.project;
+        let Project { api, map, map_path, warnings, .. } = self.project;
         let mut inputs = Vec::new();
         if let Some(path) = map_path {
             inputs.extend([path.clone(), Lock::path_beside(path)]);

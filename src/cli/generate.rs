@@ -83,9 +83,13 @@ pub fn run(args: Args) -> Result<Status> {
         return checked(&report, &args.out);
     }
     let first_run = !emit::is_crate(&args.out);
-    let (report, project) = generator.prepare(&args.out)?.apply()?;
+    let project = generator.load(&args.out)?;
     let proposed = project.map_path.is_none() && !generator.reading.unfolded;
-    let summary = if proposed { summary::folding(&project) } else { summary::counts(&project) };
+    let (report, summary) = rayon::join(
+        || generator.prepare(&project, &args.out)?.apply(),
+        || if proposed { summary::folding(&project) } else { summary::counts(&project) },
+    );
+    let report = report?;
     drop(progress);
 
     term::diagnostics(&project.warnings);

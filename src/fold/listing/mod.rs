@@ -156,8 +156,13 @@ pub(super) fn list_tool(
         (Listed { listing, fits, is_partial }, is_portable && is_thrifty)
     };
     let steps = detail::LADDER.each_ref().map(|detail| LazyCell::new(|| render(detail)));
-    let too_rich = steps.partition_point(|step| !step.1);
-    steps.get(too_rich).map_or_else(|| render(&detail::BARE).0, |step| step.0.clone())
+    // The tools of a large API mostly end at the first thrifty step.
+    let (rich, thrifty) = steps.split_at(detail::LADDER.partition_point(|it| !it.is_thrifty));
+    let richest = match rich.last().is_some_and(|step| step.1) {
+        true => rich.get(rich.partition_point(|step| !step.1)),
+        false => thrifty.iter().find(|step| step.1),
+    };
+    richest.map_or_else(|| render(&detail::BARE).0, |step| step.0.clone())
 }
 
 /// An argument, as a packer must know it.
