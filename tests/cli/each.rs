@@ -1,5 +1,7 @@
 //! `each`: one action for several items in one call.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
@@ -13,12 +15,13 @@ paths:
   /tickets/{id}:
     parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
     get: {}
+    delete: {}
   /tickets/{id}/notes:
     parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
     post:
       requestBody:
         content:
-          application/json: {schema: {required: [text], properties: {text: {type: string}, by: {}}}}
+          application/json: {schema: {required: [text], properties: {text: {type: string}, by: {}, dueDate: {type: [number, "null"]}}}}
     delete: {parameters: [{name: by, in: query}]}
   /prices:
     get: {parameters: [{name: each, in: query, schema: {type: integer}}]}
@@ -35,6 +38,7 @@ tools:
       add: {operation: 'POST /tickets/{id}/notes', arguments: {id: {name: id}, by: {pin: desk}}}
 on_demand:
   clear: {operation: 'DELETE /tickets/{id}/notes', arguments: {id: {name: id}}}
+  drop: {operation: 'DELETE /tickets/{id}', arguments: {id: {name: id}}}
   prices: GET /prices
 ";
 
@@ -105,7 +109,57 @@ fn a_mistake_in_any_item_sends_none() {
         let answer = host.call("call_delete", json!({"action": "clear", "id": 1, "each": each}));
         assert_error(&answer, "invalid_arguments", &["1 to 50 objects"]);
     }
+    let large = json!({"action": "add", "text": "x".repeat(100_000), "each": ids(0..50)});
+    assert_error(&host.call("write_notes", large), "invalid_arguments", &["over 4 MiB"]);
+    let blank = json!({"action": "clear", "id": 1, "each": [{"by": "ann"}, {"by": ""}]});
+    assert_error(&host.call("call_delete", blank), "invalid_arguments", &["In item 2", "blank"]);
     assert!(api.seen().is_empty());
+}
+
+#[test]
+fn an_item_keeps_its_null_and_its_digits_even_in_a_string() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let each = r#"[{"id": 1, "due_date": null}, {"id": 2, "due_date": 1234567890.123456789012}]"#;
+    let mut call = add(each.into());
+    call["due_date"] = json!(7);
+    serve(&scratch, &api, "").call("write_notes", call);
+    let seen = api.seen();
+    assert_eq!(seen[0].json().get("dueDate"), Some(&Value::Null));
+    assert!(String::from_utf8_lossy(&seen[1].body).contains(":1234567890.123456789012"));
+}
+
+#[test]
+fn a_retry_goes_on_past_the_items_that_are_done() {
+    let sent = Mutex::new(HashSet::new());
+    let api = Api::start(move |request| {
+        let is_first = sent.lock().unwrap().insert((request.target.clone(), request.body.clone()));
+        let is_third = request.target.ends_with("/3") || request.body.contains(&b'C');
+        Some(match (is_third, is_first) {
+            (true, true) => Answer::json(409, &json!({"message": "Locked"})),
+            (false, false) => Answer::json(404, &json!({})),
+            _ => Answer::json(200, &json!({})),
+        })
+    });
+    let scratch = desk();
+    let mut host = serve(&scratch, &api, "");
+    let notes = ["A", "B", "C"].map(|text| json!({"id": 9, "text": text}));
+    for (tool, call, code) in [
+        ("call_delete", json!({"action": "drop", "each": ids(1..=3)}), "not_found"),
+        ("write_notes", add(json!(notes)), "possible_duplicate"),
+    ] {
+        assert_eq!(host.call(tool, call.clone())["items_done"], json!([1, 2]));
+        let again = host.call(tool, call);
+        assert_error(&again, code, &[]);
+        assert_eq!(again["items_done"].as_array().unwrap().last(), Some(&json!(3)), "{again}");
+    }
+    assert_eq!(targets(&api).iter().filter(|it| it.ends_with("notes")).count(), 4);
+}
+
+#[test]
+fn the_note_names_an_item_that_was_taken_for_a_retry() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let answer = serve(&scratch, &api, "").call("write_notes", add(ids([1, 1])));
+    assert!(answer["note"].as_str().unwrap().ends_with("not sent again: 2."), "{answer}");
 }
 
 #[test]
@@ -120,8 +174,12 @@ fn a_write_stops_at_a_failure_and_its_retry_repeats_nothing() {
     let scratch = desk();
     let mut host = serve(&scratch, &api, "");
     let stopped = host.call("write_notes", add(ids(1..=3)));
-    assert_error(&stopped, "conflict", &["item 2 of 3", "before it took effect", "Locked"]);
-    assert_eq!(stopped["items_done"], 1);
+    assert_error(
+        &stopped,
+        "conflict",
+        &["took effect: 1.", "not tried: 3.", "item 2 of 3", "Locked"],
+    );
+    assert_eq!(stopped["items_done"], json!([1]));
     let again = host.call("write_notes", add(ids(1..=3)));
     assert_eq!(again["data"][0]["replayed"], true, "{again}");
     assert_eq!(targets(&api), [1, 2, 2, 3].map(|id| format!("/tickets/{id}/notes")));
@@ -148,6 +206,11 @@ fn a_programs_key_covers_every_item() {
         assert_ne!(host.request("tools/call", call.clone())["result"]["isError"], true);
         assert_eq!(api.writes(), 3);
     }
+    let other = json!({"name": "write_notes", "arguments": add(ids([2])), "_meta": meta});
+    assert_eq!(
+        host.request("tools/call", other)["result"]["structuredContent"]["error"],
+        "conflict"
+    );
 }
 
 #[test]

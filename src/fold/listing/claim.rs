@@ -1,6 +1,6 @@
 //! Each argument's claim to be listed, for when not all can be.
 
-use toolfold_runtime::surface::{Argument, Endpoint, Operation, Place, Style, Wire};
+use toolfold_runtime::surface::{Argument, Effect, Endpoint, Operation, Place, Style, Wire};
 
 use crate::fold::operation::Visibility;
 use crate::infer::{Lexicon, words};
@@ -9,6 +9,7 @@ static PAGING: Lexicon = Lexicon::new(
     "continuation_token continue cursor ending_before limit max_results next_token offset page \
     page_number page_size page_token per_page starting_after",
 );
+static REMOVING: Lexicon = Lexicon::new("clear delete destroy prune purge remove");
 /// With a smaller chance of being needed, an argument is listed only where there is ample room.
 pub(super) const MARGINAL_CHANCE: f64 = 0.02;
 
@@ -57,11 +58,12 @@ impl Claim {
 
 /// A delete that requires nothing, shown without its filters, invites a call that deletes all.
 fn narrows_a_delete(argument: &Argument, operation: &Operation) -> bool {
-    // The effect would not tell: a refund is filed as a delete too.
+    // The effect alone would not tell: a refund is filed as a delete too.
     let Endpoint { method, path } = &operation.endpoint;
     matches!(argument.wire.place, Place::Query | Place::Body)
-        && operation.arguments.iter().all(|it| !it.required)
-        && (method == "DELETE" || words(path).iter().any(|word| word == "delete"))
+        && operation.effect == Effect::Delete
+        && !operation.arguments.iter().any(Argument::is_demanded)
+        && (method == "DELETE" || REMOVING.has_any(&words(path)))
 }
 
 /// Whether `argument` is a structure, and the only thing in a body that must be sent.

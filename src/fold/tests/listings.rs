@@ -247,8 +247,13 @@ fn what_every_action_takes_and_none_needs_marks_no_signature() {
 
 #[test]
 fn a_delete_that_requires_nothing_always_shows_its_filters() {
-    let spec = "paths: {/runs: {delete: {parameters: [{name: before, in: query}]}}}";
-    let map = "tools: {delete: {actions: {clear: {operation: DELETE /runs, listed: []}}}}";
-    let surface = folded(spec, map).unwrap().surface;
-    assert!(surface.tools[0].listing.description.ends_with("clear(before?)"));
+    let filtered = "{parameters: [{name: before, in: query}]}";
+    let spec = format!(
+        "paths: {{'/{{org}}/runs': {{delete: {filtered}}}, /runs/purge: {{post: {filtered}}}}}"
+    );
+    let map = "
+defaults: {listed: [], arguments: {org: {pin: acme}}}
+tools: {delete: {actions: {clear: 'DELETE /{org}/runs', purge: POST /runs/purge}}}";
+    let surface = folded(&spec, map).unwrap().surface;
+    assert!(surface.tools[0].listing.description.ends_with("clear(before?)\npurge(before?)"));
 }

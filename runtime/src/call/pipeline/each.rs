@@ -4,75 +4,112 @@ use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 
-use super::{CallOptions, Invocation, Outcome, Stop, error_envelope};
+use super::{Invocation, Outcome, Stop, error_envelope};
 use crate::call::routing::Picked;
 use crate::common::ids::digest;
 use crate::common::json::size;
+use crate::common::words::listed;
 use crate::model::catalog::{Extras, Target};
 use crate::result::{Page, View};
 use crate::{Code, Effect, Failure};
 
 const NO_MEDIA: &str = "To see or hear it, make this item a call of its own.";
+/// Holds the numbers of all the items that a call may have.
+const NUMBERS_ROOM: usize = 240;
 
 struct Item<'a> {
+    /// Counted from 1.
+    number: usize,
     target: Target<'a>,
     given: Map<String, Value>,
 }
 
+/// What has become of the items so far.
+#[derive(Default)]
+struct Results {
+    envelopes: Vec<Value>,
+    origins: Vec<Value>,
+    /// The numbers of those that succeeded, and of those among them that the ledger answered.
+    done: Vec<usize>,
+    replayed: Vec<usize>,
+    failed: Vec<(usize, Failure)>,
+}
+
 impl<'a> Invocation<'a> {
-    /// Takes the items in turn, and stops at the first that fails. The data lists their envelopes.
+    /// Takes the items in turn. The data lists their envelopes.
     pub(super) async fn answer_each(&mut self, items: Vec<Picked<'a>>) -> Result<Page, Stop> {
         let items = self.validate_all(items).await?;
-        let writes = items.iter().any(|it| it.target.operation.effect != Effect::Read);
-        let (mut envelopes, mut origins) = (Vec::new(), Vec::new());
         self.record.decision = "allow";
-        for (index, item) in items.iter().enumerate() {
+        let mut results = self.take_in_turn(&items).await?;
+        let writes = items.iter().any(|it| it.target.operation.effect != Effect::Read);
+        // To a read, that one of several things does not exist is an answer.
+        if let Some((number, failure)) = results.failed.pop()
+            && (writes || failure.code != Code::NotFound)
+        {
+            let failure = failure.in_part(&format!("item {number} of {}", items.len()));
+            return Err(if writes { results.tell(failure, items.len()) } else { failure }.into());
+        }
+        let note = (writes && !self.options.dry_run).then(|| results.note_of_success().into());
+        let extra = Map::from_iter(note.map(|note| ("note".into(), note)));
+        let view = View { whole: self.options.whole, extra, ..View::default() };
+        let mut content = Outcome::of(&results.envelopes.into()).content;
+        content.is_chosen = true;
+        Ok(self.engine.pages.first(content, view, || (self.owner(), results.origins.into())).await)
+    }
+
+    /// Finds a mistake in any item before the first is sent.
+    async fn validate_all(&mut self, items: Vec<Picked<'a>>) -> Result<Vec<Item<'a>>, Failure> {
+        let mut valid = Vec::new();
+        for (number, picked) in (1..).zip(items) {
+            let in_item = |failure: Failure| failure.in_part(&format!("item {number}"));
+            let (target, given) = picked.choose(&self.engine.catalog).map_err(in_item)?;
+            self.validate(target, given.clone()).await.map_err(in_item)?;
+            valid.push(Item { number, target, given });
+        }
+        Ok(valid)
+    }
+
+    /// Stops at a failure, unless it is one that a retry of this call meets at a finished item.
+    async fn take_in_turn(&self, items: &[Item<'a>]) -> Result<Results, Stop> {
+        let (mut results, deadline) = (Results::default(), Instant::now() + self.engine.timeout);
+        for item in items {
             if self.options.cancel.is_cancelled() {
                 return Err(Stop::Cancelled);
             }
-            self.options.progress.report(format!("Item {} of {}", index + 1, items.len())).await;
-            let failure = match self.answer_item(index, item).await {
+            self.options.progress.report(format!("Item {} of {}", item.number, items.len())).await;
+            let failure = match self.answer_item(item, deadline).await {
                 Ok((envelope, origin)) => {
-                    envelopes.push(envelope);
-                    origins.push(origin);
+                    results.done.push(item.number);
+                    results.replayed.extend((envelope["replayed"] == true).then_some(item.number));
+                    results.envelopes.push(envelope);
+                    results.origins.push(origin);
                     continue;
                 }
                 Err(Stop::Failed(failure)) => failure,
                 Err(Stop::Ask(_)) => needs_consent(item),
                 Err(stop) => return Err(stop),
             };
-            // That one of several things does not exist is an answer.
-            if writes || failure.code != Code::NotFound {
-                return Err(stopped_at(index, items.len(), writes, failure).into());
+            let goes_on = matches!(failure.code, Code::NotFound | Code::PossibleDuplicate);
+            results.envelopes.push(error_envelope(&failure));
+            results.failed.push((item.number, failure));
+            if !goes_on {
+                break;
             }
-            envelopes.push(error_envelope(&failure));
         }
-        let mut content = Outcome::of(&envelopes.into()).content;
-        content.is_chosen = true;
-        // A cut list must not read as work left undone.
-        let note = (writes && !self.options.dry_run).then(|| "Every item succeeded.".into());
-        let extra = Map::from_iter(note.map(|note| ("note".into(), note)));
-        let view = View { whole: self.options.whole, extra, ..View::default() };
-        Ok(self.engine.pages.first(content, view, || (self.owner(), origins.into())).await)
+        Ok(results)
     }
 
-    /// Finds a mistake in any item before the first is sent.
-    async fn validate_all(&mut self, items: Vec<Picked<'a>>) -> Result<Vec<Item<'a>>, Failure> {
-        let mut valid = Vec::new();
-        for (index, picked) in items.into_iter().enumerate() {
-            let in_item = |failure: Failure| failure.in_part(&format!("item {}", index + 1));
-            let (target, given) = picked.choose(&self.engine.catalog).map_err(in_item)?;
-            self.validate(target, given.clone()).await.map_err(in_item)?;
-            valid.push(Item { target, given });
+    /// The item's envelope and its origin. Waits out a rate limit that ends before the deadline.
+    async fn answer_item(
+        &self,
+        item: &Item<'a>,
+        deadline: Instant,
+    ) -> Result<(Value, Value), Stop> {
+        let mut options = self.options.clone();
+        // The first keeps a program's key, so that the key still stands for one call.
+        if let Some(key) = options.key.as_mut().filter(|_| item.number > 1) {
+            *key = digest(&[key, &item.number.to_string()]);
         }
-        Ok(valid)
-    }
-
-    /// The item's envelope and its origin. Rate limits are waited out for up to the timeout.
-    async fn answer_item(&self, index: usize, item: &Item<'a>) -> Result<(Value, Value), Stop> {
-        let key = self.options.key.as_ref().map(|key| digest(&[key, &index.to_string()]));
-        let options = CallOptions { key, ..self.options.clone() };
-        let deadline = Instant::now() + self.engine.timeout;
         loop {
             let mut call = Invocation { options: &options, ..self.nested() };
             let answered = call.answer_as_item(item).await;
@@ -93,24 +130,41 @@ impl<'a> Invocation<'a> {
     }
 }
 
+impl Results {
+    /// A cut list must not read as work left undone, nor hide a replay.
+    fn note_of_success(&self) -> String {
+        match listed(&self.replayed, NUMBERS_ROOM).as_str() {
+            "" => "Every item succeeded.".into(),
+            numbers => format!(
+                "Every item succeeded, but these repeat an earlier write, and were not sent \
+                 again: {numbers}."
+            ),
+        }
+    }
+
+    /// Adds to the last failure what became of the other items.
+    fn tell(&self, mut failure: Failure, total: usize) -> Failure {
+        let failed_as =
+            |code| self.failed.iter().filter(move |it| it.1.code == code).map(|it| it.0);
+        let groups = [
+            ("These items took effect", self.done.clone()),
+            ("These were not found", failed_as(Code::NotFound).collect()),
+            ("These were made before, and not sent", failed_as(Code::PossibleDuplicate).collect()),
+            ("These were not tried", (self.envelopes.len() + 1..=total).collect()),
+        ];
+        let told = groups.iter().filter(|(_, numbers)| !numbers.is_empty());
+        let told =
+            told.map(|(what, numbers)| format!("{what}: {}. ", listed(numbers, NUMBERS_ROOM)));
+        failure.message.insert_str(0, &String::from_iter(told));
+        failure.effects.get_or_insert_default().insert("items_done".into(), json!(self.done));
+        failure
+    }
+}
+
 /// A person is asked about one request at a time, so that they see all that they allow.
 fn needs_consent(item: &Item) -> Failure {
     let message = "It needs a person's confirmation, and was not sent. Make such items calls of \
                    their own, as `next` does.";
     let alone = item.target.call(item.given.clone(), &Extras::default());
     Failure::new(Code::ConfirmationRequired, message).with_next(alone)
-}
-
-fn stopped_at(index: usize, total: usize, writes: bool, mut failure: Failure) -> Failure {
-    let state = match (writes, index) {
-        (false, _) => "",
-        (true, 0) => " No other item was tried.",
-        (true, _) => " The items before it took effect, and those after it were not tried.",
-    };
-    failure.message =
-        format!("Stopped at item {} of {total}.{state} {}", index + 1, failure.message);
-    if writes {
-        failure.effects.get_or_insert_default().insert("items_done".into(), json!(index));
-    }
-    failure
 }

@@ -5,6 +5,7 @@ mod each;
 mod names;
 mod unknown;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub(crate) use choice::Picked;
@@ -16,6 +17,7 @@ use crate::call::policy::Grants;
 use crate::common::json::is_filler;
 use crate::model::catalog::ListedTool;
 use crate::model::surface::{ACTION, Access, Builtin, NESTED};
+use crate::result::quote_long_decimals;
 use crate::{Call, Failure};
 
 /// Where a call leads.
@@ -117,13 +119,9 @@ fn take_action(arguments: &mut Map<String, Value>) -> Option<String> {
 
 /// A dispatcher's arguments as one object, whichever level each was given at.
 fn unnest(mut outer: Map<String, Value>) -> Result<Map<String, Value>, Failure> {
-    let not_an_object = || Failure::invalid(format!("`{NESTED}` must be a JSON object."));
-    let mut arguments = match outer.shift_remove(NESTED).filter(|it| !is_filler(it)) {
-        None => Map::new(),
-        Some(Value::Object(nested)) => nested,
-        Some(Value::String(text)) => serde_json::from_str(&text).map_err(|_| not_an_object())?,
-        Some(_) => return Err(not_an_object()),
-    };
+    let nested = outer.shift_remove(NESTED).filter(|it| !is_filler(it));
+    let mut arguments: Map<String, Value> = (nested.map_or(Some(Map::new()), parsed))
+        .ok_or_else(|| Failure::invalid(format!("`{NESTED}` must be a JSON object.")))?;
     for (name, value) in outer.into_iter().filter(|(_, value)| !is_filler(value)) {
         if (arguments.get(&name)).is_some_and(|inner| *inner != value && !is_filler(inner)) {
             return Err(Failure::invalid(format!(
@@ -133,4 +131,12 @@ fn unnest(mut outer: Map<String, Value>) -> Result<Map<String, Value>, Failure> 
         arguments.insert(name, value);
     }
     Ok(arguments)
+}
+
+/// Some hosts send an object or a list as a JSON string.
+fn parsed<T: DeserializeOwned>(value: Value) -> Option<T> {
+    match value {
+        Value::String(text) => serde_json::from_str(&quote_long_decimals(&text)).ok(),
+        value => serde_json::from_value(value).ok(),
+    }
 }
