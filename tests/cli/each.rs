@@ -40,6 +40,11 @@ on_demand:
   clear: {operation: 'DELETE /tickets/{id}/notes', arguments: {id: {name: id}}}
   drop: {operation: 'DELETE /tickets/{id}', arguments: {id: {name: id}}}
   prices: GET /prices
+  move:
+    inputs: {to: {type: integer}}
+    steps:
+      note: {operation: 'POST /tickets/{id}/notes', with: {id: 1, text: Moved}}
+      drop: {operation: 'DELETE /tickets/{id}', with: {id: $inputs.to}}
 ";
 
 fn desk() -> Scratch {
@@ -105,7 +110,7 @@ fn a_mistake_in_any_item_sends_none() {
         assert_error(&answer, "invalid_arguments", &["In item 2", "Nothing was sent"]);
         assert_eq!(answer["next"], Value::Null);
     }
-    for each in [json!([]), json!([1, 2]), json!({"id": 1}), ids(0..51)] {
+    for each in [json!([]), json!(""), Value::Null, json!([1, 2]), json!({"id": 1}), ids(0..51)] {
         let answer = host.call("call_delete", json!({"action": "clear", "id": 1, "each": each}));
         assert_error(&answer, "invalid_arguments", &["1 to 50 objects"]);
     }
@@ -121,7 +126,7 @@ fn an_item_keeps_its_null_and_its_digits_even_in_a_string() {
     let (scratch, api) = (desk(), Api::start(echo));
     let each = r#"[{"id": 1, "due_date": null}, {"id": 2, "due_date": 1234567890.123456789012}]"#;
     let mut call = add(each.into());
-    call["due_date"] = json!(7);
+    call["dueDate"] = json!(7);
     serve(&scratch, &api, "").call("write_notes", call);
     let seen = api.seen();
     assert_eq!(seen[0].json().get("dueDate"), Some(&Value::Null));
@@ -156,10 +161,25 @@ fn a_retry_goes_on_past_the_items_that_are_done() {
 }
 
 #[test]
-fn the_note_names_an_item_that_was_taken_for_a_retry() {
+fn no_item_passes_for_a_retry_in_silence() {
     let (scratch, api) = (desk(), Api::start(echo));
-    let answer = serve(&scratch, &api, "").call("write_notes", add(ids([1, 1])));
+    let mut host = serve(&scratch, &api, "");
+    let twice = host.call("write_notes", add(json!([{"id": 1}, {"id": 2}, {"id": "1"}])));
+    assert_error(&twice, "invalid_arguments", &["In item 3", "same as an earlier item"]);
+    host.call("write_notes", add(ids([1])));
+    let answer = host.call("write_notes", add(ids([2, 1])));
     assert!(answer["note"].as_str().unwrap().ends_with("not sent again: 2."), "{answer}");
+    assert_eq!(api.writes(), 2);
+}
+
+#[test]
+fn a_job_that_stops_halfway_stops_the_call() {
+    let (scratch, api) = (desk(), Api::start(echo));
+    let each = json!([{"to": 404}, {"to": 2}]);
+    let answer =
+        serve(&scratch, &api, "").call("call_delete", json!({"action": "move", "each": each}));
+    assert_error(&answer, "not_found", &["not tried: 2."]);
+    assert_eq!((&answer["done"], api.writes()), (&json!(["note"]), 2));
 }
 
 #[test]
@@ -177,7 +197,7 @@ fn a_write_stops_at_a_failure_and_its_retry_repeats_nothing() {
     assert_error(
         &stopped,
         "conflict",
-        &["took effect: 1.", "not tried: 3.", "item 2 of 3", "Locked"],
+        &["succeeded: 1.", "not tried: 3.", "item 2 of 3", "Locked"],
     );
     assert_eq!(stopped["items_done"], json!([1]));
     let again = host.call("write_notes", add(ids(1..=3)));
@@ -227,7 +247,7 @@ fn a_dispatcher_takes_it_at_either_level_and_an_actions_own_keeps_its_name() {
     let (scratch, api) = (desk(), Api::start(echo));
     let mut host = serve(&scratch, &api, "");
     host.call("call_delete", json!({"action": "clear", "arguments": {"each": ids([1])}}));
-    host.call("call_delete", json!({"action": "clear", "each": [{"arguments": {"id": 2}}]}));
+    host.call("call_delete", json!({"action": "clear", "each": ids([2])}));
     host.call("call_read", json!({"action": "prices", "each": 3}));
     host.call("call_read", json!({"action": "prices", "_each": [{"each": 4}]}));
     let sent = ["/tickets/1/notes", "/tickets/2/notes", "/prices?each=3", "/prices?each=4"];

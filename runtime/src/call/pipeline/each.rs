@@ -14,6 +14,8 @@ use crate::result::{Page, View};
 use crate::{Code, Effect, Failure};
 
 const NO_MEDIA: &str = "To see or hear it, make this item a call of its own.";
+const REPEATED: &str = "Nothing was sent. It is the same as an earlier item, and would pass for a \
+    retry. If it is wanted twice, make it a later call of its own.";
 /// Holds the numbers of all the items that a call may have.
 const NUMBERS_ROOM: usize = 240;
 
@@ -41,7 +43,7 @@ impl<'a> Invocation<'a> {
         let items = self.validate_all(items).await?;
         self.record.decision = "allow";
         let mut results = self.take_in_turn(&items).await?;
-        let writes = items.iter().any(|it| it.target.operation.effect != Effect::Read);
+        let writes = !self.options.dry_run && items.iter().any(Item::writes);
         // To a read, that one of several things does not exist is an answer.
         if let Some((number, failure)) = results.failed.pop()
             && (writes || failure.code != Code::NotFound)
@@ -49,7 +51,7 @@ impl<'a> Invocation<'a> {
             let failure = failure.in_part(&format!("item {number} of {}", items.len()));
             return Err(if writes { results.tell(failure, items.len()) } else { failure }.into());
         }
-        let note = (writes && !self.options.dry_run).then(|| results.note_of_success().into());
+        let note = writes.then(|| results.note_of_success().into());
         let extra = Map::from_iter(note.map(|note| ("note".into(), note)));
         let view = View { whole: self.options.whole, extra, ..View::default() };
         let mut content = Outcome::of(&results.envelopes.into()).content;
@@ -59,17 +61,22 @@ impl<'a> Invocation<'a> {
 
     /// Finds a mistake in any item before the first is sent.
     async fn validate_all(&mut self, items: Vec<Picked<'a>>) -> Result<Vec<Item<'a>>, Failure> {
-        let mut valid = Vec::new();
+        let (mut valid, mut requests) = (Vec::new(), Vec::new());
         for (number, picked) in (1..).zip(items) {
             let in_item = |failure: Failure| failure.in_part(&format!("item {number}"));
             let (target, given) = picked.choose(&self.engine.catalog).map_err(in_item)?;
-            self.validate(target, given.clone()).await.map_err(in_item)?;
-            valid.push(Item { number, target, given });
+            let request =
+                self.validate(target, given.clone()).await.map_err(in_item)?.checked.given;
+            let item = Item { number, target, given };
+            if item.writes() && self.options.key.is_none() && requests.contains(&request) {
+                return Err(in_item(Failure::invalid(REPEATED)));
+            }
+            requests.push(request);
+            valid.push(item);
         }
         Ok(valid)
     }
 
-    /// Stops at a failure, unless it is one that a retry of this call meets at a finished item.
     async fn take_in_turn(&self, items: &[Item<'a>]) -> Result<Results, Stop> {
         let (mut results, deadline) = (Results::default(), Instant::now() + self.engine.timeout);
         for item in items {
@@ -89,7 +96,7 @@ impl<'a> Invocation<'a> {
                 Err(Stop::Ask(_)) => needs_consent(item),
                 Err(stop) => return Err(stop),
             };
-            let goes_on = matches!(failure.code, Code::NotFound | Code::PossibleDuplicate);
+            let goes_on = item.may_be_passed(&failure);
             results.envelopes.push(error_envelope(&failure));
             results.failed.push((item.number, failure));
             if !goes_on {
@@ -130,13 +137,27 @@ impl<'a> Invocation<'a> {
     }
 }
 
+impl Item<'_> {
+    fn writes(&self) -> bool {
+        self.target.operation.effect != Effect::Read
+    }
+
+    /// Whether the call goes on past this failure, as its retry must at an item that is done.
+    fn may_be_passed(&self, failure: &Failure) -> bool {
+        // A job may have stopped halfway.
+        let deletes = self.target.operation.effect == Effect::Delete && !self.target.entry.is_job();
+        failure.code == Code::PossibleDuplicate
+            || failure.code == Code::NotFound && (deletes || !self.writes())
+    }
+}
+
 impl Results {
     /// A cut list must not read as work left undone, nor hide a replay.
     fn note_of_success(&self) -> String {
         match listed(&self.replayed, NUMBERS_ROOM).as_str() {
             "" => "Every item succeeded.".into(),
             numbers => format!(
-                "Every item succeeded, but these repeat an earlier write, and were not sent \
+                "Every item succeeded, but these items repeat an earlier write, and were not sent \
                  again: {numbers}."
             ),
         }
@@ -147,10 +168,10 @@ impl Results {
         let failed_as =
             |code| self.failed.iter().filter(move |it| it.1.code == code).map(|it| it.0);
         let groups = [
-            ("These items took effect", self.done.clone()),
-            ("These were not found", failed_as(Code::NotFound).collect()),
-            ("These were made before, and not sent", failed_as(Code::PossibleDuplicate).collect()),
-            ("These were not tried", (self.envelopes.len() + 1..=total).collect()),
+            ("Items that succeeded", self.done.clone()),
+            ("Items not found", failed_as(Code::NotFound).collect()),
+            ("Items made before, and not sent again", failed_as(Code::PossibleDuplicate).collect()),
+            ("Items not tried", (self.envelopes.len() + 1..=total).collect()),
         ];
         let told = groups.iter().filter(|(_, numbers)| !numbers.is_empty());
         let told =

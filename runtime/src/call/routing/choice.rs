@@ -10,7 +10,7 @@ use crate::common::json::is_filler;
 use crate::common::suggest::evidently_meant;
 use crate::common::words::{listed, quoted};
 use crate::model::catalog::{Catalog, Entry, Target, call_of};
-use crate::model::surface::{ALL_PAGES, Action, Argument, FIELDS, JQ, Operation, REPEAT_TOKEN};
+use crate::model::surface::{Action, Operation};
 use crate::{Code, Failure};
 
 /// An action, and the arguments that were not spent on finding it.
@@ -25,7 +25,6 @@ impl<'c> Picked<'c> {
     pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Map<String, Value>), Failure> {
         let Self { named: Named { entry, operation }, mut arguments } = self;
         let action = entry.action();
-        accept_wire_names(catalog, entry, &mut arguments);
         let given = action.by.as_ref().and_then(|by| arguments.get(by));
         let case = given.and_then(|given| match given {
             Value::String(case) => position_of(action, case),
@@ -46,30 +45,6 @@ impl<'c> Picked<'c> {
             Failure::new(Code::Rejected, message)
         })?;
         Ok((target, arguments))
-    }
-}
-
-/// Takes the API's own name for an argument, where that can stand for only one. A model that knows
-/// the API, and is told only an action's name, has no better guess.
-fn accept_wire_names(catalog: &Catalog, entry: &Entry, arguments: &mut Map<String, Value>) {
-    let all = || entry.action().operations.iter().flat_map(|operation| &operation.arguments);
-    let listed = catalog.tool_of(entry).map(|tool| &tool.listing.input_schema["properties"]);
-    for Argument { name, wire, .. } in all().filter(|it| it.is_open() && it.name != it.wire.name) {
-        let is_rival =
-            |it: &Argument| it.name != *name && [&it.name, &it.wire.name].contains(&&wire.name);
-        let has_other_meaning = || {
-            all().any(is_rival)
-                || listed.is_some_and(|it| it.get(&wire.name).is_some())
-                || entry.action().by.as_ref() == Some(&wire.name)
-                || [ALL_PAGES, FIELDS, JQ, REPEAT_TOKEN].contains(&wire.name.as_str())
-        };
-        if arguments.contains_key(&wire.name)
-            && arguments.get(name).is_none_or(is_filler)
-            && !has_other_meaning()
-        {
-            let value = arguments.shift_remove(&wire.name);
-            arguments.extend(value.map(|value| (name.clone(), value)));
-        }
     }
 }
 

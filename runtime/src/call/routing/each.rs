@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::{Destination, Picked, parsed, unnest};
+use super::{Destination, Picked, parsed, wire_names};
 use crate::Failure;
 use crate::common::json::{is_filler, size};
 use crate::model::catalog::{Catalog, Target};
-use crate::model::surface::{EACH, NESTED};
+use crate::model::surface::EACH;
 
 /// Items are taken in turn, and hosts give a call about a minute.
 const MOST_ITEMS: usize = 50;
@@ -18,12 +18,14 @@ pub(super) fn split<'c>(
     catalog: &'c Catalog,
     mut picked: Picked<'c>,
 ) -> Result<Destination<'c>, Failure> {
-    let target = Target::new(catalog, picked.named.entry, 0);
-    let name = target.map_or(EACH.into(), |it| it.free_name(EACH));
-    let Some(list) = picked.arguments.shift_remove(&*name).filter(|it| !is_filler(it)) else {
+    let entry = picked.named.entry;
+    let name = Target::new(catalog, entry, 0).map_or(EACH.into(), |it| it.free_name(EACH));
+    // Strict hosts fill in what the tool lists for its other actions.
+    let is_meant = |list: &Value| !(is_filler(list) && catalog.lists_beside(entry, &name));
+    let Some(list) = picked.arguments.shift_remove(&*name).filter(is_meant) else {
         return Ok(Destination::Action(picked));
     };
-    // An empty list is refused, as the other arguments alone may name a whole collection.
+    // A blank is refused, as the other arguments alone may name a whole collection.
     let items = parsed::<Vec<Map<String, Value>>>(list)
         .filter(|it| (1..=MOST_ITEMS).contains(&it.len()))
         .ok_or_else(|| {
@@ -39,10 +41,11 @@ pub(super) fn split<'c>(
             MOST_SHARED_BYTES >> 20
         )));
     }
-    let items = items.into_iter().map(|own| {
+    let items = items.into_iter().map(|mut own| {
+        wire_names::replace(catalog, entry, &mut own);
         let mut item = picked.clone();
-        item.arguments.extend(if own.contains_key(NESTED) { unnest(own)? } else { own });
-        Ok(item)
+        item.arguments.extend(own);
+        item
     });
-    items.collect::<Result<_, _>>().map(Destination::Each)
+    Ok(Destination::Each(items.collect()))
 }

@@ -4,6 +4,7 @@ mod choice;
 mod each;
 mod names;
 mod unknown;
+mod wire_names;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -16,7 +17,7 @@ pub(crate) use unknown::no_such_action;
 use crate::call::policy::Grants;
 use crate::common::json::is_filler;
 use crate::model::catalog::ListedTool;
-use crate::model::surface::{ACTION, Access, Builtin, NESTED};
+use crate::model::surface::{ACTION, Access, Builtin, EACH, NESTED};
 use crate::result::quote_long_decimals;
 use crate::{Call, Failure};
 
@@ -40,7 +41,9 @@ pub(crate) fn route<'c>(grants: &Grants<'c>, call: Call) -> Result<Destination<'
         (None, Some(tool)) => Some(resident(grants, tool, arguments)?),
         (None, None) => former(grants, &tool, arguments)?,
     };
-    picked.map_or(Ok(Destination::UnknownTool), |picked| each::split(grants.catalog, picked))
+    let Some(mut picked) = picked else { return Ok(Destination::UnknownTool) };
+    wire_names::replace(grants.catalog, picked.named.entry, &mut picked.arguments);
+    each::split(grants.catalog, picked)
 }
 
 fn resident<'c>(
@@ -122,7 +125,8 @@ fn unnest(mut outer: Map<String, Value>) -> Result<Map<String, Value>, Failure> 
     let nested = outer.shift_remove(NESTED).filter(|it| !is_filler(it));
     let mut arguments: Map<String, Value> = (nested.map_or(Some(Map::new()), parsed))
         .ok_or_else(|| Failure::invalid(format!("`{NESTED}` must be a JSON object.")))?;
-    for (name, value) in outer.into_iter().filter(|(_, value)| !is_filler(value)) {
+    for (name, value) in outer.into_iter().filter(|(name, value)| name == EACH || !is_filler(value))
+    {
         if (arguments.get(&name)).is_some_and(|inner| *inner != value && !is_filler(inner)) {
             return Err(Failure::invalid(format!(
                 "`{name}` is given twice, with different values. Give it only inside `{NESTED}`."

@@ -100,6 +100,12 @@ impl Catalog {
         self.tools.get(entry.tool?)
     }
 
+    /// Whether the schema of an action's tool has this argument, for whichever of its actions.
+    pub fn lists_beside(&self, entry: &Entry, name: &str) -> bool {
+        self.tool_of(entry)
+            .is_some_and(|it| it.listing.input_schema["properties"].get(name).is_some())
+    }
+
     /// The tool through which an action is meant to be called: its own, or a dispatcher.
     pub fn home_of(&self, entry: &Entry) -> &str {
         match self.tool_of(entry) {
