@@ -136,3 +136,16 @@ fn a_long_decimal_is_sent_whole_or_refused() {
     let body = |title| format!(r#"{{"title":"{title}","amount":{LONG}}}"#).into_bytes();
     assert_eq!(bodies, ["a", "b", "c"].map(body));
 }
+
+#[test]
+fn a_blank_beside_a_dispatchers_arguments_counts_like_one_inside() {
+    let (scratch, api, _) = shop();
+    let actions = "{purge: DELETE /items, update: 'PATCH /items/{id}'}";
+    scratch.write("more.yaml", format!("version: 1\nspec: spec.yaml\non_demand: {actions}\n"));
+    let mut host = scratch.serve("more.yaml", &api.url);
+    let answer = host.call("call_delete", json!({"action": "purge", "status": ""}));
+    assert_error(&answer, "invalid_arguments", &["A blank is no filter"]);
+    let call = json!({"action": "update", "item_id": 1, "amount": null, "repeat_token": null});
+    host.call("call_write", call);
+    assert_eq!(Value::from_iter(api.seen().iter().map(|it| it.json())), json!([{"amount": null}]));
+}

@@ -17,7 +17,7 @@ pub(crate) use unknown::no_such_action;
 use crate::call::policy::Grants;
 use crate::common::json::is_filler;
 use crate::model::catalog::ListedTool;
-use crate::model::surface::{ACTION, Access, Builtin, EACH, NESTED};
+use crate::model::surface::{ACTION, Access, Builtin, NESTED};
 use crate::result::quote_long_decimals;
 use crate::{Call, Failure};
 
@@ -125,14 +125,16 @@ fn unnest(mut outer: Map<String, Value>) -> Result<Map<String, Value>, Failure> 
     let nested = outer.shift_remove(NESTED).filter(|it| !is_filler(it));
     let mut arguments: Map<String, Value> = (nested.map_or(Some(Map::new()), parsed))
         .ok_or_else(|| Failure::invalid(format!("`{NESTED}` must be a JSON object.")))?;
-    for (name, value) in outer.into_iter().filter(|(name, value)| name == EACH || !is_filler(value))
-    {
-        if (arguments.get(&name)).is_some_and(|inner| *inner != value && !is_filler(inner)) {
-            return Err(Failure::invalid(format!(
-                "`{name}` is given twice, with different values. Give it only inside `{NESTED}`."
-            )));
+    for (name, value) in outer {
+        match arguments.get(&name) {
+            Some(_) if is_filler(&value) => {}
+            Some(inner) if *inner != value && !is_filler(inner) => {
+                return Err(Failure::invalid(format!(
+                    "`{name}` is given twice, with different values. Give it only inside `{NESTED}`."
+                )));
+            }
+            _ => _ = arguments.insert(name, value),
         }
-        arguments.insert(name, value);
     }
     Ok(arguments)
 }
