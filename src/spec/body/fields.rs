@@ -23,6 +23,10 @@ pub(super) fn inputs(
     for name in &shape.required {
         shape.properties.entry(name.clone()).or_insert_with(|| json!({}));
     }
+    // The further fields have the key `body:*`, and can hold a property of that name.
+    if shape.extra.is_some() {
+        shape.properties.shift_remove("*");
+    }
     if body.is_merge_patch() {
         make_partial(schemas, &mut shape);
     }

@@ -48,6 +48,7 @@ fn what_has_no_fixed_properties_is_one_input() {
         (json!({"oneOf": [named("Vehicle"), list]}), "body*"),
         (json!({"oneOf": [{"properties": {"labels": list}}, list]}), "body:labels"),
         (json!({"properties": {"a": {}}, "additionalProperties": true}), "body:a body:*"),
+        (json!({"properties": {"a": {}, "*": {}}, "additionalProperties": {}}), "body:a body:*"),
         (json!({"type": "object", "additionalProperties": false}), ""),
         (json!({"$ref": "#/nowhere"}), "body*"),
     ] {

@@ -117,6 +117,12 @@ fn ids_cost_no_read_and_a_doubtful_name_writes_nothing() {
 }
 
 #[test]
+fn a_signature_says_where_a_name_will_do() {
+    let answer = Desk::new().write("", json!({"action": "create"}));
+    assert_error(&answer, "invalid_arguments", &["labels?: [name or id]"]);
+}
+
+#[test]
 fn a_name_is_held_to_the_enum_and_the_policy_of_its_id() {
     let desk = Desk::with_defaults("{labels: {enum: [1, 2]}}");
     assert_error(&desk.write("", create(json!(["Urgent"]))), "invalid_arguments", &["labels"]);

@@ -16,8 +16,11 @@ const VALUES_ROOM: usize = 100;
 pub(crate) fn advice(target: &Target, room: usize) -> String {
     let (catalog, action) = (target.catalog, target.entry.action());
     let open = target.open_arguments();
+    let takes_names = |it: &Argument| target.operation.lookups.iter().any(|of| of.at == it.name);
     let typed = |it: &&Argument| match kind(&catalog.schemas, &it.schema, DEEPEST) {
-        Some(kind) => format!("{}: {kind}", marked(it)),
+        Some(kind) if !takes_names(it) => format!("{}: {kind}", marked(it)),
+        Some(kind) if kind.starts_with('[') => format!("{}: [name or id]", marked(it)),
+        Some(_) => format!("{}: name or id", marked(it)),
         None => marked(it),
     };
     // A model that has met only the action's name needs all names more than the last types.
