@@ -10,6 +10,7 @@ use serde_json::Value;
 use toolfold_runtime::surface::{
     Body, Definitions, Endpoint, Exclusion, Place, Requirement, Server, SignIn, Wire,
 };
+use toolfold_runtime::tooling::sole_type;
 
 use crate::text::Written;
 
@@ -79,6 +80,13 @@ pub struct Input {
     pub description: Written,
     /// Never a bare `$ref`: the top level is resolved, so its type and values are at hand.
     pub schema: Value,
+}
+
+impl Input {
+    /// Whether it takes a string, or leaves its type open.
+    pub(crate) fn is_text(&self) -> bool {
+        self.schema.get("type").is_none() || sole_type(&self.schema) == Some("string")
+    }
 }
 
 /// A successful reply.

@@ -52,16 +52,16 @@ pub(super) fn fold<'a>(
         draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(draft, source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
     let write = (effect != Effect::Read).then(|| Write::of(source));
-    let mut repeats =
-        write.as_ref().map(|write| repeats(source, layers, write, effect)).unwrap_or_default();
+    let repeats = write.as_ref().map(|write| repeats(source, layers, write, effect, &locked));
+    let mut repeats = repeats.unwrap_or_default();
+    // A map or a lock that speaks of an input overrules the guess that it is no argument.
+    let is_unclaimed = |Input { wire, .. }: &Input| {
+        layers.of_input(wire).is_empty() && !locked.arguments.contains_key(&wire.key())
+    };
     let (supplied, inputs): (Vec<&Input>, Vec<&Input>) = (source.inputs.iter())
         .filter(|input| !fills(repeats.idempotency_key.as_ref(), input))
-        // A map or a lock that speaks of an input overrules the guess that it is a credential.
-        .partition(|input| {
-            draft.credentials.supplier(source, input).is_some()
-                && layers.of_input(&input.wire).is_empty()
-                && !locked.arguments.contains_key(&input.wire.key())
-        });
+        .filter(|input| !(effect == Effect::Read && is_for_writes(input) && is_unclaimed(input)))
+        .partition(|it| draft.credentials.supplier(source, it).is_some() && is_unclaimed(it));
 
     let names = draft.vocabulary.names(source, &inputs, &locked.arguments);
     let mut arguments =
@@ -130,13 +130,21 @@ fn inferred(draft: &Draft<'_>, source: &api::Operation) -> Locked {
     Locked { id: None, alias: None, effect, arguments: BTreeMap::new(), confined: BTreeSet::new() }
 }
 
-fn repeats(source: &api::Operation, layers: &Layers<'_>, write: &Write, effect: Effect) -> Repeats {
+fn repeats(
+    source: &api::Operation,
+    layers: &Layers<'_>,
+    write: &Write,
+    effect: Effect,
+    locked: &Locked,
+) -> Repeats {
     let stated = layers.find(|set| set.convergent);
     let convergent = stated.unwrap_or_else(|| write.converges(effect));
     let declared = || {
         let wire = &source.inputs.iter().find(|input| is_idempotency_key(input))?.wire;
         let slot = KeySlot { place: wire.place, name: wire.name.clone() };
-        layers.of_input(wire).is_empty().then_some(slot)
+        let is_argument =
+            locked.effect != Effect::Read && locked.arguments.contains_key(&wire.key());
+        (layers.of_input(wire).is_empty() && !is_argument).then_some(slot)
     };
     Repeats {
         convergent,
@@ -147,6 +155,11 @@ fn repeats(source: &api::Operation, layers: &Layers<'_>, write: &Write, effect: 
         done_window: layers.find(|set| set.done_window),
         unknown_window: layers.find(|set| set.unknown_window),
     }
+}
+
+/// Some specs declare the header of an idempotency key everywhere. In a query it may be a filter.
+fn is_for_writes(input: &Input) -> bool {
+    input.wire.place == Place::Header && !input.required && is_idempotency_key(input)
 }
 
 fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {

@@ -205,7 +205,7 @@ pub(super) fn is_idempotency_key(input: &Input) -> bool {
     let name = input.wire.name.to_ascii_lowercase();
     let is_key = matches!(input.wire.place, Place::Header | Place::Query | Place::Body)
         && ["key", "token", "id"].iter().any(|end| name.ends_with(end))
-        && input.schema.get("type").is_none_or(|kind| kind == "string");
+        && input.is_text();
     let is_of_the_request =
         name.contains("request") || name.starts_with("client") && name.ends_with("token");
     let is_described = || input.description.to_lowercase().contains("idempoten");

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{Argument, Endpoint, Place, Surface, Wire, spelling};
+use toolfold_runtime::tooling::sole_type;
 
 use crate::diagnostic::Diagnostic;
 use crate::fold;
@@ -159,7 +160,7 @@ impl Entity {
             [word] if it.len() == 3 && word.len() > 7 => word.starts_with(it),
             words => words.concat() == *it,
         };
-        input.schema["type"] != "boolean"
+        sole_type(&input.schema) != Some("boolean")
             && (!self.noun.is_empty() && (theirs.ends_with(&self.noun) || is_described)
                 || self.synonyms.iter().any(is_synonym))
     }

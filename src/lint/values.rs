@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use toolfold_runtime::surface::Argument;
+use toolfold_runtime::tooling::sole_type;
 
 use super::Listed;
 use crate::diagnostic::Diagnostic;
@@ -43,7 +44,7 @@ pub(super) fn check_tool(Listed { name: tool_name, tool, plan }: &Listed) -> Vec
 fn is_free_string(argument: &Argument) -> bool {
     let narrowing = ["enum", "const", "oneOf", "anyOf", "allOf", "pattern"];
     let is_narrowed = narrowing.iter().any(|keyword| argument.schema.get(keyword).is_some());
-    argument.is_open() && argument.schema["type"] == "string" && !is_narrowed
+    argument.is_open() && sole_type(&argument.schema) == Some("string") && !is_narrowed
 }
 
 fn listed_values(description: &str) -> Option<Vec<&str>> {

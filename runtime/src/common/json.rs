@@ -107,3 +107,9 @@ pub(crate) fn branches(schema: &Value) -> impl DoubleEndedIterator<Item = &Value
 pub(crate) fn types(schema: &Value) -> impl Iterator<Item = &str> {
     one_or_many(&schema["type"]).iter().filter_map(Value::as_str)
 }
+
+/// The one type that a schema names, whether or not it also admits null.
+pub fn sole_type(schema: &Value) -> Option<&str> {
+    let mut kinds = types(schema).filter(|kind| *kind != "null");
+    kinds.next().filter(|_| kinds.next().is_none())
+}

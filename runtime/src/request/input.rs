@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::kept::Kept;
 use crate::Failure;
-use crate::common::json::{loses_digits, whole_float};
+use crate::common::json::{loses_digits, sole_type, whole_float};
 use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Wire};
 
 /// What is about to be asked of the API. Hooks may rewrite it; policy and the ledger see the result.
@@ -97,7 +97,8 @@ pub(crate) fn restore_spellings(
 fn spelling<'a>(argument: &Argument, value: &Value, request: &'a Request) -> Option<&'a str> {
     let (_, text) = request.spellings.iter().find(|(name, _)| *name == argument.name)?;
     let is_unchanged = value.as_f64() == text.parse().ok();
-    (is_unchanged && (argument.schema["type"] == "number" || loses_digits(text))).then_some(text)
+    let is_number = sole_type(&argument.schema) == Some("number");
+    (is_unchanged && (is_number || loses_digits(text))).then_some(text)
 }
 
 /// Turns `2.0` into `2`. JSON Schema holds them equal, but an API that wants an integer may not,

@@ -13,7 +13,7 @@ pub use crate::api::{LoginArgs, LogoutArgs};
 pub use crate::common::english;
 pub use crate::common::ids::hex;
 pub use crate::common::jq;
-pub use crate::common::json::one_or_many;
+pub use crate::common::json::{one_or_many, sole_type};
 pub use crate::common::media::essence;
 pub use crate::common::subschemas::each_subschema;
 pub use crate::common::suggest::{by_likeness, nearest};

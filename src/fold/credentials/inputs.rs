@@ -42,8 +42,10 @@ impl CommonNames {
             }
         }
         let total = api.operations.len();
-        let names = counts.into_iter().filter(|&(_, (count, is_stated))| {
-            if is_stated {
+        let names = counts.into_iter().filter(|&(ref name, (count, is_stated))| {
+            if !is_usual(name) {
+                count >= MIN_OPERATIONS
+            } else if is_stated {
                 count >= 2 && count * 2 > total
             } else {
                 count >= MIN_OPERATIONS && count * 10 >= total * 9
@@ -59,6 +61,7 @@ impl CommonNames {
             return false;
         }
         match input.wire.place {
+            _ if !is_usual(&name) => self.0.contains(&name),
             Place::Header | Place::Cookie => is_stated || name != "key" || self.0.contains(&name),
             _ if self.0.contains(&name) => !is_also_outside_the_body(operation, input),
             Place::Query => is_stated && !is_about(operation, &name),
@@ -73,7 +76,7 @@ fn candidate(input: &Input) -> Option<(String, bool)> {
     let lower = input.wire.name.to_ascii_lowercase();
     let is_candidate = matches!(place, Place::Header | Place::Cookie | Place::Query | Place::Body)
         && ["key", "token", "secret", "auth", "appid"].iter().any(|part| lower.contains(part))
-        && input.schema.get("type").is_none_or(|kind| kind == "string");
+        && input.is_text();
     let snake = is_candidate.then(|| infer::snake(&input.wire.name))?;
     let name = snake.strip_prefix("x_").unwrap_or(&snake);
     // A header may carry its vendor's name first, as `X-Acme-Api-Key` does.
@@ -82,7 +85,16 @@ fn candidate(input: &Input) -> Option<(String, bool)> {
         return Some((rest.to_owned(), true));
     }
     let is_stated = || SURE.has(name) || mentions(input, &CREDENTIAL_PHRASES);
-    (SURE.has(name) || DOUBTFUL.has(name)).then(|| (name.to_owned(), is_stated()))
+    // A name of the API's own, such as `Acme-Dev-Token`, must be demanded and said to be one.
+    let is_own = || {
+        let ends_as_one = name.rsplit('_').next().is_some_and(|word| DOUBTFUL.has(word));
+        place == Place::Header && input.required && ends_as_one && is_stated()
+    };
+    (is_usual(name) || is_own()).then(|| (name.to_owned(), is_stated()))
+}
+
+fn is_usual(name: &str) -> bool {
+    SURE.has(name) || DOUBTFUL.has(name)
 }
 
 fn mentions(input: &Input, phrases: &[&str]) -> bool {

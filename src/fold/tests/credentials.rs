@@ -1,5 +1,6 @@
 //! Credentials, declared and implied, and the inputs that only look like one.
 
+use itertools::Itertools;
 use toolfold_runtime::surface::{CredentialKind, HeaderSource};
 
 use super::*;
@@ -67,6 +68,7 @@ fn a_parameter_that_authenticates_is_no_argument() {
     for (parameter, expected) in [
         ("{name: token, in: query, description: Authentication token.}", "ACME_TOKEN>token"),
         ("{name: X-Acme-Api-Key, in: header}", "ACME_API_KEY>X-Acme-Api-Key"),
+        ("{name: api_key, in: query, schema: {type: [string, 'null']}}", "ACME_API_KEY>api_key"),
     ] {
         let surface = with_parameters(parameter);
         assert_eq!(
@@ -74,6 +76,20 @@ fn a_parameter_that_authenticates_is_no_argument() {
             (expected, "")
         );
     }
+}
+
+#[test]
+fn a_header_of_the_apis_own_is_a_credential_if_many_operations_demand_it_as_one() {
+    let header =
+        "{name: Acme-DevToken, in: header, required: true, description: From authentication.}";
+    let demanded_by = |count| {
+        let mut paths =
+            (0..count).map(|it| format!("/call{it}: {{get: {{parameters: [{header}]}}}}"));
+        let surface = unfolded(&api(&format!("paths: {{{}}}", paths.join(", "))));
+        sent(&surface, "GET /call0")
+    };
+    assert_eq!(demanded_by(5), "ACME_DEV_TOKEN>Acme-DevToken");
+    assert_eq!(demanded_by(1), "ACME_TOKEN>Authorization Bearer");
 }
 
 #[test]
@@ -104,6 +120,23 @@ fn an_idempotency_key_is_the_servers_to_supply() {
         operation(&surface, "POST /things").repeats.idempotency_key.as_ref().unwrap().name,
         "Idempotency-Key"
     );
+}
+
+#[test]
+fn a_key_that_may_be_null_is_supplied_too_unless_a_lock_has_it_as_an_argument() {
+    let spec = |kind: &str| {
+        let key = format!("[{{name: Idempotency-Key, in: header, schema: {{type: {kind}}}}}]");
+        api(&format!("paths: {{/a: {{parameters: {key}, get: {{}}, post: {{}}}}}}"))
+    };
+    let map = read_map(&format!("{MAP_HEAD}on_demand: {{get: GET /a, add: POST /a}}"));
+    let arguments = |lock: &Lock| {
+        let surface = fold(&spec("[string, 'null']"), &map, lock).unwrap().surface;
+        let has_slot = operation(&surface, "POST /a").repeats.idempotency_key.is_some();
+        (["GET /a", "POST /a"].map(|it| operation(&surface, it).arguments.len()), has_slot)
+    };
+    assert_eq!(arguments(&Lock::default()), ([0, 0], true));
+    let lock = fold(&spec("integer"), &map, &Lock::default()).unwrap().lock;
+    assert_eq!(arguments(&lock), ([1, 1], false));
 }
 
 #[test]

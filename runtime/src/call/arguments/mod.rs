@@ -18,6 +18,7 @@ pub(crate) use blanks::narrows;
 use names::MaySee;
 
 use crate::Failure;
+use crate::common::json::sole_type;
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
 use crate::model::failure::IS_CORRECTED;
@@ -93,7 +94,7 @@ fn review(target: &Target, given: Arguments, may_see: &MaySee) -> (Arguments, Ve
 
 fn missing(argument: &Argument) -> String {
     let schema = &argument.schema;
-    let hint = match (schema["enum"].as_array(), schema["type"].as_str()) {
+    let hint = match (schema["enum"].as_array(), sole_type(schema)) {
         (Some(values), _) => format!(" (one of {})", listed(values, 200)),
         (None, Some(kind)) => format!(" ({kind})"),
         (None, None) => String::new(),
