@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{ACTION, FIELDS, NESTED, Place, REPEAT_TOKEN, Wire};
+use toolfold_runtime::tooling::sole_type;
 
 use crate::api::{Api, Input, Operation};
 use crate::infer::{self, Lexicon, Segment};
@@ -78,7 +79,7 @@ impl<'a> Vocabulary<'a> {
 
     fn wanted(&self, operation: &Operation, input: &Input) -> String {
         let name = match spelled(&input.wire) {
-            name if name == "q" && input.schema["type"] != "boolean" => "query".into(),
+            name if name == "q" && sole_type(&input.schema) != Some("boolean") => "query".into(),
             name => name,
         };
         let needs_its_resource = match input.wire.place {
@@ -187,7 +188,11 @@ fn resource(operation: &Operation, wire: &Wire) -> Option<String> {
     let before = segments.iter().take_while(|segment| {
         wire.place != Place::Path || **segment != Segment::Parameter(&wire.name)
     });
-    before.filter_map(noun).last()
+    // The id in `/orders/createInvoice/{id}` cannot be that of the invoice.
+    let is_made = |segment: &Segment<'_>| {
+        segment.literal().is_some_and(|text| infer::snake(text).starts_with("create_"))
+    };
+    before.filter(|it| wire.place != Place::Path || !is_made(it)).filter_map(noun).last()
 }
 
 fn noun(segment: &Segment<'_>) -> Option<String> {

@@ -285,8 +285,8 @@ impl<'a> Clues<'a> {
             return no_read(Effect::Update, word, "its description a change");
         }
         let is_accepted = self.operation.response.statuses.iter().any(|it| matches!(it, 201 | 202));
-        let gets_one =
-            word == "get" && self.wording.predicate.iter().take(3).any(|it| it == "token");
+        let mut said = self.wording.predicate.iter().take(3).chain(&self.operation.response.fields);
+        let gets_one = word == "get" && said.any(|it| it == "token");
         let is_issued = (self.ends_in(&ISSUED) || gets_one)
             && !matches!(word.as_str(), "count" | "list" | "query" | "search");
         if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
@@ -317,6 +317,8 @@ impl<'a> Clues<'a> {
                     || segments(&self.operation.endpoint.path).len() > 1
                     || self.is_collection()
             }
+            // Where downloads are a collection, posting to it makes one, and may well be billed.
+            "download" => !words(&self.operation.endpoint.path).contains(&plural(&lead.word)),
             word if PRODUCING.has(word) => !self.is_collection(),
             _ => true,
         }

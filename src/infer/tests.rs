@@ -122,8 +122,11 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /orders | Returns the new order",
             "POST /list",
             "POST /tax/calculations | Calculates tax",
+            "POST /downloads/images | Download an image",
         ],
     );
+    let signs_in = r#"POST /portal | Get access | {"responses": {"200": {"content": {"application/json": {"schema": {"properties": {"token": {}}}}}}}}"#;
+    assert_eq!(effect(&api([signs_in]).operations[0]).effect, Create);
 }
 
 #[test]

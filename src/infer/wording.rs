@@ -4,7 +4,7 @@ use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::{Lexicon, Segment, Verb, plural, segments, words};
 use crate::api::Operation;
-use crate::text::prose::head;
+use crate::text::prose::{head, unlabelled};
 
 /// Words that may stand before the verb of a sentence.
 static PREAMBLE: Lexicon = Lexicon::new(
@@ -70,7 +70,7 @@ impl Wording {
 
 /// The words of the first sentence, with two-word verbs made one.
 fn opening(prose: &str) -> Vec<String> {
-    let prose = head(prose.trim_start(), OPENING_CHARACTERS);
+    let prose = unlabelled(head(prose.trim_start(), OPENING_CHARACTERS));
     let mut found = words(prose.split(". ").next().unwrap_or_default());
     let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
     let phrasal = match found.first().map(String::as_str) {

@@ -40,11 +40,10 @@ impl Row {
         let is_area = |run: &[&str]| run.iter().map(|word| singular(word)).eq(area.iter().cloned());
         // Only straight after the verb: `list_pinned_issues` cannot do without its noun.
         let next = words.get(area.len() + 1).copied();
-        if words.get(1..=area.len()).is_some_and(is_area) && next != Some("as") {
-            // `delete_orders` must not pass for the `delete` of one.
-            let is_plural = words.get(area.len()).is_some_and(|noun| is_plural(noun));
-            let is_of_many = is_plural && self.effect > Effect::Create && next.is_none();
-            words.splice(1..=area.len(), is_of_many.then_some("many"));
+        // `delete_orders` must not pass for the `delete` of one.
+        let is_of_many = self.effect > Effect::Create && next.is_none() && is_plural(&self.action);
+        if words.get(1..=area.len()).is_some_and(is_area) && next != Some("as") && !is_of_many {
+            words.drain(1..=area.len());
         }
         if let [_, _, .., "for" | "in" | "of", noun] = words[..]
             && matches!(&area[..], [area] if noun.starts_with(area))
@@ -58,7 +57,8 @@ impl Row {
 /// An area or noun as a sentence would have it. What has no plural is `billing data`.
 pub(super) fn topic(name: &str) -> String {
     let is_noun = name.split('_').any(is_plural) || name.ends_with("data");
-    name.replace('_', " ") + if is_noun { "" } else { " data" }
+    let ending = if name == "search" { " results" } else { " data" };
+    name.replace('_', " ") + if is_noun { "" } else { ending }
 }
 
 /// The action that `rows` make together, as `on_demand` holds it. The first row speaks for all.

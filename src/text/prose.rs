@@ -72,6 +72,17 @@ pub(crate) fn cut(text: &str, max_chars: usize) -> String {
     }
 }
 
+/// `text` without a label before its first words, as in `ADMIN - List users` or `[Beta] List users`.
+pub(crate) fn unlabelled(text: &str) -> &str {
+    let in_brackets = text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let in_capitals = || {
+        let is_label =
+            |label: &str| label.bytes().all(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9' | b' '));
+        text.split_once(" -").filter(|(label, _)| is_label(label))
+    };
+    in_brackets.or_else(in_capitals).map_or(text, |(_, rest)| rest.trim_start())
+}
+
 /// The sentences of plain text.
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
@@ -194,6 +205,16 @@ mod tests {
             ("<table><tr><td>One</td></tr></table>", "One"),
         ] {
             assert_eq!(plain(source), expected);
+        }
+    }
+
+    #[test]
+    fn only_a_label_is_taken_off() {
+        for text in ["2FA - List users", "ADMIN API -List users", "[Beta] List users"] {
+            assert_eq!(unlabelled(text), "List users");
+        }
+        for text in ["List users - by name", "[Users](x) in a list", "用户 - 列表"] {
+            assert_eq!(unlabelled(text), text);
         }
     }
 

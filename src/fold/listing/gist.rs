@@ -72,9 +72,11 @@ impl Known {
             schema["format"].as_str().map(|it| if it.starts_with("date") { OF_DATES } else { it });
         let choices = values.into_iter().flatten().filter_map(Value::as_str);
         let known = self.and(choices.chain(implied).chain(format).chain([name]));
+        // Only the description says what each number stands for.
+        let is_numbered = values.is_some_and(|all| all.iter().any(Value::is_number));
         // An identifier or a choice speaks for itself, so one stray word about it is a synonym
         // and later sentences are fine print. Elsewhere, one word may be the unit.
-        if is_in_path || values.is_some() || name.ends_with("_id") {
+        if !is_numbered && (is_in_path || values.is_some() || name.ends_with("_id")) {
             known.gist(prose::split(description).next().unwrap_or_default(), 2)
         } else {
             known.gist(description, 1)

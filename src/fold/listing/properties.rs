@@ -199,7 +199,7 @@ pub(super) fn own_argument(hints: Hints) -> Option<(String, Value)> {
         let schema = json!({"type": "array", "items": {"type": "string"}});
         return Some((FIELDS.into(), schema));
     }
-    let schema = json!({"type": "string", "description": "Only from a result's repeat"});
+    let schema = json!({"type": "string", "description": "Only if a result gives one"});
     (!hints.idempotent_hint).then(|| (REPEAT_TOKEN.into(), schema))
 }
 

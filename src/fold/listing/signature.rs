@@ -28,7 +28,7 @@ pub(super) fn lines<'a>(
         lines.extend(takers.iter().map(|it| line(it, properties, detail, &paging, common.len())));
     }
     if !paging.is_empty() {
-        lines.push(format!("Lists page by {}.", paging.join(", ")));
+        lines.push(format!("Paging arguments: {}.", paging.join(", ")));
     }
     lines.join("\n")
 }

@@ -95,6 +95,14 @@ fn a_schema_is_flat_portable_and_says_only_what_names_do_not() {
 }
 
 #[test]
+fn numbers_keep_their_whole_legend() {
+    let state = r#"{enum: [0, 1], description: "The state:\n- Sent = 0\n- Lost = 1"}"#;
+    let (listing, _) = listing_of_body(&format!("{{properties: {{state: {state}}}}}"));
+    let said = &listing.input_schema["properties"]["state"]["description"];
+    assert_eq!(said, "The state: Sent = 0. Lost = 1. One of 0, 1");
+}
+
+#[test]
 fn a_dispatcher_is_listed_when_needed_and_its_hints_cover_resident_actions() {
     let surface = folded(SPEC, &format!("{MAP}on_demand: {{replace: 'PUT /orders/{{id}}'}}"))
         .unwrap()

@@ -27,6 +27,7 @@ fn check(endpoint: &str, query: &[&str], body: &[&str], expected: &str) {
 #[test]
 fn an_identifier_is_named_for_its_resource() {
     check("GET /v1/orders/{id}", &[], &[], "path:id=order_id");
+    check("POST /orders/CreateInvoice/{id}", &[], &[], "path:id=order_id");
     check(
         "GET /categories/{id}/line-items/{uuid}.json",
         &[],

@@ -106,7 +106,11 @@ impl Plan<'_> {
     }
 
     fn subjects(&self) -> IndexSet<String> {
-        self.leads().map(|lead| lead.subject.clone()).collect()
+        let all: IndexSet<_> = self.leads().map(|lead| lead.subject.clone()).collect();
+        // `order data` adds nothing to `orders`.
+        let is_echo =
+            |it: &str| it.strip_suffix(" data").is_some_and(|it| all.contains(&plural(it)));
+        all.iter().filter(|it| !is_echo(it)).cloned().collect()
     }
 
     /// Its area as a sentence would have it.

@@ -119,6 +119,8 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let lists = match (last.is_identified, clues.is_list()) {
         _ if MASS_NOUNS.has(&last.spelling) => stated == "list" && !last.is_identified,
         // The parameter of `/flags/{project}` picks no flag.
+        (true, _) if route.view.is_some() => stated == "list" && clues.states_many(),
+        (true, _) if has_id(clues, last) => false,
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
         _ if route.has_items && (last.is_foreign || says_many) => true,
@@ -163,8 +165,8 @@ fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
 /// The noun of `last`, in the number that `verb` asks for.
 fn object(clues: &Clues<'_>, route: &Route, last: &Step, verb: &str) -> String {
     let (said_many, is_command) = (clues.number_of(&last.noun), !route.command.is_empty());
-    let has_id = || snake(&clues.operation.endpoint.path).ends_with(&format!("{}_id", last.noun));
-    let is_mass = MASS_NOUNS.has(&last.spelling) && said_many != Some(false) && !has_id();
+    let is_mass =
+        MASS_NOUNS.has(&last.spelling) && said_many != Some(false) && !has_id(clues, last);
     let is_many = match said_many {
         _ if verb == "list" => true,
         _ if last.is_identified => false,
@@ -180,6 +182,10 @@ fn object(clues: &Clues<'_>, route: &Route, last: &Step, verb: &str) -> String {
         true if is_counted => many(&last.noun),
         _ => last.noun.clone(),
     }
+}
+
+fn has_id(clues: &Clues<'_>, last: &Step) -> bool {
+    snake(&clues.operation.endpoint.path).ends_with(&format!("{}_id", last.noun))
 }
 
 /// Whether `last` is an adjective that picks some of `parent`, as `latest` does.

@@ -85,6 +85,7 @@ fn is_text(name: &str, schema: &Value, description: &str) -> bool {
         && !names_no_text(name)
         && (is_marked || !names_no_text(description))
         && !NEVER_TEXT.has_any(&words(description))
+        && !description.to_lowercase().contains("public key")
         && schema.get("contentMediaType").is_none_or(|it| it.to_string().contains("text/"))
 }
 

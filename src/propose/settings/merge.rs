@@ -27,7 +27,7 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let is_a_list = read.response.schema.as_ref()?.get("items").is_some()
         || read.response.is_list && !endpoint.path.ends_with('}');
     let has_parts =
-        |it: &Input| it.schema["type"] != "array" && fields(&it.schema, &api.schemas).len() > 1;
+        |it: &Input| it.schema.get("items").is_none() && fields(&it.schema, &api.schemas).len() > 1;
     let is_partial =
         [&write.summary, &write.description].iter().any(|it| PARTIAL.has_any(&words(it)));
     let is_whole = kept.len() > 1 || kept.iter().any(|it| has_parts(it));
@@ -41,9 +41,8 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let mut merge = PriorRead::from(read.endpoint.clone());
     for query in read.inputs.iter().filter(|it| it.wire.place == Place::Query) {
         let said = words(&query.description);
-        let named =
-            own.iter().filter(|it| it.schema["type"] == "string" && said.contains(&it.wire.name));
-        if let (Ok(only), true) = (named.exactly_one(), query.schema["type"] == "string") {
+        let named = own.iter().filter(|it| it.is_text() && said.contains(&it.wire.name));
+        if let (Ok(only), true) = (named.exactly_one(), query.is_text()) {
             let source = format!("{OF_THE_CALL}{}", only.wire.name);
             merge.with.insert(query.wire.name.clone(), source.into());
         }

@@ -75,7 +75,8 @@ fn action<'m>(map: &'m Map, endpoint: &str) -> (Option<&'m str>, &'m Action) {
 /// Checks where endpoints went: `tool.action`, or the bare name of an on-demand action.
 #[track_caller]
 fn check(map: &Map, expected: &[(&str, &str)]) {
-    for (endpoint, route) in expected {
+    for (line, route) in expected {
+        let endpoint = line.split(" |").next().unwrap();
         let found = match action(map, endpoint) {
             (Some(tool), action) => format!("{tool}.{}", action.name),
             (None, action) => action.name.clone(),

@@ -2,44 +2,30 @@
 
 use super::*;
 
+const LIST: &str = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}}}"#;
+
 #[test]
 fn names_rest_resources_without_tags_or_identifiers() {
-    let more = [
-        "GET /api/v2/issues/{id}/comments",
-        "POST /api/v2/issues/{id}/comments",
-        "POST /api/v2/issues/{id}/close",
-    ];
-    check(
-        &proposed(with(crud("/api/v2/issues"), &more)),
-        &[
-            ("GET /api/v2/issues", "read_issues.list"),
-            ("GET /api/v2/issues/{id}", "read_issues.get"),
-            ("GET /api/v2/issues/{id}/comments", "read_issues.list_comments"),
-            ("POST /api/v2/issues/{id}/comments", "write_issues.create_comment"),
-            ("POST /api/v2/issues/{id}/close", "write_issues.close"),
-            ("PATCH /api/v2/issues/{id}", "write_issues.update"),
-            ("DELETE /api/v2/issues/{id}", "delete_issues.delete"),
-        ],
-    );
+    check_routes(&[
+        ("GET /api/v2/issues", "read_issues.list"),
+        ("GET /api/v2/issues/{id}", "read_issues.get"),
+        ("GET /api/v2/issues/{id}/comments", "read_issues.list_comments"),
+        ("POST /api/v2/issues/{id}/comments", "write_issues.create_comment"),
+        ("POST /api/v2/issues/{id}/close", "write_issues.close"),
+        ("PATCH /api/v2/issues/{id}", "write_issues.update"),
+        ("DELETE /api/v2/issues/{id}", "delete_issues.delete"),
+    ]);
 }
 
 #[test]
 fn a_filter_a_key_and_a_spelled_out_command_are_no_things() {
-    let more = [
-        "POST /jobs/filter | Read jobs",
-        "GET /jobs/name/{team}/{job_name} | Read job by name",
-        "POST /jobs/{id}/create_run | Create run from job",
-        "POST /jobs/{id}/create_run/bulk | Bulk create runs from job",
-        "GET /jobs/{id}",
+    let cases = [
+        ("POST /jobs/filter | Read jobs", "read_jobs.list"),
+        ("GET /jobs/name/{team}/{job_name} | Read job by name", "read_jobs.get_by_name"),
+        ("POST /jobs/{id}/create_run | Create run from job", "write_jobs.create_run"),
     ];
-    check(
-        &proposed(more),
-        &[
-            ("POST /jobs/filter", "read_jobs.list"),
-            ("GET /jobs/name/{team}/{job_name}", "read_jobs.get_by_name"),
-            ("POST /jobs/{id}/create_run", "write_jobs.create_run"),
-        ],
-    );
+    let more = ["POST /jobs/{id}/create_run/bulk | Bulk create runs from job", "GET /jobs/{id}"];
+    check(&proposed(cases.map(|(line, _)| line).iter().chain(&more)), &cases);
 }
 
 #[test]
@@ -51,11 +37,7 @@ fn names_rpc_methods_of_every_style() {
         ("POST /acme.v1.RoomService/ListRooms", "POST /acme.v1.RoomService/SetRoomTopic"),
         ("POST /ListRooms", "POST /SetRoomTopic"),
     ] {
-        let listed = list.split(" |").next().unwrap();
-        check(
-            &proposed([list, set]),
-            &[(listed, "read_rooms.list"), (set, "write_rooms.set_topic")],
-        );
+        check_routes(&[(list, "read_rooms.list"), (set, "write_rooms.set_topic")]);
     }
 }
 
@@ -63,10 +45,13 @@ fn names_rpc_methods_of_every_style() {
 #[track_caller]
 fn check_names(cases: &[(&str, &str)]) {
     let lines = cases.iter().map(|(line, _)| (*line).to_owned()).chain(large());
-    let map = proposed_within(&api(lines), Budget { max_tokens: 900, ..BUILTINS_ONLY });
-    for (line, name) in cases {
-        check(&map, &[(line.split(" |").next().unwrap(), name)]);
-    }
+    check(&proposed_within(&api(lines), Budget { max_tokens: 900, ..BUILTINS_ONLY }), cases);
+}
+
+/// Checks where each line's operation goes, in an API of those alone.
+#[track_caller]
+fn check_routes(cases: &[(&str, &str)]) {
+    check(&proposed(cases.iter().map(|(line, _)| line)), cases);
 }
 
 #[test]
@@ -112,6 +97,8 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
         ("POST /crates/{id}/add | Add to a crate", "add_to_crate"),
         ("GET /crates/external_id/{id}", "get_crate_by_external_id"),
         ("GET /flags/{project} | List feature flags", "list_flags"),
+        ("GET /flags/{flagId}/rules/{ruleId} | Get one rules", "get_flag_rule"),
+        ("GET /tries/by_host/{host} | ADMIN - List tries by host", "list_tries_by_host"),
         ("POST /email | Send a single email", "send_email"),
         ("PUT /crates/{id}/tags | Add a list of tags to a crate", "add_crate_tags"),
         ("PUT /people/{id}/clubs/{club} | Add a person to a club", "add_person_to_club"),
@@ -165,38 +152,30 @@ fn a_root_that_holds_everything_is_no_resource() {
 fn merges_by_the_arguments_present_unless_they_could_tie() {
     let more = ["GET /customers/{customer_id}/orders", "GET /archived/orders"];
     let map = proposed(with(crud("/orders"), &more));
-    check(
-        &map,
-        &[
-            ("GET /orders", "read_orders.list"),
-            ("GET /customers/{customer_id}/orders", "read_orders.list"),
-        ],
-    );
+    check(&map, &[("GET /orders", "read_orders.list"), (more[0], "read_orders.list")]);
     assert_eq!(action(&map, "GET /archived/orders").1.placements.len(), 1);
 }
 
 #[test]
 fn never_lets_a_missing_argument_choose_what_is_deleted() {
-    let cases = [
+    check_routes(&[
         ("DELETE /users/{id}", "delete_users.delete"),
-        ("DELETE /users", "delete_users.delete_many"),
+        ("DELETE /users", "delete_users.delete_users"),
         ("DELETE /users/before/{day}", "delete_users.delete_before"),
         ("DELETE /users/by/{team}", "delete_users.delete_by_team"),
         ("POST /users/me/delete", "delete_users.delete_current_user"),
-    ];
-    check(&proposed(cases.map(|(endpoint, _)| endpoint)), &cases);
+    ]);
 }
 
 #[test]
 fn merges_formats_kinds_and_categories_by_a_second_enum() {
-    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}}}"#;
     let map = proposed([
         "GET /films/{id}.csv".to_owned(),
         "GET /films/{id}.pdf".to_owned(),
         "GET /search/films".to_owned(),
         "GET /search/people".to_owned(),
-        format!("GET /films/popular | | {list}"),
-        format!("GET /films/upcoming | | {list}"),
+        format!("GET /films/popular | | {LIST}"),
+        format!("GET /films/upcoming | | {LIST}"),
     ]);
     for (endpoint, by, cases) in [
         ("GET /films/{id}.csv", "format", ["csv", "pdf"]),
@@ -218,14 +197,13 @@ fn names_in_another_script_are_transliterated() {
 
 #[test]
 fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
-    let list = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array"}}}}}}"#;
     check_names(&[
         ("GET /notes/{id}", "get_note"),
         ("GET /notes/{id}.{kind}", "get_note_by_kind"),
         ("GET /notes/{id}/{field}", "get_note_by_field"),
-        (&format!("GET /notes/{{id}}/comments | List comments | {list}"), "list_note_comments"),
+        (&format!("GET /notes/{{id}}/comments | List comments | {LIST}"), "list_note_comments"),
         (
-            &format!("GET /notes/{{id}}/timeline | List comments and events | {list}"),
+            &format!("GET /notes/{{id}}/timeline | List comments and events | {LIST}"),
             "list_note_timeline",
         ),
     ]);
@@ -233,28 +211,13 @@ fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
 
 #[test]
 fn gives_valid_unique_names_to_any_paths() {
-    let parts = [
-        "v1",
-        "{id}",
-        "{b}.json",
-        "list",
-        "get",
-        "search",
-        "a_b",
-        "9",
-        "名前",
-        "x:y",
-        "me",
-        "batch",
-        "orders",
-        "*",
-        &"long".repeat(30),
-    ];
+    let short = "v1 {id} {b}.json list get search a_b 9 名前 x:y me batch orders *";
+    let parts = format!("{short} {}", "long".repeat(30));
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..40 {
         let lines = (0..random.usize(1..25)).map(|_| {
             let method = ["GET", "POST", "PUT", "DELETE"][random.usize(..4)];
-            let path: Vec<&str> = random.choose_multiple(parts, 4);
+            let path: Vec<&str> = random.choose_multiple(parts.split(' '), 4);
             format!("{method} /{}", path[..random.usize(..5)].join("/"))
         });
         let api = api(lines.collect::<Vec<_>>());

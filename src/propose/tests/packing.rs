@@ -28,6 +28,14 @@ fn a_tool_is_about_one_area_or_says_that_it_takes_the_rest() {
 }
 
 #[test]
+fn what_has_an_area_of_its_own_does_not_pass_for_its_owner() {
+    let send = r#"POST /apps/{id}/msg | Create Message | {"tags": ["Message"]}"#;
+    let map = proposed(with(crud("/apps"), &[send]));
+    let holder = tool(&map, action(&map, "POST /apps/{id}/msg").0.unwrap());
+    assert!(holder.description.as_ref().unwrap().ends_with("message data."));
+}
+
+#[test]
 fn packs_any_outline_into_three_tiers_by_weight() {
     let optional =
         r#"{"parameters": [{"name": "a", "in": "query"}, {"name": "b", "in": "query"}]}"#;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Number, Value, json};
 
 use super::Schemas;
-use super::merge::distinct;
+use super::merge::{distinct, explain};
 use super::types::{Keywords, admit_listed, fits, set_types, strings, type_named};
 use crate::document::limits::Size;
 use crate::spec::dialect::Dialect;
@@ -12,6 +12,8 @@ use crate::spec::media;
 use crate::spec::node::Node;
 
 const IGNORED: &str = "it was ignored";
+/// Where generators of specs put the names of an enum's values.
+const VALUE_NAMES: [&str; 3] = ["x-enum-varnames", "x-enumNames", "x-enum-names"];
 
 impl Schemas<'_> {
     /// The value of a keyword that constrains or explains. Examples and extensions have none.
@@ -114,6 +116,18 @@ pub(super) fn read_dependent(node: &Node<'_>, dialect: Dialect, schema: &mut Key
     if let Some(title) = node.text("title").filter(explains) {
         schema.entry("description").or_insert(title.into());
     }
+    explain(schema, &named_numbers(node, schema).unwrap_or_default());
+}
+
+/// Such as `0: Low; 1: High`, unless the description has those names already.
+fn named_numbers(node: &Node<'_>, schema: &Keywords) -> Option<String> {
+    let names = VALUE_NAMES.iter().find_map(|key| node.raw(key))?.value.as_array()?;
+    let names: Vec<&str> = names.iter().map(Value::as_str).collect::<Option<_>>()?;
+    let values = schema.get("enum")?.as_array().filter(|all| all.len() == names.len())?;
+    let is_told = |name: &&str| strings(schema.get("description")).any(|it| it.contains(name));
+    let meanings = values.iter().zip(&names).map(|(value, name)| format!("{value}: {name}"));
+    (values.iter().all(Value::is_number) && !names.iter().all(is_told))
+        .then(|| meanings.collect_vec().join("; "))
 }
 
 /// Swagger's writers often list the values of the items on the array itself.

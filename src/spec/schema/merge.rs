@@ -123,11 +123,16 @@ pub(super) fn enumerate(schema: &mut Keywords) {
     let values = distinct(values.into_iter().flatten().cloned());
     schema.shift_remove("anyOf");
     conjoin(schema, Keywords::from_iter([("enum".into(), values.into())]));
-    if !meanings.is_empty() {
-        let about = strings(schema.get("description")).chain([meanings.as_str()]).join("\n\n");
+    explain(schema, &meanings);
+    infer_type(schema);
+}
+
+/// Adds a paragraph to the description, unless it is empty.
+pub(super) fn explain(schema: &mut Keywords, paragraph: &str) {
+    if !paragraph.is_empty() {
+        let about = strings(schema.get("description")).chain([paragraph]).join("\n\n");
         schema.insert("description".into(), about.into());
     }
-    infer_type(schema);
 }
 
 pub(super) fn values_of(branch: &Value) -> Option<&[Value]> {

@@ -55,13 +55,15 @@ fn the_top_level_is_resolved() {
 
 #[test]
 fn numbered_constants_keep_their_meaning() {
-    let kinds = json!({"oneOf": [{"const": 0, "title": "TEXT"}, {"const": 2, "title": "VOICE"}]});
-    let api = from_text(&with_body(
-        "application/json",
-        json!({"properties": {"kind": kinds}}),
-        json!({}),
-    ));
-    assert_eq!(&*input(&api, "body:kind").description, "0: TEXT; 2: VOICE");
+    for kinds in [
+        json!({"oneOf": [{"const": 0, "title": "TEXT"}, {"const": 2, "title": "VOICE"}]}),
+        json!({"enum": [0, 2], "x-enum-varnames": ["TEXT", "VOICE"]}),
+        json!({"enum": [0, 2], "x-enumNames": ["TEXT", "VOICE"], "description": "0: TEXT; 2: VOICE"}),
+    ] {
+        let body = json!({"properties": {"kind": kinds}});
+        let api = from_text(&with_body("application/json", body, json!({})));
+        assert_eq!(&*input(&api, "body:kind").description, "0: TEXT; 2: VOICE");
+    }
 }
 
 #[test]

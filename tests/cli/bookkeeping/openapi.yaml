@@ -43,6 +43,7 @@ paths:
               properties:
                 sha: {type: string}
                 content: {type: string, description: It must be base64 encoded.}
+                signer: {type: string, description: A base64 encoded public key.}
                 branch: {type: string}
                 checksum: {type: string, format: byte}
                 sealed: {type: string, format: byte, description: The encrypted value.}
