@@ -32,20 +32,24 @@ pub(super) struct Untuned {
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(api: &'a Api) -> Self {
-        Self {
-            api,
-            credentials: Credentials::of(api),
-            vocabulary: Vocabulary::of(api),
-            has_base_url: false,
-            usage: OnceLock::new(),
-            lock: None,
-            untuned: api.operations.iter().map(|it| (&it.endpoint, Untuned::default())).collect(),
-        }
+        Self::of(api, None)
     }
 
     /// A draft that keeps to what `lock` has fixed.
     pub(crate) fn within(api: &'a Api, lock: &'a Lock) -> Self {
-        Self { lock: Some(lock), ..Self::new(api) }
+        Self::of(api, Some(lock))
+    }
+
+    fn of(api: &'a Api, lock: Option<&'a Lock>) -> Self {
+        Self {
+            api,
+            credentials: Credentials::of(api, lock),
+            vocabulary: Vocabulary::of(api),
+            has_base_url: false,
+            usage: OnceLock::new(),
+            lock,
+            untuned: api.operations.iter().map(|it| (&it.endpoint, Untuned::default())).collect(),
+        }
     }
 
     pub(crate) fn api(&self) -> &'a Api {

@@ -18,6 +18,8 @@ static HARMLESS_IN_A_GET: Lexicon =
     Lexicon::new("connect convert export link ping pull record report test translate verify");
 /// Verbs that fetch or change, as their object decides: "Generate a report", "Generate a key".
 static EITHER_IN_A_GET: Lexicon = Lexicon::new("archive build generate request resolve");
+/// What makes such a verb a change.
+static FRESH: Lexicon = Lexicon::new("key new otp password reset token");
 /// Nouns that make one thing with a verb before them: "Sync status", "Change log".
 static ANSWERS: Lexicon = Lexicon::new(
     "address count detail fee history id info information link list log metric note option progress rate \
@@ -181,7 +183,7 @@ impl<'a> Clues<'a> {
         let acts_on_item = self.has_parameter
             && self.noun.as_deref() == Some(verb)
             && object.next().is_some_and(|word| self.is_mentioned(word));
-        acts_on_item || predicate.iter().take(4).any(|it| matches!(&**it, "key" | "new" | "reset"))
+        acts_on_item || predicate.iter().take(4).any(|it| FRESH.has(it))
     }
 
     /// Whether `rest` is the object of `verb`, as in "Refund order", and does not make one noun
@@ -304,6 +306,11 @@ impl<'a> Clues<'a> {
         match lead.word.as_str() {
             // "Display ads" is only the path in words.
             "display" | "view" if self.is_collection() && path_agrees => false,
+            // `markAsRead`, and a POST to `…/read`, may well set a state.
+            "read" if prose.is_none() => {
+                let Operation { id, endpoint, .. } = self.operation;
+                id.iter().chain([&endpoint.path]).all(|it| words(it).last() != Some(&lead.word))
+            }
             // `answerShippingQuery` asks nothing.
             word if prose.is_none() && lead.is_also_noun() && self.ends_a_phrase(word) => false,
             "return" if id.iter().any(|id| matches!(&*id.word, "query" | "search")) => true,

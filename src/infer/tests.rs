@@ -92,6 +92,7 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /sms/send",
             "GET /rooms/{name} | Get or create a room",
             "GET /keys/new | Generate a new API key",
+            "GET /auth/code | Generate a temporary token",
         ],
     );
     assert!(infer("GET /logout").doubt.is_some());
@@ -144,6 +145,8 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /customers/{id}",
             "POST /invoices | Updates or creates invoices",
             "POST /issues/{id}/close",
+            "POST /alerts/{id}/read",
+            "POST /alerts/{id} | | markAsRead",
             "POST /hosts/{id}/actions | Initiate an action",
             "POST /payments/{id}/return",
             "PUT /smoke/test",

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use toolfold_runtime::surface::Place;
 
 use crate::api::{Api, Input, Operation};
+use crate::fold::repeats::is_idempotency_key;
 use crate::infer::{self, Lexicon};
 
 /// Names that hardly ever mean anything but a credential.
@@ -35,7 +36,8 @@ impl CommonNames {
         let mut counts: HashMap<String, (usize, bool)> = HashMap::new();
         for input in api.operations.iter().flat_map(|operation| &operation.inputs) {
             let Some((name, is_stated)) = candidate(input) else { continue };
-            if is_stated || input.description.is_empty() {
+            // A bare `key` or `token` that is described as something else is that.
+            if is_stated || input.description.is_empty() || input.required && name.contains('_') {
                 let (count, any_stated) = counts.entry(name).or_default();
                 *count += 1;
                 *any_stated |= is_stated;
@@ -43,12 +45,10 @@ impl CommonNames {
         }
         let total = api.operations.len();
         let names = counts.into_iter().filter(|&(ref name, (count, is_stated))| {
-            if !is_usual(name) {
-                count >= MIN_OPERATIONS
-            } else if is_stated {
-                count >= 2 && count * 2 > total
-            } else {
-                count >= MIN_OPERATIONS && count * 10 >= total * 9
+            match (is_stated, is_usual(name)) {
+                (true, true) => count >= 2 && count * 2 > total,
+                (true, false) => count >= MIN_OPERATIONS,
+                (false, _) => count >= MIN_OPERATIONS && count * 10 >= total * 9,
             }
         });
         Self(names.map(|(name, _)| name).collect())
@@ -85,12 +85,18 @@ fn candidate(input: &Input) -> Option<(String, bool)> {
         return Some((rest.to_owned(), true));
     }
     let is_stated = || SURE.has(name) || mentions(input, &CREDENTIAL_PHRASES);
-    // A name of the API's own, such as `Acme-Dev-Token`, must be demanded and said to be one.
-    let is_own = || {
-        let ends_as_one = name.rsplit('_').next().is_some_and(|word| DOUBTFUL.has(word));
-        place == Place::Header && input.required && ends_as_one && is_stated()
+    if is_usual(name) {
+        return Some((name.to_owned(), is_stated()));
+    }
+    // A name of the API's own, such as `Acme-Dev-Token`, must at least be demanded.
+    let is_stated = place == Place::Header && is_stated();
+    let ends_as_one = match name.rsplit_once('_')? {
+        // A key may as well name a project.
+        (start, "key") => start.ends_with("secret") || is_stated,
+        (_, last) => DOUBTFUL.has(last),
     };
-    (is_usual(name) || is_own()).then(|| (name.to_owned(), is_stated()))
+    (ends_as_one && input.required && place != Place::Body && !is_idempotency_key(input))
+        .then(|| (name.to_owned(), is_stated))
 }
 
 fn is_usual(name: &str) -> bool {

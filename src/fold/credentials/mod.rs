@@ -5,11 +5,13 @@ mod scheme;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::iter::repeat;
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Credential, HeaderSource, Place, Requirement};
+use toolfold_runtime::surface::{Credential, Endpoint, HeaderSource, Place, Requirement};
 
 use crate::api::{Api, Input, Operation};
+use crate::map::Lock;
 use inputs::CommonNames;
 use scheme::Scheme;
 
@@ -24,20 +26,16 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
-    pub(super) fn of(api: &Api) -> Self {
+    pub(super) fn of(api: &Api, lock: Option<&Lock>) -> Self {
         let mut credentials = Self {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
             common_names: CommonNames::of(api),
             assumed: Vec::new(),
             used: HashSet::new(),
         };
-        for operation in &api.operations {
-            for input in &operation.inputs {
-                if credentials.common_names.is_credential(operation, input)
-                    && credentials.carrying(input).is_none()
-                {
-                    credentials.schemes.push(Scheme::parameter(input));
-                }
+        for input in credentials.implied(api, lock) {
+            if credentials.carrying(input).is_none() {
+                credentials.schemes.push(Scheme::parameter(input));
             }
         }
         if credentials.schemes.is_empty() {
@@ -53,6 +51,19 @@ impl Credentials {
         let sent = api.operations.iter().flat_map(security).flatten();
         credentials.used = sent.map(|requirement| requirement.credential).collect();
         credentials
+    }
+
+    /// The inputs that are credentials, but for those that `lock` knows as arguments alone.
+    fn implied<'a>(&self, api: &'a Api, lock: Option<&Lock>) -> Vec<&'a Input> {
+        let inputs = api.operations.iter().flat_map(|it| repeat(it).zip(&it.inputs));
+        let found = inputs.filter(|(it, input)| self.common_names.is_credential(it, input));
+        let found = found.map(|(it, input)| (&it.endpoint, input.wire.key(), input)).collect_vec();
+        let as_argument = |(endpoint, key, _): &(&Endpoint, String, _)| {
+            let lock = lock.filter(|lock| !lock.credentials.contains_key(key))?;
+            lock.operations.get(*endpoint)?.arguments.contains_key(key).then(|| key.clone())
+        };
+        let arguments: HashSet<String> = found.iter().filter_map(as_argument).collect();
+        found.into_iter().filter(|(_, key, _)| !arguments.contains(key)).map(|it| it.2).collect()
     }
 
     fn carrying(&self, input: &Input) -> Option<&Scheme> {

@@ -93,6 +93,28 @@ fn a_header_of_the_apis_own_is_a_credential_if_many_operations_demand_it_as_one(
 }
 
 #[test]
+fn a_token_that_every_operation_demands_is_a_credential_unless_a_lock_knows_better() {
+    let spec = |parameter: &str, is_required: bool| {
+        let get = format!("{{get: {{parameters: [{{{parameter}, required: {is_required}}}]}}}}");
+        api(&format!("paths: {{{}}}", (0..5).map(|it| format!("/call{it}: {get}")).join(", ")))
+    };
+    let (bearer, header) = ("ACME_TOKEN>Authorization Bearer", "name: X-Site-Token, in: header");
+    for (parameter, expected) in [
+        (header, "ACME_SITE_TOKEN>X-Site-Token"),
+        ("name: secretKey, in: query, description: Yours.", "ACME_SECRET_KEY>secretKey"),
+        ("name: projectKey, in: query", bearer),
+        ("name: X-Idempotency-Token, in: header", bearer),
+    ] {
+        assert_eq!(sent(&unfolded(&spec(parameter, true)), "GET /call0"), expected);
+    }
+    let map = read_map(&format!("{MAP_HEAD}on_demand: {{get: GET /call0}}"));
+    let lock = fold(&spec(header, false), &map, &Lock::default()).unwrap().lock;
+    let surface = fold(&spec(header, true), &map, &lock).unwrap().surface;
+    assert_eq!(sent(&surface, "GET /call0"), bearer);
+    assert_eq!(names(&surface, "GET /call0"), "header:X-Site-Token=site_token");
+}
+
+#[test]
 fn a_key_in_every_body_is_a_credential() {
     let post = "{post: {requestBody: {content: {application/json: {schema: {properties: {key: {type: string}}}}}}}}";
     let paths: Vec<String> = (0..6).map(|number| format!("/call{number}: {post}")).collect();

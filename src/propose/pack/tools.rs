@@ -161,10 +161,11 @@ impl Plan<'_> {
     fn purpose(&self, asker: &Self) -> String {
         let (theirs, is_peer) = (asker.topics(), self.access == asker.access);
         let mut telling = self.topics().into_iter().filter(|it| theirs.contains(it) != is_peer);
-        let topic = self.topic().or(telling.next()).unwrap_or("other records".into());
-        let noun = self.area.filter(|_| is_peer).map(singular);
-        let is_touched = noun.is_some_and(|noun| asker.leads().any(|it| it.action.contains(&noun)));
-        let alone = if is_touched && !topic.ends_with("data") { " themselves" } else { "" };
+        let topic = self.topic().or(telling.next()).unwrap_or("records".into());
+        let is_named = |noun: String| asker.leads().any(|it| it.action.contains(&noun));
+        let is_touched = theirs.contains(&topic) || self.area.map(singular).is_some_and(is_named);
+        let alone =
+            if is_peer && is_touched && !topic.ends_with("data") { " themselves" } else { "" };
         match self.access {
             Access::Read if is_peer => format!("{topic}{alone}"),
             Access::Read => format!("reading {topic}"),

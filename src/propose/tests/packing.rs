@@ -103,17 +103,9 @@ fn excludes_only_streams_and_upgrades() {
 #[test]
 fn keeps_the_core_resident_and_names_the_rest_in_full() {
     let retired = r#"GET /projects/{project}/summary | | {"deprecated": true}"#;
-    let map = proposed_within(
-        &api(with(large(), &[retired])),
-        Budget { max_tools: 11, max_tokens: 2000 },
-    );
-    check(
-        &map,
-        &[
-            ("GET /projects/{id}", "read_projects.get"),
-            ("GET /projects/{project}/summary", "get_project_summary"),
-        ],
-    );
+    let budget = Budget { max_tools: 11, max_tokens: 2000 };
+    let map = proposed_within(&api(with(large(), &[retired])), budget);
+    check(&map, &[("GET /projects/{id}", "read_projects.get"), (retired, "get_project_summary")]);
     for everyday in ["POST /projects/{project}/issues", "DELETE /projects/{id}"] {
         assert!(action(&map, everyday).0.is_some(), "{everyday}");
     }
