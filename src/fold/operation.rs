@@ -139,12 +139,15 @@ fn repeats(
 ) -> Repeats {
     let stated = layers.find(|set| set.convergent);
     let convergent = stated.unwrap_or_else(|| write.converges(effect));
+    // A read has such a key as an argument, and a map may since have made it a write.
+    let is_argument = |Input { wire, .. }: &Input| {
+        locked.effect != Effect::Read && locked.arguments.contains_key(&wire.key())
+    };
     let declared = || {
-        let wire = &source.inputs.iter().find(|input| is_idempotency_key(input))?.wire;
+        let wire =
+            &source.inputs.iter().find(|it| is_idempotency_key(it) && !is_argument(it))?.wire;
         let slot = KeySlot { place: wire.place, name: wire.name.clone() };
-        let is_argument =
-            locked.effect != Effect::Read && locked.arguments.contains_key(&wire.key());
-        (layers.of_input(wire).is_empty() && !is_argument).then_some(slot)
+        layers.of_input(wire).is_empty().then_some(slot)
     };
     Repeats {
         convergent,

@@ -209,5 +209,6 @@ pub(super) fn is_idempotency_key(input: &Input) -> bool {
     let is_of_the_request =
         name.contains("request") || name.starts_with("client") && name.ends_with("token");
     let is_described = || input.description.to_lowercase().contains("idempoten");
-    is_key && (name.contains("idempoten") || is_of_the_request && is_described())
+    let is_of_another = ["original", "parent", "previous"].iter().any(|it| name.starts_with(it));
+    is_key && !is_of_another && (name.contains("idempoten") || is_of_the_request && is_described())
 }

@@ -18,8 +18,6 @@ static HARMLESS_IN_A_GET: Lexicon =
     Lexicon::new("connect convert export link ping pull record report test translate verify");
 /// Verbs that fetch or change, as their object decides: "Generate a report", "Generate a key".
 static EITHER_IN_A_GET: Lexicon = Lexicon::new("archive build generate request resolve");
-/// What makes such a verb a change.
-static FRESH: Lexicon = Lexicon::new("key new otp password reset token");
 /// Nouns that make one thing with a verb before them: "Sync status", "Change log".
 static ANSWERS: Lexicon = Lexicon::new(
     "address count detail fee history id info information link list log metric note option progress rate \
@@ -183,7 +181,10 @@ impl<'a> Clues<'a> {
         let acts_on_item = self.has_parameter
             && self.noun.as_deref() == Some(verb)
             && object.next().is_some_and(|word| self.is_mentioned(word));
-        acts_on_item || predicate.iter().take(4).any(|it| FRESH.has(it))
+        let noun = predicate.iter().take_while(|it| !matches!(&***it, "for" | "on" | "to")).last();
+        acts_on_item
+            || verb != "resolve" && noun.is_some_and(|it| it == "otp" || it == "token")
+            || predicate.iter().take(4).any(|it| matches!(&**it, "key" | "new" | "reset"))
     }
 
     /// Whether `rest` is the object of `verb`, as in "Refund order", and does not make one noun
@@ -287,7 +288,8 @@ impl<'a> Clues<'a> {
             return no_read(Effect::Update, word, "its description a change");
         }
         let is_accepted = self.operation.response.statuses.iter().any(|it| matches!(it, 201 | 202));
-        let mut said = self.wording.predicate.iter().take(3).chain(&self.operation.response.fields);
+        let replied = self.operation.response.fields.iter().filter(|_| path.is_none());
+        let mut said = self.wording.predicate.iter().take(3).chain(replied);
         let gets_one = word == "get" && said.any(|it| it == "token");
         let is_issued = (self.ends_in(&ISSUED) || gets_one)
             && !matches!(word.as_str(), "count" | "list" | "query" | "search");
@@ -306,10 +308,11 @@ impl<'a> Clues<'a> {
         match lead.word.as_str() {
             // "Display ads" is only the path in words.
             "display" | "view" if self.is_collection() && path_agrees => false,
-            // `markAsRead`, and a POST to `…/read`, may well set a state.
+            // `markAsRead`, and a POST to `…/{id}/read`, may well set a state.
             "read" if prose.is_none() => {
-                let Operation { id, endpoint, .. } = self.operation;
-                id.iter().chain([&endpoint.path]).all(|it| words(it).last() != Some(&lead.word))
+                let mut names = self.operation.id.iter().chain([&self.operation.endpoint.path]);
+                let marks = names.any(|name| words(name).contains(&"mark".to_owned()));
+                !(marks || self.has_parameter && self.noun.as_ref() == Some(&lead.word))
             }
             // `answerShippingQuery` asks nothing.
             word if prose.is_none() && lead.is_also_noun() && self.ends_a_phrase(word) => false,

@@ -44,7 +44,7 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /sync/status | Sync status",
             "GET /login/history | Login history",
             "GET /change/log | Change log",
-            "GET /reports/{id}/pdf | Generate a report",
+            "GET /reports/{id}/pdf | Generate a token usage report",
         ],
     );
 }
@@ -106,6 +106,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /search",
             "POST /leases | Leases lists all leases | Leases2",
             "POST /orders:batchGet",
+            "POST /rows:read",
             "POST /tags/list.json | Return all of the tags",
             "POST /kv/range | Range gets the keys in the range | KV_Range",
             "POST /#Action=DescribeQueues",
@@ -146,7 +147,7 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /invoices | Updates or creates invoices",
             "POST /issues/{id}/close",
             "POST /alerts/{id}/read",
-            "POST /alerts/{id} | | markAsRead",
+            "POST /alerts/{id} | | markAsRead1",
             "POST /hosts/{id}/actions | Initiate an action",
             "POST /payments/{id}/return",
             "PUT /smoke/test",

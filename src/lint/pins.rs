@@ -160,7 +160,7 @@ impl Entity {
             [word] if it.len() == 3 && word.len() > 7 => word.starts_with(it),
             words => words.concat() == *it,
         };
-        sole_type(&input.schema) != Some("boolean")
+        sole_type(input.schema) != Some("boolean")
             && (!self.noun.is_empty() && (theirs.ends_with(&self.noun) || is_described)
                 || self.synonyms.iter().any(is_synonym))
     }

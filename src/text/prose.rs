@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use toolfold_runtime::tooling::Verb;
 pub(crate) use toolfold_runtime::tooling::{by_likeness, head, listed, nearest};
 
 use super::markup;
@@ -80,7 +81,11 @@ pub(crate) fn unlabelled(text: &str) -> &str {
             |label: &str| label.bytes().all(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9' | b' '));
         text.split_once(" -").filter(|(label, _)| is_label(label))
     };
-    in_brackets.or_else(in_capitals).map_or(text, |(_, rest)| rest.trim_start())
+    // The label of `CANCEL ORDER - Returns the rest` is what the operation does.
+    let has_verb =
+        |label: &str| label.to_lowercase().split(' ').any(|it| Verb::in_prose(it).is_some());
+    let labelled = in_brackets.or_else(in_capitals).filter(|(label, _)| !has_verb(label));
+    labelled.map_or(text, |(_, rest)| rest.trim_start())
 }
 
 /// The sentences of plain text.
@@ -213,7 +218,13 @@ mod tests {
         for text in ["2FA - List users", "ADMIN API -List users", "[Beta] List users"] {
             assert_eq!(unlabelled(text), "List users");
         }
-        for text in ["List users - by name", "[Users](x) in a list", "用户 - 列表"] {
+        for text in [
+            "List users - by name",
+            "[Users](x) in a list",
+            "用户 - 列表",
+            "CANCEL ORDER - Returns the rest",
+            "[Delete] List items",
+        ] {
             assert_eq!(unlabelled(text), text);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use toolfold_runtime::surface::Place;
 
 use crate::api::{Api, Input, Operation};
@@ -29,45 +30,72 @@ const PAGING_PHRASES: [&str; 5] = ["page", "pagina", "cursor", "continu", "next"
 const MIN_OPERATIONS: usize = 5;
 
 /// The names that an API asks for all over the place, as it would for a credential.
-pub(super) struct CommonNames(Vec<String>);
+pub(super) struct CommonNames {
+    usual: Vec<String>,
+    /// Headers of the API's own naming, in lower case.
+    own: Vec<String>,
+}
 
 impl CommonNames {
     pub(super) fn of(api: &Api) -> Self {
         let mut counts: HashMap<String, (usize, bool)> = HashMap::new();
         for input in api.operations.iter().flat_map(|operation| &operation.inputs) {
             let Some((name, is_stated)) = candidate(input) else { continue };
-            // A bare `key` or `token` that is described as something else is that.
-            if is_stated || input.description.is_empty() || input.required && name.contains('_') {
+            if is_stated || input.description.is_empty() {
                 let (count, any_stated) = counts.entry(name).or_default();
                 *count += 1;
                 *any_stated |= is_stated;
             }
         }
         let total = api.operations.len();
-        let names = counts.into_iter().filter(|&(ref name, (count, is_stated))| {
-            match (is_stated, is_usual(name)) {
-                (true, true) => count >= 2 && count * 2 > total,
-                (true, false) => count >= MIN_OPERATIONS,
-                (false, _) => count >= MIN_OPERATIONS && count * 10 >= total * 9,
+        let names = counts.into_iter().filter(|&(_, (count, is_stated))| {
+            if is_stated {
+                count >= 2 && count * 2 > total
+            } else {
+                count >= MIN_OPERATIONS && count * 10 >= total * 9
             }
         });
-        Self(names.map(|(name, _)| name).collect())
+        Self { usual: names.map(|(name, _)| name).collect(), own: own_headers(api) }
     }
 
     /// Whether `input` proves who the caller is, and is neither a page token nor the subject.
     pub(super) fn is_credential(&self, operation: &Operation, input: &Input) -> bool {
-        let Some((name, is_stated)) = candidate(input) else { return false };
+        let Some((name, is_stated)) = candidate(input) else {
+            return !self.own.is_empty()
+                && token_header(input).is_some_and(|it| self.own.contains(&it));
+        };
         if !is_stated && mentions(input, &PAGING_PHRASES) {
             return false;
         }
         match input.wire.place {
-            _ if !is_usual(&name) => self.0.contains(&name),
-            Place::Header | Place::Cookie => is_stated || name != "key" || self.0.contains(&name),
-            _ if self.0.contains(&name) => !is_also_outside_the_body(operation, input),
+            Place::Header | Place::Cookie => {
+                is_stated || name != "key" || self.usual.contains(&name)
+            }
+            _ if self.usual.contains(&name) => !is_also_outside_the_body(operation, input),
             Place::Query => is_stated && !is_about(operation, &name),
             _ => false,
         }
     }
+}
+
+/// Where a spec declares no scheme, but most operations demand a header like `Acme-Dev-Token`.
+fn own_headers(api: &Api) -> Vec<String> {
+    if !api.security_schemes.is_empty() {
+        return Vec::new();
+    }
+    let demands =
+        api.operations.iter().map(|it| it.inputs.iter().filter_map(token_header).collect_vec());
+    let demands = demands.filter(|names| !names.is_empty()).collect_vec();
+    let is_usual = demands.len() * 5 >= api.operations.len() * 4;
+    let counts = demands.into_iter().flatten().counts().into_iter();
+    counts.filter(|(_, count)| is_usual && *count >= MIN_OPERATIONS).map(|(name, _)| name).collect()
+}
+
+/// The name in lower case of a required header that carries a token.
+fn token_header(input: &Input) -> Option<String> {
+    let is_demanded = input.wire.place == Place::Header && input.required && input.is_text();
+    let name = is_demanded.then(|| input.wire.name.to_ascii_lowercase())?;
+    (name.ends_with("token") && !is_idempotency_key(input)).then_some(name)
 }
 
 /// The input's name in snake case if a credential might go by it, and whether it is said to be one.
@@ -76,7 +104,9 @@ fn candidate(input: &Input) -> Option<(String, bool)> {
     let lower = input.wire.name.to_ascii_lowercase();
     let is_candidate = matches!(place, Place::Header | Place::Cookie | Place::Query | Place::Body)
         && ["key", "token", "secret", "auth", "appid"].iter().any(|part| lower.contains(part))
-        && input.is_text();
+        && input.is_text()
+        // This is how frameworks show an optional bearer token, which is assumed anyway.
+        && !(lower == "authorization" && input.schema["type"].is_array());
     let snake = is_candidate.then(|| infer::snake(&input.wire.name))?;
     let name = snake.strip_prefix("x_").unwrap_or(&snake);
     // A header may carry its vendor's name first, as `X-Acme-Api-Key` does.
@@ -85,22 +115,7 @@ fn candidate(input: &Input) -> Option<(String, bool)> {
         return Some((rest.to_owned(), true));
     }
     let is_stated = || SURE.has(name) || mentions(input, &CREDENTIAL_PHRASES);
-    if is_usual(name) {
-        return Some((name.to_owned(), is_stated()));
-    }
-    // A name of the API's own, such as `Acme-Dev-Token`, must at least be demanded.
-    let is_stated = place == Place::Header && is_stated();
-    let ends_as_one = match name.rsplit_once('_')? {
-        // A key may as well name a project.
-        (start, "key") => start.ends_with("secret") || is_stated,
-        (_, last) => DOUBTFUL.has(last),
-    };
-    (ends_as_one && input.required && place != Place::Body && !is_idempotency_key(input))
-        .then(|| (name.to_owned(), is_stated))
-}
-
-fn is_usual(name: &str) -> bool {
-    SURE.has(name) || DOUBTFUL.has(name)
+    (SURE.has(name) || DOUBTFUL.has(name)).then(|| (name.to_owned(), is_stated()))
 }
 
 fn mentions(input: &Input, phrases: &[&str]) -> bool {

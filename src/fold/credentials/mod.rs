@@ -5,10 +5,9 @@ mod scheme;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::iter::repeat;
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Credential, Endpoint, HeaderSource, Place, Requirement};
+use toolfold_runtime::surface::{Credential, HeaderSource, Place, Requirement};
 
 use crate::api::{Api, Input, Operation};
 use crate::map::Lock;
@@ -21,6 +20,8 @@ pub(super) struct Credentials {
     common_names: CommonNames,
     /// What every operation takes, where the spec asks for credentials nowhere.
     assumed: Vec<Vec<Requirement>>,
+    /// Whether that is only a guess, so that an operation may do without it.
+    assumes_bearer: bool,
     /// The schemes that some operation sends.
     used: HashSet<String>,
 }
@@ -31,15 +32,24 @@ impl Credentials {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
             common_names: CommonNames::of(api),
             assumed: Vec::new(),
+            assumes_bearer: false,
             used: HashSet::new(),
         };
-        for input in credentials.implied(api, lock) {
-            if credentials.carrying(input).is_none() {
-                credentials.schemes.push(Scheme::parameter(input));
+        for operation in &api.operations {
+            for input in &operation.inputs {
+                if credentials.common_names.is_credential(operation, input)
+                    && credentials.carrying(input).is_none()
+                {
+                    credentials.schemes.push(Scheme::parameter(input));
+                }
             }
         }
-        if credentials.schemes.is_empty() {
-            credentials.schemes.push(Scheme::bearer());
+        // Once a lock has the assumed token, servers rely on it, whatever else turns up.
+        let bearer = Scheme::bearer();
+        let is_locked = lock.is_some_and(|lock| lock.credentials.contains_key(&bearer.name));
+        if credentials.schemes.is_empty() || is_locked && api.security_schemes.is_empty() {
+            credentials.assumes_bearer = true;
+            credentials.schemes.push(bearer);
         }
         credentials.schemes.sort_by(|a, b| (a.rank(), &a.name).cmp(&(b.rank(), &b.name)));
         variables::choose_stems(&mut credentials.schemes, api);
@@ -51,19 +61,6 @@ impl Credentials {
         let sent = api.operations.iter().flat_map(security).flatten();
         credentials.used = sent.map(|requirement| requirement.credential).collect();
         credentials
-    }
-
-    /// The inputs that are credentials, but for those that `lock` knows as arguments alone.
-    fn implied<'a>(&self, api: &'a Api, lock: Option<&Lock>) -> Vec<&'a Input> {
-        let inputs = api.operations.iter().flat_map(|it| repeat(it).zip(&it.inputs));
-        let found = inputs.filter(|(it, input)| self.common_names.is_credential(it, input));
-        let found = found.map(|(it, input)| (&it.endpoint, input.wire.key(), input)).collect_vec();
-        let as_argument = |(endpoint, key, _): &(&Endpoint, String, _)| {
-            let lock = lock.filter(|lock| !lock.credentials.contains_key(key))?;
-            lock.operations.get(*endpoint)?.arguments.contains_key(key).then(|| key.clone())
-        };
-        let arguments: HashSet<String> = found.iter().filter_map(as_argument).collect();
-        found.into_iter().filter(|(_, key, _)| !arguments.contains(key)).map(|it| it.2).collect()
     }
 
     fn carrying(&self, input: &Input) -> Option<&Scheme> {
@@ -114,7 +111,7 @@ impl Credentials {
             all
         };
         let mut alternatives = declared.iter().map(|it| completed(it)).collect_vec();
-        if declared.is_empty() {
+        if declared.is_empty() || self.assumes_bearer {
             alternatives.push(completed(&[]));
         }
         alternatives.extend(declared);

@@ -78,40 +78,46 @@ fn a_parameter_that_authenticates_is_no_argument() {
     }
 }
 
-#[test]
-fn a_header_of_the_apis_own_is_a_credential_if_many_operations_demand_it_as_one() {
-    let header =
-        "{name: Acme-DevToken, in: header, required: true, description: From authentication.}";
-    let demanded_by = |count| {
-        let mut paths =
-            (0..count).map(|it| format!("/call{it}: {{get: {{parameters: [{header}]}}}}"));
-        let surface = unfolded(&api(&format!("paths: {{{}}}", paths.join(", "))));
-        sent(&surface, "GET /call0")
-    };
-    assert_eq!(demanded_by(5), "ACME_DEV_TOKEN>Acme-DevToken");
-    assert_eq!(demanded_by(1), "ACME_TOKEN>Authorization Bearer");
+const BEARER: &str = "ACME_TOKEN>Authorization Bearer";
+
+/// Six reads, of which the first `count` take `parameter`.
+fn taken_by(count: usize, parameter: &str, more: &str) -> Api {
+    let parameters = |at| if at < count { parameter } else { "" };
+    let mut paths =
+        (0..6).map(|at| format!("/call{at}: {{get: {{parameters: [{}]}}}}", parameters(at)));
+    api(&format!("paths: {{{}}}\n{more}", paths.join(", ")))
 }
 
 #[test]
-fn a_token_that_every_operation_demands_is_a_credential_unless_a_lock_knows_better() {
-    let spec = |parameter: &str, is_required: bool| {
-        let get = format!("{{get: {{parameters: [{{{parameter}, required: {is_required}}}]}}}}");
-        api(&format!("paths: {{{}}}", (0..5).map(|it| format!("/call{it}: {get}")).join(", ")))
-    };
-    let (bearer, header) = ("ACME_TOKEN>Authorization Bearer", "name: X-Site-Token, in: header");
-    for (parameter, expected) in [
-        (header, "ACME_SITE_TOKEN>X-Site-Token"),
-        ("name: secretKey, in: query, description: Yours.", "ACME_SECRET_KEY>secretKey"),
-        ("name: projectKey, in: query", bearer),
-        ("name: X-Idempotency-Token, in: header", bearer),
+fn a_token_header_that_most_operations_demand_stands_in_for_an_undeclared_scheme() {
+    let header = "{name: X-Site-Token, in: header, required: true}";
+    let declared = "components: {securitySchemes: {main: {type: http, scheme: bearer}}}";
+    for (api, expected) in [
+        (taken_by(5, header, ""), "ACME_SITE_TOKEN>X-Site-Token"),
+        (taken_by(4, header, ""), BEARER),
+        (taken_by(6, header, declared), BEARER),
+        (taken_by(6, "{name: device_token, in: query, required: true}", ""), BEARER),
+        (taken_by(6, "{name: Idempotency-Token, in: header, required: true}", ""), BEARER),
+        (
+            taken_by(6, "{name: authorization, in: header, schema: {type: [string, 'null']}}", ""),
+            BEARER,
+        ),
     ] {
-        assert_eq!(sent(&unfolded(&spec(parameter, true)), "GET /call0"), expected);
+        assert_eq!(sent(&unfolded(&api), "GET /call0"), expected);
     }
-    let map = read_map(&format!("{MAP_HEAD}on_demand: {{get: GET /call0}}"));
-    let lock = fold(&spec(header, false), &map, &Lock::default()).unwrap().lock;
-    let surface = fold(&spec(header, true), &map, &lock).unwrap().surface;
-    assert_eq!(sent(&surface, "GET /call0"), bearer);
+}
+
+#[test]
+fn a_lock_keeps_its_assumed_token_and_its_arguments_when_a_credential_turns_up() {
+    let spec = |count| taken_by(count, "{name: X-Site-Token, in: header, required: true}", "");
+    let actions = "on_demand: {old: GET /call0, new: GET /call4, plain: GET /call5}";
+    let map = read_map(&format!("{MAP_HEAD}{actions}"));
+    let lock = fold(&spec(1), &map, &Lock::default()).unwrap().lock;
+    let surface = fold(&spec(5), &map, &lock).unwrap().surface;
     assert_eq!(names(&surface, "GET /call0"), "header:X-Site-Token=site_token");
+    assert_eq!([sent(&surface, "GET /call0"), sent(&surface, "GET /call5")], [BEARER; 2]);
+    let site = "ACME_SITE_TOKEN>X-Site-Token";
+    assert_eq!(sent(&surface, "GET /call4"), format!("{BEARER} + {site} | {site} | {BEARER}"));
 }
 
 #[test]
@@ -142,6 +148,8 @@ fn an_idempotency_key_is_the_servers_to_supply() {
         operation(&surface, "POST /things").repeats.idempotency_key.as_ref().unwrap().name,
         "Idempotency-Key"
     );
+    let surface = with_parameters("{name: original_idempotency_key, in: query}");
+    assert_eq!(operation(&surface, "POST /things").repeats.idempotency_key, None);
 }
 
 #[test]

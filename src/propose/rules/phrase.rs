@@ -120,7 +120,7 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
         _ if MASS_NOUNS.has(&last.spelling) => stated == "list" && !last.is_identified,
         // The parameter of `/flags/{project}` picks no flag.
         (true, _) if route.view.is_some() => stated == "list" && clues.states_many(),
-        (true, _) if has_id(clues, last) => false,
+        (true, is_list) if has_id(clues, last) || !is_list && !response.fields.is_empty() => false,
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
         _ if route.has_items && (last.is_foreign || says_many) => true,

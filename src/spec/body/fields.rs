@@ -23,9 +23,12 @@ pub(super) fn inputs(
     for name in &shape.required {
         shape.properties.entry(name.clone()).or_insert_with(|| json!({}));
     }
-    // The further fields have the key `body:*`, and can hold a property of that name.
-    if shape.extra.is_some() {
-        shape.properties.shift_remove("*");
+    // The further fields have the key `body:*`, so a property of that name goes among them.
+    if shape.extra.is_some()
+        && shape.properties.shift_remove("*").is_some()
+        && shape.required.iter().any(|name| name == "*")
+    {
+        shape.constraints.push(json!({"required": ["*"]}));
     }
     if body.is_merge_patch() {
         make_partial(schemas, &mut shape);

@@ -123,10 +123,10 @@ pub(super) fn read_dependent(node: &Node<'_>, dialect: Dialect, schema: &mut Key
 fn named_numbers(node: &Node<'_>, schema: &Keywords) -> Option<String> {
     let names = VALUE_NAMES.iter().find_map(|key| node.raw(key))?.value.as_array()?;
     let names: Vec<&str> = names.iter().map(Value::as_str).collect::<Option<_>>()?;
-    let values = schema.get("enum")?.as_array().filter(|all| all.len() == names.len())?;
+    let values = schema.get("enum")?.as_array()?.iter().filter(|it| it.is_number()).collect_vec();
     let is_told = |name: &&str| strings(schema.get("description")).any(|it| it.contains(name));
     let meanings = values.iter().zip(&names).map(|(value, name)| format!("{value}: {name}"));
-    (values.iter().all(Value::is_number) && !names.iter().all(is_told))
+    (values.len() == names.len() && !names.iter().all(is_told))
         .then(|| meanings.collect_vec().join("; "))
 }
 
