@@ -50,15 +50,20 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def generate(url: str) -> None:
-    def typical(work: Callable[[Path], object]) -> float:
-        folders = (Path(tempfile.mkdtemp(dir=WORK), "out") for _ in range(7))
-        return 1000 * median(seconds(partial(work, folder)) for folder in folders)
+    def once(work: Callable[[Path], object]) -> float:
+        return 1000 * seconds(partial(work, Path(tempfile.mkdtemp(dir=WORK), "out")))
 
-    theirs = {"openapi-mcp-generator": typical(lambda out: generate_peer("github", out, url))}
     run(TOOLFOLD, "init", "github.json", "--map", "github.yaml")
-    for measure, source in (("from its map", "github.yaml"), ("with the proposal", "github.json")):
-        ours = typical(partial(run, TOOLFOLD, "generate", source, "--out"))
-        row(f"Generate GitHub {measure}, ms", ours, theirs)
+    works: list[Callable[[Path], object]] = [
+        lambda out: generate_peer("github", out, url),
+        partial(run, TOOLFOLD, "generate", "github.yaml", "--out"),
+        partial(run, TOOLFOLD, "generate", "github.json", "--out"),
+    ]
+    # They take turns, since a shared machine's speed changes within seconds.
+    rounds = [[once(work) for work in works] for _ in range(21)]
+    theirs, mapped, proposed = (median(times) for times in zip(*rounds, strict=True))
+    for measure, ours in (("from its map", mapped), ("with the proposal", proposed)):
+        row(f"Generate GitHub {measure}, ms", ours, {"openapi-mcp-generator": theirs})
 
 
 def start(url: str) -> None:
