@@ -139,7 +139,7 @@ fn repeats(
 ) -> Repeats {
     let stated = layers.find(|set| set.convergent);
     let convergent = stated.unwrap_or_else(|| write.converges(effect));
-    // A read has such a key as an argument, and a map may since have made it a write.
+    // What a lock has as an argument stays one, unless a map has since made a read a write.
     let is_argument = |Input { wire, .. }: &Input| {
         locked.effect != Effect::Read && locked.arguments.contains_key(&wire.key())
     };

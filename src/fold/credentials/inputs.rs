@@ -78,7 +78,7 @@ impl CommonNames {
     }
 }
 
-/// Where a spec declares no scheme, but most operations demand a header like `Acme-Dev-Token`.
+/// The headers like `Acme-Dev-Token`, if most operations demand one and no scheme is declared.
 fn own_headers(api: &Api) -> Vec<String> {
     if !api.security_schemes.is_empty() {
         return Vec::new();
@@ -86,9 +86,11 @@ fn own_headers(api: &Api) -> Vec<String> {
     let demands =
         api.operations.iter().map(|it| it.inputs.iter().filter_map(token_header).collect_vec());
     let demands = demands.filter(|names| !names.is_empty()).collect_vec();
-    let is_usual = demands.len() * 5 >= api.operations.len() * 4;
+    if demands.len() * 5 < api.operations.len() * 4 {
+        return Vec::new();
+    }
     let counts = demands.into_iter().flatten().counts().into_iter();
-    counts.filter(|(_, count)| is_usual && *count >= MIN_OPERATIONS).map(|(name, _)| name).collect()
+    counts.filter(|(_, count)| *count >= MIN_OPERATIONS).map(|(name, _)| name).collect()
 }
 
 /// The name in lower case of a required header that carries a token.

@@ -6,8 +6,8 @@ use crate::fold::operation::Visibility;
 use crate::infer::{Lexicon, words};
 
 static PAGING: Lexicon = Lexicon::new(
-    "continuation_token continue cursor ending_before limit max_results next_token offset page \
-    page_number page_size page_token per_page starting_after",
+    "continuation_token continue cursor ending_before iterator limit max_results next_token offset \
+    page page_number page_size page_token per_page starting_after",
 );
 static REMOVING: Lexicon = Lexicon::new("clear delete destroy prune purge remove");
 /// With a smaller chance of being needed, an argument is listed only where there is ample room.

@@ -118,9 +118,9 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let is_one = wording.has_article() && !says_many && !response.fields.is_empty();
     let lists = match (last.is_identified, clues.is_list()) {
         _ if MASS_NOUNS.has(&last.spelling) => stated == "list" && !last.is_identified,
-        // The parameter of `/flags/{project}` picks no flag.
         (true, _) if route.view.is_some() => stated == "list" && clues.states_many(),
         (true, is_list) if has_id(clues, last) || !is_list && !response.fields.is_empty() => false,
+        // The parameter of `/flags/{project}` picks no flag.
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
         _ if route.has_items && (last.is_foreign || says_many) => true,

@@ -5,7 +5,7 @@ pub(super) const POSITIONS: [&str; 3] = [CURSORS, PAGES, OFFSETS];
 pub(super) const CURSORS: &str = "cursor pagetoken nextpagetoken nexttoken nextcursor \
     paginationtoken continuationtoken pagecursor startcursor pageafter after marker bookmark \
     paginationkey continue continuation scrollid scrollparam skiptoken cursormark xmscontinuation \
-    exclusivestartkey searchafter startingafter next";
+    exclusivestartkey searchafter startingafter iterator next";
 pub(super) const AFTER_ID: &str = "startingafter afterid after";
 pub(super) const BEFORE_ID: &str = "endingbefore beforeid before";
 /// A plain `after` or `before` may as well take a time or a cursor.
@@ -31,7 +31,7 @@ pub(super) const SURE_CURSORS: &str = "continuation continue";
 pub(super) const REPLY_CURSORS: &str = "continuationtoken paginationtoken aftercursor after \
     cursor marker pagetoken";
 /// Cursors that are there on the last page too, and so count only while items keep coming.
-pub(super) const LAST_PAGE_CURSORS: &str = "endcursor scrollid scrollparam bookmark";
+pub(super) const LAST_PAGE_CURSORS: &str = "endcursor scrollid scrollparam bookmark iterator";
 
 pub(super) fn has(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)

@@ -139,6 +139,7 @@ fn cursors_and_links_in_the_body_are_recognised() {
         ),
         ("#start", json!({"values": [1], "start": 0, "nextPageStart": 7}), json!({"start": 7})),
         ("bookmark", json!({"docs": [1], "bookmark": "b"}), json!({"bookmark": "b"})),
+        ("iterator", json!({"data": [1], "iterator": "i"}), json!({"iterator": "i"})),
         (
             "pagination.key",
             json!({"items": [1], "pagination": {"next_key": "k"}}),
