@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::term::{self, Progress};
-use super::values::{assignment, web_url};
+use super::values::assignment;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Cache, Client, Conversation, Limits, Model, Prompt, Provider, batch};
+use crate::project::web_address;
 use crate::text::prose::counted;
 
 #[derive(clap::Args)]
@@ -143,7 +144,7 @@ impl ModelArgs {
         };
         // Parsed here, as clap would quote a URL that may hold a password.
         let url = self.provider_url.as_deref().unwrap_or(self.provider.format().default_url);
-        let base_url = web_url(url).ok_or_else(|| {
+        let base_url = web_address(url).ok_or_else(|| {
             Diagnostic::error("provider", "--provider-url is no http or https URL")
                 .remedy("write it as http://127.0.0.1:8080/v1")
         })?;

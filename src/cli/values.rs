@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use serde_json::json;
-use url::Url;
 
 use super::term;
 use crate::diagnostic::Result;
+use crate::project::web_address;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
@@ -29,13 +29,9 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
     (share.filter(|share| (0.0..=1.0).contains(share))).ok_or("give a share, as 0.85 or 85%")
 }
 
-pub fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 /// Checks a `--base-url` that is to be written into a file, for a server that starts later.
 pub fn base_url(text: &str) -> Result<String, &'static str> {
-    match web_url(text).ok_or("give a whole URL, which starts with https:// or http://")? {
+    match web_address(text).ok_or("give a whole URL, which starts with https:// or http://")? {
         url if url.username().is_empty() && url.password().is_none() => Ok(text.trim().to_owned()),
         _ => Err("a credential belongs in the server's variables, not in its URL"),
     }

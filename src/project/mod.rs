@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use toolfold_runtime::surface::Surface;
 
 pub(crate) use selection::Selection;
-pub(crate) use source::SpecAddress;
+pub(crate) use source::{SpecAddress, web_address};
 pub(crate) use version::{Snapshot, Version};
 
 use crate::api::Api;

@@ -37,7 +37,7 @@ pub(super) fn open(source: &str) -> Result<Opened> {
     })
 }
 
-pub(super) fn web_address(text: &str) -> Option<Url> {
+pub(crate) fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 

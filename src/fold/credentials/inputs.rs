@@ -61,8 +61,7 @@ impl CommonNames {
     /// Whether `input` proves who the caller is, and is neither a page token nor the subject.
     pub(super) fn is_credential(&self, operation: &Operation, input: &Input) -> bool {
         let Some((name, is_stated)) = candidate(input) else {
-            return !self.own.is_empty()
-                && token_header(input).is_some_and(|it| self.own.contains(&it));
+            return token_header(input).is_some_and(|it| self.own.contains(&it));
         };
         if !is_stated && mentions(input, &PAGING_PHRASES) {
             return false;

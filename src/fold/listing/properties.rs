@@ -49,11 +49,12 @@ impl<'a> Properties<'a> {
                 let used = Use { action, outline, slot: None, is_shown: true };
                 uses.entry(by).or_default().push(used);
             }
-            let is_own = |slot: &&Slot<'_>| !is_incidental(slot, offers);
-            let shown = offer.shown(detail).filter(is_own).count();
-            let mut is_partial = shown < offer.slots.iter().filter(is_own).count();
-            properties.hides_an_argument |= offer.shown(detail).count() < offer.slots.len();
-            for slot in offer.shown(detail) {
+            let shown = offer.shown(detail).collect_vec();
+            let mut hidden =
+                offer.slots.iter().filter(|slot| shown.iter().all(|it| it.name != slot.name));
+            let mut is_partial = hidden.any(|slot| !is_incidental(slot, offers));
+            properties.hides_an_argument |= shown.len() < offer.slots.len();
+            for slot in shown {
                 let (outline, is_cut) = outline(offer, slot, detail);
                 is_partial |= is_cut;
                 let used = Use { action, outline, slot: Some(slot), is_shown: true };

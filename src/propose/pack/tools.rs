@@ -34,7 +34,7 @@ pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
         while plans.iter().any(|plan| plan.name == name) {
             name = name.replacen('_', "_more_", 1);
         }
-        plans.push(Plan { name, access, area, residents });
+        plans.push(Plan { name, access, area, residents, subjects: subjects(residents) });
     }
     // Each area's tools stand together, and the general ones come last.
     let areas: IndexSet<_> = plans.iter().filter_map(|plan| plan.area).collect();
@@ -51,6 +51,13 @@ pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
     tools.collect()
 }
 
+fn subjects(residents: &[Resident<'_>]) -> IndexSet<String> {
+    let all: IndexSet<_> = residents.iter().map(|it| it.candidate.lead.subject.clone()).collect();
+    // `order data` adds nothing to `orders`.
+    let is_echo = |it: &str| it.strip_suffix(" data").is_some_and(|it| all.contains(&plural(it)));
+    all.iter().filter(|it| !is_echo(it)).cloned().collect()
+}
+
 struct Plan<'a> {
     name: String,
     access: Access,
@@ -58,6 +65,7 @@ struct Plan<'a> {
     area: Option<&'a str>,
     /// The most wanted first.
     residents: &'a [Resident<'a>],
+    subjects: IndexSet<String>,
 }
 
 impl Plan<'_> {
@@ -71,9 +79,9 @@ impl Plan<'_> {
         let Some(area) = self.topic() else {
             return format!("{verbs} {}.", some(self.topics()));
         };
-        let mut others = self.subjects();
+        let mut others = self.subjects.clone();
         others.retain(|subject| !area.ends_with(subject));
-        match (others.len() < self.subjects().len(), area.ends_with("data")) {
+        match (others.len() < self.subjects.len(), area.ends_with("data")) {
             _ if others.is_empty() => format!("{verbs} {area}."),
             (true, false) => format!("{verbs} {area} and their {}.", some(others)),
             (false, false) => format!("{verbs} the {} of {area}.", some(others)),
@@ -105,18 +113,10 @@ impl Plan<'_> {
         self.residents.iter().map(|it| it.candidate.lead)
     }
 
-    fn subjects(&self) -> IndexSet<String> {
-        let all: IndexSet<_> = self.leads().map(|lead| lead.subject.clone()).collect();
-        // `order data` adds nothing to `orders`.
-        let is_echo =
-            |it: &str| it.strip_suffix(" data").is_some_and(|it| all.contains(&plural(it)));
-        all.iter().filter(|it| !is_echo(it)).cloned().collect()
-    }
-
     /// Its area as a sentence would have it.
     fn topic(&self) -> Option<String> {
         let area = self.area?;
-        self.subjects().into_iter().find(|it| *it == plural(area)).or(Some(topic(area)))
+        self.subjects.get(&plural(area)).cloned().or(Some(topic(area)))
     }
 
     /// Its subjects, each with its area where the action's name has that: `domain records`.
@@ -136,9 +136,8 @@ impl Plan<'_> {
     /// The tool most easily taken for this one: one that has the same subjects in another area,
     /// or else one that does something else to the same things.
     fn not_for(&self, all: &[Self], has_more: bool) -> IndexMap<String, String> {
-        let subjects = self.subjects();
         let likeness = |other: &&Self| {
-            let shared = other.subjects().intersection(&subjects).count();
+            let shared = other.subjects.intersection(&self.subjects).count();
             let is_rival = other.area.is_some() && shared > 0;
             let is_adjacent = [self.access, other.access].contains(&Access::Write);
             match (other.access == self.access, other.area == self.area) {
@@ -177,7 +176,6 @@ impl Plan<'_> {
     /// The actions, with those on one subject together.
     fn actions(&self, has_more: bool) -> Vec<Action> {
         let mut taken: HashSet<String> = self.leads().map(|it| it.action.clone()).collect();
-        let subjects = self.subjects();
         let actions = self.residents.iter().map(|Resident { candidate, listed }| {
             let short = self.area.map(|_| candidate.lead.short_name());
             let listed = listed.as_ref().map(|all| all.iter().map(|it| it.key.clone()).collect());
@@ -190,7 +188,7 @@ impl Plan<'_> {
                 settings: Settings { listed, ..action.settings },
                 ..action
             };
-            (subjects.get_index_of(&candidate.lead.subject), action)
+            (self.subjects.get_index_of(&candidate.lead.subject), action)
         });
         actions.sorted_by_key(|(subject, _)| *subject).map(|(_, action)| action).collect()
     }

@@ -55,11 +55,11 @@ impl<'s> Areas<'s> {
     }
 
     /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`.
-    pub fn subject(&self, action: &Action<'_>) -> Option<String> {
+    pub fn subject(&self, action: &Action<'_>, area: &str) -> Option<String> {
         let (trail, Reading { route, clues, .. }) = (&action.phrase.trail, action.lead);
         // What has an area apart from its owner's, or is the caller's, is not that owner.
         let has_owner = route.steps.first().is_some_and(|it| it.is_identified);
-        let is_apart = route.is_own || has_owner && self.area(action) != self.name(root(trail));
+        let is_apart = route.is_own || has_owner && area != self.name(root(trail));
         let shortest = if is_apart { trail.len().min(2) } else { 1 };
         let starts = (shortest..=trail.len()).rev().filter_map(|length| trail.get(..length));
         let things = starts.filter(|start| {

@@ -64,10 +64,12 @@ fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + 
 }
 
 fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {
+    let area = areas.area(action);
+    let subject = topic(areas.subject(action, &area).as_ref().unwrap_or(&area));
     let rows = action.members.iter().map(|(case, reading)| Row {
         operation: reading.clues.operation.endpoint.clone(),
-        area: areas.area(action),
-        subject: topic(&areas.subject(action).unwrap_or_else(|| areas.area(action))),
+        area: area.clone(),
+        subject: subject.clone(),
         action: name.to_owned(),
         case: action.by.clone().zip(case.clone()),
         description: None,

@@ -1,14 +1,12 @@
 //! The built-in `continue_result`, whose pages the policy judges like the call that they came from.
 
-use std::slice;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::authorise::CONFIRMED;
 use super::{Invocation, Prepared, Stop};
 use crate::call::arguments::{bind, pinned_from_environment};
-use crate::common::json::is_filler;
+use crate::common::json::{is_filler, one_or_many};
 use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::model::surface::Endpoint;
@@ -46,7 +44,7 @@ impl Invocation<'_> {
         let cursor = cursor_of(arguments)?;
         let (page, origin) = self.engine.pages.resume(&cursor, &self.owner()).await?;
         // The result of several items has an origin for each.
-        for origin in origin.as_array().map_or(slice::from_ref(&origin), Vec::as_slice) {
+        for origin in one_or_many(&origin) {
             self.authorise_again(origin).await?;
         }
         Ok(page)
