@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::compact::{Compact, Node};
+use super::compact::{Compact, Entry, Node};
 use super::content::Content;
 use super::list::List;
-use super::paging::{Next, keyed_items};
+use super::paging::{Evidence, Next, keyed_items};
 use crate::common::english::{Lexicon, words};
 use crate::model::surface::ResultRules;
 
@@ -25,9 +25,13 @@ impl Content {
         let lists = pages.iter().filter_map(|page| List::find(*page, rules.items()));
         let mut json = String::new();
         match lists.max_by_key(|list| list.node.size()) {
-            Some(list) => join(&pages, Some(&list.keys), &mut json),
+            Some(List { keys, .. }) => {
+                let at_keys = |page| keys.iter().try_fold(page, |it: Node<'_>, key| it.child(key));
+                let rows = lengths(pages.iter().copied().filter_map(at_keys));
+                join(&pages, Some(&keys), &rows, &mut json)
+            }
             None if pages.iter().any(|it| keyed_items(*it).is_some()) => {
-                join(&pages, None, &mut json)
+                join(&pages, None, &[], &mut json)
             }
             None => write_list(pages.into_iter(), &mut json),
         }
@@ -40,25 +44,65 @@ impl Content {
         }
         self
     }
-}
 
-/// Writes what several pages have in one place. `to_list` leads on from there to the list that is
-/// paged, if anything does.
-fn join(values: &[Node<'_>], to_list: Option<&[String]>, json: &mut String) {
-    let mut seen = HashSet::new();
-    match (to_list, values.iter().rfind(|it| !it.is_blank()).or(values.last())) {
-        (Some([]), _) => write_list(values.iter().flat_map(|it| it.items()), json),
-        // Records that are sent along with the items come again on each page that needs them.
-        (None, Some(last)) if last.is_list() => {
-            let items = values.iter().flat_map(|it| it.items());
-            write_list(items.filter(|it| seen.insert(it.text())), json);
-        }
-        (None, Some(last)) if !last.is_object() => *json += last.text(),
-        _ => join_members(values, to_list, json),
+    /// Whether this is the `last` page again. An API that did not say that it has more may ignore
+    /// the position, so a time or a request's id beside its list is no difference.
+    pub fn repeats(&self, last: &Self, rules: &ResultRules) -> bool {
+        let only_lists = last.evidence_of_more() != Evidence::Stated && self.items(rules).is_some();
+        are_alike(self.data.root(), last.data.root(), only_lists)
     }
 }
 
-fn join_members(objects: &[Node<'_>], to_list: Option<&[String]>, json: &mut String) {
+/// Whether two values are equal but for the order of their members, or else equal in their lists.
+fn are_alike(one: Node<'_>, other: Node<'_>, only_lists: bool) -> bool {
+    let entries = |value| {
+        let mut entries: Vec<Entry<'_>> = Node::entries(value).collect();
+        entries.sort_by_key(|entry| entry.label);
+        entries
+    };
+    let only_lists = only_lists && !one.is_list();
+    if !one.is_nested() || !only_lists && one.size() != other.size() {
+        return only_lists || one.text() == other.text();
+    }
+    let (ours, theirs) = (entries(one), entries(other));
+    ours.len() == theirs.len()
+        && (ours.iter().zip(theirs))
+            .all(|(a, b)| a.label == b.label && are_alike(a.value, b.value, only_lists))
+}
+
+/// Writes what several pages have in one place. `to_list` leads on from there to the list that is
+/// paged, if anything does, and `rows` has that list's [`lengths`].
+fn join(values: &[Node<'_>], to_list: Option<&[String]>, rows: &[usize], json: &mut String) {
+    let (items, mut seen) = (values.iter().flat_map(|it| it.items()), HashSet::new());
+    match (to_list, values.iter().rfind(|it| !it.is_blank()).or(values.last())) {
+        (Some([]), _) => write_list(items, json),
+        (None, Some(last)) if last.is_list() && is_column(values, rows) => write_list(items, json),
+        // Records that are sent along with the items come again on each page that needs them.
+        (None, Some(last)) if last.is_list() => {
+            write_list(items.filter(|it| seen.insert(it.text())), json);
+        }
+        (None, Some(last)) if !last.is_object() => *json += last.text(),
+        _ => join_members(values, to_list, rows, json),
+    }
+}
+
+/// Whether a list has a value for each of the items, as `scores` has beside `ids`.
+fn is_column(lists: &[Node<'_>], rows: &[usize]) -> bool {
+    lengths(lists.iter().copied()) == rows
+        && !lists.iter().flat_map(|it| it.items()).all(|it| it.child("id").is_some())
+}
+
+/// A list's length on each page on which it is not empty.
+fn lengths<'a>(lists: impl Iterator<Item = Node<'a>>) -> Vec<usize> {
+    lists.map(|list| list.items().count()).filter(|length| *length > 0).collect()
+}
+
+fn join_members(
+    objects: &[Node<'_>],
+    to_list: Option<&[String]>,
+    rows: &[usize],
+    json: &mut String,
+) {
     let (mut order, mut values) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for member in objects.iter().flat_map(|it| it.members()) {
         order.extend((!values.contains_key(member.label)).then_some(member));
@@ -71,12 +115,12 @@ fn join_members(objects: &[Node<'_>], to_list: Option<&[String]>, json: &mut Str
         match to_list.and_then(<[_]>::split_first).filter(|(first, _)| **first == key) {
             // XML has no list of one.
             Some((_, [])) => write_list(values.into_iter().flat_map(one_or_many), &mut json),
-            Some((_, rest)) => join(&values, Some(rest), &mut json),
+            Some((_, rest)) => join(&values, Some(rest), rows, &mut json),
             None if words(&key).iter().any(|word| OF_ONE_PAGE.has(word)) => {
                 let Some(last) = objects.last().and_then(|it| it.child(&key)) else { continue };
                 json += last.text();
             }
-            None => join(&values, None, &mut json),
+            None => join(&values, None, rows, &mut json),
         }
         members.push(json);
     }
@@ -111,6 +155,35 @@ mod tests {
     fn bare_lists_keep_every_item() {
         assert_eq!(joined(&[json!([1, 1]), json!([1]), json!({"status": 204})]), json!([1, 1, 1]));
         assert_eq!(joined(&[json!("a"), json!("b")]), json!(["a", "b"]));
+    }
+
+    #[test]
+    fn columns_keep_a_value_for_each_item() {
+        let user = json!({"id": 7});
+        let pages = [
+            json!({"ids": ["one", "two", "three"], "by": {"kind": [1, 1, 1]}, "sort": ["id"]}),
+            json!({"ids": ["four"], "by": {"kind": [1]}, "sort": ["id"]}),
+            json!({"ids": [], "by": {"kind": []}, "sort": ["id"]}),
+        ];
+        let whole = joined(&pages);
+        assert_eq!([&whole["by"]["kind"], &whole["sort"]], [&json!([1, 1, 1, 1]), &json!(["id"])]);
+        let page = |name| json!({"data": [{"name": name}], "users": [user]});
+        assert_eq!(joined(&[page("one"), page("two")])["users"], json!([user]));
+    }
+
+    #[test]
+    fn a_page_is_known_again_in_another_order_and_at_another_time() {
+        let mut last = Content::from(Compact::of(&json!({"took": 1, "hits": [{"a": 1, "b": 2}]})));
+        for (page, evidence, expected) in [
+            (json!({"hits": [{"b": 2, "a": 1}], "took": 1}), Evidence::Stated, true),
+            (json!({"hits": [{"b": 2, "a": 1}], "took": 25}), Evidence::FullPage, true),
+            (json!({"hits": [{"b": 2, "a": 1}], "took": 2}), Evidence::Stated, false),
+            (json!({"hits": [{"b": 1, "a": 2}], "took": 1}), Evidence::FullPage, false),
+        ] {
+            last.remainder.evidence = evidence;
+            let found = Content::from(Compact::of(&page)).repeats(&last, &Default::default());
+            assert_eq!(found, expected, "{page}");
+        }
     }
 
     #[test]

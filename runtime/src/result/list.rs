@@ -10,7 +10,7 @@ static LIST_NAMES: Lexicon =
     Lexicon::new("data edges entries entry hits records results value values");
 /// Names of lists that stand beside the one that was asked for.
 static OTHER_LISTS: Lexicon =
-    Lexicon::new("errors facets included includes link links schemas warnings");
+    Lexicon::new("errors facets include included includes link links schemas warnings");
 
 pub(super) struct List<'a> {
     /// The keys that lead to it; none for a bare one.

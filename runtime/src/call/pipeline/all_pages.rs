@@ -26,7 +26,7 @@ impl<'a> Invocation<'a> {
         let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
-        let mut asked = vec![given.clone()];
+        let (mut asked, rules) = (vec![given.clone()], &prepared.target.operation.result);
         let stopped = loop {
             if !last.turn_page(&mut given) {
                 break None;
@@ -56,8 +56,8 @@ impl<'a> Invocation<'a> {
                 }
                 Err(stop) => return Err(stop),
             };
-            let is_repeat = earlier.iter().chain([&last.data]).any(|it| *it == page.data);
-            if is_repeat && page.items(&prepared.target.operation.result) != Some(0) {
+            let is_repeat = earlier.contains(&page.data) || page.repeats(&last, rules);
+            if is_repeat && page.items(rules) != Some(0) {
                 if evidence != Evidence::None {
                     break Some("the API gave the same page again".into());
                 }
@@ -71,7 +71,7 @@ impl<'a> Invocation<'a> {
             asked.push(given.clone());
             earlier.push(std::mem::replace(&mut last, page).data);
         };
-        let mut content = last.joined_to(&earlier, &prepared.target.operation.result);
+        let mut content = last.joined_to(&earlier, rules);
         content.note = stopped.map(|why| format!("Stopped after page {}: {why}", asked.len()));
         Ok(Outcome { content, remarks })
     }

@@ -50,11 +50,12 @@ pub(super) fn remainder(
     let members = nested::members(operation, schemas, request, rules.parameter.as_deref());
     let inputs = Inputs::new(operation, &members, request);
     let is_read = operation.effect == Effect::Read;
-    // A question by POST may pass for a write.
-    if !is_read && !inputs.have_any(&POSITIONS) && *rules == auto {
+    let is_paged = inputs.have_any(&POSITIONS) || inputs.have_any(&[SIZES]);
+    // A question by POST may pass for a write, and a delete of many may stop after one page.
+    let may_be_page = inputs.have_any(&POSITIONS) || is_paged && operation.effect == Effect::Delete;
+    if !is_read && !may_be_page && *rules == auto {
         return Remainder::default();
     }
-    let is_paged = inputs.have_any(&POSITIONS) || inputs.have_any(&[SIZES]);
     // A page may be XML, or JSON that is labelled as text.
     let document = is_paged.then(|| data.as_str()).flatten();
     let parsed = document.as_deref().and_then(Compact::parse);
