@@ -78,16 +78,21 @@ impl<'a> Write<'a> {
         let is_one = self.ending.last().is_none_or(|noun| {
             (!is_plural(noun) || SINGLE.has(noun) && method != "DELETE") && !POSITIONS.has(noun)
         });
-        let accumulates = |verb: &Verb| {
-            verb.effect == Effect::Create && method != "DELETE" || CUMULATIVE.has(&verb.word)
-        };
         let in_path = self.wording.path.iter().filter(|verb| !verb.is_also_noun());
-        let mut verbs = self.wording.leading().take(1).chain(in_path).chain(&self.wording.joined);
+        let verbs = self.wording.leading().take(1).chain(in_path).chain(&self.wording.joined);
+        let verbs: Vec<&Verb> = verbs.collect();
+        // `Create or replace`, addressed to the item itself, makes no second one.
+        let is_upsert = method == "PUT"
+            && self.ending.is_empty()
+            && verbs.iter().any(|verb| SETTING.has(&verb.word));
+        let creates = |effect| effect == Effect::Create && !is_upsert;
+        let accumulates =
+            |verb: &&Verb| creates(verb.effect) && method != "DELETE" || CUMULATIVE.has(&verb.word);
         let is_plain = || !self.speaks_of_adding();
         let is_update = effect == Effect::Update;
         is_one
-            && effect != Effect::Create
-            && !verbs.any(accumulates)
+            && !creates(effect)
+            && !verbs.iter().any(accumulates)
             && match method {
                 "DELETE" => self.has_parameter && !self.ends_in_a_position(),
                 "PUT" if self.has_parameter && (self.ending.is_empty() || !self.takes_values()) => {

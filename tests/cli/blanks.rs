@@ -16,6 +16,7 @@ x-body: &body
           assignee_id: {type: integer}
           amount: {type: [number, 'null']}
           filter: {properties: {above: {type: number}}}
+          where: {}
 paths:
   /items:
     post: {requestBody: *body}
@@ -96,6 +97,16 @@ fn a_blank_filter_never_widens_a_delete() {
 }
 
 #[test]
+fn json_in_an_untyped_argument_is_read_unless_a_write_may_store_it_as_text() {
+    let (_scratch, api, mut host) = shop();
+    let text = r#"{"kind": "a"}"#;
+    host.call("delete_others", json!({"action": "matching", "where": text}));
+    host.call("write_items", json!({"action": "create", "where": text}));
+    let sent: Vec<_> = api.seen().iter().map(|it| it.json()["where"].take()).collect();
+    assert_eq!(sent, [json!({"kind": "a"}), json!(text)]);
+}
+
+#[test]
 fn an_update_never_drops_a_blank_in_silence() {
     let (_scratch, api, mut host) = shop();
     let mut write = |action: &str, mut arguments: Value| {
@@ -110,6 +121,7 @@ fn an_update_never_drops_a_blank_in_silence() {
     assert!(write("close", json!({"title": null}))["not_sent"].is_string());
     let bodies: Vec<_> = api.seen().into_iter().map(|it| it.body).collect();
     assert_eq!(bodies, [&br#"{"title":"a"}"#[..], br#"{"title":"","amount":null}"#, b""]);
+    assert_eq!(write("update", json!({"title": r#"{"text": null}"#})), json!({"data": {}}));
 }
 
 #[test]

@@ -13,7 +13,7 @@ paths:
   /items:
     get: {parameters: [*page]}
     post: {requestBody: *body}
-    delete: {parameters: [{name: tag, in: query}]}
+    delete: {parameters: [{name: tag, in: query}, {name: limit, in: query}, {name: _token, in: query}]}
   /items/{id}:
     get: {}
     put:
@@ -124,6 +124,12 @@ fn a_merge_keeps_what_is_returned_elsewhere_and_refuses_what_is_distorted() {
         json!({"title": "a", "due_date": "May", "notes": "n", "auth": auth})
     );
 
+    let (_scratch, api, mut host) = answering(json!({"auth": {"password": "$2b$12$abc"}}));
+    let put = |auth| json!({"action": "put", "id": "1", "auth": auth});
+    assert_error(&host.call("write", put(json!({"user": "u"}))), "invalid_arguments", &["hashed"]);
+    host.call("write", put(json!({"password": "new"})));
+    assert_eq!(api.seen()[2].json(), json!({"auth": {"password": "new"}}));
+
     for (title, said) in [("\"********\"", "masked"), ("[100000000000000000001]", "more digits")] {
         let (_scratch, api, mut host) = answering(format!("{{\"title\": {title}}}"));
         assert_error(&host.call("write", change()), "invalid_arguments", &["`title`", said]);
@@ -146,6 +152,19 @@ fn all_pages_counts_from_zero_and_finds_items_under_their_ids() {
         let count = json!({"action": "list", "all_pages": true, "jq": ".items | length"});
         assert_eq!(host.call("read", count), json!({"data": 25}));
     }
+}
+
+#[test]
+fn a_delete_that_stops_after_a_page_offers_the_next() {
+    let page =
+        Answer::json(200, &json!({"data": [{"id": 1}]})).with("next-page", "/items?_token=t");
+    let (scratch, api) = (Scratch::new(), Api::start(move |_| Some(page.clone())));
+    let map = "{version: 1, spec: spec.yaml, tools: {drop: {actions: {all: DELETE /items}}}}";
+    scratch.write("spec.yaml", SPEC).write("toolfold.yaml", map);
+    let mut host = scratch.serve("toolfold.yaml", &api.url);
+    let first = host.call("drop", json!({"tag": "old"}));
+    host.follow(&first["more"]["next"]);
+    assert_eq!(api.seen()[1].target, "/items?tag=old&_token=t");
 }
 
 #[test]

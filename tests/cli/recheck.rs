@@ -66,6 +66,7 @@ fn the_item_is_read_where_the_api_keeps_it() {
         (json!({"id": 90, "number": 2}), json!({"id": 7, "name": "a", "owner": {"login": "ann"}}));
     for (collection, item, made, read) in [
         ("/p/{p}/notes", "/p/{p}/notes/{note_id}", json!({"data": {"id": "n1"}}), "/p/p1/notes/n1"),
+        ("/{p}/n", "/{p}/n/{id}", json!({"rights": {}, "data": {"id": "n1"}}), "/p1/n/n1"),
         ("/p/{p}/issues", "/p/{p}/issues/{index}", issue, "/p/p1/issues/2"),
         ("/issues/{p}/comments", "/issues/comments/{id}", json!({"id": 5}), "/issues/comments/5"),
         ("/p/{p}/repos", "/repos/{owner}/{repo}", repo, "/repos/ann/a"),

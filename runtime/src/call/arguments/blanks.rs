@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::Effect;
 use crate::common::english::{Lexicon, is_plural, words};
-use crate::common::json::{at, is_blank};
+use crate::common::json::{at, is_blank, sole_type};
 use crate::common::words::{listed, plain_name};
 use crate::model::catalog::Target;
 use crate::model::surface::{ACTION, Argument, Binding, BodyFormat, Operation, Place, spelling};
@@ -39,8 +39,10 @@ impl Blanks {
         }
         for (name, value) in given {
             // Some hosts send an object as a JSON string.
-            let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-            let parsed = parsed.map(Value::Object);
+            let is_text = |it: &Argument| sole_type(&it.schema) == Some("string");
+            let json =
+                value.as_str().filter(|_| !argument(target.operation, name).is_some_and(is_text));
+            let parsed = json.and_then(|json| serde_json::from_str(json).ok()).map(Value::Object);
             blanks.gather(name, name.clone(), parsed.as_ref().unwrap_or(value));
         }
         let by = target.entry.action().by.as_deref();

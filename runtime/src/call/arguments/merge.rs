@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::guards;
 use crate::api::MASK;
-use crate::common::english::words;
-use crate::common::json::is_nested;
+use crate::common::english::{Lexicon, words};
+use crate::common::json::{is_nested, one_or_many};
 use crate::common::paths;
 use crate::common::words::listed;
 use crate::model::catalog::Target;
@@ -85,6 +85,11 @@ pub(crate) fn merge(
     if let Some((name, why)) = sent_back.find_map(|(name, it)| Some((name, distortion(it, &text)?)))
     {
         return Err(cannot_keep(name, why));
+    }
+    let own = passwords(given);
+    let mut kept = passwords(&returned).into_iter().chain(passwords(&request.kept.fields));
+    if let Some((name, _)) = kept.find(|(_, value)| own.iter().all(|(_, own)| own != value)) {
+        return Err(cannot_keep(name, "the API may return a password hashed or masked"));
     }
     if let Some(name) = guards::confined_within(operation, &returned.into()) {
         return Err(cannot_keep(&name, "this server may not send the value that it has"));
@@ -177,6 +182,19 @@ fn distortion(value: &Value, reply: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// The name and text of each password, however deep in objects and lists.
+fn passwords(members: &Map<String, Value>) -> Vec<(&str, &str)> {
+    static NAMES: Lexicon = Lexicon::new("passcode passphrase passwd password pwd");
+    let mut found = Vec::new();
+    for (name, value) in members {
+        let is_password = || words(name).last().is_some_and(|word| NAMES.has(word));
+        let text = value.as_str().filter(|text| !text.is_empty() && is_password());
+        found.extend(text.map(|text| (name.as_str(), text)));
+        found.extend(one_or_many(value).iter().filter_map(Value::as_object).flat_map(passwords));
+    }
+    found
 }
 
 /// An argument's value with its encoded parts as a call would give them.

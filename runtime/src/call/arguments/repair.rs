@@ -1,14 +1,15 @@
 //! Checks one value, seeing through the habits of hosts.
 //!
-//! Only a value that its schema refuses is ever touched, so a valid one is sent as it came. What
-//! leaves no doubt is repaired in silence; a guess is reported, and goes into the corrected call.
+//! A value of a type that its schema asks for is sent as it came. What leaves no doubt is repaired
+//! in silence; a guess is reported, and goes into the corrected call.
 
 use std::collections::BTreeSet;
 
 use jsonschema::JsonType;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::common::json::{is_filler, loses_digits, significant_digits, whole_float};
+use crate::Effect;
+use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
@@ -32,6 +33,11 @@ pub(super) fn check_value(
     let in_body = argument.wire.place.is_in_body();
     if value.is_null() && !in_body {
         return None;
+    }
+    // Hosts send an object as text where they see no type. Only a write could mean to store text.
+    let stores = matches!(target.operation.effect, Effect::Create | Effect::Update);
+    if in_body && !stores && argument.schema.as_object().is_some_and(Map::is_empty) {
+        value = other_spelling(&value).filter(is_nested).unwrap_or(value);
     }
     let (schemas, validators) = (&target.catalog.schemas, target.validators()?);
     let inspect = |value: &Value| validators.argument_flaws(index, schemas, argument, value);

@@ -155,8 +155,10 @@ pub(crate) fn unwrap_record(mut data: Value) -> Value {
         return data;
     };
     let is_small = members.len() <= 2 && !members.contains_key("name");
-    let mut inner = members.iter_mut().filter(|(_, member)| member.is_object());
-    let wrapped = inner.find(|(name, _)| is_small || WRAPPERS.contains(&name.as_str()));
+    let inner = members.iter_mut().filter(|(_, member)| member.is_object());
+    let is_wrapper = |name: &str| WRAPPERS.contains(&name);
+    let wrapped = (inner.filter(|(name, _)| is_small || is_wrapper(name)))
+        .min_by_key(|(name, record)| (record.get("id").is_none(), !is_wrapper(name)));
     wrapped.map(|(_, record)| record.take()).unwrap_or(data)
 }
 

@@ -53,8 +53,14 @@ fn nearest_read(
 fn closeness(path: &[&str], read: &[&str]) -> Option<(usize, usize)> {
     ENDINGS.iter().enumerate().find_map(|(rank, ending)| {
         let stem = read.strip_suffix(*ending)?;
-        (!stem.is_empty() && path.starts_with(stem)).then(|| (path.len() - stem.len(), rank))
+        let is_related = path.starts_with(stem) && !stem.iter().all(|step| is_prefix(step));
+        is_related.then(|| (path.len() - stem.len(), rank))
     })
+}
+
+/// Whether a step only leads to the API, as in `/api/v2`.
+fn is_prefix(step: &str) -> bool {
+    matches!(step.trim_end_matches(|c: char| c.is_ascii_digit()), "" | "api" | "rest" | "v")
 }
 
 /// The arguments that `read` demands, taken from the same place in the path or else by name.
@@ -78,4 +84,17 @@ fn carry_over(
         };
     }
     Some(arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::closeness;
+
+    #[test]
+    fn the_top_of_an_api_is_no_list_of_anything() {
+        let files = ["api", "v2", "files"];
+        assert_eq!(closeness(&files, &files), Some((0, 0)));
+        assert_eq!(closeness(&files, &["api", "v2"]), None);
+        assert_eq!(closeness(&files, &["api", "info"]), None);
+    }
 }

@@ -81,11 +81,14 @@ fn segments(path: &str) -> Vec<Piece<'_>> {
     found
 }
 
-/// A number and a name may be one item, as may `me` and anyone, or a list and its member.
+/// A number and a name may be one item, as may `me` and anyone, or a list and its member. A folder
+/// holds its files.
 fn are_distinct(left: &str, right: &str) -> bool {
     let is_number = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
     let is_vague = |id: &str| ALIASES.contains(&id) || id.contains([',', '*', '[']);
-    !left.eq_ignore_ascii_case(right)
+    let folder = |id: &str| format!("{}%2f", id.trim_end_matches("%2F").to_ascii_lowercase());
+    let (left_folder, right_folder) = (folder(left), folder(right));
+    !(left_folder.starts_with(&right_folder) || right_folder.starts_with(&left_folder))
         && is_number(left) == is_number(right)
         && !is_vague(left)
         && !is_vague(right)
@@ -120,6 +123,8 @@ mod tests {
         for (earlier, later) in [
             ("/orders", "/orders/{o1}"),
             ("/orders/{o1}", "/orders/{O1}"),
+            ("/files/{docs%2Fa.txt}", "/files/{docs}"),
+            ("/files/{docs%2Fa.txt}", "/files/{docs%2F}"),
             ("/orders/{o1}/close", "/orders/{o1}/reopen"),
             ("/orders/{o1}:close", "/orders/{o1}:reopen"),
             ("/orders/{o1}/notes", "/orders"),
@@ -140,6 +145,7 @@ mod tests {
     fn other_items_and_other_collections_are_not() {
         for (earlier, later) in [
             ("/orders/{o1}", "/orders/{o2}"),
+            ("/files/{docs2%2Fa.txt}", "/files/{docs}"),
             ("/repos/{ann}/{site}/issues", "/repos/{ann}/{blog}"),
             ("/v1/charges", "/v1/orders/{o1}"),
             ("/users/{7}/keys", "/orders/{o1}/cancel"),
