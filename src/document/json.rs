@@ -140,11 +140,14 @@ impl<'de> Visitor<'de> for &mut Builder {
         }
         let mut members = Map::with_capacity(self.members.len() - first);
         for (key, value) in self.members.drain(first..) {
-            let entry = members.entry(key);
-            if matches!(entry, Entry::Occupied(_)) && self.duplicates.len() < MAX_WARNINGS {
-                self.duplicates.push((String::new(), entry.key().clone()));
+            match members.entry(key) {
+                Entry::Vacant(place) => _ = place.insert(value),
+                Entry::Occupied(mut first) => {
+                    let is_told = self.duplicates.len() < MAX_WARNINGS;
+                    self.duplicates.extend(is_told.then(|| (String::new(), first.key().clone())));
+                    first.insert(value);
+                }
             }
-            *entry.or_insert(Value::Null) = value;
         }
         self.depth -= 1;
         Ok(Value::Object(members))

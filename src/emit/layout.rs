@@ -1,6 +1,7 @@
 //! Where each part of a surface goes in the crate, and what Rust calls it.
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::Serialize;
 use toolfold_runtime::surface::{Action, Effect, Listing, Surface};
 
@@ -127,7 +128,8 @@ fn place<'a>(
 ) -> Vec<PlacedAction<'a>> {
     let mut variants = Names::default();
     let mut modules = Names::reserving(&["embedded", "toolfold_runtime"]);
-    let place = |action: &'a Action| PlacedAction {
+    let typed = actions.par_iter().map(|action| arguments::typed(action, &surface.definitions));
+    let place = |(action, arguments): (&'a Action, _)| PlacedAction {
         source: action,
         name: &action.name,
         summary: if action.summary.is_empty() { &action.name } else { &action.summary },
@@ -137,7 +139,7 @@ fn place<'a>(
         variant: variants.variant(&action.name),
         file: file(action),
         module: modules.module(&action.name, "action"),
-        arguments: arguments::typed(action, &surface.definitions),
+        arguments,
     };
-    actions.iter().map(place).collect()
+    actions.iter().zip(typed.collect::<Vec<_>>()).map(place).collect()
 }

@@ -51,14 +51,10 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
     let recorded = Record::read(folder)?;
     let earlier = recorded.as_ref().and_then(|record| record.package.clone());
     let package = Package::choose(&surface.service.name, folder, options, earlier.as_ref())?;
-    let layout = Layout::new(surface);
-
+    let (layout, surroundings) =
+        rayon::join(|| Layout::new(surface), || surroundings(surface, &package));
     let mut generated = tools(&layout)?;
-    generated.insert("src/main.rs".into(), rust::main(&layout)?);
-    generated.insert("README.md".into(), readme::render(surface, &package.name)?);
-    if package.runtime == Runtime::Copy {
-        generated.extend(vendor::files(&package)?);
-    }
+    generated.extend(surroundings?);
 
     let mut plan = Plan::new(folder, recorded, options.force);
     plan.generate(generated)?;
@@ -92,6 +88,18 @@ pub(crate) fn package_name(folder: &Path) -> Result<Option<String>> {
 fn tools(layout: &Layout<'_>) -> Result<Files> {
     let (code, data) = rayon::join(|| rust::tools(layout), || data::files(layout));
     Ok(code?.into_iter().chain(data?).collect())
+}
+
+/// The generated files besides the tools.
+fn surroundings(surface: &Surface, package: &Package) -> Result<Files> {
+    let mut files = Files::from([
+        ("src/main.rs".into(), rust::main(&surface.service.title)?),
+        ("README.md".into(), readme::render(surface, &package.name)?),
+    ]);
+    if package.runtime == Runtime::Copy {
+        files.extend(vendor::files(package)?);
+    }
+    Ok(files)
 }
 
 /// A fault that no input should be able to cause.

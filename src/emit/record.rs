@@ -58,7 +58,10 @@ impl Record {
 /// Carriage returns do not count, since git adds them on some systems.
 pub(super) fn fingerprint(content: &[u8]) -> String {
     let mut hash = Context::new(&SHA256);
-    content.split(|byte| *byte == b'\r').for_each(|part| hash.update(part));
+    match content.contains(&b'\r') {
+        true => content.split(|byte| *byte == b'\r').for_each(|part| hash.update(part)),
+        false => hash.update(content),
+    }
     hex(hash.finish().as_ref().iter().take(8))
 }
 

@@ -4,18 +4,19 @@ use std::sync::LazyLock;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, Error, UndefinedBehavior};
+use minijinja::{AutoEscape, Environment, Error, UndefinedBehavior, Value};
 use serde::Serialize;
 
 use super::internal;
 use crate::diagnostic::Result;
 use crate::text::markdown;
 
-const SOURCES: [(&str, &str); 9] = [
+const SOURCES: [(&str, &str); 10] = [
     ("Cargo.toml", include_str!("../../templates/crate/Cargo.toml.jinja")),
     ("Dockerfile", include_str!("../../templates/crate/Dockerfile.jinja")),
     ("README.md", include_str!("../../templates/crate/README.md.jinja")),
     ("actions.rs", include_str!("../../templates/crate/actions.rs.jinja")),
+    ("arguments.rs", include_str!("../../templates/crate/arguments.rs.jinja")),
     ("hooks.rs", include_str!("../../templates/crate/hooks.rs.jinja")),
     ("main.rs", include_str!("../../templates/crate/main.rs.jinja")),
     ("runtime.toml", include_str!("../../templates/crate/runtime.toml.jinja")),
@@ -23,10 +24,19 @@ const SOURCES: [(&str, &str); 9] = [
     ("tools.rs", include_str!("../../templates/crate/tools.rs.jinja")),
 ];
 
-pub(super) fn render(name: &str, context: impl Serialize) -> Result<String> {
+pub(super) fn render(name: &str, data: impl Serialize) -> Result<String> {
+    render_in(name, &context(data))
+}
+
+/// Data in a form that several templates can share.
+pub(super) fn context(data: impl Serialize) -> Value {
+    Serde(data).into()
+}
+
+pub(super) fn render_in(name: &str, context: &Value) -> Result<String> {
     static ENVIRONMENT: LazyLock<Result<Environment<'_>, Error>> = LazyLock::new(environment);
     let template = ENVIRONMENT.as_ref().map_err(internal)?.get_template(name);
-    template.and_then(|template| template.render(Serde(context))).map_err(internal)
+    template.and_then(|template| template.render(context.clone())).map_err(internal)
 }
 
 fn environment() -> Result<Environment<'static>, Error> {

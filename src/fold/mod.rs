@@ -68,20 +68,25 @@ pub(crate) struct Folded {
 
 /// Resolves `map` against `api`, or reports all that is wrong with it.
 pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
-    let mut draft = Draft::within(api, lock);
-    draft.has_base_url = map.base_url.is_some();
     let mut problems = settings::check_inputs_exist(api, map, lock);
     let mut coverage = Coverage::of(api, map, &mut problems);
     let only_steps = job::reached_only_by_steps(map);
-    let (mut served, withheld) = withheld::served(api, map, lock, &mut problems);
+    let (mut draft, (mut served, withheld)) = rayon::join(
+        || Draft::within(api, lock),
+        || withheld::served(api, map, lock, &mut problems),
+    );
+    draft.has_base_url = map.base_url.is_some();
     job::inherit_own_settings(&mut served);
     let map = &*served;
     problems.extend(replies::check(api, map));
     let defaults = Layers::of(map);
-    let resident: Vec<_> = (map.tools.iter())
-        .map(|tool| action::fold_tool(&draft, tool, &defaults, &mut problems))
-        .collect();
-    let on_demand = action::fold_all(&draft, &map.on_demand, &defaults, &mut problems);
+    let mut of_the_rest = Vec::new();
+    let fold_tool = |tool| action::fold_tool(&draft, tool, &defaults, &mut problems);
+    let (resident, on_demand) = rayon::join(
+        || map.tools.iter().map(fold_tool).collect_vec(),
+        || action::fold_all(&draft, &map.on_demand, &defaults, &mut of_the_rest),
+    );
+    problems.append(&mut of_the_rest);
 
     let mut lock = lock.clone();
     // What is withheld stays as it was locked, which is how a lost input is known the next time.

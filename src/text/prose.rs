@@ -26,7 +26,7 @@ pub(crate) fn line(text: &str) -> String {
         if !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');
         }
-        line.extend(word.chars().filter(|&c| !is_invisible(c)));
+        line.extend(word.split(is_invisible));
     }
     line.truncate(line.trim_end().len());
     line
