@@ -58,6 +58,7 @@ pub struct Operation {
     pub id: Option<String>,
     pub summary: Written,
     pub description: Written,
+    pub prose_owner: ProseOwner,
     pub tags: Vec<String>,
     pub deprecated: bool,
     /// Set where it differs from the API's.
@@ -70,6 +71,15 @@ pub struct Operation {
     /// The fields, at any depth, that the spec's example of the body fills in.
     pub example_fields: BTreeSet<String>,
     pub response: Response,
+}
+
+/// What an operation's summary and description were written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProseOwner {
+    Operation,
+    /// Its path, which has no other operation.
+    Path,
+    SharedPath,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use toolfold_runtime::surface::Effect;
 
 use super::wording::Wording;
 use super::{Lexicon, Segment, Verb, is_plural, plural, segments, singular, words};
-use crate::api::Operation;
+use crate::api::{Input, Operation};
 use crate::text::prose::head;
 
 /// Things whose creation cannot be undone.
@@ -57,6 +57,9 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
     let (effect, doubt) = match clues.method {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
+        "POST" if clues.may_be_told_to_delete() => {
+            (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
+        }
         "PUT" | "PATCH" => clues.of_overwrite(),
         _ => clues.of_post(),
     };
@@ -99,7 +102,7 @@ impl<'a> Clues<'a> {
 
     /// The verb by which a GET says that it changes something. Doubt counts toward a change.
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
-        let Wording { path, id, prose, joined, predicate } = self.wording;
+        let Wording { path, id, prose, joined, predicate, .. } = self.wording;
         if self.names_an_answer() {
             return None;
         }
@@ -213,6 +216,18 @@ impl<'a> Clues<'a> {
         let required = self.operation.inputs.iter().filter(|input| input.required);
         let names = required.map(|input| &input.wire.name).chain([&self.operation.endpoint.path]);
         names.flat_map(|name| words(name)).any(|known| singular(&known) == singular(word))
+    }
+
+    /// Whether an input chooses among commands, of which one deletes.
+    fn may_be_told_to_delete(&self) -> bool {
+        let chooses = |input: &&Input| {
+            let is_named_so = COMMANDS.has(&input.wire.name) || input.wire.name == "command";
+            self.ends_in(&COMMANDS) && input.required || is_named_so && !self.is_collection()
+        };
+        let inputs = self.operation.inputs.iter().filter(chooses);
+        let mut values = inputs.filter_map(|it| it.schema["enum"].as_array()).flatten();
+        let deletes = |word: &String| matches!(&**word, "delete" | "destroy" | "purge");
+        values.any(|value| words(value.as_str().unwrap_or_default()).first().is_some_and(deletes))
     }
 
     fn of_overwrite(&self) -> Verdict {

@@ -31,6 +31,7 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /reports/export | Export a report",
             "GET /rules | | listDeleteRules",
             "GET /updates | Updates",
+            "GET /keys | List keys, which can be used to find tokens or revoke them",
             "GET /issues/open | Open issues",
             "GET /prune | | previewPruneGuild",
             "GET /runs",
@@ -173,4 +174,22 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /files.delete",
         ],
     );
+}
+
+#[test]
+fn the_prose_of_a_path_yields_to_what_its_operations_say() {
+    let paths = "{/a: {summary: Write or read a secret, get: {}, post: {}}, \
+        /b: {summary: Configures it, get: {operationId: kv-list}}, /c: {summary: Purge it, get: {}}}";
+    let api = crate::spec::from_text(&format!("{{openapi: 3.1.0, paths: {paths}}}"));
+    let effects: Vec<_> = api.operations.iter().map(|it| effect(it).effect).collect();
+    assert_eq!(effects, [Read, Update, Read, Delete]);
+}
+
+#[test]
+fn a_post_whose_commands_include_a_delete_is_one() {
+    let input = json!({"name": "action", "in": "query", "schema": {"enum": ["tag", "delete_all"]}});
+    for (path, expected) in [("/tasks/bulk", Delete), ("/rules", Create)] {
+        let api = api([format!("POST {path} | | {}", json!({"parameters": [input]}))]);
+        assert_eq!(effect(&api.operations[0]).effect, expected, "{path}");
+    }
 }

@@ -3,7 +3,7 @@
 use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::{Lexicon, Segment, Verb, plural, segments, words};
-use crate::api::Operation;
+use crate::api::{Operation, ProseOwner};
 use crate::text::prose::{head, unlabelled};
 
 /// Words that may stand before the verb of a sentence.
@@ -31,6 +31,8 @@ pub(crate) struct Wording {
     pub predicate: Vec<String>,
     /// Further verbs that `and` or `or` joins on, as in `Create or update`.
     pub joined: Vec<Verb>,
+    /// Whether the summary and description speak of this operation, and not just of its path.
+    pub heeds_prose: bool,
 }
 
 impl Wording {
@@ -38,16 +40,24 @@ impl Wording {
         // Generators number the identifiers that would clash.
         let id = operation.id.as_deref().unwrap_or_default();
         let id = words(id.trim_end_matches(|c: char| c.is_ascii_digit()));
-        let texts = [&operation.summary, &operation.description];
-        let (prose, predicate) = texts.iter().find_map(|text| clause(opening(text), &id)).unzip();
+        let id_verb = id_verb(&id, &operation.endpoint);
+        let heeds_prose = match operation.prose_owner {
+            ProseOwner::Operation => true,
+            ProseOwner::Path => id_verb.as_ref().is_none_or(|verb| verb.word == "get"),
+            ProseOwner::SharedPath => false,
+        };
+        let mut texts =
+            [&operation.summary, &operation.description].into_iter().filter(|_| heeds_prose);
+        let (prose, predicate) = texts.find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
         Self {
             path: path_verb(&operation.endpoint.path),
-            id: id_verb(&id, &operation.endpoint),
+            id: id_verb,
             prose,
             joined: joined_verbs(&predicate).chain(joined_verbs(after_id_verb)).collect(),
             predicate,
+            heeds_prose,
         }
     }
 
@@ -100,7 +110,8 @@ fn clause(mut sentence: Vec<String>, id: &[String]) -> Option<(Verb, Vec<String>
 
 /// The verbs after a conjunction. Far from the leading verb, one that could be a noun is taken for one.
 fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
-    let joints = predicate.iter().enumerate().filter(|(_, joint)| CONJUNCTIONS.has(joint));
+    let own = predicate.iter().take_while(|word| *word != "which");
+    let joints = own.enumerate().filter(|(_, joint)| CONJUNCTIONS.has(joint));
     joints.filter_map(|(at, _)| {
         Verb::in_prose(predicate.get(at + 1)?).filter(|verb| at == 0 || !verb.is_also_noun())
     })

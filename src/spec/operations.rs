@@ -10,7 +10,7 @@ use super::parameters::Parameters;
 use super::response::{self, ReplySchemas};
 use super::schema::Schemas;
 use super::{body, example, paths, security, servers};
-use crate::api::{Api, Operation};
+use crate::api::{Api, Operation, ProseOwner};
 
 /// What the operations of one spec share.
 struct Reader<'r, 'a> {
@@ -90,12 +90,19 @@ impl<'a> Reader<'_, 'a> {
             response.media_types.extend(parameters.header_value("accept"));
         }
         let prose = |key| node.text(key).or_else(|| item.text(key)).unwrap_or_default();
+        let has_prose = |it: &Node<'_>| it.has("summary") || it.has("description");
+        let prose_owner = match has_prose(node) || !has_prose(item) {
+            true => ProseOwner::Operation,
+            false if paths::methods(&endpoint.path, item).len() > 1 => ProseOwner::SharedPath,
+            false => ProseOwner::Path,
+        };
         let server = || servers::declared(node).or_else(|| servers::declared(item));
         Operation {
             endpoint: endpoint.clone(),
             id: node.text("operationId").filter(|id| !id.trim().is_empty()),
             summary: prose("summary").into(),
             description: prose("description").into(),
+            prose_owner,
             tags: node.texts("tags"),
             deprecated: node.is("deprecated"),
             server: server().filter(|own| Some(own) != self.api.server.as_ref()),

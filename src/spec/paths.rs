@@ -78,7 +78,7 @@ fn braced(path: &str, entry: &Entry<'_>) -> String {
     segments.join("/")
 }
 
-fn methods<'a>(path: &str, item: &Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+pub(super) fn methods<'a>(path: &str, item: &Node<'a>) -> Vec<(&'a str, Node<'a>)> {
     if !item.is_object() && !item.value.is_null() {
         item.mistyped(path, "an object of operations", "it was left out");
     }

@@ -35,7 +35,8 @@ impl Stated {
         // A summary may be the path again.
         let prose: &str = if summary.is_empty() { description } else { summary };
         let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        chain(prose, id.as_deref()).find_map(|text| Self::parse(text, operation, wording))
+        chain(prose.filter(|_| wording.heeds_prose), id.as_deref())
+            .find_map(|text| Self::parse(text, operation, wording))
     }
 
     fn parse(text: &str, operation: &Operation, wording: &Wording) -> Option<Self> {

@@ -1,7 +1,8 @@
 //! Finds the read that returns what a PUT replaces.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use toolfold_runtime::surface::{BodyFormat, Effect, Place};
+use toolfold_runtime::tooling::template;
 
 use super::Reads;
 use crate::api::{Input, Operation};
@@ -19,7 +20,12 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     if endpoint.method != "PUT" || write.body.as_ref()?.format != BodyFormat::Json {
         return None;
     }
-    let read = reads.at(&endpoint.path, write)?;
+    // The read may have other names for the same parameters.
+    let shape = |path: &str| template::fill(path, |_| "{}");
+    let (start, own) = (endpoint.path.split('{').next()?, shape(&endpoint.path));
+    let paths = api.operations.iter().map(|it| &it.endpoint.path);
+    let alike = paths.filter(|it| it.starts_with(start) && shape(it) == own);
+    let read = chain([&endpoint.path], alike).find_map(|path| reads.at(path, write))?;
     let (_, returned) = object_in_reply(api, write, read);
     let body = write.inputs.iter().filter(|it| it.wire.place == Place::Body);
     let (kept, own): (Vec<&Input>, Vec<_>) =

@@ -305,3 +305,17 @@ fn a_new_map_has_what_sync_only_offers_to_an_old_one() {
         assert_eq!(counts.map(|key| map.matches(key).count()), [2, 2, 1, 1, 1], "{map}");
     }
 }
+
+#[test]
+fn a_merge_is_proposed_though_the_read_has_another_name_for_the_id() {
+    let spec = "
+openapi: 3.1.0
+x-rule: &rule {content: {application/json: {schema: {properties: {name: {}, limit: {}}}}}}
+paths:
+  /rules/{id}: {put: {requestBody: *rule}}
+  /rules/{id_or_name}: {get: {responses: {200: *rule}}}
+";
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
+    assert!(scratch.read("toolfold.yaml").contains("merge: GET /rules/{id_or_name}"));
+}
