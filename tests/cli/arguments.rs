@@ -95,6 +95,17 @@ fn evident_corrections_make_a_call_that_runs() {
 }
 
 #[test]
+fn a_misspelt_field_inside_a_value_is_corrected_and_any_other_is_sent() {
+    let address = |floor: &str| json!({"city": "a", "forward_to": {"city": "b", floor: 2}});
+    let call = json!({"action": "create", "sku": "a", "address": address("flor")});
+    let said = "`address.forward_to` has no field `flor`; did you mean `floor`?";
+    let answer = refused("write_orders", call, &[said]);
+    assert_eq!(answer["next"]["arguments"]["address"], address("floor"));
+    let undeclared = json!({"sku": "a", "address": address("stairs")});
+    check_body(undeclared.clone(), undeclared);
+}
+
+#[test]
 fn a_value_for_another_action_is_an_error_and_is_not_corrected_away() {
     let arguments = json!({"action": "get", "id": "o1", "status": "open"});
     let answer =

@@ -104,6 +104,24 @@ fn every_page_is_pinned_audited_and_reported() {
 }
 
 #[test]
+fn a_program_for_a_list_runs_on_the_list_in_a_page() {
+    let (page, groups) = (json!({"crates": [7, 8, 9], "took": 1}), json!({"a": [1], "b": [2, 3]}));
+    for (reply, jq, expected) in [
+        (&page, "length", json!(3)),
+        (&page, "[.[] | select(. > 7)]", json!([8, 9])),
+        (&page, ".[0]", json!(7)),
+        (&page, ".crates | length", json!(3)),
+        (&page, r#".["took"]"#, json!(1)),
+        (&groups, "map(length)", json!([1, 2])),
+    ] {
+        let (scratch, api) = (yard(), Api::always(200, reply.clone()));
+        let answer =
+            serve(&scratch, &api, "").call("read_yard", json!({"action": "list", "jq": jq}));
+        assert_eq!(answer["data"], expected, "{jq}");
+    }
+}
+
+#[test]
 fn a_dispatcher_takes_them_inside_its_arguments_or_beside() {
     let (scratch, api) = (yard(), pages(2));
     let mut host = serve(&scratch, &api, "");

@@ -66,6 +66,20 @@ fn a_local_file_is_sent_again_only_when_it_has_changed() {
 }
 
 #[test]
+fn a_string_is_the_files_text_unless_it_spells_an_upload() {
+    let (scratch, api) = (depot(), Api::always(201, json!({})));
+    let mut client = scratch.serve("toolfold.yaml", &api.url);
+    let other_json = r#"{"text": "a", "lang": "en"}"#;
+    for (file, content) in
+        [(r#"{"text": "a,b", "filename": "t.csv"}"#, "a,b"), (other_json, other_json)]
+    {
+        client.call("write_files", json!({"action": "upload", "file": file}));
+        let sent = String::from_utf8(api.seen().pop().unwrap().body).unwrap();
+        assert!(sent.contains(&format!("\r\n\r\n{content}\r\n")), "{sent}");
+    }
+}
+
+#[test]
 fn next_leads_through_every_row_across_restarts_and_shows_no_key() {
     let rows = |page: u64| (0..1500).map(move |row| json!({"id": page * 1500 + row, "note": "é"}));
     let api = Api::start(move |request| {

@@ -47,6 +47,17 @@ pub(crate) fn evidently_meant<'a>(
     }
 }
 
+/// Whether `given` is `known` in another case, or with one letter amiss in a name of some length.
+pub(crate) fn is_slip(given: &str, known: &str) -> bool {
+    // A sign or a number tells two names apart, as in `$gt` and `gt`, or `line1` and `line2`.
+    let marks = |name: &str| name.replace(|c: char| c.is_alphabetic() || "_- ".contains(c), "");
+    if given.len() > LONGEST_NAME || marks(given) != marks(known) {
+        return false;
+    }
+    let (given, known) = (plain_name(given), plain_name(known));
+    strsim::osa_distance(&given, &known) <= usize::from(known.len() >= 5)
+}
+
 /// The candidates, those most like `given` first.
 pub fn by_likeness<T: AsRef<str>>(given: &str, mut candidates: Vec<T>) -> Vec<T> {
     let given = plain_name(head(given, LONGEST_NAME));
@@ -68,6 +79,19 @@ mod tests {
         assert_eq!(nearest("maxTools", known), Some("tools"));
         assert_eq!(nearest("desc", known), Some("description"));
         assert_eq!(nearest("zebra", known), None);
+    }
+
+    #[test]
+    fn a_slip_is_of_case_or_of_one_letter() {
+        for (given, known, expected) in [
+            ("startDate", "start_date", true),
+            ("includes", "included", true),
+            ("gte", "gt", false),
+            ("line2", "line1", false),
+            ("max_size", "min_size", false),
+        ] {
+            assert_eq!(is_slip(given, known), expected, "{given}");
+        }
     }
 
     #[test]

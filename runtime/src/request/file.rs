@@ -52,9 +52,11 @@ impl Upload {
     }
 
     pub async fn read(value: &Value, folders: &UploadFolders) -> Result<Self, Fault> {
-        let given = match value {
+        // Some hosts send an object as a JSON string.
+        let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+        let given = match parsed.as_ref().filter(|it| Self::is_possible(it)).unwrap_or(value) {
             Value::String(text) => Given { text: Some(text.clone()), ..Given::default() },
-            _ => Given::of(value).ok_or(FORMS)?,
+            form => Given::of(form).ok_or(FORMS)?,
         };
         // Some hosts fill every unused member with "".
         let used = |member: Option<String>| member.filter(|text| !text.is_empty());

@@ -8,6 +8,7 @@ use super::list::List;
 use super::paging::{self, Evidence, Next, Remainder};
 use super::text::text;
 use super::{headers, xml};
+use crate::common::english::words;
 use crate::common::media::{self, OCTET_STREAM};
 use crate::model::reply::{OVERWRITTEN, Reply};
 use crate::model::schemas::Schemas;
@@ -87,6 +88,15 @@ impl Content {
         List::find(self.data.root(), rules.items()).map_or(Value::Null, |list| list.node.value())
     }
 
+    /// The list in a page, unless another beside it may as well be meant.
+    pub fn sole_list(&self, rules: &ResultRules) -> Option<Compact> {
+        let root = self.data.root();
+        let list = List::find(root, rules.items()).filter(|list| !list.keys.is_empty())?;
+        let lists = || root.members().filter(|it| it.value.is_list()).count();
+        let is_sole = list.has_usual_name() || list.keys.len() == 1 && lists() == 1;
+        (is_sole || rules.items().is_some()).then(|| Compact::written(list.node.text().into()))
+    }
+
     /// Why the API has, or may have, more of the list than this.
     pub fn shortfall(&self) -> Option<&str> {
         let usual = match self.remainder.next {
@@ -155,9 +165,15 @@ fn decode(reply: &Reply, operation: &Operation) -> Option<(Compact, Option<Media
     let json = if xml::is_data(label) && reply.header("content-disposition").is_none() {
         xml::to_json(&text).map(|json| Compact::parse(&json))
     } else {
-        (label.is_empty() || media::is_json(label)).then(|| Compact::parse(&text))
+        (label.is_empty() || is_one_json_value(label)).then(|| Compact::parse(&text))
     };
     Some((json.flatten().unwrap_or_else(|| Compact::of(&text)), None))
+}
+
+/// Takes in labels such as `application/x-amz-json-1.1`, but none of a value on each line.
+fn is_one_json_value(label: &str) -> bool {
+    let words = words(&media::essence(label));
+    words.iter().any(|it| it == "json") && !words.iter().any(|it| it == "seq" || it == "lines")
 }
 
 fn binary(reply: &Reply, label: &str) -> (Compact, Option<Media>) {

@@ -6,6 +6,7 @@ mod extras;
 mod guards;
 pub(crate) mod lookup;
 pub(crate) mod merge;
+mod misspelt;
 mod names;
 mod repair;
 pub(crate) mod signature;

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::{Map, Value};
 
+use super::misspelt;
 use crate::Effect;
 use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
@@ -60,6 +61,11 @@ pub(super) fn check_value(
         if !repair(&mut value, &flaws, &inspect) {
             break;
         }
+        flaws = inspect(&value);
+    }
+    let before = problems.len();
+    misspelt::correct(&mut value, vec![&argument.schema], schemas, &argument.name, problems);
+    if problems.len() > before {
         flaws = inspect(&value);
     }
     // Outside a body an integer is only its digits, however many.

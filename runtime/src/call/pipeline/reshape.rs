@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Invocation, Prepared, Stop};
+use crate::common::english::Lexicon;
 use crate::common::jq::worker::{self, Fault};
 use crate::common::jq::{Program, one_or_list};
 use crate::model::surface::INPUTS;
@@ -30,7 +31,8 @@ impl Invocation<'_> {
             content.derive(Compact::of(&data), rules);
         }
         if let Some(program) = &checked.extras.jq {
-            let output = self.run_program(program, Some(&content.data)).await?;
+            let list = starts_on_a_list(program).then(|| content.sole_list(rules)).flatten();
+            let output = self.run_program(program, list.as_ref().or(Some(&content.data))).await?;
             content.derive(Compact::parse(&output).ok_or(Stop::Fault)?, rules);
             content.is_chosen = true;
         }
@@ -51,6 +53,17 @@ impl Invocation<'_> {
             }
         })?)
     }
+}
+
+/// Whether a program opens as one for a list does. Of a page, `length` would count the members.
+fn starts_on_a_list(program: &str) -> bool {
+    static FILTERS: Lexicon =
+        Lexicon::new("group_by length map max_by min_by reverse sort_by unique_by");
+    let start = program.trim_start_matches(|c: char| c.is_whitespace() || "[(".contains(c));
+    let mut names = start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let index = start.strip_prefix(".[");
+    index.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "]:-".contains(c)))
+        || names.next().is_some_and(|name| FILTERS.has(name))
 }
 
 fn evaluate(expression: &str, prepared: &Prepared, reply: Value) -> Result<Value, Failure> {

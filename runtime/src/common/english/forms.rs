@@ -22,10 +22,10 @@ const IRREGULAR: [(&str, &str); 14] = [
 
 /// Words that have one form only.
 static INVARIANT: Lexicon = Lexicon::new(
-    "access analytics audio auth aws billing chat cors data dns \
-    equipment feedback gas git health history https info information inventory ios kubernetes \
+    "access analytics audio auth aws billing chat cms cors data devops dns \
+    equipment feedback gas git gps health history https info information inventory ios kubernetes \
     kv mail media metadata mms news nfs os pricing research saas sales search security series shipping sms \
-    software species staff storage support tls traffic usage weather",
+    software species staff storage support sys tls traffic usage weather",
 );
 
 /// Singular words that end as plurals do.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::names::Names;
 use crate::common::words::plain_name;
-use crate::result::compact::{Compact, Node};
+use crate::result::compact::{Compact, Entry, Node};
 use crate::result::list::List;
 
 /// Asks for every field.
@@ -20,13 +20,15 @@ type Path<'a> = [&'a str];
 /// Where in a result the fields apply.
 pub(super) struct Selection<'a> {
     target: Node<'a>,
+    /// Whether the target holds its records by key, beside members that stay as they are.
+    is_table: bool,
     /// The fields that fit.
     tree: Tree<'a>,
     /// The fields that the result does not have.
     pub unknown: Names,
 }
 
-/// Chooses each item of a list, or else the result, or else the one object that it wraps. Returns
+/// Chooses each item of a list, or else the result, or else the objects in it. Returns
 /// `None` if nothing there can have fields.
 pub(super) fn select<'a>(
     root: Node<'a>,
@@ -41,7 +43,12 @@ pub(super) fn select<'a>(
         let missing = (0..fields.len()).filter(|&at| !found[at] && !in_root[at]);
         let unknown = missing.map(|at| &fields[at]).collect();
         let tree = Tree::of(paths, |at| found[at]);
-        records(target).any(Node::is_nested).then_some(Selection { target, tree, unknown })
+        records(target).any(Node::is_nested).then_some(Selection {
+            target,
+            is_table: false,
+            tree,
+            unknown,
+        })
     };
     if let Some(list) = list.as_ref().filter(|list| !list.keys.is_empty()) {
         let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.keys)).collect();
@@ -58,23 +65,41 @@ pub(super) fn select<'a>(
     if in_root.contains(&true) {
         return selection(root, &paths, &in_root);
     }
-    let mut wrapped = root.members().map(|member| (member.value, tree.found(member.value)));
-    match wrapped.find(|(_, found)| found.contains(&true)) {
-        Some((target, found)) => selection(target, &paths, &found),
-        None => selection(list.map_or(root, |list| list.node), &paths, &in_root),
+    let members = root.members().map(|member| (member.value, tree.found(member.value)));
+    let mut wrapped = members.filter(|(_, found)| found.contains(&true));
+    let Some((first, mut found)) = wrapped.next() else {
+        return selection(list.map_or(root, |list| list.node), &paths, &in_root);
+    };
+    let mut is_table = false;
+    for (_, more) in wrapped {
+        found.iter_mut().zip(more).for_each(|(found, more)| *found |= more);
+        is_table = true;
     }
+    Some(Selection { is_table, ..selection(if is_table { root } else { first }, &paths, &found)? })
 }
 
 impl Selection<'_> {
     /// The narrowed result, if any field fits.
     pub fn applied_to(&self, data: &Compact) -> Option<Compact> {
-        let prune = |json: &mut String| self.tree.prune(self.target, json);
+        let prune_record = |record: Entry<'_>, json: &mut String| {
+            match self.tree.is_within(record.value) {
+                true => self.tree.prune(record.value, json),
+                false => *json += record.value.text(),
+            }
+            true
+        };
+        let prune = |json: &mut String| match self.is_table {
+            true => self.target.rewrite(json, prune_record),
+            false => self.tree.prune(self.target, json),
+        };
         (!self.tree.branches.is_empty()).then(|| data.replacing(self.target, prune))
     }
 
     /// The names that were not asked for, at the level where the fields apply.
     pub fn others(&self) -> Names {
-        let keys = records(self.target).flat_map(Node::members).map(|member| member.key());
+        let rows = self.target.members().map(|it| it.value).filter(|_| self.is_table);
+        let holders = rows.chain((!self.is_table).then_some(self.target));
+        let keys = holders.flat_map(records).flat_map(Node::members).map(|member| member.key());
         keys.filter(|key| !self.tree.branches.contains_key(&**key)).collect()
     }
 }
@@ -144,9 +169,13 @@ impl<'a> Tree<'a> {
 
     /// For each path, whether the value has it.
     fn found(&self, value: Node<'_>) -> Vec<bool> {
-        let mut found = vec![false; self.passing.len()];
+        let mut found = vec![false; self.passing.last().map_or(0, |last| last + 1)];
         self.mark(value, &mut found);
         found
+    }
+
+    fn is_within(&self, value: Node<'_>) -> bool {
+        self.found(value).contains(&true)
     }
 
     fn mark(&self, value: Node<'_>, found: &mut [bool]) {

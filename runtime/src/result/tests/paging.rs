@@ -257,6 +257,13 @@ fn a_page_that_may_be_full_is_never_passed_off_as_the_whole() {
         ("#offset #limit", json!({}), rows(7), json!({"offset": 7})),
         ("#after_id #limit", json!({}), rows(7), json!({"after_id": 6})),
         ("#limit", json!({}), rows(7), json!("unknown")),
+        ("q", json!({}), json!({"hits": rows(7), "limit": 7}), json!("unknown")),
+        (
+            "offset",
+            json!({}),
+            json!({"hits": rows(7), "limit": 7, "offset": 0}),
+            json!({"offset": "7"}),
+        ),
         ("cursor #limit", json!({}), rows(7), json!(null)),
         ("#page #limit", json!({"limit": 99}), rows(29), json!(null)),
         ("#page #limit", json!({"limit": 999}), rows(50), json!({"page": 2})),

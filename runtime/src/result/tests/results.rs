@@ -247,10 +247,12 @@ fn numbers_keep_every_digit() {
 #[test]
 fn bodies_are_decoded_by_what_they_are() {
     let binary = |media_type: &str| json!({"media_type": media_type, "bytes": 2, "base64": "/wA="});
-    let cases: [(&str, &[u8], Value); 11] = [
+    let cases: [(&str, &[u8], Value); 13] = [
         ("application/json", b"", json!({"status": 200})),
         ("application/vnd.api+json", b"\xef\xbb\xbf[1]", json!([1])),
         ("application/json", b"not json", json!("not json")),
+        ("application/x-amz-json-1.1", b"[1]", json!([1])),
+        ("application/x-ndjson", b"[1]", json!("[1]")),
         ("application/json; charset=iso-8859-1", "\"é\"".as_bytes(), json!("é")),
         ("text/plain", b"{\"a\": 1}", json!("{\"a\": 1}")),
         ("text/csv; charset=Shift_JIS", b"\x93\xfa", json!("日")),
@@ -279,6 +281,9 @@ fn fields_apply_to_the_items_or_to_the_one_object() {
     assert_eq!(shown(&item, &fields), json!({"data": narrow}));
     assert_eq!(shown(&json!([item]), &fields), json!({"data": [narrow]}));
     assert_eq!(shown(&json!({"data": item}), &fields), json!({"data": {"data": narrow}}));
+    let table = json!({"a": item, "b": item, "took": {"ms": 1}});
+    let ids = json!({"a": {"id": 1}, "b": {"id": 1}, "took": {"ms": 1}});
+    assert_eq!(shown(&table, &["id", "idd"])["data"], ids);
     let wrapped = json!({"n": 1, "items": [item]});
     for fields in [["id", "n"], ["items.id", "n"]] {
         assert_eq!(shown(&wrapped, &fields), json!({"data": {"n": 1, "items": [{"id": 1}]}}));

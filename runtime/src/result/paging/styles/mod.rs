@@ -46,10 +46,11 @@ pub(super) fn next(page: &Page, is_read: bool) -> Next {
     // With no way to ask for a later page, this is the first, so a larger count means more.
     let is_first_of_many = metadata.page_count() > Some(1) && metadata.number(PAGES) == Some(1);
     let is_short = (page.total > Some(page.shown) || is_first_of_many) && !inputs.are_positioned();
+    let may_be_cut = inputs.have_any(&[CURSORS, PAGES, SIZES]) || page.stated_size().is_some();
     match derived {
         Some(next) => next,
         None if is_promised || is_short => Next::OutOfReach,
-        None if page.may_go_on() && inputs.have_any(&[CURSORS, PAGES, SIZES]) => Next::Unknown,
+        None if page.may_go_on() && may_be_cut => Next::Unknown,
         None => Next::None,
     }
 }

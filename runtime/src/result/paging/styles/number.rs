@@ -69,7 +69,9 @@ fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a A
         let is_number = matches!(kind(argument), "integer" | "number");
         let holds_numbers = as_number(&argument.schema["default"]).is_some()
             || (style == PagingStyle::Page && page.metadata.page_count().is_some())
-            || (page.total.is_some() && page.metadata.number(&name).is_some());
+            || page.metadata.number(&name).is_some_and(|echoed| {
+                page.total.is_some() || echoed == page.given_number(argument).unwrap_or(0)
+            });
         if is_vague { is_number && page.total.is_some() } else { is_number || holds_numbers }
     };
     page.inputs.named(names).filter(|_| page.rules.style == PagingStyle::Auto).filter(counts)
