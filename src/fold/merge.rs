@@ -81,7 +81,13 @@ pub(super) fn add(
         to_create: if may_create { Vec::new() } else { names(&could_be_lost) },
     }));
     operation.guards = layers.guards();
-    let kept = format!("What the call leaves out of the body stays as it is{exception}.");
+    let mut kept = format!("What the call leaves out of the body stays as it is{exception}.");
+    let is_object = |it: &Argument| {
+        it.schema.get("items").is_none() && may_be("object", &it.schema, &api.schemas)
+    };
+    if operation.arguments.iter().any(|it| it.wire.place.is_in_body() && is_object(it)) {
+        kept += " So do an object's members, unless set to null.";
+    }
     operation.description = format!("{kept} {}", operation.description).trim_end().to_owned();
     let completed = |it: &&mut Argument| it.wire.place.is_in_body() || it.wire.is_if_match();
     for argument in operation.arguments.iter_mut().filter(completed).filter(|it| it.required) {

@@ -16,7 +16,7 @@ x-body: &body
           assignee_id: {type: integer}
           amount: {type: [number, 'null']}
           filter: {properties: {above: {type: number}}}
-          where: {}
+          where: {type: [string, object]}
 paths:
   /items:
     post: {requestBody: *body}
@@ -97,7 +97,7 @@ fn a_blank_filter_never_widens_a_delete() {
 }
 
 #[test]
-fn json_in_an_untyped_argument_is_read_unless_a_write_may_store_it_as_text() {
+fn json_text_is_read_where_an_object_fits_too_unless_a_write_may_store_it() {
     let (_scratch, api, mut host) = shop();
     let text = r#"{"kind": "a"}"#;
     host.call("delete_others", json!({"action": "matching", "where": text}));

@@ -13,12 +13,13 @@ paths:
   /items:
     get: {parameters: [*page]}
     post: {requestBody: *body}
+    patch: {parameters: [*page]}
     delete: {parameters: [{name: tag, in: query}, {name: limit, in: query}, {name: _token, in: query}]}
   /items/{id}:
     get: {}
     put:
       requestBody:
-        content: {application/json: {schema: {properties: {title: {}, due_date: {}, notes: {}, auth: {}}}}}
+        content: {application/json: {schema: {properties: {title: {}, due_date: {}, notes: {}, auth: {properties: {user: {type: string}}}}}}}
   /labels:
     get: {responses: {200: {content: {application/json: {schema: {items: {properties: {id: {}, name: {}}}}}}}}}
   /notes: {post: {requestBody: *body}}
@@ -138,6 +139,20 @@ fn a_merge_keeps_what_is_returned_elsewhere_and_refuses_what_is_distorted() {
 }
 
 #[test]
+fn a_null_removes_a_member_from_a_merge_unless_the_host_fills_in_every_argument() {
+    let (_scratch, api, mut host) = answering(json!({"auth": {"user": "u", "realm": "r"}}));
+    let mut call = json!({"action": "put", "id": "1", "auth": {"user": null}});
+    assert_eq!(host.call("write", call.clone()).get("not_sent"), None);
+    assert_eq!(api.seen()[1].json(), json!({"auth": {"realm": "r"}}));
+
+    for name in host.tools()[1]["inputSchema"]["properties"].as_object().unwrap().keys() {
+        call[name] = call[name].take();
+    }
+    host.call("write", call);
+    assert_eq!(api.seen()[3].json()["auth"], json!({"user": "u", "realm": "r"}));
+}
+
+#[test]
 fn all_pages_counts_from_zero_and_finds_items_under_their_ids() {
     for is_keyed in [false, true] {
         let (_scratch, _api, mut host) = shop(move |target| {
@@ -155,9 +170,9 @@ fn all_pages_counts_from_zero_and_finds_items_under_their_ids() {
 }
 
 #[test]
-fn a_delete_that_stops_after_a_page_offers_the_next() {
-    let page =
-        Answer::json(200, &json!({"data": [{"id": 1}]})).with("next-page", "/items?_token=t");
+fn a_write_that_stops_after_a_page_offers_the_next_unless_it_has_moved() {
+    let page = Answer::json(200, &json!({"data": [{"id": 1}], "total": 2}))
+        .with("next-page", "/items?_token=t");
     let (scratch, api) = (Scratch::new(), Api::start(move |_| Some(page.clone())));
     let map = "{version: 1, spec: spec.yaml, tools: {drop: {actions: {all: DELETE /items}}}}";
     scratch.write("spec.yaml", SPEC).write("toolfold.yaml", map);
@@ -165,6 +180,11 @@ fn a_delete_that_stops_after_a_page_offers_the_next() {
     let first = host.call("drop", json!({"tag": "old"}));
     host.follow(&first["more"]["next"]);
     assert_eq!(api.seen()[1].target, "/items?tag=old&_token=t");
+
+    let api = Api::always(200, json!({"data": [{"id": 1}], "total": 2}));
+    scratch.edit("toolfold.yaml", "drop: {actions: {all: DELETE", "set: {actions: {all: PATCH");
+    let more = scratch.serve("toolfold.yaml", &api.url).call("set", json!({}))["more"].take();
+    assert!(more["next"].is_null() && more["note"].to_string().contains("may skip"), "{more}");
 }
 
 #[test]

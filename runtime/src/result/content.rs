@@ -101,7 +101,9 @@ impl Content {
     pub fn shortfall(&self) -> Option<&str> {
         let usual = match self.remainder.next {
             Next::None => return None,
-            Next::Unknown | Next::OutOfReach => "Perhaps only part of the list was read",
+            Next::Unknown | Next::OutOfReach | Next::Shifted => {
+                "Perhaps only part of the list was read"
+            }
             Next::Arguments(_) => "Only one page was read; `all_pages` reads all",
         };
         Some(self.note.as_deref().unwrap_or(usual))
@@ -162,10 +164,16 @@ fn decode(reply: &Reply, operation: &Operation) -> Option<(Compact, Option<Media
     }
     let Some(text) = text(reply) else { return Some(binary(reply, label)) };
     // A download is wanted as it is written.
-    let json = if xml::is_data(label) && reply.header("content-disposition").is_none() {
+    let is_download = reply.header("content-disposition").is_some();
+    // Frameworks call anything text or HTML for which a handler has set no type.
+    let is_default = || matches!(&*media::essence(label), "text/plain" | "text/html");
+    let is_promised = operation.accept.as_deref().is_some_and(media::is_json) && !is_download;
+    let is_mislabelled = is_promised && is_default() && text.trim_start().starts_with(['{', '[']);
+    let says_nothing = !label.contains('/') || label.starts_with('*');
+    let json = if xml::is_data(label) && !is_download {
         xml::to_json(&text).map(|json| Compact::parse(&json))
     } else {
-        (label.is_empty() || is_one_json_value(label)).then(|| Compact::parse(&text))
+        (says_nothing || is_mislabelled || is_one_json_value(label)).then(|| Compact::parse(&text))
     };
     Some((json.flatten().unwrap_or_else(|| Compact::of(&text)), None))
 }

@@ -21,6 +21,8 @@ const OUT_OF_REACH: &str =
     "The API has more, but no argument asks for its next page. Narrow the call to see the rest.";
 const MAYBE_MORE: &str = "The list may fill a page, so the API may have more. To see, ask for a \
     larger or later page, or narrow the call.";
+const SHIFTED: &str = "Only one page of what matches was written. Items that no longer match have \
+    left the list, so a later page may skip some: read what is left, and write that.";
 
 /// The JSON of the envelopes after the first, each made when it is asked for.
 pub(super) type LaterPages = Box<dyn ExactSizeIterator<Item = String> + Send>;
@@ -130,6 +132,7 @@ fn to_next_page(next: &Next, view: &View<'_>, room: usize) -> Map<String, Value>
         Next::None => return Map::new(),
         Next::OutOfReach => None,
         Next::Unknown => offer("note", MAYBE_MORE.into()),
+        Next::Shifted => offer("note", SHIFTED.into()),
         Next::Arguments(changes) => {
             let note = || format!("For the next page, repeat the call with {}.", json!(changes));
             let call = view.call.map(|call| json!(changed(call, changes, view.nested)));

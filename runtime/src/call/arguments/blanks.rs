@@ -28,7 +28,7 @@ pub(super) struct Blanks {
     /// The arguments that hold a real value.
     valued: Vec<String>,
     /// Whether the call gives all that its tool lists, as a host does that can leave nothing out.
-    is_filled: bool,
+    pub is_filled: bool,
 }
 
 impl Blanks {

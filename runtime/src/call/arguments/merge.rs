@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::guards;
+use super::repair::drop_filler;
 use crate::api::MASK;
 use crate::common::english::{Lexicon, words};
 use crate::common::json::{is_nested, one_or_many};
@@ -65,7 +66,10 @@ pub(crate) fn merge(
         let mut value = decoded(operation, name, old)
             .filter(|_| !(is_encoded && is_unreadable))
             .ok_or_else(|| cannot_keep(name, "the API did not return it as base64"))?;
-        change.into_iter().for_each(|change| overlay(&mut value, change));
+        if let Some(change) = change {
+            overlay(&mut value, change.clone());
+            remove_nulled(&mut value, &change, &flaws(target, index, argument, &change));
+        }
         let Some(value) = as_input(target, index, argument, value)? else { continue };
         for name in [name, &wire.name].into_iter().filter(|name| !name.is_empty()) {
             returned.insert(name.clone(), value.clone());
@@ -221,6 +225,19 @@ fn overlay(old: &mut Value, change: Value) {
     }
 }
 
+/// Removes each member that `change` sets to null, where the API takes none.
+fn remove_nulled(value: &mut Value, change: &Value, flaws: &[Flaw]) {
+    for flaw in flaws.iter().filter(|flaw| flaw.is_null_member(change)) {
+        drop_filler(value, &flaw.at);
+    }
+}
+
+fn flaws(target: &Target, index: usize, argument: &Argument, value: &Value) -> Vec<Flaw> {
+    let schemas = &target.catalog.schemas;
+    let found = target.validators().map(|it| it.flaws_with_ids(index, schemas, argument, value));
+    found.unwrap_or_default()
+}
+
 /// A returned value as the write takes it: an id for a whole record, and nothing for a null.
 fn as_input(
     target: &Target,
@@ -228,9 +245,7 @@ fn as_input(
     argument: &Argument,
     mut value: Value,
 ) -> Result<Option<Value>, Failure> {
-    let Some(validators) = target.validators() else { return Ok(Some(value)) };
-    let flaws =
-        |it: &Value| validators.flaws_with_ids(index, &target.catalog.schemas, argument, it);
+    let flaws = |value: &Value| flaws(target, index, argument, value);
     let found = flaws(&value);
     if value.is_null() {
         return Ok(found.is_empty().then_some(value));

@@ -18,13 +18,14 @@ use blanks::Blanks;
 pub(crate) use blanks::narrows;
 use names::MaySee;
 
-use crate::Failure;
-use crate::common::json::sole_type;
+use crate::common::json::{sole_type, types};
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
 use crate::model::failure::IS_CORRECTED;
 use crate::model::surface::{Argument, Place};
+use crate::model::validation::Flaw;
 use crate::request::{body_for, restore_spellings, spellings};
+use crate::{Effect, Failure};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
@@ -49,7 +50,7 @@ pub(crate) fn check(
 ) -> Result<Checked, Failure> {
     let (blanks, spellings) = (Blanks::of(target, &given), spellings(&given));
     let (extras, mut uncorrectable) = extras::take(target, &mut given);
-    let (arguments, mut problems) = review(target, given, may_see);
+    let (arguments, mut problems) = review(target, given, &blanks, may_see);
     let not_sent = blanks.judge(target, &arguments).unwrap_or_else(|problem| {
         uncorrectable.push(problem);
         None
@@ -58,7 +59,7 @@ pub(crate) fn check(
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras, not_sent });
     }
-    let (mut corrected, remaining) = review(target, arguments, may_see);
+    let (mut corrected, remaining) = review(target, arguments, &blanks, may_see);
     if remaining.is_empty() && uncorrectable.is_empty() {
         restore_spellings(&mut corrected, &spellings);
         let failure = Failure::invalid(summary(&problems) + IS_CORRECTED);
@@ -70,12 +71,20 @@ pub(crate) fn check(
 }
 
 /// The arguments with every evident correction made, and the problems of the call as it was given.
-fn review(target: &Target, given: Arguments, may_see: &MaySee) -> (Arguments, Vec<String>) {
+fn review(
+    target: &Target,
+    given: Arguments,
+    blanks: &Blanks,
+    may_see: &MaySee,
+) -> (Arguments, Vec<String>) {
     let (mut arguments, mut problems) = (Map::new(), Vec::new());
     let operation = target.operation;
     let (named, unmatched) = names::sort(target, given, may_see, &mut problems);
+    let null_removes =
+        operation.merge.is_some() && operation.effect == Effect::Update && !blanks.is_filled;
     for (index, argument, value) in named {
-        let checked = repair::check_value(target, index, argument, value, &mut problems);
+        let checked =
+            repair::check_value(target, index, argument, value, null_removes, &mut problems);
         arguments.extend(checked.map(|value| (argument.name.clone(), value)));
     }
     let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
@@ -97,6 +106,7 @@ fn missing(argument: &Argument) -> String {
     let schema = &argument.schema;
     let hint = match (schema["enum"].as_array(), sole_type(schema)) {
         (Some(values), _) => format!(" (one of {})", listed(values, 200)),
+        (None, Some(kind)) if types(schema).count() > 1 => format!(" ({kind} or null)"),
         (None, Some(kind)) => format!(" ({kind})"),
         (None, None) => String::new(),
     };
@@ -137,7 +147,8 @@ fn body_problems(target: &Target, given: &Arguments) -> Vec<String> {
     }
     let object = Value::Object(object);
     let found = validators.body_flaws(&target.catalog.schemas, operation, body, &object);
-    (found.iter().filter(|flaw| !flaw.is_cosmetic()))
+    let is_removal = |flaw: &Flaw| operation.merge.is_some() && flaw.is_null_member(&object);
+    (found.iter().filter(|flaw| !flaw.is_cosmetic() && !is_removal(flaw)))
         .map(|flaw| flaw.describe_in_body(operation))
         .collect()
 }

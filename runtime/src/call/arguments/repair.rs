@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use jsonschema::JsonType;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::misspelt;
 use crate::Effect;
@@ -23,25 +23,30 @@ const MOST_ROUNDS: usize = 16;
 /// The parser's own limit, which JSON inside strings inside JSON must not get round.
 const DEEPEST: usize = 127;
 
-/// The value to use, or none if it was filler. Problems are added to `problems`.
+/// The value to use, or none if it was filler. Where `null_removes`, an inner null is no filler.
 pub(super) fn check_value(
     target: &Target,
     index: usize,
     argument: &Argument,
     mut value: Value,
+    null_removes: bool,
     problems: &mut Vec<String>,
 ) -> Option<Value> {
     let in_body = argument.wire.place.is_in_body();
     if value.is_null() && !in_body {
         return None;
     }
-    // Hosts send an object as text where they see no type. Only a write could mean to store text.
-    let stores = matches!(target.operation.effect, Effect::Create | Effect::Update);
-    if in_body && !stores && argument.schema.as_object().is_some_and(Map::is_empty) {
-        value = other_spelling(&value).filter(is_nested).unwrap_or(value);
-    }
     let (schemas, validators) = (&target.catalog.schemas, target.validators()?);
-    let inspect = |value: &Value| validators.argument_flaws(index, schemas, argument, value);
+    let inspect = |value: &Value| {
+        let mut flaws = validators.argument_flaws(index, schemas, argument, value);
+        flaws.retain(|flaw| !(null_removes && in_body && flaw.is_null_member(value)));
+        flaws
+    };
+    // Hosts send an object as text where text fits too. Only a write could mean to store that.
+    if in_body && !matches!(target.operation.effect, Effect::Create | Effect::Update) {
+        let fits = |parsed: &Value| is_nested(parsed) && inspect(parsed).is_empty();
+        value = other_spelling(&value).filter(fits).unwrap_or(value);
+    }
     let mut flaws = inspect(&value);
     // The request has the spelling of an argument that is one decimal, and sends that.
     let keeps_spelling =
@@ -124,7 +129,7 @@ fn repair(root: &mut Value, flaws: &[Flaw], inspect: &dyn Fn(&Value) -> Vec<Flaw
 }
 
 /// Removes the property at `at` if it holds filler.
-fn drop_filler(root: &mut Value, at: &str) -> bool {
+pub(super) fn drop_filler(root: &mut Value, at: &str) -> bool {
     let Some((parent, key)) = at.rsplit_once('/') else {
         return false;
     };

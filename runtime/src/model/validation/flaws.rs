@@ -119,6 +119,12 @@ impl Flaw {
         }
     }
 
+    /// Whether it is about a null that `root` has in an object, and outside any list.
+    pub fn is_null_member(&self, root: &Value) -> bool {
+        let member = segments(&self.at).try_fold(root, |value, key| value.as_object()?.get(&*key));
+        !self.at.is_empty() && member.is_some_and(Value::is_null)
+    }
+
     /// One sentence about a flaw in the argument `name`, whose value is `root`.
     pub fn describe(&self, name: &str, root: &Value) -> String {
         let path = |at: &str| dotted(&format!("/{name}{at}"));

@@ -14,7 +14,7 @@ mod styles;
 
 use self::inputs::Inputs;
 use self::metadata::{Metadata, as_number};
-use self::names::{POSITIONS, SIZES};
+use self::names::{OFFSETS, PAGES, POSITIONS, SIZES};
 pub(super) use self::nested::overlay;
 pub(crate) use self::page::Evidence;
 pub(super) use self::page::Next;
@@ -85,7 +85,11 @@ pub(super) fn remainder(
         Some(path) => styles::cursor::as_stated(&page, stated(path)),
         None => styles::next(&page, is_read),
     };
+    let changes_items = matches!(&*operation.endpoint.method, "DELETE" | "PATCH" | "PUT");
+    let counters = [OFFSETS, PAGES].map(|names| page.inputs.named(names));
+    let counts = |name: &String| counters.iter().flatten().any(|it| it.name == *name);
     let next = match next {
+        Next::Arguments(changes) if changes_items && changes.keys().any(counts) => Next::Shifted,
         Next::Arguments(changes) => Next::Arguments(nested::wrap(changes, operation, request)),
         other => other,
     };

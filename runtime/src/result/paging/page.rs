@@ -25,6 +25,8 @@ pub(crate) enum Next {
     OutOfReach,
     /// The page is full, and nothing says whether there is more or how to ask for it.
     Unknown,
+    /// A write has changed one page, which may have moved the rest to earlier ones.
+    Shifted,
 }
 
 /// What speaks for a next page.

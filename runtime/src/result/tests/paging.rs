@@ -42,6 +42,7 @@ fn next_by(
         Next::Arguments(changes) => changes.into(),
         Next::OutOfReach => "out of reach".into(),
         Next::Unknown => "unknown".into(),
+        Next::Shifted => "shifted".into(),
     }
 }
 

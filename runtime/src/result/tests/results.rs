@@ -245,13 +245,29 @@ fn numbers_keep_every_digit() {
 }
 
 #[test]
+fn json_that_the_spec_promises_is_read_under_a_default_label_unless_it_is_a_download() {
+    let promising = operation(json!({"accept": "application/json"}));
+    let (text, file) = (("content-type", "text/plain"), ("content-disposition", "inline"));
+    for (headers, body, expected) in [
+        (&[text][..], "[1]", json!([1])),
+        (&[text], "1.10", json!("1.10")),
+        (&[text, file], "[1]", json!("[1]")),
+    ] {
+        let (schemas, reply) = (Schemas::lazy("{}"), reply(200, headers, body));
+        let content = Content::read(&promising, &schemas, &Request::default(), &reply);
+        assert_eq!(content.data.value(), expected);
+    }
+}
+
+#[test]
 fn bodies_are_decoded_by_what_they_are() {
     let binary = |media_type: &str| json!({"media_type": media_type, "bytes": 2, "base64": "/wA="});
-    let cases: [(&str, &[u8], Value); 13] = [
+    let cases: [(&str, &[u8], Value); 14] = [
         ("application/json", b"", json!({"status": 200})),
         ("application/vnd.api+json", b"\xef\xbb\xbf[1]", json!([1])),
         ("application/json", b"not json", json!("not json")),
         ("application/x-amz-json-1.1", b"[1]", json!([1])),
+        ("*", b"[1]", json!([1])),
         ("application/x-ndjson", b"[1]", json!("[1]")),
         ("application/json; charset=iso-8859-1", "\"é\"".as_bytes(), json!("é")),
         ("text/plain", b"{\"a\": 1}", json!("{\"a\": 1}")),
