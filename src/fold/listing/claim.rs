@@ -1,6 +1,8 @@
 //! Each argument's claim to be listed, for when not all can be.
 
-use toolfold_runtime::surface::{Argument, Effect, Endpoint, Operation, Place, Style, Wire};
+use toolfold_runtime::surface::{
+    Argument, Binding, Effect, Endpoint, Operation, Place, Style, Wire,
+};
 
 use crate::fold::operation::Visibility;
 use crate::infer::{Lexicon, words};
@@ -44,6 +46,7 @@ impl Claim {
             _ if set.is_deprecated => Self::Unlisted,
             _ if is_paging => Self::Paging,
             _ if narrows_a_delete(argument, of) => Self::Listed(rarity),
+            _ if is_dry_run_by_default(argument, of) => Self::Listed(rarity),
             (_, Some(false)) => Self::Unlisted,
             _ if chance < MARGINAL_CHANCE => Self::Marginal(rarity),
             _ => Self::Optional(rarity),
@@ -64,6 +67,15 @@ fn narrows_a_delete(argument: &Argument, operation: &Operation) -> bool {
         && operation.effect == Effect::Delete
         && !operation.arguments.iter().any(Argument::is_demanded)
         && (method == "DELETE" || REMOVING.has_any(&words(path)))
+}
+
+/// A call that leaves such a switch out seems to succeed, and changes nothing.
+pub(super) fn is_dry_run_by_default(argument: &Argument, operation: &Operation) -> bool {
+    static DRY_RUNS: Lexicon = Lexicon::new("checkonly dryrun simulate validateonly whatif");
+    operation.effect != Effect::Read
+        && argument.binding == Binding::Open
+        && argument.schema["default"] == true
+        && DRY_RUNS.has(&words(&argument.wire.name).concat())
 }
 
 /// Whether `argument` is a structure, and the only thing in a body that must be sent.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use toolfold_runtime::surface::{Argument, Definitions, Operation, Place};
 
-use super::claim::{Claim, MARGINAL_CHANCE, is_envelope, is_spread};
+use super::claim::{Claim, MARGINAL_CHANCE, is_dry_run_by_default, is_envelope, is_spread};
 use super::detail::Detail;
 use super::gist::{Known, about_form, shortened};
 use crate::fold::action::FoldedAction;
@@ -15,6 +15,7 @@ use crate::infer::Lexicon;
 use crate::text::prose;
 
 static PLAIN_VERBS: Lexicon = Lexicon::new("create delete get list search update");
+const DRY_RUN: &str = "Give false, or nothing is changed.";
 
 pub(super) struct Offer<'a> {
     pub name: &'a str,
@@ -44,8 +45,8 @@ pub(super) struct Slot<'a> {
     pub is_wanted: bool,
     /// Whether its fields are as good as arguments.
     pub is_envelope: bool,
-    /// What it takes in place of the API's own form.
-    conversion: Option<&'static str>,
+    /// What matters more than the spec's note, such as a form that it takes in place of the API's.
+    fixed_note: Option<&'static str>,
     known: Known,
     note: OnceCell<String>,
 }
@@ -68,7 +69,8 @@ impl<'a> Offer<'a> {
                 slot.claim = slot.claim.min(Claim::of(argument, *set, chance, operation));
                 let place = if set.is_described { 0 } else { slot.arguments.len() };
                 slot.arguments.insert(place, argument);
-                slot.conversion = slot.conversion.or(conversions::note(operation, argument));
+                slot.fixed_note = (slot.fixed_note.or(conversions::note(operation, argument)))
+                    .or(is_dry_run_by_default(argument, operation).then_some(DRY_RUN));
                 slot.is_described |= set.is_described;
                 slot.is_wanted |= chance >= MARGINAL_CHANCE;
                 slot.is_envelope |= is_envelope(argument, operation) || is_spread(argument);
@@ -128,8 +130,8 @@ impl<'a> Offer<'a> {
 impl Slot<'_> {
     /// What a model cannot tell from the name and the values, in this much detail.
     pub(super) fn note(&self, detail: &Detail) -> String {
-        if let Some(conversion) = self.conversion.filter(|_| !self.is_described) {
-            return conversion.to_owned();
+        if let Some(note) = self.fixed_note.filter(|_| !self.is_described) {
+            return note.to_owned();
         }
         let note = self.note.get_or_init(|| self.write_note());
         let is_enum = self.arguments.iter().any(|argument| argument.schema.get("enum").is_some());

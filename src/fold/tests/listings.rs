@@ -265,3 +265,12 @@ tools: {delete: {actions: {clear: 'DELETE /{org}/runs', purge: POST /runs/purge}
     let surface = folded(&spec, map).unwrap().surface;
     assert!(surface.tools[0].listing.description.ends_with("clear(before?)\npurge(before?)"));
 }
+
+#[test]
+fn a_dry_run_that_is_on_by_default_is_always_shown_as_such() {
+    let spec = "paths: {/runs/retry: {post: {parameters: [{name: dryRun, in: query, schema: {default: true}}]}}}";
+    let map = "tools: {write: {actions: {retry: {operation: POST /runs/retry, listed: []}}}}";
+    let surface = folded(spec, map).unwrap().surface;
+    let switch = &surface.tools[0].listing.input_schema["properties"]["dry_run"];
+    assert_eq!(switch["description"], "Give false, or nothing is changed.");
+}
