@@ -85,7 +85,8 @@ pub(super) fn add(
     let is_object = |it: &Argument| {
         it.schema.get("items").is_none() && may_be("object", &it.schema, &api.schemas)
     };
-    if operation.arguments.iter().any(|it| it.wire.place.is_in_body() && is_object(it)) {
+    let mut body = operation.arguments.iter().filter(|it| it.wire.place.is_in_body());
+    if operation.effect == Effect::Update && operation.guards.is_empty() && body.any(is_object) {
         kept += " So do an object's members, unless set to null.";
     }
     operation.description = format!("{kept} {}", operation.description).trim_end().to_owned();

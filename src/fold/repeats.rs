@@ -84,6 +84,7 @@ impl<'a> Write<'a> {
         // `Create or replace`, addressed to the item itself, makes no second one.
         let is_upsert = method == "PUT"
             && self.ending.is_empty()
+            && self.offers_a_choice()
             && verbs.iter().any(|verb| SETTING.has(&verb.word));
         let creates = |effect| effect == Effect::Create && !is_upsert;
         let accumulates =
@@ -103,6 +104,14 @@ impl<'a> Write<'a> {
                 "POST" => is_update && is_plain() && self.sets_values(false),
                 _ => false,
             }
+    }
+
+    /// Whether its verbs are joined by `or`, so that it does one thing and not both.
+    fn offers_a_choice(&self) -> bool {
+        let in_id = || words(self.operation.id.as_deref().unwrap_or_default());
+        let said =
+            if self.wording.prose.is_some() { self.wording.predicate.clone() } else { in_id() };
+        said.iter().find(|word| *word == "or" || *word == "and").is_some_and(|word| word == "or")
     }
 
     /// Whether its last parameter is a place in a list, which the next item then takes.

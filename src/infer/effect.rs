@@ -57,11 +57,13 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
     let (effect, doubt) = match clues.method {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
-        "POST" if clues.may_be_told_to_delete() => {
-            (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
-        }
         "PUT" | "PATCH" => clues.of_overwrite(),
-        _ => clues.of_post(),
+        _ => match clues.of_post() {
+            (Effect::Create | Effect::Update, _) if clues.may_be_told_to_delete() => {
+                (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
+            }
+            verdict => verdict,
+        },
     };
     Inferred { effect, doubt }
 }

@@ -145,6 +145,10 @@ fn a_null_removes_a_member_from_a_merge_unless_the_host_fills_in_every_argument(
     assert_eq!(host.call("write", call.clone()).get("not_sent"), None);
     assert_eq!(api.seen()[1].json(), json!({"auth": {"realm": "r"}}));
 
+    let (_scratch, empty, mut other) = answering(json!({"title": "t"}));
+    other.call("write", json!({"action": "put", "id": "1", "auth": {"user": null, "realm": "r"}}));
+    assert_eq!(empty.seen()[1].json()["auth"], json!({"realm": "r"}));
+
     for name in host.tools()[1]["inputSchema"]["properties"].as_object().unwrap().keys() {
         call[name] = call[name].take();
     }

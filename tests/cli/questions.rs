@@ -113,6 +113,7 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&page, ".crates | length", json!(3)),
         (&page, r#".["took"]"#, json!(1)),
         (&groups, "map(length)", json!([1, 2])),
+        (&json!({"a": {"values": [1, 2, 3]}, "b": {"values": [4]}}), "length", json!(2)),
     ] {
         let (scratch, api) = (yard(), Api::always(200, reply.clone()));
         let answer =

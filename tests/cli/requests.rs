@@ -33,6 +33,11 @@ spec: depot.yaml
 tools:
   read_files: {description: Read files., actions: {list: GET /files}}
   write_files: {description: Add files., actions: {upload: POST /files}}
+on_demand:
+  copy:
+    steps:
+      read: {operation: GET /files}
+      add: {operation: POST /files, with: {file: $steps.read.content}}
 ";
 
 fn depot() -> Scratch {
@@ -77,6 +82,14 @@ fn a_string_is_the_files_text_unless_it_spells_an_upload() {
         let sent = String::from_utf8(api.seen().pop().unwrap().body).unwrap();
         assert!(sent.contains(&format!("\r\n\r\n{content}\r\n")), "{sent}");
     }
+}
+
+#[test]
+fn a_step_uploads_text_that_spells_an_upload_as_it_is() {
+    let content = r#"{"path": "a.bin"}"#;
+    let (scratch, api) = (depot(), Api::always(200, json!({"content": content})));
+    scratch.serve("toolfold.yaml", &api.url).call("call_write", json!({"action": "copy"}));
+    assert!(String::from_utf8_lossy(&api.seen()[1].body).contains(content));
 }
 
 #[test]

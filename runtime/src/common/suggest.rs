@@ -55,7 +55,9 @@ pub(crate) fn is_slip(given: &str, known: &str) -> bool {
         return false;
     }
     let (given, known) = (plain_name(given), plain_name(known));
-    strsim::osa_distance(&given, &known) <= usize::from(known.len() >= 5)
+    // Another first letter makes another word: `locked`, `blocked`.
+    let may_differ = known.len() >= 5 && given.chars().next() == known.chars().next();
+    strsim::osa_distance(&given, &known) <= usize::from(may_differ)
 }
 
 /// The candidates, those most like `given` first.
@@ -87,6 +89,7 @@ mod tests {
             ("startDate", "start_date", true),
             ("includes", "included", true),
             ("gte", "gt", false),
+            ("locked", "blocked", false),
             ("line2", "line1", false),
             ("max_size", "min_size", false),
         ] {

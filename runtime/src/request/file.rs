@@ -52,11 +52,9 @@ impl Upload {
     }
 
     pub async fn read(value: &Value, folders: &UploadFolders) -> Result<Self, Fault> {
-        // Some hosts send an object as a JSON string.
-        let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-        let given = match parsed.as_ref().filter(|it| Self::is_possible(it)).unwrap_or(value) {
+        let given = match value {
             Value::String(text) => Given { text: Some(text.clone()), ..Given::default() },
-            form => Given::of(form).ok_or(FORMS)?,
+            _ => Given::of(value).ok_or(FORMS)?,
         };
         // Some hosts fill every unused member with "".
         let used = |member: Option<String>| member.filter(|text| !text.is_empty());
@@ -123,6 +121,11 @@ pub(crate) fn is_given_as_file(argument: &Argument, value: &Value) -> bool {
         && (wire.place != Place::WholeBody
             || schema["format"] == "binary"
             || Upload::is_evident(value))
+}
+
+/// Whether a value is an object that this argument takes as a file.
+pub(crate) fn is_upload_form(argument: &Argument, value: &Value) -> bool {
+    Upload::is_possible(value) && is_given_as_file(argument, value)
 }
 
 pub(super) fn is_file(schema: &Value, value: &Value) -> bool {

@@ -29,7 +29,7 @@ use serde_json::Value;
 use self::body::Payload;
 pub(crate) use self::choice::body_for;
 pub(crate) use self::encoded::{decode_fields, decode_value, is_otherwise_encoded, read_uploads};
-pub(crate) use self::file::is_given_as_file;
+pub(crate) use self::file::{is_given_as_file, is_upload_form};
 pub(crate) use self::folders::UploadFolders;
 pub use self::input::Request;
 use self::input::{Fault, inputs, invalid};

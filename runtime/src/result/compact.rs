@@ -203,6 +203,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The value that these keys lead to.
+    pub fn below(self, keys: &[String]) -> Option<Self> {
+        keys.iter().try_fold(self, |value, key| value.child(key))
+    }
+
     /// Writes this list or object with the entries whose value `write` adds, and returns true for.
     pub fn rewrite(self, json: &mut String, mut write: impl FnMut(Entry<'a>, &mut String) -> bool) {
         let (opening, closing) = if self.is_list() { ('[', ']') } else { ('{', '}') };

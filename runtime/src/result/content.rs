@@ -91,9 +91,14 @@ impl Content {
     /// The list in a page, unless another beside it may as well be meant.
     pub fn sole_list(&self, rules: &ResultRules) -> Option<Compact> {
         let root = self.data.root();
-        let list = List::find(root, rules.items()).filter(|list| !list.keys.is_empty())?;
-        let lists = || root.members().filter(|it| it.value.is_list()).count();
-        let is_sole = list.has_usual_name() || list.keys.len() == 1 && lists() == 1;
+        let list = List::find(root, rules.items())?;
+        let (_, inner) = list.keys.split_first()?;
+        let alike = root.members().filter_map(|member| member.value.below(inner));
+        let is_alone = alike.filter(|it| it.is_list()).count() == 1;
+        let is_sole = match inner {
+            [] => is_alone || list.has_usual_name(),
+            _ => is_alone && list.has_usual_name(),
+        };
         (is_sole || rules.items().is_some()).then(|| Compact::written(list.node.text().into()))
     }
 

@@ -26,8 +26,7 @@ impl Content {
         let mut json = String::new();
         match lists.max_by_key(|list| list.node.size()) {
             Some(List { keys, .. }) => {
-                let at_keys = |page| keys.iter().try_fold(page, |it: Node<'_>, key| it.child(key));
-                let rows = lengths(pages.iter().copied().filter_map(at_keys));
+                let rows = lengths(pages.iter().filter_map(|page| page.below(&keys)));
                 join(&pages, Some(&keys), &rows, &mut json)
             }
             None if pages.iter().any(|it| keyed_items(*it).is_some()) => {
@@ -46,9 +45,13 @@ impl Content {
     }
 
     /// Whether this is the `last` page again. An API that did not say that it has more may ignore
-    /// the position, so a time or a request's id beside its list is no difference.
+    /// the position, so a time or a request's id beside the same records is no difference.
     pub fn repeats(&self, last: &Self, rules: &ResultRules) -> bool {
-        let only_lists = last.evidence_of_more() != Evidence::Stated && self.items(rules).is_some();
+        let first =
+            List::find(self.data.root(), rules.items()).and_then(|it| it.node.items().next());
+        let is_id = |name: &str| words(name).pop().is_some_and(|word| word.ends_with("id"));
+        let has_records = first.is_some_and(|item| item.members().any(|it| is_id(&it.key())));
+        let only_lists = has_records && last.evidence_of_more() != Evidence::Stated;
         are_alike(self.data.root(), last.data.root(), only_lists)
     }
 }
@@ -88,8 +91,17 @@ fn join(values: &[Node<'_>], to_list: Option<&[String]>, rows: &[usize], json: &
 
 /// Whether a list has a value for each of the items, as `scores` has beside `ids`.
 fn is_column(lists: &[Node<'_>], rows: &[usize]) -> bool {
+    let mut items = lists.iter().flat_map(|it| it.items());
+    // The headings of a table are the same on each page, and all differ.
+    let are_headings = || {
+        let texts: HashSet<_> = items.clone().map(Node::text).collect();
+        texts.len() > 1
+            && rows.iter().all(|length| *length == texts.len())
+            && lists.windows(2).all(|pair| pair[0].text() == pair[1].text())
+    };
     lengths(lists.iter().copied()) == rows
-        && !lists.iter().flat_map(|it| it.items()).all(|it| it.child("id").is_some())
+        && !are_headings()
+        && !items.all(|it| it.child("id").is_some())
 }
 
 /// A list's length on each page on which it is not empty.
@@ -167,23 +179,28 @@ mod tests {
         ];
         let whole = joined(&pages);
         assert_eq!([&whole["by"]["kind"], &whole["sort"]], [&json!([1, 1, 1, 1]), &json!(["id"])]);
+        let table = json!({"columns": ["a", "b"], "rows": [[1000, 2000], [3000, 4000]]});
+        assert_eq!(joined(&[table.clone(), table])["columns"], json!(["a", "b"]));
         let page = |name| json!({"data": [{"name": name}], "users": [user]});
         assert_eq!(joined(&[page("one"), page("two")])["users"], json!([user]));
     }
 
     #[test]
     fn a_page_is_known_again_in_another_order_and_at_another_time() {
-        let mut last = Content::from(Compact::of(&json!({"took": 1, "hits": [{"a": 1, "b": 2}]})));
+        let mut last = Content::from(Compact::of(&json!({"took": 1, "hits": [{"id": 1, "b": 2}]})));
         for (page, evidence, expected) in [
-            (json!({"hits": [{"b": 2, "a": 1}], "took": 1}), Evidence::Stated, true),
-            (json!({"hits": [{"b": 2, "a": 1}], "took": 25}), Evidence::FullPage, true),
-            (json!({"hits": [{"b": 2, "a": 1}], "took": 2}), Evidence::Stated, false),
-            (json!({"hits": [{"b": 1, "a": 2}], "took": 1}), Evidence::FullPage, false),
+            (json!({"hits": [{"b": 2, "id": 1}], "took": 1}), Evidence::Stated, true),
+            (json!({"hits": [{"b": 2, "id": 1}], "took": 25}), Evidence::FullPage, true),
+            (json!({"hits": [{"b": 2, "id": 1}], "took": 2}), Evidence::Stated, false),
+            (json!({"hits": [{"b": 1, "id": 2}], "took": 1}), Evidence::FullPage, false),
         ] {
             last.remainder.evidence = evidence;
             let found = Content::from(Compact::of(&page)).repeats(&last, &Default::default());
             assert_eq!(found, expected, "{page}");
         }
+        let zeros = |offset: u8| Compact::of(&json!({"offset": offset, "values": [0, 0]}));
+        last.data = zeros(0);
+        assert!(!Content::from(zeros(2)).repeats(&last, &Default::default()));
     }
 
     #[test]

@@ -25,12 +25,13 @@ pub use crate::result::quote_long_decimals;
 pub use crate::run::ServerArgs;
 pub use crate::state::ledger::{LedgerArgs, command as ledger};
 
+use crate::call::arguments::{self, Author};
 use crate::call::capabilities::Capabilities;
 use crate::call::hooks::Installed;
 use crate::call::pipeline::{CallOptions, Engine, Stop, error_envelope};
 use crate::call::policy::Grants;
 use crate::call::routing::{self, Destination, Picked};
-use crate::call::{arguments, search};
+use crate::call::search;
 use crate::model::catalog::Catalog;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Action, Definitions, Endpoint, Listing, Surface};
@@ -110,7 +111,7 @@ impl Router {
     fn validate(&self, picked: Picked) -> Result<Resolution, Failure> {
         let (target, given) = picked.choose(&self.catalog)?;
         let (operation, effect) = (target.operation.endpoint.clone(), target.operation.effect);
-        Ok(match arguments::check(&target, given, &|_| true) {
+        Ok(match arguments::check(&target, given, Author::Caller, &|_| true) {
             Ok(checked) => Resolution::Valid { operation, effect, arguments: checked.given },
             Err(failure) => invalid(Some(operation), &failure),
         })

@@ -154,7 +154,7 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
     *binding == Binding::Open && (selects || (may_select && is_on_many(operation)))
 }
 
-fn is_selector(name: &str) -> bool {
+pub(super) fn is_selector(name: &str) -> bool {
     SELECTORS.has(&plain_name(name))
 }
 

@@ -66,10 +66,7 @@ pub(crate) fn merge(
         let mut value = decoded(operation, name, old)
             .filter(|_| !(is_encoded && is_unreadable))
             .ok_or_else(|| cannot_keep(name, "the API did not return it as base64"))?;
-        if let Some(change) = change {
-            overlay(&mut value, change.clone());
-            remove_nulled(&mut value, &change, &flaws(target, index, argument, &change));
-        }
+        change.into_iter().for_each(|change| overlay(&mut value, change));
         let Some(value) = as_input(target, index, argument, value)? else { continue };
         for name in [name, &wire.name].into_iter().filter(|name| !name.is_empty()) {
             returned.insert(name.clone(), value.clone());
@@ -92,8 +89,9 @@ pub(crate) fn merge(
     }
     let own = passwords(given);
     let mut kept = passwords(&returned).into_iter().chain(passwords(&request.kept.fields));
-    if let Some((name, _)) = kept.find(|(_, value)| own.iter().all(|(_, own)| own != value)) {
-        return Err(cannot_keep(name, "the API may return a password hashed or masked"));
+    let is_new = |text: &str| own.iter().any(|(_, own)| *own == text);
+    if let Some((name, _)) = kept.find(|(_, text)| may_stand_in(text) && !is_new(text)) {
+        return Err(cannot_keep(name, "the API seems to return it hashed or masked"));
     }
     if let Some(name) = guards::confined_within(operation, &returned.into()) {
         return Err(cannot_keep(&name, "this server may not send the value that it has"));
@@ -201,6 +199,16 @@ fn passwords(members: &Map<String, Value>) -> Vec<(&str, &str)> {
     found
 }
 
+/// Whether what an API returns for a password looks like a hash or a placeholder.
+fn may_stand_in(text: &str) -> bool {
+    const SHORTEST_DIGEST: usize = 24;
+    static PLACEHOLDERS: Lexicon = Lexicon::new("filtered hidden masked placeholder redacted");
+    text.len() >= SHORTEST_DIGEST
+        || text.starts_with(['$', '{', '<', '['])
+        || text.chars().all(|letter| text.starts_with(letter))
+        || PLACEHOLDERS.has_any(&words(text))
+}
+
 /// An argument's value with its encoded parts as a call would give them.
 fn decoded(operation: &Operation, name: &str, value: Value) -> Option<Value> {
     let mut arguments = Map::from_iter([(name.to_owned(), value)]);
@@ -225,10 +233,18 @@ fn overlay(old: &mut Value, change: Value) {
     }
 }
 
-/// Removes each member that `change` sets to null, where the API takes none.
-fn remove_nulled(value: &mut Value, change: &Value, flaws: &[Flaw]) {
-    for flaw in flaws.iter().filter(|flaw| flaw.is_null_member(change)) {
-        drop_filler(value, &flaw.at);
+/// Removes each inner member that the call has set to null, where the API takes none.
+pub(crate) fn remove_nulled(target: &Target, given: &Map<String, Value>, request: &mut Request) {
+    for (index, argument) in target.operation.arguments.iter().enumerate() {
+        let name = &argument.name;
+        let Some((change, value)) = given.get(name).zip(request.arguments.get_mut(name)) else {
+            continue;
+        };
+        for flaw in flaws(target, index, argument, change) {
+            if flaw.is_null_member(change) {
+                drop_filler(value, &flaw.at);
+            }
+        }
     }
 }
 

@@ -17,12 +17,13 @@ pub(crate) use bindings::{bind, pinned_from_environment, variable};
 use blanks::Blanks;
 pub(crate) use blanks::narrows;
 use names::MaySee;
+use repair::Reading;
 
 use crate::common::json::{sole_type, types};
 use crate::common::words::{clip, listed, quoted};
 use crate::model::catalog::{Extras, Target};
 use crate::model::failure::IS_CORRECTED;
-use crate::model::surface::{Argument, Place};
+use crate::model::surface::{Argument, Operation, Place};
 use crate::model::validation::Flaw;
 use crate::request::{body_for, restore_spellings, spellings};
 use crate::{Effect, Failure};
@@ -41,16 +42,31 @@ pub(crate) struct Checked {
     pub not_sent: Option<String>,
 }
 
+/// Who wrote a call's values.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Author {
+    /// A model, whose slips and whose host's habits are seen through.
+    Caller,
+    /// A job, a hook or the server, which may have copied them from a reply.
+    Program,
+}
+
 /// Validates a call, reporting all its problems at once. Its messages name only the actions that
 /// the caller `may_see`.
 pub(crate) fn check(
     target: &Target,
     mut given: Arguments,
+    author: Author,
     may_see: &MaySee,
 ) -> Result<Checked, Failure> {
     let (blanks, spellings) = (Blanks::of(target, &given), spellings(&given));
     let (extras, mut uncorrectable) = extras::take(target, &mut given);
-    let (arguments, mut problems) = review(target, given, &blanks, may_see);
+    // What a null would take away may hold something that the map guards.
+    let Operation { merge, effect, guards, .. } = target.operation;
+    let may_remove = merge.is_some() && *effect == Effect::Update && guards.is_empty();
+    let null_removes = may_remove && author == Author::Caller && !blanks.is_filled;
+    let reading = Reading { author, null_removes };
+    let (arguments, mut problems) = review(target, given, reading, may_see);
     let not_sent = blanks.judge(target, &arguments).unwrap_or_else(|problem| {
         uncorrectable.push(problem);
         None
@@ -59,7 +75,7 @@ pub(crate) fn check(
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras, not_sent });
     }
-    let (mut corrected, remaining) = review(target, arguments, &blanks, may_see);
+    let (mut corrected, remaining) = review(target, arguments, reading, may_see);
     if remaining.is_empty() && uncorrectable.is_empty() {
         restore_spellings(&mut corrected, &spellings);
         let failure = Failure::invalid(summary(&problems) + IS_CORRECTED);
@@ -74,17 +90,14 @@ pub(crate) fn check(
 fn review(
     target: &Target,
     given: Arguments,
-    blanks: &Blanks,
+    reading: Reading,
     may_see: &MaySee,
 ) -> (Arguments, Vec<String>) {
     let (mut arguments, mut problems) = (Map::new(), Vec::new());
     let operation = target.operation;
     let (named, unmatched) = names::sort(target, given, may_see, &mut problems);
-    let null_removes =
-        operation.merge.is_some() && operation.effect == Effect::Update && !blanks.is_filled;
     for (index, argument, value) in named {
-        let checked =
-            repair::check_value(target, index, argument, value, null_removes, &mut problems);
+        let checked = repair::check_value(target, index, argument, value, reading, &mut problems);
         arguments.extend(checked.map(|value| (argument.name.clone(), value)));
     }
     let demanded = operation.arguments.iter().filter(|it| it.is_demanded());

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::Value;
 
-use super::misspelt;
+use super::blanks::is_selector;
+use super::{Author, misspelt};
 use crate::Effect;
 use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
@@ -16,6 +17,7 @@ use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
 use crate::model::surface::{Argument, Place};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
+use crate::request::is_upload_form;
 use crate::result::tokens;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
@@ -23,13 +25,21 @@ const MOST_ROUNDS: usize = 16;
 /// The parser's own limit, which JSON inside strings inside JSON must not get round.
 const DEEPEST: usize = 127;
 
-/// The value to use, or none if it was filler. Where `null_removes`, an inner null is no filler.
+/// How the values of one call are read.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub author: Author,
+    /// Whether a null inside an object is no filler, but removes a member from what is merged.
+    pub null_removes: bool,
+}
+
+/// The value to use, or none if it was filler. Problems are added to `problems`.
 pub(super) fn check_value(
     target: &Target,
     index: usize,
     argument: &Argument,
     mut value: Value,
-    null_removes: bool,
+    Reading { author, null_removes }: Reading,
     problems: &mut Vec<String>,
 ) -> Option<Value> {
     let in_body = argument.wire.place.is_in_body();
@@ -42,10 +52,10 @@ pub(super) fn check_value(
         flaws.retain(|flaw| !(null_removes && in_body && flaw.is_null_member(value)));
         flaws
     };
-    // Hosts send an object as text where text fits too. Only a write could mean to store that.
-    if in_body && !matches!(target.operation.effect, Effect::Create | Effect::Update) {
-        let fits = |parsed: &Value| is_nested(parsed) && inspect(parsed).is_empty();
-        value = other_spelling(&value).filter(fits).unwrap_or(value);
+    if author == Author::Caller && in_body {
+        let is_meant =
+            |it: &Value| is_meant_as_json(target, argument, it) && inspect(it).is_empty();
+        value = other_spelling(&value).filter(is_meant).unwrap_or(value);
     }
     let mut flaws = inspect(&value);
     // The request has the spelling of an argument that is one decimal, and sends that.
@@ -69,7 +79,9 @@ pub(super) fn check_value(
         flaws = inspect(&value);
     }
     let before = problems.len();
-    misspelt::correct(&mut value, vec![&argument.schema], schemas, &argument.name, problems);
+    if author == Author::Caller {
+        misspelt::correct(&mut value, vec![&argument.schema], schemas, &argument.name, problems);
+    }
     if problems.len() > before {
         flaws = inspect(&value);
     }
@@ -85,6 +97,14 @@ pub(super) fn check_value(
     }
     flaws.iter().for_each(|flaw| guess(&mut value, flaw));
     Some(value)
+}
+
+/// Whether text that spells `parsed` is a host's way to send that, though text would fit too. In a
+/// question, a filter or an upload it is. Anywhere else, the text may be what is to be stored.
+fn is_meant_as_json(target: &Target, argument: &Argument, parsed: &Value) -> bool {
+    let effect = target.operation.effect;
+    let asks = effect == Effect::Read || effect == Effect::Delete && is_selector(&argument.name);
+    asks && is_nested(parsed) || is_upload_form(argument, parsed)
 }
 
 fn describe(flaw: &Flaw, name: &str, root: &Value) -> String {

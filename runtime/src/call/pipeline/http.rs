@@ -1,7 +1,7 @@
 //! What only the HTTP transport asks of an engine.
 
 use super::Engine;
-use crate::call::arguments;
+use crate::call::arguments::{self, Author};
 use crate::call::audit::Record;
 use crate::call::routing::{self, Destination};
 use crate::{Call, Caller, Code};
@@ -26,7 +26,8 @@ impl Engine {
             _ => Vec::new(),
         };
         for (target, given) in items.into_iter().flat_map(|it| it.choose(&self.catalog)) {
-            let checked = arguments::check(&target, given, &|entry| grants.shows(entry));
+            let checked =
+                arguments::check(&target, given, Author::Caller, &|entry| grants.shows(entry));
             let resolved = checked.and_then(|it| arguments::bind(target.operation, it.given));
             let missing = grants.missing_scopes(&target, resolved.as_ref().ok());
             if !missing.is_empty() {

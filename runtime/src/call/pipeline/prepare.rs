@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Invocation, Stop};
-use crate::call::arguments::{self, Checked};
+use crate::call::arguments::{self, Author, Checked};
 use crate::call::related::Lookalike;
 use crate::model::catalog::{Entry, Extras, Target};
 use crate::model::surface::{Argument, Operation, Place};
@@ -69,7 +69,9 @@ impl<'a> Invocation<'a> {
         // What no arguments could make allowed shows no schema and runs no hook.
         self.check_policy(&target, None)?;
         let spellings = crate::request::spellings(&given);
-        let checked = arguments::check(&target, given, &|entry| self.grants.shows(entry))?;
+        let is_from_a_program = self.context.step.is_some() || self.context.depth > 0;
+        let author = if is_from_a_program { Author::Program } else { Author::Caller };
+        let checked = arguments::check(&target, given, author, &|entry| self.grants.shows(entry))?;
         let mut arguments = arguments::bind(target.operation, checked.given.clone())?;
         read_uploads(target.operation, &mut arguments, &self.engine.upload_folders).await?;
         let request = Request { spellings, arguments, ..Request::default() };

@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use serde_json::Value;
 
 use super::{Invocation, Prepared};
-use crate::call::arguments;
+use crate::call::arguments::{self, Author};
 use crate::call::related::{CreatedItem, Relation, unwrap_record};
 use crate::common::english::{Lexicon, words};
 use crate::common::json::{is_blank, text};
@@ -44,7 +44,7 @@ impl Invocation<'_> {
         let deletion = operations(Effect::Delete).find_map(|(relation, delete)| {
             let (operation, given) =
                 (delete.operation, created.address(relation, delete.operation)?);
-            let checked = arguments::check(&delete, given, &|_| false).ok()?;
+            let checked = arguments::check(&delete, given, Author::Program, &|_| false).ok()?;
             let arguments = &arguments::bind(operation, checked.given).ok()?;
             let request =
                 &Request { headers: intent.request.headers.clone(), ..Request::default() };

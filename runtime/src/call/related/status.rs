@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::steps::{SLOT, ranked};
-use crate::call::arguments;
+use crate::call::arguments::{self, Author};
 use crate::call::policy::Grants;
 use crate::common::english::{Lexicon, words};
 use crate::common::template::{Piece, bare_name, path_and_query, pieces};
@@ -116,6 +116,6 @@ fn call(read: &Target, parameters: Vec<Parameter>, given: &Map<String, Value>) -
         let argument = all.iter().find(|it| it.wire.place == place && it.wire.name == name)?;
         values.extend(argument.is_open().then(|| (argument.name.clone(), value.into())));
     }
-    let checked = arguments::check(read, values, &|_| false).ok()?;
+    let checked = arguments::check(read, values, Author::Program, &|_| false).ok()?;
     Some(read.call(checked.given, &Extras::default()))
 }

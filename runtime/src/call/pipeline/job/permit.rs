@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::request::{Requests, in_step};
 use super::scope::{Planned, Scope, is_foreseeable, is_ruled_out};
 use crate::Failure;
-use crate::call::arguments;
+use crate::call::arguments::{self, Author};
 use crate::call::pipeline::{Invocation, Prepared, Stop};
 use crate::call::policy::{Confirmation, Consent, Permission};
 use crate::model::surface::{Job, Step};
@@ -93,7 +93,8 @@ impl Invocation<'_> {
             let judged = match foreseen(prepared, step)? {
                 None => judge(None),
                 Some(planned) => planned.into_iter().try_for_each(|planned| {
-                    let checked = arguments::check(&target, planned.arguments, &|_| false)?;
+                    let checked =
+                        arguments::check(&target, planned.arguments, Author::Program, &|_| false)?;
                     judge(Some(&arguments::bind(target.operation, checked.given)?))
                 }),
             };

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{Invocation, Prepared, Stop};
 use crate::call::arguments::lookup::{check_ids, id_of, may_be_name};
-use crate::call::arguments::merge::{Current, merge, require};
+use crate::call::arguments::merge::{Current, merge, remove_nulled, require};
 use crate::call::arguments::{bind, pinned_from_environment};
 use crate::call::policy::Permission;
 use crate::common::json::{size, text};
@@ -73,12 +73,14 @@ impl<'a> Invocation<'a> {
         let Prepared { target, checked, request, .. } = call;
         let is_whole = rule.to_create.iter().all(|name| request.arguments.contains_key(name));
         match read {
-            Ok(current) => Ok(merge(target, rule, &checked.given, current, request)?),
+            Ok(current) => merge(target, rule, &checked.given, current, request)?,
             Err(Stop::Failed(failure)) if failure.code == Code::NotFound && is_whole => {
-                Ok(require(&rule.required, request, "a new object needs")?)
+                require(&rule.required, request, "a new object needs")?;
             }
-            Err(stop) => Err(explained(stop, "the object could not be read first")),
+            Err(stop) => return Err(explained(stop, "the object could not be read first")),
         }
+        remove_nulled(target, &checked.given, request);
+        Ok(())
     }
 
     async fn read_for(
