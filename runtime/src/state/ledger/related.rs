@@ -87,8 +87,9 @@ fn are_distinct(left: &str, right: &str) -> bool {
     let is_number = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
     let is_vague = |id: &str| ALIASES.contains(&id) || id.contains([',', '*', '[']);
     let folder = |id: &str| format!("{}%2f", id.trim_end_matches("%2F").to_ascii_lowercase());
-    let (left_folder, right_folder) = (folder(left), folder(right));
-    !(left_folder.starts_with(&right_folder) || right_folder.starts_with(&left_folder))
+    let holds = |outer: &str, inner: &str| folder(inner).starts_with(&folder(outer));
+    !holds(left, right)
+        && !holds(right, left)
         && is_number(left) == is_number(right)
         && !is_vague(left)
         && !is_vague(right)
