@@ -28,10 +28,12 @@ paths:
         - {name: notice, in: query, content: {application/json: {schema: {type: object}}}}
         - {name: force, in: query, schema: {type: boolean}}
   /items/delete: {post: {requestBody: *body}}
+  /runs: {post: {requestBody: {content: {application/json: {schema: {}}}}}}
   /items/{id}: {patch: {requestBody: *body}}
   /items/{id}/close: {post: {requestBody: *body}}
   /notes: {delete: {}}
   /notes/{id}: {delete: {}}
+  /shares/{id}: {delete: {parameters: [{name: code, in: query, schema: {type: string}}]}}
 ";
 
 const MAP: &str = "
@@ -43,10 +45,12 @@ tools:
   delete_others:
     actions:
       matching: POST /items/delete
+      share: DELETE /shares/{id}
       notes: [DELETE /notes, 'DELETE /notes/{id}']
   write_items:
     actions:
       create: POST /items
+      run: {operation: POST /runs, effect: create}
       update: PATCH /items/{id}
       close: {operation: 'POST /items/{id}/close', effect: update}
 ";
@@ -80,6 +84,7 @@ fn a_blank_filter_never_widens_a_delete() {
         ("delete_items", filled(&mut host, json!({"force": true}))),
         ("delete_others", json!({"action": "matching", "filter": r#"{"above": null}"#})),
         ("delete_others", json!({"action": "notes", "id": ""})),
+        ("delete_others", json!({"action": "share", "id": "ann", "code": ""})),
     ] {
         let answer = host.call(tool, arguments);
         assert_error(&answer, "invalid_arguments", &["A blank is no filter"]);
@@ -104,6 +109,8 @@ fn json_text_is_read_where_an_object_fits_too_unless_a_write_may_store_it() {
     host.call("write_items", json!({"action": "create", "where": text}));
     let sent: Vec<_> = api.seen().iter().map(|it| it.json()["where"].take()).collect();
     assert_eq!(sent, [json!({"kind": "a"}), json!(text)]);
+    host.call("write_items", json!({"action": "run", "body": text}));
+    assert_eq!(api.seen()[2].json(), json!({"kind": "a"}));
 }
 
 #[test]

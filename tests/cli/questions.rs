@@ -113,12 +113,20 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&page, ".crates | length", json!(3)),
         (&page, r#".["took"]"#, json!(1)),
         (&groups, "map(length)", json!([1, 2])),
+        (&json!({"shapes": [], "links": [1], "took": 1}), "length", json!(0)),
+        (&json!({"data": null, "total": 0}), "length", Value::Null),
+        (&json!({"header": {}}), "length", Value::Null),
+        (&json!({"old": [1], "new": [], "took": 1}), "length", Value::Null),
+        (&json!({"old": [1], "new": [], "took": 1}), ". | length", json!(3)),
         (&json!({"a": {"values": [1, 2, 3]}, "b": {"values": [4]}}), "length", json!(2)),
     ] {
         let (scratch, api) = (yard(), Api::always(200, reply.clone()));
         let answer =
             serve(&scratch, &api, "").call("read_yard", json!({"action": "list", "jq": jq}));
         assert_eq!(answer["data"], expected, "{jq}");
+        if expected.is_null() {
+            assert_error(&answer, "invalid_arguments", &["Name the list"]);
+        }
     }
 }
 

@@ -98,6 +98,13 @@ fn an_item_that_is_not_seen_to_be_there_is_not_replayed() {
 }
 
 #[test]
+fn what_is_made_inside_an_item_is_not_missed_in_its_place() {
+    let mut shelf = Shelf::new("/nodes/{p}", "/nodes/{p}", &json!({"id": "child"}));
+    *shelf.now.lock().unwrap() = (200, json!({"id": "p1"}));
+    assert_eq!([shelf.make("x"), shelf.make("x")], ["sent", "replayed"]);
+}
+
+#[test]
 fn only_deleting_that_very_item_lets_the_create_through_and_only_once() {
     let mut shelf = Shelf::new("/p/{p}/notes", "/p/{p}/notes/{note_id}", &json!({"id": "n1"}));
     shelf.make("x");

@@ -1,9 +1,11 @@
 //! A successful reply, decoded: JSON, text, an image or sound, or other bytes.
 
+use std::borrow::Cow;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
-use super::compact::Compact;
+use super::compact::{Compact, Node};
 use super::list::List;
 use super::paging::{self, Evidence, Next, Remainder};
 use super::text::text;
@@ -88,18 +90,19 @@ impl Content {
         List::find(self.data.root(), rules.items()).map_or(Value::Null, |list| list.node.value())
     }
 
-    /// The list in a page, unless another beside it may as well be meant.
-    pub fn sole_list(&self, rules: &ResultRules) -> Option<Compact> {
+    /// What a program for a list runs on: the list in a page, or data that is all items. Any other
+    /// object has none, since its members are no items.
+    pub fn as_items<'a>(&'a self, rules: &ResultRules) -> Option<Cow<'a, Compact>> {
         let root = self.data.root();
-        let list = List::find(root, rules.items())?;
-        let (_, inner) = list.keys.split_first()?;
-        let alike = root.members().filter_map(|member| member.value.below(inner));
-        let is_alone = alike.filter(|it| it.is_list()).count() == 1;
-        let is_sole = match inner {
-            [] => is_alone || list.has_usual_name(),
-            _ => is_alone && list.has_usual_name(),
-        };
-        (is_sole || rules.items().is_some()).then(|| Compact::written(list.node.text().into()))
+        let list = List::find(root, rules.items()).filter(|list| !list.keys.is_empty());
+        if let Some(list) = list.filter(|list| rules.items().is_some() || list.stands_out_in(root))
+        {
+            return Some(Cow::Owned(Compact::written(list.node.text().into())));
+        }
+        let are_all = |kind: fn(Node<'a>) -> bool| root.members().all(|it| kind(it.value));
+        let is_table =
+            root.members().count() != 1 && (are_all(Node::is_list) || are_all(Node::is_object));
+        is_table.then_some(Cow::Borrowed(&self.data))
     }
 
     /// Why the API has, or may have, more of the list than this.

@@ -34,6 +34,18 @@ impl<'a> List<'a> {
         name == "items" || LIST_NAMES.has(&name)
     }
 
+    /// Whether no other list in `root` may as well be the one that the result is about.
+    pub fn stands_out_in(&self, root: Node<'_>) -> bool {
+        let inner = self.keys.get(1..).unwrap_or_default();
+        let candidates = root.members().filter(|it| !OTHER_LISTS.has(&plain_name(&it.key())));
+        let alike = candidates.filter_map(|member| member.value.below(inner));
+        let is_alone = alike.filter(|it| it.is_list()).count() == 1;
+        match inner {
+            [] => is_alone || self.has_usual_name(),
+            _ => is_alone && self.has_usual_name(),
+        }
+    }
+
     fn largest(value: Node<'a>, depth: usize) -> Option<Self> {
         if value.is_list() {
             return Some(Self { keys: Vec::new(), node: value });

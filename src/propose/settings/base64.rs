@@ -8,6 +8,10 @@ use crate::fold::fields;
 use crate::infer::{Lexicon, singular, words};
 use crate::text::prose;
 
+const DEEP: usize = 3;
+/// On one level of a deep search.
+const MOST_FIELDS: usize = 1000;
+
 /// Words in the names of values that are no text, or that are only ever handed back.
 static NO_TEXT: Lexicon = Lexicon::new(
     "audio avatar banner checksum ciphertext crc32c cursor digest encrypted etag fingerprint hash icon id \
@@ -20,24 +24,48 @@ static NEVER_TEXT: Lexicon =
 static DOUBTS: Lexicon =
     Lexicon::new("can could either if may not optionally or safe unless uri url when");
 
+/// How far inside its values an operation is searched: further if it takes base64 at all, since a
+/// model that gives text in one place does so in all.
+pub(super) fn depth(api: &Api, operation: &Operation) -> usize {
+    let is_deep = operation.inputs.iter().any(|input| !in_input(api, input, 1).is_empty())
+        && is_narrow(operation.inputs.iter().map(|it| &it.schema).collect(), &api.schemas)
+        && is_narrow(operation.response.schema.iter().collect(), &api.reply_schemas);
+    if is_deep { DEEP } else { 1 }
+}
+
+/// Whether a deep search stays short, though schemas may contain themselves many times over.
+fn is_narrow<'a>(top: Vec<&'a Value>, all: &'a Definitions) -> bool {
+    let below = |level: Vec<&'a Value>, _| {
+        let inner = level.into_iter().flat_map(|schema| fields(schema, all).into_values());
+        Some(Vec::from_iter(inner.take(MOST_FIELDS))).filter(|it| it.len() < MOST_FIELDS)
+    };
+    (0..=DEEP).try_fold(top, below).is_some()
+}
+
 /// The paths within a body's input, each empty or starting with a dot.
-pub(super) fn in_input(api: &Api, input: &Input) -> Vec<String> {
-    let Input { wire, schema, .. } = input;
-    if wire.place != Place::Body {
-        return Vec::new();
+pub(super) fn in_input(api: &Api, input: &Input, depth: usize) -> Vec<String> {
+    fn inner(schema: &Value, all: &Definitions, depth: usize) -> Vec<String> {
+        let fields = (depth > 0).then(|| fields(schema, all)).into_iter().flatten();
+        let paths = |(name, field): (&str, &Value)| match is_text(name, field, description(field)) {
+            true => vec![format!(".{name}")],
+            false => inner(field, all, depth - 1).iter().map(|it| format!(".{name}{it}")).collect(),
+        };
+        fields.filter(|(name, _)| !name.contains('.')).flat_map(paths).collect()
     }
-    let inner = fields(schema, &api.schemas)
-        .into_iter()
-        .filter(|(name, it)| !name.contains('.') && is_text(name, it, description(it)));
-    let whole = is_text(&wire.name, schema, &input.description).then(String::new);
-    whole.into_iter().chain(inner.map(|(name, _)| format!(".{name}"))).collect()
+    match input {
+        Input { wire, .. } if wire.place != Place::Body => Vec::new(),
+        Input { wire, schema, description, .. } if is_text(&wire.name, schema, description) => {
+            vec![String::new()]
+        }
+        Input { schema, .. } => inner(schema, &api.schemas, depth),
+    }
 }
 
 /// The paths in a reply, as deep as those of inputs.
-pub(super) fn in_reply(api: &Api, operation: &Operation) -> Vec<String> {
+pub(super) fn in_reply(api: &Api, operation: &Operation, depth: usize) -> Vec<String> {
     let Some(schema) = &operation.response.schema else { return Vec::new() };
     let is_page = operation.response.is_list && schema.get("items").is_none();
-    let mut found = within(schema, &api.reply_schemas, 1 + usize::from(is_page));
+    let mut found = within(schema, &api.reply_schemas, depth.max(1 + usize::from(is_page)));
     // What is written as text must be read as text, though only the write may say what it is.
     for method in ["PUT", "POST", "PATCH"].map(String::from) {
         let write = api.operation(&Endpoint { method, path: operation.endpoint.path.clone() });

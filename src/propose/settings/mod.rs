@@ -27,13 +27,14 @@ pub(super) fn add_to(action: &mut Action, api: &Api, is_served: IsServed) {
 pub(crate) fn settings(api: &Api, operation: &Operation, is_served: IsServed) -> Settings {
     let reads = Reads { api, is_served };
     let mut settings = merge::settings(&reads, operation).unwrap_or_default();
-    settings.decode = Some(base64::in_reply(api, operation)).filter(|it| !it.is_empty());
+    let depth = base64::depth(api, operation);
+    settings.decode = Some(base64::in_reply(api, operation, depth)).filter(|it| !it.is_empty());
     for input in &operation.inputs {
         // A bare name would also reach its namesake in another place.
         let mut namesakes = operation.inputs.iter().filter(|it| it.wire.name == input.wire.name);
         let is_clear = namesakes.nth(1).is_none() && !input.wire.name.is_empty();
         let key = if is_clear { input.wire.name.clone() } else { input.wire.key() };
-        for path in base64::in_input(api, input) {
+        for path in base64::in_input(api, input, depth) {
             let encoded = ArgumentSettings { encode: Some(Encoding::Base64), ..Default::default() };
             settings.arguments.insert(format!("{key}{path}"), encoded);
         }

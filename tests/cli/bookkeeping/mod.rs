@@ -319,3 +319,16 @@ paths:
     scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
     assert!(scratch.read("toolfold.yaml").contains("merge: GET /rules/{id_or_name}"));
 }
+
+#[test]
+fn an_operation_that_takes_text_for_base64_does_so_deep_inside_too() {
+    let spec = "
+openapi: 3.1.0
+x-pair: &pair {properties: {key: {type: string, format: byte}}}
+x-batch: &batch {properties: {check: *pair, then: {items: {properties: {put: *pair}}}}}
+paths: {/batch: {post: {requestBody: {content: {application/json: {schema: *batch}}}}}}
+";
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
+    assert!(scratch.read("toolfold.yaml").contains("then.put.key: {encode: base64}"));
+}

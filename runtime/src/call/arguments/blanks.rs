@@ -3,11 +3,13 @@
 use serde_json::{Map, Value};
 
 use crate::Effect;
-use crate::common::english::{Lexicon, is_plural, words};
+use crate::common::english::{Lexicon, is_plural, singular, words};
 use crate::common::json::{at, is_blank, sole_type};
 use crate::common::words::{listed, plain_name};
 use crate::model::catalog::Target;
-use crate::model::surface::{ACTION, Argument, Binding, BodyFormat, Operation, Place, spelling};
+use crate::model::surface::{
+    ACTION, Argument, Binding, BodyFormat, Operation, Place, Wire, spelling,
+};
 use crate::request::body_for;
 
 /// Inputs that pick items, wherever they are sent.
@@ -80,7 +82,9 @@ impl Blanks {
         let is_lost = |name: &str| is_selector(name) || !self.valued.iter().any(|it| it == name);
         let filters = self.paths(|name| is_filter(target, name) && is_lost(name));
         let is_filtered = self.valued.iter().any(|name| is_filter(target, name));
-        let may_do_without = self.is_filled && is_filtered;
+        let has_only_parts =
+            !is_on_many(operation) && !self.found.iter().any(|(it, _)| is_selector(it));
+        let may_do_without = self.is_filled && (is_filtered || has_only_parts);
         if !filters.is_empty() && !may_do_without {
             return Err(format!(
                 "A blank is no filter, so with {} the call could change more items than you mean. \
@@ -151,7 +155,16 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
     let name = plain_name(&wire.name);
     let selects = is_selector(&name) && (is_in_query || is_delete || is_on_many(operation));
     let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
-    *binding == Binding::Open && (selects || (may_select && is_on_many(operation)))
+    let is_narrowing = selects || may_select && is_on_many(operation);
+    *binding == Binding::Open && (is_narrowing || picks_a_part(operation, wire))
+}
+
+/// Whether a delete may remove all that is at its path unless this names one: `/shares/{user}?id=`.
+fn picks_a_part(operation: &Operation, wire: &Wire) -> bool {
+    static IDENTIFIERS: Lexicon = Lexicon::new("code id key name path uid uuid");
+    operation.effect == Effect::Delete
+        && wire.place == Place::Query
+        && words(&wire.name).last().is_some_and(|word| IDENTIFIERS.has(&singular(word)))
 }
 
 pub(super) fn is_selector(name: &str) -> bool {

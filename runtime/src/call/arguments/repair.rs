@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use jsonschema::JsonType;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::blanks::is_selector;
 use super::{Author, misspelt};
@@ -15,7 +15,7 @@ use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
-use crate::model::surface::{Argument, Place};
+use crate::model::surface::{Argument, BodyFormat, Place};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
 use crate::request::is_upload_form;
 use crate::result::tokens;
@@ -100,11 +100,15 @@ pub(super) fn check_value(
 }
 
 /// Whether text that spells `parsed` is a host's way to send that, though text would fit too. In a
-/// question, a filter or an upload it is. Anywhere else, the text may be what is to be stored.
+/// question, a filter, an upload or a whole body of no type it is. Anywhere else, the text may be
+/// what is to be stored.
 fn is_meant_as_json(target: &Target, argument: &Argument, parsed: &Value) -> bool {
     let effect = target.operation.effect;
     let asks = effect == Effect::Read || effect == Effect::Delete && is_selector(&argument.name);
-    asks && is_nested(parsed) || is_upload_form(argument, parsed)
+    let is_any_body = argument.wire.place == Place::WholeBody
+        && argument.schema.as_object().is_some_and(Map::is_empty)
+        && target.operation.body.as_ref().is_some_and(|body| body.format == BodyFormat::Json);
+    (asks || is_any_body) && is_nested(parsed) || is_upload_form(argument, parsed)
 }
 
 fn describe(flaw: &Flaw, name: &str, root: &Value) -> String {

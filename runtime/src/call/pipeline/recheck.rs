@@ -57,7 +57,11 @@ impl Invocation<'_> {
         let mut allowed = reads.iter().filter(|(_, read)| grants.shows_operation(read));
         let presence = allowed.find_map(|(relation, read)| {
             let call = read.call(created.address(*relation, read.operation)?, &Extras::default());
-            let (context, first) = (self.context.clone(), created.record.clone());
+            let (context, mut first) = (self.context.clone(), created.record.clone());
+            // A POST to an item may make one inside it, which has an id of its own.
+            if *relation == Relation::Same && operation.endpoint.method == "POST" {
+                first.as_object_mut().and_then(|members| members.shift_remove("id"));
+            }
             let can_prove = !overrules && *relation != Relation::Same;
             let reading = async move {
                 match presence(&first, context.call_whole(call).await) {

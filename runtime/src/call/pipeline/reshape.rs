@@ -1,5 +1,7 @@
 //! What jq makes of a result: the map's `result`, and then the caller's own program.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::{Invocation, Prepared, Stop};
@@ -31,8 +33,11 @@ impl Invocation<'_> {
             content.derive(Compact::of(&data), rules);
         }
         if let Some(program) = &checked.extras.jq {
-            let list = starts_on_a_list(program).then(|| content.sole_list(rules)).flatten();
-            let output = self.run_program(program, list.as_ref().or(Some(&content.data))).await?;
+            let input = match starts_on_a_list(program) {
+                true => content.as_items(rules).ok_or_else(|| no_list(&content.data))?,
+                false => Cow::Borrowed(&content.data),
+            };
+            let output = self.run_program(program, Some(&input)).await?;
             content.derive(Compact::parse(&output).ok_or(Stop::Fault)?, rules);
             content.is_chosen = true;
         }
@@ -64,6 +69,14 @@ fn starts_on_a_list(program: &str) -> bool {
     let index = start.strip_prefix(".[");
     index.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "]:-".contains(c)))
         || names.next().is_some_and(|name| FILTERS.has(name))
+}
+
+fn no_list(data: &Compact) -> Failure {
+    Failure::invalid(format!(
+        "`jq` opens as for a list, but its input is {}. Name the list, as in `.items | length`; \
+         an API may leave an empty one out. For the object itself, open with `. |`.",
+        data.outline()
+    ))
 }
 
 fn evaluate(expression: &str, prepared: &Prepared, reply: Value) -> Result<Value, Failure> {
