@@ -58,6 +58,7 @@ impl Record {
 /// Carriage returns do not count, since git adds them on some systems.
 pub(super) fn fingerprint(content: &[u8]) -> String {
     let mut hash = Context::new(&SHA256);
+    // Searching is much faster than splitting, and most files have none.
     match content.contains(&b'\r') {
         true => content.split(|byte| *byte == b'\r').for_each(|part| hash.update(part)),
         false => hash.update(content),

@@ -58,12 +58,10 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
         "PUT" | "PATCH" => clues.of_overwrite(),
-        _ => match clues.of_post() {
-            (Effect::Create | Effect::Update, _) if clues.may_be_told_to_delete() => {
-                (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
-            }
-            verdict => verdict,
-        },
+        _ if clues.may_be_told_to_delete() => {
+            (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
+        }
+        _ => clues.of_post(),
     };
     Inferred { effect, doubt }
 }
@@ -220,7 +218,7 @@ impl<'a> Clues<'a> {
         names.flat_map(|name| words(name)).any(|known| singular(&known) == singular(word))
     }
 
-    /// Whether an input chooses among commands, of which one deletes.
+    /// Whether an input chooses among commands, of which one deletes. In a search it is a filter.
     fn may_be_told_to_delete(&self) -> bool {
         let chooses = |input: &&Input| {
             let is_named_so = COMMANDS.has(&input.wire.name) || input.wire.name == "command";
@@ -229,7 +227,8 @@ impl<'a> Clues<'a> {
         let inputs = self.operation.inputs.iter().filter(chooses);
         let mut values = inputs.filter_map(|it| it.schema["enum"].as_array()).flatten();
         let deletes = |word: &String| matches!(&**word, "delete" | "destroy" | "purge");
-        values.any(|value| words(value.as_str().unwrap_or_default()).first().is_some_and(deletes))
+        let is_search = self.wording.path.as_ref().is_some_and(|verb| verb.effect == Effect::Read);
+        !is_search && values.any(|it| words(it.as_str().unwrap_or("")).first().is_some_and(deletes))
     }
 
     fn of_overwrite(&self) -> Verdict {

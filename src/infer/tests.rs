@@ -188,8 +188,8 @@ fn the_prose_of_a_path_yields_to_what_its_operations_say() {
 #[test]
 fn a_post_whose_commands_include_a_delete_is_one() {
     let input = json!({"name": "action", "in": "query", "schema": {"enum": ["tag", "delete_all"]}});
-    for (path, expected) in [("/tasks/bulk", Delete), ("/rules", Create), ("/search", Read)] {
-        let api = api([format!("POST {path} | | {}", json!({"parameters": [input]}))]);
+    for (path, expected) in [("/tasks/bulk", Delete), ("/rules", Read), ("/search", Read)] {
+        let api = api([format!("POST {path} | List them | {}", json!({"parameters": [input]}))]);
         assert_eq!(effect(&api.operations[0]).effect, expected, "{path}");
     }
 }

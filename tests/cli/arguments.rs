@@ -247,6 +247,18 @@ fn an_apis_own_fields_and_the_default_of_a_required_argument_are_named() {
 }
 
 #[test]
+fn a_required_argument_says_that_null_will_do() {
+    let schema = json!({"required": ["at"], "properties": {"at": {"type": ["string", "null"]}}});
+    let body = json!({"required": true, "content": {"application/json": {"schema": schema}}});
+    let spec = json!({"openapi": "3.1.0", "paths": {"/runs": {"post": {"requestBody": body}}}});
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
+    scratch.write("spec.json", spec.to_string());
+    let answer =
+        scratch.serve("spec.json", &api.url).call("write_runs", json!({"action": "create"}));
+    assert_error(&answer, "invalid_arguments", &["`at` is required (string or null)"]);
+}
+
+#[test]
 fn the_apis_own_name_is_taken_where_it_stands_for_one_argument() {
     let (scratch, api) = (Scratch::new(), Api::always(200, json!({})));
     let input = |name, place| json!({"name": name, "in": place, "required": place == "path"});

@@ -33,7 +33,7 @@ paths:
   /items/{id}/close: {post: {requestBody: *body}}
   /notes: {delete: {}}
   /notes/{id}: {delete: {}}
-  /shares/{id}: {delete: {parameters: [{name: code, in: query, schema: {type: string}}]}}
+  /shares/{id}: {delete: {parameters: [{name: code, in: query}, {name: request_id, in: query}]}}
 ";
 
 const MAP: &str = "
@@ -97,6 +97,8 @@ fn a_blank_filter_never_widens_a_delete() {
     assert_eq!(host.call("delete_items", json!({"force": null})), json!({"data": {}}));
     let targets: Vec<_> = api.seen().into_iter().map(|it| it.target).collect();
     assert_eq!(targets, ["/items?status=done", "/items"]);
+    let untraced = json!({"action": "share", "id": "ann", "request_id": null});
+    assert_eq!(host.call("delete_others", untraced)["data"], json!({}));
     let notice = json!({"status": "done", "notice": {"text": "Bye", "links": []}});
     assert_eq!(host.call("delete_items", notice)["data"], json!({}));
 }

@@ -140,10 +140,17 @@ fn a_merge_keeps_what_is_returned_elsewhere_and_refuses_what_is_distorted() {
 
 #[test]
 fn a_null_removes_a_member_from_a_merge_unless_the_host_fills_in_every_argument() {
-    let (_scratch, api, mut host) = answering(json!({"auth": {"user": "u", "realm": "r"}}));
+    let (scratch, api, mut host) = answering(json!({"auth": {"user": "u", "realm": "r"}}));
     let mut call = json!({"action": "put", "id": "1", "auth": {"user": null}});
     assert_eq!(host.call("write", call.clone()).get("not_sent"), None);
     assert_eq!(api.seen()[1].json(), json!({"auth": {"realm": "r"}}));
+
+    let rule = "{version: 1, default: allow, rules: [{deny: {action: put, arguments: {auth.user: root}}}]}";
+    scratch.write("policy.yaml", rule);
+    let mut command = scratch.server("toolfold.yaml", &api.url);
+    let refused =
+        Client::start(command.args(["--policy", "policy.yaml"])).call("write", call.clone());
+    assert_error(&refused, "invalid_arguments", &["cannot remove"]);
 
     let (_scratch, empty, mut other) = answering(json!({"title": "t"}));
     other.call("write", json!({"action": "put", "id": "1", "auth": {"user": null, "realm": "r"}}));
@@ -153,7 +160,7 @@ fn a_null_removes_a_member_from_a_merge_unless_the_host_fills_in_every_argument(
         call[name] = call[name].take();
     }
     host.call("write", call);
-    assert_eq!(api.seen()[3].json()["auth"], json!({"user": "u", "realm": "r"}));
+    assert_eq!(api.seen()[4].json()["auth"], json!({"user": "u", "realm": "r"}));
 }
 
 #[test]

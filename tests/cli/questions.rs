@@ -115,6 +115,7 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&groups, "map(length)", json!([1, 2])),
         (&json!({"shapes": [], "links": [1], "took": 1}), "length", json!(0)),
         (&json!({"data": null, "total": 0}), "length", Value::Null),
+        (&json!({"links": {"self": "/"}, "meta": {"total": 0}}), "length", Value::Null),
         (&json!({"header": {}}), "length", Value::Null),
         (&json!({"old": [1], "new": [], "took": 1}), "length", Value::Null),
         (&json!({"old": [1], "new": [], "took": 1}), ". | length", json!(3)),

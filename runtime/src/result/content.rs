@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
-use super::compact::{Compact, Node};
+use super::compact::{Compact, Entry};
 use super::list::List;
 use super::paging::{self, Evidence, Next, Remainder};
 use super::text::text;
@@ -99,9 +99,14 @@ impl Content {
         {
             return Some(Cow::Owned(Compact::written(list.node.text().into())));
         }
-        let are_all = |kind: fn(Node<'a>) -> bool| root.members().all(|it| kind(it.value));
+        // The records of a table start alike, and the members of an envelope do not.
+        let kind = |it: Entry<'a>| match it.value.is_list() {
+            true => Some(""),
+            false => Some(it.value.members().next()?.label),
+        };
+        let kinds: Vec<_> = root.members().map(kind).collect();
         let is_table =
-            root.members().count() != 1 && (are_all(Node::is_list) || are_all(Node::is_object));
+            kinds.len() != 1 && kinds.windows(2).all(|it| it[0].is_some() && it[0] == it[1]);
         is_table.then_some(Cow::Borrowed(&self.data))
     }
 

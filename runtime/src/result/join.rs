@@ -7,6 +7,7 @@ use super::content::Content;
 use super::list::List;
 use super::paging::{Evidence, Next, keyed_items};
 use crate::common::english::{Lexicon, words};
+use crate::common::words::plain_name;
 use crate::model::surface::ResultRules;
 
 /// Words in the names of members that tell of one page, and are untrue of several.
@@ -14,6 +15,9 @@ static OF_ONE_PAGE: Lexicon = Lexicon::new(
     "after continuation cursor cursors link links marker more next page pagination paging prev \
     previous token",
 );
+
+/// Names of lists that have a value for each column, however many rows a page has.
+static HEADINGS: Lexicon = Lexicon::new("columnnames columns fields header headers headings");
 
 impl Content {
     /// This page with those before it. What remains is what remains after this one.
@@ -47,10 +51,11 @@ impl Content {
     /// Whether this is the `last` page again. An API that did not say that it has more may ignore
     /// the position, so a time or a request's id beside the same records is no difference.
     pub fn repeats(&self, last: &Self, rules: &ResultRules) -> bool {
-        let first =
-            List::find(self.data.root(), rules.items()).and_then(|it| it.node.items().next());
-        let is_id = |name: &str| words(name).pop().is_some_and(|word| word.ends_with("id"));
-        let has_records = first.is_some_and(|item| item.members().any(|it| is_id(&it.key())));
+        let list = List::find(self.data.root(), rules.items());
+        let mut items = list.into_iter().flat_map(|list| list.node.items());
+        // Plain values, and records that are all alike, may well come again in a long list.
+        let has_records = (items.next())
+            .is_some_and(|first| first.is_object() && items.all(|it| it.text() != first.text()));
         let only_lists = has_records && last.evidence_of_more() != Evidence::Stated;
         are_alike(self.data.root(), last.data.root(), only_lists)
     }
@@ -91,17 +96,8 @@ fn join(values: &[Node<'_>], to_list: Option<&[String]>, rows: &[usize], json: &
 
 /// Whether a list has a value for each of the items, as `scores` has beside `ids`.
 fn is_column(lists: &[Node<'_>], rows: &[usize]) -> bool {
-    let mut items = lists.iter().flat_map(|it| it.items());
-    // The headings of a table are the same on each page, and all differ.
-    let are_headings = || {
-        let texts: HashSet<_> = items.clone().map(Node::text).collect();
-        texts.len() > 1
-            && rows.iter().all(|length| *length == texts.len())
-            && lists.windows(2).all(|pair| pair[0].text() == pair[1].text())
-    };
     lengths(lists.iter().copied()) == rows
-        && !are_headings()
-        && !items.all(|it| it.child("id").is_some())
+        && !lists.iter().flat_map(|it| it.items()).all(|it| it.child("id").is_some())
 }
 
 /// A list's length on each page on which it is not empty.
@@ -132,6 +128,7 @@ fn join_members(
                 let Some(last) = objects.last().and_then(|it| it.child(&key)) else { continue };
                 json += last.text();
             }
+            None if HEADINGS.has(&plain_name(&key)) => join(&values, None, &[], &mut json),
             None => join(&values, None, rows, &mut json),
         }
         members.push(json);

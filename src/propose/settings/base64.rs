@@ -24,10 +24,11 @@ static NEVER_TEXT: Lexicon =
 static DOUBTS: Lexicon =
     Lexicon::new("can could either if may not optionally or safe unless uri url when");
 
-/// How far inside its values an operation is searched: further if it takes base64 at all, since a
-/// model that gives text in one place does so in all.
+/// How far inside its values an operation is searched: further if it has base64 at all, since a
+/// model that meets text in one place expects it in all.
 pub(super) fn depth(api: &Api, operation: &Operation) -> usize {
-    let is_deep = operation.inputs.iter().any(|input| !in_input(api, input, 1).is_empty())
+    let takes_any = operation.inputs.iter().any(|input| !in_input(api, input, 1).is_empty());
+    let is_deep = (takes_any || !in_reply(api, operation, 1).is_empty())
         && is_narrow(operation.inputs.iter().map(|it| &it.schema).collect(), &api.schemas)
         && is_narrow(operation.response.schema.iter().collect(), &api.reply_schemas);
     if is_deep { DEEP } else { 1 }
@@ -39,7 +40,7 @@ fn is_narrow<'a>(top: Vec<&'a Value>, all: &'a Definitions) -> bool {
         let inner = level.into_iter().flat_map(|schema| fields(schema, all).into_values());
         Some(Vec::from_iter(inner.take(MOST_FIELDS))).filter(|it| it.len() < MOST_FIELDS)
     };
-    (0..=DEEP).try_fold(top, below).is_some()
+    (0..=DEEP + 1).try_fold(top, below).is_some()
 }
 
 /// The paths within a body's input, each empty or starting with a dot.
@@ -65,7 +66,7 @@ pub(super) fn in_input(api: &Api, input: &Input, depth: usize) -> Vec<String> {
 pub(super) fn in_reply(api: &Api, operation: &Operation, depth: usize) -> Vec<String> {
     let Some(schema) = &operation.response.schema else { return Vec::new() };
     let is_page = operation.response.is_list && schema.get("items").is_none();
-    let mut found = within(schema, &api.reply_schemas, depth.max(1 + usize::from(is_page)));
+    let mut found = within(schema, &api.reply_schemas, depth + usize::from(is_page));
     // What is written as text must be read as text, though only the write may say what it is.
     for method in ["PUT", "POST", "PATCH"].map(String::from) {
         let write = api.operation(&Endpoint { method, path: operation.endpoint.path.clone() });

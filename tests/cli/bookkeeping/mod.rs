@@ -326,9 +326,12 @@ fn an_operation_that_takes_text_for_base64_does_so_deep_inside_too() {
 openapi: 3.1.0
 x-pair: &pair {properties: {key: {type: string, format: byte}}}
 x-batch: &batch {properties: {check: *pair, then: {items: {properties: {put: *pair}}}}}
-paths: {/batch: {post: {requestBody: {content: {application/json: {schema: *batch}}}}}}
+x-content: &content {content: {application/json: {schema: *batch}}}
+paths: {/batch: {post: {requestBody: *content}}, /last: {get: {responses: {200: *content}}}}
 ";
     let scratch = Scratch::new();
     scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
-    assert!(scratch.read("toolfold.yaml").contains("then.put.key: {encode: base64}"));
+    let map = scratch.read("toolfold.yaml");
+    assert!(map.contains("then.put.key: {encode: base64}"), "{map}");
+    assert!(map.contains("decode: [check.key, then.put.key]"), "{map}");
 }

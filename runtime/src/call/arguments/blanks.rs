@@ -82,9 +82,11 @@ impl Blanks {
         let is_lost = |name: &str| is_selector(name) || !self.valued.iter().any(|it| it == name);
         let filters = self.paths(|name| is_filter(target, name) && is_lost(name));
         let is_filtered = self.valued.iter().any(|name| is_filter(target, name));
-        let has_only_parts =
-            !is_on_many(operation) && !self.found.iter().any(|(it, _)| is_selector(it));
-        let may_do_without = self.is_filled && (is_filtered || has_only_parts);
+        // One blank alone is no sign of a host's filler, and a filter may matter on an item too.
+        let is_filler_on_one = self.found.len() > 1
+            && !is_on_many(operation)
+            && !self.found.iter().any(|(name, _)| is_selector(name));
+        let may_do_without = self.is_filled && (is_filtered || is_filler_on_one);
         if !filters.is_empty() && !may_do_without {
             return Err(format!(
                 "A blank is no filter, so with {} the call could change more items than you mean. \
@@ -162,9 +164,15 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
 /// Whether a delete may remove all that is at its path unless this names one: `/shares/{user}?id=`.
 fn picks_a_part(operation: &Operation, wire: &Wire) -> bool {
     static IDENTIFIERS: Lexicon = Lexicon::new("code id key name path uid uuid");
+    // These name the request, or what takes over from the item.
+    static OTHERS: Lexicon = Lexicon::new(
+        "client correlation idempotency new reassign replacement request target to trace transfer",
+    );
+    let words = words(&wire.name);
     operation.effect == Effect::Delete
         && wire.place == Place::Query
-        && words(&wire.name).last().is_some_and(|word| IDENTIFIERS.has(&singular(word)))
+        && words.last().is_some_and(|word| IDENTIFIERS.has(&singular(word)))
+        && !OTHERS.has_any(&words)
 }
 
 pub(super) fn is_selector(name: &str) -> bool {

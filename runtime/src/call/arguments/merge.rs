@@ -90,8 +90,8 @@ pub(crate) fn merge(
     let own = passwords(given);
     let mut kept = passwords(&returned).into_iter().chain(passwords(&request.kept.fields));
     let is_new = |text: &str| own.iter().any(|(_, own)| *own == text);
-    if let Some((name, _)) = kept.find(|(_, text)| may_stand_in(text) && !is_new(text)) {
-        return Err(cannot_keep(name, "the API seems to return it hashed or masked"));
+    if let Some((name, _)) = kept.find(|(_, text)| !is_new(text)) {
+        return Err(cannot_keep(name, "the API may return a password hashed or masked"));
     }
     if let Some(name) = guards::confined_within(operation, &returned.into()) {
         return Err(cannot_keep(&name, "this server may not send the value that it has"));
@@ -189,24 +189,19 @@ fn distortion(value: &Value, reply: &str) -> Option<&'static str> {
 /// The name and text of each password, however deep in objects and lists.
 fn passwords(members: &Map<String, Value>) -> Vec<(&str, &str)> {
     static NAMES: Lexicon = Lexicon::new("passcode passphrase passwd password pwd");
+    static SETTINGS: Lexicon = Lexicon::new("allow change force has is require requires reset use");
     let mut found = Vec::new();
     for (name, value) in members {
-        let is_password = || words(name).last().is_some_and(|word| NAMES.has(word));
+        let is_password = || match &words(name)[..] {
+            [first, .., last] => NAMES.has(last) && !SETTINGS.has(first),
+            [only] => NAMES.has(only),
+            [] => false,
+        };
         let text = value.as_str().filter(|text| !text.is_empty() && is_password());
         found.extend(text.map(|text| (name.as_str(), text)));
         found.extend(one_or_many(value).iter().filter_map(Value::as_object).flat_map(passwords));
     }
     found
-}
-
-/// Whether what an API returns for a password looks like a hash or a placeholder.
-fn may_stand_in(text: &str) -> bool {
-    const SHORTEST_DIGEST: usize = 24;
-    static PLACEHOLDERS: Lexicon = Lexicon::new("filtered hidden masked placeholder redacted");
-    text.len() >= SHORTEST_DIGEST
-        || text.starts_with(['$', '{', '<', '['])
-        || text.chars().all(|letter| text.starts_with(letter))
-        || PLACEHOLDERS.has_any(&words(text))
 }
 
 /// An argument's value with its encoded parts as a call would give them.
@@ -233,19 +228,24 @@ fn overlay(old: &mut Value, change: Value) {
     }
 }
 
-/// Removes each inner member that the call has set to null, where the API takes none.
-pub(crate) fn remove_nulled(target: &Target, given: &Map<String, Value>, request: &mut Request) {
+/// Removes each inner member that the call has set to null, where the API takes none, and says
+/// whether there was any.
+pub(crate) fn remove_nulled(
+    target: &Target,
+    given: &Map<String, Value>,
+    request: &mut Request,
+) -> bool {
+    let mut has_removed = false;
     for (index, argument) in target.operation.arguments.iter().enumerate() {
         let name = &argument.name;
         let Some((change, value)) = given.get(name).zip(request.arguments.get_mut(name)) else {
             continue;
         };
         for flaw in flaws(target, index, argument, change) {
-            if flaw.is_null_member(change) {
-                drop_filler(value, &flaw.at);
-            }
+            has_removed |= flaw.is_null_member(change) && drop_filler(value, &flaw.at);
         }
     }
+    has_removed
 }
 
 fn flaws(target: &Target, index: usize, argument: &Argument, value: &Value) -> Vec<Flaw> {

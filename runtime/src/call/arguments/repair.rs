@@ -1,7 +1,7 @@
 //! Checks one value, seeing through the habits of hosts.
 //!
-//! A value of a type that its schema asks for is sent as it came. What leaves no doubt is repaired
-//! in silence; a guess is reported, and goes into the corrected call.
+//! What leaves no doubt is repaired in silence; a guess is reported, and goes into the corrected
+//! call. A valid value is sent as it came, unless it is JSON text or has a misspelt field.
 
 use std::collections::BTreeSet;
 

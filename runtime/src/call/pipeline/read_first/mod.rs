@@ -79,7 +79,12 @@ impl<'a> Invocation<'a> {
             }
             Err(stop) => return Err(explained(stop, "the object could not be read first")),
         }
-        remove_nulled(target, &checked.given, request);
+        // A rule sees the values that are sent, and would miss one that is taken away.
+        if remove_nulled(target, &checked.given, request) && !self.grants.is_free(target) {
+            let message = "Nothing was written. The policy has rules for this action, so a null \
+                cannot remove a member. Give it a value, or leave it out.";
+            return Err(Failure::invalid(message).into());
+        }
         Ok(())
     }
 
