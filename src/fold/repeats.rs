@@ -45,6 +45,8 @@ static ANSWERS: Lexicon = Lexicon::new(
     "balance count detail estimate filter graphql history info list lookup metric paginate preview \
      query quote report result rpc search stat statistic status summary total usage",
 );
+/// Inputs whose text decides whether a call reads or writes.
+static QUERIES: Lexicon = Lexicon::new("query sql statement");
 /// How much of a description is searched.
 const SEARCHED_CHARACTERS: usize = 400;
 
@@ -173,12 +175,15 @@ impl<'a> Write<'a> {
 
     /// Whether it is filed as a write only because nothing shows that it reads.
     pub fn may_be_question(&self) -> bool {
-        let Operation { endpoint, response, summary, .. } = self.operation;
+        let Operation { endpoint, response, summary, inputs, .. } = self.operation;
         let is_answer = |word: Option<&String>| word.is_some_and(|it| ANSWERS.has(&singular(it)));
         let names_an_answer = is_answer(self.ending.last()) || is_answer(words(summary).last());
         let is_collection = self.ending.last().is_some_and(|noun| is_plural(noun));
+        let reads = |verb: &Verb| verb.effect == Effect::Read && !verb.is_also_noun();
+        let takes_a_query = inputs.iter().any(|it| QUERIES.has(&it.wire.name) && it.is_text());
         let is_unsure = match self.wording.leading().next() {
-            Some(verb) if verb.effect == Effect::Read => true,
+            Some(verb) if verb.effect == Effect::Read || self.wording.leading().any(reads) => true,
+            _ if takes_a_query && !is_collection => true,
             Some(verb) if verb.is_also_noun() && !SETTING.has(&verb.word) => {
                 names_an_answer && !self.wording.has_article()
             }

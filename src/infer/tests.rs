@@ -45,6 +45,7 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /sync/status | Sync status",
             "GET /login/history | Login history",
             "GET /change/log | Change log",
+            "GET /blobs | [Update] The List Blobs operation returns the blobs",
             "GET /reports/{id}/pdf | Generate a token usage report",
         ],
     );
@@ -107,6 +108,7 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /search",
             "POST /leases | Leases lists all leases | Leases2",
             "POST /orders:batchGet",
+            "POST /multi_search | Send multiple search requests",
             "POST /rows:read",
             "POST /tags/list.json | Return all of the tags",
             "POST /kv/range | Range gets the keys in the range | KV_Range",
@@ -171,6 +173,7 @@ fn wording_overrules_the_method_of_a_write() {
             "POST /refunds | Create a refund",
             "POST /repos/{id}/transfer | Transfer a repository",
             "POST /cache:purge",
+            "PATCH /zones/{id} | Creates/modifies/deletes records",
             "POST /files.delete",
         ],
     );

@@ -4,7 +4,7 @@ use toolfold_runtime::surface::{Effect, Endpoint};
 
 use super::{Lexicon, Segment, Verb, plural, segments, words};
 use crate::api::{Operation, ProseOwner};
-use crate::text::prose::{head, unlabelled};
+use crate::text::prose::{head, spell_out_choice, unlabelled};
 
 /// Words that may stand before the verb of a sentence.
 static PREAMBLE: Lexicon = Lexicon::new(
@@ -14,6 +14,7 @@ static PREAMBLE: Lexicon = Lexicon::new(
 );
 /// Trailing segments that say how, and not what.
 static MANNER: Lexicon = Lexicon::new("all async batch bulk json xml");
+static CARRYING: Lexicon = Lexicon::new("execute make run send");
 static CONJUNCTIONS: Lexicon = Lexicon::new("and or then");
 
 /// How far into the prose a leading verb is looked for.
@@ -51,10 +52,16 @@ impl Wording {
         let (prose, predicate) = texts.find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
+        let path = path_verb(&operation.endpoint.path);
+        // To "send a search request" is to search.
+        let is_meant = |verb: &Verb| {
+            let carries = prose.as_ref().is_some_and(|it| CARRYING.has(&it.word));
+            carries && verb.word == "search" && predicate.iter().take(3).any(|it| it == "search")
+        };
         Self {
-            path: path_verb(&operation.endpoint.path),
+            prose: path.clone().filter(is_meant).or(prose),
+            path,
             id: id_verb,
-            prose,
             joined: joined_verbs(&predicate).chain(joined_verbs(after_id_verb)).collect(),
             predicate,
             heeds_prose,
@@ -80,7 +87,7 @@ impl Wording {
 
 /// The words of the first sentence, with two-word verbs made one.
 fn opening(prose: &str) -> Vec<String> {
-    let prose = unlabelled(head(prose.trim_start(), OPENING_CHARACTERS));
+    let prose = spell_out_choice(unlabelled(head(prose.trim_start(), OPENING_CHARACTERS)));
     let mut found = words(prose.split(". ").next().unwrap_or_default());
     let has = |particle: &str| found.iter().take(4).any(|word| word == particle);
     let phrasal = match found.first().map(String::as_str) {

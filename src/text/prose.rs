@@ -84,8 +84,23 @@ pub(crate) fn unlabelled(text: &str) -> &str {
     // The label of `CANCEL ORDER - Returns the rest` is what the operation does.
     let has_verb =
         |label: &str| label.to_lowercase().split(' ').any(|it| Verb::in_prose(it).is_some());
-    let labelled = in_brackets.or_else(in_capitals).filter(|(label, _)| !has_verb(label));
+    let is_label =
+        |(label, rest): &(&str, &str)| !has_verb(label) || named_operation(rest).is_some();
+    let labelled = in_brackets.or_else(in_capitals).filter(is_label);
     labelled.map_or(text, |(_, rest)| rest.trim_start())
+}
+
+/// The name in `The List Users operation returns…`.
+pub(crate) fn named_operation(text: &str) -> Option<&str> {
+    let (name, _) = text.strip_prefix("The ")?.split_once(" operation ")?;
+    name.split(' ').all(|word| word.starts_with(char::is_uppercase)).then_some(name)
+}
+
+/// `text` with `or` between the verbs of an opening such as `Adds/removes`.
+pub(crate) fn spell_out_choice(text: &str) -> String {
+    let first = text.split(' ').next().unwrap_or_default();
+    let are_verbs = first.split('/').all(|word| Verb::in_prose(&word.to_lowercase()).is_some());
+    text.replacen('/', " or ", if are_verbs { first.matches('/').count() } else { 0 })
 }
 
 /// The sentences of plain text.

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use toolfold_runtime::surface::{Argument, Definitions, Operation, Place};
+use toolfold_runtime::surface::{Argument, Definitions, Effect, Operation, Place};
 
 use super::claim::{Claim, MARGINAL_CHANCE, is_dry_run_by_default, is_envelope, is_spread};
 use super::detail::Detail;
 use super::gist::{Known, about_form, shortened};
 use crate::fold::action::FoldedAction;
 use crate::fold::{Draft, conversions};
-use crate::infer::Lexicon;
+use crate::infer::{Lexicon, words};
 use crate::text::prose;
 
 static PLAIN_VERBS: Lexicon = Lexicon::new("create delete get list search update");
@@ -91,6 +91,7 @@ impl<'a> Offer<'a> {
             note,
             is_described: action.plan.description.is_some(),
             is_obscure: action.plan.by.is_some()
+                || deletes_all(action)
                 || Known::default().and([&*action.spec_summary()]).news(&ends.join(" ")) > 0,
             example: action.operations.first().map(|folded| &folded.source.example_fields),
             by: action.plan.by.as_deref(),
@@ -161,11 +162,20 @@ impl Slot<'_> {
 /// Many cases are named, as `list(category)` hides the very words that people ask with.
 fn own_note(action: &FoldedAction<'_>, cases: &[&str], known: &Known) -> String {
     match common_note(action, known) {
+        _ if deletes_all(action) => action.spec_summary().to_string(),
         note if note.is_empty() && cases.len() > 2 => {
             prose::line(&cases.join(", ").replace('_', " "))
         }
         note => note,
     }
+}
+
+/// Whether only its summary says so. `delete_files` may as well take some.
+fn deletes_all(action: &FoldedAction<'_>) -> bool {
+    let says_all = |text: &str| words(text).iter().take(3).any(|word| word == "all");
+    matches!(&action.operations[..], [only] if only.operation.effect == Effect::Delete)
+        && says_all(&action.spec_summary())
+        && !says_all(&action.plan.name)
 }
 
 /// The news in the spec's summary, provided that it holds for every operation of the action.

@@ -274,3 +274,11 @@ fn a_dry_run_that_is_on_by_default_is_always_shown_as_such() {
     let switch = &surface.tools[0].listing.input_schema["properties"]["dry_run"];
     assert_eq!(switch["description"], "Give false, or nothing is changed.");
 }
+
+#[test]
+fn a_delete_of_everything_says_so() {
+    let spec = "paths: {/files: {delete: {summary: Delete All Files}}}";
+    let map = "tools: {delete_files: {actions: {delete_files: DELETE /files}}}";
+    let tools = folded(spec, map).unwrap().surface.tools;
+    assert!(tools[0].listing.description.contains("Delete All Files"));
+}

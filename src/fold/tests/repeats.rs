@@ -78,6 +78,13 @@ fn a_post_that_names_no_change_may_be_a_question() {
 }
 
 #[test]
+fn a_command_that_takes_a_query_may_be_a_question() {
+    let asks = |line| write(line, "sql: {type: string}", &[200]).repeats.may_be_question;
+    assert!(asks("POST /lab/execute | Execute a statement"));
+    assert!(!asks("POST /views | Create a view"));
+}
+
+#[test]
 fn a_redirect_succeeds_unless_it_says_that_the_api_has_moved() {
     let redirects = |statuses| write("POST /filters", "", statuses).result.redirects;
     assert_eq!(redirects(&[302]), [302]);

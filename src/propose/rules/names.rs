@@ -94,7 +94,7 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
             (_, "PATCH") if phrase.verb == "update" => found.push(reverbed("patch")),
             _ => found.extend(stated.iter().cloned().chain([via_method()])),
         }
-        let is_of_all = route.has_items && !route.picks_one() && !route.is_own;
+        let is_of_all = route.has_items && route.keys == 0 && !route.is_own;
         let is_sibling = rival.route.picks_one() && rival.phrase.trail == phrase.trail;
         let is_older = operation.deprecated && !rival.clues.operation.deprecated;
         let differences = [

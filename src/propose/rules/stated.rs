@@ -9,7 +9,7 @@ use super::vocabulary::{
 };
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
-use crate::text::prose::{head, unlabelled};
+use crate::text::prose::{head, named_operation, spell_out_choice, unlabelled};
 
 /// A longer phrase is a sentence, and no name.
 const MAX_WORDS: usize = 5;
@@ -88,8 +88,8 @@ impl Stated {
 
 /// The words of the first clause of `text`, from its verb on.
 fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
-    let text =
-        unlabelled(head(text.trim_start_matches("<p>"), OPENING_CHARACTERS)).replace("s' ", "'s ");
+    let text = unlabelled(head(text.trim_start_matches("<p>"), OPENING_CHARACTERS));
+    let text = spell_out_choice(named_operation(text).unwrap_or(text)).replace("s' ", "'s ");
     let clause = text.split(['.', ',', ';', ':', '(', '<', '\n']).next().filter(|it| it.is_ascii());
     let mut words = split(&snake(clause?).replace("one_or_more_", ""));
     let is_lead = |(word, next): (&String, &String)| {

@@ -16,7 +16,7 @@ pub(super) static FILLER: Lexicon = Lexicon::new(
 );
 
 /// Words that say how a verb applies.
-pub(super) static MANNER: Lexicon = Lexicon::new("batch bulk force partial");
+pub(super) static MANNER: Lexicon = Lexicon::new("batch bulk force multi partial");
 
 /// Plurals that are fetched as one thing.
 pub(super) static MASS_NOUNS: Lexicon = Lexicon::new(

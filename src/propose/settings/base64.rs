@@ -20,6 +20,8 @@ static NO_TEXT: Lexicon = Lexicon::new(
 /// Those of them that rule text out wherever they are said.
 static NEVER_TEXT: Lexicon =
     Lexicon::new("checksum ciphertext digest encrypted hash md5 nonce salt sha sha256 signature");
+/// The kinds of key that are bytes, or that people hand around as base64.
+const KEYS: [&str; 5] = ["encryption", "private", "public", "secret", "signing"];
 /// Words that make base64 one form among others, or another kind of it.
 static DOUBTS: Lexicon =
     Lexicon::new("can could either if may not optionally or safe unless uri url when");
@@ -114,7 +116,7 @@ fn is_text(name: &str, schema: &Value, description: &str) -> bool {
         && !names_no_text(name)
         && (is_marked || !names_no_text(description))
         && !NEVER_TEXT.has_any(&words(description))
-        && !description.to_lowercase().contains("public key")
+        && !KEYS.iter().any(|it| description.to_lowercase().contains(&format!("{it} key")))
         && schema.get("contentMediaType").is_none_or(|it| it.to_string().contains("text/"))
 }
 

@@ -85,6 +85,7 @@ fn tells_a_verb_from_a_noun_that_holds_one() {
 
 #[test]
 fn an_irregular_path_is_named_in_the_words_of_its_summary() {
+    check_names(&[("PUT /{box}?comp=meta | The Set Metadata operation sets it", "set_meta")]);
     check_names(&[
         ("POST /me/player/next | Skip To Next", "skip_to_next"),
         ("PUT /t/{id}/bookmark | Bookmark a topic", "bookmark_topic"),

@@ -335,3 +335,17 @@ paths: {/batch: {post: {requestBody: *content}}, /last: {get: {responses: {200: 
     assert!(map.contains("then.put.key: {encode: base64}"), "{map}");
     assert!(map.contains("decode: [check.key, then.put.key]"), "{map}");
 }
+
+#[test]
+fn a_key_that_is_handed_around_as_base64_is_not_encoded_again() {
+    let spec = "
+openapi: 3.1.0
+x-key: &key {type: string, description: The Base64 encoded secret key.}
+x-note: &note {type: string, description: The Base64 encoded note.}
+paths: {/keys: {post: {requestBody: {content: {application/json: {schema: {properties: {key: *key, note: *note}}}}}}}}
+";
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
+    let map = scratch.read("toolfold.yaml");
+    assert!(map.contains("note: {encode: base64}") && !map.contains("key: {encode"), "{map}");
+}
