@@ -6,14 +6,14 @@ use heck::ToSnakeCase;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::json;
-use toolfold_runtime::surface::Place;
+use toolfold_runtime::surface::{Place, Style};
 use toolfold_runtime::tooling::template::{bare_name, path_and_query, variables};
 
 use super::dialect::Dialect;
 use super::media;
 use super::node::Node;
 use super::schema::{self, Schemas};
-use super::style::{read_collection_format, read_style};
+use super::style::{header_prefix, read_collection_format, read_style};
 use crate::api::Input;
 
 const RULE: &str = "parameter";
@@ -140,6 +140,10 @@ impl<'a> Parameter<'a> {
                 read_collection_format(node, &mut input.wire);
             }
             read_style(node, &mut input.wire);
+        }
+        if place == Place::Header && header_prefix(node) == Some(format!("{name}-")) {
+            input.schema = json!({"type": "object", "additionalProperties": {"type": "string"}});
+            input.wire.style = Some(Style::DeepObject);
         }
         input.required = node.is("required");
         input.deprecated |= node.is("deprecated");

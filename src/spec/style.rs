@@ -18,6 +18,11 @@ pub(super) fn read_style(node: &Node<'_>, wire: &mut Wire) {
     wire.allow_reserved = unescaped.iter().any(|key| node.is(key));
 }
 
+/// What the names start with, where a header stands for any number of them.
+pub(super) fn header_prefix(node: &Node<'_>) -> Option<String> {
+    node.text("x-ms-header-collection-prefix").filter(|prefix| prefix.ends_with('-'))
+}
+
 fn style(name: &str, place: Place) -> Option<Style> {
     Some(match (name, place) {
         ("simple", Place::Path | Place::Header) => Style::Simple,

@@ -11,6 +11,7 @@ mod bundle;
 mod call;
 mod capabilities;
 mod config;
+mod conventions;
 mod credentials;
 mod each;
 mod eval;

@@ -117,6 +117,8 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&json!({"data": null, "total": 0}), "length", Value::Null),
         (&json!({"links": {"self": "/"}, "meta": {"total": 0}}), "length", Value::Null),
         (&json!({"header": {}}), "length", Value::Null),
+        (&json!({"tags": ["a"], "mail": [{"id": 1}, {"id": 2}], "took": 1}), "length", json!(2)),
+        (&json!({"columns": ["one", "two", "three"], "result": [{}]}), "length", json!(1)),
         (&json!({"old": [1], "new": [], "took": 1}), "length", Value::Null),
         (&json!({"old": [1], "new": [], "took": 1}), ". | length", json!(3)),
         (&json!({"a": {"values": [1, 2, 3]}, "b": {"values": [4]}}), "length", json!(2)),
@@ -129,6 +131,15 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
             assert_error(&answer, "invalid_arguments", &["Name the list"]);
         }
     }
+}
+
+#[test]
+fn the_characters_of_a_text_do_not_pass_for_its_items() {
+    let (scratch, api) = (yard(), Api::always(200, json!("one\ntwo")));
+    let mut host = serve(&scratch, &api, "");
+    let mut ask = |jq| host.call("read_yard", json!({"action": "list", "jq": jq}));
+    assert_error(&ask("length"), "invalid_arguments", &["is text"]);
+    assert_eq!(ask(r#"split("\n") | length"#)["data"], 2);
 }
 
 #[test]
@@ -184,6 +195,21 @@ fn a_guess_that_a_short_list_goes_on_ends_at_a_repeat_or_a_missing_page() {
     });
     for api in [ignoring, strict] {
         assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 3}));
+    }
+}
+
+#[test]
+fn no_page_is_skipped_or_read_twice_whether_the_api_counts_from_zero_or_one() {
+    for first in [0, 1] {
+        let api = Api::start(move |request| {
+            let before = if request.target.contains("page=") { number(request) - first } else { 0 };
+            let ids = (1..=5).skip(2 * before as usize).take(2);
+            let crates = ids.map(|id| json!({"id": id, "seen_by": request.target}));
+            Some(Answer::json(200, &crates.collect()))
+        });
+        let call = json!({"action": "list", "all_pages": true, "jq": "map(.id)"});
+        let answer = serve(&yard(), &api, "").call("read_yard", call);
+        assert_eq!(answer, json!({"data": [1, 2, 3, 4, 5]}), "from {first}");
     }
 }
 

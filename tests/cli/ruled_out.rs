@@ -26,6 +26,8 @@ paths:
   /logs/secret: {get: {}}
   /files/{path}: {get: {}}
   /files/{path}/keys: {get: {}}
+  /files: {get: {}}
+  /tree/{path}: {get: {}, delete: {}}
   /jobs: {get: {}}
   /stop: {post: {summary: Stop the server}}
   /projects/{id}: {get: {}}
@@ -55,6 +57,8 @@ on_demand:
   purge: {operation: GET /notes/purge, effect: delete}
   log: GET /logs/{id}.json
   file: {operation: "GET /files/{path}", arguments: {path: {slashes: true}}}
+  tree: GET /tree/{path}
+  delete_tree: DELETE /tree/{path}
   project: GET /projects/{id}
   stop: POST /stop
   p: GET /p/{projectId}
@@ -87,7 +91,7 @@ impl Rig {
     /// The error's code, or `sent` if the API saw a request.
     fn outcome(&mut self, action: &str, arguments: Value) -> String {
         let tool = match action {
-            "delete" => "call_delete",
+            "delete" | "delete_tree" => "call_delete",
             "move" | "patch" => "call_write",
             _ => "call_read",
         };
@@ -119,6 +123,18 @@ fn no_value_leads_to_an_operation_that_is_not_served() {
     }
     assert_eq!(rig.outcome("file", json!({"path": "keys/a.txt"})), "sent");
     assert_eq!(rig.outcome("get", json!({"id": "1", "view": "full"})), "sent");
+}
+
+#[test]
+fn the_top_folder_can_be_read_unless_it_is_an_operation_that_is_not_served() {
+    let mut rig = Rig::new("");
+    for top in ["", "/"] {
+        assert_eq!(rig.outcome("tree", json!({"path": top})), "sent");
+        assert_eq!(rig.api.seen().last().unwrap().target, "/tree/");
+        assert_eq!(rig.outcome("file", json!({"path": top})), "forbidden");
+        assert_eq!(rig.outcome("delete_tree", json!({"path": top})), "invalid_arguments");
+    }
+    assert_eq!(rig.outcome("get", json!({"id": ""})), "invalid_arguments");
 }
 
 #[test]

@@ -69,6 +69,7 @@ impl Exchange<'_> {
         let is_kept = |name: &str| result::bears_on_result(self.operation, name);
         let answer = self.upstream.client.send(request, self.deadline(), &is_kept).await;
         auth.secrets.add_pins(self.operation);
+        auth.secrets.add_query(self.upstream.servers.main().unwrap_or_default());
         let mut attempt = match answer {
             Ok(reply) => self.judge(auth.secrets.scrub_reply(reply), &auth),
             Err(fault) => self.judge_fault(fault),

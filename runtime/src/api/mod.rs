@@ -32,6 +32,7 @@ pub use self::login::{LoginArgs, LogoutArgs};
 pub(crate) use self::login::{login, logout, needed_scopes, reads_without_arguments};
 pub(crate) use self::options::Options;
 pub(crate) use self::redact::MASK;
+use self::redact::Secrets;
 use self::server::Servers;
 use crate::model::reply::{Delivery, Reply};
 use crate::model::surface::{Operation, Service};
@@ -113,7 +114,9 @@ impl Upstream {
         caller: &Caller,
     ) -> Result<Value, Failure> {
         self.credentials_for(operation, caller)?.masked(operation, caller).apply(&mut encoded)?;
-        let url = server::join(&self.base_url(operation)?, &encoded.target())?;
+        let (base_url, mut secrets) = (self.base_url(operation)?, Secrets::default());
+        secrets.add_query(&base_url);
+        let url = server::join(&secrets.scrub(&base_url), &encoded.target())?;
         let mut headers: Map<_, _> =
             header_texts(encoded.headers.iter()).map(|(name, text)| (name, text.into())).collect();
         let body = encoded.payload().map(|(content_type, bytes)| {
@@ -129,6 +132,7 @@ impl Upstream {
         let mut secrets = self.credentials.account().secrets.clone();
         caller.api_token.iter().for_each(|token| secrets.add_header(token));
         secrets.add_pins(operation);
+        secrets.add_query(self.servers.main().unwrap_or_default());
         serde_json::from_slice(&secrets.scrub_reply(Reply::json(200, data)).body)
             .unwrap_or_default()
     }

@@ -38,8 +38,9 @@ pub(crate) use self::names::names_within;
 pub(crate) use self::style::escape;
 use self::style::header_value;
 pub(crate) use self::uploads::Uploads;
+use crate::common::json::text;
 use crate::common::paths;
-use crate::model::surface::{Operation, Place, Wire};
+use crate::model::surface::{Operation, Place, Style, Wire};
 use crate::{Code, Failure};
 
 /// Headers that frame or route a message, which only the HTTP client may set.
@@ -70,7 +71,7 @@ fn place_all(
 ) -> Result<Encoded, Failure> {
     let body = body_for(operation, &request.arguments).map_err(|problem| invalid(&problem))?;
     let inputs = inputs(operation, body, request);
-    let (path, query) = path::expand(&operation.endpoint.path, &inputs)?;
+    let (path, query) = path::expand(operation, &inputs)?;
     let method = &operation.endpoint.method;
     let mut encoded = Encoded {
         method: Method::from_bytes(method.as_bytes())
@@ -96,7 +97,7 @@ fn place_all(
 /// The escaped path of a request, unless its values do not make one.
 pub(crate) fn path_of(operation: &Operation, request: &Request) -> Option<String> {
     let inputs = inputs(operation, None, request);
-    path::expand(&operation.endpoint.path, &inputs).ok().map(|(path, _)| path)
+    path::expand(operation, &inputs).ok().map(|(path, _)| path)
 }
 
 /// A request that lacks only its server and credentials.
@@ -148,6 +149,11 @@ impl Encoded {
         match wire.place {
             Place::Query => self.query.extend(style::query(wire, value)),
             Place::QueryString => self.query.extend(style::query_string(wire, value)),
+            Place::Header if wire.style == Some(Style::DeepObject) => {
+                for (key, member) in value.as_object().into_iter().flatten() {
+                    self.set_header(&format!("{}-{key}", wire.name), &text(member))?;
+                }
+            }
             Place::Header => self.set_header(&wire.name, &style::header(wire, value))?,
             Place::Cookie => {
                 for cookie in style::cookies(wire, value)? {

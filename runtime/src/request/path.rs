@@ -4,20 +4,27 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 
 use super::input::{Input, invalid};
 use super::style;
-use crate::Failure;
 use crate::common::template::{Piece, bare_name, path_and_query, pieces};
-use crate::model::surface::Place;
+use crate::model::surface::{Operation, Place};
+use crate::{Effect, Failure};
 
 /// What the literal text of a template cannot keep. Its own `%` escapes stand.
 const LITERAL: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'"').add(b'<').add(b'>');
 
 /// Returns the path, and the pairs of a `?query` in the template.
-pub(super) fn expand(template: &str, inputs: &[Input]) -> Result<(String, Vec<String>), Failure> {
-    let (path, query) = path_and_query(template);
+pub(super) fn expand(
+    operation: &Operation,
+    inputs: &[Input],
+) -> Result<(String, Vec<String>), Failure> {
+    let (path, query) = path_and_query(&operation.endpoint.path);
+    let is_read = operation.effect == Effect::Read && operation.suspected.is_none();
     let mut filled = String::with_capacity(path.len());
-    for segment in segments(path.strip_prefix('/').unwrap_or(path)) {
+    let mut segments = segments(path.strip_prefix('/').unwrap_or(path)).peekable();
+    while let Some(segment) = segments.next() {
         filled.push('/');
-        push_segment(&mut filled, segment, inputs)?;
+        if !(is_read && segments.peek().is_none() && is_top_folder(segment, inputs)) {
+            push_segment(&mut filled, segment, inputs)?;
+        }
     }
     let pairs = (query.split('&')).filter_map(|pair| fill_pair(pair, inputs)).collect();
     Ok((filled, pairs))
@@ -29,6 +36,14 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split(move |c| {
         in_braces = c == '{' || (in_braces && c != '}');
         c == '/' && !in_braces
+    })
+}
+
+/// Whether a segment is a variable that takes a path, and is given that of the top folder.
+fn is_top_folder(segment: &str, inputs: &[Input]) -> bool {
+    let [Piece::Variable(name)] = Vec::from_iter(pieces(segment))[..] else { return false };
+    find(inputs, Place::Path, name).is_some_and(|input| {
+        input.wire().allow_reserved && matches!(input.value.as_str(), Some("" | "/"))
     })
 }
 

@@ -130,6 +130,13 @@ impl Content {
         self.has_next_page()
     }
 
+    /// The arguments for page 1, if the API does not say whether it counts from 0 or from 1.
+    pub fn doubtful_page(&self, arguments: &Map<String, Value>) -> Option<Map<String, Value>> {
+        let (changes, mut arguments) = (self.remainder.doubtful.as_ref()?, arguments.clone());
+        paging::overlay(&mut arguments, changes);
+        Some(arguments)
+    }
+
     /// Why the API surely has more of the list than `all_pages` has read.
     pub fn sure_shortfall(&self) -> Option<&str> {
         let unreachable = "The API has more pages, for which no argument can ask";

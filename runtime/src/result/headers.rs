@@ -49,8 +49,9 @@ pub(super) fn shown(operation: &Operation, reply: &Reply) -> Map<String, Value> 
 
 /// Whether a later call may need it: as a version, a place to look, or by the spec's word.
 fn is_needed(operation: &Operation, name: &str) -> bool {
+    let is_declared = |it: &String| it == name || it.ends_with('-') && name.starts_with(it);
     matches!(name, "etag" | "location" | "content-location" | "odata-entityid")
         || ["operation-location", "resource-location", "asyncoperation"].iter().any(|it| name.ends_with(it))
         // A cookie is a credential, which no call can give.
-        || (name != "set-cookie" && operation.result.headers.iter().any(|it| it == name))
+        || (name != "set-cookie" && operation.result.headers.iter().any(is_declared))
 }

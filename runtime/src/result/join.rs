@@ -48,6 +48,20 @@ impl Content {
         self
     }
 
+    /// Whether it has items, and none of those of `other`. A record may have changed meanwhile, so
+    /// it is known by its id or else by its first member.
+    pub fn has_only_new_items(&self, other: &Self, rules: &ResultRules) -> bool {
+        let [ours, theirs] = [self, other].map(|page| {
+            let list = List::find(page.data.root(), rules.items());
+            let items = list.into_iter().flat_map(|list| list.node.items());
+            let ids = items.map(|it| {
+                it.child("id").or_else(|| Some(it.members().next()?.value)).unwrap_or(it)
+            });
+            ids.map(Node::text).collect::<HashSet<_>>()
+        });
+        !ours.is_empty() && ours.is_disjoint(&theirs)
+    }
+
     /// Whether this is the `last` page again. An API that did not say that it has more may ignore
     /// the position, so a time or a request's id beside the same records is no difference.
     pub fn repeats(&self, last: &Self, rules: &ResultRules) -> bool {
@@ -121,7 +135,7 @@ fn join_members(
         let (key, mut json) = (member.key(), member.label.to_owned());
         let values = values.remove(member.label).unwrap_or_default();
         match to_list.and_then(<[_]>::split_first).filter(|(first, _)| **first == key) {
-            // XML has no list of one.
+            // XML may not show that one item is a list.
             Some((_, [])) => write_list(values.into_iter().flat_map(one_or_many), &mut json),
             Some((_, rest)) => join(&values, Some(rest), rows, &mut json),
             None if words(&key).iter().any(|word| OF_ONE_PAGE.has(word)) => {

@@ -7,7 +7,7 @@ use crate::common::words::plain_name;
 const MAX_DEPTH: usize = 3;
 /// Names that mark the list even inside an object with an identity of its own.
 static LIST_NAMES: Lexicon =
-    Lexicon::new("data edges entries entry hits records results value values");
+    Lexicon::new("data edges entries entry hits records result results value values");
 /// Names of lists that stand beside the one that was asked for.
 static OTHER_LISTS: Lexicon =
     Lexicon::new("errors facets include included includes link links schemas warnings");
@@ -39,11 +39,17 @@ impl<'a> List<'a> {
         let inner = self.keys.get(1..).unwrap_or_default();
         let candidates = root.members().filter(|it| !OTHER_LISTS.has(&plain_name(&it.key())));
         let alike = candidates.filter_map(|member| member.value.below(inner));
-        let is_alone = alike.filter(|it| it.is_list()).count() == 1;
+        let is_alone = alike.filter(|it| it.is_list() && !self.outranks(*it)).count() == 1;
         match inner {
             [] => is_alone || self.has_usual_name(),
             _ => is_alone && self.has_usual_name(),
         }
+    }
+
+    /// Whether it has records and `other` plain values, such as their tags or their columns' names.
+    fn outranks(&self, other: Node<'_>) -> bool {
+        self.node.items().next().is_some_and(Node::is_object)
+            && other.items().next().is_some_and(|first| !first.is_nested())
     }
 
     fn largest(value: Node<'a>, depth: usize) -> Option<Self> {
@@ -70,7 +76,10 @@ impl<'a> List<'a> {
             }
         }
         // The labels of an issue are not what a call for that issue is about.
-        Self::larger(named, any.filter(|_| !is_item))
+        let is_rival =
+            |it: &Self| !is_item && !named.as_ref().is_some_and(|own| own.outranks(it.node));
+        let any = any.filter(is_rival);
+        Self::larger(named, any)
     }
 
     fn larger(first: Option<Self>, second: Option<Self>) -> Option<Self> {

@@ -1,7 +1,8 @@
 //! XML replies, as JSON that can be narrowed and paged.
 //!
 //! An element is its text, or an object of its `@attributes`, its children and its `#text`. A child
-//! that repeats is a list. A document that would lose something in this form stays text.
+//! that repeats is a list, as is one that its parent is named for. A document that would lose
+//! something in this form stays text.
 
 use std::collections::HashSet;
 
@@ -10,6 +11,7 @@ use quick_xml::escape::{resolve_xml_entity, unescape_with};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use crate::common::english::plural;
 use crate::common::media::essence;
 
 /// With a list at each level, this is still within what a JSON parser reads back.
@@ -43,7 +45,7 @@ pub(super) fn to_json(text: &str) -> Option<String> {
     let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}'));
     reader.config_mut().expand_empty_elements = true;
     let mut converter = Converter { reader, json: Vec::with_capacity(text.len()) };
-    converter.content(Object::default(), 0)?;
+    converter.content("", Object::default(), 0)?;
     String::from_utf8(converter.json).ok().filter(|json| json.starts_with('{'))
 }
 
@@ -69,17 +71,21 @@ impl Converter<'_> {
             self.member(&mut object, &format!("@{}", attribute.key.into_inner()))?;
             self.string(&attribute.normalized_value(XmlVersion::Implicit1_0).ok()?)?;
         }
-        self.content(object, depth)
+        self.content(start.local_name().into_inner(), object, depth)
     }
 
     /// Reads up to the end of an element, or at depth 0 of the document.
-    fn content(&mut self, mut object: Object, depth: usize) -> Option<()> {
+    fn content(&mut self, name: &str, mut object: Object, depth: usize) -> Option<()> {
         let (mut text, mut has_children) = (String::new(), false);
         loop {
             match self.reader.read_event().ok()? {
                 Event::Start(start) if depth < MAX_DEPTH && (depth > 0 || !has_children) => {
                     has_children = true;
                     self.member(&mut object, start.name().into_inner())?;
+                    if !object.is_in_list && is_list_of(name, start.local_name().into_inner()) {
+                        object.is_in_list = true;
+                        self.json.push(b'[');
+                    }
                     self.element(&start, depth + 1)?;
                 }
                 Event::Text(piece) => text += &piece.xml10_content(),
@@ -132,6 +138,18 @@ impl Converter<'_> {
     }
 }
 
+/// Whether an element's name says that it lists such children, however few: `Tags` or `TagSet`.
+fn is_list_of(parent: &str, child: &str) -> bool {
+    let stem = ["List", "Set"].iter().find_map(|end| parent.strip_suffix(end));
+    let is_plural = |name: &str| {
+        name.len() > child.len() && name.eq_ignore_ascii_case(&plural(&child.to_ascii_lowercase()))
+    };
+    match stem {
+        Some(stem) => stem.eq_ignore_ascii_case(child) || is_plural(stem) || child == "item",
+        None => parent.ends_with('s') && (is_plural(parent) || child == "member"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -154,6 +172,13 @@ mod tests {
             {"@id": "8", "#text": "Plain"},
         ]);
         assert_eq!(parse(text), Some(json!({"t:teas": {"@xmlns:t": "urn:tea", "tea": teas}})));
+    }
+
+    #[test]
+    fn a_list_of_one_is_a_list() {
+        let text = "<Shelf><Boxes><Box>a</Box><Next/></Boxes><TagSet><Tag>b</Tag></TagSet></Shelf>";
+        let shelf = json!({"Boxes": {"Box": ["a"], "Next": ""}, "TagSet": {"Tag": ["b"]}});
+        assert_eq!(parse(text), Some(json!({"Shelf": shelf})));
     }
 
     #[test]

@@ -12,10 +12,16 @@ pub(super) fn file() -> Value {
 
 /// Encoded content, such as base64, is text to the request.
 pub(super) fn is_file(schema: &Value) -> bool {
-    let media_type = schema.get("contentMediaType").and_then(Value::as_str);
+    // Some specs give a file's type as its format.
+    let as_format = || schema["format"].as_str().filter(|it| is_media_type(it));
+    let media_type = schema["contentMediaType"].as_str().or_else(as_format);
     let is_raw = schema.get("contentEncoding").is_none_or(|it| it == "binary");
     let is_content = media_type.is_some_and(|it| media::format_of(it) != Some(BodyFormat::Json));
     is_raw && (is_content || schema.get("contentEncoding").is_some())
+}
+
+fn is_media_type(text: &str) -> bool {
+    matches!(text.split_once('/'), Some(("application" | "audio" | "image" | "text" | "video", _)))
 }
 
 pub(super) fn holds_files(schema: &Value) -> bool {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::media;
 use super::node::Node;
+use super::style::header_prefix;
 use crate::api::Response;
 pub(super) use outline::add_outline;
 pub(super) use schemas::ReplySchemas;
@@ -27,7 +28,9 @@ pub(super) fn read<'a>(operation: &Node<'a>, schemas: &mut ReplySchemas<'a>) -> 
     let (mut headers, mut media_types, mut schema) = (Vec::new(), Vec::new(), None);
     for (status, reply) in replies {
         let Some(reply) = reply.followed() else { continue };
-        headers.extend(reply.entries("headers").iter().map(|(name, _)| name.to_ascii_lowercase()));
+        for (name, header) in reply.entries("headers") {
+            headers.push(header_prefix(&header).as_deref().unwrap_or(name).to_ascii_lowercase());
+        }
         if (200..300).contains(&status) {
             let content = media::content(&reply);
             let best = || media::schema(&content.first()?.1);

@@ -77,6 +77,16 @@ impl Secrets {
         }
     }
 
+    /// Adds the credentials in the query of a base URL, such as a signature.
+    pub fn add_query(&mut self, base_url: &str) {
+        let query = base_url.split_once('?').map_or("", |(_, query)| query);
+        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+            if name == "sig" || classify::seems_credential(&name, &value) {
+                self.add(&value);
+            }
+        }
+    }
+
     /// Adds the values that are pinned to variables.
     pub fn add_pins(&mut self, operation: &Operation) {
         for argument in &operation.arguments {

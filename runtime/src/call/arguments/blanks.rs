@@ -14,7 +14,7 @@ use crate::request::body_for;
 
 /// Inputs that pick items, wherever they are sent.
 static SELECTORS: Lexicon =
-    Lexicon::new("conditions criteria filter filters ids q query selector where");
+    Lexicon::new("conditions criteria filter filters ids q query search selector where");
 /// Inputs that say how a write is made, and not to which items.
 static OPTIONS: Lexicon = Lexicon::new(
     "apiversion async cascade comment confirm dryrun force format notify permanent pretty purge \

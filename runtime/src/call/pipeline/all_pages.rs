@@ -27,6 +27,16 @@ impl<'a> Invocation<'a> {
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
         let (mut asked, rules) = (vec![given.clone()], &prepared.target.operation.result);
+        if let Some(given) = last.doubtful_page(&given) {
+            match self.later_page(prepared.target, &given, deadline).await {
+                Ok(second) if second.has_only_new_items(&last, rules) => {
+                    asked.push(given);
+                    earlier.push(std::mem::replace(&mut last.data, second.data));
+                }
+                Ok(_) | Err(Stop::Failed(_)) => {}
+                Err(stop) => return Err(stop),
+            }
+        }
         let stopped = loop {
             if !last.turn_page(&mut given) {
                 break None;

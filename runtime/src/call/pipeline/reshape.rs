@@ -12,6 +12,9 @@ use crate::model::surface::INPUTS;
 use crate::result::{Compact, Content};
 use crate::{Code, Effect, Failure};
 
+const LENGTH_OF_TEXT: &str = "The data is text, and no list. `split(\"\\n\")` gives its lines, and \
+    `. | length` counts its characters.";
+
 impl Invocation<'_> {
     /// Finds a mistake in the caller's program without any data.
     pub(super) async fn check_program(&self, prepared: &Prepared<'_>) -> Result<(), Stop> {
@@ -33,6 +36,9 @@ impl Invocation<'_> {
             content.derive(Compact::of(&data), rules);
         }
         if let Some(program) = &checked.extras.jq {
+            if program.trim() == "length" && content.data.text().starts_with('"') {
+                return Err(Failure::invalid(LENGTH_OF_TEXT).into());
+            }
             let input = match starts_on_a_list(program) {
                 true => content.as_items(rules).ok_or_else(|| no_list(&content.data))?,
                 false => Cow::Borrowed(&content.data),

@@ -167,5 +167,6 @@ pub enum Style {
     SpaceDelimited,
     PipeDelimited,
     TabDelimited,
+    /// In headers, each member is one of its own: `meta-owner`.
     DeepObject,
 }

@@ -147,7 +147,8 @@ pub struct ResultRules {
     /// The 3xx statuses by which a write says that it succeeded.
     #[serde(skip_serializing_if = "is_default")]
     pub redirects: Vec<u16>,
-    /// The headers that the spec declares for a success, in lower case.
+    /// The headers that the spec declares for a success, in lower case. One that ends in `-` stands
+    /// for all that start with it.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<String>,
 }

@@ -12,6 +12,8 @@ mod nested;
 mod page;
 mod styles;
 
+use serde_json::{Map, Value};
+
 use self::inputs::Inputs;
 use self::metadata::{Metadata, as_number};
 use self::names::{OFFSETS, PAGES, POSITIONS, SIZES};
@@ -31,6 +33,8 @@ use crate::{Effect, Request};
 pub(super) struct Remainder {
     pub next: Next,
     pub evidence: Evidence,
+    /// The arguments to change for a page that is either this one, or comes before the next.
+    pub doubtful: Option<Map<String, Value>>,
     /// The length of the whole list, where the API states it.
     pub total: Option<u64>,
 }
@@ -94,7 +98,10 @@ pub(super) fn remainder(
         other => other,
     };
     let evidence = if next == Next::None { Evidence::Stated } else { styles::evidence(&page) };
-    Remainder { next, evidence, total }
+    let is_guessed = matches!(next, Next::Arguments(_)) && rules.next.is_none();
+    let doubtful = is_guessed.then(|| styles::doubtful_page(&page)).flatten();
+    let doubtful = doubtful.map(|changes| nested::wrap(changes, operation, request));
+    Remainder { next, evidence, doubtful, total }
 }
 
 /// The number of records in a page that has each under its id.

@@ -30,7 +30,13 @@ pub(super) fn members(
     let mut members = Vec::new();
     for holder in operation.arguments.iter().filter(|it| it.is_open()) {
         let is_searched = holder.wire.place == Place::WholeBody || may_hold(&holder.name);
-        let mut found = if is_searched { search(holder, schemas) } else { Vec::new() };
+        let is_filter = holder.name == "filter";
+        let mut found = if is_searched || is_filter { search(holder, schemas) } else { Vec::new() };
+        // A filter that sets a page's size and its offset is more than a filter.
+        let holds = |names| found.iter().any(|(path, _)| has(names, &plain_name(&known_as(path))));
+        if !(is_searched || holds("limit") && holds("offset skip")) {
+            found.clear();
+        }
         let stated =
             stated.filter(|path| path.split_once('.').is_some_and(|it| it.0 == holder.name));
         if let Some(path) = stated.filter(|path| found.iter().all(|(known, _)| known != path)) {

@@ -423,6 +423,18 @@ fn the_position_of_the_call_is_not_carried_on() {
 }
 
 #[test]
+fn a_zero_leads_on_only_where_positions_count_down() {
+    let next = |first: u8, last: u8| {
+        let body = json!({"results": [{"uid": first}, {"uid": last}], "from": 2, "next": 0});
+        next_by(json!(null), "#from #limit", json!({}), &[], body)
+    };
+    assert_eq!(
+        [next(2, 1), next(2, 3), next(7, 1)],
+        [json!({"from": 0}), Value::Null, Value::Null]
+    );
+}
+
+#[test]
 fn a_question_that_passes_for_a_write_leads_on_too() {
     let token =
         json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});

@@ -114,8 +114,7 @@ impl Retry<'_> {
         if !resumes && !is_one_of_many && store.is_written_over(owner, entry, own_job).await? {
             return Ok(Some(Doubt::Overruled));
         }
-        // What undoes a removal is an addition: unfollow, follow, unfollow.
-        let with_creations = effect == Effect::Delete;
+        let with_creations = intent.is_undone_by_additions();
         let changes = store
             .changed_since(owner, entry, own_job, with_creations, MOST_CHANGES_WEIGHED)
             .await?;

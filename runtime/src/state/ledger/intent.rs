@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::Request;
 use crate::common::english::{Lexicon, words};
 use crate::common::json::text;
 use crate::model::surface::{Argument, Operation, Place};
 use crate::state::store::Owner;
+use crate::{Effect, Request};
 
 /// The key in a request's `_meta` under which a program may give its own idempotency key.
 pub(crate) const META_KEY: &str = "toolfold/idempotency-key";
@@ -67,6 +67,18 @@ impl Intent<'_> {
 
     pub(super) fn unknown_window(&self) -> Duration {
         self.operation.repeats.unknown_window.map_or(UNKNOWN_WINDOW, Duration::from_secs)
+    }
+
+    /// Whether it is a removal (unfollow, follow, unfollow), or a command that acts on whatever is
+    /// there by then (reindex, add, reindex).
+    pub(super) fn is_undone_by_additions(&self) -> bool {
+        let arguments = self.operation.arguments.iter();
+        let mut given = arguments.filter(|it| self.arguments.contains_key(&it.name));
+        match self.operation.effect {
+            Effect::Delete => true,
+            Effect::Update if !self.operation.endpoint.path.contains('{') => true,
+            _ => given.all(|it| matches!(it.wire.place, Place::Path | Place::Header)),
+        }
     }
 
     /// Whether it is sent however often it is asked for. A step that is done never is.

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::link;
 use crate::common::json::is_nested;
+use crate::common::words::plain_name;
 use crate::model::surface::Argument;
 use crate::result::paging::links;
 use crate::result::paging::metadata::{Field, as_number, leads_on};
@@ -51,6 +52,18 @@ pub(super) fn next_in_parts(page: &Page) -> Option<Next> {
         }
     }
     (moves && page.stated_argument().is_none()).then_some(Next::Arguments(changes))
+}
+
+/// A 0 mostly ends a list. Where positions are the numbers of items that count down, it is the last.
+pub(super) fn next_at_zero(page: &Page) -> Option<Next> {
+    let zero = page.metadata.positions().find(|it| it.value == 0)?;
+    let argument = page.inputs.named(&POSITIONS.join(" "))?;
+    let start = page.metadata.number(&plain_name(&argument.wire.name))?;
+    let (first, last) = (page.list?.items().next()?, page.list?.items().last()?);
+    let mut numbers = first.members().filter(|it| it.value.text().parse() == Ok(start));
+    let falls = |key: &str| last.child(key)?.text().parse().ok().map(|it| (1..start).contains(&it));
+    let counts_down = numbers.any(|it| falls(&it.key()) == Some(true));
+    move_to(page, argument, &zero.value).filter(|_| counts_down)
 }
 
 /// For a cursor whose place the map states.

@@ -5,6 +5,8 @@ mod last_id;
 mod link;
 mod number;
 
+use serde_json::{Map, Value};
+
 use super::metadata::{Field, leads_on};
 use super::names::{CURSORS, PAGES, SIZES};
 use super::page::{Evidence, Next, Page};
@@ -13,7 +15,7 @@ use super::page::{Evidence, Next, Page};
 type Style = fn(&Page) -> Option<Next>;
 
 /// Styles in which the reply says where its next page starts.
-const FOLLOWED: &[Style] = &[link::next, cursor::next_in_parts, cursor::next];
+const FOLLOWED: &[Style] = &[link::next, cursor::next_in_parts, cursor::next, cursor::next_at_zero];
 /// Styles in which that is worked out from the items. They never stand in for a link or a cursor
 /// that no argument takes, as they would lead somewhere else.
 const DERIVED: &[Style] = &[number::next_page, number::next_offset, last_id::next];
@@ -55,11 +57,20 @@ pub(super) fn next(page: &Page, is_read: bool) -> Next {
     }
 }
 
+/// The page that counting would skip, if the API counts from 0.
+pub(super) fn doubtful_page(page: &Page) -> Option<Map<String, Value>> {
+    number::doubtful_page(page).filter(|_| !is_followed(page))
+}
+
+fn is_followed(page: &Page) -> bool {
+    !page.is_counted() && FOLLOWED.iter().any(|style| style(page).is_some())
+}
+
 pub(super) fn evidence(page: &Page) -> Evidence {
     let is_stated = page.promises_more()
         || page.rules.next.is_some()
         || page.total.or(page.metadata.page_count()).is_some()
-        || !page.is_counted() && FOLLOWED.iter().any(|style| style(page).is_some());
+        || is_followed(page);
     match (is_stated, page.looks_full()) {
         (true, _) => Evidence::Stated,
         (false, true) => Evidence::FullPage,

@@ -1,5 +1,7 @@
 //! A page number or an offset, which follows from the counts in a reply.
 
+use serde_json::{Map, Value};
+
 use crate::common::words::plain_name;
 use crate::model::surface::{Argument, PagingStyle};
 use crate::result::paging::inputs::kind;
@@ -9,13 +11,8 @@ use crate::result::paging::page::{Next, Page};
 
 pub(super) fn next_page(page: &Page) -> Option<Next> {
     let argument = counter(page, PagingStyle::Page, PAGES)?;
-    // Beside a count of pages, a plain `number` is that of the page.
-    let numbered = || page.metadata.page_count().and(page.metadata.number("number"));
-    let echoed = page.metadata.number(PAGES).or_else(numbered);
-    let echoed = echoed.filter(|_| page.inputs.given(argument).is_none());
-    let stated =
-        || argument.schema["default"].as_u64().or(is_said_to_start_at_zero(argument).then_some(0));
-    let first = echoed.or_else(stated).map_or(1, |first| first.min(1));
+    let echoed = echoed_number(page).filter(|_| page.inputs.given(argument).is_none());
+    let first = echoed.or_else(|| stated_first(argument)).map_or(1, |first| first.min(1));
     let first = if page.given_number(argument) == Some(0) { 0 } else { first };
     let current = page.given_number(argument).or(echoed).unwrap_or(first);
     let (before, shown) = (current.saturating_sub(first), page.shown);
@@ -33,6 +30,15 @@ pub(super) fn next_page(page: &Page) -> Option<Next> {
     Some(step(page, argument, current.checked_add(1).filter(|_| has_more)))
 }
 
+/// The change that asks for page 1, where nothing says whether that is this page or the next.
+pub(super) fn doubtful_page(page: &Page) -> Option<Map<String, Value>> {
+    let argument = counter(page, PagingStyle::Page, PAGES)?;
+    let is_known = page.inputs.given(argument).is_some()
+        || echoed_number(page).or_else(|| stated_first(argument)).is_some()
+        || argument.schema["minimum"] == 1;
+    page.inputs.change(argument, &1.into()).filter(|_| !is_known)
+}
+
 pub(super) fn next_offset(page: &Page) -> Option<Next> {
     let argument = counter(page, PagingStyle::Offset, OFFSETS)?;
     let bounds = ["default", "minimum"].map(|key| argument.schema[key].as_u64());
@@ -45,10 +51,18 @@ pub(super) fn next_offset(page: &Page) -> Option<Next> {
     Some(step(page, argument, has_more.then_some(next)))
 }
 
-fn is_said_to_start_at_zero(argument: &Argument) -> bool {
+fn echoed_number(page: &Page) -> Option<u64> {
+    // Beside a count of pages, a plain `number` is that of the page.
+    let numbered = || page.metadata.page_count().and(page.metadata.number("number"));
+    page.metadata.number(PAGES).or_else(numbered)
+}
+
+/// The number of the first page, by the spec's word.
+fn stated_first(argument: &Argument) -> Option<u64> {
     let said = argument.description.to_lowercase().replace('-', " ").replace("zero", "0");
     let phrases = ["0 based", "0 indexed", "at 0", "from 0", "with 0", "first page is 0", "(0.."];
-    phrases.iter().any(|phrase| said.contains(phrase))
+    let starts_at_zero = phrases.iter().any(|phrase| said.contains(phrase));
+    argument.schema["default"].as_u64().or(starts_at_zero.then_some(0))
 }
 
 fn step(page: &Page, argument: &Argument, position: Option<u64>) -> Next {
@@ -72,7 +86,11 @@ fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a A
             || page.metadata.number(&name).is_some_and(|echoed| {
                 page.total.is_some() || echoed == page.given_number(argument).unwrap_or(0)
             });
-        if is_vague { is_number && page.total.is_some() } else { is_number || holds_numbers }
+        let is_in_list = |total| page.metadata.number(&name).is_some_and(|echoed| echoed <= total);
+        match is_vague {
+            true => page.total.is_some_and(|total| is_number || is_in_list(total)),
+            false => is_number || holds_numbers,
+        }
     };
     page.inputs.named(names).filter(|_| page.rules.style == PagingStyle::Auto).filter(counts)
 }

@@ -76,6 +76,23 @@ async fn adding_again_raises_doubt_about_a_removal() {
 }
 
 #[tokio::test]
+async fn adding_raises_doubt_about_a_command_on_whatever_is_there() {
+    let add = &case("POST /indexes/{id}/rows", "create", json!({"id": "a", "text": "x"}));
+    for command in [
+        &case("POST /reset", "update", json!({"scope": "all"})),
+        &case("POST /indexes/{id}/snapshots", "create", json!({"id": "a"})),
+    ] {
+        let steps = [
+            (command, "done"),
+            (command, "replayed"),
+            (add, "done"),
+            (command, "possible_duplicate"),
+        ];
+        Fixture::new([]).await.check(&steps).await;
+    }
+}
+
+#[tokio::test]
 async fn an_update_is_in_doubt_after_a_minute() {
     let (fixture, close) = (Fixture::new([]).await, &set_status("o1", "closed"));
     fixture.check(&[(close, "done"), (close, "replayed")]).await;
