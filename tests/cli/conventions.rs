@@ -22,10 +22,15 @@ paths:
       requestBody:
         content: {application/json: {schema: {properties: {search: {type: string}, seen: {type: boolean}}}}}
   /projects/{id}:
-    get: {parameters: [{name: id, in: path, description: The URL-encoded path., schema: {type: string}}]}
+    get:
+      parameters:
+        - {name: id, in: path, description: The URL-encoded path., schema: {type: string}}
+        - {name: cursor, in: query, schema: {type: string}}
   /blobs/{id}:
     put:
-      parameters: [{name: x-meta, in: header, x-ms-header-collection-prefix: x-meta-, schema: {type: string}}]
+      parameters:
+        - {name: x-meta-site, in: header}
+        - {name: x-meta, in: header, x-ms-header-collection-prefix: x-meta-, schema: {type: string}}
       responses: {200: {headers: {x-meta: {x-ms-header-collection-prefix: x-meta-}}}}
   /imports:
     post:
@@ -41,7 +46,7 @@ on_demand:
   add: POST /todos
   mark: PUT /todos
   project: GET /projects/{id}
-  tag: PUT /blobs/{id}
+  tag: {operation: 'PUT /blobs/{id}', arguments: {x-meta-site: {pin: north}}}
   import: POST /imports
 ";
 
@@ -66,7 +71,7 @@ fn a_filter_with_a_limit_and_an_offset_is_paged() {
 #[test]
 fn a_filter_that_names_a_field_as_the_listing_does_is_corrected() {
     let api = Api::always(200, json!([]));
-    let filter = |field: &str| json!({"where": {"and": [{field: true}, {"due_on": 1}]}});
+    let filter = |field: &str| json!({"where": {"and": [{field: true}, {"due_on": 1}], "tags": {"is_done": 1}}});
     let answer = call(&api, "call_read", json!({"action": "list", "filter": filter("is_done")}));
     assert_error(&answer, "invalid_arguments", &["did you mean `isDone`"]);
     assert_eq!(answer["next"]["arguments"]["arguments"]["filter"], filter("isDone"));
@@ -83,12 +88,20 @@ fn a_blank_search_does_not_widen_an_update() {
 #[test]
 fn a_value_that_the_spec_asks_to_have_encoded_is_encoded_once() {
     let api = Api::always(200, json!({}));
-    for id in ["a/b", "a%2Fb", "5%", "a%252Fb"] {
+    for id in ["a/b.c", "a%2Fb%2Ec", "5%", "a%252Fb"] {
         call(&api, "call_read", json!({"action": "project", "project_id": id}));
     }
     call(&api, "call_write", json!({"action": "tag", "blob_id": "a%2Fb"}));
     let ids = api.seen().into_iter().map(|it| it.target.rsplit('/').next().unwrap().to_owned());
-    assert_eq!(Vec::from_iter(ids), ["a%2Fb", "a%2Fb", "5%25", "a%252Fb", "a%252Fb"]);
+    assert_eq!(Vec::from_iter(ids), ["a%2Fb.c", "a%2Fb.c", "5%25", "a%252Fb", "a%252Fb"]);
+}
+
+#[test]
+fn the_next_page_of_an_encoded_value_is_of_the_same_item() {
+    let api = Api::always(200, json!({"rows": [1], "next_cursor": "c"}));
+    let first = json!({"action": "project", "project_id": "a%252Fb", "all_pages": true});
+    call(&api, "call_read", first);
+    assert_eq!(api.seen()[1].target, "/projects/a%252Fb?cursor=c");
 }
 
 #[test]
@@ -100,6 +113,8 @@ fn a_collection_of_headers_is_sent_and_shown() {
     assert_eq!(answer["headers"], json!({"x-meta-team": "web"}));
     let broken = call(&api, "call_write", tag(json!({"a: b\r\nc": "d"})));
     assert_error(&broken, "invalid_arguments", &["no header may have"]);
+    let pinned = call(&api, "call_write", tag(json!({"Site": "south"})));
+    assert_error(&pinned, "invalid_arguments", &["the server sets it"]);
 }
 
 #[test]
@@ -112,11 +127,11 @@ fn a_part_whose_format_is_a_media_type_is_a_file() {
 #[test]
 fn a_signature_in_the_base_url_is_a_secret() {
     let api = Api::start(|request| Some(Answer::json(200, &json!({"asked": request.target}))));
-    let base_url = format!("{}?v=2024&sig=k7Qp2xW9zL%2Bm", api.url);
+    let base_url = format!("{}?site=acme2024prod&sig=k7Qp2x+W9zL%2Fm", api.url);
     let (mut host, scratch) = desk(&base_url);
     let answer = host.call("call_read", json!({"action": "list"}));
-    assert_eq!(answer["data"]["asked"], "/todos?v=2024&sig=REDACTED");
+    assert_eq!(answer["data"]["asked"], "/todos?site=acme2024prod&sig=REDACTED");
     let dry_run =
         format!("call toolfold.yaml call_read action=list --dry-run --base-url {base_url}");
-    assert!(scratch.run(&dry_run, 0).stdout.contains("?v=2024&sig=REDACTED"));
+    assert!(scratch.run(&dry_run, 0).stdout.contains("?site=acme2024prod&sig=REDACTED"));
 }

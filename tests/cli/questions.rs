@@ -117,8 +117,7 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&json!({"data": null, "total": 0}), "length", Value::Null),
         (&json!({"links": {"self": "/"}, "meta": {"total": 0}}), "length", Value::Null),
         (&json!({"header": {}}), "length", Value::Null),
-        (&json!({"tags": ["a"], "mail": [{"id": 1}, {"id": 2}], "took": 1}), "length", json!(2)),
-        (&json!({"columns": ["one", "two", "three"], "result": [{}]}), "length", json!(1)),
+        (&json!({"columns": ["one", "two", "three"], "result": [{}, {}]}), "length", json!(2)),
         (&json!({"old": [1], "new": [], "took": 1}), "length", Value::Null),
         (&json!({"old": [1], "new": [], "took": 1}), ". | length", json!(3)),
         (&json!({"a": {"values": [1, 2, 3]}, "b": {"values": [4]}}), "length", json!(2)),
@@ -204,13 +203,24 @@ fn no_page_is_skipped_or_read_twice_whether_the_api_counts_from_zero_or_one() {
         let api = Api::start(move |request| {
             let before = if request.target.contains("page=") { number(request) - first } else { 0 };
             let ids = (1..=5).skip(2 * before as usize).take(2);
-            let crates = ids.map(|id| json!({"id": id, "seen_by": request.target}));
+            let crates =
+                ids.map(|id| json!({"kind": "crate", "uuid": id, "seen_by": request.target}));
             Some(Answer::json(200, &crates.collect()))
         });
-        let call = json!({"action": "list", "all_pages": true, "jq": "map(.id)"});
+        let call = json!({"action": "list", "all_pages": true, "jq": "map(.uuid)"});
         let answer = serve(&yard(), &api, "").call("read_yard", call);
         assert_eq!(answer, json!({"data": [1, 2, 3, 4, 5]}), "from {first}");
     }
+}
+
+#[test]
+fn a_page_that_may_be_the_second_is_not_passed_over_if_it_fails() {
+    let api = Api::start(|request| {
+        let status = if request.target.contains("page=1") { 400 } else { 200 };
+        Some(Answer::json(status, &json!([1, 2])))
+    });
+    let answer = serve(&yard(), &api, "").call("read_yard", count());
+    assert!(answer["more"]["note"].as_str().unwrap().contains("the next failed"), "{answer}");
 }
 
 #[test]

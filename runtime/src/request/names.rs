@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use super::{file, style};
-use crate::model::surface::{Argument, Body, BodyFormat, Operation, Place, Wire};
+use crate::model::surface::{Argument, Body, BodyFormat, Operation, Place, Style, Wire};
 
 /// The place in which a value may travel under names of its own choosing, and those names.
 pub(crate) fn names_within(
@@ -19,6 +19,9 @@ pub(crate) fn names_within(
     let is_styled = wire.style.is_some() || wire.explode.is_some();
     Some(match (wire.place, value) {
         (Place::Query | Place::Cookie, Value::Object(_)) => (wire.place, spread(wire, value)),
+        (Place::Header, Value::Object(members)) if wire.style == Some(Style::DeepObject) => {
+            (Place::Header, members.keys().map(|key| format!("{}-{key}", wire.name)).collect())
+        }
         (Place::QueryString, _) => {
             (Place::Query, in_form(&style::query_string(wire, value).join("&")))
         }

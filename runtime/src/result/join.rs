@@ -48,16 +48,11 @@ impl Content {
         self
     }
 
-    /// Whether it has items, and none of those of `other`. A record may have changed meanwhile, so
-    /// it is known by its id or else by its first member.
+    /// Whether it has items, and none of those of `other`.
     pub fn has_only_new_items(&self, other: &Self, rules: &ResultRules) -> bool {
         let [ours, theirs] = [self, other].map(|page| {
             let list = List::find(page.data.root(), rules.items());
-            let items = list.into_iter().flat_map(|list| list.node.items());
-            let ids = items.map(|it| {
-                it.child("id").or_else(|| Some(it.members().next()?.value)).unwrap_or(it)
-            });
-            ids.map(Node::text).collect::<HashSet<_>>()
+            list.into_iter().flat_map(|it| it.node.items()).map(identity).collect::<HashSet<_>>()
         });
         !ours.is_empty() && ours.is_disjoint(&theirs)
     }
@@ -73,6 +68,12 @@ impl Content {
         let only_lists = has_records && last.evidence_of_more() != Evidence::Stated;
         are_alike(self.data.root(), last.data.root(), only_lists)
     }
+}
+
+/// What stays the same of an item that changes between two requests.
+fn identity(item: Node<'_>) -> &str {
+    let names = ["id", "_id", "uuid", "guid", "uid", "sha", "key", "slug", "url", "name"];
+    names.into_iter().find_map(|name| item.child(name)).unwrap_or(item).text()
 }
 
 /// Whether two values are equal but for the order of their members, or else equal in their lists.

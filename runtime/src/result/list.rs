@@ -39,16 +39,16 @@ impl<'a> List<'a> {
         let inner = self.keys.get(1..).unwrap_or_default();
         let candidates = root.members().filter(|it| !OTHER_LISTS.has(&plain_name(&it.key())));
         let alike = candidates.filter_map(|member| member.value.below(inner));
-        let is_alone = alike.filter(|it| it.is_list() && !self.outranks(*it)).count() == 1;
+        let is_alone = alike.filter(|it| it.is_list()).count() == 1;
         match inner {
             [] => is_alone || self.has_usual_name(),
             _ => is_alone && self.has_usual_name(),
         }
     }
 
-    /// Whether it has records and `other` plain values, such as their tags or their columns' names.
+    /// Whether it has several records and `other` plain values, such as their columns' names.
     fn outranks(&self, other: Node<'_>) -> bool {
-        self.node.items().next().is_some_and(Node::is_object)
+        self.node.items().nth(1).is_some_and(Node::is_object)
             && other.items().next().is_some_and(|first| !first.is_nested())
     }
 

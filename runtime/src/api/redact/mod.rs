@@ -80,9 +80,11 @@ impl Secrets {
     /// Adds the credentials in the query of a base URL, such as a signature.
     pub fn add_query(&mut self, base_url: &str) {
         let query = base_url.split_once('?').map_or("", |(_, query)| query);
-        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
-            if name == "sig" || classify::seems_credential(&name, &value) {
-                self.add(&value);
+        for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+            let is_named_so = matches!(name, "code" | "sig" | "signature");
+            if is_named_so || classify::seems_pinned_credential(name, value) {
+                self.add(value);
+                self.add(&percent_decode_str(value).decode_utf8_lossy());
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::request::body_for;
 
 /// Inputs that pick items, wherever they are sent.
 static SELECTORS: Lexicon =
-    Lexicon::new("conditions criteria filter filters ids q query search selector where");
+    Lexicon::new("conditions criteria filter filters ids q query selector where");
 /// Inputs that say how a write is made, and not to which items.
 static OPTIONS: Lexicon = Lexicon::new(
     "apiversion async cascade comment confirm dryrun force format notify permanent pretty purge \
@@ -157,7 +157,11 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
     let name = plain_name(&wire.name);
     let selects = is_selector(&name) && (is_in_query || is_delete || is_on_many(operation));
     let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
-    let is_narrowing = selects || may_select && is_on_many(operation);
+    // Anywhere but on a collection, `search` may be a setting.
+    let is_on_a_collection =
+        || words(&operation.endpoint.path).last().is_some_and(|it| is_plural(it));
+    let searches = name == "search" && is_on_a_collection();
+    let is_narrowing = selects || (may_select || searches) && is_on_many(operation);
     *binding == Binding::Open && (is_narrowing || picks_a_part(operation, wire))
 }
 
@@ -165,9 +169,8 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
 fn picks_a_part(operation: &Operation, wire: &Wire) -> bool {
     static IDENTIFIERS: Lexicon = Lexicon::new("code id key name path uid uuid");
     // These name the request, or what takes over from the item.
-    static OTHERS: Lexicon = Lexicon::new(
-        "client correlation idempotency new reassign replacement request target to trace transfer",
-    );
+    static OTHERS: Lexicon =
+        Lexicon::new("correlation idempotency new reassign replacement request to trace transfer");
     let words = words(&wire.name);
     operation.effect == Effect::Delete
         && wire.place == Place::Query

@@ -22,19 +22,18 @@ pub(super) fn correct(
     problems: &mut Vec<String>,
 ) {
     let is_filter = is_selector(&argument.name);
-    Search { target, is_filter, problems }.visit(value, vec![&argument.schema], &argument.name);
+    Search { target, problems }.visit(value, vec![&argument.schema], &argument.name, is_filter);
 }
 
 struct Search<'a> {
     target: &'a Target<'a>,
-    /// Whether the value names the fields of the items that it picks.
-    is_filter: bool,
     problems: &'a mut Vec<String>,
 }
 
 impl<'a> Search<'a> {
-    /// `own` and `path` are the value's schemas and place. The depth is bounded by the parser's.
-    fn visit(&mut self, value: &mut Value, own: Vec<&'a Value>, path: &str) {
+    /// `own` and `path` are the value's schemas and place. A filter names the fields of the items
+    /// that it picks. The depth is bounded by the parser's.
+    fn visit(&mut self, value: &mut Value, own: Vec<&'a Value>, path: &str, is_filter: bool) {
         if !one_or_many(value).iter().any(Value::is_object) {
             return;
         }
@@ -54,7 +53,7 @@ impl<'a> Search<'a> {
             for name in object.keys().filter(is_unknown).cloned().collect::<Vec<_>>() {
                 let near = declared().map(|(it, _)| it.as_str());
                 let near = near.filter(|known| !is_open && is_slip(&name, known));
-                let mut likely = near.chain(self.renamed_field(&name));
+                let mut likely = near.chain(is_filter.then(|| self.renamed_field(&name)).flatten());
                 let Some(meant) = likely.find(|it| !object.contains_key(*it)) else { continue };
                 let problem = format!("`{path}` has no field `{name}`; did you mean `{meant}`?");
                 self.problems.push(problem);
@@ -63,15 +62,15 @@ impl<'a> Search<'a> {
             }
             for (name, member) in object {
                 let own = declared().filter(|(known, _)| *known == name).map(|(_, it)| it);
-                self.visit(member, own.collect(), &format!("{path}.{name}"));
+                let joins = is_selector(name) || matches!(&*plain_name(name), "and" | "not" | "or");
+                self.visit(member, own.collect(), &format!("{path}.{name}"), is_filter && joins);
             }
         }
     }
 
     /// The API's name for a field that a filter calls as the listing does: `is_done` for `isDone`.
     fn renamed_field(&self, name: &str) -> Option<&'a str> {
-        let create =
-            (self.is_filter && name.contains('_')).then(|| sibling_create(self.target))??;
+        let create = sibling_create(self.target)?;
         let wire = &create.operation.arguments.iter().find(|it| it.name == name)?.wire;
         let is_respelt = wire.name != name && plain_name(&wire.name) == plain_name(name);
         (wire.place == Place::Body && is_respelt).then_some(&wire.name)

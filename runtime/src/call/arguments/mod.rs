@@ -2,6 +2,7 @@
 
 mod bindings;
 mod blanks;
+mod escapes;
 mod extras;
 mod guards;
 pub(crate) mod lookup;
@@ -16,6 +17,7 @@ use serde_json::{Map, Value};
 pub(crate) use bindings::{bind, pinned_from_environment, variable};
 use blanks::Blanks;
 pub(crate) use blanks::narrows;
+pub(crate) use escapes::decode_escapes;
 use names::MaySee;
 use repair::Reading;
 

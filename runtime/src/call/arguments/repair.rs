@@ -1,13 +1,11 @@
 //! Checks one value, seeing through the habits of hosts.
 //!
 //! What leaves no doubt is repaired in silence; a guess is reported, and goes into the corrected
-//! call. A valid value is sent as it came, unless it is JSON text, is encoded already or has a
-//! misspelt field.
+//! call. A valid value is sent as it came, unless it is JSON text or has a misspelt field.
 
 use std::collections::BTreeSet;
 
 use jsonschema::JsonType;
-use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::blanks::is_selector;
@@ -16,11 +14,10 @@ use crate::Effect;
 use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
-use crate::common::words::plain_name;
 use crate::model::catalog::Target;
 use crate::model::surface::{Argument, BodyFormat, Place};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
-use crate::request::{escape, is_upload_form};
+use crate::request::is_upload_form;
 use crate::result::tokens;
 
 /// Each round may uncover more, as when an object in a string holds numbers in strings.
@@ -59,11 +56,6 @@ pub(super) fn check_value(
         let is_meant =
             |it: &Value| is_meant_as_json(target, argument, it) && inspect(it).is_empty();
         value = other_spelling(&value).filter(is_meant).unwrap_or(value);
-    }
-    if author == Author::Caller
-        && let Some(plain) = percent_decoded(argument, &value)
-    {
-        value = plain.into();
     }
     let mut flaws = inspect(&value);
     // The request has the spelling of an argument that is one decimal, and sends that.
@@ -117,18 +109,6 @@ fn is_meant_as_json(target: &Target, argument: &Argument, parsed: &Value) -> boo
         && argument.schema.as_object().is_some_and(Map::is_empty)
         && target.operation.body.as_ref().is_some_and(|body| body.format == BodyFormat::Json);
     (asks || is_any_body) && is_nested(parsed) || is_upload_form(argument, parsed)
-}
-
-/// The text of a path value that was encoded because its description asks for that. The request
-/// would encode it again.
-fn percent_decoded(argument: &Argument, value: &Value) -> Option<String> {
-    let text =
-        value.as_str().filter(|it| argument.wire.place == Place::Path && it.contains('%'))?;
-    let said = plain_name(&argument.description);
-    let is_asked =
-        ["urlencoded", "uriencoded", "percentencoded"].iter().any(|it| said.contains(it));
-    let plain = percent_decode_str(text).decode_utf8().ok().filter(|_| is_asked)?;
-    escape(&plain).eq_ignore_ascii_case(text).then(|| plain.into_owned())
 }
 
 fn describe(flaw: &Flaw, name: &str, root: &Value) -> String {

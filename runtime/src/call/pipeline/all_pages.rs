@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use super::authorise::CONFIRMED;
 use super::{Invocation, Outcome, Prepared, Stop};
-use crate::Code;
 use crate::common::words::clip;
 use crate::model::catalog::Target;
 use crate::result::{Compact, Content, Evidence};
+use crate::{Code, Failure};
 
 const MOST_PAGES: usize = 100;
 const MOST_BYTES: usize = 32 << 20;
@@ -27,13 +27,18 @@ impl<'a> Invocation<'a> {
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
         let (mut asked, rules) = (vec![given.clone()], &prepared.target.operation.result);
-        if let Some(given) = last.doubtful_page(&given) {
-            match self.later_page(prepared.target, &given, deadline).await {
+        if let Some(page_one) = last.doubtful_page(&given) {
+            match self.later_page(prepared.target, &page_one, deadline).await {
+                // The API counts from 0. Either way page 2 is next, so only the data moves on.
                 Ok(second) if second.has_only_new_items(&last, rules) => {
-                    asked.push(given);
+                    asked.push(page_one);
                     earlier.push(std::mem::replace(&mut last.data, second.data));
                 }
-                Ok(_) | Err(Stop::Failed(_)) => {}
+                Ok(_) | Err(Stop::Failed(Failure { code: Code::NotFound, .. })) => {}
+                Err(Stop::Failed(failure)) => {
+                    last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
+                    return Ok(Outcome { content: last, remarks });
+                }
                 Err(stop) => return Err(stop),
             }
         }
@@ -61,9 +66,7 @@ impl<'a> Invocation<'a> {
                     last.end_list();
                     break None;
                 }
-                Err(Stop::Failed(failure)) => {
-                    break Some(format!("the next failed: {}", clip(&failure.message, 200)));
-                }
+                Err(Stop::Failed(failure)) => break Some(next_failed(&failure)),
                 Err(stop) => return Err(stop),
             };
             let is_repeat = earlier.contains(&page.data) || page.repeats(&last, rules);
@@ -116,4 +119,8 @@ impl<'a> Invocation<'a> {
         let prepared = self.prepare_as_given(target, given.clone()).await?;
         Ok(self.execute(&prepared).await?.content)
     }
+}
+
+fn next_failed(failure: &Failure) -> String {
+    format!("the next failed: {}", clip(&failure.message, 200))
 }

@@ -118,6 +118,8 @@ struct Invocation<'a> {
     started: Instant,
     /// Whether a person has consented already to all that the call does.
     is_confirmed: bool,
+    /// Whether it reads for a `lookup` or a `merge`, with values that the server has chosen.
+    is_prior_read: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -130,7 +132,16 @@ impl<'a> Invocation<'a> {
         let started = Instant::now();
         let record = Record { nested: context.depth > 0, ..Record::open(&context.caller, tool) };
         let grants = engine.grants(&context.caller).via(tool);
-        Self { engine, context, options, grants, record, started, is_confirmed: false }
+        Self {
+            engine,
+            context,
+            options,
+            grants,
+            record,
+            started,
+            is_confirmed: false,
+            is_prior_read: false,
+        }
     }
 
     /// A further request on this call's behalf.

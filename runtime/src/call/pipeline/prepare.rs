@@ -69,10 +69,14 @@ impl<'a> Invocation<'a> {
         // What no arguments could make allowed shows no schema and runs no hook.
         self.check_policy(&target, None)?;
         let spellings = crate::request::spellings(&given);
-        let is_from_a_program = self.context.step.is_some() || self.context.depth > 0;
+        let is_from_a_program =
+            self.context.step.is_some() || self.context.depth > 0 || self.is_prior_read;
         let author = if is_from_a_program { Author::Program } else { Author::Caller };
         let checked = arguments::check(&target, given, author, &|entry| self.grants.shows(entry))?;
         let mut arguments = arguments::bind(target.operation, checked.given.clone())?;
+        if author == Author::Caller {
+            arguments::decode_escapes(target.operation, &mut arguments);
+        }
         read_uploads(target.operation, &mut arguments, &self.engine.upload_folders).await?;
         let request = Request { spellings, arguments, ..Request::default() };
         Ok(Prepared { target, checked, request, lookalikes: Vec::new() })

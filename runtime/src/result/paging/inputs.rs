@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::names::POSITIONS;
+use super::names::{POSITIONS, SIZES};
 use super::nested::Member;
 use crate::Request;
 use crate::common::json::{self, text};
@@ -31,7 +31,13 @@ impl<'a> Inputs<'a> {
             name: plain_name(&argument.wire.name),
             given: given.filter(|value| !value.is_null()),
         });
-        Self(inputs.collect())
+        let mut inputs = Self(inputs.collect());
+        // Where there are no pages to end early, it does no harm to take a `max` for a size.
+        if !inputs.have_any(&POSITIONS) && !inputs.have_any(&[SIZES, "min"]) {
+            let maximum = inputs.0.iter_mut().filter(|input| input.name == "max");
+            maximum.for_each(|input| input.name = "limit".into());
+        }
+        inputs
     }
 
     pub fn find(&self, test: impl Fn(&Argument) -> bool) -> Option<&'a Argument> {

@@ -13,7 +13,7 @@ pub(super) const SURELY_IDS: &str = "startingafter afterid endingbefore beforeid
 pub(super) const PAGES: &str = "page pagenumber pagenum pageno pageindex currentpage";
 pub(super) const OFFSETS: &str = "offset pageoffset skip startat startindex start from";
 pub(super) const SIZES: &str = "limit perpage pagesize pagelimit pagelen maxresults maxitems \
-    itemsperpage hitsperpage size count top take rows max";
+    itemsperpage hitsperpage size count top take rows";
 
 // The names in a reply.
 

@@ -435,6 +435,12 @@ fn a_zero_leads_on_only_where_positions_count_down() {
 }
 
 #[test]
+fn a_max_is_a_size_only_where_nothing_else_pages() {
+    let next = |parameters| next_by(json!(null), parameters, json!({"max": 2}), &[], json!([1, 2]));
+    assert_eq!([next("#max"), next("#min #max")], [json!("unknown"), Value::Null]);
+}
+
+#[test]
 fn a_question_that_passes_for_a_write_leads_on_too() {
     let token =
         json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});

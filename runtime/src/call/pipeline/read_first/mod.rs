@@ -101,7 +101,7 @@ impl<'a> Invocation<'a> {
         }
         let tool = catalog.home_of(target.entry);
         let mut reading = Invocation::begin(self.engine, self.context, self.options, tool);
-        reading.record.nested = true;
+        (reading.is_prior_read, reading.record.nested) = (true, true);
         reading.record.concerns(&target);
         let mut found = async {
             let prepared = reading.prepare_as_given(target, inputs(call, read, &target)?).await?;

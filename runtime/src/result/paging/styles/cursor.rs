@@ -60,10 +60,9 @@ pub(super) fn next_at_zero(page: &Page) -> Option<Next> {
     let argument = page.inputs.named(&POSITIONS.join(" "))?;
     let start = page.metadata.number(&plain_name(&argument.wire.name))?;
     let (first, last) = (page.list?.items().next()?, page.list?.items().last()?);
-    let mut numbers = first.members().filter(|it| it.value.text().parse() == Ok(start));
-    let falls = |key: &str| last.child(key)?.text().parse().ok().map(|it| (1..start).contains(&it));
-    let counts_down = numbers.any(|it| falls(&it.key()) == Some(true));
-    move_to(page, argument, &zero.value).filter(|_| counts_down)
+    let key = first.members().find(|it| it.value.text().parse() == Ok(start))?.key();
+    let end: u64 = last.child(&key)?.text().parse().ok()?;
+    move_to(page, argument, &zero.value).filter(|_| (1..start).contains(&end))
 }
 
 /// For a cursor whose place the map states.

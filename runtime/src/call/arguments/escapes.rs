@@ -1,0 +1,35 @@
+//! Path values that a caller has URL-encoded, because their description asks for that.
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
+
+use crate::common::english::{Lexicon, words};
+use crate::model::surface::{Argument, Operation, Place};
+
+/// Decodes them, since the policy must see the plain value and the request encodes it again.
+pub(crate) fn decode_escapes(operation: &Operation, arguments: &mut Map<String, Value>) {
+    let in_path = operation.arguments.iter().filter(|it| it.wire.place == Place::Path);
+    for argument in in_path.filter(|it| it.is_open()) {
+        if let Some(Value::String(text)) = arguments.get_mut(&argument.name)
+            && is_encoded(text)
+            && asks_for_encoding(argument)
+            && let Ok(plain) = percent_decode_str(text).decode_utf8()
+        {
+            *text = plain.into_owned();
+        }
+    }
+}
+
+fn is_encoded(text: &str) -> bool {
+    let starts_in_hex = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 2;
+    text.contains('%') && !text.contains(['/', ' ']) && text.split('%').skip(1).all(starts_in_hex)
+}
+
+fn asks_for_encoding(argument: &Argument) -> bool {
+    static DENIALS: Lexicon = Lexicon::new("automatically never no not without");
+    argument.description.split(". ").map(words).any(|sentence| {
+        let said = sentence.concat();
+        ["urlencoded", "uriencoded", "percentencoded"].iter().any(|it| said.contains(it))
+            && !DENIALS.has_any(&sentence)
+    })
+}
