@@ -21,6 +21,18 @@ paths:
     put:
       requestBody:
         content: {application/json: {schema: {properties: {search: {type: string}, seen: {type: boolean}}}}}
+  /books:
+    get:
+      parameters:
+        - {name: offset, in: query, schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, maximum: 100}}
+  /books/{slug}/: {get: {}}
+  /books/{id}{format}: {get: {parameters: [{name: format, in: path, schema: {enum: [.json]}}]}}
+  /people/{id}:
+    get: {responses: {200: {content: {application/json: {schema: {properties: {name: {}}}}}}}}
+    put:
+      requestBody:
+        content: {application/json: {schema: {properties: {name: {type: string}, wage: {type: string}}}}}
   /projects/{id}:
     get:
       parameters:
@@ -32,6 +44,20 @@ paths:
         - {name: x-meta-site, in: header}
         - {name: x-meta, in: header, x-ms-header-collection-prefix: x-meta-, schema: {type: string}}
       responses: {200: {headers: {x-meta: {x-ms-header-collection-prefix: x-meta-}}}}
+  /events:
+    get: {parameters: [{name: from, in: query, description: The `next_token` of an earlier call.}]}
+  /state/{key}:
+    parameters: [{name: key, in: path, description: Its key. Defaults to the empty string.}]
+    put: {}
+    delete: {}
+  /Customers('{code}'): {get: {}}
+  /regions:
+    post:
+      requestBody:
+        content: {text/xml: {schema: {properties: {Region: {properties: {Name: {type: string}}}}}}}
+  /batch:
+    post:
+      requestBody: {content: {"multipart/mixed;boundary=b": {schema: {type: string}}}}
   /imports:
     post:
       requestBody:
@@ -45,8 +71,19 @@ on_demand:
   list: GET /todos
   add: POST /todos
   mark: PUT /todos
+  books: GET /books
+  book: GET /books/{slug}/
+  book_as: GET /books/{id}{format}
+  person: GET /people/{id}
+  edit: {operation: 'PUT /people/{id}', merge: 'GET /people/{id}'}
   project: GET /projects/{id}
   tag: {operation: 'PUT /blobs/{id}', arguments: {x-meta-site: {pin: north}}}
+  events: GET /events
+  set: PUT /state/{key}
+  unset: DELETE /state/{key}
+  customer: GET /Customers('{code}')
+  region: POST /regions
+  batch: POST /batch
   import: POST /imports
 ";
 
@@ -66,6 +103,28 @@ fn a_filter_with_a_limit_and_an_offset_is_paged() {
     let answer = call(&api, "call_read", json!({"action": "list", "filter": {"limit": 2}}));
     let next = &answer["more"]["next"]["arguments"]["arguments"];
     assert_eq!(next["filter"], json!({"limit": 2, "skip": 2}));
+}
+
+#[test]
+fn a_relative_link_leads_on_without_a_size_that_no_call_may_give() {
+    let page = json!({"_items": [1], "_links": {"next": {"href": "books?offset=250&limit=250"}}});
+    let answer = call(&Api::always(200, page), "call_read", json!({"action": "books"}));
+    assert_eq!(answer["more"]["next"]["arguments"]["arguments"], json!({"offset": 250}));
+}
+
+#[test]
+fn a_twin_with_a_format_suffix_is_no_other_operation() {
+    let answer =
+        call(&Api::always(200, json!(1)), "call_read", json!({"action": "book", "slug": "ab"}));
+    assert_eq!(answer, json!({"data": 1}));
+}
+
+#[test]
+fn a_merge_sends_back_what_is_undeclared_but_not_what_describes_the_reply() {
+    let api =
+        Api::always(200, json!({"name": "Ann", "_rev": "1", "_links": {}, "_updated": "May"}));
+    call(&api, "call_write", json!({"action": "edit", "person_id": "a", "wage": "9"}));
+    assert_eq!(api.seen()[1].json(), json!({"name": "Ann", "wage": "9", "_rev": "1"}));
 }
 
 #[test]
@@ -115,6 +174,47 @@ fn a_collection_of_headers_is_sent_and_shown() {
     assert_error(&broken, "invalid_arguments", &["no header may have"]);
     let pinned = call(&api, "call_write", tag(json!({"Site": "south"})));
     assert_error(&pinned, "invalid_arguments", &["the server sets it"]);
+}
+
+#[test]
+fn a_cursor_goes_to_the_argument_whose_description_names_it() {
+    let api = Api::always(200, json!({"events": [1], "next_token": "t"}));
+    let answer = call(&api, "call_read", json!({"action": "events"}));
+    assert_eq!(answer["more"]["next"]["arguments"]["arguments"], json!({"from": "t"}));
+}
+
+#[test]
+fn a_last_segment_that_is_empty_by_default_may_be_so_except_in_a_delete() {
+    let api = Api::always(200, json!({}));
+    call(&api, "call_write", json!({"action": "set", "key": ""}));
+    let answer = call(&api, "call_delete", json!({"action": "unset", "key": ""}));
+    assert_error(&answer, "invalid_arguments", &["cannot be empty"]);
+    assert_eq!(Vec::from_iter(api.seen().into_iter().map(|it| it.target)), ["/state/"]);
+}
+
+#[test]
+fn a_quote_does_not_end_a_quoted_key() {
+    let api = Api::always(200, json!({}));
+    for code in ["O'Neil", "O''Neil"] {
+        call(&api, "call_read", json!({"action": "customer", "code": code}));
+        assert_eq!(api.seen().pop().unwrap().target, "/Customers('O%27%27Neil')");
+    }
+}
+
+#[test]
+fn the_only_object_in_a_nameless_xml_body_is_its_root() {
+    let api = Api::always(200, json!({}));
+    call(&api, "call_write", json!({"action": "region", "region": {"Name": "eu"}}));
+    assert!(api.seen()[0].body.ends_with(b"?><Region><Name>eu</Name></Region>"));
+}
+
+#[test]
+fn parts_with_a_declared_boundary_may_be_given_as_text() {
+    let api = Api::always(200, json!({}));
+    call(&api, "call_write", json!({"action": "batch", "body": "--b--"}));
+    let sent = api.seen().pop().unwrap();
+    assert_eq!(sent.header("content-type"), Some("multipart/mixed;boundary=b"));
+    assert_eq!(sent.body, b"--b--");
 }
 
 #[test]

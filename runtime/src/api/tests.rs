@@ -306,6 +306,15 @@ async fn a_401_names_the_variables() {
 }
 
 #[tokio::test]
+async fn a_401_says_if_the_spec_asks_for_no_credential() {
+    let api = Api::start(&[answer(401, &[], "")]).await;
+    let open = Operation { security: Vec::new(), ..operation("read") };
+    let upstream = upstream(&api, &[("TOKEN", "t")]);
+    let message = failure(send_as(&upstream, &open, &Caller::default()).await).message;
+    assert!(message.contains("asks for no credential"), "{message}");
+}
+
+#[tokio::test]
 async fn echoed_secrets_are_masked() {
     let echo = r#"{"message":"s3/cret+1 s3\/cret+1 s3%2Fcret%2B1 other-secret 2030-01-01"}"#;
     let api =

@@ -17,12 +17,11 @@ pub(super) fn expand(
     inputs: &[Input],
 ) -> Result<(String, Vec<String>), Failure> {
     let (path, query) = path_and_query(&operation.endpoint.path);
-    let is_read = operation.effect == Effect::Read && operation.suspected.is_none();
     let mut filled = String::with_capacity(path.len());
     let mut segments = segments(path.strip_prefix('/').unwrap_or(path)).peekable();
     while let Some(segment) = segments.next() {
         filled.push('/');
-        if !(is_read && segments.peek().is_none() && is_top_folder(segment, inputs)) {
+        if segments.peek().is_some() || !is_meant_empty(segment, operation, inputs) {
             push_segment(&mut filled, segment, inputs)?;
         }
     }
@@ -39,12 +38,21 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether a segment is a variable that takes a path, and is given that of the top folder.
-fn is_top_folder(segment: &str, inputs: &[Input]) -> bool {
+/// Whether a last segment is a variable whose blank value means something: the top folder to a
+/// read, or what its description says. A delete might take it for everything.
+fn is_meant_empty(segment: &str, operation: &Operation, inputs: &[Input]) -> bool {
     let [Piece::Variable(name)] = Vec::from_iter(pieces(segment))[..] else { return false };
-    find(inputs, Place::Path, name).is_some_and(|input| {
-        input.wire().allow_reserved && matches!(input.value.as_str(), Some("" | "/"))
-    })
+    let Some(Input { argument, value, .. }) = find(inputs, Place::Path, name) else { return false };
+    let is_default = || {
+        let mut sentences = argument.description.split(". ").map(str::to_lowercase);
+        argument.schema["default"] == ""
+            || sentences.any(|it| it.starts_with("defaults to") && it.contains("empty"))
+    };
+    match (operation.suspected.unwrap_or(operation.effect), value.as_str()) {
+        (Effect::Delete, _) => false,
+        (Effect::Read, Some("" | "/")) if argument.wire.allow_reserved => true,
+        (_, text) => text == Some("") && is_default(),
+    }
 }
 
 fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<(), Failure> {
@@ -56,7 +64,10 @@ fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<()
             Piece::Variable(name) => {
                 let input = find(inputs, Place::Path, name)
                     .ok_or_else(|| invalid(&format!("The path needs a value for `{name}`.")))?;
-                let value = style::path(input.wire(), &input.value);
+                let mut value = style::path(input.wire(), &input.value);
+                if path.ends_with('\'') {
+                    value = quoted_within(value);
+                }
                 if value.is_empty() {
                     return Err(input.invalid("is part of the path, so it cannot be empty"));
                 }
@@ -76,6 +87,13 @@ fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<()
         return Err(input.invalid(DOTS));
     }
     Ok(())
+}
+
+/// Doubles the quotes of an escaped value that stands between quotes, as a key in OData does,
+/// unless the caller has.
+fn quoted_within(escaped: String) -> String {
+    let has_lone_quote = escaped.replace("%27%27", "").contains("%27");
+    if has_lone_quote { escaped.replace("%27", "%27%27") } else { escaped }
 }
 
 const SLASHES: &str = "is part of the path, so it cannot start or end with `/`, or hold `//`";

@@ -22,7 +22,16 @@ const fn plain(kind: XmlKind) -> XmlNode {
 
 pub(super) fn document(layout: &[XmlNode], value: &Value) -> Result<Vec<u8>, Fault> {
     let mut root = Element { layout, ..Element::default() };
-    root.element(layout.first().unwrap_or(&ELEMENT), "root", value)?;
+    match layout.first().unwrap_or(&ELEMENT) {
+        // With no name of its own, an object around one object stands for the document.
+        top @ XmlNode { name: None, members, .. }
+            if matches!(&members[..], [(only, _)] if value[only].is_object())
+                && value.as_object().is_some_and(|given| given.len() == 1) =>
+        {
+            root.fill(top, "root", value)?;
+        }
+        top => root.element(top, "root", value)?,
+    }
     let mut writer = Writer::new(Vec::new());
     let declaration = Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None));
     for event in std::iter::once(declaration).chain(root.content) {

@@ -47,7 +47,10 @@ pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
 fn is_retired(Reading { clues, .. }: &Reading<'_>) -> bool {
     let summary = clues.operation.summary.to_lowercase();
     let says_so = summary.contains("deprecated") || summary.contains("(legacy)");
-    clues.operation.deprecated || says_so || clues.is_preflight()
+    // Frameworks give every route such a twin, as in `/books/{id}{format}`.
+    let stem = clues.operation.endpoint.path.strip_suffix("{format}");
+    let is_twin = stem.is_some_and(|stem| !stem.ends_with(['/', '.']));
+    clues.operation.deprecated || says_so || is_twin || clues.is_preflight()
 }
 
 /// What the whole API says about its parts.

@@ -161,3 +161,10 @@ fn places_new_operations_in_renamed_tools_under_free_names() {
         ]
     );
 }
+
+#[test]
+fn a_twin_with_a_format_suffix_gives_way() {
+    let api = api(["PATCH /books/{id}", "PATCH /books/{id}{format}"]);
+    let rows = outline(&Draft::new(&api));
+    assert!(rows[1].operation.path.ends_with("{format}") && rows[1].weight < rows[0].weight / 10.0);
+}

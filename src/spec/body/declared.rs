@@ -74,6 +74,9 @@ pub(super) fn format_and_media_type(media_type: &str, whole: &Value) -> (BodyFor
         None => return (BodyFormat::Json, media::JSON.into()),
         Some(_) if is_file(whole) => (BodyFormat::Binary, None),
         Some(BodyFormat::Form) if is_text => (BodyFormat::Text, None),
+        Some(BodyFormat::Multipart) if is_text && media_type.contains("boundary=") => {
+            (BodyFormat::Text, None)
+        }
         Some(BodyFormat::Xml) if is_text || is_untyped(whole) => (BodyFormat::Text, None),
         Some(BodyFormat::Xml) => (BodyFormat::Xml, Some("application/xml")),
         Some(BodyFormat::Json) => (BodyFormat::Json, Some(media::JSON)),

@@ -169,6 +169,11 @@ impl Credentials {
                 let otherwise = self.invitation();
                 format!(" The operator must check {variables} and restart the server.{otherwise}")
             }
+            Provider::Nobody if operation.security.is_empty() && self.has_any() => {
+                " The API's description asks for no credential here, so none was sent. The operator \
+                 must give this operation its `security` in an overlay."
+                    .into()
+            }
             Provider::Nobody => format!(
                 " No credential is set: the user must sign in with `{}`, or the operator must set \
                  {} and restart the server.",
@@ -176,6 +181,10 @@ impl Credentials {
                 self.what_to_set(operation)
             ),
         }
+    }
+
+    fn has_any(&self) -> bool {
+        self.consent.is_some() || self.known.values().any(|scheme| scheme.source.is_some())
     }
 
     /// The variables of the simplest few ways to authenticate.

@@ -77,7 +77,8 @@ pub(crate) fn merge(
         request.kept.unmerged.push((name.clone(), before));
     }
     if rule.keeps_undeclared {
-        object.retain(|name, _| !is_set_otherwise(operation, request, name));
+        object
+            .retain(|name, _| !is_annotation(name) && !is_set_otherwise(operation, request, name));
         returned.extend(object.clone());
         request.kept.fields.extend(object);
     }
@@ -141,6 +142,11 @@ fn object_in(
         }
     }
     Ok(object)
+}
+
+/// Whether a member is one that frameworks add to a reply, and may refuse in a request.
+fn is_annotation(name: &str) -> bool {
+    matches!(name, "_created" | "_etag" | "_links" | "_updated" | "@odata.context")
 }
 
 /// A field in another spelling, `owner_id` as `owner`, or one inside a mere group of fields.

@@ -147,7 +147,9 @@ impl Sent<'_> {
             let mut wires = self.operation.arguments.iter().map(|it| &it.wire);
             name.contains(['+', '*']) || wires.any(|it| it.name == name && it.allow_reserved)
         };
-        fill(template, |name| if spans(name) { MANY } else { ONE })
+        let marked = fill(template, |name| if spans(name) { MANY } else { ONE });
+        // A variable that follows straight on another, as in `{id}{format}`, may be empty.
+        marked.replace("\u{1}\u{1}", "\u{1}").replace("\u{2}\u{1}", "\u{2}")
     }
 }
 

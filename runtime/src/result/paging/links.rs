@@ -35,7 +35,7 @@ pub(crate) fn in_headers(reply: &Reply) -> Links<'_> {
 
 pub(super) fn is_url(text: &str) -> bool {
     ["http://", "https://", "?"].iter().any(|start| text.starts_with(start))
-        || (text.contains('/') && text.contains('?'))
+        || (text.contains(['/', '=']) && text.contains('?'))
 }
 
 pub(super) fn query(url: &str) -> form_urlencoded::Parse<'_> {

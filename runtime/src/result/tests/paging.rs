@@ -441,6 +441,16 @@ fn a_max_is_a_size_only_where_nothing_else_pages() {
 }
 
 #[test]
+fn a_token_that_counts_the_items_is_an_offset() {
+    let next = |token| {
+        let body = json!({"value": [1, 2], "@odata.nextLink": format!("Books?$skiptoken={token}")});
+        next_by(json!(null), "#$skip", json!({"$skip": 4}), &[], body)
+    };
+    assert_eq!([next("2"), next("6")], [json!({"$skip": 6}), json!({"$skip": 6})]);
+    assert_eq!(next("77"), "out of reach");
+}
+
+#[test]
 fn a_question_that_passes_for_a_write_leads_on_too() {
     let token =
         json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});

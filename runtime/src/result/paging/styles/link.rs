@@ -11,7 +11,18 @@ use crate::result::paging::names::{PAGES, POSITIONS, SIZES, has};
 use crate::result::paging::page::{Next, Page};
 
 pub(super) fn next(page: &Page) -> Option<Next> {
-    from_url(page, page.next_link()?)
+    let url = page.next_link()?;
+    from_url(page, url).or_else(|| as_offset(page, url))
+}
+
+/// A `$skiptoken` that only counts the items so far says what an offset would.
+fn as_offset(page: &Page, url: &str) -> Option<Next> {
+    let argument = page.inputs.named("skip offset")?;
+    let offset = page.given_number(argument).unwrap_or(0).checked_add(page.shown)?;
+    let (_, token) = links::query(url).find(|(key, _)| plain_name(key) == "skiptoken")?;
+    let counts =
+        token.parse().is_ok_and(|count| count > 0 && [page.shown, offset].contains(&count));
+    page.inputs.change(argument, &offset.into()).filter(|_| counts).map(Next::Arguments)
 }
 
 /// The arguments whose values differ in a link, if they carry its position.
@@ -32,6 +43,11 @@ pub(super) fn from_url(page: &Page, url: &str) -> Option<Next> {
             continue;
         };
         linked.push(&argument.name);
+        // The API's own size may be more than its spec lets a call ask for.
+        let most = argument.schema["maximum"].as_u64().unwrap_or(u64::MAX);
+        if is_size && value.parse().is_ok_and(|size: u64| size > most) {
+            continue;
+        }
         if let Some(change) = page.inputs.change(argument, &value.as_ref().into()) {
             let is_new = !is_size && text(&argument.schema["default"]) != value;
             // `skip=0` beside a token is where the list starts.
