@@ -49,6 +49,8 @@ pub(super) fn rank(media_type: &str) -> (u8, String) {
     let essence = essence(media_type);
     let rank = match format_of(media_type) {
         _ if essence == JSON => 0,
+        // It keeps the items of a list that a call does not name, where a merge patch drops them.
+        _ if essence.ends_with("strategic-merge-patch+json") => 0,
         Some(BodyFormat::Json) if essence.contains('*') || essence.contains("json-patch") => 2,
         Some(BodyFormat::Json) => 1,
         Some(BodyFormat::Form) => 3,

@@ -26,9 +26,12 @@ paths:
       parameters:
         - {name: offset, in: query, schema: {type: integer}}
         - {name: limit, in: query, schema: {type: integer, maximum: 100}}
+        - {name: orderby.id, in: query}
+        - {name: orderby.year, in: query}
   /books/{slug}/: {get: {}}
   /books/{id}{format}: {get: {parameters: [{name: format, in: path, schema: {enum: [.json]}}]}}
   /people/{id}:
+    parameters: [{name: fields, in: query}, {name: locale, in: query}]
     get: {responses: {200: {content: {application/json: {schema: {properties: {name: {}}}}}}}}
     put:
       requestBody:
@@ -45,7 +48,10 @@ paths:
         - {name: x-meta, in: header, x-ms-header-collection-prefix: x-meta-, schema: {type: string}}
       responses: {200: {headers: {x-meta: {x-ms-header-collection-prefix: x-meta-}}}}
   /events:
-    get: {parameters: [{name: from, in: query, description: The `next_token` of an earlier call.}]}
+    get:
+      parameters:
+        - {name: filter, in: query, description: Must stay the same with a `next_token`.}
+        - {name: from, in: query, description: The `next_token` of an earlier call.}
   /state/{key}:
     parameters: [{name: key, in: path, description: Its key. Defaults to the empty string.}]
     put: {}
@@ -58,6 +64,15 @@ paths:
   /batch:
     post:
       requestBody: {content: {"multipart/mixed;boundary=b": {schema: {type: string}}}}
+  /{space}/pods:
+    patch:
+      requestBody:
+        content:
+          application/merge-patch+json: {schema: {type: object}}
+          application/strategic-merge-patch+json: {schema: {type: object}}
+    delete:
+      parameters: [{name: dryRun, in: query}, {name: grace, in: query}]
+      requestBody: {content: {application/json: {schema: {properties: {dryRun: {}, grace: {}}}}}}
   /imports:
     post:
       requestBody:
@@ -84,6 +99,8 @@ on_demand:
   customer: GET /Customers('{code}')
   region: POST /regions
   batch: POST /batch
+  patch: PATCH /{space}/pods
+  evict: DELETE /{space}/pods
   import: POST /imports
 ";
 
@@ -110,6 +127,26 @@ fn a_relative_link_leads_on_without_a_size_that_no_call_may_give() {
     let page = json!({"_items": [1], "_links": {"next": {"href": "books?offset=250&limit=250"}}});
     let answer = call(&Api::always(200, page), "call_read", json!({"action": "books"}));
     assert_eq!(answer["more"]["next"]["arguments"]["arguments"], json!({"offset": 250}));
+}
+
+#[test]
+fn sort_keys_keep_the_order_of_the_call() {
+    let api = Api::always(200, json!([]));
+    call(
+        &api,
+        "call_read",
+        json!({"action": "books", "orderby_year": "desc", "orderby_id": "asc"}),
+    );
+    assert_eq!(api.seen()[0].target, "/books?orderby.year=desc&orderby.id=asc");
+}
+
+#[test]
+fn a_merge_reads_the_whole_object_whatever_reply_the_write_asks_for() {
+    let api = Api::always(200, json!({"name": "Ann"}));
+    let edit = json!({"person_id": "a", "wage": "9", "include_fields": "id", "locale": "de"});
+    call(&api, "call_write", json!({"action": "edit", "arguments": edit}));
+    let targets = Vec::from_iter(api.seen().into_iter().map(|it| it.target));
+    assert_eq!(targets, ["/people/a?locale=de", "/people/a?fields=id&locale=de"]);
 }
 
 #[test]
@@ -215,6 +252,25 @@ fn parts_with_a_declared_boundary_may_be_given_as_text() {
     let sent = api.seen().pop().unwrap();
     assert_eq!(sent.header("content-type"), Some("multipart/mixed;boundary=b"));
     assert_eq!(sent.body, b"--b--");
+}
+
+#[test]
+fn the_patch_that_keeps_the_rest_of_a_list_is_preferred() {
+    let api = Api::always(200, json!({}));
+    call(&api, "call_write", json!({"action": "patch", "space": "a", "body": {"size": 2}}));
+    assert_eq!(
+        api.seen()[0].header("content-type"),
+        Some("application/strategic-merge-patch+json")
+    );
+}
+
+#[test]
+fn the_options_of_a_delete_are_not_split_between_query_and_body() {
+    let api = Api::always(200, json!({}));
+    let evict = |key: &str| json!({"action": "evict", "space": "a", "grace": 0, key: "All"});
+    let split = call(&api, "call_delete", evict("query_dry_run"));
+    assert_error(&split, "invalid_arguments", &["give it as `dry_run`"]);
+    assert_eq!(call(&api, "call_delete", evict("dry_run")), json!({"data": {}}));
 }
 
 #[test]

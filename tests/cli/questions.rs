@@ -117,7 +117,7 @@ fn a_program_for_a_list_runs_on_the_list_in_a_page() {
         (&json!({"data": null, "total": 0}), "length", Value::Null),
         (&json!({"links": {"self": "/"}, "meta": {"total": 0}}), "length", Value::Null),
         (&json!({"header": {}}), "length", Value::Null),
-        (&json!({"columns": ["one", "two", "three"], "result": [{}, {}]}), "length", json!(2)),
+        (&json!({"columns": ["one", "two", "three"], "result": [{}]}), "length", json!(1)),
         (&json!({"old": [1], "new": [], "took": 1}), "length", Value::Null),
         (&json!({"old": [1], "new": [], "took": 1}), ". | length", json!(3)),
         (&json!({"a": {"values": [1, 2, 3]}, "b": {"values": [4]}}), "length", json!(2)),
@@ -211,6 +211,16 @@ fn no_page_is_skipped_or_read_twice_whether_the_api_counts_from_zero_or_one() {
         let answer = serve(&yard(), &api, "").call("read_yard", call);
         assert_eq!(answer, json!({"data": [1, 2, 3, 4, 5]}), "from {first}");
     }
+}
+
+#[test]
+fn no_item_is_read_twice_where_numbered_pages_are_shorter() {
+    let api = Api::start(|request| {
+        let size = if request.target.contains("page=") { 2 } else { 5 };
+        let ids = (1..=7).skip(size * (number(request) as usize - 1)).take(size);
+        Some(Answer::json(200, &ids.map(|id| json!({"id": id})).collect()))
+    });
+    assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 7}));
 }
 
 #[test]

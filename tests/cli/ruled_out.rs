@@ -24,6 +24,9 @@ paths:
   /notes/{id}:wipe: {delete: {}}
   /logs/{id}.json: {get: {}}
   /logs/secret: {get: {}}
+  /shelves/{id}: {get: {}}
+  /shelves/{id}{format}: {get: {}}
+  /people('{name}'): {get: {}}
   /files/{path}: {get: {}}
   /files/{path}/keys: {get: {}}
   /files: {get: {}}
@@ -58,6 +61,8 @@ on_demand:
   log: GET /logs/{id}.json
   file: {operation: "GET /files/{path}", arguments: {path: {slashes: true}}}
   tree: GET /tree/{path}
+  shelf: GET /shelves/{id}
+  person: GET /people('{name}')
   delete_tree: DELETE /tree/{path}
   project: GET /projects/{id}
   stop: POST /stop
@@ -114,6 +119,8 @@ fn no_value_leads_to_an_operation_that_is_not_served() {
     for id in ["stale_drafts", "ſtale_drafts", "spam-box.json", "spam-box"] {
         assert_eq!(rig.outcome("delete", json!({"note_id": id})), "forbidden", "{id}");
     }
+    assert_eq!(rig.outcome("shelf", json!({"shelf_id": "12.csv"})), "forbidden");
+    assert_eq!(rig.outcome("shelf", json!({"shelf_id": "12"})), "sent");
     assert_eq!(rig.outcome("log", json!({"log_id": "secret"})), "forbidden");
     assert_eq!(rig.outcome("file", json!({"path": "a/b/keys"})), "forbidden");
     assert_eq!(rig.outcome("get", json!({"id": "1", "view": "secret"})), "forbidden");
@@ -135,6 +142,15 @@ fn the_top_folder_can_be_read_unless_it_is_an_operation_that_is_not_served() {
         assert_eq!(rig.outcome("delete_tree", json!({"path": top})), "invalid_arguments");
     }
     assert_eq!(rig.outcome("get", json!({"id": ""})), "invalid_arguments");
+}
+
+#[test]
+fn a_rule_holds_however_a_value_is_escaped() {
+    let mut rig = Rig::new("deny: {arguments: {name: O'Neil}}");
+    for name in ["O'Neil", "O''Neil"] {
+        assert_eq!(rig.outcome("person", json!({"name": name})), "forbidden", "{name}");
+    }
+    assert_eq!(rig.outcome("person", json!({"name": "O'Hara"})), "sent");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::kept::Kept;
 use crate::Failure;
 use crate::common::json::{loses_digits, sole_type, whole_float};
+use crate::common::words::plain_name;
 use crate::model::surface::{Argument, Binding, Body, BodyFormat, Operation, Wire};
 
 /// What is about to be asked of the API. Hooks may rewrite it; policy and the ledger see the result.
@@ -66,7 +67,14 @@ pub(super) fn inputs<'a>(
         }
         Some(Input { argument, value, digits })
     });
-    inputs.collect()
+    let mut inputs: Vec<_> = inputs.collect();
+    // Among keys such as `orderby.year`, the first to be given counts most.
+    inputs.sort_by_key(|Input { argument, .. }| {
+        let (stem, _) = argument.wire.name.split_once(['.', '['])?;
+        let sorts = matches!(&*plain_name(stem), "order" | "orderby" | "sort" | "sortby");
+        request.arguments.keys().position(|name| sorts && *name == argument.name)
+    });
+    inputs
 }
 
 /// Notes the decimals that a call gives as strings, before validation makes numbers of them.

@@ -65,8 +65,9 @@ fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<()
                 let input = find(inputs, Place::Path, name)
                     .ok_or_else(|| invalid(&format!("The path needs a value for `{name}`.")))?;
                 let mut value = style::path(input.wire(), &input.value);
+                // Between quotes, as a key stands in OData, a quote is doubled.
                 if path.ends_with('\'') {
-                    value = quoted_within(value);
+                    value = value.replace("%27", "%27%27");
                 }
                 if value.is_empty() {
                     return Err(input.invalid("is part of the path, so it cannot be empty"));
@@ -87,13 +88,6 @@ fn push_segment(path: &mut String, segment: &str, inputs: &[Input]) -> Result<()
         return Err(input.invalid(DOTS));
     }
     Ok(())
-}
-
-/// Doubles the quotes of an escaped value that stands between quotes, as a key in OData does,
-/// unless the caller has.
-fn quoted_within(escaped: String) -> String {
-    let has_lone_quote = escaped.replace("%27%27", "").contains("%27");
-    if has_lone_quote { escaped.replace("%27", "%27%27") } else { escaped }
 }
 
 const SLASHES: &str = "is part of the path, so it cannot start or end with `/`, or hold `//`";

@@ -46,9 +46,9 @@ impl<'a> List<'a> {
         }
     }
 
-    /// Whether it has several records and `other` plain values, such as their columns' names.
+    /// Whether it has records and `other` plain values, such as their columns' names.
     fn outranks(&self, other: Node<'_>) -> bool {
-        self.node.items().nth(1).is_some_and(Node::is_object)
+        self.node.items().next().is_some_and(Node::is_object)
             && other.items().next().is_some_and(|first| !first.is_nested())
     }
 

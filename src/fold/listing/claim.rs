@@ -59,13 +59,15 @@ impl Claim {
     }
 }
 
-/// A delete that requires nothing, shown without its filters, invites a call that deletes all.
+/// A delete of many, shown without its filters, invites a call that deletes all.
 fn narrows_a_delete(argument: &Argument, operation: &Operation) -> bool {
     // The effect alone would not tell: a refund is filed as a delete too.
     let Endpoint { method, path } = &operation.endpoint;
+    let is_filter =
+        || words(&argument.name).pop().is_some_and(|it| it == "filter" || it == "selector");
     matches!(argument.wire.place, Place::Query | Place::Body)
         && operation.effect == Effect::Delete
-        && !operation.arguments.iter().any(Argument::is_demanded)
+        && (!operation.arguments.iter().any(Argument::is_demanded) || is_filter())
         && (method == "DELETE" || REMOVING.has_any(&words(path)))
 }
 

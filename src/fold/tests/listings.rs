@@ -282,3 +282,13 @@ fn a_delete_of_everything_says_so() {
     let tools = folded(spec, map).unwrap().surface.tools;
     assert!(tools[0].listing.description.contains("Delete All Files"));
 }
+
+#[test]
+fn the_filter_of_a_delete_is_listed_whatever_else_is() {
+    let spec =
+        "paths: {'/{space}/pods': {delete: {parameters: [{name: labelSelector, in: query}]}}}";
+    let map =
+        "tools: {delete_pods: {actions: {all: {operation: 'DELETE /{space}/pods', listed: []}}}}";
+    let tools = folded(spec, map).unwrap().surface.tools;
+    assert!(tools[0].listing.description.contains("label_selector?"));
+}

@@ -13,6 +13,8 @@ use serde_json::Value;
 
 use self::classify::{Scope, is_distinctive};
 pub(super) use self::classify::{names_a_credential, names_a_setting};
+use crate::common::english::Lexicon;
+use crate::common::words::plain_name;
 use crate::model::surface::{Binding, Operation};
 use crate::request::escape;
 
@@ -79,12 +81,12 @@ impl Secrets {
 
     /// Adds the credentials in the query of a base URL, such as a signature.
     pub fn add_query(&mut self, base_url: &str) {
+        static PROOFS: Lexicon = Lexicon::new("code hmac jwt sessionid sid sig signature");
         let query = base_url.split_once('?').map_or("", |(_, query)| query);
         for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-            let is_named_so = matches!(name, "code" | "sig" | "signature");
-            if is_named_so || classify::seems_pinned_credential(name, value) {
-                self.add(value);
-                self.add(&percent_decode_str(value).decode_utf8_lossy());
+            if PROOFS.has(&plain_name(name)) || classify::seems_pinned_credential(name, value) {
+                let plain = percent_decode_str(value).decode_utf8_lossy();
+                [value, &plain, &plain.replace('+', " ")].into_iter().for_each(|it| self.add(it));
             }
         }
     }

@@ -155,13 +155,13 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
     let is_in_query = matches!(wire.place, Place::Query | Place::QueryString);
     let is_delete = operation.effect == Effect::Delete;
     let name = plain_name(&wire.name);
-    let selects = is_selector(&name) && (is_in_query || is_delete || is_on_many(operation));
+    // With no collection in the path, a `search` in the body may be a setting.
+    let has_collection = || words(&operation.endpoint.path).iter().any(|it| is_plural(it));
+    let is_search = name == "search" && (is_in_query || is_delete || has_collection());
+    let selects =
+        (is_selector(&name) || is_search) && (is_in_query || is_delete || is_on_many(operation));
     let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
-    // Anywhere but on a collection, `search` may be a setting.
-    let is_on_a_collection =
-        || words(&operation.endpoint.path).last().is_some_and(|it| is_plural(it));
-    let searches = name == "search" && is_on_a_collection();
-    let is_narrowing = selects || (may_select || searches) && is_on_many(operation);
+    let is_narrowing = selects || may_select && is_on_many(operation);
     *binding == Binding::Open && (is_narrowing || picks_a_part(operation, wire))
 }
 

@@ -1,4 +1,4 @@
-//! Path values that a caller has URL-encoded, because their description asks for that.
+//! Path values that a caller has escaped already.
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
@@ -6,16 +6,21 @@ use serde_json::{Map, Value};
 use crate::common::english::{Lexicon, words};
 use crate::model::surface::{Argument, Operation, Place};
 
-/// Decodes them, since the policy must see the plain value and the request encodes it again.
+/// Undoes URL encoding that a description asks for, and the doubling of quotes in a quoted key.
+/// The policy must see the plain value, and the request escapes it again.
 pub(crate) fn decode_escapes(operation: &Operation, arguments: &mut Map<String, Value>) {
     let in_path = operation.arguments.iter().filter(|it| it.wire.place == Place::Path);
     for argument in in_path.filter(|it| it.is_open()) {
-        if let Some(Value::String(text)) = arguments.get_mut(&argument.name)
-            && is_encoded(text)
+        let Some(Value::String(text)) = arguments.get_mut(&argument.name) else { continue };
+        if is_encoded(text)
             && asks_for_encoding(argument)
             && let Ok(plain) = percent_decode_str(text).decode_utf8()
         {
             *text = plain.into_owned();
+        }
+        let is_doubled = text.contains("''") && !text.replace("''", "").contains('\'');
+        if is_doubled && operation.endpoint.path.contains(&format!("'{{{}}}", argument.wire.name)) {
+            *text = text.replace("''", "'");
         }
     }
 }
@@ -30,6 +35,6 @@ fn asks_for_encoding(argument: &Argument) -> bool {
     argument.description.split(". ").map(words).any(|sentence| {
         let said = sentence.concat();
         ["urlencoded", "uriencoded", "percentencoded"].iter().any(|it| said.contains(it))
-            && !DENIALS.has_any(&sentence)
+            && !sentence.iter().take_while(|it| !it.ends_with("encoded")).any(|it| DENIALS.has(it))
     })
 }

@@ -109,6 +109,7 @@ fn review(
         true => guards::violations(operation, &arguments),
         false => overrides,
     });
+    problems.extend(split_options(operation, &arguments));
     if problems.is_empty() {
         problems = body_problems(target, &arguments);
     }
@@ -128,6 +129,24 @@ fn missing(argument: &Argument) -> String {
     let usual = (schema.get("default").filter(|it| !it.is_null()))
         .map_or_else(String::new, |it| format!("; the usual value is {}", quoted(it)));
     format!("`{}` is required{hint}{usual}.", argument.name)
+}
+
+/// A delete that takes its options in the query or in the body may read only one of the two, and
+/// so miss a `dryRun`.
+fn split_options(operation: &Operation, given: &Arguments) -> Option<String> {
+    let only_in = |own, other| {
+        let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
+        at(own).filter(|it| given.contains_key(&it.name)).find_map(|argument| {
+            let twin = at(other).find(|it| it.wire.name == argument.wire.name && it.is_open())?;
+            (!given.contains_key(&twin.name)).then_some((&argument.name, &twin.name))
+        })
+    };
+    if operation.endpoint.method != "DELETE" {
+        return None;
+    }
+    let (in_query, twin) = only_in(Place::Query, Place::Body)?;
+    let (in_body, _) = only_in(Place::Body, Place::Query)?;
+    Some(format!("Beside `{in_body}`, the API may ignore `{in_query}`; give it as `{twin}`."))
 }
 
 /// Checks the rules that bind several properties of the body together.

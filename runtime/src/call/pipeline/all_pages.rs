@@ -30,9 +30,13 @@ impl<'a> Invocation<'a> {
         if let Some(page_one) = last.doubtful_page(&given) {
             match self.later_page(prepared.target, &page_one, deadline).await {
                 // The API counts from 0. Either way page 2 is next, so only the data moves on.
-                Ok(second) if second.has_only_new_items(&last, rules) => {
+                Ok(second) if second.has_other_items(&last, rules) => {
                     asked.push(page_one);
                     earlier.push(std::mem::replace(&mut last.data, second.data));
+                }
+                // A numbered page may be shorter than the one that a call gets with no number.
+                Ok(first) if first.has_next_page() && first.items(rules) < last.items(rules) => {
+                    (given, last) = (page_one, first);
                 }
                 Ok(_) | Err(Stop::Failed(Failure { code: Code::NotFound, .. })) => {}
                 Err(Stop::Failed(failure)) => {

@@ -148,8 +148,12 @@ impl Sent<'_> {
             name.contains(['+', '*']) || wires.any(|it| it.name == name && it.allow_reserved)
         };
         let marked = fill(template, |name| if spans(name) { MANY } else { ONE });
-        // A variable that follows straight on another, as in `{id}{format}`, may be empty.
-        marked.replace("\u{1}\u{1}", "\u{1}").replace("\u{2}\u{1}", "\u{2}")
+        // With no suffix in the path, the `{format}` of `{id}{format}` tells nothing apart.
+        let mut marks: Vec<char> = marked.chars().collect();
+        if !self.decoded.contains('.') {
+            marks.dedup_by(|next, first| *next == ONE && [ONE, MANY].contains(first));
+        }
+        marks.into_iter().collect()
     }
 }
 

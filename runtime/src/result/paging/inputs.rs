@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::names::{POSITIONS, SIZES};
+use super::names::{POSITIONS, SIZES, has};
 use super::nested::Member;
 use crate::Request;
 use crate::common::json::{self, text};
@@ -32,7 +32,7 @@ impl<'a> Inputs<'a> {
             given: given.filter(|value| !value.is_null()),
         });
         let mut inputs = Self(inputs.collect());
-        // Where there are no pages to end early, it does no harm to take a `max` for a size.
+        // A `max` may be a filter, and as a size could end the paging early. With no paging it cannot.
         if !inputs.have_any(&POSITIONS) && !inputs.have_any(&[SIZES, "min"]) {
             let maximum = inputs.0.iter_mut().filter(|input| input.name == "max");
             maximum.for_each(|input| input.name = "limit".into());
@@ -50,6 +50,18 @@ impl<'a> Inputs<'a> {
         let inputs = self.0.iter().filter(|it| it.argument.wire.place != Place::Path);
         let ranked = inputs.filter_map(|it| Some((rank(it)?, it.argument)));
         Some(ranked.min_by_key(|(rank, it)| (it.name.matches('.').count(), *rank))?.1)
+    }
+
+    /// The one argument whose description names a field such as `next_token`.
+    pub fn described_with(&self, field: &str) -> Option<&'a Argument> {
+        field.strip_prefix("next").filter(|rest| !rest.is_empty())?;
+        let takes_it = |Input { argument, name, .. }: &&Input| {
+            let mut said = argument.description.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let is_other = has(SIZES, name) || has("filter order q query search sort", name);
+            !is_other && said.any(|word| plain_name(word) == field)
+        };
+        let mut takers = self.0.iter().filter(takes_it);
+        Some(takers.next().filter(|_| takers.next().is_none())?.argument)
     }
 
     pub fn have_any(&self, kinds: &[&str]) -> bool {

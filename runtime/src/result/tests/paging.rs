@@ -451,6 +451,13 @@ fn a_token_that_counts_the_items_is_an_offset() {
 }
 
 #[test]
+fn a_call_that_gave_an_offset_goes_on_by_it() {
+    let body = json!({"data": [1, 2], "total": 9, "page": 1, "pageCount": 5});
+    let next = next_by(json!(null), "#page #offset #limit", json!({"offset": 1}), &[], body);
+    assert_eq!(next, json!({"offset": 3}));
+}
+
+#[test]
 fn a_question_that_passes_for_a_write_leads_on_too() {
     let token =
         json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});

@@ -74,10 +74,15 @@ impl Intent<'_> {
     pub(super) fn is_undone_by_additions(&self) -> bool {
         let arguments = self.operation.arguments.iter();
         let mut given = arguments.filter(|it| self.arguments.contains_key(&it.name));
+        let names_an_item = self.operation.endpoint.path.contains('{');
+        let brings_content = given.any(|Argument { wire, .. }| match wire.place {
+            Place::Path | Place::Header | Place::Cookie => false,
+            _ => !wire.name.eq_ignore_ascii_case("api-version"),
+        });
         match self.operation.effect {
             Effect::Delete => true,
-            Effect::Update if !self.operation.endpoint.path.contains('{') => true,
-            _ => given.all(|it| matches!(it.wire.place, Place::Path | Place::Header)),
+            Effect::Update => !names_an_item || !brings_content,
+            _ => !brings_content,
         }
     }
 

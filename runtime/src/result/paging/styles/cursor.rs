@@ -28,20 +28,12 @@ pub(super) fn next(page: &Page) -> Option<Next> {
         };
         let argument = (page.stated_argument().or_else(|| page.inputs.named(name)))
             .or_else(|| kinds.iter().find_map(|names| page.inputs.named(names)))
-            .or_else(|| page.inputs.find(|it| asks_for(it, name)))?;
+            .or_else(|| page.inputs.described_with(name))?;
         // The members of `next_page` are fields of their own.
         let is_holder = is_nested(value) && matches!(stem, "" | "page");
         let is_echo = !name.starts_with("next") && page.inputs.has_value(argument, value);
         move_to(page, argument, value).filter(|_| !is_holder && !is_echo)
     })
-}
-
-/// Whether an argument's description names a field such as `next_token`.
-fn asks_for(argument: &Argument, field: &str) -> bool {
-    let mut said = argument.description.split(|c: char| !c.is_alphanumeric() && c != '_');
-    field.len() > "next".len()
-        && field.starts_with("next")
-        && said.any(|it| plain_name(it) == field)
 }
 
 /// A position may have several parts, each named after its argument.

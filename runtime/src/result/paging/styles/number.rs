@@ -34,8 +34,7 @@ pub(super) fn next_page(page: &Page) -> Option<Next> {
 pub(super) fn doubtful_page(page: &Page) -> Option<Map<String, Value>> {
     let argument = counter(page, PagingStyle::Page, PAGES)?;
     let is_known = page.inputs.given(argument).is_some()
-        || echoed_number(page).or_else(|| stated_first(argument)).is_some()
-        || argument.schema["minimum"] == 1;
+        || echoed_number(page).or_else(|| stated_first(argument)).is_some();
     page.inputs.change(argument, &1.into()).filter(|_| !is_known)
 }
 
@@ -74,6 +73,11 @@ fn step(page: &Page, argument: &Argument, position: Option<u64>) -> Next {
 fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a Argument> {
     if page.rules.style == style {
         return page.stated_argument().or_else(|| page.inputs.named(names));
+    }
+    // A call that has chosen an offset goes on by it, as a page would overlap what it got.
+    let gives = |names| page.inputs.named(names).and_then(|it| page.given_number(it)) > Some(0);
+    if style == PagingStyle::Page && gives("offset skip") && !gives(PAGES) {
+        return None;
     }
     // `start` and `from` are as often times, and a `page` that is a string is a cursor unless
     // it is seen to hold numbers.
