@@ -18,10 +18,10 @@ use crate::map::{self, Map, Origin, Settings};
 pub(super) const UNSERVED: &str = "unserved-read";
 /// What starts a value of `with` that names an input of the call.
 pub(crate) const OF_THE_CALL: &str = "$inputs.";
-/// Inputs that choose what a reply holds. A merge would wipe what they leave out of its read.
-static SHAPING: Lexicon = Lexicon::new(
-    "attributes columns embed exclude expand field fields include join mask omit only populate \
-     projection properties select view",
+/// Inputs that leave fields out of a reply. A merge would wipe what its read does not return.
+static NARROWING: Lexicon = Lexicon::new(
+    "attributes columns exclude excludedattributes excludefields fieldmask fields includefields omit \
+     only optfields projection properties readmask returnfields select view",
 );
 
 /// `except` is the index of the argument that the read is for, which cannot be one of its inputs.
@@ -84,7 +84,7 @@ fn counterpart<'a>(
     // A list's own page and filters are not those of the list that it looks a name up in.
     let is_of_a_write = call.effect != Effect::Read
         && !wire.name.to_lowercase().starts_with("if-")
-        && !words(&wire.name).pop().is_some_and(|last| SHAPING.has(&last));
+        && !NARROWING.has(&words(wire.name.split('[').next().unwrap_or_default()).concat());
     let is_pinned = |it: &Argument| matches!(it.binding, Binding::Pin(_) | Binding::PinEnv(_));
     let is_named = |it: &Argument| spelling(&it.wire.name) == spelling(&wire.name);
     // A bare `id` is the call's own, and so says nothing of another path's things.

@@ -198,35 +198,27 @@ fn a_guess_that_a_short_list_goes_on_ends_at_a_repeat_or_a_missing_page() {
 }
 
 #[test]
-fn no_page_is_skipped_or_read_twice_whether_the_api_counts_from_zero_or_one() {
-    for first in [0, 1] {
+fn each_item_is_read_once_however_the_api_counts_and_whatever_it_gives_with_no_page() {
+    for (first, unnumbered) in [(0, 2), (1, 2), (0, 5), (1, 5), (0, 3), (1, 3)] {
         let api = Api::start(move |request| {
-            let before = if request.target.contains("page=") { number(request) - first } else { 0 };
-            let ids = (1..=5).skip(2 * before as usize).take(2);
-            let crates =
-                ids.map(|id| json!({"kind": "crate", "uuid": id, "seen_by": request.target}));
+            let (before, size) = match request.target.contains("page=") {
+                true => (2 * (number(request) - first) as usize, 2),
+                false => (0, unnumbered),
+            };
+            let ids = (1..=9).skip(before).take(size);
+            let crates = ids.map(|id| json!({"kind": "crate", "uuid": id, "by": request.target}));
             Some(Answer::json(200, &crates.collect()))
         });
         let call = json!({"action": "list", "all_pages": true, "jq": "map(.uuid)"});
         let answer = serve(&yard(), &api, "").call("read_yard", call);
-        assert_eq!(answer, json!({"data": [1, 2, 3, 4, 5]}), "from {first}");
+        assert_eq!(answer, json!({"data": Vec::from_iter(1..=9)}), "{first}, {unnumbered}");
     }
-}
-
-#[test]
-fn no_item_is_read_twice_where_numbered_pages_are_shorter() {
-    let api = Api::start(|request| {
-        let size = if request.target.contains("page=") { 2 } else { 5 };
-        let ids = (1..=7).skip(size * (number(request) as usize - 1)).take(size);
-        Some(Answer::json(200, &ids.map(|id| json!({"id": id})).collect()))
-    });
-    assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 7}));
 }
 
 #[test]
 fn a_page_that_may_be_the_second_is_not_passed_over_if_it_fails() {
     let api = Api::start(|request| {
-        let status = if request.target.contains("page=1") { 400 } else { 200 };
+        let status = if request.target.contains("page=1") { 503 } else { 200 };
         Some(Answer::json(status, &json!([1, 2])))
     });
     let answer = serve(&yard(), &api, "").call("read_yard", count());

@@ -130,11 +130,14 @@ impl Content {
         self.has_next_page()
     }
 
-    /// The arguments for page 1, if the API does not say whether it counts from 0 or from 1.
-    pub fn doubtful_page(&self, arguments: &Map<String, Value>) -> Option<Map<String, Value>> {
-        let (changes, mut arguments) = (self.remainder.doubtful.as_ref()?, arguments.clone());
-        paging::overlay(&mut arguments, changes);
-        Some(arguments)
+    /// The arguments for pages 0 and 1, if the API does not say from which it counts.
+    pub fn first_pages(&self, given: &Map<String, Value>) -> Option<[Map<String, Value>; 2]> {
+        let changed = |changes| {
+            let mut arguments = given.clone();
+            paging::overlay(&mut arguments, changes);
+            arguments
+        };
+        Some(self.remainder.first_pages.as_ref()?.each_ref().map(changed))
     }
 
     /// Why the API surely has more of the list than `all_pages` has read.

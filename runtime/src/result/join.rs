@@ -19,10 +19,6 @@ static OF_ONE_PAGE: Lexicon = Lexicon::new(
 /// Names of lists that have a value for each column, however many rows a page has.
 static HEADINGS: Lexicon = Lexicon::new("columnnames columns fields header headers headings");
 
-const IDS: [&str; 4] = ["id", "_id", "uuid", "uid"];
-/// How many members of a record are tried in place of an id.
-const MOST_COMPARED: usize = 32;
-
 impl Content {
     /// This page with those before it. What remains is what remains after this one.
     pub fn joined_to(mut self, earlier: &[Compact], rules: &ResultRules) -> Self {
@@ -34,7 +30,7 @@ impl Content {
         let mut json = String::new();
         match lists.clone().max_by_key(|list| list.node.size()) {
             // Some APIs wrap the list only when a page is asked for.
-            _ if pages.iter().any(|page| page.is_list()) => {
+            _ if pages.first().is_some_and(|page| page.is_list()) => {
                 write_list(lists.flat_map(|list| list.node.items()), &mut json)
             }
             Some(List { keys, .. }) => {
@@ -56,25 +52,14 @@ impl Content {
         self
     }
 
-    /// Whether it has other items than `first`. A record may change between two requests, so it is
-    /// known by its id, or else by any member that tells the records of `first` apart.
-    pub fn has_other_items(&self, first: &Self, rules: &ResultRules) -> bool {
-        let [ours, theirs] = [self, first].map(|page| {
+    /// Whether two pages have the same items for as long as both have any.
+    pub fn starts_like(&self, other: &Self, rules: &ResultRules) -> bool {
+        let [ours, theirs] = [self, other].map(|page| {
             let list = List::find(page.data.root(), rules.items());
-            Vec::from_iter(list.into_iter().flat_map(|it| it.node.items()))
+            list.into_iter().flat_map(|it| it.node.items()).map(identity)
         });
-        let Some(sample) = theirs.first().filter(|_| !ours.is_empty()) else { return false };
-        let is_shared = |key: &str| {
-            let [ours, known] = [&ours, &theirs].map(|items| {
-                items.iter().filter_map(|it| Some(it.child(key)?.text())).collect::<HashSet<_>>()
-            });
-            known.len() == theirs.len() && ours.intersection(&known).count() * 2 > ours.len()
-        };
-        let is_same = match IDS.into_iter().find(|id| sample.child(id).is_some()) {
-            Some(id) => is_shared(id),
-            None => sample.members().take(MOST_COMPARED).any(|it| is_shared(&it.key())),
-        };
-        !is_same && !self.repeats(first, rules)
+        let mut pairs = ours.zip(theirs).peekable();
+        pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
     }
 
     /// Whether this is the `last` page again. An API that did not say that it has more may ignore
@@ -88,6 +73,11 @@ impl Content {
         let only_lists = has_records && last.evidence_of_more() != Evidence::Stated;
         are_alike(self.data.root(), last.data.root(), only_lists)
     }
+}
+
+/// A record may change between two requests, but not its id.
+fn identity(item: Node<'_>) -> &str {
+    ["id", "_id", "uuid", "uid"].into_iter().find_map(|id| item.child(id)).unwrap_or(item).text()
 }
 
 /// Whether two values are equal but for the order of their members, or else equal in their lists.
@@ -112,6 +102,7 @@ fn are_alike(one: Node<'_>, other: Node<'_>, only_lists: bool) -> bool {
 fn join(values: &[Node<'_>], to_list: Option<&[String]>, rows: &[usize], json: &mut String) {
     let (items, mut seen) = (values.iter().flat_map(|it| it.items()), HashSet::new());
     match (to_list, values.iter().rfind(|it| !it.is_blank()).or(values.last())) {
+        (Some([]), _) => write_list(items, json),
         (None, Some(last)) if last.is_list() && is_column(values, rows) => write_list(items, json),
         // Records that are sent along with the items come again on each page that needs them.
         (None, Some(last)) if last.is_list() => {
@@ -227,17 +218,6 @@ mod tests {
         let zeros = |offset: u8| Compact::of(&json!({"offset": offset, "values": [0, 0]}));
         last.data = zeros(0);
         assert!(!Content::from(zeros(2)).repeats(&last, &Default::default()));
-    }
-
-    #[test]
-    fn records_without_an_id_are_known_by_what_tells_them_apart() {
-        let page = |from: u8, age: u8| {
-            let row = |n: u8| json!({"name": "login", "age": age + n, "event": n});
-            Content::from(Compact::of(&json!([row(from), row(from + 1)])))
-        };
-        let is_other =
-            |page_one: Content| page_one.has_other_items(&page(0, 0), &Default::default());
-        assert_eq!([is_other(page(0, 9)), is_other(page(2, 9))], [false, true]);
     }
 
     #[test]

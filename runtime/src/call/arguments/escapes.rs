@@ -32,9 +32,9 @@ fn is_encoded(text: &str) -> bool {
 
 fn asks_for_encoding(argument: &Argument) -> bool {
     static DENIALS: Lexicon = Lexicon::new("automatically never no not without");
-    argument.description.split(". ").map(words).any(|sentence| {
-        let said = sentence.concat();
+    argument.description.split(['.', ',']).map(words).any(|clause| {
+        let said = clause.concat();
         ["urlencoded", "uriencoded", "percentencoded"].iter().any(|it| said.contains(it))
-            && !sentence.iter().take_while(|it| !it.ends_with("encoded")).any(|it| DENIALS.has(it))
+            && !DENIALS.has_any(&clause)
     })
 }

@@ -134,19 +134,16 @@ fn missing(argument: &Argument) -> String {
 /// A delete that takes its options in the query or in the body may read only one of the two, and
 /// so miss a `dryRun`.
 fn split_options(operation: &Operation, given: &Arguments) -> Option<String> {
-    let only_in = |own, other| {
-        let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
-        at(own).filter(|it| given.contains_key(&it.name)).find_map(|argument| {
-            let twin = at(other).find(|it| it.wire.name == argument.wire.name && it.is_open())?;
-            (!given.contains_key(&twin.name)).then_some((&argument.name, &twin.name))
-        })
-    };
-    if operation.endpoint.method != "DELETE" {
-        return None;
-    }
-    let (in_query, twin) = only_in(Place::Query, Place::Body)?;
-    let (in_body, _) = only_in(Place::Body, Place::Query)?;
-    Some(format!("Beside `{in_body}`, the API may ignore `{in_query}`; give it as `{twin}`."))
+    let sent =
+        (operation.endpoint.method == "DELETE").then(|| bind(operation, given.clone()))?.ok()?;
+    let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
+    let is_sent = |argument: &&Argument| sent.contains_key(&argument.name);
+    let in_body = &at(Place::Body).find(is_sent)?.name;
+    at(Place::Query).filter(is_sent).find_map(|Argument { name, wire, .. }| {
+        let is_twin = |it: &&Argument| it.wire.name == wire.name && it.is_open() && !is_sent(it);
+        let twin = &at(Place::Body).find(is_twin)?.name;
+        Some(format!("Beside `{in_body}`, the API may ignore `{name}`; give it as `{twin}` too."))
+    })
 }
 
 /// Checks the rules that bind several properties of the body together.

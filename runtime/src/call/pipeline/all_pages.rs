@@ -26,26 +26,16 @@ impl<'a> Invocation<'a> {
         let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
-        let (mut asked, rules) = (vec![given.clone()], &prepared.target.operation.result);
-        if let Some(page_one) = last.doubtful_page(&given) {
-            match self.later_page(prepared.target, &page_one, deadline).await {
-                // The API counts from 0. Either way page 2 is next, so only the data moves on.
-                Ok(second) if second.has_other_items(&last, rules) => {
-                    asked.push(page_one);
-                    earlier.push(std::mem::replace(&mut last.data, second.data));
-                }
-                // A numbered page may be shorter than the one that a call gets with no number.
-                Ok(first) if first.has_next_page() && first.items(rules) < last.items(rules) => {
-                    (given, last) = (page_one, first);
-                }
-                Ok(_) | Err(Stop::Failed(Failure { code: Code::NotFound, .. })) => {}
-                Err(Stop::Failed(failure)) => {
-                    last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
-                    return Ok(Outcome { content: last, remarks });
-                }
-                Err(stop) => return Err(stop),
+        match self.numbered_first_page(prepared, &last, deadline).await {
+            Ok(Some(first)) => (given, last) = first,
+            Ok(None) => {}
+            Err(Stop::Failed(failure)) => {
+                last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
+                return Ok(Outcome { content: last, remarks });
             }
+            Err(stop) => return Err(stop),
         }
+        let (mut asked, rules) = (vec![given.clone()], &prepared.target.operation.result);
         let stopped = loop {
             if !last.turn_page(&mut given) {
                 break None;
@@ -91,6 +81,27 @@ impl<'a> Invocation<'a> {
         let mut content = last.joined_to(&earlier, rules);
         content.note = stopped.map(|why| format!("Stopped after page {}: {why}", asked.len()));
         Ok(Outcome { content, remarks })
+    }
+
+    /// Where the API does not say whether it counts from 0 or from 1, finds the page that starts as
+    /// its `unnumbered` reply does, with the arguments for it. The two may differ in size.
+    async fn numbered_first_page(
+        &mut self,
+        prepared: &Prepared<'a>,
+        unnumbered: &Content,
+        deadline: Instant,
+    ) -> Result<Option<(Map<String, Value>, Content)>, Stop> {
+        let Some([zero, one]) = unnumbered.first_pages(&prepared.given()) else { return Ok(None) };
+        for given in [one, zero] {
+            match self.later_page(prepared.target, &given, deadline).await {
+                Ok(page) if page.starts_like(unnumbered, &prepared.target.operation.result) => {
+                    return Ok(Some((given, page)));
+                }
+                Err(Stop::Failed(failure)) if !failure.code.is_retryable() => {}
+                other => drop(other?),
+            }
+        }
+        Ok(None)
     }
 
     /// Waits out a rate limit that ends before the deadline.

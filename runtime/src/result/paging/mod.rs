@@ -33,8 +33,8 @@ use crate::{Effect, Request};
 pub(super) struct Remainder {
     pub next: Next,
     pub evidence: Evidence,
-    /// The arguments to change for a page that is either this one, or comes before the next.
-    pub doubtful: Option<Map<String, Value>>,
+    /// The arguments to change for pages 0 and 1, if `next` only assumes which this one is.
+    pub first_pages: Option<[Map<String, Value>; 2]>,
     /// The length of the whole list, where the API states it.
     pub total: Option<u64>,
 }
@@ -99,9 +99,9 @@ pub(super) fn remainder(
     };
     let evidence = if next == Next::None { Evidence::Stated } else { styles::evidence(&page) };
     let is_guessed = matches!(next, Next::Arguments(_)) && rules.next.is_none();
-    let doubtful = is_guessed.then(|| styles::doubtful_page(&page)).flatten();
-    let doubtful = doubtful.map(|changes| nested::wrap(changes, operation, request));
-    Remainder { next, evidence, doubtful, total }
+    let first_pages = is_guessed.then(|| styles::first_pages(&page)).flatten();
+    let first_pages = first_pages.map(|both| both.map(|it| nested::wrap(it, operation, request)));
+    Remainder { next, evidence, first_pages, total }
 }
 
 /// The number of records in a page that has each under its id.

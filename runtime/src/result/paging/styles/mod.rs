@@ -57,9 +57,9 @@ pub(super) fn next(page: &Page, is_read: bool) -> Next {
     }
 }
 
-/// The page that counting would skip, if the API counts from 0.
-pub(super) fn doubtful_page(page: &Page) -> Option<Map<String, Value>> {
-    number::doubtful_page(page).filter(|_| !is_followed(page))
+/// The pages that may be the first, if the next is reached by counting from it.
+pub(super) fn first_pages(page: &Page) -> Option<[Map<String, Value>; 2]> {
+    number::first_pages(page).filter(|_| !is_followed(page))
 }
 
 fn is_followed(page: &Page) -> bool {

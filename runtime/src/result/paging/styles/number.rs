@@ -30,12 +30,13 @@ pub(super) fn next_page(page: &Page) -> Option<Next> {
     Some(step(page, argument, current.checked_add(1).filter(|_| has_more)))
 }
 
-/// The change that asks for page 1, where nothing says whether that is this page or the next.
-pub(super) fn doubtful_page(page: &Page) -> Option<Map<String, Value>> {
+/// The changes that ask for pages 0 and 1, where nothing says which of them this page is.
+pub(super) fn first_pages(page: &Page) -> Option<[Map<String, Value>; 2]> {
     let argument = counter(page, PagingStyle::Page, PAGES)?;
     let is_known = page.inputs.given(argument).is_some()
         || echoed_number(page).or_else(|| stated_first(argument)).is_some();
-    page.inputs.change(argument, &1.into()).filter(|_| !is_known)
+    let asking_for = |number: u8| page.inputs.change(argument, &number.into());
+    Some([asking_for(0)?, asking_for(1)?]).filter(|_| !is_known)
 }
 
 pub(super) fn next_offset(page: &Page) -> Option<Next> {
@@ -75,8 +76,12 @@ fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a A
         return page.stated_argument().or_else(|| page.inputs.named(names));
     }
     // A call that has chosen an offset goes on by it, as a page would overlap what it got.
-    let gives = |names| page.inputs.named(names).and_then(|it| page.given_number(it)) > Some(0);
-    if style == PagingStyle::Page && gives("offset skip") && !gives(PAGES) {
+    let given = |names| page.given_number(page.inputs.named(names)?);
+    let is_in_list = |offset| (1..page.total.unwrap_or(0)).contains(&offset);
+    if style == PagingStyle::Page
+        && given(PAGES).is_none()
+        && given("offset skip").is_some_and(is_in_list)
+    {
         return None;
     }
     // `start` and `from` are as often times, and a `page` that is a string is a cursor unless
