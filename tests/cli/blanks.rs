@@ -97,6 +97,9 @@ fn a_blank_filter_never_widens_a_delete() {
     assert_eq!(host.call("delete_items", json!({"force": null})), json!({"data": {}}));
     let targets: Vec<_> = api.seen().into_iter().map(|it| it.target).collect();
     assert_eq!(targets, ["/items?status=done", "/items"]);
+    let empty_text = filled(&mut host, json!({"status": "done", "q": ""}));
+    assert!(!host.call("delete_items", empty_text)["not_sent"].to_string().contains("`q`"));
+    assert_eq!(api.seen().pop().unwrap().target, "/items?status=done&q=");
     let untraced = json!({"action": "share", "id": "ann", "request_id": null});
     assert_eq!(host.call("delete_others", untraced)["data"], json!({}));
     let notice = json!({"status": "done", "notice": {"text": "Bye", "links": []}});

@@ -108,7 +108,9 @@ impl Blanks {
             }
         }
         unsent.retain(|path| !filters.contains(path));
-        unsent.extend(filters);
+        // A blank that the schema accepts goes to the API.
+        let is_sent = |path: &&str| sent.get(*path).is_some_and(|it| !it.is_null());
+        unsent.extend(filters.into_iter().filter(|path| !is_sent(path)));
         Ok((!unsent.is_empty())
             .then(|| format!("Blank, and so without effect on this call: {}.", names(&unsent))))
     }

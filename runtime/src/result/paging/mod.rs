@@ -89,7 +89,8 @@ pub(super) fn remainder(
         Some(path) => styles::cursor::as_stated(&page, stated(path)),
         None => styles::next(&page, is_read),
     };
-    let changes_items = matches!(&*operation.endpoint.method, "DELETE" | "PATCH" | "PUT");
+    let changes_items = operation.effect == Effect::Delete
+        || matches!(&*operation.endpoint.method, "DELETE" | "PATCH" | "PUT");
     let counters = [OFFSETS, PAGES].map(|names| page.inputs.named(names));
     let counts = |name: &String| counters.iter().flatten().any(|it| it.name == *name);
     let next = match next {

@@ -458,6 +458,16 @@ fn a_call_that_gave_an_offset_goes_on_by_it() {
 }
 
 #[test]
+fn a_delete_is_not_sent_on_to_a_page_that_has_moved() {
+    let page = json!({"name": "page", "wire": {"name": "page", "place": "query"}, "schema": {"type": "integer"}});
+    let operation =
+        operation(json!({"endpoint": "POST /purge", "effect": "delete", "arguments": [page]}));
+    let reply = reply(200, &[], r#"{"removed": [1, 2], "total": 9}"#);
+    let content = Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply);
+    assert_eq!(content.remainder.next, Next::Shifted);
+}
+
+#[test]
 fn a_question_that_passes_for_a_write_leads_on_too() {
     let token =
         json!({"name": "token", "wire": {"place": "body", "name": "NextToken"}, "schema": {}});
