@@ -41,7 +41,7 @@ pub(crate) use merge::object_in_reply;
 pub(crate) use operation::may_hold_names;
 pub(crate) use patterns::{excluding, is_served, matches, matches_endpoint, overruling};
 pub(crate) use pricing::Price;
-pub(crate) use reads::OF_THE_CALL;
+pub(crate) use reads::{OF_THE_CALL, narrows_reply};
 pub(crate) use replies::{Shape, names_read};
 pub(crate) use schema::{fault, properties_within, references};
 pub(crate) use service::service_name;

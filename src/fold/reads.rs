@@ -18,10 +18,10 @@ use crate::map::{self, Map, Origin, Settings};
 pub(super) const UNSERVED: &str = "unserved-read";
 /// What starts a value of `with` that names an input of the call.
 pub(crate) const OF_THE_CALL: &str = "$inputs.";
-/// Inputs that leave fields out of a reply. A merge would wipe what its read does not return.
+/// Inputs that leave fields out of a reply, as do those whose names end in `fields`.
 static NARROWING: Lexicon = Lexicon::new(
-    "attributes columns exclude excludedattributes excludefields fieldmask fields includefields omit \
-     only optfields projection properties readmask returnfields select view",
+    "attributes columns exclude excludedattributes fieldmask omit only projection properties \
+     readmask select view",
 );
 
 /// `except` is the index of the argument that the read is for, which cannot be one of its inputs.
@@ -39,8 +39,14 @@ pub(super) fn fold(
     let arguments: Vec<&Argument> = others.map(|(_, argument)| argument).collect();
     let mut with = BTreeMap::new();
     for input in &read.inputs {
-        let shared = counterpart(input, &operation, call, &arguments);
-        with.extend(shared.map(|it| (input.wire.key(), InputSource::Argument(it.name.clone()))));
+        // A merge would wipe what its read does not return.
+        let source = if except.is_none() && narrows_reply(input) {
+            widest(input).cloned().map(InputSource::Value)
+        } else {
+            let shared = counterpart(input, &operation, call, &arguments);
+            shared.map(|it| InputSource::Argument(it.name.clone()))
+        };
+        with.extend(source.map(|source| (input.wire.key(), source)));
     }
     for (key, value) in &stated.with {
         let input = read.inputs.iter().find(|input| names_input(key, &input.wire));
@@ -69,9 +75,20 @@ fn source(value: &Value, arguments: &[&Argument]) -> Option<InputSource> {
     Some(InputSource::Argument(argument.name.clone()))
 }
 
+pub(crate) fn narrows_reply(Input { wire, .. }: &Input) -> bool {
+    let name = words(wire.name.split('[').next().unwrap_or_default()).concat();
+    wire.place != Place::Path && (name.ends_with("fields") || NARROWING.has(&name))
+}
+
+/// The value of its enum that asks for everything, such as `BOOK_VIEW_FULL`.
+fn widest(input: &Input) -> Option<&Value> {
+    let is_full = |text| words(text).pop().is_some_and(|last| last == "full");
+    input.schema["enum"].as_array()?.iter().find(|it| it.as_str().is_some_and(is_full))
+}
+
 /// The argument of the call that an input of the read evidently stands for.
 fn counterpart<'a>(
-    Input { wire, required, .. }: &Input,
+    input @ Input { wire, required, .. }: &Input,
     read: &Endpoint,
     call: &Operation,
     arguments: &[&'a Argument],
@@ -84,7 +101,7 @@ fn counterpart<'a>(
     // A list's own page and filters are not those of the list that it looks a name up in.
     let is_of_a_write = call.effect != Effect::Read
         && !wire.name.to_lowercase().starts_with("if-")
-        && !NARROWING.has(&words(wire.name.split('[').next().unwrap_or_default()).concat());
+        && !narrows_reply(input);
     let is_pinned = |it: &Argument| matches!(it.binding, Binding::Pin(_) | Binding::PinEnv(_));
     let is_named = |it: &Argument| spelling(&it.wire.name) == spelling(&wire.name);
     // A bare `id` is the call's own, and so says nothing of another path's things.

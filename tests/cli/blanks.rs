@@ -25,6 +25,7 @@ paths:
         - {name: status, in: query, schema: {enum: [done, open]}}
         - {name: project_id, in: query, schema: {type: integer}}
         - {name: q, in: query, schema: {type: string}}
+        - {name: ids, in: query, schema: {type: array}}
         - {name: notice, in: query, content: {application/json: {schema: {type: object}}}}
         - {name: force, in: query, schema: {type: boolean}}
   /items/delete: {post: {requestBody: *body}}
@@ -100,6 +101,8 @@ fn a_blank_filter_never_widens_a_delete() {
     let empty_text = filled(&mut host, json!({"status": "done", "q": ""}));
     assert!(!host.call("delete_items", empty_text)["not_sent"].to_string().contains("`q`"));
     assert_eq!(api.seen().pop().unwrap().target, "/items?status=done&q=");
+    let empty_list = filled(&mut host, json!({"status": "done", "ids": []}));
+    assert!(host.call("delete_items", empty_list)["not_sent"].to_string().contains("`ids`"));
     let untraced = json!({"action": "share", "id": "ann", "request_id": null});
     assert_eq!(host.call("delete_others", untraced)["data"], json!({}));
     let notice = json!({"status": "done", "notice": {"text": "Bye", "links": []}});

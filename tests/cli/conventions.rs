@@ -36,6 +36,13 @@ paths:
     put:
       requestBody:
         content: {application/json: {schema: {properties: {name: {type: string}, wage: {type: string}}}}}
+  /posts/{id}:
+    parameters:
+      - {name: reply_fields, in: query}
+      - {name: view, in: query, schema: {enum: [VIEW_BASIC, VIEW_FULL]}}
+      - {name: id, in: path, description: 'Must not be quoted, escaped, or URL-encoded.'}
+    get: {responses: {200: {content: {application/json: {schema: {properties: {text: {}}}}}}}}
+    put: {requestBody: {content: {application/json: {schema: {properties: {text: {}}}}}}}
   /projects/{id}:
     get:
       parameters:
@@ -91,6 +98,8 @@ on_demand:
   book_as: GET /books/{id}{format}
   person: GET /people/{id}
   edit: {operation: 'PUT /people/{id}', merge: 'GET /people/{id}'}
+  post: GET /posts/{id}
+  revise: {operation: 'PUT /posts/{id}', merge: 'GET /posts/{id}'}
   project: GET /projects/{id}
   tag: {operation: 'PUT /blobs/{id}', arguments: {x-meta-site: {pin: north}}}
   events: GET /events
@@ -150,6 +159,14 @@ fn a_merge_reads_the_whole_object_whatever_reply_the_write_asks_for() {
 }
 
 #[test]
+fn a_merge_asks_for_the_full_view() {
+    let api = Api::always(200, json!({"text": "Hello"}));
+    let edit = json!({"post_id": "a", "text": "Bye", "reply_fields": "id", "view": "VIEW_BASIC"});
+    call(&api, "call_write", json!({"action": "revise", "arguments": edit}));
+    assert_eq!(api.seen()[0].target, "/posts/a?view=VIEW_FULL");
+}
+
+#[test]
 fn a_twin_with_a_format_suffix_is_no_other_operation() {
     let answer =
         call(&Api::always(200, json!(1)), "call_read", json!({"action": "book", "slug": "ab"}));
@@ -190,6 +207,13 @@ fn a_value_that_the_spec_asks_to_have_encoded_is_encoded_once() {
     call(&api, "call_write", json!({"action": "tag", "blob_id": "a%2Fb"}));
     let ids = api.seen().into_iter().map(|it| it.target.rsplit('/').next().unwrap().to_owned());
     assert_eq!(Vec::from_iter(ids), ["a%2Fb.c", "a%2Fb.c", "5%25", "a%252Fb", "a%252Fb"]);
+}
+
+#[test]
+fn a_value_that_must_not_be_encoded_is_taken_literally() {
+    let api = Api::always(200, json!({}));
+    call(&api, "call_read", json!({"action": "post", "post_id": "a%20b"}));
+    assert_eq!(api.seen()[0].target, "/posts/a%2520b");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `all_pages`, `jq` and `result`: what a call makes of a whole reply.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
@@ -213,6 +213,46 @@ fn each_item_is_read_once_however_the_api_counts_and_whatever_it_gives_with_no_p
         let answer = serve(&yard(), &api, "").call("read_yard", call);
         assert_eq!(answer, json!({"data": Vec::from_iter(1..=9)}), "{first}, {unnumbered}");
     }
+}
+
+#[test]
+fn no_page_is_lost_or_repeated_where_records_have_no_id_and_keep_changing() {
+    for first in [0, 1] {
+        let clock = AtomicUsize::new(0);
+        let api = Api::start(move |request| {
+            let page = if request.target.contains("page=") { number(request) } else { first };
+            let names = (1..=5).skip(2 * page.saturating_sub(first) as usize).take(2);
+            let age = clock.fetch_add(1, Ordering::Relaxed);
+            Some(Answer::json(200, &names.map(|name| json!({"name": name, "age": age})).collect()))
+        });
+        let call = json!({"action": "list", "all_pages": true, "jq": "map(.name)"});
+        let answer = serve(&yard(), &api, "").call("read_yard", call);
+        assert_eq!(answer, json!({"data": [1, 2, 3, 4, 5]}), "from {first}");
+    }
+}
+
+#[test]
+fn no_page_is_lost_where_an_item_is_added_after_the_first_request() {
+    let api = Api::start(|request| {
+        let (newest, page) =
+            if request.target.contains("page=") { (5, number(request)) } else { (4, 0) };
+        let ids = (1..=newest).rev().skip(2 * page as usize).take(2);
+        Some(Answer::json(200, &ids.map(|id| json!({"id": id})).collect()))
+    });
+    let call = json!({"action": "list", "all_pages": true, "jq": "map(.id)"});
+    assert_eq!(serve(&yard(), &api, "").call("read_yard", call), json!({"data": [5, 4, 3, 2, 1]}));
+}
+
+#[test]
+fn page_zero_is_not_asked_for_where_page_one_has_the_same_keyed_records() {
+    let api = Api::start(|request| {
+        let ids = (1..=3).skip(2 * number(request).saturating_sub(1) as usize).take(2);
+        let crates: Value = ids.map(|id| (id.to_string(), json!({"id": id}))).collect();
+        Some(Answer::json(200, &json!({"count": 3, "crates": crates})))
+    });
+    let call = json!({"action": "list", "all_pages": true, "jq": ".crates | keys"});
+    assert_eq!(serve(&yard(), &api, "").call("read_yard", call), json!({"data": ["1", "2", "3"]}));
+    assert!(api.seen().iter().all(|request| !request.target.contains("page=0")));
 }
 
 #[test]

@@ -68,11 +68,12 @@ pub(super) fn inputs<'a>(
         Some(Input { argument, value, digits })
     });
     let mut inputs: Vec<_> = inputs.collect();
-    // Among keys such as `orderby.year`, the first to be given counts most.
+    // Among keys such as `orderby.year`, the first to be given counts most. They go last, and
+    // the rest keep their order.
     inputs.sort_by_key(|Input { argument, .. }| {
         let (stem, _) = argument.wire.name.split_once(['.', '['])?;
         let sorts = matches!(&*plain_name(stem), "order" | "orderby" | "sort" | "sortby");
-        request.arguments.keys().position(|name| sorts && *name == argument.name)
+        sorts.then(|| request.arguments.keys().position(|name| *name == argument.name))
     });
     inputs
 }

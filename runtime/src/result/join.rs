@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::compact::{Compact, Entry, Node};
 use super::content::Content;
 use super::list::List;
-use super::paging::{Evidence, Next, keyed_items};
+use super::paging::{Evidence, Next, keyed_table};
 use crate::common::english::{Lexicon, words};
 use crate::common::words::plain_name;
 use crate::model::surface::ResultRules;
@@ -28,19 +28,16 @@ impl Content {
         let pages: Vec<_> = earlier.iter().chain([&self.data]).map(Compact::root).collect();
         let lists = pages.iter().filter_map(|page| List::find(*page, rules.items()));
         let mut json = String::new();
-        match lists.clone().max_by_key(|list| list.node.size()) {
+        if pages.first().is_some_and(|page| page.is_list()) {
             // Some APIs wrap the list only when a page is asked for.
-            _ if pages.first().is_some_and(|page| page.is_list()) => {
-                write_list(lists.flat_map(|list| list.node.items()), &mut json)
-            }
-            Some(List { keys, .. }) => {
-                let rows = lengths(pages.iter().filter_map(|page| page.below(&keys)));
-                join(&pages, Some(&keys), &rows, &mut json)
-            }
-            None if pages.iter().any(|it| keyed_items(*it).is_some()) => {
-                join(&pages, None, &[], &mut json)
-            }
-            None => write_list(pages.into_iter(), &mut json),
+            write_list(lists.flat_map(|list| list.node.items()), &mut json);
+        } else if let Some(List { keys, .. }) = lists.max_by_key(|list| list.node.size()) {
+            let rows = lengths(pages.iter().filter_map(|page| page.below(&keys)));
+            join(&pages, Some(&keys), &rows, &mut json);
+        } else if pages.iter().any(|it| keyed_table(*it).is_some()) {
+            join(&pages, None, &[], &mut json);
+        } else {
+            write_list(pages.into_iter(), &mut json);
         }
         self.data = Compact::written(json);
         self.headers.clear();
@@ -50,16 +47,6 @@ impl Content {
             self.remainder.next = Next::Unknown;
         }
         self
-    }
-
-    /// Whether two pages have the same items for as long as both have any.
-    pub fn starts_like(&self, other: &Self, rules: &ResultRules) -> bool {
-        let [ours, theirs] = [self, other].map(|page| {
-            let list = List::find(page.data.root(), rules.items());
-            list.into_iter().flat_map(|it| it.node.items()).map(identity)
-        });
-        let mut pairs = ours.zip(theirs).peekable();
-        pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
     }
 
     /// Whether this is the `last` page again. An API that did not say that it has more may ignore
@@ -73,11 +60,6 @@ impl Content {
         let only_lists = has_records && last.evidence_of_more() != Evidence::Stated;
         are_alike(self.data.root(), last.data.root(), only_lists)
     }
-}
-
-/// A record may change between two requests, but not its id.
-fn identity(item: Node<'_>) -> &str {
-    ["id", "_id", "uuid", "uid"].into_iter().find_map(|id| item.child(id)).unwrap_or(item).text()
 }
 
 /// Whether two values are equal but for the order of their members, or else equal in their lists.

@@ -5,7 +5,7 @@
 //! | Tell a failure, and why | [`mod@failure`] |
 //! | Decode the body, for hooks to rewrite | [`content`], through [`mod@text`] and [`xml`] |
 //! | Find the way to the API's next page | [`paging`] |
-//! | Make one list of several pages | [`join`] |
+//! | Make one list of several pages | [`first_page`], [`join`] |
 //! | Keep the fields that matter | [`narrow`] |
 //! | Fit the cap | [`envelope`], through [`cut`] |
 //! | Keep the rest for `continue_result` | [`continuation`] |
@@ -18,6 +18,7 @@ mod continuation;
 mod cut;
 mod envelope;
 mod failure;
+mod first_page;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod headers;

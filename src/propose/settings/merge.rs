@@ -6,7 +6,7 @@ use toolfold_runtime::tooling::template;
 
 use super::Reads;
 use crate::api::{Input, Operation};
-use crate::fold::{OF_THE_CALL, fields, object_in_reply};
+use crate::fold::{OF_THE_CALL, fields, narrows_reply, object_in_reply};
 use crate::infer::{self, Lexicon, words};
 use crate::map::{PriorRead, Settings};
 
@@ -39,7 +39,10 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let is_whole = kept.len() > 1 || kept.iter().any(|it| has_parts(it));
     let replaces = kept.len() >= own.len() && is_whole && !is_partial;
     let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
-    if is_a_list || !(replaces || needs_version) || infer::effect(write).effect == Effect::Delete {
+    let is_whole_read =
+        !is_a_list && !read.inputs.iter().any(|it| it.required && narrows_reply(it));
+    let deletes = || infer::effect(write).effect == Effect::Delete;
+    if !is_whole_read || !(replaces || needs_version) || deletes() {
         return None;
     }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::Effect;
 use crate::common::english::{Lexicon, is_plural, singular, words};
-use crate::common::json::{at, is_blank, sole_type};
+use crate::common::json::{at, child, is_blank, sole_type};
 use crate::common::words::{listed, plain_name};
 use crate::model::catalog::Target;
 use crate::model::surface::{
@@ -108,9 +108,7 @@ impl Blanks {
             }
         }
         unsent.retain(|path| !filters.contains(path));
-        // A blank that the schema accepts goes to the API.
-        let is_sent = |path: &&str| sent.get(*path).is_some_and(|it| !it.is_null());
-        unsent.extend(filters.into_iter().filter(|path| !is_sent(path)));
+        unsent.extend(filters.into_iter().filter(|path| !is_sent(operation, sent, path)));
         Ok((!unsent.is_empty())
             .then(|| format!("Blank, and so without effect on this call: {}.", names(&unsent))))
     }
@@ -128,6 +126,15 @@ impl Blanks {
             _ => !self.is_filled && operation.endpoint.path.ends_with('}'),
         }
     }
+}
+
+/// A blank that the schema accepts goes to the API, but only a body can spell an empty list.
+fn is_sent(operation: &Operation, sent: &Map<String, Value>, path: &str) -> bool {
+    let mut steps = path.split('.');
+    let name = steps.next().unwrap_or_default();
+    let value = sent.get(name).and_then(|outer| steps.try_fold(outer, child));
+    let is_in_body = argument(operation, name).is_some_and(|it| it.wire.place.is_in_body());
+    value.is_some_and(|it| it.is_string() || is_in_body && !it.is_null())
 }
 
 fn names(paths: &[&str]) -> String {

@@ -109,7 +109,7 @@ fn review(
         true => guards::violations(operation, &arguments),
         false => overrides,
     });
-    problems.extend(split_options(operation, &arguments));
+    problems.extend(split_options_problem(operation, &arguments));
     if problems.is_empty() {
         problems = body_problems(target, &arguments);
     }
@@ -133,9 +133,11 @@ fn missing(argument: &Argument) -> String {
 
 /// A delete that takes its options in the query or in the body may read only one of the two, and
 /// so miss a `dryRun`.
-fn split_options(operation: &Operation, given: &Arguments) -> Option<String> {
-    let sent =
-        (operation.endpoint.method == "DELETE").then(|| bind(operation, given.clone()))?.ok()?;
+fn split_options_problem(operation: &Operation, given: &Arguments) -> Option<String> {
+    if operation.endpoint.method != "DELETE" {
+        return None;
+    }
+    let sent = bind(operation, given.clone()).ok()?;
     let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
     let is_sent = |argument: &&Argument| sent.contains_key(&argument.name);
     let in_body = &at(Place::Body).find(is_sent)?.name;

@@ -83,8 +83,8 @@ impl<'a> Invocation<'a> {
         Ok(Outcome { content, remarks })
     }
 
-    /// Where the API does not say whether it counts from 0 or from 1, finds the page that starts as
-    /// its `unnumbered` reply does, with the arguments for it. The two may differ in size.
+    /// Where the API does not say whether it counts from 0 or from 1, finds its first page, with
+    /// the arguments for it. That may differ in size from its `unnumbered` reply.
     async fn numbered_first_page(
         &mut self,
         prepared: &Prepared<'a>,
@@ -92,16 +92,15 @@ impl<'a> Invocation<'a> {
         deadline: Instant,
     ) -> Result<Option<(Map<String, Value>, Content)>, Stop> {
         let Some([zero, one]) = unnumbered.first_pages(&prepared.given()) else { return Ok(None) };
-        for given in [one, zero] {
-            match self.later_page(prepared.target, &given, deadline).await {
-                Ok(page) if page.starts_like(unnumbered, &prepared.target.operation.result) => {
-                    return Ok(Some((given, page)));
-                }
-                Err(Stop::Failed(failure)) if !failure.code.is_retryable() => {}
-                other => drop(other?),
-            }
+        let (target, rules) = (prepared.target, &prepared.target.operation.result);
+        let page_one = unless_refused(self.later_page(target, &one, deadline).await)?;
+        if !page_one.as_ref().is_some_and(|page| page.starts_like(unnumbered, rules))
+            && let Some(page) = unless_refused(self.later_page(target, &zero, deadline).await)?
+            && page.comes_before(page_one.as_ref(), unnumbered, rules)
+        {
+            return Ok(Some((zero, page)));
         }
-        Ok(None)
+        Ok(page_one.filter(|page| page.items(rules) != Some(0)).map(|page| (one, page)))
     }
 
     /// Waits out a rate limit that ends before the deadline.
@@ -133,6 +132,14 @@ impl<'a> Invocation<'a> {
     ) -> Result<Content, Stop> {
         let prepared = self.prepare_as_given(target, given.clone()).await?;
         Ok(self.execute(&prepared).await?.content)
+    }
+}
+
+/// A page that the API refuses does not exist. Of one that fails otherwise, nothing is known.
+fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {
+    match page {
+        Err(Stop::Failed(failure)) if !failure.code.is_retryable() => Ok(None),
+        page => page.map(Some),
     }
 }
 

@@ -77,7 +77,7 @@ pub(super) fn remainder(
     if let Some(xml) = document.filter(|it| it.trim_start().starts_with('<')) {
         metadata.add_xml(&xml);
     }
-    let keyed = || is_paged.then(|| keyed_items(data)).flatten();
+    let keyed = || Some(is_paged.then(|| keyed_table(data))??.members().count());
     let length = list.map(|list| list.items().count()).or_else(keyed);
     let shown = length.unwrap_or_default() as u64;
     let stated = |path: &str| data.at(path).map(Node::sample);
@@ -105,10 +105,10 @@ pub(super) fn remainder(
     Remainder { next, evidence, first_pages, total }
 }
 
-/// The number of records in a page that has each under its id.
-pub(super) fn keyed_items(data: Node<'_>) -> Option<usize> {
+/// The object in a page that has each record under its id.
+pub(super) fn keyed_table(data: Node<'_>) -> Option<Node<'_>> {
     let tables = data.members().map(|it| it.value).filter(|it| it.is_object());
     let is_record = |value: Node<'_>| value.is_object() && value.child("id").is_some();
     let tables = tables.filter(|table| table.members().all(|it| is_record(it.value)));
-    tables.map(|table| table.members().count()).max().filter(|count| *count > 0)
+    tables.max_by_key(|table| table.members().count()).filter(|table| !table.is_blank())
 }

@@ -1,0 +1,53 @@
+//! Tells which numbered page is the one that an API gives when it is asked for none.
+
+use std::collections::HashSet;
+
+use super::compact::Node;
+use super::content::Content;
+use super::list::List;
+use super::paging::keyed_table;
+use crate::model::surface::ResultRules;
+
+impl Content {
+    /// Whether two pages have the same items for as long as both have any.
+    pub fn starts_like(&self, other: &Self, rules: &ResultRules) -> bool {
+        let [ours, theirs] = [self, other].map(|page| page.records(rules).map(traits));
+        let mut pairs = ours.zip(theirs).peekable();
+        pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
+    }
+
+    /// Whether this page 0 has items of the `unnumbered` reply that `page_one` lacks. Half of them
+    /// will do, as a list may change between requests.
+    pub fn comes_before(
+        &self,
+        page_one: Option<&Self>,
+        unnumbered: &Self,
+        rules: &ResultRules,
+    ) -> bool {
+        let in_one: HashSet<_> =
+            page_one.into_iter().flat_map(|it| it.records(rules)).flat_map(traits).collect();
+        let known = unnumbered.records(rules).flat_map(traits);
+        let missing: HashSet<_> = known.filter(|it| !in_one.contains(it)).collect();
+        let is_missing = |record: &Node<'_>| traits(*record).iter().any(|it| missing.contains(it));
+        let found = self.records(rules).filter(is_missing).count();
+        let most = self.records(rules).zip(unnumbered.records(rules)).count();
+        found > 0 && found * 2 >= most
+    }
+
+    /// The items of its list, or else the records that it has under their ids.
+    fn records(&self, rules: &ResultRules) -> impl Iterator<Item = Node<'_>> {
+        let root = self.data.root();
+        let holder =
+            List::find(root, rules.items()).map(|it| it.node).or_else(|| keyed_table(root));
+        holder.into_iter().flat_map(Node::entries).map(|entry| entry.value)
+    }
+}
+
+/// The names and values by which an item may be known again: its id, or else all that it holds.
+fn traits(item: Node<'_>) -> Vec<(&str, &str)> {
+    match ["id", "_id", "uuid", "uid"].into_iter().find_map(|id| item.child(id)) {
+        Some(id) => vec![("", id.text())],
+        None if item.is_nested() => item.entries().map(|it| (it.label, it.value.text())).collect(),
+        None => vec![("", item.text())],
+    }
+}
