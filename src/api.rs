@@ -65,6 +65,8 @@ pub struct Operation {
     pub server: Option<Server>,
     /// Alternatives, each naming security schemes that go together.
     pub security: Vec<Vec<Requirement>>,
+    /// Whether the spec has a `security` for it at all, which may be empty.
+    pub states_security: bool,
     /// Parameters and the properties of the body alike, each with a key of its own.
     pub inputs: Vec<Input>,
     pub body: Option<Body>,

@@ -107,6 +107,7 @@ impl<'a> Reader<'_, 'a> {
             deprecated: node.is("deprecated"),
             server: server().filter(|own| Some(own) != self.api.server.as_ref()),
             security: security::alternatives(owner_of("security"), &self.api.security_schemes),
+            states_security: owner_of("security").has("security"),
             inputs,
             body,
             example_fields: example::fields(node),

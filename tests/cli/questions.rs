@@ -266,6 +266,17 @@ fn a_page_that_may_be_the_second_is_not_passed_over_if_it_fails() {
 }
 
 #[test]
+fn a_null_for_a_member_that_is_not_there_says_what_is() {
+    let api = Api::always(200, json!({"data": {"label": "tea"}, "owner": null}));
+    let scratch = yard();
+    let mut host = serve(&scratch, &api, "");
+    let mut ask = |jq: &str| host.call("read_yard", json!({"action": "export", "id": 1, "jq": jq}));
+    let note = "`jq` found nothing in its input, which is an object with data, owner.";
+    assert_eq!(ask(".label"), json!({"data": null, "note": note}));
+    assert_eq!(ask(".owner"), json!({"data": null}));
+}
+
+#[test]
 fn a_rate_limit_is_waited_out_if_there_is_time() {
     for (wait, data) in [("3", 4), ("3600", 2)] {
         let has_refused = AtomicBool::new(false);

@@ -98,6 +98,15 @@ fn an_item_that_is_not_seen_to_be_there_is_not_replayed() {
 }
 
 #[test]
+fn a_tag_that_exists_elsewhere_does_not_vouch_for_its_use_on_an_item() {
+    let mut shelf = Shelf::new("/notes/{p}/tags", "/tags/{text}", &json!({"text": "x"}));
+    assert_eq!(
+        ["x", "y", "x"].map(|text| shelf.make(text)),
+        ["sent", "sent", "possible_duplicate"]
+    );
+}
+
+#[test]
 fn what_is_made_inside_an_item_is_not_missed_in_its_place() {
     let mut shelf = Shelf::new("/nodes/{p}", "/nodes/{p}", &json!({"id": "child"}));
     *shelf.now.lock().unwrap() = (200, json!({"id": "p1"}));

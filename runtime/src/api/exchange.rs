@@ -139,7 +139,9 @@ impl Exchange<'_> {
                     failure.message += &self.credentials.advice(self.operation, auth);
                 }
             }
-            Code::Forbidden if auth.is_anonymous() && !self.operation.security.is_empty() => {
+            Code::Forbidden
+                if auth.is_anonymous() && self.credentials.could_help(self.operation) =>
+            {
                 failure.message += &self.credentials.advice(self.operation, auth);
             }
             _ => {}

@@ -306,12 +306,14 @@ async fn a_401_names_the_variables() {
 }
 
 #[tokio::test]
-async fn a_401_says_if_the_spec_asks_for_no_credential() {
-    let api = Api::start(&[answer(401, &[], "")]).await;
-    let open = Operation { security: Vec::new(), ..operation("read") };
-    let upstream = upstream(&api, &[("TOKEN", "t")]);
-    let message = failure(send_as(&upstream, &open, &Caller::default()).await).message;
-    assert!(message.contains("asks for no credential"), "{message}");
+async fn a_refusal_says_if_the_spec_asks_for_no_credential() {
+    for status in [401, 403] {
+        let api = Api::start(&[answer(status, &[], "")]).await;
+        let open = Operation { security: Vec::new(), ..operation("read") };
+        let upstream = upstream(&api, &[("TOKEN", "t")]);
+        let message = failure(send_as(&upstream, &open, &Caller::default()).await).message;
+        assert!(message.contains("asks for no credential"), "{message}");
+    }
 }
 
 #[tokio::test]

@@ -84,6 +84,10 @@ impl Compact {
         self.root().value()
     }
 
+    pub fn has_member(&self, name: &str) -> bool {
+        self.root().child(name).is_some()
+    }
+
     /// Its kind and the names in it, for one who has not seen it.
     pub fn outline(&self) -> String {
         let names = |node: Node| listed(node.members().take(100).map(Entry::key), 400);

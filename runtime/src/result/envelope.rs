@@ -21,8 +21,8 @@ const OUT_OF_REACH: &str =
     "The API has more, but no argument asks for its next page. Narrow the call to see the rest.";
 const MAYBE_MORE: &str = "The list may fill a page, so the API may have more. To see, ask for a \
     larger or later page, or narrow the call.";
-const SHIFTED: &str = "Only one page of what matches was written. Items that no longer match have \
-    left the list, so a later page may skip some: read what is left, and write that.";
+const SHIFTED: &str = "This may have written only one page of what matches. Items that no longer \
+    match have left the list, so a later page may skip some: read what is left, and write that.";
 
 /// The JSON of the envelopes after the first, each made when it is asked for.
 pub(super) type LaterPages = Box<dyn ExactSizeIterator<Item = String> + Send>;

@@ -14,12 +14,17 @@ use crate::map::Lock;
 use inputs::CommonNames;
 use scheme::Scheme;
 
+/// A spec that asks for credentials less often than once in so many operations has left them out.
+const SELDOM: usize = 10;
+
 pub(super) struct Credentials {
     /// In the order of preference.
     schemes: Vec<Scheme>,
     common_names: CommonNames,
-    /// What every operation takes, where the spec asks for credentials nowhere.
+    /// What an operation takes, where the spec asks for credentials nowhere or hardly anywhere.
     assumed: Vec<Vec<Requirement>>,
+    /// Whether some operation does ask, so that an empty `security` is meant.
+    is_asked_for: bool,
     /// Whether that is only a guess, so that an operation may do without it.
     assumes_bearer: bool,
     /// The schemes that some operation sends.
@@ -28,10 +33,12 @@ pub(super) struct Credentials {
 
 impl Credentials {
     pub(super) fn of(api: &Api, lock: Option<&Lock>) -> Self {
+        let asking = api.operations.iter().filter(|it| !it.security.is_empty()).count();
         let mut credentials = Self {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
             common_names: CommonNames::of(api),
             assumed: Vec::new(),
+            is_asked_for: asking > 0,
             assumes_bearer: false,
             used: HashSet::new(),
         };
@@ -53,7 +60,7 @@ impl Credentials {
         }
         credentials.schemes.sort_by(|a, b| (a.rank(), &a.name).cmp(&(b.rank(), &b.name)));
         variables::choose_stems(&mut credentials.schemes, api);
-        if api.operations.iter().all(|operation| operation.security.is_empty()) {
+        if asking * SELDOM < api.operations.len() {
             let declared = credentials.schemes.iter().filter(|scheme| !scheme.is_parameter);
             credentials.assumed = declared.map(|scheme| vec![scheme.requirement()]).collect();
         }
@@ -127,7 +134,9 @@ impl Credentials {
     fn declared(&self, operation: &Operation) -> Vec<Vec<Requirement>> {
         let is_main =
             |it: &&Requirement| self.position(it).is_some_and(|at| !self.schemes[at].is_extra);
-        (operation.security.iter().chain(&self.assumed))
+        let is_silent = !operation.states_security && operation.server.is_none();
+        let assumed = self.assumed.iter().filter(|_| is_silent || !self.is_asked_for);
+        (operation.security.iter().chain(assumed))
             .map(|together| together.iter().filter(is_main).cloned().collect_vec())
             .filter(|together| !together.is_empty())
             .sorted_by_key(|together| together.iter().filter_map(|it| self.position(it)).max())

@@ -33,6 +33,25 @@ fn with_parameters(parameters: &str) -> Surface {
 }
 
 #[test]
+fn a_spec_that_hardly_ever_asks_for_its_token_has_left_it_out() {
+    let with = |silent: usize| {
+        let paths = (0..silent).map(|it| format!("  /things{it}: {{get: {{}}}}")).join("\n");
+        unfolded(&api(&format!(
+            "components: {{securitySchemes: {{key: {{type: apiKey, in: header, name: X-Key}}}}}}
+paths:
+  /me: {{get: {{security: [key: []]}}}}
+  /status: {{get: {{security: []}}}}
+  /files: {{get: {{servers: [url: 'https://files.example']}}}}
+{paths}"
+        )))
+    };
+    let (seldom, often) = (with(8), with(7));
+    assert_eq!(sent(&seldom, "GET /things0"), sent(&seldom, "GET /me"));
+    assert_eq!(["GET /status", "GET /files"].map(|it| sent(&seldom, it)), ["", ""]);
+    assert_eq!(sent(&often, "GET /things0"), "");
+}
+
+#[test]
 fn the_safest_of_several_schemes_is_sent_and_extras_are_optional() {
     let surface = unfolded(&api(r#"
 paths: {/a: {get: {}}}

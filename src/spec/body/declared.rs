@@ -77,6 +77,10 @@ pub(super) fn format_and_media_type(media_type: &str, whole: &Value) -> (BodyFor
         Some(BodyFormat::Multipart) if is_text && media_type.contains("boundary=") => {
             (BodyFormat::Text, None)
         }
+        // `multipart/data` and `multipart/formdata` are slips, which a server would not parse.
+        Some(BodyFormat::Multipart) if media_type.ends_with("data") => {
+            return (BodyFormat::Multipart, media::MULTIPART.into());
+        }
         Some(BodyFormat::Xml) if is_text || is_untyped(whole) => (BodyFormat::Text, None),
         Some(BodyFormat::Xml) => (BodyFormat::Xml, Some("application/xml")),
         Some(BodyFormat::Json) => (BodyFormat::Json, Some(media::JSON)),

@@ -113,6 +113,7 @@ fn files_are_known_in_every_dialect_and_only_where_they_can_travel() {
     assert_eq!(input(&api, "body:new").schema, file);
     assert_eq!(input(&api, "body:many").schema["items"], file);
     assert_eq!(input(&api, "body:text").schema.get("format"), None);
+    assert_eq!(body(&read("multipart/formdata")).media_type, "multipart/form-data");
     assert_eq!(input(&read("application/json"), "body:old").schema.get("format"), None);
 
     let api = from_text(

@@ -183,6 +183,11 @@ impl Credentials {
         }
     }
 
+    /// Whether a request that went without credentials might have been allowed with some.
+    pub fn could_help(&self, operation: &Operation) -> bool {
+        !operation.security.is_empty() || self.has_any()
+    }
+
     fn has_any(&self) -> bool {
         self.consent.is_some() || self.known.values().any(|scheme| scheme.source.is_some())
     }

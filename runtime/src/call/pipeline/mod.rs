@@ -190,7 +190,7 @@ impl<'a> Invocation<'a> {
             None if all_pages => Box::pin(self.execute_all_pages(prepared)).await?,
             None => self.execute(prepared).await?,
         };
-        self.reshape(prepared, &mut outcome.content).await?;
+        self.reshape(prepared, &mut outcome).await?;
         Ok(self.first_page(prepared, outcome).await)
     }
 

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Invocation, Prepared, Stop};
+use super::{Invocation, Outcome, Prepared, Stop};
 use crate::common::english::Lexicon;
 use crate::common::jq::worker::{self, Fault};
 use crate::common::jq::{Program, one_or_list};
 use crate::model::surface::INPUTS;
-use crate::result::{Compact, Content};
+use crate::result::Compact;
 use crate::{Code, Effect, Failure};
 
 const LENGTH_OF_TEXT: &str = "The data is text, and no list. `split(\"\\n\")` gives its lines, and \
@@ -27,7 +27,7 @@ impl Invocation<'_> {
     pub(super) async fn reshape(
         &self,
         prepared: &Prepared<'_>,
-        content: &mut Content,
+        Outcome { content, remarks }: &mut Outcome,
     ) -> Result<(), Stop> {
         let Prepared { target, checked, .. } = prepared;
         let rules = &target.operation.result;
@@ -44,6 +44,11 @@ impl Invocation<'_> {
                 false => Cow::Borrowed(&content.data),
             };
             let output = self.run_program(program, Some(&input)).await?;
+            if output == "null" && starts_on_an_absent_member(program, &input) {
+                let note =
+                    format!("`jq` found nothing in its input, which is {}.", input.outline());
+                remarks.entry("note").or_insert(note.into());
+            }
             content.derive(Compact::parse(&output).ok_or(Stop::Fault)?, rules);
             content.is_chosen = true;
         }
@@ -75,6 +80,13 @@ fn starts_on_a_list(program: &str) -> bool {
     let index = start.strip_prefix(".[");
     index.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "]:-".contains(c)))
         || names.next().is_some_and(|name| FILTERS.has(name))
+}
+
+/// Whether a program opens as `.title` does, of data with no `title`. The API may wrap its records.
+fn starts_on_an_absent_member(program: &str, data: &Compact) -> bool {
+    let path = program.trim_start().strip_prefix('.').unwrap_or_default();
+    let name = path.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+    name.is_some_and(|name| !name.is_empty() && !data.has_member(name))
 }
 
 fn no_list(data: &Compact) -> Failure {

@@ -97,8 +97,10 @@ impl<'a> CreatedItem<'a> {
         let content = || ours().filter(|(wire, _)| wire.place != Place::Path);
         let given = |name: &str| Some(ours().find(|(wire, _)| wire.name == name)?.1.clone());
         // What the request named itself may have been there before: a user who joins a group.
-        let id = text(&self.record["id"]);
-        if relation == Relation::Elsewhere && content().any(|(_, value)| text(value) == id) {
+        let was_named = |id: &Value| {
+            relation == Relation::Elsewhere && content().any(|(_, value)| text(value) == text(id))
+        };
+        if was_named(&self.record["id"]) {
             return None;
         }
         let demanded = || other.arguments.iter().filter(|it| it.is_demanded());
@@ -115,6 +117,7 @@ impl<'a> CreatedItem<'a> {
                 _ if name == key => {
                     let chosen = content().find(|(wire, _)| wire.name == name);
                     self.identifier(argument, chosen.map(|(_, value)| value))
+                        .filter(|it| self.record.get("id").is_some() || !was_named(it))
                 }
                 _ => given(name).or_else(|| name_of(&self.record[name])),
             };

@@ -181,7 +181,8 @@ fn own_name(header: &str) -> &str {
     if own.ends_with("-after") && !own.contains("retry") && !own.contains("reset") {
         return "after";
     }
-    own.find("has-").or(own.find("next-")).map_or(own, |at| &own[at..])
+    let start = own.find("has-").or(own.find("next-")).or(own.find("-next").map(|at| at + 1));
+    start.map_or(own, |at| &own[at..])
 }
 
 /// A count or a position, which may be written as a string.

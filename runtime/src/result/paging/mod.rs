@@ -85,12 +85,12 @@ pub(super) fn remainder(
         .or_else(|| metadata.total(is_paged, shown))
         .filter(|&total| length.is_some() && total >= shown);
     let page = Page { inputs, rules, list, shown, total, metadata, links };
-    let next = match rules.next.as_deref() {
-        Some(path) => styles::cursor::as_stated(&page, stated(path)),
-        None => styles::next(&page, is_read),
-    };
     let changes_items = operation.effect == Effect::Delete
         || matches!(&*operation.endpoint.method, "DELETE" | "PATCH" | "PUT");
+    let next = match rules.next.as_deref() {
+        Some(path) => styles::cursor::as_stated(&page, stated(path)),
+        None => styles::next(&page, is_read || changes_items && page.looks_full()),
+    };
     let counters = [OFFSETS, PAGES].map(|names| page.inputs.named(names));
     let counts = |name: &String| counters.iter().flatten().any(|it| it.name == *name);
     let next = match next {

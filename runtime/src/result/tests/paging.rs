@@ -222,6 +222,8 @@ fn headers_give_totals_and_cursors() {
     assert_eq!(next("#page", ("x-has-next-page", "false")), json!(null));
     assert_eq!(next("#page", ("x-nextjs-matched-path", "/api/t")), json!(null));
     assert_eq!(next("cursor", ("next-cursor", "c")), json!({"cursor": "c"}));
+    assert_eq!(next("next_token", ("x-acme-nexttoken", "c")), json!({"next_token": "c"}));
+    assert_eq!(next("offset", ("x-total-count", "3")), json!({"offset": "1"}));
     assert_eq!(next("cursor", ("x-ms-continuationtoken", "c")), json!({"cursor": "c"}));
 }
 
@@ -465,6 +467,24 @@ fn a_delete_is_not_sent_on_to_a_page_that_has_moved() {
     let reply = reply(200, &[], r#"{"removed": [1, 2], "total": 9}"#);
     let content = Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply);
     assert_eq!(content.remainder.next, Next::Shifted);
+}
+
+#[test]
+fn an_update_of_many_that_fills_a_page_may_have_left_some() {
+    let offset = json!({"name": "offset", "wire": {"name": "offset", "place": "query"}, "schema": {"type": "integer"}});
+    let operation =
+        operation(json!({"endpoint": "PATCH /notes", "effect": "update", "arguments": [offset]}));
+    for (changed, next) in [(100, Next::Shifted), (37, Next::None)] {
+        let reply = reply(200, &[], json!({"data": vec![1; changed]}).to_string());
+        let content = Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply);
+        assert_eq!(content.remainder.next, next, "{changed}");
+    }
+}
+
+#[test]
+fn a_count_of_what_matches_wins_over_that_of_all() {
+    let body = json!({"data": [1], "meta": {"total_count": 450, "filter_count": 1}});
+    assert_eq!(next_by(json!(null), "#offset", json!({}), &[], body), json!(null));
 }
 
 #[test]

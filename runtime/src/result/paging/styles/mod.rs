@@ -20,7 +20,8 @@ const FOLLOWED: &[Style] = &[link::next, cursor::next_in_parts, cursor::next, cu
 /// that no argument takes, as they would lead somewhere else.
 const DERIVED: &[Style] = &[number::next_page, number::next_offset, last_id::next];
 
-pub(super) fn next(page: &Page, is_read: bool) -> Next {
+/// Unless it `may_guess`, only the reply's own word shows that there is more.
+pub(super) fn next(page: &Page, may_guess: bool) -> Next {
     let Page { inputs, metadata, links, .. } = page;
     let (has_more, has_link) = (metadata.has_more(), page.next_link().is_some());
     if links.next.is_none() && (has_more == Some(false) || (links.is_paged && !has_link)) {
@@ -39,7 +40,7 @@ pub(super) fn next(page: &Page, is_read: bool) -> Next {
     }
     let is_promised = page.promises_more();
     let derived = match page.shown {
-        _ if !is_promised && !is_read && page.total.is_none() => return Next::None,
+        _ if !is_promised && !may_guess && page.total.is_none() => return Next::None,
         // A filter may leave a page in the middle empty.
         0 if is_promised || metadata.page_count().is_some() => number::next_page(page),
         0 => return Next::None,

@@ -90,8 +90,11 @@ fn counter<'a>(page: &Page<'a>, style: PagingStyle, names: &str) -> Option<&'a A
         let name = plain_name(&argument.wire.name);
         let is_vague = matches!(&*name, "start" | "from");
         let is_number = matches!(kind(argument), "integer" | "number");
+        let is_unset_or_number =
+            page.inputs.given(argument).is_none_or(|it| as_number(it).is_some());
         let holds_numbers = as_number(&argument.schema["default"]).is_some()
             || (style == PagingStyle::Page && page.metadata.page_count().is_some())
+            || (style == PagingStyle::Offset && page.total.is_some() && is_unset_or_number)
             || page.metadata.number(&name).is_some_and(|echoed| {
                 page.total.is_some() || echoed == page.given_number(argument).unwrap_or(0)
             });
