@@ -13,7 +13,7 @@ use super::fields::{fields, may_be, parts};
 use super::reads;
 use crate::api::{self, Api};
 use crate::diagnostic::Diagnostic;
-use crate::infer::{Lexicon, words};
+use crate::infer::{Lexicon, Segment, segments, singular, words};
 use crate::map::Layers;
 use crate::text::prose;
 
@@ -114,9 +114,18 @@ pub(crate) fn object_in_reply<'a>(
         let body = write.inputs.iter().filter(|it| it.wire.place == Place::Body);
         body.filter(|it| fields.contains_key(&*it.wire.name)).count()
     };
-    let inner = top.iter().map(|(name, it)| (Some(*name), fields(it, &api.reply_schemas)));
-    let wrapped = inner.filter(|_| !top.contains_key("id")).max_by_key(|(_, it)| shared(it));
-    wrapped.filter(|(_, it)| shared(it) > shared(&top)).unwrap_or((None, top))
+    let inner = || top.iter().map(|(name, it)| (Some(*name), fields(it, &api.reply_schemas)));
+    let wrapped = inner().filter(|_| !top.contains_key("id")).max_by_key(|(_, it)| shared(it));
+    // The `entry` in a reply from `/entries/{id}` is the object, whatever is repeated beside it.
+    let resource = segments(&write.endpoint.path).into_iter().rev().find_map(Segment::literal);
+    let is_resource = |name: &str| {
+        resource.is_some_and(|it| spelling(&singular(it)) == spelling(name))
+            && write.inputs.iter().all(|it| it.wire.name != name)
+    };
+    let named = inner().find(|(name, it)| {
+        name.is_some_and(is_resource) && !it.contains_key("id") && shared(it) >= shared(&top).max(1)
+    });
+    wrapped.filter(|(_, it)| shared(it) > shared(&top)).or(named).unwrap_or((None, top))
 }
 
 /// The paths of the fields that are marked read-only, or that the write has no place for.

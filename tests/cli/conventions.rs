@@ -43,6 +43,12 @@ paths:
       - {name: id, in: path, description: 'Must not be quoted, escaped, or URL-encoded.'}
     get: {responses: {200: {content: {application/json: {schema: {properties: {text: {}}}}}}}}
     put: {requestBody: {content: {application/json: {schema: {properties: {text: {}}}}}}}
+  /entries/{id}:
+    x-entry: &entry {properties: {title: {type: string}, url: {}}, additionalProperties: true}
+    get:
+      responses:
+        200: {content: {application/json: {schema: {properties: {id: {}, title: {}, url: {}, entry: *entry}}}}}
+    put: {requestBody: {content: {application/json: {schema: *entry}}}}
   /projects/{id}:
     get:
       parameters:
@@ -100,6 +106,8 @@ on_demand:
   edit: {operation: 'PUT /people/{id}', merge: 'GET /people/{id}'}
   post: GET /posts/{id}
   revise: {operation: 'PUT /posts/{id}', merge: 'GET /posts/{id}'}
+  entry: GET /entries/{id}
+  retitle: {operation: 'PUT /entries/{id}', merge: 'GET /entries/{id}'}
   project: GET /projects/{id}
   tag: {operation: 'PUT /blobs/{id}', arguments: {x-meta-site: {pin: north}}}
   events: GET /events
@@ -164,6 +172,22 @@ fn a_merge_asks_for_the_full_view() {
     let edit = json!({"post_id": "a", "text": "Bye", "reply_fields": "id", "view": "VIEW_BASIC"});
     call(&api, "call_write", json!({"action": "revise", "arguments": edit}));
     assert_eq!(api.seen()[0].target, "/posts/a?view=VIEW_FULL");
+}
+
+#[test]
+fn a_merge_takes_the_object_from_the_member_that_is_named_for_it() {
+    let entry = json!({"title": "Old", "url": "u", "note": "keep"});
+    let api = Api::always(200, json!({"id": 1, "title": "Old", "url": "u", "entry": entry}));
+    call(&api, "call_write", json!({"action": "retitle", "entry_id": "1", "title": "New"}));
+    assert_eq!(api.seen()[1].json(), json!({"title": "New", "url": "u", "note": "keep"}));
+}
+
+#[test]
+fn a_merge_does_not_guess_which_key_of_a_record_the_write_takes() {
+    let api = Api::always(200, json!({"name": {"id": "7", "number": 250}}));
+    let answer = call(&api, "call_write", json!({"action": "edit", "person_id": "a", "wage": "9"}));
+    assert_error(&answer, "invalid_arguments", &["`name` cannot be left", "`id` or its `number`"]);
+    assert_eq!(api.writes(), 0);
 }
 
 #[test]

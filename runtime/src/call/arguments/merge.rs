@@ -277,6 +277,10 @@ fn as_input(
     let mut reduced = Vec::new();
     for flaw in found.iter().filter(is_of_type) {
         if let Some(part) = value.pointer_mut(&flaw.at).filter(|it| is_nested(it)) {
+            if let Some(key) = rival_of_id(part).filter(|_| !takes_ids(argument)) {
+                let why = format!("the API may take its `id` or its `{key}`");
+                return Err(cannot_keep(&argument.name, &why));
+            }
             *part = part.get("id").unwrap_or(part).clone();
             reduced.push(&flaw.at);
         }
@@ -287,6 +291,18 @@ fn as_input(
         return Err(cannot_keep(&argument.name, why));
     }
     Ok(Some(value))
+}
+
+/// Another key of a record, in whose place its id would pass for that of some other record.
+fn rival_of_id(record: &Value) -> Option<&'static str> {
+    let id = record.get("id")?;
+    let differs = |key: &&str| record.get(key).is_some_and(|it| !it.is_null() && it != id);
+    ["identifier", "iid", "number"].into_iter().find(differs)
+}
+
+fn takes_ids(Argument { wire, description, .. }: &Argument) -> bool {
+    static IDS: Lexicon = Lexicon::new("id ids pk uuid uuids");
+    [&wire.name, description].into_iter().any(|text| IDS.has_any(&words(text)))
 }
 
 /// Whether a field that the spec does not declare would stand beside, or against, another value.
