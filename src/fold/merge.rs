@@ -116,15 +116,16 @@ pub(crate) fn object_in_reply<'a>(
     };
     let inner = || top.iter().map(|(name, it)| (Some(*name), fields(it, &api.reply_schemas)));
     let wrapped = inner().filter(|_| !top.contains_key("id")).max_by_key(|(_, it)| shared(it));
-    // The `entry` in a reply from `/entries/{id}` is the object, whatever is repeated beside it.
+    // Where `/entries/{id}` takes any field, and returns just what it takes as `entry`, that is the
+    // object, whatever is repeated beside it.
     let resource = segments(&write.endpoint.path).into_iter().rev().find_map(Segment::literal);
     let is_resource = |name: &str| {
         resource.is_some_and(|it| spelling(&singular(it)) == spelling(name))
+            && write.inputs.iter().any(|it| it.wire.place == Place::ExtraFields)
             && write.inputs.iter().all(|it| it.wire.name != name)
     };
-    let named = inner().find(|(name, it)| {
-        name.is_some_and(is_resource) && !it.contains_key("id") && shared(it) >= shared(&top).max(1)
-    });
+    let is_body = |it: &Fields| shared(it) == it.len() && it.len() >= shared(&top).max(1);
+    let named = inner().find(|(name, it)| name.is_some_and(is_resource) && is_body(it));
     wrapped.filter(|(_, it)| shared(it) > shared(&top)).or(named).unwrap_or((None, top))
 }
 

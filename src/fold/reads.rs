@@ -40,13 +40,12 @@ pub(super) fn fold(
     let mut with = BTreeMap::new();
     for input in &read.inputs {
         // A merge would wipe what its read does not return.
-        let source = if except.is_none() && narrows_reply(input) {
-            widest(input).cloned().map(InputSource::Value)
-        } else {
-            let shared = counterpart(input, &operation, call, &arguments);
-            shared.map(|it| InputSource::Argument(it.name.clone()))
-        };
-        with.extend(source.map(|source| (input.wire.key(), source)));
+        let must_be_whole = except.is_none() && narrows_reply(input);
+        let shared = counterpart(input, &operation, call, &arguments)
+            .filter(|it| !must_be_whole || it.binding == Binding::Pin("*".into()))
+            .map(|it| InputSource::Argument(it.name.clone()));
+        let full = widest(input).filter(|_| must_be_whole).cloned().map(InputSource::Value);
+        with.extend(full.or(shared).map(|source| (input.wire.key(), source)));
     }
     for (key, value) in &stated.with {
         let input = read.inputs.iter().find(|input| names_input(key, &input.wire));
@@ -75,9 +74,11 @@ fn source(value: &Value, arguments: &[&Argument]) -> Option<InputSource> {
     Some(InputSource::Argument(argument.name.clone()))
 }
 
-pub(crate) fn narrows_reply(Input { wire, .. }: &Input) -> bool {
+pub(crate) fn narrows_reply(Input { wire, schema, .. }: &Input) -> bool {
     let name = words(wire.name.split('[').next().unwrap_or_default()).concat();
-    wire.place != Place::Path && (name.ends_with("fields") || NARROWING.has(&name))
+    // A switch such as `include_custom_fields` adds some.
+    let lists_fields = name.ends_with("fields") && schema["type"] != "boolean";
+    wire.place != Place::Path && (lists_fields || NARROWING.has(&name))
 }
 
 /// The value of its enum that asks for everything, such as `BOOK_VIEW_FULL`.

@@ -39,6 +39,7 @@ paths:
   /posts/{id}:
     parameters:
       - {name: reply_fields, in: query}
+      - {name: with_custom_fields, in: query, schema: {type: boolean}}
       - {name: view, in: query, schema: {enum: [VIEW_BASIC, VIEW_FULL]}}
       - {name: id, in: path, description: 'Must not be quoted, escaped, or URL-encoded.'}
     get: {responses: {200: {content: {application/json: {schema: {properties: {text: {}}}}}}}}
@@ -169,9 +170,12 @@ fn a_merge_reads_the_whole_object_whatever_reply_the_write_asks_for() {
 #[test]
 fn a_merge_asks_for_the_full_view() {
     let api = Api::always(200, json!({"text": "Hello"}));
-    let edit = json!({"post_id": "a", "text": "Bye", "reply_fields": "id", "view": "VIEW_BASIC"});
+    let edit = json!({
+        "post_id": "a", "text": "Bye",
+        "reply_fields": "id", "view": "VIEW_BASIC", "with_custom_fields": true,
+    });
     call(&api, "call_write", json!({"action": "revise", "arguments": edit}));
-    assert_eq!(api.seen()[0].target, "/posts/a?view=VIEW_FULL");
+    assert_eq!(api.seen()[0].target, "/posts/a?with_custom_fields=true&view=VIEW_FULL");
 }
 
 #[test]

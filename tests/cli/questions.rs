@@ -232,6 +232,20 @@ fn no_page_is_lost_or_repeated_where_records_have_no_id_and_keep_changing() {
 }
 
 #[test]
+fn page_zero_is_kept_though_all_its_values_come_again_on_page_one() {
+    let api = Api::start(|request| {
+        let page = if request.target.contains("page=") { number(request) } else { 0 };
+        let grants = [("ann", 1), ("bo", 2), ("ann", 2), ("bo", 1), ("cy", 1)].into_iter();
+        let rows = grants.skip(2 * page as usize).take(2);
+        Some(Answer::json(
+            200,
+            &rows.map(|(user, role)| json!({"user": user, "role": role})).collect(),
+        ))
+    });
+    assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 5}));
+}
+
+#[test]
 fn no_page_is_lost_where_an_item_is_added_after_the_first_request() {
     let api = Api::start(|request| {
         let (newest, page) =

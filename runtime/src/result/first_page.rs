@@ -16,8 +16,8 @@ impl Content {
         pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
     }
 
-    /// Whether this page 0 has items of the `unnumbered` reply that `page_one` lacks. Half of them
-    /// will do, as a list may change between requests.
+    /// Whether this page 0 starts as the `unnumbered` reply does. As a list may change between
+    /// requests, it is enough that half its items are of that reply and not of `page_one`.
     pub fn comes_before(
         &self,
         page_one: Option<&Self>,
@@ -31,15 +31,16 @@ impl Content {
         let is_missing = |record: &Node<'_>| traits(*record).iter().any(|it| missing.contains(it));
         let found = self.records(rules).filter(is_missing).count();
         let most = self.records(rules).zip(unnumbered.records(rules)).count();
-        found > 0 && found * 2 >= most
+        self.starts_like(unnumbered, rules) || found > 0 && found * 2 >= most
     }
 
-    /// The items of its list, or else the records that it has under their ids.
+    /// The items of its list, or the records that it has under their ids, or else all of it as one.
     fn records(&self, rules: &ResultRules) -> impl Iterator<Item = Node<'_>> {
         let root = self.data.root();
-        let holder =
-            List::find(root, rules.items()).map(|it| it.node).or_else(|| keyed_table(root));
-        holder.into_iter().flat_map(Node::entries).map(|entry| entry.value)
+        let list = List::find(root, rules.items()).map(|it| it.node);
+        let holder = list.or_else(|| keyed_table(root));
+        let entries = holder.into_iter().flat_map(Node::entries);
+        entries.map(|entry| entry.value).chain(holder.is_none().then_some(root))
     }
 }
 

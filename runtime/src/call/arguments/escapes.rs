@@ -33,9 +33,12 @@ fn is_encoded(text: &str) -> bool {
 fn asks_for_encoding(argument: &Argument) -> bool {
     static DENIALS: Lexicon = Lexicon::new("automatically never no not without");
     argument.description.split('.').any(|sentence| {
-        // A denial reaches to the end of its sentence: "Not quoted, escaped, or URL-encoded".
-        let clauses = sentence.split(',').map(words);
-        let mut said = clauses.take_while(|it| !DENIALS.has_any(it)).map(|it| it.concat());
-        said.any(|it| ["urlencoded", "uriencoded", "percentencoded"].iter().any(|w| it.contains(w)))
+        sentence.split(',').map(words).any(|clause| {
+            // A denial reaches to the end of a list: "Not quoted, escaped, or URL-encoded".
+            let ends_a_list = clause.first().is_some_and(|it| it == "or" || it == "nor");
+            let said = clause.concat();
+            ["urlencoded", "uriencoded", "percentencoded"].iter().any(|it| said.contains(it))
+                && !DENIALS.has_any(&if ends_a_list { words(sentence) } else { clause })
+        })
     })
 }

@@ -181,7 +181,9 @@ fn own_name(header: &str) -> &str {
     if own.ends_with("-after") && !own.contains("retry") && !own.contains("reset") {
         return "after";
     }
-    let start = own.find("has-").or(own.find("next-")).or(own.find("-next").map(|at| at + 1));
+    let run_together =
+        || ["nextcursor", "nextmarker", "nexttoken"].iter().find_map(|it| own.find(it));
+    let start = own.find("has-").or(own.find("next-")).or_else(run_together);
     start.map_or(own, |at| &own[at..])
 }
 

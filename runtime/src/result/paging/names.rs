@@ -17,9 +17,9 @@ pub(super) const SIZES: &str = "limit perpage pagesize pagelimit pagelen maxresu
 
 // The names in a reply.
 
-pub(super) const TOTALS: &str = "filtercount filteredcount totalcount totalresults totalitems \
-    totalelements totalrecords totalentries totalhits totalsize totalrows totalrecordcount numfound \
-    nbhits odatacount paginationtotalcount wptotal";
+pub(super) const TOTALS: &str = "totalcount totalresults totalitems totalelements totalrecords \
+    totalentries totalhits totalsize totalrows totalrecordcount numfound nbhits odatacount \
+    paginationtotalcount wptotal";
 pub(super) const PAGE_COUNTS: &str = "totalpages pagecount paginationpagecount pages lastpage \
     numpages nbpages wptotalpages";
 pub(super) const MORE_FLAGS: &str = "hasmore hasmoreitems hasmorepages hasmoreresults hasnext \

@@ -223,6 +223,7 @@ fn headers_give_totals_and_cursors() {
     assert_eq!(next("#page", ("x-nextjs-matched-path", "/api/t")), json!(null));
     assert_eq!(next("cursor", ("next-cursor", "c")), json!({"cursor": "c"}));
     assert_eq!(next("next_token", ("x-acme-nexttoken", "c")), json!({"next_token": "c"}));
+    assert_eq!(next("cursor", ("x-middleware-next", "1")), json!(null));
     assert_eq!(next("offset", ("x-total-count", "3")), json!({"offset": "1"}));
     assert_eq!(next("cursor", ("x-ms-continuationtoken", "c")), json!({"cursor": "c"}));
 }
@@ -479,12 +480,6 @@ fn an_update_of_many_that_fills_a_page_may_have_left_some() {
         let content = Content::read(&operation, &Schemas::lazy("{}"), &Request::default(), &reply);
         assert_eq!(content.remainder.next, next, "{changed}");
     }
-}
-
-#[test]
-fn a_count_of_what_matches_wins_over_that_of_all() {
-    let body = json!({"data": [1], "meta": {"total_count": 450, "filter_count": 1}});
-    assert_eq!(next_by(json!(null), "#offset", json!({}), &[], body), json!(null));
 }
 
 #[test]
