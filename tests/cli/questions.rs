@@ -239,7 +239,7 @@ fn page_zero_is_kept_though_all_its_values_come_again_on_page_one() {
         let rows = grants.skip(2 * page as usize).take(2);
         Some(Answer::json(
             200,
-            &rows.map(|(user, role)| json!({"user": user, "role": role})).collect(),
+            &rows.map(|(user, role)| json!({"id": 7, "user": user, "role": role})).collect(),
         ))
     });
     assert_eq!(serve(&yard(), &api, "").call("read_yard", count()), json!({"data": 5}));

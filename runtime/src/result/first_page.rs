@@ -9,9 +9,11 @@ use super::paging::keyed_table;
 use crate::model::surface::ResultRules;
 
 impl Content {
-    /// Whether two pages have the same items for as long as both have any.
-    pub fn starts_like(&self, other: &Self, rules: &ResultRules) -> bool {
-        let [ours, theirs] = [self, other].map(|page| page.records(rules).map(traits));
+    /// Whether it has the items of the `unnumbered` reply, for as long as both have any.
+    pub fn starts_like(&self, unnumbered: &Self, rules: &ResultRules) -> bool {
+        let key = unnumbered.key(rules);
+        let [ours, theirs] =
+            [self, unnumbered].map(|page| page.records(rules).map(move |it| traits(it, key)));
         let mut pairs = ours.zip(theirs).peekable();
         pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
     }
@@ -24,14 +26,24 @@ impl Content {
         unnumbered: &Self,
         rules: &ResultRules,
     ) -> bool {
+        let key = unnumbered.key(rules);
+        let traits = |record| traits(record, key);
         let in_one: HashSet<_> =
             page_one.into_iter().flat_map(|it| it.records(rules)).flat_map(traits).collect();
         let known = unnumbered.records(rules).flat_map(traits);
         let missing: HashSet<_> = known.filter(|it| !in_one.contains(it)).collect();
-        let is_missing = |record: &Node<'_>| traits(*record).iter().any(|it| missing.contains(it));
-        let found = self.records(rules).filter(is_missing).count();
+        let is_missing = |traits: &Vec<_>| traits.iter().any(|it| missing.contains(it));
+        let found = self.records(rules).map(traits).filter(is_missing).count();
         let most = self.records(rules).zip(unnumbered.records(rules)).count();
         self.starts_like(unnumbered, rules) || found > 0 && found * 2 >= most
+    }
+
+    /// The member that tells its records apart. In a time series, all may have one `id`.
+    fn key(&self, rules: &ResultRules) -> Option<&'static str> {
+        ["id", "_id", "uuid", "uid"].into_iter().find(|key| {
+            let mut seen = HashSet::new();
+            self.records(rules).all(|it| it.child(key).is_some_and(|id| seen.insert(id.text())))
+        })
     }
 
     /// The items of its list, or the records that it has under their ids, or else all of it as one.
@@ -44,9 +56,9 @@ impl Content {
     }
 }
 
-/// The names and values by which an item may be known again: its id, or else all that it holds.
-fn traits(item: Node<'_>) -> Vec<(&str, &str)> {
-    match ["id", "_id", "uuid", "uid"].into_iter().find_map(|id| item.child(id)) {
+/// The names and values by which an item may be known again: its key, or else all that it holds.
+fn traits<'a>(item: Node<'a>, key: Option<&str>) -> Vec<(&'a str, &'a str)> {
+    match key.and_then(|key| item.child(key)) {
         Some(id) => vec![("", id.text())],
         None if item.is_nested() => item.entries().map(|it| (it.label, it.value.text())).collect(),
         None => vec![("", item.text())],
