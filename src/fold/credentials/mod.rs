@@ -23,10 +23,10 @@ pub(super) struct Credentials {
     common_names: CommonNames,
     /// What an operation takes, where the spec asks for credentials nowhere or hardly anywhere.
     assumed: Vec<Vec<Requirement>>,
-    /// Whether some operation does ask, so that an empty `security` is meant.
-    is_asked_for: bool,
     /// Whether that is only a guess, so that an operation may do without it.
     assumes_bearer: bool,
+    /// Whether some operation does ask, so that an empty `security` is meant.
+    is_asked_for: bool,
     /// The schemes that some operation sends.
     used: HashSet<String>,
 }
@@ -38,8 +38,8 @@ impl Credentials {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
             common_names: CommonNames::of(api),
             assumed: Vec::new(),
-            is_asked_for: asking > 0,
             assumes_bearer: false,
+            is_asked_for: asking > 0,
             used: HashSet::new(),
         };
         for operation in &api.operations {

@@ -77,8 +77,8 @@ pub(super) fn remainder(
     if let Some(xml) = document.filter(|it| it.trim_start().starts_with('<')) {
         metadata.add_xml(&xml);
     }
-    let keyed = || Some(is_paged.then(|| keyed_table(data))??.members().count());
-    let length = list.map(|list| list.items().count()).or_else(keyed);
+    let holder = list.or_else(|| is_paged.then(|| keyed_table(data)).flatten());
+    let length = holder.map(|holder| holder.entries().count());
     let shown = length.unwrap_or_default() as u64;
     let stated = |path: &str| data.at(path).map(Node::sample);
     let total = (rules.total.as_deref().and_then(|path| as_number(&stated(path)?)))
