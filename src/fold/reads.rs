@@ -18,10 +18,10 @@ use crate::map::{self, Map, Origin, Settings};
 pub(super) const UNSERVED: &str = "unserved-read";
 /// What starts a value of `with` that names an input of the call.
 pub(crate) const OF_THE_CALL: &str = "$inputs.";
-/// Inputs that leave fields out of a reply, as do those whose names end in `fields`.
+/// Inputs that may leave fields out of a reply, as do those whose names end in `fields`.
 static NARROWING: Lexicon = Lexicon::new(
-    "attributes columns exclude excludedattributes fieldmask omit only projection properties \
-     readmask select view",
+    "attributes columns exclude excludedattributes fieldmask include includes omit only \
+     projection properties readmask select view",
 );
 
 /// `except` is the index of the argument that the read is for, which cannot be one of its inputs.

@@ -28,6 +28,12 @@ paths:
         - {name: limit, in: query, schema: {type: integer, maximum: 100}}
         - {name: orderby.id, in: query}
         - {name: orderby.year, in: query}
+    delete:
+      parameters:
+        - {name: rating, in: query, schema: {type: integer}}
+        - {name: rating__operator, in: query}
+        - {name: title, in: query}
+        - {name: title__match, in: query}
   /books/{slug}/: {get: {}}
   /books/{id}{format}: {get: {parameters: [{name: format, in: path, schema: {enum: [.json]}}]}}
   /people/{id}:
@@ -39,6 +45,7 @@ paths:
   /posts/{id}:
     parameters:
       - {name: reply_fields, in: query}
+      - {name: include, in: query}
       - {name: with_custom_fields, in: query, schema: {type: boolean}}
       - {name: view, in: query, schema: {enum: [VIEW_BASIC, VIEW_FULL]}}
       - {name: id, in: path, description: 'Must not be quoted, escaped, or URL-encoded.'}
@@ -101,6 +108,7 @@ on_demand:
   add: POST /todos
   mark: PUT /todos
   books: GET /books
+  weed: DELETE /books
   book: GET /books/{slug}/
   book_as: GET /books/{id}{format}
   person: GET /people/{id}
@@ -171,7 +179,7 @@ fn a_merge_reads_the_whole_object_whatever_reply_the_write_asks_for() {
 fn a_merge_asks_for_the_full_view() {
     let api = Api::always(200, json!({"text": "Hello"}));
     let edit = json!({
-        "post_id": "a", "text": "Bye",
+        "post_id": "a", "text": "Bye", "include": "id",
         "reply_fields": "id", "view": "VIEW_BASIC", "with_custom_fields": true,
     });
     call(&api, "call_write", json!({"action": "revise", "arguments": edit}));
@@ -224,6 +232,26 @@ fn a_blank_search_does_not_widen_an_update() {
     let api = Api::always(200, json!({}));
     let answer = call(&api, "call_write", json!({"action": "mark", "search": "", "seen": true}));
     assert_error(&answer, "invalid_arguments", &["A blank is no filter"]);
+}
+
+#[test]
+fn an_operator_without_its_value_does_not_widen_a_delete() {
+    let api = Api::always(200, json!({}));
+    let weed = |filter| call(&api, "call_delete", json!({"action": "weed", "arguments": filter}));
+    for (filter, operand) in [
+        (json!({"rating_operator": "lt"}), "without `rating`"),
+        (json!({"rating_operator": "lt", "title": "Emma"}), "without `rating`"),
+        (json!({"title_match": "starts"}), "without `title`"),
+    ] {
+        assert_error(&weed(filter), "invalid_arguments", &[operand]);
+    }
+    weed(json!({"rating_operator": "lt", "rating": 0}));
+    weed(json!({"rating_operator": "is_null"}));
+    weed(json!({"title_match": "Em*"}));
+    let queries =
+        ["rating=0&rating__operator=lt", "rating__operator=is_null", "title__match=Em%2A"];
+    let targets = Vec::from_iter(api.seen().into_iter().map(|it| it.target));
+    assert_eq!(targets, queries.map(|query| format!("/books?{query}")));
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub(crate) mod lookup;
 pub(crate) mod merge;
 mod misspelt;
 mod names;
+mod operators;
 mod repair;
 pub(crate) mod signature;
 
@@ -110,6 +111,7 @@ fn review(
         false => overrides,
     });
     problems.extend(split_options_problem(operation, &arguments));
+    problems.extend(operators::missing_operand(operation, &arguments));
     if problems.is_empty() {
         problems = body_problems(target, &arguments);
     }
