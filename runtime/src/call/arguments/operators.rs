@@ -20,11 +20,14 @@ pub(super) fn missing_operand(operation: &Operation, given: &Map<String, Value>)
     if !matches!(operation.effect, Effect::Update | Effect::Delete) {
         return None;
     }
-    let filters = || operation.arguments.iter().filter(|it| narrows(operation, it));
     let value = |argument: &Argument| given.get(&argument.name).filter(|it| !is_blank(it));
-    filters().find_map(|operator| {
+    operation.arguments.iter().find_map(|operator| {
         let stem = operand_words(&operator.wire.name, value(operator)?.as_str()?)?;
-        let operand = filters().find(|it| words(&it.wire.name) == stem && value(it).is_none())?;
+        if !narrows(operation, operator) {
+            return None;
+        }
+        let mut absent = operation.arguments.iter().filter(|it| value(it).is_none());
+        let operand = absent.find(|it| words(&it.wire.name) == stem && narrows(operation, it))?;
         Some(format!(
             "`{}` is no filter without `{}`, so the call could change more items than you mean. \
              Give both, or neither.",
