@@ -1,135 +1,153 @@
 """The scenes of prefect/held-out.jsonl. Do not tune the product on them."""
 
+from collections import Counter
+from datetime import datetime, timedelta
+
 from prefect_parts import Flow, everything, patch, pool, post
 from scenes import Solution, scene, send
 
 
-@scene("halt-flaky-feed")
-def flaky_feed() -> Solution:
-    both = ["halt-flaky-feed", "halt-flaky-feed-staging"]
-    for old in everything("automations", automations={"name": {"any_": both}}):
-        send("DELETE", f"/automations/{old['id']}")
-    paths = []
-    for name, tag in zip(both, ["feed", "feed-staging"], strict=True):
-        trigger = {
-            "type": "event",
-            "posture": "Reactive",
-            "match": {"prefect.resource.id": "prefect.flow-run.*"},
-            "match_related": {"prefect.resource.id": f"prefect.tag.{tag}"},
-            "expect": ["prefect.flow-run.Failed"],
-            "threshold": 1,
-        }
-        actions = [{"type": "pause-deployment", "source": "inferred"}]
-        new = post(
-            "/automations/", name=name, description="Ask Ines", trigger=trigger, actions=actions
-        )
-        paths.append(f"/automations/{new['id']}")
-
-    def solve() -> None:
-        old = send("GET", paths[0])
-        new = {key: old[key] for key in ("name", "description", "enabled", "trigger", "actions")}
-        new["trigger"]["expect"].append("prefect.flow-run.Crashed")
-        new["trigger"] |= {"threshold": 3, "within": 600}
-        send("PUT", paths[0], new)
-        patch(paths[1], enabled=False)
-
-    return solve
-
-
-@scene("archive-prod")
-def archive() -> Solution:
-    if old := send("GET", "/block_types/slug/cold-store", lax=True):
-        send("DELETE", f"/block_types/{old['id']}")
-    kind = post("/block_types/", name="Cold Store", slug="cold-store")["id"]
-    types = {"bucket": "string", "region": "string", "keep_days": "integer", "compress": "boolean"}
-    properties = {name: {"type": it} for name, it in types.items()}
-    fields = {"title": "ColdStore", "type": "object", "properties": properties}
-    schema = post("/block_schemas/", block_type_id=kind, fields=fields)["id"]
-    ids = {"block_type_id": kind, "block_schema_id": schema}
-    data = {"bucket": "acme-archive", "region": "eu-north-1", "keep_days": 30, "compress": True}
-    prod = post("/block_documents/", name="archive-prod", data=data, **ids)["id"]
-    post("/block_documents/", name="archive-prod-us", data=data | {"region": "us-east-2"}, **ids)
-
-    def solve() -> None:
-        patch(f"/block_documents/{prod}", data={"keep_days": 90})
-        copy = data | {"bucket": "acme-scratch", "keep_days": 7}
-        post("/block_documents/", name="archive-test", data=copy, **ids)
-
-    return solve
-
-
-@scene("delivery-check")
-def deliveries() -> Solution:
-    keys = ["delivery-check", "delivery-check-trial"]
-    for old in everything("artifacts", artifacts={"key": {"any_": keys}}):
-        send("DELETE", f"/artifacts/{old['id']}")
-    for n in range(265):
-        rejected = 2 + n % 11 if n % 5 == 3 else 0
-        data = {"supplier": ["nordic", "iberia", "baltic"][n % 3], "rejected": rejected}
-        post("/artifacts/", key=keys[0], type="result", data=data)
-    post("/artifacts/", key=keys[1], type="result", data={"supplier": "nordic", "rejected": 500})
+@scene("load-catalog")
+def load_catalog() -> Solution:
+    flow = Flow("load-catalog")
+    runs = {it: flow.run(it, "FAILED")["id"] for it in ("spring-range", "spring-range-trial")}
+    errors = ["Checksum mismatch", "Gateway timeout", "Unknown currency"]
+    for name, count in [("spring-range", 250), ("spring-range-trial", 14)]:
+        for n in range(count):
+            error = errors[0 if n % 7 < 3 else 1 if n % 7 < 6 and n < 215 else 2]
+            state = {"type": "FAILED", "message": error} if n % 12 else {"type": "COMPLETED"}
+            task = {"name": f"page-{n}", "task_key": "load-page", "dynamic_key": str(n)}
+            post("/task_runs/", flow_run_id=runs[name], state=state, **task)
 
     def solve() -> object:
-        found = everything("artifacts", artifacts={"key": {"any_": keys[:1]}})
-        return sum(it["data"]["rejected"] for it in found if it["data"]["supplier"] == "nordic")
+        tasks = everything("task_runs", flow_runs={"id": {"any_": [runs["spring-range"]]}})
+        failed = [it["state"]["message"] for it in tasks if it["state_type"] == "FAILED"]
+        return Counter(failed).most_common(1)
 
     return solve
 
 
-@scene("close-books")
-def close_books() -> Solution:
-    flow = Flow("close-books")
-    main = flow.deploy("main", parameters={"country": "Spain", "strict": True})
-    for n, (country, strict, state) in enumerate(
-        [
-            ("Norway", True, "FAILED"),
-            ("Chile", False, "FAILED"),
-            ("Spain", True, "COMPLETED"),
-            ("Kenya", True, "FAILED"),
-            ("Norway", True, "COMPLETED"),
-            ("Kenya", True, "FAILED"),
-        ]
-    ):
-        given = {"country": country, "strict": strict}
-        flow.run(f"books-{n}", state, parameters=given, deployment_id=main.split("/")[-1])
-
-    def solve() -> object:
-        done = {it["parameters"]["country"] for it in flow.runs("COMPLETED")}
-        failed = {it["parameters"]["country"]: it["parameters"] for it in flow.runs("FAILED")}
-        for country in failed.keys() - done:
-            post(f"{main}/create_flow_run", parameters=failed[country])
-        return failed.keys() - done
-
-    return solve
-
-
-@scene("render-farm")
-def render_farm() -> Solution:
-    flow = Flow("render-scenes")
-    variables = {
-        "image": {"type": "string", "default": "studio:1.7"},
-        "cpus": {"type": "integer", "default": 2},
-    }
-    template = {
-        "job_configuration": {"image": "{{ image }}", "cpus": "{{ cpus }}"},
-        "variables": {"type": "object", "properties": variables},
-    }
-    for name in ("render-farm", "render-farm-test"):
-        pool(name, base_job_template=template, concurrency_limit=6)
-    for name, where, overrides in [
-        ("film", "render-farm", {"image": "studio:1.8", "cpus": 16}),
-        ("legacy", "render-farm", {"image": "studio:1.2"}),
-        ("preview", "render-farm-test", {"image": "studio:1.8"}),
-        ("stills", "render-farm", {"image": "studio:1.8"}),
+@scene("basement-rack")
+def basement_rack() -> Solution:
+    flows = [Flow("index-mail"), Flow("scan-post")]
+    for name in ("basement-rack", "colo-rack"):
+        pool(name)
+    for where, name, limit in [
+        ("basement-rack", "bulk", 3),
+        ("basement-rack", "express", 8),
+        ("basement-rack", "spare", 1),
+        ("colo-rack", "express", 12),
     ]:
-        flow.deploy(name, work_pool_name=where, job_variables=overrides)
+        post(f"/work_pools/{where}/queues", name=name, concurrency_limit=limit)
+    for flow, name, queue in [
+        (flows[0], "full", "bulk"),
+        (flows[0], "hourly", "express"),
+        (flows[1], "letters", "default"),
+        (flows[1], "parcels", "bulk"),
+    ]:
+        place = {"work_pool_name": "basement-rack", "work_queue_name": queue}
+        flow.deploy(name, parameters={"mode": name}, tags=["mailroom"], **place)
 
     def solve() -> None:
-        new = send("GET", "/work_pools/render-farm")["base_job_template"]
-        new["variables"]["properties"]["image"]["default"] = "studio:1.9"
-        patch("/work_pools/render-farm", base_job_template=new)
-        for it in everything("deployments", work_pools={"name": {"any_": ["render-farm"]}}):
-            if it["job_variables"].pop("image") == "studio:1.8":
-                patch(f"/deployments/{it['id']}", job_variables=it["job_variables"])
+        there = {it["name"] for it in post("/work_pools/colo-rack/queues/filter")}
+        for it in everything("deployments", work_pools={"name": {"any_": ["basement-rack"]}}):
+            queue = it["work_queue_name"]
+            if queue not in there:
+                old = send("GET", f"/work_pools/basement-rack/queues/{queue}")
+                limit = old["concurrency_limit"]
+                post("/work_pools/colo-rack/queues", name=queue, concurrency_limit=limit)
+                there.add(queue)
+            patch(f"/deployments/{it['id']}", work_pool_name="colo-rack", work_queue_name=queue)
+        patch("/work_pools/basement-rack", is_paused=True)
+
+    return solve
+
+
+@scene("store-digest")
+def store_digest() -> Solution:
+    flow = Flow("store-digest")
+    pool("digest-runners")
+    post("/work_pools/digest-runners/queues", name="mornings")
+    for store, zone, cron, top in [
+        ("dublin", "Europe/Dublin", "15 7 * * 1-6", 25),
+        ("vienna", "Europe/Vienna", "0 9 * * 1-5", 10),
+    ]:
+        flow.deploy(
+            store,
+            entrypoint="digest.py:store_digest",
+            parameters={"store": store, "top": top, "sections": ["sales", "stock"]},
+            job_variables={"env": {"LOG_LEVEL": "WARNING"}},
+            schedules=[{"schedule": {"cron": cron, "timezone": zone}}],
+            tags=["retail"],
+            work_pool_name="digest-runners",
+            work_queue_name="mornings",
+        )
+
+    def solve() -> None:
+        old = send("GET", "/deployments/name/store-digest/dublin")
+        same = ("entrypoint", "job_variables", "tags", "work_pool_name", "work_queue_name")
+        schedule = old["schedules"][0]["schedule"] | {"timezone": "America/Toronto"}
+        flow.deploy(
+            "toronto",
+            parameters=old["parameters"] | {"store": "toronto"},
+            schedules=[{"schedule": schedule}],
+            **{key: old[key] for key in same},
+        )
+
+    return solve
+
+
+@scene("transcode-video")
+def transcode_video() -> Solution:
+    flow = Flow("transcode-video")
+    pool("encoders")
+    for host in ("enc-1", "enc-12", "enc-2"):
+        post("/work_pools/encoders/workers/heartbeat", name=host)
+    for name, state, host in [
+        ("advert", "RUNNING", "enc-1"),
+        ("interview", "COMPLETED", "enc-1"),
+        ("keynote", "RUNNING", "enc-12"),
+        ("lecture", "RUNNING", "enc-2"),
+        ("trailer", "RUNNING", "enc-1"),
+        ("webinar", "FAILED", "enc-1"),
+    ]:
+        run = flow.run(name, state)
+        patch(f"/flow_runs/{run['id']}", infrastructure_pid=f"{host}:{4100 + len(name)}")
+
+    def solve() -> object:
+        lost = [it for it in flow.runs("RUNNING") if it["infrastructure_pid"].startswith("enc-1:")]
+        for it in lost:
+            state = {"type": "CRASHED", "message": "Host lost power"}
+            post(f"/flow_runs/{it['id']}/set_state", state=state)
+        send("DELETE", "/work_pools/encoders/workers/enc-1")
+        return [it["name"] for it in lost]
+
+    return solve
+
+
+@scene("settle-trades")
+def settle_trades() -> Solution:
+    flow = Flow("settle-trades")
+    main = flow.deploy("main").split("/")[-1]
+
+    def scheduled(time: str) -> object:
+        return {"type": "SCHEDULED", "state_details": {"scheduled_time": time}}
+
+    for market, time in [
+        ("frankfurt", "2031-05-10T21:30:00Z"),
+        ("london", "2031-05-10T22:15:00Z"),
+        ("new-york", "2031-05-10T23:45:00Z"),
+        ("sydney", "2031-05-11T00:30:00Z"),
+        ("tokyo", "2031-05-11T01:20:00Z"),
+        ("zurich", "2031-05-11T22:15:00Z"),
+    ]:
+        run = {"name": market, "parameters": {"market": market}, "state": scheduled(time)}
+        post(f"/deployments/{main}/create_flow_run", **run)
+
+    def solve() -> None:
+        for it in flow.runs("SCHEDULED"):
+            if "2031-05-10T22" <= it["next_scheduled_start_time"] < "2031-05-11T01":
+                later = datetime.fromisoformat(it["next_scheduled_start_time"]) + timedelta(hours=3)
+                post(f"/flow_runs/{it['id']}/set_state", state=scheduled(later.isoformat()))
 
     return solve

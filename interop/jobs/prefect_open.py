@@ -1,4 +1,4 @@
-"""The scenes of prefect/open.jsonl."""
+"""The scenes of prefect/open.jsonl about flows, deployments, runs, queues, variables and limits."""
 
 from collections import Counter
 

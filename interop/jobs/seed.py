@@ -11,8 +11,8 @@ import sys
 from scenes import SCENES, name_in
 
 MODULES = {
-    "gitea": ["gitea_open_issues", "gitea_open_repos", "gitea_held_out"],
-    "prefect": ["prefect_open", "prefect_held_out"],
+    "gitea": ["gitea_open_issues", "gitea_open_repos", "gitea_open_maintenance", "gitea_held_out"],
+    "prefect": ["prefect_open", "prefect_open_settings_and_results", "prefect_held_out"],
 }
 
 
