@@ -113,6 +113,8 @@ pub struct Response {
     /// so it has only their structure, with `type`, `format`, `enum` and `readOnly`. The fields
     /// below are its outline.
     pub schema: Option<Value>,
+    /// If that media type is XML, the names of the elements that may repeat.
+    pub xml_lists: Vec<String>,
     /// Whether it is a list, bare or wrapped in an object.
     pub is_list: bool,
     /// The name that the spec gives to the schema of the reply, or of each item of a list.

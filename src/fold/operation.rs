@@ -181,6 +181,7 @@ fn result_rules(source: &api::Operation, layers: &Layers<'_>, effect: Effect) ->
         failure: layers.find(|set| set.failure.clone()),
         redirects: if effect == Effect::Read { Vec::new() } else { successful_redirects(source) },
         headers: source.response.headers.clone(),
+        xml_lists: source.response.xml_lists.clone(),
     }
 }
 

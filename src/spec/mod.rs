@@ -24,6 +24,7 @@ mod servers;
 mod style;
 #[cfg(test)]
 mod tests;
+mod xml;
 
 use std::path::PathBuf;
 

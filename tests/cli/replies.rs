@@ -19,6 +19,12 @@ paths:
         - {name: owner, in: path, required: true, schema: {type: string}}
         - {name: name, in: path, required: true, schema: {type: string}}
       responses: {"200": {$ref: "#/components/responses/Repository"}}
+  /files:
+    get:
+      responses:
+        "200":
+          content:
+            text/xml: {schema: {properties: {Name: {}, Contents: {type: array, items: {}}}}}
 "##;
 
 const MAP: &str = r#"
@@ -31,6 +37,7 @@ tools:
       get:
         operation: "GET /{owner}/{name}"
         arguments: {owner: {pin_env: OWNER}, name: {name: name}}
+      files: GET /files
 "#;
 
 #[test]
@@ -48,4 +55,15 @@ fn declared_headers_and_a_pinned_owner_are_shown_but_errors_do_not_echo_the_pin(
     let headers = json!({"x-revision": "7", "etag": "v7"});
     assert_eq!(get("site"), json!({"data": {"message": "/acme/site"}, "headers": headers}));
     assert_eq!(get("gone")["message"], "The API answered 404 Not Found: /REDACTED/gone.");
+}
+
+#[test]
+fn an_xml_list_of_one_item_is_a_list_by_the_specs_word() {
+    let xml = "<Listing><Name>a</Name><Contents><Key>b</Key><Size>1</Size></Contents></Listing>";
+    let api = Api::start(move |_| Some(Answer::new(200, "text/xml", xml)));
+    let scratch = Scratch::new();
+    scratch.write("forge.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut host = Client::start(scratch.server("toolfold.yaml", &api.url).env("OWNER", "acme"));
+    let call = json!({"action": "files", "jq": ".Listing | [.Name, (.Contents | length)]"});
+    assert_eq!(host.call("read_forge", call), json!({"data": ["a", 1]}));
 }

@@ -140,6 +140,11 @@ impl Content {
         Some(self.remainder.first_pages.as_ref()?.each_ref().map(changed))
     }
 
+    /// Whether its next page is only right for an API that counts from 1.
+    pub fn guesses_next_page(&self) -> bool {
+        self.remainder.first_pages.is_some()
+    }
+
     /// Why the API surely has more of the list than `all_pages` has read.
     pub fn sure_shortfall(&self) -> Option<&str> {
         let unreachable = "The API has more pages, for which no argument can ask";
@@ -194,7 +199,7 @@ fn decode(reply: &Reply, operation: &Operation) -> Option<(Compact, Option<Media
     let is_mislabelled = is_promised && is_default() && text.trim_start().starts_with(['{', '[']);
     let says_nothing = !label.contains('/') || label.starts_with('*');
     let json = if xml::is_data(label) && !is_download {
-        xml::to_json(&text).map(|json| Compact::parse(&json))
+        xml::to_json(&text, &operation.result.xml_lists).map(|json| Compact::parse(&json))
     } else {
         (says_nothing || is_mislabelled || is_one_json_value(label)).then(|| Compact::parse(&text))
     };

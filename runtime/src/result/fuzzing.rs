@@ -20,7 +20,7 @@ pub fn reply(bytes: &[u8]) -> Option<Value> {
     let headers = lines.filter_map(|line| line.split_once(": "));
     let headers = headers.map(|(name, value)| (name.to_ascii_lowercase(), value.into())).collect();
     let reply = Reply { status, headers, body: body.to_vec().into() };
-    if let Some(json) = str::from_utf8(body).ok().and_then(xml::to_json) {
+    if let Some(json) = str::from_utf8(body).ok().and_then(|it| xml::to_json(it, &["a".into()])) {
         assert!(serde_json::from_str::<Value>(&json).is_ok(), "{json}");
     }
 

@@ -1,8 +1,8 @@
 //! XML replies, as JSON that can be narrowed and paged.
 //!
 //! An element is its text, or an object of its `@attributes`, its children and its `#text`. A child
-//! that repeats is a list, as is one that its parent is named for. A document that would lose
-//! something in this form stays text.
+//! that repeats is a list, as is one that its parent is named for or that the spec says may repeat.
+//! A document that would lose something in this form stays text.
 
 use std::collections::HashSet;
 
@@ -41,16 +41,18 @@ pub(super) fn unescaped(text: &str) -> String {
 }
 
 /// The document as the text of JSON. No tree is built, as one takes many times the reply's size.
-pub(super) fn to_json(text: &str) -> Option<String> {
+pub(super) fn to_json(text: &str, lists: &[String]) -> Option<String> {
     let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}'));
     reader.config_mut().expand_empty_elements = true;
-    let mut converter = Converter { reader, json: Vec::with_capacity(text.len()) };
+    let mut converter = Converter { reader, lists, json: Vec::with_capacity(text.len()) };
     converter.content("", Object::default(), 0)?;
     String::from_utf8(converter.json).ok().filter(|json| json.starts_with('{'))
 }
 
 struct Converter<'a> {
     reader: Reader<&'a [u8]>,
+    /// The names of the elements that may repeat.
+    lists: &'a [String],
     json: Vec<u8>,
 }
 
@@ -63,8 +65,16 @@ struct Object {
     is_in_list: bool,
 }
 
+/// What an element turned out to hold.
+#[derive(PartialEq)]
+enum Held {
+    Item,
+    /// One list or nothing, as does an element that only wraps a list's items.
+    List,
+}
+
 impl Converter<'_> {
-    fn element(&mut self, start: &BytesStart, depth: usize) -> Option<()> {
+    fn element(&mut self, start: &BytesStart, depth: usize) -> Option<Held> {
         let mut object = Object::default();
         for attribute in start.attributes() {
             let attribute = attribute.ok()?;
@@ -75,18 +85,22 @@ impl Converter<'_> {
     }
 
     /// Reads up to the end of an element, or at depth 0 of the document.
-    fn content(&mut self, name: &str, mut object: Object, depth: usize) -> Option<()> {
+    fn content(&mut self, name: &str, mut object: Object, depth: usize) -> Option<Held> {
         let (mut text, mut has_children) = (String::new(), false);
         loop {
             match self.reader.read_event().ok()? {
                 Event::Start(start) if depth < MAX_DEPTH && (depth > 0 || !has_children) => {
                     has_children = true;
                     self.member(&mut object, start.name().into_inner())?;
-                    if !object.is_in_list && is_list_of(name, start.local_name().into_inner()) {
-                        object.is_in_list = true;
-                        self.json.push(b'[');
+                    let (held, child) =
+                        (self.element(&start, depth + 1)?, start.local_name().into_inner());
+                    // Many specs forget to say that a list is wrapped.
+                    let is_declared = || {
+                        depth > 0 && held == Held::Item && self.lists.iter().any(|it| it == child)
+                    };
+                    if is_list_of(name, child) || is_declared() {
+                        self.start_list(&mut object);
                     }
-                    self.element(&start, depth + 1)?;
                 }
                 Event::Text(piece) => text += &piece.xml10_content(),
                 Event::CData(piece) => text += &piece.xml10_content(),
@@ -101,7 +115,8 @@ impl Converter<'_> {
             }
         }
         if object.names.is_empty() {
-            return self.string(&text);
+            self.string(&text)?;
+            return Some(if text.trim_ascii().is_empty() { Held::List } else { Held::Item });
         }
         if has_children && !text.trim_ascii().is_empty() {
             // Text between children is prose, whose order matters.
@@ -112,16 +127,21 @@ impl Converter<'_> {
             self.string(&text)?;
         }
         self.json.extend(if object.is_in_list { &b"]}"[..] } else { b"}" });
-        Some(())
+        Some(if object.is_in_list && object.names.len() == 1 { Held::List } else { Held::Item })
+    }
+
+    /// Makes the last member a list, unless it is one.
+    fn start_list(&mut self, object: &mut Object) {
+        if !std::mem::replace(&mut object.is_in_list, true) {
+            self.json.insert(object.last.1, b'[');
+        }
     }
 
     /// Writes all that comes before a value. Only neighbours join a list: a name that comes back
     /// later would lose its place in the order.
     fn member(&mut self, object: &mut Object, name: &str) -> Option<()> {
         if !object.names.is_empty() && object.last.0 == name {
-            if !std::mem::replace(&mut object.is_in_list, true) {
-                self.json.insert(object.last.1, b'[');
-            }
+            self.start_list(object);
             self.json.push(b',');
             return Some(());
         }
@@ -157,7 +177,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Option<Value> {
-        Some(serde_json::from_str(&to_json(text)?).unwrap())
+        Some(serde_json::from_str(&to_json(text, &["Contents".into(), "Grants".into()])?).unwrap())
     }
 
     #[test]
@@ -179,6 +199,13 @@ mod tests {
         let text = "<Shelf><Boxes><Box>a</Box><Next/></Boxes><TagSet><Tag>b</Tag></TagSet></Shelf>";
         let shelf = json!({"Boxes": {"Box": ["a"], "Next": ""}, "TagSet": {"Tag": ["b"]}});
         assert_eq!(parse(text), Some(json!({"Shelf": shelf})));
+    }
+
+    #[test]
+    fn what_the_spec_says_may_repeat_is_a_list_unless_it_wraps_one() {
+        let text = "<Box><Contents><Key>a</Key></Contents><Grants><Grant>b</Grant></Grants></Box>";
+        let expected = json!({"Contents": [{"Key": "a"}], "Grants": {"Grant": ["b"]}});
+        assert_eq!(parse(text), Some(json!({"Box": expected})));
     }
 
     #[test]

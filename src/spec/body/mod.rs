@@ -6,14 +6,13 @@ mod fields;
 mod parts;
 mod shape;
 mod uploads;
-mod xml;
 
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Body, BodyFormat, Place};
 
-use super::media;
 use super::parameters::Parameters;
 use super::schema::{self, Schemas, Seen};
+use super::{media, xml};
 use alternatives::BodyInputs;
 use declared::{Declared, body_parameter, format_and_media_type, request_body};
 use shape::Shape;

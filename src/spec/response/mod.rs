@@ -4,10 +4,11 @@ mod outline;
 mod schemas;
 
 use itertools::Itertools;
+use toolfold_runtime::surface::BodyFormat;
 
-use super::media;
 use super::node::Node;
 use super::style::header_prefix;
+use super::{media, xml};
 use crate::api::Response;
 pub(super) use outline::add_outline;
 pub(super) use schemas::ReplySchemas;
@@ -38,7 +39,9 @@ pub(super) fn read<'a>(operation: &Node<'a>, schemas: &mut ReplySchemas<'a>) -> 
             media_types.extend(content.iter().map(|(name, _)| *name));
         }
     }
+    let is_xml = media_types.first().and_then(|it| media::format_of(it)) == Some(BodyFormat::Xml);
     Response {
+        xml_lists: schema.as_ref().filter(|_| is_xml).map(xml::repeating).unwrap_or_default(),
         statuses,
         media_types: media_types.into_iter().unique().map(String::from).collect(),
         headers: headers.into_iter().sorted().dedup().collect(),

@@ -151,6 +151,9 @@ pub struct ResultRules {
     /// for all that start with it.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<String>,
+    /// The elements of an XML reply that are items of a list, even where there is only one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub xml_lists: Vec<String>,
 }
 
 impl ResultRules {

@@ -1,10 +1,12 @@
-//! Reads the `xml` hints of a body's schema, and of all within it, into a layout.
+//! Reads the `xml` hints of a schema, and of all within it, into a layout.
+
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use toolfold_runtime::surface::{XmlKind, XmlNode};
 
-use crate::spec::node::Node;
-use crate::spec::schema::{COMPOSING, name_of, parts_of};
+use super::node::Node;
+use super::schema::{COMPOSING, name_of, parts_of};
 
 pub(super) fn layout<'a>(root: &Node<'a>) -> Vec<XmlNode> {
     let mut schemas = IndexMap::from([(0, root.clone())]);
@@ -39,6 +41,21 @@ pub(super) fn layout<'a>(root: &Node<'a>) -> Vec<XmlNode> {
         }
     }
     layout
+}
+
+/// The names of the elements that are a list's items wherever they stand.
+pub(super) fn repeating(root: &Node<'_>) -> Vec<String> {
+    let layout = layout(root);
+    let (mut repeating, mut single) = (BTreeSet::new(), BTreeSet::new());
+    let members = layout.iter().flat_map(|node| &node.members);
+    for (key, member) in members.filter_map(|(key, index)| Some((key, layout.get(*index)?))) {
+        let own = member.name.as_ref().unwrap_or(key);
+        match member.items.and_then(|index| layout.get(index)) {
+            Some(item) => repeating.insert(item.name.as_ref().unwrap_or(own)),
+            None => single.insert(own),
+        };
+    }
+    repeating.difference(&single).map(|name| (*name).clone()).collect()
 }
 
 fn hints(parts: &[Node<'_>]) -> XmlNode {
