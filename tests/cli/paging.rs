@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Api, Scratch};
+use crate::support::{Answer, Api, Scratch};
 
 const SPEC: &str = r##"
 openapi: 3.1.0
@@ -32,6 +32,8 @@ paths:
         content:
           application/json:
             schema: {properties: {input: {type: object}}}
+  /cards:
+    get: {parameters: [{name: page, in: query, schema: {type: integer}}]}
   /replies:
     get:
       parameters:
@@ -47,6 +49,7 @@ tools:
     description: Read the bank.
     actions:
       search: {operation: POST /search, effect: read}
+      cards: GET /cards
       replies: GET /replies
       graph:
         operation: POST /graph
@@ -107,4 +110,47 @@ fn a_full_page_with_no_way_on_says_that_there_may_be_more() {
     let more = client.call("read_bank", json!({"action": "replies"}))["more"].take();
     assert_eq!((&more["shown"], more.get("total"), more.get("next")), (&json!(50), None, None));
     assert!(more["note"].as_str().unwrap().contains("may have more"), "{more}");
+}
+
+#[test]
+fn following_next_reads_each_item_once_whether_pages_count_from_zero_or_one() {
+    for (first, items) in [(0, 5), (0, 4), (1, 5)] {
+        let api = Api::start(move |request| {
+            let asked = request.target.split_once("page=").map(|it| it.1.parse().unwrap());
+            let before = 2 * usize::saturating_sub(asked.unwrap_or(first), first);
+            let rows: Vec<_> =
+                (1..=items).skip(before).take(2).map(|id| json!({"id": id})).collect();
+            let status = if rows.is_empty() { 404 } else { 200 };
+            Some(Answer::json(status, &json!({"rows": rows, "total": items})))
+        });
+        let scratch = Scratch::new();
+        scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+        let mut client = scratch.serve("toolfold.yaml", &api.url);
+        let mut requests = Vec::new();
+        for _ in 0..2 {
+            let mut answer = client.call("read_bank", json!({"action": "cards"}));
+            assert_eq!(api.seen().len(), requests.last().unwrap_or(&0) + 1);
+            let mut ids = Vec::new();
+            loop {
+                let rows = answer["data"]["rows"].as_array().into_iter().flatten();
+                ids.extend(rows.map(|row| row["id"].clone()));
+                let Some(next) = answer["more"].get("next").or(answer.get("next")) else { break };
+                answer = client.follow(&next.clone());
+            }
+            assert_eq!(ids, Vec::from_iter(1..=items), "from {first}");
+            requests.push(api.seen().len());
+        }
+        // An API that is seen to count from 1 is not checked again.
+        assert!(first == 0 || requests == [6, 10], "{requests:?}");
+    }
+}
+
+#[test]
+fn the_total_is_that_of_the_filtered_list() {
+    let meta = json!({"total_count": 90, "filter_count": 3});
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({"rows": [1, 2], "meta": meta})));
+    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+    let answer =
+        scratch.serve("toolfold.yaml", &api.url).call("read_bank", json!({"action": "cards"}));
+    assert_eq!(answer["more"]["total"], 3);
 }

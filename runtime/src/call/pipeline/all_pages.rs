@@ -26,8 +26,8 @@ impl<'a> Invocation<'a> {
         let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
-        match self.numbered_first_page(prepared, &last, deadline).await {
-            Ok(Some(first)) => (given, last) = first,
+        match self.first_numbered_page(prepared.target, &given, &last, deadline).await {
+            Ok(Some(first)) => (given, last) = (first.given, first.content),
             Ok(None) => {}
             Err(Stop::Failed(failure)) => {
                 last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
@@ -83,28 +83,8 @@ impl<'a> Invocation<'a> {
         Ok(Outcome { content, remarks })
     }
 
-    /// Where the API does not say whether it counts from 0 or from 1, finds its first page, with
-    /// the arguments for it. That may differ in size from its `unnumbered` reply.
-    async fn numbered_first_page(
-        &mut self,
-        prepared: &Prepared<'a>,
-        unnumbered: &Content,
-        deadline: Instant,
-    ) -> Result<Option<(Map<String, Value>, Content)>, Stop> {
-        let Some([zero, one]) = unnumbered.first_pages(&prepared.given()) else { return Ok(None) };
-        let (target, rules) = (prepared.target, &prepared.target.operation.result);
-        let page_one = unless_refused(self.later_page(target, &one, deadline).await)?;
-        if !page_one.as_ref().is_some_and(|page| page.starts_like(unnumbered, rules))
-            && let Some(page) = unless_refused(self.later_page(target, &zero, deadline).await)?
-            && page.comes_before(page_one.as_ref(), unnumbered, rules)
-        {
-            return Ok(Some((zero, page)));
-        }
-        Ok(page_one.filter(|page| page.items(rules) != Some(0)).map(|page| (one, page)))
-    }
-
     /// Waits out a rate limit that ends before the deadline.
-    async fn later_page(
+    pub(super) async fn later_page(
         &mut self,
         target: Target<'a>,
         given: &Map<String, Value>,
@@ -132,14 +112,6 @@ impl<'a> Invocation<'a> {
     ) -> Result<Content, Stop> {
         let prepared = self.prepare_as_given(target, given.clone()).await?;
         Ok(self.execute(&prepared).await?.content)
-    }
-}
-
-/// A page that the API refuses does not exist. Of one that fails otherwise, nothing is known.
-fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {
-    match page {
-        Err(Stop::Failed(failure)) if !failure.code.is_retryable() => Ok(None),
-        page => page.map(Some),
     }
 }
 

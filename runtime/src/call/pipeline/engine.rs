@@ -1,12 +1,13 @@
 //! The parts of a running server, which all its calls and transports share.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use tokio_util::task::TaskTracker;
 
+use super::numbering::Numbering;
 use crate::api::{self, Upstream};
 use crate::call::audit::{AuditLog, Record};
 use crate::call::capabilities::Capabilities;
@@ -63,6 +64,7 @@ pub(crate) struct Engine {
     pub store: Store,
     pub(super) ledger: Ledger,
     pub(super) pages: Pages,
+    pub(super) numbering: Mutex<Numbering>,
     /// The calls that may write.
     pub(super) writes: TaskTracker,
     pub(super) timeout: Duration,
@@ -95,6 +97,7 @@ impl Engine {
             hand_written_base: format!("tool:{}/{base_url}", service.name),
             upstream: Upstream::new(service, api, store.clone())?,
             pages: Pages::new(store.clone(), args.max_result_bytes),
+            numbering: Mutex::default(),
             store,
             writes: TaskTracker::new(),
             policy: policy.transpose()?,

@@ -9,6 +9,7 @@
 //! | [`send`] | takes the request to the API, through the ledger if it writes |
 //! | [`outcome`] | reads the reply, runs the result hook, and makes the first page |
 //! | [`all_pages`] | repeats the steps above for the API's later pages, if the call asks |
+//! | [`numbering`] | repeats them to learn whether those pages count from 0 or from 1 |
 //! | [`job`] | repeats them for each request of an action that has steps |
 //! | [`reshape`] | runs jq over the data, before that first page is cut from it |
 //! | [`each`] | repeats all of these for each item, if the call lists some |
@@ -24,6 +25,7 @@ mod engine;
 #[cfg(feature = "http")]
 mod http;
 mod job;
+mod numbering;
 mod outcome;
 mod prepare;
 mod progress;
@@ -188,7 +190,7 @@ impl<'a> Invocation<'a> {
         let mut outcome = match job {
             Some(job) => Box::pin(self.execute_job(prepared, job)).await?,
             None if all_pages => Box::pin(self.execute_all_pages(prepared)).await?,
-            None => self.execute(prepared).await?,
+            None => self.execute_one_page(prepared).await?,
         };
         self.reshape(prepared, &mut outcome).await?;
         Ok(self.first_page(prepared, outcome).await)

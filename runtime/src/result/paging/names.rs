@@ -17,9 +17,10 @@ pub(super) const SIZES: &str = "limit perpage pagesize pagelimit pagelen maxresu
 
 // The names in a reply.
 
-pub(super) const TOTALS: &str = "totalcount totalresults totalitems totalelements totalrecords \
-    totalentries totalhits totalsize totalrows totalrecordcount numfound nbhits odatacount \
-    paginationtotalcount wptotal";
+/// Beside a count of what passes the filters, the total is that of the unfiltered list.
+pub(super) const TOTALS: &str = "filtercount filteredcount recordsfiltered totalfiltered \
+    totalcount totalresults totalitems totalelements totalrecords totalentries totalhits totalsize \
+    totalrows totalrecordcount numfound nbhits odatacount paginationtotalcount wptotal";
 pub(super) const PAGE_COUNTS: &str = "totalpages pagecount paginationpagecount pages lastpage \
     numpages nbpages wptotalpages";
 pub(super) const MORE_FLAGS: &str = "hasmore hasmoreitems hasmorepages hasmoreresults hasnext \
