@@ -98,6 +98,17 @@ fn an_item_that_is_not_seen_to_be_there_is_not_replayed() {
 }
 
 #[test]
+fn a_create_is_not_replayed_once_its_item_has_another_name() {
+    let made = json!({"id": "n1", "title": "x", "state": "open"});
+    let mut shelf = Shelf::new("/p/{p}/notes", "/p/{p}/notes/{id}", &made);
+    shelf.make("x");
+    for (title, expected) in [("x", "replayed"), ("y", "possible_duplicate")] {
+        *shelf.now.lock().unwrap() = (200, json!({"id": "n1", "title": title, "state": "closed"}));
+        assert_eq!(shelf.make("x"), expected);
+    }
+}
+
+#[test]
 fn a_tag_that_exists_elsewhere_does_not_vouch_for_its_use_on_an_item() {
     let mut shelf = Shelf::new("/notes/{p}/tags", "/tags/{text}", &json!({"text": "x"}));
     assert_eq!(

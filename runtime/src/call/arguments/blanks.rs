@@ -8,13 +8,10 @@ use crate::common::json::{at, child, is_blank, sole_type};
 use crate::common::words::{listed, plain_name};
 use crate::model::catalog::Target;
 use crate::model::surface::{
-    ACTION, Argument, Binding, BodyFormat, Operation, Place, Wire, spelling,
+    ACTION, Argument, Binding, BodyFormat, Operation, Place, Wire, is_selector, spelling,
 };
 use crate::request::body_for;
 
-/// Inputs that pick items, wherever they are sent.
-static SELECTORS: Lexicon =
-    Lexicon::new("conditions criteria filter filters ids q query selector where");
 /// Inputs that say how a write is made, and not to which items.
 static OPTIONS: Lexicon = Lexicon::new(
     "apiversion async cascade comment confirm dryrun force format notify permanent pretty purge \
@@ -185,10 +182,6 @@ fn picks_a_part(operation: &Operation, wire: &Wire) -> bool {
         && wire.place == Place::Query
         && words.last().is_some_and(|word| IDENTIFIERS.has(&singular(word)))
         && !OTHERS.has_any(&words)
-}
-
-pub(super) fn is_selector(name: &str) -> bool {
-    SELECTORS.has(&plain_name(name))
 }
 
 /// Whether the path names no single item: `/items`, or `/projects/{id}/items/archive`.

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value};
 
-use super::blanks::is_selector;
 use crate::Effect;
 use crate::common::json::{branches, one_or_many};
 use crate::common::suggest::is_slip;
 use crate::common::words::plain_name;
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
+use crate::model::surface::is_selector;
 use crate::model::surface::{Argument, Place, reference};
 
 /// Bounds the search, since schemas may refer to themselves.

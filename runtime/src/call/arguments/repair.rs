@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 use jsonschema::JsonType;
 use serde_json::{Map, Value};
 
-use super::blanks::is_selector;
 use super::{Author, misspelt};
 use crate::Effect;
 use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
+use crate::model::surface::is_selector;
 use crate::model::surface::{Argument, BodyFormat, Place};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
 use crate::request::is_upload_form;

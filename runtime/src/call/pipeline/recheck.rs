@@ -1,7 +1,7 @@
 //! What the ledger needs to tell whether the item that a create made is still there.
 
 use futures_util::FutureExt;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Invocation, Prepared};
 use crate::call::arguments::{self, Author};
@@ -24,6 +24,9 @@ static REMOVED: Lexicon = Lexicon::new(
     "archived canceled cancelled deleted deleting deletion removed revoked \
     terminated trash trashed void voided",
 );
+/// Members by which people know an item, so that a create may be for a new one of its old name.
+static NAMING: Lexicon =
+    Lexicon::new("displayname email key login name slug subject title username");
 
 impl Invocation<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
@@ -62,10 +65,11 @@ impl Invocation<'_> {
             if *relation == Relation::Same && operation.endpoint.method == "POST" {
                 first.as_object_mut().and_then(|members| members.shift_remove("id"));
             }
+            let names = given_names(&first, &prepared.request);
             let can_prove = !overrules && *relation != Relation::Same;
             let reading = async move {
-                match presence(&first, context.call_whole(call).await) {
-                    Presence::There if !can_prove => Presence::Unproven,
+                match presence(&first, &names, context.call_whole(call).await) {
+                    Presence::There | Presence::Renamed if !can_prove => Presence::Unproven,
                     found => found,
                 }
             };
@@ -76,8 +80,8 @@ impl Invocation<'_> {
     }
 }
 
-/// What the answer to a read says of the item whose record was `first` when it was created.
-fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
+/// What the answer to a read says of the item that was created as `first`, with these `names`.
+fn presence(first: &Value, names: &Map<String, Value>, answer: Result<Value, Failure>) -> Presence {
     let now = match answer {
         Ok(mut envelope) => unwrap_record(envelope["data"].take()),
         Err(failure) if failure.code == Code::NotFound => return Presence::Gone,
@@ -90,8 +94,22 @@ fn presence(first: &Value, answer: Result<Value, Failure>) -> Presence {
             Presence::Gone
         }
         Value::Array(_) => Presence::Unproven,
+        _ if names.iter().any(|(key, name)| now.get(key).is_some_and(|it| it != name)) => {
+            Presence::Renamed
+        }
         _ => Presence::There,
     }
+}
+
+/// The members of a new item's record that hold a name which the request gave it.
+fn given_names(record: &Value, request: &Request) -> Map<String, Value> {
+    let mut names = record.as_object().cloned().unwrap_or_default();
+    let given = || request.arguments.values();
+    let inner = || given().filter_map(Value::as_object).flat_map(Map::values);
+    names.retain(|key, name| {
+        NAMING.has(&plain_name(key)) && given().chain(inner()).any(|it| it == name)
+    });
+    names
 }
 
 fn is_removed(record: &Value) -> bool {

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::is_default;
+use crate::common::english::Lexicon;
+use crate::common::words::plain_name;
 
 /// One input of an operation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +83,13 @@ pub fn spelling(name: &str) -> String {
     let letters = (bare.char_indices())
         .filter(|&(at, letter)| at == 0 || !matches!(letter, '_' | '-' | '.' | ' ' | '[' | ']'));
     letters.flat_map(|(_, letter)| letter.to_lowercase()).collect()
+}
+
+/// Whether an input of this name picks items, wherever it is sent.
+pub(crate) fn is_selector(name: &str) -> bool {
+    static SELECTORS: Lexicon =
+        Lexicon::new("conditions criteria filter filters ids q query selector where");
+    SELECTORS.has(&plain_name(name))
 }
 
 /// Where and how a value travels.

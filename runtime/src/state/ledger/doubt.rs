@@ -31,6 +31,8 @@ pub(super) type FindItem<'a> = &'a (dyn Fn(&Reply) -> Item + Sync);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     There,
+    /// It is there, under another name than it was given.
+    Renamed,
     Gone,
     /// The read failed, and might not next time.
     Unreadable,
@@ -50,6 +52,7 @@ pub(super) enum Doubt {
     OtherKey,
     NotKept,
     Question,
+    Renamed,
     Gone,
     Unreadable,
     Aged,
@@ -92,6 +95,7 @@ impl Retry<'_> {
         };
         let doubt = match presence {
             Presence::There => None,
+            Presence::Renamed => Some(Doubt::Renamed),
             Presence::Gone => Some(Doubt::Gone),
             Presence::Unreadable => Some(Doubt::Unreadable),
             Presence::Unproven if overlapped => None,

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::common::english::{Lexicon, words};
 use crate::common::json::text;
-use crate::model::surface::{Argument, Operation, Place};
+use crate::model::surface::{Argument, Operation, Place, is_selector};
 use crate::state::store::Owner;
 use crate::{Effect, Request};
 
@@ -74,14 +74,15 @@ impl Intent<'_> {
     pub(super) fn is_undone_by_additions(&self) -> bool {
         let arguments = self.operation.arguments.iter();
         let mut given = arguments.filter(|it| self.arguments.contains_key(&it.name));
-        let names_an_item = self.operation.endpoint.path.contains('{');
+        let is_on_one_item = self.operation.endpoint.path.trim_end_matches('/').ends_with('}')
+            && !given.clone().any(|it| is_selector(&it.wire.name));
         let brings_content = given.any(|Argument { wire, .. }| match wire.place {
             Place::Path | Place::Header | Place::Cookie => false,
             _ => !wire.name.eq_ignore_ascii_case("api-version"),
         });
         match self.operation.effect {
             Effect::Delete => true,
-            Effect::Update => !names_an_item || !brings_content,
+            Effect::Update => !is_on_one_item || !brings_content,
             _ => !brings_content,
         }
     }
