@@ -5,7 +5,9 @@
 use toolfold_runtime::surface::{BodyFormat, Effect, Place};
 
 use crate::api::{Input, Operation};
-use crate::infer::{Lexicon, Segment, Verb, Wording, is_plural, segments, singular, words};
+use crate::infer::{
+    Lexicon, Segment, Verb, Wording, is_plural, marks_as_read, segments, singular, words,
+};
 use crate::text::prose::head;
 
 /// Verbs that give an item values.
@@ -77,6 +79,10 @@ impl<'a> Write<'a> {
     /// Whether it deletes one item, or gives one item values.
     pub fn converges(&self, effect: Effect) -> bool {
         let method = self.operation.endpoint.method.as_str();
+        // Only its mark keeps it from being a read, and a reader must be able to ask again.
+        if method == "GET" && effect == Effect::Update && marks_as_read(self.operation) {
+            return self.wording.leading().next().is_none_or(|verb| verb.effect == Effect::Read);
+        }
         let is_one = self.ending.last().is_none_or(|noun| {
             (!is_plural(noun) || SINGLE.has(noun) && method != "DELETE") && !POSITIONS.has(noun)
         });

@@ -66,6 +66,17 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
     Inferred { effect, doubt }
 }
 
+/// Whether its prose has "marks it as read" or the like, and does not deny it.
+pub(crate) fn marks_as_read(Operation { summary, description, .. }: &Operation) -> bool {
+    static DENIALS: Lexicon = Lexicon::new("never nor not without");
+    let prose = [summary, head(description, SEARCHED_CHARACTERS)];
+    let sentences = prose.into_iter().flat_map(|it| it.split('.')).filter(|it| it.contains("ark"));
+    sentences.map(words).filter(|said| !DENIALS.has_any(said)).any(|said| {
+        let mut rest = said.iter().skip_while(|it| !matches!(&***it, "marking" | "marks" | "will"));
+        rest.any(|it| it.starts_with("mark")) && rest.take(6).any(|it| it == "read" || it == "seen")
+    })
+}
+
 /// An effect, and any doubt about it.
 type Verdict = (Effect, Option<String>);
 
@@ -94,7 +105,9 @@ impl<'a> Clues<'a> {
 
     fn of_safe_method(&self) -> Verdict {
         let Some(verb) = self.change_in_a_safe_method() else {
-            return (Effect::Read, None);
+            let marks = marks_as_read(self.operation);
+            let doubt = marks.then(|| "it says that it marks what it returns as read".into());
+            return (if marks { Effect::Update } else { Effect::Read }, doubt);
         };
         let (method, word) = (self.method, &verb.word);
         (verb.effect, Some(format!("a {method}, but `{word}` suggests that it changes something")))

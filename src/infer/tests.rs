@@ -34,7 +34,8 @@ fn a_get_reads_though_its_nouns_could_be_verbs() {
             "GET /keys | List keys, which can be used to find tokens or revoke them",
             "GET /issues/open | Open issues",
             "GET /prune | | previewPruneGuild",
-            "GET /runs",
+            "GET /mail/{id} | Get a message without marking it as read",
+            "GET /mail | List the messages that are marked as read",
             "GET /runs/{id} | Run details",
             "GET /orders/{id}/refund | Get a refund",
             "GET /orders/{id}/items/{item} | Order item",
@@ -86,6 +87,7 @@ fn a_get_that_says_it_writes_is_no_read() {
             "GET /vms/{id}/poweroff | Power off",
             "GET /jobs/{id}/now | Runs job",
             "GET /alerts/{id}/seen | Mark as seen",
+            "GET /mail/{id} | Returns a message, marking it as read",
         ],
     );
     check(

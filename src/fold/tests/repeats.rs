@@ -32,6 +32,7 @@ fn only_setting_or_deleting_one_item_converges() {
         ("POST /issues/{id}/close | Close an issue", true),
         ("PUT /files/{name} | Save or upload a file", true),
         ("PUT /rules/{name} | Create or replace a rule", true),
+        ("GET /mail/{id} | Get a message, marking it as read", true),
         ("PUT /queues/{name} | Post a message and save it", false),
         ("PUT /invoices | Creates invoices", false),
         ("PUT /logs/{id} | Append to a log", false),
