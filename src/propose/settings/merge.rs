@@ -1,4 +1,4 @@
-//! Finds the read that returns what a PUT replaces.
+//! Finds the read that returns what a write replaces.
 
 use itertools::{Itertools, chain};
 use toolfold_runtime::surface::{BodyFormat, Effect, Place};
@@ -17,7 +17,8 @@ static PARTIAL: Lexicon = Lexicon::new("partial partially unchanged");
 
 pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let (api, endpoint) = (reads.api, &write.endpoint);
-    if endpoint.method != "PUT" || write.body.as_ref()?.format != BodyFormat::Json {
+    let is_post = endpoint.method == "POST" && endpoint.path.ends_with('}');
+    if endpoint.method != "PUT" && !is_post || write.body.as_ref()?.format != BodyFormat::Json {
         return None;
     }
     // The read may have other names for the same parameters.
@@ -41,8 +42,14 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
     let is_whole_read =
         !is_a_list && !read.inputs.iter().any(|it| it.required && narrows_reply(it));
-    let deletes = || infer::effect(write).effect == Effect::Delete;
-    if !is_whole_read || !(replaces || needs_version) || deletes() {
+    let overwrites = || match infer::effect(write).effect {
+        // A POST mostly changes only what it is given, unless it takes just what the read returns.
+        effect if is_post => {
+            effect == Effect::Update && own.is_empty() && kept.len() == returned.len()
+        }
+        effect => effect != Effect::Delete,
+    };
+    if !is_whole_read || !(replaces || needs_version) || !overwrites() {
         return None;
     }
 

@@ -321,6 +321,25 @@ paths:
 }
 
 #[test]
+fn a_merge_is_proposed_for_a_post_only_if_it_updates_with_the_whole_record() {
+    let spec = "
+openapi: 3.1.0
+x-rule: &rule {content: {application/json: {schema: {properties: {name: {}, limit: {}, note: {}}}}}}
+x-part: &part {content: {application/json: {schema: {properties: {name: {}, limit: {}}}}}}
+x-read: &read {responses: {200: *rule}}
+paths:
+  /rules/{id}: {get: *read, post: {requestBody: *rule}}
+  /plans/{id}: {get: *read, post: {requestBody: *part}}
+  /nodes/{id}: {get: *read, post: {summary: Create a child, requestBody: *rule}}
+";
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
+    let map = scratch.read("toolfold.yaml");
+    let merges: Vec<_> = map.lines().filter_map(|it| it.trim().strip_prefix("merge: ")).collect();
+    assert_eq!(merges, ["GET /rules/{id}"]);
+}
+
+#[test]
 fn an_operation_that_takes_text_for_base64_does_so_deep_inside_too() {
     let spec = "
 openapi: 3.1.0
