@@ -82,6 +82,17 @@ fn a_name_finds_its_action_first_and_a_delete_waits_to_be_asked_for() {
 }
 
 #[test]
+fn several_actions_are_looked_up_in_one_call() {
+    let depot = Depot::new();
+    let mut host = depot.host("");
+    for names in [json!("remove_bin,read_orders.get"), json!(["remove_bin", "read_orders.get"])] {
+        let hits = host.call(TOOL, json!({"action": names}))["data"].take();
+        assert_eq!(hits[0]["operation"], "DELETE /sites/{site}/bins/{id}");
+        assert_eq!(hits[1]["schema"]["required"], json!(["id"]));
+    }
+}
+
+#[test]
 fn an_index_follows_the_best_five() {
     let (_scratch, _api, mut host) = large_server();
     let answer = host.call(TOOL, json!({"query": "file a report"}));

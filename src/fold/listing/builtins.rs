@@ -84,7 +84,7 @@ impl Needs {
         let properties = json!({
             "query": {"type": "string", "description": "The task, in plain words"},
             "area": {"type": "string"},
-            ACTION: {"type": "string", "description": "name or tool.name"},
+            ACTION: {"type": "string", "description": "name or tool.name, or several"},
             "offset": {"type": "integer"},
         });
         let schema = json!({"type": "object", "properties": properties});
