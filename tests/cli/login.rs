@@ -295,6 +295,11 @@ fn doctor_makes_one_read_and_names_what_is_wrong() {
     doctor("--state state.db --read-only", 0).says(&["from the stored login", "GET /me succeeded"]);
     doctor("--state state.db", 1).says(&["WRONG  scope", "lacks items, write:me"]);
     doctor("--state spec.yaml --read-only", 1).says(&["WRONG  state file"]);
+    shop.scratch.write(
+        "spec.yaml",
+        regex::Regex::new(r"oauth: \[.*?\]").unwrap().replace_all(SPEC, "oauth: []").as_ref(),
+    );
+    assert!(!doctor("--state state.db", 0).stdout.contains("scope"));
 
     let closed =
         format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());

@@ -110,9 +110,12 @@ fn unset_pins(engine: &Engine) -> Option<Finding> {
         .then(|| ("pins", Err(format!("set {names}, to which the map pins arguments"))))
 }
 
-/// Only a login tells which scopes it has.
+/// Only a login tells which scopes it has, and only the spec which it needs.
 fn scopes(engine: &Engine) -> Option<Finding> {
     let granted = engine.upstream.granted_scopes()?;
+    if needed_scopes(&engine.catalog, false).is_empty() {
+        return None;
+    }
     let covers = |read_only| {
         let needed = needed_scopes(&engine.catalog, read_only);
         listed(needed.iter().filter(|it| !granted.contains(it)), LIST_ROOM)
