@@ -55,7 +55,7 @@ pub struct ModelArgs {
     price: Option<(f64, f64)>,
     /// Print the estimate and stop
     #[arg(long, requires = "model")]
-    estimate: bool,
+    pub estimate: bool,
     /// Send nothing, but write the open requests for the provider's batch service
     #[arg(long, value_name = "FILE", requires = "model")]
     export: Option<PathBuf>,

@@ -6,6 +6,7 @@ use toolfold_runtime::surface::Surface;
 use super::term::{BOLD, DIM, plain};
 use crate::fold;
 use crate::project::Project;
+use crate::text::prose::counted;
 
 /// Operations into tools, and tokens before and after.
 pub fn folding(project: &Project) -> String {
@@ -27,11 +28,11 @@ pub fn counts(project: &Project) -> String {
     let surface = &project.surface;
     let [resident, on_demand, excluded] = operations(surface);
     format!(
-        "{BOLD}{}{BOLD:#}: {} operations → {BOLD}{} tools{BOLD:#} \
+        "{BOLD}{}{BOLD:#}: {} → {BOLD}{}{BOLD:#} \
          {DIM}({resident} resident, {on_demand} on demand, {excluded} excluded){DIM:#}",
         plain(&surface.service.title),
-        resident + on_demand + excluded,
-        surface.tools.len(),
+        counted(resident + on_demand + excluded, "operation"),
+        counted(surface.tools.len(), "tool"),
     )
 }
 

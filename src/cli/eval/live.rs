@@ -49,7 +49,9 @@ pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
         max_turns: args.play.max_turns.unwrap_or(JOB_TURNS).into(),
     };
     let mut attempts = stage.attempts(&arms, &jobs)?;
-    if !args.model.announce(&attempts)? {
+    // A batch's next requests are known only once the imported answers have been acted on.
+    let announces_later = args.model.is_batch() && !args.model.estimate;
+    if !announces_later && !args.model.announce(&attempts)? {
         return Ok(Status::Fine);
     }
     let (kept, total) = (attempts.iter().filter(|it| it.is_judged()).count(), attempts.len());
@@ -64,6 +66,7 @@ pub fn run(args: &super::Args, project: &Project) -> Result<Status> {
     }
     if !attempts.iter().all(|it| it.is_judged()) {
         attempts.retain(|it| it.has_started());
+        args.model.announce(&attempts)?;
         return args.model.hand_over(&model, &attempts).map(|()| Status::Fine);
     }
     conclude(&Report::new(&model.name, args.tasks.display().to_string(), &attempts), &args.outcome)
