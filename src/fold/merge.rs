@@ -35,6 +35,12 @@ pub(super) fn add(
         return;
     };
     let origin = origin.child("merge");
+    if takes_a_batch(source, operation.effect) {
+        let message =
+            format!("`{}` takes a list of records, so `merge` is not used", source.endpoint);
+        let problem = Diagnostic::warning("invalid-read", message).at(&origin);
+        return problems.push(problem.remedy("remove it"));
+    }
     let read = reads::fold(api, stated, operation, None, &origin, problems);
     let Some((read, reader)) = read.zip(api.operation(&stated.operation)) else { return };
     let (within, returned) = object_in_reply(api, source, reader);
@@ -100,6 +106,16 @@ pub(super) fn add(
         }
     }
     operation.body.iter_mut().flat_map(|it| it.takes.values_mut()).for_each(|it| *it = false);
+}
+
+/// Whether the body only wraps records, as `{"orders": […]}` does at `/orders/{id}` or in a create
+/// at `/orders`. A merge would complete none of them, and might create again all that it read.
+pub(crate) fn takes_a_batch(write: &api::Operation, effect: Effect) -> bool {
+    let path = &write.endpoint.path;
+    let resource = segments(path).into_iter().rev().find_map(Segment::literal).map(spelling);
+    let mut lists = write.inputs.iter().filter(|it| it.schema.get("items").is_some());
+    (path.ends_with('}') || effect == Effect::Create)
+        && lists.any(|it| it.wire.place == Place::Body && Some(spelling(&it.wire.name)) == resource)
 }
 
 /// The fields of the object that `write` replaces, and the field of the reply that wraps it, if any.

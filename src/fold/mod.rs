@@ -37,7 +37,7 @@ use toolfold_runtime::surface::{Action, Surface, Tool};
 pub(crate) use draft::Draft;
 pub(crate) use fields::{fields, may_be, parts};
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
-pub(crate) use merge::object_in_reply;
+pub(crate) use merge::{object_in_reply, takes_a_batch};
 pub(crate) use operation::may_hold_names;
 pub(crate) use patterns::{excluding, is_served, matches, matches_endpoint, overruling};
 pub(crate) use pricing::Price;

@@ -6,7 +6,7 @@ use toolfold_runtime::tooling::template;
 
 use super::Reads;
 use crate::api::{Input, Operation};
-use crate::fold::{OF_THE_CALL, fields, narrows_reply, object_in_reply};
+use crate::fold::{OF_THE_CALL, fields, narrows_reply, object_in_reply, takes_a_batch};
 use crate::infer::{self, Lexicon, words};
 use crate::map::{PriorRead, Settings};
 
@@ -17,37 +17,39 @@ static PARTIAL: Lexicon = Lexicon::new("partial partially unchanged");
 
 pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let (api, endpoint) = (reads.api, &write.endpoint);
-    let is_post = endpoint.method == "POST" && endpoint.path.ends_with('}');
-    if endpoint.method != "PUT" && !is_post || write.body.as_ref()?.format != BodyFormat::Json {
+    let posts_to_item = endpoint.method == "POST" && endpoint.path.ends_with('}');
+    if endpoint.method != "PUT" && !posts_to_item || write.body.as_ref()?.format != BodyFormat::Json
+    {
         return None;
     }
     // The read may have other names for the same parameters.
     let shape = |path: &str| template::fill(path, |_| "{}");
-    let (start, own) = (endpoint.path.split('{').next()?, shape(&endpoint.path));
+    let (start, shaped) = (endpoint.path.split('{').next()?, shape(&endpoint.path));
     let paths = api.operations.iter().map(|it| &it.endpoint.path);
-    let alike = paths.filter(|it| it.starts_with(start) && shape(it) == own);
+    let alike = paths.filter(|it| it.starts_with(start) && shape(it) == shaped);
     let read = chain([&endpoint.path], alike).find_map(|path| reads.at(path, write))?;
-    let (_, returned) = object_in_reply(api, write, read);
+    let (within, returned) = object_in_reply(api, write, read);
     let body = write.inputs.iter().filter(|it| it.wire.place == Place::Body);
     let (kept, own): (Vec<&Input>, Vec<_>) =
         body.partition(|it| returned.contains_key(&*it.wire.name));
-    let is_a_list = read.response.schema.as_ref()?.get("items").is_some()
+    let reply = read.response.schema.as_ref()?;
+    let object = within.and_then(|it| fields(reply, &api.reply_schemas).get(it).copied());
+    let is_a_list = object.unwrap_or(reply).get("items").is_some()
         || read.response.is_list && !endpoint.path.ends_with('}');
     let has_parts =
         |it: &Input| it.schema.get("items").is_none() && fields(&it.schema, &api.schemas).len() > 1;
-    let is_partial =
-        [&write.summary, &write.description].iter().any(|it| PARTIAL.has_any(&words(it)));
+    let said = [&write.summary, &write.description].map(|it| words(it)).concat();
+    let is_partial = PARTIAL.has_any(&said) || posts_to_item && said.iter().any(|it| it == "only");
     let is_whole = kept.len() > 1 || kept.iter().any(|it| has_parts(it));
     let replaces = kept.len() >= own.len() && is_whole && !is_partial;
     let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
     let is_whole_read =
         !is_a_list && !read.inputs.iter().any(|it| it.required && narrows_reply(it));
     let overwrites = || match infer::effect(write).effect {
+        effect if takes_a_batch(write, effect) => false,
         // A POST mostly changes only what it is given, unless it takes just what the read returns.
-        effect if is_post => {
-            effect == Effect::Update && own.is_empty() && kept.len() == returned.len()
-        }
-        effect => effect != Effect::Delete,
+        Effect::Update if posts_to_item => own.is_empty() && kept.len() == returned.len(),
+        effect => !posts_to_item && effect != Effect::Delete,
     };
     if !is_whole_read || !(replaces || needs_version) || !overwrites() {
         return None;

@@ -340,6 +340,30 @@ paths:
 }
 
 #[test]
+fn a_batch_of_records_is_never_merged_even_if_the_map_says_so() {
+    let spec = "
+openapi: 3.1.0
+x-list: &list {type: array, items: {properties: {id: {}, total: {}}}}
+x-all: &all {content: {application/json: {schema: {properties: {Warnings: *list, Bills: *list}}}}}
+paths:
+  /Bills: {get: {responses: {200: *all}}, put: {summary: Create bills, requestBody: *all}}
+  /Bills/{id}: {get: {responses: {200: *all}}, put: {requestBody: *all}}
+";
+    let (scratch, api) = (Scratch::new(), Api::always(200, json!({"Bills": [{"id": 1}]})));
+    scratch.write("spec.yaml", spec).run("init spec.yaml", 0);
+    assert!(!scratch.read("toolfold.yaml").contains("merge:"));
+
+    let map = "{version: 1, spec: spec.yaml, exclude: {'* /Bills/{id}': unused}, \
+        on_demand: {list: GET /Bills, add: {operation: PUT /Bills, merge: GET /Bills}}}";
+    scratch
+        .write("old.yaml", map)
+        .serve("old.yaml", &api.url)
+        .call("call_write", json!({"action": "add"}));
+    let sent: Vec<_> = api.seen().into_iter().map(|it| (it.method, it.body.len() > 2)).collect();
+    assert_eq!(sent, [("PUT".to_owned(), false)]);
+}
+
+#[test]
 fn an_operation_that_takes_text_for_base64_does_so_deep_inside_too() {
     let spec = "
 openapi: 3.1.0
