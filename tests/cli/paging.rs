@@ -140,9 +140,24 @@ fn following_next_reads_each_item_once_whether_pages_count_from_zero_or_one() {
             assert_eq!(ids, Vec::from_iter(1..=items), "from {first}");
             requests.push(api.seen().len());
         }
-        // An API that is seen to count from 1 is not checked again.
-        assert!(first == 0 || requests == [6, 10], "{requests:?}");
+        // The second time, it takes no more than the pages and perhaps one past the end.
+        assert!(requests[1] - requests[0] <= items / 2 + 2, "{requests:?}");
     }
+}
+
+#[test]
+fn a_page_is_given_with_a_note_if_the_numbering_cannot_be_checked() {
+    let api = Api::start(|request| {
+        let status = if request.target.ends_with("page=1") { 500 } else { 200 };
+        Some(Answer::json(status, &json!({"rows": [1, 2], "total": 4})))
+    });
+    let scratch = Scratch::new();
+    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut client = scratch.serve("toolfold.yaml", &api.url);
+    let next = client.call("read_bank", json!({"action": "cards"}))["more"]["next"].take();
+    let answer = client.follow(&next);
+    assert_eq!(answer["data"]["rows"], json!([1, 2]));
+    assert!(answer["note"].as_str().unwrap().contains("page 1 has been skipped"), "{answer}");
 }
 
 #[test]

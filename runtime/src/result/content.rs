@@ -145,6 +145,13 @@ impl Content {
         self.remainder.first_pages.is_some()
     }
 
+    /// Makes page 1 the next, in place of that guess.
+    pub fn count_from_zero(&mut self) {
+        if let Some([_, one]) = self.remainder.first_pages.take() {
+            self.remainder.next = Next::Arguments(one);
+        }
+    }
+
     /// Why the API surely has more of the list than `all_pages` has read.
     pub fn sure_shortfall(&self) -> Option<&str> {
         let unreachable = "The API has more pages, for which no argument can ask";

@@ -23,7 +23,7 @@ impl<'a> Invocation<'a> {
         &mut self,
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
-        let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
+        let Outcome { content: mut last, remarks } = self.execute_checked(prepared).await?;
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
         match self.first_numbered_page(prepared.target, &given, &last, deadline).await {

@@ -2,7 +2,7 @@
 //!
 //! That takes further requests. So `more.next` assumes 1, and the first call to follow it checks.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -19,7 +19,9 @@ use crate::{Effect, Failure};
 const MOST_GUESSES: usize = 256;
 const LARGEST_GUESS: usize = 64 << 10;
 const FROM_ZERO: &str = "This API turns out to count its pages from 0, so page 2 would skip one. \
-    `next` gets the page after the first.";
+    The page after the first is 1.";
+const UNCHECKED: &str = "If this API counts its pages from 0, page 1 has been skipped. The reads \
+    that would tell have failed.";
 
 type Arguments = Map<String, Value>;
 
@@ -27,39 +29,70 @@ type Arguments = Map<String, Value>;
 pub(super) struct Numbering {
     /// The oldest first.
     guesses: VecDeque<Guess>,
-    counts_from_one: HashSet<Endpoint>,
+    known: HashMap<Endpoint, Start>,
 }
 
-/// A read that asked for no page, and the `more.next` that it got.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Zero,
+    One,
+}
+
+/// A read that asked for no page, with the arguments for the pages that may follow it.
 #[derive(Clone, PartialEq)]
 struct Guess {
     owner: Owner,
     endpoint: Endpoint,
     unnumbered: Arguments,
-    next: Arguments,
+    page_one: Arguments,
+    page_two: Arguments,
 }
 
 /// The first of a list's numbered pages, which may differ in size from its unnumbered reply.
 pub(super) struct FirstPage {
     pub given: Arguments,
     pub content: Content,
-    is_zero: bool,
+    start: Start,
 }
 
 impl<'a> Invocation<'a> {
-    /// As `execute`, but refuses a page that was offered on a wrong guess.
+    /// As `execute_checked`, and keeps any guess that the result's `more.next` makes.
     pub(super) async fn execute_one_page(
         &mut self,
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
-        let outcome = self.execute(prepared).await;
-        // A page past the end may be an error, so a failure is checked too.
-        if matches!(outcome, Ok(_) | Err(Stop::Failed(_)))
-            && let Some(guess) = self.guess_behind(prepared)
-        {
-            Box::pin(self.check_guess(prepared, guess)).await?;
+        let mut outcome = self.execute_checked(prepared).await?;
+        if outcome.content.guesses_next_page() && prepared.target.operation.effect == Effect::Read {
+            self.settle_or_keep_guess(prepared, &mut outcome.content);
         }
-        outcome.inspect(|it| self.keep_guess(prepared, &it.content))
+        Ok(outcome)
+    }
+
+    /// As `execute`, but refuses a page that was offered on a wrong guess.
+    pub(super) async fn execute_checked(
+        &mut self,
+        prepared: &Prepared<'a>,
+    ) -> Result<Outcome, Stop> {
+        let mut outcome = self.execute(prepared).await;
+        // A page past the end may be an error, so a failure is checked too.
+        let is_answered = matches!(outcome, Ok(_) | Err(Stop::Failed(_)));
+        let Some(guess) = is_answered.then(|| self.take_guess(prepared)).flatten() else {
+            return outcome;
+        };
+        match Box::pin(self.find_start(prepared.target, &guess)).await {
+            Ok(Some(Start::Zero)) => {
+                let next = prepared.target.call(guess.page_one, &prepared.checked.extras);
+                return Err(Failure::invalid(FROM_ZERO).with_next(next).into());
+            }
+            Ok(_) => {}
+            Err(Stop::Failed(_)) => {
+                if let Ok(Outcome { remarks, .. }) = &mut outcome {
+                    remarks.entry("note").or_insert(UNCHECKED.into());
+                }
+            }
+            Err(stop) => return Err(stop),
+        }
+        outcome
     }
 
     /// None if the API says from where it counts, or has no numbered page with any item.
@@ -77,55 +110,57 @@ impl<'a> Invocation<'a> {
             && let Some(content) = unless_refused(self.later_page(target, &zero, deadline).await)?
             && content.comes_before(page_one.as_ref(), unnumbered, rules)
         {
-            return Ok(Some(FirstPage { given: zero, content, is_zero: true }));
+            return Ok(Some(FirstPage { given: zero, content, start: Start::Zero }));
         }
         let page_one = page_one.filter(|page| page.items(rules) != Some(0));
-        Ok(page_one.map(|content| FirstPage { given: one, content, is_zero: false }))
+        Ok(page_one.map(|content| FirstPage { given: one, content, start: Start::One }))
     }
 
-    fn keep_guess(&self, prepared: &Prepared, content: &Content) {
-        let operation = prepared.target.operation;
-        if !content.guesses_next_page() || operation.effect != Effect::Read {
-            return;
-        }
-        let (unnumbered, mut next) = (prepared.given(), prepared.given());
-        content.turn_page(&mut next);
-        let endpoint = operation.endpoint.clone();
-        let guess = Guess { owner: self.owner(), endpoint, unnumbered, next };
-        let is_small = size(&guess.next) <= LARGEST_GUESS;
-        let Numbering { guesses, counts_from_one } = &mut *lock(&self.engine.numbering);
-        if is_small && !counts_from_one.contains(&guess.endpoint) && !guesses.contains(&guess) {
-            guesses.push_back(guess);
-            guesses.drain(..guesses.len().saturating_sub(MOST_GUESSES));
+    fn settle_or_keep_guess(&self, prepared: &Prepared, content: &mut Content) {
+        let (endpoint, unnumbered) = (prepared.target.operation.endpoint.clone(), prepared.given());
+        let Some([_, page_one]) = content.first_pages(&unnumbered) else { return };
+        let mut page_two = unnumbered.clone();
+        content.turn_page(&mut page_two);
+        let guess = Guess { owner: self.owner(), endpoint, unnumbered, page_one, page_two };
+        let Numbering { guesses, known } = &mut *lock(&self.engine.numbering);
+        match known.get(&guess.endpoint) {
+            Some(Start::Zero) => content.count_from_zero(),
+            None if size(&guess.unnumbered) <= LARGEST_GUESS && !guesses.contains(&guess) => {
+                guesses.push_back(guess);
+                guesses.drain(..guesses.len().saturating_sub(MOST_GUESSES));
+            }
+            _ => {}
         }
     }
 
-    fn guess_behind(&self, prepared: &Prepared) -> Option<Guess> {
-        let (numbering, endpoint) =
-            (lock(&self.engine.numbering), &prepared.target.operation.endpoint);
-        let mut guesses = numbering.guesses.iter().filter(|it| it.endpoint == *endpoint).peekable();
-        let (given, owner) = guesses.peek().map(|_| (prepared.given(), self.owner()))?;
-        guesses.find(|it| it.next == given && it.owner == owner).cloned()
+    /// The guess that this call follows. A caller who asks for page 1 has no more use for one.
+    fn take_guess(&self, prepared: &Prepared) -> Option<Guess> {
+        let guesses = &mut lock(&self.engine.numbering).guesses;
+        let is_of_operation = |it: &Guess| it.endpoint == prepared.target.operation.endpoint;
+        let (given, owner) =
+            guesses.iter().any(is_of_operation).then(|| (prepared.given(), self.owner()))?;
+        let at = guesses.iter().position(|it| {
+            is_of_operation(it)
+                && it.owner == owner
+                && [&it.page_one, &it.page_two].contains(&&given)
+        })?;
+        guesses.remove(at).filter(|it| it.page_two == given)
     }
 
-    async fn check_guess(&mut self, prepared: &Prepared<'a>, guess: Guess) -> Result<(), Stop> {
-        let (target, given) = (prepared.target, &guess.unnumbered);
-        let deadline = Instant::now() + self.engine.timeout;
-        let first = match unless_refused(self.later_page(target, given, deadline).await)? {
-            Some(reply) => self.first_numbered_page(target, given, &reply, deadline).await?,
-            None => None,
-        };
-        let Numbering { guesses, counts_from_one } = &mut *lock(&self.engine.numbering);
-        guesses.retain(|it| *it != guess);
-        let Some(FirstPage { mut given, content, is_zero }) = first else { return Ok(()) };
-        if is_zero && content.turn_page(&mut given) {
-            let next = target.call(given, &prepared.checked.extras);
-            return Err(Failure::invalid(FROM_ZERO).with_next(next).into());
-        } else if !is_zero {
-            guesses.retain(|it| it.endpoint != guess.endpoint);
-            counts_from_one.insert(guess.endpoint);
+    async fn find_start(
+        &mut self,
+        target: Target<'a>,
+        guess: &Guess,
+    ) -> Result<Option<Start>, Stop> {
+        if let Some(start) = lock(&self.engine.numbering).known.get(&guess.endpoint) {
+            return Ok(Some(*start));
         }
-        Ok(())
+        let (given, deadline) = (&guess.unnumbered, Instant::now() + self.engine.timeout);
+        let unnumbered = self.later_page(target, given, deadline).await?;
+        let first = self.first_numbered_page(target, given, &unnumbered, deadline).await?;
+        let start = first.map(|it| it.start);
+        lock(&self.engine.numbering).known.extend(start.map(|it| (guess.endpoint.clone(), it)));
+        Ok(start)
     }
 }
 
