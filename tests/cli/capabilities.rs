@@ -88,8 +88,10 @@ fn several_actions_are_looked_up_in_one_call() {
     for names in [json!("remove_bin,read_orders.get"), json!(["remove_bin", "read_orders.get"])] {
         let hits = host.call(TOOL, json!({"action": names}))["data"].take();
         assert_eq!(hits[0]["operation"], "DELETE /sites/{site}/bins/{id}");
-        assert_eq!(hits[1]["schema"]["required"], json!(["id"]));
+        assert_eq!((&hits[1]["schema"]["required"], hits.get(2)), (&json!(["id"]), None));
     }
+    let message = host.call(TOOL, json!({"action": "remove_bin, fly"}))["message"].take();
+    assert!(message.as_str().unwrap().contains("`fly`"), "{message}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The whole schema of one action, in pages of arguments where it is large.
+//! The whole schemas of actions, in pages of arguments where they are large.
 
 use serde_json::{Value, json};
 
@@ -17,8 +17,26 @@ use crate::model::surface::{Argument, Body};
 const ROOM: usize = ANSWER_BYTES - 1000;
 const DEEPEST: usize = 8;
 
-/// Shows the action `name`. A query that is the path of an argument shows that part alone.
-pub(super) fn show(grants: &Grants, name: &str, inquiry: &Inquiry) -> Result<Value, Failure> {
+/// Shows the actions in `names`. A query that is the path of an argument shows that part alone.
+pub(super) fn show(grants: &Grants, names: &str, inquiry: &Inquiry) -> Result<Value, Failure> {
+    // A list arrives as its JSON.
+    let several = names.split([' ', ',', '[', ']', '"']).filter(|it| !it.is_empty());
+    let each = several.map(|name| targets(grants, name)).collect::<Result<Vec<_>, _>>();
+    // One name may have a space, and words that name nothing are best corrected as a whole.
+    let targets = match each {
+        Ok(each) if !each.is_empty() => each.concat(),
+        Err(unknown) if names.contains(',') => return Err(unknown),
+        _ => targets(grants, names)?,
+    };
+    let part = |path| targets.iter().find_map(|target| part(target, path));
+    Ok(match inquiry.query.as_deref().and_then(part) {
+        Some(hit) => json!({"data": [hit]}),
+        None => page(&targets, inquiry),
+    })
+}
+
+/// The operations of the action `name` that the caller may see.
+fn targets<'c>(grants: &Grants<'c>, name: &str) -> Result<Vec<Target<'c>>, Failure> {
     let catalog = grants.catalog;
     let found = routing::find(catalog, name).into_iter().flat_map(|named| {
         named.operations().filter_map(move |index| Target::new(catalog, named.entry, index))
@@ -29,11 +47,7 @@ pub(super) fn show(grants: &Grants, name: &str, inquiry: &Inquiry) -> Result<Val
         let names = shown.map(|entry| catalog.full_name(entry)).collect();
         return Err(routing::no_such_action("action", name, names));
     }
-    let part = |path| targets.iter().find_map(|target| part(target, path));
-    Ok(match inquiry.query.as_deref().and_then(part) {
-        Some(hit) => json!({"data": [hit]}),
-        None => page(&targets, inquiry),
-    })
+    Ok(targets)
 }
 
 /// One argument of an operation, or none for an operation without any.
@@ -44,7 +58,7 @@ struct Row<'c> {
     is_whole: bool,
 }
 
-/// The offset counts arguments, through all the action's operations.
+/// The offset counts arguments, through all the operations.
 fn page(targets: &[Target], inquiry: &Inquiry) -> Value {
     let inputs: Vec<_> = (targets.iter())
         .flat_map(|target| {

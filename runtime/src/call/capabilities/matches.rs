@@ -16,9 +16,8 @@ const INDEX_BYTES: usize = 1000;
 /// The actions that the query calls by name, as a whole or in a word such as `get_order`.
 pub(super) fn named(catalog: &Catalog, query: &str) -> Vec<Hit> {
     const MOST: usize = 5;
-    let separates = |c: char| c.is_whitespace() || c == ',';
-    let words = query.split(separates).map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
-    let is_alone = !query.contains(separates);
+    let words = query.split_whitespace().map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
+    let is_alone = !query.contains(char::is_whitespace);
     let names = words.filter(|word| is_alone || word.contains(['_', '.', '-'])).take(MOST);
     let hits = names.filter_map(|name| routing::find(catalog, name)).flat_map(|named| {
         let action = named.entry.index;

@@ -32,12 +32,7 @@ struct Directory {
 impl Capabilities {
     /// The envelope that answers a call with these arguments.
     pub fn answer(&self, grants: &Grants, arguments: Map<String, Value>) -> Result<Value, Failure> {
-        let mut inquiry = Inquiry::read(arguments)?;
-        // A search gives each action that it names.
-        let names_several = |names: &mut String| {
-            matches::named(grants.catalog, names).windows(2).any(|it| it[0].action != it[1].action)
-        };
-        inquiry.query = inquiry.action.take_if(names_several).or(inquiry.query);
+        let inquiry = Inquiry::read(arguments)?;
         if let Some(action) = &inquiry.action {
             return detail::show(grants, action, &inquiry);
         }
