@@ -51,9 +51,13 @@ pub(super) fn repeating(root: &Node<'_>) -> Vec<String> {
     for (key, member) in members.filter_map(|(key, index)| Some((key, layout.get(*index)?))) {
         let own = member.name.as_ref().unwrap_or(key);
         match member.items.and_then(|index| layout.get(index)) {
-            Some(item) => repeating.insert(item.name.as_ref().unwrap_or(own)),
-            None => single.insert(own),
-        };
+            Some(item) if member.kind == XmlKind::Wrapper => {
+                single.insert(own);
+                repeating.extend(&item.name);
+            }
+            Some(item) => repeating.extend([item.name.as_ref().unwrap_or(own)]),
+            None => single.extend([own]),
+        }
     }
     repeating.difference(&single).map(|name| (*name).clone()).collect()
 }

@@ -24,7 +24,11 @@ paths:
       responses:
         "200":
           content:
-            text/xml: {schema: {properties: {Name: {}, Contents: {type: array, items: {}}}}}
+            text/xml:
+              schema:
+                properties:
+                  Contents: {type: array, items: {}}
+                  Owners: {type: array, items: {}, xml: {wrapped: true}}
 "##;
 
 const MAP: &str = r#"
@@ -59,11 +63,11 @@ fn declared_headers_and_a_pinned_owner_are_shown_but_errors_do_not_echo_the_pin(
 
 #[test]
 fn an_xml_list_of_one_item_is_a_list_by_the_specs_word() {
-    let xml = "<Listing><Name>a</Name><Contents><Key>b</Key><Size>1</Size></Contents></Listing>";
+    let xml = "<Listing><Owners><item>a</item></Owners><Contents><Key>b</Key><Size>1</Size></Contents></Listing>";
     let api = Api::start(move |_| Some(Answer::new(200, "text/xml", xml)));
     let scratch = Scratch::new();
     scratch.write("forge.yaml", SPEC).write("toolfold.yaml", MAP);
     let mut host = Client::start(scratch.server("toolfold.yaml", &api.url).env("OWNER", "acme"));
-    let call = json!({"action": "files", "jq": ".Listing | [.Name, (.Contents | length)]"});
+    let call = json!({"action": "files", "jq": ".Listing | [.Owners.item, (.Contents | length)]"});
     assert_eq!(host.call("read_forge", call), json!({"data": ["a", 1]}));
 }

@@ -65,16 +65,16 @@ struct Object {
     is_in_list: bool,
 }
 
-/// What an element turned out to hold.
+/// What an element may be, by its content.
 #[derive(PartialEq)]
-enum Held {
+enum Role {
     Item,
-    /// One list or nothing, as does an element that only wraps a list's items.
-    List,
+    /// It holds one list or nothing, and so may only wrap a list's items.
+    Wrapper,
 }
 
 impl Converter<'_> {
-    fn element(&mut self, start: &BytesStart, depth: usize) -> Option<Held> {
+    fn element(&mut self, start: &BytesStart, depth: usize) -> Option<Role> {
         let mut object = Object::default();
         for attribute in start.attributes() {
             let attribute = attribute.ok()?;
@@ -85,18 +85,18 @@ impl Converter<'_> {
     }
 
     /// Reads up to the end of an element, or at depth 0 of the document.
-    fn content(&mut self, name: &str, mut object: Object, depth: usize) -> Option<Held> {
+    fn content(&mut self, name: &str, mut object: Object, depth: usize) -> Option<Role> {
         let (mut text, mut has_children) = (String::new(), false);
         loop {
             match self.reader.read_event().ok()? {
                 Event::Start(start) if depth < MAX_DEPTH && (depth > 0 || !has_children) => {
                     has_children = true;
                     self.member(&mut object, start.name().into_inner())?;
-                    let (held, child) =
+                    let (role, child) =
                         (self.element(&start, depth + 1)?, start.local_name().into_inner());
                     // Many specs forget to say that a list is wrapped.
                     let is_declared = || {
-                        depth > 0 && held == Held::Item && self.lists.iter().any(|it| it == child)
+                        depth > 0 && role == Role::Item && self.lists.iter().any(|it| it == child)
                     };
                     if is_list_of(name, child) || is_declared() {
                         self.start_list(&mut object);
@@ -116,7 +116,7 @@ impl Converter<'_> {
         }
         if object.names.is_empty() {
             self.string(&text)?;
-            return Some(if text.trim_ascii().is_empty() { Held::List } else { Held::Item });
+            return Some(if text.trim_ascii().is_empty() { Role::Wrapper } else { Role::Item });
         }
         if has_children && !text.trim_ascii().is_empty() {
             // Text between children is prose, whose order matters.
@@ -127,7 +127,8 @@ impl Converter<'_> {
             self.string(&text)?;
         }
         self.json.extend(if object.is_in_list { &b"]}"[..] } else { b"}" });
-        Some(if object.is_in_list && object.names.len() == 1 { Held::List } else { Held::Item })
+        let children = object.names.iter().filter(|name| !name.starts_with('@'));
+        Some(if object.is_in_list && children.count() == 1 { Role::Wrapper } else { Role::Item })
     }
 
     /// Makes the last member a list, unless it is one.
@@ -203,8 +204,9 @@ mod tests {
 
     #[test]
     fn what_the_spec_says_may_repeat_is_a_list_unless_it_wraps_one() {
-        let text = "<Box><Contents><Key>a</Key></Contents><Grants><Grant>b</Grant></Grants></Box>";
-        let expected = json!({"Contents": [{"Key": "a"}], "Grants": {"Grant": ["b"]}});
+        let text =
+            "<Box><Contents><Key>a</Key></Contents><Grants n='1'><Grant>b</Grant></Grants></Box>";
+        let expected = json!({"Contents": [{"Key": "a"}], "Grants": {"@n": "1", "Grant": ["b"]}});
         assert_eq!(parse(text), Some(json!({"Box": expected})));
     }
 
