@@ -1,5 +1,6 @@
 //! An operation's effect: the method is the first clue, and the wording the second.
 
+use itertools::Itertools;
 use toolfold_runtime::surface::Effect;
 
 use super::wording::Wording;
@@ -68,12 +69,14 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
 
 /// Whether its prose has "marks it as read" or the like, and does not deny it.
 pub(crate) fn marks_as_read(Operation { summary, description, .. }: &Operation) -> bool {
-    static DENIALS: Lexicon = Lexicon::new("never nor not without");
+    static DENIALS: Lexicon = Lexicon::new("never no nor not only t without");
     let prose = [summary, head(description, SEARCHED_CHARACTERS)];
-    let sentences = prose.into_iter().flat_map(|it| it.split('.')).filter(|it| it.contains("ark"));
-    sentences.map(words).filter(|said| !DENIALS.has_any(said)).any(|said| {
-        let mut rest = said.iter().skip_while(|it| !matches!(&***it, "marking" | "marks" | "will"));
-        rest.any(|it| it.starts_with("mark")) && rest.take(6).any(|it| it == "read" || it == "seen")
+    let sentences = prose.into_iter().flat_map(|it| it.split('.'));
+    sentences.filter(|it| it.contains(" as ")).map(words).any(|said| {
+        let has = |phrase: &str| said.join(" ").contains(phrase);
+        ["marking ", "marks ", "will be marked ", "will mark "].into_iter().any(has)
+            && said.iter().tuple_windows().any(|(a, b)| a == "as" && (b == "read" || b == "seen"))
+            && !DENIALS.has_any(&said)
     })
 }
 
