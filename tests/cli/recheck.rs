@@ -102,7 +102,9 @@ fn a_create_is_not_replayed_once_its_item_has_another_name() {
     let made = json!({"id": "n1", "title": "x", "state": "open"});
     let mut shelf = Shelf::new("/p/{p}/notes", "/p/{p}/notes/{id}", &made);
     shelf.make("x");
-    for (title, expected) in [("x", "replayed"), ("y", "possible_duplicate")] {
+    for (title, expected) in
+        [(json!("X"), "replayed"), (Value::Null, "replayed"), (json!("y"), "possible_duplicate")]
+    {
         *shelf.now.lock().unwrap() = (200, json!({"id": "n1", "title": title, "state": "closed"}));
         assert_eq!(shelf.make("x"), expected);
     }

@@ -81,7 +81,7 @@ impl Blanks {
         let is_filtered = self.valued.iter().any(|name| is_filter(target, name));
         // One blank alone is no sign of a host's filler, and a filter may matter on an item too.
         let is_filler_on_one = self.found.len() > 1
-            && !is_on_many(operation)
+            && !operation.endpoint.is_on_many()
             && !self.found.iter().any(|(name, _)| is_selector(name));
         let may_do_without = self.is_filled && (is_filtered || is_filler_on_one);
         if !filters.is_empty() && !may_do_without {
@@ -151,7 +151,7 @@ fn is_filter(target: &Target, name: &str) -> bool {
     let Some(own) = argument(operation, name) else {
         // It would have chosen a narrower one of the action's operations.
         let mut all = target.entry.action().operations.iter().filter_map(|it| argument(it, name));
-        return is_on_many(operation) && all.any(Argument::is_demanded);
+        return operation.endpoint.is_on_many() && all.any(Argument::is_demanded);
     };
     narrows(operation, own)
 }
@@ -164,10 +164,10 @@ pub(crate) fn narrows(operation: &Operation, Argument { wire, binding, .. }: &Ar
     // With no collection in the path, a `search` in the body may be a setting.
     let has_collection = || words(&operation.endpoint.path).iter().any(|it| is_plural(it));
     let is_search = name == "search" && (is_in_query || is_delete || has_collection());
-    let selects =
-        (is_selector(&name) || is_search) && (is_in_query || is_delete || is_on_many(operation));
+    let selects = (is_selector(&name) || is_search)
+        && (is_in_query || is_delete || operation.endpoint.is_on_many());
     let may_select = (is_in_query || (is_delete && wire.place.is_in_body())) && !OPTIONS.has(&name);
-    let is_narrowing = selects || may_select && is_on_many(operation);
+    let is_narrowing = selects || may_select && operation.endpoint.is_on_many();
     *binding == Binding::Open && (is_narrowing || picks_a_part(operation, wire))
 }
 
@@ -182,12 +182,6 @@ fn picks_a_part(operation: &Operation, wire: &Wire) -> bool {
         && wire.place == Place::Query
         && words.last().is_some_and(|word| IDENTIFIERS.has(&singular(word)))
         && !OTHERS.has_any(&words)
-}
-
-/// Whether the path names no single item: `/items`, or `/projects/{id}/items/archive`.
-fn is_on_many(operation: &Operation) -> bool {
-    let path = operation.endpoint.path.split(['?', '#']).next().unwrap_or_default();
-    (path.rsplit_once('}')).is_none_or(|(_, end)| words(end).iter().any(|word| is_plural(word)))
 }
 
 fn holds_change(argument: &Argument) -> bool {

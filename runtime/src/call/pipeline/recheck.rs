@@ -25,8 +25,7 @@ static REMOVED: Lexicon = Lexicon::new(
     terminated trash trashed void voided",
 );
 /// Members by which people know an item, so that a create may be for a new one of its old name.
-static NAMING: Lexicon =
-    Lexicon::new("displayname email key login name slug subject title username");
+static NAMING: Lexicon = Lexicon::new("displayname login name slug subject title username");
 
 impl Invocation<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
@@ -89,14 +88,16 @@ fn presence(first: &Value, names: &Map<String, Value>, answer: Result<Value, Fai
         Err(_) => return Presence::Unproven,
     };
     let is_another = (first.get("id").zip(now.get("id"))).is_some_and(|(a, b)| text(a) != text(b));
+    // An API may even out a name's case, or keep it from a read.
+    let is_changed = |(key, name): (&String, &Value)| {
+        now[key].as_str().is_some_and(|it| plain_name(it) != plain_name(&text(name)))
+    };
     match &now {
         _ if is_blank(&now) || is_another || is_removed(&now) && !is_removed(first) => {
             Presence::Gone
         }
         Value::Array(_) => Presence::Unproven,
-        _ if names.iter().any(|(key, name)| now.get(key).is_some_and(|it| it != name)) => {
-            Presence::Renamed
-        }
+        _ if names.iter().any(is_changed) => Presence::Renamed,
         _ => Presence::There,
     }
 }

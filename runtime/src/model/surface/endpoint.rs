@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::common::english::{is_plural, words};
+
 /// An operation's identity, written `GET /orders/{id}`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -13,6 +15,14 @@ pub struct Endpoint {
     pub path: String,
     /// In upper case.
     pub method: String,
+}
+
+impl Endpoint {
+    /// Whether the path names no single item: `/items`, or `/projects/{id}/items/archive`.
+    pub(crate) fn is_on_many(&self) -> bool {
+        let path = self.path.split(['?', '#']).next().unwrap_or_default();
+        (path.rsplit_once('}')).is_none_or(|(_, end)| words(end).iter().any(|word| is_plural(word)))
+    }
 }
 
 impl fmt::Display for Endpoint {

@@ -73,17 +73,18 @@ impl Intent<'_> {
     /// there by then (reindex, add, reindex).
     pub(super) fn is_undone_by_additions(&self) -> bool {
         let arguments = self.operation.arguments.iter();
-        let mut given = arguments.filter(|it| self.arguments.contains_key(&it.name));
-        let is_on_one_item = self.operation.endpoint.path.trim_end_matches('/').ends_with('}')
-            && !given.clone().any(|it| is_selector(&it.wire.name));
-        let brings_content = given.any(|Argument { wire, .. }| match wire.place {
+        let given = arguments.filter_map(|it| Some((&it.wire, self.arguments.get(&it.name)?)));
+        let mut content = given.filter(|(wire, _)| match wire.place {
             Place::Path | Place::Header | Place::Cookie => false,
             _ => !wire.name.eq_ignore_ascii_case("api-version"),
         });
+        let is_on_many = self.operation.endpoint.is_on_many()
+            || content.clone().any(|(wire, _)| is_selector(&wire.name));
         match self.operation.effect {
             Effect::Delete => true,
-            Effect::Update => !is_on_one_item || !brings_content,
-            _ => !brings_content,
+            // A switch such as `force` only says how a command runs.
+            Effect::Update => is_on_many || content.all(|(_, value)| value.is_boolean()),
+            _ => content.next().is_none(),
         }
     }
 

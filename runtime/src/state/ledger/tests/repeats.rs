@@ -96,6 +96,13 @@ async fn adding_raises_doubt_about_a_command_on_whatever_is_there() {
 }
 
 #[tokio::test]
+async fn adding_raises_no_doubt_about_an_amount_applied_to_one_item() {
+    let credit = &case("POST /accounts/{id}/credit", "update", json!({"id": "a", "amount": 5}));
+    let note = &case("POST /accounts/{id}/notes", "create", json!({"id": "a", "text": "x"}));
+    Fixture::new([]).await.check(&[(credit, "done"), (note, "done"), (credit, "replayed")]).await;
+}
+
+#[tokio::test]
 async fn an_update_is_in_doubt_after_a_minute() {
     let (fixture, close) = (Fixture::new([]).await, &set_status("o1", "closed"));
     fixture.check(&[(close, "done"), (close, "replayed")]).await;
