@@ -337,7 +337,15 @@ impl<'a> Clues<'a> {
         let Wording { path, id, prose, predicate, .. } = self.wording;
         let path_agrees = path.as_ref().is_some_and(|verb| verb.word != "return");
         let says = |any: [&str; 2]| predicate.iter().any(|word| any.contains(&word.as_str()));
+        let reads =
+            |word: &String| Verb::in_prose(word).is_some_and(|it| it.effect == Effect::Read);
+        let summary = words(&self.operation.summary);
+        let is_named_otherwise = summary.len() > 1
+            && !summary.iter().any(reads)
+            && !id.iter().chain(path).any(|it| reads(&it.word));
         match lead.word.as_str() {
+            // "License images" adds to `/licenses`, though its description says that it gets some.
+            "get" | "obtain" if self.is_collection() && is_named_otherwise => false,
             // "Display ads" is only the path in words.
             "display" | "view" if self.is_collection() && path_agrees => false,
             // `markAsRead`, and a POST to `…/{id}/read`, may well set a state.

@@ -134,6 +134,8 @@ fn a_post_reads_only_when_nothing_says_otherwise() {
             "POST /downloads/images | Download an image",
         ],
     );
+    let buys = r#"POST /licenses | License images | {"description": "Gets licenses for images."}"#;
+    assert_eq!(effect(&api([buys]).operations[0]).effect, Create);
     let signs_in = r#"POST /portal | Get access | {"responses": {"200": {"content": {"application/json": {"schema": {"properties": {"token": {}}}}}}}}"#;
     assert_eq!(effect(&api([signs_in]).operations[0]).effect, Create);
 }
