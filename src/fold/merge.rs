@@ -35,7 +35,7 @@ pub(super) fn add(
         return;
     };
     let origin = origin.child("merge");
-    if takes_a_batch(source, operation.effect) {
+    if takes_a_batch(api, source, operation.effect) {
         let message =
             format!("`{}` takes a list of records, so `merge` is not used", source.endpoint);
         let problem = Diagnostic::warning("invalid-read", message).at(&origin);
@@ -110,12 +110,17 @@ pub(super) fn add(
 
 /// Whether the body only wraps records, as `{"orders": […]}` does at `/orders/{id}` or in a create
 /// at `/orders`. A merge would complete none of them, and might create again all that it read.
-pub(crate) fn takes_a_batch(write: &api::Operation, effect: Effect) -> bool {
+pub(crate) fn takes_a_batch(api: &Api, write: &api::Operation, effect: Effect) -> bool {
     let path = &write.endpoint.path;
     let resource = segments(path).into_iter().rev().find_map(Segment::literal).map(spelling);
-    let mut lists = write.inputs.iter().filter(|it| it.schema.get("items").is_some());
-    (path.ends_with('}') || effect == Effect::Create)
-        && lists.any(|it| it.wire.place == Place::Body && Some(spelling(&it.wire.name)) == resource)
+    let body = || write.inputs.iter().filter(|it| it.wire.place == Place::Body);
+    let is_the_list = |it: &api::Input| {
+        it.schema.get("items").is_some() && Some(spelling(&it.wire.name)) == resource
+    };
+    // A group may have `groups` beside its own name and settings.
+    let only_wraps = || body().all(|it| !fields(&it.schema, &api.schemas).is_empty());
+    body().any(is_the_list)
+        && if path.ends_with('}') { only_wraps() } else { effect == Effect::Create }
 }
 
 /// The fields of the object that `write` replaces, and the field of the reply that wraps it, if any.

@@ -310,7 +310,7 @@ fn a_new_map_has_what_sync_only_offers_to_an_old_one() {
 fn a_merge_is_proposed_though_the_read_has_another_name_for_the_id() {
     let spec = "
 openapi: 3.1.0
-x-rule: &rule {content: {application/json: {schema: {properties: {name: {}, limit: {}}}}}}
+x-rule: &rule {content: {application/json: {schema: {properties: {name: {}, rules: {items: {}}}}}}}
 paths:
   /rules/{id}: {put: {requestBody: *rule}}
   /rules/{id_or_name}: {get: {responses: {200: *rule}}}
