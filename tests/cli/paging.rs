@@ -1,5 +1,8 @@
 //! The call for the API's next page is the first call, with only its position changed.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::support::{Answer, Api, Scratch};
@@ -146,18 +149,28 @@ fn following_next_reads_each_item_once_whether_pages_count_from_zero_or_one() {
 }
 
 #[test]
-fn a_page_is_given_with_a_note_if_the_numbering_cannot_be_checked() {
-    let api = Api::start(|request| {
-        let status = if request.target.ends_with("page=1") { 500 } else { 200 };
-        Some(Answer::json(status, &json!({"rows": [1, 2], "total": 4})))
-    });
-    let scratch = Scratch::new();
-    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
-    let mut client = scratch.serve("toolfold.yaml", &api.url);
-    let next = client.call("read_bank", json!({"action": "cards"}))["more"]["next"].take();
-    let answer = client.follow(&next);
-    assert_eq!(answer["data"]["rows"], json!([1, 2]));
-    assert!(answer["note"].as_str().unwrap().contains("page 1 has been skipped"), "{answer}");
+fn a_guess_stays_unsettled_for_as_long_as_its_pages_cannot_be_read() {
+    for (failing, status) in [("page=2", 503), ("page=1", 500), ("page=0", 403)] {
+        let is_mended = Arc::new(AtomicBool::new(false));
+        let works = Arc::clone(&is_mended);
+        let api = Api::start(move |request| {
+            let fails = request.target.ends_with(failing) && !works.load(Ordering::Relaxed);
+            let page = request.target.split_once("page=").map_or("0", |it| it.1);
+            let reply = json!({"rows": [{"id": page}], "total": 3});
+            Some(Answer::json(if fails { status } else { 200 }, &reply))
+        });
+        let scratch = Scratch::new();
+        scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+        let mut client = scratch.serve("toolfold.yaml", &api.url);
+        let next = client.call("read_bank", json!({"action": "cards"}))["more"]["next"].take();
+        let answer = client.follow(&next);
+        let warns =
+            answer["note"].as_str().is_some_and(|it| it.contains("page 1 has been skipped"));
+        assert!(if status == 503 { answer["retryable"] == true } else { warns }, "{answer}");
+
+        is_mended.store(true, Ordering::Relaxed);
+        assert_eq!(client.follow(&next)["next"]["arguments"]["page"], 1, "{failing}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::model::catalog::Target;
 use crate::model::surface::Endpoint;
 use crate::result::Content;
 use crate::state::store::Owner;
-use crate::{Effect, Failure};
+use crate::{Code, Effect, Failure};
 
 const MOST_GUESSES: usize = 256;
 const LARGEST_GUESS: usize = 64 << 10;
@@ -62,9 +62,7 @@ impl<'a> Invocation<'a> {
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
         let mut outcome = self.execute_checked(prepared).await?;
-        if outcome.content.guesses_next_page() && prepared.target.operation.effect == Effect::Read {
-            self.settle_or_keep_guess(prepared, &mut outcome.content);
-        }
+        self.settle_or_keep_guess(prepared, &mut outcome.content);
         Ok(outcome)
     }
 
@@ -74,23 +72,26 @@ impl<'a> Invocation<'a> {
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
         let mut outcome = self.execute(prepared).await;
-        // A page past the end may be an error, so a failure is checked too.
-        let is_answered = matches!(outcome, Ok(_) | Err(Stop::Failed(_)));
-        let Some(guess) = is_answered.then(|| self.take_guess(prepared)).flatten() else {
+        // A page past the end may be refused, so that is checked too.
+        let is_answered = outcome.as_ref().err().is_none_or(is_no_such_page);
+        let Some(guess) = is_answered.then(|| self.guess_behind(prepared)).flatten() else {
             return outcome;
         };
-        match Box::pin(self.find_start(prepared.target, &guess)).await {
-            Ok(Some(Start::Zero)) => {
-                let next = prepared.target.call(guess.page_one, &prepared.checked.extras);
-                return Err(Failure::invalid(FROM_ZERO).with_next(next).into());
-            }
-            Ok(_) => {}
-            Err(Stop::Failed(_)) => {
+        let start = match Box::pin(self.find_start(prepared.target, &guess)).await {
+            Ok(start) => start,
+            // Nobody is asked to consent to a read that no caller made.
+            Err(Stop::Failed(_) | Stop::Ask(_)) => {
                 if let Ok(Outcome { remarks, .. }) = &mut outcome {
                     remarks.entry("note").or_insert(UNCHECKED.into());
                 }
+                return outcome;
             }
             Err(stop) => return Err(stop),
+        };
+        lock(&self.engine.numbering).guesses.retain(|it| *it != guess);
+        if start == Some(Start::Zero) {
+            let next = prepared.target.call(guess.page_one, &prepared.checked.extras);
+            return Err(Failure::invalid(FROM_ZERO).with_next(next).into());
         }
         outcome
     }
@@ -116,7 +117,11 @@ impl<'a> Invocation<'a> {
         Ok(page_one.map(|content| FirstPage { given: one, content, start: Start::One }))
     }
 
-    fn settle_or_keep_guess(&self, prepared: &Prepared, content: &mut Content) {
+    /// For a read whose `more.next` would assume that pages count from 1.
+    pub(super) fn settle_or_keep_guess(&self, prepared: &Prepared, content: &mut Content) {
+        if !content.guesses_next_page() || prepared.target.operation.effect != Effect::Read {
+            return;
+        }
         let (endpoint, unnumbered) = (prepared.target.operation.endpoint.clone(), prepared.given());
         let Some([_, page_one]) = content.first_pages(&unnumbered) else { return };
         let mut page_two = unnumbered.clone();
@@ -134,17 +139,14 @@ impl<'a> Invocation<'a> {
     }
 
     /// The guess that this call follows. A caller who asks for page 1 has no more use for one.
-    fn take_guess(&self, prepared: &Prepared) -> Option<Guess> {
+    fn guess_behind(&self, prepared: &Prepared) -> Option<Guess> {
         let guesses = &mut lock(&self.engine.numbering).guesses;
         let is_of_operation = |it: &Guess| it.endpoint == prepared.target.operation.endpoint;
         let (given, owner) =
             guesses.iter().any(is_of_operation).then(|| (prepared.given(), self.owner()))?;
-        let at = guesses.iter().position(|it| {
-            is_of_operation(it)
-                && it.owner == owner
-                && [&it.page_one, &it.page_two].contains(&&given)
-        })?;
-        guesses.remove(at).filter(|it| it.page_two == given)
+        let is_ours = |it: &Guess| is_of_operation(it) && it.owner == owner;
+        guesses.retain(|it| !is_ours(it) || it.page_one != given);
+        guesses.iter().find(|it| is_ours(it) && it.page_two == given).cloned()
     }
 
     async fn find_start(
@@ -168,10 +170,12 @@ fn lock(numbering: &Mutex<Numbering>) -> MutexGuard<'_, Numbering> {
     numbering.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A page that the API refuses does not exist. Of one that fails otherwise, nothing is known.
 fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {
-    match page {
-        Err(Stop::Failed(failure)) if !failure.code.is_retryable() => Ok(None),
-        page => page.map(Some),
-    }
+    page.map(Some).or_else(|stop| if is_no_such_page(&stop) { Ok(None) } else { Err(stop) })
+}
+
+/// Of a page that fails otherwise, as for want of a right, nothing is known.
+fn is_no_such_page(stop: &Stop) -> bool {
+    let refusals = [Code::InvalidArguments, Code::NotFound, Code::Rejected];
+    matches!(stop, Stop::Failed(failure) if refusals.contains(&failure.code))
 }
