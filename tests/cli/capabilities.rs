@@ -90,8 +90,9 @@ fn several_actions_are_looked_up_in_one_call() {
         assert_eq!(hits[0]["operation"], "DELETE /sites/{site}/bins/{id}");
         assert_eq!((&hits[1]["schema"]["required"], hits.get(2)), (&json!(["id"]), None));
     }
-    let message = host.call(TOOL, json!({"action": "remove_bin, fly"}))["message"].take();
-    assert!(message.as_str().unwrap().contains("`fly`"), "{message}");
+    let answer = host.call(TOOL, json!({"action": "remove_bin fly"}));
+    assert_eq!(answer["data"][0]["operation"], "DELETE /sites/{site}/bins/{id}");
+    assert_eq!(answer["note"], "No action is named fly.");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::outline::{Detail, outline, property, schema_of};
 use crate::Failure;
 use crate::call::policy::Grants;
 use crate::call::routing;
-use crate::common::words::clip;
+use crate::common::words::{clip, listed};
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Argument, Body};
@@ -19,35 +19,44 @@ const DEEPEST: usize = 8;
 
 /// Shows the actions in `names`. A query that is the path of an argument shows that part alone.
 pub(super) fn show(grants: &Grants, names: &str, inquiry: &Inquiry) -> Result<Value, Failure> {
-    // A list arrives as its JSON.
-    let several = names.split([' ', ',', '[', ']', '"']).filter(|it| !it.is_empty());
-    let each = several.map(|name| targets(grants, name)).collect::<Result<Vec<_>, _>>();
-    // One name may have a space, and words that name nothing are best corrected as a whole.
-    let targets = match each {
-        Ok(each) if !each.is_empty() => each.concat(),
-        Err(unknown) if names.contains(',') => return Err(unknown),
-        _ => targets(grants, names)?,
+    let (targets, unknown) = match shown(grants, names) {
+        none if none.is_empty() => several(grants, names),
+        of_one => (of_one, Vec::new()),
     };
+    if targets.is_empty() {
+        let shown = grants.catalog.entries.iter().filter(|entry| grants.shows(entry));
+        let known = shown.map(|entry| grants.catalog.full_name(entry)).collect();
+        return Err(routing::no_such_action("action", names, known));
+    }
     let part = |path| targets.iter().find_map(|target| part(target, path));
-    Ok(match inquiry.query.as_deref().and_then(part) {
+    let mut envelope = match inquiry.query.as_deref().and_then(part) {
         Some(hit) => json!({"data": [hit]}),
         None => page(&targets, inquiry),
-    })
+    };
+    if !unknown.is_empty() {
+        envelope["note"] = format!("No action is named {}.", listed(unknown, 200)).into();
+    }
+    Ok(envelope)
+}
+
+/// The operations of each name in a text or a JSON list, and the names that have none.
+fn several<'c, 'n>(grants: &Grants<'c>, names: &'n str) -> (Vec<Target<'c>>, Vec<&'n str>) {
+    let (mut found, mut unknown) = (Vec::new(), Vec::new());
+    for name in names.split([' ', '\n', ',', '[', ']', '"']).filter(|it| !it.is_empty()) {
+        let own = shown(grants, name);
+        unknown.extend(own.is_empty().then_some(name));
+        found.extend(own);
+    }
+    (found, unknown)
 }
 
 /// The operations of the action `name` that the caller may see.
-fn targets<'c>(grants: &Grants<'c>, name: &str) -> Result<Vec<Target<'c>>, Failure> {
+fn shown<'c>(grants: &Grants<'c>, name: &str) -> Vec<Target<'c>> {
     let catalog = grants.catalog;
     let found = routing::find(catalog, name).into_iter().flat_map(|named| {
         named.operations().filter_map(move |index| Target::new(catalog, named.entry, index))
     });
-    let targets: Vec<_> = found.filter(|it| grants.shows_operation(it)).collect();
-    if targets.is_empty() {
-        let shown = catalog.entries.iter().filter(|entry| grants.shows(entry));
-        let names = shown.map(|entry| catalog.full_name(entry)).collect();
-        return Err(routing::no_such_action("action", name, names));
-    }
-    Ok(targets)
+    found.filter(|it| grants.shows_operation(it)).collect()
 }
 
 /// One argument of an operation, or none for an operation without any.
