@@ -25,7 +25,7 @@ static REMOVED: Lexicon = Lexicon::new(
     terminated trash trashed void voided",
 );
 /// Members by which people know an item, so that a create may be for a new one of its old name.
-static NAMING: Lexicon = Lexicon::new("displayname login name slug subject title username");
+static NAMING: Lexicon = Lexicon::new("displayname email login name slug subject title username");
 
 impl Invocation<'_> {
     pub(super) fn item(&self, prepared: &Prepared, intent: Intent, reply: &Reply) -> Item {
@@ -88,9 +88,12 @@ fn presence(first: &Value, names: &Map<String, Value>, answer: Result<Value, Fai
         Err(_) => return Presence::Unproven,
     };
     let is_another = (first.get("id").zip(now.get("id"))).is_some_and(|(a, b)| text(a) != text(b));
-    // An API may even out a name's case, or keep it from a read.
+    // An API may even out a name's case, or hide or mask it in a read.
     let is_changed = |(key, name): (&String, &Value)| {
-        now[key].as_str().is_some_and(|it| plain_name(it) != plain_name(&text(name)))
+        now[key]
+            .as_str()
+            .filter(|it| !it.contains('*'))
+            .is_some_and(|it| plain_name(it) != plain_name(&text(name)))
     };
     match &now {
         _ if is_blank(&now) || is_another || is_removed(&now) && !is_removed(first) => {
