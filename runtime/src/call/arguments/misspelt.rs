@@ -8,8 +8,7 @@ use crate::common::suggest::is_slip;
 use crate::common::words::plain_name;
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
-use crate::model::surface::is_selector;
-use crate::model::surface::{Argument, Place, reference};
+use crate::model::surface::{Argument, Place, is_selector, reference};
 
 /// Bounds the search, since schemas may refer to themselves.
 const MOST_PARTS: usize = 256;

@@ -14,8 +14,7 @@ use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits
 use crate::common::pointer::unescape;
 use crate::common::suggest::evidently_meant;
 use crate::model::catalog::Target;
-use crate::model::surface::is_selector;
-use crate::model::surface::{Argument, BodyFormat, Place};
+use crate::model::surface::{Argument, BodyFormat, Place, is_selector};
 use crate::model::validation::{Fault, Flaw, TOO_LARGE, dotted};
 use crate::request::is_upload_form;
 use crate::result::tokens;

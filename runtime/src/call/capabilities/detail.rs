@@ -24,8 +24,8 @@ pub(super) fn show(grants: &Grants, names: &str, inquiry: &Inquiry) -> Result<Va
         of_one => (of_one, Vec::new()),
     };
     if targets.is_empty() {
-        let shown = grants.catalog.entries.iter().filter(|entry| grants.shows(entry));
-        let known = shown.map(|entry| grants.catalog.full_name(entry)).collect();
+        let entries = grants.catalog.entries.iter().filter(|entry| grants.shows(entry));
+        let known = entries.map(|entry| grants.catalog.full_name(entry)).collect();
         return Err(routing::no_such_action("action", names, known));
     }
     let part = |path| targets.iter().find_map(|target| part(target, path));
