@@ -3,13 +3,13 @@
 //! That takes further requests. So `more.next` assumes 1, and the first call to follow it checks.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use serde_json::{Map, Value};
 
 use super::{Invocation, Outcome, Prepared, Stop};
 use crate::common::json::size;
+use crate::common::lock;
 use crate::model::catalog::Target;
 use crate::model::surface::Endpoint;
 use crate::result::Content;
@@ -164,10 +164,6 @@ impl<'a> Invocation<'a> {
         lock(&self.engine.numbering).known.extend(start.map(|it| (guess.endpoint.clone(), it)));
         Ok(start)
     }
-}
-
-fn lock(numbering: &Mutex<Numbering>) -> MutexGuard<'_, Numbering> {
-    numbering.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {

@@ -107,13 +107,12 @@ fn presence(first: &Value, names: &Map<String, Value>, answer: Result<Value, Fai
 
 /// The members of a new item's record that hold a name which the request gave it.
 fn given_names(record: &Value, request: &Request) -> Map<String, Value> {
-    let mut names = record.as_object().cloned().unwrap_or_default();
     let given = || request.arguments.values();
     let inner = || given().filter_map(Value::as_object).flat_map(Map::values);
-    names.retain(|key, name| {
-        NAMING.has(&plain_name(key)) && given().chain(inner()).any(|it| it == name)
+    let names = record.as_object().into_iter().flatten().filter(|(key, name)| {
+        NAMING.has(&plain_name(key)) && given().chain(inner()).any(|it| it == *name)
     });
-    names
+    names.map(|(key, name)| (key.clone(), name.clone())).collect()
 }
 
 fn is_removed(record: &Value) -> bool {
