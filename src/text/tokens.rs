@@ -11,6 +11,12 @@ pub(crate) fn count(text: &str) -> usize {
     O200K_BASE.count(text)
 }
 
+/// Whether a lower-case word is common enough to have a token of its own, which makes the
+/// vocabulary a dictionary that knows programmers' words too.
+pub(crate) fn is_word(word: &str) -> bool {
+    count(&format!(" {word}")) == 1
+}
+
 /// Starts to load the vocabulary, which takes about as long as parsing a large spec.
 pub(crate) fn preload() {
     // Without a thread to spare, the first count loads it.

@@ -71,9 +71,7 @@ impl<'s> Areas<'s> {
         let mut nouns = things.filter_map(|start| start.last());
         nouns
             .find(|it| {
-                !is_adjective(it)
-                    && !it.starts_with("by_")
-                    && !matches!(&***it, "all" | "detail" | "id")
+                !is_adjective(it) && !it.starts_with("by_") && !matches!(&***it, "detail" | "id")
             })
             .map(|noun| many(noun))
     }

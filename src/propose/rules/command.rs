@@ -115,7 +115,12 @@ impl Context<'_> {
                 let is_sure = matches!(&*verb.word, "list" | "info") || reads && is_said;
                 is_sure || is_plain && READING_COMMANDS.has(&verb.word)
             }
-            (true, false, false) => at == 0 && words.len() > 1,
+            (true, false, false) => {
+                at == 0 && (words.len() > 1 || is_said && route.steps.len() > 1)
+            }
+            (false, true, false) if words.len() == 1 && !self.is_fetched => {
+                is_said || said.is_none()
+            }
             (false, true, _) => leads_a_post && (is_said || said.is_none()),
             (false, false, true) => {
                 let makes_one = clues.object() == Some(&verb.word)

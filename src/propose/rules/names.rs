@@ -7,8 +7,10 @@ use toolfold_runtime::surface::Place;
 
 use super::merge::Action;
 use super::resources::Resources;
+use super::route::is_version;
 use super::survey::Reading;
-use crate::infer::snake;
+use super::vocabulary::MASS_NOUNS;
+use crate::infer::{singular, snake};
 use crate::text::prose::head;
 
 const MAX_NAME: usize = 60;
@@ -33,10 +35,13 @@ impl<'s> Namer<'s> {
         let (route, is_single) = (&lead.route, members.len() == 1);
         let is_as_spelled = is_single && phrase.adjective.is_none();
         let trail = if is_as_spelled { route.nouns() } else { phrase.trail.clone() };
-        // A heading such as `settings` keeps its number.
+        // A heading keeps its number before an aspect, as in `matches_simple`, but not before things.
         let noun = |(at, noun): (usize, &String)| {
-            let is_heading = trail.get(..=at).is_some_and(|start| !resources.is_thing(start));
-            let step = route.steps.get(at).filter(|step| is_heading && step.noun == *noun);
+            let is_heading = trail.get(..=at).is_some_and(|start| !resources.is_thing(start))
+                && route.steps.get(at + 1).is_none_or(|it| !it.is_plural() && !it.is_identified);
+            let step = route.steps.get(at).filter(|step| step.noun == *noun);
+            let step = step
+                .filter(|step| is_heading || !step.is_identified && MASS_NOUNS.has(&step.spelling));
             step.map_or(noun, |step| &step.spelling).clone()
         };
         let obvious = trail.len() - resources.essential(&trail).len();
@@ -45,7 +50,10 @@ impl<'s> Namer<'s> {
             nouns.remove(1);
         }
         let (name, full) = (phrase.name(&nouns), phrase.name(&trail));
-        let is_caller = route.is_own && is_single && trail.len() == 1 && phrase.verb != "create";
+        let is_caller = route.is_own
+            && is_single
+            && trail.len() == 1
+            && !matches!(&*phrase.verb, "create" | "list");
         let own = members.iter().map(|(_, it)| &it.own_name).all_equal_value();
         let enumerated = by.as_ref().filter(|_| self.taken.contains_key(&name));
         let names = match (own, route.view.as_ref().or(enumerated)) {
@@ -120,9 +128,17 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     }
     found.extend(stated);
     found.extend(rival.filter(|it| it.clues.method() != clues.method()).map(|_| via_method()));
-    let is_verb = |word: &str| word == phrase.verb || word.eq_ignore_ascii_case(clues.method());
+    let is_idle = |word: &str| {
+        [&phrase.verb, "id"].contains(&word)
+            || word.eq_ignore_ascii_case(clues.method())
+            || is_version(word)
+    };
     for text in operation.id.iter().chain([&operation.endpoint.path]) {
-        let words = snake(text).split('_').filter(|word| !is_verb(word)).join("_");
+        let words = snake(text)
+            .split('_')
+            .filter(|word| !is_idle(word))
+            .unique_by(|it| singular(it))
+            .join("_");
         found.extend((!words.is_empty()).then(|| format!("{}_{words}", phrase.verb)));
     }
     found

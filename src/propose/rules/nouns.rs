@@ -11,12 +11,15 @@ use super::vocabulary::{abbreviated, ends_a_phrase, is_adjective, is_surely_verb
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, words};
 use crate::text::prose::head;
+use crate::text::tokens::is_word;
 
 /// The fewest kinds of thing that a mere scope holds.
 const SCOPE_CHILDREN: usize = 6;
 /// How many of the operations on a noun are asked how to spell it, and how far each is read.
 const MAX_WITNESSES: usize = 24;
 const OPENING_CHARACTERS: usize = 100;
+/// Each way of parting a word is tried, so a longer one would take too long.
+const LONGEST_RUN: usize = 32;
 /// Words that follow a noun without being part of it.
 static APPENDAGES: Lexicon = Lexicon::new("detail info instance object resource s");
 
@@ -49,28 +52,38 @@ pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
     }
 }
 
-/// The commonest spelling of what is run together or an initial: `config_map`, or `topic` for `t`.
+/// `noun` with what is run together or an initial spelled out: `config_map`, or `topic` for `t`.
 fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
     // `lookup` stays one verb, though prose has "look up".
-    if noun.contains('_') || Verb::named(noun).is_some() {
+    let is_plain = |word: &str| word.len() > 1 && is_word(word) || Verb::named(word).is_some();
+    if noun.split('_').all(is_plain) {
         return None;
     }
-    let spells = |run: &&[String]| match run {
-        [word] if noun.len() == 1 => word.len() > 3 && word.starts_with(noun) && word.is_ascii(),
-        [first, _, ..] if first.len() <= 2 => false,
-        _ => run.iter().all(|it| it.len() > 1 && it != "up") && one(&run.concat()) == noun,
-    };
     let names =
         operations.iter().flat_map(|it| chain(it.id.as_deref(), it.response.entity.as_deref()));
     let texts = operations.iter().flat_map(|it| [&*it.summary, &it.description]).chain(names);
-    let spellings = texts.filter_map(|text| {
-        let said = words(head(text, OPENING_CHARACTERS));
-        (1..=5).flat_map(|length| said.windows(length)).find(spells).map(|run| one(&run.join("_")))
-    });
-    // Identifiers often repeat the path, so a spelling that differs from it counts for more.
-    let votes = spellings.filter(|it| !is_surely_verb(it)).counts();
-    let best = votes.into_iter().map(|(it, n)| (n * if it == noun { 1 } else { 3 }, it)).max();
-    best.map(|(_, spelling)| spelling).filter(|spelling| spelling != noun)
+    let said = texts.flat_map(|text| words(head(text, OPENING_CHARACTERS)));
+    let mut said = said.filter(|it| it.is_ascii()).flat_map(|it| [one(&it), it]).counts();
+    if noun.len() == 1 {
+        said.retain(|word, _| word.len() > 3 && word.starts_with(noun) && !is_surely_verb(word));
+        return said.into_iter().map(|(word, count)| (count, one(&word))).max().map(|it| it.1);
+    }
+    let spell =
+        |word| (!is_plain(word)).then(|| parted(word, &said)).flatten().unwrap_or(word.into());
+    Some(noun.split('_').map(spell).join("_")).filter(|spelling| spelling != noun)
+}
+
+/// `word` as two or more of those that are `said`.
+fn parted(word: &str, said: &HashMap<String, usize>) -> Option<String> {
+    let is_part = |it: &str| said.contains_key(it) && it.len() > 2 || matches!(it, "by" | "id");
+    let joints = (2..word.len()).rev().filter_map(|at| word.split_at_checked(at));
+    joints.filter(|(first, _)| word.len() <= LONGEST_RUN && is_part(first)).find_map(
+        |(first, rest)| {
+            let rest =
+                if is_part(rest) && is_word(rest) { rest.into() } else { parted(rest, said)? };
+            Some(format!("{first}_{rest}"))
+        },
+    )
 }
 
 /// `noun` with the word that nearly always follows it in summaries: `pull_request` for `pull`.

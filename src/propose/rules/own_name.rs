@@ -7,6 +7,7 @@ use super::resources::Resources;
 use super::survey::Reading;
 use super::vocabulary::{are_kin, is_adjective, many, plain_verb, split};
 use crate::infer::{Lexicon, Verb};
+use crate::text::tokens::is_word;
 
 static VAGUE_VERBS: Lexicon =
     Lexicon::new("add create delete enable find get list post put query remove set update");
@@ -31,7 +32,7 @@ pub(super) fn choose(readings: &mut [Reading<'_>], resources: &Resources) {
 
 /// Whether `name` is about the path, and does not pass for a plain operation on a parent in it, as
 /// `add_account` would for `/accounts/{id}/pin`.
-fn tells_all(name: &str, Reading { route, .. }: &Reading<'_>) -> bool {
+fn tells_all(name: &str, Reading { route, clues, .. }: &Reading<'_>) -> bool {
     let words = split(name);
     let Some((verb, nouns)) = words.split_first() else { return false };
     let is_in = |known: &[String], word: &String| known.iter().any(|it| are_kin(it, word));
@@ -41,8 +42,12 @@ fn tells_all(name: &str, Reading { route, .. }: &Reading<'_>) -> bool {
     let path = [steps.concat(), route.command.clone()].concat();
     let is_of_a_parent = nouns.iter().all(|word| is_in(&parents, word));
     let is_vague = VAGUE_VERBS.has(verb) && !is_in(&route.command, verb);
-    // What `/ps` lists, only the prose can say.
-    let is_unsaid = verb == "list" && route.steps.last().is_some_and(|it| it.spelling.len() <= 3);
+    // What `/ps` or `/ruok` is about, only the prose can say.
+    let is_unsaid = steps.last().is_some_and(|last| {
+        last.iter().all(|word| {
+            verb == "list" && word.len() <= 2 || !is_word(word) && !clues.mentions(word)
+        })
+    });
     !is_vague || (is_unsaid || nouns.iter().any(|word| is_in(&path, word))) && !is_of_a_parent
 }
 

@@ -90,6 +90,7 @@ impl Phrase {
             words.truncate(words.len() - repeated.unwrap_or(0));
             words.extend_from_slice(next);
         }
+        words.pop_if(|last| *last == self.verb && last != "list");
         let would_stutter = self.verb == "list" && words.first() == Some(&self.verb);
         words.insert(0, if would_stutter { "get" } else { &self.verb }.to_owned());
         words.join("_") + ending
@@ -117,14 +118,16 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let says_many = stated == "list" || clues.states_many();
     let is_one = wording.has_article() && !says_many && !response.fields.is_empty();
     let lists = match (last.is_identified, clues.is_list()) {
+        _ if route.is_own && route.steps.len() == 1 => clues.states_many(),
         _ if MASS_NOUNS.has(&last.spelling) => stated == "list" && !last.is_identified,
-        (true, _) if route.view.is_some() => stated == "list" && clues.states_many(),
+        (true, _) if route.view.is_some() && stated == "list" => clues.states_many(),
+        (true, _) if route.view.is_some() => clues.number_of(&last.noun) == Some(true),
         (true, is_list) if has_id(clues, last) || !is_list && !response.fields.is_empty() => false,
         // The parameter of `/flags/{project}` picks no flag.
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
         _ if route.has_items && (last.is_foreign || says_many) => true,
-        _ => last.is_plural() && !is_one,
+        _ => last.is_plural() && !is_one || last.noun == "all",
     };
     match stated {
         _ if clues.method() == "HEAD" => "check",

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::route::Route;
+use super::vocabulary::{many, split};
+use crate::text::tokens::is_word;
 
 /// The nouns that lead to a resource, each singular: `[repo, issue, comment]`.
 pub(super) type Trail = Vec<String>;
@@ -53,7 +55,11 @@ impl Resources {
 
     /// Whether there are many of them, and English has a plural to say so.
     pub fn is_counted(&self, trail: &[String]) -> bool {
-        self.nodes.get(trail).is_some_and(|it| (it.has_items || it.is_plural) && !it.is_foreign)
+        let has_plural =
+            || trail.last().and_then(|it| split(&many(it)).pop()).is_some_and(|it| is_word(&it));
+        self.nodes
+            .get(trail)
+            .is_some_and(|it| !it.is_foreign && (it.is_plural || it.has_items && has_plural()))
     }
 
     pub fn home(&self, noun: &str) -> Option<&Trail> {

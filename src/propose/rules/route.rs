@@ -14,6 +14,8 @@ static EXTENSIONS: Lexicon = Lexicon::new(
 static FORMATS: Lexicon = Lexicon::new("csv json pdf xml");
 /// Parameters that identify nothing.
 static VIEWS: Lexicon = Lexicon::new("field filter format");
+/// Segments that only announce the next.
+static HEADINGS: Lexicon = Lexicon::new("action actions relationships");
 /// Segments that stand for an identifier.
 static ONESELF: Lexicon = Lexicon::new("me myself self");
 
@@ -120,6 +122,11 @@ impl Route {
                 Literal(text) => route.push(&snake(text), !text.is_ascii()),
                 Parameter(_) => route.identify(),
             }
+        }
+        if let [_, .., Step { spelling, is_identified: false, .. }, _] = &route.steps[..]
+            && HEADINGS.has(spelling)
+        {
+            route.steps.remove(route.steps.len() - 2);
         }
         // Beside `/users/{name}`, a bare `/user` is the caller.
         let first = route.steps.first();

@@ -8,7 +8,7 @@ use super::vocabulary::{
     split,
 };
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
+use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake, words};
 use crate::text::prose::{head, named_operation, spell_out_choice, unlabelled};
 
 /// A longer phrase is a sentence, and no name.
@@ -35,7 +35,15 @@ impl Stated {
         // A summary may be the path again.
         let prose: &str = if summary.is_empty() { description } else { summary };
         let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        chain(prose.filter(|_| wording.heeds_prose), id.as_deref())
+        let prose = prose.filter(|_| wording.heeds_prose);
+        // The summary of a GET may be a mere title: "Service status".
+        let said = words(summary);
+        let is_title = operation.endpoint.method == "GET"
+            && (2..MAX_WORDS).contains(&said.len())
+            && noun_phrase(&said) == said
+            && nouns(&said) == said;
+        let title = prose.filter(|_| is_title).map(|it| format!("Get {it}"));
+        chain!(prose, id.as_deref(), title.as_deref())
             .find_map(|text| Self::parse(text, operation, wording))
     }
 
@@ -63,8 +71,10 @@ impl Stated {
         let (joint, after) =
             next_if(|word| !CLAUSES.has(word)).split_at_checked(1).unwrap_or_default();
         let after = if joint == ["if"] { noun_phrase(after) } else { nouns(after) };
-        // "… or creates it" is a second command, and "runs for a run" a slip.
-        let is_phrase = after.first().is_some_and(|it| joint == ["as"] || !is_surely_verb(it))
+        // "… or creates it" has no object to name, and "runs for a run" is a slip.
+        let may_be_verb =
+            joint == ["as"] || joint == ["and"] && after.get(1).is_some_and(|it| it != "it");
+        let is_phrase = after.first().is_some_and(|it| may_be_verb || !is_surely_verb(it))
             && after.last().map(|it| singular(it)) != object.last().map(|it| singular(it));
         let tail = if is_phrase { [joint, &after].concat() } else { Vec::new() };
         Some(Self { verb: plain_verb(&singular(first)).to_owned(), object, tail })
@@ -81,7 +91,8 @@ impl Stated {
         let changes = |verb: Verb| verb.effect != Effect::Read && !verb.is_also_noun();
         let can_end =
             |it: &String| it.len() > 1 && it != "is" && !Verb::in_prose(it).is_some_and(changes);
-        let is_name = |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(can_end);
+        let most = MAX_WORDS + usize::from(self.tail.get(1).is_some_and(|it| is_surely_verb(it)));
+        let is_name = |it: &Vec<String>| it.len() <= most && it.last().is_some_and(can_end);
         names.filter(is_name).map(|words| words.join("_")).collect()
     }
 }
@@ -127,7 +138,9 @@ fn nouns(phrase: &[String]) -> Vec<String> {
     let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
     let mut nouns = noun_phrase(owned.unwrap_or_default());
     nouns.truncate(nouns.iter().position(|word| is_plural(word)).map_or(nouns.len(), |at| at + 1));
-    let is_idle = |word: &str| word.starts_with("info") || word == "objects";
+    let is_idle = |word: &str| {
+        word.starts_with("info") || matches!(word, "detail" | "endpoint" | "objects" | "resource")
+    };
     let qualifies = |word: &str| is_adjective(word) || word.len() > 8 && word.ends_with("ly");
     let has_other_noun = nouns.len() > 1;
     nouns.pop_if(|it| has_other_noun && (qualifies(it) || is_idle(it)));

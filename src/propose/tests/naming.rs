@@ -122,6 +122,19 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
 }
 
 #[test]
+fn a_name_is_made_of_words_in_the_order_of_english() {
+    check_names(&[
+        ("GET /staff-paygroups | List the groups that share a pay scale", "list_staff_pay_groups"),
+        ("GET /rualive | Service status", "get_service_status"),
+        ("POST /pets/new/check | Create and verify a pet", "create_and_verify_pet"),
+        ("POST /hosts/{id}/actions/reboot", "reboot_host"),
+        ("GET /clubs/invitations/{id}", "get_club_invitation"),
+        ("GET /loans/all", "list_all_loans"),
+        ("GET /shops/by-town/{town} | Get shops by town", "list_shops_by_town"),
+    ]);
+}
+
+#[test]
 fn an_api_of_methods_keeps_their_names() {
     let methods = ["sendMessage", "deleteMessage", "getChatMembers", "answerShippingQuery"];
     let map = proposed_within(&api(methods.map(|it| format!("POST /{it}"))), Budget::default());
