@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -19,8 +20,8 @@ const LIST_ROOM: usize = 400;
 /// A subject, with what holds of it or what is wrong with it.
 type Finding = (&'static str, Result<String, String>);
 
-/// Prints a line for each finding, and says whether all is well.
-pub(super) async fn examine(engine: &Arc<Engine>) -> bool {
+/// Prints a line for each finding, and succeeds if all is well.
+pub(super) async fn examine(engine: &Arc<Engine>) -> ExitCode {
     let url = engine.upstream.shown_url().map_err(|problem| format!("{problem} Give --base-url."));
     let credentials = engine.upstream.describe_credentials().map_err(|it| it.message);
     let can_send = url.is_ok() && credentials.is_ok();
@@ -39,7 +40,8 @@ pub(super) async fn examine(engine: &Arc<Engine>) -> bool {
         let (mark, text) = found.as_ref().map_or_else(|it| ("WRONG", it), |it| ("ok", it));
         let _ = writeln!(std::io::stdout(), "{mark:5}  {subject:11}  {}", printable(text));
     }
-    findings.iter().all(|(_, found)| found.is_ok())
+    let is_well = findings.iter().all(|(_, found)| found.is_ok());
+    if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 async fn read(engine: &Arc<Engine>) -> Finding {
@@ -116,13 +118,13 @@ fn scopes(engine: &Engine) -> Option<Finding> {
     if needed_scopes(&engine.catalog, false).is_empty() {
         return None;
     }
-    let covers = |read_only| {
+    let lacking_for = |read_only| {
         let needed = needed_scopes(&engine.catalog, read_only);
         listed(needed.iter().filter(|it| !granted.contains(it)), LIST_ROOM)
     };
-    let mut lacking = covers(false);
+    let mut lacking = lacking_for(false);
     if engine.read_only && !lacking.is_empty() {
-        lacking = covers(true);
+        lacking = lacking_for(true);
     }
     let found = match lacking.is_empty() {
         true => Ok("the login has all that the tools ask for".into()),

@@ -3,7 +3,7 @@
 mod doctor;
 
 use std::io::Write;
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use clap::{CommandFactory, FromArgMatches};
 use tracing::level_filters::LevelFilter;
@@ -79,27 +79,23 @@ pub fn run<H: Hooks>(
     server: &'static embedded::Server<H::Action, impl embedded::Definition>,
     hooks: H,
 ) -> ExitCode {
-    if let Some(status) = worker::work_if_asked() {
-        return status;
-    }
-    let mut catalog = match Catalog::embedded(server) {
-        Ok(catalog) => catalog,
-        Err(fault) => return could_not_run(&fault),
-    };
+    worker::work_if_asked().unwrap_or_else(|| exit_status(dispatch(server, hooks)))
+}
+
+fn dispatch<H: Hooks>(
+    server: &'static embedded::Server<H::Action, impl embedded::Definition>,
+    hooks: H,
+) -> Result<ExitCode, String> {
+    let mut catalog = Catalog::embedded(server)?;
     let cli = parse(&catalog);
-    match cli.command.unwrap_or(Command::Serve(Box::new(cli.server))) {
-        Command::Serve(args) => match Installed::new(hooks, server.ids(), &mut catalog) {
-            Ok(hooks) => serve(catalog, hooks, &args),
-            Err(fault) => could_not_run(&fault),
-        },
-        Command::Login(args) => login(&catalog, &args),
-        Command::Logout(args) => logout(&catalog, &args),
-        Command::Doctor(args) => match Installed::new(hooks, server.ids(), &mut catalog) {
-            Ok(hooks) => doctor(catalog, hooks, &args),
-            Err(fault) => could_not_run(&fault),
-        },
+    let install = |catalog: &mut Catalog| Installed::new(hooks, server.ids(), catalog);
+    Ok(match cli.command.unwrap_or(Command::Serve(Box::new(cli.server))) {
+        Command::Serve(args) => exit_status(serve(install(&mut catalog)?, catalog, &args)),
+        Command::Login(args) => finish(api::login(&catalog, &args)),
+        Command::Logout(args) => finish(api::logout(&catalog, &args)),
+        Command::Doctor(args) => doctor(install(&mut catalog)?, catalog, &args),
         Command::Ledger(args) => ledger::command(args, Some(&catalog.service.name)),
-    }
+    })
 }
 
 fn parse(catalog: &Catalog) -> Cli {
@@ -111,42 +107,19 @@ fn parse(catalog: &Catalog) -> Cli {
     Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
-pub(crate) fn serve(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> ExitCode {
+pub(crate) fn serve(hooks: Installed, catalog: Catalog, args: &ServerArgs) -> Result<(), String> {
     log_to_stderr(args.log);
-    match start(catalog, hooks, args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(fault) => could_not_run(&fault),
-    }
-}
-
-pub(crate) fn login(catalog: &Catalog, args: &LoginArgs) -> ExitCode {
-    finish(async { api::login(catalog, args).await.map(|()| ExitCode::SUCCESS) })
-}
-
-pub(crate) fn logout(catalog: &Catalog, args: &LogoutArgs) -> ExitCode {
-    finish(async { api::logout(catalog, args).await.map(|()| ExitCode::SUCCESS) })
-}
-
-pub(crate) fn doctor(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> ExitCode {
-    finish(async {
-        let is_well = doctor::examine(&Engine::new(catalog, hooks, &args.engine)?).await;
-        Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-    })
-}
-
-fn finish(command: impl Future<Output = Result<ExitCode, String>>) -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let ran = runtime.map_err(|it| it.to_string()).and_then(|runtime| runtime.block_on(command));
-    ran.unwrap_or_else(|fault| could_not_run(&fault))
-}
-
-fn start(catalog: Catalog, hooks: Installed, args: &ServerArgs) -> Result<(), String> {
     let engine = Engine::new(catalog, hooks, &args.engine)?;
     #[cfg(feature = "http")]
     if let Some(address) = &args.http.address {
-        return crate::transport::http::run(address, &args.http, &args.engine.api, engine);
+        let serving = crate::transport::http::serve(address, &args.http, &args.engine.api, engine);
+        return tokio::runtime::Runtime::new().map_err(|it| it.to_string())?.block_on(serving);
     }
     stdio::run(engine)
+}
+
+pub(crate) fn doctor(hooks: Installed, catalog: Catalog, args: &ServerArgs) -> ExitCode {
+    finish(async { Ok(doctor::examine(&Engine::new(catalog, hooks, &args.engine)?).await) })
 }
 
 /// Libraries stay at warnings, because their detail holds URLs, headers and arguments.
@@ -160,7 +133,16 @@ fn log_to_stderr(level: LevelFilter) {
     let _ = lines.with_max_level(level).finish().with(targets).try_init();
 }
 
-fn could_not_run(fault: &str) -> ExitCode {
-    let _ = writeln!(std::io::stderr(), "error: {}", printable(fault));
-    ExitCode::from(2)
+/// Runs a command to its end on this thread.
+pub(crate) fn finish(command: impl Future<Output = Result<impl Termination, String>>) -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    exit_status(runtime.map_err(|it| it.to_string()).and_then(|runtime| runtime.block_on(command)))
+}
+
+/// The command's own, or 2 if it could not run.
+pub(crate) fn exit_status(ran: Result<impl Termination, String>) -> ExitCode {
+    ran.map(Termination::report).unwrap_or_else(|fault| {
+        let _ = writeln!(std::io::stderr(), "error: {}", printable(&fault));
+        ExitCode::from(2)
+    })
 }

@@ -35,23 +35,23 @@ use crate::call::search;
 use crate::model::catalog::Catalog;
 use crate::model::schemas::Schemas;
 use crate::model::surface::{Action, Definitions, Endpoint, Listing, Surface};
-use crate::{Call, Caller, Code, Effect, Failure};
+use crate::{Call, Caller, Code, Effect, Failure, api, run};
 
 /// Runs a surface as a generated binary would, without hooks.
 pub fn serve(surface: Surface, args: ServerArgs) -> ExitCode {
-    crate::run::serve(surface.into(), Installed::default(), &args)
+    run::exit_status(run::serve(Installed::default(), surface.into(), &args))
 }
 
 pub fn login(surface: Surface, args: &LoginArgs) -> ExitCode {
-    crate::run::login(&surface.into(), args)
+    run::finish(api::login(&surface.into(), args))
 }
 
 pub fn logout(surface: Surface, args: &LogoutArgs) -> ExitCode {
-    crate::run::logout(&surface.into(), args)
+    run::finish(api::logout(&surface.into(), args))
 }
 
 pub fn doctor(surface: Surface, args: &ServerArgs) -> ExitCode {
-    crate::run::doctor(surface.into(), Installed::default(), args)
+    run::doctor(Installed::default(), surface.into(), args)
 }
 
 /// To be called before an HTTPS client is made.

@@ -1,11 +1,12 @@
 //! Accepting connections. `axum::serve` bounds neither their number nor how long they may stay idle.
 
-use std::net::IpAddr;
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::ConnectInfo;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -19,10 +20,6 @@ use tokio_util::task::TaskTracker;
 /// load balancers keep an idle connection, so that they are the ones to close it.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 const LARGEST_HEAD: usize = 64 << 10;
-
-/// The address that a request came from, which is among its extensions.
-#[derive(Clone, Copy)]
-pub(super) struct Peer(pub IpAddr);
 
 #[derive(Clone, Default)]
 pub(super) struct Connections {
@@ -51,9 +48,8 @@ impl Connections {
         let room = Arc::new(Semaphore::new(most));
         while let Ok(place) = room.clone().acquire_owned().await {
             match listener.accept().await {
-                Ok((stream, from)) => {
-                    let serving =
-                        serve(stream, Peer(from.ip()), router.clone(), self.closing.clone());
+                Ok((stream, peer)) => {
+                    let serving = serve(stream, peer, router.clone(), self.closing.clone());
                     self.tasks.spawn(async move {
                         serving.await;
                         drop(place);
@@ -69,11 +65,11 @@ impl Connections {
     }
 }
 
-async fn serve(stream: TcpStream, peer: Peer, router: Router, closing: CancellationToken) {
+async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, closing: CancellationToken) {
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: http::Request<_>| {
-        request.extensions_mut().insert(peer);
+        request.extensions_mut().insert(ConnectInfo(peer));
         router.call(request)
     });
     let connection = http1::Builder::new()

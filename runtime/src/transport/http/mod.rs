@@ -53,17 +53,7 @@ pub(crate) struct HttpArgs {
 }
 
 /// Serves on `address` until the process is asked to stop, then lets the calls in flight finish.
-pub(crate) fn run(
-    address: &str,
-    args: &HttpArgs,
-    api: &Options,
-    engine: Arc<Engine>,
-) -> Result<(), String> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
-    runtime.block_on(serve(address, args, api, engine))
-}
-
-async fn serve(
+pub(crate) async fn serve(
     address: &str,
     args: &HttpArgs,
     api: &Options,

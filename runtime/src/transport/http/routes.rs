@@ -1,20 +1,20 @@
 //! The paths that the server answers.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
-use axum::{Extension, Json, Router};
+use axum::{Json, Router};
 use futures_util::StreamExt;
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest};
 use serde_json::{Value, json};
 
-use super::connections::Peer;
 use super::identity::{Denial, Identity, Proof};
 use super::limits::{Limits, Slot, busy};
 use super::metrics::{self, Metrics};
@@ -59,14 +59,14 @@ pub(super) fn metrics_only(gateway: &Arc<Gateway>) -> Router {
 
 async fn mcp(
     State(gateway): Shared,
-    Extension(Peer(peer)): Extension<Peer>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
 ) -> Result<Response, Refusal> {
     let (mut head, body) = request.into_parts();
     let (mut caller, proof) = gateway.authenticate(&head.headers).await?;
     let owner = Owner::new(&caller, "").id;
     match proof {
-        Proof::None => gateway.limits.charge(&peer.to_string())?,
+        Proof::None => gateway.limits.charge(&peer.ip().to_string())?,
         Proof::Static | Proof::Jwt => gateway.limits.charge(&owner)?,
     }
 

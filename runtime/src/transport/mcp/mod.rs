@@ -1,21 +1,21 @@
 //! The Model Context Protocol, in both its eras, over an [`Engine`].
 
 mod consent;
-mod progress;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
-    SubscriptionFilter, Tool, ToolAnnotations,
+    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerCapabilities, ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use crate::call::pipeline::{Answer, CallOptions, Engine, Stop, error_envelope};
+use crate::call::pipeline::{Answer, CallOptions, Engine, Progress, Stop, error_envelope};
 use crate::call::policy::Consent;
 use crate::common::suggest::nearest;
 use crate::common::words::clip;
@@ -28,6 +28,8 @@ use crate::{Call, Caller};
 const FIXED_LIST_TTL: Duration = Duration::from_secs(300);
 /// How often the policy file is looked at for the sake of hosts that keep the tool list.
 const POLICY_POLL: Duration = Duration::from_secs(2);
+/// A client that has stopped listening must not hold up a job.
+const PROGRESS_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Handler {
@@ -118,7 +120,7 @@ impl ServerHandler for Handler {
         let may_ask = self.engine.has_policy();
         let consent = if may_ask { consent::of(&request, &context) } else { Consent::Unobtainable };
         let (key, cancel) = (idempotency_key(&context)?, context.ct.clone());
-        let progress = progress::of(&context);
+        let progress = progress(&context);
         let options = CallOptions { consent, key, cancel, progress, ..CallOptions::default() };
         let again =
             (may_ask && consent::is_legacy(&context)).then(|| (call.clone(), options.clone()));
@@ -188,6 +190,21 @@ fn idempotency_key(context: &RequestContext<RoleServer>) -> Result<Option<String
             Err(ErrorData::invalid_params(message, None))
         }
     }
+}
+
+/// Progress notifications, for a request that brings a token.
+fn progress(context: &RequestContext<RoleServer>) -> Progress {
+    let Some(token) = context.meta.get_progress_token() else { return Progress::default() };
+    let (peer, steps) = (context.peer.clone(), AtomicU32::new(1));
+    Progress::to(move |message| {
+        let step = steps.fetch_add(1, Ordering::Relaxed);
+        let mut notification = ProgressNotificationParam::new(token.clone(), step.into());
+        notification.message = Some(message);
+        let peer = peer.clone();
+        Box::pin(async move {
+            let _ = tokio::time::timeout(PROGRESS_WAIT, peer.notify_progress(notification)).await;
+        })
+    })
 }
 
 fn tool(listing: Listing) -> Tool {
