@@ -66,8 +66,7 @@ impl Upstream {
         let client = Arc::new(HttpClient::new(service, &options)?);
         let credentials =
             ActiveCredentials::new(service, environment, servers.main().ok(), command)?;
-        let timeout = options.timeout.min(Duration::from_secs(86_400));
-        Ok(Self { servers, credentials, client, store, timeout })
+        Ok(Self { servers, credentials, client, store, timeout: options.timeout })
     }
 
     pub fn base_url(&self, operation: &Operation) -> Result<String, Failure> {

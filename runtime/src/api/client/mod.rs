@@ -10,7 +10,6 @@ use http::{HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, NoProxy, Proxy, Response, redirect, retry};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
-use url::Url;
 
 pub(super) use self::fault::Fault;
 use self::fault::cause;
@@ -80,7 +79,7 @@ impl HttpClient {
             let response = (response.map_err(|_| Fault::TimedOut)?)
                 .map_err(|error| Fault::of(error, &request.url))?;
             if !request.follow(&response)? {
-                let reply = timeout_at(deadline, self.read(response, &request.url, is_kept)).await;
+                let reply = timeout_at(deadline, self.read(response, is_kept)).await;
                 return reply.map_err(|_| Fault::TimedOut)?;
             }
         }
@@ -118,12 +117,7 @@ impl HttpClient {
         .await
     }
 
-    async fn read(
-        &self,
-        mut response: Response,
-        url: &Url,
-        is_kept: IsKept<'_>,
-    ) -> Result<Reply, Fault> {
+    async fn read(&self, mut response: Response, is_kept: IsKept<'_>) -> Result<Reply, Fault> {
         let status = response.status().as_u16();
         // A redirect that was not followed is judged by its status, like an error.
         let is_error = status >= 300;
@@ -148,7 +142,7 @@ impl HttpClient {
                 }
                 Err(_) if is_error => break,
                 Ok(Some(_)) => return Err(Fault::TooLarge { status, limit }),
-                Err(error) => return Err(Fault::broken(&error, url)),
+                Err(error) => return Err(Fault::broken(&error, response.url())),
             }
         }
         Ok(Reply { status, headers, body: body.into() })

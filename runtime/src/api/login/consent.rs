@@ -44,39 +44,34 @@ type Client = oauth2::Client<
     EndpointSet,
 >;
 
-pub(super) async fn ask(
-    issuer: &Issuer<'_>,
-    application: &mut OAuthClient,
-    scopes: &[String],
-    opens_browser: bool,
-) -> Result<Tokens, String> {
-    if !scopes.is_empty() {
-        say(format_args!("Asking for: {}", scopes.join(" ")));
-    }
-    let flow = Flow { issuer, scopes, opens_browser };
-    let tokens = match (&issuer.authorization_url, &issuer.device_url) {
-        (Some(url), _) if !application.is_device => flow.in_browser(application, url).await,
-        (_, Some(url)) => flow.on_device(application, url).await,
-        (Some(_), None) => {
-            Err("no device flow is known; leave out --device, or name an --issuer that has one"
-                .into())
-        }
-        (None, None) => {
-            Err("no way for a person to sign in is known; name an --issuer, or give --paste".into())
-        }
-    };
-    let mut secrets = Secrets::default();
-    application.secret.iter().for_each(|it| secrets.add(it));
-    tokens.map_err(|why| secrets.scrub(&why).into_owned())
-}
-
-struct Flow<'a> {
-    issuer: &'a Issuer<'a>,
-    scopes: &'a [String],
-    opens_browser: bool,
+pub(super) struct Flow<'a> {
+    pub issuer: &'a Issuer<'a>,
+    pub scopes: &'a [String],
+    pub opens_browser: bool,
 }
 
 impl Flow<'_> {
+    pub async fn ask(&self, application: &mut OAuthClient) -> Result<Tokens, String> {
+        if !self.scopes.is_empty() {
+            say(format_args!("Asking for: {}", self.scopes.join(" ")));
+        }
+        let tokens = match (&self.issuer.authorization_url, &self.issuer.device_url) {
+            (Some(url), _) if !application.is_device => self.in_browser(application, url).await,
+            (_, Some(url)) => self.on_device(application, url).await,
+            (Some(_), None) => {
+                Err("no device flow is known; leave out --device, or name an --issuer that has one"
+                    .into())
+            }
+            (None, None) => {
+                Err("no way for a person to sign in is known; name an --issuer, or give --paste"
+                    .into())
+            }
+        };
+        let mut secrets = Secrets::default();
+        application.secret.iter().for_each(|it| secrets.add(it));
+        tokens.map_err(|why| secrets.scrub(&why).into_owned())
+    }
+
     async fn in_browser(&self, application: &mut OAuthClient, url: &Url) -> Result<Tokens, String> {
         let callback =
             Callback::listen(application.redirect_uri.as_deref().unwrap_or(USUAL_URI)).await?;

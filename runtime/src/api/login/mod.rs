@@ -16,9 +16,10 @@ use std::time::Duration;
 use oauth2::TokenResponse;
 use tokio::time::Instant;
 
+use self::consent::Flow;
 use self::issuer::Issuer;
 pub(crate) use self::needs::{reads_without_arguments, scopes as needed_scopes};
-use super::auth::{Credentials, Life, Login, LoginFile, OAuthClient, Protection, StoredGrant};
+use super::auth::{Credentials, Life, Login, LoginFile, OAuthClient, StoredGrant};
 use super::{Options, Upstream};
 use crate::common::ids::random_id;
 use crate::model::catalog::Catalog;
@@ -101,10 +102,10 @@ pub(crate) async fn login(catalog: &Catalog, args: &LoginArgs) -> Result<(), Str
     Credentials::new(&catalog.service, &environment, String::new())?;
 
     let _lock = file.lock(Instant::now() + LOCK_WAIT).await?;
-    let wanted = if args.no_keyring { Protection::FileMode } else { Protection::Keyring };
-    let protection = match file.create(&login, wanted)? {
-        Protection::Keyring => "encrypted under a key in the keyring",
-        Protection::FileMode => "which only you can read",
+    let is_encrypted = file.create(&login, !args.no_keyring)?;
+    let protection = match is_encrypted {
+        true => "encrypted under a key in the keyring",
+        false => "which only you can read",
     };
     say(format_args!("Signed in. The login is in {}, {protection}.", file.path.display()));
     if let Some(variables) = upstream.credentials.of_variables.overriding(&login) {
@@ -209,7 +210,8 @@ async fn grant(
         );
     }
     issuer.add_own_scopes(&mut scopes);
-    let tokens = consent::ask(&issuer, &mut client, &scopes, !args.no_browser).await?;
+    let flow = Flow { issuer: &issuer, scopes: &scopes, opens_browser: !args.no_browser };
+    let tokens = flow.ask(&mut client).await?;
     let access_token = tokens.access_token().secret().clone();
     let refresh_token = tokens.refresh_token().map(|it| it.secret().clone());
     let life = tokens.expires_in().map(Life::from_now);
