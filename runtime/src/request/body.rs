@@ -92,10 +92,6 @@ impl Payload {
         })
     }
 
-    pub fn is_multipart(&self) -> bool {
-        matches!(self.pieces, Pieces::Multipart(_))
-    }
-
     pub fn supply(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         match &mut self.pieces {
             Pieces::Json(Value::Object(members), _) => {
@@ -115,8 +111,9 @@ impl Payload {
         Ok(())
     }
 
-    pub fn render(&self) -> Option<(String, Bytes)> {
-        let labelled = |bytes| (self.media_type.to_string(), bytes);
+    /// A `label` replaces the media type, except that of a multipart body: a boundary is ours to name.
+    pub fn render(&self, label: Option<&str>) -> Option<(String, Bytes)> {
+        let labelled = |bytes| (label.unwrap_or(&self.media_type).to_owned(), bytes);
         self.present.then(|| match &self.pieces {
             Pieces::Json(value, digits) => labelled(json(value, digits).into()),
             Pieces::Form(pairs) => labelled(pairs.join("&").into()),

@@ -9,7 +9,6 @@ mod encoded;
 mod file;
 mod folders;
 mod input;
-mod kept;
 mod multipart;
 mod names;
 mod path;
@@ -122,12 +121,7 @@ impl Encoded {
 
     /// The body and its content type.
     pub fn payload(&self) -> Option<(String, Bytes)> {
-        let (content_type, bytes) = self.payload.render()?;
-        // A boundary is ours to name, so only other bodies may be relabelled by a header.
-        let label = (self.headers.get(CONTENT_TYPE))
-            .filter(|_| !self.payload.is_multipart())
-            .and_then(|label| label.to_str().ok());
-        Some((label.map_or(content_type, str::to_owned), bytes))
+        self.payload.render(self.headers.get(CONTENT_TYPE).and_then(|label| label.to_str().ok()))
     }
 
     /// Adds a value that the server supplies: a credential or an idempotency key.

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::input::Fault;
-use crate::common::json::{is_nested, text};
+use crate::common::json::{is_nested, one_or_many, text};
 use crate::common::media::{FORM, essence, is_json};
 use crate::model::surface::{Style, Wire};
 
@@ -154,20 +154,9 @@ fn pairs(
     match &*value {
         Value::Null => {}
         value if style == Style::DeepObject => bracketed(name, value, &mut add),
-        Value::Array(items) if explode && items.iter().any(is_nested) => {
-            bracketed(name, &value, &mut add);
-        }
-        Value::Array(items) if explode => present(items).for_each(|item| add(name, item)),
+        Value::Array(_) if explode => exploded(name, &value, &mut add),
         Value::Object(members) if explode => {
-            for (key, member) in members {
-                match member {
-                    Value::Null => {}
-                    Value::Array(items) if !items.iter().any(is_nested) => {
-                        present(items).for_each(|item| add(key, item));
-                    }
-                    _ => bracketed(key, member, &mut add),
-                }
-            }
+            members.iter().for_each(|(key, member)| exploded(key, member, &mut add));
         }
         value => {
             let items = items(value, false, &escape);
@@ -177,6 +166,14 @@ fn pairs(
         }
     }
     pairs
+}
+
+/// Repeats the name for each item of a list of plain values, and leaves out a null.
+fn exploded(name: &str, value: &Value, add: &mut impl FnMut(&str, &Value)) {
+    match one_or_many(value) {
+        items if items.iter().any(is_nested) => bracketed(name, value, add),
+        items => present(items).for_each(|item| add(name, item)),
+    }
 }
 
 /// Spells nesting as `a[b][0][c]`, as Stripe, Rails and PHP read it. A list of plain values is
