@@ -1,8 +1,7 @@
-//! The API's own explanation of an error, reduced to a line.
+//! The API's own explanation of an error, reduced to a line without markup and stack traces.
 
 use serde_json::Value;
 
-use super::prose::{without_markup, without_trace};
 use crate::common::english::Lexicon;
 use crate::common::json::{self, is_blank};
 use crate::common::words::{plain_name, shortened};
@@ -10,6 +9,7 @@ use crate::model::reply::Reply;
 use crate::result::compact::sample;
 use crate::result::headers;
 use crate::result::text::text;
+use crate::result::xml::unescaped;
 
 const MAX_CHARS: usize = 600;
 const MAX_DEPTH: usize = 7;
@@ -20,6 +20,9 @@ const EXPLAINING: &str = "title error errorsummary message msg errormessage erro
     errordescription description reason hint fault faultstring errormessages errors errorcauses \
     details messages invalidparams violations fieldviolations fielderrors issues validationerrors \
     needed responsemetadata status";
+/// The attributes in which XML documents explain.
+const EXPLAINING_ATTRIBUTES: [&str; 7] =
+    ["description", "detail", "message", "msg", "reason", "text", "value"];
 /// Members that say which input is meant.
 const LOCATING: [&str; 9] =
     ["field", "param", "parameter", "loc", "pointer", "path", "property", "name", "source"];
@@ -55,7 +58,7 @@ fn of_body(reply: &Reply) -> Option<String> {
     };
     match sample(text.as_bytes()) {
         Some(json) => of_json(&json),
-        None if text.trim_start().starts_with('<') => line(&without_markup(&text, MAX_CHARS)),
+        None if text.trim_start().starts_with('<') => line(&without_markup(&text)),
         None => line(&without_trace(&text)),
     }
 }
@@ -169,4 +172,53 @@ fn line(text: &str) -> Option<String> {
     let words: Vec<_> = words.filter(|word| !word.is_empty()).take(MAX_CHARS).collect();
     let line = shortened(words.join(" ").trim_end_matches('.'), MAX_CHARS);
     Some(line).filter(|line| !line.is_empty())
+}
+
+/// Drops the frames of a stack trace, and keeps the lines that say what happened.
+fn without_trace(text: &str) -> String {
+    let starts = ["File \"", "from /", "goroutine ", "Traceback (", "Stack trace"];
+    let is_frame = |line: &str| {
+        let line = line.trim_start();
+        let is_numbered =
+            line.strip_prefix('#').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        starts.iter().any(|start| line.starts_with(start))
+            || (line.starts_with("at ") && line.contains(['(', '/']))
+            || (is_numbered && line.contains(['/', '{']))
+            || line.contains(":in `")
+            || line.contains(":in '")
+    };
+    let mut lines = text.lines().take(2000);
+    let mut kept: Vec<_> = lines.by_ref().take_while(|line| !is_frame(line)).collect();
+    // Python puts the exception last.
+    if text.contains("Traceback (") {
+        kept.extend(lines.filter(|line| !line.starts_with(' ') && !line.is_empty()).last());
+    }
+    kept.join("\n")
+}
+
+/// The title and words of an HTML page, or the words of an XML document.
+fn without_markup(markup: &str) -> String {
+    let markup = markup.replace("<![CDATA[", "").replace("]]>", "");
+    let is_page = ["<html", "<HTML", "<body"].iter().any(|tag| markup.contains(tag));
+    let mut words: Vec<String> = Vec::new();
+    let mut hidden = false;
+    for piece in markup.split('<').skip(1) {
+        let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
+        let name = tag.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+        if matches!(name.trim_start_matches('/'), "script" | "style" | "svg" | "nav") {
+            hidden = !name.starts_with('/');
+        }
+        let attributes = (EXPLAINING_ATTRIBUTES.iter().filter(|_| !is_page))
+            .filter_map(|name| tag.split_once(&format!(" {name}=\""))?.1.split('"').next());
+        for text in attributes.chain([text]).filter(|_| !hidden) {
+            let text = without_trace(&unescaped(text)).trim().to_owned();
+            if !text.is_empty() && !words.contains(&text) {
+                words.push(text);
+            }
+        }
+        if words.len() >= if is_page { 6 } else { 20 } {
+            break;
+        }
+    }
+    shortened(&words.join(" – "), if is_page { MAX_CHARS / 2 } else { MAX_CHARS })
 }

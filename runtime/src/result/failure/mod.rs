@@ -2,7 +2,6 @@
 
 mod explain;
 mod hidden;
-mod prose;
 mod wait;
 
 use http::StatusCode;
