@@ -95,8 +95,7 @@ impl Content {
     pub fn as_items<'a>(&'a self, rules: &ResultRules) -> Option<Cow<'a, Compact>> {
         let root = self.data.root();
         let list = List::find(root, rules.items()).filter(|list| !list.keys.is_empty());
-        if let Some(list) = list.filter(|list| rules.items().is_some() || list.stands_out_in(root))
-        {
+        if let Some(list) = list.filter(|it| rules.items().is_some() || it.stands_out_in(root)) {
             return Some(Cow::Owned(Compact::written(list.node.text().into())));
         }
         // The records of a table start alike, and the members of an envelope do not.

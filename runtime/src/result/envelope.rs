@@ -9,7 +9,7 @@ use super::compact::Compact;
 use super::content::Content;
 use super::cut::{self, Cut};
 use super::narrow::{View, narrow};
-use super::paging::{Next, Remainder, overlay};
+use super::paging::{Next, overlay};
 use crate::Call;
 use crate::common::json::size;
 use crate::model::surface::{NESTED, REPEAT_TOKEN};
@@ -60,9 +60,8 @@ pub(super) fn envelopes(
     }
     let budget = cap.saturating_sub(size(&extra) + size(&to_next_page) + MORE_BYTES);
     // The API's total does not count the items of what was computed from them.
-    let remainder =
-        Remainder { total: remainder.total.filter(|_| derived_from.is_none()), ..remainder };
-    let mut pages = paginate(data, budget, &remainder, to_next_page);
+    let stated_total = remainder.total.filter(|_| derived_from.is_none());
+    let mut pages = paginate(data, budget, stated_total, to_next_page);
     let mut first = pages.next().and_then(|page| read(page.as_bytes())).unwrap_or_default();
     extra.into_iter().for_each(|(key, value)| first[key] = value);
     (first, Some(pages).filter(|pages| pages.len() > 0))
@@ -78,7 +77,7 @@ pub(super) fn read(envelope: &[u8]) -> Option<Value> {
 fn paginate(
     mut data: Compact,
     budget: usize,
-    remainder: &Remainder,
+    stated_total: Option<u64>,
     to_next_page: Map<String, Value>,
 ) -> LaterPages {
     let mut encoding = String::new();
@@ -86,10 +85,10 @@ fn paginate(
         (data, encoding) = (Compact::of(data.text()), format!(r#","encoding":"{AS_TEXT}""#));
         cut::cut_text(&data, data.root(), budget.saturating_sub(encoding.len()))
     });
-    let total = match (remainder.total, &remainder.next) {
-        (Some(known), _) if is_list => Some(known),
+    let total = match stated_total {
+        Some(known) if is_list => Some(known),
         // The length of one of the API's pages is not the total.
-        (None, next) if *next != Next::None && is_list => None,
+        None if is_list && !to_next_page.is_empty() => None,
         _ => Some(total as u64),
     };
     let last = pieces.len().saturating_sub(1);

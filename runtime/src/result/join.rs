@@ -91,7 +91,7 @@ fn join(values: &[Node<'_>], to_list: Option<&[String]>, rows: &[usize], json: &
             write_list(items.filter(|it| seen.insert(it.text())), json);
         }
         (None, Some(last)) if !last.is_object() => *json += last.text(),
-        _ => join_members(values, to_list, rows, json),
+        _ => json.extend(["{", &joined_members(values, to_list, rows).join(","), "}"]),
     }
 }
 
@@ -106,12 +106,7 @@ fn lengths<'a>(lists: impl Iterator<Item = Node<'a>>) -> Vec<usize> {
     lists.map(|list| list.items().count()).filter(|length| *length > 0).collect()
 }
 
-fn join_members(
-    objects: &[Node<'_>],
-    to_list: Option<&[String]>,
-    rows: &[usize],
-    json: &mut String,
-) {
+fn joined_members(objects: &[Node], to_list: Option<&[String]>, rows: &[usize]) -> Vec<String> {
     let (mut order, mut values) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for member in objects.iter().flat_map(|it| it.members()) {
         order.extend((!values.contains_key(member.label)).then_some(member));
@@ -134,7 +129,7 @@ fn join_members(
         }
         members.push(json);
     }
-    json.extend(["{", &members.join(","), "}"]);
+    members
 }
 
 fn one_or_many(value: Node<'_>) -> impl Iterator<Item = Node<'_>> {

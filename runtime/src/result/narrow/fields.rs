@@ -43,12 +43,8 @@ pub(super) fn select<'a>(
         let missing = (0..fields.len()).filter(|&at| !found[at] && !in_root[at]);
         let unknown = missing.map(|at| &fields[at]).collect();
         let tree = Tree::of(paths, |at| found[at]);
-        records(target).any(Node::is_nested).then_some(Selection {
-            target,
-            is_table: false,
-            tree,
-            unknown,
-        })
+        let has_fields = records(target).any(Node::is_nested);
+        has_fields.then_some(Selection { target, is_table: false, tree, unknown })
     };
     if let Some(list) = list.as_ref().filter(|list| !list.keys.is_empty()) {
         let within: Vec<_> = paths.iter().map(|path| without_prefix(path, &list.keys)).collect();
