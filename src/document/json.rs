@@ -53,15 +53,10 @@ struct Builder {
 }
 
 impl Builder {
-    fn refuse<T, E: de::Error>(&mut self, limit: Limit) -> Result<T, E> {
-        self.exceeded = Some(limit);
-        Err(E::custom("past a limit"))
-    }
-
-    fn enter<E: de::Error>(&mut self) -> Result<(), E> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            return self.refuse(Limit::Depth);
+    fn within<E: de::Error>(&mut self, amount: usize, most: usize, limit: Limit) -> Result<(), E> {
+        if amount > most {
+            self.exceeded = Some(limit);
+            return Err(E::custom("past a limit"));
         }
         Ok(())
     }
@@ -78,9 +73,7 @@ impl<'de> DeserializeSeed<'de> for &mut Builder {
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         self.values += 1;
-        if self.values > MAX_VALUES {
-            return self.refuse(Limit::Values);
-        }
+        self.within(self.values, MAX_VALUES, Limit::Values)?;
         parser.deserialize_any(self)
     }
 }
@@ -117,7 +110,8 @@ impl<'de> Visitor<'de> for &mut Builder {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        self.enter()?;
+        self.depth += 1;
+        self.within(self.depth, MAX_DEPTH, Limit::Depth)?;
         let mut items = Vec::new();
         let mut since = self.duplicates.len();
         while let Some(item) = access.next_element_seed(&mut *self)? {
@@ -130,7 +124,8 @@ impl<'de> Visitor<'de> for &mut Builder {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        self.enter()?;
+        self.depth += 1;
+        self.within(self.depth, MAX_DEPTH, Limit::Depth)?;
         let first = self.members.len();
         while let Some(key) = access.next_key::<String>()? {
             let since = self.duplicates.len();
