@@ -3,7 +3,6 @@
 mod alternatives;
 mod declared;
 mod fields;
-mod parts;
 mod shape;
 mod uploads;
 
@@ -38,7 +37,7 @@ pub(super) fn read<'a>(
             }
             all
         }
-        _ => parts::form_parameters(schemas, parameters, consumes)?,
+        _ => fields::form_parameters(schemas, parameters, consumes)?,
     };
     // Some generators give every operation a body, with nothing in it.
     let needs_empty = all.body.required && !matches!(method, "GET" | "HEAD");
