@@ -1,16 +1,17 @@
-//! The documents of one spec, each loaded when a reference first needs it.
+//! The documents of one spec, each loaded when a reference first needs it, and their faults.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use itertools::chain;
+use serde_json::Value;
 
 use super::origin::{Origin, Permissions, Sandbox};
-use super::report::Report;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::document::Document;
-use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES};
+use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES, Size};
 
 /// The index of the file that the user named.
 pub(super) const MAIN: usize = 0;
@@ -23,6 +24,9 @@ pub(super) struct File {
     pub anchors: OnceCell<HashMap<String, String>>,
 }
 
+/// The first report of a fault, and every value that has the same.
+type Finding = (Diagnostic, HashSet<usize>);
+
 pub(super) struct Files {
     pub main: File,
     /// By index. Nothing ever moves, so earlier files stay borrowed as more arrive.
@@ -34,7 +38,8 @@ pub(super) struct Files {
     steps: Cell<usize>,
     refused: Cell<bool>,
     sandbox: Sandbox,
-    pub report: RefCell<Report>,
+    /// By rule and message, so that each is said once.
+    findings: RefCell<IndexMap<(&'static str, String), Finding>>,
     /// Whether some reference led nowhere.
     pub has_gaps: Cell<bool>,
 }
@@ -49,7 +54,7 @@ impl Files {
             bytes: Cell::new(main.text.len()),
             steps: Cell::new(0),
             refused: Cell::new(false),
-            report: RefCell::default(),
+            findings: RefCell::default(),
             has_gaps: Cell::new(false),
             main: File { index: MAIN, origin, document: main, anchors: OnceCell::new() },
         })
@@ -109,8 +114,7 @@ impl Files {
     pub(super) fn spend(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() > limits::max_expansion(self.bytes.get()) {
-            let whole = || Some(Location::file(&self.main.document.name));
-            self.refuse(Limit::Expansion.error(), whole);
+            self.report(Limit::Expansion.error(), 0, || Location::file(&self.main.document.name));
         }
         !self.refused.get()
     }
@@ -119,10 +123,23 @@ impl Files {
         self.spend(1 + text.len() / BYTES_PER_VALUE)
     }
 
-    /// Ends the reading with an error.
-    pub(super) fn refuse(&self, error: Diagnostic, locate: impl FnOnce() -> Option<Location>) {
-        if !self.refused.replace(true) {
-            self.report.borrow_mut().add(error, 0, locate);
+    pub(super) fn spend_on_copy(&self, value: &Value) -> bool {
+        self.spend(Size::of(value).weight)
+    }
+
+    /// Notes a warning, or ends the reading with an error. `subject` tells values apart, as a
+    /// shared one is read many times over.
+    pub(super) fn report(&self, fault: Diagnostic, subject: usize, at: impl FnOnce() -> Location) {
+        let is_due = match fault.severity {
+            Severity::Error => !self.refused.replace(true),
+            Severity::Warning => self.spend_on(&fault.message),
+        };
+        if is_due {
+            let key = (fault.rule, fault.message.clone());
+            let first = || (fault.at(at()), HashSet::new());
+            let mut findings = self.findings.borrow_mut();
+            let (_, subjects) = findings.entry(key).or_insert_with(first);
+            subjects.insert(subject);
         }
     }
 
@@ -130,7 +147,13 @@ impl Files {
         let others = self.others.into_iter().filter_map(|file| Some(*file.into_inner()?));
         let mut files: Vec<File> = chain([self.main], others).collect();
         let of_files = files.iter_mut().flat_map(|it| std::mem::take(&mut it.document.warnings));
-        let found = of_files.chain(self.report.into_inner().finish()).collect();
+        let mut found: Vec<_> = of_files.collect();
+        for (mut first, subjects) in self.findings.into_inner().into_values() {
+            if subjects.len() > 1 {
+                first.message += &format!(" (the first of {} places)", subjects.len());
+            }
+            found.push(first);
+        }
         // Freeing a large tree takes a third as long as parsing it, and nobody needs to wait.
         if self.bytes.get() > 1 << 20 {
             drop(std::thread::Builder::new().spawn(move || drop(files)));

@@ -16,7 +16,6 @@ mod origin;
 mod overlay;
 mod parameters;
 mod paths;
-mod report;
 mod response;
 mod schema;
 mod security;

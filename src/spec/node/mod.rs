@@ -256,12 +256,7 @@ impl Node<'_> {
     /// Reports a problem here, unless it has a line of its own.
     pub(super) fn note(&self, diagnostic: Diagnostic) {
         let own = (diagnostic.location.clone()).filter(|place| place.line.is_some());
-        let locate = || own.or_else(|| Some(self.location()));
-        if diagnostic.is_error() {
-            self.files.refuse(diagnostic, locate);
-        } else if self.files.spend_on(&diagnostic.message) {
-            self.files.report.borrow_mut().add(diagnostic, self.identity(), locate);
-        }
+        self.files.report(diagnostic, self.identity(), || own.unwrap_or_else(|| self.location()));
     }
 
     /// Whether a walk through references may go on at this depth. If not, the spec is refused.

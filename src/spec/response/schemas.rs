@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{DEFINITION_PREFIX, Definitions};
 
-use crate::document::limits::Size;
 use crate::spec::node::Node;
 use crate::spec::schema::{Keywords, MAX_INLINE_DEPTH, allow_null, name_of, safe_name};
 
@@ -45,7 +44,7 @@ impl<'a> ReplySchemas<'a> {
                 ("type" | "format" | "contentEncoding" | "contentMediaType", Value::String(_))
                 | ("type" | "enum", Value::Array(_))
                 | ("readOnly", Value::Bool(true))
-                    if node.files.spend(Size::of(value).weight) =>
+                    if node.files.spend_on_copy(value) =>
                 {
                     value.clone()
                 }

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::merge::{allow_null, alternatives, conjoin, enumerate, is_null, values_of};
 use super::types::{Keywords, admit_listed, infer_type};
 use super::{Schemas, index_in};
-use crate::document::limits::Size;
 
 /// Unions of unions are opened so far to find that they are a plain enum or a nullable value.
 const UNION_LEVELS: usize = 3;
@@ -107,7 +106,7 @@ impl Schemas<'_> {
         let definition =
             self.definition(index_in(index).filter(|it| seen.definitions.insert(*it))?);
         let (node, schema) = (&definition.node, definition.schema.as_ref()?);
-        let affordable = node.files.spend(Size::of(schema).weight);
+        let affordable = node.files.spend_on_copy(schema);
         (affordable && node.may_descend(seen.depth)).then(|| schema.clone())
     }
 

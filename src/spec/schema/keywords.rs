@@ -6,7 +6,6 @@ use serde_json::{Number, Value, json};
 use super::Schemas;
 use super::merge::{distinct, explain};
 use super::types::{Keywords, admit_listed, fits, set_types, strings, type_named};
-use crate::document::limits::Size;
 use crate::spec::dialect::Dialect;
 use crate::spec::media;
 use crate::spec::node::Node;
@@ -15,39 +14,33 @@ const IGNORED: &str = "it was ignored";
 /// Where generators of specs put the names of an enum's values.
 const VALUE_NAMES: [&str; 3] = ["x-enum-varnames", "x-enumNames", "x-enum-names"];
 
-impl Schemas<'_> {
-    /// The value of a keyword that constrains or explains. Examples and extensions have none.
-    pub(super) fn plain_keyword(
-        &mut self,
-        owner: &Node,
-        key: &str,
-        schema: &Keywords,
-    ) -> Option<Value> {
-        Some(match key {
-            "description" | "contentMediaType" | "contentEncoding" | "format" => {
-                owner.stated(key)?.into()
-            }
-            "pattern" => owner.text(key).filter(|it| self.is_pattern(it, &owner.at(key)))?.into(),
-            "deprecated" | "uniqueItems" if owner.is(key) => true.into(),
-            "minimum" | "maximum" => number(owner, key)?.into(),
-            "multipleOf" => number(owner, key).filter(|it| it.as_f64() > Some(0.0))?.into(),
-            "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties"
-            | "maxProperties" | "minContains" | "maxContains" => count(owner, key)?.into(),
-            "enum" => {
-                let values = distinct(owner.list(key).iter().filter_map(|it| literal(it, schema)));
-                // An empty list is a generator's way of saying that it knows no values.
-                (!values.is_empty()).then_some(values)?.into()
-            }
-            "default" => literal(&owner.at(key), schema).filter(|value| fits(value, schema))?,
-            "dependentRequired" => {
-                let all = owner.get(key)?;
-                let needs = |name| Value::from_iter(all.texts(name).into_iter().unique());
-                all.members().into_iter().map(|(name, _)| (name, needs(name))).collect()
-            }
-            _ => return None,
-        })
-    }
+/// The value of a keyword that constrains or explains. Examples and extensions have none.
+pub(super) fn read_plain(owner: &Node<'_>, key: &str, schema: &Keywords) -> Option<Value> {
+    Some(match key {
+        "description" | "contentMediaType" | "contentEncoding" | "format" => {
+            owner.stated(key)?.into()
+        }
+        "deprecated" | "uniqueItems" if owner.is(key) => true.into(),
+        "minimum" | "maximum" => number(owner, key)?.into(),
+        "multipleOf" => number(owner, key).filter(|it| it.as_f64() > Some(0.0))?.into(),
+        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
+        | "minContains" | "maxContains" => count(owner, key)?.into(),
+        "enum" => {
+            let values = distinct(owner.list(key).iter().filter_map(|it| literal(it, schema)));
+            // An empty list is a generator's way of saying that it knows no values.
+            (!values.is_empty()).then_some(values)?.into()
+        }
+        "default" => literal(&owner.at(key), schema).filter(|value| fits(value, schema))?,
+        "dependentRequired" => {
+            let all = owner.get(key)?;
+            let needs = |name| Value::from_iter(all.texts(name).into_iter().unique());
+            all.members().into_iter().map(|(name, _)| (name, needs(name))).collect()
+        }
+        _ => return None,
+    })
+}
 
+impl Schemas<'_> {
     pub(super) fn is_pattern(&mut self, pattern: &str, node: &Node<'_>) -> bool {
         let compiles = || jsonschema::draft202012::new(&json!({"pattern": pattern})).is_ok();
         // Between slashes it is a literal of some language, and would match nothing.
@@ -180,7 +173,7 @@ fn count(owner: &Node<'_>, key: &str) -> Option<u64> {
 
 /// A value in the type of its schema: `1.10` among strings is text, and `"3"` among integers is not.
 fn literal(node: &Node<'_>, schema: &Keywords) -> Option<Value> {
-    if !node.files.spend(Size::of(node.value).weight) {
+    if !node.files.spend_on_copy(node.value) {
         return None;
     }
     let wants_text = strings(schema.get("type")).any(|it| it == "string");

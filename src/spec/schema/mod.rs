@@ -23,7 +23,6 @@ use super::dialect::Dialect;
 use super::files::Files;
 use super::node::Node;
 use crate::api::Input;
-use crate::document::limits::Size;
 pub(super) use compose::Seen;
 pub(super) use merge::{ANNOTATIONS, allow_null, alternatives, distinct};
 pub(super) use publish::safe_name;
@@ -61,7 +60,7 @@ impl<'a> Schemas<'a> {
     pub(super) fn input(&mut self, node: Option<Node<'a>>) -> Value {
         let Some(node) = node else { return json!({}) };
         if let Some(known) = self.inputs.get(&node.identity()) {
-            let is_affordable = self.files.spend(Size::of(known).weight);
+            let is_affordable = self.files.spend_on_copy(known);
             return if is_affordable { known.clone() } else { json!({}) };
         }
         let translated = self.translate(&node);

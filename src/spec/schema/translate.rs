@@ -36,7 +36,7 @@ impl Context<'_> {
 }
 
 impl<'a> Schemas<'a> {
-    pub(in crate::spec) fn translate(&mut self, node: &Node<'a>) -> Value {
+    pub(super) fn translate(&mut self, node: &Node<'a>) -> Value {
         self.schema(node, Context::default())
     }
 
@@ -136,7 +136,10 @@ impl<'a> Schemas<'a> {
                 parts.retain(|(name, it)| key == "dependentSchemas" || self.is_pattern(name, it));
                 Some(parts.iter().map(|(name, it)| (*name, self.schema(it, inside))).collect())
             }
-            _ => self.plain_keyword(owner, key, schema),
+            "pattern" => {
+                owner.text(key).filter(|it| self.is_pattern(it, &owner.at(key))).map(Value::from)
+            }
+            _ => keywords::read_plain(owner, key, schema),
         };
         if let Some(value) = value {
             schema.insert(key.into(), value);
