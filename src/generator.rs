@@ -114,7 +114,7 @@ impl Generator {
             return Project::load(&self.source, &self.reading);
         }
         let saved = folder.join(MAP_FILE);
-        let mut project = Inputs::resume(&self.source, Some(&saved), &self.reading)?.fold()?;
+        let mut project = Inputs::read(&self.source, Some(&saved), &self.reading)?.fold()?;
         project.warnings.extend(fold::overrun(&project.surface, &project.map));
         Ok(project)
     }

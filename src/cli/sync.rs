@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Status> {
     let progress = Progress::start(format!("syncing {}", path.display()));
     let mut editor = Editor::open(path)?;
     let before = editor.text().to_owned();
-    let inputs = Inputs::load(&path.to_string_lossy(), &args.options.options())?;
+    let inputs = Inputs::read(&path.to_string_lossy(), None, &args.options.options())?;
     let synced = sync::sync(&inputs.api, &inputs.lock, inputs.map.budget, &args.lift, &mut editor);
     drop(progress);
     // What could not be read is a likely cause of a failure.

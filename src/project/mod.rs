@@ -16,10 +16,10 @@ pub(crate) use version::{Snapshot, Version};
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::document::Document;
-use crate::map::{Budget, Lock, Map, Proposed};
-use crate::spec::{self, Permissions};
+use crate::map::{self, Budget, Lock, Map, Proposed};
+use crate::spec::{self, Permissions, Source};
 use crate::{files, fold, propose};
-use source::{MapFile, Opened};
+use source::MapFile;
 
 /// The name under which a proposed map is saved.
 pub(crate) const MAP_FILE: &str = "toolfold.yaml";
@@ -56,25 +56,25 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// Reads a map with its spec and lock, or a spec, for which it proposes a map.
-    pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
-        Self::resume(source, None, options)
-    }
-
-    /// Like [`Self::load`], but a spec goes by the map at `saved` if an earlier run left one.
-    pub(crate) fn resume(source: &str, saved: Option<&Path>, options: &Options) -> Result<Self> {
-        match (source::open(source)?, saved) {
-            (Opened::Map(file), _) => Self::mapped(*file, None, options),
-            (Opened::Spec(address, source), Some(saved)) if saved.exists() => {
+    /// Reads a map with its spec and lock, or a spec. A spec goes by the map at `saved` if an
+    /// earlier run left one, and otherwise by one that is proposed for it.
+    pub(crate) fn read(source: &str, saved: Option<&Path>, options: &Options) -> Result<Self> {
+        let (address, source) = source::open(source)?;
+        match (source, saved) {
+            // Only a file can be a map.
+            (Source::Parsed(path, document), _) if map::is_map(&document) => {
+                Self::mapped(MapFile::parse(path, *document)?, None, options)
+            }
+            (source, Some(saved)) if saved.exists() => {
                 let file = MapFile::parse(saved.to_owned(), Document::read(saved)?)?;
                 file.check_describes(&address)?;
                 Ok(Self { spec: address, ..Self::mapped(file, Some(source), options)? })
             }
-            (Opened::Spec(address, source), _) => Self::proposed(address, source, options),
+            (source, _) => Self::proposed(address, source, options),
         }
     }
 
-    fn proposed(spec: SpecAddress, source: spec::Source, options: &Options) -> Result<Self> {
+    fn proposed(spec: SpecAddress, source: Source, options: &Options) -> Result<Self> {
         let (api, warnings) = spec::read(source, &[], &options.permissions)?;
         let budget = options.budget(Budget::default());
         let (map, lock) = if options.unfolded {
@@ -94,7 +94,7 @@ impl Inputs {
     }
 
     /// `source` is the map's spec, where that has been read already.
-    fn mapped(file: MapFile, source: Option<spec::Source>, options: &Options) -> Result<Self> {
+    fn mapped(file: MapFile, source: Option<Source>, options: &Options) -> Result<Self> {
         let spec = file.spec();
         let source = source.map_or_else(|| file.open_spec(), Ok)?;
         let (api, spec_warnings) = spec::read(source, &file.overlays(), &options.permissions)?;
@@ -137,7 +137,7 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn load(source: &str, options: &Options) -> Result<Self> {
-        let mut inputs = Inputs::load(source, options)?;
+        let mut inputs = Inputs::read(source, None, options)?;
         if !options.unfolded {
             return inputs.fold();
         }
@@ -160,6 +160,6 @@ impl Project {
     pub(crate) fn save_map(&self, path: &Path) -> Result<()> {
         let map = Map { spec: self.spec.keep_for(path)?, ..self.map.clone() };
         files::write_atomic(&Lock::path_beside(path), self.lock.render())?;
-        files::write_atomic(path, crate::map::write(&map))
+        files::write_atomic(path, map::write(&map))
     }
 }

@@ -1,4 +1,4 @@
-//! Tells a map from a spec, and finds the files that a map names.
+//! Opens what the user names, and finds the files that a map names.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -11,30 +11,21 @@ use crate::files;
 use crate::map::{self, Lock, Map};
 use crate::spec::Source;
 
-pub(super) enum Opened {
-    Map(Box<MapFile>),
-    Spec(SpecAddress, Source),
-}
-
-/// Opens a path, a URL, or standard input as `-`. Only a file can be a map.
-pub(super) fn open(source: &str) -> Result<Opened> {
+/// Opens a path, a URL, or standard input as `-`.
+pub(super) fn open(source: &str) -> Result<(SpecAddress, Source)> {
     if source == "-" {
         let mut content = Vec::new();
         // One byte past the limit is enough to be refused.
         (io::stdin().take(limits::MAX_BYTES as u64 + 1).read_to_end(&mut content))
             .map_err(|error| files::io_error("read", Path::new("<stdin>"), error))?;
-        return Ok(Opened::Spec(SpecAddress::Stdin(content.clone()), Source::Stdin(content)));
+        return Ok((SpecAddress::Stdin(content.clone()), Source::Stdin(content)));
     }
     if let Some(url) = web_address(source) {
-        return Ok(Opened::Spec(SpecAddress::Url(url.clone()), Source::Url(url)));
+        return Ok((SpecAddress::Url(url.clone()), Source::Url(url)));
     }
     let path = PathBuf::from(source);
     let document = Document::read(&path)?;
-    Ok(if map::is_map(&document) {
-        Opened::Map(Box::new(MapFile::parse(path, document)?))
-    } else {
-        Opened::Spec(SpecAddress::File(path.clone()), Source::Parsed(path, Box::new(document)))
-    })
+    Ok((SpecAddress::File(path.clone()), Source::Parsed(path, Box::new(document))))
 }
 
 pub(crate) fn web_address(text: &str) -> Option<Url> {
