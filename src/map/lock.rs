@@ -20,24 +20,17 @@ const ABOUT: &str = "Written by toolfold, to keep names and effects as they are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lock {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub env_prefix: Option<String>,
     /// The stem of each credential's environment variables.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub credentials: BTreeMap<String, String>,
     pub operations: BTreeMap<Endpoint, Locked>,
     /// The `operationId` of each excluded operation, so that it stays excluded if it moves.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded: BTreeMap<Endpoint, Option<String>>,
     /// The tag that excludes an operation, so that it stays excluded if it loses the tag.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded_by_tag: BTreeMap<Endpoint, String>,
     /// Likewise the effect, in case another is inferred later.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub excluded_by_effect: BTreeMap<Endpoint, Effect>,
-    #[serde(skip_serializing_if = "Proposed::is_empty")]
     pub proposed: Proposed,
 }
 
@@ -51,8 +44,7 @@ pub struct Locked {
     pub alias: Option<String>,
     pub effect: Effect,
     /// Argument names by `place:name`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    #[serde(with = "argument_names")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", with = "argument_names")]
     pub arguments: BTreeMap<String, String>,
     /// The properties inside its inputs for which a pin, hide or enum holds.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -86,9 +78,11 @@ impl Lock {
         Err(error.at(document.locate("")).remedy(remedy).into())
     }
 
+    /// Leaves out each member that is empty, except for the operations.
     pub fn render(&self) -> String {
         let mut members = vec![member("about", &json!(ABOUT)), member("version", &json!(VERSION))];
-        if let Ok(Value::Object(fields)) = serde_json::to_value(self) {
+        if let Ok(Value::Object(mut fields)) = serde_json::to_value(self) {
+            fields.retain(|key, it| key == "operations" || !(it.is_null() || *it == json!({})));
             members.extend(fields.iter().map(|(key, value)| member(key, value)));
         }
         format!("{{\n{}\n}}\n", members.join(",\n"))
