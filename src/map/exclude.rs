@@ -34,7 +34,7 @@ impl Exclude {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Pattern {
     /// An endpoint, where `*` stands for any text: `POST /admin/*`, `* /internal/*`.
     #[strum(to_string = "{0}")]

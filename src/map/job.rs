@@ -170,21 +170,18 @@ impl Action {
 }
 
 /// Bad jq, and the names in it that are no input or earlier step.
-pub(super) fn mistakes(action: &Action) -> Vec<Diagnostic> {
-    if !action.is_job() {
-        return Vec::new();
-    }
+pub(super) fn mistakes(job: &Action) -> Vec<Diagnostic> {
     let (mut earlier, mut problems) = (Vec::new(), Vec::new());
-    for (step, _) in action.steps() {
+    for (step, _) in job.steps() {
         for (key, expression, origin) in step.expressions() {
             let has_item = step.for_each.is_some() && !["for_each", "until"].contains(&key);
-            let found = mistake(&expression, action, &earlier, has_item);
+            let found = mistake(&expression, job, &earlier, has_item);
             problems.extend(found.map(|problem| problem.at(&origin)));
         }
         earlier.push(step.name.as_str());
     }
-    let found = action.result.as_ref().and_then(|it| mistake(it, action, &earlier, false));
-    problems.extend(found.map(|problem| problem.at(&action.origin.child("result"))));
+    let found = job.result.as_ref().and_then(|it| mistake(it, job, &earlier, false));
+    problems.extend(found.map(|problem| problem.at(&job.origin.child("result"))));
     problems
 }
 

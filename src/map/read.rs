@@ -28,19 +28,20 @@ pub fn read(document: impl Into<Arc<Document>>) -> Result<(Map, Vec<Diagnostic>)
         members.unread.retain(|member| !is_ignored(member.key));
         Map::take(members)
     });
+    // Only a map with an error is missing.
+    let map = map.unwrap_or_default();
 
     let mut problems: Vec<Diagnostic> = problems.take();
-    problems.extend(map.iter().flat_map(placed_twice));
-    let actions = map.iter().flat_map(Map::actions);
-    problems.extend(actions.flat_map(|(_, action)| super::job::mistakes(action)));
+    problems.extend(placed_twice(&map));
+    let jobs = map.actions().map(|(_, action)| action).filter(|action| action.is_job());
+    problems.extend(jobs.flat_map(super::job::mistakes));
     if document.root["version"].is_null() {
         let warning = Diagnostic::warning("missing-version", "the map does not give its version");
         let remedy = format!("it is read as `version: {VERSION}`; add that line");
         problems.push(warning.at(document.locate("")).remedy(remedy));
     }
     problems.sort_by(|a, b| a.location.cmp(&b.location));
-    // Only a map with an error is missing.
-    Ok((map.unwrap_or_default(), Error::check(problems)?))
+    Ok((map, Error::check(problems)?))
 }
 
 /// A newer map may mean anything by its keys, so nothing else is said about it.

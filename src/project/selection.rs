@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold;
-use crate::map::{Exclude, Map, Pattern};
+use crate::map::{Exclude, Map, Pattern, Placement};
 use crate::text::prose;
 
 #[derive(Clone, Debug, Default)]
@@ -26,13 +28,9 @@ impl Selection {
         if let Some(pattern) = self.exclude.iter().chain(&self.only).find(is_idle) {
             return Err(unmatched(pattern, api).into());
         }
-        let mut exclusions: Vec<Exclude> = Vec::new();
-        for pattern in &self.exclude {
-            if exclusions.iter().all(|known| known.pattern != *pattern) {
-                let reason = format!("left out with --exclude {pattern}");
-                exclusions.push(Exclude::new(pattern.clone(), reason));
-            }
-        }
+        let left_out =
+            |it: &Pattern| Exclude::new(it.clone(), format!("left out with --exclude {it}"));
+        let mut exclusions: Vec<Exclude> = self.exclude.iter().unique().map(left_out).collect();
         if !self.only.is_empty() {
             let wanted = prose::either(self.only.iter().map(Pattern::to_string));
             let reason = format!("not selected with --only {wanted}");
@@ -55,17 +53,12 @@ impl Selection {
     /// Refuses a map that places what the flags leave out, as only a proposal heeds them.
     pub(super) fn check_heeded_by(&self, map: &Map, whole: &Api) -> Result<()> {
         let (kept, _) = self.apply(whole)?;
-        let mut placements = map.placements();
-        let Some(placed) = placements.find(|it| whole.has(&it.endpoint) && !kept.has(&it.endpoint))
-        else {
-            return Ok(());
-        };
+        let is_left_out = |it: &&Placement| whole.has(&it.endpoint) && !kept.has(&it.endpoint);
+        let Some(placed) = map.placements().find(is_left_out) else { return Ok(()) };
         let message =
             format!("the map places `{}`, which --only or --exclude leaves out", placed.endpoint);
-        let error = Diagnostic::error("usage", message).at(&placed.origin);
-        Err(error
-            .remedy("those flags shape a new map; in this one, write the pattern under `exclude`")
-            .into())
+        let remedy = "those flags shape a new map; in this one, write the pattern under `exclude`";
+        Err(Diagnostic::error("usage", message).at(&placed.origin).remedy(remedy).into())
     }
 }
 

@@ -50,12 +50,11 @@ pub(super) fn amend(entries: &mut [Entry<'_>], questions: &[Question], budget: B
         };
         let (answers, merges) = (by("id", "id"), by("area", "into"));
         for entry in entries.get_mut(question.entries.clone()).unwrap_or_default() {
-            let (id, none) = (entry.id.clone(), Answer::new());
+            let id = entry.id.clone();
             let merge = entry.lead().and_then(|lead| merges.get(&*lead.area)).copied();
-            let answer = answers.get(&*id).copied().unwrap_or(&none);
-            let mut fields = Fields { id: &id, answer: merge.unwrap_or(&none), tally: &mut tally };
+            let mut fields = Fields { id: &id, answer: merge, tally: &mut tally };
             let area = fields.get("into", area);
-            fields.answer = answer;
+            fields.answer = answers.get(&*id).copied();
 
             let rating = fields.get("rate", rate);
             let rank = weights.partition_point(|weight| *weight > entry.weight());
@@ -88,13 +87,13 @@ pub(super) fn objects(mut text: &str) -> Vec<Answer> {
 
 struct Fields<'a> {
     id: &'a str,
-    answer: &'a Answer,
+    answer: Option<&'a Answer>,
     tally: &'a mut Tally,
 }
 
 impl Fields<'_> {
     fn get<T>(&mut self, field: &str, valid: impl FnOnce(&Value) -> Option<T>) -> Option<T> {
-        let value = self.answer.get(field).filter(|it| !it.is_null() && *it != "")?;
+        let value = self.answer?.get(field).filter(|it| !it.is_null() && *it != "")?;
         valid(value).or_else(|| self.reject(field, value))
     }
 

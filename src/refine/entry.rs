@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use toolfold_runtime::surface::{Effect, Surface};
+use toolfold_runtime::surface::Effect;
 
 use crate::fold::{Draft, Property, has_input};
-use crate::map::{Action, Comments, Edits, Layers, Map, Proposed, Tool};
+use crate::map::{Action, Comments, Edits, Layers, Proposed, Tool};
+use crate::project::Project;
 use crate::propose::{self, Row};
 use crate::text::prose::head;
 
@@ -41,8 +42,7 @@ pub(super) struct Entry<'a> {
 impl<'a> Entry<'a> {
     /// In an order that no edit of the map changes, so that cached answers stay good.
     pub fn all(
-        map: &'a Map,
-        surface: &Surface,
+        Project { map, surface, .. }: &'a Project,
         draft: &Draft<'_>,
         proposed: &Proposed,
         comments: &Comments,

@@ -20,7 +20,7 @@ pub(crate) use question::Question;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fold::{self, Draft, Folded};
-use crate::map::{Action, Budget, Editor, Map, Proposed};
+use crate::map::{Action, Budget, Comments, Editor, Map, Proposed};
 use crate::project::Project;
 use crate::propose;
 use entry::Entry;
@@ -53,14 +53,14 @@ pub(crate) struct Refined {
 impl<'a> Refinement<'a> {
     /// `editor` holds the map of `project`.
     pub(crate) fn new(project: &'a Project, editor: &'a Editor) -> Self {
-        let Project { api, map, lock, .. } = project;
+        let Project { api, lock, .. } = project;
         let proposed = match lock.proposed.is_empty() {
             // With no record, what differs from today's proposal counts as the user's.
             true => Proposed::of(&propose::propose(api, editor.map().budget).unwrap_or_default()),
             false => lock.proposed.clone(),
         };
         let draft = Draft::within(api, lock);
-        let entries = Entry::all(map, &project.surface, &draft, &proposed, &editor.comments());
+        let entries = Entry::all(project, &draft, &proposed, &Comments::of(editor.text()));
         Self { project, editor, draft, proposed, entries }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolfold_runtime::surface::{Definitions, Endpoint, Wire};
+use toolfold_runtime::surface::{Endpoint, Wire};
 
 use super::{Scope, Step, place_of, scopes};
 use crate::api::{Api, Input};
@@ -134,7 +134,7 @@ fn prune_settings(
             report(format!("the {what} {key}"), "the input is gone");
             return false;
         }
-        let invalid = prune_values(setting, &named(key), &api.schemas);
+        let invalid = prune_values(api, setting, &named(key));
         for what in &invalid {
             report(format!("{what} of {key}"), "the API no longer takes it");
         }
@@ -155,12 +155,8 @@ fn prune_settings(
 
 /// Drops a default or some values of an enum that no input takes. Pins and whole enums stay,
 /// because dropping those would give the model more power.
-fn prune_values(
-    setting: &mut ArgumentSettings,
-    inputs: &[&Input],
-    definitions: &Definitions,
-) -> Vec<String> {
-    let suits = |value: &Value, schema: &Value| fold::fault(value, schema, definitions).is_none();
+fn prune_values(api: &Api, setting: &mut ArgumentSettings, inputs: &[&Input]) -> Vec<String> {
+    let suits = |value: &Value, schema: &Value| fold::fault(value, schema, &api.schemas).is_none();
     let is_taken = |value: &Value| {
         let takes = |input: &&Input| {
             suits(value, &input.schema)

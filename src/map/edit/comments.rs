@@ -20,8 +20,9 @@ pub struct Remarks {
 }
 
 impl Comments {
-    pub(super) fn of(text: &str, syntax: &Syntax) -> Self {
-        let (edit, mut comments) = (Edit::new(text, syntax), Self::default());
+    pub fn of(text: &str) -> Self {
+        let Some(syntax) = Syntax::parse(text) else { return Self::default() };
+        let (edit, mut comments) = (Edit::new(text, &syntax), Self::default());
         let mut seen: HashSet<Span> = HashSet::new();
         let mut add = |tool: Option<&Member>, action: Option<&Member>| {
             let key = [tool, action].map(|member| member.map(|it| it.key.clone()));

@@ -12,8 +12,7 @@ use crate::map::yaml::{Entry, Node};
 
 pub fn merge<'a>(text: &'a str, syntax: &'a Syntax, old: &Node, new: &Node) -> Option<Edit<'a>> {
     let mut edit = Edit::new(text, syntax);
-    let (old, new) = (old.entries()?, new.entries()?);
-    mapping(&mut edit, &syntax.root, None, &old, &new)?;
+    mapping(&mut edit, &syntax.root, None, &old.entries()?, &new.entries()?)?;
     Some(edit)
 }
 

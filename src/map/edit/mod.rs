@@ -32,8 +32,7 @@ pub struct Editor {
 
 impl Editor {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|why| files::io_error("read", path, why))?;
-        Self::parse(path.display().to_string(), &bytes)
+        Self::parse(path.display().to_string(), &files::read(path)?)
     }
 
     pub fn parse(name: String, bytes: &[u8]) -> Result<Self> {
@@ -50,10 +49,6 @@ impl Editor {
 
     pub fn text(&self) -> &str {
         &self.document.text
-    }
-
-    pub fn comments(&self) -> Comments {
-        Syntax::parse(self.text()).map(|it| Comments::of(self.text(), &it)).unwrap_or_default()
     }
 
     /// Makes the text say `wanted`, and writes each placement's `review` as a comment.
