@@ -136,10 +136,14 @@ impl Files {
         };
         if is_due {
             let key = (fault.rule, fault.message.clone());
-            let first = || (fault.at(at()), HashSet::new());
-            let mut findings = self.findings.borrow_mut();
-            let (_, subjects) = findings.entry(key).or_insert_with(first);
-            subjects.insert(subject);
+            if !self.findings.borrow().contains_key(&key) {
+                // Finding the place spends steps, and so may report in turn.
+                let first = (fault.at(at()), HashSet::new());
+                self.findings.borrow_mut().insert(key.clone(), first);
+            }
+            if let Some((_, subjects)) = self.findings.borrow_mut().get_mut(&key) {
+                subjects.insert(subject);
+            }
         }
     }
 

@@ -34,6 +34,14 @@ fn unions_that_multiply_are_refused() {
 }
 
 #[test]
+fn the_places_of_warnings_count_toward_the_limit() {
+    let strays = Value::from_iter((0..400).map(|n| (format!("k{n}"), json!({}))));
+    let paths = json!({format!("/{}", "a".repeat(640_000)): strays, "/b": {"get": {}}});
+    let spec = json!({"openapi": "3.1.0", "paths": paths}).to_string();
+    assert_refused(read_text(&spec).map(|(api, _)| api), "multiply");
+}
+
+#[test]
 fn what_would_stall_the_validator_is_refused() {
     let nested = |next: Value| match next["$ref"].as_str() {
         Some(name) if name.ends_with("/S1") => json!({"properties": {"list": {"items": next}}}),
