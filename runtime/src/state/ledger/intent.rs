@@ -73,18 +73,19 @@ impl Intent<'_> {
     /// there by then (reindex, add, reindex).
     pub(super) fn is_undone_by_additions(&self) -> bool {
         let arguments = self.operation.arguments.iter();
-        let given = arguments.filter_map(|it| Some((&it.wire, self.arguments.get(&it.name)?)));
-        let mut content = given.filter(|(wire, _)| match wire.place {
+        let given = arguments.filter_map(|it| Some((it, self.arguments.get(&it.name)?)));
+        let mut content = given.filter(|(Argument { wire, .. }, _)| match wire.place {
             Place::Path | Place::Header | Place::Cookie => false,
             _ => !wire.name.eq_ignore_ascii_case("api-version"),
         });
         let is_on_many = self.operation.endpoint.is_on_many()
-            || content.clone().any(|(wire, _)| is_selector(&wire.name));
+            || content.clone().any(|(it, _)| is_selector(&it.wire.name));
         match self.operation.effect {
             Effect::Delete => true,
-            // A switch such as `force` only says how a command runs.
-            Effect::Update => is_on_many || content.all(|(_, value)| value.is_boolean()),
-            _ => content.next().is_none(),
+            // An amount that was applied to one item stays applied, whatever is added.
+            Effect::Update => is_on_many || !content.any(|(_, value)| has_amount(value)),
+            // A switch such as `force` or `format` only says how a command runs.
+            _ => content.all(|(it, value)| value.is_boolean() || it.schema.get("enum").is_some()),
         }
     }
 
@@ -110,6 +111,14 @@ impl Intent<'_> {
         repeats.convergent
             && (self.explicit_key.is_none() || self.step.is_some())
             && self.operation.arguments.iter().all(only_sets)
+    }
+}
+
+fn has_amount(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.values().any(has_amount),
+        Value::String(text) => text.parse::<f64>().is_ok(),
+        value => value.is_number(),
     }
 }
 

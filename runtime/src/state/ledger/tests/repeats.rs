@@ -81,6 +81,8 @@ async fn adding_raises_doubt_about_a_command_on_whatever_is_there() {
     for command in [
         &case("POST /reset", "update", json!({"scope": "all"})),
         &case("POST /indexes/{id}/rebuild", "update", json!({"id": "a", "force": true})),
+        &case("POST /indexes/{id}/sync", "update", json!({"id": "a", "branch": "main"})),
+        &case("POST /indexes/{id}/exports", "create", json!({"id": "a", "zipped": true})),
         &case("PATCH /indexes/{id}/rows", "update", json!({"id": "a", "text": "y"})),
         &case("PATCH /indexes/{id}", "update", json!({"id": "a", "where": "old", "text": "y"})),
         &case("POST /indexes/{id}/snapshots", "create", json!({"id": "a"})),
