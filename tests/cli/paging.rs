@@ -149,6 +149,24 @@ fn following_next_reads_each_item_once_whether_pages_count_from_zero_or_one() {
 }
 
 #[test]
+fn a_guess_is_checked_by_whichever_process_gets_the_next_call() {
+    let api = Api::start(|request| {
+        let page = request.target.split_once("page=").map_or("0", |it| it.1);
+        Some(Answer::json(200, &json!({"rows": [{"id": page}], "total": 3})))
+    });
+    let scratch = Scratch::new();
+    scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
+    let mut next = json!({"tool": "read_bank", "arguments": {"action": "cards"}});
+    let mut ids = Vec::new();
+    while !next.is_null() {
+        let answer = scratch.serve("toolfold.yaml", &api.url).follow(&next);
+        ids.extend(answer.pointer("/data/rows/0/id").cloned());
+        next = answer.pointer("/more/next").or(answer.get("next")).cloned().unwrap_or_default();
+    }
+    assert_eq!(ids[..3], ["0", "1", "2"]);
+}
+
+#[test]
 fn a_guess_stays_unsettled_for_as_long_as_its_pages_cannot_be_read() {
     for (failing, status) in [("page=2", 503), ("page=1", 500), ("page=0", 403)] {
         let is_mended = Arc::new(AtomicBool::new(false));

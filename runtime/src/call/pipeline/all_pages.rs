@@ -30,7 +30,7 @@ impl<'a> Invocation<'a> {
             Ok(Some(first)) => (given, last) = (first.given, first.content),
             Ok(None) => {}
             Err(Stop::Failed(failure)) => {
-                self.settle_or_keep_guess(prepared, &mut last);
+                self.settle_or_keep_guess(prepared, &mut last).await;
                 last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
                 return Ok(Outcome { content: last, remarks });
             }

@@ -1,5 +1,6 @@
 //! The parts of a running server, which all its calls and transports share.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use tokio_util::task::TaskTracker;
 
-use super::numbering::Numbering;
+use super::numbering::Start;
 use crate::api::{self, Upstream};
 use crate::call::audit::{AuditLog, Record};
 use crate::call::capabilities::Capabilities;
@@ -15,6 +16,7 @@ use crate::call::hooks::Installed;
 use crate::call::policy::{Grants, PolicyFile};
 use crate::call::related::Routes;
 use crate::model::catalog::Catalog;
+use crate::model::surface::Endpoint;
 use crate::request::UploadFolders;
 use crate::result::{self, Pages};
 use crate::state::ledger::Ledger;
@@ -64,7 +66,8 @@ pub(crate) struct Engine {
     pub store: Store,
     pub(super) ledger: Ledger,
     pub(super) pages: Pages,
-    pub(super) numbering: Mutex<Numbering>,
+    /// From where the pages of an operation have been found to count.
+    pub(super) starts: Mutex<HashMap<Endpoint, Start>>,
     /// The calls that may write.
     pub(super) writes: TaskTracker,
     pub(super) timeout: Duration,
@@ -97,7 +100,7 @@ impl Engine {
             hand_written_base: format!("tool:{}/{base_url}", service.name),
             upstream: Upstream::new(service, api, store.clone())?,
             pages: Pages::new(store.clone(), args.max_result_bytes),
-            numbering: Mutex::default(),
+            starts: Mutex::default(),
             store,
             writes: TaskTracker::new(),
             policy: policy.transpose()?,

@@ -1,23 +1,22 @@
 //! Finds out whether an API that does not say so counts its pages from 0 or from 1.
 //!
 //! That takes further requests. So `more.next` assumes 1, and the first call to follow it checks.
+//! The guess waits in the store, as that call may reach another process.
 
-use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
-use serde_json::{Map, Value};
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::{Invocation, Outcome, Prepared, Stop};
-use crate::common::json::size;
+use crate::common::ids::digest;
 use crate::common::lock;
 use crate::model::catalog::Target;
-use crate::model::surface::Endpoint;
+use crate::model::surface::Place;
 use crate::result::Content;
-use crate::state::store::Owner;
 use crate::{Code, Effect, Failure};
 
-const MOST_GUESSES: usize = 256;
-const LARGEST_GUESS: usize = 64 << 10;
 const FROM_ZERO: &str = "This API turns out to count its pages from 0, so page 2 would skip one. \
     The page after the first is 1.";
 const UNCHECKED: &str = "If this API counts its pages from 0, page 1 has been skipped. The reads \
@@ -25,24 +24,15 @@ const UNCHECKED: &str = "If this API counts its pages from 0, page 1 has been sk
 
 type Arguments = Map<String, Value>;
 
-#[derive(Default)]
-pub(super) struct Numbering {
-    /// The oldest first.
-    guesses: VecDeque<Guess>,
-    known: HashMap<Endpoint, Start>,
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Start {
+pub(super) enum Start {
     Zero,
     One,
 }
 
 /// A read that asked for no page, with the arguments for the pages that may follow it.
-#[derive(Clone, PartialEq)]
+#[derive(Serialize, Deserialize)]
 struct Guess {
-    owner: Owner,
-    endpoint: Endpoint,
     unnumbered: Arguments,
     page_one: Arguments,
     page_two: Arguments,
@@ -62,7 +52,7 @@ impl<'a> Invocation<'a> {
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
         let mut outcome = self.execute_checked(prepared).await?;
-        self.settle_or_keep_guess(prepared, &mut outcome.content);
+        self.settle_or_keep_guess(prepared, &mut outcome.content).await;
         Ok(outcome)
     }
 
@@ -73,10 +63,10 @@ impl<'a> Invocation<'a> {
     ) -> Result<Outcome, Stop> {
         let mut outcome = self.execute(prepared).await;
         // A page past the end may be refused, so that is checked too.
-        let is_answered = outcome.as_ref().err().is_none_or(is_no_such_page);
-        let Some(guess) = is_answered.then(|| self.guess_behind(prepared)).flatten() else {
+        if !outcome.as_ref().err().is_none_or(is_no_such_page) || !may_follow_a_guess(prepared) {
             return outcome;
-        };
+        }
+        let Some(guess) = Box::pin(self.guess_behind(prepared)).await else { return outcome };
         let start = match Box::pin(self.find_start(prepared.target, &guess)).await {
             Ok(start) => start,
             // Nobody is asked to consent to a read that no caller made.
@@ -88,7 +78,7 @@ impl<'a> Invocation<'a> {
             }
             Err(stop) => return Err(stop),
         };
-        lock(&self.engine.numbering).guesses.retain(|it| *it != guess);
+        Box::pin(self.keep(prepared, &guess.page_two, Bytes::new())).await;
         if start == Some(Start::Zero) {
             let next = prepared.target.call(guess.page_one, &prepared.checked.extras);
             return Err(Failure::invalid(FROM_ZERO).with_next(next).into());
@@ -118,35 +108,51 @@ impl<'a> Invocation<'a> {
     }
 
     /// For a read whose `more.next` would assume that pages count from 1.
-    pub(super) fn settle_or_keep_guess(&self, prepared: &Prepared, content: &mut Content) {
+    pub(super) async fn settle_or_keep_guess(
+        &self,
+        prepared: &Prepared<'_>,
+        content: &mut Content,
+    ) {
         if !content.guesses_next_page() || prepared.target.operation.effect != Effect::Read {
             return;
         }
-        let (endpoint, unnumbered) = (prepared.target.operation.endpoint.clone(), prepared.given());
-        let Some([_, page_one]) = content.first_pages(&unnumbered) else { return };
-        let mut page_two = unnumbered.clone();
-        content.turn_page(&mut page_two);
-        let guess = Guess { owner: self.owner(), endpoint, unnumbered, page_one, page_two };
-        let Numbering { guesses, known } = &mut *lock(&self.engine.numbering);
-        match known.get(&guess.endpoint) {
+        match self.known_start(prepared.target) {
             Some(Start::Zero) => content.count_from_zero(),
-            None if size(&guess.unnumbered) <= LARGEST_GUESS && !guesses.contains(&guess) => {
-                guesses.push_back(guess);
-                guesses.drain(..guesses.len().saturating_sub(MOST_GUESSES));
-            }
-            _ => {}
+            Some(Start::One) => {}
+            None => Box::pin(self.keep_guess(prepared, content)).await,
         }
     }
 
+    async fn keep_guess(&self, prepared: &Prepared<'_>, content: &Content) {
+        let (unnumbered, mut page_two) = (prepared.given(), prepared.given());
+        let Some([_, page_one]) = content.first_pages(&unnumbered) else { return };
+        content.turn_page(&mut page_two);
+        let guess = Guess { unnumbered, page_one, page_two };
+        let keep = |page| self.keep(prepared, page, json!(guess).to_string().into());
+        tokio::join!(keep(&guess.page_one), keep(&guess.page_two));
+    }
+
     /// The guess that this call follows. A caller who asks for page 1 has no more use for one.
-    fn guess_behind(&self, prepared: &Prepared) -> Option<Guess> {
-        let guesses = &mut lock(&self.engine.numbering).guesses;
-        let is_of_operation = |it: &Guess| it.endpoint == prepared.target.operation.endpoint;
-        let (given, owner) =
-            guesses.iter().any(is_of_operation).then(|| (prepared.given(), self.owner()))?;
-        let is_ours = |it: &Guess| is_of_operation(it) && it.owner == owner;
-        guesses.retain(|it| !is_ours(it) || it.page_one != given);
-        guesses.iter().find(|it| is_ours(it) && it.page_two == given).cloned()
+    async fn guess_behind(&self, prepared: &Prepared<'_>) -> Option<Guess> {
+        if self.known_start(prepared.target) == Some(Start::One) {
+            return None;
+        }
+        let given = prepared.given();
+        let kept = self.engine.store.page_at_hand(&self.owner(), &id(prepared, &given)).await?;
+        let guess: Guess = serde_json::from_slice(&kept).ok()?;
+        if given == guess.page_one {
+            self.keep(prepared, &guess.page_two, Bytes::new()).await;
+        }
+        (given == guess.page_two).then_some(guess)
+    }
+
+    /// Leaves a guess, or else nothing, for the call that asks for `page`.
+    async fn keep(&self, prepared: &Prepared<'_>, page: &Arguments, guess: Bytes) {
+        self.engine.store.replace_page(&self.owner(), &id(prepared, page), guess).await;
+    }
+
+    fn known_start(&self, target: Target<'_>) -> Option<Start> {
+        lock(&self.engine.starts).get(&target.operation.endpoint).copied()
     }
 
     async fn find_start(
@@ -154,16 +160,36 @@ impl<'a> Invocation<'a> {
         target: Target<'a>,
         guess: &Guess,
     ) -> Result<Option<Start>, Stop> {
-        if let Some(start) = lock(&self.engine.numbering).known.get(&guess.endpoint) {
-            return Ok(Some(*start));
+        if let Some(start) = self.known_start(target) {
+            return Ok(Some(start));
         }
         let (given, deadline) = (&guess.unnumbered, Instant::now() + self.engine.timeout);
         let unnumbered = self.later_page(target, given, deadline).await?;
         let first = self.first_numbered_page(target, given, &unnumbered, deadline).await?;
         let start = first.map(|it| it.start);
-        lock(&self.engine.numbering).known.extend(start.map(|it| (guess.endpoint.clone(), it)));
+        lock(&self.engine.starts).extend(start.map(|it| (target.operation.endpoint.clone(), it)));
         Ok(start)
     }
+}
+
+/// Spares most reads a visit to the store: only one that gives a 1 or a 2 can ask for such a page.
+fn may_follow_a_guess(Prepared { target, checked, .. }: &Prepared) -> bool {
+    fn has_number(value: &Value) -> bool {
+        match value {
+            Value::Object(members) => members.values().any(has_number),
+            value => value == 1 || value == 2 || value == "1" || value == "2",
+        }
+    }
+    let arguments = target.operation.arguments.iter().filter(|it| it.wire.place != Place::Path);
+    target.operation.effect == Effect::Read
+        && arguments.filter_map(|it| checked.given.get(&it.name)).any(has_number)
+}
+
+/// Under which a guess waits for the call with these arguments.
+fn id(Prepared { target, .. }: &Prepared, page: &Arguments) -> String {
+    let mut call = json!([target.catalog.service.name, target.operation.endpoint, page]);
+    call.sort_all_objects();
+    digest(&[&call.to_string()])
 }
 
 fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {

@@ -1,4 +1,4 @@
-//! The rest of a result that was cut, kept for the caller who may ask for it.
+//! What is kept for a caller who may ask for more of a result, such as the rest of one that was cut.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
@@ -19,22 +19,30 @@ const MAX_UNSTORED_BYTES: usize = 32 << 20;
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
     pub async fn put_page(&self, owner: &Owner, body: Bytes) -> String {
-        self.put_page_within(TIMEOUT, owner, body).await
+        let id = random_id();
+        self.replace_page(owner, &id, body).await;
+        id
     }
 
-    pub(super) async fn put_page_within(
+    /// As `put_page`, under an id that any replica can work out again.
+    pub async fn replace_page(&self, owner: &Owner, id: &str, body: Bytes) {
+        self.replace_page_within(TIMEOUT, owner, id, body).await;
+    }
+
+    pub(super) async fn replace_page_within(
         &self,
         timeout: Duration,
         owner: &Owner,
+        id: &str,
         body: Bytes,
-    ) -> String {
-        const PUT: &str =
-            "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3)";
-        let id = random_id();
-        let name = digest(&[&owner.id, &id]);
-        // Only the caller is told the id.
-        let sealed = Seal::of(&[&owner.id, &id]).close(&[&body]);
+    ) {
+        const PUT: &str = "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3) \
+            ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, body = excluded.body";
+        let name = digest(&[&owner.id, id]);
+        // The id itself is not stored.
+        let sealed = Seal::of(&[&owner.id, id]).close(&[&body]);
         let statement = Statement::write(PUT).bind(&name).bind(LIFETIME).bind(sealed);
+        self.0.unstored_pages.live().retain(|page| page.name != name);
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });
@@ -43,7 +51,11 @@ impl Store {
             self.0.unstored_pages.keep(Page { name, expires, body: body.clone() });
         }
         self.sweep_if_due(body.len());
-        id
+    }
+
+    /// As `page`, for a read that goes on without it if the store is slow or fails.
+    pub async fn page_at_hand(&self, owner: &Owner, id: &str) -> Option<Bytes> {
+        tokio::time::timeout(TIMEOUT, self.page(owner, id)).await.ok()?.ok()?
     }
 
     /// The page, unless it has expired, never existed or is someone else's.

@@ -62,7 +62,11 @@ fn stated_first(argument: &Argument) -> Option<u64> {
     let said = argument.description.to_lowercase().replace('-', " ").replace("zero", "0");
     let phrases = ["0 based", "0 indexed", "at 0", "from 0", "with 0", "first page is 0", "(0.."];
     let starts_at_zero = phrases.iter().any(|phrase| said.contains(phrase));
-    argument.schema["default"].as_u64().or(starts_at_zero.then_some(0))
+    let starts_at_one = ["1 based", "1 indexed"].iter().any(|phrase| said.contains(phrase));
+    argument.schema["default"]
+        .as_u64()
+        .or(starts_at_zero.then_some(0))
+        .or(starts_at_one.then_some(1))
 }
 
 fn step(page: &Page, argument: &Argument, position: Option<u64>) -> Next {
