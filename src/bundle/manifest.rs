@@ -6,18 +6,10 @@ use super::{Bundle, HOME};
 use crate::hosts::{self, BASE_URL, Variable};
 use crate::text::prose;
 
-/// What the maker of a bundle chooses.
-pub(crate) struct Settings {
-    pub base_url: Option<String>,
-    pub read_only: bool,
-    pub author: String,
-    pub version: String,
-}
-
-pub(super) fn of(bundle: &Bundle, program: &str, settings: &Settings) -> Value {
+pub(super) fn of(bundle: &Bundle, program: &str, author: &str, version: &str) -> Value {
     let service = &bundle.surface.service;
     let mut asked = Vec::new();
-    if let Some(url) = settings.base_url.as_ref().or(bundle.base_url.as_ref()) {
+    if let Some(url) = &bundle.base_url {
         let (name, purpose) = (BASE_URL.into(), "the API's URL".into());
         asked.push((Variable { name, purpose, usual: true, secret: false }, url.clone()));
     }
@@ -42,8 +34,6 @@ pub(super) fn of(bundle: &Bundle, program: &str, settings: &Settings) -> Value {
         });
         user_config.insert(key, setting);
     }
-    let args =
-        bundle.args.iter().map(|word| &**word).chain(settings.read_only.then_some("--read-only"));
     let platform = match std::env::consts::OS {
         "macos" => "darwin",
         "windows" => "win32",
@@ -53,15 +43,15 @@ pub(super) fn of(bundle: &Bundle, program: &str, settings: &Settings) -> Value {
         "manifest_version": "0.3",
         "name": service.name,
         "display_name": service.title,
-        "version": settings.version,
+        "version": version,
         "description": prose::line(&format!("Tools for {}", service.title)),
-        "author": {"name": settings.author},
+        "author": {"name": author},
         "server": {
             "type": "binary",
             "entry_point": program,
             "mcp_config": {
                 "command": format!("{HOME}/{program}"),
-                "args": args.collect::<Vec<_>>(),
+                "args": bundle.args,
                 "env": env,
             },
         },

@@ -12,8 +12,6 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
-pub(crate) use manifest::Settings;
-
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::project::{MAP_FILE, Project};
@@ -26,10 +24,10 @@ const HOME: &str = "${__dirname}";
 pub(crate) struct Bundle {
     pub surface: Surface,
     binary: PathBuf,
-    args: Vec<String>,
+    pub args: Vec<String>,
     files: Files,
-    /// The API's URL, if it came from where the spec was served and so is not in the copy.
-    base_url: Option<String>,
+    /// The API's URL, if it is given, or came from where the spec was served and is not in the copy.
+    pub base_url: Option<String>,
 }
 
 impl Bundle {
@@ -56,9 +54,9 @@ impl Bundle {
     }
 
     /// The same inputs give the same bytes.
-    pub(crate) fn pack(&self, settings: &Settings) -> Result<Vec<u8>> {
+    pub(crate) fn pack(&self, author: &str, version: &str) -> Result<Vec<u8>> {
         let program = format!("server/{}{EXE_SUFFIX}", self.surface.service.name);
-        let manifest = format!("{:#}\n", manifest::of(self, &program, settings));
+        let manifest = format!("{:#}\n", manifest::of(self, &program, author, version));
         let binary = files::read(&self.binary)?;
         let own = [("manifest.json", manifest.as_bytes(), 0o644), (&program, &binary, 0o755)];
         let sources = self.files.iter().map(|(path, content)| (&**path, &**content, 0o644));

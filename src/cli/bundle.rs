@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::executable::{self, Compiled};
 use super::term::{self, Progress, shell_word};
 use super::{SourceOptions, values};
-use crate::bundle::{Bundle, Settings};
+use crate::bundle::Bundle;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 
@@ -50,15 +50,12 @@ fn version(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let bundle = if Path::new(&args.source).is_dir() { compiled(&args)? } else { served(&args)? };
+    let is_crate = Path::new(&args.source).is_dir();
+    let mut bundle = if is_crate { compiled(&args)? } else { served(&args)? };
+    bundle.base_url = args.base_url.or(bundle.base_url);
+    bundle.args.extend(args.read_only.then(|| "--read-only".into()));
     let path = args.out.unwrap_or_else(|| format!("{}.mcpb", bundle.surface.service.name).into());
-    let settings = Settings {
-        base_url: args.base_url,
-        read_only: args.read_only,
-        author: args.author,
-        version: args.bundle_version,
-    };
-    let archive = Progress::during("packing", || bundle.pack(&settings))?;
+    let archive = Progress::during("packing", || bundle.pack(&args.author, &args.bundle_version))?;
     files::write_atomic(&path, &archive)?;
     let (file, megabytes) = (shell_word(&path), archive.len() as f64 / 1e6);
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
