@@ -12,12 +12,7 @@ use crate::files;
 const MANIFEST: &str = "Cargo.toml";
 
 /// In an existing manifest, only the package's name and the runtime's source are kept in step.
-pub(super) fn plan(
-    plan: &mut Plan,
-    title: &str,
-    package: &Package,
-    earlier: Option<&Package>,
-) -> Result<()> {
+pub(super) fn plan(plan: &mut Plan, title: &str, package: &Package) -> Result<()> {
     let path = plan.path(MANIFEST);
     let Some(existing) = files::read_if_present(&path)? else {
         let context = json!({
@@ -29,11 +24,11 @@ pub(super) fn plan(
         plan.add_if_absent(MANIFEST, templates::render(MANIFEST, context)?);
         return Ok(());
     };
-    let Some(earlier) = earlier else {
+    let Some(earlier) = plan.earlier_package() else {
         plan.refuse_foreign(MANIFEST);
         return Ok(());
     };
-    if earlier == package && !plan.resumes() {
+    if earlier == *package && !plan.resumes() {
         return Ok(());
     }
     let existing = String::from_utf8_lossy(&existing);
@@ -42,7 +37,7 @@ pub(super) fn plan(
             .at(Location::file(path.display()))
             .remedy("mend it, or delete it to get a new one")
     })?;
-    let was_edited = retarget(&mut manifest, package, earlier) != Some(true);
+    let was_edited = retarget(&mut manifest, package, &earlier) != Some(true);
     if manifest.to_string() != existing {
         plan.replace(MANIFEST, Some(manifest.to_string()), was_edited);
     }

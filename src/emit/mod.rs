@@ -10,10 +10,9 @@ mod manifest;
 mod names;
 mod package;
 mod plan;
+mod publishing;
 mod read_back;
-mod readme;
 mod record;
-mod registry;
 mod rust;
 mod templates;
 mod vendor;
@@ -48,26 +47,25 @@ pub(crate) struct Options {
 
 /// Plans the whole crate in `folder`.
 pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) -> Result<Plan> {
-    let recorded = Record::read(folder)?;
-    let earlier = recorded.as_ref().and_then(|record| record.package.clone());
+    let mut plan = Plan::open(folder, options.force)?;
+    let earlier = plan.earlier_package();
     let package = Package::choose(&surface.service.name, folder, options, earlier.as_ref())?;
     let (layout, surroundings) =
         rayon::join(|| Layout::new(surface), || surroundings(surface, &package));
     let mut generated = tools(&layout)?;
     generated.extend(surroundings?);
 
-    let mut plan = Plan::new(folder, recorded, options.force);
     plan.generate(generated)?;
     plan.add_if_absent("src/hooks.rs", rust::hooks(&layout)?);
     plan.add_if_absent(".gitattributes", GIT_ATTRIBUTES.into());
     if earlier.is_none() || plan.resumes() {
         plan.add_if_absent("Cargo.lock", package::lock(&package)?);
-        plan.add_if_absent("Dockerfile", registry::dockerfile(&package.name)?);
-        plan.add_if_absent("server.json", registry::server_json(surface, &package.name)?);
+        plan.add_if_absent("Dockerfile", publishing::dockerfile(&package.name)?);
+        plan.add_if_absent("server.json", publishing::server_json(surface, &package.name)?);
         plan.add_if_absent(".dockerignore", "target\n".into());
         plan.add_if_absent(".gitignore", "/target\n".into());
     }
-    manifest::plan(&mut plan, &surface.service.title, &package, earlier.as_ref())?;
+    manifest::plan(&mut plan, &surface.service.title, &package)?;
     plan.finish(Some(package))
 }
 
@@ -75,7 +73,7 @@ pub(crate) fn plan_crate(surface: &Surface, folder: &Path, options: &Options) ->
 pub(crate) fn plan_module(surface: &Surface, folder: &Path) -> Result<Plan> {
     let mut generated = tools(&Layout::new(surface))?;
     generated.insert("tools.rs".into(), "#[path = \"src/tools/mod.rs\"]\nmod tools;\n".into());
-    let mut plan = Plan::new(folder, Record::read(folder)?, false);
+    let mut plan = Plan::open(folder, false)?;
     plan.generate(generated)?;
     plan.finish(None)
 }
@@ -94,7 +92,7 @@ fn tools(layout: &Layout<'_>) -> Result<Files> {
 fn surroundings(surface: &Surface, package: &Package) -> Result<Files> {
     let mut files = Files::from([
         ("src/main.rs".into(), rust::main(&surface.service.title)?),
-        ("README.md".into(), readme::render(surface, &package.name)?),
+        ("README.md".into(), publishing::readme(surface, &package.name)?),
     ]);
     if package.runtime == Runtime::Copy {
         files.extend(vendor::files(package)?);

@@ -32,8 +32,13 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(folder: &Path, before: Option<Record>, force: bool) -> Self {
-        Self { folder: folder.to_owned(), force, before, ..Self::default() }
+    pub(super) fn open(folder: &Path, force: bool) -> Result<Self> {
+        let before = Record::read(folder)?;
+        Ok(Self { folder: folder.to_owned(), force, before, ..Self::default() })
+    }
+
+    pub(super) fn earlier_package(&self) -> Option<Package> {
+        self.before.as_ref()?.package.clone()
     }
 
     /// Whether the last run in this folder was cut short.

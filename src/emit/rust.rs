@@ -44,7 +44,7 @@ pub(super) fn tools(layout: &Layout<'_>) -> Result<Files> {
 /// hold no prose, so their templates lay them out, which is much faster than parsing and printing.
 fn module(group: &Group<'_>) -> Result<(String, String)> {
     let context = templates::context(group);
-    let render = |name| templates::render_in(name, &context);
+    let render = |name| templates::render(name, &context);
     let (arguments, head) = rayon::join(
         || render("arguments.rs"),
         || Ok::<_, Error>(format(&render("actions.rs")?)? + "\n" + &render("table.rs")?),

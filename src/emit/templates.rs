@@ -24,19 +24,15 @@ const SOURCES: [(&str, &str); 10] = [
     ("tools.rs", include_str!("../../templates/crate/tools.rs.jinja")),
 ];
 
-pub(super) fn render(name: &str, data: impl Serialize) -> Result<String> {
-    render_in(name, &context(data))
-}
-
-/// Data in a form that several templates can share.
+/// Data in a form that several templates can share, as it is not converted again.
 pub(super) fn context(data: impl Serialize) -> Value {
     Serde(data).into()
 }
 
-pub(super) fn render_in(name: &str, context: &Value) -> Result<String> {
+pub(super) fn render(name: &str, data: impl Serialize) -> Result<String> {
     static ENVIRONMENT: LazyLock<Result<Environment<'_>, Error>> = LazyLock::new(environment);
     let template = ENVIRONMENT.as_ref().map_err(internal)?.get_template(name);
-    template.and_then(|template| template.render(context.clone())).map_err(internal)
+    template.and_then(|template| template.render(context(data))).map_err(internal)
 }
 
 fn environment() -> Result<Environment<'static>, Error> {
