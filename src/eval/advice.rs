@@ -1,10 +1,12 @@
-//! Why a tool is seldom chosen, and the edit to the map that should help.
+//! Which tools lose their tasks, to which, and the edit to the map that should help.
 
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::{Builtin, Operation, Tool};
 
-use super::confusion::Confusion;
 use super::{Contender, Episode};
 use crate::fold::NEGATIVE_CLAUSE;
 use crate::infer::{self, Verb};
@@ -15,6 +17,23 @@ use crate::text::prose;
 /// A description of fewer words than this cannot say what a tool is for.
 const FEW_WORDS: usize = 6;
 const MAX_PURPOSES: usize = 3;
+
+/// Where the tasks of one tool went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Confusion {
+    pub tool: String,
+    pub tasks: usize,
+    pub kept: usize,
+    /// The greatest loss first.
+    pub lost: Vec<Loss>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Loss {
+    /// None where no tool was chosen.
+    pub to: Option<String>,
+    pub tasks: usize,
+}
 
 /// About one tool that keeps no more than half of its tasks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,14 +64,30 @@ pub(crate) enum Edit {
     Description { tool: String, text: String },
 }
 
-pub(super) fn all(confusion: &[Confusion], episodes: &[&Episode<'_>]) -> Vec<Advice> {
-    let seldom = confusion.iter().filter(|row| row.kept * 2 <= row.tasks);
-    seldom.filter_map(|row| advise(row, episodes)).collect()
+pub(super) fn confusion(episodes: &[&Episode<'_>]) -> Vec<Confusion> {
+    let tools = episodes.first().map(|it| &it.contender.tools);
+    let rows = tools.into_iter().flatten().map(|tool| {
+        let own = episodes.iter().filter(|it| it.expected_tool() == Some(tool.name()));
+        let mut lost = IndexMap::<_, usize>::new();
+        for episode in own.clone().filter(|it| !it.trial.right_tool) {
+            *lost.entry(episode.chosen_tool()).or_default() += 1;
+        }
+        lost.sort_by_key(|to, tasks| (Reverse(*tasks), to.is_none()));
+        let loss = |(to, tasks): (Option<&str>, _)| Loss { to: to.map(str::to_owned), tasks };
+        Confusion {
+            tool: tool.name().to_owned(),
+            tasks: own.clone().count(),
+            kept: own.filter(|it| it.trial.right_tool).count(),
+            lost: lost.into_iter().map(loss).collect(),
+        }
+    });
+    rows.filter(|row| row.tasks > 0).collect()
 }
 
-fn advise(row: &Confusion, episodes: &[&Episode<'_>]) -> Option<Advice> {
+/// None for a tool that keeps most of its tasks.
+pub(super) fn advise(row: &Confusion, episodes: &[&Episode<'_>]) -> Option<Advice> {
     let contender = episodes.first()?.contender;
-    let tool = contender.tool(&row.tool)?;
+    let tool = contender.tool(&row.tool).filter(|_| row.kept * 2 <= row.tasks)?;
     let mut winners = row.lost.iter();
     let rival = winners.find_map(|loss| Some((contender.tool(loss.to.as_ref()?)?, loss.tasks)));
     let lost = (episodes.iter())

@@ -6,7 +6,6 @@
 
 mod advice;
 mod competitors;
-mod confusion;
 mod contender;
 mod episode;
 pub(crate) mod live;

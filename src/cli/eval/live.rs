@@ -110,9 +110,6 @@ fn conclude(report: &Report, outcome: &super::Outcome) -> Result<Status> {
         Format::Json => term::json(&serde_json::json!(report))?,
         Format::Markdown => term::out(review::jobs_markdown(&View::of(report)))?,
     }
-    // A job that is left out counts against the first surface, and does not lower the bar.
     let finished = |surface: usize| report.surfaces.get(surface)?.finished;
-    let share = finished(0).map_or(0.0, |it| it.count as f64 / report.jobs as f64);
-    let other = finished(1).map(|it| it.count as f64 / it.of as f64);
-    Ok(outcome.hold("the share of jobs finished", share, other))
+    Ok(outcome.hold("the share of jobs finished", report.jobs, finished(0), finished(1)))
 }

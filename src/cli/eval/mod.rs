@@ -11,6 +11,7 @@ use super::values::share;
 use super::{SourceArgs, Status, term};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::report::Scores;
+use crate::eval::report::statistics::Rate;
 use crate::eval::report::view::View;
 use crate::eval::{self, Competitor, Contender, Episode, Report, wording};
 use crate::fold;
@@ -200,25 +201,25 @@ impl Outcome {
     }
 
     fn gate(&self, report: &Report) -> Status {
-        // A task with no answer counts against the first surface, and does not lower the bar.
         let right = |surface: usize| report.surfaces.get(surface)?.right_operation;
-        let accuracy = right(0).map_or(0.0, |it| it.count as f64 / report.tasks as f64);
         let figure = match (&report.model, right(0)) {
             (None, _) => "the share of tasks that the wording matches",
             (_, Some(rate)) if rate.of < report.tasks => "counting unanswered tasks, accuracy",
             _ => "accuracy",
         };
-        self.hold(figure, accuracy, right(1).map(|it| it.count as f64 / it.of as f64))
+        self.hold(figure, report.tasks, right(0), right(1))
     }
 
-    /// Holds a share to the floors. `other` is that of the first `--against`.
-    fn hold(&self, figure: &str, accuracy: f64, other: Option<f64>) -> Status {
+    /// Holds the first surface's rate to the floors. `other` is that of the first `--against`.
+    fn hold(&self, figure: &str, tasks: usize, own: Option<Rate>, other: Option<Rate>) -> Status {
         // Shares that are equal on paper may differ in their last bits.
         const SLACK: f64 = 1e-9;
-        let relative = self.max_drop.zip(other);
+        // A task that is left out counts against the first surface, and does not lower the bar.
+        let accuracy = own.map_or(0.0, |it| it.count as f64 / tasks as f64);
+        let other = other.map(|it| it.count as f64 / it.of as f64);
         let floors = [
             ("--min-accuracy", self.min_accuracy),
-            ("--max-drop", relative.map(|(drop, other)| other - drop)),
+            ("--max-drop", self.max_drop.zip(other).map(|(drop, other)| other - drop)),
         ];
         let mut status = Status::Fine;
         for (flag, floor) in floors {

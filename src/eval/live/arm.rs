@@ -26,7 +26,7 @@ pub(crate) struct Arm {
     pub(super) system_prompt: String,
     /// Changes with anything that the surface does.
     pub(super) fingerprint: String,
-    surface: Surface,
+    pub(super) surface: Surface,
     /// Whether it stands for what other generators make: replies as they come, and no help.
     is_plain: bool,
 }
@@ -60,10 +60,6 @@ impl Arm {
         Self::new("unfolded", surface, true, url)
     }
 
-    pub(super) fn open(&self, base_url: &str, folder: &Path) -> Result<Session> {
-        server::for_model(&self.surface, base_url, folder)
-    }
-
     pub(super) fn may_write(&self, call: &ToolCall) -> bool {
         self.tool(&call.tool).is_some_and(|tool| !tool.listing.annotations.read_only_hint)
     }
@@ -90,7 +86,7 @@ impl Arm {
     fn admit(&self, call: &ToolCall) -> Result<Call, String> {
         let tool = self.tool(&call.tool).ok_or("There is no such tool.")?;
         let given = call.arguments.as_object().ok_or("The arguments must be one JSON object.")?;
-        let schema = json!(tool.listing.input_schema);
+        let schema = &tool.listing.input_schema;
         let is_help =
             |name: &&str| given.contains_key(*name) && schema["properties"].get(name).is_none();
         match [ALL_PAGES, EACH, JQ, FIELDS, REPEAT_TOKEN].into_iter().find(is_help) {

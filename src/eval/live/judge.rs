@@ -1,7 +1,6 @@
 //! Reads the API's state and holds a job's conditions against it, whatever the map makes of it.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use serde_json::{Map, Value};
 use toolfold_runtime::surface::{ALL_PAGES, Endpoint, Operation, Surface};
@@ -9,7 +8,6 @@ use toolfold_runtime::tooling::{Resolution, Router, Session, shortened};
 use toolfold_runtime::{Call, Effect};
 
 use super::jobs::{Check, Job};
-use super::server;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::tasks;
 use crate::fold;
@@ -21,7 +19,7 @@ const QUOTED_CHARS: usize = 300;
 
 pub(crate) struct Judge {
     /// One tool for each read, and none for a write.
-    reads: Surface,
+    pub(super) reads: Surface,
     router: Router,
     known: Vec<Endpoint>,
 }
@@ -81,10 +79,6 @@ impl Judge {
         }
         Diagnostic::error("invalid-job", format!("`verify` only reads, and `{endpoint}` may write"))
             .remedy("name a read that shows what the job has changed")
-    }
-
-    pub(super) fn open(&self, base_url: &str, folder: &Path) -> Result<Session> {
-        server::for_judge(&self.reads, base_url, folder)
     }
 }
 

@@ -15,7 +15,7 @@ use super::attempt::Attempt;
 use super::jobs::Job;
 use super::journal::{self, Event};
 use super::judge::{self, Moment};
-use super::{Arm, Folder, Judge, fingerprint};
+use super::{Arm, Folder, Judge, fingerprint, server};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Cache, Client, Conversation, Model};
 
@@ -41,13 +41,9 @@ struct Run<'a> {
     is_stopping: Cell<bool>,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
     /// Every job in every arm, each as far as its journal has it. Nothing is sent.
-    pub(crate) fn attempts<'b>(
-        &self,
-        arms: &'b [Arm],
-        jobs: &'b [Job],
-    ) -> Result<Vec<Attempt<'b>>> {
+    pub(crate) fn attempts(&self, arms: &'a [Arm], jobs: &'a [Job]) -> Result<Vec<Attempt<'a>>> {
         let occupant = self.folder.occupant(self.base_url)?;
         let (mut all, mut seen) = (Vec::new(), HashMap::<String, usize>::new());
         let can_reset = self.reset.is_some();
@@ -87,7 +83,7 @@ impl Stage<'_> {
         open.sort_by_key(|it| !it.has_started());
         let at_once = client.filter(|_| self.reset.is_none()).map_or(1, |it| it.limits.concurrency);
         runtime.block_on(async {
-            let reader = self.judge.open(self.base_url, &self.folder.path)?;
+            let reader = server::for_judge(&self.judge.reads, self.base_url, &self.folder.path)?;
             let run = Run { client, reader, is_stopping: Cell::new(false) };
             let failure = Cell::new(None);
             let each = async |attempt| match self.advance(attempt, &run).await {
@@ -118,7 +114,7 @@ impl Stage<'_> {
             self.start(attempt, run).await?;
         }
         let ledger = self.folder.path.join(fingerprint(&json!(attempt.salt())));
-        let session = attempt.arm.open(self.base_url, &ledger)?;
+        let session = server::for_model(&attempt.arm.surface, self.base_url, &ledger)?;
         let conversed = self.converse(attempt, &session, run).await;
         session.close().await;
         drop(session);

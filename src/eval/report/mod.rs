@@ -1,6 +1,6 @@
 //! The figures of an evaluation. Their JSON form is what `eval --format json` prints.
 
-pub(super) mod statistics;
+pub(crate) mod statistics;
 pub(crate) mod view;
 
 use std::path::Path;
@@ -9,8 +9,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toolfold_runtime::surface::Endpoint;
 
-use super::advice::{self, Advice};
-use super::confusion::{Confusion, confusion};
+use super::advice::{Advice, Confusion, advise, confusion};
 use super::episode::{Episode, Trial};
 use super::live;
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -87,7 +86,7 @@ impl Report {
             tasks: subject.len(),
             surfaces: groups.clone().filter_map(scores).collect(),
             comparisons: (groups.skip(1).filter_map(|it| compare(subject, it))).collect(),
-            advice: advice::all(&confusion, &answered),
+            advice: confusion.iter().filter_map(|row| advise(row, &answered)).collect(),
             confusion,
             misses: answered.iter().filter_map(|it| miss(it)).collect(),
             model,

@@ -4,8 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Comparison, Miss, Rate, Report, Scores};
-use crate::eval::advice::{Advice, Edit};
-use crate::eval::confusion::{Confusion, Loss};
+use crate::eval::advice::{Advice, Confusion, Edit, Loss};
 use crate::text::prose::counted;
 
 /// Rows of cells, the header first.
