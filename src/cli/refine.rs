@@ -19,15 +19,13 @@ use crate::text::prose::{counted, grouped};
 /// How many of the faults in the answers are named.
 const MAX_FAULTS: usize = 5;
 
-const EXAMPLES: &str = "\
+#[derive(clap::Args)]
+#[command(after_help = "\
 Examples:
   toolfold refine toolfold.yaml --provider anthropic --model NAME            show the result
   toolfold refine toolfold.yaml --provider anthropic --model NAME --apply    write it, from the cache
   toolfold refine toolfold.yaml --model NAME --export requests.jsonl
-  toolfold refine toolfold.yaml --model NAME --import results.jsonl --apply";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  toolfold refine toolfold.yaml --model NAME --import results.jsonl --apply")]
 #[command(mut_arg("unfolded", |flag| flag.hide(true).conflicts_with("map")))]
 pub struct Args {
     /// The map to refine. Your edits and comments are kept

@@ -17,14 +17,12 @@ use crate::sync::{self, Offer, Step};
 use crate::text::prose;
 use crate::{files, fold};
 
-const EXAMPLES: &str = "\
+#[derive(clap::Args)]
+#[command(after_help = "\
 Examples:
   toolfold sync toolfold.yaml --dry-run    show the edit
   toolfold sync toolfold.yaml              make it
-  toolfold diff toolfold.yaml              see what it does to the tools";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  toolfold diff toolfold.yaml              see what it does to the tools")]
 #[command(mut_arg("unfolded", |flag| flag.hide(true).conflicts_with("map")))]
 #[command(mut_arg("only", |flag| flag.hide(true).conflicts_with("map")))]
 #[command(mut_arg("exclude", |flag| flag.hide(true).conflicts_with("map")))]

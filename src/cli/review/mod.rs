@@ -18,21 +18,11 @@ use crate::review::{self, Review};
 
 pub use text::text;
 
-const REVIEW_EXAMPLES: &str = "\
+#[derive(clap::Args)]
+#[command(after_help = "\
 Examples:
   toolfold review toolfold.yaml
-  toolfold review openapi.yaml --format html > review.html";
-
-const DIFF_EXAMPLES: &str = "\
-Examples:
-  toolfold diff toolfold.yaml                              the last commit against the working tree
-  toolfold diff main:toolfold.yaml toolfold.yaml --format markdown
-  toolfold diff server toolfold.yaml                       what generating again would change
-
-Exit status: 0 nothing breaks, 1 a change is breaking, 2 could not run.";
-
-#[derive(clap::Args)]
-#[command(after_help = REVIEW_EXAMPLES)]
+  toolfold review openapi.yaml --format html > review.html")]
 pub struct ReviewArgs {
     #[command(flatten)]
     output: Output,
@@ -41,7 +31,13 @@ pub struct ReviewArgs {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = DIFF_EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  toolfold diff toolfold.yaml                              the last commit against the working tree
+  toolfold diff main:toolfold.yaml toolfold.yaml --format markdown
+  toolfold diff server toolfold.yaml                       what generating again would change
+
+Exit status: 0 nothing breaks, 1 a change is breaking, 2 could not run.")]
 pub struct DiffArgs {
     /// A map, a spec, a generated crate, or REV:path for one of these in git
     old: String,

@@ -1,13 +1,15 @@
-//! A surface as text for a terminal.
+//! `toolfold inspect`: what a model will see, and what it costs.
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolfold_runtime::surface::{Action, Builtin, Effect, Surface, Tool};
+use toolfold_runtime::tooling;
 
-use crate::cli::layout::columns;
-use crate::cli::summary;
-use crate::cli::term::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
-use crate::fold;
+use super::layout::columns;
+use super::term::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
+use super::{SourceArgs, summary};
+use crate::diagnostic::Result;
+use crate::fold::{self, providers};
 use crate::map::Budget;
 use crate::text::wrap::wrap;
 
@@ -15,7 +17,62 @@ const WIDTH: usize = 100;
 /// What the table takes of it, but for the tools' names and their actions.
 const FIXED_WIDTH: usize = "  create, update  TOKENS  ".len();
 
-pub(super) fn render(surface: &Surface, budget: Budget, full: bool) -> String {
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolfold inspect openapi.yaml
+  toolfold inspect toolfold.yaml --full
+  toolfold inspect toolfold.yaml --format anthropic > tools.json")]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// How to print the tools
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Follow the table with every description, argument and route
+    #[arg(long)]
+    full: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// A table with token costs
+    #[default]
+    Text,
+    /// The MCP listing, its tokens, and the call that reaches each operation
+    Json,
+    /// The `tools` of Anthropic's Messages API
+    Anthropic,
+    /// The `tools` of OpenAI's Chat Completions API
+    Openai,
+    /// The `tools` of OpenAI's Responses API
+    OpenaiResponses,
+    /// The `tools` of Gemini's generateContent
+    Gemini,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let project = args.source.load()?;
+    let surface = &project.surface;
+    match args.format {
+        Format::Text => term::out(text(surface, project.map.budget, args.full)),
+        Format::Json => term::json(&report(surface)),
+        Format::Anthropic => term::json(&providers::anthropic(&surface.tools)),
+        Format::Openai => term::json(&providers::openai(&surface.tools)),
+        Format::OpenaiResponses => term::json(&providers::openai_responses(&surface.tools)),
+        Format::Gemini => term::json(&providers::gemini(&surface.tools)),
+    }
+}
+
+fn report(surface: &Surface) -> Value {
+    json!({
+        "tools": surface.tools.iter().map(|tool| &tool.listing).collect::<Vec<_>>(),
+        "tokens": fold::listing_tokens(&surface.tools),
+        "routes": tooling::routes(surface),
+        "excluded": surface.excluded,
+    })
+}
+
+fn text(surface: &Surface, budget: Budget, full: bool) -> String {
     let service = &surface.service;
     let (tools, tokens) = (surface.tools.len(), fold::listing_tokens(&surface.tools));
     let [resident, on_demand, excluded] = summary::operations(surface);
