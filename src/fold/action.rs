@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use rayon::prelude::*;
-use toolfold_runtime::surface::{Action, Argument, Effect, INPUTS, Job};
+use toolfold_runtime::surface::{Access, Action, Argument, Effect, INPUTS, Job};
 use toolfold_runtime::tooling::jq::Program;
 
 use super::draft::Draft;
@@ -20,82 +20,50 @@ const SUMMARY_CHARS: usize = 120;
 /// Fewer than this are not worth handing to another thread.
 const ACTIONS_AT_ONCE: usize = 32;
 
+pub(super) struct FoldedTool<'a> {
+    pub plan: &'a map::Tool,
+    pub actions: Vec<FoldedAction<'a>>,
+}
+
 pub(super) struct FoldedAction<'a> {
     pub plan: &'a map::Action,
     pub operations: Vec<FoldedOperation<'a>>,
     pub job: Option<Job>,
     /// The operations of a job's steps.
     pub steps: Vec<FoldedOperation<'a>>,
-}
-
-pub(super) fn fold_tool<'a>(
-    draft: &Draft<'a>,
-    tool: &'a map::Tool,
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> Vec<FoldedAction<'a>> {
-    let actions = fold_all(draft, &tool.actions, &Layers { tool: Some(tool), ..*layers }, problems);
-    let known = actions.iter().filter(|action| !action.operations.is_empty());
-    let members = known.map(|it| (&it.plan.name, it.effect(), &it.plan.origin));
-    problems.extend(mixed_effects(&format!("the tool `{}`", tool.name), members.collect()));
-    actions
-}
-
-pub(super) fn fold_all<'a>(
-    draft: &Draft<'a>,
-    plans: &'a [map::Action],
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> Vec<FoldedAction<'a>> {
-    let folded = plans.par_iter().with_min_len(ACTIONS_AT_ONCE).map(|plan| {
-        let mut own = Vec::new();
-        (fold(draft, plan, layers, &mut own), own)
-    });
-    let (actions, found): (_, Vec<_>) = folded.unzip();
-    problems.extend(found.into_iter().flatten());
-    actions
-}
-
-fn fold<'a>(
-    draft: &Draft<'a>,
-    plan: &'a map::Action,
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> FoldedAction<'a> {
-    if plan.is_job() {
-        return job::fold(draft, plan, layers, problems);
-    }
-    let fold_one = |it| Some((it, fold_placement(draft, it, &layers.at(plan, it), problems)?));
-    let placed: Vec<_> = plan.placements.iter().filter_map(fold_one).collect();
-    let members = placed.iter().map(|(at, it)| (&at.endpoint, it.operation.effect, &at.origin));
-    problems.extend(mixed_effects(&format!("the action `{}`", plan.name), members.collect()));
-    problems.extend(ties(plan, &placed));
-    problems.extend(faulty_result(plan).filter(|_| !placed.is_empty()));
-    if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
-        let message = format!("the server keeps the name `{by}` for an argument of its own");
-        let problem = Diagnostic::error("duplicate-argument", message).at(&plan.origin);
-        problems.push(problem.remedy("give `by` another name"));
-    }
-    FoldedAction::plain(plan, placed.into_iter().map(|(_, folded)| folded).collect())
+    /// What is wrong with it as a whole.
+    pub own_problems: Vec<Diagnostic>,
 }
 
 /// None for an operation that the spec lacks, which is reported when all are accounted for.
 pub(super) fn fold_placement<'a>(
     draft: &Draft<'a>,
     placement: &Placement,
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
+    layers: Layers,
 ) -> Option<FoldedOperation<'a>> {
     let source = draft.api.operation(&placement.endpoint)?;
-    let mut folded = operation::fold(draft, source, layers, problems);
+    let mut folded = operation::fold(draft, source, layers);
     let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
     if is_read && layers.find(|set| set.effect).is_none() {
         let suspected = Some(draft.inferred_effect(source)).filter(|it| *it != Effect::Read);
-        problems.extend(suspected.map(|effect| stale_read(placement, effect)));
+        folded.problems.extend(suspected.map(|effect| stale_read(placement, effect)));
         folded.operation.suspected = suspected;
     }
     folded.operation.case.clone_from(&placement.case);
     Some(folded)
+}
+
+fn check(plan: &map::Action, placed: &[(&Placement, FoldedOperation<'_>)]) -> Vec<Diagnostic> {
+    let members = placed.iter().map(|(at, it)| (&at.endpoint, it.operation.effect, &at.origin));
+    let mut problems = mixed_effects(&format!("the action `{}`", plan.name), members.collect());
+    problems.extend(ties(plan, placed));
+    problems.extend(faulty_result(plan).filter(|_| !placed.is_empty()));
+    if let Some(by) = plan.by.as_deref().filter(|by| RESERVED.contains(by)) {
+        let message = format!("the server keeps the name `{by}` for an argument of its own");
+        let problem = Diagnostic::error("duplicate-argument", message).at(&plan.origin);
+        problems.push(problem.remedy("give `by` another name"));
+    }
+    problems
 }
 
 fn faulty_result(plan: &map::Action) -> Option<Diagnostic> {
@@ -116,7 +84,7 @@ fn stale_read(Placement { endpoint, origin, .. }: &Placement, effect: Effect) ->
 /// An error for each member whose effect is not that of most others.
 fn mixed_effects<T: Display>(whole: &str, members: Vec<(T, Effect, &Origin)>) -> Vec<Diagnostic> {
     let count = |access| members.iter().filter(|member| member.1.access() == access).count();
-    let commonest = Effect::ALL.iter().rev().map(|it| it.access()).max_by_key(|it| count(*it));
+    let commonest = Access::ALL.into_iter().rev().max_by_key(|it| count(*it));
     let (usual, others): (Vec<_>, Vec<_>) =
         members.iter().partition(|member| Some(member.1.access()) == commonest);
     let error = |(name, effect, origin): &(T, Effect, &Origin)| {
@@ -169,9 +137,43 @@ pub(super) fn area(plan: &map::Action, source: Option<&api::Operation>) -> Strin
     stated.or_else(tag).or_else(noun).unwrap_or_else(|| "general".into())
 }
 
+impl<'a> FoldedTool<'a> {
+    pub(super) fn of(draft: &Draft<'a>, plan: &'a map::Tool, layers: Layers) -> Self {
+        let layers = Layers { tool: Some(plan), ..layers };
+        Self { plan, actions: FoldedAction::all(draft, &plan.actions, layers) }
+    }
+
+    pub(super) fn problems(&self) -> impl Iterator<Item = Diagnostic> {
+        let known = self.actions.iter().filter(|action| !action.operations.is_empty());
+        let members = known.map(|it| (&it.plan.name, it.effect(), &it.plan.origin));
+        let own = mixed_effects(&format!("the tool `{}`", self.plan.name), members.collect());
+        self.actions.iter().flat_map(FoldedAction::problems).chain(own)
+    }
+}
+
 impl<'a> FoldedAction<'a> {
+    pub(super) fn all(draft: &Draft<'a>, plans: &'a [map::Action], layers: Layers) -> Vec<Self> {
+        let plans = plans.par_iter().with_min_len(ACTIONS_AT_ONCE);
+        plans.map(|plan| Self::of(draft, plan, layers)).collect()
+    }
+
+    pub(super) fn of(draft: &Draft<'a>, plan: &'a map::Action, layers: Layers) -> Self {
+        if plan.is_job() {
+            return job::fold(draft, plan, layers);
+        }
+        let fold_one = |it| Some((it, fold_placement(draft, it, layers.at(plan, it))?));
+        let placed: Vec<_> = plan.placements.iter().filter_map(fold_one).collect();
+        let own_problems = check(plan, &placed);
+        let operations = placed.into_iter().map(|(_, folded)| folded).collect();
+        Self { own_problems, ..Self::plain(plan, operations) }
+    }
+
     pub(super) fn plain(plan: &'a map::Action, operations: Vec<FoldedOperation<'a>>) -> Self {
-        Self { plan, operations, job: None, steps: Vec::new() }
+        Self { plan, operations, job: None, steps: Vec::new(), own_problems: Vec::new() }
+    }
+
+    pub(super) fn problems(&self) -> impl Iterator<Item = Diagnostic> {
+        self.sent().iter().flat_map(|it| &it.problems).chain(&self.own_problems).cloned()
     }
 
     /// Those of its operations that are the API's.

@@ -17,13 +17,12 @@ pub(super) fn rename(
     arguments: &mut [Argument],
     settings: &[Vec<&ArgumentSettings>],
     by: Option<&str>,
-    problems: &mut Vec<Diagnostic>,
-) {
+) -> Vec<Diagnostic> {
     let mut namer = Namer::new(source);
     if let Some(by) = by {
         namer.claim(by);
     }
-    let mut others = Vec::new();
+    let (mut others, mut problems) = (Vec::new(), Vec::new());
     for (argument, settings) in arguments.iter_mut().zip(settings) {
         let stated = settings.iter().find_map(|set| Some((set.name.as_ref()?, &set.origin)));
         let Some((name, origin)) = stated else {
@@ -45,6 +44,7 @@ pub(super) fn rename(
     for argument in others {
         argument.name = namer.instead_of(&argument.name, &argument.wire);
     }
+    problems
 }
 
 /// One argument, with the means to say what is wrong with its settings.

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use toolfold_runtime::surface::{Argument, Definitions, Lookup, Operation, Wire, reference};
 
 use super::fields::{COMPOSING, fields};
+use super::operation::FoldedOperation;
 use super::settings::names_input;
 use super::{reads, schema};
 use crate::api::Api;
-use crate::diagnostic::Diagnostic;
 use crate::map::Layers;
 use crate::text::prose;
 
@@ -21,8 +21,8 @@ const MOST_STEPS: usize = 1000;
 type Conversion = (fn(&mut Value), fn(&str) -> String);
 
 /// Adds the conversions that `layers` ask for, and tells the model of them.
-pub(super) fn add(api: &Api, layers: &Layers<'_>, operation: &mut Operation) -> Vec<Diagnostic> {
-    let mut problems = Vec::new();
+pub(super) fn add(api: &Api, layers: Layers, folded: &mut FoldedOperation) {
+    let FoldedOperation { operation, problems, .. } = folded;
     let converting = layers.arguments().filter(|(_, set)| set.converts());
     let wanted = converting.cartesian_product(0..operation.arguments.len());
     let wanted = wanted.filter_map(|((key, set), index)| {
@@ -34,7 +34,7 @@ pub(super) fn add(api: &Api, layers: &Layers<'_>, operation: &mut Operation) -> 
     for (index, path, set) in wanted.sorted_by_key(|(index, ..)| *index) {
         let lookup = set.lookup.as_ref().map(|it| {
             let origin = set.origin.child("lookup");
-            (it, reads::fold(api, &it.read, operation, Some(index), &origin, &mut problems))
+            (it, reads::fold(api, &it.read, operation, Some(index), &origin, problems))
         });
         let Some(argument) = operation.arguments.get_mut(index) else { continue };
         let at = [&*argument.name, path].iter().filter(|it| !it.is_empty()).join(".");
@@ -67,7 +67,6 @@ pub(super) fn add(api: &Api, layers: &Layers<'_>, operation: &mut Operation) -> 
             argument.description = tell(&argument.description);
         }
     }
-    problems
 }
 
 /// What a listing says of an argument that is converted as a whole, in place of its description.

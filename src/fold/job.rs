@@ -59,13 +59,8 @@ pub(super) fn reached_only_by_steps(map: &Map) -> Vec<Endpoint> {
     steps.into_iter().filter(|it| !is_placed(it)).map(|it| it.endpoint.clone()).collect()
 }
 
-pub(super) fn fold<'a>(
-    draft: &Draft<'a>,
-    plan: &'a map::Action,
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> FoldedAction<'a> {
-    let layers = Layers { action: Some(plan), ..*layers };
+pub fn fold<'a>(draft: &Draft<'a>, plan: &'a map::Action, layers: Layers) -> FoldedAction<'a> {
+    let layers = Layers { action: Some(plan), ..layers };
     // The effect of a job is not that of each step, and rules and hooks know an operation's
     // arguments by the names that they have in its own action.
     let mut around = map::Action { settings: below_defaults(layers), ..map::Action::default() };
@@ -75,33 +70,27 @@ pub(super) fn fold<'a>(
     let (mut folded, mut steps) = (Vec::new(), Vec::new());
     for (step, placement) in plan.steps() {
         let layers = Layers { tool: None, ..layers }.at(&around, placement);
-        let Some(own) = fold_placement(draft, placement, &layers, problems) else { continue };
-        steps.push(fold_step(draft.api, step, &own, problems));
+        let Some(mut own) = fold_placement(draft, placement, layers) else { continue };
+        steps.push(fold_step(draft.api, step, &mut own));
         folded.push(own);
     }
     // A job that has lost a step has no known effect.
     let is_whole = folded.len() == plan.placements.len();
     let gravest = folded.iter().max_by_key(|it| it.operation.effect).filter(|_| is_whole);
-    let own = gravest.map(|gravest| {
-        let visibility = Visibility {
-            listed: Some(true),
-            is_chosen: None,
-            is_described: true,
-            is_deprecated: false,
-        };
-        FoldedOperation {
-            source: gravest.source,
-            operation: operation(plan, &layers, &steps),
-            visibilities: vec![visibility; plan.inputs.len()],
-            locked: gravest.locked.clone(),
-        }
+    let shown = Visibility { listed: Some(true), is_described: true, ..Visibility::default() };
+    let own = gravest.map(|gravest| FoldedOperation {
+        source: gravest.source,
+        operation: operation(plan, layers, &steps),
+        visibilities: vec![shown; plan.inputs.len()],
+        locked: gravest.locked.clone(),
+        problems: Vec::new(),
     });
     let job = Some(surface::Job { steps, result: plan.result.clone() });
-    FoldedAction { plan, operations: own.into_iter().collect(), steps: folded, job }
+    FoldedAction { job, steps: folded, ..FoldedAction::plain(plan, Vec::from_iter(own)) }
 }
 
 /// The operation that a call of the job is checked, judged and recorded as.
-fn operation(plan: &map::Action, layers: &Layers<'_>, steps: &[surface::Step]) -> Operation {
+fn operation(plan: &map::Action, layers: Layers, steps: &[surface::Step]) -> Operation {
     let name = layers.tool.map_or(plan.name.clone(), |tool| format!("{}.{}", tool.name, plan.name));
     let effects = steps.iter().map(|step| step.operation.effect);
     let effect = effects.chain(layers.find(|set| set.effect)).max().unwrap_or(Effect::Read);
@@ -142,12 +131,8 @@ fn argument(name: &str, schema: &Value) -> Argument {
 }
 
 /// Folds one step, and says how it does not fit its operation.
-fn fold_step(
-    api: &Api,
-    step: &map::Step,
-    folded: &FoldedOperation<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> surface::Step {
+fn fold_step(api: &Api, step: &map::Step, folded: &mut FoldedOperation) -> surface::Step {
+    let mut problems = Vec::new();
     let mut report = |origin: &Origin, fault: String, remedy: &str| {
         let message = format!("the step `{}` {fault}", step.name);
         problems.push(Diagnostic::error(BROKEN_STEP, message).at(origin).remedy(remedy));
@@ -191,6 +176,7 @@ fn fold_step(
             report(&step.origin.child(key), fault, "remove it, or correct the step's `effect`");
         }
     }
+    folded.problems.extend(problems);
     let map::Step { name, condition, for_each, all_pages, until, .. } = step.clone();
     surface::Step { name, with, condition, for_each, all_pages, until, operation }
 }

@@ -5,11 +5,10 @@ use std::collections::{HashSet, VecDeque};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
-use toolfold_runtime::surface::{
-    Argument, BodyFormat, Effect, Merge, Operation, Place, is_group, spelling,
-};
+use toolfold_runtime::surface::{Argument, BodyFormat, Effect, Merge, Place, is_group, spelling};
 
 use super::fields::{fields, may_be, parts};
+use super::operation::FoldedOperation;
 use super::reads;
 use crate::api::{self, Api};
 use crate::diagnostic::Diagnostic;
@@ -24,13 +23,8 @@ static CREATING: Lexicon = Lexicon::new("create creates upsert upserts");
 
 type Fields<'a> = IndexMap<&'a str, &'a Value>;
 
-pub(super) fn add(
-    api: &Api,
-    source: &api::Operation,
-    layers: &Layers<'_>,
-    operation: &mut Operation,
-    problems: &mut Vec<Diagnostic>,
-) {
+pub(super) fn add(api: &Api, layers: Layers, folded: &mut FoldedOperation) {
+    let FoldedOperation { source, operation, problems, .. } = folded;
     let Some((stated, origin)) = layers.find(|set| Some((set.merge.as_ref()?, &set.origin))) else {
         return;
     };

@@ -55,7 +55,7 @@ use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::map::{Layers, Lock, Map};
 use crate::text::tokens;
-use action::FoldedAction;
+use action::{FoldedAction, FoldedTool};
 use coverage::Coverage;
 
 #[derive(Debug)]
@@ -80,20 +80,19 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let map = &*served;
     problems.extend(replies::check(api, map));
     let defaults = Layers::of(map);
-    let mut of_the_rest = Vec::new();
-    let fold_tool = |tool| action::fold_tool(&draft, tool, &defaults, &mut problems);
     let (resident, on_demand) = rayon::join(
-        || map.tools.iter().map(fold_tool).collect_vec(),
-        || action::fold_all(&draft, &map.on_demand, &defaults, &mut of_the_rest),
+        || map.tools.iter().map(|tool| FoldedTool::of(&draft, tool, defaults)).collect_vec(),
+        || FoldedAction::all(&draft, &map.on_demand, defaults),
     );
-    problems.append(&mut of_the_rest);
+    problems.extend(resident.iter().flat_map(FoldedTool::problems));
+    problems.extend(on_demand.iter().flat_map(FoldedAction::problems));
 
     let mut lock = lock.clone();
     // What is withheld stays as it was locked, which is how a lost input is known the next time.
     lock.operations.retain(|endpoint, _| withheld.iter().any(|it| it.operation == *endpoint));
     // An operation's own action has the last word.
-    let actions = resident.iter().flatten().chain(&on_demand).sorted_by_key(|it| it.job.is_none());
-    for folded in actions.flat_map(FoldedAction::sent) {
+    let actions = resident.iter().flat_map(|tool| &tool.actions).chain(&on_demand);
+    for folded in actions.sorted_by_key(|it| it.job.is_none()).flat_map(FoldedAction::sent) {
         lock.operations.insert(folded.source.endpoint.clone(), folded.locked.clone());
     }
     coverage.record(api, map, &mut lock);
@@ -102,10 +101,10 @@ pub(crate) fn fold(api: &Api, map: &Map, lock: &Lock) -> Result<Folded> {
     let mut service = service::describe(&draft, map, &mut lock);
     service.unserved = coverage.unserved(api).into_iter().chain(only_steps).unique().collect();
     let listings = listing::list_all(&draft, map, &resident, &on_demand, &mut problems);
-    let actions = resident.into_iter().map(into_actions).chain(std::iter::repeat(Vec::new()));
+    let actions = resident.into_iter().map(|tool| into_actions(tool.actions));
     let mut surface = Surface {
         service,
-        tools: (listings.into_iter().zip(actions))
+        tools: (listings.into_iter().zip(actions.chain(std::iter::repeat(Vec::new()))))
             .map(|(listing, actions)| Tool { listing, actions })
             .collect(),
         on_demand: into_actions(on_demand),

@@ -29,10 +29,11 @@ pub(super) struct FoldedOperation<'a> {
     /// One for each argument.
     pub visibilities: Vec<Visibility>,
     pub locked: Locked,
+    pub problems: Vec<Diagnostic>,
 }
 
 /// What the map and the spec say that bears on listing an argument.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Visibility {
     pub listed: Option<bool>,
     /// Whether it is among the operation's `listed` inputs, if the map names those.
@@ -42,17 +43,12 @@ pub(super) struct Visibility {
     pub is_deprecated: bool,
 }
 
-pub(super) fn fold<'a>(
-    draft: &Draft<'_>,
-    source: &'a api::Operation,
-    layers: &Layers<'_>,
-    problems: &mut Vec<Diagnostic>,
-) -> FoldedOperation<'a> {
+pub fn fold<'a>(draft: &Draft, source: &'a api::Operation, layers: Layers) -> FoldedOperation<'a> {
     let mut locked =
         draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(draft, source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
     let write = (effect != Effect::Read).then(|| Write::of(source));
-    let repeats = write.as_ref().map(|write| repeats(source, layers, write, effect, &locked));
+    let repeats = write.as_ref().map(|write| repeats(write, layers, effect, &locked));
     let mut repeats = repeats.unwrap_or_default();
     // A map or a lock that speaks of an input overrules the guess that it is no argument.
     let is_unclaimed = |Input { wire, .. }: &Input| {
@@ -68,10 +64,10 @@ pub(super) fn fold<'a>(
         inputs.iter().zip(&names).map(|(it, name)| argument(it, name)).collect_vec();
     let settings: Vec<_> = inputs.iter().map(|input| layers.of_input(&input.wire)).collect();
     let by = layers.action.and_then(|action| action.by.as_deref());
-    binding::rename(source, &mut arguments, &settings, by, problems);
+    let mut problems = binding::rename(source, &mut arguments, &settings, by);
     for (argument, settings, name) in izip!(&mut arguments, &settings, &names) {
         let deciding = layers.deciding(&argument.wire, name);
-        Binder { source, definitions: &draft.api.schemas, argument, problems }
+        Binder { source, definitions: &draft.api.schemas, argument, problems: &mut problems }
             .apply(settings, &deciding);
     }
     if let (Some(unless), Some(write)) = (&mut repeats.unless, &write) {
@@ -91,7 +87,7 @@ pub(super) fn fold<'a>(
         })
         .collect();
 
-    let mut operation = Operation {
+    let operation = Operation {
         id: source.id.as_deref().map(prose::line),
         summary: source.summary.sentences(SUMMARY_CHARS),
         description: source.description.sentences(DESCRIPTION_CHARS),
@@ -113,9 +109,10 @@ pub(super) fn fold<'a>(
     locked.confined.retain(|_| draft.api.has_gaps);
     let guarded = operation.guards.iter().filter(|it| is_nested(draft.api, &it.name, source));
     locked.confined.extend(guarded.map(|guard| guard.name.clone()));
-    problems.extend(conversions::add(draft.api, layers, &mut operation));
-    merge::add(draft.api, source, layers, &mut operation, problems);
-    FoldedOperation { source, operation, visibilities, locked }
+    let mut folded = FoldedOperation { source, operation, visibilities, locked, problems };
+    conversions::add(draft.api, layers, &mut folded);
+    merge::add(draft.api, layers, &mut folded);
+    folded
 }
 
 /// Whether a call can give it something that has a name of its own, or it has one at its end.
@@ -130,13 +127,7 @@ fn inferred(draft: &Draft<'_>, source: &api::Operation) -> Locked {
     Locked { id: None, alias: None, effect, arguments: BTreeMap::new(), confined: BTreeSet::new() }
 }
 
-fn repeats(
-    source: &api::Operation,
-    layers: &Layers<'_>,
-    write: &Write,
-    effect: Effect,
-    locked: &Locked,
-) -> Repeats {
+fn repeats(write: &Write, layers: Layers, effect: Effect, locked: &Locked) -> Repeats {
     let stated = layers.find(|set| set.convergent);
     let convergent = stated.unwrap_or_else(|| write.converges(effect));
     // What a lock has as an argument stays one, unless a map has since made a read a write.
@@ -144,8 +135,8 @@ fn repeats(
         locked.effect != Effect::Read && locked.arguments.contains_key(&wire.key())
     };
     let declared = || {
-        let wire =
-            &source.inputs.iter().find(|it| is_idempotency_key(it) && !is_argument(it))?.wire;
+        let mut keys = write.operation.inputs.iter().filter(|it| is_idempotency_key(it));
+        let wire = &keys.find(|it| !is_argument(it))?.wire;
         let slot = KeySlot { place: wire.place, name: wire.name.clone() };
         layers.of_input(wire).is_empty().then_some(slot)
     };
@@ -171,7 +162,7 @@ fn fills(slot: Option<&KeySlot>, input: &Input) -> bool {
     })
 }
 
-fn result_rules(source: &api::Operation, layers: &Layers<'_>, effect: Effect) -> ResultRules {
+fn result_rules(source: &api::Operation, layers: Layers, effect: Effect) -> ResultRules {
     ResultRules {
         expression: layers.action.and_then(|action| action.result.clone()),
         fields: layers.find(|set| set.fields.clone()).unwrap_or_default(),

@@ -2,8 +2,9 @@
 
 use toolfold_runtime::surface::{Access, Argument, Builtin, Endpoint, Listing};
 
+use super::action::{self, FoldedAction, FoldedTool};
 use super::draft::Draft;
-use super::{action, listing, operation, providers};
+use super::{listing, operation, providers};
 use crate::api;
 use crate::map::{self, Layers, Map};
 use crate::text::tokens;
@@ -19,8 +20,7 @@ pub(crate) struct Price {
 impl Draft<'_> {
     /// The arguments that `source` has while the map says nothing about them.
     pub(crate) fn arguments(&self, source: &api::Operation) -> &[Argument] {
-        let fold = || operation::fold(self, source, &Layers::default(), &mut Vec::new());
-        let arguments = || fold().operation.arguments;
+        let arguments = || operation::fold(self, source, Layers::default()).operation.arguments;
         self.untuned.get(&source.endpoint).map_or(&[], |it| it.arguments.get_or_init(arguments))
     }
 
@@ -32,14 +32,14 @@ impl Draft<'_> {
     /// The arguments of an operation as a lean listing would show them.
     pub(crate) fn properties(&self, endpoint: &Endpoint) -> Vec<listing::Property> {
         let placements = vec![map::Placement::of(endpoint.clone())];
-        let plan = [map::Action { placements, ..map::Action::default() }];
-        let actions = action::fold_all(self, &plan, &Layers::default(), &mut Vec::new());
-        actions.iter().flat_map(|action| listing::properties(self, action)).collect()
+        let plan = map::Action { placements, ..map::Action::default() };
+        listing::properties(self, &FoldedAction::of(self, &plan, Layers::default()))
     }
 
     pub(crate) fn price(&self, tool: &map::Tool) -> Price {
-        let actions = action::fold_tool(self, tool, &Layers::default(), &mut Vec::new());
-        let listed = listing::list_tool(self, tool, &actions, &[], Builtin::Search);
+        let tool = FoldedTool::of(self, tool, Layers::default());
+        let listed =
+            listing::list_tool(self, &tool, &listing::opening(&tool, &[], Builtin::Search));
         Price { fits: listed.fits, tokens: tokens_of(&listed.listing) }
     }
 

@@ -54,7 +54,7 @@ const SEARCHED_CHARACTERS: usize = 400;
 
 /// An operation that is no read, with its words.
 pub(super) struct Write<'a> {
-    operation: &'a Operation,
+    pub operation: &'a Operation,
     wording: Wording,
     /// The words of the path's last segment, unless that is a parameter.
     ending: Vec<String>,

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use toolfold_runtime::surface::{Builtin, Effect};
 
-use crate::fold::action::FoldedAction;
+use crate::fold::action::FoldedTool;
 use crate::fold::names;
+use crate::infer;
 use crate::text::prose;
-use crate::{infer, map};
 
 /// How the sentence that rules out a tool's neighbours begins.
 pub(crate) const NEGATIVE_CLAUSE: &str = "Do NOT use";
@@ -22,12 +22,12 @@ pub(in crate::fold) struct Neighbour<'a> {
 }
 
 impl<'a> Neighbour<'a> {
-    pub(super) fn new(tool: &'a map::Tool, actions: &[FoldedAction<'_>]) -> Self {
+    pub(super) fn new(FoldedTool { plan, actions }: &FoldedTool<'a>) -> Self {
         let sources = actions.iter().filter_map(|action| action.operations.first());
         let subjects = sources.filter_map(|folded| subject(folded.source)).unique();
         let has = |effect: &Effect| actions.iter().any(|action| action.effect() == *effect);
         Self {
-            name: &tool.name,
+            name: &plan.name,
             effects: Effect::ALL.into_iter().filter(has).collect(),
             subjects: subjects.take(MAX_SUBJECTS).collect(),
         }
@@ -56,13 +56,8 @@ fn subject(source: &crate::api::Operation) -> Option<String> {
     collection.or(nouns.first()).map(|noun| noun.replace('_', " "))
 }
 
-pub(super) fn opening(
-    tool: &map::Tool,
-    actions: &[FoldedAction<'_>],
-    neighbours: &[Neighbour<'_>],
-    fallback: Builtin,
-) -> String {
-    let own = || Neighbour::new(tool, actions);
+pub fn opening(folded: &FoldedTool, neighbours: &[Neighbour], fallback: Builtin) -> String {
+    let (tool, own) = (folded.plan, || Neighbour::new(folded));
     let does = (tool.description.as_deref().map(prose::line))
         .unwrap_or_else(|| prose::capitalise(&own().purpose(|effect| effect.to_string())));
     let mut not_for: Vec<(&str, String)> =

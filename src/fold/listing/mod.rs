@@ -25,13 +25,14 @@ use toolfold_runtime::surface::{
 
 pub(super) use builtins::Needs;
 pub(crate) use description::NEGATIVE_CLAUSE;
+pub(super) use description::opening;
 
 use super::Draft;
-use super::action::FoldedAction;
+use super::action::{FoldedAction, FoldedTool};
 use super::providers::forwarded;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
-use crate::map::{self, Map};
+use crate::map::Map;
 use crate::text::prose;
 use claim::Claim;
 use description::Neighbour;
@@ -59,7 +60,7 @@ pub(super) struct Listed {
 pub(super) fn list_all(
     draft: &Draft<'_>,
     map: &Map,
-    resident: &[Vec<FoldedAction<'_>>],
+    resident: &[FoldedTool<'_>],
     on_demand: &[FoldedAction<'_>],
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Listing> {
@@ -69,12 +70,9 @@ pub(super) fn list_all(
         needs.add_action(action.effect().access(), action.plan.named.then_some(&action.plan.name));
     }
     let fallback = if needs.search { Builtin::Search } else { Builtin::Continue };
-    let tools = map.tools.iter().zip(resident);
-    let neighbours: Vec<Neighbour<'_>> =
-        tools.map(|(tool, actions)| Neighbour::new(tool, actions)).collect();
-    let listed: Vec<Listed> = (map.tools.par_iter().zip(resident))
-        .map(|(tool, actions)| list_tool(draft, tool, actions, &neighbours, fallback))
-        .collect();
+    let neighbours = resident.iter().map(Neighbour::new).collect_vec();
+    let list = |tool| list_tool(draft, tool, &opening(tool, &neighbours, fallback));
+    let listed: Vec<Listed> = resident.par_iter().map(list).collect();
     let mut listings = Vec::new();
     for (tool, listed) in map.tools.iter().zip(listed) {
         if !listed.fits {
@@ -90,7 +88,7 @@ pub(super) fn list_all(
         listings.push(listed.listing);
     }
     listings.extend(needs.listings(map, |access| {
-        let all = resident.iter().flatten().chain(on_demand);
+        let all = resident.iter().flat_map(|tool| &tool.actions).chain(on_demand);
         hints(operations(all.filter(|action| action.effect().access() == access)))
     }));
     declare_questions(&mut listings, map.budget.max_tokens);
@@ -123,27 +121,20 @@ fn declare_questions(listings: &mut [Listing], max_tokens: usize) {
 }
 
 /// Lists one tool in as much detail as its share of tokens and the limits of hosts allow.
-pub(super) fn list_tool(
-    draft: &Draft<'_>,
-    tool: &map::Tool,
-    actions: &[FoldedAction<'_>],
-    neighbours: &[Neighbour<'_>],
-    fallback: Builtin,
-) -> Listed {
-    let api = draft.api;
-    let opening = description::opening(tool, actions, neighbours, fallback);
-    let context = Known::default().and([&*tool.name, &super::service_name(api)]);
+pub(super) fn list_tool(draft: &Draft, tool: &FoldedTool, opening: &str) -> Listed {
+    let FoldedTool { plan, actions } = tool;
+    let context = Known::default().and([&*plan.name, &super::service_name(draft.api)]);
     let offers: Vec<Offer<'_>> =
         actions.iter().map(|action| Offer::new(draft, &context, action)).collect();
     let hints = hints(operations(actions));
-    let allowance = detail::allowance(api, offers.iter().map(Offer::has_contested_slots));
+    let allowance = detail::allowance(draft.api, offers.iter().map(Offer::has_contested_slots));
     let render = |detail: &Detail| {
         let properties = Properties::new(&offers, detail);
         let signatures = signature::lines(&offers, &properties, detail);
         let is_partial = properties.is_partial();
         let listing = Listing {
-            name: tool.name.clone(),
-            title: tool.title.as_deref().map_or_else(|| title(&tool.name), prose::line),
+            name: plan.name.clone(),
+            title: plan.title.as_deref().map_or_else(|| title(&plan.name), prose::line),
             description: format!("{opening}\n{signatures}"),
             input_schema: properties.into_input_schema(&offers, hints),
             annotations: hints,
