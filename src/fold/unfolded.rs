@@ -32,7 +32,7 @@ pub(crate) fn unfolded_within(api: &Api, map: &Map) -> Surface {
         let plan = map::Action { name, ..Default::default() };
         let layers = Layers { defaults: confined.get(&source.endpoint), ..Layers::default() };
         let folded = operation::fold(&draft, source, layers);
-        let listing = listing::list_operation(api, &plan.name, &folded.operation);
+        let listing = listing::list_operation(api, &plan.name, &folded);
         let action = FoldedAction::plain(&plan, vec![folded]);
         Tool { listing, actions: vec![action.into_action()] }
     };

@@ -82,7 +82,7 @@ impl Review {
         let cost_before = |tool: &Tool| {
             endpoints(tool).filter_map(|it| alone.get(it)).map(|it| tools::cost(it)).sum()
         };
-        Self::of(&folded, Totals::of("one tool per operation", &unfolded), cost_before, None)
+        Self::of(&folded, Totals::of("one tool per operation", &unfolded), cost_before)
     }
 
     pub fn comparison(old: &Snapshot, new: &Snapshot) -> Self {
@@ -99,16 +99,11 @@ impl Review {
             old_tools.get(name).map_or(0, |it| tools::cost(it))
         };
         let (summary, sections) = (Summary::of(&changes), changes::sections(&changes));
-        let comparison = Comparison { summary, changes, sections };
-        Self::of(new, Totals::of(&old.label, &old.surface), cost_before, Some(comparison))
+        let comparison = Some(Comparison { summary, changes, sections });
+        Self { comparison, ..Self::of(new, Totals::of(&old.label, &old.surface), cost_before) }
     }
 
-    fn of(
-        snapshot: &Snapshot,
-        before: Totals,
-        cost_before: impl Fn(&Tool) -> usize,
-        comparison: Option<Comparison>,
-    ) -> Self {
+    fn of(snapshot: &Snapshot, before: Totals, cost_before: impl Fn(&Tool) -> usize) -> Self {
         let Snapshot { label, surface, map, .. } = snapshot;
         let service = &surface.service;
         let findings = map.iter().flat_map(|map| lint::lint(surface, map, None));
@@ -118,7 +113,7 @@ impl Review {
             evaluation: None,
             jobs: Vec::new(),
             after: Totals::of(label, surface),
-            comparison,
+            comparison: None,
             tools: surface.tools.iter().map(|tool| ToolView::of(tool, cost_before(tool))).collect(),
             on_demand: tools::areas(&surface.on_demand),
             excluded: surface.excluded.clone(),

@@ -30,27 +30,23 @@ pub(in crate::fold) struct Needs {
 }
 
 impl Needs {
-    pub(in crate::fold) fn searching(dispatched: &[Access]) -> Self {
+    pub fn searching(dispatched: &[Access]) -> Self {
         let dispatchers = dispatched.iter().map(|access| (*access, Vec::new())).collect();
         Self { search: true, dispatchers, ..Self::default() }
     }
 
     /// Counts one more on-demand action in `area`.
-    pub(in crate::fold) fn add_area(&mut self, area: String) {
+    pub fn add_area(&mut self, area: String) {
         self.search = true;
         *self.areas.entry(area).or_default() += 1;
     }
 
-    pub(in crate::fold) fn add_action(&mut self, access: Access, listed_name: Option<&String>) {
+    pub fn add_action(&mut self, access: Access, listed_name: Option<&String>) {
         self.dispatchers.entry(access).or_default().extend(listed_name.cloned());
     }
 
     /// `hints` gives the worst case among all that a dispatcher can run.
-    pub(in crate::fold) fn listings(
-        &self,
-        map: &Map,
-        hints: impl Fn(Access) -> Hints,
-    ) -> Vec<Listing> {
+    pub fn listings(&self, map: &Map, hints: impl Fn(Access) -> Hints) -> Vec<Listing> {
         let first_tool = map.tools.first().map(|tool| tool.name.as_str());
         let search = self.search.then(|| self.search(first_tool));
         let dispatchers = (self.dispatchers.iter())

@@ -41,6 +41,19 @@ impl<'a> Neighbour<'a> {
         format!("{} {subjects}", prose::list(&verbs))
     }
 
+    fn likely_confusions(&self, all: &[Self], fallback: Builtin) -> Vec<(&'a str, String)> {
+        let mut others: Vec<&Self> = all.iter().filter(|other| other.name != self.name).collect();
+        others.sort_by_key(|other| std::cmp::Reverse(self.likeness(other)));
+        let alike = others.iter().take_while(|other| self.likeness(other).0 > 0).count();
+        others.truncate(alike.clamp(1, MAX_NEIGHBOURS));
+        let gerund = |effect: Effect| infer::gerund(effect.as_str());
+        match (others.is_empty(), fallback) {
+            (false, _) => others.iter().map(|other| (other.name, other.purpose(gerund))).collect(),
+            (true, Builtin::Continue) => vec![(fallback.name(), "the rest of a cut result".into())],
+            (true, _) => vec![(fallback.name(), "anything not listed below".into())],
+        }
+    }
+
     fn likeness(&self, other: &Self) -> (usize, bool) {
         let shared = self.subjects.iter().filter(|subject| other.subjects.contains(subject));
         let access = |tool: &Self| tool.effects.first().map(|effect| effect.access());
@@ -57,13 +70,14 @@ fn subject(source: &crate::api::Operation) -> Option<String> {
 }
 
 pub fn opening(folded: &FoldedTool, neighbours: &[Neighbour], fallback: Builtin) -> String {
-    let (tool, own) = (folded.plan, || Neighbour::new(folded));
+    let tool = folded.plan;
+    let own = || Neighbour::new(folded);
     let does = (tool.description.as_deref().map(prose::line))
         .unwrap_or_else(|| prose::capitalise(&own().purpose(|effect| effect.to_string())));
     let mut not_for: Vec<(&str, String)> =
         tool.not_for.iter().map(|(name, purpose)| (name.as_str(), prose::line(purpose))).collect();
     if not_for.is_empty() && !does.contains(NEGATIVE_CLAUSE) {
-        not_for = likely_confusions(&own(), neighbours, fallback);
+        not_for = own().likely_confusions(neighbours, fallback);
     }
     let returns = tool.returns.as_deref().map(prose::line).unwrap_or_default();
     let returns = match returns.as_str() {
@@ -81,22 +95,4 @@ pub(super) fn negative_clause(not_for: &[(&str, String)]) -> String {
         _ => format!("For {purpose}, use {name}."),
     });
     sentences.join(" ")
-}
-
-fn likely_confusions<'a>(
-    own: &Neighbour<'_>,
-    all: &[Neighbour<'a>],
-    fallback: Builtin,
-) -> Vec<(&'a str, String)> {
-    let mut others: Vec<&Neighbour<'_>> =
-        all.iter().filter(|other| other.name != own.name).collect();
-    others.sort_by_key(|other| std::cmp::Reverse(own.likeness(other)));
-    let alike = others.iter().take_while(|other| own.likeness(other).0 > 0).count();
-    others.truncate(alike.clamp(1, MAX_NEIGHBOURS));
-    let gerund = |effect: Effect| infer::gerund(effect.as_str());
-    match (others.is_empty(), fallback) {
-        (false, _) => others.iter().map(|other| (other.name, other.purpose(gerund))).collect(),
-        (true, Builtin::Continue) => vec![(fallback.name(), "the rest of a cut result".into())],
-        (true, _) => vec![(fallback.name(), "anything not listed below".into())],
-    }
 }

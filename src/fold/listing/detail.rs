@@ -24,13 +24,6 @@ pub(super) struct Detail {
     pub is_starved: bool,
 }
 
-impl Detail {
-    /// The detail for an envelope, whose fields are as good as arguments.
-    pub(super) fn unwrapped(self) -> Self {
-        Self { fields: self.fields.max(2 * self.optional), ..self }
-    }
-}
-
 /// For an unfolded tool.
 pub(super) const WHOLE: Detail = Detail {
     optional: usize::MAX,

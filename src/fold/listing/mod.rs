@@ -19,9 +19,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use toolfold_runtime::surface::{
-    ALL_PAGES, Access, Builtin, Effect, FIELDS, Hints, JQ, Listing, Operation,
-};
+use toolfold_runtime::surface::{ALL_PAGES, Access, Builtin, Effect, FIELDS, Hints, JQ, Listing};
 
 pub(super) use builtins::Needs;
 pub(crate) use description::NEGATIVE_CLAUSE;
@@ -29,6 +27,7 @@ pub(super) use description::opening;
 
 use super::Draft;
 use super::action::{FoldedAction, FoldedTool};
+use super::operation::FoldedOperation;
 use super::providers::forwarded;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
@@ -54,6 +53,8 @@ pub(super) struct Listed {
     pub fits: bool,
     /// Whether some argument can be found only by search.
     is_partial: bool,
+    /// Whether it is within the limits of hosts, and the tool's share of tokens.
+    is_affordable: bool,
 }
 
 /// The listings of the map's tools, then those of the built-in tools that have work to do.
@@ -89,7 +90,7 @@ pub(super) fn list_all(
     }
     listings.extend(needs.listings(map, |access| {
         let all = resident.iter().flat_map(|tool| &tool.actions).chain(on_demand);
-        hints(operations(all.filter(|action| action.effect().access() == access)))
+        hints(all.filter(|it| it.effect().access() == access).flat_map(|it| &it.operations))
     }));
     declare_questions(&mut listings, map.budget.max_tokens);
     listings
@@ -126,12 +127,12 @@ pub(super) fn list_tool(draft: &Draft, tool: &FoldedTool, opening: &str) -> List
     let context = Known::default().and([&*plan.name, &super::service_name(draft.api)]);
     let offers: Vec<Offer<'_>> =
         actions.iter().map(|action| Offer::new(draft, &context, action)).collect();
-    let hints = hints(operations(actions));
+    let hints = hints(actions.iter().flat_map(|action| &action.operations));
     let allowance = detail::allowance(draft.api, offers.iter().map(Offer::has_contested_slots));
     let render = |detail: &Detail| {
         let properties = Properties::new(&offers, detail);
         let signatures = signature::lines(&offers, &properties, detail);
-        let is_partial = properties.is_partial();
+        let is_partial = properties.is_partial;
         let listing = Listing {
             name: plan.name.clone(),
             title: plan.title.as_deref().map_or_else(|| title(&plan.name), prose::line),
@@ -144,16 +145,16 @@ pub(super) fn list_tool(draft: &Draft, tool: &FoldedTool, opening: &str) -> List
         let is_portable = schema < MAX_SCHEMA_BYTES && description <= MAX_DESCRIPTION_BYTES;
         let is_thrifty = detail.is_thrifty || schema + description <= allowance;
         let fits = is_portable && !detail.is_starved;
-        (Listed { listing, fits, is_partial }, is_portable && is_thrifty)
+        Listed { listing, fits, is_partial, is_affordable: is_portable && is_thrifty }
     };
     let steps = detail::LADDER.each_ref().map(|detail| LazyCell::new(|| render(detail)));
     // The tools of a large API mostly end at the first thrifty step.
     let (rich, thrifty) = steps.split_at(detail::LADDER.partition_point(|it| !it.is_thrifty));
-    let richest = match rich.last().is_some_and(|step| step.1) {
-        true => rich.get(rich.partition_point(|step| !step.1)),
-        false => thrifty.iter().find(|step| step.1),
+    let richest = match rich.last().is_some_and(|step| step.is_affordable) {
+        true => rich.get(rich.partition_point(|step| !step.is_affordable)),
+        false => thrifty.iter().find(|step| step.is_affordable),
     };
-    richest.map_or_else(|| render(&detail::BARE).0, |step| step.0.clone())
+    richest.map_or_else(|| render(&detail::BARE), |step| Listed::clone(step))
 }
 
 /// An argument, as a packer must know it.
@@ -187,7 +188,8 @@ pub(super) fn properties(draft: &Draft<'_>, action: &FoldedAction<'_>) -> Vec<Pr
 }
 
 /// Lists one operation as a tool of its own, leaving nothing out.
-pub(super) fn list_operation(api: &Api, name: &str, operation: &Operation) -> Listing {
+pub(super) fn list_operation(api: &Api, name: &str, folded: &FoldedOperation) -> Listing {
+    let operation = &folded.operation;
     let mut properties = Schema::new();
     for argument in &operation.arguments {
         let outline = Portable::new(&api.schemas, &detail::WHOLE).convert(&argument.schema);
@@ -203,7 +205,7 @@ pub(super) fn list_operation(api: &Api, name: &str, operation: &Operation) -> Li
         title: title(name),
         description: description.unwrap_or_else(|| prose::line(&operation.endpoint.to_string())),
         input_schema: object_schema(properties, &required),
-        annotations: hints([operation]),
+        annotations: hints([folded]),
     }
 }
 
@@ -218,16 +220,11 @@ fn title(name: &str) -> String {
     prose::capitalise(&name.replace(['_', '-'], " "))
 }
 
-fn operations<'a, 'b: 'a>(
-    actions: impl IntoIterator<Item = &'a FoldedAction<'b>>,
-) -> impl Iterator<Item = &'a Operation> {
-    (actions.into_iter().flat_map(|action| &action.operations)).map(|folded| &folded.operation)
-}
-
 /// The worst case among `operations`.
-fn hints<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> Hints {
+fn hints<'a>(operations: impl IntoIterator<Item = &'a FoldedOperation<'a>>) -> Hints {
     let mut hints = hints_of_access(Access::Read);
-    for operation in operations.into_iter().filter(|operation| operation.effect != Effect::Read) {
+    let operations = operations.into_iter().map(|folded| &folded.operation);
+    for operation in operations.filter(|operation| operation.effect != Effect::Read) {
         hints.read_only_hint = false;
         hints.destructive_hint |= operation.effect.is_destructive();
         hints.idempotent_hint &= operation.repeats.convergent;

@@ -162,7 +162,7 @@ impl Slot<'_> {
 /// Many cases are named, as `list(category)` hides the very words that people ask with.
 fn own_note(action: &FoldedAction<'_>, cases: &[&str], known: &Known) -> String {
     match common_note(action, known) {
-        _ if deletes_all(action) => action.spec_summary().to_string(),
+        _ if deletes_all(action) => action.spec_summary(),
         note if note.is_empty() && cases.len() > 2 => {
             prose::line(&cases.join(", ").replace('_', " "))
         }

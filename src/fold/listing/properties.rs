@@ -23,10 +23,11 @@ const MANY_ACTIONS: usize = 4;
 pub(super) struct Properties<'a> {
     schemas: Schema,
     /// By action and argument: what it takes, where the tool's schema admits more.
-    narrowings: HashMap<(&'a str, &'a str), String>,
+    pub narrowings: HashMap<(&'a str, &'a str), String>,
     /// The actions of which something of their own is not shown.
-    partial: HashSet<&'a str>,
-    hides_an_argument: bool,
+    pub partial: HashSet<&'a str>,
+    /// Whether anything at all is not shown.
+    pub is_partial: bool,
 }
 
 /// One action's use of a name.
@@ -53,7 +54,7 @@ impl<'a> Properties<'a> {
             let mut hidden =
                 offer.slots.iter().filter(|slot| shown.iter().all(|it| it.name != slot.name));
             let mut is_partial = hidden.any(|slot| !is_incidental(slot, offers));
-            properties.hides_an_argument |= shown.len() < offer.slots.len();
+            properties.is_partial |= shown.len() < offer.slots.len();
             for slot in shown {
                 let (outline, is_cut) = outline(offer, slot, detail);
                 is_partial |= is_cut;
@@ -80,6 +81,7 @@ impl<'a> Properties<'a> {
         for (name, uses) in uses {
             properties.add(name, &uses, detail);
         }
+        properties.is_partial |= !properties.partial.is_empty();
         properties
     }
 
@@ -105,18 +107,6 @@ impl<'a> Properties<'a> {
         self.schemas.insert(name.to_owned(), schema.into());
     }
 
-    pub(super) fn narrowing(&self, action: &'a str, name: &'a str) -> Option<&String> {
-        self.narrowings.get(&(action, name))
-    }
-
-    pub(super) fn hides_some_of(&self, action: &str) -> bool {
-        self.partial.contains(action)
-    }
-
-    pub(super) fn is_partial(&self) -> bool {
-        self.hides_an_argument || !self.partial.is_empty()
-    }
-
     pub(super) fn into_input_schema(self, offers: &[Offer<'_>], hints: Hints) -> Value {
         let actions: Vec<&str> = offers.iter().map(|offer| offer.name).collect();
         let selector = (ACTION.into(), json!({"type": "string", "enum": actions}));
@@ -136,7 +126,11 @@ fn is_incidental(slot: &Slot<'_>, offers: &[Offer<'_>]) -> bool {
 
 /// What one action takes under a name, and whether that leaves something out.
 fn outline(offer: &Offer<'_>, slot: &Slot<'_>, detail: &Detail) -> (Schema, bool) {
-    let detail = if slot.is_envelope && !detail.is_starved { detail.unwrapped() } else { *detail };
+    let mut detail = *detail;
+    if slot.is_envelope && !detail.is_starved {
+        // Its fields are as good as arguments.
+        detail.fields = detail.fields.max(2 * detail.optional);
+    }
     let mut portable = Portable::new(offer.definitions, &detail);
     portable.example = offer.example;
     let outlines = slot.arguments.iter().map(|argument| match portable.convert(&argument.schema) {

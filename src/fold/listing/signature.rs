@@ -13,11 +13,7 @@ use crate::text::prose;
 const LEAST_SAVING: usize = 60;
 
 /// One line for each action, with what holds for several said once.
-pub(super) fn lines<'a>(
-    offers: &'a [Offer<'a>],
-    properties: &Properties<'a>,
-    detail: &Detail,
-) -> String {
+pub(super) fn lines(offers: &[Offer], properties: &Properties, detail: &Detail) -> String {
     let (paging, common) = (usual_paging(offers), common_arguments(offers, properties));
     let (takers, others): (Vec<_>, Vec<_>) =
         offers.iter().partition(|offer| !common.is_empty() && demanded(offer).starts_with(&common));
@@ -49,8 +45,9 @@ fn common_arguments<'a>(offers: &'a [Offer<'a>], properties: &Properties<'a>) ->
             *savings.entry(start.clone()).or_default() += start.join(", ").len();
         }
     }
-    let is_plain =
-        |name: &&'a str| offers.iter().all(|it| properties.narrowing(it.name, name).is_none());
+    let is_plain = |name: &&'a str| {
+        offers.iter().all(|it| !properties.narrowings.contains_key(&(it.name, name)))
+    };
     savings.retain(|names, saved| {
         *saved >= LEAST_SAVING + 2 * names.concat().len() && names.iter().all(is_plain)
     });
@@ -80,7 +77,7 @@ fn line<'a>(
     paging: &[&str],
     common: usize,
 ) -> String {
-    let spell = |name: &'a str, mark: &str| match properties.narrowing(offer.name, name) {
+    let spell = |name: &'a str, mark: &str| match properties.narrowings.get(&(offer.name, name)) {
         Some(own) => format!("{name}{mark}: {own}"),
         None => format!("{name}{mark}"),
     };
@@ -94,7 +91,7 @@ fn line<'a>(
         Claim::Envelope => Some(spell(slot.name, "")),
         _ => Some(spell(slot.name, "?")),
     });
-    let more = properties.hides_some_of(offer.name).then(|| "…".into());
+    let more = properties.partial.contains(offer.name).then(|| "…".into());
     let arguments = chain!(always, choice, optional, more).join(", ");
     let note = if offer.is_described {
         offer.note.clone()
