@@ -43,7 +43,8 @@ pub(super) fn fold_placement<'a>(
 ) -> Option<FoldedOperation<'a>> {
     let source = draft.api.operation(&placement.endpoint)?;
     let mut folded = operation::fold(draft, source, layers);
-    let is_read = draft.locked(&source.endpoint).is_some_and(|it| it.effect == Effect::Read);
+    let locked = draft.lock.operations.get(&source.endpoint);
+    let is_read = locked.is_some_and(|it| it.effect == Effect::Read);
     if is_read && layers.find(|set| set.effect).is_none() {
         let suspected = Some(draft.inferred_effect(source)).filter(|it| *it != Effect::Read);
         folded.problems.extend(suspected.map(|effect| stale_read(placement, effect)));

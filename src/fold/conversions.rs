@@ -4,10 +4,10 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use toolfold_runtime::surface::{Argument, Definitions, Lookup, Operation, Wire, reference};
 
-use super::fields::{COMPOSING, fields};
 use super::operation::FoldedOperation;
+use super::reads;
+use super::schema::{COMPOSING, fields, tidied};
 use super::settings::names_input;
-use super::{reads, schema};
 use crate::api::Api;
 use crate::map::Layers;
 use crate::text::prose;
@@ -103,7 +103,7 @@ fn change_at(
     let Some(left) = steps.checked_sub(1).filter(|_| schema["type"] != "null") else { return };
     *steps = left;
     if let Some(definition) = reference(schema).and_then(|name| all.get(name)) {
-        *schema = schema::tidied(definition);
+        *schema = tidied(definition);
         return change_at(schema, path, all, change, steps);
     }
     if let Some(items) = schema.get_mut("items") {

@@ -1,7 +1,7 @@
 //! What is known of an API as a whole, from which any one part can be folded.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use toolfold_runtime::surface::{Argument, Effect, Endpoint};
 
@@ -9,7 +9,7 @@ use super::credentials::Credentials;
 use super::names::Vocabulary;
 use crate::api::{Api, Operation};
 use crate::infer::{self, Chances, InputUsage};
-use crate::map::{Lock, Locked};
+use crate::map::Lock;
 
 pub(crate) struct Draft<'a> {
     pub(super) api: &'a Api,
@@ -18,7 +18,7 @@ pub(crate) struct Draft<'a> {
     /// Whether the map gives one URL, in place of the servers that operations have of their own.
     pub(super) has_base_url: bool,
     usage: OnceLock<InputUsage>,
-    lock: Option<&'a Lock>,
+    pub(super) lock: &'a Lock,
     pub(super) untuned: HashMap<&'a Endpoint, Untuned>,
 }
 
@@ -32,15 +32,12 @@ pub(super) struct Untuned {
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(api: &'a Api) -> Self {
-        Self::of(api, None)
+        static UNLOCKED: LazyLock<Lock> = LazyLock::new(Lock::default);
+        Self::within(api, &UNLOCKED)
     }
 
     /// A draft that keeps to what `lock` has fixed.
     pub(crate) fn within(api: &'a Api, lock: &'a Lock) -> Self {
-        Self::of(api, Some(lock))
-    }
-
-    fn of(api: &'a Api, lock: Option<&'a Lock>) -> Self {
         Self {
             api,
             credentials: Credentials::of(api, lock),
@@ -65,9 +62,5 @@ impl<'a> Draft<'a> {
     pub(super) fn inferred_effect(&self, source: &Operation) -> Effect {
         let infer = || infer::effect(source).effect;
         self.untuned.get(&source.endpoint).map_or_else(infer, |it| *it.effect.get_or_init(infer))
-    }
-
-    pub(super) fn locked(&self, endpoint: &Endpoint) -> Option<&'a Locked> {
-        self.lock?.operations.get(endpoint)
     }
 }

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use serde_json::Value;
 use toolfold_runtime::surface::{Argument, BodyFormat, Effect, Merge, Place, is_group, spelling};
 
-use super::fields::{fields, may_be, parts};
 use super::operation::FoldedOperation;
 use super::reads;
+use super::schema::{fields, may_be, parts};
 use crate::api::{self, Api};
 use crate::diagnostic::Diagnostic;
 use crate::infer::{Lexicon, Segment, segments, singular, words};

@@ -9,7 +9,6 @@ mod conversions;
 mod coverage;
 mod credentials;
 mod draft;
-mod fields;
 mod job;
 mod listing;
 mod merge;
@@ -35,7 +34,6 @@ use rayon::prelude::*;
 use toolfold_runtime::surface::{Action, Surface, Tool};
 
 pub(crate) use draft::Draft;
-pub(crate) use fields::{fields, may_be, parts};
 pub(crate) use listing::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, NEGATIVE_CLAUSE, Property};
 pub(crate) use merge::{object_in_reply, takes_a_batch};
 pub(crate) use operation::may_hold_names;
@@ -43,7 +41,7 @@ pub(crate) use patterns::{excluding, is_served, matches, matches_endpoint, overr
 pub(crate) use pricing::Price;
 pub(crate) use reads::{OF_THE_CALL, narrows_reply};
 pub(crate) use replies::{Shape, names_read};
-pub(crate) use schema::{fault, properties_within, references};
+pub(crate) use schema::{fault, fields, may_be, parts, properties_within, references};
 pub(crate) use service::service_name;
 pub(crate) use settings::{
     applies, has_input, inner_wire, lock_has, names_input, spells_input, split, takes, wire_of,

@@ -44,8 +44,8 @@ pub(super) struct Visibility {
 }
 
 pub fn fold<'a>(draft: &Draft, source: &'a api::Operation, layers: Layers) -> FoldedOperation<'a> {
-    let mut locked =
-        draft.locked(&source.endpoint).cloned().unwrap_or_else(|| inferred(draft, source));
+    let locked = draft.lock.operations.get(&source.endpoint).cloned();
+    let mut locked = locked.unwrap_or_else(|| inferred(draft, source));
     let effect = layers.find(|set| set.effect).unwrap_or(locked.effect);
     let write = (effect != Effect::Read).then(|| Write::of(source));
     let repeats = write.as_ref().map(|write| repeats(write, layers, effect, &locked));

@@ -38,8 +38,8 @@ impl Draft<'_> {
 
     pub(crate) fn price(&self, tool: &map::Tool) -> Price {
         let tool = FoldedTool::of(self, tool, Layers::default());
-        let listed =
-            listing::list_tool(self, &tool, &listing::opening(&tool, &[], Builtin::Search));
+        let opening = listing::opening(&tool, &[], Builtin::Search);
+        let listed = listing::list_tool(self, &tool, &opening);
         Price { fits: listed.fits, tokens: tokens_of(&listed.listing) }
     }
 
@@ -58,8 +58,8 @@ impl Draft<'_> {
             let source = is_needed.then(|| self.api.operation(&first.endpoint)).flatten();
             needs.add_area(action::area(action, source));
             if let Some(source) = source.filter(|_| is_named) {
-                let effect = (Layers::of(map).at(action, first).find(|set| set.effect))
-                    .or(self.locked(&source.endpoint).map(|locked| locked.effect))
+                let effect = (Layers::of(map).at(action, first))
+                    .decided_effect(self.lock, &source.endpoint)
                     .unwrap_or_else(|| self.inferred_effect(source));
                 needs.add_action(effect.access(), Some(&action.name));
             }

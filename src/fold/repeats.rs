@@ -68,10 +68,7 @@ impl<'a> Write<'a> {
         Self {
             operation,
             wording: Wording::of(operation),
-            ending: match parts.last() {
-                Some(Segment::Literal(text)) => words(text),
-                _ => Vec::new(),
-            },
+            ending: parts.last().and_then(|last| last.literal()).map(words).unwrap_or_default(),
             has_parameter: parts.iter().any(|part| matches!(part, Segment::Parameter(_))),
         }
     }

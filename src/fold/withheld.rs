@@ -7,7 +7,7 @@ use toolfold_runtime::surface::Exclusion;
 
 use super::patterns::overruling;
 use super::settings::{inner_wire, takes, wire_of};
-use crate::api::{Api, Operation};
+use crate::api::{Api, Input, Operation};
 use crate::diagnostic::Diagnostic;
 use crate::map::{ArgumentSettings, Layers, Lock, Locked, Map};
 
@@ -25,11 +25,7 @@ pub(super) fn served<'m>(
     for (placement, layers) in Layers::of_placements(map) {
         let endpoint = &placement.endpoint;
         let Some(source) = api.operation(endpoint) else { continue };
-        let lost = || {
-            let locked = lock.operations.get(endpoint)?;
-            lost_input(source, locked, &layers)
-                .or_else(|| lost_property(api, source, locked, &layers))
-        };
+        let lost = || lost_input(api, source, lock.operations.get(endpoint)?, layers);
         let exclude = overruling(api, map, source, layers.decided_effect(lock, endpoint));
         let (reason, problem) = if let (Some(exclude), Some(step)) = (exclude, &placement.step) {
             let (name, pattern) = (&step.name, &exclude.pattern);
@@ -68,30 +64,24 @@ pub(super) fn served<'m>(
 }
 
 /// A confined input that the lock knows and the spec lacks, unless its setting reaches a new one.
+/// Or else such a property inside an input.
 fn lost_input<'a>(
+    api: &Api,
     source: &Operation,
     locked: &'a Locked,
-    layers: &Layers<'a>,
+    layers: Layers<'a>,
 ) -> Option<(&'a str, &'a ArgumentSettings)> {
-    locked.arguments.iter().find_map(|(key, name)| {
-        let setting = layers.confining(&wire_of(key), name)?;
-        let mut wires = source.inputs.iter().map(|input| &input.wire);
-        let still_holds = wires.any(|wire| {
+    for (key, name) in &locked.arguments {
+        let Some(setting) = layers.confining(&wire_of(key), name) else { continue };
+        let still_holds = source.inputs.iter().any(|Input { wire, .. }| {
             let replaces_it = !locked.arguments.contains_key(&wire.key())
                 && layers.confining(wire, "").is_some_and(|it| std::ptr::eq(it, setting));
             replaces_it || wire.key() == *key
         });
-        (!still_holds).then_some((key.as_str(), setting))
-    })
-}
-
-/// The same for a property inside an input.
-fn lost_property<'a>(
-    api: &Api,
-    source: &Operation,
-    locked: &'a Locked,
-    layers: &Layers<'a>,
-) -> Option<(&'a str, &'a ArgumentSettings)> {
+        if !still_holds {
+            return Some((key, setting));
+        }
+    }
     let mut gone = locked.confined.iter().filter(|name| !takes(api, name, source));
     gone.find_map(|name| Some((name.as_str(), layers.confining(&inner_wire(name), "")?)))
 }

@@ -32,7 +32,7 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
-    pub(super) fn of(api: &Api, lock: Option<&Lock>) -> Self {
+    pub(super) fn of(api: &Api, lock: &Lock) -> Self {
         let asking = api.operations.iter().filter(|it| !it.security.is_empty()).count();
         let mut credentials = Self {
             schemes: api.security_schemes.iter().map(Scheme::declared).collect(),
@@ -53,7 +53,7 @@ impl Credentials {
         }
         // Once a lock has the assumed token, servers rely on it, whatever else turns up.
         let bearer = Scheme::bearer();
-        let is_locked = lock.is_some_and(|lock| lock.credentials.contains_key(&bearer.name));
+        let is_locked = lock.credentials.contains_key(&bearer.name);
         if credentials.schemes.is_empty() || is_locked && api.security_schemes.is_empty() {
             credentials.assumes_bearer = true;
             credentials.schemes.push(bearer);

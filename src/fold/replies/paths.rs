@@ -12,20 +12,6 @@ pub(super) type Path<'s> = Vec<&'s str>;
 pub(super) const INPUT: &str = ".";
 pub(super) const STEPS: &str = "$steps";
 
-/// Functions that give their input, or some of its items. Each says whether its argument runs on
-/// each item, and not on the whole.
-const SELECTING: [(&str, bool); 9] = [
-    ("first", false),
-    ("last", false),
-    ("reverse", false),
-    ("select", false),
-    ("group_by", true),
-    ("max_by", true),
-    ("min_by", true),
-    ("sort_by", true),
-    ("unique_by", true),
-];
-
 pub(super) fn read_by(expression: &str) -> Vec<Path<'_>> {
     let mut reader = Reader(Vec::new());
     if let Some(term) = jaq_core::load::parse(expression, |parser| parser.term()) {
@@ -100,18 +86,19 @@ impl<'s> Reader<'s> {
         at: Option<&Path<'s>>,
     ) -> Option<Path<'s>> {
         let item = at.map(|list| [list, &[EACH][..]].concat());
-        match (name, arguments) {
-            ("map", [each]) => self.follow(each, item.as_ref()),
-            ("first" | "last", [source]) => self.follow(source, at),
-            ("all" | "any", [each]) => self.follow_all(vec![each], item.as_ref()),
-            _ => {
-                let selecting = SELECTING.iter().find(|(known, _)| *known == name);
-                let input =
-                    selecting.and_then(|(_, on_each)| if *on_each { item.as_ref() } else { at });
-                self.follow_all(arguments.iter().collect(), input);
-                selecting.and(at.cloned())
+        // What the arguments run on, and whether the output is the input or some of its items.
+        let (input, selects) = match (name, arguments) {
+            ("map", [each]) => return self.follow(each, item.as_ref()),
+            ("first" | "last", [source]) => return self.follow(source, at),
+            ("all" | "any", [_]) => (item.as_ref(), false),
+            ("first" | "last" | "reverse" | "select", _) => (at, true),
+            ("group_by" | "max_by" | "min_by" | "sort_by" | "unique_by", _) => {
+                (item.as_ref(), true)
             }
-        }
+            _ => (None, false),
+        };
+        self.follow_all(arguments.iter().collect(), input);
+        at.filter(|_| selects).cloned()
     }
 }
 
