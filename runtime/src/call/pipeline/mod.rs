@@ -26,15 +26,14 @@ mod engine;
 mod http;
 mod job;
 mod numbering;
+mod options;
 mod outcome;
 mod prepare;
-mod progress;
 mod read_first;
 mod recheck;
 mod reshape;
 mod resume;
 mod send;
-mod waiting;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -43,44 +42,25 @@ use std::time::Instant;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 
 pub(crate) use answer::{Answer, Stop, error_envelope};
 pub(crate) use engine::{Engine, EngineArgs};
+pub(crate) use options::{CallOptions, Progress};
 use outcome::Outcome;
 use prepare::Prepared;
-pub(crate) use progress::Progress;
 
 use crate::call::audit::Record;
 use crate::call::hooks;
-use crate::call::policy::{Consent, Grants};
+use crate::call::policy::Grants;
 use crate::call::routing::{self, Destination};
 use crate::common::ids::digest;
 use crate::common::json::size;
 use crate::result::Page;
-use crate::state::ledger::StepRole;
 use crate::state::store::Owner;
 use crate::{Call, Code, Context, Failure};
 
 /// How deep hooks may call tools whose hooks call tools.
 const DEEPEST_HOOK: u8 = 8;
-
-/// What comes with a call besides its arguments.
-#[derive(Clone, Default)]
-pub(crate) struct CallOptions {
-    pub consent: Consent,
-    /// A program's own idempotency key.
-    pub key: Option<String>,
-    /// Stops a read. A write always runs to its outcome.
-    pub cancel: CancellationToken,
-    pub progress: Progress,
-    /// Answers with the reply itself: not reshaped or narrowed by the map, abridged or cut.
-    pub whole: bool,
-    /// Answers with the request in place of sending it.
-    pub dry_run: bool,
-    /// Set for a write of a job, whose `key` says which.
-    pub step: Option<StepRole>,
-}
 
 impl Engine {
     /// Runs a call. One that may write runs detached, so that its outcome is recorded even if
