@@ -82,14 +82,13 @@ impl<'a> Invocation<'a> {
         Ok(Prepared { target, checked, request, lookalikes: Vec::new() })
     }
 
-    async fn run_request_hooks(&mut self, call: Prepared<'a>) -> Result<Prepared<'a>, Failure> {
-        let Prepared { target, checked, mut request, .. } = call;
-        self.engine.hooks.request(target.entry, &mut request, self.context).await?;
-        let lookalikes = self.check_lookalikes(&target, &request)?;
-        for entry in &lookalikes {
-            self.engine.hooks.request(entry, &mut request.clone(), self.context).await?;
+    async fn run_request_hooks(&mut self, mut call: Prepared<'a>) -> Result<Prepared<'a>, Failure> {
+        self.engine.hooks.request(call.target.entry, &mut call.request, self.context).await?;
+        call.lookalikes = self.check_lookalikes(&call.target, &call.request)?;
+        for entry in &call.lookalikes {
+            self.engine.hooks.request(entry, &mut call.request.clone(), self.context).await?;
         }
-        Ok(Prepared { target, checked, request, lookalikes })
+        Ok(call)
     }
 
     /// Lets a request pass for another operation only where that would change nothing, and

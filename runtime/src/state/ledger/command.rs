@@ -20,13 +20,8 @@ const SHORT_ID: usize = 12;
 #[derive(Args, Clone, Debug)]
 pub struct LedgerArgs {
     /// The ledger: a file or a postgres:// URL [default: in the platform's state folder]
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLFOLD_STATE",
-        hide_env_values = true,
-        value_name = "FILE|URL"
-    )]
+    #[arg(long, env = "TOOLFOLD_STATE", value_name = "FILE|URL", hide_env_values = true)]
+    #[arg(global = true)]
     state: Option<String>,
     /// How to print the listing
     #[arg(long, global = true, value_enum, default_value = "text")]

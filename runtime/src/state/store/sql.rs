@@ -52,10 +52,6 @@ impl Statement {
         Self { writes: true, ..Self::read(text) }
     }
 
-    pub fn erase(text: &'static str) -> Self {
-        Self { erases: true, ..Self::write(text) }
-    }
-
     pub fn bind(mut self, value: impl Into<Value>) -> Self {
         self.values.push(value.into());
         self
@@ -105,16 +101,10 @@ impl From<Duration> for Value {
     }
 }
 
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
+impl<T: AsRef<str> + ?Sized> From<&T> for Value {
+    fn from(text: &T) -> Self {
         // PostgreSQL's text cannot hold a NUL.
-        Self::Text(text.replace('\0', "\u{fffd}"))
-    }
-}
-
-impl From<&String> for Value {
-    fn from(text: &String) -> Self {
-        text.as_str().into()
+        Self::Text(text.as_ref().replace('\0', "\u{fffd}"))
     }
 }
 

@@ -100,7 +100,7 @@ impl Store {
                 self.run(Statement::write(trim).bind(budget_bytes)).await?;
             }
         }
-        self.run(Statement::erase(NONCES)).await.map(drop)
+        self.run(Statement { erases: true, ..Statement::write(NONCES) }).await.map(drop)
     }
 
     async fn remove_expired_entries(&self) -> Result<(), StoreError> {
