@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::{Invocation, Stop};
+use super::{Invocation, Prepared, Stop};
 use crate::Failure;
 use crate::call::policy::{Confirmation, Permission};
 use crate::model::catalog::Target;
+use crate::model::surface::Step;
 
 pub(super) const CONFIRMED: &str = "confirmed";
 
@@ -17,35 +18,35 @@ impl Invocation<'_> {
         arguments: &Map<String, Value>,
         repeat_token: Option<&str>,
     ) -> Result<(), Stop> {
-        let Permission::Confirm(reason) = self.check_policy(target, Some(arguments))? else {
-            return Ok(());
-        };
-        self.confirm_request(target, arguments, repeat_token, reason).await
+        match self.check_policy(target, Some(arguments))? {
+            Permission::Confirm(reason) if !self.is_confirmed => {
+                let (caller, steps) = (&self.context.caller, &[]);
+                let asked = Confirmation { target, caller, arguments, repeat_token, reason, steps };
+                self.seek_consent(asked).await
+            }
+            _ => Ok(()),
+        }
     }
 
-    pub(super) async fn confirm_request(
+    /// Passes if a person has consented to a call, and to its `steps` if it is a job.
+    pub(super) async fn confirm(
         &mut self,
-        target: &Target<'_>,
-        arguments: &Map<String, Value>,
-        repeat_token: Option<&str>,
+        call: &Prepared<'_>,
+        steps: &[Step],
         reason: Option<String>,
     ) -> Result<(), Stop> {
-        if self.is_confirmed {
-            return Ok(());
-        }
-        let caller = &self.context.caller;
-        let steps = &[];
-        self.confirm(Confirmation { target, caller, arguments, repeat_token, reason, steps }).await
+        let (target, caller) = (&call.target, &self.context.caller);
+        let (arguments, repeat_token) = (&call.request.arguments, call.repeat_token());
+        let asked = Confirmation { target, caller, arguments, repeat_token, reason, steps };
+        self.seek_consent(asked).await
     }
 
-    /// Passes if a person has consented.
-    pub(super) async fn confirm(&mut self, confirmation: Confirmation<'_>) -> Result<(), Stop> {
-        let (decision, result) =
-            match confirmation.seek(&self.options.consent, &self.engine.store).await {
-                Ok(None) => (CONFIRMED, Ok(())),
-                Ok(Some(question)) => ("ask", Err(Stop::Ask(question))),
-                Err(failure) => ("unconfirmed", Err(failure.into())),
-            };
+    async fn seek_consent(&mut self, asked: Confirmation<'_>) -> Result<(), Stop> {
+        let (decision, result) = match asked.seek(&self.options.consent, &self.engine.store).await {
+            Ok(None) => (CONFIRMED, Ok(())),
+            Ok(Some(question)) => ("ask", Err(Stop::Ask(question))),
+            Err(failure) => ("unconfirmed", Err(failure.into())),
+        };
         self.record.decision = decision;
         result
     }

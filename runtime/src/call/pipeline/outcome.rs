@@ -64,7 +64,7 @@ impl Invocation<'_> {
                 return Err(in_doubt(failure, token));
             }
             Verdict::Unknown { failure, token } => return Err(in_doubt(failure, token)),
-            Verdict::Refused { mut failure, .. } | Verdict::Failed(mut failure) => {
+            Verdict::Failed(mut failure) => {
                 if failure.code == Code::NotFound && failure.next.is_none() {
                     failure.next = sibling_list(&grants(), operation, given).map(Box::new);
                 }
@@ -91,11 +91,8 @@ impl Invocation<'_> {
         if !target.operation.result.decode.is_empty() {
             let mut data = content.data.value();
             decode_fields(&mut data, &target.operation.result.decode);
-            content.data = Compact::of(&self.engine.upstream.scrub(
-                &data,
-                target.operation,
-                &self.context.caller,
-            ));
+            let data = self.engine.upstream.scrub(&data, target.operation, &self.context.caller);
+            content.data = Compact::of(&data);
         }
         for entry in prepared.lookalikes.iter().chain([&target.entry]) {
             let hooked = self.engine.hooks.result(entry, &mut content.data, self.context).await;

@@ -62,8 +62,9 @@ impl Invocation<'_> {
         let delivery = self.options.cancel.run_until_cancelled(sending).await;
         Ok(match delivery.ok_or(Stop::Cancelled)? {
             Delivery::Done(reply) => Verdict::Done(reply),
-            Delivery::Refused { status, failure } => Verdict::Refused { status, failure },
-            Delivery::NotSent(failure) | Delivery::Unclear(failure) => Verdict::Failed(failure),
+            Delivery::Refused { failure, .. }
+            | Delivery::NotSent(failure)
+            | Delivery::Unclear(failure) => Verdict::Failed(failure),
         })
     }
 

@@ -40,13 +40,6 @@ pub(crate) enum Presence {
     Unproven,
 }
 
-pub(super) enum Validity {
-    Holds,
-    /// This caller deleted what it made.
-    Deleted,
-    InDoubt(Doubt),
-}
-
 /// Why a finished write may no longer hold. Each has its sentence in `wording`.
 pub(super) enum Doubt {
     OtherKey,
@@ -54,6 +47,8 @@ pub(super) enum Doubt {
     Question,
     Renamed,
     Gone,
+    /// This caller deleted what it made.
+    Deleted,
     Unreadable,
     Aged,
     Overruled,
@@ -72,14 +67,14 @@ pub(super) struct Retry<'a> {
 }
 
 impl Retry<'_> {
-    /// What reads and later writes say of it.
-    pub async fn validity(&self, item: FindItem<'_>) -> Result<Validity, StoreError> {
+    /// What reads and later writes say against it. None if it holds.
+    pub async fn doubt(&self, item: FindItem<'_>) -> Result<Option<Doubt>, StoreError> {
         let Self { store, intent, entry, reply, overlapped } = *self;
         if entry.is_foreign {
-            return Ok(Validity::InDoubt(Doubt::OtherKey));
+            return Ok(Some(Doubt::OtherKey));
         }
         if intent.operation.repeats.may_be_question && reply.status != 201 && !overlapped {
-            return Ok(Validity::InDoubt(Doubt::Question));
+            return Ok(Some(Doubt::Question));
         }
         let item = item(reply);
         if let Some(key) = &item.deletion
@@ -87,21 +82,20 @@ impl Retry<'_> {
             && matches!(deletion.state, State::Done(_))
             && deletion.started > entry.started
         {
-            return Ok(Validity::Deleted);
+            return Ok(Some(Doubt::Deleted));
         }
         let presence = match item.presence {
             Some(read) => read.await,
             None => Presence::Unproven,
         };
-        let doubt = match presence {
+        Ok(match presence {
             Presence::There => None,
             Presence::Renamed => Some(Doubt::Renamed),
             Presence::Gone => Some(Doubt::Gone),
             Presence::Unreadable => Some(Doubt::Unreadable),
             Presence::Unproven if overlapped => None,
             Presence::Unproven => self.doubt_unchecked(item.is_one_of_many).await?,
-        };
-        Ok(doubt.map_or(Validity::Holds, Validity::InDoubt))
+        })
     }
 
     /// What the ledger alone knows that may have undone the write.

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use serde_json::Value;
 
 use super::decide::{Decision, decide};
-use super::doubt::{Doubt, FindItem, Retry, Validity};
+use super::doubt::{Doubt, FindItem, Retry};
 use super::intent::{Intent, StepRole};
 use super::write::Verdict;
 use super::{Ledger, wording};
@@ -27,12 +27,9 @@ const BEFORE_FIRST_CHECKPOINT: Duration = Duration::from_secs(10 * 60);
 pub(crate) enum Standing {
     /// It is new, or has got as far as the checkpoint.
     Open(JobEntry, Option<Bytes>),
-    /// `record` is what it was finished with.
-    Finished {
-        record: Bytes,
-        id: String,
-        age: Duration,
-    },
+    /// `record` is what it was finished with, and `note` is for a replay of it.
+    Finished { record: Bytes, token: String, note: String },
+    /// It can be neither resumed nor replayed.
     Answered(Verdict),
 }
 
@@ -77,17 +74,19 @@ impl Ledger {
                     return Ok(open(attempt, identity.seal, None));
                 }
             };
-            let id = attempt.id.clone();
+            let token = attempt.id.clone();
             return Ok(match state {
-                State::Done(Some(reply)) => Standing::Finished { record: reply.body, id, age },
+                State::Done(Some(reply)) => {
+                    Standing::Finished { record: reply.body, token, note: wording::replayed(age) }
+                }
                 State::Done(None) => Standing::Answered(Verdict::PossibleDuplicate {
                     failure: wording::possible_duplicate(&Doubt::NotKept, age),
                     first: wording::missing_reply(),
-                    token: id,
+                    token,
                 }),
                 _ if is_foreign => Standing::Answered(Verdict::Unknown {
                     failure: wording::unknown_under_another_key(),
-                    token: id,
+                    token,
                 }),
                 State::Unfinished(checkpoint) => open(attempt, identity.seal, Some(checkpoint)),
                 _ => open(attempt, identity.seal, None),
@@ -121,27 +120,22 @@ impl Ledger {
         // A job may be resumed long after its first steps, so their age is no reason to doubt it.
         let counts = |doubt: &Doubt| {
             intent.step == Some(StepRole::Recheck)
-                || matches!(doubt, Doubt::Gone | Doubt::Unreadable)
+                || matches!(doubt, Doubt::Gone | Doubt::Deleted | Doubt::Unreadable)
         };
         let verdict = |doubt: Option<Doubt>, reply, age, token| match doubt.filter(counts) {
             Some(doubt) => Verdict::Failed(wording::possible_duplicate(&doubt, age)),
             None => Verdict::Replayed { reply, note: wording::replayed(age), token },
         };
         let judged = async {
-            let history = self.store.history(&intent.identity(), intent.owner, None, None).await?;
+            let store = &self.store;
+            let history = store.history(&intent.identity(), intent.owner, None, None).await?;
             let Some(entry @ Entry { state: State::Done(reply), age, .. }) = history.first() else {
                 let (reply, token) = (wording::missing_reply(), String::new());
                 return Ok(verdict(Some(Doubt::NotKept), reply, Duration::ZERO, token));
             };
             let reply = reply.clone().unwrap_or_else(wording::missing_reply);
-            let retry =
-                Retry { store: &self.store, intent, entry, reply: &reply, overlapped: false };
-            let doubt = match retry.validity(item).await? {
-                Validity::Holds => None,
-                Validity::Deleted => Some(Doubt::Gone),
-                Validity::InDoubt(doubt) => Some(doubt),
-            };
-            Ok(verdict(doubt, reply, *age, entry.attempt.id.clone()))
+            let retry = Retry { store, intent, entry, reply: &reply, overlapped: false };
+            Ok(verdict(retry.doubt(item).await?, reply, *age, entry.attempt.id.clone()))
         };
         judged.await.unwrap_or_else(|error| Verdict::Failed(wording::store_failed(error)))
     }
@@ -167,12 +161,5 @@ impl Ledger {
             lifetime: BEFORE_FIRST_CHECKPOINT,
         };
         Ok(self.store.claim(&claim).await.map_err(wording::store_failed)?.then_some(attempt))
-    }
-}
-
-impl Verdict {
-    /// The answer to a job that had been finished.
-    pub fn replayed_job(result: &Value, age: Duration, token: String) -> Self {
-        Self::Replayed { reply: Reply::json(200, result), note: wording::replayed(age), token }
     }
 }

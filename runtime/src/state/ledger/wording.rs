@@ -23,7 +23,7 @@ pub(super) fn possible_duplicate(doubt: &Doubt, age: Duration) -> Failure {
         Doubt::NotKept => "the record of it can no longer be read".into(),
         Doubt::Question => "if it only asks something, that answer may be out of date".into(),
         Doubt::Renamed => "a read shows that what it made has another name now".into(),
-        Doubt::Gone => "a read shows that what it made is no longer there".into(),
+        Doubt::Gone | Doubt::Deleted => "a read shows that what it made is no longer there".into(),
         Doubt::Unreadable => "the read that would show whether it still holds failed".into(),
         Doubt::Overruled => "a later write to the same path may have overruled it".into(),
         Doubt::Aged => "it may have been changed since".into(),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use uuid::Uuid;
 
 use super::decide::{Decision, decide, refusal_settles};
-use super::doubt::{FindItem, Retry, Validity};
+use super::doubt::{Doubt, FindItem, Retry};
 use super::intent::Intent;
 use super::{Ledger, related, wording};
 use crate::common::ids::random_id;
@@ -32,9 +32,7 @@ pub(crate) enum Verdict {
     PossibleDuplicate { failure: Failure, first: Reply, token: String },
     /// It was sent, and nobody knows whether it took effect.
     Unknown { failure: Failure, token: String },
-    /// The API said no.
-    Refused { status: u16, failure: Failure },
-    /// Anything else; asking again does no harm.
+    /// Anything else, such as a refusal by the API; asking again does no harm.
     Failed(Failure),
 }
 
@@ -147,25 +145,20 @@ impl Write<'_> {
                 Verdict::Unknown { failure: wording::unknown(cause.as_ref()), token }
             }
             State::Unfinished(_) => Verdict::Failed(wording::conflict()),
-            State::Refused(Some(status), failure) => {
-                Verdict::Refused { status: *status, failure: failure.clone() }
-            }
-            State::Refused(None, failure) => Verdict::Failed(failure.clone()),
+            State::Refused(failure) => Verdict::Failed(failure.clone()),
             State::Done(reply) => {
                 let reply = reply.clone().unwrap_or_else(wording::missing_reply);
                 let (store, intent) = (&self.ledger.store, self.intent);
                 let retry = Retry { store, intent, entry, reply: &reply, overlapped };
-                let validity = match intent.explicit_key {
+                let doubt = match intent.explicit_key {
                     // A program's own key says outright that this is the same write.
-                    Some(_) => Validity::Holds,
-                    None => retry.validity(self.item).await?,
+                    Some(_) => None,
+                    None => retry.doubt(self.item).await?,
                 };
-                match validity {
-                    Validity::Holds => {
-                        Verdict::Replayed { reply, note: wording::replayed(entry.age), token }
-                    }
-                    Validity::Deleted => return self.claim(&token).await,
-                    Validity::InDoubt(doubt) => {
+                match doubt {
+                    None => Verdict::Replayed { reply, note: wording::replayed(entry.age), token },
+                    Some(Doubt::Deleted) => return self.claim(&token).await,
+                    Some(doubt) => {
                         let failure = wording::possible_duplicate(&doubt, entry.age);
                         Verdict::PossibleDuplicate { failure, first: reply, token }
                     }
@@ -248,10 +241,9 @@ impl Write<'_> {
                 Some(earlier) => {
                     let is_gone = self.intent.operation.effect == Effect::Delete
                         && failure.code == Code::NotFound;
-                    let failure = wording::sent_earlier(failure, &earlier, is_gone);
-                    Verdict::Refused { status, failure }
+                    Verdict::Failed(wording::sent_earlier(failure, &earlier, is_gone))
                 }
-                None => Verdict::Refused { status, failure },
+                None => Verdict::Failed(failure),
             },
             Delivery::NotSent(failure) => Verdict::Failed(failure),
             // A conflict that the write's own first sending may have caused would only come again.

@@ -26,8 +26,8 @@ pub(crate) enum State {
     Unknown(Option<Failure>),
     /// A job, with the checkpoint from which it goes on.
     Unfinished(Bytes),
-    /// The key is free. The status is missing if nothing was sent.
-    Refused(Option<u16>, Failure),
+    /// The key is free.
+    Refused(Failure),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,7 @@ impl Outcome {
         Self { state: "unknown".into(), ..Self::refused(None, failure) }
     }
 
+    /// The status is missing if nothing was sent.
     pub fn refused(status: Option<u16>, failure: &Failure) -> Self {
         let Failure { code, message, retry_after, next, .. } = failure.clone();
         Self {
@@ -110,7 +111,6 @@ impl Outcome {
             }
             "unfinished" => State::Unfinished(body),
             "refused" => State::Refused(
-                Some(status).filter(|status| *status != 0),
                 failure().unwrap_or_else(|| Failure::new(Code::Unavailable, "It had no effect.")),
             ),
             // A lease that ran out, and any state that a newer server may have added.

@@ -31,24 +31,24 @@ impl<'a> Invocation<'a> {
         prepared: &Prepared<'a>,
         job: &'a Job,
     ) -> Result<Outcome, Stop> {
-        let is_confirmed = self.permit_job(prepared, job).await?;
-        let requests = Requests::new(self, prepared, job, is_confirmed);
+        let consent = self.permit_job(prepared, job).await?;
+        let requests = Requests::new(self, prepared, job, consent);
         let mut remarks = Map::new();
         let ran = match prepared.target.operation.effect {
             Effect::Read => {
-                let run = Run::new(&requests, None, Journal::default(), &mut remarks);
-                run.finish().await.map_err(Halt::into_stop)
+                let (requests, journal) = (&requests, Journal::default());
+                let run = Run { requests, entry: None, journal, remarks: &mut remarks };
+                run.finish().await.map(Verdict::Done).map_err(Halt::into_stop)
             }
             _ => self.run_recorded(&requests, &mut remarks).await,
         };
         let verdict = match ran {
             // A hook or a new policy has called for consent that could not be foreseen.
             Err(Stop::Failed(failure)) if failure.code == Code::ConfirmationRequired => {
-                let asked = self.confirm_job(prepared, job, None).await;
-                return Err(asked
-                    .err()
-                    .filter(|it| matches!(it, Stop::Ask(_)))
-                    .unwrap_or(failure.into()));
+                return Err(match self.confirm(prepared, &job.steps, None).await {
+                    Err(Stop::Ask(question)) => Stop::Ask(question),
+                    _ => failure.into(),
+                });
             }
             ran => ran?,
         };
@@ -87,19 +87,17 @@ impl<'a> Invocation<'a> {
             let (entry, checkpoint) = match engine.ledger.open_job(&intent).await? {
                 Standing::Open(entry, checkpoint) => (entry, checkpoint),
                 Standing::Answered(verdict) => return Ok(verdict),
-                Standing::Finished { record, id, age } => {
+                Standing::Finished { record, token, note } => {
                     let record: Record = serde_json::from_slice(&record).or(Err(Stop::Fault))?;
                     // What an overlapping call has written is as fresh as this call.
                     let doubt = match is_keyed || takeovers > 0 {
-                        true => doubt(requests, &id, &earlier, StepRole::Confirm).await?,
-                        false => doubt(requests, &id, &record.writes, StepRole::Recheck).await?,
+                        true => doubt(requests, &token, &earlier, StepRole::Confirm).await?,
+                        false => doubt(requests, &token, &record.writes, StepRole::Recheck).await?,
                     };
+                    let first = Reply::json(200, &record.result);
                     return Ok(match doubt {
-                        None => Verdict::replayed_job(&record.result, age, id),
-                        Some(failure) => {
-                            let first = Reply::json(200, &record.result);
-                            Verdict::PossibleDuplicate { failure, first, token: id }
-                        }
+                        None => Verdict::Replayed { reply: first, note, token },
+                        Some(failure) => Verdict::PossibleDuplicate { failure, first, token },
                     });
                 }
             };
@@ -109,18 +107,15 @@ impl<'a> Invocation<'a> {
                 earlier.clone_from(&journal.writes);
             }
             let token = entry.id().to_owned();
-            match Run::new(requests, Some(entry), journal, remarks).finish().await {
-                Err(Halt::Overtaken) => {}
-                Ok(Verdict::Done(first)) => {
-                    return Ok(
-                        match doubt(requests, &token, &earlier, StepRole::Confirm).await? {
-                            None => Verdict::Done(first),
-                            Some(failure) => Verdict::PossibleDuplicate { failure, first, token },
-                        },
-                    );
-                }
-                ran => return ran.map_err(Halt::into_stop),
-            }
+            let run = Run { requests, entry: Some(entry), journal, remarks };
+            let first = match run.finish().await {
+                Err(Halt::Overtaken) => continue,
+                ran => ran.map_err(Halt::into_stop)?,
+            };
+            return Ok(match doubt(requests, &token, &earlier, StepRole::Confirm).await? {
+                None => Verdict::Done(first),
+                Some(failure) => Verdict::PossibleDuplicate { failure, first, token },
+            });
         }
         Err(Halt::Overtaken.into_stop())
     }

@@ -7,7 +7,7 @@ use super::scope::{Planned, Scope, is_foreseeable, is_ruled_out};
 use crate::Failure;
 use crate::call::arguments::{self, Author};
 use crate::call::pipeline::{Invocation, Prepared, Stop};
-use crate::call::policy::{Confirmation, Consent, Permission};
+use crate::call::policy::{Consent, Permission};
 use crate::model::surface::{Job, Step};
 
 impl Invocation<'_> {
@@ -16,31 +16,15 @@ impl Invocation<'_> {
         &mut self,
         prepared: &Prepared<'_>,
         job: &Job,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Consent, Stop> {
         let reason = match self.foresee(prepared, job)? {
             Permission::Confirm(reason) => reason,
             // The question came up on the way, and this call brings the answer.
             Permission::Free if matches!(self.options.consent, Consent::Sought { .. }) => None,
-            Permission::Free => return Ok(false),
+            Permission::Free => return Ok(Consent::Unobtainable),
         };
-        self.confirm_job(prepared, job, reason).await.map(|()| true)
-    }
-
-    pub(super) async fn confirm_job(
-        &mut self,
-        prepared: &Prepared<'_>,
-        job: &Job,
-        reason: Option<String>,
-    ) -> Result<(), Stop> {
-        self.confirm(Confirmation {
-            target: &prepared.target,
-            caller: &self.context.caller,
-            arguments: &prepared.request.arguments,
-            repeat_token: prepared.repeat_token(),
-            reason,
-            steps: &job.steps,
-        })
-        .await
+        self.confirm(prepared, &job.steps, reason).await?;
+        Ok(Consent::Given)
     }
 
     /// Each step with its requests where the inputs decide them, and else with its expressions.
@@ -50,7 +34,8 @@ impl Invocation<'_> {
         job: &Job,
     ) -> Result<Value, Stop> {
         self.foresee(prepared, job)?;
-        let (requests, mut previews) = (Requests::new(self, prepared, job, false), Vec::new());
+        let requests = Requests::new(self, prepared, job, Consent::Unobtainable);
+        let mut previews = Vec::new();
         for (index, step) in job.steps.iter().enumerate() {
             let mut preview = json!({"step": step.name, "operation": step.operation.endpoint});
             match foreseen(prepared, step)? {

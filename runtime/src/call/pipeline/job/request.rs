@@ -9,7 +9,7 @@ use crate::call::pipeline::{CallOptions, Invocation, Outcome, Prepared, Stop};
 use crate::call::policy::Consent;
 use crate::common::ids::digest;
 use crate::model::catalog::Target;
-use crate::model::surface::Job;
+use crate::model::surface::{Job, Step};
 use crate::state::ledger::StepRole;
 use crate::{Code, Context, Effect, Failure};
 
@@ -27,13 +27,6 @@ pub(super) struct Made {
     pub took_effect: bool,
 }
 
-/// How much of a request is made.
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    Names,
-    Whole,
-}
-
 /// The id of the job's entry in the ledger, the write's position in its step, and what to do.
 type Write<'a> = (&'a str, usize, StepRole);
 
@@ -42,10 +35,10 @@ impl<'a> Requests<'a> {
         call: &'a Invocation<'a>,
         prepared: &'a Prepared<'a>,
         job: &'a Job,
-        is_confirmed: bool,
+        consent: Consent,
     ) -> Self {
         let options = CallOptions {
-            consent: if is_confirmed { Consent::Given } else { Consent::Unobtainable },
+            consent,
             key: None,
             // Like any write, a job runs to its outcome.
             cancel: match prepared.target.operation.effect {
@@ -65,64 +58,60 @@ impl<'a> Requests<'a> {
         arguments: &Map<String, Value>,
         write: Option<Write<'_>>,
     ) -> Made {
-        let deadline = Instant::now() + self.call.engine.timeout;
-        loop {
-            let made = self.attempt(index, arguments, write, Extent::Whole).await;
-            match self.options.wait_out(made.outcome.as_ref().err(), deadline).await {
-                Ok(true) => {}
-                Ok(false) => return made,
-                Err(stop) => return Made { outcome: Err(stop), ..made },
-            }
-        }
-    }
-
-    /// Looks up the names in a request and asks the policy about their ids, but does not make it.
-    pub async fn try_names(
-        &self,
-        index: usize,
-        arguments: &Map<String, Value>,
-    ) -> Result<(), Stop> {
-        self.attempt(index, arguments, None, Extent::Names).await.outcome.map(drop)
-    }
-
-    pub async fn report(&self, message: String) {
-        self.options.progress.report(message).await;
-    }
-
-    async fn attempt(
-        &self,
-        index: usize,
-        arguments: &Map<String, Value>,
-        write: Option<Write<'_>>,
-        extent: Extent,
-    ) -> Made {
-        let (Some(step), Some(target)) =
-            (self.job.steps.get(index), self.prepared.target.step(index))
-        else {
+        let Some((step, target, mut context)) = self.step(index) else {
             return Made { outcome: Err(Stop::Fault), took_effect: false };
         };
         let mut options = self.options.clone();
-        let mut context = Context { step: Some(step.name.clone()), ..self.call.context.clone() };
         if let Some((id, position, role)) = write {
             options.key = Some(digest(&[id, &step.name, &position.to_string()]));
             options.step = Some(role);
             id.clone_into(&mut context.job);
         }
-        let mut invocation =
-            Invocation { context: &context, options: &options, ..self.call.nested() };
+        let deadline = Instant::now() + self.call.engine.timeout;
+        loop {
+            let mut call = self.invocation(&context, &options);
+            let outcome = self.send(&mut call, target, arguments.clone(), step.all_pages).await;
+            let took_effect = call.record.has_succeeded;
+            if !options.dry_run {
+                call.finish(outcome.as_ref().map(|it| it.content.data.text().len()));
+            }
+            match options.wait_out(outcome.as_ref().err(), deadline).await {
+                Ok(true) => {}
+                Ok(false) => return Made { outcome, took_effect },
+                Err(stop) => return Made { outcome: Err(stop), took_effect },
+            }
+        }
+    }
+
+    /// Looks up the names in a request and asks the policy about their ids, but does not make it.
+    pub async fn try_names(&self, index: usize, arguments: Map<String, Value>) -> Result<(), Stop> {
+        let (step, target, context) = self.step(index).ok_or(Stop::Fault)?;
+        let mut call = self.invocation(&context, &self.options);
+        let tried = async {
+            let mut prepared = call.validate(target, arguments).await?;
+            Box::pin(call.look_up_all(&mut prepared)).await?;
+            Ok(call.check_policy(&target, Some(&prepared.request.arguments))?)
+        };
+        let Err(stop) = tried.await else { return Ok(()) };
+        call.finish(Err(&stop));
+        Err(match stop {
+            Stop::Failed(failure) => in_step(&step.name, failure).into(),
+            other => other,
+        })
+    }
+
+    /// The step at `index`, its operation, and the context in which its hooks run.
+    fn step(&self, index: usize) -> Option<(&Step, Target<'a>, Context)> {
+        let step = self.job.steps.get(index)?;
+        let context = Context { step: Some(step.name.clone()), ..self.call.context.clone() };
+        Some((step, self.prepared.target.step(index)?, context))
+    }
+
+    fn invocation<'i>(&'i self, context: &'i Context, options: &'i CallOptions) -> Invocation<'i> {
+        let mut invocation = Invocation { context, options, ..self.call.nested() };
         invocation.grants = invocation.grants.with_inputs(&self.prepared.request.arguments);
         invocation.record.step = context.step.clone();
-        let outcome = match extent {
-            Extent::Whole => {
-                self.send(&mut invocation, target, arguments.clone(), step.all_pages).await
-            }
-            Extent::Names => resolve_names(&mut invocation, target, arguments.clone()).await,
-        };
-        let took_effect = invocation.record.has_succeeded;
-        if !options.dry_run && (extent == Extent::Whole || outcome.is_err()) {
-            invocation.finish(outcome.as_ref().map(|it| it.content.data.text().len()));
-        }
-        Made { outcome, took_effect }
+        invocation
     }
 
     async fn send<'i>(
@@ -153,17 +142,6 @@ impl<'a> Requests<'a> {
             None => Ok(outcome),
         }
     }
-}
-
-async fn resolve_names<'i>(
-    invocation: &mut Invocation<'i>,
-    target: Target<'i>,
-    arguments: Map<String, Value>,
-) -> Result<Outcome, Stop> {
-    let mut prepared = invocation.validate(target, arguments).await?;
-    Box::pin(invocation.look_up_all(&mut prepared)).await?;
-    invocation.check_policy(&target, Some(&prepared.request.arguments))?;
-    Ok(Outcome::of(&Value::Null))
 }
 
 pub(super) fn in_step(name: &str, failure: Failure) -> Failure {

@@ -11,7 +11,7 @@ use crate::call::pipeline::{Outcome, Stop};
 use crate::common::jq::one_or_list;
 use crate::model::reply::Reply;
 use crate::model::surface::{Operation, REPEAT_TOKEN, Step};
-use crate::state::ledger::{JobEntry, StepRole, Verdict};
+use crate::state::ledger::{JobEntry, StepRole};
 use crate::{Code, Effect, Failure};
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
@@ -20,12 +20,12 @@ const LONGEST_POLL: Duration = Duration::from_secs(5);
 const LARGEST_JOURNAL: usize = 48 << 20;
 
 pub(super) struct Run<'r, 'a> {
-    requests: &'r Requests<'a>,
+    pub requests: &'r Requests<'a>,
     /// None for a job that only reads.
-    entry: Option<JobEntry>,
-    journal: Journal,
+    pub entry: Option<JobEntry>,
+    pub journal: Journal,
     /// What the job's result is to say beside its data.
-    remarks: &'r mut Map<String, Value>,
+    pub remarks: &'r mut Map<String, Value>,
 }
 
 /// Why a run ends before its job does.
@@ -52,18 +52,9 @@ impl Halt {
     }
 }
 
-impl<'r, 'a> Run<'r, 'a> {
-    pub fn new(
-        requests: &'r Requests<'a>,
-        entry: Option<JobEntry>,
-        journal: Journal,
-        remarks: &'r mut Map<String, Value>,
-    ) -> Self {
-        Self { requests, entry, journal, remarks }
-    }
-
+impl Run<'_, '_> {
     /// Runs the steps that are left, and tells the ledger how that ended.
-    pub async fn finish(mut self) -> Result<Verdict, Halt> {
+    pub async fn finish(mut self) -> Result<Reply, Halt> {
         let is_resumed = self.journal.has_effects();
         let result = match self.remaining_steps().await {
             Err(Halt::Stop(Stop::Failed(failure))) if self.entry.is_some() => {
@@ -79,7 +70,7 @@ impl<'r, 'a> Run<'r, 'a> {
             let record = is_kept.then(|| json!(Record { result, writes }));
             self.requests.call.engine.ledger.finish_job(entry, record.as_ref()).await;
         }
-        Ok(Verdict::Done(reply))
+        Ok(reply)
     }
 
     /// The job's result.
@@ -115,12 +106,7 @@ impl<'r, 'a> Run<'r, 'a> {
             let is_known = !lookups.iter().any(|it| may_change(&it.read.operation.path));
             if !lookups.is_empty() && !written.is_empty() && is_known && is_foreseeable(step) {
                 for Planned { arguments, .. } in self.scope().plan(step)?.unwrap_or_default() {
-                    self.requests.try_names(index, &arguments).await.map_err(
-                        |stop| match stop {
-                            Stop::Failed(failure) => in_step(&step.name, failure).into(),
-                            other => other,
-                        },
-                    )?;
+                    self.requests.try_names(index, arguments).await?;
                 }
             }
             written.extend((*effect != Effect::Read).then_some(&*endpoint.path));
@@ -148,7 +134,7 @@ impl<'r, 'a> Run<'r, 'a> {
             let item = (step.for_each.as_ref())
                 .map(|_| format!("item {} of {} ({})", position + 1, planned.len(), request.label));
             let about = item.iter().fold(step.name.clone(), |name, item| format!("{name}: {item}"));
-            self.requests.report(format!("Step {about}")).await;
+            self.requests.options.progress.report(format!("Step {about}")).await;
             let mut reply = match writes {
                 true => self.write(index, position, request).await,
                 false => self.read(index, step, request).await,
@@ -205,8 +191,9 @@ impl<'r, 'a> Run<'r, 'a> {
                 let message = format!("`{until}` did not hold within the limit of {seconds} s.");
                 return Err(Failure::new(Code::Unavailable, message).with_retry_after(wait).into());
             }
-            self.requests.report(format!("Step {}: waiting until {until}", step.name)).await;
-            self.requests.options.pause(wait.min(left)).await?;
+            let options = &self.requests.options;
+            options.progress.report(format!("Step {}: waiting until {until}", step.name)).await;
+            options.pause(wait.min(left)).await?;
             wait = LONGEST_POLL.min(wait * 2);
         }
     }

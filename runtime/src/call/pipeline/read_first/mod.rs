@@ -59,9 +59,8 @@ impl<'a> Invocation<'a> {
         })?;
         let things = list.data.as_array().map_or(&[][..], Vec::as_slice);
         for arguments in [&mut call.checked.given, &mut call.request.arguments] {
-            for name in
-                paths::values(arguments, &lookup.at).into_iter().filter(|it| may_be_name(it))
-            {
+            let values = paths::values(arguments, &lookup.at);
+            for name in values.into_iter().filter(|it| may_be_name(it)) {
                 *name = id_of(lookup, name, things)?;
             }
         }
@@ -108,8 +107,9 @@ impl<'a> Invocation<'a> {
             let permission = reading.check_policy(&target, Some(&prepared.request.arguments))?;
             // A person is asked once, about the call that the model made.
             if let Permission::Confirm(reason) = permission {
-                let (arguments, token) = (&call.request.arguments, call.repeat_token());
-                self.confirm_request(&call.target, arguments, token, reason).await?;
+                if !self.is_confirmed {
+                    self.confirm(call, &[], reason).await?;
+                }
                 (self.is_confirmed, reading.is_confirmed) = (true, true);
             }
             match purpose {
@@ -132,16 +132,11 @@ impl<'a> Invocation<'a> {
         let content = self.execute_all_pages(prepared).await?.content;
         // What was not read may have the same name.
         if let Some(why) = content.sure_shortfall() {
-            return Err(Failure::new(
-                Code::Rejected,
-                format!("{}. Give an id instead.", why.trim_end_matches('.')),
-            )
-            .into());
+            let message = format!("{}. Give an id instead.", why.trim_end_matches('.'));
+            return Err(Failure::new(Code::Rejected, message).into());
         }
-        Ok(Current {
-            data: content.list(&prepared.target.operation.result),
-            reply: Reply::default(),
-        })
+        let data = content.list(&prepared.target.operation.result);
+        Ok(Current { data, reply: Reply::default() })
     }
 
     async fn object(&mut self, prepared: &Prepared<'a>) -> Result<Current, Stop> {

@@ -198,7 +198,6 @@ fn failure(verdict: &Verdict) -> &Failure {
     match verdict {
         Verdict::PossibleDuplicate { failure, .. }
         | Verdict::Unknown { failure, .. }
-        | Verdict::Refused { failure, .. }
         | Verdict::Failed(failure) => failure,
         other => panic!("no failure in {other:?}"),
     }
