@@ -26,7 +26,7 @@ enum Power {
 
 macro_rules! rules {
     ($($rule:ident: $severity:ident, $power:ident;)*) => {
-        /// A kind of change. `docs/changes.md` explains each.
+        /// A kind of change. `docs/changes.md` lists each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr)]
         #[serde(into = "&str")]
         #[strum(serialize_all = "kebab-case")]

@@ -28,6 +28,7 @@ static CONNECTIVES: Lexicon = Lexicon::new(
 
 /// What the API as a whole means by its ambiguous names.
 pub(super) struct Vocabulary<'a> {
+    api: &'a Api,
     /// For each classifier, the values with which it is most often used.
     usual_values: HashMap<&'a str, &'a [Value]>,
 }
@@ -39,7 +40,7 @@ impl<'a> Vocabulary<'a> {
         let counts = uses.iter().counts();
         // The last entry for a name stays: the commonest, and of several such the first in the API.
         let ranked = uses.iter().rev().sorted_by_cached_key(|it| counts[it]);
-        Self { usual_values: ranked.copied().collect() }
+        Self { api, usual_values: ranked.copied().collect() }
     }
 
     /// A name for each of `inputs`. Locked names are handed out first, so none is displaced.
@@ -80,7 +81,7 @@ impl<'a> Vocabulary<'a> {
     fn wanted(&self, operation: &Operation, input: &Input) -> String {
         let name = match spelled(&input.wire) {
             name if name == "q" && sole_type(&input.schema) != Some("boolean") => "query".into(),
-            name => name,
+            name => self.with_id_last(&input.wire, &name).unwrap_or(name),
         };
         let needs_its_resource = match input.wire.place {
             Place::Path => IDENTIFIERS.has(&name),
@@ -91,6 +92,15 @@ impl<'a> Vocabulary<'a> {
             Some(resource) => resource,
             None => name,
         }
+    }
+
+    /// `board_id` for `idBoard`, if the API has boards: `idExpiry` is no id.
+    fn with_id_last(&self, wire: &Wire, name: &str) -> Option<String> {
+        let thing = name.strip_prefix("id_").filter(|it| !it.contains('_') && *it != "token")?;
+        let (noun, is_many) = (infer::singular(thing), infer::is_plural(thing));
+        let is_resource = || self.api.operations.iter().any(|it| nouns(it).contains(&noun));
+        (wire.name != name && (is_many || is_resource()))
+            .then(|| format!("{noun}_{}", if is_many { "ids" } else { "id" }))
     }
 
     fn has_another_meaning(&self, input: &Input) -> bool {
@@ -165,13 +175,7 @@ fn spelled(wire: &Wire) -> String {
         (Place::Query, name) if wire.name.starts_with('_') => format!("_{name}"),
         (_, name) if wire.name.starts_with('+') => format!("plus_{name}"),
         (_, name) if wire.name.starts_with('-') => format!("minus_{name}"),
-        (_, name) => match name.strip_prefix("id_") {
-            Some(thing) if wire.name != name && !thing.contains('_') && thing != "token" => {
-                let id = if infer::is_plural(thing) { "ids" } else { "id" };
-                format!("{}_{id}", infer::singular(thing))
-            }
-            _ => name.into(),
-        },
+        (_, name) => name.into(),
     };
     shortened(name)
 }

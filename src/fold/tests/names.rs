@@ -36,9 +36,9 @@ fn an_identifier_is_named_for_its_resource() {
     );
     check(
         "GET /boards/{idBoard}",
-        &["idMembers"],
+        &["idMembers", "idExpiry"],
         &[],
-        "path:idBoard=board_id query:idMembers=member_ids",
+        "path:idBoard=board_id query:idMembers=member_ids query:idExpiry=id_expiry",
     );
     check("GET /v2/{id}", &[], &[], "path:id=id");
 }
