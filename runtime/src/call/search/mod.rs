@@ -4,7 +4,6 @@
 //! most of their words, so the rest of the score comes from how a request is put: its verb, its
 //! object, one thing or many, and what it leaves unsaid.
 
-mod deletes;
 mod entry;
 mod index;
 mod lexicon;
@@ -24,11 +23,10 @@ impl Index {
     /// The operations that share a word with the query, best first.
     pub fn rank(&self, query: &str) -> Vec<Hit> {
         let query = Query::parse(query, self);
-        let delete_words = deletes::words(&query, self);
-        let is_asked = |entry: &Entry| deletes::is_asked(entry, &query, &delete_words);
         let mut scored = score::all(self, &query);
         scored.sort_by(|(left, _), (right, _)| right.total_cmp(left));
-        let hit = |(_, entry): (_, &Entry)| Hit { is_unasked: !is_asked(entry), ..entry.hit };
+        let hit =
+            |(_, entry): (_, &Entry)| Hit { is_unasked: !query.may_ask_for(entry), ..entry.hit };
         scored.into_iter().map(hit).collect()
     }
 }

@@ -42,7 +42,8 @@ pub(super) struct Word {
     pub is_head: bool,
     pub is_verb: bool,
     pub is_plural: bool,
-    pub is_value: bool,
+    /// Whether this API uses it mostly for its deletes, whatever the language.
+    means_delete: bool,
 }
 
 /// A term that may stand for a word.
@@ -71,6 +72,19 @@ impl Query {
         }
     }
 
+    /// False only for a delete that the words do not ask for.
+    pub(super) fn may_ask_for(&self, entry: &Entry) -> bool {
+        let has_its_word = || self.words.iter().any(|it| it.means_delete && it.describes(entry));
+        match self.effects {
+            _ if entry.effect != Effect::Delete => true,
+            Some([Effect::Read]) => false,
+            Some(effects) => {
+                effects.contains(&Effect::Delete) || self.has_verb_of(entry) || has_its_word()
+            }
+            None => has_its_word(),
+        }
+    }
+
     /// Whether the operation goes by its verb. A `DELETE` does not: its path names what it undoes.
     pub(super) fn has_verb_of(&self, entry: &Entry) -> bool {
         let mut own =
@@ -86,9 +100,18 @@ impl Word {
         self.senses_of(to).map(|sense| sense.nearness).fold(0.0, f32::max)
     }
 
-    /// Whether it is that very word, in any form.
-    pub(super) fn is_form_of(&self, other: &Forms) -> bool {
-        self.senses_of(other).any(|sense| !sense.is_synonym)
+    /// Whether that very word, in any form, says what the operation does. The path of a `DELETE`
+    /// says only to what.
+    fn describes(&self, entry: &Entry) -> bool {
+        let is_said = |forms: &Forms| self.senses_of(forms).any(|sense| !sense.is_synonym);
+        let keywords = entry.keywords.iter().flatten();
+        entry.name.iter().chain(&entry.summary).chain(keywords).any(is_said)
+            && !(entry.removes && entry.parents.iter().chain(&entry.subject).any(is_said))
+    }
+
+    fn mostly_describes_deletes(&self, index: &Index) -> bool {
+        let users = index.entries.iter().filter(|entry| self.describes(entry));
+        users.map(|entry| if entry.effect == Effect::Delete { 1 } else { -1 }).sum::<i32>() > 0
     }
 
     fn senses_of(&self, other: &Forms) -> impl Iterator<Item = &Sense> {
@@ -116,14 +139,16 @@ fn words(tokens: &[Token], verb: Option<&str>, index: &Index) -> Vec<Word> {
         let senses = senses(&token.text, is_verb, compounds, &index.vocabulary);
         for senses in spelled_out(token, index).unwrap_or_else(|| vec![senses]) {
             if !senses.is_empty() && !words.iter().any(|word| word.senses == senses) {
-                words.push(Word {
+                let mut word = Word {
                     senses,
                     weight: weight(token),
                     is_head: token.is_head(),
                     is_verb,
-                    is_value: token.is_value,
                     is_plural: is_plural(&token.text),
-                });
+                    means_delete: false,
+                };
+                word.means_delete = !token.is_value && word.mostly_describes_deletes(index);
+                words.push(word);
             }
         }
     }
