@@ -110,6 +110,5 @@ pub(crate) fn types(schema: &Value) -> impl Iterator<Item = &str> {
 
 /// The one type that a schema names, whether or not it also admits null.
 pub fn sole_type(schema: &Value) -> Option<&str> {
-    let mut kinds = types(schema).filter(|kind| *kind != "null");
-    kinds.next().filter(|_| kinds.next().is_none())
+    super::only(types(schema).filter(|kind| *kind != "null"))
 }

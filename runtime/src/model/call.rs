@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// The values that a call gives, by name.
+pub(crate) type Arguments = Map<String, Value>;
+
 /// A call that is ready to send, as `next` and `repeat` offer it.
 ///
 /// [`serde_json::from_value`] reads one from a result, such as its `more.next`.
@@ -18,23 +21,15 @@ pub struct Call {
 impl Call {
     /// A call with the members of a JSON object as its arguments. Any other value gives none.
     pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
-        Self {
-            tool: tool.into(),
-            arguments: match arguments {
-                Value::Object(members) => members,
-                _ => Map::new(),
-            },
-        }
+        let arguments = if let Value::Object(members) = arguments { members } else { Map::new() };
+        Self { tool: tool.into(), arguments }
     }
 
     pub(crate) fn of<'a>(
         tool: &str,
         arguments: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Self {
-        let arguments = arguments.into_iter();
-        Self {
-            tool: tool.to_owned(),
-            arguments: arguments.map(|(name, value)| (name.into(), value)).collect(),
-        }
+        let arguments = arguments.into_iter().map(|(name, value)| (name.into(), value));
+        Self { tool: tool.to_owned(), arguments: arguments.collect() }
     }
 }

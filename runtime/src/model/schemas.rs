@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::model::surface::Definitions;
+use crate::model::surface::{Definitions, reference};
 
 type Unparsed = BTreeMap<String, (&'static RawValue, OnceLock<Option<Box<Value>>>)>;
 
@@ -32,6 +32,11 @@ impl Schemas {
             let (raw, parsed) = self.unparsed.get_or_init(|| split(self.json)).get(name)?;
             (parsed.get_or_init(|| serde_json::from_str(raw.get()).ok())).as_deref()
         })
+    }
+
+    /// The schema that `schema` refers to, if it is a reference.
+    pub fn referent(&self, schema: &Value) -> Option<&Value> {
+        self.get(reference(schema)?)
     }
 }
 

@@ -1,9 +1,10 @@
 //! The values that the map or the operator decides, and their protection from the call.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::common::json;
 use crate::common::words::clip;
+use crate::model::call::Arguments;
 use crate::model::surface::{Argument, Binding, Operation, Place, spelling};
 use crate::request::names_within;
 use crate::{Code, Failure};
@@ -12,10 +13,7 @@ use crate::{Code, Failure};
 const METHOD_OVERRIDE: &str = "_method";
 
 /// Adds defaults and pins to the arguments of a call.
-pub(crate) fn bind(
-    operation: &Operation,
-    mut arguments: Map<String, Value>,
-) -> Result<Map<String, Value>, Failure> {
+pub(crate) fn bind(operation: &Operation, mut arguments: Arguments) -> Result<Arguments, Failure> {
     for argument in &operation.arguments {
         let value = match &argument.binding {
             Binding::Default(value) if !arguments.contains_key(&argument.name) => value.clone(),
@@ -59,13 +57,11 @@ fn from_environment(argument: &Argument, name: &str) -> Result<Value, Failure> {
 
 /// Finds names inside values that the API would take for another argument, and that would so get
 /// round its pin or a policy's rule about it.
-pub(super) fn overrides(operation: &Operation, given: &Map<String, Value>) -> Vec<String> {
+pub(super) fn overrides(operation: &Operation, given: &Arguments) -> Vec<String> {
     let mut problems = Vec::new();
     for outer in &operation.arguments {
         let within = (given.get(&outer.name)).and_then(|it| names_within(operation, outer, it));
-        let Some((place, names)) = within else {
-            continue;
-        };
+        let Some((place, names)) = within else { continue };
         for name in names {
             let remedy = match read_as(operation, outer, place, &name) {
                 Some(other) if other.is_open() => format!("give it as `{}`", other.name),

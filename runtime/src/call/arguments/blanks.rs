@@ -1,11 +1,12 @@
 //! Blank values in an update or a delete, where leaving them out changes what the call does.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::Effect;
 use crate::common::english::{Lexicon, is_plural, singular, words};
 use crate::common::json::{at, child, is_blank, sole_type};
 use crate::common::words::{listed, plain_name};
+use crate::model::call::Arguments;
 use crate::model::catalog::Target;
 use crate::model::surface::{
     ACTION, Argument, Binding, BodyFormat, Operation, Place, Wire, is_selector, spelling,
@@ -31,9 +32,9 @@ pub(super) struct Blanks {
 }
 
 impl Blanks {
-    pub fn of(target: &Target, given: &Map<String, Value>) -> Self {
+    pub fn of(target: &Target, given: &Arguments) -> Self {
         let mut blanks = Self::default();
-        if !matches!(target.operation.effect, Effect::Update | Effect::Delete) {
+        if !target.operation.effect.is_destructive() {
             return blanks;
         }
         for (name, value) in given {
@@ -66,11 +67,7 @@ impl Blanks {
 
     /// What to say beside the result about the blanks that are not among `sent`, or else why the
     /// call cannot go without them.
-    pub fn judge(
-        &self,
-        target: &Target,
-        sent: &Map<String, Value>,
-    ) -> Result<Option<String>, String> {
+    pub fn judge(&self, target: &Target, sent: &Arguments) -> Result<Option<String>, String> {
         if self.found.is_empty() {
             return Ok(None);
         }
@@ -126,7 +123,7 @@ impl Blanks {
 }
 
 /// A blank that the schema accepts goes to the API, but only a body can spell an empty list.
-fn is_sent(operation: &Operation, sent: &Map<String, Value>, path: &str) -> bool {
+fn is_sent(operation: &Operation, sent: &Arguments, path: &str) -> bool {
     let mut steps = path.split('.');
     let name = steps.next().unwrap_or_default();
     let value = sent.get(name).and_then(|outer| steps.try_fold(outer, child));
@@ -189,7 +186,7 @@ fn holds_change(argument: &Argument) -> bool {
 }
 
 /// The values that an update sends, in its body if it has one.
-fn changes(operation: &Operation, sent: &Map<String, Value>) -> Value {
+fn changes(operation: &Operation, sent: &Arguments) -> Value {
     let body = body_for(operation, sent).ok().flatten();
     let takes_null = body.is_some_and(|it| it.format == BodyFormat::Json);
     let is_sent = |(name, value): &(&String, &Value)| {

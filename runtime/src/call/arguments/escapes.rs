@@ -9,8 +9,7 @@ use crate::model::surface::{Argument, Operation, Place};
 /// Undoes URL encoding that a description asks for, and the doubling of quotes in a quoted key.
 /// The policy must see the plain value, and the request escapes it again.
 pub(crate) fn decode_escapes(operation: &Operation, arguments: &mut Map<String, Value>) {
-    let in_path = operation.arguments.iter().filter(|it| it.wire.place == Place::Path);
-    for argument in in_path.filter(|it| it.is_open()) {
+    for argument in operation.placed(Place::Path).filter(|it| it.is_open()) {
         let Some(Value::String(text)) = arguments.get_mut(&argument.name) else { continue };
         if is_encoded(text)
             && asks_for_encoding(argument)

@@ -66,14 +66,11 @@ pub(crate) fn id_of(lookup: &Lookup, given: &Value, things: &[Value]) -> Result<
 /// Holds the ids that were found to all that a call which gave them would be held to.
 pub(crate) fn check_ids(target: &Target, given: &Map<String, Value>) -> Result<(), Failure> {
     let mut problems = guards::violations(target.operation, given);
-    for (index, argument) in target.operation.arguments.iter().enumerate() {
-        if let Some(value) = given.get(&argument.name).filter(|_| argument.id_schema.is_some())
-            && let Some(validators) = target.validators()
-        {
-            let flaws = validators.flaws_with_ids(index, &target.catalog.schemas, argument, value);
-            let flaws = flaws.iter().filter(|flaw| flaw.wanted_types().is_none());
-            problems.extend(flaws.map(|flaw| flaw.describe(&argument.name, value)));
-        }
+    for argument in target.operation.arguments.iter().filter(|it| it.id_schema.is_some()) {
+        let Some(value) = given.get(&argument.name) else { continue };
+        let flaws = target.flaws_with_ids(argument, value);
+        let flaws = flaws.iter().filter(|flaw| flaw.wanted_types().is_none());
+        problems.extend(flaws.map(|flaw| flaw.describe(&argument.name, value)));
     }
     if problems.is_empty() { Ok(()) } else { Err(Failure::invalid(super::summary(&problems))) }
 }

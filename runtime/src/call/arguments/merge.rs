@@ -7,8 +7,9 @@ use super::repair::drop_filler;
 use crate::api::MASK;
 use crate::common::english::{Lexicon, words};
 use crate::common::json::{is_nested, one_or_many};
-use crate::common::paths;
 use crate::common::words::listed;
+use crate::common::{only, paths};
+use crate::model::call::Arguments;
 use crate::model::catalog::Target;
 use crate::model::reply::Reply;
 use crate::model::surface::{
@@ -31,7 +32,7 @@ pub(crate) struct Current {
 pub(crate) fn merge(
     target: &Target,
     rule: &Merge,
-    given: &Map<String, Value>,
+    given: &Arguments,
     Current { data, reply }: Current,
     request: &mut Request,
 ) -> Result<(), Failure> {
@@ -45,7 +46,7 @@ pub(crate) fn merge(
     }
     // All that goes back without the call's having said so, by name.
     let mut returned = Map::new();
-    for (index, argument) in operation.arguments.iter().enumerate() {
+    for argument in &operation.arguments {
         let (name, wire) = (&argument.name, &argument.wire);
         let old = match wire.place {
             Place::Body => object.shift_remove(&wire.name),
@@ -67,7 +68,7 @@ pub(crate) fn merge(
             .filter(|_| !(is_encoded && is_unreadable))
             .ok_or_else(|| cannot_keep(name, "the API did not return it as base64"))?;
         change.into_iter().for_each(|change| overlay(&mut value, change));
-        let Some(value) = as_input(target, index, argument, value)? else { continue };
+        let Some(value) = as_input(target, argument, value)? else { continue };
         for name in [name, &wire.name].into_iter().filter(|name| !name.is_empty()) {
             returned.insert(name.clone(), value.clone());
         }
@@ -134,7 +135,7 @@ fn object_in(
         );
         return Err(Failure::new(Code::Rejected, message));
     };
-    for wire in body().filter(|it| it.place == Place::Body) {
+    for Argument { wire, .. } in operation.placed(Place::Body) {
         if !object.contains_key(&wire.name)
             && let Some(value) = returned_otherwise(&object, &wire.name).cloned()
         {
@@ -161,8 +162,7 @@ fn returned_otherwise<'o>(object: &'o Map<String, Value>, name: &str) -> Option<
     };
     let grouped = || {
         let groups = object.values().filter_map(Value::as_object).filter(|it| is_group(it.keys()));
-        let mut found = groups.filter_map(|group| named(group, name));
-        found.next().filter(|_| found.next().is_none())
+        only(groups.filter_map(|group| named(group, name)))
     };
     named(object, name).or_else(id).or_else(grouped)
 }
@@ -236,38 +236,27 @@ fn overlay(old: &mut Value, change: Value) {
 
 /// Removes each inner member that the call has set to null, where the API takes none, and says
 /// whether there was any.
-pub(crate) fn remove_nulled(
-    target: &Target,
-    given: &Map<String, Value>,
-    request: &mut Request,
-) -> bool {
+pub(crate) fn remove_nulled(target: &Target, given: &Arguments, request: &mut Request) -> bool {
     let mut has_removed = false;
-    for (index, argument) in target.operation.arguments.iter().enumerate() {
+    for argument in &target.operation.arguments {
         let name = &argument.name;
         let Some((change, value)) = given.get(name).zip(request.arguments.get_mut(name)) else {
             continue;
         };
-        for flaw in flaws(target, index, argument, change) {
+        for flaw in target.flaws_with_ids(argument, change) {
             has_removed |= flaw.is_null_member(change) && drop_filler(value, &flaw.at);
         }
     }
     has_removed
 }
 
-fn flaws(target: &Target, index: usize, argument: &Argument, value: &Value) -> Vec<Flaw> {
-    let schemas = &target.catalog.schemas;
-    let found = target.validators().map(|it| it.flaws_with_ids(index, schemas, argument, value));
-    found.unwrap_or_default()
-}
-
 /// A returned value as the write takes it: an id for a whole record, and nothing for a null.
 fn as_input(
     target: &Target,
-    index: usize,
     argument: &Argument,
     mut value: Value,
 ) -> Result<Option<Value>, Failure> {
-    let flaws = |value: &Value| flaws(target, index, argument, value);
+    let flaws = |value: &Value| target.flaws_with_ids(argument, value);
     let found = flaws(&value);
     if value.is_null() {
         return Ok(found.is_empty().then_some(value));

@@ -8,25 +8,21 @@ use crate::common::suggest::is_slip;
 use crate::common::words::plain_name;
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
-use crate::model::surface::{Argument, Place, is_selector, reference};
+use crate::model::surface::{Argument, Place, is_selector};
 
 /// Bounds the search, since schemas may refer to themselves.
 const MOST_PARTS: usize = 256;
 
-/// Gives each such field the API's name, and adds a problem for it.
-pub(super) fn correct(
-    target: &Target,
-    argument: &Argument,
-    value: &mut Value,
-    problems: &mut Vec<String>,
-) {
-    let is_filter = is_selector(&argument.name);
-    Search { target, problems }.visit(value, vec![&argument.schema], &argument.name, is_filter);
+/// Gives each such field the API's name, and returns a problem for it.
+pub(super) fn correct(target: &Target, argument: &Argument, value: &mut Value) -> Vec<String> {
+    let mut search = Search { target, problems: Vec::new() };
+    search.visit(value, vec![&argument.schema], &argument.name, is_selector(&argument.name));
+    search.problems
 }
 
 struct Search<'a> {
     target: &'a Target<'a>,
-    problems: &'a mut Vec<String>,
+    problems: Vec<String>,
 }
 
 impl<'a> Search<'a> {
@@ -91,9 +87,8 @@ fn sibling_create<'a>(target: &Target<'a>) -> Option<Target<'a>> {
 fn parts<'s>(mut found: Vec<&'s Value>, schemas: &'s Schemas) -> Vec<&'s Value> {
     for index in 0..MOST_PARTS {
         let Some(&part) = found.get(index) else { break };
-        let referent = reference(part).and_then(|name| schemas.get(name));
         let beside = ["items", "then", "else"].into_iter().filter_map(|keyword| part.get(keyword));
-        found.extend(branches(part).chain(referent).chain(beside));
+        found.extend(branches(part).chain(schemas.referent(part)).chain(beside));
     }
     found
 }

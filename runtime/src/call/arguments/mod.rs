@@ -19,22 +19,19 @@ pub(crate) use bindings::{bind, pinned_from_environment, variable};
 use blanks::Blanks;
 pub(crate) use blanks::narrows;
 pub(crate) use escapes::decode_escapes;
-use names::MaySee;
-use repair::Reading;
 
 use crate::common::json::{sole_type, types};
 use crate::common::words::{clip, listed, quoted};
-use crate::model::catalog::{Extras, Target};
+use crate::model::call::Arguments;
+use crate::model::catalog::{Entry, Extras, Target};
 use crate::model::failure::IS_CORRECTED;
-use crate::model::surface::{Argument, Operation, Place};
+use crate::model::surface::{Argument, Body, Operation, Place};
 use crate::model::validation::Flaw;
 use crate::request::{body_for, restore_spellings, spellings};
 use crate::{Effect, Failure};
 
 /// The room for the list of problems in a message, which leaves some for the corrected call.
 const PROBLEMS_ROOM: usize = 1300;
-
-type Arguments = Map<String, Value>;
 
 /// The arguments of a valid call, freed of its host's habits.
 #[derive(Clone, Debug, Default)]
@@ -54,13 +51,24 @@ pub(crate) enum Author {
     Program,
 }
 
+/// How the arguments of one call are read, and what has been found wrong with them.
+struct Review<'a> {
+    target: Target<'a>,
+    author: Author,
+    /// Whether a null inside an object is no filler, but removes a member from what is merged.
+    null_removes: bool,
+    /// Whether the caller may learn of an action.
+    may_see: &'a dyn Fn(&Entry) -> bool,
+    problems: Vec<String>,
+}
+
 /// Validates a call, reporting all its problems at once. Its messages name only the actions that
 /// the caller `may_see`.
 pub(crate) fn check(
     target: &Target,
     mut given: Arguments,
     author: Author,
-    may_see: &MaySee,
+    may_see: &dyn Fn(&Entry) -> bool,
 ) -> Result<Checked, Failure> {
     let (blanks, spellings) = (Blanks::of(target, &given), spellings(&given));
     let (extras, mut uncorrectable) = extras::take(target, &mut given);
@@ -68,8 +76,9 @@ pub(crate) fn check(
     let Operation { merge, effect, guards, .. } = target.operation;
     let may_remove = merge.is_some() && *effect == Effect::Update && guards.is_empty();
     let null_removes = may_remove && author == Author::Caller && !blanks.is_filled;
-    let reading = Reading { author, null_removes };
-    let (arguments, mut problems) = review(target, given, reading, may_see);
+    let mut review =
+        Review { target: *target, author, null_removes, may_see, problems: Vec::new() };
+    let (arguments, mut problems) = review.run(given);
     let not_sent = blanks.judge(target, &arguments).unwrap_or_else(|problem| {
         uncorrectable.push(problem);
         None
@@ -78,7 +87,7 @@ pub(crate) fn check(
     if problems.is_empty() {
         return Ok(Checked { given: arguments, extras, not_sent });
     }
-    let (mut corrected, remaining) = review(target, arguments, reading, may_see);
+    let (mut corrected, remaining) = review.run(arguments);
     if remaining.is_empty() && uncorrectable.is_empty() {
         restore_spellings(&mut corrected, &spellings);
         let failure = Failure::invalid(summary(&problems) + IS_CORRECTED);
@@ -89,35 +98,32 @@ pub(crate) fn check(
     Err(Failure::invalid(summary + &advice))
 }
 
-/// The arguments with every evident correction made, and the problems of the call as it was given.
-fn review(
-    target: &Target,
-    given: Arguments,
-    reading: Reading,
-    may_see: &MaySee,
-) -> (Arguments, Vec<String>) {
-    let (mut arguments, mut problems) = (Map::new(), Vec::new());
-    let operation = target.operation;
-    let (named, unmatched) = names::sort(target, given, may_see, &mut problems);
-    for (index, argument, value) in named {
-        let checked = repair::check_value(target, index, argument, value, reading, &mut problems);
-        arguments.extend(checked.map(|value| (argument.name.clone(), value)));
+impl Review<'_> {
+    /// The arguments with every evident correction made, and the problems of the call as given.
+    fn run(&mut self, given: Arguments) -> (Arguments, Vec<String>) {
+        let (operation, mut arguments) = (self.target.operation, Map::new());
+        let (named, unmatched) = names::sort(self, given);
+        for (argument, value) in named {
+            let checked = repair::check_value(self, argument, value);
+            arguments.extend(checked.map(|value| (argument.name.clone(), value)));
+        }
+        let mut problems = std::mem::take(&mut self.problems);
+        let absent = operation.demanded().filter(|it| !arguments.contains_key(&it.name));
+        problems.extend(absent.map(missing));
+        let overrides = bindings::overrides(operation, &arguments);
+        problems.extend(match overrides.is_empty() {
+            true => guards::violations(operation, &arguments),
+            false => overrides,
+        });
+        problems.extend(split_options_problem(operation, &arguments));
+        problems.extend(operators::missing_operand(operation, &arguments));
+        if problems.is_empty() {
+            problems = body_problems(&self.target, &arguments);
+        }
+        // Unmatched values stay, lest a call that has lost a real value be offered as corrected.
+        arguments.extend(unmatched);
+        (arguments, problems)
     }
-    let demanded = operation.arguments.iter().filter(|it| it.is_demanded());
-    problems.extend(demanded.filter(|it| !arguments.contains_key(&it.name)).map(missing));
-    let overrides = bindings::overrides(operation, &arguments);
-    problems.extend(match overrides.is_empty() {
-        true => guards::violations(operation, &arguments),
-        false => overrides,
-    });
-    problems.extend(split_options_problem(operation, &arguments));
-    problems.extend(operators::missing_operand(operation, &arguments));
-    if problems.is_empty() {
-        problems = body_problems(target, &arguments);
-    }
-    // Unmatched values stay, so that a call which has lost a real value is never offered as corrected.
-    arguments.extend(unmatched);
-    (arguments, problems)
 }
 
 fn missing(argument: &Argument) -> String {
@@ -140,12 +146,11 @@ fn split_options_problem(operation: &Operation, given: &Arguments) -> Option<Str
         return None;
     }
     let sent = bind(operation, given.clone()).ok()?;
-    let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
     let is_sent = |argument: &&Argument| sent.contains_key(&argument.name);
-    let in_body = &at(Place::Body).find(is_sent)?.name;
-    at(Place::Query).filter(is_sent).find_map(|Argument { name, wire, .. }| {
+    let in_body = &operation.placed(Place::Body).find(is_sent)?.name;
+    operation.placed(Place::Query).filter(is_sent).find_map(|Argument { name, wire, .. }| {
         let is_twin = |it: &&Argument| it.wire.name == wire.name && it.is_open() && !is_sent(it);
-        let twin = &at(Place::Body).find(is_twin)?.name;
+        let twin = &operation.placed(Place::Body).find(is_twin)?.name;
         Some(format!("Beside `{in_body}`, the API may ignore `{name}`; give it as `{twin}` too."))
     })
 }
@@ -153,16 +158,10 @@ fn split_options_problem(operation: &Operation, given: &Arguments) -> Option<Str
 /// Checks the rules that bind several properties of the body together.
 fn body_problems(target: &Target, given: &Arguments) -> Vec<String> {
     let operation = target.operation;
-    let (Some(body), Some(validators)) = (&operation.body, target.validators()) else {
-        return Vec::new();
-    };
-    if body.constraint.is_none() && body.alternatives.is_empty() {
-        return Vec::new();
-    }
+    let has_rules = |body: &&Body| body.constraint.is_some() || !body.alternatives.is_empty();
+    let Some(body) = operation.body.as_ref().filter(has_rules) else { return Vec::new() };
     // A variable that is not set is reported when the request is made.
-    let Ok(bound) = bind(operation, given.clone()) else {
-        return Vec::new();
-    };
+    let Ok(bound) = bind(operation, given.clone()) else { return Vec::new() };
     let body = match body_for(operation, &bound) {
         Ok(chosen) => chosen.unwrap_or(body),
         Err(problem) => return vec![problem],
@@ -181,7 +180,7 @@ fn body_problems(target: &Target, given: &Arguments) -> Vec<String> {
         return Vec::new();
     }
     let object = Value::Object(object);
-    let found = validators.body_flaws(&target.catalog.schemas, operation, body, &object);
+    let found = target.body_flaws(body, &object);
     let is_removal = |flaw: &Flaw| operation.merge.is_some() && flaw.is_null_member(&object);
     (found.iter().filter(|flaw| !flaw.is_cosmetic() && !is_removal(flaw)))
         .map(|flaw| flaw.describe_in_body(operation))

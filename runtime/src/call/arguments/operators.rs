@@ -3,7 +3,6 @@
 use serde_json::{Map, Value};
 
 use super::narrows;
-use crate::Effect;
 use crate::common::english::{Lexicon, words};
 use crate::common::json::is_blank;
 use crate::model::surface::{Argument, Operation};
@@ -17,7 +16,7 @@ static UNARY: Lexicon = Lexicon::new("blank empty exists isnull nempty nnull not
 
 /// An API ignores an operator that has no operand, so an update or a delete would reach too far.
 pub(super) fn missing_operand(operation: &Operation, given: &Map<String, Value>) -> Option<String> {
-    if !matches!(operation.effect, Effect::Update | Effect::Delete) {
+    if !operation.effect.is_destructive() {
         return None;
     }
     let value = |argument: &Argument| given.get(&argument.name).filter(|it| !is_blank(it));

@@ -4,11 +4,12 @@
 //! call. A valid value is sent as it came, unless it is JSON text or has a misspelt field.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use jsonschema::JsonType;
 use serde_json::{Map, Value};
 
-use super::{Author, misspelt};
+use super::{Author, Review, misspelt};
 use crate::Effect;
 use crate::common::json::{is_filler, is_nested, loses_digits, significant_digits, whole_float};
 use crate::common::pointer::unescape;
@@ -24,30 +25,19 @@ const MOST_ROUNDS: usize = 16;
 /// The parser's own limit, which JSON inside strings inside JSON must not get round.
 const DEEPEST: usize = 127;
 
-/// How the values of one call are read.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub author: Author,
-    /// Whether a null inside an object is no filler, but removes a member from what is merged.
-    pub null_removes: bool,
-}
-
-/// The value to use, or none if it was filler. Problems are added to `problems`.
+/// The value to use, or none if it was filler. Problems are added to the review.
 pub(super) fn check_value(
-    target: &Target,
-    index: usize,
+    review: &mut Review,
     argument: &Argument,
     mut value: Value,
-    Reading { author, null_removes }: Reading,
-    problems: &mut Vec<String>,
 ) -> Option<Value> {
+    let Review { ref target, author, null_removes, ref mut problems, .. } = *review;
     let in_body = argument.wire.place.is_in_body();
     if value.is_null() && !in_body {
         return None;
     }
-    let (schemas, validators) = (&target.catalog.schemas, target.validators()?);
     let inspect = |value: &Value| {
-        let mut flaws = validators.argument_flaws(index, schemas, argument, value);
+        let mut flaws = target.argument_flaws(argument, value);
         flaws.retain(|flaw| !(null_removes && in_body && flaw.is_null_member(value)));
         flaws
     };
@@ -77,12 +67,12 @@ pub(super) fn check_value(
         }
         flaws = inspect(&value);
     }
-    let before = problems.len();
     if author == Author::Caller {
-        misspelt::correct(target, argument, &mut value, problems);
-    }
-    if problems.len() > before {
-        flaws = inspect(&value);
+        let misspelt = misspelt::correct(target, argument, &mut value);
+        if !misspelt.is_empty() {
+            flaws = inspect(&value);
+        }
+        problems.extend(misspelt);
     }
     // Outside a body an integer is only its digits, however many.
     flaws.retain(|flaw| in_body || !is_long_integer(flaw, &value));
@@ -153,9 +143,7 @@ fn repair(root: &mut Value, flaws: &[Flaw], inspect: &dyn Fn(&Value) -> Vec<Flaw
 
 /// Removes the property at `at` if it holds filler.
 pub(super) fn drop_filler(root: &mut Value, at: &str) -> bool {
-    let Some((parent, key)) = at.rsplit_once('/') else {
-        return false;
-    };
+    let Some((parent, key)) = at.rsplit_once('/') else { return false };
     root.pointer(at).is_some_and(is_filler)
         && (root.pointer_mut(parent).and_then(Value::as_object_mut))
             .is_some_and(|object| object.shift_remove(&*unescape(key)).is_some())
@@ -163,9 +151,7 @@ pub(super) fn drop_filler(root: &mut Value, at: &str) -> bool {
 
 /// Replaces a value with the same one in the type that the schema asks for.
 fn respell(root: &mut Value, flaw: &Flaw) -> bool {
-    let Some(value) = root.pointer_mut(&flaw.at) else {
-        return false;
-    };
+    let Some(value) = root.pointer_mut(&flaw.at) else { return false };
     let other = match &flaw.fault {
         Fault::Inexact => whole_float(value).map(Value::from),
         Fault::Type(types) => other_spelling(value).filter(|other| {
@@ -201,9 +187,7 @@ fn other_spelling(value: &Value) -> Option<Value> {
 
 /// Makes the correction that a flaw suggests, if it suggests one.
 fn guess(root: &mut Value, flaw: &Flaw) {
-    let Some(value) = root.pointer_mut(&flaw.at) else {
-        return;
-    };
+    let Some(value) = root.pointer_mut(&flaw.at) else { return };
     match (&flaw.fault, value.as_str()) {
         (Fault::Choice(valid), Some(given)) => {
             if let Some(meant) = evidently_meant(given, valid.iter().filter_map(Value::as_str)) {
@@ -228,12 +212,9 @@ fn is_long_integer(flaw: &Flaw, root: &Value) -> bool {
 
 /// The pointer to a number that has lost digits on its way here.
 fn find_rounded(value: &Value) -> Option<String> {
-    let inside =
-        |step: &dyn std::fmt::Display, inner| Some(format!("/{step}{}", find_rounded(inner)?));
+    let inside = |step: &dyn Display, inner| Some(format!("/{step}{}", find_rounded(inner)?));
     match value {
-        Value::Array(items) => {
-            (items.iter().enumerate()).find_map(|(index, it)| inside(&index, it))
-        }
+        Value::Array(items) => items.iter().enumerate().find_map(|(at, it)| inside(&at, it)),
         Value::Object(object) => object.iter().find_map(|(key, it)| inside(key, it)),
         _ => is_rounded(value).then(String::new),
     }

@@ -6,7 +6,7 @@ use crate::common::json::{branches, text, types};
 use crate::common::words::{clip, listed};
 use crate::model::catalog::Target;
 use crate::model::schemas::Schemas;
-use crate::model::surface::{Argument, Builtin, reference};
+use crate::model::surface::{Argument, Builtin};
 
 /// How many references, lists and unions a type is followed through.
 const DEEPEST: usize = 4;
@@ -37,10 +37,7 @@ pub(crate) fn advice(target: &Target, room: usize) -> String {
     if action.by.is_none() && action.operations.len() > 1 {
         let others = (action.operations.iter())
             .filter(|other| other.endpoint != target.operation.endpoint)
-            .map(|other| {
-                let demanded = other.arguments.iter().filter(|it| it.is_demanded());
-                format!("({})", listed(demanded.map(|it| &it.name), 80))
-            });
+            .map(|other| format!("({})", listed(other.demanded().map(|it| &it.name), 80)));
         text += &format!(" It can also be called with {}.", listed(others, 120));
     }
     if target.is_nested() {
@@ -75,7 +72,7 @@ fn kind(schemas: &Schemas, schema: &Value, depth: usize) -> Option<String> {
     } else if schema["format"] == "binary" {
         Some("file".into())
     } else {
-        let definition = reference(schema).and_then(|name| schemas.get(name));
+        let definition = schemas.referent(schema);
         let own = || types(schema).find(|it| *it != "null").map(str::to_owned);
         definition.into_iter().chain(branches(schema).take(DEEPEST)).find_map(inner).or_else(own)
     }

@@ -20,7 +20,7 @@ pub(super) fn most_bytes(place: usize) -> usize {
 pub(super) fn with_schema(target: &Target, room: usize) -> Value {
     const BARE: Detail = Detail { depth: 0, prose: 0 };
     let all = target.open_arguments();
-    let demanded = all.iter().filter(|it| it.is_demanded()).count();
+    let demanded = target.operation.demanded().count();
     let details = [Detail::new(3, 160), Detail::new(1, 80), Detail::new(0, 50), BARE];
     let whole = details.map(|detail| (all.len(), detail));
     let counts = [12, 8, 4].into_iter().filter(|it| (demanded..all.len()).contains(it));
@@ -56,9 +56,7 @@ fn describe(target: &Target, arguments: &[&Argument], count: usize, detail: Deta
 /// A line of an area's contents.
 pub(super) fn brief(target: &Target) -> Value {
     let mut hit = head(target);
-    let demanded: Vec<_> = (target.operation.arguments.iter().filter(|it| it.is_demanded()))
-        .map(|it| &it.name)
-        .collect();
+    let demanded: Vec<_> = target.operation.demanded().map(|it| &it.name).collect();
     if !demanded.is_empty() {
         hit["required"] = json!(demanded);
     }
@@ -68,11 +66,11 @@ pub(super) fn brief(target: &Target) -> Value {
 /// A line of a search's index: `call_read get_order(id, …): Get an order`.
 pub(super) fn line(target: &Target) -> String {
     let case = target.entry.action().by.as_ref().zip(target.operation.case.as_ref());
-    let (demanded, optional): (Vec<_>, Vec<_>) =
-        target.open_arguments().into_iter().partition(|it| it.is_demanded());
+    let has_optional =
+        target.operation.arguments.iter().any(|it| it.is_open() && !it.is_demanded());
     let arguments = (case.map(|(by, case)| format!("{by}={case}")).into_iter())
-        .chain(demanded.iter().map(|it| it.name.clone()))
-        .chain(optional.first().map(|_| "…".into()));
+        .chain(target.operation.demanded().map(|it| it.name.clone()))
+        .chain(has_optional.then(|| "…".into()));
     let (home, name) = (target.catalog.home_of(target.entry), &target.entry.name);
     format!("{home} {name}({}): {}", listed(arguments, 80), shortened(summary(target), 60))
 }

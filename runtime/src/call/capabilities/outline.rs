@@ -7,7 +7,7 @@ use crate::common::json::branches;
 use crate::common::subschemas::Nesting;
 use crate::common::words::clip;
 use crate::model::schemas::Schemas;
-use crate::model::surface::{Argument, Binding, reference};
+use crate::model::surface::{Argument, Binding};
 
 /// Bounds the work on schemas whose references fan out or loop.
 const MOST_NODES: usize = 2000;
@@ -70,7 +70,7 @@ pub(super) fn property(schemas: &Schemas, schema: &Value, name: &str) -> Option<
         if let Some(found) = schema["properties"].get(name) {
             return Some(found.clone());
         }
-        pending.extend(reference(schema).and_then(|name| schemas.get(name)));
+        pending.extend(schemas.referent(schema));
         pending.extend(schema.get("items"));
         pending.extend(branches(schema).rev());
     }
@@ -90,7 +90,7 @@ impl Writer<'_> {
         }
         // What is written beside a reference wins over its definition.
         let schemas = self.schemas;
-        let definition = |it: &&Value| schemas.get(reference(it)?);
+        let definition = |it: &&Value| schemas.referent(it);
         let layers = || std::iter::successors(Some(schema), definition).take(MOST_NESTING);
         if layers().any(|layer| layer["format"] == "binary") {
             return Some(json!({"type": ["string", "object"], "description": FILE_FORMS}));

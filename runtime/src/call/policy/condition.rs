@@ -243,9 +243,7 @@ fn number_of(value: &Value) -> Option<f64> {
 fn gather_in<'v>(object: &'v Map<String, Value>, path: &str, found: &mut Vec<Option<&'v Value>>) {
     let mut is_present = false;
     for (key, value) in object {
-        let Some((start, rest)) = path.split_at_checked(key.len()) else {
-            continue;
-        };
+        let Some((start, rest)) = path.split_at_checked(key.len()) else { continue };
         if start.eq_ignore_ascii_case(key) && (rest.is_empty() || rest.starts_with('.')) {
             let before = found.len();
             gather(value, rest.get(1..), found);

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value};
-
 use super::file::Loaded;
 use super::rules::{Facts, Permission, Values};
+use crate::model::call::Arguments;
 use crate::model::catalog::{Catalog, Entry, Target};
 use crate::{Caller, Code, Effect, Failure};
 
@@ -21,7 +20,7 @@ pub(crate) struct Grants<'c> {
     /// The tool that the call names, which may not be the action's own.
     via: Option<&'c str>,
     /// The inputs of the job whose steps are judged.
-    inputs: Option<&'c Map<String, Value>>,
+    inputs: Option<&'c Arguments>,
 }
 
 impl<'c> Grants<'c> {
@@ -40,7 +39,7 @@ impl<'c> Grants<'c> {
         Self { via: Some(tool), ..self }
     }
 
-    pub fn with_inputs(self, inputs: &'c Map<String, Value>) -> Self {
+    pub fn with_inputs(self, inputs: &'c Arguments) -> Self {
         Self { inputs: Some(inputs), ..self }
     }
 
@@ -88,12 +87,8 @@ impl<'c> Grants<'c> {
     }
 
     /// Decides on a call with these resolved arguments; without them, on the best case.
-    pub fn check(
-        &self,
-        target: &Target,
-        arguments: Option<&Map<String, Value>>,
-    ) -> Result<Permission, Failure> {
-        let values = arguments.map_or(Values::Best, |given| Values::Given(given, target.operation));
+    pub fn check(&self, target: &Target, given: Option<&Arguments>) -> Result<Permission, Failure> {
+        let values = given.map_or(Values::Best, |given| Values::Given(given, target.operation));
         self.decide(target, values)
     }
 
@@ -118,11 +113,7 @@ impl<'c> Grants<'c> {
 
     /// The fewest and narrowest further scopes that would let a call through, if any would.
     #[cfg(feature = "http")]
-    pub fn missing_scopes(
-        &self,
-        target: &Target,
-        arguments: Option<&Map<String, Value>>,
-    ) -> Vec<String> {
+    pub fn missing_scopes(&self, target: &Target, arguments: Option<&Arguments>) -> Vec<String> {
         let (Some(Ok(policy)), Some(_)) = (&self.policy, &self.caller.scopes) else {
             return Vec::new();
         };
@@ -196,7 +187,7 @@ impl<'c> Grants<'c> {
                 scopes: &self.scopes,
                 tool: self.catalog.home_of(entry),
                 via: self.via,
-                aliases: if entry.may_have_aliases() { &entry.action().aliases } else { &[] },
+                aliases: if entry.may_have_aliases { &entry.action().aliases } else { &[] },
                 action: [&entry.name, &self.catalog.full_name(entry)],
                 endpoint,
                 effect,

@@ -216,9 +216,10 @@ impl TryFrom<WrittenRule> for Rule {
 
 /// Whether `path` names a field of a body that the call gives whole, where no rule can read it.
 fn may_be_in_document(path: &str, given: &Map<String, Value>, operation: &Operation) -> bool {
-    let at = |place| operation.arguments.iter().filter(move |it| it.wire.place == place);
-    at(Place::Body).any(|field| path == field.name || path.split('.').next() == Some(&field.name))
-        && at(Place::WholeBody).any(|whole| given.get(&whole.name).is_some_and(|it| !is_blank(it)))
+    let is_named = |name: &str| path == name || path.split('.').next() == Some(name);
+    let is_given = |name: &str| given.get(name).is_some_and(|it| !is_blank(it));
+    operation.placed(Place::Body).any(|field| is_named(&field.name))
+        && operation.placed(Place::WholeBody).any(|whole| is_given(&whole.name))
 }
 
 impl Matcher {

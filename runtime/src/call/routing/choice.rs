@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::names::{Named, position_of};
 use crate::call::arguments::signature;
 use crate::common::json::is_filler;
 use crate::common::suggest::evidently_meant;
 use crate::common::words::{listed, quoted};
+use crate::model::call::Arguments;
 use crate::model::catalog::{Catalog, Entry, Target, call_of};
 use crate::model::surface::{Action, Operation};
 use crate::{Code, Failure};
@@ -17,12 +18,12 @@ use crate::{Code, Failure};
 #[derive(Clone)]
 pub(crate) struct Picked<'c> {
     pub(super) named: Named<'c>,
-    pub(super) arguments: Map<String, Value>,
+    pub(super) arguments: Arguments,
 }
 
 impl<'c> Picked<'c> {
     /// The operation, and the arguments that are left for it.
-    pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Map<String, Value>), Failure> {
+    pub fn choose(self, catalog: &'c Catalog) -> Result<(Target<'c>, Arguments), Failure> {
         let Self { named: Named { entry, operation }, mut arguments } = self;
         let action = entry.action();
         let given = action.by.as_ref().and_then(|by| arguments.get(by));
@@ -49,12 +50,7 @@ impl<'c> Picked<'c> {
 }
 
 /// Offers the corrected call where one case was evidently meant.
-fn no_such_case(
-    catalog: &Catalog,
-    entry: &Entry,
-    by: &str,
-    mut arguments: Map<String, Value>,
-) -> Failure {
+fn no_such_case(catalog: &Catalog, entry: &Entry, by: &str, mut arguments: Arguments) -> Failure {
     let cases = || entry.action().operations.iter().filter_map(|it| it.case.as_deref());
     let given = arguments.get(by).filter(|value| !is_filler(value));
     let problem = match given {
@@ -72,17 +68,16 @@ fn no_such_case(
 
 /// The operation with the most required arguments, all of them given. Where none has them all, the
 /// one that comes closest, so that validation names the least that is missing.
-fn best_served(action: &Action, arguments: &Map<String, Value>) -> usize {
+fn best_served(action: &Action, arguments: &Arguments) -> usize {
     if action.operations.len() == 1 {
         return 0;
     }
     let is_given = |name: &str| arguments.get(name).is_some_and(|value| !is_filler(value));
     let merit = |operation: &Operation| {
-        let demanded = || operation.arguments.iter().filter(|it| it.is_demanded());
-        let missing = demanded().filter(|it| !is_given(&it.name)).count();
+        let missing = operation.demanded().filter(|it| !is_given(&it.name)).count();
         let open = operation.arguments.iter().filter(|it| it.is_open());
         let used = open.filter(|it| is_given(&it.name)).count();
-        let served = (missing == 0).then(|| demanded().count());
+        let served = (missing == 0).then(|| operation.demanded().count());
         (served, used, Reverse(missing))
     };
     (action.operations.iter().enumerate())

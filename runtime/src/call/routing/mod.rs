@@ -102,7 +102,7 @@ fn former<'c>(
         return Ok(Some(Picked { named, arguments }));
     }
     let actions: Vec<&str> = (catalog.entries.iter())
-        .filter(|entry| entry.may_have_aliases() && grants.shows(entry))
+        .filter(|entry| entry.may_have_aliases && grants.shows(entry))
         .flat_map(|entry| &entry.action().aliases)
         .filter(|alias| alias.tool.as_deref() == Some(tool))
         .filter_map(|alias| alias.action.as_deref())

@@ -1,5 +1,6 @@
 //! Finds an action by its name, present or former.
 
+use crate::common::only;
 use crate::model::catalog::{CASE_MARK, Catalog, Entry};
 use crate::model::surface::Action;
 
@@ -17,7 +18,7 @@ impl<'c> Named<'c> {
 
     /// The places of its operations among the action's.
     pub fn operations(self) -> std::ops::Range<usize> {
-        self.operation.map_or(0..self.entry.action().operations.len(), |only| only..only + 1)
+        self.operation.map_or(0..self.entry.action().operations.len(), |one| one..one + 1)
     }
 }
 
@@ -35,10 +36,8 @@ fn find_whole<'c>(catalog: &'c Catalog, name: &str) -> Option<Named<'c>> {
         Some((tool, action)) => aliased(catalog, Some(tool), Some(action)),
         None => aliased(catalog, None, Some(name)),
     };
-    let without_tool = || {
-        let mut found = catalog.entries.iter().filter(|entry| entry.name == name);
-        found.next().filter(|_| found.next().is_none()).map(Named::whole)
-    };
+    let without_tool =
+        || only(catalog.entries.iter().filter(|it| it.name == name)).map(Named::whole);
     catalog.named(name).map(Named::whole).or_else(former).or_else(without_tool)
 }
 
@@ -47,7 +46,7 @@ pub(super) fn aliased<'c>(
     tool: Option<&str>,
     action: Option<&str>,
 ) -> Option<Named<'c>> {
-    catalog.entries.iter().filter(|it| it.may_have_aliases()).find_map(|entry| {
+    catalog.entries.iter().filter(|it| it.may_have_aliases).find_map(|entry| {
         let mut aliases = entry.action().aliases.iter();
         let alias =
             aliases.find(|it| it.tool.as_deref() == tool && it.action.as_deref() == action)?;

@@ -9,7 +9,7 @@ use crate::common::english::is_plural;
 use crate::common::json::branches;
 use crate::common::template::{self, Piece};
 use crate::model::schemas::Schemas;
-use crate::model::surface::{Action, Effect, Operation, reference};
+use crate::model::surface::{Action, Effect, Operation};
 
 /// One operation of one action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -207,7 +207,7 @@ impl<'a> Within<'a> {
         if depth == 0 || self.visited > Self::MOST_SCHEMAS {
             return;
         }
-        let definition = reference(schema).and_then(|name| schemas.get(name));
+        let definition = schemas.referent(schema);
         for inner in definition.into_iter().chain(schema.get("items")).chain(branches(schema)) {
             self.gather(schemas, inner, depth - 1);
         }

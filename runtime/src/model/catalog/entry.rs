@@ -3,12 +3,16 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use jsonschema::Validator;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::Effect;
 use crate::model::embedded;
 use crate::model::surface::{Action, JOB_METHOD};
-use crate::model::validation::Validators;
+
+/// None where the schema does not compile: a fault of the spec must not block a call.
+pub(crate) type LazyValidator = OnceLock<Option<Box<Validator>>>;
 
 /// An action, of which only the name and the effect are known until it is first used.
 pub(crate) struct Entry {
@@ -18,17 +22,13 @@ pub(crate) struct Entry {
     pub effect: Effect,
     /// Its place in the catalog's tools, unless it is on demand.
     pub tool: Option<usize>,
-    text: Option<Text>,
+    pub may_have_aliases: bool,
+    /// What a generated crate holds of the action. Both are empty if it was folded in memory.
+    endpoints: &'static [&'static str],
+    definition: &'static dyn embedded::Definition,
     /// Boxed, as most are never parsed.
     action: OnceLock<Box<Action>>,
-    validators: OnceLock<Vec<Validators>>,
-}
-
-/// What a generated crate holds of an action.
-struct Text {
-    endpoints: &'static [&'static str],
-    aliased: bool,
-    definition: &'static dyn embedded::Definition,
+    validators: OnceLock<Vec<LazyValidator>>,
 }
 
 impl Entry {
@@ -43,8 +43,8 @@ impl Entry {
 
     /// The endpoint and the effect of each operation, mostly without parsing.
     pub fn outline(&self) -> Vec<(Cow<'static, str>, Effect)> {
-        match self.text.as_ref().map(|text| text.endpoints) {
-            Some([only]) => vec![(Cow::Borrowed(*only), self.effect)],
+        match self.endpoints {
+            [only] => vec![(Cow::Borrowed(*only), self.effect)],
             _ => (self.action().operations.iter())
                 .map(|operation| (operation.endpoint.to_string().into(), operation.effect))
                 .collect(),
@@ -53,31 +53,31 @@ impl Entry {
 
     /// The method and the path of each operation, without parsing.
     pub fn endpoints(&self) -> impl Iterator<Item = (&str, &str)> {
-        let written = self.text.iter().flat_map(|text| text.endpoints);
-        let folded = self.action.get().filter(|_| self.text.is_none());
+        let written = self.endpoints.iter().map(|it| it.split_once(' ').unwrap_or_default());
+        let folded = self.action.get().filter(|_| self.endpoints.is_empty());
         let endpoints = folded.into_iter().flat_map(|it| &it.operations).map(|it| &it.endpoint);
-        (written.map(|it| it.split_once(' ').unwrap_or_default()))
-            .chain(endpoints.map(|it| (it.method.as_str(), it.path.as_str())))
+        written.chain(endpoints.map(|it| (it.method.as_str(), it.path.as_str())))
     }
 
     pub fn is_job(&self) -> bool {
         self.endpoints().any(|(method, _)| method == JOB_METHOD)
     }
 
-    pub fn may_have_aliases(&self) -> bool {
-        self.text.as_ref().is_none_or(|text| text.aliased)
-    }
-
-    /// One set for each operation, and then for each step.
-    pub fn validators(&self) -> &[Validators] {
-        let operations = self.action().operations_and_steps();
-        (self.validators).get_or_init(|| operations.map(Validators::new).collect())
+    /// Where the validator is kept for the very `schema` of one of its arguments or bodies.
+    pub fn validator_of(&self, schema: &Value) -> Option<&LazyValidator> {
+        let schemas = || {
+            self.action().operations_and_steps().flat_map(|operation| {
+                let constraints = operation.bodies().filter_map(|body| body.constraint.as_ref());
+                operation.arguments.iter().map(|it| &it.schema).chain(constraints)
+            })
+        };
+        let all = self.validators.get_or_init(|| schemas().map(|_| OnceLock::new()).collect());
+        all.get(schemas().position(|it| std::ptr::eq(it, schema))?)
     }
 
     /// A damaged definition gives an action without operations, and spares the rest of the server.
     fn parse(&self) -> Action {
-        let json = self.text.as_ref().map_or("", |text| text.definition.json(&self.name));
-        parse(json).unwrap_or_else(|error| {
+        parse(self.definition.json(&self.name)).unwrap_or_else(|error| {
             tracing::error!(action = %self.name, "{error}");
             Action {
                 name: self.name.to_string(),
@@ -100,7 +100,9 @@ impl Entry {
             name,
             effect,
             tool: None,
-            text: None,
+            may_have_aliases: true,
+            endpoints: &[],
+            definition: &"",
             action: OnceLock::new(),
             validators: OnceLock::new(),
         }
@@ -117,11 +119,9 @@ impl From<Action> for Entry {
 impl<A, D: embedded::Definition> From<&'static embedded::Action<A, D>> for Entry {
     fn from(action: &'static embedded::Action<A, D>) -> Self {
         Self {
-            text: Some(Text {
-                endpoints: action.operations,
-                aliased: action.aliased,
-                definition: &action.definition,
-            }),
+            may_have_aliases: action.aliased,
+            endpoints: action.operations,
+            definition: &action.definition,
             ..Self::unplaced(action.name.into(), action.effect)
         }
     }

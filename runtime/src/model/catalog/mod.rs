@@ -7,8 +7,8 @@ mod target;
 
 use std::ops::Range;
 
-pub(crate) use entry::Entry;
 use entry::parse;
+pub(crate) use entry::{Entry, LazyValidator};
 pub(crate) use target::{CASE_MARK, Extras, Target, call_of};
 
 use crate::model::embedded;

@@ -9,7 +9,6 @@ use crate::Call;
 use crate::model::surface::{
     ACTION, ALL_PAGES, Argument, Endpoint, FIELDS, JQ, NESTED, Operation, REPEAT_TOKEN,
 };
-use crate::model::validation::Validators;
 
 /// What joins an action's name to one of its cases, as in `export:csv`.
 pub(crate) const CASE_MARK: char = ':';
@@ -21,7 +20,6 @@ pub(crate) struct Target<'c> {
     pub operation: &'c Operation,
     /// The job whose step it is. `entry` is then the operation's own action, if it has one.
     pub job: Option<&'c Entry>,
-    index: usize,
 }
 
 /// What a call says to the server rather than to the API.
@@ -36,17 +34,16 @@ pub(crate) struct Extras {
 impl<'c> Target<'c> {
     pub fn new(catalog: &'c Catalog, entry: &'c Entry, index: usize) -> Option<Self> {
         let operation = entry.action().operations.get(index)?;
-        Some(Self { catalog, entry, operation, job: None, index })
+        Some(Self { catalog, entry, operation, job: None })
     }
 
     /// The step at `index` of this job.
     pub fn step(&self, index: usize) -> Option<Self> {
-        let (catalog, action) = (self.catalog, self.entry.action());
-        let operation = &action.steps().get(index)?.operation;
+        let Self { catalog, entry: job, .. } = *self;
+        let operation = &job.action().steps().get(index)?.operation;
         let endpoint = (operation.endpoint.method.as_str(), operation.endpoint.path.as_str());
         let own = catalog.entries.iter().find(|it| it.endpoints().any(|it| it == endpoint));
-        let (entry, index) = (own.unwrap_or(self.entry), action.operations.len() + index);
-        Some(Self { catalog, entry, operation, job: Some(self.entry), index })
+        Some(Self { catalog, entry: own.unwrap_or(job), operation, job: Some(job) })
     }
 
     pub fn all(catalog: &'c Catalog, entry: &'c Entry) -> impl Iterator<Item = Self> {
@@ -59,10 +56,6 @@ impl<'c> Target<'c> {
         catalog.entries.iter().find_map(|entry| {
             Self::new(catalog, entry, entry.endpoints().position(|it| it == wanted)?)
         })
-    }
-
-    pub fn validators(&self) -> Option<&'c Validators> {
-        self.job.unwrap_or(self.entry).validators().get(self.index)
     }
 
     /// The arguments that a call may give, the required ones first.

@@ -84,6 +84,21 @@ impl Operation {
         }
     }
 
+    /// The arguments that a call must give.
+    pub fn demanded(&self) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().filter(|it| it.is_demanded())
+    }
+
+    /// The arguments that travel in one part of the request.
+    pub fn placed(&self, place: Place) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().filter(move |it| it.wire.place == place)
+    }
+
+    /// Its body in each media type.
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        self.body.iter().flat_map(Body::with_alternatives)
+    }
+
     /// The reads that a call may make before its own request.
     pub fn prior_reads(&self) -> impl Iterator<Item = &PriorRead> {
         self.lookups.iter().map(|it| &it.read).chain(self.merge.iter().map(|it| &it.read))

@@ -1,12 +1,12 @@
 //! What a validator found, in the terms that repairs and messages need.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
-use jsonschema::{JsonType, JsonTypeSet, ValidationError};
+use jsonschema::{JsonType, JsonTypeSet, ValidationError, Validator};
 use serde_json::Value;
 
 use crate::common::pointer::{child, segments, unescape};
 use crate::common::suggest::by_likeness;
-use crate::common::words::{clip, listed};
+use crate::common::words::{clip, listed, quoted};
 use crate::model::surface::{Operation, Place};
 
 /// The format given to integers, which JSON Schema would also let be `2.0` or a rounded `1e30`.
@@ -33,8 +33,11 @@ pub(crate) enum Fault {
     Other(String),
 }
 
-pub(super) fn read<'i>(errors: impl Iterator<Item = ValidationError<'i>>) -> Vec<Flaw> {
-    (errors.take(MOST_FLAWS).flat_map(|error| flaws_of(&error))).collect()
+pub(super) fn find(validator: &Validator, value: &Value) -> Vec<Flaw> {
+    if validator.is_valid(value) {
+        return Vec::new();
+    }
+    validator.iter_errors(value).take(MOST_FLAWS).flat_map(|error| flaws_of(&error)).collect()
 }
 
 fn flaws_of(error: &ValidationError) -> Vec<Flaw> {
@@ -137,8 +140,8 @@ impl Flaw {
         let path = |at: &str| {
             let mut steps = at.splitn(3, '/').skip(1);
             let Some(property) = steps.next() else { return "the body".to_owned() };
-            let argument = (operation.arguments.iter())
-                .find(|it| it.wire.place == Place::Body && it.wire.name == unescape(property));
+            let argument =
+                operation.placed(Place::Body).find(|it| it.wire.name == unescape(property));
             let name = argument.map_or(property, |it| &it.name);
             dotted(&format!("/{name}/{}", steps.next().unwrap_or("")))
         };
@@ -147,8 +150,7 @@ impl Flaw {
 
     fn clause(&self, path: &dyn Fn(&str) -> String, found: Option<&Value>) -> String {
         let place = path(&self.at);
-        let instead = found
-            .map_or_else(String::new, |it| format!(", not {}", crate::common::words::quoted(it)));
+        let instead = found.map_or_else(String::new, |it| format!(", not {}", quoted(it)));
         match &self.fault {
             Fault::Type(types) => {
                 let types: Vec<_> = types.iter().map(with_article).collect();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::flaws::{Fault, Flaw};
-use crate::common::json::types;
+use crate::common::json::{sole_type, types};
 
 /// Words in the name of a format that has no empty value.
 const NEVER_EMPTY: [&str; 12] = [
@@ -27,13 +27,10 @@ pub(super) fn excludes_empty(schema: &Value) -> bool {
 /// Generators write a bare `type: object` for any value. Only what is evidently a host's filler, or
 /// an object in a string, is still held to it, and so repaired.
 pub(super) fn widen_bare_object(schema: &mut Value) {
-    let is_bare = |keywords: &serde_json::Map<String, Value>| {
-        keywords
-            .keys()
-            .all(|key| matches!(&**key, "type" | "description" | "default" | "deprecated"))
-    };
-    if types(schema).filter(|it| *it != "null").eq(["object"])
-        && schema.as_object().is_some_and(is_bare)
+    let is_bare =
+        |key: &String| matches!(&**key, "type" | "description" | "default" | "deprecated");
+    if sole_type(schema) == Some("object")
+        && schema.as_object().is_some_and(|it| it.keys().all(is_bare))
     {
         let evident = json!({"type": ["string", "null"], "pattern": r#"^$|^\s*\{\s*["}]"#});
         *schema = json!({"if": evident, "then": schema.take()});

@@ -3,8 +3,6 @@
 mod flaws;
 mod leniency;
 
-use std::sync::OnceLock;
-
 use jsonschema::{Draft, Validator};
 use serde_json::{Map, Number, Value, json};
 
@@ -12,102 +10,56 @@ use flaws::EXACT_INTEGER;
 pub(crate) use flaws::{Fault, Flaw, TOO_LARGE, dotted};
 
 use crate::common::subschemas::each_subschema;
+use crate::model::catalog::{LazyValidator, Target};
 use crate::model::schemas::Schemas;
-use crate::model::surface::{Argument, Body, Operation, Place, reference};
+use crate::model::surface::{Argument, Body, Place, reference};
 
-/// None where the schema does not compile: a fault of the spec must not block a call.
-type Lazy = OnceLock<Option<Box<Validator>>>;
-
-/// The validators of one operation.
-pub(crate) struct Validators {
-    arguments: Vec<Lazy>,
-    /// One for each of the body's media types.
-    bodies: Vec<Lazy>,
-    is_merge_patch: bool,
-    /// Whether what a call leaves out of the body is taken from the object.
-    is_merged: bool,
-}
-
-impl Validators {
-    pub fn new(operation: &Operation) -> Self {
-        let bodies = || operation.body.iter().flat_map(Body::with_alternatives);
-        Self {
-            arguments: operation.arguments.iter().map(|_| Lazy::new()).collect(),
-            bodies: bodies().map(|_| Lazy::new()).collect(),
-            is_merge_patch: bodies().any(Body::is_merge_patch),
-            is_merged: operation.merge.is_some(),
-        }
-    }
-
-    pub fn argument_flaws(
-        &self,
-        index: usize,
-        schemas: &Schemas,
-        argument: &Argument,
-        value: &Value,
-    ) -> Vec<Flaw> {
+impl Target<'_> {
+    /// Checks a value for one of the operation's arguments.
+    pub fn argument_flaws(&self, argument: &Argument, value: &Value) -> Vec<Flaw> {
         let (place, schema) = (argument.wire.place, &argument.schema);
         // In a body, `""` is how some APIs unset a date.
         if value == "" && !place.is_in_body() && leniency::excludes_empty(schema) {
             return vec![Flaw { at: String::new(), fault: Fault::Other("it is empty".into()) }];
         }
-        let Some(lazy) = self.arguments.get(index).filter(|_| !is_plainly_valid(schema, value))
-        else {
-            return Vec::new();
-        };
-        if !(self.is_merge_patch && place.is_in_body()) {
-            let mut flaws = run(lazy, schemas, schema, place, value);
-            if self.is_merged && place.is_in_body() {
-                flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
-            }
-            return flaws;
-        }
-        if value.is_null() && place == Place::Body {
+        if is_plainly_valid(schema, value) {
             return Vec::new();
         }
-        let mut flaws = run(lazy, schemas, schema, place, &leniency::without_nulls(value));
-        flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
+        let is_patch = place.is_in_body() && self.operation.bodies().any(Body::is_merge_patch);
+        if is_patch && value.is_null() && place == Place::Body {
+            return Vec::new();
+        }
+        let set = is_patch.then(|| leniency::without_nulls(value));
+        let mut flaws = self.flaws(schema, place, set.as_ref().unwrap_or(value));
+        let is_partial = is_patch || place.is_in_body() && self.operation.merge.is_some();
+        flaws.retain(|flaw| !(is_partial && leniency::is_left_unchanged(flaw, value)));
         flaws
     }
 
     /// As `argument_flaws`, for a value in which no name may stand for an id.
-    pub fn flaws_with_ids(
-        &self,
-        index: usize,
-        schemas: &Schemas,
-        argument: &Argument,
-        value: &Value,
-    ) -> Vec<Flaw> {
-        let Some(schema) = &argument.id_schema else {
-            return self.argument_flaws(index, schemas, argument, value);
-        };
-        let mut flaws = run(&Lazy::new(), schemas, schema, argument.wire.place, value);
+    pub fn flaws_with_ids(&self, argument: &Argument, value: &Value) -> Vec<Flaw> {
+        let Some(schema) = &argument.id_schema else { return self.argument_flaws(argument, value) };
+        let mut flaws = self.flaws(schema, argument.wire.place, value);
         flaws.retain(|flaw| !leniency::is_left_unchanged(flaw, value));
         flaws
     }
 
     /// Checks the assembled object against the constraint of `body`, one of the operation's.
-    pub fn body_flaws(
-        &self,
-        schemas: &Schemas,
-        operation: &Operation,
-        body: &Body,
-        object: &Value,
-    ) -> Vec<Flaw> {
-        let mut bodies = operation.body.iter().flat_map(Body::with_alternatives).zip(&self.bodies);
-        let lazy = bodies.find(|(it, _)| std::ptr::eq(*it, body)).map(|(_, lazy)| lazy);
-        let Some((lazy, rule)) = lazy.zip(body.constraint.as_ref()) else { return Vec::new() };
-        let mut flaws = run(lazy, schemas, rule, Place::WholeBody, object);
-        let is_partial = self.is_merged || body.is_merge_patch();
+    pub fn body_flaws(&self, body: &Body, object: &Value) -> Vec<Flaw> {
+        let Some(rule) = &body.constraint else { return Vec::new() };
+        let mut flaws = self.flaws(rule, Place::WholeBody, object);
+        let is_partial = self.operation.merge.is_some() || body.is_merge_patch();
         flaws.retain(|flaw| !(is_partial && leniency::is_left_unchanged(flaw, object)));
         flaws
     }
-}
 
-fn run(lazy: &Lazy, schemas: &Schemas, schema: &Value, place: Place, value: &Value) -> Vec<Flaw> {
-    match lazy.get_or_init(|| compile(schemas, schema, place).map(Box::new)) {
-        Some(validator) if !validator.is_valid(value) => flaws::read(validator.iter_errors(value)),
-        _ => Vec::new(),
+    fn flaws(&self, schema: &Value, place: Place, value: &Value) -> Vec<Flaw> {
+        let uncached = LazyValidator::new();
+        let lazy = self.job.unwrap_or(self.entry).validator_of(schema).unwrap_or(&uncached);
+        match lazy.get_or_init(|| compile(&self.catalog.schemas, schema, place).map(Box::new)) {
+            Some(validator) => flaws::find(validator, value),
+            None => Vec::new(),
+        }
     }
 }
 
@@ -220,7 +172,8 @@ mod tests {
 
     fn flaws(schema: &Value, value: &Value) -> usize {
         let looped = r##"{"Loop": {"$ref": "#/$defs/Loop"}}"##;
-        run(&Lazy::new(), &Schemas::lazy(looped), schema, Place::Body, value).len()
+        let validator = compile(&Schemas::lazy(looped), schema, Place::Body);
+        validator.map_or(0, |validator| flaws::find(&validator, value).len())
     }
 
     #[test]
