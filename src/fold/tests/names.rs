@@ -38,7 +38,7 @@ fn an_identifier_is_named_for_its_resource() {
         "GET /boards/{idBoard}",
         &["idMembers", "idExpiry"],
         &[],
-        "path:idBoard=board_id query:idMembers=member_ids query:idExpiry=id_expiry",
+        "path:idBoard=board_id query:idExpiry=id_expiry query:idMembers=member_ids",
     );
     check("GET /v2/{id}", &[], &[], "path:id=id");
 }

@@ -38,7 +38,7 @@ fn the_places_of_warnings_count_toward_the_limit() {
     let strays = Value::from_iter((0..400).map(|n| (format!("k{n}"), json!({}))));
     let paths = json!({format!("/{}", "a".repeat(640_000)): strays, "/b": {"get": {}}});
     let spec = json!({"openapi": "3.1.0", "paths": paths}).to_string();
-    assert_refused(read_text(&spec).map(|(api, _)| api), "multiply");
+    assert!(read_text(&spec).unwrap_err().diagnostics().iter().any(|it| it.rule == "limit"));
 }
 
 #[test]

@@ -80,10 +80,13 @@ impl Intent<'_> {
         });
         let is_on_many = self.operation.endpoint.is_on_many()
             || content.clone().any(|(it, _)| is_selector(&it.wire.name));
+        let is_command = !self.operation.endpoint.path.trim_end_matches('/').ends_with('}');
         match self.operation.effect {
             Effect::Delete => true,
+            Effect::Update if is_on_many => true,
             // An amount that was applied to one item stays applied, whatever is added.
-            Effect::Update => is_on_many || !content.any(|(_, value)| has_amount(value)),
+            Effect::Update if is_command => !content.any(|(_, value)| has_amount(value)),
+            Effect::Update => content.all(|(_, value)| value.is_boolean()),
             // A switch such as `force` or `format` only says how a command runs.
             _ => content.all(|(it, value)| value.is_boolean() || it.schema.get("enum").is_some()),
         }
