@@ -55,7 +55,8 @@ pub(crate) fn read(
     let whole = Location::file(&files.main.document.name);
     let mut found = files.finish();
     if api.operations.is_empty() {
-        // What would be warnings are now the likely cause.
+        // What would be warnings are now the likely cause, after any error.
+        found.sort_by_key(|cause| cause.severity != Severity::Error);
         found.truncate(10);
         found.iter_mut().for_each(|cause| cause.severity = Severity::Error);
         let error = Diagnostic::error("no-operations", "the spec has no operations to call");
