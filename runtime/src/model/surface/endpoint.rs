@@ -23,6 +23,12 @@ impl Endpoint {
         let path = self.path.split(['?', '#']).next().unwrap_or_default();
         (path.rsplit_once('}')).is_none_or(|(_, end)| words(end).iter().any(|word| is_plural(word)))
     }
+
+    /// Whether the path goes on after its item, as `/orders/{id}/close` and `{id}:close` do.
+    pub(crate) fn is_command(&self) -> bool {
+        let end = self.path.trim_end_matches('/').rsplit('}').next();
+        end.is_some_and(|end| end.contains(['/', ':']))
+    }
 }
 
 impl fmt::Display for Endpoint {

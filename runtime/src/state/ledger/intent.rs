@@ -26,6 +26,8 @@ static RELATIVE_ALONE: Lexicon = Lexicon::new("inc mul pop push script");
 /// Names of a member that says what to do, as in JSON Patch, and those of its values that only set.
 static OPERATORS: Lexicon = Lexicon::new("action op operation operator");
 static SETTING: Lexicon = Lexicon::new("replace set test update");
+/// Words in the name of a number that a command adds or takes away.
+static AMOUNTS: Lexicon = Lexicon::new("amount by count delta points qty quantity total value");
 /// Ids that name another item once the first has changed or gone.
 static POSITIONAL_IDS: Lexicon = Lexicon::new("first front last latest newest next oldest top");
 
@@ -80,15 +82,17 @@ impl Intent<'_> {
         });
         let is_on_many = self.operation.endpoint.is_on_many()
             || content.clone().any(|(it, _)| is_selector(&it.wire.name));
-        let is_command = !self.operation.endpoint.path.trim_end_matches('/').ends_with('}');
+        let is_command = self.operation.endpoint.is_command();
         match self.operation.effect {
             Effect::Delete => true,
             Effect::Update if is_on_many => true,
             // An amount that was applied to one item stays applied, whatever is added.
-            Effect::Update if is_command => !content.any(|(_, value)| has_amount(value)),
+            Effect::Update if is_command => {
+                !content.any(|(it, value)| has_amount(&it.wire.name, value))
+            }
             Effect::Update => content.all(|(_, value)| value.is_boolean()),
             // A switch such as `force` or `format` only says how a command runs.
-            _ => content.all(|(it, value)| value.is_boolean() || it.schema.get("enum").is_some()),
+            _ => content.all(|(it, value)| value.is_boolean() || it.wire.name == "format"),
         }
     }
 
@@ -117,11 +121,11 @@ impl Intent<'_> {
     }
 }
 
-fn has_amount(value: &Value) -> bool {
+fn has_amount(name: &str, value: &Value) -> bool {
     match value {
-        Value::Object(members) => members.values().any(has_amount),
-        Value::String(text) => text.parse::<f64>().is_ok(),
-        value => value.is_number(),
+        Value::Array(items) => items.iter().any(|item| has_amount(name, item)),
+        Value::Object(members) => members.iter().any(|(name, member)| has_amount(name, member)),
+        _ => AMOUNTS.has_any(&words(name)) && text(value).parse::<f64>().is_ok(),
     }
 }
 

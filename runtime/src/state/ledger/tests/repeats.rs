@@ -81,8 +81,8 @@ async fn adding_raises_doubt_about_a_command_on_whatever_is_there() {
     for command in [
         &case("POST /reset", "update", json!({"scope": "all"})),
         &case("POST /indexes/{id}/rebuild", "update", json!({"id": "a", "force": true})),
-        &case("POST /indexes/{id}/sync", "update", json!({"id": "a", "branch": "main"})),
-        &case("POST /indexes/{id}/exports", "create", json!({"id": "a", "zipped": true})),
+        &case("POST /indexes/{id}/sync", "update", json!({"id": "a", "branch": "1.2"})),
+        &case("POST /indexes/{id}/exports", "create", json!({"id": "a", "format": "csv"})),
         &case("PATCH /indexes/{id}/rows", "update", json!({"id": "a", "text": "y"})),
         &case("PATCH /indexes/{id}", "update", json!({"id": "a", "where": "old", "text": "y"})),
         &case("POST /indexes/{id}/snapshots", "create", json!({"id": "a"})),
@@ -98,10 +98,15 @@ async fn adding_raises_doubt_about_a_command_on_whatever_is_there() {
 }
 
 #[tokio::test]
-async fn adding_raises_no_doubt_about_an_amount_applied_to_one_item() {
-    let credit = &case("POST /accounts/{id}/credit", "update", json!({"id": "a", "amount": 5}));
+async fn adding_raises_no_doubt_about_an_amount_or_a_value_given_to_one_item() {
     let note = &case("POST /accounts/{id}/notes", "create", json!({"id": "a", "text": "x"}));
-    Fixture::new([]).await.check(&[(credit, "done"), (note, "done"), (credit, "replayed")]).await;
+    for write in [
+        &case("POST /accounts/{id}/credit", "update", json!({"id": "a", "amount": 5})),
+        &case("POST /accounts/{id}/debit", "update", json!({"id": "a", "lines": [{"qty": "5"}]})),
+        &case("PUT /accounts/{id}.json", "update", json!({"id": "a", "remark": "hi"})),
+    ] {
+        Fixture::new([]).await.check(&[(write, "done"), (note, "done"), (write, "replayed")]).await;
+    }
 }
 
 #[tokio::test]
