@@ -148,22 +148,40 @@ fn following_next_reads_each_item_once_whether_pages_count_from_zero_or_one() {
     }
 }
 
-#[test]
-fn a_guess_is_checked_by_whichever_process_gets_the_next_call() {
+/// Three pages that count from 0, each with its number as its one id.
+fn zero_based() -> (Scratch, Api) {
     let api = Api::start(|request| {
         let page = request.target.split_once("page=").map_or("0", |it| it.1);
         Some(Answer::json(200, &json!({"rows": [{"id": page}], "total": 3})))
     });
     let scratch = Scratch::new();
     scratch.write("bank.yaml", SPEC).write("toolfold.yaml", MAP);
-    let mut next = json!({"tool": "read_bank", "arguments": {"action": "cards"}});
-    let mut ids = Vec::new();
-    while !next.is_null() {
-        let answer = scratch.serve("toolfold.yaml", &api.url).follow(&next);
-        ids.extend(answer.pointer("/data/rows/0/id").cloned());
-        next = answer.pointer("/more/next").or(answer.get("next")).cloned().unwrap_or_default();
+    (scratch, api)
+}
+
+#[test]
+fn a_guess_is_checked_by_whichever_process_gets_the_next_call() {
+    let (scratch, api) = zero_based();
+    let call = |more: &str, status| {
+        let at = format!("--base-url {} --state state.db", api.url);
+        scratch
+            .run(&format!("call toolfold.yaml read_bank action=cards {more} {at}"), status)
+            .json()
+    };
+    assert_eq!(call("", 0)["more"]["next"]["arguments"]["page"], 2);
+    assert_eq!(call("page=2", 1)["next"]["arguments"]["page"], 1);
+    assert_eq!(call("page=1", 0)["more"]["next"]["arguments"]["page"], 2);
+    assert_eq!(call("page=2", 0)["data"]["rows"][0]["id"], "2");
+}
+
+#[test]
+fn sessions_that_share_a_store_each_have_their_own_guess() {
+    let (scratch, api) = zero_based();
+    let mut clients = [0, 1].map(|_| scratch.serve("toolfold.yaml", &api.url));
+    let firsts = clients.each_mut().map(|it| it.call("read_bank", json!({"action": "cards"})));
+    for (client, first) in clients.iter_mut().zip(firsts) {
+        assert_eq!(client.follow(&first["more"]["next"])["next"]["arguments"]["page"], 1);
     }
-    assert_eq!(ids[..3], ["0", "1", "2"]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Finds out whether an API that does not say so counts its pages from 0 or from 1.
 //!
 //! That takes further requests. So `more.next` assumes 1, and the first call to follow it checks.
-//! The guess waits in the store, as that call may reach another process.
 
 use std::time::Instant;
 
@@ -15,6 +14,7 @@ use crate::common::lock;
 use crate::model::catalog::Target;
 use crate::model::surface::Place;
 use crate::result::Content;
+use crate::state::store::Store;
 use crate::{Code, Effect, Failure};
 
 const FROM_ZERO: &str = "This API turns out to count its pages from 0, so page 2 would skip one. \
@@ -138,7 +138,8 @@ impl<'a> Invocation<'a> {
             return None;
         }
         let given = prepared.given();
-        let kept = self.engine.store.page_at_hand(&self.owner(), &id(prepared, &given)).await?;
+        let kept =
+            self.guesses().page_at_hand(&self.owner(), &self.id_of(prepared, &given)).await?;
         let guess: Guess = serde_json::from_slice(&kept).ok()?;
         if given == guess.page_one {
             self.keep(prepared, &guess.page_two, Bytes::new()).await;
@@ -148,7 +149,21 @@ impl<'a> Invocation<'a> {
 
     /// Leaves a guess, or else nothing, for the call that asks for `page`.
     async fn keep(&self, prepared: &Prepared<'_>, page: &Arguments, guess: Bytes) {
-        self.engine.store.replace_page(&self.owner(), &id(prepared, page), guess).await;
+        self.guesses().replace_page(&self.owner(), &self.id_of(prepared, page), guess).await;
+    }
+
+    /// The next call may reach another process, unless this one serves a single session. That keeps
+    /// its guesses apart, or a session that reads the same list would take them for its own.
+    fn guesses(&self) -> &Store {
+        if self.options.is_only_session { &self.engine.session_pages } else { &self.engine.store }
+    }
+
+    /// Under which a guess waits for the call with these arguments.
+    fn id_of(&self, Prepared { target, .. }: &Prepared, page: &Arguments) -> String {
+        let base_url = self.engine.upstream.base_url(target.operation).ok();
+        let mut call = json!([base_url, target.operation.endpoint, page]);
+        call.sort_all_objects();
+        digest(&[&call.to_string()])
     }
 
     fn known_start(&self, target: Target<'_>) -> Option<Start> {
@@ -183,13 +198,6 @@ fn may_follow_a_guess(Prepared { target, checked, .. }: &Prepared) -> bool {
     let arguments = target.operation.arguments.iter().filter(|it| it.wire.place != Place::Path);
     target.operation.effect == Effect::Read
         && arguments.filter_map(|it| checked.given.get(&it.name)).any(has_number)
-}
-
-/// Under which a guess waits for the call with these arguments.
-fn id(Prepared { target, .. }: &Prepared, page: &Arguments) -> String {
-    let mut call = json!([target.catalog.service.name, target.operation.endpoint, page]);
-    call.sort_all_objects();
-    digest(&[&call.to_string()])
 }
 
 fn unless_refused(page: Result<Content, Stop>) -> Result<Option<Content>, Stop> {

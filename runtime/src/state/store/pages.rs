@@ -15,6 +15,7 @@ const LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// How long a read waits for the store before it goes on without it.
 const TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_UNSTORED_BYTES: usize = 32 << 20;
+const MAX_UNSTORED_PAGES: usize = 2000;
 
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
@@ -46,11 +47,11 @@ impl Store {
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });
-        if !matches!(tokio::time::timeout(timeout, putting).await, Ok(Ok(Ok(_)))) {
-            let expires = Instant::now() + LIFETIME;
-            self.0.unstored_pages.keep(Page { name, expires, body: body.clone() });
+        if matches!(tokio::time::timeout(timeout, putting).await, Ok(Ok(Ok(_)))) {
+            self.sweep_if_due(body.len());
+        } else {
+            self.0.unstored_pages.keep(Page { name, expires: Instant::now() + LIFETIME, body });
         }
-        self.sweep_if_due(body.len());
     }
 
     /// As `page`, for a read that goes on without it if the store is slow or fails.
@@ -85,7 +86,7 @@ impl Unstored {
     fn keep(&self, page: Page) {
         let mut pages = self.live();
         let mut total = pages.iter().chain([&page]).map(|page| page.body.len()).sum::<usize>();
-        while total > MAX_UNSTORED_BYTES
+        while (total > MAX_UNSTORED_BYTES || pages.len() >= MAX_UNSTORED_PAGES)
             && let Some(oldest) = pages.pop_front()
         {
             total -= oldest.body.len();
