@@ -86,8 +86,11 @@ pub(super) fn confusion(episodes: &[&Episode<'_>]) -> Vec<Confusion> {
 
 /// None for a tool that keeps most of its tasks.
 pub(super) fn advise(row: &Confusion, episodes: &[&Episode<'_>]) -> Option<Advice> {
+    if row.kept * 2 > row.tasks {
+        return None;
+    }
     let contender = episodes.first()?.contender;
-    let tool = contender.tool(&row.tool).filter(|_| row.kept * 2 <= row.tasks)?;
+    let tool = contender.tool(&row.tool)?;
     let mut winners = row.lost.iter();
     let rival = winners.find_map(|loss| Some((contender.tool(loss.to.as_ref()?)?, loss.tasks)));
     let lost = (episodes.iter())

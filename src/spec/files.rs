@@ -1,14 +1,14 @@
-//! The documents of one spec, each loaded when a reference first needs it, and their faults.
+//! The documents of one spec, each loaded when a reference first needs it.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
 use itertools::chain;
 use serde_json::Value;
 
 use super::origin::{Origin, Permissions, Sandbox};
+use super::report::Report;
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::document::Document;
 use crate::document::limits::{self, BYTES_PER_VALUE, Limit, MAX_BYTES, MAX_FILES, Size};
@@ -24,9 +24,6 @@ pub(super) struct File {
     pub anchors: OnceCell<HashMap<String, String>>,
 }
 
-/// The first report of a fault, and every value that has the same.
-type Finding = (Diagnostic, HashSet<usize>);
-
 pub(super) struct Files {
     pub main: File,
     /// By index. Nothing ever moves, so earlier files stay borrowed as more arrive.
@@ -38,8 +35,7 @@ pub(super) struct Files {
     steps: Cell<usize>,
     refused: Cell<bool>,
     sandbox: Sandbox,
-    /// By rule and message, so that each is said once.
-    findings: RefCell<IndexMap<(&'static str, String), Finding>>,
+    report: Report,
     /// Whether some reference led nowhere.
     pub has_gaps: Cell<bool>,
 }
@@ -54,7 +50,7 @@ impl Files {
             bytes: Cell::new(main.text.len()),
             steps: Cell::new(0),
             refused: Cell::new(false),
-            findings: RefCell::default(),
+            report: Report::default(),
             has_gaps: Cell::new(false),
             main: File { index: MAIN, origin, document: main, anchors: OnceCell::new() },
         })
@@ -127,23 +123,14 @@ impl Files {
         self.spend(Size::of(value).weight)
     }
 
-    /// Notes a warning, or ends the reading with an error. `subject` tells values apart, as a
-    /// shared one is read many times over.
+    /// Notes a warning, or ends the reading with an error.
     pub(super) fn report(&self, fault: Diagnostic, subject: usize, at: impl FnOnce() -> Location) {
         let is_due = match fault.severity {
             Severity::Error => !self.refused.replace(true),
             Severity::Warning => self.spend_on(&fault.message),
         };
         if is_due {
-            let key = (fault.rule, fault.message.clone());
-            if !self.findings.borrow().contains_key(&key) {
-                // Finding the place spends steps, and so may report in turn.
-                let first = (fault.at(at()), HashSet::new());
-                self.findings.borrow_mut().insert(key.clone(), first);
-            }
-            if let Some((_, subjects)) = self.findings.borrow_mut().get_mut(&key) {
-                subjects.insert(subject);
-            }
+            self.report.add(fault, subject, at);
         }
     }
 
@@ -151,13 +138,7 @@ impl Files {
         let others = self.others.into_iter().filter_map(|file| Some(*file.into_inner()?));
         let mut files: Vec<File> = chain([self.main], others).collect();
         let of_files = files.iter_mut().flat_map(|it| std::mem::take(&mut it.document.warnings));
-        let mut found: Vec<_> = of_files.collect();
-        for (mut first, subjects) in self.findings.into_inner().into_values() {
-            if subjects.len() > 1 {
-                first.message += &format!(" (the first of {} places)", subjects.len());
-            }
-            found.push(first);
-        }
+        let found = of_files.chain(self.report.finish()).collect();
         // Freeing a large tree takes a third as long as parsing it, and nobody needs to wait.
         if self.bytes.get() > 1 << 20 {
             drop(std::thread::Builder::new().spawn(move || drop(files)));

@@ -16,6 +16,7 @@ mod origin;
 mod overlay;
 mod parameters;
 mod paths;
+mod report;
 mod response;
 mod schema;
 mod security;
