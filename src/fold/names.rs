@@ -3,6 +3,7 @@
 //! A name depends on the API and the lock alone, so moving an operation never changes it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -29,6 +30,8 @@ static CONNECTIVES: Lexicon = Lexicon::new(
 /// What the API as a whole means by its ambiguous names.
 pub(super) struct Vocabulary<'a> {
     api: &'a Api,
+    /// The nouns of all its paths, which few APIs need.
+    resources: OnceLock<HashSet<String>>,
     /// For each classifier, the values with which it is most often used.
     usual_values: HashMap<&'a str, &'a [Value]>,
 }
@@ -40,7 +43,7 @@ impl<'a> Vocabulary<'a> {
         let counts = uses.iter().counts();
         // The last entry for a name stays: the commonest, and of several such the first in the API.
         let ranked = uses.iter().rev().sorted_by_cached_key(|it| counts[it]);
-        Self { api, usual_values: ranked.copied().collect() }
+        Self { api, resources: OnceLock::new(), usual_values: ranked.copied().collect() }
     }
 
     /// A name for each of `inputs`. Locked names are handed out first, so none is displaced.
@@ -98,8 +101,9 @@ impl<'a> Vocabulary<'a> {
     fn with_id_last(&self, wire: &Wire, name: &str) -> Option<String> {
         let thing = name.strip_prefix("id_").filter(|it| !it.contains('_') && *it != "token")?;
         let (noun, is_many) = (infer::singular(thing), infer::is_plural(thing));
-        let is_resource = || self.api.operations.iter().any(|it| nouns(it).contains(&noun));
-        (wire.name != name && (is_many || is_resource()))
+        let resources = || self.api.operations.iter().flat_map(nouns).collect();
+        let is_thing = || is_many || self.resources.get_or_init(resources).contains(&noun);
+        (wire.name != name && wire.place != Place::Header && is_thing())
             .then(|| format!("{noun}_{}", if is_many { "ids" } else { "id" }))
     }
 
@@ -136,8 +140,10 @@ impl<'a> Namer<'a> {
 
     /// The best free name for an input that cannot have `wanted`.
     pub(super) fn instead_of(&mut self, wanted: &str, wire: &Wire) -> String {
-        let is_in_path =
-            |input: &Input| input.wire.place == Place::Path && spelled(&input.wire) == wanted;
+        let is_in_path = |input: &Input| {
+            input.wire.place == Place::Path
+                && [wanted, &spelled(wire)].contains(&&*spelled(&input.wire))
+        };
         let renames = wire.place == Place::Body
             && matches!(&*self.operation.endpoint.method, "PUT" | "PATCH")
             && self.operation.inputs.iter().any(is_in_path);

@@ -40,6 +40,12 @@ fn an_identifier_is_named_for_its_resource() {
         &[],
         "path:idBoard=board_id query:idExpiry=id_expiry query:idMembers=member_ids",
     );
+    check(
+        "PUT /boards/{idBoard}",
+        &[],
+        &["idBoard"],
+        "body:idBoard=new_board_id path:idBoard=board_id",
+    );
     check("GET /v2/{id}", &[], &[], "path:id=id");
 }
 
