@@ -195,7 +195,10 @@ impl<'a> FoldedAction<'a> {
     pub(super) fn spec_summary(&self) -> String {
         let first = self.operations.iter().take(1).map(|folded| &folded.operation);
         let text = first.flat_map(|it| [&it.summary, &it.description]).find(|it| !it.is_empty());
-        prose::cut(text.and_then(|it| prose::split(it).next()).unwrap_or_default(), SUMMARY_CHARS)
+        let sentences = || text.into_iter().flat_map(|it| prose::split(it));
+        // One word before the first sentence is a label, such as a price tier.
+        let said = sentences().take(2).find(|it| it.contains(' ') || *it == "Deprecated.");
+        prose::cut(said.or(sentences().next()).unwrap_or_default(), SUMMARY_CHARS)
     }
 
     pub(super) fn into_action(self) -> Action {

@@ -76,6 +76,13 @@ fn a_description_gives_purpose_neighbour_result_and_signatures() {
 }
 
 #[test]
+fn a_label_before_a_summary_is_no_description() {
+    let surface =
+        folded(&SPEC.replace("Best sellers", "Premium. Best sellers"), MAP).unwrap().surface;
+    assert!(surface.tools[0].listing.description.contains("): Best sellers\n"));
+}
+
+#[test]
 fn a_schema_is_flat_portable_and_says_only_what_names_do_not() {
     let surface = folded(SPEC, MAP).unwrap().surface;
     let properties = |tool: &Tool| tool.listing.input_schema["properties"].clone();

@@ -83,8 +83,8 @@ impl Plan<'_> {
         others.retain(|subject| !area.ends_with(subject));
         match (others.len() < self.subjects.len(), area.ends_with("data")) {
             _ if others.is_empty() => format!("{verbs} {area}."),
-            (true, false) => format!("{verbs} {area} and their {}.", some(others)),
-            (false, false) => format!("{verbs} the {} of {area}.", some(others)),
+            (true, false) => format!("{verbs} {area} and related {}.", some(others)),
+            (false, false) => format!("{verbs} {} for {area}.", some(others)),
             (_, true) => format!("{verbs} {area}, such as {}.", some(others)),
         }
     }
