@@ -147,7 +147,10 @@ fn words(tokens: &[Token], verb: Option<&str>, index: &Index) -> Vec<Word> {
                     is_plural: is_plural(&token.text),
                     means_delete: false,
                 };
-                word.means_delete = !token.is_value && word.mostly_describes_deletes(index);
+                // "Restore a deleted user" asks for no delete.
+                let is_state = at > 0 && token.text.ends_with("ed");
+                word.means_delete =
+                    !token.is_value && !is_state && word.mostly_describes_deletes(index);
                 words.push(word);
             }
         }

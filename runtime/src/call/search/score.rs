@@ -40,15 +40,15 @@ fn wording(index: &Index, query: &Query, entry: &Entry) -> [(f32, f32); 10] {
     // In "list team member roles" that is the last plural, or else the last noun.
     let object = head().filter(|word| !word.is_verb).max_by_key(|word| word.is_plural);
     [
-        (1.1, mean(&entry.subject, in_head)),
-        (1.2, alike(object, entry.subject.last())),
-        (1.0, mean(&entry.parents, in_head)),
+        (0.9, mean(&entry.subject, in_head)),
+        (1.0, alike(object, entry.subject.last())),
+        (0.6, mean(&entry.parents, in_head)),
         (-0.2, unsaid(&entry.subject)),
-        (-1.0, unsaid(&entry.parents)),
+        (-0.7, unsaid(&entry.parents)),
         (1.5, mean(&entry.summary, said)),
         (0.9, alike(query.words.first(), entry.summary.first())),
         (0.4, shared_pairs(query, &entry.summary)),
-        (0.9, mean(&entry.name, said)),
+        (1.6, mean(&entry.name, said)),
         (2.0, entry.keywords.iter().map(|it| mean(it, said).powi(2)).fold(0.0, f32::max)),
     ]
 }
@@ -66,7 +66,7 @@ fn intent(query: &Query, entry: &Entry) -> [(f32, f32); 6] {
         && asks(Effect::Update) != Some(false)
         && asks(Effect::Delete) != Some(true);
     [
-        (1.6, is_right),
+        (2.0, is_right),
         (-1.9, asks(Effect::Read) == Some(!reads)),
         (0.3, query.effects.is_none() && reads),
         (1.0, query.is_bare && reads),
@@ -79,9 +79,9 @@ fn intent(query: &Query, entry: &Entry) -> [(f32, f32); 6] {
 /// Of two that fit alike, the more general one needs fewer identifiers and has more options.
 fn generality(entry: &Entry) -> [(f32, f32); 4] {
     [
-        (-0.3, entry.variables as f32),
-        (0.2, (entry.options as f32).ln_1p()),
-        (-0.5, f32::from(entry.deprecated)),
+        (-0.2, entry.variables as f32),
+        (0.35, (entry.options as f32).ln_1p()),
+        (-1.2, f32::from(entry.deprecated)),
         (0.3, f32::from(entry.is_listed)),
     ]
 }

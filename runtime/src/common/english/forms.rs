@@ -80,6 +80,7 @@ fn ends_as_a_plural(word: &str) -> bool {
         && !word.contains(|c: char| c.is_ascii_digit())
         && !singular_ending
         && !SINGULAR_IN_S.contains(&word)
+        && !word.ends_with("series")
         && !INVARIANT.has(word)
 }
 
