@@ -381,7 +381,9 @@ impl<'a> Clues<'a> {
     }
 
     fn admits_a_change(&self) -> bool {
-        ADMISSIONS.has_any(&words(self.opening()))
+        let said = words(self.opening());
+        ADMISSIONS.has_any(&said)
+            || said.first().is_some_and(|verb| singular(verb) == "start")
             || self.says_any(&["be created", "be deleted", "be updated"])
     }
 

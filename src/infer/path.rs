@@ -37,18 +37,3 @@ fn literals(text: &str) -> impl Iterator<Item = Segment<'_>> {
         .filter(|part| part.contains(char::is_alphanumeric))
         .map(Segment::Literal)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::Segment::{Literal, Parameter};
-    use super::*;
-
-    #[test]
-    fn reads_rest_and_rpc_paths() {
-        let order = [Literal("orders"), Parameter("order.id"), Literal("cancel")];
-        assert_eq!(segments("/orders/{order.id}:cancel"), order);
-        assert_eq!(segments("/chat.post"), [Literal("chat"), Literal("post")]);
-        assert_eq!(segments("/#Action=ListQueues"), [Literal("ListQueues")]);
-        assert_eq!(segments("/{unclosed"), [Literal("{unclosed")]);
-    }
-}

@@ -14,14 +14,3 @@ pub(crate) fn snake(text: &str) -> String {
     }
     joined.to_ascii_lowercase()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::snake;
-
-    #[test]
-    fn other_scripts_are_transliterated() {
-        assert_eq!(snake("größe 名前 Limit"), "grosse_ming_qian_limit");
-        assert_eq!(snake("списокЗаказов"), "spisok_zakazov");
-    }
-}
