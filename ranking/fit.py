@@ -18,6 +18,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
 
 Features = dict[str, float]
 Weights = dict[str, float]
@@ -78,47 +80,40 @@ def load(name: str, labels: list[Path], specs: list[Path]) -> Api:
     return api
 
 
-def share_of_requests(matrix: Vector, wanted: Vector, scores: Vector) -> tuple[Vector, Vector]:
-    """Gradient and curvature where each request picks one of an API's operations."""
-    shares = np.exp(scores - scores.max())
-    shares /= shares.sum()
-    mean, total = shares @ matrix, wanted.sum()
-    curvature = (matrix.T * shares) @ matrix - np.outer(mean, mean)
-    return wanted @ matrix - total * mean, total * curvature
+def share_of_requests(wanted: Vector, scores: Vector) -> tuple[float, Vector]:
+    """The loss and its slope by each score, where each request picks one of an API's operations."""
+    log_shares = scores - np.logaddexp.reduce(scores)
+    return -float(wanted @ log_shares), wanted.sum() * np.exp(log_shares) - wanted
 
 
-def chance_of_each(matrix: Vector, wanted: Vector, scores: Vector) -> tuple[Vector, Vector]:
-    """Gradient and curvature where each input is given or not."""
-    chances = 1 / (1 + np.exp(-scores))
-    return (wanted - chances) @ matrix, (matrix.T * chances * (1 - chances)) @ matrix
+def chance_of_each(wanted: Vector, scores: Vector) -> tuple[float, Vector]:
+    """The loss and its slope by each score, where each input is given or not."""
+    loss = np.logaddexp(0, scores).sum() - wanted @ scores
+    return float(loss), 1 / (1 + np.exp(-scores)) - wanted
 
 
-def fit(
-    apis: list[Samples], slopes: Callable[[Vector, Vector, Vector], tuple[Vector, Vector]]
-) -> Weights:
-    """Newton's method on the penalised likelihood."""
+def fit(apis: list[Samples], loss_of: Callable[[Vector, Vector], tuple[float, Vector]]) -> Weights:
+    """The weights of the greatest penalised likelihood."""
     apis = [api for api in apis if api.features]
     support = Counter(name for api in apis for name in {n for row in api.features for n in row})
     names = sorted(
         name for name, count in support.items() if ":" not in name or count >= LEAST_APIS
     )
     column = {name: at for at, name in enumerate(names)}
-    matrices = [np.zeros((len(api.features), len(names))) for api in apis]
-    for matrix, api in zip(matrices, apis, strict=True):
-        for at, row in enumerate(api.features):
-            for name in row.keys() & column.keys():
-                matrix[at, column[name]] = row[name]
+    rows = [row for api in apis for row in api.features]
+    cells = [(at, column[n], row[n]) for at, row in enumerate(rows) for n in row if n in column]
+    at_row, at_column, values = map(np.array, zip(*cells, strict=True))
+    matrix = csr_array((values, (at_row, at_column)), shape=(len(rows), len(names)))
+    wanted = [np.array(api.wanted) for api in apis]
+    ends = np.cumsum([len(it) for it in wanted])[:-1]
     penalty = np.array([WORD_PENALTY if ":" in name else PENALTY for name in names])
-    weights = np.zeros(len(names))
-    for _ in range(30):
-        gradient, curvature = -penalty * weights, np.diag(penalty)
-        for matrix, api in zip(matrices, apis, strict=True):
-            first, second = slopes(matrix, np.array(api.wanted), matrix @ weights)
-            gradient, curvature = gradient + first, curvature + second
-        step = np.linalg.solve(curvature, gradient)
-        weights += step / max(1.0, np.abs(step).max())
-        if np.abs(step).max() < 1e-3:
-            break
+
+    def objective(weights: Vector) -> tuple[float, Vector]:
+        losses, slopes = zip(*map(loss_of, wanted, np.split(matrix @ weights, ends)), strict=True)
+        gradient = matrix.T @ np.concatenate(slopes) + penalty * weights
+        return sum(losses) + penalty @ weights**2 / 2, gradient
+
+    weights = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     rounded = {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
     return {name: it for name, it in rounded.items() if ":" not in name or abs(it) >= 0.05}
 
@@ -162,15 +157,15 @@ def main() -> None:
     given = parser.parse_args()
     names = sorted({file.stem for it in given.labels for file in it.glob("everyday/*.jsonl")})
     apis = {name: load(name, given.labels, given.specs) for name in names}
+    operations, arguments = fit_both([apis[name] for name in names if name not in given.hold_out])
+    text = json.dumps({"operations": operations, "arguments": arguments}, indent=1)
+    (HERE / "weights.json").write_text(text + "\n")
     total: Counter[str] = Counter()
     for name, api in apis.items():
         counts = measure(api, *fit_both([other for other in apis.values() if other is not api]))
         report(name, counts)
         total.update(counts)
     report("all", total)
-    operations, arguments = fit_both([apis[name] for name in names if name not in given.hold_out])
-    text = json.dumps({"operations": operations, "arguments": arguments}, indent=1)
-    (HERE / "weights.json").write_text(text + "\n")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use toolfold_runtime::surface::Place;
 use toolfold_runtime::tooling::english::written_words;
+use toolfold_runtime::tooling::template;
 
 use super::{Features, WEIGHTS, singular, snake, words};
 use crate::api::{Api, Input, Operation};
@@ -65,6 +66,8 @@ impl InputUsage {
         let optional = || inputs.iter().filter(|input| !input.required);
         let prose = [summary, head(description, OPENING_CHARACTERS)].map(snake).join("_");
         let prose = format!("_{prose}_");
+        let nouns = |text: &str| words(text).iter().map(|word| singular(word)).collect::<Vec<_>>();
+        let subject = [nouns(summary), nouns(&template::fill(&endpoint.path, |_| ""))].concat();
         let requires_fields = inputs.iter().any(|input| input.required && is_in_body(input));
         let describe = |input: &'o Input| {
             let Input { wire, schema, description, .. } = input;
@@ -74,6 +77,8 @@ impl InputUsage {
             let field =
                 Field { name: &wire.name, schema, description, siblings: &siblings, example };
             let name = snake(&wire.name);
+            let own = nouns(&wire.name);
+            let is_subject = |word: &String| word != "id" && subject.contains(word);
             let (taken, required) = self.uses.get(&*wire.name).copied().unwrap_or_default();
             let features = field.features().flags([
                 ("header", matches!(wire.place, Place::Header | Place::Cookie)),
@@ -84,11 +89,13 @@ impl InputUsage {
                 ("field of a body that requires none", is_in_body(input) && !requires_fields),
                 ("deprecated", input.deprecated),
                 ("in the operation's prose", prose.contains(&format!("_{name}_"))),
+                ("about the subject", own.iter().any(is_subject)),
                 ("in the reply", response.fields.contains(&wire.name)),
                 ("required elsewhere", required > 0),
                 ("taken nearly everywhere", taken >= 20 && taken * 4 >= self.operations),
             ]);
-            (input, features.counts([("takers", taken), ("optional inputs", optional().count())]))
+            let counts = [("takers", taken), ("optional inputs", optional().count())];
+            (input, features.counts(counts).words(&endpoint.method, own))
         };
         optional().take(MAX_SIBLINGS).map(describe).collect()
     }
@@ -110,7 +117,7 @@ impl Field<'_> {
         let is_sorted = siblings.is_sorted_by_key(|name| name.to_lowercase());
         let position = siblings.iter().position(|other| *other == name).unwrap_or(0);
         let is_left_out = example.is_some_and(|it| !it.is_empty() && !it.contains(name));
-        let others = || siblings.iter().filter(|other| **other != name);
+        let mut others = siblings.iter().filter(|other| **other != name);
         Features::default()
             .flags([
                 ("any", true),
@@ -122,12 +129,11 @@ impl Field<'_> {
                 ("not in the example", is_left_out),
                 ("said to be required", says("required") || says("must")),
                 ("said to be deprecated", says("deprecated")),
-                ("refines a sibling", others().any(|other| name.starts_with(other))),
-                ("refined by a sibling", others().any(|other| other.starts_with(name))),
+                ("refines a sibling", others.any(|other| name.starts_with(other))),
             ])
             .counts([
                 ("position", if is_sorted { siblings.len() / 3 } else { position }.min(FAR_DOWN)),
-                ("words in the name", own.len()),
+                ("words in the name", own.len().max(1)),
             ])
             .words("name", [own.join("_")])
             .words("word", &own)

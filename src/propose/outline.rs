@@ -52,6 +52,13 @@ impl Row {
         }
         words.join("_")
     }
+
+    fn placement(&self) -> Placement {
+        let (review, case) = (self.doubt.clone(), self.case.clone().map(|(_, value)| value));
+        let effect = review.is_some().then_some(self.effect);
+        let settings = Settings { effect, ..Settings::default() };
+        Placement { case, settings, review, ..Placement::of(self.operation.clone()) }
+    }
 }
 
 /// An area or noun as a sentence would have it. What has no plural is `billing data`.
@@ -74,19 +81,7 @@ pub(crate) fn action(rows: &[&Row]) -> Action {
         area: Some(lead.area.clone()),
         keywords: lead.keywords.clone(),
         by: lead.case.as_ref().map(|(by, _)| by.clone()),
-        placements: rows.map(|row| placement(row)).collect(),
+        placements: rows.map(|row| row.placement()).collect(),
         ..Action::default()
-    }
-}
-
-fn placement(row: &Row) -> Placement {
-    Placement {
-        case: row.case.as_ref().map(|(_, value)| value.clone()),
-        settings: Settings {
-            effect: row.doubt.as_ref().map(|_| row.effect),
-            ..Settings::default()
-        },
-        review: row.doubt.clone(),
-        ..Placement::of(row.operation.clone())
     }
 }

@@ -4,7 +4,6 @@
 //! worth at least some price for each byte is listed, and the lowest price that fits is sought.
 
 mod candidate;
-mod layout;
 mod select;
 mod tools;
 
@@ -17,7 +16,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fold::{Draft, Price};
 use crate::map::{Action, Budget, Map, Tool};
 use candidate::Candidate;
-use layout::Layout;
 use select::{RESERVED_BYTES, Selection};
 
 /// No resident action costs fewer tokens than these.
@@ -60,7 +58,7 @@ impl Packer<'_> {
         let slots = self.budget.max_tools.checked_sub(builtins)?;
         // Every tool repeats some arguments, so few are better than all that would be allowed.
         let few = all.len().div_ceil(5).max(all.len().div_ceil(3).min(6)).max(3).min(slots);
-        let whole = |slots| Selection::whole(&all, &Layout::of(&all, slots));
+        let whole = |slots| Selection::whole(&all, slots);
         let mut wholes = [few, slots].into_iter().filter_map(whole);
         wholes.find(|it| self.fit(it, &[]) == Fit::Good).map(|selection| self.map(&selection))
     }

@@ -1,23 +1,25 @@
-//! Chooses the actions, arguments and names that are worth their bytes at a given price.
+//! Chooses the tools, actions, arguments and names that are worth their bytes at a given price.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use toolfold_runtime::surface::{Access, Effect};
 
 use super::candidate::Candidate;
-use super::layout::{Layout, ToolKey};
 use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, Property};
 use crate::map::Action;
 
-/// What a name alone is worth beside a resident action: models mostly guess the arguments.
-const NAMED_WORTH: f64 = 0.75;
+/// What a name alone is worth beside a resident action: a wrong guess at the arguments costs a call.
+const NAMED_WORTH: f64 = 0.4;
 /// The share of an action's worth that is left when a call needs an argument that is not listed.
-const UNREADY_WORTH: f64 = 0.5;
+const UNREADY_WORTH: f64 = 0.65;
 /// More optional arguments than these make a signature hard to read.
 const MAX_OPTIONAL: usize = 12;
 /// More actions than these make a tool hard to choose within.
 const MAX_ACTIONS: usize = 36;
+/// Fewer actions than these are not worth the tokens of a tool.
+const LEAST_ACTIONS: usize = 3;
 /// What a description and a schema usually need beside their signatures and properties.
 pub(super) const RESERVED_BYTES: usize = 420;
 /// By how much, and how often, a crowded tool's price is raised.
@@ -25,6 +27,9 @@ const PRICE_STEP: f64 = 1.2;
 const MAX_PRICE_STEPS: usize = 100;
 /// The punctuation around a name in a signature or an enum.
 const PUNCTUATION: usize = 3;
+
+/// A tool, by its access and its area. Without an area, it takes what no other tool is about.
+type ToolKey<'a> = (Access, Option<&'a str>);
 
 #[derive(Default)]
 pub(super) struct Selection<'a> {
@@ -38,7 +43,6 @@ pub(super) struct Contents<'a> {
     pub residents: Vec<Resident<'a>>,
     properties: HashSet<&'a str>,
     size: Size,
-    reserved: usize,
 }
 
 pub(super) struct Resident<'a> {
@@ -52,11 +56,11 @@ pub(super) struct Resident<'a> {
 struct Size(usize, usize);
 
 impl<'a> Selection<'a> {
-    /// All of `actions`, if the layout has room for each.
-    pub fn whole(actions: &[&'a Candidate<'a>], layout: &Layout<'a>) -> Option<Self> {
-        let mut selection = Self::default();
+    /// All of `actions`, if `slots` tools have room for each.
+    pub fn whole(actions: &[&'a Candidate<'a>], slots: usize) -> Option<Self> {
+        let (layout, mut selection) = (layout(actions, slots), Self::default());
         for candidate in actions {
-            let tool = selection.tools.entry(layout.tool_for(candidate)?).or_default();
+            let tool = selection.tools.entry(holder(&layout, candidate)?).or_default();
             tool.residents.push(Resident { candidate, listed: None });
         }
         selection.tools.values().all(|it| it.residents.len() <= MAX_ACTIONS).then_some(selection)
@@ -68,13 +72,13 @@ impl<'a> Selection<'a> {
         // What would be resident in one tool without limits tells which areas deserve a tool.
         let mut all = Contents::default();
         for candidate in candidates {
-            all.offer(candidate, price, false);
+            all.offer(candidate, price, None);
         }
         let wanted: Vec<_> = all.residents.iter().map(|resident| resident.candidate).collect();
-        let layout = Layout::of(&wanted, slots);
+        let layout = layout(&wanted, slots);
 
         let mut applicants: IndexMap<ToolKey<'a>, Vec<&Candidate<'a>>> = IndexMap::new();
-        for (tool, it) in candidates.iter().filter_map(|it| Some((layout.tool_for(it)?, it))) {
+        for (tool, it) in candidates.iter().filter_map(|it| Some((holder(&layout, it)?, it))) {
             applicants.entry(tool).or_default().push(it);
         }
         let tools =
@@ -131,15 +135,47 @@ impl<'a> Selection<'a> {
     }
 }
 
+/// At most `slots` tools for `actions`: one for each of the most wanted areas, and one for the rest.
+fn layout<'a>(actions: &[&'a Candidate<'a>], slots: usize) -> Vec<ToolKey<'a>> {
+    let mut groups: IndexMap<(Access, &str), Vec<f64>> = IndexMap::new();
+    for Candidate { lead, effect, worth, .. } in actions {
+        groups.entry((effect.access(), &lead.area)).or_default().push(*worth);
+    }
+    // A tool serves best where it takes many actions off the general one.
+    let gain = |worths: &[f64]| worths.iter().sum::<f64>() * worths.len() as f64;
+    groups.sort_by(|_, a, _, b| gain(b).total_cmp(&gain(a)));
+    let tools_for = |own: &[(Access, &'a str)]| {
+        let rest = groups.keys().filter(|group| !own.contains(group));
+        let general: BTreeSet<_> = rest.map(|(access, _)| (*access, None)).collect();
+        own.iter().map(|(access, area)| (*access, Some(*area))).chain(general).collect_vec()
+    };
+    let mut own = Vec::new();
+    for (&(access, area), group) in &groups {
+        let has_counterpart = own.iter().any(|(_, other)| *other == area);
+        let least = LEAST_ACTIONS - usize::from(has_counterpart && access != Access::Delete);
+        own.push((access, area));
+        if group.len() < least || tools_for(&own).len() > slots {
+            own.pop();
+        }
+    }
+    tools_for(&own).into_iter().take(slots).collect()
+}
+
+/// The one of `tools` that would hold `action`, if any has its access and it could be resident.
+fn holder<'a>(tools: &[ToolKey<'a>], action: &'a Candidate<'a>) -> Option<ToolKey<'a>> {
+    let keys = [Some(&*action.lead.area), None].map(|area| (action.effect.access(), area));
+    keys.into_iter().find(|key| tools.contains(key) && action.arguments.is_some())
+}
+
 impl<'a> Contents<'a> {
     /// The best of `candidates` that one tool can hold. Where the limits of hosts leave less room
     /// than the budget does, bytes cost more, lest the first actions spend all on their arguments.
     fn best(candidates: &[&'a Candidate<'a>], least_price: f64, reserved: usize) -> Self {
         let within_limits = |price: f64| {
-            let mut tool = Self { reserved, ..Self::default() };
+            let mut tool = Self::default();
             for candidate in candidates {
                 if tool.residents.len() < MAX_ACTIONS && tool.size.fits(reserved) {
-                    tool.offer(candidate, price, false);
+                    tool.offer(candidate, price, None);
                 }
             }
             tool.size.fits(reserved).then_some(tool)
@@ -148,7 +184,7 @@ impl<'a> Contents<'a> {
         let mut tool = prices.take(MAX_PRICE_STEPS).find_map(within_limits).unwrap_or_default();
         for &candidate in candidates {
             if !tool.residents.iter().any(|it| std::ptr::eq(it.candidate, candidate)) {
-                tool.offer(candidate, least_price, true);
+                tool.offer(candidate, least_price, Some(reserved));
             }
         }
         tool.residents.sort_by(|a, b| b.candidate.worth.total_cmp(&a.candidate.worth));
@@ -156,7 +192,8 @@ impl<'a> Contents<'a> {
     }
 
     /// Takes `candidate`, with those of its arguments that are worth their bytes, if the whole is.
-    fn offer(&mut self, candidate: &'a Candidate<'a>, price: f64, is_limited: bool) {
+    /// With `reserved` bytes to keep free, it must also fit.
+    fn offer(&mut self, candidate: &'a Candidate<'a>, price: f64, reserved: Option<usize>) {
         let Some(arguments) = &candidate.arguments else { return };
         let Candidate { action, worth, .. } = candidate;
         let name = action.name.len() + PUNCTUATION;
@@ -181,8 +218,8 @@ impl<'a> Contents<'a> {
         let is_worth_it = pays(UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness, size.total())
             || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional.iter().sum::<usize>());
         let grown = self.size.plus(size);
-        let has_room = self.residents.len() < MAX_ACTIONS && grown.fits(self.reserved);
-        if !is_worth_it || is_limited && !has_room {
+        let has_room = |reserved| self.residents.len() < MAX_ACTIONS && grown.fits(reserved);
+        if !is_worth_it || !reserved.is_none_or(has_room) {
             return;
         }
         self.size = grown;

@@ -3,7 +3,7 @@
 use toolfold_runtime::surface::Effect;
 
 use super::stated::Stated;
-use super::vocabulary::{MASS_NOUNS, abbreviated, are_kin};
+use super::vocabulary::{MASS_NOUNS, are_kin};
 use crate::api::Operation;
 use crate::infer::{self, Inferred, Wording, is_plural, singular};
 
@@ -29,7 +29,7 @@ impl<'a> Clues<'a> {
         &self.operation.endpoint.method
     }
 
-    pub fn tag(&self) -> Option<&String> {
+    pub fn tag(&self) -> Option<&'a String> {
         self.operation.tags.first()
     }
 
@@ -59,14 +59,9 @@ impl<'a> Clues<'a> {
         self.wording.predicate.iter().any(|word| are_kin(word, noun))
     }
 
-    pub fn acts_on(&self, noun: &str) -> bool {
-        let object = self.object().map(|word| singular(word));
-        object.is_some_and(|word| noun.ends_with(&word) || noun == abbreviated(&word))
-    }
-
     /// Whether the summary acts on many of `noun`, if it acts on that.
     pub fn number_of(&self, noun: &str) -> Option<bool> {
-        let is_said = self.acts_on(noun) && self.operation.summary.contains(' ');
-        self.object().filter(|_| is_said).map(|word| is_plural(word))
+        let object = self.object().filter(|_| self.operation.summary.contains(' '))?;
+        noun.ends_with(&singular(object)).then(|| is_plural(object))
     }
 }

@@ -1,6 +1,6 @@
 //! Makes one action of the operations that answer the same question.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::slice::from_ref;
 
 use indexmap::IndexMap;
@@ -41,22 +41,16 @@ impl<'s> Action<'s> {
 /// Every action, the most wanted first.
 pub(super) fn actions<'s>(survey: &'s Survey<'s>, draft: &Draft<'_>) -> Vec<Action<'s>> {
     let mut cases: IndexMap<_, Vec<_>> = IndexMap::new();
-    let (mut actions, mut plain) = (Vec::new(), Vec::new());
     for reading in &survey.readings {
-        match as_a_case(reading, &survey.resources) {
-            Some((question, case)) => {
-                cases.entry(question).or_default().push((Some(case), reading))
-            }
-            None => plain.push(reading),
+        if let Some((question, case)) = as_a_case(reading, &survey.resources) {
+            cases.entry(question).or_default().push((Some(case), reading));
         }
     }
-    for (question, members) in cases {
-        match by_enum(question, &members, draft) {
-            Some(action) => actions.push(action),
-            None => plain.extend(members.into_iter().map(|(_, reading)| reading)),
-        }
-    }
-    plain.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let enums = cases.into_iter().filter_map(|(question, all)| by_enum(question, all, draft));
+    let mut actions = enums.collect_vec();
+    let members = actions.iter().flat_map(|action| &action.members);
+    let merged: HashSet<_> = members.map(|(_, it)| &it.clues.operation.endpoint).collect();
+    let plain = survey.readings.iter().filter(|it| !merged.contains(&it.clues.operation.endpoint));
     actions.extend(by_arguments(plain, draft));
     actions.sort_by(|a, b| b.lead.weight.total_cmp(&a.lead.weight));
     actions
@@ -107,21 +101,20 @@ fn as_a_case(reading: &Reading<'_>, resources: &Resources) -> Option<(Question, 
 
 fn by_enum<'s>(
     question: Question,
-    members: &[(Option<String>, &'s Reading<'s>)],
+    members: Vec<(Option<String>, &'s Reading<'s>)>,
     draft: &Draft<'_>,
 ) -> Option<Action<'s>> {
     let is_sound = (2..=MAX_CASES).contains(&members.len())
         && members.iter().map(|(case, _)| case).all_unique();
-    let (_, lead) = members.first().filter(|_| is_sound)?;
+    let &(_, lead) = members.first().filter(|_| is_sound)?;
     let arguments = || members.iter().flat_map(|(_, it)| draft.arguments(it.clues.operation));
     let by = question.by.into_iter().find(|name| arguments().all(|it| it.name != *name))?;
-    let members = members.iter().cloned().sorted_by(|a, b| a.0.cmp(&b.0)).collect();
     Some(Action { phrase: question.phrase, lead, members, by: Some(by.to_owned()) })
 }
 
 /// Merges reads and creates only: a forgotten argument must not choose what is overwritten.
 fn by_arguments<'s>(
-    readings: Vec<&'s Reading<'s>>,
+    readings: impl Iterator<Item = &'s Reading<'s>>,
     draft: &Draft<'_>,
 ) -> impl Iterator<Item = Action<'s>> {
     let mut questions: IndexMap<(&Phrase, Effect), Vec<Action<'s>>> = IndexMap::new();
@@ -146,12 +139,9 @@ fn by_arguments<'s>(
 /// Whether two operations with one phrase also give the same kind of answer.
 fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
     let (one, other) = (a.clues.operation, b.clues.operation);
-    let are_both = |noun: &String| a.returns_a(noun) && b.returns_a(noun);
-    let same_entity = match (&one.response.entity, &other.response.entity) {
-        (Some(first), Some(second)) => {
-            first == second || a.phrase.trail.last().is_some_and(are_both)
-        }
-        _ => one.response.fields == other.response.fields,
+    let same_entity = match a.entity().zip(b.entity()) {
+        Some((first, second)) => first == second,
+        None => one.response.fields == other.response.fields,
     };
     let body = |it: &'r Operation| {
         let inputs = it.inputs.iter().filter(|input| input.wire.place == Place::Body);

@@ -30,7 +30,6 @@ pub(crate) use rank::features;
 use super::outline::{Row, topic};
 use crate::api::Api;
 use crate::fold::Draft;
-use areas::Areas;
 use merge::Action;
 use names::Namer;
 use survey::Survey;
@@ -39,13 +38,12 @@ const MANY_BELOW: usize = 10;
 
 /// A row for each operation that can be called.
 pub(crate) fn outline(draft: &Draft<'_>) -> Vec<Row> {
-    let survey = Survey::of(draft.api());
-    let (areas, mut namer) = (Areas::of(&survey), Namer::default());
+    let (survey, mut namer) = (Survey::of(draft.api()), Namer::default());
     let mut actions = merge::actions(&survey, draft);
     actions.sort_by_cached_key(|action| turn(action, draft.api()));
     let names: Vec<_> = actions.iter().map(|it| namer.name(it, &survey.resources)).collect();
     let named = actions.par_iter().zip(names);
-    named.flat_map_iter(|(it, name)| rows(it, &name, &areas, draft)).collect()
+    named.flat_map_iter(|(it, name)| rows(it, &name, &survey, draft)).collect()
 }
 
 /// Of two actions that want one name, the one whose turn comes first keeps it.
@@ -63,9 +61,9 @@ fn turn(Action { lead, members, by, .. }: &Action<'_>, api: &Api) -> impl Ord + 
     (by.is_some(), has_other_names, keys, !route.command.is_empty(), scope, literals)
 }
 
-fn rows(action: &Action<'_>, name: &str, areas: &Areas<'_>, draft: &Draft<'_>) -> Vec<Row> {
-    let area = areas.area(action);
-    let subject = topic(areas.subject(action, &area).as_ref().unwrap_or(&area));
+fn rows(action: &Action<'_>, name: &str, survey: &Survey<'_>, draft: &Draft<'_>) -> Vec<Row> {
+    let area = survey.area(action);
+    let subject = topic(survey.subject(action, &area).as_ref().unwrap_or(&area));
     let rows = action.members.iter().map(|(case, reading)| Row {
         operation: reading.clues.operation.endpoint.clone(),
         area: area.clone(),

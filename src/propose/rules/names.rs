@@ -11,11 +11,10 @@ use super::route::is_version;
 use super::survey::Reading;
 use super::vocabulary::MASS_NOUNS;
 use crate::infer::{singular, snake};
+use crate::map;
 use crate::text::prose::head;
 
 const MAX_NAME: usize = 60;
-/// Beyond this, a name loses the nouns between its root and its object's parent.
-const COMFORTABLE_NAME: usize = 48;
 
 /// Hands out names that are unique among those that it knows.
 #[derive(Default)]
@@ -25,8 +24,11 @@ pub(super) struct Namer<'s> {
 }
 
 impl<'s> Namer<'s> {
-    pub fn avoiding(names: impl IntoIterator<Item = String>) -> Self {
-        Self { taken: names.into_iter().map(|name| (name, None)).collect() }
+    /// One that avoids the names that `actions` answer to, former ones included.
+    pub fn avoiding(actions: &[map::Action]) -> Self {
+        let names = actions.iter().flat_map(|action| action.aliases.iter().chain([&action.name]));
+        let names = names.filter_map(|name| name.rsplit('.').next());
+        Self { taken: names.map(|name| (name.to_owned(), None)).collect() }
     }
 
     /// A name that explains itself with no tool around it.
@@ -39,21 +41,15 @@ impl<'s> Namer<'s> {
         let noun = |(at, noun): (usize, &String)| {
             let is_heading = trail.get(..=at).is_some_and(|start| !resources.is_thing(start))
                 && route.steps.get(at + 1).is_none_or(|it| !it.is_plural() && !it.is_identified);
-            let step = route.steps.get(at).filter(|step| step.noun == *noun);
-            let step = step
-                .filter(|step| is_heading || !step.is_identified && MASS_NOUNS.has(&step.spelling));
-            step.map_or(noun, |step| &step.spelling).clone()
+            let step = route.steps.get(at).filter(|it| it.noun == *noun && !it.is_identified);
+            let heading = step.filter(|it| is_heading || MASS_NOUNS.has(&it.spelling));
+            heading.map_or(noun, |it| &it.spelling).clone()
         };
         let obvious = trail.len() - resources.essential(&trail).len();
-        let mut nouns = trail.iter().enumerate().skip(obvious).map(noun).collect_vec();
-        while nouns.len() > 3 && phrase.name(&nouns).len() > COMFORTABLE_NAME {
-            nouns.remove(1);
-        }
+        let nouns = trail.iter().enumerate().skip(obvious).map(noun).collect_vec();
         let (name, full) = (phrase.name(&nouns), phrase.name(&trail));
-        let is_caller = route.is_own
-            && is_single
-            && trail.len() == 1
-            && !matches!(&*phrase.verb, "create" | "list");
+        let is_of_one = is_single && !matches!(&*phrase.verb, "create" | "list");
+        let is_caller = route.is_own && is_of_one && trail.len() == 1;
         let own = members.iter().map(|(_, it)| &it.own_name).all_equal_value();
         let enumerated = by.as_ref().filter(|_| self.taken.contains_key(&name));
         let names = match (own, route.view.as_ref().or(enumerated)) {
@@ -86,21 +82,20 @@ impl<'s> Namer<'s> {
 /// Names that say how `reading` differs from the `rival` that has the one it wanted.
 fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>) -> Vec<String> {
     let Reading { route, phrase, clues, .. } = reading;
-    let operation = clues.operation;
+    let (operation, method) = (clues.operation, snake(clues.method()));
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&phrase.verb, verb, 1);
-    let via_method = || suffixed(&format!("via_{}", snake(clues.method())));
-    let stated = clues.stated.iter().flat_map(|it| it.names(&it.verb)).collect_vec();
+    let via_method = || suffixed(&format!("via_{method}"));
     let (own, known) = (parameters(reading), rival.map(parameters).unwrap_or_default());
     let mut found = Vec::from_iter(rival.is_none().then(|| phrase.name(&phrase.trail)));
     if let Some(rival) = rival {
         let is_same_path = rival.clues.operation.endpoint.path == operation.endpoint.path;
+        let is_twin_update = is_same_path && phrase.verb == "update";
         match (rival.clues.method(), clues.method()) {
             ("GET", "POST") => found.push(via_method()),
-            _ if !is_same_path => {}
-            (_, "PUT") if phrase.verb == "update" => found.push(reverbed("replace")),
-            (_, "PATCH") if phrase.verb == "update" => found.push(reverbed("patch")),
-            _ => found.extend(stated.iter().cloned().chain([via_method()])),
+            (_, "PUT") if is_twin_update => found.push(reverbed("replace")),
+            (_, "PATCH") if is_twin_update => found.push(reverbed("patch")),
+            _ => {}
         }
         let is_of_all = route.has_items && route.keys == 0 && !route.is_own;
         let is_sibling = rival.route.picks_one() && rival.phrase.trail == phrase.trail;
@@ -114,11 +109,6 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
         ];
         found.extend(differences.iter().flatten().map(|it| suffixed(it)));
     }
-    if let [owner, _] = route.steps.as_slice()
-        && !phrase.trail.contains(&owner.noun)
-    {
-        found.push(suffixed(&format!("for_{}", owner.noun)));
-    }
     if let Some(name) = own.iter().rfind(|name| !known.contains(name)) {
         // `update_pet_by_id` need not say whose.
         let plain = name.trim_start_matches(&format!("{}_", phrase.object));
@@ -126,19 +116,12 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     } else if phrase.verb == "list" && own.len() < known.len() {
         found.push(reverbed("list_all"));
     }
-    found.extend(stated);
+    found.extend(clues.stated.iter().flat_map(|it| it.names(&it.verb)));
     found.extend(rival.filter(|it| it.clues.method() != clues.method()).map(|_| via_method()));
-    let is_idle = |word: &str| {
-        [&phrase.verb, "id"].contains(&word)
-            || word.eq_ignore_ascii_case(clues.method())
-            || is_version(word)
-    };
-    for text in operation.id.iter().chain([&operation.endpoint.path]) {
-        let words = snake(text)
-            .split('_')
-            .filter(|word| !is_idle(word))
-            .unique_by(|it| singular(it))
-            .join("_");
+    let is_idle = |word: &str| [&phrase.verb, "id", &method].contains(&word) || is_version(word);
+    for text in operation.id.iter().chain([&operation.endpoint.path]).map(|it| snake(it)) {
+        let telling = text.split('_').filter(|word| !is_idle(word));
+        let words = telling.unique_by(|word| singular(word)).join("_");
         found.extend((!words.is_empty()).then(|| format!("{}_{words}", phrase.verb)));
     }
     found

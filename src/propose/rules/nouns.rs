@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::clues::Clues;
 use super::route::{Route, Step};
-use super::vocabulary::{abbreviated, ends_a_phrase, is_adjective, is_surely_verb, many, one};
+use super::vocabulary::{ends_a_phrase, is_adjective, is_surely_verb, many, one};
 use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, words};
 use crate::text::prose::head;
@@ -29,18 +29,10 @@ pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
         let steps = route.steps.iter().rev().take(2).enumerate();
         steps.map(|(depth, step)| (&step.noun, (depth, step.is_plural(), clues.operation)))
     });
-    let roots: BTreeSet<_> = routes.iter().filter_map(|it| Some(&it.steps.first()?.noun)).collect();
     let respelled = uses.into_group_map().into_par_iter().filter_map(|(noun, mut uses)| {
         uses.sort_by_key(|(depth, ..)| *depth);
-        uses.truncate(MAX_WITNESSES);
-        let about_many = uses.iter().filter(|(depth, is_plural, _)| *depth == 0 && *is_plural);
-        let operations = uses.iter().map(|(.., operation)| *operation).collect_vec();
-        // `repositories` and `repos` are one noun, where paths use both.
-        let short = abbreviated(noun).to_owned();
-        let spelling = (short != *noun && roots.contains(&short))
-            .then_some(short)
-            .or_else(|| spelled_out(noun, &operations))
-            .or_else(|| completed(noun, about_many.map(|(.., operation)| *operation)))?;
+        let operations = uses.iter().take(MAX_WITNESSES).map(|(.., it)| *it).collect_vec();
+        let spelling = spelled_out(noun, &operations).or_else(|| completed(noun, &uses))?;
         Some((noun.clone(), spelling))
     });
     let respelled: HashMap<String, String> = respelled.collect();
@@ -77,18 +69,17 @@ fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
 fn parted(word: &str, said: &HashMap<String, usize>) -> Option<String> {
     let is_part = |it: &str| said.contains_key(it) && it.len() > 2 || matches!(it, "by" | "id");
     let joints = (2..word.len()).rev().filter_map(|at| word.split_at_checked(at));
-    joints.filter(|(first, _)| word.len() <= LONGEST_RUN && is_part(first)).find_map(
-        |(first, rest)| {
-            let rest =
-                if is_part(rest) && is_word(rest) { rest.into() } else { parted(rest, said)? };
-            Some(format!("{first}_{rest}"))
-        },
-    )
+    let mut joints = joints.filter(|(first, _)| word.len() <= LONGEST_RUN && is_part(first));
+    joints.find_map(|(first, rest)| {
+        let rest = if is_part(rest) && is_word(rest) { rest.into() } else { parted(rest, said)? };
+        Some(format!("{first}_{rest}"))
+    })
 }
 
-/// `noun` with the word that nearly always follows it in summaries: `pull_request` for `pull`.
-fn completed<'a>(noun: &str, operations: impl Iterator<Item = &'a Operation>) -> Option<String> {
-    let followers = operations.filter_map(|operation| {
+/// `noun` with the word that nearly always follows it where a path ends in its plural.
+fn completed(noun: &str, uses: &[(usize, bool, &Operation)]) -> Option<String> {
+    let about_many = uses.iter().filter(|(depth, is_plural, _)| *depth == 0 && *is_plural);
+    let followers = about_many.filter_map(|(.., operation)| {
         let mut summary = words(&operation.summary).into_iter().map(|word| one(&word));
         summary.any(|word| word == noun).then(|| summary.next().unwrap_or_default())
     });
@@ -100,14 +91,8 @@ fn completed<'a>(noun: &str, operations: impl Iterator<Item = &'a Operation>) ->
     (is_usual && is_noun).then(|| format!("{noun}_{word}"))
 }
 
-/// Gives each resource its place, once commands are told from nouns.
-pub(super) fn refile(routes: &mut [Route]) {
-    split_compounds(routes);
-    while drop_scope(routes) {}
-}
-
 /// Files `GetQueueAttributes` under `queue`, where commands are all that paths hold.
-fn split_compounds(routes: &mut [Route]) {
+pub(super) fn split_compounds(routes: &mut [Route]) {
     let is_flat = |route: &Route| route.steps.len() == 1 && !route.command.is_empty();
     let flat = routes.iter().filter(|route| is_flat(route));
     let known: BTreeSet<String> = flat.flat_map(Route::nouns).collect();
@@ -134,7 +119,7 @@ struct Root {
 }
 
 /// Drops a root that only says whose things they are, as an account or a namespace does.
-fn drop_scope(routes: &mut [Route]) -> bool {
+pub(super) fn drop_scope(routes: &mut [Route]) -> bool {
     let mut roots: BTreeMap<String, Root> = BTreeMap::new();
     for (first, rest) in routes.iter().filter_map(|route| route.steps.split_first()) {
         let root = roots.entry(first.noun.clone()).or_default();

@@ -3,11 +3,11 @@
 use toolfold_runtime::surface::Effect;
 
 use super::clues::Clues;
-use super::command::SEARCH;
+use super::command::{ROOT, SEARCH};
 use super::resources::Trail;
 use super::route::{Route, Step};
 use super::vocabulary::{
-    MANNER, MASS_NOUNS, PREPOSITIONS, are_kin, is_adjective, many, one, plain_verb, split,
+    MANNER, MASS_NOUNS, PREPOSITIONS, is_adjective, many, one, plain_verb, split,
 };
 use crate::infer::{Lexicon, Verb, snake};
 
@@ -52,14 +52,10 @@ impl Phrase {
                 let object = if verb == "list" { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
-            _ if route.is_nameless => (None, String::new()),
+            _ if trail == [ROOT] && !route.command.is_empty() => (None, String::new()),
             _ if rest == ["all"] => (rest.pop(), many(&last.noun)),
-            _ => {
-                let adjective = rest.pop_if(|word| verb == "list" && is_adjective(word));
-                let has_own_object = rest.first().is_some_and(|it| !PREPOSITIONS.has(it));
-                let object = object(clues, route, last, &verb);
-                (adjective, if has_own_object { last.noun.clone() } else { object })
-            }
+            _ if rest.first().is_some_and(|it| !PREPOSITIONS.has(it)) => (None, last.noun.clone()),
+            _ => (None, object(clues, route, last, &verb)),
         };
         Self { verb: [manner, vec![verb]].concat().join("_"), adjective, trail, object, rest }
     }
@@ -120,7 +116,6 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let lists = match (last.is_identified, clues.is_list()) {
         _ if route.is_own && route.steps.len() == 1 => clues.states_many(),
         _ if MASS_NOUNS.has(&last.spelling) => stated == "list" && !last.is_identified,
-        (true, _) if route.view.is_some() && stated == "list" => clues.states_many(),
         (true, _) if route.view.is_some() => clues.number_of(&last.noun) == Some(true),
         (true, is_list) if has_id(clues, last) || !is_list && !response.fields.is_empty() => false,
         // The parameter of `/flags/{project}` picks no flag.
@@ -150,15 +145,13 @@ fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let is_posted = clues.method() == "POST" && route.has_items;
     let is_new = !last.is_identified && (is_posted || effect == Effect::Create && last.is_plural());
     let is_named_create = wording.id.as_ref().is_some_and(|id| id.word == "create");
-    // "Send funds" sends no transfers, and "Book a booking" would say it twice.
-    let is_apt = |verb| clues.acts_on(&last.noun) && !are_kin(verb, &last.noun);
     let does_more = stated.is_some_and(|it| it.effect > Effect::Create);
     match stated.map(|verb| plain_verb(&verb.word)) {
         Some("create") if also("delete") => "manage",
         Some("create") if also("update") => "create_or_update",
         Some("update") if also("create") => "create_or_update",
         Some("add") if is_new && (is_named_create || route.steps.len() == 1) => "create",
-        Some(verb) if !is_new || does_more || verb == "add" || is_apt(verb) => verb,
+        Some(verb) if !is_new || does_more || verb == "add" => verb,
         _ if clues.method() == "DELETE" => "delete",
         _ if effect == Effect::Update && !is_new => "update",
         _ => "create",
@@ -179,7 +172,10 @@ fn object(clues: &Clues<'_>, route: &Route, last: &Step, verb: &str) -> String {
         None if is_command => false,
         None => clues.inferred.effect != Effect::Create && verb != "create" && last.is_plural(),
     };
-    let is_counted = last.is_plural() || is_command || said_many == Some(true);
+    let is_counted = last.is_plural()
+        || is_command
+        || clues.wording.predicate.contains(&many(&last.noun))
+        || said_many == Some(true);
     match is_many {
         _ if is_mass || last.is_foreign => last.spelling.clone(),
         true if is_counted => many(&last.noun),

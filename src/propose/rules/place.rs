@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use toolfold_runtime::surface::{Access, Endpoint};
 
-use super::areas::Areas;
 use super::merge::Action;
 use super::names::Namer;
 use super::survey::{Reading, Survey};
@@ -33,18 +32,17 @@ pub(crate) enum Placed {
 /// Places the `new` operations of `api`, the most wanted first. Nothing in `map` is renamed.
 pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<Placed> {
     let (survey, draft) = (Survey::of(api), Draft::new(api));
-    let areas = Areas::of(&survey);
     let readings = survey.readings.iter().map(|it| (&it.clues.operation.endpoint, it)).collect();
     let mut hosts: Vec<Host<'_>> =
         map.tools.iter().filter_map(|tool| Host::of(map, tool, &readings, lock)).collect();
-    let mut on_demand = Namer::avoiding(names(&map.on_demand));
+    let mut on_demand = Namer::avoiding(&map.on_demand);
     let added: HashSet<&Endpoint> = new.iter().collect();
     let is_new = |it: &&Reading<'_>| added.contains(&it.clues.operation.endpoint);
     let mut placed = Vec::new();
     for reading in survey.readings.iter().filter(is_new) {
         let action = Action::single(reading);
         let name = on_demand.name(&action, &survey.resources);
-        let Some(row) = super::rows(&action, &name, &areas, &draft).pop() else { continue };
+        let Some(row) = super::rows(&action, &name, &survey, &draft).pop() else { continue };
         let mut overflow = outline::action(&[&row]);
         settings::add_to(&mut overflow, api, &|read| is_served(api, map, read));
         let offers = hosts.iter_mut().rev().filter_map(|it| Some((it.kinship(reading, map)?, it)));
@@ -52,7 +50,7 @@ pub(crate) fn place(api: &Api, map: &Map, lock: &Lock, new: &[Endpoint]) -> Vec<
             placed.push(Placed::OnDemand(overflow));
             continue;
         };
-        let is_of_area = |it: &&Reading<'_>| areas.area(&Action::single(it)) == row.area;
+        let is_of_area = |it: &&Reading<'_>| survey.area(&Action::single(it)) == row.area;
         let short = host.residents.iter().all(is_of_area).then(|| row.short_name());
         let name = host.namer.first_free(short.into_iter().chain([name]).collect(), reading);
         let area = overflow.area.clone().filter(|_| !map.on_demand.is_empty());
@@ -91,7 +89,7 @@ impl<'s> Host<'s> {
             layers.find(|set| set.effect).or(locked).or(inferred)
         })?;
         let residents = placements.filter_map(|(_, it)| readings.get(&it.endpoint).copied());
-        let namer = Namer::avoiding(names(&tool.actions));
+        let namer = Namer::avoiding(&tool.actions);
         Some(Self { tool, access: effect.access(), residents: residents.collect(), namer })
     }
 
@@ -112,10 +110,4 @@ impl<'s> Host<'s> {
         let closest = self.residents.iter().map(closeness).max()?;
         (fits && earns_it && closest > 0).then_some((closest, self.residents.len()))
     }
-}
-
-/// The names that `actions` answer to, former ones included.
-fn names(actions: &[map::Action]) -> impl Iterator<Item = String> {
-    let names = actions.iter().flat_map(|action| action.aliases.iter().chain([&action.name]));
-    names.filter_map(|name| name.rsplit('.').next()).map(str::to_owned)
 }

@@ -19,11 +19,11 @@ use crate::infer::{Features, WEIGHTS, singular, snake};
 const RETIRED_SHARE: f64 = 0.01;
 
 /// More inputs than these say nothing further of an operation.
-const MANY_INPUTS: usize = 10;
+const MANY_INPUTS: usize = 30;
 
 /// Sets each reading's weight, and sorts the most wanted first.
-pub(super) fn rank(readings: &mut [Reading<'_>], resources: &Resources) {
-    let census = Census::of(readings, resources);
+pub(super) fn rank(api: &Api, readings: &mut [Reading<'_>], resources: &Resources) {
+    let census = Census::of(api, readings, resources);
     let weigh = |reading: &Reading<'_>| {
         let share = if is_retired(reading) { RETIRED_SHARE } else { 1.0 };
         WEIGHTS.operations.score(&census.features(reading)).exp() * share
@@ -39,7 +39,7 @@ pub(super) fn rank(readings: &mut [Reading<'_>], resources: &Resources) {
 /// The features of each operation that is ranked by them, for fitting the weights.
 pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
     let survey = Survey::of(api);
-    let census = Census::of(&survey.readings, &survey.resources);
+    let census = Census::of(api, &survey.readings, &survey.resources);
     let current = survey.readings.iter().filter(|reading| !is_retired(reading));
     current.map(|reading| (reading.clues.operation, census.features(reading))).collect()
 }
@@ -56,12 +56,10 @@ fn is_retired(Reading { clues, .. }: &Reading<'_>) -> bool {
 /// What the whole API says about its parts.
 struct Census<'s> {
     resources: &'s Resources,
+    title: Vec<String>,
     /// How many families of resources have an input or a field that is named after each noun.
     mentions: HashMap<String, usize>,
-    /// How many operations have each tag, reply, trail and last noun.
-    tags: HashMap<Option<&'s String>, usize>,
-    entities: HashMap<Option<&'s String>, usize>,
-    trails: HashMap<&'s [String], usize>,
+    /// How many operations have each last noun.
     last_nouns: HashMap<Option<&'s String>, usize>,
     phrases: HashMap<(&'s Phrase, bool), Vec<&'s Reading<'s>>>,
     /// The names of the fields and the body inputs of each resource.
@@ -69,7 +67,7 @@ struct Census<'s> {
 }
 
 impl<'s> Census<'s> {
-    fn of(readings: &'s [Reading<'s>], resources: &'s Resources) -> Self {
+    fn of(api: &Api, readings: &'s [Reading<'s>], resources: &'s Resources) -> Self {
         let mut fields: HashMap<&[String], HashSet<&str>> = HashMap::new();
         for Reading { clues: Clues { operation, .. }, phrase, .. } in readings {
             let inputs = operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
@@ -81,14 +79,11 @@ impl<'s> Census<'s> {
             let names = members.into_iter().flat_map(|(_, names)| names).unique();
             names.flat_map(|name| nouns_in(name)).unique()
         });
-        let trails = || readings.iter().map(|reading| reading.phrase.trail.as_slice());
         Self {
             resources,
+            title: nouns_in(&api.title),
             mentions: mentioned.collect::<Vec<_>>().into_iter().counts(),
-            tags: readings.iter().counts_by(|it| it.clues.tag()),
-            entities: readings.iter().counts_by(Reading::entity),
-            trails: trails().counts(),
-            last_nouns: trails().counts_by(|trail| trail.last()),
+            last_nouns: readings.iter().counts_by(|it| it.phrase.trail.last()),
             phrases: readings.iter().into_group_map_by(|it| (&it.phrase, it.route.picks_one())),
             fields,
         }
@@ -102,7 +97,9 @@ impl<'s> Census<'s> {
             && phrase.adjective.is_none()
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
         let is_of_many = !route.picks_one() && one(&phrase.object) != phrase.object;
-        let inputs = clues.operation.inputs.iter().filter(|input| input.wire.place != Place::Path);
+        let inputs = clues.operation.inputs.iter();
+        let (in_path, others): (Vec<_>, Vec<_>) =
+            inputs.partition(|it| it.wire.place == Place::Path);
         let alike = self.phrases.get(&(phrase, route.picks_one())).map_or(&[][..], Vec::as_slice);
         let parent_fields = trail.split_last().and_then(|(_, parent)| self.fields.get(parent));
         let is_field =
@@ -110,9 +107,6 @@ impl<'s> Census<'s> {
         let mentions = family.last().and_then(|it| self.mentions.get(abbreviated(it)));
         let nouns = trail.iter().chain(&route.edition).chain(&phrase.rest).chain(&phrase.adjective);
         let words: BTreeSet<_> = nouns.flat_map(|it| it.split('_')).map(singular).collect();
-        let count = |counts: &HashMap<_, usize>, key: Option<_>| {
-            key.and(counts.get(&key).copied()).unwrap_or(0)
-        };
         Features::default()
             .flags([
                 ("lists", effect == Effect::Read && phrase.verb != "get"),
@@ -121,33 +115,31 @@ impl<'s> Census<'s> {
                 ("updates", effect == Effect::Update),
                 ("deletes", effect == Effect::Delete),
                 ("changes many", effect > Effect::Create && is_of_many),
-                ("command", !route.command.is_empty()),
-                ("plain verb", is_plain),
                 ("HEAD or OPTIONS", matches!(clues.method(), "HEAD" | "OPTIONS" | "TRACE")),
-                ("about things", resources.is_thing(trail)),
-                ("about a root", trail.len() == 1),
                 ("about a field", is_field),
                 ("superseded", alike.iter().any(|other| precedence(other) > precedence(reading))),
+                ("in the title", self.title.iter().any(|word| words.contains(word))),
                 ("unreleased", !precedence(reading).0),
             ])
             .counts([
                 ("depth", trail.len() + usize::from(!is_plain)),
-                ("other inputs", inputs.take(MANY_INPUTS).count()),
+                ("path inputs", in_path.len()),
+                ("other inputs", others.len().min(MANY_INPUTS)),
+                ("lines of description", clues.operation.description.len() / 50),
                 ("words in the name", words.len()),
                 ("words in the noun", noun.split('_').count()),
                 ("fields of the resource", self.fields.get(trail).map_or(0, HashSet::len)),
-                ("operations with the reply", count(&self.entities, reading.entity())),
-                ("operations with the tag", count(&self.tags, clues.tag())),
-                ("operations with the noun", count(&self.last_nouns, trail.last())),
+                (
+                    "operations with the noun",
+                    self.last_nouns.get(&trail.last()).copied().unwrap_or(0),
+                ),
                 ("operations with the phrase", alike.len()),
-                ("operations on the resource", self.trails.get(trail).copied().unwrap_or(0)),
-                ("operations under the resource", resources.size(trail)),
                 ("operations under a plain verb", usize::from(is_plain) * resources.size(trail)),
-                ("operations in the family", resources.size(family)),
                 ("operations under the root", resources.size(root(trail))),
                 ("mentions of the family", mentions.copied().unwrap_or(0)),
             ])
             .words("verb", [&phrase.verb])
+            .words("last", noun.rsplit('_').next())
             .words("word", words)
     }
 }

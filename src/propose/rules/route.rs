@@ -1,8 +1,8 @@
 //! One path, read as nouns and perhaps a closing command.
 
-use super::vocabulary::{PREPOSITIONS, one};
+use super::vocabulary::one;
 use crate::api::Operation;
-use crate::infer::Segment::{Literal, Parameter};
+use crate::infer::Segment::{self, Literal, Parameter};
 use crate::infer::{Lexicon, Verb, segments, snake};
 
 /// Leading segments that every path of an API might carry.
@@ -58,12 +58,14 @@ pub(super) struct Route {
     pub method: Option<String>,
     /// Whether the last segment follows a dot or a colon, as a method of an RPC API does.
     pub is_dotted: bool,
-    /// Whether neither the path nor the prose names a thing, so that a command must stand alone.
-    pub is_nameless: bool,
     /// Whether the path picks the caller, as `/me` does.
     pub is_own: bool,
     /// Whether some path picks one of what this path ends in.
     pub has_items: bool,
+    /// Whether some path goes on from what this path ends in.
+    pub is_parent: bool,
+    /// Whether some GET has the same nouns.
+    pub is_fetched: bool,
     /// How many parameters the path ends in.
     pub keys: usize,
     /// What the last of those is, if not the thing's own key: `/cards/{filter}`, `/by-name/{name}`.
@@ -90,22 +92,8 @@ impl Route {
         }
         let last = parts.last().and_then(|last| last.literal());
         route.is_dotted = last.is_some_and(|it| ".:=".chars().any(|mark| follows(mark, it)));
-        // What stands between a noun and its parameter may say which key that is.
-        let is_key = |word: &str, is_last: bool| {
-            let is_said = || snake(&operation.summary).ends_with(&format!("_by_{word}"));
-            word.starts_with("by_") || is_last && word.ends_with("_id") || is_said()
-        };
-        let joint = (0..).zip(parts.windows(3)).find_map(|(at, run)| {
-            let [first, Literal(text), Parameter(name)] = run else { return None };
-            let key = snake(if *text == "by" { name } else { text });
-            let is_key = *text == "by" || is_key(&key, at + 3 == parts.len());
-            match first {
-                Literal(_) => is_key.then_some((at + 1, Some(key))),
-                Parameter(_) => PREPOSITIONS.has(text).then_some((at + 1, None)),
-            }
-        });
-        if let Some((at, key)) = joint {
-            route.view = key.map(|key| key.trim_start_matches("by_").to_owned());
+        if let Some((at, key)) = stated_key(&parts, operation) {
+            route.view = Some(key.trim_start_matches("by_").to_owned());
             parts.remove(at);
         }
         if let [_, .., Parameter(name)] = parts.as_slice()
@@ -118,7 +106,6 @@ impl Route {
         route.keys += parts.iter().rev().take_while(|it| it.literal().is_none()).count();
         for part in parts.into_iter().filter(|part| *part != Literal("by")) {
             match part {
-                Literal(text) if is_sample_id(text) => route.identify(),
                 Literal(text) => route.push(&snake(text), !text.is_ascii()),
                 Parameter(_) => route.identify(),
             }
@@ -154,9 +141,7 @@ impl Route {
             self.identify();
             self.is_own = true;
         } else if !word.is_empty() && !is_version(word) && self.steps.len() < MAX_STEPS {
-            // `log_out` is one verb.
-            let fused = Some(word.replace('_', "")).filter(|word| Verb::named(word).is_some());
-            let spelling = fused.unwrap_or_else(|| word.trim_end_matches("_service").to_owned());
+            let spelling = word.trim_end_matches("_service").to_owned();
             let noun = if is_foreign { spelling.clone() } else { one(&spelling) };
             self.steps.push(Step { noun, spelling, is_identified: false, is_foreign });
         }
@@ -183,9 +168,15 @@ fn split_edition(template: &str) -> (Vec<String>, &str) {
     (labels.collect(), template.get(length..).unwrap_or_default())
 }
 
-/// Specs that are made from recorded requests have values where parameters belong.
-fn is_sample_id(segment: &str) -> bool {
-    segment.len() >= 16 && segment.bytes().filter(u8::is_ascii_digit).count() * 3 >= segment.len()
+/// The segment between a noun and its parameter that says which key that is, and that key.
+fn stated_key(parts: &[Segment<'_>], operation: &Operation) -> Option<(usize, String)> {
+    (1..).zip(parts.windows(3)).find_map(|(at, run)| {
+        let [Literal(_), Literal(text), Parameter(name)] = run else { return None };
+        let key = snake(if *text == "by" { name } else { text });
+        let is_id = at + 2 == parts.len() && key.ends_with("_id");
+        let is_said = || snake(&operation.summary).ends_with(&format!("_by_{key}"));
+        (*text == "by" || key.starts_with("by_") || is_id || is_said()).then_some((at, key))
+    })
 }
 
 /// Whether a segment in snake case is like `v2`, `v1beta1` or `2010_04_01`.

@@ -91,8 +91,7 @@ impl Stated {
         let changes = |verb: Verb| verb.effect != Effect::Read && !verb.is_also_noun();
         let can_end =
             |it: &String| it.len() > 1 && it != "is" && !Verb::in_prose(it).is_some_and(changes);
-        let most = MAX_WORDS + usize::from(self.tail.get(1).is_some_and(|it| is_surely_verb(it)));
-        let is_name = |it: &Vec<String>| it.len() <= most && it.last().is_some_and(can_end);
+        let is_name = |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(can_end);
         names.filter(is_name).map(|words| words.join("_")).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::api::Api;
 use crate::fold::{Draft, fold, listing_tokens};
 use crate::map::{Action, Budget, Lock, Map, Tool};
 
-/// An API of one operation a line: `METHOD /path | summary | further members as JSON`.
+/// An API of one operation a line: `METHOD /path | summary | operationId, or further members as JSON`.
 pub(crate) fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
     let mut paths = json!({});
     for line in lines {
@@ -25,7 +25,10 @@ pub(crate) fn api(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Api {
             "parameters": parameters.collect::<Vec<_>>(),
             "responses": {"200": {"description": "OK"}},
         });
-        let extra: Value = serde_json::from_str(parts.next().unwrap_or("{}")).unwrap();
+        let extra: Value = match parts.next().unwrap_or("{}") {
+            members if members.starts_with('{') => serde_json::from_str(members).unwrap(),
+            id => json!({"operationId": id}),
+        };
         operation.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
         paths[&endpoint.path][endpoint.method.to_lowercase()] = operation;
     }
@@ -65,9 +68,7 @@ fn proposed(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Map {
 const BUILTINS_ONLY: Budget = Budget { max_tools: 5, max_tokens: 500 };
 
 fn action<'m>(map: &'m Map, endpoint: &str) -> (Option<&'m str>, &'m Action) {
-    let holds = |action: &Action| {
-        action.placements.iter().any(|placement| placement.endpoint.to_string() == endpoint)
-    };
+    let holds = |it: &Action| it.placements.iter().any(|it| it.endpoint.to_string() == endpoint);
     let (tool, action) = map.actions().find(|(_, action)| holds(action)).unwrap();
     (tool.map(|tool| tool.name.as_str()), action)
 }
@@ -90,11 +91,7 @@ fn large() -> Vec<String> {
     let kinds = ["hooks", "secrets", "keys", "badges", "mirrors", "widgets", "banners", "themes"];
     let parents = ["/projects/{project}", "/teams/{team}", "/admin"];
     let tail = parents.iter().flat_map(|parent| kinds.map(|kind| format!("{parent}/{kind}")));
-    let core = [
-        "/projects",
-        "/teams",
-        "/projects/{project}/issues",
-        "/projects/{project}/issues/{issue}/comments",
-    ];
-    core.map(str::to_owned).into_iter().chain(tail).flat_map(|path| crud(&path)).collect()
+    let issues = ["/projects/{project}/issues", "/projects/{project}/issues/{issue}/comments"];
+    let core = ["/projects", "/teams"].into_iter().chain(issues);
+    core.map(str::to_owned).chain(tail).flat_map(|path| crud(&path)).collect()
 }

@@ -1,6 +1,7 @@
 //! What operations are called, and which become one action.
 
 use super::*;
+use crate::document::Document;
 
 const LIST: &str = r#"{"responses": {"200": {"description": "", "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}}}"#;
 
@@ -183,22 +184,17 @@ fn never_lets_a_missing_argument_choose_what_is_deleted() {
 
 #[test]
 fn merges_formats_kinds_and_categories_by_a_second_enum() {
-    let map = proposed([
-        "GET /films/{id}.csv".to_owned(),
-        "GET /films/{id}.pdf".to_owned(),
-        "GET /search/films".to_owned(),
-        "GET /search/people".to_owned(),
-        format!("GET /films/popular | | {LIST}"),
-        format!("GET /films/upcoming | | {LIST}"),
-    ]);
+    let lists = ["popular", "upcoming"].map(|it| format!("GET /films/{it} | | {LIST}"));
+    let formats = ["GET /films/{id}.csv", "GET /films/{id}.pdf"];
+    let searches = ["GET /search/films", "GET /search/people"];
+    let map = proposed(with(lists.into(), &[formats, searches].concat()));
     for (endpoint, by, cases) in [
         ("GET /films/{id}.csv", "format", ["csv", "pdf"]),
         ("GET /search/films", "type", ["films", "people"]),
         ("GET /films/popular", "category", ["popular", "upcoming"]),
     ] {
         let (_, action) = action(&map, endpoint);
-        let found: Vec<_> =
-            action.placements.iter().filter_map(|placement| placement.case.as_deref()).collect();
+        let found: Vec<_> = action.placements.iter().filter_map(|it| it.case.as_deref()).collect();
         assert_eq!((action.by.as_deref(), found), (Some(by), cases.to_vec()));
     }
 }
@@ -211,15 +207,13 @@ fn names_in_another_script_are_transliterated() {
 
 #[test]
 fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
+    let list = |line| format!("{line} | {LIST}");
     check_names(&[
         ("GET /notes/{id}", "get_note"),
         ("GET /notes/{id}.{kind}", "get_note_by_kind"),
         ("GET /notes/{id}/{field}", "get_note_by_field"),
-        (&format!("GET /notes/{{id}}/comments | List comments | {LIST}"), "list_note_comments"),
-        (
-            &format!("GET /notes/{{id}}/timeline | List comments and events | {LIST}"),
-            "list_note_timeline",
-        ),
+        (&list("GET /notes/{id}/comments | List comments"), "list_note_comments"),
+        (&list("GET /notes/{id}/timeline | List comments and events"), "list_note_timeline"),
     ]);
 }
 
@@ -235,15 +229,10 @@ fn gives_valid_unique_names_to_any_paths() {
             format!("{method} /{}", path[..random.usize(..5)].join("/"))
         });
         let api = api(lines.collect::<Vec<_>>());
-        for budget in [Budget::default(), BUILTINS_ONLY] {
-            let mut map =
-                propose(&api, Budget { max_tokens: budget.max_tokens.max(900), ..budget }).unwrap();
-            assert_eq!(fold(&api, &map, &Lock::default()).unwrap().warnings, []);
-            map.spec = "spec.yaml".to_owned();
-            let written =
-                crate::document::Document::parse("map.yaml", crate::map::write(&map).as_bytes())
-                    .unwrap();
-            crate::map::read(written).unwrap();
+        for budget in [Budget::default(), Budget { max_tokens: 900, ..BUILTINS_ONLY }] {
+            let map = Map { spec: "spec.yaml".to_owned(), ..proposed_within(&api, budget) };
+            let written = Document::parse("map.yaml", crate::map::write(&map).as_bytes());
+            crate::map::read(written.unwrap()).unwrap();
         }
     }
 }

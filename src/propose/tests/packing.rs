@@ -1,5 +1,7 @@
 //! Where actions go: into which tool, on demand, or nowhere.
 
+use itertools::Itertools;
+
 use super::*;
 
 fn tool<'m>(map: &'m Map, name: &str) -> &'m Tool {
@@ -141,25 +143,20 @@ fn places_new_operations_in_renamed_tools_under_free_names() {
         ["GET /orders/{id}/events", "GET /orders/{id}/notes", "GET /planets", "GET /orders/ws"];
     let endpoints = new.map(|endpoint| endpoint.parse().unwrap());
     let placed = place(&api(with(crud("/orders"), &new)), &map, &Lock::default(), &endpoints);
-    let mut found: Vec<String> = (placed.into_iter())
-        .map(|placed| match placed {
-            Placed::Resident { tool, action, overflow } => {
-                format!("{tool}.{} or {}", action.name, overflow.name)
-            }
-            Placed::OnDemand(action) => action.name,
-            Placed::Excluded { endpoint, .. } => format!("not {endpoint}"),
-        })
-        .collect();
-    found.sort();
-    assert_eq!(
-        found,
-        [
-            "list_planets",
-            "look_up.list_notes or list_order_notes",
-            "look_up.list_order_events or list_order_events",
-            "not GET /orders/ws",
-        ]
-    );
+    let found = placed.into_iter().map(|placed| match placed {
+        Placed::Resident { tool, action, overflow } => {
+            format!("{tool}.{} or {}", action.name, overflow.name)
+        }
+        Placed::OnDemand(action) => action.name,
+        Placed::Excluded { endpoint, .. } => format!("not {endpoint}"),
+    });
+    let expected = [
+        "list_planets",
+        "look_up.list_notes or list_order_notes",
+        "look_up.list_order_events or list_order_events",
+        "not GET /orders/ws",
+    ];
+    assert_eq!(found.sorted().collect_vec(), expected);
 }
 
 #[test]
