@@ -66,8 +66,7 @@ impl InputUsage {
         let optional = || inputs.iter().filter(|input| !input.required);
         let prose = [summary, head(description, OPENING_CHARACTERS)].map(snake).join("_");
         let prose = format!("_{prose}_");
-        let nouns = |text: &str| words(text).iter().map(|word| singular(word)).collect::<Vec<_>>();
-        let subject = [nouns(summary), nouns(&template::fill(&endpoint.path, |_| ""))].concat();
+        let subject = singulars(&(template::fill(&endpoint.path, |_| "") + " " + summary));
         let requires_fields = inputs.iter().any(|input| input.required && is_in_body(input));
         let describe = |input: &'o Input| {
             let Input { wire, schema, description, .. } = input;
@@ -76,8 +75,7 @@ impl InputUsage {
             let example = is_in_body(input).then_some(&operation.example_fields);
             let field =
                 Field { name: &wire.name, schema, description, siblings: &siblings, example };
-            let name = snake(&wire.name);
-            let own = nouns(&wire.name);
+            let (name, own) = (snake(&wire.name), singulars(&wire.name));
             let is_subject = |word: &String| word != "id" && subject.contains(word);
             let (taken, required) = self.uses.get(&*wire.name).copied().unwrap_or_default();
             let features = field.features().flags([
@@ -110,14 +108,14 @@ impl Field<'_> {
 
     fn features(&self) -> Features {
         let Self { name, schema, description, siblings, example } = *self;
-        let own: Vec<String> = words(name).iter().map(|word| singular(word)).collect();
+        let own = singulars(name);
         let said: Vec<&str> = written_words(head(description, OPENING_CHARACTERS)).collect();
         let says = |word: &str| said.iter().any(|said| said.eq_ignore_ascii_case(word));
         // Authors put first what matters most, unless a tool has sorted it.
         let is_sorted = siblings.is_sorted_by_key(|name| name.to_lowercase());
         let position = siblings.iter().position(|other| *other == name).unwrap_or(0);
         let is_left_out = example.is_some_and(|it| !it.is_empty() && !it.contains(name));
-        let mut others = siblings.iter().filter(|other| **other != name);
+        let refines = |other: &&str| *other != name && name.starts_with(other);
         Features::default()
             .flags([
                 ("any", true),
@@ -129,7 +127,7 @@ impl Field<'_> {
                 ("not in the example", is_left_out),
                 ("said to be required", says("required") || says("must")),
                 ("said to be deprecated", says("deprecated")),
-                ("refines a sibling", others.any(|other| name.starts_with(other))),
+                ("refines a sibling", siblings.iter().any(refines)),
             ])
             .counts([
                 ("position", if is_sorted { siblings.len() / 3 } else { position }.min(FAR_DOWN)),
@@ -138,4 +136,8 @@ impl Field<'_> {
             .words("name", [own.join("_")])
             .words("word", &own)
     }
+}
+
+fn singulars(text: &str) -> Vec<String> {
+    words(text).iter().map(|word| singular(word)).collect()
 }

@@ -21,14 +21,11 @@ impl<'a> Segment<'a> {
 /// A query or fragment tells operations on one path apart (`/#Action=ListQueues`), so its
 /// values, or its bare keys, count as further segments.
 pub(crate) fn segments(template: &str) -> Vec<Segment<'_>> {
-    let mut found = Vec::new();
-    for piece in pieces(template) {
-        match piece {
-            Piece::Literal(text) => found.extend(literals(text)),
-            Piece::Variable(name) => found.push(Segment::Parameter(name)),
-        }
-    }
-    found
+    let parts = pieces(template).flat_map(|piece| match piece {
+        Piece::Literal(text) => literals(text).collect(),
+        Piece::Variable(name) => vec![Segment::Parameter(name)],
+    });
+    parts.collect()
 }
 
 fn literals(text: &str) -> impl Iterator<Item = Segment<'_>> {

@@ -42,12 +42,10 @@ fn tells_all(name: &str, Reading { route, clues, .. }: &Reading<'_>) -> bool {
     let path = [steps.concat(), route.command.clone()].concat();
     let is_of_a_parent = nouns.iter().all(|word| is_in(&parents, word));
     let is_vague = VAGUE_VERBS.has(verb) && !is_in(&route.command, verb);
-    // What `/ps` or `/ruok` is about, only the prose can say.
-    let is_unsaid = steps.last().is_some_and(|last| {
-        last.iter().all(|word| {
-            verb == "list" && word.len() <= 2 || !is_word(word) && !clues.mentions(word)
-        })
-    });
+    // What `/ps` or `/healthz` is about, only the prose can say.
+    let is_short = |word: &str| verb == "list" && word.len() <= 2;
+    let is_obscure = |word: &String| is_short(word) || !is_word(word) && !clues.mentions(word);
+    let is_unsaid = steps.last().is_some_and(|last| last.iter().all(is_obscure));
     !is_vague || (is_unsaid || nouns.iter().any(|word| is_in(&path, word))) && !is_of_a_parent
 }
 

@@ -13,7 +13,7 @@ use super::route::is_version;
 use super::survey::{Reading, Survey};
 use super::vocabulary::{abbreviated, nouns_in, one};
 use crate::api::{Api, Operation};
-use crate::infer::{Features, WEIGHTS, singular, snake};
+use crate::infer::{Features, WEIGHTS, singular};
 
 /// Labelled requests avoid what is retired, so there is nothing to fit its weight to.
 const RETIRED_SHARE: f64 = 0.01;
@@ -29,9 +29,7 @@ pub(super) fn rank(api: &Api, readings: &mut [Reading<'_>], resources: &Resource
         WEIGHTS.operations.score(&census.features(reading)).exp() * share
     };
     let weights: Vec<f64> = readings.par_iter().map(weigh).collect();
-    for (reading, weight) in readings.iter_mut().zip(weights) {
-        reading.weight = weight;
-    }
+    readings.iter_mut().zip(weights).for_each(|(reading, weight)| reading.weight = weight);
     // The sort is stable, and the endpoints were in order: so the spec's order plays no part.
     readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
 }
@@ -97,13 +95,10 @@ impl<'s> Census<'s> {
             && phrase.adjective.is_none()
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
         let is_of_many = !route.picks_one() && one(&phrase.object) != phrase.object;
-        let inputs = clues.operation.inputs.iter();
-        let (in_path, others): (Vec<_>, Vec<_>) =
-            inputs.partition(|it| it.wire.place == Place::Path);
+        let Operation { inputs, description, .. } = clues.operation;
+        let in_path = inputs.iter().filter(|input| input.wire.place == Place::Path).count();
         let alike = self.phrases.get(&(phrase, route.picks_one())).map_or(&[][..], Vec::as_slice);
-        let parent_fields = trail.split_last().and_then(|(_, parent)| self.fields.get(parent));
-        let is_field =
-            parent_fields.is_some_and(|all| all.iter().any(|it| one(&snake(it)) == noun));
+        let with_the_noun = self.last_nouns.get(&trail.last()).copied().unwrap_or(0);
         let mentions = family.last().and_then(|it| self.mentions.get(abbreviated(it)));
         let nouns = trail.iter().chain(&route.edition).chain(&phrase.rest).chain(&phrase.adjective);
         let words: BTreeSet<_> = nouns.flat_map(|it| it.split('_')).map(singular).collect();
@@ -116,23 +111,18 @@ impl<'s> Census<'s> {
                 ("deletes", effect == Effect::Delete),
                 ("changes many", effect > Effect::Create && is_of_many),
                 ("HEAD or OPTIONS", matches!(clues.method(), "HEAD" | "OPTIONS" | "TRACE")),
-                ("about a field", is_field),
                 ("superseded", alike.iter().any(|other| precedence(other) > precedence(reading))),
                 ("in the title", self.title.iter().any(|word| words.contains(word))),
                 ("unreleased", !precedence(reading).0),
             ])
             .counts([
-                ("depth", trail.len() + usize::from(!is_plain)),
-                ("path inputs", in_path.len()),
-                ("other inputs", others.len().min(MANY_INPUTS)),
-                ("lines of description", clues.operation.description.len() / 50),
+                ("path inputs", in_path),
+                ("other inputs", (inputs.len() - in_path).min(MANY_INPUTS)),
+                ("words of description", description.split(' ').count()),
                 ("words in the name", words.len()),
                 ("words in the noun", noun.split('_').count()),
                 ("fields of the resource", self.fields.get(trail).map_or(0, HashSet::len)),
-                (
-                    "operations with the noun",
-                    self.last_nouns.get(&trail.last()).copied().unwrap_or(0),
-                ),
+                ("operations with the noun", with_the_noun),
                 ("operations with the phrase", alike.len()),
                 ("operations under a plain verb", usize::from(is_plain) * resources.size(trail)),
                 ("operations under the root", resources.size(root(trail))),

@@ -14,6 +14,8 @@ use crate::text::prose::{head, named_operation, spell_out_choice, unlabelled};
 /// A longer phrase is a sentence, and no name.
 const MAX_WORDS: usize = 5;
 const OPENING_CHARACTERS: usize = 160;
+/// Words that add nothing after a noun.
+static IDLE: Lexicon = Lexicon::new("detail endpoint info information infos objects resource");
 /// Words that speak of an answer rather than name its subject.
 static WRAPPERS: Lexicon =
     Lexicon::new("array basic collection detailed details fields info information list paginated");
@@ -38,11 +40,9 @@ impl Stated {
         let prose = prose.filter(|_| wording.heeds_prose);
         // The summary of a GET may be a mere title: "Service status".
         let said = words(summary);
-        let is_title = operation.endpoint.method == "GET"
-            && (2..MAX_WORDS).contains(&said.len())
-            && noun_phrase(&said) == said
-            && nouns(&said) == said;
-        let title = prose.filter(|_| is_title).map(|it| format!("Get {it}"));
+        let is_title = (2..MAX_WORDS).contains(&said.len()) && nouns(&said) == said;
+        let is_get = operation.endpoint.method == "GET";
+        let title = prose.filter(|_| is_get && is_title).map(|it| format!("Get {it}"));
         chain!(prose, id.as_deref(), title.as_deref())
             .find_map(|text| Self::parse(text, operation, wording))
     }
@@ -137,11 +137,8 @@ fn nouns(phrase: &[String]) -> Vec<String> {
     let owned = phrase.rsplit(|word| word == "s").find(|part| !part.is_empty());
     let mut nouns = noun_phrase(owned.unwrap_or_default());
     nouns.truncate(nouns.iter().position(|word| is_plural(word)).map_or(nouns.len(), |at| at + 1));
-    let is_idle = |word: &str| {
-        word.starts_with("info") || matches!(word, "detail" | "endpoint" | "objects" | "resource")
-    };
     let qualifies = |word: &str| is_adjective(word) || word.len() > 8 && word.ends_with("ly");
     let has_other_noun = nouns.len() > 1;
-    nouns.pop_if(|it| has_other_noun && (qualifies(it) || is_idle(it)));
+    nouns.pop_if(|it| has_other_noun && (qualifies(it) || IDLE.has(it)));
     nouns
 }

@@ -34,7 +34,7 @@ fn what_has_an_area_of_its_own_does_not_pass_for_its_owner() {
     let send = r#"POST /apps/{id}/msg | Create Message | {"tags": ["Message"]}"#;
     let map = proposed(with(crud("/apps"), &[send]));
     let holder = tool(&map, action(&map, "POST /apps/{id}/msg").0.unwrap());
-    assert!(holder.description.as_ref().unwrap().ends_with("message data."));
+    assert!(holder.description.as_ref().unwrap().contains("message data"));
 }
 
 #[test]

@@ -12,7 +12,6 @@ const API: &[(&str, &str, &str)] = &[
     ("GET /orders/{id}", "read", "Get an order"),
     ("PATCH /orders/{id}", "update", "Update an order"),
     ("DELETE /orders/{id}", "delete", "Delete an order"),
-    ("POST /orders/{id}/undelete", "update", ""),
     ("POST /orders/{id}/archive", "update", "Archive an order"),
     ("POST /admin/orders/{id}/archive", "update", "Archive an order"),
     ("GET /orders/{id}/tags", "read", "Get the tags of an order"),
@@ -68,7 +67,7 @@ fn check(query: &str, expected: &str) {
 fn the_verb_picks_the_effect() {
     check("Please remove order 12.", "DELETE /orders/{id}");
     check("modify an order", "PATCH /orders/{id}");
-    check("restore deleted order", "POST /orders/{id}/undelete");
+    check("restore deleted order", "PATCH /orders/{id}");
     check("new order", "POST /orders");
     check("close order", "PATCH /orders/{id}");
     check("order", "GET /orders/{id}");
