@@ -63,7 +63,9 @@ pub(crate) fn cut(text: &str, max_chars: usize) -> String {
     let room = head(text, max_chars.saturating_sub(1));
     let clauses = ["; ", " (", ", which ", " - ", " — "].iter();
     let clause = clauses.filter_map(|mark| Some(room.rsplit_once(mark)?.0));
-    match clause.filter(|clause| clause.len() > room.len() / 3).max_by_key(|clause| clause.len()) {
+    let closes_brackets = |it: &str| it.matches('(').count() <= it.matches(')').count();
+    let clause = clause.filter(|it| it.len() > room.len() / 3 && closes_brackets(it));
+    match clause.max_by_key(|clause| clause.len()) {
         Some(clause) => sentence(clause),
         None if room.is_empty() => String::new(),
         None => {
@@ -196,6 +198,11 @@ mod tests {
         ] {
             assert_eq!(plain(source), expected);
         }
+    }
+
+    #[test]
+    fn a_cut_leaves_no_bracket_open() {
+        assert_eq!(cut("Finds the names (a = first; b = last) of a list", 30), "Finds the names.");
     }
 
     #[test]

@@ -185,7 +185,9 @@ fn an_effect_is_raised_once_and_its_review_follows_the_action() {
 
     scratch.edit("toolfold.yaml", "    effect: update\n", "");
     // A read has no business behind a writing tool's name.
-    scratch.edit("toolfold.yaml", "write_orders.list_orders", "former");
+    let is_alias = |it: &&str| it.starts_with("write_") && it.ends_with(".list_orders");
+    let alias = map.split([' ', ',', '[', ']']).find(is_alias).unwrap();
+    scratch.edit("toolfold.yaml", alias, "former");
     refine(&scratch, &model, "--apply", 0);
     assert_eq!(route(&surface(&scratch), ORDERS)["effect"], "read");
 }

@@ -9,7 +9,7 @@ use super::merge::Action;
 use super::resources::Resources;
 use super::route::is_version;
 use super::survey::Reading;
-use super::vocabulary::MASS_NOUNS;
+use super::vocabulary::{MASS_NOUNS, many};
 use crate::infer::{singular, snake};
 use crate::map;
 use crate::text::prose::head;
@@ -99,9 +99,10 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
         }
         let is_of_all = route.has_items && route.keys == 0 && !route.is_own;
         let is_sibling = rival.route.picks_one() && rival.phrase.trail == phrase.trail;
+        let of_many = || many(&reverbed(&format!("{}_many", phrase.verb)));
+        found.extend((is_of_all && is_sibling).then(of_many));
         let is_older = operation.deprecated && !rival.clues.operation.deprecated;
         let differences = [
-            (is_of_all && is_sibling).then(|| "many".to_owned()),
             (route.is_own && !rival.route.is_own).then(|| "for_me".to_owned()),
             route.format.clone().filter(|_| rival.route.format != route.format),
             route.edition.iter().rfind(|it| !rival.route.edition.contains(it)).cloned(),

@@ -8,7 +8,7 @@ pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
 
 /// Words that open a clause, which no name has room for.
 pub(super) static CLAUSES: Lexicon = Lexicon::new(
-    "based being belonging corresponding currently so that when where whether which who",
+    "based being belonging corresponding currently not so that when where whether which who",
 );
 
 /// Words that add nothing to a name.

@@ -25,7 +25,7 @@ static INVARIANT: Lexicon = Lexicon::new(
     "access analytics audio auth aws billing chat cms cors data devops dns \
     equipment feedback gas git gps health history https info information inventory ios kubernetes \
     kv mail media metadata mms news nfs os pricing research saas sales search security series shipping sms \
-    software species staff storage support sys tls traffic usage weather",
+    software species staff storage support sys tls traffic usage weather whois",
 );
 
 /// Singular words that end as plurals do.
