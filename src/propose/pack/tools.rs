@@ -84,7 +84,7 @@ impl Plan<'_> {
         match (others.len() < self.subjects.len(), area.ends_with("data")) {
             _ if others.is_empty() => format!("{verbs} {area}."),
             (true, false) => format!("{verbs} {area} and related {}.", some(others)),
-            (false, false) => format!("{verbs} {} for {area}.", some(others)),
+            (false, false) => format!("{verbs} {}.", some(others)),
             (_, true) => format!("{verbs} {area}, such as {}.", some(others)),
         }
     }

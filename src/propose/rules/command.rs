@@ -57,6 +57,8 @@ fn take_command(route: &mut Route, clues: &Clues<'_>) {
     };
     let after: Vec<Step> = route.steps.drain(at..).skip(1).collect();
     let manner = after.into_iter().chain(route.steps.pop_if(|step| is_manner(step)));
+    // In `…/actions/reboot`, that step only announces the command.
+    route.steps.pop_if(|step| step.noun == "action" && !step.is_identified && at > 1);
     // `/user/search` is no search of the caller.
     route.is_own &= !clues.is_read() || route.steps.len() > 1 || route.picks_one();
     route.command = words.into_iter().chain(manner.map(|step| step.noun)).collect();
@@ -104,7 +106,7 @@ fn is_verb(words: &[String], at: usize, is_free: bool, route: &Route, clues: &Cl
             let is_sure = matches!(&*verb.word, "list" | "info") || reads && is_said;
             is_sure || is_plain && READING_COMMANDS.has(&verb.word)
         }
-        (true, false, false) => false,
+        (true, false, false) => at == 0 && words.len() > 1,
         (false, true, _) => (leads_a_post || is_alone) && (is_said || said.is_none()),
         (false, false, true) => {
             let makes_one = clues.object() == Some(&verb.word)
@@ -120,8 +122,10 @@ fn is_verb(words: &[String], at: usize, is_free: bool, route: &Route, clues: &Cl
 fn is_unknown_verb(last: &Step, route: &Route, clues: &Clues<'_>) -> bool {
     let first = last.spelling.split('_').next().unwrap_or_default();
     let is_said = first == "undo" || clues.stated.as_ref().is_some_and(|it| it.verb == first);
-    let is_batched = matches!(&route.steps[..], [.., step, _] if MANNER.has(&step.spelling));
-    let may_be = route.is_dotted || is_batched || route.steps.len() > 1 && first.starts_with("un");
+    let is_object = snake(&clues.operation.summary).ends_with(&format!("_{first}"));
+    let is_unexplained = clues.wording.leading().next().is_none() && !is_object;
+    let may_be =
+        route.is_dotted || route.steps.len() > 1 && (is_unexplained || first.starts_with("un"));
     let is_lone_post = first == last.spelling && !last.is_plural() && clues.method() == "POST";
     !(clues.is_read() || route.is_fetched)
         && (is_said && clues.method() != "DELETE" || may_be && is_lone_post)

@@ -139,7 +139,7 @@ fn by_arguments<'s>(
 /// Whether two operations with one phrase also give the same kind of answer.
 fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
     let (one, other) = (a.clues.operation, b.clues.operation);
-    let same_entity = match a.entity().zip(b.entity()) {
+    let same_entity = match one.response.entity.as_ref().zip(other.response.entity.as_ref()) {
         Some((first, second)) => first == second,
         None => one.response.fields == other.response.fields,
     };

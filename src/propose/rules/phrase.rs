@@ -45,14 +45,16 @@ impl Phrase {
         // `UserService/GetUser` names its object twice.
         let is_object = |run: &[String]| one(&run.join("_")) == last.noun;
         rest.drain(..(1..=rest.len()).find(|&n| rest.get(..n).is_some_and(is_object)).unwrap_or(0));
+        let is_bare_command = !command.is_empty() && !clues.operation.endpoint.path.contains(ROOT);
         let mut trail = route.nouns();
         let (adjective, object) = match parents.last() {
             Some(parent) if rest.is_empty() && selects_from(clues, last, parent) => {
                 trail.pop();
-                let object = if verb == "list" { many(&parent.noun) } else { parent.noun.clone() };
+                let is_many = verb == "list" || last.noun == "all";
+                let object = if is_many { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
-            _ if trail == [ROOT] && !route.command.is_empty() => (None, String::new()),
+            _ if trail == [ROOT] && is_bare_command => (None, String::new()),
             _ if rest == ["all"] => (rest.pop(), many(&last.noun)),
             _ if rest.first().is_some_and(|it| !PREPOSITIONS.has(it)) => (None, last.noun.clone()),
             _ => (None, object(clues, route, last, &verb)),

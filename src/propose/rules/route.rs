@@ -14,8 +14,6 @@ static EXTENSIONS: Lexicon = Lexicon::new(
 static FORMATS: Lexicon = Lexicon::new("csv json pdf xml");
 /// Parameters that identify nothing.
 static VIEWS: Lexicon = Lexicon::new("field filter format");
-/// Segments that only announce the next.
-static HEADINGS: Lexicon = Lexicon::new("action actions relationships");
 /// Segments that stand for an identifier.
 static ONESELF: Lexicon = Lexicon::new("me myself self");
 
@@ -110,11 +108,6 @@ impl Route {
                 Parameter(_) => route.identify(),
             }
         }
-        if let [_, .., Step { spelling, is_identified: false, .. }, _] = &route.steps[..]
-            && HEADINGS.has(spelling)
-        {
-            route.steps.remove(route.steps.len() - 2);
-        }
         // Beside `/users/{name}`, a bare `/user` is the caller.
         let first = route.steps.first();
         route.is_own |= first.is_some_and(|it| it.spelling == "user" && !it.is_identified);
@@ -141,7 +134,9 @@ impl Route {
             self.identify();
             self.is_own = true;
         } else if !word.is_empty() && !is_version(word) && self.steps.len() < MAX_STEPS {
-            let spelling = word.trim_end_matches("_service").to_owned();
+            // `log_out` is one verb.
+            let fused = Some(word.replace('_', "")).filter(|word| Verb::named(word).is_some());
+            let spelling = fused.unwrap_or_else(|| word.trim_end_matches("_service").to_owned());
             let noun = if is_foreign { spelling.clone() } else { one(&spelling) };
             self.steps.push(Step { noun, spelling, is_identified: false, is_foreign });
         }

@@ -75,6 +75,7 @@ impl Stated {
         let may_be_verb =
             joint == ["as"] || joint == ["and"] && after.get(1).is_some_and(|it| it != "it");
         let is_phrase = after.first().is_some_and(|it| may_be_verb || !is_surely_verb(it))
+            && !rest.iter().any(|it| it == "not")
             && after.last().map(|it| singular(it)) != object.last().map(|it| singular(it));
         let tail = if is_phrase { [joint, &after].concat() } else { Vec::new() };
         Some(Self { verb: plain_verb(&singular(first)).to_owned(), object, tail })
@@ -91,7 +92,8 @@ impl Stated {
         let changes = |verb: Verb| verb.effect != Effect::Read && !verb.is_also_noun();
         let can_end =
             |it: &String| it.len() > 1 && it != "is" && !Verb::in_prose(it).is_some_and(changes);
-        let is_name = |it: &Vec<String>| it.len() <= MAX_WORDS && it.last().is_some_and(can_end);
+        let most = MAX_WORDS + usize::from(self.tail.get(1).is_some_and(|it| is_surely_verb(it)));
+        let is_name = |it: &Vec<String>| it.len() <= most && it.last().is_some_and(can_end);
         names.filter(is_name).map(|words| words.join("_")).collect()
     }
 }

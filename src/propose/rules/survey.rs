@@ -56,14 +56,9 @@ impl Reading<'_> {
         self.clues.inferred.effect
     }
 
-    /// The name of its reply's schema.
-    pub fn entity(&self) -> Option<&String> {
-        self.clues.operation.response.entity.as_ref()
-    }
-
     /// Files `/customers/{id}/orders` under orders, where orders have a home of their own.
     fn rehome(&mut self, resources: &Resources) {
-        let entity = self.entity().map(|it| snake(it));
+        let entity = self.clues.operation.response.entity.as_deref().map(snake);
         let Self { route, phrase, .. } = self;
         let Some((last, parents)) = route.steps.split_last() else { return };
         let Some(home) = resources.homes.get(&last.noun).filter(|it| it.len() <= 2) else { return };

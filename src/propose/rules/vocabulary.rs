@@ -8,7 +8,7 @@ pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
 
 /// Words that open a clause, which no name has room for.
 pub(super) static CLAUSES: Lexicon = Lexicon::new(
-    "based being belonging corresponding currently not so that when where whether which who",
+    "based being belonging corresponding currently so that when where whether which who",
 );
 
 /// Words that add nothing to a name.
@@ -58,7 +58,7 @@ pub(super) fn nouns_in(name: &str) -> Vec<String> {
 /// Whether a segment picks some of the things before it, as `latest` and `top_rated` do.
 pub(super) fn is_adjective(segment: &str) -> bool {
     static ADJECTIVES: Lexicon = Lexicon::new(
-        "active all available current daily default ephemeral first following hidden hourly last latest monthly new next pending popular previous private public random recent remote similar upcoming weekly yearly",
+        "active all current daily default ephemeral first following hidden hourly last latest monthly new next pending popular previous private public random recent remote similar upcoming weekly yearly",
     );
     let is_participle = segment.len() > 4 && segment.ends_with("ed") && !segment.ends_with("eed");
     ADJECTIVES.has(segment) || is_participle && segment != "embed"

@@ -130,7 +130,9 @@ fn a_name_is_made_of_words_in_the_order_of_english() {
         ("POST /pets/new/check | Create and verify a pet", "create_and_verify_pet"),
         ("POST /hosts/{id}/actions/reboot", "reboot_host"),
         ("GET /clubs/invitations/{id}", "get_club_invitation"),
-        ("GET /ids/unfiled | Get ids not in any folder", "list_unfiled_ids"),
+        ("GET /ids/noFolder | List ids not in any folder", "list_ids_no_folder"),
+        ("PUT /loans/all", "update_all_loans"),
+        ("POST /hosts/{id}/shred", "shred_host"),
         ("GET /loans/all", "list_all_loans"),
         ("GET /shops/by-town/{town} | Get shops by town", "list_shops_by_town"),
     ]);
