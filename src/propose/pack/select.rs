@@ -11,9 +11,9 @@ use crate::fold::{MAX_DESCRIPTION_BYTES, MAX_SCHEMA_BYTES, Property};
 use crate::map::Action;
 
 /// What a name alone is worth beside a resident action: a wrong guess at the arguments costs a call.
-const NAMED_WORTH: f64 = 0.4;
-/// The share of an action's worth that is left when a call needs an argument that is not listed.
-const UNREADY_WORTH: f64 = 0.65;
+const NAMED_WORTH: f64 = 0.27;
+/// The share of an action's worth that is lost when a call needs an argument that is not listed.
+const UNREADY_LOSS: f64 = 0.66;
 /// More optional arguments than these make a signature hard to read.
 const MAX_OPTIONAL: usize = 12;
 /// More actions than these make a tool hard to choose within.
@@ -25,6 +25,8 @@ pub(super) const RESERVED_BYTES: usize = 420;
 /// By how much, and how often, a crowded tool's price is raised.
 const PRICE_STEP: f64 = 1.2;
 const MAX_PRICE_STEPS: usize = 100;
+/// What each further action costs by making the choice harder, as if in bytes.
+const CHOICE_BYTES: usize = 30;
 /// The punctuation around a name in a signature or an enum.
 const PUNCTUATION: usize = 3;
 
@@ -198,25 +200,22 @@ impl<'a> Contents<'a> {
         let Candidate { action, worth, .. } = candidate;
         let name = action.name.len() + PUNCTUATION;
         let mut size = Size(name + action.description.as_ref().map_or(0, String::len), name);
-        let (mut shown, mut optional, mut readiness) = (Vec::new(), Vec::new(), 1.0);
+        let (mut shown, mut optional) = (Vec::new(), Vec::new());
         for (property, chance) in arguments {
             let is_new = !self.properties.contains(&*property.name);
             let own = Size(property.name.len() + PUNCTUATION, usize::from(is_new) * property.bytes);
-            let is_worth_it = worth * chance >= price * own.total() as f64;
+            let is_worth_it = worth * chance * UNREADY_LOSS >= price * own.total() as f64;
             if property.is_always_listed || is_worth_it && optional.len() < MAX_OPTIONAL {
                 optional.extend((!property.is_always_listed).then(|| own.total()));
                 // Paging and the arguments that most actions take are mostly said once for all.
                 let is_said_once = property.is_always_listed && !is_new;
                 size = size.plus(if is_said_once { Size(own.0 / 2, 0) } else { own });
                 shown.push(property);
-            } else {
-                readiness *= 1.0 - chance;
             }
         }
-        // Its optional arguments have each paid their way, so many of them must not sink it.
-        let pays = |share: f64, bytes: usize| worth * share >= price * bytes as f64;
-        let is_worth_it = pays(UNREADY_WORTH + (1.0 - UNREADY_WORTH) * readiness, size.total())
-            || pays(UNREADY_WORTH * UNREADY_WORTH, size.total() - optional.iter().sum::<usize>());
+        // Its optional arguments have each paid their way, so it is judged without them.
+        let bytes = CHOICE_BYTES + size.total() - optional.iter().sum::<usize>();
+        let is_worth_it = *worth >= price * bytes as f64;
         let grown = self.size.plus(size);
         let has_room = |reserved| self.residents.len() < MAX_ACTIONS && grown.fits(reserved);
         if !is_worth_it || !reserved.is_none_or(has_room) {
