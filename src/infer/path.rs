@@ -1,5 +1,6 @@
 //! The parts of a path template, in REST and RPC styles alike.
 
+use itertools::Either;
 use toolfold_runtime::tooling::template::{Piece, pieces};
 
 /// One part of a path template.
@@ -22,8 +23,8 @@ impl<'a> Segment<'a> {
 /// values, or its bare keys, count as further segments.
 pub(crate) fn segments(template: &str) -> Vec<Segment<'_>> {
     let parts = pieces(template).flat_map(|piece| match piece {
-        Piece::Literal(text) => literals(text).collect(),
-        Piece::Variable(name) => vec![Segment::Parameter(name)],
+        Piece::Literal(text) => Either::Left(literals(text)),
+        Piece::Variable(name) => Either::Right([Segment::Parameter(name)].into_iter()),
     });
     parts.collect()
 }

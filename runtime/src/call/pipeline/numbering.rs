@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Invocation, Outcome, Prepared, Stop};
 use crate::common::ids::digest;
 use crate::common::lock;
+use crate::model::call::Arguments;
 use crate::model::catalog::Target;
 use crate::model::surface::Place;
 use crate::result::Content;
@@ -21,8 +22,6 @@ const FROM_ZERO: &str = "This API turns out to count its pages from 0, so page 2
     The page after the first is 1.";
 const UNCHECKED: &str = "If this API counts its pages from 0, page 1 has been skipped. The reads \
     that would tell have failed.";
-
-type Arguments = Map<String, Value>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Start {

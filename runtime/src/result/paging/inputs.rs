@@ -6,6 +6,7 @@ use super::names::{POSITIONS, SIZES, has};
 use super::nested::Member;
 use crate::Request;
 use crate::common::json::{self, text};
+use crate::common::only;
 use crate::common::words::plain_name;
 use crate::model::surface::{Argument, Operation, Place};
 
@@ -60,8 +61,7 @@ impl<'a> Inputs<'a> {
             let is_other = has(SIZES, name) || has("filter order q query search sort", name);
             !is_other && said.any(|word| plain_name(word) == field)
         };
-        let mut takers = self.0.iter().filter(takes_it);
-        Some(takers.next().filter(|_| takers.next().is_none())?.argument)
+        Some(only(self.0.iter().filter(takes_it))?.argument)
     }
 
     pub fn have_any(&self, kinds: &[&str]) -> bool {
