@@ -151,6 +151,13 @@ impl Content {
         }
     }
 
+    /// Makes page 1 the next although it may be this page again, as page 2 might skip one.
+    pub fn leave_numbering_open(&mut self) {
+        self.count_from_zero();
+        self.note =
+            Some("If this API counts its pages from 1, `next` gives this page again.".into());
+    }
+
     /// Why the API surely has more of the list than `all_pages` has read.
     pub fn sure_shortfall(&self) -> Option<&str> {
         let unreachable = "The API has more pages, for which no argument can ask";

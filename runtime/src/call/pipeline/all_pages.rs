@@ -23,15 +23,16 @@ impl<'a> Invocation<'a> {
         &mut self,
         prepared: &Prepared<'a>,
     ) -> Result<Outcome, Stop> {
-        let Outcome { content: mut last, remarks } = self.execute_checked(prepared).await?;
+        let Outcome { content: mut last, remarks } = self.execute(prepared).await?;
         let deadline = Instant::now() + self.engine.timeout;
         let (mut given, mut earlier) = (prepared.given(), Vec::<Compact>::new());
         match self.first_numbered_page(prepared.target, &given, &last, deadline).await {
             Ok(Some(first)) => (given, last) = (first.given, first.content),
             Ok(None) => {}
             Err(Stop::Failed(failure)) => {
-                self.settle_or_keep_guess(prepared, &mut last).await;
-                last.note = Some(format!("Stopped after page 1: {}", next_failed(&failure)));
+                last.leave_numbering_open();
+                let why = format!("Stopped after page 1: {} ", next_failed(&failure));
+                last.note.get_or_insert_default().insert_str(0, &why);
                 return Ok(Outcome { content: last, remarks });
             }
             Err(stop) => return Err(stop),

@@ -66,10 +66,8 @@ pub(crate) struct Engine {
     pub store: Store,
     pub(super) ledger: Ledger,
     pub(super) pages: Pages,
-    /// What only this process may see again.
-    pub(super) session_pages: Store,
-    /// From where the pages of an operation have been found to count.
-    pub(super) starts: Mutex<HashMap<Endpoint, Start>>,
+    /// From where an operation's pages of some length have been found to count.
+    pub(super) starts: Mutex<HashMap<(Endpoint, Option<usize>), Start>>,
     /// The calls that may write.
     pub(super) writes: TaskTracker,
     pub(super) timeout: Duration,
@@ -102,7 +100,6 @@ impl Engine {
             hand_written_base: format!("tool:{}/{base_url}", service.name),
             upstream: Upstream::new(service, api, store.clone())?,
             pages: Pages::new(store.clone(), args.max_result_bytes),
-            session_pages: Store::in_memory(),
             starts: Mutex::default(),
             store,
             writes: TaskTracker::new(),

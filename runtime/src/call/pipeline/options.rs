@@ -26,8 +26,6 @@ pub(crate) struct CallOptions {
     pub whole: bool,
     /// Answers with the request in place of sending it.
     pub dry_run: bool,
-    /// Whether the process serves this one session and all its calls, as on stdio.
-    pub is_only_session: bool,
     /// Set for a write of a job, whose `key` says which.
     pub step: Option<StepRole>,
 }

@@ -52,17 +52,8 @@ enum Backend {
 impl Store {
     /// The store that `--state` names: a file, a `postgres://` URL, or the platform's default.
     pub fn new(state: Option<&str>) -> Self {
-        Self::on(Backend::at(state))
-    }
-
-    /// One that keeps pages, as any store does without its database, and nothing else.
-    pub fn in_memory() -> Self {
-        Self::on(Err(StoreError::new("this store has no database")))
-    }
-
-    fn on(backend: Result<Backend, StoreError>) -> Self {
         Self(Arc::new(Inner {
-            backend,
+            backend: Backend::at(state),
             secret: OnceCell::new(),
             unstored_pages: pages::Unstored::default(),
             sweeps: sweep::Schedule::default(),

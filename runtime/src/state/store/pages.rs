@@ -1,4 +1,4 @@
-//! What is kept for a caller who may ask for more of a result, such as the rest of one that was cut.
+//! The rest of a result that was cut, kept for the caller who may ask for it.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
@@ -20,30 +20,22 @@ const MAX_UNSTORED_PAGES: usize = 2000;
 impl Store {
     /// Keeps a page and returns its id. Reads go on without the store, so this cannot fail.
     pub async fn put_page(&self, owner: &Owner, body: Bytes) -> String {
-        let id = random_id();
-        self.replace_page(owner, &id, body).await;
-        id
+        self.put_page_within(TIMEOUT, owner, body).await
     }
 
-    /// As `put_page`, under an id that any replica can work out again.
-    pub async fn replace_page(&self, owner: &Owner, id: &str, body: Bytes) {
-        self.replace_page_within(TIMEOUT, owner, id, body).await;
-    }
-
-    pub(super) async fn replace_page_within(
+    pub(super) async fn put_page_within(
         &self,
         timeout: Duration,
         owner: &Owner,
-        id: &str,
         body: Bytes,
-    ) {
-        const PUT: &str = "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3) \
-            ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, body = excluded.body";
-        let name = digest(&[&owner.id, id]);
-        // The id itself is not stored.
-        let sealed = Seal::of(&[&owner.id, id]).close(&[&body]);
+    ) -> String {
+        const PUT: &str =
+            "INSERT INTO toolfold_pages (id, expires, body) VALUES ($1, {now} + $2, $3)";
+        let id = random_id();
+        let name = digest(&[&owner.id, &id]);
+        // Only the caller is told the id.
+        let sealed = Seal::of(&[&owner.id, &id]).close(&[&body]);
         let statement = Statement::write(PUT).bind(&name).bind(LIFETIME).bind(sealed);
-        self.0.unstored_pages.live().retain(|page| page.name != name);
         // A store that is only slow still gets the page, for the other replicas.
         let store = self.clone();
         let putting = tokio::spawn(async move { store.run(statement).await });
@@ -52,11 +44,7 @@ impl Store {
         } else {
             self.0.unstored_pages.keep(Page { name, expires: Instant::now() + LIFETIME, body });
         }
-    }
-
-    /// As `page`, for a read that goes on without it if the store is slow or fails.
-    pub async fn page_at_hand(&self, owner: &Owner, id: &str) -> Option<Bytes> {
-        tokio::time::timeout(TIMEOUT, self.page(owner, id)).await.ok()?.ok()?
+        id
     }
 
     /// The page, unless it has expired, never existed or is someone else's.

@@ -126,13 +126,6 @@ async fn assert_refuses(store: &Store, words: &str) {
     assert_eq!(store.page(&owner("ann"), &id).await.unwrap().unwrap(), "rest");
 }
 
-/// Waits for the store however slow the machine is.
-async fn stored_page(store: &Store, body: bytes::Bytes) -> String {
-    let id = crate::common::ids::random_id();
-    store.replace_page_within(HOUR, &owner("ann"), &id, body).await;
-    id
-}
-
 #[tokio::test]
 async fn processes_that_start_together_agree_on_one_claim_and_one_secret() {
     let scratch = Scratch::new().await;
@@ -168,7 +161,7 @@ async fn a_sender_that_lost_its_lease_can_report_only_success() {
 async fn a_page_is_its_owners_until_it_expires() {
     let scratch = Scratch::new().await;
     let body = Bytes::from_static(b"\0\xff rest");
-    let id = stored_page(&scratch.store(), body.clone()).await;
+    let id = scratch.store().put_page_within(HOUR, &owner("ann"), body.clone()).await;
     let fetch = async |who, id: &str| scratch.store().page(&owner(who), id).await.unwrap();
     assert_eq!(fetch("ann", &id).await, Some(body));
     assert_eq!(fetch("bob", &id).await, None);
@@ -182,7 +175,7 @@ async fn a_sweep_removes_what_has_expired() {
     let scratch = Scratch::new().await;
     let store = scratch.store();
     finish(&store, "old", 10).await;
-    stored_page(&store, "rest".into()).await;
+    store.put_page_within(HOUR, &owner("ann"), "rest".into()).await;
     store.spend_nonce("n", HOUR).await.unwrap();
     scratch.sweep().await;
     assert_eq!(scratch.rows().await, 3);
@@ -197,7 +190,7 @@ async fn a_sweep_removes_what_has_expired() {
 async fn a_page_is_sealed_and_what_expires_leaves_no_trace() {
     let scratch = Scratch::file();
     let store = scratch.store();
-    stored_page(&store, "a-secret".into()).await;
+    store.put_page_within(HOUR, &owner("ann"), "a-secret".into()).await;
     finish(&store, "some-key", 10).await;
     assert!(!scratch.shows("a-secret") && scratch.shows("some-key"));
 
@@ -239,7 +232,7 @@ async fn over_budget_the_oldest_replies_go_and_their_entries_stay() {
     let mut pages = Vec::new();
     for key in ["old", "new"] {
         finish(&store, key, 1000).await;
-        pages.push(stored_page(&store, vec![0; 1000].into()).await);
+        pages.push(store.put_page_within(HOUR, &owner("ann"), vec![0; 1000].into()).await);
     }
     store.sweep(1500).await.unwrap();
     assert_eq!(state(&store, "old").await, State::Done(None));

@@ -121,15 +121,7 @@ impl ServerHandler for Handler {
         let consent = if may_ask { consent::of(&request, &context) } else { Consent::Unobtainable };
         let (key, cancel) = (idempotency_key(&context)?, context.ct.clone());
         let progress = progress(&context);
-        let is_only_session = Arc::ptr_eq(&caller, &self.local);
-        let options = CallOptions {
-            consent,
-            key,
-            cancel,
-            progress,
-            is_only_session,
-            ..CallOptions::default()
-        };
+        let options = CallOptions { consent, key, cancel, progress, ..CallOptions::default() };
         let again =
             (may_ask && consent::is_legacy(&context)).then(|| (call.clone(), options.clone()));
         let run = |call, options| {

@@ -62,7 +62,8 @@ fn stated_first(argument: &Argument) -> Option<u64> {
     let said = argument.description.to_lowercase().replace('-', " ").replace("zero", "0");
     let phrases = ["0 based", "0 indexed", "at 0", "from 0", "with 0", "first page is 0", "(0.."];
     let starts_at_zero = phrases.iter().any(|phrase| said.contains(phrase));
-    let starts_at_one = ["1 based", "1 indexed"].iter().any(|phrase| said.contains(phrase));
+    let starts_at_one = ["1 based", "1 indexed"].iter().any(|phrase| said.contains(phrase))
+        || argument.schema["minimum"] == 1;
     argument.schema["default"]
         .as_u64()
         .or(starts_at_zero.then_some(0))
