@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits the weights by which operations and arguments are ranked, and writes weights.json.
+"""Fits the weights by which operations and arguments are ranked, and writes them to weights.json.
 
     fit.py --labels FOLDER... --specs FOLDER... [--hold-out NAME...]
 
@@ -9,37 +9,15 @@ are printed come from fits that left the API out.
 
 import argparse
 import json
-import os
-import subprocess
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.sparse import csr_array
+from linear import Samples, Vector, Weights, fit, operations_of, ranked, save
 
-Features = dict[str, float]
-Weights = dict[str, float]
-Vector = NDArray[np.float64]
-
-HERE = Path(__file__).parent
-# A word has a weight only if this many APIs have it, so that none is about one API.
-LEAST_APIS = 4
-# How strongly weights are pulled to zero. Words are many and each is seen seldom.
-PENALTY, WORD_PENALTY = 3.0, 6.0
 # What an operation that a hand-written server exposes counts for, beside one that was asked for.
 PICK = 0.6
-
-
-@dataclass
-class Samples:
-    """The operations of one API, or the optional inputs of its requests, with how much each is wanted."""
-
-    features: list[Features] = field(default_factory=list)
-    wanted: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -53,10 +31,7 @@ class Api:
 
 
 def load(name: str, labels: list[Path], specs: list[Path]) -> Api:
-    patterns = [f"{name}.*", f"{name}/openapi.*", f"{name}/*.yaml"]
-    spec = next(path for pattern in patterns for folder in specs for path in folder.glob(pattern))
-    command = [os.environ.get("TOOLFOLD", "toolfold"), "features", "--unfolded", str(spec)]
-    rows = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    rows = operations_of(name, specs)
     index = {row["operation"]: at for at, row in enumerate(rows)}
     operations = Samples([dict(row["features"]) for row in rows], [0.0] * len(rows))
     api = Api(operations, Samples(), [], [])
@@ -92,39 +67,6 @@ def chance_of_each(wanted: Vector, scores: Vector) -> tuple[float, Vector]:
     return float(loss), 1 / (1 + np.exp(-scores)) - wanted
 
 
-def fit(apis: list[Samples], loss_of: Callable[[Vector, Vector], tuple[float, Vector]]) -> Weights:
-    """The weights of the greatest penalised likelihood."""
-    apis = [api for api in apis if api.features]
-    support = Counter(name for api in apis for name in {n for row in api.features for n in row})
-    names = sorted(
-        name for name, count in support.items() if ":" not in name or count >= LEAST_APIS
-    )
-    column = {name: at for at, name in enumerate(names)}
-    rows = [row for api in apis for row in api.features]
-    cells = [(at, column[n], row[n]) for at, row in enumerate(rows) for n in row if n in column]
-    at_row, at_column, values = map(np.array, zip(*cells, strict=True))
-    matrix = csr_array((values, (at_row, at_column)), shape=(len(rows), len(names)))
-    wanted = [np.array(api.wanted) for api in apis]
-    ends = np.cumsum([len(it) for it in wanted])[:-1]
-    penalty = np.array([WORD_PENALTY if ":" in name else PENALTY for name in names])
-
-    def objective(weights: Vector) -> tuple[float, Vector]:
-        losses, slopes = zip(*map(loss_of, wanted, np.split(matrix @ weights, ends)), strict=True)
-        gradient = matrix.T @ np.concatenate(slopes) + penalty * weights
-        return sum(losses) + penalty @ weights**2 / 2, gradient
-
-    weights = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    rounded = {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
-    return {name: it for name, it in rounded.items() if ":" not in name or abs(it) >= 0.05}
-
-
-def ranked(samples: Samples, among: range, weights: Weights) -> list[int]:
-    def score(at: int) -> float:
-        return sum(weights.get(name, 0) * value for name, value in samples.features[at].items())
-
-    return sorted(among, key=score, reverse=True)
-
-
 def measure(api: Api, operations: Weights, arguments: Weights) -> Counter[str]:
     order = ranked(api.operations, range(len(api.operations.wanted)), operations)
     counts = Counter(requests=len(api.answers))
@@ -158,8 +100,7 @@ def main() -> None:
     names = sorted({file.stem for it in given.labels for file in it.glob("everyday/*.jsonl")})
     apis = {name: load(name, given.labels, given.specs) for name in names}
     operations, arguments = fit_both([apis[name] for name in names if name not in given.hold_out])
-    text = json.dumps({"operations": operations, "arguments": arguments}, indent=1)
-    (HERE / "weights.json").write_text(text + "\n")
+    save(operations=operations, arguments=arguments)
     total: Counter[str] = Counter()
     for name, api in apis.items():
         counts = measure(api, *fit_both([other for other in apis.values() if other is not api]))

@@ -11,10 +11,10 @@ use crate::propose;
 pub fn run(source: &SourceArgs) -> Result<()> {
     let project = source.options.load_quietly(&source.source)?;
     let usage = InputUsage::of(&project.api);
-    let rows = propose::features(&project.api).into_iter().map(|(operation, features)| {
+    let rows = propose::features(&project.api).into_iter().map(|(operation, features, names)| {
         let inputs = usage.features(operation).into_iter();
         let inputs: Map<_, _> = inputs.map(|(input, it)| (input.wire.key(), json!(it))).collect();
-        json!({"operation": operation.endpoint, "features": features, "inputs": inputs})
+        json!({"operation": operation.endpoint, "features": features, "inputs": inputs, "names": names})
     });
     term::out(json!(rows.collect::<Vec<_>>()).to_string())
 }

@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn inferred_effect(&self, source: &Operation) -> Effect {
-        let infer = || infer::effect(source).effect;
+        let infer = || infer::effect(source);
         self.untuned.get(&source.endpoint).map_or_else(infer, |it| *it.effect.get_or_init(infer))
     }
 }

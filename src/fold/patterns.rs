@@ -43,7 +43,7 @@ fn holds(api: &Api, exclude: &Exclude, operation: &Operation, effect: Option<Eff
 pub(crate) fn matches(pattern: &Pattern, operation: &Operation) -> bool {
     match pattern {
         Pattern::Tag(tag) => operation.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
-        Pattern::Effect(effect) => infer::effect(operation).effect == *effect,
+        Pattern::Effect(effect) => infer::effect(operation) == *effect,
         Pattern::Glob(_) => matches_endpoint(pattern, &operation.endpoint),
     }
 }

@@ -39,23 +39,17 @@ static ADMISSIONS: Lexicon =
 /// How much of a description is searched for admissions.
 const SEARCHED_CHARACTERS: usize = 600;
 
-/// What an operation seems to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Inferred {
-    pub effect: Effect,
-    /// Why a person should confirm the effect.
-    pub doubt: Option<String>,
-}
+/// An effect, and why a person should confirm it.
+type Verdict = (Effect, Option<String>);
 
 /// Infers an operation's effect. In doubt, it is not a read.
-pub(crate) fn effect(operation: &Operation) -> Inferred {
-    effect_by(operation, &Wording::of(operation))
+pub(crate) fn effect(operation: &Operation) -> Effect {
+    verdict(operation, &Wording::of(operation)).0
 }
 
-/// The same as [`effect`], for one who has read the operation's wording already.
-pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
+pub(crate) fn verdict(operation: &Operation, wording: &Wording) -> Verdict {
     let clues = Clues::of(operation, wording);
-    let (effect, doubt) = match clues.method {
+    match clues.method {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
         "PUT" | "PATCH" => clues.of_overwrite(),
@@ -63,8 +57,7 @@ pub(crate) fn effect_by(operation: &Operation, wording: &Wording) -> Inferred {
             (Effect::Delete, Some("filed as a delete, since one of its commands is".into()))
         }
         _ => clues.of_post(),
-    };
-    Inferred { effect, doubt }
+    }
 }
 
 /// Whether its prose has "marks it as read" or the like, and does not deny it.
@@ -79,9 +72,6 @@ pub(crate) fn marks_as_read(Operation { summary, description, .. }: &Operation) 
             && !DENIALS.has_any(&said)
     })
 }
-
-/// An effect, and any doubt about it.
-type Verdict = (Effect, Option<String>);
 
 /// `effect` for what `word` would make a read, and why.
 fn no_read(effect: Effect, word: &str, why: &str) -> Verdict {
@@ -118,7 +108,7 @@ impl<'a> Clues<'a> {
 
     /// The verb by which a GET says that it changes something. Doubt counts toward a change.
     fn change_in_a_safe_method(&self) -> Option<&Verb> {
-        let Wording { path, id, prose, joined, predicate, .. } = self.wording;
+        let Wording { path, id, id_words, prose, joined, predicate, .. } = self.wording;
         if self.names_an_answer() {
             return None;
         }
@@ -159,7 +149,6 @@ impl<'a> Clues<'a> {
                 || self.is_path_command(verb)
                 || self.has_object(verb, predicate)
         };
-        let id_words = words(self.operation.id.as_deref().unwrap_or_default());
         let commands = |verb: &&Verb| {
             let after = id_words.split_first().filter(|(first, _)| **first == verb.word);
             prose.is_none() && after.is_some_and(|(_, rest)| self.has_object(verb, rest))
@@ -255,12 +244,15 @@ impl<'a> Clues<'a> {
             return (Effect::Update, None);
         };
         let (method, word) = (self.method, lead.word.as_str());
+        let is_sent_to_an_item = self.noun.is_none() && self.operation.body.is_some();
         match self.gravest(lead) {
             Effect::Read => {
                 no_read(Effect::Update, word, &format!("a {method} is never taken for one"))
             }
-            // What is uploaded or imported to a fixed place replaces what was there.
-            Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
+            // What is sent to a fixed place replaces what was there.
+            Effect::Create if matches!(word, "upload" | "import") || is_sent_to_an_item => {
+                (Effect::Update, None)
+            }
             effect => (effect, None),
         }
     }

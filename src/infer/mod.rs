@@ -9,7 +9,7 @@ mod tests;
 mod weights;
 mod wording;
 
-pub(crate) use effect::{Inferred, effect, effect_by, marks_as_read};
+pub(crate) use effect::{effect, marks_as_read, verdict};
 pub(crate) use needs::{Chances, Field, InputUsage};
 pub(crate) use path::{Segment, segments};
 pub(crate) use snake::snake;

@@ -2,18 +2,13 @@ use serde_json::json;
 use toolfold_runtime::surface::Effect::{self, Create, Delete, Read, Update};
 
 use super::Segment::{Literal, Parameter};
-use super::{Inferred, effect, segments, snake};
+use super::{effect, segments, snake};
 use crate::propose::tests::api;
-
-/// Infers from a line as [`api`] reads it.
-fn infer(line: &str) -> Inferred {
-    effect(&api([line]).operations[0])
-}
 
 #[track_caller]
 fn check(cases: &[(Effect, &str)]) {
     for (expected, line) in cases {
-        assert_eq!(infer(line).effect, *expected, "{line}");
+        assert_eq!(effect(&api([line]).operations[0]), *expected, "{line}");
     }
 }
 
@@ -80,11 +75,11 @@ fn a_get_that_says_it_writes_is_no_read() {
         (Update, "GET /alerts/{id}/seen | Mark as seen"),
         (Update, "GET /mail/{id} | Returns a message, marking it as read"),
         (Create, "GET /sms/send"),
+        (Create, "GET /copyNote | | copyNoteUsingGET"),
         (Create, "GET /rooms/{name} | Get or create a room"),
         (Create, "GET /keys/new | Generate a new API key"),
         (Create, "GET /auth/code | Generate a temporary token"),
     ]);
-    assert!(infer("GET /logout").doubt.is_some());
 }
 
 #[test]
@@ -140,7 +135,9 @@ fn wording_overrules_the_method_of_a_write() {
         (Update, "PUT /smoke/test"),
         (Update, "PATCH /issues/{id}/rank | | reprioritize-sub-issue"),
         (Update, "PUT /files/{path} | Create or update a file"),
+        (Update, r#"PUT /goods/{sku} | Create one | {"requestBody": {"content": {"*/*": {}}}}"#),
         (Create, "PUT /invoices | Creates invoices"),
+        (Create, "POST /LeaveRequests | Creates a leave request"),
         (Create, "POST /charges | Charge a card"),
         (Create, "POST /chat.postMessage | Sends a message"),
         (Delete, "POST /orders/{id}/cancel"),
@@ -157,7 +154,7 @@ fn the_prose_of_a_path_yields_to_what_its_operations_say() {
     let paths = "{/a: {summary: Write or read a secret, get: {}, post: {}}, \
         /b: {summary: Configures it, get: {operationId: kv-list}}, /c: {summary: Purge it, get: {}}}";
     let api = crate::spec::from_text(&format!("{{openapi: 3.1.0, paths: {paths}}}"));
-    let effects: Vec<_> = api.operations.iter().map(|it| effect(it).effect).collect();
+    let effects: Vec<_> = api.operations.iter().map(effect).collect();
     assert_eq!(effects, [Read, Update, Read, Delete]);
 }
 

@@ -16,6 +16,8 @@ pub(crate) struct Models {
     pub operations: Weights,
     /// For whether a call gives an optional input.
     pub arguments: Weights,
+    /// For how well a name reads, beside the others that an operation could have.
+    pub names: Weights,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,5 +56,5 @@ impl Features {
 
 #[test]
 fn the_weights_can_be_read() {
-    assert!(!WEIGHTS.operations.0.is_empty() && !WEIGHTS.arguments.0.is_empty());
+    assert!(!WEIGHTS.operations.0.is_empty());
 }

@@ -2,7 +2,7 @@
 
 use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::{Lexicon, Segment, Verb, plural, segments, words};
+use super::{Lexicon, Segment, Verb, is_plural, plural, segments, singular, words};
 use crate::api::{Operation, ProseOwner};
 use crate::text::prose::{head, spell_out_choice, unlabelled};
 
@@ -26,6 +26,8 @@ pub(crate) struct Wording {
     pub path: Option<Verb>,
     /// The verb of the `operationId`.
     pub id: Option<Verb>,
+    /// The words of that identifier, without what a generator has added.
+    pub id_words: Vec<String>,
     /// The verb that opens the summary, or else the description.
     pub prose: Option<Verb>,
     /// The rest of that verb's sentence.
@@ -38,9 +40,7 @@ pub(crate) struct Wording {
 
 impl Wording {
     pub(crate) fn of(operation: &Operation) -> Self {
-        // Generators number the identifiers that would clash.
-        let id = operation.id.as_deref().unwrap_or_default();
-        let id = words(id.trim_end_matches(|c: char| c.is_ascii_digit()));
+        let id = id_words(operation);
         let id_verb = id_verb(&id, &operation.endpoint);
         let heeds_prose = match operation.prose_owner {
             ProseOwner::Operation => true,
@@ -52,7 +52,7 @@ impl Wording {
         let (prose, predicate) = texts.find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
-        let path = path_verb(&operation.endpoint.path);
+        let path = path_verb(&operation.endpoint.path, &predicate);
         // To "send a search request" is to search.
         let is_meant = |verb: &Verb| {
             let carries = prose.as_ref().is_some_and(|it| CARRYING.has(&it.word));
@@ -63,6 +63,7 @@ impl Wording {
             path,
             id: id_verb,
             joined: joined_verbs(&predicate).chain(joined_verbs(after_id_verb)).collect(),
+            id_words: id,
             predicate,
             heeds_prose,
         }
@@ -124,6 +125,18 @@ fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
     })
 }
 
+/// Generators add the path and the method, and number the identifiers that would clash.
+fn id_words(Operation { id, endpoint, .. }: &Operation) -> Vec<String> {
+    let mut id = words(id.as_deref().unwrap_or_default().trim_end_matches(char::is_numeric));
+    for mut ending in [vec!["using".to_owned()], words(&endpoint.path)] {
+        ending.push(endpoint.method.to_lowercase());
+        if id.len() > ending.len() && id.ends_with(&ending) {
+            id.truncate(id.len() - ending.len());
+        }
+    }
+    id
+}
+
 fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
     let method = endpoint.method.as_str();
     let first = id.first()?;
@@ -143,7 +156,7 @@ fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
     reading.or(clear).or_else(|| verbs().rfind(|verb| !is_parent(verb)))
 }
 
-fn path_verb(template: &str) -> Option<Verb> {
+fn path_verb(template: &str, predicate: &[String]) -> Option<Verb> {
     let mut parts = segments(template);
     while matches!(parts.last(), Some(Segment::Literal(text)) if MANNER.has(text)) {
         parts.pop();
@@ -154,7 +167,13 @@ fn path_verb(template: &str) -> Option<Verb> {
         _ => return None,
     };
     let words = words(literal);
-    let first = words.iter().find(|word| !MANNER.has(word));
+    // `/leave-requests` leaves nothing, where the prose says "Create a leave request".
+    let is_said =
+        |run: &[String]| run.iter().map(|it| singular(it)).eq(words.iter().map(|it| singular(it)));
+    let is_a_kind = words.len() > 1
+        && words.last().is_some_and(|it| is_plural(it))
+        && predicate.windows(words.len()).any(is_said);
+    let first = words.iter().find(|word| !MANNER.has(word) && !is_a_kind);
     let ends = [first, words.last()].into_iter().flatten();
     let verbs: Vec<Verb> = ends.filter_map(|word| Verb::named(word)).collect();
     let clear = verbs.iter().find(|verb| !verb.is_also_noun());

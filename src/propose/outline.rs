@@ -33,6 +33,10 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    pub(super) fn verb(&self) -> &str {
+        self.action.split('_').next().unwrap_or_default()
+    }
+
     /// The action's name in a tool about its area: `list_comments`.
     pub(crate) fn short_name(&self) -> String {
         let area: Vec<String> = self.area.split('_').map(singular).collect();

@@ -187,5 +187,7 @@ fn common_note(action: &FoldedAction<'_>, known: &Known) -> String {
     // The opening of a long description adds only chatter to a name like `list_charges`.
     let is_chatter = action.operations.iter().all(|folded| folded.operation.summary.is_empty())
         && action.plan.name.split('_').next().is_some_and(|verb| PLAIN_VERBS.has(verb));
-    if is_common && !is_chatter { note } else { String::new() }
+    // A summary of one word is the operation's identifier again.
+    let is_identifier = note.is_ascii() && !note.contains(' ') && words(&note).len() > 1;
+    if is_common && !is_chatter && !is_identifier { note } else { String::new() }
 }

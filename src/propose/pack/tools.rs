@@ -7,7 +7,7 @@ use itertools::Itertools;
 use toolfold_runtime::surface::{Access, Builtin};
 
 use super::select::{Resident, Selection};
-use crate::infer::{Lexicon, Verb, plural, singular};
+use crate::infer::{Verb, plural, singular};
 use crate::map::{Action, Settings, Tool};
 use crate::propose::outline::{Row, topic};
 use crate::text::prose::{capitalise, either, list};
@@ -16,10 +16,6 @@ const MAX_TOOL_NAME: usize = 40;
 /// How many topics a description names.
 const MAX_TOPICS: usize = 5;
 const MAX_VERBS: usize = 3;
-/// Verbs whose object is the thing itself, and no part of it.
-static TRANSITIVE: Lexicon = Lexicon::new(
-    "cancel create delete merge post publish refund revoke run send start stop transfer update upload",
-);
 
 /// `has_more` is whether other actions are on demand.
 pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
@@ -30,7 +26,12 @@ pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
         let area = area.filter(|area| access.as_str().len() + area.len() < MAX_TOOL_NAME);
         let is_alone = selection.tools.keys().filter(|(other, _)| *other == access).count() == 1;
         let topic = area.unwrap_or(if is_alone { "records" } else { "other_records" });
-        let mut name = format!("{}_{topic}", access.as_str());
+        // A tool that only cancels deletes nothing.
+        let verb = residents.iter().map(|it| it.candidate.lead.verb()).all_equal_value().ok();
+        let verb = verb
+            .filter(|it| access == Access::Delete && *it != "remove" && Verb::named(it).is_some());
+        let mut name =
+            format!("{}_{topic}", verb.filter(|_| area.is_some()).unwrap_or(access.as_str()));
         while plans.iter().any(|plan| plan.name == name) {
             name = name.replacen('_', "_more_", 1);
         }
@@ -70,67 +71,57 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn description(&self) -> String {
-        let verbs = self.verbs();
+        if self.access != Access::Read
+            && let Ok(only) = self.leads().exactly_one()
+        {
+            return capitalise(&only.action.replace('_', " ")) + ".";
+        }
         let some = |topics: IndexSet<String>| {
             let more = (topics.len() > MAX_TOPICS + 1).then(|| "more".to_owned());
             let shown = MAX_TOPICS + usize::from(more.is_none());
             list(&topics.into_iter().take(shown).chain(more).collect_vec())
         };
-        let Some(area) = self.topic() else {
-            return format!("{verbs} {}.", some(self.topics()));
-        };
+        let (verbs, areas) = (self.verbs(), some(self.topics()));
         let mut others = self.subjects.clone();
-        others.retain(|subject| !area.ends_with(subject));
-        match (others.len() < self.subjects.len(), area.ends_with("data")) {
-            _ if others.is_empty() => format!("{verbs} {area}."),
-            (true, false) => format!("{verbs} {area} and related {}.", some(others)),
-            (false, false) => format!("{verbs} {}.", some(others)),
-            (_, true) => format!("{verbs} {area}, such as {}.", some(others)),
+        others.retain(|subject| self.area.is_some() && !areas.ends_with(subject));
+        match areas.ends_with("data") {
+            _ if others.is_empty() => format!("{verbs} {areas}."),
+            true => format!("{verbs} {areas}, such as {}.", some(others)),
+            false => format!("{verbs} {areas} and related {}.", some(others)),
         }
     }
 
-    /// The verbs of its most wanted actions: `Create, update or merge`.
+    /// What its most wanted actions do to the things of their areas: `Create, update or merge`.
     fn verbs(&self) -> String {
-        let names = self.leads().map(|it| it.action.split('_'));
-        let verbs = names.filter_map(|mut words| words.find(|word| Verb::named(word).is_some()));
-        let verbs: IndexSet<&str> = verbs.collect();
-        let only_deletes = self.leads().all(|it| it.operation.method == "DELETE");
-        let undoes = only_deletes && self.leads().any(|it| it.action.starts_with("un"));
         let rest = match self.access {
             Access::Read => return "Find and read".to_owned(),
-            Access::Delete if undoes => return "Delete, remove or undo actions on".to_owned(),
-            Access::Delete if only_deletes => return "Delete or remove".to_owned(),
-            Access::Write => "otherwise act on",
-            Access::Delete => "otherwise act irreversibly on",
+            Access::Write => "act on",
+            _ if self.leads().all(|it| it.operation.method == "DELETE") => {
+                return "Delete or remove".to_owned();
+            }
+            Access::Delete => "act irreversibly on",
         };
-        let plain = verbs.iter().filter(|verb| TRANSITIVE.has(verb)).take(MAX_VERBS).collect_vec();
-        let rest = if plain.is_empty() { rest.trim_start_matches("otherwise ") } else { rest };
-        let rest = (plain.is_empty() || plain.len() < verbs.len()).then_some(rest);
-        capitalise(&either(plain.into_iter().copied().chain(rest).map(str::to_owned)))
+        let suits_all =
+            |verb: &str| self.area.is_some() || matches!(verb, "create" | "delete" | "update");
+        let plain = self.leads().filter(|it| it.short_name() == it.verb() && suits_all(it.verb()));
+        let plain = plain.map(Row::verb).unique().take(MAX_VERBS).collect_vec();
+        let rest = match (plain.is_empty(), self.access) {
+            (true, Access::Write) => return "Add to or change".to_owned(),
+            (true, _) => rest.to_owned(),
+            (false, _) => format!("otherwise {rest}"),
+        };
+        let rest = self.leads().any(|it| !plain.contains(&it.verb())).then_some(rest);
+        capitalise(&either(plain.into_iter().map(str::to_owned).chain(rest)))
     }
 
     fn leads(&self) -> impl Iterator<Item = &Row> {
         self.residents.iter().map(|it| it.candidate.lead)
     }
 
-    /// Its area as a sentence would have it.
-    fn topic(&self) -> Option<String> {
-        let area = self.area?;
-        self.subjects.get(&plural(area)).cloned().or(Some(topic(area)))
-    }
-
-    /// Its subjects, each with its area where the action's name has that: `domain records`.
+    /// Its areas as a sentence would have them.
     fn topics(&self) -> IndexSet<String> {
-        let qualified = |Row { area, subject, action, .. }: &Row| {
-            let owned = format!("{} {subject}", singular(area).replace('_', " "));
-            let is_said = action.replace('_', " ").contains(&format!(" {}", singular(&owned)));
-            match topic(area) {
-                area if area.ends_with(subject) => area,
-                _ if is_said => owned,
-                _ => subject.clone(),
-            }
-        };
-        self.leads().map(qualified).collect()
+        let said = |area: &String| self.subjects.get(&plural(area)).cloned().unwrap_or(topic(area));
+        self.leads().map(|it| said(&it.area)).collect()
     }
 
     /// The tool most easily taken for this one: one that has the same subjects in another area,
@@ -158,19 +149,19 @@ impl Plan<'_> {
 
     /// What this tool is for, told to one who is looking at `asker`.
     fn purpose(&self, asker: &Self) -> String {
-        let (theirs, is_peer) = (asker.topics(), self.access == asker.access);
-        let mut telling = self.topics().into_iter().filter(|it| theirs.contains(it) != is_peer);
-        let topic = self.topic().or(telling.next()).unwrap_or("records".into());
+        let (ours, theirs, is_peer) = (self.topics(), asker.topics(), self.access == asker.access);
+        let topic = ours.iter().find(|it| theirs.contains(*it) != is_peer).or(ours.first());
         let is_named = |noun: String| asker.leads().any(|it| it.action.contains(&noun));
-        let is_touched = theirs.contains(&topic) || self.area.map(singular).is_some_and(is_named);
-        let alone =
-            if is_peer && is_touched && !topic.ends_with("data") { " themselves" } else { "" };
-        match self.access {
-            Access::Read if is_peer => format!("{topic}{alone}"),
-            Access::Read => format!("reading {topic}"),
-            Access::Write => format!("changing {topic}{alone}"),
-            Access::Delete => format!("irreversible actions on {topic}{alone}"),
-        }
+        let purpose = match (self.access, is_peer && self.area.map(singular).is_some_and(is_named))
+        {
+            (Access::Read, true) => "other reads of ",
+            (Access::Read, false) if is_peer => "",
+            (Access::Read, false) => "reading ",
+            (Access::Write, true) => "other changes to ",
+            (Access::Write, false) => "changing ",
+            (Access::Delete, _) => "irreversible actions on ",
+        };
+        format!("{purpose}{}", topic.map_or("records", String::as_str))
     }
 
     /// The actions, with those on one subject together.

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::merge::Action;
 use super::resources::root;
 use super::survey::{Reading, Survey};
-use super::vocabulary::{abbreviated, is_adjective, many, one, split};
+use super::vocabulary::{abbreviated, is_adjective, many, noun_phrase, one, split};
 use crate::infer::{Lexicon, snake};
 
 /// What frameworks add to a tag, or use for want of one.
 static TAG_FILLER: Lexicon = Lexicon::new(
-    "api apis controller default endpoint endpoints general misc miscellaneous operations other resource service",
+    "api apis controller default endpoint endpoints general me misc miscellaneous operations other resource service",
 );
 
 impl Survey<'_> {
@@ -45,19 +45,17 @@ impl Survey<'_> {
         wider.unwrap_or_else(|| self.family_name(family))
     }
 
-    /// The last thing that `action` acts on or in: the `comments` of `…/comments/{id}/pin`.
-    pub fn subject(&self, action: &Action<'_>, area: &str) -> Option<String> {
+    /// The last thing that `name` acts on or in: the `comments` of `pin_comment`.
+    pub fn subject(&self, action: &Action<'_>, area: &str, name: &str) -> Option<String> {
         let (trail, route) = (&action.phrase.trail, &action.lead.route);
         // What has an area apart from its owner's, or is the caller's, is not that owner.
         let has_owner = route.steps.first().is_some_and(|it| it.is_identified);
         let is_apart = route.is_own || has_owner && area != self.family_name(root(trail));
         let shortest = if is_apart { trail.len().min(2) } else { 1 };
         let starts = (shortest..=trail.len()).rev().filter_map(|length| trail.get(..length));
-        let is_thing = |it: &[String]| it.len() == 1 || it == trail || self.resources.is_thing(it);
-        let things = starts.filter(|start| is_thing(start) && self.resources.is_counted(start));
-        let is_aspect = |it: &str| it.starts_with("by_") || matches!(it, "detail" | "id");
-        let mut nouns = things.filter_map(|start| start.last());
-        nouns.find(|it| !is_adjective(it) && !is_aspect(it)).map(|noun| many(noun))
+        let object = noun_phrase(split(name).get(1..)?).iter().map(|it| one(it)).join("_");
+        let mut nouns = starts.filter(|it| self.resources.is_counted(it)).filter_map(<[_]>::last);
+        nouns.find(|it| !is_adjective(it) && object.contains(*it)).map(|noun| many(noun))
     }
 
     fn family_name(&self, family: &[String]) -> String {
@@ -77,5 +75,6 @@ fn tag_name(tag: &str) -> Option<String> {
     // Of `Videos\Tags`, the first level is the area.
     let mut words = split(&snake(tag.split(['\\', '>', ':']).next()?));
     words.retain(|word| !TAG_FILLER.has(word));
+    words.dedup_by(|a, b| one(a) == one(b));
     ((1..=3).contains(&words.len()) && !tag.contains(char::is_numeric)).then(|| words.join("_"))
 }

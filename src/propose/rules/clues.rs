@@ -3,13 +3,14 @@
 use toolfold_runtime::surface::Effect;
 
 use super::stated::Stated;
-use super::vocabulary::{MASS_NOUNS, are_kin};
+use super::vocabulary::MASS_NOUNS;
 use crate::api::Operation;
-use crate::infer::{self, Inferred, Wording, is_plural, singular};
+use crate::infer::{self, Wording, is_plural, singular};
 
 pub(super) struct Clues<'a> {
     pub operation: &'a Operation,
-    pub inferred: Inferred,
+    pub effect: Effect,
+    pub doubt: Option<String>,
     pub wording: Wording,
     pub stated: Option<Stated>,
 }
@@ -17,12 +18,12 @@ pub(super) struct Clues<'a> {
 impl<'a> Clues<'a> {
     pub fn of(operation: &'a Operation) -> Self {
         let wording = Wording::of(operation);
-        let inferred = infer::effect_by(operation, &wording);
-        Self { operation, inferred, stated: Stated::of(operation, &wording), wording }
+        let (effect, doubt) = infer::verdict(operation, &wording);
+        Self { operation, effect, doubt, stated: Stated::of(operation, &wording), wording }
     }
 
     pub fn is_read(&self) -> bool {
-        self.inferred.effect == Effect::Read
+        self.effect == Effect::Read
     }
 
     pub fn method(&self) -> &str {
@@ -51,12 +52,6 @@ impl<'a> Clues<'a> {
 
     pub fn states_many(&self) -> bool {
         self.object().is_some_and(|word| is_plural(word) && !MASS_NOUNS.has(word))
-    }
-
-    /// Whether the sentence that says what it does has the last word of `noun`.
-    pub fn mentions(&self, noun: &str) -> bool {
-        let noun = noun.rsplit('_').next().unwrap_or_default();
-        self.wording.predicate.iter().any(|word| are_kin(word, noun))
     }
 
     /// Whether the summary acts on many of `noun`, if it acts on that.

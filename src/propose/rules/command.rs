@@ -123,7 +123,8 @@ fn is_unknown_verb(last: &Step, route: &Route, clues: &Clues<'_>) -> bool {
     let first = last.spelling.split('_').next().unwrap_or_default();
     let is_said = first == "undo" || clues.stated.as_ref().is_some_and(|it| it.verb == first);
     let is_object = snake(&clues.operation.summary).ends_with(&format!("_{first}"));
-    let is_unexplained = clues.wording.leading().next().is_none() && !is_object;
+    let is_unexplained =
+        clues.wording.leading().next().is_none() && clues.stated.is_none() && !is_object;
     let may_be =
         route.is_dotted || route.steps.len() > 1 && (is_unexplained || first.starts_with("un"));
     let is_lone_post = first == last.spelling && !last.is_plural() && clues.method() == "POST";

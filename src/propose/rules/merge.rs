@@ -119,7 +119,7 @@ fn by_arguments<'s>(
 ) -> impl Iterator<Item = Action<'s>> {
     let mut questions: IndexMap<(&Phrase, Effect), Vec<Action<'s>>> = IndexMap::new();
     for reading in readings {
-        let effect = reading.effect();
+        let effect = reading.clues.effect;
         let actions = questions.entry((&reading.phrase, effect)).or_default();
         let joins = |action: &&mut Action<'s>| {
             effect <= Effect::Create

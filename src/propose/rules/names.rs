@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use toolfold_runtime::surface::Place;
 
 use super::merge::Action;
 use super::resources::Resources;
 use super::route::is_version;
 use super::survey::Reading;
-use super::vocabulary::{MASS_NOUNS, many};
+use super::vocabulary::{many, plain_verb};
 use crate::infer::{singular, snake};
 use crate::map;
 use crate::text::prose::head;
@@ -33,38 +33,19 @@ impl<'s> Namer<'s> {
 
     /// A name that explains itself with no tool around it.
     pub fn name(&mut self, action: &Action<'s>, resources: &Resources) -> String {
-        let Action { phrase, lead, members, by } = action;
-        let (route, is_single) = (&lead.route, members.len() == 1);
-        let is_as_spelled = is_single && phrase.adjective.is_none();
-        let trail = if is_as_spelled { route.nouns() } else { phrase.trail.clone() };
-        // A heading keeps its number before an aspect, as in `matches_simple`, but not before things.
-        let noun = |(at, noun): (usize, &String)| {
-            let is_heading = trail.get(..=at).is_some_and(|start| !resources.is_thing(start))
-                && route.steps.get(at + 1).is_none_or(|it| !it.is_plural() && !it.is_identified);
-            let step = route.steps.get(at).filter(|it| it.noun == *noun && !it.is_identified);
-            let heading = step.filter(|it| is_heading || MASS_NOUNS.has(&it.spelling));
-            heading.map_or(noun, |it| &it.spelling).clone()
-        };
-        let obvious = trail.len() - resources.essential(&trail).len();
-        let nouns = trail.iter().enumerate().skip(obvious).map(noun).collect_vec();
-        let (name, full) = (phrase.name(&nouns), phrase.name(&trail));
-        let is_of_one = is_single && !matches!(&*phrase.verb, "create" | "list");
-        let is_caller = route.is_own && is_of_one && trail.len() == 1;
-        let own = members.iter().map(|(_, it)| &it.own_name).all_equal_value();
-        let enumerated = by.as_ref().filter(|_| self.taken.contains_key(&name));
-        let names = match (own, route.view.as_ref().or(enumerated)) {
-            (Ok(Some(own)), _) => vec![own.clone(), name, full],
-            (_, Some(key)) => vec![format!("{name}_by_{key}")],
-            _ if is_caller => vec![name.replacen('_', "_current_", 1)],
-            _ => vec![name, full],
-        };
-        self.first_free(names, lead)
+        let mut name = by_path(action, resources);
+        if let Some(key) = action.by.as_ref().filter(|_| self.taken.contains_key(&name)) {
+            name += &format!("_by_{key}");
+        }
+        let own = action.members.iter().map(|(_, it)| it.names.first()).all_equal_value();
+        self.first_free(chain(own.ok().flatten().cloned(), [name]).collect(), action.lead)
     }
 
     /// The first of `names` that is free, or else one that says how `reading` differs.
     pub fn first_free(&mut self, mut names: Vec<String>, reading: &'s Reading<'s>) -> String {
         let mut name = clipped(names.first().map_or("", String::as_str));
         if let Some(&rival) = self.taken.get(&name) {
+            names.push(reading.phrase.name(&reading.phrase.trail));
             // Naming a parent that both have would only pretend to tell them apart.
             let parents = |it: &Reading<'_>| it.route.nouns().into_iter().take(2);
             names.retain(|_| rival.is_none_or(|rival| !parents(rival).eq(parents(reading))));
@@ -79,15 +60,43 @@ impl<'s> Namer<'s> {
     }
 }
 
+/// The name that its path gives `action`.
+pub(super) fn by_path(action: &Action<'_>, resources: &Resources) -> String {
+    let Action { phrase, lead: Reading { route, .. }, members, .. } = action;
+    // A path that is nothing but `GetQueueAttributes` is a name already.
+    if let Some((verb, rest)) = route.method.as_ref().and_then(|it| it.split_once('_')) {
+        return format!("{}_{rest}", plain_verb(verb));
+    }
+    let is_single = members.len() == 1;
+    let trail =
+        if is_single && phrase.adjective.is_none() { route.nouns() } else { phrase.trail.clone() };
+    // A heading keeps its number before one aspect, as in `records_today`.
+    let mut nouns = resources.essential(&trail).to_vec();
+    if let ([.., noun, _], [.., step, last]) = (&mut nouns[..], &route.steps[..])
+        && *noun == step.noun
+        && !(resources.is_thing(trail.split_at(trail.len() - 1).0) || last.is_plural())
+    {
+        noun.clone_from(&step.spelling);
+    }
+    let name = phrase.name(&nouns);
+    let is_of_one = is_single && trail.len() == 1 && !matches!(&*phrase.verb, "create" | "list");
+    match &route.view {
+        Some(key) if key == "field" => name + "_field",
+        Some(key) => format!("{name}_by_{key}"),
+        None if route.is_own && is_of_one => name.replacen('_', "_current_", 1),
+        None => name,
+    }
+}
+
 /// Names that say how `reading` differs from the `rival` that has the one it wanted.
 fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>) -> Vec<String> {
-    let Reading { route, phrase, clues, .. } = reading;
+    let Reading { route, phrase, clues, names, .. } = reading;
     let (operation, method) = (clues.operation, snake(clues.method()));
     let suffixed = |suffix: &str| format!("{wanted}_{suffix}");
     let reverbed = |verb: &str| wanted.replacen(&phrase.verb, verb, 1);
     let via_method = || suffixed(&format!("via_{method}"));
     let (own, known) = (parameters(reading), rival.map(parameters).unwrap_or_default());
-    let mut found = Vec::from_iter(rival.is_none().then(|| phrase.name(&phrase.trail)));
+    let mut found = Vec::new();
     if let Some(rival) = rival {
         let is_same_path = rival.clues.operation.endpoint.path == operation.endpoint.path;
         let is_twin_update = is_same_path && phrase.verb == "update";
@@ -117,14 +126,11 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
     } else if phrase.verb == "list" && own.len() < known.len() {
         found.push(reverbed("list_all"));
     }
-    found.extend(clues.stated.iter().flat_map(|it| it.names(&it.verb)));
+    found.extend(names.iter().cloned());
     found.extend(rival.filter(|it| it.clues.method() != clues.method()).map(|_| via_method()));
-    let is_idle = |word: &str| [&phrase.verb, "id", &method].contains(&word) || is_version(word);
-    for text in operation.id.iter().chain([&operation.endpoint.path]).map(|it| snake(it)) {
-        let telling = text.split('_').filter(|word| !is_idle(word));
-        let words = telling.unique_by(|word| singular(word)).join("_");
-        found.extend((!words.is_empty()).then(|| format!("{}_{words}", phrase.verb)));
-    }
+    let path = snake(&operation.endpoint.path);
+    let telling = path.split('_').filter(|word| *word != "id" && !is_version(word));
+    found.push(chain([&*phrase.verb], telling).unique_by(|word| singular(word)).join("_"));
     found
 }
 

@@ -2,40 +2,34 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use itertools::{Itertools, chain};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::clues::Clues;
 use super::route::{Route, Step};
 use super::vocabulary::{ends_a_phrase, is_adjective, is_surely_verb, many, one};
-use crate::api::Operation;
 use crate::infer::{Lexicon, Verb, words};
-use crate::text::prose::head;
 use crate::text::tokens::is_word;
 
 /// The fewest kinds of thing that a mere scope holds.
 const SCOPE_CHILDREN: usize = 6;
-/// How many of the operations on a noun are asked how to spell it, and how far each is read.
-const MAX_WITNESSES: usize = 24;
-const OPENING_CHARACTERS: usize = 100;
-/// Each way of parting a word is tried, so a longer one would take too long.
-const LONGEST_RUN: usize = 32;
 /// Words that follow a noun without being part of it.
 static APPENDAGES: Lexicon = Lexicon::new("detail info instance object resource s");
 
 /// Spells each noun as the prose does. `clues` are those of `routes`, in the same order.
 pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
-    let uses = routes.iter().zip(clues).flat_map(|(route, clues)| {
-        let steps = route.steps.iter().rev().take(2).enumerate();
-        steps.map(|(depth, step)| (&step.noun, (depth, step.is_plural(), clues.operation)))
+    let uses =
+        routes.iter().zip(clues).flat_map(|(route, clues)| {
+            route.steps.iter().rev().take(2).enumerate().map(move |(depth, step)| {
+                (step.noun.clone(), (depth == 0 && step.is_plural(), clues))
+            })
+        });
+    let respelled = uses.into_group_map().into_par_iter().map(|(noun, uses)| {
+        let parts = noun.split('_').map(|it| parted(it, &uses).unwrap_or(it.to_owned()));
+        let spelling = parts.chain(usual_follower(&noun, &uses)).join("_");
+        (noun, spelling)
     });
-    let respelled = uses.into_group_map().into_par_iter().filter_map(|(noun, mut uses)| {
-        uses.sort_by_key(|(depth, ..)| *depth);
-        let operations = uses.iter().take(MAX_WITNESSES).map(|(.., it)| *it).collect_vec();
-        let spelling = spelled_out(noun, &operations).or_else(|| completed(noun, &uses))?;
-        Some((noun.clone(), spelling))
-    });
-    let respelled: HashMap<String, String> = respelled.collect();
+    let respelled: HashMap<String, String> = respelled.filter(|(old, new)| old != new).collect();
     for step in routes.iter_mut().flat_map(|route| &mut route.steps) {
         if let Some(noun) = respelled.get(&step.noun) {
             step.spelling = if step.is_plural() { many(noun) } else { noun.clone() };
@@ -44,43 +38,32 @@ pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
     }
 }
 
-/// `noun` with what is run together or an initial spelled out: `config_map`, or `topic` for `t`.
-fn spelled_out(noun: &str, operations: &[&Operation]) -> Option<String> {
-    // `lookup` stays one verb, though prose has "look up".
-    let is_plain = |word: &str| word.len() > 1 && is_word(word) || Verb::named(word).is_some();
-    if noun.split('_').all(is_plain) {
-        return None;
-    }
-    let names =
-        operations.iter().flat_map(|it| chain(it.id.as_deref(), it.response.entity.as_deref()));
-    let texts = operations.iter().flat_map(|it| [&*it.summary, &it.description]).chain(names);
-    let said = texts.flat_map(|text| words(head(text, OPENING_CHARACTERS)));
-    let mut said = said.filter(|it| it.is_ascii()).flat_map(|it| [one(&it), it]).counts();
-    if noun.len() == 1 {
-        said.retain(|word, _| word.len() > 3 && word.starts_with(noun) && !is_surely_verb(word));
-        return said.into_iter().map(|(word, count)| (count, one(&word))).max().map(|it| it.1);
-    }
-    let spell =
-        |word| (!is_plain(word)).then(|| parted(word, &said)).flatten().unwrap_or(word.into());
-    Some(noun.split('_').map(spell).join("_")).filter(|spelling| spelling != noun)
-}
+/// The operations on a noun, each with whether its path ends in the plural.
+type Uses<'a> = [(bool, &'a Clues<'a>)];
 
-/// `word` as two or more of those that are `said`.
-fn parted(word: &str, said: &HashMap<String, usize>) -> Option<String> {
-    let is_part = |it: &str| said.contains_key(it) && it.len() > 2 || matches!(it, "by" | "id");
-    let joints = (2..word.len()).rev().filter_map(|at| word.split_at_checked(at));
-    let mut joints = joints.filter(|(first, _)| word.len() <= LONGEST_RUN && is_part(first));
-    joints.find_map(|(first, rest)| {
-        let rest = if is_part(rest) && is_word(rest) { rest.into() } else { parted(rest, said)? };
-        Some(format!("{first}_{rest}"))
+/// `config_map` for `configmap`. `lookup` stays one verb, though prose has "look up".
+fn parted(word: &str, uses: &Uses<'_>) -> Option<String> {
+    let uses = Some(uses).filter(|_| !is_word(word) && Verb::named(word).is_none())?;
+    uses.iter().find_map(|(_, Clues { operation, wording, .. })| {
+        let entity = operation.response.entity.as_deref().unwrap_or_default();
+        let said = [
+            words(&operation.summary),
+            wording.predicate.clone(),
+            wording.id_words.clone(),
+            words(entity),
+        ]
+        .concat();
+        let mut runs = (2..=4).flat_map(|length| said.windows(length));
+        let run =
+            runs.find(|run| one(&run.concat()) == word && run.iter().all(|it| it.len() > 1))?;
+        Some(one(&run.join("_")))
     })
 }
 
-/// `noun` with the word that nearly always follows it where a path ends in its plural.
-fn completed(noun: &str, uses: &[(usize, bool, &Operation)]) -> Option<String> {
-    let about_many = uses.iter().filter(|(depth, is_plural, _)| *depth == 0 && *is_plural);
-    let followers = about_many.filter_map(|(.., operation)| {
-        let mut summary = words(&operation.summary).into_iter().map(|word| one(&word));
+/// The word that nearly always follows `noun`, as `request` may follow `pull`.
+fn usual_follower(noun: &str, uses: &Uses<'_>) -> Option<String> {
+    let followers = uses.iter().filter(|(is_plural, _)| *is_plural).filter_map(|(_, clues)| {
+        let mut summary = words(&clues.operation.summary).into_iter().map(|word| one(&word));
         summary.any(|word| word == noun).then(|| summary.next().unwrap_or_default())
     });
     let counts = followers.counts();
@@ -88,7 +71,7 @@ fn completed(noun: &str, uses: &[(usize, bool, &Operation)]) -> Option<String> {
     let is_usual = *count >= 3 && count * 4 >= counts.values().sum::<usize>() * 3;
     let is_other = is_surely_verb(word) || is_adjective(word) || ends_a_phrase(word);
     let is_noun = word.is_ascii() && !(word.is_empty() || is_other || APPENDAGES.has(word));
-    (is_usual && is_noun).then(|| format!("{noun}_{word}"))
+    (is_usual && is_noun).then(|| word.clone())
 }
 
 /// Files `GetQueueAttributes` under `queue`, where commands are all that paths hold.

@@ -14,8 +14,6 @@ use crate::infer::{Lexicon, Verb, snake};
 /// Commands that are about many things.
 static COLLECTIVE: Lexicon =
     Lexicon::new("batch bulk count discover find list prune query scroll search");
-/// Reading verbs that say more than `get` and `list` do.
-static TELLING_READS: Lexicon = Lexicon::new("compare download preview render validate");
 
 /// A verb and what it acts on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,9 +46,9 @@ impl Phrase {
         let is_bare_command = !command.is_empty() && !clues.operation.endpoint.path.contains(ROOT);
         let mut trail = route.nouns();
         let (adjective, object) = match parents.last() {
-            Some(parent) if rest.is_empty() && selects_from(clues, last, parent) => {
+            Some(parent) if rest.is_empty() && selects_from(clues, last, parent, &verb) => {
                 trail.pop();
-                let is_many = verb == "list" || last.noun == "all";
+                let is_many = COLLECTIVE.has(&verb) || last.noun == "all";
                 let object = if is_many { many(&parent.noun) } else { parent.noun.clone() };
                 (Some(last.spelling.clone()), object)
             }
@@ -103,11 +101,14 @@ fn commanded_verb(clues: &Clues<'_>, command: &str) -> String {
     }
     match (plain_verb(command), &clues.stated) {
         // A write that is called `return` gets nothing.
-        ("get", _) if !clues.is_read() => command,
-        ("get", Some(stated)) if stated.verb == "export" => "export",
-        (plain, _) => plain,
+        ("get", _) if !clues.is_read() => command.to_owned(),
+        ("get", Some(stated)) if stated.verb == "export" => stated.verb.clone(),
+        // "Add to a crate" adds no crate.
+        ("add", Some(it)) if it.object.is_empty() && it.tail.iter().any(|it| it == "to") => {
+            "add_to".to_owned()
+        }
+        (plain, _) => plain.to_owned(),
     }
-    .to_owned()
 }
 
 fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str {
@@ -123,35 +124,36 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
         // The parameter of `/flags/{project}` picks no flag.
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
-        _ if route.has_items && (last.is_foreign || says_many) => true,
+        _ if route.has_items && (last.is_foreign || last.is_plural() || says_many) => true,
         _ => last.is_plural() && !is_one || last.noun == "all",
     };
     match stated {
         _ if clues.method() == "HEAD" => "check",
         "check" if clues.method() == "POST" || response.fields.is_empty() => stated,
         "search" if !last.is_identified => stated,
-        _ if TELLING_READS.has(stated) => stated,
         _ if lists => "list",
         _ => "get",
     }
 }
 
 fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str {
-    let (wording, effect) = (&clues.wording, clues.inferred.effect);
+    let (wording, effect) = (&clues.wording, clues.effect);
     let suits = |verb: &&Verb| match clues.method() {
         "DELETE" => undoes(&verb.word),
         _ => verb.effect != Effect::Read && !matches!(&*verb.word, "put" | "post"),
     };
-    let stated = wording.prose.iter().chain(&wording.id).find(suits);
-    let also = |word| wording.joined.iter().any(|verb| plain_verb(&verb.word) == word);
+    let plain_update = wording.id.iter().filter(|id| id.word == "update" && last.is_identified);
+    let stated = plain_update.chain(&wording.prose).chain(&wording.id).find(suits);
+    let is_other_write =
+        |it: &Verb| stated != Some(it) && matches!(plain_verb(&it.word), "create" | "update");
     let is_posted = clues.method() == "POST" && route.has_items;
     let is_new = !last.is_identified && (is_posted || effect == Effect::Create && last.is_plural());
     let is_named_create = wording.id.as_ref().is_some_and(|id| id.word == "create");
     let does_more = stated.is_some_and(|it| it.effect > Effect::Create);
     match stated.map(|verb| plain_verb(&verb.word)) {
-        Some("create") if also("delete") => "manage",
-        Some("create") if also("update") => "create_or_update",
-        Some("update") if also("create") => "create_or_update",
+        Some("create" | "update") if wording.joined.iter().any(is_other_write) => {
+            "create_or_update"
+        }
         Some("add") if is_new && (is_named_create || route.steps.len() == 1) => "create",
         Some(verb) if !is_new || does_more || verb == "add" => verb,
         _ if clues.method() == "DELETE" => "delete",
@@ -172,9 +174,10 @@ fn object(clues: &Clues<'_>, route: &Route, last: &Step, verb: &str) -> String {
         _ if !is_command && clues.wording.speaks_of_one() && clues.method() == "POST" => false,
         Some(is_many) => is_many,
         None if is_command => false,
-        None => clues.inferred.effect != Effect::Create && verb != "create" && last.is_plural(),
+        None => clues.effect != Effect::Create && verb != "create" && last.is_plural(),
     };
     let is_counted = last.is_plural()
+        || route.has_items && !is_adjective(last.noun.rsplit('_').next().unwrap_or_default())
         || is_command
         || clues.wording.predicate.contains(&many(&last.noun))
         || said_many == Some(true);
@@ -190,12 +193,12 @@ fn has_id(clues: &Clues<'_>, last: &Step) -> bool {
 }
 
 /// Whether `last` is an adjective that picks some of `parent`, as `latest` does.
-fn selects_from(clues: &Clues<'_>, last: &Step, parent: &Step) -> bool {
+fn selects_from(clues: &Clues<'_>, last: &Step, parent: &Step, verb: &str) -> bool {
     let is_actor = matches!(parent.noun.as_str(), "admin" | "user");
     is_adjective(&last.spelling)
         && !last.is_identified
         && !parent.is_identified
-        && (parent.is_plural() || clues.is_list() && !is_actor)
+        && (parent.is_plural() || (clues.is_list() || COLLECTIVE.has(verb)) && !is_actor)
 }
 
 fn undoes(verb: &str) -> bool {

@@ -85,7 +85,7 @@ impl<'s> Host<'s> {
         let effect = placements.clone().find_map(|(action, placement)| {
             let layers = Layers { tool: Some(tool), ..Layers::of(map) }.at(action, placement);
             let locked = lock.operations.get(&placement.endpoint).map(|locked| locked.effect);
-            let inferred = readings.get(&placement.endpoint).map(|reading| reading.effect());
+            let inferred = readings.get(&placement.endpoint).map(|reading| reading.clues.effect);
             layers.find(|set| set.effect).or(locked).or(inferred)
         })?;
         let residents = placements.filter_map(|(_, it)| readings.get(&it.endpoint).copied());
@@ -95,7 +95,7 @@ impl<'s> Host<'s> {
 
     /// How close `reading` is to what the tool holds, if it belongs there at all.
     fn kinship(&self, reading: &Reading<'_>, map: &Map) -> Option<(usize, usize)> {
-        let (effect, tag) = (reading.effect(), reading.clues.tag());
+        let (effect, tag) = (reading.clues.effect, reading.clues.tag());
         let would_mislabel = self.tool.settings.effect.is_some_and(|set| set != effect);
         // Where not everything is resident, a newcomer must be wanted as much as one that is.
         let earns_it = map.on_demand.is_empty()

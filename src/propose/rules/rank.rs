@@ -12,6 +12,7 @@ use super::resources::{Resources, root};
 use super::route::is_version;
 use super::survey::{Reading, Survey};
 use super::vocabulary::{abbreviated, nouns_in, one};
+use super::{offers, preference};
 use crate::api::{Api, Operation};
 use crate::infer::{Features, WEIGHTS, singular};
 
@@ -34,12 +35,17 @@ pub(super) fn rank(api: &Api, readings: &mut [Reading<'_>], resources: &Resource
     readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
 }
 
-/// The features of each operation that is ranked by them, for fitting the weights.
-pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features)> {
-    let survey = Survey::of(api);
-    let census = Census::of(api, &survey.readings, &survey.resources);
-    let current = survey.readings.iter().filter(|reading| !is_retired(reading));
-    current.map(|reading| (reading.clues.operation, census.features(reading))).collect()
+/// The features of each operation that is ranked by them, and of its names, for fitting the weights.
+pub(crate) fn features(api: &Api) -> Vec<(&Operation, Features, HashMap<String, Features>)> {
+    let Survey { readings, resources, .. } = Survey::of(api);
+    let census = Census::of(api, &readings, &resources);
+    let current = readings.iter().filter(|reading| !is_retired(reading));
+    let rows = current.map(|it| {
+        let mut names = preference::features(it, &offers::of(it, &resources));
+        names.retain(|(name, _)| it.names.contains(name));
+        (it.clues.operation, census.features(it), HashMap::from_iter(names))
+    });
+    rows.collect()
 }
 
 fn is_retired(Reading { clues, .. }: &Reading<'_>) -> bool {
@@ -89,7 +95,7 @@ impl<'s> Census<'s> {
 
     fn features(&self, reading: &Reading<'_>) -> Features {
         let Reading { route, phrase, clues, .. } = reading;
-        let (trail, resources, effect) = (&phrase.trail[..], self.resources, reading.effect());
+        let (trail, resources, effect) = (&phrase.trail[..], self.resources, reading.clues.effect);
         let (family, noun) = (resources.family(trail), trail.last().cloned().unwrap_or_default());
         let is_plain = phrase.rest.is_empty()
             && phrase.adjective.is_none()

@@ -8,7 +8,7 @@ use crate::infer::{Lexicon, Verb, segments, snake};
 /// Leading segments that every path of an API might carry.
 static MOUNTS: Lexicon = Lexicon::new("api apis rest rpc");
 static EXTENSIONS: Lexicon = Lexicon::new(
-    "atom csv diff html ics jpg json md patch pdf png rss svg tar tsv txt xlsx xml yaml yml zip",
+    "atom csv diff html ics jpg json jsp md patch pdf php png rss svg tar tsv txt xlsx xml yaml yml zip",
 );
 /// Formats that are formats even as a segment of their own.
 static FORMATS: Lexicon = Lexicon::new("csv json pdf xml");

@@ -1,24 +1,25 @@
-//! The names that an operation's summary and identifier give it, in the API's own words.
+//! The names that an operation's prose gives it, in the API's own words.
 
 use itertools::{Itertools, chain};
-use toolfold_runtime::surface::{Effect, Endpoint};
+use toolfold_runtime::surface::Endpoint;
 
 use super::vocabulary::{
-    CLAUSES, FILLER, MANNER, ends_a_phrase, is_adjective, is_surely_verb, noun_phrase, plain_verb,
-    split,
+    CLAUSES, FILLER, MANNER, ends_a_phrase, is_adjective, is_surely_verb, noun_phrase, one,
+    plain_verb, split,
 };
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake, words};
+use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
 use crate::text::prose::{head, named_operation, spell_out_choice, unlabelled};
 
-/// A longer phrase is a sentence, and no name.
-const MAX_WORDS: usize = 5;
 const OPENING_CHARACTERS: usize = 160;
 /// Words that add nothing after a noun.
-static IDLE: Lexicon = Lexicon::new("detail endpoint info information infos objects resource");
+static IDLE: Lexicon =
+    Lexicon::new("detail endpoint info information infos objects resource resources");
+static OWNING: Lexicon = Lexicon::new("for from in of on to");
 /// Words that speak of an answer rather than name its subject.
-static WRAPPERS: Lexicon =
-    Lexicon::new("array basic collection detailed details fields info information list paginated");
+static WRAPPERS: Lexicon = Lexicon::new(
+    "array basic collection detailed details fields info information list listing paginated range set subset",
+);
 
 /// A command such as "Remove a user from a channel", without its filler.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,32 +32,18 @@ pub(super) struct Stated {
 }
 
 impl Stated {
-    /// The command that opens the summary, or else the description, or else the identifier.
+    /// The command that opens the summary, or else the description.
     pub fn of(operation: &Operation, wording: &Wording) -> Option<Self> {
-        let Operation { summary, description, id, .. } = operation;
-        // A summary may be the path again.
+        let Operation { summary, description, endpoint, .. } = operation;
         let prose: &str = if summary.is_empty() { description } else { summary };
-        let prose = Some(prose).filter(|it| it.contains(' ') || !it.contains('/'));
-        let prose = prose.filter(|_| wording.heeds_prose);
-        // The summary of a GET may be a mere title: "Service status".
-        let said = words(summary);
-        let is_title = (2..MAX_WORDS).contains(&said.len()) && nouns(&said) == said;
-        let is_get = operation.endpoint.method == "GET";
-        let title = prose.filter(|_| is_get && is_title).map(|it| format!("Get {it}"));
-        chain!(prose, id.as_deref(), title.as_deref())
-            .find_map(|text| Self::parse(text, operation, wording))
-    }
-
-    fn parse(text: &str, operation: &Operation, wording: &Wording) -> Option<Self> {
-        let words = command_in(text, wording)?;
-        let (first, rest) = words.split_first()?;
+        // A summary may be the path again, or for a GET a mere title: "Service status".
+        let is_prose = wording.heeds_prose && (prose.contains(' ') || !prose.contains('/'));
+        let mut words = command_in(prose, wording).filter(|_| is_prose)?;
+        let is_title = endpoint.method == "GET" && words.len() > 1 && wording.prose.is_none();
+        words.splice(..0, (is_title && nouns(&words) == words).then(|| "get".to_owned()));
+        let (first, rest) = words.split_first().filter(|it| is_verb(it.0, it.1, endpoint))?;
         let is_particle = |it: &String| it == "up" || it == "for" && singular(first) == "search";
         let rest = rest.get(usize::from(rest.first().is_some_and(is_particle))..)?;
-        // An identifier made from the method and the path says nothing of its own.
-        let is_method = first.eq_ignore_ascii_case(&operation.endpoint.method);
-        if is_method && !text.contains(' ') || !is_verb(first, rest, operation) {
-            return None;
-        }
         let mut phrases = rest.chunk_by(|_, next| !ends_a_phrase(next)).peekable();
         let mut next_if = |test: fn(&str) -> bool| {
             phrases.next_if(|phrase| phrase.first().is_some_and(|it| test(it))).unwrap_or_default()
@@ -74,27 +61,22 @@ impl Stated {
         // "… or creates it" has no object to name, and "runs for a run" is a slip.
         let may_be_verb =
             joint == ["as"] || joint == ["and"] && after.get(1).is_some_and(|it| it != "it");
-        let is_phrase = after.first().is_some_and(|it| may_be_verb || !is_surely_verb(it))
-            && !rest.iter().any(|it| it == "not")
-            && after.last().map(|it| singular(it)) != object.last().map(|it| singular(it));
+        let is_phrase = after.first().is_some_and(|it| may_be_verb || !is_surely_verb(it));
         let tail = if is_phrase { [joint, &after].concat() } else { Vec::new() };
         Some(Self { verb: plain_verb(&singular(first)).to_owned(), object, tail })
     }
 
-    /// Its names with `verb` as the verb, the shorter first.
-    pub fn names(&self, verb: &str) -> Vec<String> {
-        let short = [&[verb.to_owned()], &self.object[..]].concat();
-        let long = [&short[..], &self.tail].concat();
-        let needs_tail =
-            self.tail.first().is_some_and(|it| matches!(&**it, "and" | "as" | "of" | "or"));
-        let short = Some(short).filter(|_| !self.object.is_empty() && !needs_tail);
-        let names = short.into_iter().chain(Some(long).filter(|_| !self.tail.is_empty()));
-        let changes = |verb: Verb| verb.effect != Effect::Read && !verb.is_also_noun();
-        let can_end =
-            |it: &String| it.len() > 1 && it != "is" && !Verb::in_prose(it).is_some_and(changes);
-        let most = MAX_WORDS + usize::from(self.tail.get(1).is_some_and(|it| is_surely_verb(it)));
-        let is_name = |it: &Vec<String>| it.len() <= most && it.last().is_some_and(can_end);
-        names.filter(is_name).map(|words| words.join("_")).collect()
+    /// Without its tail, with it, and with the "members of a team" as the team members.
+    pub fn names(&self) -> Vec<String> {
+        let Self { verb, object, tail } = self;
+        let short = format!("{verb}_{}", object.join("_"));
+        let long = format!("{short}_{}", tail.join("_"));
+        let (joint, owner) =
+            tail.split_first().map_or(("", String::new()), |it| (it.0, it.1.join("_")));
+        let owned = format!("{verb}_{}_{}", one(&owner), object.join("_"));
+        let short = Some(short).filter(|_| !matches!(joint, "and" | "as" | "of" | "or"));
+        let owned = Some(owned).filter(|_| OWNING.has(joint) && !object.is_empty());
+        chain!(short, [long], owned).collect()
     }
 }
 
@@ -103,7 +85,9 @@ fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
     let text = unlabelled(head(text.trim_start_matches("<p>"), OPENING_CHARACTERS));
     let text = spell_out_choice(named_operation(text).unwrap_or(text)).replace("s' ", "'s ");
     let clause = text.split(['.', ',', ';', ':', '(', '<', '\n']).next().filter(|it| it.is_ascii());
-    let mut words = split(&snake(clause?).replace("one_or_more_", ""));
+    // No name could do without a negation.
+    let mut words =
+        split(&snake(clause.filter(|it| !it.contains(" not "))?).replace("one_or_more_", ""));
     let is_lead = |(word, next): (&String, &String)| {
         let is_verb = wording.prose.as_ref().is_some_and(|verb| singular(word) == verb.word);
         is_verb && wording.predicate.first() == Some(next) && !ends_a_phrase(next)
@@ -117,21 +101,15 @@ fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
     Some(words.split_off(start.unwrap_or(0)))
 }
 
-/// A word that no list has is a verb if an article follows it, or if a write's path or id has it.
-fn is_verb(word: &str, rest: &[String], operation: &Operation) -> bool {
-    let Operation { endpoint: Endpoint { method, path }, id, summary, .. } = operation;
-    let has_article = match rest {
-        [to, next, ..] if to == "to" => Verb::named(next).is_none(),
-        _ => rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the")),
-    };
+/// A word that no list has is a verb if an article follows it, or if a write's path has it.
+fn is_verb(word: &str, rest: &[String], Endpoint { method, path }: &Endpoint) -> bool {
+    let has_article = rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the" | "to"));
     let ends = path.split('/').skip(2).filter(|it| !it.is_empty() && !it.contains('{')).tail(2);
     let is_in_path = ends.map(snake).any(|it| it.split('_').next() == Some(word));
-    let is_subject = is_plural(word) || rest.first().is_some_and(|it| is_surely_verb(it));
-    let opens_id = summary.contains(' ') && id.iter().any(|id| id.starts_with(word));
-    let is_commanded = method != "GET" && (is_in_path || opens_id && !path.contains(word));
+    let is_commanded = method != "GET" && is_in_path && !is_plural(word);
     let is_other =
-        FILLER.has(word) || MANNER.has(word) || is_adjective(word) || word.ends_with("ing");
-    Verb::in_prose(word).is_some() || !is_other && (has_article || is_commanded && !is_subject)
+        FILLER.has(word) || MANNER.has(word) || is_adjective(word) || ends_a_phrase(word);
+    Verb::in_prose(word).is_some() || !is_other && (has_article || is_commanded)
 }
 
 /// The nouns of a phrase, without their owner and without what follows to qualify them.

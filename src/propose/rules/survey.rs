@@ -3,13 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
-use toolfold_runtime::surface::Effect;
 
 use super::clues::Clues;
 use super::phrase::Phrase;
 use super::resources::{Resources, root};
 use super::route::Route;
-use super::{areas, command, nouns, own_name, rank};
+use super::{areas, command, nouns, preference, rank};
 use crate::api::Api;
 use crate::infer::snake;
 use crate::propose::exclude;
@@ -27,8 +26,8 @@ pub(super) struct Reading<'a> {
     pub clues: Clues<'a>,
     pub route: Route,
     pub phrase: Phrase,
-    /// A name in the API's own words, if that is better than the phrase.
-    pub own_name: Option<String>,
+    /// What it may be called as an action by itself, the best first.
+    pub names: Vec<String>,
     /// In proportion to how often it is asked for.
     pub weight: f64,
 }
@@ -41,21 +40,17 @@ impl<'a> Survey<'a> {
         let resources = Resources::of(&routes);
         let readings = clues.into_par_iter().zip(routes).map(|(clues, route)| {
             let phrase = Phrase::of(&clues, &route);
-            Reading { clues, route, phrase, own_name: None, weight: 0.0 }
+            Reading { clues, route, phrase, names: Vec::new(), weight: 0.0 }
         });
         let mut readings: Vec<Reading<'a>> = readings.collect();
         readings.iter_mut().for_each(|reading| reading.rehome(&resources));
-        own_name::choose(&mut readings, &resources);
+        preference::order(&mut readings, &resources);
         rank::rank(api, &mut readings, &resources);
         Self { resources, tags: areas::tags(&readings), readings }
     }
 }
 
 impl Reading<'_> {
-    pub fn effect(&self) -> Effect {
-        self.clues.inferred.effect
-    }
-
     /// Files `/customers/{id}/orders` under orders, where orders have a home of their own.
     fn rehome(&mut self, resources: &Resources) {
         let entity = self.clues.operation.response.entity.as_deref().map(snake);

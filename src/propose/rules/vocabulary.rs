@@ -8,12 +8,12 @@ pub(super) static PREPOSITIONS: Lexicon = Lexicon::new(
 
 /// Words that open a clause, which no name has room for.
 pub(super) static CLAUSES: Lexicon = Lexicon::new(
-    "based being belonging corresponding currently so that when where whether which who",
+    "based being belonging corresponding currently has so that when where whether which who",
 );
 
 /// Words that add nothing to a name.
 pub(super) static FILLER: Lexicon = Lexicon::new(
-    "a all an any existing given its multiple new one particular s several single specific specified the their this your",
+    "a all an any existing given indicated its multiple new one particular s several single some specific specified the their this your",
 );
 
 /// Words that say how a verb applies.
@@ -35,9 +35,8 @@ pub(super) fn abbreviated(noun: &str) -> &str {
     }
 }
 
-/// Whether two words are forms of one, or open alike, as `repo` and `repositories` do.
-pub(super) fn are_kin(a: &str, b: &str) -> bool {
-    let (a, b) = (singular(a), singular(b));
+/// Whether two words open alike, as `repo` and `repository` do.
+pub(super) fn open_alike(a: &str, b: &str) -> bool {
     let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     a == b || shared >= a.len().min(b.len()).clamp(3, 5)
 }
@@ -72,7 +71,7 @@ pub(super) fn is_surely_verb(word: &str) -> bool {
 pub(super) fn plain_verb(verb: &str) -> &str {
     match verb {
         "describe" | "display" | "fetch" | "info" | "inspect" | "look" | "obtain" | "read"
-        | "retrieve" | "return" | "show" | "view" => "get",
+        | "represent" | "retrieve" | "return" | "show" | "view" => "get",
         "change" | "edit" | "modify" | "patch" => "update",
         "make" | "new" => "create",
         "destroy" => "delete",

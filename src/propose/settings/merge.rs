@@ -45,7 +45,7 @@ pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let needs_version = kept.iter().any(|it| it.required && VERSIONS.has(&it.wire.name));
     let is_whole_read =
         !is_a_list && !read.inputs.iter().any(|it| it.required && narrows_reply(it));
-    let overwrites = || match infer::effect(write).effect {
+    let overwrites = || match infer::effect(write) {
         effect if takes_a_batch(api, write, effect) => false,
         // A POST mostly changes only what it is given, unless it takes just what the read returns.
         Effect::Update if posts_to_item => own.is_empty() && kept.len() == returned.len(),

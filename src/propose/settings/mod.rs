@@ -61,7 +61,7 @@ impl<'a> Reads<'a> {
         };
         let is_usable = read.inputs.iter().filter(|it| it.required).all(is_given)
             && !read.deprecated
-            && infer::effect(read).effect == Effect::Read
+            && infer::effect(read) == Effect::Read
             && exclude::reason(read).is_none()
             && (self.is_served)(read);
         is_usable.then_some(read)

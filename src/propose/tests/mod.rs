@@ -76,14 +76,12 @@ fn action<'m>(map: &'m Map, endpoint: &str) -> (Option<&'m str>, &'m Action) {
 /// Checks where endpoints went: `tool.action`, or the bare name of an on-demand action.
 #[track_caller]
 fn check(map: &Map, expected: &[(&str, &str)]) {
-    for (line, route) in expected {
-        let endpoint = line.split(" |").next().unwrap();
-        let found = match action(map, endpoint) {
+    let found =
+        expected.iter().map(|(line, _)| match action(map, line.split(" |").next().unwrap()) {
             (Some(tool), action) => format!("{tool}.{}", action.name),
             (None, action) => action.name.clone(),
-        };
-        assert_eq!(found, *route, "{endpoint}");
-    }
+        });
+    assert_eq!(Vec::from_iter(found), Vec::from_iter(expected.iter().map(|it| it.1)));
 }
 
 /// Projects with issues, and a long tail of lesser things.

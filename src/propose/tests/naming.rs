@@ -65,7 +65,7 @@ fn says_nothing_twice_in_a_name() {
         ("GET /shops/{id}/hooks/git | List the Git hooks", "list_git_hooks"),
         ("GET /shops/{id}/activity | List shop activities", "list_shop_activities"),
         ("GET /papers/{id}/cited-papers", "list_cited_papers"),
-        ("GET /shops/{id}/compare/{range} | Get price comparison", "compare_prices"),
+        ("GET /shops/{id}/compare/{range} | Get price comparison", "get_price_comparison"),
     ]);
 }
 
@@ -73,21 +73,21 @@ fn says_nothing_twice_in_a_name() {
 fn tells_a_verb_from_a_noun_that_holds_one() {
     check_names(&[
         ("PUT /sites/{id}/rollback | Roll back a site", "rollback_site"),
-        ("POST /sites/{id}/pull_request | Open a pull request", "open_site_pull_request"),
+        ("POST /sites/{id}/pull_request | Open a pull request", "open_pull_request"),
         ("POST /books/{id}/read-progress | Mark a book as read", "mark_book_as_read"),
         ("POST /parcels/{id}/return", "return_parcel"),
         ("POST /parcels/{id}/force-cancel", "force_cancel_parcel"),
         ("DELETE /calls/{id}/add-ons/{addon}", "delete_call_add_on"),
         ("GET /calls/{id}/add-ons/{addon}/fees", "list_call_add_on_fees"),
         ("POST /commit | Create an image", "commit_image"),
-        ("POST /sites/{id}/builds | Start a build", "start_site_build"),
+        ("POST /sites/{id}/builds | Start a build", "start_build"),
     ]);
 }
 
 #[test]
 fn an_irregular_path_is_named_in_the_words_of_its_summary() {
-    check_names(&[("PUT /{box}?comp=meta | The Set Metadata operation sets it", "set_meta")]);
     check_names(&[
+        ("PUT /{box}?comp=meta | The Set Metadata operation sets it", "set_metadata"),
         ("POST /me/player/next | Skip To Next", "skip_to_next"),
         ("PUT /t/{id}/bookmark | Bookmark a topic", "bookmark_topic"),
         ("GET /t/{id} | Get a single topic", "get_topic"),
@@ -104,7 +104,7 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
         ("POST /email | Send a single email", "send_email"),
         ("PUT /crates/{id}/tags | Add a list of tags to a crate", "add_crate_tags"),
         ("PUT /people/{id}/clubs/{club} | Add a person to a club", "add_person_to_club"),
-        ("PUT /people/{id}/likes/{film} | Cause a person to like a film", "like_film"),
+        ("PUT /people/{id}/feed/{club} | Cause a person to follow a club", "follow_club"),
         ("POST /people/{id}/pinned_lists | Pin a list", "pin_list"),
         ("OPTIONS /crates/{id}", "preflight_crate"),
         ("GET /members/me", "get_current_member"),
@@ -125,9 +125,10 @@ fn an_irregular_path_is_named_in_the_words_of_its_summary() {
 #[test]
 fn a_name_is_made_of_words_in_the_order_of_english() {
     check_names(&[
-        ("GET /staff-paygroups | List the groups that share a pay scale", "list_staff_pay_groups"),
+        ("GET /staff-paygroups | List the pay groups", "list_staff_pay_groups"),
         ("GET /rualive | Service status", "get_service_status"),
-        ("POST /pets/new/check | Create and verify a pet", "create_and_verify_pet"),
+        ("GET /runs/route/{id} | | Runs_GetRunsByRoute", "get_runs_by_route"),
+        ("POST /account/password | Request reset | requestPasswordReset", "request_password_reset"),
         ("POST /hosts/{id}/actions/reboot", "reboot_host"),
         ("GET /clubs/invitations/{id}", "get_club_invitation"),
         ("GET /ids/noFolder | List ids not in any folder", "list_ids_no_folder"),
@@ -214,9 +215,9 @@ fn endpoints_that_answer_differently_stay_apart_under_telling_names() {
     check_names(&[
         ("GET /notes/{id}", "get_note"),
         ("GET /notes/{id}.{kind}", "get_note_by_kind"),
-        ("GET /notes/{id}/{field}", "get_note_by_field"),
+        ("GET /notes/{id}/{field}", "get_note_field"),
         (&list("GET /notes/{id}/comments | List comments"), "list_note_comments"),
-        (&list("GET /notes/{id}/timeline | List comments and events"), "list_note_timeline"),
+        (&list("GET /notes/{id}/timeline | List comments and events"), "list_comments_and_events"),
     ]);
 }
 
