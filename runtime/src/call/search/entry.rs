@@ -1,9 +1,11 @@
 //! What the index remembers of one operation.
 
 use std::collections::HashMap;
+use std::slice;
 
 use serde_json::Value;
 
+use super::lexicon::SOUGHT;
 use super::terms::{self, Forms, Term, Vocabulary};
 use crate::common::english::is_plural;
 use crate::common::json::branches;
@@ -32,6 +34,10 @@ pub(super) struct Entry {
     /// How many of its arguments are in the path, and how many elsewhere.
     pub variables: usize,
     pub options: usize,
+    /// Whether it takes a text to look for.
+    pub is_search: bool,
+    /// Whether its path ends in an identifier.
+    pub is_item: bool,
     /// Whether it concerns many things or one, where its naming tells.
     pub is_many: Option<bool>,
     /// The words of the path's last fixed segment: what the operation is about.
@@ -40,6 +46,8 @@ pub(super) struct Entry {
     pub parents: Box<[Forms]>,
     pub summary: Box<[Forms]>,
     pub name: Box<[Forms]>,
+    /// What the API's makers call it, or else its name again.
+    pub id: Box<[Forms]>,
     pub keywords: Box<[Box<[Forms]>]>,
 }
 
@@ -58,16 +66,15 @@ struct Field {
 }
 
 const PATH: Field = Field::new(2.0, 3.0);
-const NAMES: Field = Field::new(1.0, 5.0);
+const NAMES: Field = Field::new(2.0, 5.0);
 const SUMMARY: Field = Field::new(1.0, 4.0);
 const KEYWORDS: Field = Field::new(2.0, 8.0);
 const DESCRIPTION: Field = Field::new(0.8, 15.0);
 const CONTEXT: Field = Field::new(0.2, 8.0);
-const REQUIRED_ARGUMENTS: Field = Field::new(0.3, 3.0);
-const ARGUMENTS: Field = Field::new(0.4, 12.0);
-const VALUES: Field = Field::new(0.3, 12.0);
+const ARGUMENTS: Field = Field::new(0.5, 12.0);
+const VALUES: Field = Field::new(0.5, 12.0);
 const PROPERTIES: Field = Field::new(0.25, 20.0);
-const ARGUMENT_PROSE: Field = Field::new(0.15, 40.0);
+const ARGUMENT_PROSE: Field = Field::new(0.3, 40.0);
 
 impl Field {
     /// BM25's `b`: how much less a word says in a longer text.
@@ -91,7 +98,6 @@ impl Source<'_> {
             [Some(action.name.as_str()), operation.case.as_deref(), operation.id.as_deref()];
         let context = [self.tool, Some(&action.area), Some(&operation.endpoint.method)];
         let arguments = || operation.arguments.iter().filter(|it| it.is_open());
-        let required = arguments().filter(|it| it.required);
         let mut within = Within::default();
         arguments().for_each(|it| within.gather(self.schemas, &it.schema, Within::DEPTH));
         let fields = [
@@ -101,7 +107,6 @@ impl Source<'_> {
             (KEYWORDS, action.keywords.join(" ")),
             (DESCRIPTION, format!("{} {}", action.summary, operation.description)),
             (CONTEXT, join(context.into_iter().flatten())),
-            (REQUIRED_ARGUMENTS, join(required.map(|it| it.name.as_str()))),
             (ARGUMENTS, join(arguments().map(|it| it.name.as_str()))),
             (VALUES, within.values.join(" ")),
             (PROPERTIES, within.properties.join(" ")),
@@ -111,7 +116,7 @@ impl Source<'_> {
         for (field, text) in fields {
             let mut words = vocabulary.learn(&text);
             words.sort_unstable_by_key(|word| word.singular);
-            words.dedup();
+            words.dedup_by_key(|word| word.singular);
             for term in words.iter().flat_map(|word| [word.singular, word.stem]) {
                 *frequencies.entry(term).or_default() += field.share(words.len());
             }
@@ -124,6 +129,8 @@ impl Source<'_> {
         let mut parents = fixed_segments(&operation.endpoint.path);
         let subject = parents.pop().unwrap_or_default();
         let variables = template::variables(&operation.endpoint.path).count();
+        let id = operation.id.as_ref().unwrap_or(&action.name);
+        let prose = terms::words(&format!("{} {id} {}", action.name, self.summary()));
         Entry {
             hit,
             effect: operation.effect,
@@ -132,11 +139,14 @@ impl Source<'_> {
             is_listed: self.tool.is_some() || action.named,
             variables,
             options: operation.arguments.len().saturating_sub(variables),
+            is_search: operation.arguments.iter().any(|it| SOUGHT.has(&it.name)),
+            is_item: ends_in_variable(&operation.endpoint.path),
             is_many: self.is_many(subject),
-            subject: vocabulary.learn(subject).into(),
-            parents: vocabulary.learn(&parents.join(" ")).into(),
+            subject: vocabulary.learn(&set_apart(subject, &prose)).into(),
+            parents: vocabulary.learn(&set_apart(&parents.join(" "), &prose)).into(),
             summary: vocabulary.learn(self.summary()).into(),
             name: vocabulary.learn(&action.name).into(),
+            id: vocabulary.learn(id).into(),
             keywords: action.keywords.iter().map(|it| vocabulary.learn(it).into()).collect(),
         }
     }
@@ -168,6 +178,18 @@ impl Source<'_> {
 fn ends_in_variable(path: &str) -> bool {
     let last = path.trim_end_matches('/').rsplit('/').next();
     last.is_some_and(|segment| segment.starts_with('{'))
+}
+
+/// Splits what a path runs together, such as `pricerules`, where the prose has it in words.
+fn set_apart(path: &str, prose: &[String]) -> String {
+    let parts_of = |word: &str| {
+        (2..=4).flat_map(|length| prose.windows(length)).find(|parts| {
+            let rest = parts.iter().try_fold(word, |rest, part| rest.strip_prefix(part.as_str()));
+            matches!(rest, Some("" | "s" | "es"))
+        })
+    };
+    let words = terms::words(path);
+    join(words.iter().flat_map(|it| parts_of(it).unwrap_or(slice::from_ref(it))).map(|it| &**it))
 }
 
 fn join<'a>(texts: impl Iterator<Item = &'a str>) -> String {

@@ -1,6 +1,7 @@
 //! Which operations are about which terms.
 
 use std::borrow::Borrow;
+use std::collections::HashMap;
 
 use super::entry::{Entry, Hit, Source};
 use super::terms::{Term, Vocabulary};
@@ -11,6 +12,8 @@ use crate::model::surface::{Action, Effect};
 pub(crate) struct Index {
     pub(super) vocabulary: Vocabulary,
     pub(super) entries: Vec<Entry>,
+    /// The positions of the entries, grouped by the words of their paths.
+    pub(super) resources: Vec<Vec<usize>>,
     /// Sorted by term.
     postings: Vec<Posting>,
 }
@@ -42,7 +45,7 @@ impl Index {
         }
         postings.sort_unstable_by_key(|it| (it.term, it.entry));
         postings.shrink_to_fit();
-        Self { vocabulary, entries, postings }
+        Self { resources: resources(&entries), vocabulary, entries, postings }
     }
 
     /// Whether the API has things of this name to read.
@@ -52,9 +55,35 @@ impl Index {
         reads.flat_map(|entry| &entry.subject).any(|word| Some(word.singular) == term)
     }
 
+    /// Whether the API names an operation or a thing by this word.
+    pub(super) fn uses(&self, word: &str) -> bool {
+        let term = self.vocabulary.singular_of(word);
+        let mut names = self.entries.iter().flat_map(|it| it.name.iter().chain(&it.subject));
+        names.any(|word| Some(word.singular) == term)
+    }
+
+    /// The two words that `word` runs together, if some name has them side by side.
+    pub(super) fn halves(&self, word: &str) -> Option<[Term; 2]> {
+        let term = |half| self.vocabulary.singular_of(half);
+        let names = || self.entries.iter().flat_map(|it| [&it.name, &it.subject]);
+        let pairs = || names().flat_map(|name| name.iter().zip(name.iter().skip(1)));
+        let cuts = (1..word.len()).filter_map(|at| word.split_at_checked(at));
+        cuts.filter_map(|(left, right)| Some([term(left)?, term(right)?]))
+            .find(|halves| pairs().any(|(a, b)| [a.singular, b.singular] == *halves))
+    }
+
     pub(super) fn postings_of(&self, term: Term) -> &[Posting] {
         let start = self.postings.partition_point(|it| it.term < term);
         let end = self.postings.partition_point(|it| it.term <= term);
         self.postings.get(start..end).unwrap_or_default()
     }
+}
+
+fn resources(entries: &[Entry]) -> Vec<Vec<usize>> {
+    let mut resources = HashMap::<Vec<Term>, Vec<usize>>::new();
+    for (position, entry) in entries.iter().enumerate() {
+        let path = entry.parents.iter().chain(&entry.subject).map(|word| word.singular);
+        resources.entry(path.collect()).or_default().push(position);
+    }
+    resources.into_values().collect()
 }

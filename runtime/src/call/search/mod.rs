@@ -20,7 +20,7 @@ pub(crate) use index::Index;
 use query::Query;
 
 impl Index {
-    /// The operations that share a word with the query, best first.
+    /// The operations whose resource shares a word with the query, best first.
     pub fn rank(&self, query: &str) -> Vec<Hit> {
         let query = Query::parse(query, self);
         let mut scored = score::all(self, &query);

@@ -6,7 +6,7 @@ use std::ops::Bound;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::lexicon;
-use crate::common::english::{self, singular};
+use crate::common::english::{self, is_plural, singular};
 
 pub(super) type Term = u32;
 
@@ -16,6 +16,7 @@ pub(super) struct Forms {
     pub singular: Term,
     pub stem: Term,
     pub initial: char,
+    pub is_plural: bool,
 }
 
 #[derive(Default)]
@@ -42,9 +43,14 @@ impl Vocabulary {
             let next = (self.singulars.len() + self.stems.len()) as Term;
             let stem = *self.stems.entry(stem(&base).into()).or_insert(next);
             let next = (self.singulars.len() + self.stems.len()) as Term;
-            Forms { singular: *self.singulars.entry(base.into()).or_insert(next), stem, initial }
+            let singular = *self.singulars.entry(base.into()).or_insert(next);
+            Forms { singular, stem, initial, is_plural: is_plural(&word) }
         });
         *self.words.entry(word.into()).or_insert(forms)
+    }
+
+    pub(super) fn as_written(&self, word: &str) -> Option<Forms> {
+        *self.words.get(word)?
     }
 
     pub(super) fn singular_of(&self, word: &str) -> Option<Term> {

@@ -36,6 +36,20 @@ const API: &[(&str, &str, &str)] = &[
     ("GET /p", "read", "List price rules"),
     ("POST /p", "create", "Create a price rule"),
     ("GET /p/{id}", "read", "Get a price rule"),
+    ("POST /grants", "create", "Create a grant, also known as a badge"),
+    ("DELETE /grants/{id}", "delete", "Delete a grant"),
+    ("POST /files/{id}/permissions", "create", ""),
+    ("PATCH /files/{id}", "update", ""),
+    ("GET /teams", "read", ""),
+    ("GET /groups", "read", ""),
+    ("GET /cron/runs", "read", "List runs of cron jobs"),
+    ("GET /cronjobs", "read", "List all cron jobs that exist"),
+    ("GET /change-log", "read", ""),
+    ("GET /reports/{id}", "read", "Get a report by bug"),
+    ("POST /reports", "create", "Create a report by bug"),
+    ("POST /mail/cancel-scheduled", "delete", ""),
+    ("GET /books", "read", ""),
+    ("GET /{shelf}/books", "read", ""),
 ];
 
 /// The operations that may come first, the best first.
@@ -51,6 +65,10 @@ fn ranked(query: &str) -> Vec<&'static str> {
             action["keywords"] = json!(["hand over"]);
             action["operations"][0]["arguments"] =
                 json!([{"name": "due_date", "wire": {"place": "body"}, "schema": schema}]);
+        }
+        if *endpoint == "GET /{shelf}/books" {
+            action["operations"][0]["arguments"] =
+                json!([{"name": "q", "wire": {"place": "query"}, "schema": {}}]);
         }
         (None, serde_json::from_value::<Action>(action).unwrap())
     });
@@ -85,6 +103,7 @@ fn number_tells_one_from_many() {
 fn the_object_outweighs_its_circumstances() {
     check("get tags for order 7", "GET /orders/{id}/tags");
     check("get orders for tag 7", "GET /tags/{id}/orders");
+    check("add a due date to order 7", "PATCH /orders/{id}");
 }
 
 #[test]
@@ -112,6 +131,37 @@ fn words_are_found_in_any_form() {
 }
 
 #[test]
+fn words_may_be_run_together_on_either_side() {
+    check("cron jobs", "GET /cronjobs");
+    check("changelog", "GET /change-log");
+}
+
+#[test]
+fn a_word_that_the_api_lacks_stands_for_another() {
+    check("share a file", "POST /files/{id}/permissions");
+    check("rename a file", "PATCH /files/{id}");
+    check("list teams", "GET /teams");
+    check("list groups", "GET /groups");
+}
+
+#[test]
+fn what_one_operation_says_holds_for_its_resource() {
+    check("delete a badge", "DELETE /grants/{id}");
+}
+
+#[test]
+fn a_doubtful_verb_is_one_before_a_singular() {
+    check("report bug", "POST /reports");
+    check("bug report", "GET /reports/{id}");
+}
+
+#[test]
+fn a_search_wants_an_argument_for_its_text() {
+    check("list books", "GET /books");
+    check("search books", "GET /{shelf}/books");
+}
+
+#[test]
 fn arguments_their_values_and_keywords_are_known() {
     for query in ["order due date", "mark an order as shipped", "hand over", "reopen order"] {
         check(query, "PATCH /orders/{id}");
@@ -134,6 +184,8 @@ fn a_delete_may_come_first_only_if_the_words_ask_for_it() {
         assert!(!ranked(query).iter().any(|it| it.starts_with("DELETE")), "{query}");
     }
     assert_eq!(ranked("refund"), ["GET /refunds"]);
+    assert!(!ranked("upload refund").contains(&"POST /refunds"));
+    assert!(!ranked("schedule mail").contains(&"POST /mail/cancel-scheduled"));
 }
 
 #[test]
