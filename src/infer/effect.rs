@@ -16,7 +16,7 @@ static ISSUED: Lexicon = Lexicon::new("credential lease lock session ticket toke
 static COMMANDS: Lexicon = Lexicon::new("action operation transition");
 /// What a GET may do without changing anything, though a POST of that name would.
 static HARMLESS_IN_A_GET: Lexicon =
-    Lexicon::new("connect convert export link ping pull record report test translate verify");
+    Lexicon::new("connect convert export link ping pull record report test translate");
 /// Verbs that fetch or change, as their object decides: "Generate a report", "Generate a key".
 static EITHER_IN_A_GET: Lexicon = Lexicon::new("archive build generate request resolve");
 /// Nouns that make one thing with a verb before them: "Sync status", "Change log".
@@ -31,7 +31,7 @@ static SWITCHES: Lexicon = Lexicon::new("login pay set start stop sync trigger")
 /// Verbs that only add, when posted to a collection.
 static ASSOCIATING: Lexicon = Lexicon::new("assign associate attach grant link");
 /// Reading verbs whose result an API may well keep.
-static PRODUCING: Lexicon = Lexicon::new("calculate compute estimate obtain render");
+static PRODUCING: Lexicon = Lexicon::new("calculate compute estimate render");
 /// Words by which a description owns up to a change.
 static ADMISSIONS: Lexicon =
     Lexicon::new("activate activates consumes creates deletes marks removes saves");
@@ -78,6 +78,10 @@ fn no_read(effect: Effect, word: &str, why: &str) -> Verdict {
     (effect, Some(format!("`{word}` suggests a read, but {why}")))
 }
 
+fn has_word(text: &str, word: &str) -> bool {
+    words(text).iter().any(|it| singular(it) == singular(word))
+}
+
 struct Clues<'a> {
     operation: &'a Operation,
     method: &'a str,
@@ -116,6 +120,8 @@ impl<'a> Clues<'a> {
             word if EITHER_IN_A_GET.has(word) => {
                 prose.as_ref() == Some(verb) && self.has_changed_object(word)
             }
+            // A link that verifies an address uses up its token.
+            "verify" => ["otp", "token"].into_iter().any(|it| self.is_required(it)),
             word => verb.effect != Effect::Read && !HARMLESS_IN_A_GET.has(word),
         };
         let clearly_changes = |verb: &&Verb| changes(verb) && !verb.is_also_noun();
@@ -216,11 +222,13 @@ impl<'a> Clues<'a> {
         })
     }
 
-    /// Whether the path or the name of a required input has `word`.
     fn is_mentioned(&self, word: &str) -> bool {
-        let required = self.operation.inputs.iter().filter(|input| input.required);
-        let names = required.map(|input| &input.wire.name).chain([&self.operation.endpoint.path]);
-        names.flat_map(|name| words(name)).any(|known| singular(&known) == singular(word))
+        self.is_required(word) || has_word(&self.operation.endpoint.path, word)
+    }
+
+    /// Whether the name of a required input has `word`.
+    fn is_required(&self, word: &str) -> bool {
+        self.operation.inputs.iter().any(|it| it.required && has_word(&it.wire.name, word))
     }
 
     /// Whether an input chooses among commands, of which one deletes. In a search it is a filter.
@@ -244,13 +252,15 @@ impl<'a> Clues<'a> {
             return (Effect::Update, None);
         };
         let (method, word) = (self.method, lead.word.as_str());
-        let is_sent_to_an_item = self.noun.is_none() && self.operation.body.is_some();
+        let is_sent_to_an_item =
+            method == "PUT" && self.noun.is_none() && self.operation.body.is_some();
         match self.gravest(lead) {
             Effect::Read => {
                 no_read(Effect::Update, word, &format!("a {method} is never taken for one"))
             }
             // What is sent to a fixed place replaces what was there.
-            Effect::Create if matches!(word, "upload" | "import") || is_sent_to_an_item => {
+            Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
+            Effect::Create if matches!(word, "add" | "create") && is_sent_to_an_item => {
                 (Effect::Update, None)
             }
             effect => (effect, None),
@@ -314,7 +324,7 @@ impl<'a> Clues<'a> {
         let is_accepted = self.operation.response.statuses.iter().any(|it| matches!(it, 201 | 202));
         let replied = self.operation.response.fields.iter().filter(|_| path.is_none());
         let mut said = self.wording.predicate.iter().take(3).chain(replied);
-        let gets_one = word == "get" && said.any(|it| it == "token");
+        let gets_one = word == "obtain" || word == "get" && said.any(|it| singular(it) == "token");
         let is_issued = (self.ends_in(&ISSUED) || gets_one)
             && !matches!(word.as_str(), "count" | "list" | "query" | "search");
         if is_accepted || is_issued || !self.is_plainly_a_read(lead) {
@@ -335,9 +345,15 @@ impl<'a> Clues<'a> {
         let is_named_otherwise = summary.len() > 1
             && !summary.iter().any(reads)
             && !id.iter().chain(path).any(|it| reads(&it.word));
+        let Operation { response, body, .. } = self.operation;
         match lead.word.as_str() {
+            // With nothing to judge, it can only record a verdict on the item.
+            "validate" => body.is_some() || !self.has_parameter,
+            // A message that is received is kept from other readers.
+            _ if has_word(&self.operation.endpoint.path, "receive") => false,
+            word if word != "check" && response.statuses == [204] => false,
             // "License images" adds to `/licenses`, though its description says that it gets some.
-            "get" | "obtain" if self.is_collection() && is_named_otherwise => false,
+            "get" if self.is_collection() && is_named_otherwise => false,
             // "Display ads" is only the path in words.
             "display" | "view" if self.is_collection() && path_agrees => false,
             // `markAsRead`, and a POST to `…/{id}/read`, may well set a state.
@@ -376,7 +392,7 @@ impl<'a> Clues<'a> {
         let said = words(self.opening());
         ADMISSIONS.has_any(&said)
             || said.first().is_some_and(|verb| singular(verb) == "start")
-            || self.says_any(&["be created", "be deleted", "be updated"])
+            || self.says_any(&["and sets", "be created", "be deleted", "be updated"])
     }
 
     fn says_any(&self, phrases: &[&str]) -> bool {

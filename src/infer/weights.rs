@@ -56,5 +56,6 @@ impl Features {
 
 #[test]
 fn the_weights_can_be_read() {
-    assert!(!WEIGHTS.operations.0.is_empty());
+    let Models { operations, arguments, names } = &*WEIGHTS;
+    assert!([operations, arguments, names].iter().all(|it| !it.0.is_empty()));
 }

@@ -40,8 +40,15 @@ pub(crate) struct Wording {
 
 impl Wording {
     pub(crate) fn of(operation: &Operation) -> Self {
-        let id = id_words(operation);
-        let id_verb = id_verb(&id, &operation.endpoint);
+        // Generators number the identifiers that would clash.
+        let written =
+            operation.id.as_deref().unwrap_or_default().trim_end_matches(char::is_numeric);
+        // `compute.disks.announce` computes nothing.
+        let is_dotted = written.matches('.').count() > 1;
+        let whole = words(written.rsplit('.').next().filter(|_| is_dotted).unwrap_or(written));
+        let id = without_endpoint(&whole, &operation.endpoint);
+        let id_verb =
+            id_verb(&id, &operation.endpoint).or_else(|| id_verb(&whole, &operation.endpoint));
         let heeds_prose = match operation.prose_owner {
             ProseOwner::Operation => true,
             ProseOwner::Path => id_verb.as_ref().is_none_or(|verb| verb.word == "get"),
@@ -52,7 +59,10 @@ impl Wording {
         let (prose, predicate) = texts.find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
-        let path = path_verb(&operation.endpoint.path, &predicate);
+        let makes = prose.as_ref().is_some_and(|it| matches!(&*it.word, "create" | "update"));
+        let is_one = matches!(&predicate[..], [a, _, _] | [a, _, _, _] if a == "a" || a == "an");
+        let made = if makes && is_one { &predicate[..] } else { &[] };
+        let path = path_verb(&operation.endpoint.path, made);
         // To "send a search request" is to search.
         let is_meant = |verb: &Verb| {
             let carries = prose.as_ref().is_some_and(|it| CARRYING.has(&it.word));
@@ -125,16 +135,11 @@ fn joined_verbs(predicate: &[String]) -> impl Iterator<Item = Verb> {
     })
 }
 
-/// Generators add the path and the method, and number the identifiers that would clash.
-fn id_words(Operation { id, endpoint, .. }: &Operation) -> Vec<String> {
-    let mut id = words(id.as_deref().unwrap_or_default().trim_end_matches(char::is_numeric));
-    for mut ending in [vec!["using".to_owned()], words(&endpoint.path)] {
-        ending.push(endpoint.method.to_lowercase());
-        if id.len() > ending.len() && id.ends_with(&ending) {
-            id.truncate(id.len() - ending.len());
-        }
-    }
-    id
+/// Generators end an identifier in the path and the method, or in `UsingGET`.
+fn without_endpoint(id: &[String], Endpoint { method, path }: &Endpoint) -> Vec<String> {
+    let endings = [path, "using"].map(|start| words(&format!("{start} {method}")));
+    let stripped = endings.iter().find_map(|ending| id.strip_suffix(&ending[..]));
+    stripped.filter(|rest| !rest.is_empty()).unwrap_or(id).to_vec()
 }
 
 fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
@@ -156,7 +161,8 @@ fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
     reading.or(clear).or_else(|| verbs().rfind(|verb| !is_parent(verb)))
 }
 
-fn path_verb(template: &str, predicate: &[String]) -> Option<Verb> {
+/// `made` is the one thing that the prose creates or updates, if any.
+fn path_verb(template: &str, made: &[String]) -> Option<Verb> {
     let mut parts = segments(template);
     while matches!(parts.last(), Some(Segment::Literal(text)) if MANNER.has(text)) {
         parts.pop();
@@ -168,11 +174,8 @@ fn path_verb(template: &str, predicate: &[String]) -> Option<Verb> {
     };
     let words = words(literal);
     // `/leave-requests` leaves nothing, where the prose says "Create a leave request".
-    let is_said =
-        |run: &[String]| run.iter().map(|it| singular(it)).eq(words.iter().map(|it| singular(it)));
-    let is_a_kind = words.len() > 1
-        && words.last().is_some_and(|it| is_plural(it))
-        && predicate.windows(words.len()).any(is_said);
+    let is_a_kind = matches!(&words[..], [.., kind, things]
+        if is_plural(things) && made.ends_with(&[kind.clone(), singular(things)]));
     let first = words.iter().find(|word| !MANNER.has(word) && !is_a_kind);
     let ends = [first, words.last()].into_iter().flatten();
     let verbs: Vec<Verb> = ends.filter_map(|word| Verb::named(word)).collect();

@@ -60,7 +60,7 @@ impl Plan<'_> {
 
     fn mark_for_review(&mut self) {
         for addition in &mut self.additions {
-            let inferred = source(self.api, addition).map(|it| infer::effect(it));
+            let inferred = source(self.api, addition).map(infer::effect);
             // A default effect was chosen for the operations that its author knew.
             let own_effect =
                 inferred.filter(|own| self.base.defaults.effect.is_some_and(|set| set != *own));

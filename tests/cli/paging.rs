@@ -179,6 +179,25 @@ fn where_the_numbering_cannot_be_found_out_next_may_repeat_a_page_but_skips_none
 }
 
 #[test]
+fn a_reply_never_gives_way_to_a_numbered_page_that_is_unlike_it() {
+    for numbered in [json!([{"id": 3}]), json!(null)] {
+        let api = Api::start(move |request| {
+            let rows = match request.target.split_once("page=") {
+                Some((_, "0")) => return Some(Answer::json(400, &json!({}))),
+                Some(_) => numbered.clone(),
+                None => json!([{"id": 1}, {"id": 2}]),
+            };
+            Some(Answer::json(200, &json!({"rows": rows, "total": 3})))
+        });
+        let scratch = bank();
+        let mut client = scratch.serve("toolfold.yaml", &api.url);
+        let answer = client.call("read_bank", json!({"action": "cards"}));
+        assert_eq!(answer["data"]["rows"], json!([{"id": 1}, {"id": 2}]));
+        assert_eq!(answer["more"]["next"]["arguments"]["page"], 1);
+    }
+}
+
+#[test]
 fn the_total_is_that_of_the_filtered_list() {
     let meta = json!({"total_count": 90, "filter_count": 3});
     let (scratch, api) = (bank(), Api::always(200, json!({"rows": [1, 2], "meta": meta})));

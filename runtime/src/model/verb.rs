@@ -11,46 +11,41 @@ static READS: Lexicon = Lexicon::new(
 );
 
 static CREATES: Lexicon = Lexicon::new(
-    "add append authenticate book build buy charge clone comment copy create deposit dispatch \
-     duplicate email enqueue enroll export follow fork generate import ingest init initialize \
-     initiate insert install invite issue join launch load login make new notify order pay pin \
-     ping place post provision pull purchase react record redeliver register reply report request \
-     resend schedule send signin signup star submit subscribe test transcribe translate trigger \
-     upload",
+    "add append authenticate book build buy charge clone comment copy create deposit dispatch duplicate \
+     email enqueue enroll export follow fork generate import ingest init initialize initiate insert install \
+     invite issue join load login make new notify order pay pin ping place post provision pull \
+     purchase react record redeliver register reply report request resend schedule send signin \
+     signup star submit subscribe test transcribe translate trigger upload",
 );
 
 static UPDATES: Lexicon = Lexicon::new(
-    "accept acknowledge activate adjust anonymize apply approve archive assign associate attach \
-     authorize ban bind block capture change close commit compact complete configure confirm \
-     connect consume convert deactivate deauthorize decline decrement demote deny deploy disable \
-     disassociate dismiss edit enable end exchange exec execute extend finalize fulfill grant \
-     hide ignore increment indicate invoke kill link lock mark merge migrate modify move mute \
-     open override overwrite patch pause power promote publish push put reactivate reboot rebuild \
-     reconcile recover recreate redeem refresh regenerate reject release reload rename renew \
-     reopen reorder replace rerun reschedule reset resize resolve restart restore restrict resume \
-     retry revert rollback rotate run save scale set settle share ship shutdown snooze start stop \
-     store suspend swap switch sync synchronize toggle unarchive unban unbind unblock undelete \
-     undo unflag unhide unlock unmap unmark unmute unpause unpublish unschedule unsuspend update \
-     upgrade upsert verify write",
+    "accept acknowledge activate adjust apply approve archive assign associate attach authorize \
+     ban block capture change close commit compact complete configure confirm connect consume \
+     convert deactivate decline decrement demote deny deploy disable dismiss edit enable end \
+     exchange exec execute extend finalize fulfill grant hide increment indicate invoke kill link lock \
+     mark merge migrate modify move mute open overwrite patch pause power promote publish push put \
+     reactivate reboot redeem recover refresh regenerate reject release reload rename renew reopen \
+     reorder replace rerun reschedule reset resize resolve restart restore restrict resume retry \
+     revert rollback rotate run save scale set settle share ship shutdown snooze start stop suspend swap \
+     switch sync toggle unarchive unban unblock undelete unhide unlock unmute unpause unpublish \
+     unsuspend update upgrade upsert verify write",
 );
 
 static DELETES: Lexicon = Lexicon::new(
-    "abort cancel clear delete deprovision dequeue deregister destroy detach discard disconnect \
-     drop empty erase evict expire flush forget invalidate leave logoff logout pop prune purge \
-     redact refund remove reverse revoke signout terminate transfer trash truncate unassign \
-     unfollow uninstall unlike unlink unpin unregister unset unstar unsubscribe untag void wipe \
-     withdraw",
+    "abort cancel clear delete deprovision dequeue deregister destroy detach discard disconnect drop \
+     empty erase evict expire flush forget invalidate leave logoff logout pop prune purge redact \
+     refund remove reverse revoke signout terminate transfer trash truncate unassign unfollow \
+     uninstall unlink unpin unregister unset unstar unsubscribe void wipe withdraw",
 );
 
 /// Verbs that name things as often as acts, so that only their place in a phrase can tell.
 static ALSO_NOUNS: Lexicon = Lexicon::new(
     "archive ban block book build capture change charge check clone comment commit complete \
-     connect copy count deploy deposit dispatch display download drop duplicate email empty end \
-     estimate exchange export follow fork grant import info install invite issue launch link list \
-     load lock login mark merge new open order override patch pay pin ping place pop post power \
-     preview pull purchase push query record refund release reply report request return reverse \
-     run scale schedule set share ship star start stop store switch sync test transfer trash \
-     trigger upgrade upload view",
+     connect copy count deploy deposit dispatch display download drop duplicate email empty end estimate \
+     exchange export follow fork grant import info install invite issue link list load lock login mark \
+     merge new open order patch pay pin ping place pop post power preview pull purchase push query record \
+     refund release reply report request return reverse run scale schedule set share ship star start \
+     stop switch sync test transfer trash trigger upgrade upload view",
 );
 
 /// A verb in its base form, with what it does.

@@ -18,6 +18,11 @@ impl Content {
         pairs.peek().is_some() && pairs.all(|(one, other)| one == other)
     }
 
+    /// Whether it starts as the `unnumbered` reply does, but for what has changed in between.
+    pub fn overlaps(&self, unnumbered: &Self, rules: &ResultRules) -> bool {
+        self.comes_before(None, unnumbered, rules)
+    }
+
     /// Whether this page 0 starts as the `unnumbered` reply does. As a list may change between
     /// requests, it is enough that half its items are of that reply and not of `page_one`.
     pub fn comes_before(

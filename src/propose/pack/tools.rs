@@ -7,7 +7,7 @@ use itertools::Itertools;
 use toolfold_runtime::surface::{Access, Builtin};
 
 use super::select::{Resident, Selection};
-use crate::infer::{Verb, plural, singular};
+use crate::infer::{plural, singular};
 use crate::map::{Action, Settings, Tool};
 use crate::propose::outline::{Row, topic};
 use crate::text::prose::{capitalise, either, list};
@@ -28,10 +28,9 @@ pub(super) fn write(selection: &Selection<'_>, has_more: bool) -> Vec<Tool> {
         let topic = area.unwrap_or(if is_alone { "records" } else { "other_records" });
         // A tool that only cancels deletes nothing.
         let verb = residents.iter().map(|it| it.candidate.lead.verb()).all_equal_value().ok();
-        let verb = verb
-            .filter(|it| access == Access::Delete && *it != "remove" && Verb::named(it).is_some());
-        let mut name =
-            format!("{}_{topic}", verb.filter(|_| area.is_some()).unwrap_or(access.as_str()));
+        let is_final = |verb: &&str| matches!(*verb, "cancel" | "refund" | "revoke" | "transfer");
+        let verb = verb.filter(is_final).filter(|_| access == Access::Delete && area.is_some());
+        let mut name = format!("{}_{topic}", verb.unwrap_or(access.as_str()));
         while plans.iter().any(|plan| plan.name == name) {
             name = name.replacen('_', "_more_", 1);
         }
@@ -105,11 +104,7 @@ impl Plan<'_> {
             |verb: &str| self.area.is_some() || matches!(verb, "create" | "delete" | "update");
         let plain = self.leads().filter(|it| it.short_name() == it.verb() && suits_all(it.verb()));
         let plain = plain.map(Row::verb).unique().take(MAX_VERBS).collect_vec();
-        let rest = match (plain.is_empty(), self.access) {
-            (true, Access::Write) => return "Add to or change".to_owned(),
-            (true, _) => rest.to_owned(),
-            (false, _) => format!("otherwise {rest}"),
-        };
+        let rest = if plain.is_empty() { rest.to_owned() } else { format!("otherwise {rest}") };
         let rest = self.leads().any(|it| !plain.contains(&it.verb())).then_some(rest);
         capitalise(&either(plain.into_iter().map(str::to_owned).chain(rest)))
     }

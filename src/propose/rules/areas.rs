@@ -54,7 +54,11 @@ impl Survey<'_> {
         let shortest = if is_apart { trail.len().min(2) } else { 1 };
         let starts = (shortest..=trail.len()).rev().filter_map(|length| trail.get(..length));
         let object = noun_phrase(split(name).get(1..)?).iter().map(|it| one(it)).join("_");
-        let mut nouns = starts.filter(|it| self.resources.is_counted(it)).filter_map(<[_]>::last);
+        // The `games` of `/ratings/games` are only what the ratings are of.
+        let is_thing = |it: &[String]| it.len() == 1 || has_owner || self.resources.is_thing(it);
+        let mut nouns = starts
+            .filter(|it| is_thing(it) && self.resources.is_counted(it))
+            .filter_map(<[_]>::last);
         nouns.find(|it| !is_adjective(it) && object.contains(*it)).map(|noun| many(noun))
     }
 

@@ -8,6 +8,7 @@ use toolfold_runtime::surface::Effect;
 
 use super::merge::Action;
 use super::names::by_path;
+use super::phrase::undoes;
 use super::resources::Resources;
 use super::route::is_version;
 use super::stated::Stated;
@@ -15,7 +16,7 @@ use super::survey::Reading;
 use super::vocabulary::{
     FILLER, MASS_NOUNS, PREPOSITIONS, is_surely_verb, many, one, plain_verb, split,
 };
-use crate::infer::{Lexicon, is_plural, singular, snake};
+use crate::infer::{Lexicon, Verb, is_plural, singular, snake};
 
 /// A longer phrase is a sentence, and no name.
 const MAX_WORDS: usize = 6;
@@ -25,7 +26,7 @@ static BOILERPLATE: Lexicon =
     Lexicon::new("a alt an api controller endpoint partial resource the v");
 
 /// Of two operations that are offered one name, that with the earlier source may have it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Source {
     Path,
     Identifier,
@@ -119,10 +120,18 @@ fn in_agreement(name: &str, Reading { clues, route, phrase, .. }: &Reading<'_>) 
         }
         (true, "get" | "list") if is_many && (lists || verb == "list" || clues.is_list()) => "list",
         (true, "get" | "list") => "get",
-        (true, "add" | "create" | "delete" | "send" | "set" | "update") => return None,
-        (false, "find" | "get" | "list" | "query") => return None,
-        (_, "add" | "create") if clues.effect == Effect::Delete => return None,
-        (_, verb) => verb,
+        (_, verb) if verb == phrase.verb || suits(verb, clues.effect) => verb,
+        _ => return None,
     };
     Some(split(&format!("{verb}_{object}_{}", tail.join("_"))).join("_"))
+}
+
+fn suits(verb: &str, effect: Effect) -> bool {
+    static ANSWERING: Lexicon =
+        Lexicon::new("convert export generate resolve test translate verify");
+    match (effect, Verb::named(verb).map(|it| it.effect)) {
+        (Effect::Read, said) => said.is_none_or(|it| it == effect) || ANSWERING.has(verb),
+        (Effect::Delete, _) => undoes(verb),
+        _ => !matches!(verb, "find" | "get" | "list" | "query"),
+    }
 }

@@ -124,7 +124,7 @@ fn reading_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
         // The parameter of `/flags/{project}` picks no flag.
         (true, _) => last.is_plural() && clues.number_of(&last.noun) == Some(true),
         (_, true) => last.is_plural() || route.has_items || says_many || is_adjective(&last.noun),
-        _ if route.has_items && (last.is_foreign || last.is_plural() || says_many) => true,
+        _ if route.has_items && (last.is_plural() || !wording.has_article() || says_many) => true,
         _ => last.is_plural() && !is_one || last.noun == "all",
     };
     match stated {
@@ -142,7 +142,10 @@ fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
         "DELETE" => undoes(&verb.word),
         _ => verb.effect != Effect::Read && !matches!(&*verb.word, "put" | "post"),
     };
-    let plain_update = wording.id.iter().filter(|id| id.word == "update" && last.is_identified);
+    let plain_update = wording
+        .id
+        .iter()
+        .filter(|id| id.word == "update" && last.is_identified && effect == Effect::Update);
     let stated = plain_update.chain(&wording.prose).chain(&wording.id).find(suits);
     let is_other_write =
         |it: &Verb| stated != Some(it) && matches!(plain_verb(&it.word), "create" | "update");
@@ -151,6 +154,7 @@ fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
     let is_named_create = wording.id.as_ref().is_some_and(|id| id.word == "create");
     let does_more = stated.is_some_and(|it| it.effect > Effect::Create);
     match stated.map(|verb| plain_verb(&verb.word)) {
+        Some("create") if wording.joined.iter().any(|it| it.effect == Effect::Delete) => "manage",
         Some("create" | "update") if wording.joined.iter().any(is_other_write) => {
             "create_or_update"
         }
@@ -198,10 +202,11 @@ fn selects_from(clues: &Clues<'_>, last: &Step, parent: &Step, verb: &str) -> bo
     is_adjective(&last.spelling)
         && !last.is_identified
         && !parent.is_identified
-        && (parent.is_plural() || (clues.is_list() || COLLECTIVE.has(verb)) && !is_actor)
+        && (parent.is_plural()
+            || (clues.is_list() || COLLECTIVE.has(verb) || verb == "create") && !is_actor)
 }
 
-fn undoes(verb: &str) -> bool {
+pub(super) fn undoes(verb: &str) -> bool {
     let effect = Verb::named(verb).map_or(Effect::Update, |verb| verb.effect);
     let is_undoing = ["un", "dis", "stop"].iter().any(|start| verb.starts_with(start));
     effect == Effect::Delete || effect == Effect::Update && is_undoing

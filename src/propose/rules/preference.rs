@@ -18,7 +18,7 @@ pub(super) fn order(readings: &mut [Reading<'_>], resources: &Resources) {
     let claims = readings.iter().zip(&offered).flat_map(|(reading, offers)| {
         offers.iter().map(|(name, sources)| (name, (reading.phrase.clone(), sources.first())))
     });
-    let claims = claims.into_group_map();
+    let claims = claims.unique().into_group_map();
     readings.par_iter_mut().zip(&offered).for_each(|(reading, offers)| {
         // `/me/likes` and `/users/{id}/likes` have one phrase, and so may have one name.
         let is_free = |name: &String| {

@@ -1,5 +1,7 @@
 //! One path, read as nouns and perhaps a closing command.
 
+use toolfold_runtime::surface::Place;
+
 use super::vocabulary::one;
 use crate::api::Operation;
 use crate::infer::Segment::{self, Literal, Parameter};
@@ -110,7 +112,12 @@ impl Route {
         }
         // Beside `/users/{name}`, a bare `/user` is the caller.
         let first = route.steps.first();
-        route.is_own |= first.is_some_and(|it| it.spelling == "user" && !it.is_identified);
+        let takes_one = operation
+            .inputs
+            .iter()
+            .any(|it| it.wire.place == Place::Query && it.wire.name.starts_with("user"));
+        route.is_own |=
+            first.is_some_and(|it| it.spelling == "user" && !it.is_identified && !takes_one);
         route
     }
 

@@ -57,7 +57,7 @@ pub(super) fn nouns_in(name: &str) -> Vec<String> {
 /// Whether a segment picks some of the things before it, as `latest` and `top_rated` do.
 pub(super) fn is_adjective(segment: &str) -> bool {
     static ADJECTIVES: Lexicon = Lexicon::new(
-        "active all current daily default ephemeral first following hidden hourly last latest monthly new next pending popular previous private public random recent remote similar upcoming weekly yearly",
+        "active all current daily default ephemeral first following hidden hourly last latest monthly new next pending popular previous private public random recent remote similar temporary upcoming weekly yearly",
     );
     let is_participle = segment.len() > 4 && segment.ends_with("ed") && !segment.ends_with("eed");
     ADJECTIVES.has(segment) || is_participle && segment != "embed"

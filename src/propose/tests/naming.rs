@@ -187,6 +187,16 @@ fn never_lets_a_missing_argument_choose_what_is_deleted() {
 }
 
 #[test]
+fn no_prose_gives_a_delete_or_a_read_the_name_of_something_else() {
+    check_names(&[
+        ("DELETE /users/{id}/block | Block a user | blockUser", "undo_block_user"),
+        ("POST /orders/{id}/cancel | Update an order | updateOrder", "cancel_order"),
+        ("POST /things | Create or delete things", "manage_things"),
+        ("GET /orders/{id}/refund | Refund status", "get_order_refund"),
+    ]);
+}
+
+#[test]
 fn merges_formats_kinds_and_categories_by_a_second_enum() {
     let lists = ["popular", "upcoming"].map(|it| format!("GET /films/{it} | | {LIST}"));
     let formats = ["GET /films/{id}.csv", "GET /films/{id}.pdf"];

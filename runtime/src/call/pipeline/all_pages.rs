@@ -31,8 +31,8 @@ impl<'a> Invocation<'a> {
             Ok(None) => {}
             Err(Stop::Failed(failure)) => {
                 last.leave_numbering_open();
-                let why = format!("Stopped after page 1: {} ", next_failed(&failure));
-                last.note.get_or_insert_default().insert_str(0, &why);
+                let (why, open) = (next_failed(&failure), last.note.unwrap_or_default());
+                last.note = Some(format!("Stopped after page 1: {why} {open}"));
                 return Ok(Outcome { content: last, remarks });
             }
             Err(stop) => return Err(stop),

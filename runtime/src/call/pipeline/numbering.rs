@@ -44,20 +44,25 @@ impl<'a> Invocation<'a> {
         content: &mut Content,
     ) -> Result<(), Stop> {
         let (target, rules) = (prepared.target, &prepared.target.operation.result);
-        let list = (target.operation.endpoint.clone(), content.items(rules));
-        let mut start = lock(&self.engine.starts).get(&list).copied();
+        let length = content.items(rules);
+        let key = (target.operation.endpoint.clone(), length);
+        let mut start = lock(&self.engine.starts).get(&key).copied();
         if start.is_none() {
-            // The caller's page is at hand, so no rate limit is waited out.
-            let (given, deadline) = (prepared.given(), Instant::now());
-            match self.first_numbered_page(target, &given, content, deadline).await {
-                // No page would start where the unnumbered reply ends.
-                Ok(Some(first)) if first.content.items(rules) != list.1 => *content = first.content,
-                Ok(first) => start = first.map(|it| it.start),
+            let given = prepared.given();
+            match self.first_numbered_page(target, &given, content, Instant::now()).await {
+                Ok(Some(first)) if first.content.overlaps(content, rules) => {
+                    if first.content.items(rules) == length {
+                        start = Some(first.start);
+                        lock(&self.engine.starts).insert(key, first.start);
+                    } else {
+                        // No page starts where the unnumbered reply ends, so page 1 or 0 stands in.
+                        *content = first.content;
+                    }
+                }
                 // Nobody is asked to consent to a read that no caller made.
-                Err(Stop::Failed(_) | Stop::Ask(_)) => content.leave_numbering_open(),
+                Ok(_) | Err(Stop::Failed(_) | Stop::Ask(_)) => content.leave_numbering_open(),
                 Err(stop) => return Err(stop),
             }
-            lock(&self.engine.starts).extend(start.map(|start| (list, start)));
         }
         if start == Some(Start::Zero) {
             content.count_from_zero();
