@@ -2,7 +2,8 @@
 //!
 //! A new paging style is a function in [`styles`], and an entry in one of its two lists. It reads
 //! a [`Page`]: the call's [`inputs`], and the reply's [`metadata`] and [`links`]. Another name for
-//! a known style's parameter or field only needs a word in [`names`].
+//! a known style's parameter or field only needs a word in [`names`]. Fields that start with `prev`
+//! are not gathered.
 
 mod inputs;
 pub(super) mod links;
