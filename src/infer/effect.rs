@@ -1,9 +1,9 @@
 //! An operation's effect: the method is the first clue, and the wording the second.
 
 use itertools::Itertools;
-use toolfold_runtime::surface::Effect;
+use toolfold_runtime::surface::{Effect, Endpoint};
 
-use super::wording::Wording;
+use super::wording::{ARTICLES, Wording};
 use super::{Lexicon, Segment, Verb, is_plural, plural, segments, singular, words};
 use crate::api::{Input, Operation};
 use crate::text::prose::head;
@@ -35,6 +35,7 @@ static PRODUCING: Lexicon = Lexicon::new("calculate compute estimate render");
 /// Words by which a description owns up to a change.
 static ADMISSIONS: Lexicon =
     Lexicon::new("activate activates consumes creates deletes marks removes saves");
+const WARNINGS: [&str; 2] = ["is irreversible", "cannot be undone"];
 
 /// How much of a description is searched for admissions.
 const SEARCHED_CHARACTERS: usize = 600;
@@ -48,7 +49,13 @@ pub(crate) fn effect(operation: &Operation) -> Effect {
 }
 
 pub(crate) fn verdict(operation: &Operation, wording: &Wording) -> Verdict {
-    let clues = Clues::of(operation, wording);
+    let Endpoint { method, path } = &operation.endpoint;
+    let mut parts = segments(path);
+    parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
+    let noun = parts.last().and_then(|last| words(last.literal()?).pop());
+    let has_parameter = parts.iter().any(|part| part.literal().is_none());
+    let opening = head(&operation.description, SEARCHED_CHARACTERS);
+    let clues = Clues { operation, method, template: path, opening, wording, noun, has_parameter };
     match clues.method {
         "GET" | "HEAD" | "OPTIONS" | "QUERY" | "TRACE" => clues.of_safe_method(),
         "DELETE" => (Effect::Delete, None),
@@ -85,21 +92,16 @@ fn has_word(text: &str, word: &str) -> bool {
 struct Clues<'a> {
     operation: &'a Operation,
     method: &'a str,
+    template: &'a str,
+    /// The start of the description.
+    opening: &'a str,
     wording: &'a Wording,
     /// The path's last word, unless it ends in a parameter.
     noun: Option<String>,
     has_parameter: bool,
 }
 
-impl<'a> Clues<'a> {
-    fn of(operation: &'a Operation, wording: &'a Wording) -> Self {
-        let mut parts = segments(&operation.endpoint.path);
-        parts.pop_if(|last| matches!(last, Segment::Literal("json" | "xml")));
-        let noun = parts.last().and_then(|last| words(last.literal()?).pop());
-        let has_parameter = parts.iter().any(|part| part.literal().is_none());
-        Self { operation, method: &operation.endpoint.method, wording, noun, has_parameter }
-    }
-
+impl Clues<'_> {
     fn of_safe_method(&self) -> Verdict {
         let Some(verb) = self.change_in_a_safe_method() else {
             let marks = marks_as_read(self.operation);
@@ -176,11 +178,8 @@ impl<'a> Clues<'a> {
     /// Whether the path ends in `verb` too, and the prose reads as a command: "Capture payment".
     fn is_path_command(&self, verb: &Verb) -> bool {
         let next = self.wording.predicate.first().map(String::as_str);
-        let ends_in_it = self.noun.as_ref().is_some_and(|noun| {
-            *noun == verb.word
-                || next.is_some_and(|next| noun.strip_prefix(&verb.word) == Some(next))
-        });
-        ends_in_it
+        let rest = self.noun.as_ref().and_then(|noun| noun.strip_prefix(&verb.word));
+        rest.is_some_and(|rest| rest.is_empty() || Some(rest) == next)
             && !ADJECTIVES.has(&verb.word)
             && !matches!(next, Some("by" | "for" | "of"))
             && !next.is_some_and(|next| ANSWERS.has(&singular(next)))
@@ -191,7 +190,7 @@ impl<'a> Clues<'a> {
     /// Whether a verb of [`EITHER_IN_A_GET`] acts on the path's item, or asks for something new.
     fn has_changed_object(&self, verb: &str) -> bool {
         let predicate = &self.wording.predicate;
-        let mut object = predicate.iter().filter(|it| !matches!(&***it, "a" | "an" | "the"));
+        let mut object = predicate.iter().filter(|it| !ARTICLES.has(it));
         let acts_on_item = self.has_parameter
             && self.noun.as_deref() == Some(verb)
             && object.next().is_some_and(|word| self.is_mentioned(word));
@@ -204,7 +203,7 @@ impl<'a> Clues<'a> {
     /// Whether `rest` is the object of `verb`, as in "Refund order", and does not make one noun
     /// with it, as in "Refund details" or "Order item".
     fn has_object(&self, verb: &Verb, rest: &[String]) -> bool {
-        let path = words(&self.operation.endpoint.path);
+        let path = words(self.template);
         let is_resource = path.contains(&plural(&verb.word))
             || path.iter().rev().skip(1).any(|word| *word == verb.word) && self.has_parameter;
         let is_list = self.operation.response.is_list;
@@ -216,14 +215,12 @@ impl<'a> Clues<'a> {
 
     /// Whether the prose has "and `verb` it", as in "Get the next job and remove it".
     fn is_commanded(&self, verb: &Verb) -> bool {
-        self.wording.predicate.windows(2).any(|pair| {
-            matches!(pair, [said, object] if singular(said) == verb.word
-                && matches!(object.as_str(), "it" | "them"))
-        })
+        let mut pairs = self.wording.predicate.iter().tuple_windows();
+        pairs.any(|(said, next)| singular(said) == verb.word && (next == "it" || next == "them"))
     }
 
     fn is_mentioned(&self, word: &str) -> bool {
-        self.is_required(word) || has_word(&self.operation.endpoint.path, word)
+        self.is_required(word) || has_word(self.template, word)
     }
 
     /// Whether the name of a required input has `word`.
@@ -247,30 +244,24 @@ impl<'a> Clues<'a> {
     fn of_overwrite(&self) -> Verdict {
         // A PUT to `/test` or `/comment` sets one.
         let is_stated = self.wording.prose.is_some() || self.wording.id.is_some();
-        let Some(lead) = self.wording.leading().find(|verb| is_stated || !verb.is_also_noun())
-        else {
-            return (Effect::Update, None);
-        };
+        let lead = self.wording.leading().find(|verb| is_stated || !verb.is_also_noun());
+        let Some(lead) = lead else { return (Effect::Update, None) };
         let (method, word) = (self.method, lead.word.as_str());
         let is_sent_to_an_item =
             method == "PUT" && self.noun.is_none() && self.operation.body.is_some();
-        match self.gravest(lead) {
-            Effect::Read => {
+        match (self.gravest(lead), word) {
+            (Effect::Read, _) => {
                 no_read(Effect::Update, word, &format!("a {method} is never taken for one"))
             }
             // What is sent to a fixed place replaces what was there.
-            Effect::Create if matches!(word, "upload" | "import") => (Effect::Update, None),
-            Effect::Create if matches!(word, "add" | "create") && is_sent_to_an_item => {
-                (Effect::Update, None)
-            }
-            effect => (effect, None),
+            (Effect::Create, "upload" | "import") => (Effect::Update, None),
+            (Effect::Create, "add" | "create") if is_sent_to_an_item => (Effect::Update, None),
+            (effect, _) => (effect, None),
         }
     }
 
     fn of_post(&self) -> Verdict {
-        let Some(lead) = self.wording.leading().next() else {
-            return self.of_silent_post();
-        };
+        let Some(lead) = self.wording.leading().next() else { return self.of_silent_post() };
         if lead.effect == Effect::Read {
             return self.of_reading_post(lead);
         }
@@ -282,9 +273,7 @@ impl<'a> Clues<'a> {
         };
         let is_final = match effect {
             Effect::Create => self.ends_in(&IRREVERSIBLE),
-            Effect::Update => {
-                self.noun.is_some() && self.says_any(&["is irreversible", "cannot be undone"])
-            }
+            Effect::Update => self.noun.is_some() && self.says_any(&WARNINGS),
             _ => false,
         };
         if is_final {
@@ -350,7 +339,7 @@ impl<'a> Clues<'a> {
             // With nothing to judge, it can only record a verdict on the item.
             "validate" => body.is_some() || !self.has_parameter,
             // A message that is received is kept from other readers.
-            _ if has_word(&self.operation.endpoint.path, "receive") => false,
+            _ if has_word(self.template, "receive") => false,
             word if word != "check" && response.statuses == [204] => false,
             // "License images" adds to `/licenses`, though its description says that it gets some.
             "get" if self.is_collection() && is_named_otherwise => false,
@@ -358,7 +347,7 @@ impl<'a> Clues<'a> {
             "display" | "view" if self.is_collection() && path_agrees => false,
             // `markAsRead`, and a POST to `…/{id}/read`, may well set a state.
             "read" if prose.is_none() => {
-                let mut names = self.operation.id.iter().chain([&self.operation.endpoint.path]);
+                let mut names = self.operation.id.as_deref().into_iter().chain([self.template]);
                 let marks = names.any(|name| words(name).contains(&"mark".to_owned()));
                 !(marks || self.has_parameter && self.noun.as_ref() == Some(&lead.word))
             }
@@ -369,14 +358,11 @@ impl<'a> Clues<'a> {
             "return" => path_agrees || self.operation.response.is_list && !says(["new", "created"]),
             "check" | "view" => prose.is_some() && (path_agrees || says(["if", "whether"])),
             // A bare `POST /list` may make one.
-            "list" => {
-                prose.is_some()
-                    || self.operation.id.is_some()
-                    || segments(&self.operation.endpoint.path).len() > 1
-                    || self.is_collection()
+            "list" if prose.is_none() && self.operation.id.is_none() => {
+                segments(self.template).len() > 1 || self.is_collection()
             }
             // Where downloads are a collection, posting to it makes one, and may well be billed.
-            "download" => !words(&self.operation.endpoint.path).contains(&plural(&lead.word)),
+            "download" => !words(self.template).contains(&plural(&lead.word)),
             word if PRODUCING.has(word) => !self.is_collection(),
             _ => true,
         }
@@ -384,24 +370,19 @@ impl<'a> Clues<'a> {
 
     /// Whether the path ends in three or more words, of which `word` is not the first.
     fn ends_a_phrase(&self, word: &str) -> bool {
-        matches!(segments(&self.operation.endpoint.path).last(), Some(Segment::Literal(text))
+        matches!(segments(self.template).last(), Some(Segment::Literal(text))
             if matches!(&words(text)[..], [first, _, _, ..] if first != word))
     }
 
     fn admits_a_change(&self) -> bool {
-        let said = words(self.opening());
+        let said = words(self.opening);
         ADMISSIONS.has_any(&said)
             || said.first().is_some_and(|verb| singular(verb) == "start")
             || self.says_any(&["and sets", "be created", "be deleted", "be updated"])
     }
 
     fn says_any(&self, phrases: &[&str]) -> bool {
-        let opening = self.opening();
-        phrases.iter().any(|phrase| opening.contains(phrase))
-    }
-
-    fn opening(&self) -> &str {
-        head(&self.operation.description, SEARCHED_CHARACTERS)
+        phrases.iter().any(|phrase| self.opening.contains(phrase))
     }
 
     fn of_silent_post(&self) -> Verdict {

@@ -18,4 +18,4 @@ pub(crate) use toolfold_runtime::tooling::english::{
     Lexicon, gerund, is_plural, plural, singular, words,
 };
 pub(crate) use weights::{Features, WEIGHTS};
-pub(crate) use wording::Wording;
+pub(crate) use wording::{ARTICLES, Wording};

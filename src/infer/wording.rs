@@ -15,6 +15,7 @@ static PREAMBLE: Lexicon = Lexicon::new(
 /// Trailing segments that say how, and not what.
 static MANNER: Lexicon = Lexicon::new("all async batch bulk json xml");
 static CARRYING: Lexicon = Lexicon::new("execute make run send");
+pub(crate) static ARTICLES: Lexicon = Lexicon::new("a an the");
 static CONJUNCTIONS: Lexicon = Lexicon::new("and or then");
 
 /// How far into the prose a leading verb is looked for.
@@ -40,29 +41,27 @@ pub(crate) struct Wording {
 
 impl Wording {
     pub(crate) fn of(operation: &Operation) -> Self {
+        let Operation { endpoint, id, summary, description, .. } = operation;
         // Generators number the identifiers that would clash.
-        let written =
-            operation.id.as_deref().unwrap_or_default().trim_end_matches(char::is_numeric);
+        let written = id.as_deref().unwrap_or_default().trim_end_matches(char::is_numeric);
         // `compute.disks.announce` computes nothing.
         let is_dotted = written.matches('.').count() > 1;
         let whole = words(written.rsplit('.').next().filter(|_| is_dotted).unwrap_or(written));
-        let id = without_endpoint(&whole, &operation.endpoint);
-        let id_verb =
-            id_verb(&id, &operation.endpoint).or_else(|| id_verb(&whole, &operation.endpoint));
+        let id = without_endpoint(&whole, endpoint);
+        let id_verb = id_verb(&id, endpoint).or_else(|| id_verb(&whole, endpoint));
         let heeds_prose = match operation.prose_owner {
             ProseOwner::Operation => true,
             ProseOwner::Path => id_verb.as_ref().is_none_or(|verb| verb.word == "get"),
             ProseOwner::SharedPath => false,
         };
-        let mut texts =
-            [&operation.summary, &operation.description].into_iter().filter(|_| heeds_prose);
+        let mut texts = [summary, description].into_iter().filter(|_| heeds_prose);
         let (prose, predicate) = texts.find_map(|text| clause(opening(text), &id)).unzip();
         let predicate = predicate.unwrap_or_default();
         let after_id_verb = id.get(1..).unwrap_or_default();
         let makes = prose.as_ref().is_some_and(|it| matches!(&*it.word, "create" | "update"));
         let is_one = matches!(&predicate[..], [a, _, _] | [a, _, _, _] if a == "a" || a == "an");
         let made = if makes && is_one { &predicate[..] } else { &[] };
-        let path = path_verb(&operation.endpoint.path, made);
+        let path = path_verb(&endpoint.path, made);
         // To "send a search request" is to search.
         let is_meant = |verb: &Verb| {
             let carries = prose.as_ref().is_some_and(|it| CARRYING.has(&it.word));
@@ -87,7 +86,7 @@ impl Wording {
 
     /// Whether an article follows the verb of the prose, which is then surely no noun.
     pub(crate) fn has_article(&self) -> bool {
-        matches!(self.predicate.first().map(String::as_str), Some("a" | "an" | "the"))
+        self.predicate.first().is_some_and(|word| ARTICLES.has(word))
     }
 
     /// Whether that article is indefinite.
@@ -142,8 +141,7 @@ fn without_endpoint(id: &[String], Endpoint { method, path }: &Endpoint) -> Vec<
     stripped.filter(|rest| !rest.is_empty()).unwrap_or(id).to_vec()
 }
 
-fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
-    let method = endpoint.method.as_str();
+fn id_verb(id: &[String], Endpoint { method, path }: &Endpoint) -> Option<Verb> {
     let first = id.first()?;
     // An identifier made from the method and the path says nothing of its own.
     if method == "POST" && first == "post" {
@@ -155,10 +153,8 @@ fn id_verb(id: &[String], endpoint: &Endpoint) -> Option<Verb> {
     let ends_clearly = clear.as_ref().is_some_and(|verb| id.last() == Some(&verb.word));
     let reading = Verb::named(first).filter(|verb| verb.effect == Effect::Read && !ends_clearly);
     // `reprioritize-sub-issue` under `/issues/` issues nothing.
-    let is_parent = |verb: &Verb| {
-        verb.word != *first && endpoint.path.contains(&format!("/{}/", plural(&verb.word)))
-    };
-    reading.or(clear).or_else(|| verbs().rfind(|verb| !is_parent(verb)))
+    let is_parent = |word: &String| word != first && path.contains(&format!("/{}/", plural(word)));
+    reading.or(clear).or_else(|| verbs().rfind(|verb| !is_parent(&verb.word)))
 }
 
 /// `made` is the one thing that the prose creates or updates, if any.
