@@ -147,8 +147,8 @@ impl Plan<'_> {
         let (ours, theirs, is_peer) = (self.topics(), asker.topics(), self.access == asker.access);
         let topic = ours.iter().find(|it| theirs.contains(*it) != is_peer).or(ours.first());
         let is_named = |noun: String| asker.leads().any(|it| it.action.contains(&noun));
-        let purpose = match (self.access, is_peer && self.area.map(singular).is_some_and(is_named))
-        {
+        let overlaps = is_peer && self.area.map(singular).is_some_and(is_named);
+        let purpose = match (self.access, overlaps) {
             (Access::Read, true) => "other reads of ",
             (Access::Read, false) if is_peer => "",
             (Access::Read, false) => "reading ",

@@ -56,9 +56,8 @@ impl Survey<'_> {
         let object = noun_phrase(split(name).get(1..)?).iter().map(|it| one(it)).join("_");
         // The `games` of `/ratings/games` are only what the ratings are of.
         let is_thing = |it: &[String]| it.len() == 1 || has_owner || self.resources.is_thing(it);
-        let mut nouns = starts
-            .filter(|it| is_thing(it) && self.resources.is_counted(it))
-            .filter_map(<[_]>::last);
+        let counted = starts.filter(|it| is_thing(it) && self.resources.is_counted(it));
+        let mut nouns = counted.filter_map(<[_]>::last);
         nouns.find(|it| !is_adjective(it) && object.contains(*it)).map(|noun| many(noun))
     }
 

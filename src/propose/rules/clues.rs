@@ -1,6 +1,6 @@
 //! What an operation says of itself, apart from the nouns of its path.
 
-use toolfold_runtime::surface::Effect;
+use toolfold_runtime::surface::{Effect, Place};
 
 use super::stated::Stated;
 use super::vocabulary::MASS_NOUNS;
@@ -59,4 +59,8 @@ impl<'a> Clues<'a> {
         let object = self.object().filter(|_| self.operation.summary.contains(' '))?;
         noun.ends_with(&singular(object)).then(|| is_plural(object))
     }
+}
+
+pub(super) fn input_names(operation: &Operation, place: Place) -> impl Iterator<Item = &String> {
+    operation.inputs.iter().filter(move |it| it.wire.place == place).map(|it| &it.wire.name)
 }

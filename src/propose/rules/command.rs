@@ -22,7 +22,7 @@ pub(super) fn extract(route: &mut Route, clues: &Clues<'_>, is_rpc: bool) {
     let is_posted_read = clues.is_read() && clues.method() == "POST";
     match route.steps.as_mut_slice() {
         [first, _, ..] if clues.is_read() && SEARCHES.has(&first.noun) => {
-            route.command = vec![std::mem::replace(first, Step::new(SEARCH.to_owned())).noun];
+            route.command = vec![std::mem::replace(first, Step::new(SEARCH)).noun];
             return;
         }
         [step] if is_rpc && !step.is_identified && step.spelling.contains('_') => {
@@ -44,7 +44,7 @@ pub(super) fn extract(route: &mut Route, clues: &Clues<'_>, is_rpc: bool) {
         let stated = clues.object().map(|noun| if is_counted { many(noun) } else { noun.clone() });
         let tag = clues.tag().map(|tag| snake(tag));
         let noun = chain!([object.join("_")], stated, tag).find(|it| !it.is_empty());
-        route.steps.push(Step::new(noun.unwrap_or_else(|| ROOT.to_owned())));
+        route.steps.push(Step::new(noun.as_deref().unwrap_or(ROOT)));
     }
 }
 

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use toolfold_runtime::surface::{Effect, Place};
 
+use super::clues::input_names;
 use super::command::SEARCH;
 use super::phrase::Phrase;
 use super::resources::Resources;
 use super::survey::{Reading, Survey};
 use super::vocabulary::{is_adjective, many};
-use crate::api::Operation;
 use crate::fold::Draft;
 use crate::infer::snake;
 
@@ -143,13 +143,9 @@ fn are_alike<'r>(a: &'r Reading<'_>, b: &'r Reading<'_>) -> bool {
         Some((first, second)) => first == second,
         None => one.response.fields == other.response.fields,
     };
-    let body = |it: &'r Operation| {
-        let inputs = it.inputs.iter().filter(|input| input.wire.place == Place::Body);
-        inputs.map(|input| &input.wire.name).collect::<BTreeSet<_>>()
-    };
+    let body = |it| BTreeSet::from_iter(input_names(it, Place::Body));
     // "Saved albums" are not the albums that have some ids.
-    let object = |it: &'r Reading<'_>| it.clues.stated.as_ref().map(|it| &it.object);
-    let qualifiers = |it| object(it).and_then(|all| all.split_last()).map(|(_, rest)| rest);
+    let qualifiers = |it: &'r Reading<'_>| Some(it.clues.stated.as_ref()?.object.split_last()?.1);
     let is_selection = |it| qualifiers(it).is_some_and(|all| all.iter().any(|it| is_adjective(it)));
     // `/pulls/{n}.{format}` and `/cards/{id}/{field}` ask for something else than the item.
     same_entity

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use itertools::{Itertools, chain};
 use toolfold_runtime::surface::Place;
 
+use super::clues::input_names;
 use super::merge::Action;
 use super::resources::Resources;
 use super::route::is_version;
@@ -135,8 +136,8 @@ fn alternatives(wanted: &str, reading: &Reading<'_>, rival: Option<&Reading<'_>>
 }
 
 fn parameters(reading: &Reading<'_>) -> Vec<String> {
-    let names = reading.clues.operation.inputs.iter().filter(|it| it.wire.place == Place::Path);
-    names.map(|input| snake(&input.wire.name)).filter(|name| !name.is_empty()).collect()
+    let names = input_names(reading.clues.operation, Place::Path);
+    names.map(|name| snake(name)).filter(|name| !name.is_empty()).collect()
 }
 
 /// `name` in at most [`MAX_NAME`] characters, keeping its verb and its end.

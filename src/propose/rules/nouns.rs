@@ -18,12 +18,10 @@ static APPENDAGES: Lexicon = Lexicon::new("detail info instance object resource 
 
 /// Spells each noun as the prose does. `clues` are those of `routes`, in the same order.
 pub(super) fn respell(routes: &mut [Route], clues: &[Clues<'_>]) {
-    let uses =
-        routes.iter().zip(clues).flat_map(|(route, clues)| {
-            route.steps.iter().rev().take(2).enumerate().map(move |(depth, step)| {
-                (step.noun.clone(), (depth == 0 && step.is_plural(), clues))
-            })
-        });
+    let uses = routes.iter().zip(clues).flat_map(|(route, clues)| {
+        let ends = route.steps.iter().rev().take(2).enumerate();
+        ends.map(move |(depth, it)| (it.noun.clone(), (depth == 0 && it.is_plural(), clues)))
+    });
     let respelled = uses.into_group_map().into_par_iter().map(|(noun, uses)| {
         let parts = noun.split('_').map(|it| parted(it, &uses).unwrap_or(it.to_owned()));
         let spelling = parts.chain(usual_follower(&noun, &uses)).join("_");
@@ -45,18 +43,12 @@ type Uses<'a> = [(bool, &'a Clues<'a>)];
 fn parted(word: &str, uses: &Uses<'_>) -> Option<String> {
     let uses = Some(uses).filter(|_| !is_word(word) && Verb::named(word).is_none())?;
     uses.iter().find_map(|(_, Clues { operation, wording, .. })| {
-        let entity = operation.response.entity.as_deref().unwrap_or_default();
-        let said = [
-            words(&operation.summary),
-            wording.predicate.clone(),
-            wording.id_words.clone(),
-            words(entity),
-        ]
-        .concat();
+        let summary = words(&operation.summary);
+        let entity = words(operation.response.entity.as_deref().unwrap_or_default());
+        let said = [&summary[..], &wording.predicate, &wording.id_words, &entity].concat();
         let mut runs = (2..=4).flat_map(|length| said.windows(length));
-        let run =
-            runs.find(|run| one(&run.concat()) == word && run.iter().all(|it| it.len() > 1))?;
-        Some(one(&run.join("_")))
+        runs.find(|run| one(&run.concat()) == word && run.iter().all(|it| it.len() > 1))
+            .map(|run| one(&run.join("_")))
     })
 }
 
@@ -76,17 +68,14 @@ fn usual_follower(noun: &str, uses: &Uses<'_>) -> Option<String> {
 
 /// Files `GetQueueAttributes` under `queue`, where commands are all that paths hold.
 pub(super) fn split_compounds(routes: &mut [Route]) {
-    let is_flat = |route: &Route| route.steps.len() == 1 && !route.command.is_empty();
-    let flat = routes.iter().filter(|route| is_flat(route));
-    let known: BTreeSet<String> = flat.flat_map(Route::nouns).collect();
-    for route in routes.iter_mut().filter(|route| is_flat(route)) {
+    let flat = routes.iter_mut().filter(|it| it.steps.len() == 1 && !it.command.is_empty());
+    let flat = flat.collect_vec();
+    let known: BTreeSet<String> = flat.iter().flat_map(|route| route.nouns()).collect();
+    for route in flat {
         let spelling = route.steps.first().map_or("", |step| &step.spelling);
-        let parts = spelling.match_indices('_').find_map(|(at, _)| {
-            let (parent, child) = (spelling.get(..at)?, spelling.get(at + 1..)?);
-            known.contains(parent).then(|| [parent, child].map(|noun| Step::new(noun.to_owned())))
-        });
-        if let Some(parts) = parts {
-            route.steps = parts.into();
+        let mut cuts = spelling.match_indices('_').map(|(at, _)| spelling.split_at(at));
+        if let Some((parent, child)) = cuts.find(|(parent, _)| known.contains(*parent)) {
+            route.steps = vec![Step::new(parent), Step::new(child.trim_start_matches('_'))];
         }
     }
 }

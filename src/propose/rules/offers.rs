@@ -14,7 +14,7 @@ use super::route::is_version;
 use super::stated::Stated;
 use super::survey::Reading;
 use super::vocabulary::{
-    FILLER, MASS_NOUNS, PREPOSITIONS, is_surely_verb, many, one, plain_verb, split,
+    FILLER, MASS_NOUNS, PREPOSITIONS, is_surely_verb, last_word, many, one, plain_verb, split,
 };
 use crate::infer::{Lexicon, Verb, is_plural, singular, snake};
 
@@ -39,17 +39,17 @@ pub(super) type Offers = IndexMap<String, BTreeSet<Source>>;
 
 pub(super) fn of(reading: &Reading<'_>, resources: &Resources) -> Offers {
     let Reading { clues, route, phrase, .. } = reading;
-    let mut offers =
-        Offers::from([(by_path(&Action::single(reading), resources), [Source::Path].into())]);
+    let own = by_path(&Action::single(reading), resources);
+    let mut offers = Offers::from([(own, [Source::Path].into())]);
     if is_plain(reading, resources) {
         return offers;
     }
     let nouns = route.nouns();
-    let nearest = phrase.name(nouns.split_at(nouns.len().saturating_sub(2)).1);
+    let nearest = nouns.last_chunk::<2>().filter(|_| nouns.len() > 2);
     for (source, names) in [
         (Source::Identifier, by_identifier(reading)),
         (Source::Prose, clues.stated.iter().flat_map(Stated::names).collect()),
-        (Source::EndOfPath, Vec::from_iter((nouns.len() > 2).then_some(nearest))),
+        (Source::EndOfPath, Vec::from_iter(nearest.map(|it| phrase.name(it)))),
     ] {
         for name in names.iter().filter_map(|name| in_agreement(name, reading)) {
             offers.entry(name).or_default().insert(source);
@@ -61,13 +61,13 @@ pub(super) fn of(reading: &Reading<'_>, resources: &Resources) -> Offers {
 /// Whether it lists, gets, makes, changes or deletes things within things, and its prose agrees.
 /// Such operations are named alike in every API.
 fn is_plain(Reading { clues, route, phrase, .. }: &Reading<'_>, resources: &Resources) -> bool {
-    let (nouns, stated) = (route.nouns(), clues.stated.as_ref());
+    let nouns = route.nouns();
     let is_its_noun = |word: &String| nouns.last().is_some_and(|it| it.ends_with(&singular(word)));
+    let agrees = |it: &Stated| USUAL_VERBS.has(&it.verb) && clues.object().is_some_and(is_its_noun);
     route.command.is_empty()
         && USUAL_VERBS.has(&phrase.verb)
         && (1..=nouns.len()).all(|length| resources.is_thing(nouns.split_at(length).0))
-        && stated
-            .is_none_or(|it| USUAL_VERBS.has(&it.verb) && it.object.last().is_some_and(is_its_noun))
+        && clues.stated.as_ref().is_none_or(agrees)
 }
 
 /// With the verb first: `Users_List` is `list_users`, and `issueCreateComment` creates a comment.
@@ -112,7 +112,7 @@ fn in_agreement(name: &str, Reading { clues, route, phrase, .. }: &Reading<'_>) 
         _ => object,
     };
     let has_owner = route.steps.iter().rev().skip(1).any(|it| it.is_identified);
-    let is_many = object.rsplit('_').next().is_some_and(|it| is_plural(it) && !MASS_NOUNS.has(it));
+    let is_many = is_plural(last_word(&object)) && !MASS_NOUNS.has(last_word(&object));
     let verb = match (clues.is_read(), verb.as_str()) {
         // `list_comments` does not say whose they are.
         _ if rest.len() == 1 && USUAL_VERBS.has(verb) && (has_owner || object == phrase.verb) => {

@@ -7,7 +7,7 @@ use super::command::{ROOT, SEARCH};
 use super::resources::Trail;
 use super::route::{Route, Step};
 use super::vocabulary::{
-    MANNER, MASS_NOUNS, PREPOSITIONS, is_adjective, many, one, plain_verb, split,
+    MANNER, MASS_NOUNS, PREPOSITIONS, is_adjective, last_word, many, one, plain_verb, split,
 };
 use crate::infer::{Lexicon, Verb, snake};
 
@@ -142,22 +142,18 @@ fn writing_verb<'c>(clues: &'c Clues<'_>, route: &Route, last: &Step) -> &'c str
         "DELETE" => undoes(&verb.word),
         _ => verb.effect != Effect::Read && !matches!(&*verb.word, "put" | "post"),
     };
-    let plain_update = wording
-        .id
-        .iter()
-        .filter(|id| id.word == "update" && last.is_identified && effect == Effect::Update);
+    let updates_one = last.is_identified && effect == Effect::Update;
+    let plain_update = wording.id.iter().filter(|id| id.word == "update" && updates_one);
     let stated = plain_update.chain(&wording.prose).chain(&wording.id).find(suits);
-    let is_other_write =
-        |it: &Verb| stated != Some(it) && matches!(plain_verb(&it.word), "create" | "update");
+    let mut others = wording.joined.iter().filter(|it| stated != Some(it));
+    let has_other_write = others.any(|it| matches!(plain_verb(&it.word), "create" | "update"));
     let is_posted = clues.method() == "POST" && route.has_items;
     let is_new = !last.is_identified && (is_posted || effect == Effect::Create && last.is_plural());
     let is_named_create = wording.id.as_ref().is_some_and(|id| id.word == "create");
     let does_more = stated.is_some_and(|it| it.effect > Effect::Create);
     match stated.map(|verb| plain_verb(&verb.word)) {
         Some("create") if wording.joined.iter().any(|it| it.effect == Effect::Delete) => "manage",
-        Some("create" | "update") if wording.joined.iter().any(is_other_write) => {
-            "create_or_update"
-        }
+        Some("create" | "update") if has_other_write => "create_or_update",
         Some("add") if is_new && (is_named_create || route.steps.len() == 1) => "create",
         Some(verb) if !is_new || does_more || verb == "add" => verb,
         _ if clues.method() == "DELETE" => "delete",
@@ -181,7 +177,7 @@ fn object(clues: &Clues<'_>, route: &Route, last: &Step, verb: &str) -> String {
         None => clues.effect != Effect::Create && verb != "create" && last.is_plural(),
     };
     let is_counted = last.is_plural()
-        || route.has_items && !is_adjective(last.noun.rsplit('_').next().unwrap_or_default())
+        || route.has_items && !is_adjective(last_word(&last.noun))
         || is_command
         || clues.wording.predicate.contains(&many(&last.noun))
         || said_many == Some(true);

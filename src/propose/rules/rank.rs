@@ -6,12 +6,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use toolfold_runtime::surface::{Effect, Place};
 
-use super::clues::Clues;
+use super::clues::{Clues, input_names};
 use super::phrase::Phrase;
 use super::resources::{Resources, root};
 use super::route::is_version;
 use super::survey::{Reading, Survey};
-use super::vocabulary::{abbreviated, nouns_in, one};
+use super::vocabulary::{abbreviated, last_word, nouns_in, one};
 use super::{offers, preference};
 use crate::api::{Api, Operation};
 use crate::infer::{Features, WEIGHTS, singular};
@@ -74,8 +74,7 @@ impl<'s> Census<'s> {
     fn of(api: &Api, readings: &'s [Reading<'s>], resources: &'s Resources) -> Self {
         let mut fields: HashMap<&[String], HashSet<&str>> = HashMap::new();
         for Reading { clues: Clues { operation, .. }, phrase, .. } in readings {
-            let inputs = operation.inputs.iter().filter(|input| input.wire.place == Place::Body);
-            let names = inputs.map(|input| &input.wire.name).chain(&operation.response.fields);
+            let names = input_names(operation, Place::Body).chain(&operation.response.fields);
             fields.entry(&phrase.trail).or_default().extend(names.map(String::as_str));
         }
         let families = fields.iter().into_group_map_by(|(trail, _)| resources.family(trail));
@@ -102,7 +101,7 @@ impl<'s> Census<'s> {
             && matches!(&*phrase.verb, "list" | "search" | "get" | "create" | "update" | "delete");
         let is_of_many = !route.picks_one() && one(&phrase.object) != phrase.object;
         let Operation { inputs, description, .. } = clues.operation;
-        let in_path = inputs.iter().filter(|input| input.wire.place == Place::Path).count();
+        let in_path = input_names(clues.operation, Place::Path).count();
         let alike = self.phrases.get(&(phrase, route.picks_one())).map_or(&[][..], Vec::as_slice);
         let with_the_noun = self.last_nouns.get(&trail.last()).copied().unwrap_or(0);
         let mentions = family.last().and_then(|it| self.mentions.get(abbreviated(it)));
@@ -135,7 +134,7 @@ impl<'s> Census<'s> {
                 ("mentions of the family", mentions.copied().unwrap_or(0)),
             ])
             .words("verb", [&phrase.verb])
-            .words("last", noun.rsplit('_').next())
+            .words("last", [last_word(&noun)])
             .words("word", words)
     }
 }

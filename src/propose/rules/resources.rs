@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::route::Route;
-use super::vocabulary::{many, split};
+use super::vocabulary::{last_word, many};
 use crate::text::tokens::is_word;
 
 /// The nouns that lead to a resource, each singular: `[repo, issue, comment]`.
@@ -36,11 +36,7 @@ pub(super) struct Resources {
 impl Resources {
     pub fn of(routes: &[Route]) -> Self {
         let counted = Self { nodes: count(routes), homes: HashMap::new() };
-        Self { homes: counted.find_homes(), ..counted }
-    }
-
-    fn find_homes(&self) -> HashMap<String, Trail> {
-        let things = self.nodes.iter().filter(|(trail, _)| self.is_thing(trail));
+        let things = counted.nodes.iter().filter(|(trail, _)| counted.is_thing(trail));
         let places = things.filter_map(|(trail, node)| Some((trail.last()?, (node.size, trail))));
         let dominant = places.into_group_map().into_iter().filter_map(|(noun, mut places)| {
             places.sort_unstable();
@@ -48,7 +44,7 @@ impl Resources {
             let rival = places.pop().map_or(0, |(size, _)| size);
             (size >= 2 * rival).then(|| (noun.clone(), trail.clone()))
         });
-        dominant.collect()
+        Self { homes: dominant.collect(), ..counted }
     }
 
     pub fn size(&self, trail: &[String]) -> usize {
@@ -68,8 +64,7 @@ impl Resources {
     /// Whether there are many of them, and English has a plural to say so.
     pub fn is_counted(&self, trail: &[String]) -> bool {
         let Some(node) = self.nodes.get(trail) else { return false };
-        let plural = || trail.last().and_then(|noun| split(&many(noun)).pop());
-        let has_plural = || plural().is_some_and(|it| is_word(&it));
+        let has_plural = || trail.last().is_some_and(|noun| is_word(last_word(&many(noun))));
         !node.is_foreign && (node.is_plural || node.has_items && has_plural())
     }
 

@@ -2,6 +2,7 @@
 
 use toolfold_runtime::surface::Place;
 
+use super::clues::input_names;
 use super::vocabulary::one;
 use crate::api::Operation;
 use crate::infer::Segment::{self, Literal, Parameter};
@@ -23,7 +24,7 @@ static ONESELF: Lexicon = Lexicon::new("me myself self");
 const MAX_STEPS: usize = 12;
 
 /// A noun of a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Step {
     /// Singular, in snake case.
     pub noun: String,
@@ -36,8 +37,8 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub fn new(spelling: String) -> Self {
-        Self { noun: one(&spelling), spelling, is_identified: false, is_foreign: false }
+    pub fn new(spelling: &str) -> Self {
+        Self { noun: one(spelling), spelling: spelling.to_owned(), ..Self::default() }
     }
 
     pub fn is_plural(&self) -> bool {
@@ -111,13 +112,9 @@ impl Route {
             }
         }
         // Beside `/users/{name}`, a bare `/user` is the caller.
-        let first = route.steps.first();
-        let takes_one = operation
-            .inputs
-            .iter()
-            .any(|it| it.wire.place == Place::Query && it.wire.name.starts_with("user"));
-        route.is_own |=
-            first.is_some_and(|it| it.spelling == "user" && !it.is_identified && !takes_one);
+        let is_bare_user = |step: &Step| step.spelling == "user" && !step.is_identified;
+        let takes_one = input_names(operation, Place::Query).any(|it| it.starts_with("user"));
+        route.is_own |= route.steps.first().is_some_and(is_bare_user) && !takes_one;
         route
     }
 
@@ -137,7 +134,7 @@ impl Route {
 
     fn push(&mut self, word: &str, is_foreign: bool) {
         if ONESELF.has(word) {
-            self.steps.extend(self.steps.is_empty().then(|| Step::new("user".to_owned())));
+            self.steps.extend(self.steps.is_empty().then(|| Step::new("user")));
             self.identify();
             self.is_own = true;
         } else if !word.is_empty() && !is_version(word) && self.steps.len() < MAX_STEPS {

@@ -8,7 +8,7 @@ use super::vocabulary::{
     plain_verb, split,
 };
 use crate::api::Operation;
-use crate::infer::{Lexicon, Verb, Wording, is_plural, singular, snake};
+use crate::infer::{ARTICLES, Lexicon, Verb, Wording, is_plural, singular, snake};
 use crate::text::prose::{head, named_operation, spell_out_choice, unlabelled};
 
 const OPENING_CHARACTERS: usize = 160;
@@ -68,15 +68,13 @@ impl Stated {
 
     /// Without its tail, with it, and with the "members of a team" as the team members.
     pub fn names(&self) -> Vec<String> {
-        let Self { verb, object, tail } = self;
-        let short = format!("{verb}_{}", object.join("_"));
-        let long = format!("{short}_{}", tail.join("_"));
-        let (joint, owner) =
-            tail.split_first().map_or(("", String::new()), |it| (it.0, it.1.join("_")));
-        let owned = format!("{verb}_{}_{}", one(&owner), object.join("_"));
-        let short = Some(short).filter(|_| !matches!(joint, "and" | "as" | "of" | "or"));
-        let owned = Some(owned).filter(|_| OWNING.has(joint) && !object.is_empty());
-        chain!(short, [long], owned).collect()
+        let (verb, object, tail) = (&self.verb, self.object.join("_"), self.tail.join("_"));
+        let (joint, owner) = tail.split_once('_').unwrap_or_default();
+        let needs_tail = matches!(joint, "and" | "as" | "of" | "or");
+        let is_owned = OWNING.has(joint) && !object.is_empty();
+        let short = (!needs_tail).then(|| format!("{verb}_{object}"));
+        let owned = is_owned.then(|| format!("{verb}_{}_{object}", one(owner)));
+        chain!(short, [format!("{verb}_{object}_{tail}")], owned).collect()
     }
 }
 
@@ -103,7 +101,7 @@ fn command_in(text: &str, wording: &Wording) -> Option<Vec<String>> {
 
 /// A word that no list has is a verb if an article follows it, or if a write's path has it.
 fn is_verb(word: &str, rest: &[String], Endpoint { method, path }: &Endpoint) -> bool {
-    let has_article = rest.first().is_some_and(|it| matches!(&**it, "a" | "an" | "the" | "to"));
+    let has_article = rest.first().is_some_and(|it| ARTICLES.has(it) || it == "to");
     let ends = path.split('/').skip(2).filter(|it| !it.is_empty() && !it.contains('{')).tail(2);
     let is_in_path = ends.map(snake).any(|it| it.split('_').next() == Some(word));
     let is_commanded = method != "GET" && is_in_path && !is_plural(word);

@@ -92,10 +92,12 @@ pub(super) fn one(noun: &str) -> String {
 }
 
 fn with_last_word(noun: &str, change: fn(&str) -> String) -> String {
-    match noun.rsplit_once('_') {
-        Some((start, last)) => format!("{start}_{}", change(last)),
-        None => change(noun),
-    }
+    let (start, last) = noun.split_at(noun.len() - last_word(noun).len());
+    start.to_owned() + &change(last)
+}
+
+pub(super) fn last_word(name: &str) -> &str {
+    name.rsplit_once('_').map_or(name, |(_, last)| last)
 }
 
 /// The noun phrase that opens `words`, without its filler.

@@ -74,9 +74,8 @@ pub(super) fn in_reply(api: &Api, operation: &Operation, depth: usize) -> Vec<St
         let write = api.operation(&Endpoint { method, path: operation.endpoint.path.clone() });
         for Input { wire, schema: own, description, .. } in write.iter().flat_map(|it| &it.inputs) {
             let is_written = wire.place == Place::Body && is_text(&wire.name, own, description);
-            let read =
-                is_written.then(|| fields(schema, &api.reply_schemas).get(&*wire.name).copied());
-            if read.flatten().is_some_and(is_string) && !found.contains(&wire.name) {
+            let read = || fields(schema, &api.reply_schemas).get(&*wire.name).copied();
+            if is_written && read().is_some_and(is_string) && !found.contains(&wire.name) {
                 found.push(wire.name.clone());
             }
         }

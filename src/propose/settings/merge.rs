@@ -18,8 +18,8 @@ static PARTIAL: Lexicon = Lexicon::new("partial partially unchanged");
 pub(super) fn settings(reads: &Reads, write: &Operation) -> Option<Settings> {
     let (api, endpoint) = (reads.api, &write.endpoint);
     let posts_to_item = endpoint.method == "POST" && endpoint.path.ends_with('}');
-    if endpoint.method != "PUT" && !posts_to_item || write.body.as_ref()?.format != BodyFormat::Json
-    {
+    let takes_json = write.body.as_ref()?.format == BodyFormat::Json;
+    if endpoint.method != "PUT" && !posts_to_item || !takes_json {
         return None;
     }
     // The read may have other names for the same parameters.

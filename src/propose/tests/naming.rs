@@ -142,7 +142,7 @@ fn a_name_is_made_of_words_in_the_order_of_english() {
 #[test]
 fn an_api_of_methods_keeps_their_names() {
     let methods = ["sendMessage", "deleteMessage", "getChatMembers", "answerShippingQuery"];
-    let map = proposed_within(&api(methods.map(|it| format!("POST /{it}"))), Budget::default());
+    let map = proposed(methods.map(|it| format!("POST /{it}")));
     let name = |method| action(&map, &format!("POST /{method}"));
     assert_eq!(name("getChatMembers").1.name, "get");
     assert!(name("answerShippingQuery").0.unwrap().starts_with("write_"));
