@@ -86,7 +86,6 @@ impl Phrase {
             words.truncate(words.len() - repeated.unwrap_or(0));
             words.extend_from_slice(next);
         }
-        words.pop_if(|last| *last == self.verb && last != "list");
         let would_stutter = self.verb == "list" && words.first() == Some(&self.verb);
         words.insert(0, if would_stutter { "get" } else { &self.verb }.to_owned());
         words.join("_") + ending
