@@ -58,7 +58,7 @@ impl Stated {
         let (joint, after) =
             next_if(|word| !CLAUSES.has(word)).split_at_checked(1).unwrap_or_default();
         let after = if joint == ["if"] { noun_phrase(after) } else { nouns(after) };
-        // "… or creates it" has no object to name, and "runs for a run" is a slip.
+        // "… or creates it" has no object to name.
         let may_be_verb =
             joint == ["as"] || joint == ["and"] && after.get(1).is_some_and(|it| it != "it");
         let is_phrase = after.first().is_some_and(|it| may_be_verb || !is_surely_verb(it));
