@@ -41,10 +41,14 @@ def operations_of(name: str, specs: list[Path]) -> list[dict[str, Any]]:
     return list(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
 
 
-def fit(groups: list[Samples], loss_of: Callable[[Vector, Vector], tuple[float, Vector]]) -> Weights:
+def fit(
+    groups: list[Samples], loss_of: Callable[[Vector, Vector], tuple[float, Vector]]
+) -> Weights:
     """The weights of the greatest penalised likelihood."""
     groups = [group for group in groups if group.features]
-    support = Counter(name for group in groups for name in {n for row in group.features for n in row})
+    support = Counter(
+        name for group in groups for name in {n for row in group.features for n in row}
+    )
     names = sorted(
         name for name, count in support.items() if ":" not in name or count >= LEAST_APIS
     )
