@@ -20,6 +20,9 @@ pub(super) fn order(readings: &mut [Reading<'_>], resources: &Resources) {
     });
     let claims = claims.unique().into_group_map();
     readings.par_iter_mut().zip(&offered).for_each(|(reading, offers)| {
+        if offers.len() == 1 {
+            return reading.names.extend(offers.keys().cloned());
+        }
         // `/me/likes` and `/users/{id}/likes` have one phrase, and so may have one name.
         let is_free = |name: &String| {
             let own = offers.get(name).and_then(|sources| sources.first());
