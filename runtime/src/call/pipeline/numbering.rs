@@ -18,6 +18,14 @@ pub(super) enum Start {
     One,
 }
 
+impl Start {
+    fn apply_to(self, unnumbered: &mut Content) {
+        if self == Self::Zero {
+            unnumbered.count_from_zero();
+        }
+    }
+}
+
 /// The first of a list's numbered pages, which may differ in size from its unnumbered reply.
 pub(super) struct FirstPage {
     pub given: Arguments,
@@ -46,26 +54,24 @@ impl<'a> Invocation<'a> {
         let (target, rules) = (prepared.target, &prepared.target.operation.result);
         let length = content.items(rules);
         let key = (target.operation.endpoint.clone(), length);
-        let mut start = lock(&self.engine.starts).get(&key).copied();
-        if start.is_none() {
-            let given = prepared.given();
-            match self.first_numbered_page(target, &given, content, Instant::now()).await {
-                Ok(Some(first)) if first.content.overlaps(content, rules) => {
-                    if first.content.items(rules) == length {
-                        start = Some(first.start);
-                        lock(&self.engine.starts).insert(key, first.start);
-                    } else {
-                        // No page starts where the unnumbered reply ends, so page 1 or 0 stands in.
-                        *content = first.content;
-                    }
-                }
-                // Nobody is asked to consent to a read that no caller made.
-                Ok(_) | Err(Stop::Failed(_) | Stop::Ask(_)) => content.leave_numbering_open(),
-                Err(stop) => return Err(stop),
-            }
+        let known = lock(&self.engine.starts).get(&key).copied();
+        if let Some(start) = known {
+            start.apply_to(content);
+            return Ok(());
         }
-        if start == Some(Start::Zero) {
-            content.count_from_zero();
+        match self.first_numbered_page(target, &prepared.given(), content, Instant::now()).await {
+            Ok(Some(first)) if !first.content.overlaps(content, rules) => {
+                content.leave_numbering_open();
+            }
+            Ok(Some(first)) if first.content.items(rules) == length => {
+                lock(&self.engine.starts).insert(key, first.start);
+                first.start.apply_to(content);
+            }
+            // No page starts where the unnumbered reply ends, so the first numbered one stands in.
+            Ok(Some(first)) => *content = first.content,
+            // Nobody is asked to consent to a read that no caller made.
+            Ok(None) | Err(Stop::Failed(_) | Stop::Ask(_)) => content.leave_numbering_open(),
+            Err(stop) => return Err(stop),
         }
         Ok(())
     }
